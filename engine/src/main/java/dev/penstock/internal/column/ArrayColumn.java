@@ -1,0 +1,93 @@
+package dev.penstock.internal.column;
+
+import static java.util.Objects.requireNonNull;
+
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Arrays, with their elements back to back in one column. Add the elements of a row, then end it. */
+public final class ArrayColumn implements Column {
+    private final Column elements;
+    private final Offsets offsets;
+
+    ArrayColumn(Column elements) {
+        this(elements, new Offsets(Capacity.INITIAL));
+    }
+
+    private ArrayColumn(Column elements, Offsets offsets) {
+        this.elements = elements;
+        this.offsets = offsets;
+    }
+
+    public Column elements() {
+        return elements;
+    }
+
+    public void endValue() {
+        endValueAt(elements.size());
+    }
+
+    /** Ends a row before the given element, for callers that add the elements of many rows at once. */
+    public void endValueAt(int element) {
+        offsets.add(element);
+    }
+
+    /** Also valid one past the last row, where it is the end of them all. */
+    public int start(int row) {
+        return offsets.start(row);
+    }
+
+    public int end(int row) {
+        return offsets.start(row + 1);
+    }
+
+    @Override
+    public int size() {
+        return offsets.size();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return elements.sizeBytes() + offsets.sizeBytes();
+    }
+
+    @Override
+    public List<@Nullable Object> get(int row) {
+        return IntStream.range(start(row), end(row))
+                .<@Nullable Object>mapToObj(elements::get)
+                .toList();
+    }
+
+    @Override
+    public void append(@Nullable Object value) {
+        ((List<?>) requireNonNull(value)).forEach(elements::append);
+        endValue();
+    }
+
+    @Override
+    public void truncate(int rows) {
+        offsets.truncate(rows);
+        elements.truncate(offsets.start(rows));
+    }
+
+    @Override
+    public ArrayColumn take(int[] rows) {
+        Offsets taken = offsets.take(rows);
+        int[] takenElements = new int[taken.start(rows.length)];
+        int next = 0;
+        for (int row : rows) {
+            for (int element = start(row); element < end(row); element++) {
+                takenElements[next++] = element;
+            }
+        }
+        return new ArrayColumn(elements.take(takenElements), taken);
+    }
+
+    @Override
+    public void digest(MessageDigest digest) {
+        offsets.digest(digest);
+        elements.digest(digest);
+    }
+}

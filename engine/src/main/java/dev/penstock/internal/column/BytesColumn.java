@@ -1,0 +1,108 @@
+package dev.penstock.internal.column;
+
+import static java.util.Objects.requireNonNull;
+
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Strings, back to back in one array. A value is added whole, or written in pieces and then ended. */
+public final class BytesColumn implements Column {
+    private final Offsets offsets;
+    private byte[] data;
+    private int length;
+
+    public BytesColumn() {
+        this(new Offsets(Capacity.INITIAL), new byte[Capacity.INITIAL]);
+    }
+
+    private BytesColumn(Offsets offsets, byte[] data) {
+        this.offsets = offsets;
+        this.data = data;
+        this.length = offsets.start(offsets.size());
+    }
+
+    public void add(byte[] source, int from, int to) {
+        write(source, from, to);
+        endValue();
+    }
+
+    public void write(byte[] source, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(source, from, data, length, to - from);
+        length += to - from;
+    }
+
+    public void write(byte value) {
+        reserve(1);
+        data[length++] = value;
+    }
+
+    public void endValue() {
+        offsets.add(length);
+    }
+
+    /** The array behind the column, not a copy. Adding to the column may replace it. */
+    public byte[] data() {
+        return data;
+    }
+
+    /** Also valid one past the last row, where it is the end of them all. */
+    public int start(int row) {
+        return offsets.start(row);
+    }
+
+    public int end(int row) {
+        return offsets.start(row + 1);
+    }
+
+    private void reserve(int bytes) {
+        if (bytes > data.length - length) {
+            data = Arrays.copyOf(data, Capacity.grown(data.length, (long) length + bytes));
+        }
+    }
+
+    @Override
+    public int size() {
+        return offsets.size();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return length + offsets.sizeBytes();
+    }
+
+    @Override
+    public Bytes get(int row) {
+        return new Bytes(Arrays.copyOfRange(data, start(row), end(row)));
+    }
+
+    @Override
+    public void append(@Nullable Object value) {
+        byte[] bytes = ((Bytes) requireNonNull(value)).array();
+        add(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public void truncate(int rows) {
+        offsets.truncate(rows);
+        length = offsets.start(rows);
+    }
+
+    @Override
+    public BytesColumn take(int[] rows) {
+        Offsets taken = offsets.take(rows);
+        byte[] copy = new byte[taken.start(rows.length)];
+        for (int i = 0; i < rows.length; i++) {
+            int start = taken.start(i);
+            System.arraycopy(data, start(rows[i]), copy, start, taken.start(i + 1) - start);
+        }
+        return new BytesColumn(taken, copy);
+    }
+
+    @Override
+    public void digest(MessageDigest digest) {
+        offsets.digest(digest);
+        digest.update(data, 0, length);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.penstock.internal.column;
+
+import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+
+import dev.penstock.internal.error.PenstockException;
+
+/** How the arrays behind columns grow. */
+final class Capacity {
+    static final int INITIAL = 16;
+    private static final int MAXIMUM = Integer.MAX_VALUE - 64;
+
+    private Capacity() {}
+
+    static int grown(int current, long needed) {
+        if (needed > MAXIMUM) {
+            throw new PenstockException(
+                    MEMORY_LIMIT_EXCEEDED, "One column of a block cannot hold more than 2 GiB. Use smaller blocks");
+        }
+        return (int) Math.min(MAXIMUM, Math.max(needed, 2L * current));
+    }
+}

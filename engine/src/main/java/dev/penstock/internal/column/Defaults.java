@@ -1,0 +1,31 @@
+package dev.penstock.internal.column;
+
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.math.BigInteger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The value that a type takes where none is given. */
+public final class Defaults {
+    private Defaults() {}
+
+    /** Boxed as {@link Column} describes. */
+    public static @Nullable Object of(Type type) {
+        return switch (type.kind()) {
+            case NOTHING, BOOL, INTEGER, IPV4, DATE, DATE32, DATE_TIME, DATE_TIME64, INTERVAL -> 0L;
+            case ENUM -> (long) ((EnumType) type).elements().get(0).value();
+            case FLOAT -> 0.0;
+            case DECIMAL, UUID, IPV6 -> BigInteger.ZERO;
+            case STRING -> Bytes.EMPTY;
+            case FIXED_STRING -> new Bytes(new byte[((FixedStringType) type).length()]);
+            case NULLABLE -> null;
+            case LOW_CARDINALITY -> of(type.withoutLowCardinality());
+            case ARRAY, MAP -> List.of();
+            case TUPLE ->
+                ((TupleType) type).elements().stream().map(Defaults::of).toList();
+        };
+    }
+}

@@ -1,0 +1,75 @@
+package dev.penstock.internal.column;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+public final class LongColumn implements Column {
+    private long[] values;
+    private int size;
+
+    public LongColumn() {
+        values = new long[Capacity.INITIAL];
+    }
+
+    /** Takes the array over. */
+    public LongColumn(long[] values) {
+        this.values = values;
+        this.size = values.length;
+    }
+
+    public void add(long value) {
+        if (size == values.length) {
+            values = Arrays.copyOf(values, Capacity.grown(size, size + 1L));
+        }
+        values[size++] = value;
+    }
+
+    public long getLong(int row) {
+        return values[row];
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long sizeBytes() {
+        return (long) Long.BYTES * size;
+    }
+
+    @Override
+    public Long get(int row) {
+        return values[row];
+    }
+
+    @Override
+    public void append(@Nullable Object value) {
+        add((Long) requireNonNull(value));
+    }
+
+    @Override
+    public void truncate(int rows) {
+        size = rows;
+    }
+
+    @Override
+    public LongColumn take(int[] rows) {
+        long[] taken = new long[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            taken[i] = values[rows[i]];
+        }
+        return new LongColumn(taken);
+    }
+
+    @Override
+    public void digest(MessageDigest digest) {
+        ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES * size);
+        bytes.asLongBuffer().put(values, 0, size);
+        digest.update(bytes);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.penstock.internal.column;
+
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** The inner column has a value for every row: a filler where the row is NULL. */
+public final class NullableColumn implements Column {
+    private final Column values;
+    private final @Nullable Object filler;
+    private final BitSet nulls = new BitSet();
+
+    NullableColumn(Column values, @Nullable Object filler) {
+        this.values = values;
+        this.filler = filler;
+    }
+
+    /** Adding to this inner column adds a row that is not NULL. */
+    public Column values() {
+        return values;
+    }
+
+    public void addNull() {
+        nulls.set(values.size());
+        values.append(filler);
+    }
+
+    public boolean isNull(int row) {
+        return nulls.get(row);
+    }
+
+    @Override
+    public int size() {
+        return values.size();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return values.sizeBytes() + size() / Byte.SIZE;
+    }
+
+    @Override
+    public @Nullable Object get(int row) {
+        return isNull(row) ? null : values.get(row);
+    }
+
+    @Override
+    public void append(@Nullable Object value) {
+        if (value == null) {
+            addNull();
+        } else {
+            values.append(value);
+        }
+    }
+
+    @Override
+    public void truncate(int rows) {
+        nulls.clear(rows, Math.max(rows, nulls.length()));
+        values.truncate(rows);
+    }
+
+    @Override
+    public NullableColumn take(int[] rows) {
+        NullableColumn taken = new NullableColumn(values.take(rows), filler);
+        for (int i = 0; i < rows.length; i++) {
+            if (isNull(rows[i])) {
+                taken.nulls.set(i);
+            }
+        }
+        return taken;
+    }
+
+    @Override
+    public void digest(MessageDigest digest) {
+        digest.update(Arrays.copyOf(nulls.toByteArray(), size() / Byte.SIZE + 1));
+        values.digest(digest);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.penstock.internal.column;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.Arrays;
+
+/** Where the rows of a column of strings or arrays begin and end. A row begins where the one before it ends. */
+final class Offsets {
+    private int[] ends;
+    private int size;
+
+    Offsets(int expectedRows) {
+        ends = new int[expectedRows + 1];
+    }
+
+    void add(int end) {
+        if (size + 1 == ends.length) {
+            ends = Arrays.copyOf(ends, Capacity.grown(ends.length, size + 2L));
+        }
+        ends[++size] = end;
+    }
+
+    /** Also valid one past the last row, where it is the end of them all. */
+    int start(int row) {
+        return ends[row];
+    }
+
+    int size() {
+        return size;
+    }
+
+    long sizeBytes() {
+        return (long) Integer.BYTES * size;
+    }
+
+    void truncate(int rows) {
+        size = rows;
+    }
+
+    Offsets take(int[] rows) {
+        Offsets taken = new Offsets(rows.length);
+        int end = 0;
+        for (int row : rows) {
+            end = Math.addExact(end, ends[row + 1] - ends[row]);
+            taken.add(end);
+        }
+        return taken;
+    }
+
+    void digest(MessageDigest digest) {
+        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES * (size + 1));
+        bytes.asIntBuffer().put(ends, 0, size + 1);
+        digest.update(bytes);
+    }
+}

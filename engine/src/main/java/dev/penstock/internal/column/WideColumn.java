@@ -1,0 +1,77 @@
+package dev.penstock.internal.column;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
+
+/** Values of 128 bits, as two halves. */
+public final class WideColumn implements Column {
+    private final LongColumn highs;
+    private final LongColumn lows;
+
+    public WideColumn() {
+        this(new LongColumn(), new LongColumn());
+    }
+
+    private WideColumn(LongColumn highs, LongColumn lows) {
+        this.highs = highs;
+        this.lows = lows;
+    }
+
+    public void add(long high, long low) {
+        highs.add(high);
+        lows.add(low);
+    }
+
+    public long high(int row) {
+        return highs.getLong(row);
+    }
+
+    public long low(int row) {
+        return lows.getLong(row);
+    }
+
+    @Override
+    public int size() {
+        return lows.size();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return 2 * lows.sizeBytes();
+    }
+
+    @Override
+    public BigInteger get(int row) {
+        return new BigInteger(ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(high(row))
+                .putLong(low(row))
+                .array());
+    }
+
+    @Override
+    public void append(@Nullable Object value) {
+        BigInteger number = (BigInteger) requireNonNull(value);
+        add(number.shiftRight(Long.SIZE).longValue(), number.longValue());
+    }
+
+    @Override
+    public void truncate(int rows) {
+        highs.truncate(rows);
+        lows.truncate(rows);
+    }
+
+    @Override
+    public WideColumn take(int[] rows) {
+        return new WideColumn(highs.take(rows), lows.take(rows));
+    }
+
+    @Override
+    public void digest(MessageDigest digest) {
+        highs.digest(digest);
+        lows.digest(digest);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.penstock.internal.error;
+
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Work that cannot go on. The code is for programs; the text names the cause and the way out, for people. */
+public class PenstockException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final ErrorCode code;
+
+    public PenstockException(ErrorCode code, String message) {
+        this(code, message, null);
+    }
+
+    public PenstockException(ErrorCode code, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.code = code;
+    }
+
+    /** Refuses a ClickHouse feature by name. */
+    public static PenstockException unsupported(String feature) {
+        return new PenstockException(NOT_IMPLEMENTED, feature + " is not supported");
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return Objects.requireNonNullElse(super.getMessage(), code.name());
+    }
+}

@@ -1,0 +1,35 @@
+package dev.penstock.internal.format;
+
+import dev.penstock.internal.column.Block;
+import java.io.IOException;
+import java.io.InputStream;
+
+/**
+ * Turns bytes into rows. It serves one thread.
+ *
+ * <p>Its blocks hold a column for each {@link InputField}, then a UInt8 column for each field that has a default: 1
+ * where the row left the field out. A field that was left out holds its type's default.
+ */
+public interface Decoder {
+    /**
+     * Adds the rows of one complete message, such as a Kafka record's value.
+     *
+     * @throws DataException naming the column, if any row is bad; then none of the message's rows is added
+     */
+    void decodeMessage(byte[] bytes, int from, int to);
+
+    /**
+     * Adds rows from a stream of any length, until it ends or the rows held reach either limit.
+     *
+     * @return whether the stream may hold more, which the next call reads
+     * @throws DataException naming the row and the column, at a bad row
+     */
+    boolean decodeStream(InputStream input, int maximumRows, long maximumBytes) throws IOException;
+
+    int rowCount();
+
+    long sizeBytes();
+
+    /** Hands over the rows held, and starts anew. */
+    Block takeBlock();
+}

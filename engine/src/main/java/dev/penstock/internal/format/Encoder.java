@@ -1,0 +1,13 @@
+package dev.penstock.internal.format;
+
+import dev.penstock.internal.column.Block;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Turns the rows of one result into bytes. */
+public interface Encoder {
+    void write(Block block) throws IOException;
+
+    /** Writes what is still held, and whatever ends the result. It does not close the output. */
+    void finish(Duration elapsed) throws IOException;
+}

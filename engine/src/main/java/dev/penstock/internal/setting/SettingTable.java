@@ -1,0 +1,56 @@
+package dev.penstock.internal.setting;
+
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_SETTING;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.type.Quoting;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The settings that one kind of place accepts. A class declares its settings by adding them to its table. */
+public final class SettingTable {
+    private final Map<String, Setting<?>> settings = new HashMap<>();
+    private final Set<String> unsupported = new HashSet<>();
+
+    /** Starts with everything that other tables accept. */
+    public SettingTable(SettingTable... included) {
+        for (SettingTable table : included) {
+            settings.putAll(table.settings);
+            unsupported.addAll(table.unsupported);
+        }
+    }
+
+    public <T> Setting<T> add(Setting<T> setting) {
+        settings.put(setting.name(), setting);
+        return setting;
+    }
+
+    /** Accepts ClickHouse settings that tune its internals and cannot change a result. */
+    public void addNeedless(String... names) {
+        Arrays.stream(names).forEach(name -> add(Setting.text(name, "")));
+    }
+
+    /** Refuses ClickHouse settings by name, rather than calling them unknown. */
+    public void addUnsupported(String... names) {
+        unsupported.addAll(List.of(names));
+    }
+
+    Setting<?> named(String name) {
+        if (unsupported.contains(name)) {
+            throw PenstockException.unsupported("Setting " + name);
+        }
+        Setting<?> setting = settings.get(name);
+        if (setting == null) {
+            throw new PenstockException(
+                    UNKNOWN_SETTING,
+                    "Setting " + Quoting.name(name) + " is unknown or not supported"
+                            + Suggestions.hint(name, settings.keySet()));
+        }
+        return setting;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.penstock.internal.setting;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Values for the settings of a {@link SettingTable}. Immutable. */
+public final class Settings {
+    private final SettingTable table;
+    private final Map<String, Object> values;
+
+    public Settings(SettingTable table) {
+        this(table, Map.of());
+    }
+
+    private Settings(SettingTable table, Map<String, Object> values) {
+        this.table = table;
+        this.values = values;
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return setting.type().cast(values.getOrDefault(setting.name(), setting.defaultValue()));
+    }
+
+    public boolean isGiven(Setting<?> setting) {
+        return values.containsKey(setting.name());
+    }
+
+    /** These settings with some changed. An unknown name or a bad value is refused. */
+    public Settings with(Map<String, String> changes) {
+        if (changes.isEmpty()) {
+            return this;
+        }
+        Map<String, Object> changed = new HashMap<>(values);
+        changes.forEach((name, text) -> changed.put(name, table.named(name).parse(text)));
+        return new Settings(table, changed);
+    }
+}

@@ -1,0 +1,10 @@
+package dev.penstock.internal.text;
+
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.Column;
+
+/** Writes one value as text. */
+public interface ValuePrinter {
+    /** Writes the text as a piece of the output's current value, and does not end that value. */
+    void print(Column column, int row, BytesColumn output);
+}

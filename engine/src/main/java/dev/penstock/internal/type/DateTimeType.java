@@ -1,0 +1,23 @@
+package dev.penstock.internal.type;
+
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+public record DateTimeType(@Nullable ZoneId declaredZone) implements Type, ZonedType {
+    public static final DateTimeType DATE_TIME = new DateTimeType(null);
+
+    @Override
+    public int scale() {
+        return 0;
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.DATE_TIME;
+    }
+
+    @Override
+    public String toString() {
+        return declaredZone == null ? "DateTime" : "DateTime(" + Quoting.string(declaredZone.getId()) + ")";
+    }
+}

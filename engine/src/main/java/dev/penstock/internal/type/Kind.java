@@ -1,0 +1,26 @@
+package dev.penstock.internal.type;
+
+/** The families of {@link Type}, so that code can switch over all of them. */
+public enum Kind {
+    NOTHING,
+    BOOL,
+    INTEGER,
+    FLOAT,
+    DECIMAL,
+    STRING,
+    FIXED_STRING,
+    UUID,
+    IPV4,
+    IPV6,
+    ENUM,
+    DATE,
+    DATE32,
+    DATE_TIME,
+    DATE_TIME64,
+    INTERVAL,
+    NULLABLE,
+    LOW_CARDINALITY,
+    ARRAY,
+    MAP,
+    TUPLE
+}

@@ -1,0 +1,65 @@
+package dev.penstock.internal.type;
+
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+
+import dev.penstock.internal.error.PenstockException;
+
+/** Shows in type names only: values are held as the inner type's, and Parquet finds dictionaries by itself. */
+public record LowCardinalityType(Type inner) implements Type {
+    public LowCardinalityType {
+        if (!canWrap(inner)) {
+            throw new PenstockException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "LowCardinality is supported only for numbers, strings, Date or DateTime, not for " + inner);
+        }
+    }
+
+    public static boolean canWrap(Type type) {
+        return type.kind() != Kind.LOW_CARDINALITY
+                && switch (type.bare().kind()) {
+                    case BOOL,
+                            INTEGER,
+                            FLOAT,
+                            STRING,
+                            FIXED_STRING,
+                            UUID,
+                            IPV4,
+                            IPV6,
+                            DATE,
+                            DATE32,
+                            DATE_TIME,
+                            INTERVAL -> true;
+                    default -> false;
+                };
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.LOW_CARDINALITY;
+    }
+
+    @Override
+    public Type bare() {
+        return inner.bare();
+    }
+
+    @Override
+    public boolean isNullable() {
+        return inner.isNullable();
+    }
+
+    @Override
+    public Type nullable() {
+        return new LowCardinalityType(inner.nullable());
+    }
+
+    @Override
+    public Type withoutLowCardinality() {
+        return inner;
+    }
+
+    @Override
+    public String toString() {
+        return "LowCardinality(" + inner + ")";
+    }
+}

@@ -1,0 +1,33 @@
+package dev.penstock.internal.type;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.error.PenstockException;
+import java.util.List;
+
+/** Held as an array of its entries, because a ClickHouse map keeps their order and may repeat a key. */
+public record MapType(Type key, Type value) implements Type {
+    public MapType {
+        if (key.isNullable()) {
+            throw new PenstockException(BAD_ARGUMENTS, "A Map cannot have a key of type " + key);
+        }
+    }
+
+    public TupleType entry() {
+        return new TupleType(List.of(key, value), List.of("key", "value"));
+    }
+
+    public ArrayType entries() {
+        return new ArrayType(entry());
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.MAP;
+    }
+
+    @Override
+    public String toString() {
+        return "Map(" + key + ", " + value + ")";
+    }
+}

@@ -1,0 +1,37 @@
+package dev.penstock.internal.type;
+
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+
+import dev.penstock.internal.error.PenstockException;
+
+public record NullableType(Type inner) implements Type {
+    /** The type of the literal NULL. */
+    public static final NullableType NULL = new NullableType(SimpleType.NOTHING);
+
+    public NullableType {
+        if (inner.isContainer() || !inner.bare().equals(inner)) {
+            throw new PenstockException(
+                    ILLEGAL_TYPE_OF_ARGUMENT, "Nested type " + inner + " cannot be inside Nullable type");
+        }
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.NULLABLE;
+    }
+
+    @Override
+    public Type bare() {
+        return inner;
+    }
+
+    @Override
+    public boolean isNullable() {
+        return true;
+    }
+
+    @Override
+    public String toString() {
+        return "Nullable(" + inner + ")";
+    }
+}

@@ -1,0 +1,155 @@
+package dev.penstock.internal.type;
+
+import static dev.penstock.internal.error.ErrorCode.NO_COMMON_TYPE;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.PenstockException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Finds the narrowest type that holds every value of several types, as {@code if}, arrays and unions need. */
+public final class Supertypes {
+    private Supertypes() {}
+
+    public static Type of(List<Type> types) {
+        return find(types)
+                .orElseThrow(() -> new PenstockException(
+                        NO_COMMON_TYPE,
+                        "There is no supertype for types "
+                                + types.stream().map(Type::toString).collect(joining(", "))
+                                + ". Convert them to one type with CAST"));
+    }
+
+    public static Optional<Type> find(List<Type> given) {
+        List<Type> types = given.stream()
+                .filter(type -> type != SimpleType.NOTHING)
+                .distinct()
+                .toList();
+        if (types.size() <= 1) {
+            return Optional.of(types.isEmpty() ? SimpleType.NOTHING : types.get(0));
+        }
+        if (any(types, Kind.LOW_CARDINALITY)) {
+            return find(map(types, Type::withoutLowCardinality))
+                    .map(type -> all(types, Kind.LOW_CARDINALITY) && LowCardinalityType.canWrap(type)
+                            ? new LowCardinalityType(type)
+                            : type);
+        }
+        if (any(types, Kind.NULLABLE)) {
+            return find(map(types, Type::bare))
+                    .filter(type -> !type.isContainer())
+                    .map(Type::nullable);
+        }
+        if (all(types, Kind.ARRAY)) {
+            return find(map(types, type -> ((ArrayType) type).element())).map(ArrayType::new);
+        }
+        if (all(types, Kind.MAP)) {
+            return find(map(types, type -> ((MapType) type).key()))
+                    .flatMap(key ->
+                            find(map(types, type -> ((MapType) type).value())).map(value -> new MapType(key, value)));
+        }
+        if (all(types, Kind.TUPLE)) {
+            return ofTuples(types.stream().map(TupleType.class::cast).toList());
+        }
+        if (types.stream().anyMatch(Type::isText)
+                && types.stream().allMatch(type -> type.isText() || type.kind() == Kind.ENUM)) {
+            return Optional.of(SimpleType.STRING);
+        }
+        if (types.stream().allMatch(type -> type.isDate() || type.isDateTime())) {
+            return Optional.of(ofTimes(types));
+        }
+        if (types.stream().allMatch(type -> type.kind() == Kind.IPV4 || type.kind() == Kind.IPV6)) {
+            return Optional.of(SimpleType.IPV6);
+        }
+        List<Type> numbers = map(types, type -> type instanceof EnumType enumType ? enumType.storage() : type);
+        if (!numbers.stream().allMatch(Type::isNumber)) {
+            return Optional.empty();
+        }
+        return any(numbers, Kind.DECIMAL) ? ofDecimals(numbers) : ofNumbers(numbers);
+    }
+
+    private static Optional<Type> ofTuples(List<TupleType> tuples) {
+        TupleType first = tuples.get(0);
+        if (tuples.stream()
+                .anyMatch(tuple -> tuple.elements().size() != first.elements().size())) {
+            return Optional.empty();
+        }
+        List<Type> elements = IntStream.range(0, first.elements().size())
+                .mapToObj(i -> find(
+                        tuples.stream().map(tuple -> tuple.elements().get(i)).toList()))
+                .flatMap(Optional::stream)
+                .toList();
+        boolean sameNames = tuples.stream().allMatch(tuple -> tuple.names().equals(first.names()));
+        return elements.size() < first.elements().size()
+                ? Optional.empty()
+                : Optional.of(new TupleType(elements, sameNames ? first.names() : List.of()));
+    }
+
+    private static Type ofTimes(List<Type> types) {
+        Optional<ZonedType> finest = types.stream()
+                .filter(Type::isDateTime)
+                .map(ZonedType.class::cast)
+                .max(Comparator.comparing((ZonedType type) -> type instanceof DateTime64Type)
+                        .thenComparing(ZonedType::scale));
+        if (finest.isEmpty()) {
+            return SimpleType.DATE32;
+        }
+        ZonedType time = finest.get();
+        return any(types, Kind.DATE32) ? new DateTime64Type(time.scale(), time.declaredZone()) : (Type) time;
+    }
+
+    private static Optional<Type> ofDecimals(List<Type> types) {
+        if (any(types, Kind.FLOAT)) {
+            return Optional.empty();
+        }
+        int scale = 0;
+        int precision = 0;
+        int wholeDigits = 0;
+        for (Type type : types) {
+            if (type instanceof DecimalType decimal) {
+                scale = Math.max(scale, decimal.scale());
+                precision = Math.max(precision, decimal.storagePrecision());
+            } else {
+                wholeDigits = Math.max(
+                        wholeDigits, IntegerType.of(type).maximum().toString().length());
+            }
+        }
+        int needed = Math.max(precision, wholeDigits + scale);
+        return needed > DecimalType.MAXIMUM_PRECISION
+                ? Optional.empty()
+                : Optional.of(new DecimalType(new DecimalType(needed, scale).storagePrecision(), scale));
+    }
+
+    private static Optional<Type> ofNumbers(List<Type> types) {
+        if (Set.copyOf(types).equals(Set.of(SimpleType.BOOL, IntegerType.UINT8))) {
+            return Optional.of(SimpleType.BOOL);
+        }
+        List<IntegerType> integers =
+                types.stream().filter(Type::isInteger).map(IntegerType::of).toList();
+        if (any(types, Kind.FLOAT)) {
+            int bits = integers.stream().mapToInt(IntegerType::bits).max().orElse(0);
+            boolean single = bits <= Short.SIZE && !types.contains(FloatType.FLOAT64);
+            return bits > Integer.SIZE ? Optional.empty() : Optional.of(single ? FloatType.FLOAT32 : FloatType.FLOAT64);
+        }
+        return Arrays.stream(IntegerType.values())
+                .filter(candidate -> integers.stream().allMatch(candidate::holds))
+                .min(Comparator.comparingInt(IntegerType::bits))
+                .map(Type.class::cast);
+    }
+
+    private static boolean any(List<Type> types, Kind kind) {
+        return types.stream().anyMatch(type -> type.kind() == kind);
+    }
+
+    private static boolean all(List<Type> types, Kind kind) {
+        return types.stream().allMatch(type -> type.kind() == kind);
+    }
+
+    private static List<Type> map(List<Type> types, UnaryOperator<Type> change) {
+        return types.stream().map(change).toList();
+    }
+}

@@ -1,0 +1,43 @@
+package dev.penstock.internal.type;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.PenstockException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A tuple has a name for each of its elements, or for none. */
+public record TupleType(List<Type> elements, List<String> names) implements Type {
+    public TupleType {
+        if (elements.isEmpty()) {
+            throw PenstockException.unsupported("An empty Tuple");
+        }
+        if (!names.isEmpty() && Set.copyOf(names).size() != elements.size()) {
+            throw new PenstockException(BAD_ARGUMENTS, "Give each element of a Tuple a name of its own, or name none");
+        }
+        elements = List.copyOf(elements);
+        names = List.copyOf(names);
+    }
+
+    public TupleType(List<Type> elements) {
+        this(elements, List.of());
+    }
+
+    public boolean isNamed() {
+        return !names.isEmpty();
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.TUPLE;
+    }
+
+    @Override
+    public String toString() {
+        return IntStream.range(0, elements.size())
+                .mapToObj(i -> (isNamed() ? Quoting.name(names.get(i)) + " " : "") + elements.get(i))
+                .collect(joining(", ", "Tuple(", ")"));
+    }
+}

@@ -1,0 +1,64 @@
+package dev.penstock.internal.type;
+
+/** A ClickHouse data type. Its {@code toString()} is its canonical name. */
+public sealed interface Type
+        permits SimpleType,
+                IntegerType,
+                FloatType,
+                DecimalType,
+                FixedStringType,
+                EnumType,
+                DateTimeType,
+                DateTime64Type,
+                IntervalType,
+                NullableType,
+                LowCardinalityType,
+                ArrayType,
+                MapType,
+                TupleType {
+
+    Kind kind();
+
+    /** This type without its Nullable and LowCardinality wrappers. */
+    default Type bare() {
+        return this;
+    }
+
+    default boolean isNullable() {
+        return false;
+    }
+
+    /** This type, able to hold NULL. Containers cannot, and stay as they are. */
+    default Type nullable() {
+        return isNullable() || isContainer() ? this : new NullableType(this);
+    }
+
+    default Type withoutLowCardinality() {
+        return this;
+    }
+
+    /** Bool counts, as it does in ClickHouse, where it is a UInt8 that prints differently. */
+    default boolean isInteger() {
+        return kind() == Kind.INTEGER || kind() == Kind.BOOL;
+    }
+
+    default boolean isNumber() {
+        return isInteger() || kind() == Kind.FLOAT || kind() == Kind.DECIMAL;
+    }
+
+    default boolean isText() {
+        return kind() == Kind.STRING || kind() == Kind.FIXED_STRING;
+    }
+
+    default boolean isDate() {
+        return kind() == Kind.DATE || kind() == Kind.DATE32;
+    }
+
+    default boolean isDateTime() {
+        return kind() == Kind.DATE_TIME || kind() == Kind.DATE_TIME64;
+    }
+
+    default boolean isContainer() {
+        return kind() == Kind.ARRAY || kind() == Kind.MAP || kind() == Kind.TUPLE;
+    }
+}
