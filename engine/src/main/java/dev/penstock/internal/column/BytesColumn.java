@@ -38,6 +38,14 @@ public final class BytesColumn implements Column {
         data[length++] = value;
     }
 
+    /** Writes text that has ASCII characters only. */
+    public void writeAscii(String text) {
+        reserve(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            data[length++] = (byte) text.charAt(i);
+        }
+    }
+
     public void endValue() {
         offsets.add(length);
     }

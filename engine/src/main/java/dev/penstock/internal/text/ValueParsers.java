@@ -1,20 +1,233 @@
 package dev.penstock.internal.text;
 
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Type;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_BOOL;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_STRING_SIZE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Chooses the parser for a type. */
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Chooses the parser for a type. Parsers may be shared between threads. */
 public final class ValueParsers {
+    private static final List<String> TRUE_WORDS = List.of("true", "1", "t", "y", "yes", "on", "enable", "enabled");
+    private static final List<String> FALSE_WORDS = List.of("false", "0", "f", "n", "no", "off", "disable", "disabled");
+
     private ValueParsers() {}
 
     /** As input formats read a value. Containers are read from their literal form, such as {@code ['a','b']}. */
     public static ValueParser forInput(Type type, Settings settings) {
-        throw PenstockException.unsupported("Parsing " + type);
+        return of(type, Reading.input(settings));
     }
 
-    /** As {@code CAST} and {@code toInt32} read a String, which wraps and clamps as ClickHouse does. */
+    /**
+     * As input formats read a value that has no quotes where text would have them. A number then stands for days,
+     * ticks or the value of an Enum. The type must be bare.
+     */
+    public static ValueParser forUnquoted(Type type, Settings settings) {
+        return unquoted(type, Reading.input(settings));
+    }
+
+    /**
+     * As {@code CAST} and {@code toInt32} read a String, which wraps and clamps as ClickHouse does. For a Nullable
+     * type, text that is no value gives NULL.
+     */
     public static ValueParser forCast(Type type) {
-        throw PenstockException.unsupported("Parsing " + type);
+        ValueParser parser = of(type, Reading.CAST);
+        return type.isNullable() ? orDefault(parser, type) : parser;
+    }
+
+    /**
+     * As {@code parseDateTimeBestEffort} and its siblings read a String.
+     *
+     * @param type a DateTime or a DateTime64
+     * @param monthFirst whether 03/02 is in March
+     * @param clock gives the year to a date that has none
+     */
+    public static ValueParser forBestEffort(Type type, boolean monthFirst, InstantSource clock) {
+        return new DateTimeParser(
+                type,
+                monthFirst ? DateTimeParser.Style.BEST_EFFORT_US : DateTimeParser.Style.BEST_EFFORT,
+                Reading.CAST,
+                clock);
+    }
+
+    /** Appends what a NULL in the input becomes, or throws a DataException if the type cannot take one. */
+    public static Consumer<Column> forNull(Type type, Settings settings) {
+        return nullValue(type, Reading.input(settings));
+    }
+
+    static Consumer<Column> nullValue(Type type, Reading reading) {
+        if (!type.isNullable() && !reading.settings().get(FormatSettings.NULL_AS_DEFAULT)) {
+            return column -> {
+                throw new DataException(
+                        CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                        type + " cannot hold NULL. Make it Nullable, or set input_format_null_as_default = 1");
+            };
+        }
+        if (type instanceof EnumType enumType) {
+            // ClickHouse stores the number 0 here, and not the first element.
+            if (reading.lossy() || enumType.elements().stream().anyMatch(element -> element.value() == 0)) {
+                return column -> ((LongColumn) column).add(0);
+            }
+            return column -> {
+                throw new DataException(
+                        UNKNOWN_ELEMENT_OF_ENUM,
+                        "A missing value stands for 0, which the Enum lacks. Make it Nullable, or give it a DEFAULT");
+            };
+        }
+        Object value = Defaults.of(type);
+        return column -> column.append(value);
+    }
+
+    static ValueParser of(Type type, Reading reading) {
+        return switch (type.kind()) {
+            case NOTHING -> refusing(type, "");
+            case BOOL -> bool(reading.settings());
+            case INTEGER -> NumberParsers.integer((IntegerType) type, reading);
+            case INTERVAL -> NumberParsers.integer(IntegerType.INT64, reading);
+            case FLOAT -> NumberParsers.floating((FloatType) type, reading);
+            case DECIMAL -> NumberParsers.decimal((DecimalType) type, reading);
+            case STRING -> (bytes, from, to, column) -> ((BytesColumn) column).add(bytes, from, to);
+            case FIXED_STRING -> fixedString((FixedStringType) type);
+            case UUID -> Identifiers::parseUuid;
+            case IPV4 ->
+                reading.settings().get(FormatSettings.IPV4_DEFAULT_ON_ERROR)
+                        ? orDefault(Identifiers::parseIpv4, type)
+                        : Identifiers::parseIpv4;
+            case IPV6 ->
+                reading.settings().get(FormatSettings.IPV6_DEFAULT_ON_ERROR)
+                        ? orDefault(Identifiers::parseIpv6, type)
+                        : Identifiers::parseIpv6;
+            case ENUM -> enumeration((EnumType) type, true);
+            case DATE, DATE32 -> new DateParser(type, reading);
+            case DATE_TIME, DATE_TIME64 -> dateTime(type, reading);
+            case LOW_CARDINALITY -> of(type.withoutLowCardinality(), reading);
+            case NULLABLE -> {
+                ValueParser inner = of(type.bare(), reading);
+                yield (bytes, from, to, column) -> inner.parse(bytes, from, to, ((NullableColumn) column).values());
+            }
+            case ARRAY, MAP, TUPLE -> LiteralReaders.whole(type, reading);
+        };
+    }
+
+    static ValueParser unquoted(Type type, Reading reading) {
+        return switch (type.kind()) {
+            case STRING, FIXED_STRING, UUID, IPV4, IPV6 -> refusing(type, ". Put it in quotes");
+            case ENUM -> enumeration((EnumType) type, false);
+            case DATE, DATE32 -> new DateParser(type, reading).fromDays();
+            case DATE_TIME, DATE_TIME64 -> dateTime(type, reading).fromTicks();
+            default -> of(type, reading);
+        };
+    }
+
+    /** Also reads {@code true} as 1 and {@code false} as 0. */
+    public static ValueParser orBool(ValueParser number) {
+        byte[] digits = {'0', '1'};
+        return (bytes, from, to, column) -> {
+            if (Ascii.isWord(bytes, from, to, "true")) {
+                number.parse(digits, 1, 2, column);
+            } else if (Ascii.isWord(bytes, from, to, "false")) {
+                number.parse(digits, 0, 1, column);
+            } else {
+                number.parse(bytes, from, to, column);
+            }
+        };
+    }
+
+    private static ValueParser orDefault(ValueParser parser, Type type) {
+        Object fallback = Defaults.of(type);
+        return (bytes, from, to, column) -> {
+            try {
+                parser.parse(bytes, from, to, column);
+            } catch (DataException e) {
+                column.append(fallback);
+            }
+        };
+    }
+
+    private static ValueParser refusing(Type type, String advice) {
+        return (bytes, from, to, column) -> {
+            throw Reading.cannotParse(CANNOT_PARSE_QUOTED_STRING, bytes, from, to, type, advice);
+        };
+    }
+
+    private static DateTimeParser dateTime(Type type, Reading reading) {
+        String style = reading.settings().get(FormatSettings.DATE_TIME_INPUT).toUpperCase(Locale.ROOT);
+        return new DateTimeParser(type, DateTimeParser.Style.valueOf(style), reading, InstantSource.system());
+    }
+
+    private static ValueParser bool(Settings settings) {
+        NameIndex chosen =
+                new NameIndex(List.of(settings.get(FormatSettings.FALSE_TEXT), settings.get(FormatSettings.TRUE_TEXT)));
+        NameIndex words = new NameIndex(
+                Stream.concat(FALSE_WORDS.stream(), TRUE_WORDS.stream()).toList());
+        return (bytes, from, to, column) -> {
+            int value = chosen.find(bytes, from, to);
+            if (value == NameIndex.ABSENT) {
+                value = Math.floorDiv(words.findInAnyCase(bytes, from, to), FALSE_WORDS.size());
+            }
+            if (value < 0) {
+                throw Reading.cannotParse(CANNOT_PARSE_BOOL, bytes, from, to, SimpleType.BOOL, ". Write true or false");
+            }
+            ((LongColumn) column).add(value);
+        };
+    }
+
+    private static ValueParser fixedString(FixedStringType type) {
+        return (bytes, from, to, column) -> {
+            if (to - from > type.length()) {
+                throw Reading.cannotParse(
+                        TOO_LARGE_STRING_SIZE, bytes, from, to, type, ": it has " + (to - from) + " bytes");
+            }
+            BytesColumn strings = (BytesColumn) column;
+            strings.write(bytes, from, to);
+            for (int length = to - from; length < type.length(); length++) {
+                strings.write((byte) 0);
+            }
+            strings.endValue();
+        };
+    }
+
+    /** Reads an element by its number, and if asked then first by its name. */
+    private static ValueParser enumeration(EnumType type, boolean byName) {
+        List<String> names =
+                type.elements().stream().map(EnumType.Element::name).toList();
+        NameIndex named = new NameIndex(byName ? names : List.of());
+        NameIndex numbered = new NameIndex(type.elements().stream()
+                .map(element -> String.valueOf(element.value()))
+                .toList());
+        return (bytes, from, to, column) -> {
+            int index = named.find(bytes, from, to);
+            if (index == NameIndex.ABSENT) {
+                index = numbered.find(bytes, from, to);
+            }
+            if (index == NameIndex.ABSENT) {
+                String hint = Suggestions.hint(new String(bytes, from, to - from, UTF_8), names);
+                throw Reading.cannotParse(UNKNOWN_ELEMENT_OF_ENUM, bytes, from, to, type, hint);
+            }
+            ((LongColumn) column).add(type.elements().get(index).value());
+        };
     }
 }

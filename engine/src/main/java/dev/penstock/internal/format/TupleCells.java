@@ -1,0 +1,24 @@
+package dev.penstock.internal.format;
+
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.TupleType;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** How CSV spreads a tuple over several cells, as its header shows them. */
+public final class TupleCells {
+    private TupleCells() {}
+
+    /** The field itself, or for a tuple a field for each element, named as in {@code point.x} or {@code pair.1}. */
+    public static List<Field> of(Field field) {
+        if (!(field.type() instanceof TupleType tuple)) {
+            return List.of(field);
+        }
+        return IntStream.range(0, tuple.elements().size())
+                .mapToObj(i -> new Field(
+                        field.name() + "." + (tuple.isNamed() ? tuple.names().get(i) : String.valueOf(i + 1)),
+                        tuple.elements().get(i)))
+                .flatMap(element -> of(element).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,168 @@
+package dev.penstock.internal.format.delimited;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.type.Quoting;
+import java.util.List;
+
+/** Values between delimiters, perhaps in quotes, inside which a quote is written twice. */
+final class CsvDialect implements Dialect {
+    private static final Options OPTIONS = new Options(
+            FormatSettings.CSV_NULL,
+            FormatSettings.CSV_SKIP_LINES,
+            FormatSettings.CSV_EMPTY_AS_DEFAULT,
+            FormatSettings.CSV_DETECT_HEADER,
+            FormatSettings.CSV_VARIABLE_COLUMNS,
+            FormatSettings.CSV_SKIP_TRAILING_LINES);
+    private static final List<Character> USUAL_DELIMITERS = List.of(';', '\t', '|', ',');
+
+    private final char delimiter;
+    private final boolean doubleQuotes;
+    private final boolean singleQuotes;
+    private final boolean trims;
+    private final boolean returnEndsLine;
+    private final boolean lossy;
+
+    CsvDialect(Settings settings) {
+        delimiter = settings.get(FormatSettings.CSV_DELIMITER);
+        doubleQuotes = settings.get(FormatSettings.CSV_DOUBLE_QUOTES);
+        singleQuotes = settings.get(FormatSettings.CSV_SINGLE_QUOTES);
+        trims = settings.get(FormatSettings.CSV_TRIM);
+        returnEndsLine = settings.get(FormatSettings.CSV_CR_ENDS_LINE);
+        lossy = settings.get(FormatSettings.ALLOW_LOSSY_VALUES);
+    }
+
+    @Override
+    public Options options() {
+        return OPTIONS;
+    }
+
+    @Override
+    public boolean isCsv() {
+        return true;
+    }
+
+    @Override
+    public void split(Cursor input, Cells cells, boolean firstLine) {
+        cells.clear();
+        do {
+            if (trims) {
+                skipBlanks(input);
+            }
+            int first = input.peek();
+            if ((first == '"' && doubleQuotes) || (first == '\'' && singleQuotes)) {
+                readQuoted(input, cells, (char) first);
+            } else {
+                readBare(input, cells);
+            }
+        } while (input.take(delimiter));
+        if (input.take('\n')) {
+            input.take('\r');
+        } else if (input.take('\r')) {
+            if (!input.take('\n') && !returnEndsLine && input.peek() != Cursor.END) {
+                throw input.expected(
+                        INCORRECT_DATA,
+                        "a line feed after the carriage return, unless " + FormatSettings.CSV_CR_ENDS_LINE.name()
+                                + " = 1");
+            }
+        } else if (input.peek() != Cursor.END) {
+            DataException error = input.expected("the delimiter or the end of the line after a closing quote");
+            throw new DataException(
+                    error.code(),
+                    error.getMessage() + delimiterAdvice(input.bytes(), input.position(), input.position() + 1));
+        }
+    }
+
+    private void readBare(Cursor input, Cells cells) {
+        byte[] bytes = input.bytes();
+        int from = input.position();
+        int stop = input.skipTo(delimiter, '\n');
+        int to = input.position();
+        if (returnEndsLine) {
+            to = Ascii.find(bytes, from, to, '\r', '\r');
+            input.moveTo(to);
+        } else if (stop != delimiter && to > from && bytes[to - 1] == '\r') {
+            input.moveTo(--to);
+        }
+        while (trims && to > from && isBlank(bytes[to - 1])) {
+            to--;
+        }
+        cells.add(from, to, Cells.BARE);
+    }
+
+    private void readQuoted(Cursor input, Cells cells, char quote) {
+        input.advance();
+        int from = input.position();
+        while (input.skipTo(quote, quote) == quote) {
+            input.advance();
+            if (!input.take(quote)) {
+                cells.add(from, input.position() - 1, quote);
+                skipBlanks(input);
+                return;
+            }
+        }
+        if (!lossy) {
+            input.moveTo(from);
+            throw new DataException(
+                    CANNOT_PARSE_QUOTED_STRING,
+                    "The quote before %s is never closed. Close it, or set format_csv_allow_%s_quotes = 0 if quotes are data"
+                            .formatted(
+                                    Ascii.excerpt(input.bytes(), from, input.end()),
+                                    quote == '"' ? "double" : "single"));
+        }
+        cells.add(from, input.position(), quote);
+    }
+
+    private void skipBlanks(Cursor input) {
+        while (isBlank(input.peek())) {
+            input.advance();
+        }
+    }
+
+    private boolean isBlank(int character) {
+        return (character == ' ' || character == '\t') && character != delimiter;
+    }
+
+    @Override
+    public void readText(Cursor input, Cells cells, int cell) {
+        byte[] bytes = input.bytes();
+        int from = cells.start(cell);
+        int to = cells.end(cell);
+        char quote = cells.quote(cell);
+        int doubled = quote == Cells.BARE ? to : Ascii.find(bytes, from, to, quote, quote);
+        if (doubled == to) {
+            input.setToken(from, to);
+            return;
+        }
+        BytesColumn copy = input.beginCopy();
+        while (doubled < to) {
+            copy.write(bytes, from, doubled + 1);
+            from = doubled + 2;
+            doubled = Ascii.find(bytes, from, to, quote, quote);
+        }
+        copy.write(bytes, from, to);
+        input.endCopy();
+    }
+
+    @Override
+    public String advice(byte[] bytes, Cells cells) {
+        return cells.quote(0) == Cells.BARE ? delimiterAdvice(bytes, cells.start(0), cells.end(0)) : "";
+    }
+
+    private String delimiterAdvice(byte[] bytes, int from, int to) {
+        for (char other : USUAL_DELIMITERS) {
+            if (other != delimiter && Ascii.find(bytes, from, to, other, other) < to) {
+                String quoted = Quoting.string(String.valueOf(other));
+                return ". If %s separates the values, set format_csv_delimiter = %s".formatted(quoted, quoted);
+            }
+        }
+        return "";
+    }
+}

@@ -1,0 +1,185 @@
+package dev.penstock.internal.format.delimited;
+
+import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.ExpressionReader;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.LiteralReaders;
+import dev.penstock.internal.text.ValueReader;
+import dev.penstock.internal.type.Type;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Values: rows in parentheses, as in SQL. Literals are read here, and only what is left is computed as an expression. */
+public final class ValuesDecoder extends TextDecoder {
+    private final List<ValueReader> literals;
+    private final ExpressionReader expressions;
+    private final boolean computesExpressions;
+
+    public ValuesDecoder(List<InputField> fields, Settings settings, ExpressionReader expressions) {
+        super(fields, settings);
+        this.expressions = expressions;
+        literals = fields.stream()
+                .map(field -> LiteralReaders.forInput(field.type(), settings))
+                .toList();
+        computesExpressions = settings.get(FormatSettings.VALUES_EXPRESSIONS);
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        skipByteOrderMark();
+    }
+
+    @Override
+    protected boolean step() {
+        if (peekCode() == ';') {
+            input.advance();
+            if (peekCode() != Cursor.END) {
+                throw input.expected(SYNTAX_ERROR, "nothing after the semicolon");
+            }
+        }
+        if (input.peek() == Cursor.END) {
+            return false;
+        }
+        input.expect('(');
+        for (int field = 0; field < literals.size(); field++) {
+            if (field > 0 && !input.take(',')) {
+                throw input.expected(SYNTAX_ERROR, literals.size() + " values in the row");
+            }
+            rows.claim(field);
+            try {
+                readValue(field);
+            } catch (DataException e) {
+                throw rows.blame(field, e);
+            }
+        }
+        input.take(',');
+        if (peekCode() != ')') {
+            throw input.expected(SYNTAX_ERROR, "')' after the " + literals.size() + " values of the row");
+        }
+        input.advance();
+        if (peekCode() == ',') {
+            input.advance();
+        }
+        rows.endRow();
+        return true;
+    }
+
+    @Override
+    protected boolean skipBadRow(int stepFrom) {
+        return false;
+    }
+
+    /** Leaves the cursor on the comma or parenthesis after the value. */
+    private void readValue(int field) {
+        peekCode();
+        int from = input.position();
+        if (input.takeWord("null") && atValueEnd()) {
+            rows.addNull(field);
+            return;
+        }
+        input.moveTo(from);
+        if (input.takeWord("default") && atValueEnd()) {
+            rows.omit(field);
+            return;
+        }
+        Column column = rows.column(field);
+        Type type = rows.fields().get(field).type();
+        DataException failure = readLiteral(from, literals.get(field), column);
+        if (failure == null) {
+            return;
+        }
+        if (!computesExpressions
+                || (isOutOfRange(failure)
+                        && readLiteral(from, LiteralReaders.forCast(type), Column.of(type)) == null)) {
+            // A literal that does not fit must not reach SQL's conversion, which would wrap it.
+            throw failure;
+        }
+        column.truncate(rowCount());
+        input.moveTo(from);
+        skipExpression();
+        Object value = expressions.evaluate(new Bytes(Arrays.copyOfRange(input.bytes(), from, input.position())), type);
+        if (value == null) {
+            rows.addNull(field);
+        } else {
+            column.append(value);
+        }
+    }
+
+    /** Reads a value that is one literal, or else says why it is none. */
+    private @Nullable DataException readLiteral(int from, ValueReader reader, Column column) {
+        input.moveTo(from);
+        try {
+            reader.read(input, column);
+            return atValueEnd() ? null : input.expected(SYNTAX_ERROR, "',' or ')'");
+        } catch (DataException e) {
+            return e;
+        }
+    }
+
+    private static boolean isOutOfRange(DataException error) {
+        return error.code() == VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE || error.code() == ARGUMENT_OUT_OF_BOUND;
+    }
+
+    private boolean atValueEnd() {
+        int next = peekCode();
+        return next == ',' || next == ')';
+    }
+
+    private void skipExpression() {
+        int from = input.position();
+        for (int depth = 0; !atValueEnd() || depth > 0; ) {
+            int next = input.peek();
+            if (next == Cursor.END) {
+                throw new DataException(
+                        SYNTAX_ERROR,
+                        "A quote or a bracket is not closed in " + Ascii.excerpt(input.bytes(), from, input.end()));
+            }
+            input.advance();
+            if (next == '\'' || next == '"' || next == '`') {
+                while (input.skipTo((char) next, '\\') == '\\') {
+                    input.moveTo(Math.min(input.position() + 2, input.end()));
+                }
+                input.take((char) next);
+            } else if (next == '(' || next == '[' || next == '{') {
+                depth++;
+            } else if (next == ')' || next == ']' || next == '}') {
+                depth--;
+            }
+        }
+        if (input.position() == from) {
+            throw input.expected(SYNTAX_ERROR, "a value");
+        }
+    }
+
+    /** Skips whitespace and comments, and shows the byte after them. */
+    private int peekCode() {
+        while (true) {
+            int next = input.peekVisible();
+            if (next == '-' && input.peekAt(input.position() + 1) == '-') {
+                input.skipLine();
+            } else if (next == '/' && input.peekAt(input.position() + 1) == '*') {
+                input.moveTo(input.position() + 2);
+                do {
+                    if (input.skipTo('*', '*') == Cursor.END) {
+                        throw input.expected(SYNTAX_ERROR, "the end of the comment");
+                    }
+                    input.advance();
+                } while (!input.take('/'));
+            } else {
+                return next;
+            }
+        }
+    }
+}

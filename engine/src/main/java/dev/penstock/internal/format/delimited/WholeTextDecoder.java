@@ -1,0 +1,47 @@
+package dev.penstock.internal.format.delimited;
+
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValueParsers;
+import java.util.List;
+
+/** LineAsString and RawBLOB: each line, or the whole input, is the value of the only column. */
+public final class WholeTextDecoder extends TextDecoder {
+    private final ValueParser parser;
+    private final boolean byLine;
+
+    public WholeTextDecoder(List<InputField> fields, Settings settings, boolean byLine) {
+        super(fields, settings);
+        this.byLine = byLine;
+        parser = ValueParsers.forInput(fields.get(0).type(), settings);
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        // Every byte is data here, a byte order mark too.
+    }
+
+    @Override
+    protected boolean step() {
+        if (input.peek() == Cursor.END) {
+            return false;
+        }
+        int from = input.position();
+        input.moveTo(byLine ? Ascii.find(input.bytes(), from, input.end(), '\n', '\n') : input.end());
+        input.setToken(from, input.position());
+        input.take('\n');
+        rows.claim(0);
+        input.parseToken(parser, rows.column(0));
+        rows.endRow();
+        return true;
+    }
+
+    @Override
+    protected boolean skipBadRow(int stepFrom) {
+        return false;
+    }
+}

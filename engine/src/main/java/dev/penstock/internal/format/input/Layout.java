@@ -1,0 +1,122 @@
+package dev.penstock.internal.format.input;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.NameIndex;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Which field each position of a row holds, in the formats that give values by position. A header can change it. */
+public final class Layout {
+    /** The most values that a row may have. */
+    public static final int MAXIMUM_WIDTH = 100_000;
+
+    private final Rows rows;
+    private final NameIndex names;
+    private final boolean usesNames;
+    private final boolean usesTypes;
+    private final int[] declared;
+    private int[] fields;
+
+    public Layout(Rows rows, Settings settings) {
+        this.rows = rows;
+        names = new NameIndex(rows.fields().stream().map(InputField::name).toList());
+        usesNames = settings.get(FormatSettings.USE_HEADER_NAMES);
+        usesTypes = settings.get(FormatSettings.USE_HEADER_TYPES);
+        declared = IntStream.range(0, rows.fields().size()).toArray();
+        fields = declared;
+    }
+
+    public void reset() {
+        fields = declared;
+    }
+
+    public int size() {
+        return fields.length;
+    }
+
+    /** The field at a position, or {@link NameIndex#ABSENT} where the value is to be skipped. */
+    public int field(int position) {
+        return fields[position];
+    }
+
+    /** Whether a row that was not declared a header is one: it has all the columns' names, or nothing else. */
+    public boolean looksLikeNames(List<String> row) {
+        List<String> columns = rows.fields().stream().map(InputField::name).toList();
+        return Set.copyOf(columns).containsAll(row) || Set.copyOf(row).containsAll(columns);
+    }
+
+    public void useNames(List<String> header) {
+        if (!usesNames) {
+            return;
+        }
+        int[] named = new int[header.size()];
+        BitSet seen = new BitSet();
+        for (int position = 0; position < named.length; position++) {
+            byte[] name = header.get(position).getBytes(UTF_8);
+            int field = names.findInAnyCase(name, 0, name.length);
+            if (field == NameIndex.ABSENT) {
+                rows.allowUnknown(name, 0, name.length);
+            } else if (seen.get(field)) {
+                throw rows.repeated(field);
+            } else {
+                seen.set(field);
+            }
+            named[position] = field;
+        }
+        if (seen.isEmpty()) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The header %s names none of the columns. Set input_format_with_names_use_header = 0 to read by position"
+                            .formatted(excerpt(String.join(", ", header))));
+        }
+        fields = named;
+    }
+
+    public boolean looksLikeTypes(List<String> row) {
+        return row.size() == fields.length && firstWrongType(row) < 0;
+    }
+
+    public void checkTypes(List<String> header) {
+        if (!usesTypes) {
+            return;
+        }
+        if (header.size() != fields.length) {
+            throw new DataException(
+                    INCORRECT_DATA, "The header has " + header.size() + " types for " + fields.length + " columns");
+        }
+        int position = firstWrongType(header);
+        if (position >= 0) {
+            String message =
+                    "It has type %s, but the header says %s. Set input_format_with_types_use_header = 0 to ignore that"
+                            .formatted(rows.fields().get(fields[position]).type(), excerpt(header.get(position)));
+            throw rows.blame(fields[position], new DataException(INCORRECT_DATA, message));
+        }
+    }
+
+    private int firstWrongType(List<String> header) {
+        return IntStream.range(0, fields.length)
+                .filter(position -> fields[position] != NameIndex.ABSENT)
+                .filter(position ->
+                        !rows.fields().get(fields[position]).type().toString().equals(header.get(position)))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    public static DataException tooWide() {
+        return new DataException(INCORRECT_DATA, "The row has more than the limit of " + MAXIMUM_WIDTH + " values");
+    }
+
+    private static String excerpt(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return Ascii.excerpt(bytes, 0, bytes.length);
+    }
+}

@@ -1,0 +1,180 @@
+package dev.penstock.internal.format.input;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.type.Quoting;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that a decoder holds, and the one that it is filling. That one takes its fields in any order. */
+public final class Rows {
+    private final List<InputField> fields;
+    private final List<Consumer<Column>> nullValues;
+    private final @Nullable Object[] defaults;
+    private final int[] fieldsWithDefault;
+    private final boolean usesDefaults;
+    private final boolean nullAsDefault;
+    private final boolean skipsUnknownFields;
+    private final Column[] columns;
+    private final LongColumn[] omissions;
+    private int count;
+
+    /** Numbers each attempt at a row, so that nothing has to be cleared between rows. */
+    private long attempt = 1;
+
+    private final long[] claimedIn;
+    private final long[] omittedIn;
+    private int claimed;
+
+    Rows(List<InputField> fields, Settings settings) {
+        this.fields = List.copyOf(fields);
+        nullValues = fields.stream()
+                .map(field -> ValueParsers.forNull(field.type(), settings))
+                .toList();
+        defaults = fields.stream().map(field -> Defaults.of(field.type())).toArray();
+        fieldsWithDefault = IntStream.range(0, fields.size())
+                .filter(i -> fields.get(i).hasDefault())
+                .toArray();
+        usesDefaults = settings.get(FormatSettings.DEFAULTS_FOR_OMITTED_FIELDS);
+        nullAsDefault = settings.get(FormatSettings.NULL_AS_DEFAULT);
+        skipsUnknownFields = settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS);
+        columns = new Column[fields.size()];
+        omissions = new LongColumn[fieldsWithDefault.length];
+        claimedIn = new long[fields.size()];
+        omittedIn = new long[fields.size()];
+        startBlock();
+    }
+
+    public List<InputField> fields() {
+        return fields;
+    }
+
+    public Column column(int field) {
+        return columns[field];
+    }
+
+    /** Notes that the caller is about to give the field its value, unless the row already has one. */
+    public boolean claim(int field) {
+        if (claimedIn[field] == attempt) {
+            return false;
+        }
+        claimedIn[field] = attempt;
+        claimed++;
+        return true;
+    }
+
+    public boolean isRowFull() {
+        return claimed == columns.length;
+    }
+
+    /** Gives a claimed field its default, in place of anything begun for it. */
+    public void omit(int field) {
+        columns[field].truncate(count);
+        addDefault(field);
+    }
+
+    private void addDefault(int field) {
+        columns[field].append(defaults[field]);
+        omittedIn[field] = attempt;
+    }
+
+    /** Gives a claimed field what a NULL in the input becomes. */
+    public void addNull(int field) {
+        InputField declared = fields.get(field);
+        if (declared.hasDefault() && nullAsDefault && !declared.type().isNullable()) {
+            addDefault(field);
+        } else {
+            nullValues.get(field).accept(columns[field]);
+        }
+    }
+
+    public void endRow() {
+        if (!isRowFull()) {
+            for (int field = 0; field < columns.length; field++) {
+                if (claimedIn[field] != attempt) {
+                    addDefault(field);
+                }
+            }
+        }
+        for (int i = 0; i < omissions.length; i++) {
+            omissions[i].add(usesDefaults && omittedIn[fieldsWithDefault[i]] == attempt ? 1 : 0);
+        }
+        count++;
+        attempt++;
+        claimed = 0;
+    }
+
+    /** Passes only if a field that names no column may be skipped. */
+    public void allowUnknown(byte[] name, int from, int to) {
+        if (!skipsUnknownFields) {
+            String hint = Suggestions.hint(
+                    new String(name, from, to - from, UTF_8),
+                    fields.stream().map(InputField::name).toList());
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "No column is named %s%s. Set input_format_skip_unknown_fields = 1 to skip such fields"
+                            .formatted(Ascii.excerpt(name, from, to), hint));
+        }
+    }
+
+    /** The error, naming the field's column. */
+    public DataException blame(int field, DataException error) {
+        return error.within("Column " + Quoting.name(fields.get(field).name()));
+    }
+
+    public DataException repeated(int field) {
+        return blame(field, new DataException(INCORRECT_DATA, "It is given twice"));
+    }
+
+    int count() {
+        return count;
+    }
+
+    long sizeBytes() {
+        long bytes = (long) Long.BYTES * count * omissions.length;
+        for (Column column : columns) {
+            bytes += column.sizeBytes();
+        }
+        return bytes;
+    }
+
+    /** Forgets all but the first rows, and whatever was begun of the next. */
+    void truncate(int rows) {
+        allColumns().forEach(column -> column.truncate(rows));
+        count = rows;
+        attempt++;
+        claimed = 0;
+    }
+
+    Block takeBlock() {
+        Block block = new Block(allColumns().toList(), count);
+        startBlock();
+        return block;
+    }
+
+    private Stream<Column> allColumns() {
+        return Stream.concat(Arrays.stream(columns), Arrays.stream(omissions));
+    }
+
+    private void startBlock() {
+        Arrays.setAll(columns, field -> Column.of(fields.get(field).type()));
+        Arrays.setAll(omissions, i -> new LongColumn());
+        count = 0;
+    }
+}

@@ -1,0 +1,141 @@
+package dev.penstock.internal.format.input;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+
+/**
+ * Drives a text format through messages and streams. The format reads one step at a time from the cursor. A step that
+ * meets the end of a stream's buffer is undone and run again on more text, so it must change the format's own state only
+ * after its last look at the input.
+ */
+public abstract class TextDecoder implements Decoder {
+    /** Asking the columns for their size costs more than a small row does. */
+    private static final int BYTES_BETWEEN_SIZE_CHECKS = 1024;
+
+    protected final Cursor input = new Cursor();
+    protected final Rows rows;
+
+    private final long allowedErrors;
+    private final double allowedErrorRatio;
+    private final StreamBuffer buffer = new StreamBuffer();
+    private boolean streaming;
+    private long streamRows;
+    private long streamErrors;
+
+    protected TextDecoder(List<InputField> fields, Settings settings) {
+        rows = new Rows(fields, settings);
+        allowedErrors = settings.get(FormatSettings.ALLOW_ERRORS_NUMBER);
+        allowedErrorRatio = settings.get(FormatSettings.ALLOW_ERRORS_RATIO);
+    }
+
+    /** Starts on a new message or stream. The cursor holds its first bytes. */
+    protected abstract void begin(boolean message);
+
+    /** Reads one row, or something else such as a header, and says whether the input may hold more. */
+    protected abstract boolean step();
+
+    /**
+     * Moves from the error in a bad row to where the next may start. Returns false if the format cannot go on.
+     *
+     * @param stepFrom where the step that failed began
+     */
+    protected abstract boolean skipBadRow(int stepFrom);
+
+    protected final void skipByteOrderMark() {
+        int at = input.position();
+        if (input.peek() == 0xEF && input.peekAt(at + 1) == 0xBB && input.peekAt(at + 2) == 0xBF) {
+            input.moveTo(at + 3);
+        }
+    }
+
+    @Override
+    public final void decodeMessage(byte[] bytes, int from, int to) {
+        int rowsBefore = rows.count();
+        input.reset(bytes, from, to, true);
+        try {
+            begin(true);
+            boolean more = from < to;
+            while (more) {
+                more = step();
+            }
+        } catch (RuntimeException e) {
+            rows.truncate(rowsBefore);
+            throw e;
+        }
+    }
+
+    @Override
+    public final boolean decodeStream(InputStream stream, int maximumRows, long maximumBytes) throws IOException {
+        if (!streaming) {
+            input.reset(Bytes.EMPTY.array(), 0, 0, false);
+            buffer.refill(stream, input, 0);
+            streamRows = 0;
+            streamErrors = 0;
+            begin(false);
+        }
+        streaming = false;
+        long unchecked = 0;
+        try {
+            while (rows.count() < maximumRows
+                    && (unchecked > 0 || rows.count() == 0 || rows.sizeBytes() < maximumBytes)) {
+                int from = input.position();
+                int rowsBefore = rows.count();
+                try {
+                    if (!stepOrSkip(from, rowsBefore)) {
+                        return false;
+                    }
+                    unchecked += input.position() - from;
+                    unchecked = unchecked < BYTES_BETWEEN_SIZE_CHECKS ? unchecked : 0;
+                } catch (Cursor.Starved e) {
+                    rows.truncate(rowsBefore);
+                    buffer.refill(stream, input, from);
+                }
+            }
+        } catch (DataException e) {
+            throw e.within("Row " + (streamRows + 1));
+        }
+        streaming = true;
+        return true;
+    }
+
+    private boolean stepOrSkip(int from, int rowsBefore) {
+        try {
+            boolean more = step();
+            streamRows += rows.count() - rowsBefore;
+            return more;
+        } catch (DataException e) {
+            rows.truncate(rowsBefore);
+            long errors = streamErrors + 1;
+            if ((errors > allowedErrors && errors > allowedErrorRatio * (streamRows + 1)) || !skipBadRow(from)) {
+                throw streamErrors == 0 ? e : e.within("After skipping " + streamErrors + " bad rows");
+            }
+            streamErrors++;
+            streamRows++;
+            return true;
+        }
+    }
+
+    @Override
+    public final int rowCount() {
+        return rows.count();
+    }
+
+    @Override
+    public final long sizeBytes() {
+        return rows.sizeBytes();
+    }
+
+    @Override
+    public final Block takeBlock() {
+        return rows.takeBlock();
+    }
+}

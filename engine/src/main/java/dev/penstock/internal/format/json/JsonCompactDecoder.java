@@ -1,0 +1,92 @@
+package dev.penstock.internal.format.json;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.Layout;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.NameIndex;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The JSONCompactEachRow family: an array for each row. */
+public final class JsonCompactDecoder extends JsonRowsDecoder {
+    private final Header header;
+    private final JsonSyntax syntax;
+    private final JsonFields values;
+    private final Layout layout;
+    private final boolean variableWidth;
+    private boolean namesDue;
+    private boolean typesDue;
+
+    public JsonCompactDecoder(List<InputField> fields, Settings settings, Header header, boolean strings) {
+        super(fields, settings, '[');
+        this.header = header;
+        syntax = new JsonSyntax(settings);
+        values = new JsonFields(rows, strings, settings, syntax);
+        layout = new Layout(rows, settings);
+        variableWidth = settings.get(FormatSettings.JSON_VARIABLE_COLUMNS);
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        super.begin(message);
+        layout.reset();
+        namesDue = header != Header.NONE;
+        typesDue = header == Header.NAMES_AND_TYPES;
+    }
+
+    @Override
+    void readRow() {
+        if (namesDue) {
+            layout.useNames(readHeader());
+            namesDue = false;
+        } else if (typesDue) {
+            layout.checkTypes(readHeader());
+            typesDue = false;
+        } else {
+            readValues();
+        }
+    }
+
+    @Override
+    protected boolean skipBadRow(int stepFrom) {
+        return !namesDue && !typesDue && super.skipBadRow(stepFrom);
+    }
+
+    private List<String> readHeader() {
+        List<String> texts = new ArrayList<>();
+        for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
+            if (texts.size() == Layout.MAXIMUM_WIDTH) {
+                throw Layout.tooWide();
+            }
+            syntax.readString(input);
+            texts.add(new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8));
+        }
+        return texts;
+    }
+
+    private void readValues() {
+        int width = 0;
+        for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
+            int field = width < layout.size() ? layout.field(width) : NameIndex.ABSENT;
+            if (field != NameIndex.ABSENT && rows.claim(field)) {
+                values.read(input, field);
+            } else {
+                JsonSyntax.skipValue(input);
+            }
+            width++;
+        }
+        if (width != layout.size() && !variableWidth) {
+            throw new DataException(
+                    CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                    "Expected %d values, but found %d. Set %s = 1 to allow that"
+                            .formatted(layout.size(), width, FormatSettings.JSON_VARIABLE_COLUMNS.name()));
+        }
+        rows.endRow();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.penstock.internal.format.json;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.NameIndex;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.text.ValueReader;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+
+/** Reads JSON values into the fields of a row. */
+final class JsonFields {
+    private static final NameIndex NULL_TEXTS = new NameIndex(List.of("ᴺᵁᴸᴸ", "NULL", "\\N"));
+
+    private final Rows rows;
+    private final JsonSyntax syntax;
+    private final ValueReader[] readers;
+    private final boolean[] emptyAsDefault;
+    private final List<ValueParser> textParsers;
+
+    /** In the formats named Strings, each value is a string that holds its plain text. */
+    JsonFields(Rows rows, boolean strings, Settings settings, JsonSyntax syntax) {
+        this.rows = rows;
+        this.syntax = syntax;
+        List<Type> types = rows.fields().stream().map(InputField::type).toList();
+        JsonValues values = new JsonValues(settings, syntax);
+        readers = types.stream().map(values::present).toArray(ValueReader[]::new);
+        textParsers = strings
+                ? types.stream()
+                        .map(type -> ValueParsers.forInput(type, settings))
+                        .toList()
+                : List.of();
+        emptyAsDefault = new boolean[types.size()];
+        for (int field = 0; field < types.size(); field++) {
+            emptyAsDefault[field] = values.takesEmptyAsDefault(types.get(field));
+        }
+    }
+
+    /** Reads the value of a field that has been claimed. */
+    void read(Cursor input, int field) {
+        try {
+            if (JsonSyntax.takeNull(input)) {
+                rows.addNull(field);
+            } else if (emptyAsDefault[field] && JsonValues.takeEmptyString(input)) {
+                rows.omit(field);
+            } else if (textParsers.isEmpty()) {
+                readers[field].read(input, rows.column(field));
+            } else {
+                readText(input, field);
+            }
+        } catch (DataException e) {
+            throw rows.blame(field, e);
+        }
+    }
+
+    private void readText(Cursor input, int field) {
+        syntax.readString(input);
+        Type type = rows.fields().get(field).type();
+        if ((type.isNullable() || !type.bare().isText())
+                && NULL_TEXTS.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo()) != NameIndex.ABSENT) {
+            rows.addNull(field);
+        } else {
+            input.parseToken(textParsers.get(field), rows.column(field));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.penstock.internal.format.json;
+
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import java.util.List;
+
+/** The run of rows in a JSON format: back to back or with commas, perhaps all in one array, perhaps ended by a semicolon. */
+abstract class JsonRowsDecoder extends TextDecoder {
+    private final char opening;
+    private boolean first;
+    private boolean inArray;
+
+    /** Each row starts with the opening character. */
+    JsonRowsDecoder(List<InputField> fields, Settings settings, char opening) {
+        super(fields, settings);
+        this.opening = opening;
+    }
+
+    /** Reads the row that starts at the cursor. */
+    abstract void readRow();
+
+    @Override
+    protected void begin(boolean message) {
+        skipByteOrderMark();
+        first = true;
+        inArray = false;
+    }
+
+    @Override
+    protected final boolean step() {
+        int next = input.peekVisible();
+        if (next == ',' && !first) {
+            input.advance();
+            next = input.peekVisible();
+        }
+        if (next == opening) {
+            readRow();
+            first = false;
+            return true;
+        }
+        return (next != Cursor.END || inArray) && readPunctuation(next);
+    }
+
+    private boolean readPunctuation(int next) {
+        if (next == '[' && first && !inArray) {
+            input.advance();
+            inArray = true;
+            return true;
+        }
+        if (inArray ? !input.take(']') : next != ';') {
+            throw input.expected(inArray ? "a JSON object or ']'" : "a JSON " + (opening == '{' ? "object" : "array"));
+        }
+        input.takeVisible(';');
+        if (input.peekVisible() != Cursor.END) {
+            throw input.expected("the end of the data");
+        }
+        return false;
+    }
+
+    /** Goes on at the line after the one where the row began, if a row starts there, so that a row cut short costs no other. */
+    @Override
+    protected boolean skipBadRow(int stepFrom) {
+        int error = input.position();
+        input.moveTo(stepFrom);
+        input.takeVisible(',');
+        if (input.peekVisible() == Cursor.END) {
+            return false;
+        }
+        do {
+            input.skipLine();
+        } while (input.position() <= error && input.peek() != opening && input.peek() != Cursor.END);
+        first = false;
+        return true;
+    }
+}

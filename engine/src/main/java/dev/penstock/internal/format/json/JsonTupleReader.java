@@ -1,0 +1,80 @@
+package dev.penstock.internal.format.json;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.TupleColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.NameIndex;
+import dev.penstock.internal.text.ValueReader;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.TupleType;
+import java.util.List;
+
+/** Reads a named tuple from an object. */
+final class JsonTupleReader implements ValueReader {
+    private final TupleType type;
+    private final List<ValueReader> elements;
+    private final JsonKeys keys;
+    private final List<?> defaults;
+    private final boolean skipsUnknownKeys;
+    private final boolean fillsMissingKeys;
+
+    JsonTupleReader(TupleType type, List<ValueReader> elements, Settings settings, JsonSyntax syntax) {
+        this.type = type;
+        this.elements = elements;
+        keys = new JsonKeys(type.names(), false, syntax);
+        defaults = (List<?>) requireNonNull(Defaults.of(type));
+        skipsUnknownKeys = settings.get(FormatSettings.JSON_IGNORE_UNKNOWN_ELEMENTS);
+        fillsMissingKeys = settings.get(FormatSettings.JSON_DEFAULTS_FOR_MISSING_ELEMENTS);
+    }
+
+    @Override
+    public void read(Cursor input, Column column) {
+        List<Column> columns = ((TupleColumn) column).elements();
+        int row = column.size();
+        int previous = JsonKeys.START;
+        for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+            int key = keys.read(input, previous);
+            if (key == NameIndex.ABSENT) {
+                skipUnknown(input);
+            } else if (columns.get(key).size() > row) {
+                throw error(key, "is given twice");
+            } else {
+                elements.get(key).read(input, columns.get(key));
+                previous = key;
+            }
+        }
+        for (int key = 0; key < columns.size(); key++) {
+            if (columns.get(key).size() == row) {
+                if (!fillsMissingKeys) {
+                    throw error(
+                            key,
+                            "is missing. Set " + FormatSettings.JSON_DEFAULTS_FOR_MISSING_ELEMENTS.name()
+                                    + " = 1 to allow that");
+                }
+                columns.get(key).append(defaults.get(key));
+            }
+        }
+    }
+
+    private void skipUnknown(Cursor input) {
+        if (!skipsUnknownKeys) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The Tuple has no element %s. Set %s = 1 to skip it"
+                            .formatted(input.tokenExcerpt(), FormatSettings.JSON_IGNORE_UNKNOWN_ELEMENTS.name()));
+        }
+        JsonSyntax.skipValue(input);
+    }
+
+    private DataException error(int key, String fault) {
+        return new DataException(
+                INCORRECT_DATA, "The element " + Quoting.name(type.names().get(key)) + " " + fault);
+    }
+}

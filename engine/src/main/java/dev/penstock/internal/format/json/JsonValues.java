@@ -1,0 +1,226 @@
+package dev.penstock.internal.format.json;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_BOOL;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ARRAY_FROM_TEXT;
+
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.TupleColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Setting;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.text.ValueReader;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Makes the readers of JSON values for one decoder. */
+final class JsonValues {
+    private static final int SAFE_DIGITS = 18;
+
+    private final Settings settings;
+    private final JsonSyntax syntax;
+
+    JsonValues(Settings settings, JsonSyntax syntax) {
+        this.settings = settings;
+        this.syntax = syntax;
+    }
+
+    /** Reads a value that is not {@code null}. */
+    ValueReader present(Type type) {
+        ValueReader bare = bare(type.bare());
+        return type.isNullable() ? (input, column) -> bare.read(input, ((NullableColumn) column).values()) : bare;
+    }
+
+    /** Whether an empty string counts as a value that was left out. */
+    boolean takesEmptyAsDefault(Type type) {
+        return settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT) && type.kind() != Kind.STRING;
+    }
+
+    static boolean takeEmptyString(Cursor input) {
+        boolean empty = input.peekVisible() == '"' && input.peekAt(input.position() + 1) == '"';
+        if (empty) {
+            input.moveTo(input.position() + 2);
+        }
+        return empty;
+    }
+
+    private ValueReader element(Type type) {
+        ValueReader present = present(type);
+        Consumer<Column> nullValue = ValueParsers.forNull(type, settings);
+        boolean emptyAsDefault = takesEmptyAsDefault(type);
+        Object defaultValue = Defaults.of(type);
+        return (input, column) -> {
+            if (JsonSyntax.takeNull(input)) {
+                nullValue.accept(column);
+            } else if (emptyAsDefault && takeEmptyString(input)) {
+                column.append(defaultValue);
+            } else {
+                present.read(input, column);
+            }
+        };
+    }
+
+    private ValueReader bare(Type type) {
+        return switch (type.kind()) {
+            case STRING -> string();
+            case BOOL -> JsonValues::readBool;
+            case INTEGER -> integer((IntegerType) type);
+            case ARRAY -> array((ArrayType) type);
+            case MAP -> map((MapType) type);
+            case TUPLE -> tuple((TupleType) type);
+            default -> scalar(type);
+        };
+    }
+
+    private ValueReader scalar(Type type) {
+        ValueParser quoted = orBool(type, ValueParsers.forInput(type, settings));
+        ValueParser unquoted = orBool(type, ValueParsers.forUnquoted(type, settings));
+        return (input, column) -> {
+            if (input.peekVisible() == '"') {
+                syntax.readString(input);
+                input.parseToken(quoted, column);
+                return;
+            }
+            input.readBareToken();
+            if (input.tokenFrom() == input.tokenTo()) {
+                throw input.expected("a value of type " + type);
+            }
+            input.parseToken(unquoted, column);
+        };
+    }
+
+    private ValueParser orBool(Type type, ValueParser parser) {
+        boolean takesBools = type.kind() == Kind.INTEGER || type.kind() == Kind.FLOAT;
+        return takesBools && settings.get(FormatSettings.JSON_BOOLS_AS_NUMBERS) ? ValueParsers.orBool(parser) : parser;
+    }
+
+    /** Reads a short run of plain digits in one pass, and leaves all else to the common parser. */
+    private ValueReader integer(IntegerType type) {
+        ValueReader general = scalar(type);
+        long maximum = type.maximum().min(IntegerType.INT64.maximum()).longValue();
+        return (input, column) -> {
+            byte[] bytes = input.bytes();
+            int from = input.position();
+            int to = from + Math.min(input.end() - from, SAFE_DIGITS + 1);
+            long value = 0;
+            for (int at = from; at < to; at++) {
+                int next = bytes[at];
+                if (Ascii.isDigit(next)) {
+                    value = value * 10 + (next - '0');
+                } else if (at > from && value <= maximum && (next == ',' || !Cursor.isTokenCharacter(next))) {
+                    ((LongColumn) column).add(value);
+                    input.moveTo(at);
+                    return;
+                } else {
+                    break;
+                }
+            }
+            general.read(input, column);
+        };
+    }
+
+    private static void readBool(Cursor input, Column column) {
+        boolean value = input.takeWord("true") || input.takeWord("1");
+        if (!value && !input.takeWord("false") && !input.takeWord("0")) {
+            throw input.expected(CANNOT_PARSE_BOOL, "true, false, 1 or 0");
+        }
+        ((LongColumn) column).add(value ? 1 : 0);
+    }
+
+    private ValueReader string() {
+        return (input, column) -> {
+            if (input.peekVisible() == '"') {
+                syntax.readString(input);
+            } else {
+                readAsText(input);
+            }
+            ((BytesColumn) column).add(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+        };
+    }
+
+    /** Reads the text of a value that is no string as the token. */
+    private void readAsText(Cursor input) {
+        int first = input.peek();
+        Setting<Boolean> permission;
+        if (first == '{') {
+            JsonSyntax.readBracketed(input, '{', '}');
+            permission = FormatSettings.JSON_OBJECTS_AS_STRINGS;
+        } else if (first == '[') {
+            JsonSyntax.readBracketed(input, '[', ']');
+            permission = FormatSettings.JSON_ARRAYS_AS_STRINGS;
+        } else {
+            JsonSyntax.readLiteral(input);
+            permission = Ascii.isLetter(first)
+                    ? FormatSettings.JSON_BOOLS_AS_STRINGS
+                    : FormatSettings.JSON_NUMBERS_AS_STRINGS;
+        }
+        if (!settings.get(permission)) {
+            throw new DataException(
+                    CANNOT_PARSE_QUOTED_STRING,
+                    "Expected a string, but found %s. Set %s = 1 to keep its text"
+                            .formatted(input.tokenExcerpt(), permission.name()));
+        }
+    }
+
+    private ValueReader array(ArrayType type) {
+        ValueReader element = element(type.element());
+        return (input, column) -> {
+            ArrayColumn arrays = (ArrayColumn) column;
+            if (input.peek() != '[') {
+                throw input.expected(CANNOT_READ_ARRAY_FROM_TEXT, "an array");
+            }
+            for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
+                element.read(input, arrays.elements());
+            }
+            arrays.endValue();
+        };
+    }
+
+    private ValueReader map(MapType type) {
+        ValueParser key = ValueParsers.forInput(type.key(), settings);
+        ValueReader value = element(type.value());
+        return (input, column) -> {
+            ArrayColumn maps = (ArrayColumn) column;
+            List<Column> entries = ((TupleColumn) maps.elements()).elements();
+            for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+                syntax.readString(input);
+                input.parseToken(key, entries.get(0));
+                input.expect(':');
+                value.read(input, entries.get(1));
+            }
+            maps.endValue();
+        };
+    }
+
+    private ValueReader tuple(TupleType type) {
+        List<ValueReader> elements = type.elements().stream().map(this::element).toList();
+        ValueReader byPosition = (input, column) -> {
+            for (int i = 0; i < elements.size(); i++) {
+                input.expect(i == 0 ? '[' : ',');
+                elements.get(i).read(input, ((TupleColumn) column).elements().get(i));
+            }
+            input.expect(']');
+        };
+        if (!type.isNamed() || !settings.get(FormatSettings.JSON_READ_TUPLES_AS_OBJECTS)) {
+            return byPosition;
+        }
+        ValueReader byName = new JsonTupleReader(type, elements, settings, syntax);
+        return (input, column) -> (input.peek() == '[' ? byPosition : byName).read(input, column);
+    }
+}

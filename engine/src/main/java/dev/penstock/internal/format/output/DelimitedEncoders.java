@@ -1,0 +1,136 @@
+package dev.penstock.internal.format.output;
+
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.TupleCells;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Escapes;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.function.Function;
+
+/** Encoders for TSV, CSV and the other formats that put values between delimiters. */
+public final class DelimitedEncoders {
+    private DelimitedEncoders() {}
+
+    public static Encoder tsv(List<Field> fields, Settings settings, OutputStream output, Header header, boolean raw) {
+        RowEncoder.Shape shape =
+                RowEncoder.Shape.line("\t", settings.get(FormatSettings.TSV_WRITE_CRLF) ? "\r\n" : "\n");
+        String head = RowEncoder.header(header, fields, shape, tsvPrinter(SimpleType.STRING, settings, raw));
+        return encoder(fields, output, head, shape, type -> tsvPrinter(type, settings, raw));
+    }
+
+    public static Encoder tskv(List<Field> fields, Settings settings, OutputStream output) {
+        ValuePrinter strings = tsvPrinter(SimpleType.STRING, settings, false);
+        List<String> labels = fields.stream()
+                .map(field -> RowEncoder.spell(field.name(), strings).replace("=", "\\=") + "=")
+                .toList();
+        return encoder(
+                fields,
+                output,
+                "",
+                new RowEncoder.Shape("", labels, "\t", "\n", ""),
+                type -> tsvPrinter(type, settings, false));
+    }
+
+    public static Encoder csv(List<Field> fields, Settings settings, OutputStream output, Header header) {
+        RowEncoder.Shape shape = RowEncoder.Shape.line(
+                settings.get(FormatSettings.CSV_DELIMITER).toString(),
+                settings.get(FormatSettings.CSV_WRITE_CRLF) ? "\r\n" : "\n");
+        List<Field> cells =
+                fields.stream().flatMap(field -> TupleCells.of(field).stream()).toList();
+        String head = RowEncoder.header(header, cells, shape, csvPrinter(SimpleType.STRING, settings));
+        return encoder(fields, output, head, shape, type -> csvPrinter(type, settings));
+    }
+
+    public static Encoder values(List<Field> fields, Settings settings, OutputStream output) {
+        return encoder(
+                fields,
+                output,
+                "",
+                new RowEncoder.Shape("(", List.of(), ",", ")", ","),
+                type -> ValuePrinters.quoted(type, settings));
+    }
+
+    /** RawBLOB: the bytes of the strings, with nothing between them. */
+    public static Encoder blob(List<Field> fields, Settings settings, OutputStream output) {
+        for (Field field : fields) {
+            if (!field.type().bare().isText()) {
+                throw PenstockException.unsupported("Writing a column of type " + field.type() + " as RawBLOB");
+            }
+        }
+        return encoder(
+                fields,
+                output,
+                "",
+                RowEncoder.Shape.line("", ""),
+                type -> ValuePrinters.orNull(type, "", ValuePrinters.plain(type.bare(), settings)));
+    }
+
+    /** Null: no bytes at all. */
+    public static Encoder nothing(OutputStream output) {
+        return new RowEncoder(output, "", RowEncoder.Shape.line("", ""), List.of(), RowEncoder.NO_FOOTER);
+    }
+
+    private static Encoder encoder(
+            List<Field> fields,
+            OutputStream output,
+            String header,
+            RowEncoder.Shape shape,
+            Function<Type, ValuePrinter> printer) {
+        return new RowEncoder(
+                output,
+                header,
+                shape,
+                fields.stream().map(Field::type).map(printer).toList(),
+                RowEncoder.NO_FOOTER);
+    }
+
+    private static ValuePrinter tsvPrinter(Type type, Settings settings, boolean raw) {
+        Type bare = type.bare();
+        ValuePrinter present = ValuePrinters.isFreeText(bare) && !raw
+                ? ValuePrinters.text(bare, Escapes::escape)
+                : ValuePrinters.plain(bare, settings);
+        return ValuePrinters.orNull(type, settings.get(FormatSettings.TSV_NULL), present);
+    }
+
+    private static ValuePrinter csvPrinter(Type type, Settings settings) {
+        Type bare = type.bare();
+        if (bare instanceof TupleType tuple) {
+            return ValuePrinters.joined(
+                    tuple.elements().stream()
+                            .map(element -> csvPrinter(element, settings))
+                            .toList(),
+                    settings.get(FormatSettings.CSV_DELIMITER).toString());
+        }
+        ValuePrinter present = ValuePrinters.plain(bare, settings);
+        if (!bare.isNumber() && bare.kind() != Kind.INTERVAL) {
+            present = RowEncoder.rewritten(present, DelimitedEncoders::writeQuoted);
+        }
+        return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), present);
+    }
+
+    private static void writeQuoted(byte[] bytes, int from, int to, BytesColumn output) {
+        output.write((byte) '"');
+        int written = from;
+        for (int quote = Ascii.find(bytes, from, to, '"', '"');
+                quote < to;
+                quote = Ascii.find(bytes, quote + 1, to, '"', '"')) {
+            output.write(bytes, written, quote + 1);
+            written = quote;
+        }
+        output.write(bytes, written, to);
+        output.write((byte) '"');
+    }
+}

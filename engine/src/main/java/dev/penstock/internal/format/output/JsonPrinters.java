@@ -1,0 +1,192 @@
+package dev.penstock.internal.format.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.DoubleColumn;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Makes the printers of JSON values for one encoder. */
+final class JsonPrinters {
+    /** The depth of a value that is written on one line. */
+    static final int FLAT = -1;
+
+    private final Settings settings;
+    private final boolean escapesSlashes;
+    private final boolean repairsUtf8;
+
+    JsonPrinters(Settings settings, boolean repairsUtf8) {
+        this.settings = settings;
+        this.repairsUtf8 = repairsUtf8;
+        escapesSlashes = settings.get(FormatSettings.JSON_ESCAPE_SLASHES);
+    }
+
+    String string(String text) {
+        return RowEncoder.spell(text, of(SimpleType.STRING, FLAT));
+    }
+
+    /** Prints a value's plain text as a string. */
+    ValuePrinter asString(Type type) {
+        return RowEncoder.rewritten(
+                ValuePrinters.orNull(type, "ᴺᵁᴸᴸ", ValuePrinters.plain(type.bare(), settings)), this::writeString);
+    }
+
+    /** Containers spread over lines, unless the depth, which counts the tabs before the value's line, is {@link #FLAT}. */
+    ValuePrinter of(Type type, int depth) {
+        Type bare = type.bare();
+        ValuePrinter plain = ValuePrinters.plain(bare, settings);
+        ValuePrinter present = switch (bare.kind()) {
+            case NOTHING -> (column, row, output) -> output.writeAscii("null");
+            case BOOL -> ValuePrinters.plain(bare);
+            case INTEGER ->
+                quotedIf(
+                        ((IntegerType) bare).bits() == Long.SIZE && settings.get(FormatSettings.JSON_QUOTE_INTEGERS),
+                        plain);
+            case INTERVAL -> quotedIf(settings.get(FormatSettings.JSON_QUOTE_INTEGERS), plain);
+            case DECIMAL -> quotedIf(settings.get(FormatSettings.JSON_QUOTE_DECIMALS), plain);
+            case FLOAT -> floating(bare, plain);
+            case STRING, FIXED_STRING, ENUM -> ValuePrinters.text(bare, this::writeString);
+            case ARRAY -> array((ArrayType) bare, depth);
+            case MAP -> map((MapType) bare, depth);
+            case TUPLE -> tuple((TupleType) bare, depth);
+            default -> quotedIf(true, plain);
+        };
+        return ValuePrinters.orNull(type, "null", present);
+    }
+
+    private static ValuePrinter quotedIf(boolean quoted, ValuePrinter printer) {
+        return quoted ? ValuePrinters.between('"', printer, '"') : printer;
+    }
+
+    private ValuePrinter floating(Type type, ValuePrinter plain) {
+        ValuePrinter finite =
+                quotedIf(type == FloatType.FLOAT64 && settings.get(FormatSettings.JSON_QUOTE_FLOATS), plain);
+        ValuePrinter other = settings.get(FormatSettings.JSON_QUOTE_DENORMALS)
+                ? quotedIf(true, plain)
+                : of(SimpleType.NOTHING, FLAT);
+        return (column, row, output) ->
+                (Double.isFinite(((DoubleColumn) column).getDouble(row)) ? finite : other).print(column, row, output);
+    }
+
+    private ValuePrinter array(ArrayType type, int depth) {
+        int own = type.element().isContainer() ? depth : FLAT;
+        return list('[', labelled(lineStart(inner(own)), of(type.element(), inner(own))), ']', own);
+    }
+
+    private ValuePrinter map(MapType type, int depth) {
+        List<ValuePrinter> entry =
+                List.of(labelled(lineStart(inner(depth)), asString(type.key())), of(type.value(), inner(depth)));
+        return list('{', ValuePrinters.joined(entry, colon(depth)), '}', depth);
+    }
+
+    private static ValuePrinter list(char opening, ValuePrinter item, char closing, int depth) {
+        ValuePrinter items = ValuePrinters.separated(item);
+        String lastLine = lineStart(depth);
+        return ValuePrinters.between(
+                opening,
+                (column, row, output) -> {
+                    items.print(column, row, output);
+                    if (((ArrayColumn) column).end(row) > ((ArrayColumn) column).start(row)) {
+                        output.writeAscii(lastLine);
+                    }
+                },
+                closing);
+    }
+
+    private ValuePrinter tuple(TupleType type, int depth) {
+        boolean object = type.isNamed() && settings.get(FormatSettings.JSON_WRITE_TUPLES_AS_OBJECTS);
+        ValuePrinter elements = ValuePrinters.joined(
+                IntStream.range(0, type.elements().size())
+                        .mapToObj(i -> labelled(
+                                lineStart(inner(depth))
+                                        + (object ? string(type.names().get(i)) + colon(depth) : ""),
+                                of(type.elements().get(i), inner(depth))))
+                        .toList(),
+                ",");
+        String end = lineStart(depth) + (object ? "}" : "]");
+        return labelled(object ? "{" : "[", (column, row, output) -> {
+            elements.print(column, row, output);
+            output.writeAscii(end);
+        });
+    }
+
+    private static ValuePrinter labelled(String label, ValuePrinter printer) {
+        byte[] bytes = label.getBytes(UTF_8);
+        return (column, row, output) -> {
+            output.write(bytes, 0, bytes.length);
+            printer.print(column, row, output);
+        };
+    }
+
+    private static int inner(int depth) {
+        return depth == FLAT ? FLAT : depth + 1;
+    }
+
+    private static String lineStart(int depth) {
+        return depth == FLAT ? "" : "\n" + "\t".repeat(depth);
+    }
+
+    private static String colon(int depth) {
+        return depth == FLAT ? ":" : ": ";
+    }
+
+    private void writeString(byte[] bytes, int from, int to, BytesColumn output) {
+        output.write((byte) '"');
+        if (repairsUtf8 && !isAscii(bytes, from, to)) {
+            byte[] valid = new String(bytes, from, to - from, UTF_8).getBytes(UTF_8);
+            writeEscaped(valid, 0, valid.length, output);
+        } else {
+            writeEscaped(bytes, from, to, output);
+        }
+        output.write((byte) '"');
+    }
+
+    private static boolean isAscii(byte[] bytes, int from, int to) {
+        int bits = 0;
+        for (int at = from; at < to; at++) {
+            bits |= bytes[at];
+        }
+        return bits >= 0;
+    }
+
+    private void writeEscaped(byte[] bytes, int from, int to, BytesColumn output) {
+        int written = from;
+        for (int at = from; at < to; at++) {
+            int character = bytes[at] & 0xFF;
+            if (character < ' ' || character == '"' || character == '\\' || (character == '/' && escapesSlashes)) {
+                output.write(bytes, written, at);
+                int known = "\"\\/\b\f\n\r\t".indexOf(character);
+                output.write((byte) '\\');
+                if (known >= 0) {
+                    output.write((byte) "\"\\/bfnrt".charAt(known));
+                } else {
+                    output.writeAscii("u00" + HexFormat.of().withUpperCase().toHexDigits(bytes[at]));
+                }
+                written = at + 1;
+            } else if (character == 0xE2
+                    && at + 2 < to
+                    && bytes[at + 1] == (byte) 0x80
+                    && (bytes[at + 2] & 0xFE) == 0xA8) {
+                // JavaScript takes these two separators for line ends.
+                output.write(bytes, written, at);
+                output.writeAscii(bytes[at + 2] == (byte) 0xA8 ? "\\u2028" : "\\u2029");
+                written = at + 3;
+            }
+        }
+        output.write(bytes, written, to);
+    }
+}

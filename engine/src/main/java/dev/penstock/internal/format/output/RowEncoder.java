@@ -1,0 +1,126 @@
+package dev.penstock.internal.format.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Writes the formats that are a run of rows, each a run of values, with fixed text between them. */
+final class RowEncoder implements Encoder {
+    /** The text at the end of a result. */
+    interface Footer {
+        String text(long rowCount, Duration elapsed);
+    }
+
+    /**
+     * The text around the values of a row.
+     *
+     * @param labels what comes directly before the value of each column; none if that is nothing
+     */
+    record Shape(String opening, List<String> labels, String separator, String closing, String betweenRows) {
+        static Shape line(String separator, String closing) {
+            return new Shape("", List.of(), separator, closing, "");
+        }
+
+        /** All that stands between the value of a column and the one before it. */
+        String before(int column) {
+            return (column == 0 ? opening : separator) + (labels.isEmpty() ? "" : labels.get(column));
+        }
+
+        /** A row of values that are already in the format's spelling. */
+        String row(List<String> values) {
+            return opening + String.join(separator, values) + closing;
+        }
+    }
+
+    static final Footer NO_FOOTER = (rowCount, elapsed) -> "";
+
+    private final Sink sink;
+    private final List<ValuePrinter> printers;
+    private final byte[][] before;
+    private final byte[] closing;
+    private final byte[] betweenRows;
+    private final Footer footer;
+    private long rowCount;
+
+    RowEncoder(OutputStream output, String header, Shape shape, List<ValuePrinter> printers, Footer footer) {
+        this.printers = printers;
+        this.footer = footer;
+        before = IntStream.range(0, printers.size())
+                .mapToObj(column -> shape.before(column).getBytes(UTF_8))
+                .toArray(byte[][]::new);
+        closing = shape.closing().getBytes(UTF_8);
+        betweenRows = shape.betweenRows().getBytes(UTF_8);
+        sink = new Sink(output);
+        sink.write(header);
+    }
+
+    /** The rows of a header, with each name and type spelled as a String would be. */
+    static String header(Header header, List<Field> fields, Shape shape, ValuePrinter strings) {
+        String names = shape.row(
+                fields.stream().map(field -> spell(field.name(), strings)).toList());
+        String types = shape.row(fields.stream()
+                .map(field -> spell(field.type().toString(), strings))
+                .toList());
+        return switch (header) {
+            case NONE -> "";
+            case NAMES -> names;
+            case NAMES_AND_TYPES -> names + types;
+        };
+    }
+
+    static String spell(String text, ValuePrinter strings) {
+        BytesColumn value = new BytesColumn();
+        value.append(Bytes.of(text));
+        BytesColumn spelled = new BytesColumn();
+        strings.print(value, 0, spelled);
+        spelled.endValue();
+        return spelled.get(0).toString();
+    }
+
+    /** Passes what a printer prints through a writer. The result serves one thread. */
+    static ValuePrinter rewritten(ValuePrinter printer, ValuePrinters.TextWriter writer) {
+        BytesColumn printed = new BytesColumn();
+        return (column, row, output) -> {
+            printed.truncate(0);
+            printer.print(column, row, printed);
+            printed.endValue();
+            writer.write(printed.data(), 0, printed.end(0), output);
+        };
+    }
+
+    @Override
+    public void write(Block block) throws IOException {
+        for (int row = 0; row < block.rowCount(); row++) {
+            if (rowCount++ > 0) {
+                sink.write(betweenRows);
+            }
+            for (int column = 0; column < before.length; column++) {
+                sink.write(before[column]);
+                printers.get(column).print(block.column(column), row, sink.text());
+            }
+            sink.write(closing);
+            sink.drainIfFull();
+        }
+        if (block.rowCount() > 0) {
+            sink.drain();
+        }
+    }
+
+    @Override
+    public void finish(Duration elapsed) throws IOException {
+        sink.write(footer.text(rowCount, elapsed));
+        sink.drain();
+    }
+}

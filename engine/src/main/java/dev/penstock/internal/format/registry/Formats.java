@@ -1,0 +1,198 @@
+package dev.penstock.internal.format.registry;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_INPUT;
+import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT;
+
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.InputFormat;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.format.delimited.DelimitedDecoder;
+import dev.penstock.internal.format.delimited.TskvDecoder;
+import dev.penstock.internal.format.delimited.ValuesDecoder;
+import dev.penstock.internal.format.delimited.WholeTextDecoder;
+import dev.penstock.internal.format.json.JsonAsStringDecoder;
+import dev.penstock.internal.format.json.JsonCompactDecoder;
+import dev.penstock.internal.format.json.JsonEachRowDecoder;
+import dev.penstock.internal.format.output.DelimitedEncoders;
+import dev.penstock.internal.format.output.JsonEncoders;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Quoting;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Finds formats by name, in any case. A name that is unknown is UNKNOWN_FORMAT. */
+public final class Formats {
+    private interface EncoderFactory {
+        Encoder create(List<Field> fields, Settings settings, OutputStream output);
+    }
+
+    private record Output(String name, String contentType, EncoderFactory factory) implements OutputFormat {
+        @Override
+        public Encoder encoder(List<Field> fields, Settings settings, OutputStream output) {
+            return factory.create(fields, settings, output);
+        }
+    }
+
+    private static final String PLAIN = "text/plain; charset=UTF-8";
+    private static final String TABS = "text/tab-separated-values; charset=UTF-8";
+    private static final String JSON = "application/json; charset=UTF-8";
+    private static final String JSON_LINES = "application/x-ndjson; charset=UTF-8";
+
+    /** The formats of ClickHouse that are missing here, in one direction or both. */
+    private static final List<String> UNSUPPORTED = List.of("""
+            Arrow ArrowStream Avro AvroConfluent BSONEachRow Buffers CapnProto CustomSeparated \
+            CustomSeparatedIgnoreSpaces CustomSeparatedIgnoreSpacesWithNames \
+            CustomSeparatedIgnoreSpacesWithNamesAndTypes CustomSeparatedWithNames CustomSeparatedWithNamesAndTypes \
+            DWARF Form GeoJSON Hash JSON JSONAsObject JSONColumns JSONColumnsWithMetadata JSONCompact \
+            JSONCompactColumns JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress \
+            JSONEachRowWithProgress JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MsgPack MySQLDump \
+            MySQLWire Native Npy ODBCDriver2 ORC One PNG Parquet ParquetMetadata PostgreSQLWire PrettyJSONEachRow \
+            PrettyJSONLines PrettyNDJSON PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes \
+            PrettySpaceNoEscapesMonoBlock Prometheus Protobuf ProtobufList ProtobufSingle Regexp RowBinary \
+            RowBinaryWithDefaults RowBinaryWithNames RowBinaryWithNamesAndTypes RowBinaryWithNamesAndTypesAndDefaults \
+            SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
+
+    private static final Map<String, InputFormat> INPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private static final Map<String, OutputFormat> OUTPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    static {
+        for (Header header : Header.values()) {
+            addWithHeader(header);
+        }
+        add(
+                List.of("JSONEachRow", "JSONLines", "JSONL", "NDJSON"),
+                JSON_LINES,
+                (fields, settings, expressions) -> new JsonEachRowDecoder(fields, settings, false),
+                (fields, settings, output) -> JsonEncoders.eachRow(fields, settings, output, false));
+        add(
+                List.of("JSONStringsEachRow"),
+                JSON_LINES,
+                (fields, settings, expressions) -> new JsonEachRowDecoder(fields, settings, true),
+                (fields, settings, output) -> JsonEncoders.eachRow(fields, settings, output, true));
+        add(List.of("Values"), PLAIN, ValuesDecoder::new, DelimitedEncoders::values);
+        add(
+                List.of("TSKV"),
+                TABS,
+                (fields, settings, expressions) -> new TskvDecoder(fields, settings),
+                DelimitedEncoders::tskv);
+        add(
+                List.of("RawBLOB"),
+                PLAIN,
+                (fields, settings, expressions) ->
+                        new WholeTextDecoder(oneString(fields, "RawBLOB", BAD_ARGUMENTS), settings, false),
+                DelimitedEncoders::blob);
+        INPUTS.put(
+                "LineAsString",
+                (fields, settings, expressions) ->
+                        new WholeTextDecoder(oneString(fields, "LineAsString", INCORRECT_QUERY), settings, true));
+        INPUTS.put(
+                "JSONAsString",
+                (fields, settings, expressions) ->
+                        new JsonAsStringDecoder(oneString(fields, "JSONAsString", BAD_ARGUMENTS), settings));
+        for (boolean compact : List.of(false, true)) {
+            for (boolean strings : List.of(false, true)) {
+                addOutput(
+                        List.of("JSON" + (compact ? "Compact" : "") + (strings ? "Strings" : "")),
+                        JSON,
+                        (fields, settings, output) ->
+                                JsonEncoders.document(fields, settings, output, compact, strings));
+            }
+        }
+        addOutput(List.of("Null"), PLAIN, (fields, settings, output) -> DelimitedEncoders.nothing(output));
+    }
+
+    private Formats() {}
+
+    public static InputFormat input(String name) {
+        InputFormat format = INPUTS.get(name);
+        if (format == null) {
+            throw missing(name, "input", FORMAT_IS_NOT_SUITABLE_FOR_INPUT);
+        }
+        return format;
+    }
+
+    public static OutputFormat output(String name) {
+        OutputFormat format = OUTPUTS.get(name);
+        if (format == null) {
+            throw missing(name, "output", FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT);
+        }
+        return format;
+    }
+
+    private static PenstockException missing(String name, String direction, ErrorCode unsuitable) {
+        if (UNSUPPORTED.stream().anyMatch(name::equalsIgnoreCase)) {
+            return PenstockException.unsupported("The " + direction + " format " + name);
+        }
+        if (INPUTS.containsKey(name) || OUTPUTS.containsKey(name)) {
+            return new PenstockException(unsuitable, "The format " + name + " is not suitable for " + direction);
+        }
+        List<String> known = Stream.of(INPUTS.keySet(), OUTPUTS.keySet(), UNSUPPORTED)
+                .flatMap(Collection::stream)
+                .toList();
+        return new PenstockException(
+                UNKNOWN_FORMAT, "Unknown format " + Quoting.name(name) + Suggestions.hint(name, known));
+    }
+
+    private static void addWithHeader(Header header) {
+        add(
+                names(header, "CSV"),
+                "text/csv; charset=UTF-8; header=" + (header == Header.NONE ? "absent" : "present"),
+                (fields, settings, expressions) -> DelimitedDecoder.csv(fields, settings, header),
+                (fields, settings, output) -> DelimitedEncoders.csv(fields, settings, output, header));
+        for (boolean raw : List.of(false, true)) {
+            add(
+                    raw ? names(header, "TabSeparatedRaw", "TSVRaw", "Raw") : names(header, "TabSeparated", "TSV"),
+                    TABS,
+                    (fields, settings, expressions) -> DelimitedDecoder.tsv(fields, settings, header, raw),
+                    (fields, settings, output) -> DelimitedEncoders.tsv(fields, settings, output, header, raw));
+        }
+        for (boolean strings : List.of(false, true)) {
+            add(
+                    names(header, strings ? "JSONCompactStringsEachRow" : "JSONCompactEachRow"),
+                    PLAIN,
+                    (fields, settings, expressions) -> new JsonCompactDecoder(fields, settings, header, strings),
+                    (fields, settings, output) ->
+                            JsonEncoders.compactEachRow(fields, settings, output, header, strings));
+        }
+        addOutput(
+                names(header, "LineAsString"),
+                TABS,
+                (fields, settings, output) -> DelimitedEncoders.tsv(fields, settings, output, header, true));
+    }
+
+    private static List<String> names(Header header, String... stems) {
+        return Arrays.stream(stems).map(stem -> stem + header.suffix()).toList();
+    }
+
+    /** The first name is the canonical one. */
+    private static void add(List<String> names, String contentType, InputFormat input, EncoderFactory output) {
+        names.forEach(name -> INPUTS.put(name, input));
+        addOutput(names, contentType, output);
+    }
+
+    private static void addOutput(List<String> names, String contentType, EncoderFactory factory) {
+        names.forEach(name -> OUTPUTS.put(name, new Output(names.get(0), contentType, factory)));
+    }
+
+    private static List<InputField> oneString(List<InputField> fields, String format, ErrorCode code) {
+        if (fields.size() != 1 || fields.get(0).type().bare().kind() != Kind.STRING) {
+            throw new PenstockException(code, "The format " + format + " needs exactly one column, of type String");
+        }
+        return fields;
+    }
+}

@@ -1,0 +1,208 @@
+package dev.penstock.internal.text;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.ErrorCode;
+
+/**
+ * A position in text that may be only the start of a longer stream. Any look at the end of such text throws {@link
+ * Starved}, so a reader never mistakes the end of a buffer for the end of a value.
+ *
+ * <p>It also holds the token read last: a range of the text itself, or of a copy where escapes had to be undone.
+ */
+public class Cursor {
+    public static final int END = -1;
+
+    /** The stream must be read further, and the work begun again. */
+    public static final class Starved extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private Starved() {
+            super(null, null, false, false);
+        }
+    }
+
+    private final BytesColumn copy = new BytesColumn();
+    private byte[] bytes = Bytes.EMPTY.array();
+    private int position;
+    private int end;
+    private boolean complete;
+    private boolean copied;
+    private int tokenFrom;
+    private int tokenTo;
+
+    /** Starts on new text, which is complete if nothing follows it. */
+    public final void reset(byte[] bytes, int from, int to, boolean complete) {
+        // Messages mostly share an array, and storing a reference costs a barrier of the garbage collector.
+        if (this.bytes != bytes) {
+            this.bytes = bytes;
+        }
+        this.position = from;
+        this.end = to;
+        this.complete = complete;
+    }
+
+    public final byte[] bytes() {
+        return bytes;
+    }
+
+    public final int position() {
+        return position;
+    }
+
+    public final int end() {
+        return end;
+    }
+
+    public final void moveTo(int position) {
+        this.position = position;
+    }
+
+    public final void advance() {
+        position++;
+    }
+
+    /** The next byte, unsigned, or {@link #END}. */
+    public final int peek() {
+        return peekAt(position);
+    }
+
+    public final int peekAt(int at) {
+        if (at < end) {
+            return bytes[at] & 0xFF;
+        }
+        if (!complete) {
+            throw new Starved();
+        }
+        return END;
+    }
+
+    /** Skips whitespace, and shows the byte after it. */
+    public final int peekVisible() {
+        int next = peek();
+        return next > ' ' ? next : skipWhitespace();
+    }
+
+    private int skipWhitespace() {
+        while (Ascii.isSpace(peek())) {
+            position++;
+        }
+        return peek();
+    }
+
+    /** Takes a character if it comes next. */
+    public final boolean take(char character) {
+        if (peek() != character) {
+            return false;
+        }
+        position++;
+        return true;
+    }
+
+    /** Takes a character if it comes next after whitespace. */
+    public final boolean takeVisible(char character) {
+        if (peekVisible() != character) {
+            return false;
+        }
+        position++;
+        return true;
+    }
+
+    public final void expect(char character) {
+        if (!takeVisible(character)) {
+            throw expected("'" + character + "'");
+        }
+    }
+
+    /** Takes a word, given in lower case, if it comes next in any case and is not the start of a longer one. */
+    public final boolean takeWord(String word) {
+        for (int i = 0; i < word.length(); i++) {
+            if (Ascii.lowerCase(peekAt(position + i)) != word.charAt(i)) {
+                return false;
+            }
+        }
+        if (isTokenCharacter(peekAt(position + word.length()))) {
+            return false;
+        }
+        position += word.length();
+        return true;
+    }
+
+    /** Moves to the first of two characters and shows it, or to the end. */
+    public final int skipTo(char first, char second) {
+        position = Ascii.find(bytes, position, end, first, second);
+        return peek();
+    }
+
+    /** Moves past the next line feed, or to the end. */
+    public final void skipLine() {
+        if (skipTo('\n', '\n') != END) {
+            position++;
+        }
+    }
+
+    /** Reads a number or a word as the token, which is empty if neither comes next. */
+    public final void readBareToken() {
+        int from = position;
+        while (isTokenCharacter(peek())) {
+            position++;
+        }
+        setToken(from, position);
+    }
+
+    public static boolean isTokenCharacter(int next) {
+        return Ascii.isDigit(next) || Ascii.isLetter(next) || next == '.' || next == '-' || next == '+' || next == '_';
+    }
+
+    public final void setToken(int from, int to) {
+        copied = false;
+        tokenFrom = from;
+        tokenTo = to;
+    }
+
+    /** Starts a token that is not in the text as it stands. Write it to the result, then call {@link #endCopy}. */
+    public final BytesColumn beginCopy() {
+        copy.truncate(0);
+        return copy;
+    }
+
+    public final void endCopy() {
+        copy.endValue();
+        copied = true;
+        tokenFrom = 0;
+        tokenTo = copy.end(0);
+    }
+
+    public final byte[] tokenBytes() {
+        return copied ? copy.data() : bytes;
+    }
+
+    public final int tokenFrom() {
+        return tokenFrom;
+    }
+
+    public final int tokenTo() {
+        return tokenTo;
+    }
+
+    public final void parseToken(ValueParser parser, Column column) {
+        parser.parse(tokenBytes(), tokenFrom, tokenTo, column);
+    }
+
+    public final String tokenExcerpt() {
+        return Ascii.excerpt(tokenBytes(), tokenFrom, tokenTo);
+    }
+
+    public final DataException expected(String what) {
+        return expected(CANNOT_PARSE_INPUT_ASSERTION_FAILED, what);
+    }
+
+    public final DataException expected(ErrorCode code, String what) {
+        String found = peek() == END ? "the end of the data" : Ascii.excerpt(bytes, position, end);
+        return new DataException(code, "Expected " + what + ", but found " + found);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.penstock.internal.text;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_DATE;
+
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+
+/** Reads a Date or a Date32 from {@code 2024-02-09}, {@code 2024/2/9} or {@code 20240209}. */
+final class DateParser implements ValueParser {
+    private static final int TIME_LENGTH = " 00:00:00".length();
+
+    private final Type type;
+    private final Reading reading;
+    private final long firstDay;
+    private final long lastDay;
+
+    DateParser(Type type, Reading reading) {
+        this.type = type;
+        this.reading = reading;
+        firstDay = type.kind() == Kind.DATE ? 0 : Days.of(1900, 1, 1);
+        lastDay = type.kind() == Kind.DATE ? 0xFFFF : Days.of(2299, 12, 31);
+    }
+
+    @Override
+    public void parse(byte[] bytes, int from, int to, Column column) {
+        if (to - from < 8 || Ascii.number(bytes, from, from + 4) < 0) {
+            throw cannotParse(CANNOT_PARSE_DATE, bytes, from, to);
+        }
+        int separator = Ascii.isDigit(bytes[from + 4]) ? 0 : 1;
+        int monthFrom = from + 4 + separator;
+        int monthTo = Ascii.digitsEnd(bytes, monthFrom, monthFrom + 2);
+        int dayFrom = monthTo + separator;
+        int dayTo = Ascii.digitsEnd(bytes, dayFrom, Math.min(to, dayFrom + 2));
+        if (monthTo == monthFrom
+                || dayTo == dayFrom
+                || (separator == 0 ? dayTo < from + 8 : Ascii.isDigit(bytes[monthTo]))) {
+            throw cannotParse(CANNOT_PARSE_DATE, bytes, from, to);
+        }
+        if (dayTo < to && !(reading.cast() && isTime(bytes, dayTo, to))) {
+            throw cannotParse(reading.leftover(), bytes, from, to);
+        }
+        int year = (int) Ascii.number(bytes, from, from + 4);
+        int month = (int) Ascii.number(bytes, monthFrom, monthTo);
+        int day = (int) Ascii.number(bytes, dayFrom, dayTo);
+        if (year + month + day == 0) {
+            ((LongColumn) column).add(0);
+            return;
+        }
+        long days = Days.isPlausible(month, day) ? Days.of(year, month, day) : firstDay;
+        if (!Days.exists(year, month, day) || days < firstDay || days > lastDay) {
+            reading.allowLoss(bytes, from, to, type);
+        }
+        ((LongColumn) column).add(Math.max(firstDay, Math.min(lastDay, days)));
+    }
+
+    /** Reads a count of days since 1970. */
+    ValueParser fromDays() {
+        ValueParser number =
+                NumberParsers.integer(type.kind() == Kind.DATE ? IntegerType.UINT16 : IntegerType.INT32, reading);
+        return (bytes, from, to, column) -> {
+            number.parse(bytes, from, to, column);
+            long days = ((LongColumn) column).getLong(column.size() - 1);
+            if (days < firstDay || days > lastDay) {
+                reading.allowLoss(bytes, from, to, type);
+                column.truncate(column.size() - 1);
+                ((LongColumn) column).add(days < firstDay ? firstDay : lastDay);
+            }
+        };
+    }
+
+    /** Whether a time of day follows the date, perhaps with a fraction. */
+    private static boolean isTime(byte[] bytes, int from, int to) {
+        int end = from + TIME_LENGTH;
+        return end <= to
+                && (bytes[from] == ' ' || bytes[from] == 'T')
+                && Ascii.number(bytes, from + 1, from + 3) >= 0
+                && Ascii.number(bytes, from + 4, from + 6) >= 0
+                && Ascii.number(bytes, from + 7, end) >= 0
+                && (end == to || (bytes[end] == '.' && Ascii.digitsEnd(bytes, end + 1, to) == to));
+    }
+
+    private DataException cannotParse(ErrorCode code, byte[] bytes, int from, int to) {
+        String advice = Ascii.find(bytes, from, to, ':', ':') < to
+                ? ". Read a time of day into a DateTime"
+                : ". Write it as YYYY-MM-DD";
+        return Reading.cannotParse(code, bytes, from, to, type, advice);
+    }
+}

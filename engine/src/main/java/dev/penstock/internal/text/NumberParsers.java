@@ -1,0 +1,158 @@
+package dev.penstock.internal.text;
+
+import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.ATTEMPT_TO_READ_AFTER_EOF;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_NUMBER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import ch.randelshofer.fastdoubleparser.JavaFloatParser;
+import dev.penstock.internal.column.DoubleColumn;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.WideColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Type;
+import java.util.regex.Pattern;
+
+/** Parsers for integers, floats and decimals. */
+final class NumberParsers {
+    private static final int SAFE_DIGITS = 18;
+    private static final long LARGEST_TENTH = Long.divideUnsigned(-1, 10);
+    private static final int LARGEST_EXPONENT = 100_000_000;
+    private static final Pattern DECIMAL_COMMA = Pattern.compile("[-+]?[0-9][0-9. ]*,[0-9]+");
+
+    private NumberParsers() {}
+
+    static ValueParser integer(IntegerType type, Reading reading) {
+        // Both are unsigned: the largest magnitude on each side of zero.
+        long largestPositive = type.maximum().longValue();
+        long largestNegative = type.minimum().negate().longValue();
+        return (bytes, from, to, column) -> {
+            int first = afterSign(bytes, from, to);
+            boolean negative = first > from && bytes[from] == '-';
+            boolean overflowed = false;
+            long magnitude = 0;
+            int at = first;
+            for (; at < to && Ascii.isDigit(bytes[at]); at++) {
+                int digit = bytes[at] - '0';
+                if (at - first > SAFE_DIGITS) {
+                    overflowed |= Long.compareUnsigned(magnitude, digit > 5 ? LARGEST_TENTH - 1 : LARGEST_TENTH) > 0;
+                }
+                magnitude = magnitude * 10 + digit;
+            }
+            if ((at == first && first > from) || (negative && !type.signed())) {
+                throw notANumber(CANNOT_PARSE_NUMBER, bytes, from, to, type);
+            }
+            requireWhole(bytes, from, at, to, type, reading);
+            if (overflowed || Long.compareUnsigned(magnitude, negative ? largestNegative : largestPositive) > 0) {
+                reading.allowLoss(bytes, from, to, type);
+            }
+            ((LongColumn) column).add(type.wrap(negative ? -magnitude : magnitude));
+        };
+    }
+
+    static ValueParser floating(FloatType type, Reading reading) {
+        return (bytes, from, to, column) -> {
+            int first = afterSign(bytes, from, to);
+            int mantissaEnd = mantissaEnd(bytes, first, to);
+            double value;
+            if (mantissaEnd > first && (mantissaEnd > first + 1 || bytes[first] != '.')) {
+                requireWhole(bytes, from, exponentEnd(bytes, mantissaEnd, to), to, type, reading);
+                value = type == FloatType.FLOAT32
+                        ? JavaFloatParser.parseFloat(bytes, from, to - from)
+                        : JavaDoubleParser.parseDouble(bytes, from, to - from);
+            } else if (Ascii.isWord(bytes, first, to, "inf") || Ascii.isWord(bytes, first, to, "infinity")) {
+                value = bytes[from] == '-' ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+            } else if (Ascii.isWord(bytes, first, to, "nan")) {
+                value = Double.NaN;
+            } else {
+                throw notANumber(CANNOT_PARSE_NUMBER, bytes, from, to, type);
+            }
+            ((DoubleColumn) column).add(value);
+        };
+    }
+
+    /** Digits beyond the scale are cut off. */
+    static ValueParser decimal(DecimalType type, Reading reading) {
+        int precision = reading.cast() ? type.storagePrecision() : type.precision();
+        return (bytes, from, to, column) -> {
+            int first = afterSign(bytes, from, to);
+            int mantissaEnd = mantissaEnd(bytes, first, to);
+            requireWhole(bytes, from, exponentEnd(bytes, mantissaEnd, to), to, type, reading);
+            long wanted =
+                    (long) Ascii.digitsEnd(bytes, first, to) - first + exponent(bytes, mantissaEnd, to) + type.scale();
+            long high = 0;
+            long low = 0;
+            int significant = 0;
+            for (int at = first; wanted > 0 && (at < mantissaEnd || significant > 0); at++) {
+                int digit = at < mantissaEnd ? bytes[at] - '0' : 0;
+                if (digit < 0) {
+                    continue;
+                }
+                wanted--;
+                if ((digit > 0 || significant > 0) && ++significant > precision) {
+                    throw Reading.cannotParse(
+                            ARGUMENT_OUT_OF_BOUND, bytes, from, to, type, ": it has too many digits before the point");
+                }
+                high = high * 10 + Math.multiplyHigh(low, 10) + (low < 0 ? 10 : 0);
+                low = low * 10 + digit;
+                high += Long.compareUnsigned(low, digit) < 0 ? 1 : 0;
+            }
+            boolean negative = first > from && bytes[from] == '-';
+            ((WideColumn) column).add(negative ? ~high + (low == 0 ? 1 : 0) : high, negative ? -low : low);
+        };
+    }
+
+    /** Input formats read no text at all as zero, where a cast refuses it. */
+    private static void requireWhole(byte[] bytes, int from, int numberEnd, int to, Type type, Reading reading) {
+        if (numberEnd < to) {
+            throw notANumber(reading.leftover(), bytes, from, to, type);
+        }
+        if (from == to && reading.cast()) {
+            throw notANumber(ATTEMPT_TO_READ_AFTER_EOF, bytes, from, to, type);
+        }
+    }
+
+    private static DataException notANumber(ErrorCode code, byte[] bytes, int from, int to, Type type) {
+        String advice = DECIMAL_COMMA
+                        .matcher(new String(bytes, from, Math.min(to - from, 100), UTF_8))
+                        .matches()
+                ? ". No setting reads a comma in a number: write a decimal point and no grouping,"
+                        + " or read a String and convert it with replaceAll"
+                : "";
+        return Reading.cannotParse(code, bytes, from, to, type, advice);
+    }
+
+    private static int afterSign(byte[] bytes, int from, int to) {
+        return from < to && (bytes[from] == '-' || bytes[from] == '+') ? from + 1 : from;
+    }
+
+    private static int mantissaEnd(byte[] bytes, int from, int to) {
+        int point = Ascii.digitsEnd(bytes, from, to);
+        return point < to && bytes[point] == '.' ? Ascii.digitsEnd(bytes, point + 1, to) : point;
+    }
+
+    private static int exponentEnd(byte[] bytes, int from, int to) {
+        if (from == to || Ascii.lowerCase(bytes[from]) != 'e') {
+            return from;
+        }
+        int first = afterSign(bytes, from + 1, to);
+        int end = Ascii.digitsEnd(bytes, first, to);
+        return end > first ? end : from;
+    }
+
+    private static int exponent(byte[] bytes, int from, int to) {
+        if (from == to) {
+            return 0;
+        }
+        int magnitude = 0;
+        for (int at = afterSign(bytes, from + 1, to); at < to; at++) {
+            magnitude = Math.min(LARGEST_EXPONENT, magnitude * 10 + (bytes[at] - '0'));
+        }
+        return bytes[from + 1] == '-' ? -magnitude : magnitude;
+    }
+}
