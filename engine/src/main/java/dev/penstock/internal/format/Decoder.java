@@ -1,8 +1,10 @@
 package dev.penstock.internal.format;
 
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.error.DataException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 
 /**
  * Turns bytes into rows. It serves one thread.
@@ -17,6 +19,15 @@ public interface Decoder {
      * @throws DataException naming the column, if any row is bad; then none of the message's rows is added
      */
     void decodeMessage(byte[] bytes, int from, int to);
+
+    /**
+     * As {@link #decodeMessage}, but drops up to a number of bad rows and keeps the message's others.
+     *
+     * @return the errors of the rows that were dropped
+     * @throws DataException at one bad row more, or at one that the format cannot find the end of; then none of the
+     *     message's rows is added
+     */
+    List<DataException> decodeMessageSkipping(byte[] bytes, int from, int to, long maximumBadRows);
 
     /**
      * Adds rows from a stream of any length, until it ends or the rows held reach either limit.

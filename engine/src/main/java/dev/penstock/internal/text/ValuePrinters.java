@@ -84,6 +84,11 @@ public final class ValuePrinters {
         return orNull(type, "NULL", present);
     }
 
+    /** As {@link #plain(Type, Settings)}, but with a NULL that no string is likely to be mistaken for. */
+    public static ValuePrinter forPeople(Type type, Settings settings) {
+        return orNull(type, "ᴺᵁᴸᴸ", plain(type.bare(), settings));
+    }
+
     /** Whether values of a bare type can hold any byte, so that formats must escape them. */
     public static boolean isFreeText(Type type) {
         return type.isText() || type.kind() == Kind.ENUM;

@@ -10,6 +10,7 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -59,14 +60,32 @@ public abstract class TextDecoder implements Decoder {
 
     @Override
     public final void decodeMessage(byte[] bytes, int from, int to) {
+        decodeMessageSkipping(bytes, from, to, 0);
+    }
+
+    @Override
+    public final List<DataException> decodeMessageSkipping(byte[] bytes, int from, int to, long maximumBadRows) {
+        List<DataException> errors = List.of();
         int rowsBefore = rows.count();
         input.reset(bytes, from, to, true);
         try {
             begin(true);
             boolean more = from < to;
             while (more) {
-                more = step();
+                int stepFrom = input.position();
+                int goodRows = rows.count();
+                try {
+                    more = step();
+                } catch (DataException e) {
+                    if (errors.size() >= maximumBadRows || !skipBadRow(stepFrom)) {
+                        throw e;
+                    }
+                    rows.truncate(goodRows);
+                    errors = errors.isEmpty() ? new ArrayList<>() : errors;
+                    errors.add(e);
+                }
             }
+            return errors;
         } catch (RuntimeException e) {
             rows.truncate(rowsBefore);
             throw e;

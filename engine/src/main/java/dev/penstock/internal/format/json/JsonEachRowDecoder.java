@@ -84,10 +84,8 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
             if (!rows.isRowFull()) {
                 throw rows.repeated(shape.fields[key]);
             }
-        } else if (!JsonSyntax.takeNull(input)) {
+        } else if (input.peekVisible() != 'n') {
             readObject(shape.inner.get(key - shape.fields.length));
-            return;
-        } else {
             return;
         }
         JsonSyntax.skipValue(input);

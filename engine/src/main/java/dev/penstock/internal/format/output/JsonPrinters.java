@@ -41,8 +41,7 @@ final class JsonPrinters {
 
     /** Prints a value's plain text as a string. */
     ValuePrinter asString(Type type) {
-        return RowEncoder.rewritten(
-                ValuePrinters.orNull(type, "ᴺᵁᴸᴸ", ValuePrinters.plain(type.bare(), settings)), this::writeString);
+        return RowEncoder.rewritten(ValuePrinters.forPeople(type, settings), this::writeString);
     }
 
     /** Containers spread over lines, unless the depth, which counts the tabs before the value's line, is {@link #FLAT}. */

@@ -23,6 +23,8 @@ import dev.penstock.internal.format.json.JsonCompactDecoder;
 import dev.penstock.internal.format.json.JsonEachRowDecoder;
 import dev.penstock.internal.format.output.DelimitedEncoders;
 import dev.penstock.internal.format.output.JsonEncoders;
+import dev.penstock.internal.format.output.PrettyEncoder;
+import dev.penstock.internal.format.output.VerticalEncoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Kind;
@@ -112,7 +114,13 @@ public final class Formats {
                         (fields, settings, output) ->
                                 JsonEncoders.document(fields, settings, output, compact, strings));
             }
+            String pretty = compact ? "PrettyCompact" : "Pretty";
+            addOutput(
+                    List.of(pretty, pretty + "NoEscapes", pretty + "MonoBlock", pretty + "NoEscapesMonoBlock"),
+                    PLAIN,
+                    (fields, settings, output) -> new PrettyEncoder(fields, settings, output, compact));
         }
+        addOutput(List.of("Vertical"), PLAIN, VerticalEncoder::new);
         addOutput(List.of("Null"), PLAIN, (fields, settings, output) -> DelimitedEncoders.nothing(output));
     }
 

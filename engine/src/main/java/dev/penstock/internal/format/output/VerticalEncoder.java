@@ -1,0 +1,60 @@
+package dev.penstock.internal.format.output;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+
+/** Vertical: a line for each value, under a heading for each row. */
+public final class VerticalEncoder implements Encoder {
+    private final Sink sink;
+    private final List<String> labels;
+    private final List<ValuePrinter> printers;
+    private final long maximumRows;
+    private long rowCount;
+
+    public VerticalEncoder(List<Field> fields, Settings settings, OutputStream output) {
+        sink = new Sink(output);
+        int widest = fields.stream()
+                .mapToInt(field -> TextWidth.of(field.name()))
+                .max()
+                .orElse(0);
+        labels = fields.stream()
+                .map(field -> field.name() + ": " + " ".repeat(widest - TextWidth.of(field.name())))
+                .toList();
+        printers = fields.stream()
+                .map(field -> ValuePrinters.forPeople(field.type(), settings))
+                .toList();
+        maximumRows = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS);
+    }
+
+    @Override
+    public void write(Block block) throws IOException {
+        for (int row = 0; row < block.rowCount() && rowCount + row < maximumRows; row++) {
+            String heading = "Row " + (rowCount + row + 1) + ":";
+            sink.write((rowCount + row == 0 ? "" : "\n") + heading + "\n" + "─".repeat(heading.length()) + "\n");
+            for (int column = 0; column < labels.size(); column++) {
+                sink.write(labels.get(column));
+                printers.get(column).print(block.column(column), row, sink.text());
+                sink.write("\n");
+            }
+            sink.drainIfFull();
+        }
+        rowCount += block.rowCount();
+    }
+
+    @Override
+    public void finish(Duration elapsed) throws IOException {
+        if (rowCount > maximumRows) {
+            sink.write("\nShowed first " + maximumRows + ".\n");
+        }
+        sink.drain();
+    }
+}
