@@ -67,6 +67,12 @@ public final class ArrayColumn implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        offsets.expectGrowth(factor);
+        elements.expectGrowth(factor);
+    }
+
+    @Override
     public void truncate(int rows) {
         offsets.truncate(rows);
         elements.truncate(offsets.start(rows));

@@ -92,6 +92,12 @@ public final class BytesColumn implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        offsets.expectGrowth(factor);
+        data = Arrays.copyOf(data, Capacity.scaled(data.length, length, factor));
+    }
+
+    @Override
     public void truncate(int rows) {
         offsets.truncate(rows);
         length = offsets.start(rows);

@@ -11,6 +11,10 @@ final class Capacity {
 
     private Capacity() {}
 
+    static int scaled(int current, int used, double factor) {
+        return (int) Math.max(current, Math.min(MAXIMUM, used * factor));
+    }
+
     static int grown(int current, long needed) {
         if (needed > MAXIMUM) {
             throw new PenstockException(

@@ -53,6 +53,9 @@ public sealed interface Column
 
     void append(@Nullable Object value);
 
+    /** Makes room for the column to become so many times as large, which spares copying it at each doubling. */
+    void expectGrowth(double factor);
+
     /** Forgets all but the first rows, and whatever was begun of the next. */
     void truncate(int rows);
 

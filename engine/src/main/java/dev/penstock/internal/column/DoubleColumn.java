@@ -45,6 +45,11 @@ public final class DoubleColumn implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        bits.expectGrowth(factor);
+    }
+
+    @Override
     public void truncate(int rows) {
         bits.truncate(rows);
     }

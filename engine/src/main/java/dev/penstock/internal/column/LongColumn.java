@@ -53,6 +53,11 @@ public final class LongColumn implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        values = Arrays.copyOf(values, Capacity.scaled(values.length, size, factor));
+    }
+
+    @Override
     public void truncate(int rows) {
         size = rows;
     }

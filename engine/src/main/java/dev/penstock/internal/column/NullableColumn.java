@@ -55,6 +55,11 @@ public final class NullableColumn implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        values.expectGrowth(factor);
+    }
+
+    @Override
     public void truncate(int rows) {
         nulls.clear(rows, Math.max(rows, nulls.length()));
         values.truncate(rows);

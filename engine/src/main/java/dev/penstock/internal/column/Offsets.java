@@ -33,6 +33,10 @@ final class Offsets {
         return (long) Integer.BYTES * size;
     }
 
+    void expectGrowth(double factor) {
+        ends = Arrays.copyOf(ends, Capacity.scaled(ends.length, size, factor));
+    }
+
     void truncate(int rows) {
         size = rows;
     }

@@ -34,6 +34,11 @@ public record TupleColumn(List<Column> elements) implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        elements.forEach(element -> element.expectGrowth(factor));
+    }
+
+    @Override
     public void truncate(int rows) {
         elements.forEach(element -> element.truncate(rows));
     }

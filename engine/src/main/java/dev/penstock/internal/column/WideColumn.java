@@ -59,6 +59,12 @@ public final class WideColumn implements Column {
     }
 
     @Override
+    public void expectGrowth(double factor) {
+        highs.expectGrowth(factor);
+        lows.expectGrowth(factor);
+    }
+
+    @Override
     public void truncate(int rows) {
         highs.truncate(rows);
         lows.truncate(rows);

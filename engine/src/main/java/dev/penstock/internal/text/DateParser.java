@@ -61,7 +61,7 @@ final class DateParser implements ValueParser {
     /** Reads a count of days since 1970. */
     ValueParser fromDays() {
         ValueParser number =
-                NumberParsers.integer(type.kind() == Kind.DATE ? IntegerType.UINT16 : IntegerType.INT32, reading);
+                NumberParsers.integer(type.kind() == Kind.DATE ? IntegerType.UINT16 : IntegerType.INT32, type, reading);
         return (bytes, from, to, column) -> {
             number.parse(bytes, from, to, column);
             long days = ((LongColumn) column).getLong(column.size() - 1);

@@ -69,7 +69,7 @@ final class DateTimeParser implements ValueParser {
 
     /** Reads a count of ticks since 1970, which for a DateTime are seconds. */
     ValueParser fromTicks() {
-        ValueParser number = NumberParsers.integer(IntegerType.INT64, reading);
+        ValueParser number = NumberParsers.integer(IntegerType.INT64, type, reading);
         return (bytes, from, to, column) -> {
             number.parse(bytes, from, to, column);
             long seconds = Math.floorDiv(((LongColumn) column).getLong(column.size() - 1), ticksPerSecond);
@@ -133,12 +133,10 @@ final class DateTimeParser implements ValueParser {
             return 0;
         }
         if (style == Style.BASIC) {
-            return to - from > 4
-                            && !Ascii.isDigit(bytes[from + 4])
-                            && Ascii.number(bytes, from, from + 4) >= 0
-                            && (to - from >= DATE_LENGTH && !Ascii.isDigit(bytes[from + 7]))
-                    ? basicDate(bytes, from, to)
-                    : basicNumber(bytes, from, to);
+            boolean date = to - from >= DATE_LENGTH
+                    && Ascii.digitsEnd(bytes, from, to) == from + 4
+                    && !Ascii.isDigit(bytes[from + 7]);
+            return date ? basicDate(bytes, from, to) : basicNumber(bytes, from, to);
         }
         int digitsEnd = Ascii.digitsEnd(bytes, from, to);
         int digits = digitsEnd - from;

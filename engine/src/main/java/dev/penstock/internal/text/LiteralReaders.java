@@ -136,7 +136,7 @@ public final class LiteralReaders {
             return parser;
         }
         // In SQL, unlike in other input, a negative number wraps into an unsigned type.
-        ValueParser signed = NumberParsers.integer(IntegerType.INT64, reading);
+        ValueParser signed = NumberParsers.integer(IntegerType.INT64, type, reading);
         return ValueParsers.orBool((bytes, from, to, column) -> {
             if (integer.signed() || bytes[from] != '-') {
                 parser.parse(bytes, from, to, column);

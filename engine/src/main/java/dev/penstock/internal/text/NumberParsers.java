@@ -15,6 +15,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import java.util.regex.Pattern;
 
@@ -27,7 +28,8 @@ final class NumberParsers {
 
     private NumberParsers() {}
 
-    static ValueParser integer(IntegerType type, Reading reading) {
+    /** Errors name the declared type, which may be a date or a time that the integer counts. */
+    static ValueParser integer(IntegerType type, Type declared, Reading reading) {
         // Both are unsigned: the largest magnitude on each side of zero.
         long largestPositive = type.maximum().longValue();
         long largestNegative = type.minimum().negate().longValue();
@@ -45,11 +47,11 @@ final class NumberParsers {
                 magnitude = magnitude * 10 + digit;
             }
             if ((at == first && first > from) || (negative && !type.signed())) {
-                throw notANumber(CANNOT_PARSE_NUMBER, bytes, from, to, type);
+                throw notANumber(CANNOT_PARSE_NUMBER, bytes, from, to, declared);
             }
-            requireWhole(bytes, from, at, to, type, reading);
+            requireWhole(bytes, from, at, to, declared, reading);
             if (overflowed || Long.compareUnsigned(magnitude, negative ? largestNegative : largestPositive) > 0) {
-                reading.allowLoss(bytes, from, to, type);
+                reading.allowLoss(bytes, from, to, declared);
             }
             ((LongColumn) column).add(type.wrap(negative ? -magnitude : magnitude));
         };
@@ -118,6 +120,10 @@ final class NumberParsers {
     }
 
     private static DataException notANumber(ErrorCode code, byte[] bytes, int from, int to, Type type) {
+        if (type.kind() == Kind.DATE_TIME64) {
+            return Reading.cannotParse(
+                    code, bytes, from, to, type, ". Write a whole number of ticks, or put the seconds in quotes");
+        }
         String advice = DECIMAL_COMMA
                         .matcher(new String(bytes, from, Math.min(to - from, 100), UTF_8))
                         .matches()

@@ -105,8 +105,8 @@ public final class ValueParsers {
         return switch (type.kind()) {
             case NOTHING -> refusing(type, "");
             case BOOL -> bool(reading.settings());
-            case INTEGER -> NumberParsers.integer((IntegerType) type, reading);
-            case INTERVAL -> NumberParsers.integer(IntegerType.INT64, reading);
+            case INTEGER -> NumberParsers.integer((IntegerType) type, type, reading);
+            case INTERVAL -> NumberParsers.integer(IntegerType.INT64, type, reading);
             case FLOAT -> NumberParsers.floating((FloatType) type, reading);
             case DECIMAL -> NumberParsers.decimal((DecimalType) type, reading);
             case STRING -> (bytes, from, to, column) -> ((BytesColumn) column).add(bytes, from, to);

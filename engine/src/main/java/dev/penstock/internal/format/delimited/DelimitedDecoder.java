@@ -240,7 +240,10 @@ public final class DelimitedDecoder extends TextDecoder {
     /** What is likely to be wrong with a line that was refused, if it is more than one bad value. */
     private String advice() {
         if (stage != Stage.NAMES && hasExpectedCells()) {
-            return firstLine ? ". If this line is a header, use the WithNames form of the format" : "";
+            boolean wordy = IntStream.range(0, cells.size())
+                    .allMatch(cell ->
+                            cells.start(cell) < cells.end(cell) && Ascii.isLetter(input.bytes()[cells.start(cell)]));
+            return firstLine && wordy ? ". If this line is a header, use the WithNames form of the format" : "";
         }
         String delimiter = dialect.advice(input.bytes(), cells);
         if (!delimiter.isEmpty()) {

@@ -24,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that a decoder holds, and the one that it is filling. That one takes its fields in any order. */
 public final class Rows {
+    /** A block that gets this far is likely to grow as large as the one before it. */
+    private static final int ROWS_BEFORE_RESERVING = 4096;
+
+    private static final double SPARE_ROOM = 1.05;
+
     private final List<InputField> fields;
     private final List<Consumer<Column>> nullValues;
     private final @Nullable Object[] defaults;
@@ -34,6 +39,7 @@ public final class Rows {
     private final Column[] columns;
     private final LongColumn[] omissions;
     private int count;
+    private long previousBlockBytes;
 
     /** Numbers each attempt at a row, so that nothing has to be cleared between rows. */
     private long attempt = 1;
@@ -115,9 +121,17 @@ public final class Rows {
         for (int i = 0; i < omissions.length; i++) {
             omissions[i].add(usesDefaults && omittedIn[fieldsWithDefault[i]] == attempt ? 1 : 0);
         }
-        count++;
         attempt++;
         claimed = 0;
+        if (++count == ROWS_BEFORE_RESERVING) {
+            reserve();
+        }
+    }
+
+    private void reserve() {
+        double factor = SPARE_ROOM * previousBlockBytes / sizeBytes();
+        allColumns().forEach(column -> column.expectGrowth(factor));
+        previousBlockBytes = 0;
     }
 
     /** Passes only if a field that names no column may be skipped. */
@@ -164,6 +178,7 @@ public final class Rows {
 
     Block takeBlock() {
         Block block = new Block(allColumns().toList(), count);
+        previousBlockBytes = sizeBytes();
         startBlock();
         return block;
     }

@@ -177,7 +177,7 @@ public final class PrettyEncoder implements Encoder {
         }
         if (gap) {
             int width = Arrays.stream(widths).sum() + 3 * widths.length + 1;
-            sink.write(margin("") + "─ ".repeat(width / 2) + "\n");
+            sink.write(margin("") + "─ ".repeat(width).substring(0, width) + "\n");
             drawBetween(false);
         }
     }
