@@ -2,12 +2,18 @@ package dev.penstock.internal.column;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Strings, back to back in one array. A value is added whole, or written in pieces and then ended. */
 public final class BytesColumn implements Column {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final int SHORT_BYTES = 3 * Long.BYTES;
+
     private final Offsets offsets;
     private byte[] data;
     private int length;
@@ -23,7 +29,16 @@ public final class BytesColumn implements Column {
     }
 
     public void add(byte[] source, int from, int to) {
-        write(source, from, to);
+        if (to - from <= SHORT_BYTES && from <= source.length - SHORT_BYTES && length <= data.length - SHORT_BYTES) {
+            // Copying too much is quicker than a copy that branches on the length. The next value overwrites the
+            // excess.
+            for (int offset = 0; offset < SHORT_BYTES; offset += Long.BYTES) {
+                WORDS.set(data, length + offset, (long) WORDS.get(source, from + offset));
+            }
+            length += to - from;
+        } else {
+            write(source, from, to);
+        }
         endValue();
     }
 

@@ -43,6 +43,11 @@ public final class Ascii {
         return (word - LOW_BITS) & ~word & HIGH_BITS;
     }
 
+    /** Marks the lowest byte of a word that is above nine. Marks above that one may be false. */
+    public static long aboveNine(long word) {
+        return (word | (word + 0x0606060606060606L)) & 0xF0F0F0F0F0F0F0F0L;
+    }
+
     public static boolean isDigit(int character) {
         return character >= '0' && character <= '9';
     }

@@ -58,6 +58,10 @@ public class Cursor {
         return end;
     }
 
+    public final boolean isComplete() {
+        return complete;
+    }
+
     public final void moveTo(int position) {
         this.position = position;
     }

@@ -87,7 +87,7 @@ final class DateTimeParser implements ValueParser {
         long time = Ascii.word(bytes, from + DATE_LENGTH + 1) ^ TIME_OF_DAY;
         long separators = (date & YEAR_AND_MONTH_SEPARATORS) | (time & TIME_OF_DAY_SEPARATORS);
         byte middle = bytes[from + DATE_LENGTH];
-        if ((separators | aboveNine(date) | aboveNine(days) | aboveNine(time)) != 0
+        if ((separators | Ascii.aboveNine(date) | Ascii.aboveNine(days) | Ascii.aboveNine(time)) != 0
                 || (middle != ' ' && middle != 'T')) {
             return false;
         }
@@ -247,11 +247,6 @@ final class DateTimeParser implements ValueParser {
 
     private static long pattern(String text) {
         return Ascii.word(text.getBytes(US_ASCII), 0);
-    }
-
-    /** Not zero if any byte of the word is above nine. */
-    private static long aboveNine(long word) {
-        return (word | (word + 0x0606060606060606L)) & 0xF0F0F0F0F0F0F0F0L;
     }
 
     /** The number in two neighbouring bytes of a word. */

@@ -21,7 +21,7 @@ final class CsvDialect implements Dialect {
             FormatSettings.CSV_DETECT_HEADER,
             FormatSettings.CSV_VARIABLE_COLUMNS,
             FormatSettings.CSV_SKIP_TRAILING_LINES);
-    private static final List<Character> USUAL_DELIMITERS = List.of(';', '\t', '|', ',');
+    private static final List<Character> USUAL_DELIMITERS = List.of(';', '\t', '|');
 
     private final char delimiter;
     private final boolean doubleQuotes;

@@ -239,13 +239,19 @@ public final class DelimitedDecoder extends TextDecoder {
 
     /** What is likely to be wrong with a line that was refused, if it is more than one bad value. */
     private String advice() {
+        String delimiter = dialect.advice(input.bytes(), cells);
         if (stage != Stage.NAMES && hasExpectedCells()) {
+            int first = layout.field(0);
+            if (!delimiter.isEmpty()
+                    && first != NameIndex.ABSENT
+                    && rows.fields().get(first).type().bare().isNumber()) {
+                return delimiter;
+            }
             boolean wordy = IntStream.range(0, cells.size())
                     .allMatch(cell ->
                             cells.start(cell) < cells.end(cell) && Ascii.isLetter(input.bytes()[cells.start(cell)]));
             return firstLine && wordy ? ". If this line is a header, use the WithNames form of the format" : "";
         }
-        String delimiter = dialect.advice(input.bytes(), cells);
         if (!delimiter.isEmpty()) {
             return delimiter;
         }

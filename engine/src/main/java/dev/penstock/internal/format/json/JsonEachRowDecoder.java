@@ -3,7 +3,6 @@ package dev.penstock.internal.format.json;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.NameIndex;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,35 +58,69 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
 
     @Override
     void readRow() {
-        readObject(row);
+        byte[] bytes = input.bytes();
+        int end = input.end();
+        int at = input.position() + 1;
+        JsonKeys.Key previous = row.keys.start();
+        // The expected keys with plain values and no spaces need no cursor. The row's keys are numbered as its fields
+        // are.
+        while (true) {
+            JsonKeys.Key key = previous.follower();
+            if (!key.isAt(bytes, at, end) || key.index() >= row.fields.length || !rows.claim(key.index())) {
+                input.moveTo(at);
+                if (previous != row.keys.start() || !input.takeVisible('}')) {
+                    readMembers(row, previous);
+                }
+                break;
+            }
+            previous = key;
+            int valueEnd = values.readPlain(bytes, at + key.length(), end, key.index());
+            if (valueEnd != JsonValueReader.NOT_PLAIN && bytes[valueEnd] == ',') {
+                at = valueEnd + 1;
+                continue;
+            }
+            if (valueEnd == JsonValueReader.NOT_PLAIN) {
+                input.moveTo(at + key.length());
+                values.read(input, key.index());
+            } else {
+                input.moveTo(valueEnd);
+            }
+            if (!JsonSyntax.more(input, '}')) {
+                break;
+            }
+            at = input.position();
+        }
         rows.endRow();
     }
 
-    private void readObject(Shape shape) {
-        int previous = JsonKeys.START;
-        for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
-            int key = shape.keys.read(input, previous);
-            if (key >= 0 && key < shape.fields.length && rows.claim(shape.fields[key])) {
-                values.read(input, shape.fields[key]);
-                previous = key;
+    /** Reads an object from one of its keys to its end. */
+    private void readMembers(Shape shape, JsonKeys.Key last) {
+        JsonKeys.Key previous = last;
+        do {
+            JsonKeys.Key key = shape.keys.read(input, previous);
+            if (key == null) {
+                rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+                JsonSyntax.skipValue(input);
             } else {
-                readOther(shape, key);
+                readValue(shape, key.index());
+                previous = key;
             }
-        }
+        } while (JsonSyntax.more(input, '}'));
     }
 
-    private void readOther(Shape shape, int key) {
-        if (key == NameIndex.ABSENT) {
-            rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
-        } else if (key < shape.fields.length) {
-            // ClickHouse stops looking at keys once every column has its value.
-            if (!rows.isRowFull()) {
-                throw rows.repeated(shape.fields[key]);
+    private void readValue(Shape shape, int key) {
+        if (key >= shape.fields.length) {
+            Shape inner = shape.inner.get(key - shape.fields.length);
+            if (!JsonSyntax.takeNull(input) && JsonSyntax.open(input, '{', '}')) {
+                readMembers(inner, inner.keys.start());
             }
-        } else if (input.peekVisible() != 'n') {
-            readObject(shape.inner.get(key - shape.fields.length));
-            return;
+        } else if (rows.claim(shape.fields[key])) {
+            values.read(input, shape.fields[key]);
+        } else if (rows.isRowFull()) {
+            // ClickHouse stops looking at keys once every column has its value.
+            JsonSyntax.skipValue(input);
+        } else {
+            throw rows.repeated(shape.fields[key]);
         }
-        JsonSyntax.skipValue(input);
     }
 }

@@ -8,7 +8,6 @@ import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.NameIndex;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
-import dev.penstock.internal.text.ValueReader;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 
@@ -17,18 +16,20 @@ final class JsonFields {
     private static final NameIndex NULL_TEXTS = new NameIndex(List.of("ᴺᵁᴸᴸ", "NULL", "\\N"));
 
     private final Rows rows;
+    private final boolean strings;
     private final JsonSyntax syntax;
-    private final ValueReader[] readers;
+    private final JsonValueReader[] readers;
     private final boolean[] emptyAsDefault;
     private final List<ValueParser> textParsers;
 
     /** In the formats named Strings, each value is a string that holds its plain text. */
     JsonFields(Rows rows, boolean strings, Settings settings, JsonSyntax syntax) {
         this.rows = rows;
+        this.strings = strings;
         this.syntax = syntax;
         List<Type> types = rows.fields().stream().map(InputField::type).toList();
         JsonValues values = new JsonValues(settings, syntax);
-        readers = types.stream().map(values::present).toArray(ValueReader[]::new);
+        readers = types.stream().map(values::present).toArray(JsonValueReader[]::new);
         textParsers = strings
                 ? types.stream()
                         .map(type -> ValueParsers.forInput(type, settings))
@@ -40,6 +41,15 @@ final class JsonFields {
         }
     }
 
+    /** Reads the value of a claimed field if it is plain, as {@link JsonValueReader#readPlain} does. */
+    int readPlain(byte[] bytes, int from, int to, int field) {
+        try {
+            return strings ? JsonValueReader.NOT_PLAIN : readers[field].readPlain(bytes, from, to, rows.column(field));
+        } catch (DataException e) {
+            throw rows.blame(field, e);
+        }
+    }
+
     /** Reads the value of a field that has been claimed. */
     void read(Cursor input, int field) {
         try {
@@ -47,7 +57,7 @@ final class JsonFields {
                 rows.addNull(field);
             } else if (emptyAsDefault[field] && JsonValues.takeEmptyString(input)) {
                 rows.omit(field);
-            } else if (textParsers.isEmpty()) {
+            } else if (!strings) {
                 readers[field].read(input, rows.column(field));
             } else {
                 readText(input, field);

@@ -8,26 +8,27 @@ import dev.penstock.internal.text.NameIndex;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Matches the keys of objects to names. Producers keep their keys in one order, so the key that came next last time is
  * tried first, by comparing whole words of the text with its spelling.
  */
 final class JsonKeys {
-    /** What comes before the first key of an object. */
-    static final int START = -1;
-
     private static final int COMPARED_BYTES = 2 * Long.BYTES;
 
-    /** A key with its quotes and colon. The words hold its first bytes, and the masks say which bytes those are. */
-    private static final class Spelling {
-        final byte[] bytes;
-        final long firstWord;
-        final long firstMask;
-        final long secondWord;
-        final long secondMask;
+    /** A name in its quotes, with its colon. The words hold its first bytes, and the masks say which bytes those are. */
+    static final class Key {
+        private final int index;
+        private final byte[] bytes;
+        private final long firstWord;
+        private final long firstMask;
+        private final long secondWord;
+        private final long secondMask;
+        private Key follower = this;
 
-        Spelling(String name) {
+        private Key(int index, String name) {
+            this.index = index;
             bytes = ('"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + "\":").getBytes(UTF_8);
             byte[] padded = Arrays.copyOf(bytes, COMPARED_BYTES);
             byte[] mask = new byte[COMPARED_BYTES];
@@ -36,6 +37,20 @@ final class JsonKeys {
             firstMask = Ascii.word(mask, 0);
             secondWord = Ascii.word(padded, Long.BYTES);
             secondMask = Ascii.word(mask, Long.BYTES);
+        }
+
+        /** The position of its name. */
+        int index() {
+            return index;
+        }
+
+        int length() {
+            return bytes.length;
+        }
+
+        /** The known key that came after this one last time. */
+        Key follower() {
+            return follower;
         }
 
         boolean isAt(byte[] text, int at, int end) {
@@ -53,45 +68,50 @@ final class JsonKeys {
     private final JsonSyntax syntax;
     private final NameIndex index;
     private final boolean anyCase;
-    private final Spelling[] spellings;
-    private final int[] followers;
+    private final List<Key> keys;
+    private final Key start = new Key(NameIndex.ABSENT, "");
 
     JsonKeys(List<String> names, boolean anyCase, JsonSyntax syntax) {
         this.syntax = syntax;
         this.anyCase = anyCase;
         index = new NameIndex(names);
-        spellings = names.stream().map(Spelling::new).toArray(Spelling[]::new);
-        followers = IntStream.rangeClosed(0, names.size())
-                .map(next -> next % names.size())
-                .toArray();
+        keys = IntStream.range(0, names.size())
+                .mapToObj(i -> new Key(i, names.get(i)))
+                .toList();
+        Key previous = start;
+        for (Key key : keys) {
+            previous.follower = key;
+            previous = key;
+        }
+    }
+
+    /** What comes before the first key of an object. */
+    Key start() {
+        return start;
     }
 
     /**
-     * Reads a key and its colon. An unknown key gives {@link NameIndex#ABSENT}, and is left as the token.
+     * Reads a key and its colon. An unknown key gives null, and is left as the token.
      *
-     * @param previous the known key that came last in this object, or {@link #START}
+     * @param previous the known key that came last in this object
      */
-    int read(Cursor input, int previous) {
+    @Nullable
+    Key read(Cursor input, Key previous) {
         input.peekVisible();
-        int expected = followers[previous + 1];
-        Spelling spelling = spellings[expected];
-        int at = input.position();
-        if (spelling.isAt(input.bytes(), at, input.end())) {
-            input.moveTo(at + spelling.bytes.length);
+        Key expected = previous.follower;
+        if (expected.isAt(input.bytes(), input.position(), input.end())) {
+            input.moveTo(input.position() + expected.length());
             return expected;
         }
-        return lookUp(input, previous);
-    }
-
-    private int lookUp(Cursor input, int previous) {
         syntax.readString(input);
         input.expect(':');
-        int key = anyCase
+        int found = anyCase
                 ? index.findInAnyCase(input.tokenBytes(), input.tokenFrom(), input.tokenTo())
                 : index.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
-        if (key != NameIndex.ABSENT) {
-            followers[previous + 1] = key;
+        if (found == NameIndex.ABSENT) {
+            return null;
         }
-        return key;
+        previous.follower = keys.get(found);
+        return previous.follower;
     }
 }

@@ -38,7 +38,7 @@ abstract class JsonRowsDecoder extends TextDecoder {
         if (next == opening) {
             readRow();
             first = false;
-            return true;
+            return input.position() < input.end() || inArray || !input.isComplete();
         }
         return (next != Cursor.END || inArray) && readPunctuation(next);
     }

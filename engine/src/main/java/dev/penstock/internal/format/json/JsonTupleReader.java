@@ -10,7 +10,6 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.NameIndex;
 import dev.penstock.internal.text.ValueReader;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.TupleType;
@@ -38,15 +37,15 @@ final class JsonTupleReader implements ValueReader {
     public void read(Cursor input, Column column) {
         List<Column> columns = ((TupleColumn) column).elements();
         int row = column.size();
-        int previous = JsonKeys.START;
+        JsonKeys.Key previous = keys.start();
         for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
-            int key = keys.read(input, previous);
-            if (key == NameIndex.ABSENT) {
+            JsonKeys.Key key = keys.read(input, previous);
+            if (key == null) {
                 skipUnknown(input);
-            } else if (columns.get(key).size() > row) {
-                throw error(key, "is given twice");
+            } else if (columns.get(key.index()).size() > row) {
+                throw error(key.index(), "is given twice");
             } else {
-                elements.get(key).read(input, columns.get(key));
+                elements.get(key.index()).read(input, columns.get(key.index()));
                 previous = key;
             }
         }

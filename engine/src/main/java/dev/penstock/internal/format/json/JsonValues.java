@@ -9,7 +9,6 @@ import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.column.LongColumn;
-import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.setting.FormatSettings;
@@ -21,7 +20,6 @@ import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.text.ValueReader;
 import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
@@ -31,7 +29,6 @@ import java.util.function.Consumer;
 
 /** Makes the readers of JSON values for one decoder. */
 final class JsonValues {
-    private static final int SAFE_DIGITS = 18;
 
     private final Settings settings;
     private final JsonSyntax syntax;
@@ -41,15 +38,16 @@ final class JsonValues {
         this.syntax = syntax;
     }
 
-    /** Reads a value that is not {@code null}. */
-    ValueReader present(Type type) {
-        ValueReader bare = bare(type.bare());
-        return type.isNullable() ? (input, column) -> bare.read(input, ((NullableColumn) column).values()) : bare;
+    JsonValueReader present(Type type) {
+        Type bare = type.bare();
+        boolean plainText = !bare.isContainer() && bare.kind() != Kind.BOOL && !takesEmptyAsDefault(type);
+        return new JsonValueReader(
+                bare, plainText ? orBool(bare, ValueParsers.forInput(bare, settings)) : null, general(bare));
     }
 
     /** Whether an empty string counts as a value that was left out. */
     boolean takesEmptyAsDefault(Type type) {
-        return settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT) && type.kind() != Kind.STRING;
+        return settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT) && type.bare().kind() != Kind.STRING;
     }
 
     static boolean takeEmptyString(Cursor input) {
@@ -61,7 +59,7 @@ final class JsonValues {
     }
 
     private ValueReader element(Type type) {
-        ValueReader present = present(type);
+        JsonValueReader present = present(type);
         Consumer<Column> nullValue = ValueParsers.forNull(type, settings);
         boolean emptyAsDefault = takesEmptyAsDefault(type);
         Object defaultValue = Defaults.of(type);
@@ -76,11 +74,11 @@ final class JsonValues {
         };
     }
 
-    private ValueReader bare(Type type) {
+    private ValueReader general(Type type) {
         return switch (type.kind()) {
             case STRING -> string();
             case BOOL -> JsonValues::readBool;
-            case INTEGER -> integer((IntegerType) type);
+
             case ARRAY -> array((ArrayType) type);
             case MAP -> map((MapType) type);
             case TUPLE -> tuple((TupleType) type);
@@ -108,31 +106,6 @@ final class JsonValues {
     private ValueParser orBool(Type type, ValueParser parser) {
         boolean takesBools = type.kind() == Kind.INTEGER || type.kind() == Kind.FLOAT;
         return takesBools && settings.get(FormatSettings.JSON_BOOLS_AS_NUMBERS) ? ValueParsers.orBool(parser) : parser;
-    }
-
-    /** Reads a short run of plain digits in one pass, and leaves all else to the common parser. */
-    private ValueReader integer(IntegerType type) {
-        ValueReader general = scalar(type);
-        long maximum = type.maximum().min(IntegerType.INT64.maximum()).longValue();
-        return (input, column) -> {
-            byte[] bytes = input.bytes();
-            int from = input.position();
-            int to = from + Math.min(input.end() - from, SAFE_DIGITS + 1);
-            long value = 0;
-            for (int at = from; at < to; at++) {
-                int next = bytes[at];
-                if (Ascii.isDigit(next)) {
-                    value = value * 10 + (next - '0');
-                } else if (at > from && value <= maximum && (next == ',' || !Cursor.isTokenCharacter(next))) {
-                    ((LongColumn) column).add(value);
-                    input.moveTo(at);
-                    return;
-                } else {
-                    break;
-                }
-            }
-            general.read(input, column);
-        };
     }
 
     private static void readBool(Cursor input, Column column) {
