@@ -1,4 +1,35 @@
 package dev.penstock.internal.statement;
 
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.SettingsClause;
+import org.jspecify.annotations.Nullable;
+
 /** What SET and USE leave behind for later statements. It serves one statement at a time. */
-public final class Session {}
+public final class Session {
+    private Settings settings = QuerySettings.defaults();
+    private String database = Database.DEFAULT;
+    private @Nullable String requestedDatabase;
+
+    Settings settings() {
+        return settings;
+    }
+
+    void set(SettingsClause changes) {
+        settings = settings.with(changes.texts());
+    }
+
+    /** Clients name their database in every request, so that only overrides a USE when it changes. */
+    String database(@Nullable String requested) {
+        if (requested != null && !requested.equals(requestedDatabase)) {
+            database = requested;
+        }
+        requestedDatabase = requested;
+        return database;
+    }
+
+    void use(String database) {
+        this.database = database;
+    }
+}

@@ -1,5 +1,6 @@
 package dev.penstock.internal.text;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 
@@ -7,4 +8,11 @@ import dev.penstock.internal.column.Column;
 public interface ValuePrinter {
     /** Writes the text as a piece of the output's current value, and does not end that value. */
     void print(Column column, int row, BytesColumn output);
+
+    default Bytes toBytes(Column column, int row) {
+        BytesColumn output = new BytesColumn();
+        print(column, row, output);
+        output.endValue();
+        return output.get(0);
+    }
 }

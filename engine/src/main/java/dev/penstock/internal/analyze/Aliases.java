@@ -1,0 +1,49 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.error.ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS;
+
+import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.type.Quoting;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The aliases of one SELECT. Each is visible in all of its clauses, also before it is given, and hides a column. */
+final class Aliases {
+    /** An alias given inside a lambda may use that lambda's parameters. */
+    record Alias(Expression expression, boolean isInLambda) {}
+
+    private final Map<String, Alias> byName = new HashMap<>();
+
+    Aliases(Stream<Expression> expressions) {
+        expressions.forEach(expression -> collect(expression, false));
+    }
+
+    private void collect(Expression expression, boolean isInLambda) {
+        if (expression instanceof Aliased aliased) {
+            Alias earlier = byName.putIfAbsent(aliased.alias(), new Alias(aliased.expression(), isInLambda));
+            if (earlier != null
+                    && !ExpressionPrinter.oneLine(earlier.expression())
+                            .equals(ExpressionPrinter.oneLine(aliased.expression()))) {
+                throw aliased.place()
+                        .error(
+                                MULTIPLE_EXPRESSIONS_FOR_ALIAS,
+                                "Two different expressions have the alias " + Quoting.name(aliased.alias()));
+            }
+        }
+        expression.children().forEach(child -> collect(child, isInLambda || expression instanceof Arrow));
+    }
+
+    Optional<Alias> find(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    Set<String> names() {
+        return byName.keySet();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.penstock.internal.catalog;
+
+import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.store.Entry;
+
+/** Values to and from the text of entries. */
+public final class Codec {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private Codec() {}
+
+    public static String encode(Object value) {
+        try {
+            return JSON.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    public static <T> T decode(Entry entry, Class<T> type) {
+        try {
+            return JSON.readValue(entry.value(), type);
+        } catch (JsonProcessingException e) {
+            throw new PenstockException(
+                    CORRUPTED_DATA,
+                    "The store's entry " + entry.path() + " cannot be read: " + e.getOriginalMessage(),
+                    e);
+        }
+    }
+}

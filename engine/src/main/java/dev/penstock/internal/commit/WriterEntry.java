@@ -1,0 +1,65 @@
+package dev.penstock.internal.commit;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.store.MetaStore;
+import dev.penstock.internal.store.Operation;
+import dev.penstock.internal.store.Outcome;
+import java.util.List;
+
+/**
+ * The entry that holds this writer's last commit id. Every commit moves it under a version check, so after the entry
+ * has been bumped, no commit that was sent before can still land.
+ */
+final class WriterEntry {
+    private static final String PATH = "/writers/local";
+    private static final int MAXIMUM_ATTEMPTS = 3;
+
+    private final MetaStore store;
+    private long version = Operation.ABSENT;
+    private long lastCommit;
+
+    WriterEntry(MetaStore store) {
+        this.store = store;
+        read();
+    }
+
+    long lastCommit() {
+        return lastCommit;
+    }
+
+    Operation next() {
+        return new Operation.Put(PATH, version, Long.toString(lastCommit + 1));
+    }
+
+    void advanced() {
+        version++;
+        lastCommit++;
+    }
+
+    /** Afterwards {@link #lastCommit()} is final: a commit in flight has either landed, or never will. */
+    void bump() {
+        Exception cause = null;
+        for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
+            read();
+            Outcome outcome = store.commit(List.of(new Operation.Put(PATH, version, Long.toString(lastCommit))));
+            if (outcome instanceof Outcome.Applied) {
+                version++;
+                return;
+            }
+            cause = outcome instanceof Outcome.InDoubt doubt ? doubt.cause() : cause;
+        }
+        throw new PenstockException(
+                CANNOT_WRITE_TO_FILE,
+                "The store takes no writes" + (cause == null ? "" : ": " + cause.getMessage()),
+                cause);
+    }
+
+    private void read() {
+        store.read(PATH).ifPresent(entry -> {
+            version = entry.version();
+            lastCommit = Long.parseLong(entry.value());
+        });
+    }
+}

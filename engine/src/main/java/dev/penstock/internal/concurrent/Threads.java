@@ -1,0 +1,36 @@
+package dev.penstock.internal.concurrent;
+
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+public final class Threads {
+    private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
+
+    /** Enough to analyze a statement of the greatest depth, and for DuckDB to plan it on the same stack. */
+    private static final long STACK_BYTES = 16L << 20;
+
+    private Threads() {}
+
+    public static Thread daemon(String name, Runnable task) {
+        Thread thread = new Thread(null, task, name, STACK_BYTES);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Runs a task again and again until the executor is shut down. A run that fails does not end the series. */
+    public static void repeat(ScheduledExecutorService executor, Duration pause, Runnable task) {
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | OutOfMemoryError e) {
+                LOG.error("Background work failed, and will be tried again", e);
+            }
+        };
+        Future<?> unused =
+                executor.scheduleWithFixedDelay(guarded, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+    }
+}

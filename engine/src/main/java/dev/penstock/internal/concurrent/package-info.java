@@ -1,0 +1,5 @@
+/** How the engine makes its threads. */
+@NullMarked
+package dev.penstock.internal.concurrent;
+
+import org.jspecify.annotations.NullMarked;

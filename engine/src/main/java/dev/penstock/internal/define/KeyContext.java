@@ -1,0 +1,53 @@
+package dev.penstock.internal.define;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.analyze.Context;
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.TableName;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The context of a key, whose value must follow from the row alone: every merge computes it again. */
+record KeyContext(Context statement) implements Context {
+    static PenstockException notDeterministic() {
+        return new PenstockException(
+                BAD_ARGUMENTS,
+                "A sorting or partition key must depend on the row alone, not on time, chance or other tables");
+    }
+
+    @Override
+    public Instant now() {
+        throw notDeterministic();
+    }
+
+    @Override
+    public String currentDatabase() {
+        throw notDeterministic();
+    }
+
+    @Override
+    public Input open(TableName table, boolean isFinal) {
+        throw notDeterministic();
+    }
+
+    @Override
+    public Context with(SettingsClause settings) {
+        throw notDeterministic();
+    }
+
+    @Override
+    public Settings settings() {
+        return QuerySettings.defaults();
+    }
+
+    @Override
+    public @Nullable Object evaluate(Term term) {
+        return statement.evaluate(term);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.penstock.internal.disk;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The directory of one node, locked for as long as this is open. It records which store it belongs to and that store's
+ * last commit, because with any other store its parts would look like orphans.
+ */
+public final class DataDirectory implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
+    private static final int FORMAT_VERSION = 1;
+
+    private final Path root;
+    private final Disk disk;
+    private final FileChannel lock;
+    private final PartFiles parts;
+    private final Properties identity = new Properties();
+
+    public DataDirectory(Path path, Disk disk) {
+        this.root = path.toAbsolutePath().normalize();
+        this.disk = disk;
+        this.parts = new PartFiles(root.resolve("parts"), disk);
+        try {
+            Files.createDirectories(root);
+            lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        } catch (IOException e) {
+            throw unwritable(root, e);
+        }
+        try {
+            takeLock();
+            readIdentity();
+            Files.createDirectories(parts.root());
+            clearSpill();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e instanceof PenstockException refusal ? refusal : unwritable(root, e);
+        }
+    }
+
+    private void takeLock() throws IOException {
+        try {
+            if (lock.tryLock() != null) {
+                return;
+            }
+        } catch (OverlappingFileLockException e) {
+            LOG.debug("This process holds the lock itself", e);
+        }
+        throw new PenstockException(
+                CANNOT_OPEN_FILE, "Another Penstock is using " + root + ". Stop it, or choose another data directory");
+    }
+
+    private void readIdentity() throws IOException {
+        if (!Files.exists(identityFile())) {
+            return;
+        }
+        try (InputStream input = Files.newInputStream(identityFile())) {
+            identity.load(input);
+        }
+        String format = identity.getProperty("format", "unknown");
+        if (!format.equals(Integer.toString(FORMAT_VERSION))) {
+            throw new PenstockException(
+                    UNKNOWN_FORMAT_VERSION,
+                    "%s is in format %s, and this Penstock reads format %d. Use the newer release that wrote it"
+                            .formatted(root, format, FORMAT_VERSION));
+        }
+    }
+
+    private void clearSpill() throws IOException {
+        Files.createDirectories(spillDirectory());
+        try (Stream<Path> files = Files.list(spillDirectory())) {
+            for (Path file : files.filter(
+                            file -> String.valueOf(file.getFileName()).startsWith("duckdb_temp"))
+                    .toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    public PartFiles parts() {
+        return parts;
+    }
+
+    public Path storeFile() {
+        return root.resolve("store.sqlite");
+    }
+
+    public Path spillDirectory() {
+        return root.resolve("spill");
+    }
+
+    /** Refuses a store that is not the one, or not as recent as the one, that this directory was last used with. */
+    public void requireStore(Optional<UUID> store, long lastCommit) {
+        String expected = identity.getProperty("store");
+        if (expected == null) {
+            if (!parts.list().isEmpty()) {
+                throw mismatch("holds parts, but its file " + identityFile().getFileName() + " is missing");
+            }
+        } else if (!store.map(UUID::toString).equals(Optional.of(expected))) {
+            throw mismatch("belongs to store " + expected + ", but the store is "
+                    + store.map(UUID::toString).orElse("empty"));
+        } else if (recordedCommit() > lastCommit) {
+            throw mismatch("has seen commit " + recordedCommit() + ", but the store ends at commit " + lastCommit);
+        }
+    }
+
+    /** Binds a new directory to its store, durably. */
+    public void adoptStore(UUID store) {
+        if (!identity.isEmpty()) {
+            return;
+        }
+        Path unfinished = root.resolve("identity.new");
+        try {
+            disk.write(
+                    unfinished,
+                    "format=%s\nstore=%s\n".formatted(FORMAT_VERSION, store).getBytes(UTF_8));
+            disk.sync(unfinished);
+            disk.rename(unfinished, identityFile());
+            disk.sync(root);
+            if (root.getParent() != null) {
+                disk.sync(root.getParent());
+            }
+        } catch (IOException e) {
+            throw unwritable(root, e);
+        }
+    }
+
+    /** Not synced: after a power cut the record may be behind the store, which is harmless, but it is never ahead. */
+    public void recordCommit(long commit) {
+        try {
+            disk.write(
+                    commitFile(), String.format(Locale.ROOT, "%019d\n", commit).getBytes(UTF_8));
+        } catch (IOException e) {
+            LOG.warn("Cannot write {}: {}", commitFile(), e.toString());
+        }
+    }
+
+    private long recordedCommit() {
+        try {
+            String text = Files.exists(commitFile())
+                    ? Files.readString(commitFile(), ISO_8859_1).strip()
+                    : "";
+            return text.matches("[0-9]{19}") ? Long.parseLong(text) : 0;
+        } catch (IOException e) {
+            throw unwritable(commitFile(), e);
+        }
+    }
+
+    private Path identityFile() {
+        return root.resolve("identity");
+    }
+
+    private Path commitFile() {
+        return root.resolve("last-commit");
+    }
+
+    private PenstockException mismatch(String problem) {
+        return new PenstockException(
+                CORRUPTED_DATA,
+                "The data directory " + root + " " + problem
+                        + ". Nothing was deleted. Restore the directory and its store from the same backup");
+    }
+
+    static PenstockException unwritable(Path path, Exception cause) {
+        return new PenstockException(CANNOT_WRITE_TO_FILE, "Cannot use " + path + ": " + cause, cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            lock.close();
+        } catch (IOException e) {
+            throw unwritable(root, e);
+        }
+    }
+}

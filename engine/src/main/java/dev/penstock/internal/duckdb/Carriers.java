@@ -1,0 +1,200 @@
+package dev.penstock.internal.duckdb;
+
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.duckdb.DuckDBColumnType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings values of any type to Java functions and back. Those take few of DuckDB's types, so the rest travel as
+ * numbers or as text, and containers as JSON whose leaves are all text.
+ */
+final class Carriers {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private Carriers() {}
+
+    static DuckDBColumnType of(Type type) {
+        return switch (type.kind()) {
+            case INTEGER -> type == UINT64 ? DuckDBColumnType.UBIGINT : DuckDBColumnType.BIGINT;
+            case NOTHING, BOOL, IPV4, ENUM, INTERVAL, DATE, DATE32, DATE_TIME, DATE_TIME64 -> DuckDBColumnType.BIGINT;
+            case FLOAT -> DuckDBColumnType.DOUBLE;
+            case DECIMAL, STRING, FIXED_STRING, UUID, IPV6, ARRAY, MAP, TUPLE -> DuckDBColumnType.VARCHAR;
+            case NULLABLE, LOW_CARDINALITY -> of(type.bare());
+        };
+    }
+
+    static String toCarrier(Type wrapped, String sql) {
+        Type type = wrapped.bare();
+        String carried = switch (type.kind()) {
+            case DATE, DATE32 -> "(" + sql + " - DATE '1970-01-01')";
+            case DATE_TIME, DATE_TIME64 ->
+                "(%s(%s) // %s)"
+                        .formatted(
+                                SqlTypes.hasNanoseconds((ZonedType) type) ? "epoch_ns" : "epoch_us",
+                                sql,
+                                SqlTypes.unitsPerTick((ZonedType) type));
+            case IPV6 -> "hex(" + sql + ")";
+            case ARRAY, MAP, TUPLE ->
+                "to_json(" + mapLeaves(type, sql, (leaf, value) -> "CAST(" + toCarrier(leaf, value) + " AS VARCHAR)")
+                        + ")";
+            default -> sql;
+        };
+        return "CAST(" + carried + " AS " + of(type).name() + ")";
+    }
+
+    static String fromCarrier(Type wrapped, String sql) {
+        Type type = wrapped.bare();
+        String carried = "CAST(" + sql + " AS " + of(type).name() + ")";
+        String value = switch (type.kind()) {
+            case DATE, DATE32 -> "DATE '1970-01-01' + CAST(" + carried + " AS INTEGER)";
+            case DATE_TIME, DATE_TIME64 ->
+                "%s(%s * %s)"
+                        .formatted(
+                                SqlTypes.hasNanoseconds((ZonedType) type) ? "make_timestamp_ns" : "make_timestamp",
+                                carried,
+                                SqlTypes.unitsPerTick((ZonedType) type));
+            case IPV6 -> "unhex(" + carried + ")";
+            case ARRAY, MAP, TUPLE ->
+                mapLeaves(
+                        type,
+                        "CAST(CAST(" + carried + " AS JSON) AS " + withTextLeaves(type) + ")",
+                        Carriers::fromCarrier);
+            default -> carried;
+        };
+        return "CAST(" + value + " AS " + SqlTypes.of(type) + ")";
+    }
+
+    static String toText(Type wrapped, Object value) {
+        Type type = wrapped.bare();
+        return switch (type.kind()) {
+            case INTEGER -> ((IntegerType) type).numberOf((Long) value).toString();
+            case DECIMAL -> new BigDecimal((BigInteger) value, ((DecimalType) type).scale()).toPlainString();
+            case STRING, FIXED_STRING -> StrayBytes.toText((Bytes) value);
+            case UUID -> new UUID(high(value), ((BigInteger) value).longValue()).toString();
+            case IPV6 ->
+                HexFormat.of().toHexDigits(high(value)) + HexFormat.of().toHexDigits(((BigInteger) value).longValue());
+            case ARRAY, MAP, TUPLE -> toJson(type, value).toString();
+            default -> value.toString();
+        };
+    }
+
+    static Object fromText(Type wrapped, String text) {
+        Type type = wrapped.bare();
+        return switch (type.kind()) {
+            case FLOAT -> Double.valueOf(text.replace("inf", "Infinity").replace("nan", "NaN"));
+            case DECIMAL ->
+                new BigDecimal(text)
+                        .setScale(((DecimalType) type).scale(), RoundingMode.UNNECESSARY)
+                        .unscaledValue();
+            case STRING, FIXED_STRING -> StrayBytes.fromText(text);
+            case UUID, IPV6 -> new BigInteger(HexFormat.of().parseHex(text.replace("-", "")));
+            case ARRAY, MAP, TUPLE -> requireNonNull(fromJson(type, parseJson(text)));
+            default -> (Object) (type == UINT64 ? Long.parseUnsignedLong(text) : Long.parseLong(text));
+        };
+    }
+
+    private static long high(Object wide) {
+        return ((BigInteger) wide).shiftRight(Long.SIZE).longValue();
+    }
+
+    private static String mapLeaves(Type type, String sql, BiFunction<Type, String, String> leaf) {
+        if (!type.isContainer()) {
+            return leaf.apply(type, sql);
+        }
+        String parameter = TermWriter.name(Variable.fresh(type));
+        if (type instanceof TupleType tuple) {
+            List<String> names = SqlTypes.elementNames(tuple);
+            String elements = IntStream.range(0, names.size())
+                    .mapToObj(i -> SqlTypes.quote(names.get(i)) + " := "
+                            + mapLeaves(
+                                    tuple.elements().get(i),
+                                    "struct_extract_at(" + parameter + ", " + (i + 1) + ")",
+                                    leaf))
+                    .collect(joining(", "));
+            return "invoke(lambda %s: struct_pack(%s), %s)".formatted(parameter, elements, sql);
+        }
+        return "list_transform(%s, lambda %s: %s)"
+                .formatted(sql, parameter, mapLeaves(elementOf(type), parameter, leaf));
+    }
+
+    private static String withTextLeaves(Type type) {
+        if (type instanceof TupleType tuple) {
+            return SqlTypes.struct(tuple, Carriers::withTextLeaves);
+        }
+        return type.isContainer() ? withTextLeaves(elementOf(type)) + "[]" : "VARCHAR";
+    }
+
+    private static JsonNode toJson(Type type, @Nullable Object value) {
+        JsonNodeFactory nodes = JSON.getNodeFactory();
+        if (!(value instanceof List<?> values)) {
+            return value == null ? nodes.nullNode() : nodes.textNode(toText(type, value));
+        }
+        if (type instanceof TupleType tuple) {
+            List<String> names = SqlTypes.elementNames(tuple);
+            ObjectNode object = nodes.objectNode();
+            for (int i = 0; i < names.size(); i++) {
+                object.set(names.get(i), toJson(tuple.elements().get(i), values.get(i)));
+            }
+            return object;
+        }
+        return nodes.arrayNode()
+                .addAll(values.stream()
+                        .map(element -> toJson(elementOf(type), element))
+                        .toList());
+    }
+
+    private static @Nullable Object fromJson(Type type, JsonNode node) {
+        if (node.isNull()) {
+            return Defaults.of(type);
+        }
+        if (!type.isContainer()) {
+            return fromText(type, node.textValue());
+        }
+        List<@Nullable Object> values = new ArrayList<>();
+        for (JsonNode child : node) {
+            values.add(fromJson(
+                    type instanceof TupleType tuple ? tuple.elements().get(values.size()) : elementOf(type), child));
+        }
+        return values;
+    }
+
+    private static JsonNode parseJson(String text) {
+        try {
+            return JSON.readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Type elementOf(Type container) {
+        return container instanceof MapType map ? map.entry() : ((ArrayType) container).element();
+    }
+}

@@ -1,0 +1,13 @@
+package dev.penstock.internal.duckdb;
+
+import dev.penstock.internal.column.Block;
+import java.util.Optional;
+
+/** The rows of a plan, computed as they are asked for. */
+public interface Cursor extends AutoCloseable {
+    /** The next rows, or nothing at the end. The block is full once it has at least the given number. */
+    Optional<Block> next(long maximumRows);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,165 @@
+package dev.penstock.internal.duckdb;
+
+import static dev.penstock.internal.error.ErrorCode.TOO_BIG_AST;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Aggregate;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.BlockScan;
+import dev.penstock.internal.plan.Relation.Concatenate;
+import dev.penstock.internal.plan.Relation.Distinct;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Relation.FirstOfGroup;
+import dev.penstock.internal.plan.Relation.Limit;
+import dev.penstock.internal.plan.Relation.Numbers;
+import dev.penstock.internal.plan.Relation.PartScan;
+import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.Sort;
+import dev.penstock.internal.plan.Relation.SortKey;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Kind;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Writes relations as DuckDB SQL. Every relation is a whole SELECT, with a column for each of its variables. */
+final class RelationWriter {
+    private static final int MAXIMUM_SQL_CHARACTERS = 32 << 20;
+
+    private final Inputs inputs;
+    private final TermWriter terms;
+
+    RelationWriter(Inputs inputs) {
+        this.inputs = inputs;
+        this.terms = new TermWriter(this, inputs);
+    }
+
+    static String bounded(String sql) {
+        if (sql.length() > MAXIMUM_SQL_CHARACTERS) {
+            throw new PenstockException(TOO_BIG_AST, "The query is too large to execute. Split it into subqueries");
+        }
+        return sql;
+    }
+
+    /** The plan's outputs, under the given names. */
+    String write(Plan plan, List<String> storedNames) {
+        List<Variable> variables = plan.variables();
+        return select(IntStream.range(0, variables.size())
+                        .mapToObj(i -> "CAST(%s AS %s) AS %s"
+                                .formatted(
+                                        TermWriter.name(variables.get(i)),
+                                        SqlTypes.of(variables.get(i).type()),
+                                        SqlTypes.quote(storedNames.get(i)))))
+                + from(plan.relation());
+    }
+
+    String write(Relation relation) {
+        if (relation instanceof BlockScan scan) {
+            return scan.variables().isEmpty()
+                    ? "SELECT 0 FROM range(" + scan.block().rowCount() + ")"
+                    : "SELECT * FROM " + inputs.register(scan);
+        }
+        if (relation instanceof PartScan scan) {
+            return parts(scan);
+        }
+        if (relation instanceof Numbers numbers) {
+            return "SELECT CAST(range AS UBIGINT) + %s AS %s FROM range(%s)"
+                    .formatted(
+                            SqlLiterals.of(UINT64, numbers.first()),
+                            TermWriter.name(numbers.variable()),
+                            numbers.count());
+        }
+        if (relation instanceof Filter filter) {
+            return "SELECT *" + from(filter.input()) + " WHERE " + terms.condition(filter.condition());
+        }
+        if (relation instanceof Project project) {
+            return select(project.assignments().stream().map(this::assignment)) + from(project.input());
+        }
+        if (relation instanceof Aggregate aggregate) {
+            String keys = IntStream.rangeClosed(1, aggregate.keys().size())
+                    .mapToObj(Integer::toString)
+                    .collect(joining(", "));
+            return select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
+                            .map(this::assignment))
+                    + from(aggregate.input()) + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
+        }
+        if (relation instanceof Distinct distinct) {
+            return "SELECT DISTINCT *" + from(distinct.input());
+        }
+        if (relation instanceof FirstOfGroup first) {
+            String groups = first.keys().isEmpty()
+                    ? ""
+                    : first.keys().stream().map(terms::value).collect(joining(", ", "PARTITION BY ", ""));
+            return "SELECT *" + from(first.input()) + " QUALIFY row_number() OVER (" + groups + orderBy(first.order())
+                    + ") = 1";
+        }
+        if (relation instanceof Sort sort) {
+            return "SELECT *" + from(sort.input()) + orderBy(sort.keys());
+        }
+        if (relation instanceof Limit limit) {
+            String input = limit.input() instanceof Sort ? write(limit.input()) : "SELECT *" + from(limit.input());
+            return input
+                    + (limit.count().isPresent() ? " LIMIT " + limit.count().getAsLong() : "") + " OFFSET "
+                    + limit.offset();
+        }
+        return ((Concatenate) relation)
+                .inputs().stream().map(input -> "(" + write(input) + ")").collect(joining(" UNION ALL "));
+    }
+
+    private String parts(PartScan scan) {
+        List<String> names =
+                SqlTypes.storedNames(scan.fields().stream().map(Field::name).toList());
+        Map<Variable, String> columns = new LinkedHashMap<>();
+        scan.variables().forEach((index, variable) -> columns.put(variable, SqlTypes.quote(names.get(index))));
+        if (scan.sequence() != null) {
+            columns.put(scan.sequence(), "(CAST(file_index AS BIGINT) << 40) + file_row_number");
+        }
+        if (scan.files().isEmpty()) {
+            return select(columns.keySet().stream()
+                            .map(variable -> assignment(new Assignment(variable, Constant.defaultOf(variable.type())))))
+                    + " WHERE false";
+        }
+        String files = scan.files().stream()
+                .map(file -> SqlLiterals.string(file.toString()))
+                .collect(joining(", "));
+        return select(columns.entrySet().stream()
+                        .map(column -> column.getValue() + " AS " + TermWriter.name(column.getKey())))
+                + " FROM read_parquet([" + files + "], hive_partitioning = false)";
+    }
+
+    private String orderBy(List<SortKey> keys) {
+        List<String> orderings = new ArrayList<>();
+        for (SortKey key : keys) {
+            String value = terms.value(key.term());
+            String nulls = key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
+            // ClickHouse puts nan next to NULL, whichever way the rest goes. To DuckDB it is the largest number.
+            if (key.term().type().bare().kind() == Kind.FLOAT && key.descending() != key.nullsFirst()) {
+                orderings.add("isnan(" + value + ")" + (key.nullsFirst() ? " DESC" : "") + nulls);
+            }
+            orderings.add(value + (key.descending() ? " DESC" : "") + nulls);
+        }
+        return orderings.isEmpty() ? "" : " ORDER BY " + String.join(", ", orderings);
+    }
+
+    private String assignment(Assignment assignment) {
+        return terms.value(assignment.term()) + " AS " + TermWriter.name(assignment.variable());
+    }
+
+    private String from(Relation input) {
+        return " FROM (" + bounded(write(input)) + ")";
+    }
+
+    private static String select(Stream<String> columns) {
+        String list = columns.collect(joining(", "));
+        return "SELECT " + (list.isEmpty() ? "0" : list);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.penstock.internal.duckdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.BytesColumn;
+
+/**
+ * Lets any bytes pass through DuckDB's VARCHAR, which must be UTF-8. Valid text stays as it is. A byte that is not
+ * part of a valid character becomes the code point U+10FF00 plus its value, in a private-use range. Where that range
+ * occurs in the text itself, its four bytes count as stray.
+ */
+final class StrayBytes {
+    private static final byte LEAD = (byte) 0xF4;
+    private static final byte SECOND = (byte) 0x8F;
+
+    private StrayBytes() {}
+
+    static boolean isAscii(byte[] bytes, int from, int to) {
+        int bits = 0;
+        for (int i = from; i < to; i++) {
+            bits |= bytes[i];
+        }
+        return bits >= 0;
+    }
+
+    /** Writes one whole value. */
+    static void escape(byte[] bytes, int from, int to, BytesColumn output) {
+        int pending = from;
+        for (int i = from; i < to; ) {
+            int length = bytes[i] >= 0 ? 1 : characterLength(bytes, i, to);
+            if (length == 0) {
+                output.write(bytes, pending, i);
+                output.write(LEAD);
+                output.write(SECOND);
+                output.write((byte) (0xBC | (bytes[i] >> 6 & 3)));
+                output.write((byte) (0x80 | (bytes[i] & 0x3F)));
+                pending = ++i;
+            }
+            i += length;
+        }
+        output.add(bytes, pending, to);
+    }
+
+    /** Writes one whole value. */
+    static void unescape(byte[] bytes, int from, int to, BytesColumn output) {
+        int pending = from;
+        for (int i = from; i < to; i++) {
+            if (isEscape(bytes, i, to)) {
+                output.write(bytes, pending, i);
+                output.write((byte) (bytes[i + 2] << 6 | (bytes[i + 3] & 0x3F)));
+                pending = i + 4;
+            }
+        }
+        output.add(bytes, pending, to);
+    }
+
+    static String toText(Bytes value) {
+        if (isAscii(value.array(), 0, value.length())) {
+            return value.toString();
+        }
+        BytesColumn escaped = new BytesColumn();
+        escape(value.array(), 0, value.length(), escaped);
+        return escaped.get(0).toString();
+    }
+
+    static Bytes fromText(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        if (bytes.length == text.length()) {
+            return new Bytes(bytes);
+        }
+        BytesColumn value = new BytesColumn();
+        unescape(bytes, 0, bytes.length, value);
+        return value.get(0);
+    }
+
+    private static boolean isEscape(byte[] bytes, int at, int to) {
+        return bytes[at] == LEAD && at + 3 < to && bytes[at + 1] == SECOND && (bytes[at + 2] & 0xFE) == 0xBE;
+    }
+
+    /** The length of the character that starts with a byte beyond ASCII, or 0 if that byte is stray. */
+    private static int characterLength(byte[] bytes, int at, int to) {
+        int lead = bytes[at] & 0xFF;
+        int length = lead < 0xC2 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+        if (length == 0 || at + length > to || isEscape(bytes, at, to)) {
+            return 0;
+        }
+        // The second byte rules out overlong forms, surrogates and code points beyond U+10FFFF.
+        int second = bytes[at + 1] & 0xFF;
+        int lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+        int highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+        boolean valid = second >= lowest && second <= highest;
+        for (int i = 2; i < length; i++) {
+            valid &= (bytes[at + i] & 0xC0) == 0x80;
+        }
+        return valid ? length : 0;
+    }
+}

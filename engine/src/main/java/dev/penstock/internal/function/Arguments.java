@@ -1,0 +1,119 @@
+package dev.penstock.internal.function;
+
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One call, as its {@link Binder} sees it. A term from here may be used many times. */
+public final class Arguments {
+    private final Functions functions;
+    private final String name;
+    private final List<Term> terms;
+    private final Extras extras;
+
+    /**
+     * What only some calls have.
+     *
+     * @param filter the rows that an aggregate takes
+     */
+    record Extras(
+            @Nullable LambdaArgument lambda,
+            List<Term> parameters,
+            @Nullable Term filter) {}
+
+    Arguments(Functions functions, String name, List<Term> terms, Extras extras) {
+        this.functions = functions;
+        this.name = name;
+        this.terms = terms;
+        this.extras = extras;
+    }
+
+    public int count() {
+        return terms.size();
+    }
+
+    public Term get(int index) {
+        return terms.get(index);
+    }
+
+    public Type type(int index) {
+        return get(index).type();
+    }
+
+    public List<Term> all() {
+        return terms;
+    }
+
+    public List<Type> types() {
+        return terms.stream().map(Term::type).toList();
+    }
+
+    public Optional<LambdaArgument> lambda() {
+        return Optional.ofNullable(extras.lambda());
+    }
+
+    public List<Term> parameters() {
+        return extras.parameters();
+    }
+
+    public Environment environment() {
+        return functions.environment();
+    }
+
+    /** The value of a term that the function needs to be constant. */
+    public Object constant(Term term) {
+        Object value = term.traits().isConstant() ? environment().evaluate(term) : null;
+        if (value == null) {
+            throw new PenstockException(
+                    ILLEGAL_COLUMN,
+                    "Function " + name + " needs a constant, not a column or NULL, for its " + term.type()
+                            + " argument");
+        }
+        return value;
+    }
+
+    public String constantText(int index) {
+        return constant(get(index)).toString();
+    }
+
+    public long constantLong(int index) {
+        return (Long) constant(get(index));
+    }
+
+    /** Calls another function, with all the rules that hold for a user's call. */
+    public Term call(String function, Term... arguments) {
+        return functions.call(function, List.of(arguments));
+    }
+
+    public Term call(String function, List<Term> arguments) {
+        return functions.call(function, arguments);
+    }
+
+    /** SQL with aggregates in it, each followed by {@code {filter}}. It may be NULL where it takes no rows. */
+    public Term aggregate(Type type, String sql, Term... operands) {
+        List<Term> all = new ArrayList<>(List.of(operands));
+        String clause = "";
+        if (extras.filter() != null) {
+            clause = "FILTER (WHERE {" + all.size() + "?})";
+            all.add(extras.filter());
+        }
+        // An aggregate is no constant, even if its operands are.
+        return new Template(type, Template.Form.VOLATILE, sql.replace("{filter}", clause), List.copyOf(all));
+    }
+
+    public PenstockException illegalTypes() {
+        return new PenstockException(
+                ILLEGAL_TYPE_OF_ARGUMENT,
+                "Illegal types of the arguments of function " + name + ": "
+                        + types().stream().map(Type::toString).collect(joining(", ")));
+    }
+}

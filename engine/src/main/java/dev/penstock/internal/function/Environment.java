@@ -1,0 +1,20 @@
+package dev.penstock.internal.function;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.setting.Settings;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What a function may know about the statement that calls it. */
+public interface Environment {
+    /** The same instant for the whole statement. */
+    Instant now();
+
+    String currentDatabase();
+
+    Settings settings();
+
+    /** The value of a constant term, boxed as {@link Column} describes. */
+    @Nullable
+    Object evaluate(Term term);
+}

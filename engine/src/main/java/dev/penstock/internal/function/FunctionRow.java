@@ -1,0 +1,102 @@
+package dev.penstock.internal.function;
+
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.plan.Kernel;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Type;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One row of the function table. Rows that share a name are overloads, tried in order.
+ *
+ * @param names the name, then its aliases
+ */
+public record FunctionRow(List<String> names, Set<Option> options, Signature signature, Binder binder) {
+
+    public enum Option {
+        AGGREGATE,
+        /** Its names match in any case, as those from standard SQL do. */
+        ANY_CASE,
+        /** A lambda may come before the arguments of its signature. */
+        HIGHER_ORDER,
+        /** It takes parameters, as {@code quantile(0.9)(x)} does. */
+        PARAMETRIC,
+        /** Its SQL is NULL wherever an argument is, so it needs no guard. */
+        PROPAGATES_NULLS,
+        /** It gets Nullable arguments as they are, and alone decides whether its result is Nullable. */
+        SEES_NULLS,
+        /** The same for LowCardinality. */
+        SEES_LOW_CARDINALITY,
+        /** Its result is not LowCardinality, whatever its arguments are. */
+        DROPS_LOW_CARDINALITY,
+        /** An aggregate that is not Nullable for Nullable arguments, as {@code count} is not. */
+        NEVER_NULL
+    }
+
+    public static Builder scalar(String... names) {
+        return new Builder(names);
+    }
+
+    public static Builder aggregate(String... names) {
+        return new Builder(names).with(Option.AGGREGATE);
+    }
+
+    public String name() {
+        return names.get(0);
+    }
+
+    public boolean has(Option option) {
+        return options.contains(option);
+    }
+
+    public static final class Builder {
+        private final List<String> names;
+        private final Set<Option> options = new HashSet<>();
+        private Signature signature = new Signature(List.of(), List.of(), null);
+
+        private Builder(String... names) {
+            this.names = List.of(names);
+        }
+
+        public Builder with(Option... added) {
+            options.addAll(List.of(added));
+            return this;
+        }
+
+        public Builder takes(Parameter... parameters) {
+            signature = new Signature(List.of(parameters), signature.optional(), signature.repeated());
+            return this;
+        }
+
+        public Builder optional(Parameter... parameters) {
+            signature = new Signature(signature.required(), List.of(parameters), signature.repeated());
+            return this;
+        }
+
+        public Builder repeated(Parameter parameter) {
+            signature = new Signature(signature.required(), signature.optional(), parameter);
+            return this;
+        }
+
+        /** See {@link Template} for the holes. */
+        public FunctionRow sql(Type result, String sql) {
+            return by(arguments -> Terms.sql(result, sql, arguments.all()));
+        }
+
+        public FunctionRow condition(String sql) {
+            return by(arguments -> Terms.condition(UINT8, sql, arguments.all()));
+        }
+
+        public FunctionRow java(Type result, Kernel kernel) {
+            return with(Option.PROPAGATES_NULLS).by(arguments -> new KernelCall(result, kernel, arguments.all()));
+        }
+
+        public FunctionRow by(Binder binder) {
+            return new FunctionRow(names, Set.copyOf(options), signature, binder);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.penstock.internal.function;
+
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments.Extras;
+import dev.penstock.internal.function.FunctionRow.Option;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Argument;
+import dev.penstock.internal.plan.Term.Call;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.plan.Traits;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.LowCardinalityType;
+import dev.penstock.internal.type.NullableType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Binds the scalar calls of one statement. How Nullable and LowCardinality pass through a function is decided here. */
+public final class Functions {
+    private final FunctionTable table;
+    private final Environment environment;
+
+    public Functions(FunctionTable table, Environment environment) {
+        this.table = table;
+        this.environment = environment;
+    }
+
+    public Environment environment() {
+        return environment;
+    }
+
+    public Aggregates aggregates() {
+        return new Aggregates(this, table);
+    }
+
+    public Term call(String name, List<Term> arguments) {
+        return call(name, null, arguments);
+    }
+
+    public Term call(String name, @Nullable LambdaArgument lambda, List<Term> arguments) {
+        List<FunctionRow> overloads = table.find(name);
+        if (lambda != null
+                && !overloads.isEmpty()
+                && overloads.stream().noneMatch(row -> row.has(Option.HIGHER_ORDER))) {
+            throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name + " takes no lambda");
+        }
+        if (arguments.stream().anyMatch(Functions::isNull)
+                && overloads.stream().noneMatch(row -> row.has(Option.SEES_NULLS))
+                && overloads.stream().anyMatch(row -> row.signature().takes(arguments.size()))) {
+            return Constant.NULL;
+        }
+        FunctionRow row = table.choose(
+                name, arguments.stream().map(argument -> argument.type().bare()).toList());
+        List<Term> operands =
+                arguments.stream().map(argument -> operand(row, argument)).toList();
+        Term body = row.binder().bind(new Arguments(this, row.name(), operands, new Extras(lambda, List.of(), null)));
+        Type type = body.type();
+        if (!row.has(Option.SEES_NULLS)
+                && arguments.stream().anyMatch(argument -> argument.type().isNullable())) {
+            type = type.nullable();
+            body = row.has(Option.PROPAGATES_NULLS) && type.isNullable()
+                    ? body
+                    : guarded(body, type, arguments, operands);
+        }
+        if (keepsLowCardinality(row, arguments) && LowCardinalityType.canWrap(type)) {
+            type = new LowCardinalityType(type);
+        }
+        return body instanceof Constant constant
+                        && arguments.stream()
+                                .allMatch(argument -> argument.traits().isConstant())
+                ? new Constant(type, constant.value())
+                : new Call(row.name(), type, operands, body, traits(body, arguments));
+    }
+
+    /** A call is no constant if an argument is not, even where the body ignores that argument. */
+    private static Traits traits(Term body, List<Term> arguments) {
+        return Traits.of(Stream.concat(Stream.of(body), arguments.stream()).toList(), false);
+    }
+
+    private static boolean isNull(Term term) {
+        return term.type().equals(NullableType.NULL);
+    }
+
+    private static Term operand(FunctionRow row, Term argument) {
+        Type type = argument.type();
+        if (!row.has(Option.SEES_LOW_CARDINALITY)) {
+            type = row.has(Option.SEES_NULLS) ? type.withoutLowCardinality() : type.bare();
+        }
+        if (argument instanceof Constant constant && (constant.value() != null || type.isNullable())) {
+            return new Constant(type, constant.value());
+        }
+        return new Argument(type, argument);
+    }
+
+    /** A container cannot be NULL, and is empty instead. */
+    private static Term guarded(Term body, Type type, List<Term> arguments, List<Term> operands) {
+        List<Term> nullable = IntStream.range(0, arguments.size())
+                .filter(i -> arguments.get(i).type().isNullable())
+                .mapToObj(operands::get)
+                .toList();
+        Term anyNull = Terms.condition(UINT8, Terms.holes(nullable.size(), "{%d} IS NULL", " OR "), nullable);
+        return Terms.sql(type, "CASE WHEN {0?} THEN {1} ELSE {2} END", anyNull, Constant.defaultOf(type), body);
+    }
+
+    /** ClickHouse computes a function on the dictionary when that is its only argument that varies. */
+    private static boolean keepsLowCardinality(FunctionRow row, List<Term> arguments) {
+        List<Term> varying = arguments.stream()
+                .filter(argument -> !argument.traits().isConstant())
+                .toList();
+        return !row.has(Option.SEES_LOW_CARDINALITY)
+                && !row.has(Option.DROPS_LOW_CARDINALITY)
+                && varying.size() <= 1
+                && (varying.isEmpty() ? arguments : varying)
+                        .stream().anyMatch(argument -> argument.type().kind() == Kind.LOW_CARDINALITY);
+    }
+}

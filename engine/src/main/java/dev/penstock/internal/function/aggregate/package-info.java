@@ -1,0 +1,5 @@
+/** Aggregate functions. */
+@NullMarked
+package dev.penstock.internal.function.aggregate;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,28 @@
+package dev.penstock.internal.function.library;
+
+import dev.penstock.internal.function.FunctionTable;
+import dev.penstock.internal.function.aggregate.BasicAggregates;
+import dev.penstock.internal.function.cast.ConversionFunctions;
+import dev.penstock.internal.function.container.ConstructorFunctions;
+import dev.penstock.internal.function.context.ContextFunctions;
+import dev.penstock.internal.function.operator.ArithmeticFunctions;
+import dev.penstock.internal.function.operator.ComparisonFunctions;
+import dev.penstock.internal.function.operator.LogicFunctions;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every function that SQL can call. */
+public final class Library {
+    public static final FunctionTable TABLE = new FunctionTable(Stream.of(
+                    ComparisonFunctions.ROWS,
+                    LogicFunctions.ROWS,
+                    ArithmeticFunctions.ROWS,
+                    ConversionFunctions.ROWS,
+                    ContextFunctions.ROWS,
+                    ConstructorFunctions.ROWS,
+                    BasicAggregates.ROWS)
+            .flatMap(List::stream)
+            .toList());
+
+    private Library() {}
+}

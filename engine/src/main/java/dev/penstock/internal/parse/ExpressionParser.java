@@ -1,0 +1,257 @@
+package dev.penstock.internal.parse;
+
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Operator;
+import dev.penstock.internal.syntax.Place;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads operators, by precedence climbing, and aliases. The operands are {@link OperandParser}'s. */
+final class ExpressionParser {
+    private static final int CONDITIONAL = 2;
+    private static final int NOT = 5;
+    private static final int IS = 6;
+    private static final int BETWEEN = 7;
+    private static final int CONCATENATION = 9;
+    private static final int UNARY = 12;
+
+    private static final Map<String, Infix> INFIXES = infixes();
+
+    /** Words that end an expression, so that they cannot be an alias without AS. */
+    private static final Set<String> CLAUSE_WORDS = Set.of(
+            "ALL",
+            "ANTI",
+            "ANY",
+            "ARRAY",
+            "ASOF",
+            "COMMENT",
+            "CROSS",
+            "EXCEPT",
+            "FINAL",
+            "FORMAT",
+            "FROM",
+            "FULL",
+            "GLOBAL",
+            "GROUP",
+            "HAVING",
+            "INNER",
+            "INTERSECT",
+            "INTO",
+            "JOIN",
+            "LEFT",
+            "LIMIT",
+            "NOT",
+            "OFFSET",
+            "ON",
+            "ORDER",
+            "PASTE",
+            "PREWHERE",
+            "QUALIFY",
+            "RIGHT",
+            "SAMPLE",
+            "SELECT",
+            "SEMI",
+            "SETTINGS",
+            "UNION",
+            "USING",
+            "WHERE",
+            "WINDOW",
+            "WITH");
+
+    private record Infix(String function, int precedence) {
+        boolean chains() {
+            return function.equals("and") || function.equals("or") || function.equals("concat");
+        }
+    }
+
+    private final Tokens tokens;
+    private final OperandParser operands;
+
+    ExpressionParser(Tokens tokens, QueryParser queries) {
+        this.tokens = tokens;
+        this.operands = new OperandParser(tokens, this, queries);
+    }
+
+    private static Map<String, Infix> infixes() {
+        Map<String, Infix> infixes = new LinkedHashMap<>();
+        for (Operator operator : Operator.values()) {
+            infixes.put(operator.spelling(), new Infix(operator.function(), operator.precedence()));
+        }
+        Map.of(
+                        "==",
+                        Operator.EQUALS,
+                        "<>",
+                        Operator.NOT_EQUALS,
+                        "MOD",
+                        Operator.MODULO,
+                        "GLOBAL IN",
+                        Operator.IN,
+                        "GLOBAL NOT IN",
+                        Operator.NOT_IN)
+                .forEach((spelling, operator) ->
+                        infixes.put(spelling, new Infix(operator.function(), operator.precedence())));
+        infixes.put("DIV", new Infix("intDiv", Operator.DIVIDE.precedence()));
+        infixes.put("REGEXP", new Infix("match", Operator.LIKE.precedence()));
+        infixes.put("||", new Infix("concat", CONCATENATION));
+        infixes.put("IS NOT DISTINCT FROM", new Infix("isNotDistinctFrom", IS));
+        infixes.put("IS DISTINCT FROM", new Infix("isDistinctFrom", IS));
+        return infixes;
+    }
+
+    /** An item of a SELECT list, whose alias needs no AS. */
+    Expression item() {
+        Expression expression = expression();
+        String alias = alias();
+        return alias == null ? expression : new Aliased(expression, alias, expression.place());
+    }
+
+    @Nullable
+    String alias() {
+        Token next = tokens.peek();
+        boolean bare = next.form() == Token.Form.QUOTED_NAME
+                || (next.form() == Token.Form.WORD
+                        && !CLAUSE_WORDS.contains(next.text().toUpperCase(Locale.ROOT)));
+        return tokens.accept("AS") || bare ? tokens.name() : null;
+    }
+
+    /** An expression, which AS may name. */
+    Expression aliased() {
+        Expression expression = expression();
+        return tokens.accept("AS") ? new Aliased(expression, tokens.name(), expression.place()) : expression;
+    }
+
+    Expression expression() {
+        if (!atArrow()) {
+            return above(0);
+        }
+        Place place = tokens.place();
+        List<String> parameters = tokens.accept("(") ? tokens.until(")", tokens::name) : List.of(tokens.name());
+        tokens.expect("->");
+        return new Arrow(parameters, tokens.nested(this::expression), place);
+    }
+
+    /** An expression that stops before a comparison or IN. */
+    Expression arithmetic() {
+        return above(Operator.IN.precedence());
+    }
+
+    private boolean atArrow() {
+        if (!tokens.at("(")) {
+            return tokens.peek().isName() && tokens.peek(1).is("->");
+        }
+        int ahead = 1;
+        while (tokens.peek(ahead).isName() && tokens.peek(ahead + 1).is(",")) {
+            ahead += 2;
+        }
+        return tokens.peek(ahead).isName()
+                && tokens.peek(ahead + 1).is(")")
+                && tokens.peek(ahead + 2).is("->");
+    }
+
+    /** Takes operators for as long as they bind more tightly than the given precedence. */
+    private Expression above(int precedence) {
+        return tokens.nested(() -> {
+            Expression left = prefixed();
+            for (Expression longer = extend(left, precedence); longer != null; longer = extend(left, precedence)) {
+                tokens.deepen();
+                left = longer;
+            }
+            return left;
+        });
+    }
+
+    private @Nullable Expression extend(Expression left, int precedence) {
+        Place place = tokens.place();
+        for (Map.Entry<String, Infix> entry : INFIXES.entrySet()) {
+            Infix infix = entry.getValue();
+            if (infix.precedence() > precedence && tokens.accept(entry.getKey())) {
+                List<Expression> arguments = new ArrayList<>(List.of(left));
+                do {
+                    arguments.add(above(infix.precedence()));
+                } while (infix.chains() && tokens.accept(entry.getKey()));
+                return new Invocation(infix.function(), List.of(), List.copyOf(arguments), place);
+            }
+        }
+        if (precedence < IS && tokens.accept("IS")) {
+            String function = tokens.accept("NOT") ? "isNotNull" : "isNull";
+            tokens.expect("NULL");
+            return Invocation.of(function, place, left);
+        }
+        if (precedence < BETWEEN && (tokens.at("BETWEEN") || tokens.at("NOT BETWEEN"))) {
+            return between(left, place);
+        }
+        if (precedence < CONDITIONAL && tokens.accept("?")) {
+            Expression chosen = above(0);
+            tokens.expect(":");
+            return Invocation.of("if", place, left, chosen, above(0));
+        }
+        return null;
+    }
+
+    private Expression between(Expression value, Place place) {
+        boolean outside = tokens.accept("NOT");
+        tokens.expect("BETWEEN");
+        Expression low = above(BETWEEN);
+        tokens.expect("AND");
+        Expression high = above(BETWEEN);
+        tokens.countRepeated(value);
+        return Invocation.of(
+                outside ? "or" : "and",
+                place,
+                Invocation.of(outside ? "less" : "greaterOrEquals", place, value, low),
+                Invocation.of(outside ? "greater" : "lessOrEquals", place, value, high));
+    }
+
+    private Expression prefixed() {
+        Place place = tokens.place();
+        if (tokens.accept("NOT")) {
+            return Invocation.of("not", place, above(NOT));
+        }
+        if (tokens.accept("+")) {
+            return above(UNARY);
+        }
+        boolean signed = tokens.at("-");
+        Token digits = tokens.peek(signed ? 1 : 0);
+        Optional<Literal> literal = Literals.accept(tokens);
+        if (literal.isPresent()) {
+            // A number is cast from its text, so that 0.1::Decimal(38, 30) is exact.
+            boolean castFromText = digits.form() == Token.Form.NUMBER
+                    && tokens.at("::")
+                    && digits.text().matches("[-+0-9.eE]+");
+            return suffixed(castFromText ? Literals.string((signed ? "-" : "") + digits.text(), place) : literal.get());
+        }
+        return tokens.accept("-") ? Invocation.of("negate", place, above(UNARY)) : suffixed(operands.operand());
+    }
+
+    private Expression suffixed(Expression operand) {
+        Expression result = operand;
+        while (true) {
+            Place place = tokens.place();
+            if (tokens.accept("[")) {
+                result = Invocation.of("arrayElement", place, result, aliased());
+                tokens.expect("]");
+            } else if (tokens.accept(".")) {
+                Literal element = tokens.peek().isName()
+                        ? Literals.string(tokens.name(), place)
+                        : new Literal(BigInteger.valueOf(tokens.integer()), place);
+                result = Invocation.of("tupleElement", place, result, element);
+            } else if (tokens.accept("::")) {
+                result = Invocation.of("CAST", place, result, operands.typeName());
+            } else {
+                return result;
+            }
+            tokens.deepen();
+        }
+    }
+}

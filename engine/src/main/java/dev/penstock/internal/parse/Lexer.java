@@ -1,0 +1,221 @@
+package dev.penstock.internal.parse;
+
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.parse.Token.Form;
+import dev.penstock.internal.syntax.Place;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Splits text into tokens, one at a time, so that the data after an INSERT is never read as SQL. */
+final class Lexer {
+    private static final List<String> SYMBOLS = List.of(
+            "<=>", "<=", ">=", "<>", "!=", "==", "||", "->", "::", "(", ")", "[", "]", "{", "}", ",", ".", ";", "*",
+            "+", "-", "/", "%", "=", "<", ">", "?", ":");
+    private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
+    private static final String NO_BREAK_SPACE = "\u00c2\u00a0";
+
+    private final Bytes text;
+    private final byte[] bytes;
+    private final boolean truncated;
+    private int position;
+    private boolean afterOperand;
+    private boolean afterDot;
+
+    /** A text is truncated when the request goes on beyond it. */
+    Lexer(Bytes text, boolean truncated) {
+        this.text = text;
+        this.bytes = text.array();
+        this.truncated = truncated;
+    }
+
+    Token next() {
+        skipBlanks();
+        Token token = read();
+        afterOperand = (token.form() != Form.SYMBOL || token.is(")") || token.is("]")) && peek(0) == '.';
+        afterDot = token.is(".");
+        return token;
+    }
+
+    private Token read() {
+        int start = position;
+        int first = peek(0);
+        if (first < 0) {
+            return token(Form.END, start);
+        }
+        if (first == '\'') {
+            return quoted(Form.STRING);
+        }
+        if (first == '`' || first == '"') {
+            return quoted(Form.QUOTED_NAME);
+        }
+        if (isDigit(first) || (first == '.' && isDigit(peek(1)) && !afterOperand)) {
+            return number();
+        }
+        if (isWordPart(first)) {
+            skipWord();
+            return token(Form.WORD, start);
+        }
+        for (String symbol : SYMBOLS) {
+            if (skip(symbol)) {
+                return token(Form.SYMBOL, start);
+            }
+        }
+        throw error(start, "Unrecognized character. Put a name that holds it in backquotes");
+    }
+
+    /** After a dot only digits count, so that {@code t.1.2} selects twice. */
+    private Token number() {
+        int start = position;
+        if (afterDot) {
+            skipDigits();
+        } else if (peek(0) == '0' && "xXbB".indexOf(peek(1)) >= 0) {
+            skipWord();
+        } else {
+            skipDigits();
+            if (skip(".")) {
+                skipDigits();
+            }
+            int sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
+            if ((peek(0) == 'e' || peek(0) == 'E') && isDigit(peek(1 + sign))) {
+                position += 1 + sign;
+                skipDigits();
+            }
+        }
+        if (isWordPart(peek(0)) && isDigit(bytes[position - 1])) {
+            skipWord();
+            return token(Form.WORD, start);
+        }
+        return token(Form.NUMBER, start);
+    }
+
+    private Token quoted(Form form) {
+        int start = position;
+        int quote = bytes[position++];
+        ByteArrayOutputStream value = new ByteArrayOutputStream();
+        while (true) {
+            int next = peek(0);
+            if (next < 0) {
+                throw error(start, "This quote is never closed");
+            }
+            position++;
+            if (next == '\\' && peek(0) >= 0) {
+                unescape(value);
+            } else if (next != quote) {
+                value.write(next);
+            } else if (peek(0) == quote) {
+                value.write(bytes[position++]);
+            } else {
+                return new Token(form, new Bytes(value.toByteArray()), start, position);
+            }
+        }
+    }
+
+    /** An unknown escape keeps its backslash, which patterns such as {@code '\d'} rely on. */
+    private void unescape(ByteArrayOutputStream value) {
+        int escaped = peek(0);
+        position++;
+        int control = "abefnrtv0".indexOf(escaped);
+        if (control >= 0) {
+            value.write("\007\b\033\f\n\r\t\013\0".charAt(control));
+        } else if (escaped == 'x' && HexFormat.isHexDigit(peek(0)) && HexFormat.isHexDigit(peek(1))) {
+            value.write(HexFormat.fromHexDigit(peek(0)) << 4 | HexFormat.fromHexDigit(peek(1)));
+            position += 2;
+        } else if (escaped != 'N') {
+            if ("\\'\"`/=".indexOf(escaped) < 0 && escaped >= ' ') {
+                value.write('\\');
+            }
+            value.write(escaped);
+        }
+    }
+
+    private void skipBlanks() {
+        while (true) {
+            int start = position;
+            if (peek(0) == ' ' || (peek(0) >= '\t' && peek(0) <= '\r')) {
+                position++;
+            } else if (skip("--") || skip("//") || skip("# ") || skip("#!")) {
+                while (peek(0) >= 0 && peek(0) != '\n') {
+                    position++;
+                }
+            } else if (skip("/*")) {
+                skipComment(start);
+            } else if (!skip(BYTE_ORDER_MARK) && !skip(NO_BREAK_SPACE)) {
+                return;
+            }
+        }
+    }
+
+    private void skipComment(int start) {
+        for (int depth = 1; depth > 0; ) {
+            if (peek(0) < 0) {
+                throw error(start, "This comment is never closed");
+            } else if (skip("/*")) {
+                depth++;
+            } else if (skip("*/")) {
+                depth--;
+            } else {
+                position++;
+            }
+        }
+    }
+
+    private void skipDigits() {
+        while (isDigit(peek(0)) || (peek(0) == '_' && isDigit(peek(1)))) {
+            position++;
+        }
+    }
+
+    private void skipWord() {
+        while (isWordPart(peek(0))) {
+            position++;
+        }
+    }
+
+    /** Each character of the spelling stands for one byte. */
+    private boolean skip(String spelling) {
+        for (int i = 0; i < spelling.length(); i++) {
+            if (peek(i) != spelling.charAt(i)) {
+                return false;
+            }
+        }
+        position += spelling.length();
+        return true;
+    }
+
+    private int peek(int ahead) {
+        if (position + ahead < bytes.length) {
+            return bytes[position + ahead] & 0xFF;
+        }
+        if (truncated) {
+            throw new PenstockException(
+                    SYNTAX_ERROR,
+                    "Max query size exceeded: a statement may have %d bytes, not counting the data of an INSERT"
+                            .formatted(bytes.length));
+        }
+        return -1;
+    }
+
+    private Token token(Form form, int start) {
+        return new Token(form, new Bytes(Arrays.copyOfRange(bytes, start, position)), start, position);
+    }
+
+    private PenstockException error(int offset, String message) {
+        return new Place(text, offset).error(SYNTAX_ERROR, "Syntax error: " + message);
+    }
+
+    private static boolean isDigit(int character) {
+        return character >= '0' && character <= '9';
+    }
+
+    private static boolean isWordPart(int character) {
+        return isDigit(character)
+                || character == '_'
+                || character == '$'
+                || ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
+    }
+}

@@ -1,0 +1,247 @@
+package dev.penstock.internal.parse;
+
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Asterisk;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Expression.Subquery;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.type.IntervalType;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads names, calls, brackets, and SQL's keyword forms such as CASE, which it turns into calls. */
+final class OperandParser {
+    private static final Map<String, String> EXTRACTORS = Map.of(
+            "YEAR",
+            "toYear",
+            "QUARTER",
+            "toQuarter",
+            "MONTH",
+            "toMonth",
+            "WEEK",
+            "toISOWeek",
+            "DAY",
+            "toDayOfMonth",
+            "HOUR",
+            "toHour",
+            "MINUTE",
+            "toMinute",
+            "SECOND",
+            "toSecond");
+    private static final Map<String, String> TRIMS =
+            Map.of("BOTH", "trimBoth", "LEADING", "trimLeft", "TRAILING", "trimRight");
+
+    private final Tokens tokens;
+    private final ExpressionParser expressions;
+    private final QueryParser queries;
+
+    OperandParser(Tokens tokens, ExpressionParser expressions, QueryParser queries) {
+        this.tokens = tokens;
+        this.expressions = expressions;
+        this.queries = queries;
+    }
+
+    Expression operand() {
+        Place place = tokens.place();
+        if (tokens.at("(")) {
+            return parenthesized(place);
+        }
+        if (tokens.accept("[")) {
+            return new Invocation("array", List.of(), tokens.until("]", expressions::aliased), place);
+        }
+        if (tokens.accept("*")) {
+            return new Asterisk(List.of(), place);
+        }
+        if (tokens.at("{")) {
+            throw tokens.unsupported("A query parameter");
+        }
+        if (!tokens.peek().isName()
+                || tokens.at("SELECT")
+                || (tokens.at("FROM")
+                        && tokens.peek(1).isName()
+                        && !tokens.peek(1).is("FROM"))) {
+            throw tokens.expected("an expression");
+        }
+        if (tokens.accept("CASE")) {
+            return caseExpression(place);
+        }
+        if (tokens.at("INTERVAL") && startsInterval(tokens.peek(1))) {
+            tokens.next();
+            return interval(place);
+        }
+        if (tokens.peek(1).form() == Token.Form.STRING && (tokens.at("DATE") || tokens.at("TIMESTAMP"))) {
+            String function = tokens.next().is("DATE") ? "toDate" : "toDateTime";
+            return Invocation.of(function, place, Literals.string(tokens.string(), place));
+        }
+        return tokens.peek(1).is("(") ? invocation(place) : identifier(place);
+    }
+
+    /** A type, as the string that CAST takes. */
+    Literal typeName() {
+        Place place = tokens.place();
+        return Literals.string(new TypeParser(tokens).type().toString(), place);
+    }
+
+    private Expression parenthesized(Place place) {
+        if (queries.atSubquery()) {
+            return new Subquery(queries.parenthesized(), place);
+        }
+        tokens.expect("(");
+        if (tokens.accept(")")) {
+            return Invocation.of("tuple", place);
+        }
+        List<Expression> elements = new ArrayList<>(List.of(expressions.aliased()));
+        if (!tokens.accept(",")) {
+            tokens.expect(")");
+            return elements.get(0);
+        }
+        elements.addAll(tokens.until(")", expressions::aliased));
+        return new Invocation("tuple", List.of(), List.copyOf(elements), place);
+    }
+
+    private Expression identifier(Place place) {
+        List<String> parts = new ArrayList<>(List.of(tokens.name()));
+        while (tokens.at(".") && tokens.peek(1).isName()) {
+            tokens.next();
+            parts.add(tokens.name());
+        }
+        return tokens.accept(". *")
+                ? new Asterisk(List.copyOf(parts), place)
+                : new Identifier(List.copyOf(parts), place);
+    }
+
+    private Expression invocation(Place place) {
+        String name = tokens.name();
+        if (queries.atSubquery()) {
+            return Invocation.of(
+                    name.equalsIgnoreCase("exists") ? "exists" : name,
+                    place,
+                    new Subquery(queries.parenthesized(), place));
+        }
+        tokens.expect("(");
+        Expression special = keywordForm(name.toUpperCase(Locale.ROOT), place);
+        if (special != null) {
+            tokens.expect(")");
+            return special;
+        }
+        boolean distinct = tokens.accept("DISTINCT");
+        List<Expression> parameters = List.of();
+        List<Expression> arguments = arguments(name);
+        if (tokens.accept("(")) {
+            parameters = arguments;
+            distinct = tokens.accept("DISTINCT");
+            arguments = arguments(name);
+        }
+        tokens.refuse("OVER", "FILTER (", "RESPECT NULLS", "IGNORE NULLS");
+        return new Invocation(distinct ? name + "Distinct" : name, parameters, arguments, place);
+    }
+
+    /** The arguments and the closing parenthesis. SQL separates those of two functions with keywords. */
+    private List<Expression> arguments(String function) {
+        boolean isPosition = function.equalsIgnoreCase("position");
+        if (tokens.at(")") || !(isPosition || function.equalsIgnoreCase("substring"))) {
+            return tokens.until(")", expressions::aliased);
+        }
+        List<Expression> arguments = new ArrayList<>(List.of(expressions.arithmetic()));
+        if (isPosition && tokens.accept("IN")) {
+            arguments.add(0, expressions.expression());
+        }
+        while (tokens.acceptAny(",", "FROM", "FOR")) {
+            arguments.add(expressions.aliased());
+        }
+        tokens.expect(")");
+        return List.copyOf(arguments);
+    }
+
+    private @Nullable Expression keywordForm(String function, Place place) {
+        String word =
+                tokens.peek().form() == Token.Form.WORD ? tokens.peek().text().toUpperCase(Locale.ROOT) : "";
+        if (function.equals("CAST")) {
+            return cast(place);
+        }
+        String extractor = EXTRACTORS.get(word);
+        if (function.equals("EXTRACT") && extractor != null && tokens.accept(word + " FROM")) {
+            return Invocation.of(extractor, place, expressions.expression());
+        }
+        String trim = TRIMS.get(word);
+        if (function.equals("TRIM") && trim != null && tokens.accept(word)) {
+            Expression characters = tokens.at("FROM") ? Literals.string(" ", place) : expressions.expression();
+            tokens.expect("FROM");
+            return Invocation.of(trim, place, expressions.expression(), characters);
+        }
+        return null;
+    }
+
+    private Expression cast(Place place) {
+        Expression value = expressions.expression();
+        if (tokens.at("AS") && (tokens.peek(2).is("AS") || tokens.peek(2).is(","))) {
+            tokens.next();
+            value = new Aliased(value, tokens.name(), place);
+        }
+        if (tokens.accept("AS")) {
+            return Invocation.of("CAST", place, value, typeName());
+        }
+        tokens.expect(",");
+        return Invocation.of("CAST", place, value, expressions.expression());
+    }
+
+    private Expression caseExpression(Place place) {
+        List<Expression> arguments = new ArrayList<>();
+        boolean hasSubject = !tokens.at("WHEN");
+        if (hasSubject) {
+            arguments.add(expressions.expression());
+        }
+        tokens.expect("WHEN");
+        do {
+            arguments.add(expressions.expression());
+            tokens.expect("THEN");
+            arguments.add(expressions.expression());
+        } while (tokens.accept("WHEN"));
+        arguments.add(tokens.accept("ELSE") ? expressions.expression() : new Literal(null, place));
+        tokens.expect("END");
+        return new Invocation(hasSubject ? "caseWithExpression" : "multiIf", List.of(), List.copyOf(arguments), place);
+    }
+
+    /** Otherwise INTERVAL is the name of a column. */
+    private boolean startsInterval(Token next) {
+        return switch (next.form()) {
+            case NUMBER, STRING -> true;
+            case SYMBOL -> next.is("(") || next.is("-") || next.is("{");
+            case WORD, QUOTED_NAME ->
+                !next.is("FROM")
+                        && !next.is("AS")
+                        && (tokens.peek(2).is("(")
+                                || tokens.peek(2).is(".")
+                                || IntervalType.named(tokens.peek(2).text()).isPresent());
+            case END -> false;
+        };
+    }
+
+    private Expression interval(Place place) {
+        Matcher quoted = Pattern.compile(" *(-?[0-9]{1,18}) *([a-zA-Z]*) *")
+                .matcher(tokens.peek().text());
+        Expression count;
+        String unit = "";
+        if (tokens.peek().form() == Token.Form.STRING && quoted.matches()) {
+            tokens.next();
+            count = new Literal(new BigInteger(quoted.group(1)), place);
+            unit = quoted.group(2);
+        } else {
+            count = expressions.arithmetic();
+        }
+        IntervalType type = IntervalType.named(unit.isEmpty() ? tokens.next().text() : unit)
+                .orElseThrow(() -> place.error(SYNTAX_ERROR, "Syntax error: an INTERVAL needs a unit, such as DAY"));
+        return Invocation.of("to" + type, place, count);
+    }
+}

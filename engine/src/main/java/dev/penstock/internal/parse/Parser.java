@@ -1,0 +1,45 @@
+package dev.penstock.internal.parse;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Parsed;
+import dev.penstock.internal.type.Type;
+import java.util.function.Function;
+
+/** The ways into the parser. */
+public final class Parser {
+    /** Not counting the data of an INSERT. */
+    public static final int MAXIMUM_STATEMENT_BYTES = 1 << 20;
+
+    /** Bounds the recursion of the parser and of everything that walks its trees. */
+    public static final int MAXIMUM_DEPTH = 400;
+
+    /** Bounds a statement's expressions once its aliases and named queries stand wherever they are used. */
+    public static final int MAXIMUM_ELEMENTS = 500_000;
+
+    private Parser() {}
+
+    /** The text is truncated if the request goes on beyond it, which only the data of an INSERT may. */
+    public static Parsed statement(Bytes text, boolean truncated) {
+        return new StatementParser(new Tokens(text, truncated)).parse();
+    }
+
+    public static Parsed statement(String text) {
+        return statement(Bytes.of(text), false);
+    }
+
+    public static Expression expression(Bytes text) {
+        return whole(text, tokens -> new QueryParser(tokens).expressions().expression());
+    }
+
+    public static Type type(String text) {
+        return whole(Bytes.of(text), tokens -> new TypeParser(tokens).type());
+    }
+
+    private static <T> T whole(Bytes text, Function<Tokens, T> parser) {
+        Tokens tokens = new Tokens(text, false);
+        T result = parser.apply(tokens);
+        tokens.expectEnd();
+        return result;
+    }
+}

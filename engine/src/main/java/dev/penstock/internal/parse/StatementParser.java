@@ -1,0 +1,223 @@
+package dev.penstock.internal.parse;
+
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.syntax.Operator;
+import dev.penstock.internal.syntax.Parsed;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.Source;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Action;
+import dev.penstock.internal.syntax.Statement.ChangeDatabase;
+import dev.penstock.internal.syntax.Statement.ChangeTable;
+import dev.penstock.internal.syntax.Statement.Describe;
+import dev.penstock.internal.syntax.Statement.ExistsDatabase;
+import dev.penstock.internal.syntax.Statement.ExistsTable;
+import dev.penstock.internal.syntax.Statement.InsertData;
+import dev.penstock.internal.syntax.Statement.InsertSelect;
+import dev.penstock.internal.syntax.Statement.NameFilter;
+import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.syntax.Statement.SetSettings;
+import dev.penstock.internal.syntax.Statement.SetStopped;
+import dev.penstock.internal.syntax.Statement.ShowCreateDatabase;
+import dev.penstock.internal.syntax.Statement.ShowCreateTable;
+import dev.penstock.internal.syntax.Statement.ShowDatabases;
+import dev.penstock.internal.syntax.Statement.ShowTables;
+import dev.penstock.internal.syntax.Statement.SyncKafka;
+import dev.penstock.internal.syntax.Statement.Use;
+import dev.penstock.internal.syntax.TableName;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one statement, by its first word. */
+final class StatementParser {
+    private static final List<String> FIRST_WORDS = List.of(
+            "SELECT",
+            "WITH",
+            "INSERT",
+            "CREATE",
+            "DROP",
+            "DETACH",
+            "ATTACH",
+            "SHOW",
+            "DESCRIBE",
+            "EXISTS",
+            "SET",
+            "USE",
+            "OPTIMIZE",
+            "SYSTEM");
+
+    private final Tokens tokens;
+    private final QueryParser queries;
+
+    StatementParser(Tokens tokens) {
+        this.tokens = tokens;
+        this.queries = new QueryParser(tokens);
+    }
+
+    Parsed parse() {
+        if (tokens.accept("INSERT INTO")) {
+            return insert();
+        }
+        return finish(statement(), SettingsClause.NONE);
+    }
+
+    private Parsed finish(Statement statement, SettingsClause earlier) {
+        SettingsClause settings = earlier.then(queries.settings());
+        String format = tokens.accept("FORMAT") ? tokens.name() : null;
+        settings = settings.then(queries.settings());
+        if (tokens.accept(";") && tokens.peek().isName()) {
+            throw tokens.place()
+                    .error(SYNTAX_ERROR, "Syntax error: multi-statements are not allowed. Send each on its own");
+        }
+        tokens.accept(";");
+        tokens.expectEnd();
+        return new Parsed(statement, format, settings);
+    }
+
+    private Statement statement() {
+        if (queries.atQuery()) {
+            return new SelectStatement(queries.query());
+        }
+        tokens.refuse(
+                "ALTER",
+                "RENAME",
+                "EXCHANGE",
+                "TRUNCATE",
+                "DELETE",
+                "UPDATE",
+                "REPLACE",
+                "EXPLAIN",
+                "KILL",
+                "CHECK",
+                "BACKUP",
+                "RESTORE",
+                "GRANT",
+                "REVOKE",
+                "UNDROP",
+                "BEGIN");
+        PenstockException unknown =
+                tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));
+        String word =
+                tokens.peek().form() == Token.Form.WORD ? tokens.next().text().toUpperCase(Locale.ROOT) : "";
+        return switch (word) {
+            case "CREATE" -> new CreateParser(tokens, queries).create();
+            case "DROP", "DETACH", "ATTACH" -> change(Action.valueOf(word));
+            case "SHOW" -> show();
+            case "DESCRIBE", "DESC" -> describe();
+            case "EXISTS" -> tokens.accept("DATABASE") ? new ExistsDatabase(tokens.name()) : existsTable();
+            case "SET" -> new SetSettings(queries.assignments());
+            case "USE" -> new Use(tokens.name());
+            case "OPTIMIZE" -> optimize();
+            case "SYSTEM" -> system();
+            default -> throw unknown;
+        };
+    }
+
+    /** Takes no token after the format's name, because the data starts there. */
+    private Parsed insert() {
+        tokens.accept("TABLE");
+        tokens.refuse("FUNCTION");
+        TableName table = tokens.tableName();
+        List<String> columns = List.of();
+        if (!tokens.accept("( * )") && !queries.atSubquery() && tokens.accept("(")) {
+            columns = tokens.until(")", tokens::dottedName);
+        }
+        tokens.refuse("FROM INFILE");
+        SettingsClause settings = queries.settings();
+        if (queries.atQuery()) {
+            return finish(new InsertSelect(table, columns, queries.query()), settings);
+        }
+        String format = "Values";
+        if (tokens.accept("FORMAT")) {
+            format = tokens.name();
+        } else if (!tokens.accept("VALUES")) {
+            throw tokens.expected("VALUES, FORMAT or SELECT");
+        }
+        return new Parsed(new InsertData(table, columns, format, tokens.endOfPrevious()), null, settings);
+    }
+
+    private Statement change(Action action) {
+        boolean isDatabase = tokens.accept("DATABASE");
+        boolean isView = !isDatabase && tokens.acceptAny("VIEW", "MATERIALIZED VIEW");
+        if (!isDatabase && !isView && !tokens.accept("TABLE")) {
+            throw tokens.peek().isName()
+                    ? tokens.unsupported(action + " " + tokens.peek().text())
+                    : tokens.expected("DATABASE, TABLE or VIEW");
+        }
+        boolean lenient = tokens.accept(action == Action.ATTACH ? "IF NOT EXISTS" : "IF EXISTS");
+        Statement statement = isDatabase
+                ? new ChangeDatabase(action, tokens.name(), lenient)
+                : new ChangeTable(action, tokens.tableName(), isView, lenient);
+        tokens.refuse("ON CLUSTER");
+        // Every change is durable and complete when it returns.
+        tokens.accept("PERMANENTLY");
+        tokens.acceptAny("SYNC", "NO DELAY");
+        return statement;
+    }
+
+    private Statement show() {
+        if (tokens.accept("DATABASES")) {
+            return new ShowDatabases(nameFilter());
+        }
+        boolean full = tokens.accept("FULL");
+        if (tokens.accept("TABLES")) {
+            return new ShowTables(tokens.acceptAny("FROM", "IN") ? tokens.name() : null, full, nameFilter());
+        }
+        if (tokens.accept("CREATE DATABASE")) {
+            return new ShowCreateDatabase(tokens.name());
+        }
+        if (tokens.acceptAny("CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE")) {
+            return new ShowCreateTable(tokens.tableName());
+        }
+        throw tokens.peek().isName()
+                ? tokens.unsupported("SHOW " + tokens.peek().text())
+                : tokens.expected("DATABASES, TABLES or CREATE");
+    }
+
+    private @Nullable NameFilter nameFilter() {
+        for (Operator operator : List.of(Operator.LIKE, Operator.NOT_LIKE, Operator.ILIKE, Operator.NOT_ILIKE)) {
+            if (tokens.accept(operator.spelling())) {
+                return new NameFilter(operator.function(), tokens.string());
+            }
+        }
+        return null;
+    }
+
+    private Statement describe() {
+        tokens.accept("TABLE");
+        return new Describe(queries.atQuery() ? new Source.QuerySource(queries.query(), null) : queries.source());
+    }
+
+    private Statement existsTable() {
+        boolean isView = !tokens.accept("TABLE") && tokens.accept("VIEW");
+        return new ExistsTable(tokens.tableName(), isView);
+    }
+
+    private Statement optimize() {
+        tokens.expect("TABLE");
+        TableName table = tokens.tableName();
+        tokens.refuse("ON CLUSTER", "PARTITION");
+        boolean isFinal = tokens.accept("FINAL");
+        tokens.refuse("DEDUPLICATE", "CLEANUP");
+        return new Optimize(table, isFinal);
+    }
+
+    private Statement system() {
+        if (tokens.accept("SYNC KAFKA")) {
+            return new SyncKafka(tokens.tableName());
+        }
+        tokens.refuse("STOP MERGES", "START MERGES", "STOP ALL", "START ALL", "STOP FETCHES", "START FETCHES");
+        if (tokens.at("STOP") || tokens.at("START")) {
+            boolean stopped = tokens.next().is("STOP");
+            return new SetStopped(tokens.tableName(), stopped);
+        }
+        throw tokens.peek().isName()
+                ? tokens.unsupported("SYSTEM " + tokens.peek().text())
+                : tokens.expected("STOP, START or SYNC KAFKA");
+    }
+}

@@ -1,0 +1,30 @@
+package dev.penstock.internal.parse;
+
+import dev.penstock.internal.column.Bytes;
+
+/** The value of a name or a string is without its quotes and escapes. */
+record Token(Form form, Bytes value, int start, int end) {
+    enum Form {
+        WORD,
+        QUOTED_NAME,
+        NUMBER,
+        STRING,
+        SYMBOL,
+        END
+    }
+
+    String text() {
+        return value.toString();
+    }
+
+    /** Whether this is the keyword, in any case, or the symbol. */
+    boolean is(String spelling) {
+        return (form == Form.WORD || form == Form.SYMBOL)
+                && value.length() == spelling.length()
+                && text().equalsIgnoreCase(spelling);
+    }
+
+    boolean isName() {
+        return form == Form.WORD || form == Form.QUOTED_NAME;
+    }
+}

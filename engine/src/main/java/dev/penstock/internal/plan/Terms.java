@@ -1,0 +1,102 @@
+package dev.penstock.internal.plan;
+
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.plan.Term.Argument;
+import dev.penstock.internal.plan.Term.Call;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Term.Lambda;
+import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.plan.Term.Template.Form;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Short ways to build terms. */
+public final class Terms {
+    /** Starts the text of an error that SQL raises. The name of its code, a colon and the message follow. */
+    public static final String ERROR_MARK = "PENSTOCK:";
+
+    private Terms() {}
+
+    public static Term sql(Type type, String sql, Term... operands) {
+        return sql(type, sql, List.of(operands));
+    }
+
+    public static Term sql(Type type, String sql, List<? extends Term> operands) {
+        return new Template(type, Form.VALUE, sql, List.copyOf(operands));
+    }
+
+    /** A UInt8 from SQL that is a BOOLEAN. */
+    public static Term condition(String sql, Term... operands) {
+        return condition(UINT8, sql, List.of(operands));
+    }
+
+    public static Term condition(Type type, String sql, List<? extends Term> operands) {
+        return new Template(type, Form.CONDITION, sql, List.copyOf(operands));
+    }
+
+    public static Term java(Type type, Kernel kernel, Term... operands) {
+        return new KernelCall(type, kernel, List.of(operands));
+    }
+
+    public static Term lambda(Type parameter, UnaryOperator<Term> body) {
+        Variable variable = Variable.fresh(parameter);
+        return new Lambda(List.of(variable), body.apply(variable));
+    }
+
+    /** Builds a term that may use a costly or volatile value many times. */
+    public static Term let(Term value, UnaryOperator<Term> body) {
+        Argument argument = new Argument(value.type(), value);
+        Term result = body.apply(argument);
+        return new Call("", result.type(), List.of(argument), result);
+    }
+
+    /** The same value under another type that DuckDB holds in the same way. */
+    public static Term retyped(Term term, Type type) {
+        if (term.type().equals(type)) {
+            return term;
+        }
+        if (term instanceof Variable variable) {
+            return new Variable(variable.id(), type);
+        }
+        return new Call("", type, List.of(), term);
+    }
+
+    /** Fails the statement with a {@link DataException}, for each row that evaluates it. */
+    public static Term failure(Type type, ErrorCode code, String message) {
+        return sql(type, "error({0})", Constant.of(ERROR_MARK + code + ":" + message));
+    }
+
+    /** {@code {0}, {1}, ...} with a separator, each in a pattern where {@code %d} is its index. */
+    public static String holes(int count, String pattern, String separator) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> pattern.replace("%d", Integer.toString(i)))
+                .collect(joining(separator));
+    }
+
+    public static Term tuple(TupleType type, List<? extends Term> elements) {
+        return sql(type, "row(" + holes(elements.size(), "{%d}", ", ") + ")", elements);
+    }
+
+    /** Counts from 0. */
+    public static Term element(Term tuple, int index) {
+        return sql(
+                ((TupleType) tuple.type()).elements().get(index), "struct_extract_at({0}, " + (index + 1) + ")", tuple);
+    }
+
+    /** Changes each element of an array, or each entry of a map, giving an array. */
+    public static Term mapElements(Term container, UnaryOperator<Term> change) {
+        Type element = container.type() instanceof MapType map ? map.entry() : ((ArrayType) container.type()).element();
+        Term lambda = lambda(element, change);
+        return sql(new ArrayType(lambda.type()), "list_transform({0}, {1})", container, lambda);
+    }
+}

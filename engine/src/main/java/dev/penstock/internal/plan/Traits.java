@@ -1,0 +1,32 @@
+package dev.penstock.internal.plan;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the value of a term depends on.
+ *
+ * @param variables the ids of the variables that it reads and does not bind itself
+ * @param isVolatile whether evaluating it twice may give two values
+ */
+public record Traits(Set<Long> variables, boolean isVolatile, boolean hasSubquery) {
+    static final Traits NONE = new Traits(Set.of(), false, false);
+
+    public static Traits of(List<? extends Term> terms, boolean isVolatile) {
+        Set<Long> variables = new HashSet<>();
+        boolean anyVolatile = isVolatile;
+        boolean hasSubquery = false;
+        for (Term term : terms) {
+            Traits traits = term.traits();
+            variables.addAll(traits.variables);
+            anyVolatile |= traits.isVolatile;
+            hasSubquery |= traits.hasSubquery;
+        }
+        return new Traits(variables, anyVolatile, hasSubquery);
+    }
+
+    public boolean isConstant() {
+        return variables.isEmpty() && !isVolatile;
+    }
+}

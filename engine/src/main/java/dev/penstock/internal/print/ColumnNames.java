@@ -1,0 +1,59 @@
+package dev.penstock.internal.print;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import java.util.List;
+import java.util.function.Function;
+
+/** The name that ClickHouse gives a result column: its alias, or else its expression with operators as calls. */
+public final class ColumnNames {
+    private final Function<Identifier, String> identifiers;
+
+    /** The function names identifiers, since how much of a qualifier shows depends on what they resolve to. */
+    public ColumnNames(Function<Identifier, String> identifiers) {
+        this.identifiers = identifiers;
+    }
+
+    public String of(Expression expression) {
+        if (expression instanceof Aliased aliased) {
+            return aliased.alias();
+        }
+        if (expression instanceof Identifier identifier) {
+            return identifiers.apply(identifier);
+        }
+        if (expression instanceof Arrow arrow) {
+            return "lambda(tuple(" + String.join(", ", arrow.parameters()) + "), " + of(arrow.body()) + ")";
+        }
+        if (expression instanceof Invocation invocation) {
+            return invocation(invocation);
+        }
+        return expression instanceof Literal literal
+                ? LiteralPrinter.print(literal)
+                : ExpressionPrinter.oneLine(expression);
+    }
+
+    private String invocation(Invocation invocation) {
+        String arguments = list(invocation.arguments());
+        if (invocation.name().equals("array")) {
+            return "[" + arguments + "]";
+        }
+        if (invocation.name().equals("tuple")) {
+            return "(" + arguments + ")";
+        }
+        String parameters = invocation.parameters().isEmpty() ? "" : "(" + list(invocation.parameters()) + ")";
+        return invocation.name() + parameters + "(" + arguments + ")";
+    }
+
+    private String list(List<Expression> expressions) {
+        return expressions.stream()
+                .filter(each -> !(each instanceof Expression.Asterisk))
+                .map(this::of)
+                .collect(joining(", "));
+    }
+}

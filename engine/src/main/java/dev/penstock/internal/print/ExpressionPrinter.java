@@ -1,0 +1,128 @@
+package dev.penstock.internal.print;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.syntax.Expression.Asterisk;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Expression.Subquery;
+import dev.penstock.internal.syntax.Operator;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.Quoting;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Writes an expression as canonical SQL. An operator inside another is always in parentheses. */
+public final class ExpressionPrinter {
+    private final Layout layout;
+    private final UnaryOperator<TableName> qualifier;
+
+    ExpressionPrinter(Layout layout, UnaryOperator<TableName> qualifier) {
+        this.layout = layout;
+        this.qualifier = qualifier;
+    }
+
+    public static String oneLine(Expression expression) {
+        return oneLine(List.of(expression));
+    }
+
+    public static String oneLine(List<Expression> expressions) {
+        return new ExpressionPrinter(Layout.ONE_LINE, name -> name).list(expressions);
+    }
+
+    String list(List<Expression> expressions) {
+        return expressions.stream().map(this::print).collect(joining(", "));
+    }
+
+    String print(Expression expression) {
+        if (expression instanceof Literal literal) {
+            return LiteralPrinter.print(literal);
+        }
+        if (expression instanceof Identifier identifier) {
+            return identifier.parts().stream().map(Quoting::name).collect(joining("."));
+        }
+        if (expression instanceof Asterisk asterisk) {
+            return asterisk.qualifier().stream()
+                            .map(part -> Quoting.name(part) + ".")
+                            .collect(joining()) + "*";
+        }
+        if (expression instanceof Aliased aliased) {
+            Expression named = aliased.expression();
+            return (named instanceof Aliased ? operand(named) : print(named)) + " AS " + Quoting.name(aliased.alias());
+        }
+        if (expression instanceof Arrow arrow) {
+            String parameters = arrow.parameters().stream().map(Quoting::name).collect(joining(", "));
+            return "(" + (arrow.parameters().size() == 1 ? parameters : "(" + parameters + ")") + " -> "
+                    + operand(arrow.body()) + ")";
+        }
+        if (expression instanceof Subquery subquery) {
+            return layout.parenthesize(new QueryPrinter(layout.inner(), qualifier).print(subquery.query()));
+        }
+        Invocation invocation = (Invocation) expression;
+        return isOperator(invocation) ? operator(invocation) : call(invocation);
+    }
+
+    private String operator(Invocation invocation) {
+        List<Expression> arguments = invocation.arguments();
+        Expression first = arguments.get(0);
+        return switch (invocation.name()) {
+            case "not" -> "NOT " + operand(first);
+            case "negate" -> "-" + (first instanceof Literal ? "(" + print(first) + ")" : operand(first));
+            case "isNull" -> operand(first) + " IS NULL";
+            case "isNotNull" -> operand(first) + " IS NOT NULL";
+            default ->
+                arguments.stream()
+                        .map(this::operand)
+                        .collect(joining(" "
+                                + Operator.ofFunction(invocation.name())
+                                        .orElseThrow()
+                                        .spelling() + " "));
+        };
+    }
+
+    private String call(Invocation invocation) {
+        List<Expression> arguments = invocation.arguments();
+        String name = invocation.name();
+        if (name.equals("array")) {
+            return "[" + list(arguments) + "]";
+        }
+        if (name.equals("tuple") && arguments.size() > 1) {
+            return "(" + list(arguments) + ")";
+        }
+        if (name.equals("arrayElement") && arguments.size() == 2) {
+            return operand(arguments.get(0)) + "[" + print(arguments.get(1)) + "]";
+        }
+        if (name.equals("tupleElement")
+                && arguments.size() == 2
+                && !(arguments.get(0) instanceof Literal)
+                && arguments.get(1) instanceof Literal index
+                && index.value() instanceof BigInteger number
+                && number.signum() > 0) {
+            return operand(arguments.get(0)) + "." + number;
+        }
+        String parameters = invocation.parameters().isEmpty() ? "" : "(" + list(invocation.parameters()) + ")";
+        return Quoting.name(name) + parameters + "(" + list(arguments) + ")";
+    }
+
+    private String operand(Expression expression) {
+        boolean compound = expression instanceof Aliased
+                || (expression instanceof Invocation invocation && isOperator(invocation));
+        return compound ? "(" + print(expression) + ")" : print(expression);
+    }
+
+    private static boolean isOperator(Invocation invocation) {
+        int count = invocation.arguments().size();
+        return invocation.parameters().isEmpty()
+                && switch (invocation.name()) {
+                    case "not", "negate", "isNull", "isNotNull" -> count == 1;
+                    case "and", "or" -> count >= 2;
+                    default ->
+                        count == 2 && Operator.ofFunction(invocation.name()).isPresent();
+                };
+    }
+}

@@ -1,0 +1,54 @@
+package dev.penstock.internal.read;
+
+import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
+
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.type.Quoting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** The target of a materialized view, read under the view's own columns and types. */
+final class ConvertedInput implements Input {
+    private final List<ColumnDeclaration> columns;
+    private final Input target;
+    private final Map<String, Assignment> conversions = new LinkedHashMap<>();
+
+    ConvertedInput(List<ColumnDeclaration> columns, Input target) {
+        this.columns = columns;
+        this.target = target;
+    }
+
+    @Override
+    public List<ColumnDeclaration> columns() {
+        return columns;
+    }
+
+    @Override
+    public Variable variable(String column) {
+        if (target.columns().stream().noneMatch(each -> each.name().equals(column) && each.isStored())) {
+            throw new PenstockException(THERE_IS_NO_COLUMN, "The view's target has no column " + Quoting.name(column));
+        }
+        return conversions
+                .computeIfAbsent(column, name -> Assignment.of(Casts.to(typeOf(name), target.variable(name))))
+                .variable();
+    }
+
+    @Override
+    public Relation relation() {
+        return new Project(target.relation(), List.copyOf(conversions.values()));
+    }
+
+    @Override
+    public OptionalLong rowCount() {
+        return target.rowCount();
+    }
+}

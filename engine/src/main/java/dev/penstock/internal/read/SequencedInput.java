@@ -1,0 +1,10 @@
+package dev.penstock.internal.read;
+
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.plan.Term.Variable;
+
+/** Rows that know the order in which they were inserted. */
+public interface SequencedInput extends Input {
+    /** Greater for a later row. */
+    Variable sequence();
+}

@@ -1,0 +1,99 @@
+package dev.penstock.internal.read;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table of the database {@code system}. Its rows are made for each query, boxed as {@link Column} describes. */
+public record SystemTable(String name, List<Field> fields, Function<Snapshot, Block> rows) {
+    /** How the table shows in SHOW CREATE and in the system tables themselves. */
+    public Table asTable() {
+        String engine = Arrays.stream(name.split("_", -1))
+                .map(word -> word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1))
+                .collect(joining("", "System", ""));
+        EngineClause clause = new EngineClause(engine, List.of(), null, null, null, SettingsClause.NONE);
+        Definition definition =
+                new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), clause, "");
+        return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, false, false, Instant.EPOCH);
+    }
+
+    /** A column, and how to get its value from the thing that a row describes. */
+    private record Attribute<T>(Field field, Function<T, @Nullable Object> value) {}
+
+    /** Declares a table column by column, with values in plain Java types. */
+    public static final class Builder<T> {
+        private final List<Attribute<T>> attributes = new ArrayList<>();
+
+        public Builder<T> column(String name, String type, Function<T, @Nullable Object> value) {
+            attributes.add(new Attribute<>(new Field(name, Parser.type(type)), value));
+            return this;
+        }
+
+        public Builder<T> text(String name, Function<T, @Nullable Object> value) {
+            return column(name, "String", value);
+        }
+
+        public SystemTable build(String name, Function<Snapshot, Stream<T>> subjects) {
+            List<Field> fields = attributes.stream().map(Attribute::field).toList();
+            return new SystemTable(
+                    name,
+                    fields,
+                    snapshot -> Block.ofRows(
+                            fields, subjects.apply(snapshot).map(this::row).toList()));
+        }
+
+        private List<@Nullable Object> row(T subject) {
+            return attributes.stream()
+                    .<@Nullable Object>map(attribute ->
+                            boxed(attribute.field().type(), attribute.value().apply(subject)))
+                    .toList();
+        }
+
+        private static @Nullable Object boxed(Type type, @Nullable Object value) {
+            if (value instanceof List<?> elements) {
+                return elements.stream()
+                        .<@Nullable Object>map(element -> boxed(((ArrayType) type).element(), element))
+                        .toList();
+            }
+            if (value instanceof Instant time) {
+                return time.toEpochMilli() * ((ZonedType) type.bare()).ticksPerSecond() / 1000;
+            }
+            if (value instanceof UUID id) {
+                return new BigInteger(HexFormat.of().parseHex(id.toString().replace("-", "")));
+            }
+            if (value instanceof Boolean truth) {
+                return truth ? 1L : 0L;
+            }
+            if (value instanceof Integer number) {
+                return number.longValue();
+            }
+            return value instanceof String text ? Bytes.of(text) : value;
+        }
+    }
+}

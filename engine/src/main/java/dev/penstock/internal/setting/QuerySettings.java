@@ -1,0 +1,64 @@
+package dev.penstock.internal.setting;
+
+/** The settings of sessions and statements. */
+public final class QuerySettings {
+    public static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
+
+    public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
+    public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
+            TABLE.add(Setting.flag("do_not_merge_across_partitions_select_final", false));
+    public static final Setting<Long> MAX_INSERT_BLOCK_SIZE =
+            TABLE.add(Setting.number("max_insert_block_size", 1_048_449, 1, Integer.MAX_VALUE));
+    public static final Setting<Boolean> INSERT_NULL_AS_DEFAULT =
+            TABLE.add(Setting.flag("insert_null_as_default", true));
+    public static final Setting<Boolean> OPTIMIZE_ON_INSERT = TABLE.add(Setting.flag("optimize_on_insert", true));
+    public static final Setting<String> DEDUPLICATE_INSERT =
+            TABLE.add(Setting.choice("deduplicate_insert", "enable", "disable", "backward_compatible_choice"));
+    public static final Setting<Boolean> INSERT_DEDUPLICATE = TABLE.add(Setting.flag("insert_deduplicate", true));
+    public static final Setting<String> DEDUPLICATION_TOKEN = TABLE.add(Setting.text("insert_deduplication_token", ""));
+    public static final Setting<Boolean> DEDUPLICATE_IN_VIEWS =
+            TABLE.add(Setting.flag("deduplicate_blocks_in_dependent_materialized_views", true));
+    public static final Setting<Long> RECEIVE_TIMEOUT =
+            TABLE.add(Setting.number("receive_timeout", 300, 1, Integer.MAX_VALUE));
+    public static final Setting<Boolean> UNLIMITED_CONSUMERS =
+            TABLE.add(Setting.flag("kafka_disable_num_consumers_limit", false));
+
+    static {
+        TABLE.addNeedless(
+                "max_threads",
+                "max_insert_threads",
+                "max_block_size",
+                "min_insert_block_size_rows",
+                "min_insert_block_size_bytes",
+                "max_partitions_per_insert_block",
+                "async_insert",
+                "wait_for_async_insert",
+                "parallel_view_processing",
+                "log_queries",
+                "log_comment",
+                "mutations_sync",
+                "alter_sync",
+                "send_progress_in_http_headers",
+                "http_headers_progress_interval_ms",
+                "enable_http_compression",
+                "allow_suspicious_low_cardinality_types",
+                "database_atomic_wait_for_drop_and_detach_synchronously",
+                "optimize_read_in_order",
+                "optimize_move_to_prewhere",
+                "max_bytes_before_external_group_by",
+                "max_bytes_before_external_sort");
+        TABLE.addUnsupported(
+                "max_execution_time",
+                "max_memory_usage",
+                "session_timezone",
+                "readonly",
+                "stream_like_engine_allow_direct_select",
+                "allow_experimental_kafka_offsets_storage_in_keeper");
+    }
+
+    private QuerySettings() {}
+
+    public static Settings defaults() {
+        return new Settings(TABLE);
+    }
+}

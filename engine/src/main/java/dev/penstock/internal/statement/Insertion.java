@@ -1,0 +1,208 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.print.DefinitionPrinter;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.read.ValuesExpressions;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.write.Backpressure;
+import dev.penstock.internal.write.Batch;
+import dev.penstock.internal.write.Completion;
+import dev.penstock.internal.write.Digests;
+import dev.penstock.internal.write.Pipeline;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One INSERT. It writes block after block in bounded memory, and commits them together, so a failure stores nothing. */
+final class Insertion implements AutoCloseable {
+    private static final long MAXIMUM_BLOCK_BYTES = 64L << 20;
+    private static final long SELECTED_BLOCK_ROWS = 262_144;
+
+    private final QueryContext context;
+    private final Pipeline pipeline;
+    private final List<ColumnDeclaration> columns;
+    private final Batch batch;
+    private long rowCount;
+    private long sizeBytes;
+
+    /** A hash of the data so far, where a table will need it. */
+    private Optional<String> contents = Optional.empty();
+
+    Insertion(TableName name, List<String> columnNames, QueryContext context) {
+        Table table = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
+        if (TableEngine.KAFKA.isEngineOf(table)) {
+            throw PenstockException.unsupported("INSERT into a Kafka table");
+        }
+        this.context = context;
+        this.pipeline = Pipeline.of(
+                table.target().isPresent() ? Pipeline.target(table, context.catalog()) : table, context.catalog());
+        this.columns = columns(table, columnNames);
+        this.batch = new Batch(pipeline, context);
+    }
+
+    private List<ColumnDeclaration> columns(Table named, List<String> given) {
+        List<String> names = given.isEmpty()
+                ? named.columns().stream()
+                        .filter(ColumnDeclaration::isOrdinary)
+                        .map(ColumnDeclaration::name)
+                        .toList()
+                : given;
+        if (Set.copyOf(names).size() < names.size()) {
+            throw new PenstockException(DUPLICATE_COLUMN, "The INSERT names a column twice");
+        }
+        return names.stream().map(this::column).toList();
+    }
+
+    private ColumnDeclaration column(String name) {
+        Table table = pipeline.table();
+        ColumnDeclaration column = table.columns().stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "Table " + table.name() + " has no column " + Quoting.name(name)
+                                + Suggestions.hint(
+                                        name,
+                                        table.columns().stream()
+                                                .map(ColumnDeclaration::name)
+                                                .toList())));
+        if (!column.isOrdinary()) {
+            throw new PenstockException(
+                    ILLEGAL_COLUMN,
+                    "Cannot insert column " + Quoting.name(name) + ", because it is " + DefinitionPrinter.role(column));
+        }
+        return column;
+    }
+
+    void addData(String format, InputStream data) throws IOException {
+        List<InputField> fields = columns.stream()
+                .map(column -> new InputField(column.name(), column.field().type(), column.computed() != null))
+                .toList();
+        List<Field> layout = Stream.concat(
+                        columns.stream().map(ColumnDeclaration::field),
+                        fields.stream().filter(InputField::hasDefault).map(field -> new Field(field.name(), UINT8)))
+                .toList();
+        if (pipeline.tables()
+                .flatMap(table -> MergeTree.of(table).stream())
+                .anyMatch(tree -> tree.deduplicationWindow() > 0)) {
+            contents = Optional.of(
+                    fields.stream().map(field -> Quoting.name(field.name())).collect(joining(",")));
+        }
+        Decoder decoder = Formats.input(format).decoder(fields, context.settings(), new ValuesExpressions(context));
+        int blockRows =
+                context.settings().get(QuerySettings.MAX_INSERT_BLOCK_SIZE).intValue();
+        for (boolean more = true; more; ) {
+            more = decoder.decodeStream(data, blockRows, MAXIMUM_BLOCK_BYTES);
+            Block block = decoder.takeBlock();
+            if (block.rowCount() > 0) {
+                contents = contents.map(earlier -> Digests.of(earlier + Digests.of(block)));
+                Plan rows = Plan.scanning(layout, block);
+                Map<String, Term> leftOut = new HashMap<>();
+                rows.outputs().stream().skip(columns.size()).forEach(flag -> leftOut.put(flag.name(), flag.variable()));
+                add(context.node().executor().collect(completed(rows, leftOut)));
+            }
+        }
+    }
+
+    /** The query's columns are matched by position. */
+    void addQuery(Query query) {
+        Plan rows = Analyzer.query(query, context);
+        if (rows.outputs().size() != columns.size()) {
+            throw new PenstockException(
+                    NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "The INSERT takes %d columns, and its SELECT gives %d"
+                            .formatted(columns.size(), rows.outputs().size()));
+        }
+        Map<String, Term> leftOut = new HashMap<>();
+        for (int i = 0; i < columns.size() && context.settings().get(QuerySettings.INSERT_NULL_AS_DEFAULT); i++) {
+            if (rows.variables().get(i).type().isNullable()
+                    && !columns.get(i).field().type().isNullable()) {
+                leftOut.put(
+                        columns.get(i).name(),
+                        Terms.condition("{0} IS NULL", rows.variables().get(i)));
+            }
+        }
+        try (Cursor cursor = context.node().executor().open(completed(rows, leftOut))) {
+            for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS);
+                    block.isPresent();
+                    block = cursor.next(SELECTED_BLOCK_ROWS)) {
+                add(block.get());
+            }
+        }
+    }
+
+    private Plan completed(Plan rows, Map<String, Term> leftOut) {
+        Map<String, Term> given = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            given.put(columns.get(i).name(), rows.variables().get(i));
+        }
+        return Completion.plan(pipeline.table(), rows.relation(), given, leftOut, context);
+    }
+
+    private void add(Block block) {
+        batch.insert(block);
+        rowCount += block.rowCount();
+        sizeBytes += block.sizeBytes();
+    }
+
+    void commit(Reply reply) throws InterruptedException {
+        Thread.sleep(Backpressure.delay(pipeline, context.node().latest()).toMillis());
+        if (batch.commit(pipeline.tableKeys(context.catalog()), identity(), transaction -> {})
+                .isEmpty()) {
+            throw new PenstockException(
+                    ABORTED,
+                    "A table that the INSERT writes to was dropped, detached or changed meanwhile. Nothing was stored");
+        }
+        reply.addWrittenRows(rowCount, sizeBytes);
+    }
+
+    private Optional<String> identity() {
+        Settings settings = context.settings();
+        boolean deduplicates = switch (settings.get(QuerySettings.DEDUPLICATE_INSERT)) {
+            case "enable" -> true;
+            case "disable" -> false;
+            default -> settings.get(QuerySettings.INSERT_DEDUPLICATE);
+        };
+        String token = settings.get(QuerySettings.DEDUPLICATION_TOKEN);
+        return (token.isEmpty() ? contents : Optional.of(Quoting.string(token))).filter(unused -> deduplicates);
+    }
+
+    @Override
+    public void close() {
+        batch.close();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.print.DefinitionPrinter;
+import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.print.Layout;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Query.Select;
+import dev.penstock.internal.syntax.Source;
+import dev.penstock.internal.syntax.Source.NamedSource;
+import dev.penstock.internal.syntax.Statement.Describe;
+import dev.penstock.internal.syntax.Statement.ExistsDatabase;
+import dev.penstock.internal.syntax.Statement.ExistsTable;
+import dev.penstock.internal.syntax.Statement.NameFilter;
+import dev.penstock.internal.syntax.Statement.Reading;
+import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.syntax.Statement.ShowCreateDatabase;
+import dev.penstock.internal.syntax.Statement.ShowCreateTable;
+import dev.penstock.internal.syntax.Statement.ShowDatabases;
+import dev.penstock.internal.syntax.Statement.ShowTables;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the statements that return rows. */
+final class Readings {
+    private static final List<String> DESCRIPTION = List.of(
+            "name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression");
+
+    private final QueryContext context;
+
+    Readings(QueryContext context) {
+        this.context = context;
+    }
+
+    Plan plan(Reading statement) {
+        if (statement instanceof SelectStatement select) {
+            return Analyzer.query(select.query(), context);
+        }
+        if (statement instanceof ShowDatabases show) {
+            return select("SELECT name FROM system.databases WHERE " + test(show.filter()) + " ORDER BY name");
+        }
+        if (statement instanceof ShowTables show) {
+            String database = requireDatabase(Objects.requireNonNullElse(show.database(), context.currentDatabase()));
+            return select("SELECT name%s FROM system.tables WHERE database = %s AND %s ORDER BY name"
+                    .formatted(show.withEngines() ? ", engine" : "", Quoting.string(database), test(show.filter())));
+        }
+        if (statement instanceof ShowCreateDatabase show) {
+            String comment = context.catalog()
+                    .findDatabase(requireDatabase(show.name()))
+                    .map(Database::comment)
+                    .orElse("");
+            return value(
+                    "statement",
+                    Constant.of("CREATE DATABASE " + Quoting.name(show.name()) + "\nENGINE = Atomic"
+                            + (comment.isEmpty() ? "" : "\nCOMMENT " + Quoting.string(comment))));
+        }
+        if (statement instanceof ShowCreateTable show) {
+            Table table = table(show.name());
+            return value(
+                    "statement", Constant.of(DefinitionPrinter.print(table.name(), table.definition(), Layout.LINES)));
+        }
+        if (statement instanceof ExistsDatabase exists) {
+            return truth(exists.name().equals(Database.SYSTEM)
+                    || context.catalog().findDatabase(exists.name()).isPresent());
+        }
+        if (statement instanceof ExistsTable exists) {
+            TableName name = exists.name().in(context.currentDatabase());
+            Optional<Table> table = context.catalog()
+                    .find(name)
+                    .or(() -> context.node().systemTables().find(name).map(SystemTable::asTable));
+            return truth(
+                    table.filter(found -> !exists.viewOnly() || found.target().isPresent())
+                            .isPresent());
+        }
+        return describe(((Describe) statement).source());
+    }
+
+    /** Returns the name, if there is such a database. */
+    String requireDatabase(String name) {
+        return name.equals(Database.SYSTEM)
+                ? name
+                : context.catalog().database(name).name();
+    }
+
+    private Plan describe(Source source) {
+        List<ColumnDeclaration> columns = source instanceof NamedSource named
+                ? table(named.name()).columns()
+                : Analyzer.query(Select.allFrom(source), context).fields().stream()
+                        .map(ColumnDeclaration::of)
+                        .toList();
+        List<List<Bytes>> rows = columns.stream()
+                .map(column -> Stream.of(
+                                column.name(),
+                                column.field().type().toString(),
+                                DefinitionPrinter.role(column),
+                                DefinitionPrinter.expression(column),
+                                column.comment(),
+                                ExpressionPrinter.oneLine(column.codecs()),
+                                "")
+                        .map(Bytes::of)
+                        .toList())
+                .toList();
+        List<Field> fields = DESCRIPTION.stream()
+                .map(name -> new Field(name, SimpleType.STRING))
+                .toList();
+        return Plan.scanning(fields, Block.ofRows(fields, rows));
+    }
+
+    private Table table(TableName given) {
+        TableName name = given.in(context.currentDatabase());
+        return Database.SYSTEM.equals(name.database())
+                ? context.node().systemTables().table(name).asTable()
+                : context.catalog().table(name);
+    }
+
+    private Plan select(String query) {
+        return plan((Reading) Parser.statement(query).statement());
+    }
+
+    private static String test(@Nullable NameFilter filter) {
+        return filter == null ? "1" : filter.function() + "(name, " + Quoting.string(filter.pattern()) + ")";
+    }
+
+    private static Plan truth(boolean truth) {
+        return value("result", new Constant(UINT8, truth ? 1L : 0L));
+    }
+
+    private static Plan value(String name, Constant value) {
+        return Plan.of(Plan.oneRow(), List.of(name), List.of(value));
+    }
+}

@@ -1,0 +1,146 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.error.ErrorCode.READONLY;
+
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.Parsed;
+import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Query.Select;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.syntax.Statement.InsertData;
+import dev.penstock.internal.syntax.Statement.InsertSelect;
+import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.Reading;
+import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.syntax.Statement.SetSettings;
+import dev.penstock.internal.syntax.Statement.Use;
+import dev.penstock.internal.table.MergeTree;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Takes a request from its text to its reply. */
+public final class Statements {
+    private final Node node;
+    private final Merger merger;
+
+    public Statements(Node node, Merger merger) {
+        this.node = node;
+        this.merger = merger;
+    }
+
+    public void execute(Session session, Request request, Reply reply) throws IOException, InterruptedException {
+        byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);
+        Parsed parsed = Parser.statement(new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES);
+        Statement statement = parsed.statement();
+        if (request.readOnly()
+                && !(statement instanceof Reading || statement instanceof SetSettings || statement instanceof Use)) {
+            throw new PenstockException(
+                    READONLY,
+                    "This request is read-only, as every GET is. Use POST for a statement that changes something");
+        }
+        Settings settings = session.settings()
+                .with(request.settings())
+                .with(querySettings(statement).then(parsed.settings()).texts());
+        try (Snapshots.Pin pin = node.pin()) {
+            QueryContext context = node.context(pin.snapshot(), session.database(request.database()), settings);
+            Readings readings = new Readings(context);
+            if (request.database() != null) {
+                readings.requireDatabase(request.database());
+            }
+            if (statement instanceof Reading reading) {
+                OutputFormat format =
+                        Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
+                writeResult(readings.plan(reading), format, context, reply);
+            } else if (statement instanceof InsertData insert) {
+                try (Insertion insertion = new Insertion(insert.table(), insert.columns(), context)) {
+                    insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
+                    insertion.commit(reply);
+                }
+            } else if (statement instanceof InsertSelect insert) {
+                try (Insertion insertion = new Insertion(insert.table(), insert.columns(), context)) {
+                    insertion.addQuery(insert.query());
+                    insertion.commit(reply);
+                }
+            } else if (statement instanceof Use use) {
+                session.use(readings.requireDatabase(use.database()));
+            } else if (statement instanceof SetSettings set) {
+                session.set(set.settings());
+            } else {
+                command(statement, context);
+            }
+        }
+    }
+
+    private void command(Statement statement, QueryContext context) throws InterruptedException {
+        if (statement instanceof Defining definition) {
+            Definitions.execute(definition, node, context.currentDatabase(), context.settings());
+        } else if (statement instanceof Optimize optimize) {
+            Table named = context.catalog()
+                    .table(Database.requireWritable(optimize.table().in(context.currentDatabase())));
+            Table table = named.target().map(context.catalog()::table).orElse(named);
+            if (MergeTree.of(table).isEmpty()) {
+                throw PenstockException.unsupported("OPTIMIZE for engine " + table.engineName());
+            }
+            merger.optimize(table, optimize.isFinal());
+        }
+    }
+
+    /** The SETTINGS that end a query also govern how its result is written or stored. */
+    private static SettingsClause querySettings(Statement statement) {
+        Query query = statement instanceof SelectStatement select
+                ? select.query()
+                : statement instanceof InsertSelect insert ? insert.query() : null;
+        while (query instanceof Query.Union union) {
+            query = union.branches().get(union.branches().size() - 1);
+        }
+        return query instanceof Select select ? select.settings() : SettingsClause.NONE;
+    }
+
+    private void writeResult(Plan plan, OutputFormat format, QueryContext context, Reply reply) throws IOException {
+        try (Cursor cursor = node.executor().open(plan)) {
+            Optional<Block> block = cursor.next(1);
+            Encoder encoder = format.encoder(
+                    plan.fields(), context.settings(), reply.beginResult(format.name(), format.contentType()));
+            for (; block.isPresent(); block = cursor.next(1)) {
+                reply.addResultRows(block.get().rowCount());
+                encoder.write(block.get());
+            }
+            encoder.finish(Duration.between(context.now(), node.clock().instant()));
+        }
+    }
+
+    /** The data starts after the blanks and the one line end that follow the statement. */
+    private static InputStream data(byte[] head, int offset, InputStream rest) {
+        int start = offset;
+        while (start < head.length && (head[start] == ' ' || head[start] == '\t' || head[start] == '\r')) {
+            start++;
+        }
+        if (start < head.length && head[start] == '\n') {
+            start++;
+        }
+        return new SequenceInputStream(new ByteArrayInputStream(head, start, head.length - start), rest);
+    }
+}

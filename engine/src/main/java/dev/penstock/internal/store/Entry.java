@@ -1,0 +1,3 @@
+package dev.penstock.internal.store;
+
+public record Entry(String path, String value, long version) {}

@@ -1,0 +1,17 @@
+package dev.penstock.internal.store;
+
+/** One step of a commit. It is refused, and the commit with it, unless the entry has the expected version. */
+public sealed interface Operation {
+    /** The version of an entry that does not exist. */
+    long ABSENT = -1;
+
+    String path();
+
+    long expectedVersion();
+
+    record Put(String path, long expectedVersion, String value) implements Operation {}
+
+    record Delete(String path, long expectedVersion) implements Operation {}
+
+    record Check(String path, long expectedVersion) implements Operation {}
+}

@@ -1,0 +1,22 @@
+package dev.penstock.internal.syntax;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.type.Quoting;
+import org.jspecify.annotations.Nullable;
+
+/** The name of a table. Without a database, it is in the current one. */
+public record TableName(@Nullable String database, String table) {
+    public TableName in(String currentDatabase) {
+        return database == null ? new TableName(currentDatabase, table) : this;
+    }
+
+    public String requireDatabase() {
+        return requireNonNull(database);
+    }
+
+    @Override
+    public String toString() {
+        return (database == null ? "" : Quoting.name(database) + ".") + Quoting.name(table);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.penstock.internal.table;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Setting;
+import dev.penstock.internal.setting.SettingTable;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Literal;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The settings of a Kafka table, which include those of its format. */
+final class KafkaSettings {
+    private static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
+
+    static final Setting<String> BROKERS = TABLE.add(Setting.text("kafka_broker_list", ""));
+    static final Setting<String> TOPICS = TABLE.add(Setting.text("kafka_topic_list", ""));
+    static final Setting<String> GROUP = TABLE.add(Setting.text("kafka_group_name", ""));
+    static final Setting<String> FORMAT = TABLE.add(Setting.text("kafka_format", ""));
+    static final Setting<String> CLIENT_ID = TABLE.add(Setting.text("kafka_client_id", "Penstock-{database}-{table}"));
+    static final Setting<Long> CONSUMERS = TABLE.add(Setting.number("kafka_num_consumers", 1, 1, 1024));
+    static final Setting<Long> MAX_BLOCK_SIZE =
+            TABLE.add(Setting.number("kafka_max_block_size", 1_048_449, 1, Long.MAX_VALUE));
+    static final Setting<Long> POLL_BATCH_SIZE =
+            TABLE.add(Setting.number("kafka_poll_max_batch_size", 20_000, 1, Integer.MAX_VALUE));
+    static final Setting<Long> POLL_TIMEOUT =
+            TABLE.add(Setting.number("kafka_poll_timeout_ms", 500, 0, Integer.MAX_VALUE));
+    static final Setting<Long> FLUSH_INTERVAL =
+            TABLE.add(Setting.number("kafka_flush_interval_ms", 7500, 0, Integer.MAX_VALUE));
+
+    /** Settings that may only be given the value that changes nothing. */
+    private static final List<Setting<?>> ONLY_AT_DEFAULT = List.of(
+            TABLE.add(Setting.text("kafka_schema", "")),
+            TABLE.add(Setting.number("kafka_skip_broken_messages", 0)),
+            TABLE.add(Setting.flag("kafka_commit_every_batch", false)),
+            TABLE.add(Setting.flag("kafka_commit_on_select", false)),
+            TABLE.add(Setting.number("kafka_max_rows_per_message", 1)),
+            TABLE.add(Setting.number("kafka_schema_registry_skip_bytes", 0)),
+            TABLE.add(Setting.choice("kafka_handle_error_mode", "default", "stream", "dead_letter_queue")));
+
+    private static final List<String> POSITIONS = Stream.of(
+                    "broker_list",
+                    "topic_list",
+                    "group_name",
+                    "format",
+                    "row_delimiter",
+                    "schema",
+                    "num_consumers",
+                    "max_block_size",
+                    "skip_broken_messages",
+                    "commit_every_batch",
+                    "client_id",
+                    "poll_timeout_ms",
+                    "flush_interval_ms",
+                    "thread_per_consumer",
+                    "handle_error_mode",
+                    "commit_on_select",
+                    "max_rows_per_message")
+            .map(name -> "kafka_" + name)
+            .toList();
+
+    static {
+        TABLE.addNeedless(
+                "kafka_row_delimiter",
+                "kafka_thread_per_consumer",
+                "kafka_consumer_reschedule_ms",
+                "kafka_consumers_pool_ttl_ms");
+        TABLE.addUnsupported(
+                "kafka_security_protocol",
+                "kafka_sasl_mechanism",
+                "kafka_sasl_username",
+                "kafka_sasl_password",
+                "kafka_compression_codec",
+                "kafka_compression_level",
+                "kafka_map_virtual_columns_on_write",
+                "kafka_keeper_path",
+                "kafka_replica_name",
+                "kafka_consumer_acquire_timeout_ms",
+                "kafka_aws_region",
+                "kafka_autodetect_client_rack");
+    }
+
+    private KafkaSettings() {}
+
+    static Settings of(EngineClause clause) {
+        Map<String, String> values = clause.settings().texts();
+        if (clause.arguments().size() > POSITIONS.size()) {
+            throw new PenstockException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The Kafka engine takes at most " + POSITIONS.size() + " arguments");
+        }
+        for (int i = 0; i < clause.arguments().size(); i++) {
+            if (values.put(POSITIONS.get(i), text(clause.arguments(), i)) != null) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS,
+                        POSITIONS.get(i) + " is given both as an argument of the engine and in SETTINGS");
+            }
+        }
+        Settings settings = new Settings(TABLE).with(values);
+        for (Setting<String> required : List.of(BROKERS, TOPICS, GROUP, FORMAT)) {
+            if (!settings.isGiven(required)) {
+                throw new PenstockException(
+                        NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                        "A Kafka table needs " + required.name() + ", as an argument of the engine or in SETTINGS");
+            }
+        }
+        for (Setting<?> setting : ONLY_AT_DEFAULT) {
+            if (!setting.defaultValue().equals(settings.get(setting))) {
+                throw PenstockException.unsupported(setting.name() + " = " + values.get(setting.name()));
+            }
+        }
+        return settings;
+    }
+
+    private static String text(List<Expression> arguments, int index) {
+        Expression argument = arguments.get(index);
+        if (argument instanceof Literal literal) {
+            return String.valueOf(literal.value());
+        }
+        if (argument instanceof Identifier word && index > 0) {
+            return word.dotted();
+        }
+        throw index == 0 && argument instanceof Identifier
+                ? PenstockException.unsupported("A named collection")
+                : new PenstockException(
+                        BAD_ARGUMENTS, "Argument " + (index + 1) + " of the Kafka engine must be a string or a number");
+    }
+}

@@ -1,0 +1,54 @@
+package dev.penstock.internal.table;
+
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STORAGE;
+
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.type.Quoting;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/** The engines that a table can have. */
+public enum TableEngine {
+    MERGE_TREE("MergeTree"),
+    REPLACING_MERGE_TREE("ReplacingMergeTree"),
+    NULL("Null"),
+    KAFKA("Kafka");
+
+    private static final Pattern KNOWN_TO_CLICKHOUSE = Pattern.compile(
+            "(Replicated|Shared)?(Replacing|Summing|Aggregating|Collapsing|VersionedCollapsing|Coalescing|Graphite)?MergeTree"
+                    + "|Memory|(Tiny|Stripe)?Log|Distributed|KeeperMap|Buffer|Merge|Join|Set|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
+
+    private final String spelling;
+
+    TableEngine(String spelling) {
+        this.spelling = spelling;
+    }
+
+    public static TableEngine of(EngineClause clause) {
+        String name = clause.name();
+        return Arrays.stream(values())
+                .filter(engine -> engine.spelling.equals(name))
+                .findFirst()
+                .orElseThrow(() -> KNOWN_TO_CLICKHOUSE.matcher(name).matches()
+                        ? PenstockException.unsupported("Table engine " + name)
+                        : new PenstockException(
+                                UNKNOWN_STORAGE,
+                                "Unknown table engine " + Quoting.name(name)
+                                        + Suggestions.hint(
+                                                name,
+                                                Arrays.stream(values())
+                                                        .map(engine -> engine.spelling)
+                                                        .toList())));
+    }
+
+    public boolean isEngineOf(Table table) {
+        return table.engineName().equals(spelling);
+    }
+
+    public boolean hasParts() {
+        return this != NULL && this != KAFKA;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.penstock.internal.write;
+
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.read.BlockInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Quoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed. */
+public final class Batch implements AutoCloseable {
+    /** A failing view is run again, column by column, to say which one fails. That is only done for few rows. */
+    private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
+
+    /** The route is the ids of the views that the rows came through. */
+    private record Staged(MergeTree tree, PartFile file, String route) {}
+
+    private final Pipeline pipeline;
+    private final QueryContext context;
+    private final List<Staged> staged = new ArrayList<>();
+
+    public Batch(Pipeline pipeline, QueryContext context) {
+        this.pipeline = pipeline;
+        this.context = context;
+    }
+
+    /** Adds a block of the first table's stored columns to that table, and to those below it. */
+    public void insert(Block block) {
+        insert(pipeline, block, "");
+    }
+
+    /** Adds rows to the tables below the first, which itself stores nothing. */
+    public void forward(Supplier<Input> rows, int rowCount) {
+        forward(pipeline, rows, rowCount, "");
+    }
+
+    private void insert(Pipeline into, Block block, String route) {
+        if (block.rowCount() > 0) {
+            MergeTree.of(into.table())
+                    .ifPresent(tree -> new PartWriter(tree, context)
+                            .write(block, file -> staged.add(new Staged(tree, file, route))));
+            forward(into, () -> BlockInput.of(into.table(), block), block.rowCount(), route);
+        }
+    }
+
+    private void forward(Pipeline from, Supplier<Input> rows, int rowCount, String route) {
+        for (Pipeline.Branch branch : from.branches()) {
+            Plan plan = Views.plan(branch.view(), branch.target().table(), rows, context);
+            Block result;
+            try {
+                result = context.node().executor().collect(plan);
+            } catch (DataException e) {
+                throw e.within("view " + branch.view().name()
+                        + (rowCount <= MAXIMUM_DIAGNOSED_ROWS ? failingColumn(plan) : ""));
+            }
+            insert(branch.target(), result, route + "/" + branch.view().id());
+        }
+    }
+
+    /** Nothing if all of several columns fail, as they do when the fault is in a filter. */
+    private String failingColumn(Plan plan) {
+        List<Plan.Output> failing = plan.outputs().stream()
+                .filter(output -> fails(new Plan(plan.relation(), List.of(output))))
+                .toList();
+        boolean singledOut = failing.size() == 1
+                || (!failing.isEmpty() && failing.size() < plan.outputs().size());
+        return singledOut ? ", column " + Quoting.name(failing.get(0).name()) : "";
+    }
+
+    private boolean fails(Plan plan) {
+        try {
+            context.node().executor().collect(plan);
+            return false;
+        } catch (DataException e) {
+            return true;
+        }
+    }
+
+    /**
+     * Commits the parts together with the caller's changes, provided that the fenced entries are as the batch saw them.
+     *
+     * @param identity names the source of the rows, for the tables that drop a repeat of it
+     * @return nothing if the commit was rejected
+     */
+    public Optional<Snapshot> commit(Stream<Key<?>> fenced, Optional<String> identity, Consumer<Transaction> changes) {
+        List<Staged> parts = List.copyOf(staged);
+        staged.clear();
+        return context.node()
+                .committer()
+                .commit(parts.stream().map(part -> part.file().path()).toList(), transaction -> {
+                    fenced.distinct()
+                            .forEach(key ->
+                                    transaction.check(key, context.snapshot().version(key)));
+                    Deduplication deduplication = new Deduplication(transaction);
+                    for (Staged part : parts) {
+                        PartFile file = part.file();
+                        long block = transaction
+                                        .snapshot()
+                                        .get(Key.lastBlock(file.table()))
+                                        .orElse(0L)
+                                + 1;
+                        Optional<String> token = identity.filter(
+                                        unused -> part.route().isEmpty()
+                                                || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
+                                .map(source -> Digests.of(source + part.route() + "/"
+                                        + file.partition().id()));
+                        if (file.rowCount() > 0
+                                && (token.isEmpty() || deduplication.admit(part.tree(), token.get(), block))) {
+                            transaction.put(Key.lastBlock(file.table()), block);
+                            transaction.add(file.asPart(
+                                    block, block, 0, context.node().clock().instant()));
+                        }
+                    }
+                    deduplication.forgetOldTokens();
+                    changes.accept(transaction);
+                });
+    }
+
+    @Override
+    public void close() {
+        staged.forEach(part -> context.node().files().delete(part.file().path()));
+    }
+}

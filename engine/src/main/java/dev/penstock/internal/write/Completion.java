@@ -1,0 +1,151 @@
+package dev.penstock.internal.write;
+
+import static dev.penstock.internal.error.ErrorCode.CYCLIC_ALIASES;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.analyze.Context;
+import dev.penstock.internal.analyze.Row;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Plans the stored columns of a table from the ones that are given: converted to their types, or filled in. */
+public final class Completion {
+    /** A column's value, which can be computed once those of all lower levels are. */
+    private record Step(Assignment assignment, int level) {}
+
+    private final Table table;
+    private final Map<String, Term> given;
+    private final Map<String, Term> leftOut;
+    private final Context context;
+    private final Map<String, Step> steps = new HashMap<>();
+    private final Set<String> started = new HashSet<>();
+
+    private Completion(Table table, Map<String, Term> given, Map<String, Term> leftOut, Context context) {
+        this.table = table;
+        this.given = given;
+        this.leftOut = leftOut;
+        this.context = context;
+    }
+
+    /**
+     * @param given the columns that the rows have, by name
+     * @param leftOut for some of those, the condition under which a row takes the default all the same
+     */
+    public static Plan plan(
+            Table table, Relation rows, Map<String, Term> given, Map<String, Term> leftOut, Context context) {
+        return new Completion(table, given, leftOut, context).plan(rows);
+    }
+
+    private Plan plan(Relation rows) {
+        List<String> names = table.storedFields().stream().map(Field::name).toList();
+        List<Step> all = names.stream().map(this::step).toList();
+        Relation relation = rows;
+        int top = all.stream().mapToInt(Step::level).max().orElse(0);
+        for (int level = 0; level <= top; level++) {
+            relation = new Project(relation, assignments(all, level));
+        }
+        return new Plan(
+                relation,
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new Plan.Output(
+                                names.get(i), all.get(i).assignment().variable()))
+                        .toList());
+    }
+
+    /** Computes one level, and passes on the levels below it and whatever the levels above still read. */
+    private List<Assignment> assignments(List<Step> all, int level) {
+        Set<Long> computed =
+                all.stream().map(step -> step.assignment().variable().id()).collect(Collectors.toSet());
+        Map<Long, Assignment> assignments = new LinkedHashMap<>();
+        for (Step step : all) {
+            Variable variable = step.assignment().variable();
+            if (step.level() <= level) {
+                assignments.put(
+                        variable.id(), step.level() == level ? step.assignment() : new Assignment(variable, variable));
+            } else {
+                // Only the id of a variable that is passed on matters, not its type.
+                step.assignment().term().traits().variables().stream()
+                        .filter(id -> !computed.contains(id))
+                        .map(id -> new Variable(id, SimpleType.NOTHING))
+                        .forEach(input -> assignments.put(input.id(), new Assignment(input, input)));
+            }
+        }
+        return List.copyOf(assignments.values());
+    }
+
+    private Step step(String name) {
+        Step known = steps.get(name);
+        if (known != null) {
+            return known;
+        }
+        if (!started.add(name)) {
+            throw new PenstockException(
+                    CYCLIC_ALIASES, "The default of column " + Quoting.name(name) + " depends on itself");
+        }
+        ColumnDeclaration column = table.columns().stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+        Type type = column.field().type();
+        Dependencies dependencies = new Dependencies();
+        Term value = given.get(name);
+        Term absent = leftOut.get(name);
+        Term term = value == null ? fallback(column, dependencies) : Casts.to(type, value);
+        if (value != null && absent != null) {
+            term = Terms.sql(
+                    type, "CASE WHEN {0?} THEN {1} ELSE {2} END", absent, fallback(column, dependencies), term);
+        }
+        Step step = new Step(Assignment.of(term), dependencies.level);
+        steps.put(name, step);
+        return step;
+    }
+
+    private Term fallback(ColumnDeclaration column, Dependencies dependencies) {
+        Type type = column.field().type();
+        return column.computed() == null
+                ? Constant.defaultOf(type)
+                : Casts.to(
+                        type,
+                        Analyzer.expressions(List.of(column.computed().expression()), dependencies, context)
+                                .get(0));
+    }
+
+    /** The table's other columns, as a default sees them. */
+    private final class Dependencies implements Row {
+        private int level;
+
+        @Override
+        public List<ColumnDeclaration> columns() {
+            return table.columns();
+        }
+
+        @Override
+        public Variable variable(String column) {
+            Step step = step(column);
+            level = Math.max(level, step.level() + 1);
+            return step.assignment().variable();
+        }
+    }
+}

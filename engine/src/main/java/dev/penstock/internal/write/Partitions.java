@@ -1,0 +1,66 @@
+package dev.penstock.internal.write;
+
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.catalog.Part.Partition;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.TupleColumn;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/** Splits a block by the values of its partition key. */
+final class Partitions {
+    private static final Partition WHOLE_TABLE = new Partition("all", "tuple()");
+
+    private Partitions() {}
+
+    /** Each partition's rows, in their order. */
+    static Map<Partition, int[]> split(Block key, List<Type> types) {
+        if (types.isEmpty()) {
+            return Map.of(WHOLE_TABLE, IntStream.range(0, key.rowCount()).toArray());
+        }
+        Column values = types.size() == 1 ? key.column(0) : new TupleColumn(key.columns());
+        Map<Object, IntStream.Builder> groups = new LinkedHashMap<>();
+        for (int row = 0; row < key.rowCount(); row++) {
+            groups.computeIfAbsent(values.get(row), unused -> IntStream.builder())
+                    .add(row);
+        }
+        Map<Partition, int[]> partitions = new LinkedHashMap<>();
+        for (IntStream.Builder group : groups.values()) {
+            int[] rows = group.build().toArray();
+            String text = ValuePrinters.plain(types.size() == 1 ? types.get(0) : new TupleType(types))
+                    .toBytes(values, rows[0])
+                    .toString();
+            partitions.put(new Partition(id(key.take(new int[] {rows[0]}), types), text), rows);
+        }
+        return partitions;
+    }
+
+    /** Integers and dates are spelled out, as in ClickHouse. Any other key is hashed. */
+    private static String id(Block row, List<Type> types) {
+        if (!row.columns().stream().allMatch(LongColumn.class::isInstance)) {
+            return Digests.of(row);
+        }
+        StringJoiner id = new StringJoiner("-");
+        for (int i = 0; i < types.size(); i++) {
+            long value = ((LongColumn) row.column(i)).getLong(0);
+            Type type = types.get(i).bare();
+            id.add(
+                    type == SimpleType.DATE
+                            ? LocalDate.ofEpochDay(value).format(DateTimeFormatter.BASIC_ISO_DATE)
+                            : type == UINT64 ? Long.toUnsignedString(value) : Long.toString(value));
+        }
+        return id.toString();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.penstock.internal.write;
+
+import static dev.penstock.internal.error.ErrorCode.INFINITE_LOOP;
+import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_TABLE;
+
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.TableEngine;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A table, and all that its new rows flow on to. */
+public record Pipeline(Table table, List<Branch> branches) {
+    private static final int MAXIMUM_BRANCHES = 10_000;
+
+    public record Branch(Table view, Pipeline target) {}
+
+    /** Fails if a view's target is missing, since its rows would have nowhere to go. */
+    public static Pipeline of(Table table, Catalog catalog) {
+        return of(table, catalog, List.of(), new AtomicInteger());
+    }
+
+    private static Pipeline of(Table table, Catalog catalog, List<TableName> upstream, AtomicInteger count) {
+        if (upstream.contains(table.name())) {
+            throw new PenstockException(
+                    INFINITE_LOOP,
+                    "The rows of " + table.name() + " would flow back into it through materialized views");
+        }
+        if (count.incrementAndGet() > MAXIMUM_BRANCHES || upstream.size() > Parser.MAXIMUM_DEPTH) {
+            throw new PenstockException(
+                    TOO_DEEP_RECURSION,
+                    "Rows may flow along at most %d paths, each of at most %d views"
+                            .formatted(MAXIMUM_BRANCHES, Parser.MAXIMUM_DEPTH));
+        }
+        List<TableName> path =
+                Stream.concat(upstream.stream(), Stream.of(table.name())).toList();
+        return new Pipeline(
+                table,
+                catalog.views(table.name()).stream()
+                        .map(view -> new Branch(view, of(target(view, catalog), catalog, path, count)))
+                        .toList());
+    }
+
+    /** The table that a view writes to. */
+    public static Table target(Table view, Catalog catalog) {
+        TableName name = view.target().orElseThrow();
+        Table target = catalog.find(name)
+                .orElseThrow(() -> new PenstockException(
+                        UNKNOWN_TABLE,
+                        "Table " + name + ", the target of view " + view.name()
+                                + ", does not exist. Create or attach it, or drop the view"));
+        if (target.target().isPresent() || TableEngine.KAFKA.isEngineOf(target)) {
+            throw PenstockException.unsupported(
+                    "A view into " + name + ", whose engine is " + target.engineName() + ",");
+        }
+        return target;
+    }
+
+    /** The table and all targets below it. */
+    public Stream<Table> tables() {
+        return Stream.concat(
+                Stream.of(table),
+                branches.stream().flatMap(branch -> branch.target().tables()));
+    }
+
+    public Stream<Table> views() {
+        return branches.stream()
+                .flatMap(branch ->
+                        Stream.concat(Stream.of(branch.view()), branch.target().views()));
+    }
+
+    /** The entries that say what the tables are. Parts must not land in a table that has changed. */
+    public Stream<Key<?>> tableKeys(Catalog catalog) {
+        return tables().flatMap(each -> keys(each, catalog));
+    }
+
+    /** Those entries and the ones that say where rows flow. A position must not move past rows that a view missed. */
+    public Stream<Key<?>> allKeys(Catalog catalog) {
+        Stream<Key<?>> readers = tables().map(each -> Key.readers(each.id()));
+        return Stream.of(tableKeys(catalog), views().flatMap(view -> keys(view, catalog)), readers)
+                .flatMap(keys -> keys);
+    }
+
+    private static Stream<Key<?>> keys(Table table, Catalog catalog) {
+        return Stream.of(Key.of(table), Key.of(catalog.database(table.name().requireDatabase())));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.penstock.internal.write;
+
+import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.read.BlockInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.table.KafkaColumn;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Plans what a materialized view makes of new rows. */
+public final class Views {
+    private Views() {}
+
+    /** The stored columns of the target, which the view fills by name. */
+    public static Plan plan(Table view, Table target, Supplier<Input> newRows, QueryContext context) {
+        Plan selected = Analyzer.query(
+                ((ViewDefinition) view.definition()).query(),
+                context.substituting(view.source().orElseThrow(), newRows));
+        Set<String> writable = target.storedFields().stream().map(Field::name).collect(Collectors.toSet());
+        Map<String, Term> given = new HashMap<>();
+        for (Plan.Output output : selected.outputs()) {
+            if (!writable.contains(output.name())) {
+                throw new PenstockException(
+                        THERE_IS_NO_COLUMN,
+                        "View %s selects %s, but %s has no such column. Name it with AS%s"
+                                .formatted(
+                                        view.name(),
+                                        Quoting.name(output.name()),
+                                        target.name(),
+                                        Suggestions.hint(output.name(), writable)));
+            }
+            given.put(output.name(), output.variable());
+        }
+        return Completion.plan(target, selected.relation(), given, Map.of(), context);
+    }
+
+    /** No rows of a view's source, to plan it with. The listener hears which columns the view reads. */
+    public static Input noRows(Table source, Consumer<String> listener) {
+        List<Field> virtual = TableEngine.KAFKA.isEngineOf(source) ? KafkaColumn.fields() : List.of();
+        return new BlockInput(source.columns(), virtual, 0, name -> {
+            listener.accept(name);
+            return new LongColumn();
+        });
+    }
+}
