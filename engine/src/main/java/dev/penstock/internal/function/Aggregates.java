@@ -2,6 +2,7 @@ package dev.penstock.internal.function;
 
 import static dev.penstock.internal.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.error.PenstockException;
@@ -9,10 +10,12 @@ import dev.penstock.internal.function.Arguments.Extras;
 import dev.penstock.internal.function.FunctionRow.Option;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Binds aggregate calls. Combinators, skipping NULLs and the value for no rows are decided here. */
 public final class Aggregates {
@@ -34,10 +37,23 @@ public final class Aggregates {
 
     /** The arguments are variables or constants. The result belongs among the aggregates of an {@link Aggregate}. */
     public Term call(String name, List<Term> parameters, List<Term> arguments) {
-        return call(name, parameters, arguments, List.of());
+        return call(name, parameters, arguments, List.of(), null);
     }
 
-    private Term call(String name, List<Term> parameters, List<Term> arguments, List<Term> conditions) {
+    /**
+     * The aggregate over a window. Only the SQL and the operands of the window count: the SQL is a whole clause, such as
+     * {@code OVER (PARTITION BY {0})}.
+     */
+    public Term over(String name, List<Term> parameters, List<Term> arguments, Template window) {
+        return call(name, parameters, arguments, List.of(), window);
+    }
+
+    private Term call(
+            String name,
+            List<Term> parameters,
+            List<Term> arguments,
+            List<Term> conditions,
+            @Nullable Template window) {
         if (table.find(name).isEmpty()) {
             if (arguments.isEmpty()
                     || !Parameter.CONDITION
@@ -52,7 +68,8 @@ public final class Aggregates {
                     parameters,
                     arguments.subList(0, last),
                     Stream.concat(conditions.stream(), Stream.of(arguments.get(last)))
-                            .toList());
+                            .toList(),
+                    window);
         }
         FunctionRow row = table.choose(
                 name, arguments.stream().map(argument -> argument.type().bare()).toList());
@@ -71,17 +88,13 @@ public final class Aggregates {
         List<Term> operands = arguments.stream()
                 .map(argument -> Terms.retyped(argument, argument.type().bare()))
                 .toList();
-        Term body =
-                row.binder().bind(new Arguments(functions, row.name(), operands, new Extras(null, parameters, filter)));
+        Arguments call = new Arguments(functions, row.name(), operands, new Extras(null, parameters, filter, window));
+        Term body = row.binder().bind(call);
         Type type = nullable.isEmpty() || row.has(Option.NEVER_NULL)
                 ? body.type()
                 : body.type().nullable();
         if (type.isNullable()) {
-            return Terms.sql(
-                    type,
-                    "CASE WHEN count(*) FILTER (WHERE {1?}) > 0 THEN {0} END",
-                    body,
-                    filter == null ? Constant.of(1) : filter);
+            return Terms.sql(type, "CASE WHEN {1} > 0 THEN {0} END", body, call.aggregate(UINT64, "count(*) {filter}"));
         }
         return Terms.sql(type, "coalesce({0}, {1})", body, Constant.defaultOf(type));
     }

@@ -11,6 +11,7 @@ import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One call, as its {@link Binder} sees it. A term from here may be used many times. */
@@ -28,7 +29,8 @@ public final class Arguments {
     record Extras(
             @Nullable LambdaArgument lambda,
             List<Term> parameters,
-            @Nullable Term filter) {}
+            @Nullable Term filter,
+            @Nullable Template window) {}
 
     Arguments(Functions functions, String name, List<Term> terms, Extras extras) {
         this.functions = functions;
@@ -105,6 +107,14 @@ public final class Arguments {
         if (extras.filter() != null) {
             clause = "FILTER (WHERE {" + all.size() + "?})";
             all.add(extras.filter());
+        }
+        if (extras.window() != null) {
+            int first = all.size();
+            clause += " "
+                    + Pattern.compile("\\{(\\d+)")
+                            .matcher(extras.window().sql())
+                            .replaceAll(hole -> "{" + (first + Integer.parseInt(hole.group(1))));
+            all.addAll(extras.window().operands());
         }
         // An aggregate is no constant, even if its operands are.
         return new Template(type, Template.Form.VOLATILE, sql.replace("{filter}", clause), List.copyOf(all));

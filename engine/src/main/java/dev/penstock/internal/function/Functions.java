@@ -59,7 +59,8 @@ public final class Functions {
                 name, arguments.stream().map(argument -> argument.type().bare()).toList());
         List<Term> operands =
                 arguments.stream().map(argument -> operand(row, argument)).toList();
-        Term body = row.binder().bind(new Arguments(this, row.name(), operands, new Extras(lambda, List.of(), null)));
+        Term body =
+                row.binder().bind(new Arguments(this, row.name(), operands, new Extras(lambda, List.of(), null, null)));
         Type type = body.type();
         if (!row.has(Option.SEES_NULLS)
                 && arguments.stream().anyMatch(argument -> argument.type().isNullable())) {
