@@ -1,0 +1,61 @@
+package dev.penstock.server.cli;
+
+import dev.penstock.server.demo.Demo;
+import dev.penstock.server.node.ServerConfig;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        description = "Starts a Kafka broker, the server and a sample producer, and shows a topic flow into a table."
+                + " It keeps nothing.")
+final class DemoCommand implements Callable<Integer> {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final StandardStreams streams;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            converter = Numbers.Positive.class,
+            description = "Ends after producing for so long, with exit code 0 only if every message is in the table."
+                    + " Default: until Ctrl-C")
+    private @Nullable Integer seconds;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            converter = Numbers.Positive.class,
+            description = "Messages a second. Default: ${DEFAULT-VALUE}")
+    private int rate = 20_000;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            converter = Numbers.Port.class,
+            description = "Used if it is free. Default: ${DEFAULT-VALUE}")
+    private int httpPort = ServerConfig.DEFAULT_HTTP_PORT;
+
+    @Option(
+            names = "--kafka-port",
+            paramLabel = "PORT",
+            converter = Numbers.Port.class,
+            description = "Used if it is free. Default: ${DEFAULT-VALUE}")
+    private int kafkaPort = SandboxCommand.DEFAULT_KAFKA_PORT;
+
+    DemoCommand(StandardStreams streams) {
+        this.streams = streams;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Demo.Plan plan = new Demo.Plan(seconds == null ? null : Duration.ofSeconds(seconds), rate, httpPort, kafkaPort);
+        Demo demo = new Demo(streams.text(), streams.terminal(), plan, StopSignal.listen(PATIENCE, streams.errors()));
+        return demo.run() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.penstock.server.cli;
+
+import dev.penstock.server.produce.Lines;
+import dev.penstock.server.produce.TopicWriter;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "produce", description = "Sends each line of standard input to a topic, as one message.")
+final class ProduceCommand implements Callable<Integer> {
+    private final StandardStreams streams;
+
+    @Option(names = "--broker", required = true, paramLabel = "B", description = "The broker, as host:port.")
+    private String broker = "";
+
+    @Option(names = "--topic", required = true, paramLabel = "T", description = "Created if it is missing.")
+    private String topic = "";
+
+    @Option(
+            names = "--partitions",
+            paramLabel = "N",
+            converter = Numbers.Positive.class,
+            description = "How many a new topic gets. Lines go to the partitions in turn. Default: 1")
+    private @Nullable Integer partitions;
+
+    ProduceCommand(StandardStreams streams) {
+        this.streams = streams;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        try (TopicWriter writer = TopicWriter.open(broker, topic, Objects.requireNonNullElse(partitions, 1))) {
+            if (partitions != null && partitions != writer.partitions()) {
+                streams.errors()
+                        .println("Topic %s exists, and its number of partitions stays %d"
+                                .formatted(topic, writer.partitions()));
+            }
+            Lines.copy(streams.input(), writer);
+            long count = writer.storedCount();
+            streams.errors().println("Sent %d %s to %s".formatted(count, count == 1 ? "message" : "messages", topic));
+        }
+        return CommandLine.ExitCode.OK;
+    }
+}

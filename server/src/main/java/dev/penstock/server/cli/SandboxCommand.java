@@ -1,0 +1,63 @@
+package dev.penstock.server.cli;
+
+import dev.penstock.sandbox.KafkaSandbox;
+import dev.penstock.sandbox.KeeperSandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "sandbox",
+        description = "Runs a real Kafka broker and ZooKeeper, on loopback, until SIGTERM or Ctrl-C.")
+final class SandboxCommand implements Callable<Integer> {
+    static final int DEFAULT_KAFKA_PORT = 9092;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final StandardStreams streams;
+
+    @Option(
+            names = "--kafka-port",
+            paramLabel = "PORT",
+            converter = Numbers.Port.class,
+            description = "0 takes a free one. Default: ${DEFAULT-VALUE}")
+    private int kafkaPort = DEFAULT_KAFKA_PORT;
+
+    @Option(
+            names = "--keeper-port",
+            paramLabel = "PORT",
+            converter = Numbers.Port.class,
+            description = "0 takes a free one. Default: ${DEFAULT-VALUE}")
+    private int keeperPort = 2181;
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "D",
+            description = "Where topics and entries are kept between runs. Default: ./${DEFAULT-VALUE}")
+    private Path dataDirectory = Path.of("penstock-sandbox");
+
+    SandboxCommand(StandardStreams streams) {
+        this.streams = streams;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        CountDownLatch stop = StopSignal.listen(PATIENCE, streams.errors());
+        try (KeeperSandbox keeper = KeeperSandbox.start(dataDirectory.resolve("keeper"), keeperPort);
+                KafkaSandbox kafka = KafkaSandbox.start(dataDirectory.resolve("kafka"), kafkaPort)) {
+            streams.text()
+                    .println("The sandbox is ready with Kafka at %s and ZooKeeper at %s and its data in %s"
+                            .formatted(
+                                    kafka.address(),
+                                    keeper.address(),
+                                    dataDirectory.toAbsolutePath().normalize()));
+            stop.await();
+        }
+        return CommandLine.ExitCode.OK;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.penstock.server.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jline.reader.EOFError;
+import org.jline.reader.ParsedLine;
+import org.jline.reader.Parser;
+import org.jline.reader.impl.DefaultParser;
+
+/** Tells the line editor whether Enter runs what has been typed, or starts another line of it. */
+final class EntryParser implements Parser {
+    private static final Pattern EXIT = Pattern.compile("\\s*(exit|quit|\\\\q)\\s*;?\\s*", Pattern.CASE_INSENSITIVE);
+
+    private final Parser words = new DefaultParser();
+
+    static boolean isExit(String entry) {
+        return EXIT.matcher(entry).matches();
+    }
+
+    static List<ScriptStatement> statements(String entry) {
+        // The Enter that has just been pressed counts, since an empty line ends inline data.
+        ScriptSplitter splitter = new ScriptSplitter(new ByteArrayInputStream((entry + "\n").getBytes(UTF_8)));
+        List<ScriptStatement> statements = new ArrayList<>();
+        try {
+            for (ScriptStatement next = splitter.next(); next != null; next = splitter.next()) {
+                statements.add(next);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return statements;
+    }
+
+    @Override
+    public ParsedLine parse(String entry, int cursor, ParseContext context) {
+        if (context == ParseContext.ACCEPT_LINE
+                && !isExit(entry)
+                && !statements(entry).stream().allMatch(ScriptStatement::terminated)) {
+            throw new EOFError(-1, -1, "The statement has not ended");
+        }
+        return words.parse(entry, cursor, ParseContext.COMPLETE);
+    }
+
+    @Override
+    public boolean isEscapeChar(char character) {
+        return false;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.penstock.server.client;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.Reference;
+import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Terminal;
+import org.jline.utils.AttributedString;
+import org.jline.utils.AttributedStyle;
+import org.jspecify.annotations.Nullable;
+
+/** Reads statements from a person, and shows their results. An error ends only the entry that it is in. */
+public final class Shell {
+    private static final String PROMPT = "penstock> ";
+    private static final String CONTINUATION = "       -> ";
+
+    private final ServerConnection connection;
+    private final String format;
+    private final Terminal terminal;
+    private final LineReader reader;
+
+    public Shell(ServerConnection connection, String format, Terminal terminal, Path historyFile) {
+        this.connection = connection;
+        this.format = format;
+        this.terminal = terminal;
+        this.reader = LineReaderBuilder.builder()
+                .terminal(terminal)
+                .parser(new EntryParser())
+                .history(new ShellHistory())
+                .variable(LineReader.HISTORY_FILE, historyFile)
+                .variable(LineReader.SECONDARY_PROMPT_PATTERN, CONTINUATION)
+                // JLine would otherwise give ! and \ the meanings that they have in bash.
+                .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
+                .option(LineReader.Option.HISTORY_REDUCE_BLANKS, false)
+                .build();
+        // A tab separates the fields of inline rows, and there is nothing to complete.
+        requireNonNull(reader.getKeyMaps().get(LineReader.MAIN)).bind(new Reference(LineReader.SELF_INSERT), "\t");
+    }
+
+    public void run() throws IOException {
+        connection.query("SELECT 1", "TabSeparated");
+        show(
+                "Connected to " + connection.address() + ". End a statement with ; and leave with exit or Ctrl-D.",
+                AttributedStyle.DEFAULT);
+        terminal.handle(Terminal.Signal.INT, signal -> connection.stopWaiting());
+        for (String entry = read(); entry != null && !EntryParser.isExit(entry); entry = read()) {
+            try {
+                runEntry(entry);
+            } catch (IOException e) {
+                show(String.valueOf(e.getMessage()), AttributedStyle.DEFAULT.foreground(AttributedStyle.RED));
+            }
+        }
+    }
+
+    /** Null at Ctrl-D. Ctrl-C drops what has been typed. */
+    private @Nullable String read() {
+        try {
+            return reader.readLine(PROMPT);
+        } catch (UserInterruptException e) {
+            return "";
+        } catch (EndOfFileException e) {
+            return null;
+        }
+    }
+
+    private void runEntry(String entry) throws IOException {
+        for (ScriptStatement statement : EntryParser.statements(entry)) {
+            long startNanos = System.nanoTime();
+            connection.execute(statement.open(), format, terminal.output());
+            double seconds = (System.nanoTime() - startNanos) / 1e9;
+            show(String.format(Locale.ROOT, "Ok, in %.3f s.", seconds), AttributedStyle.DEFAULT.faint());
+        }
+    }
+
+    private void show(String text, AttributedStyle style) {
+        terminal.writer().println(new AttributedString(text, style).toAnsi(terminal));
+        terminal.writer().println();
+        terminal.flush();
+    }
+}

@@ -1,0 +1,103 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.AUTHENTICATION_FAILED;
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static dev.penstock.internal.error.ErrorCode.TOO_BIG_AST;
+import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE_ENGINE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_EXCEPTION;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FUNCTION;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_SETTING;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STORAGE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_TABLE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_TYPE;
+import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.server.Version;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.Callback;
+
+/** Errors in the shapes that ClickHouse's clients parse. */
+final class Errors {
+    private Errors() {}
+
+    static String text(PenstockException error) {
+        return "Code: %s. DB::Exception: %s. (%s) (version %s)\n"
+                .formatted(error.code().number(), error.getMessage(), error.code(), Version.NUMBER);
+    }
+
+    /** What follows a result that an error cut short. The tag tells it from rows that look the same. */
+    static String marker(PenstockException error, String tag) {
+        String text = text(error);
+        return "\r\n__exception__\r\n%s\r\n%s%s %s\r\n__exception__\r\n"
+                .formatted(tag, text, text.getBytes(UTF_8).length, tag);
+    }
+
+    static int status(ErrorCode code) {
+        return switch (code) {
+            case BAD_ARGUMENTS,
+                    DUPLICATE_COLUMN,
+                    ILLEGAL_COLUMN,
+                    INCORRECT_DATA,
+                    SYNTAX_ERROR,
+                    THERE_IS_NO_COLUMN,
+                    TOO_BIG_AST,
+                    TYPE_MISMATCH,
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE -> HttpStatus.BAD_REQUEST_400;
+            case AUTHENTICATION_FAILED -> HttpStatus.FORBIDDEN_403;
+            case UNKNOWN_DATABASE,
+                    UNKNOWN_DATABASE_ENGINE,
+                    UNKNOWN_FORMAT,
+                    UNKNOWN_FUNCTION,
+                    UNKNOWN_IDENTIFIER,
+                    UNKNOWN_SETTING,
+                    UNKNOWN_STORAGE,
+                    UNKNOWN_TABLE,
+                    UNKNOWN_TYPE -> HttpStatus.NOT_FOUND_404;
+            case TIMEOUT_EXCEEDED -> HttpStatus.REQUEST_TIMEOUT_408;
+            case NOT_IMPLEMENTED -> HttpStatus.NOT_IMPLEMENTED_501;
+            default ->
+                code.name().startsWith("CANNOT_PARSE_")
+                        ? HttpStatus.BAD_REQUEST_400
+                        : HttpStatus.INTERNAL_SERVER_ERROR_500;
+        };
+    }
+
+    /** Words what Jetty refuses by itself. Its own page would be HTML, and repeat the URL with any password in it. */
+    static boolean answerForJetty(Request request, Response response, Callback callback) {
+        Object reason = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
+        PenstockException error = switch (response.getStatus()) {
+            case HttpStatus.SERVICE_UNAVAILABLE_503 -> new PenstockException(ABORTED, "The server is stopping");
+            case HttpStatus.URI_TOO_LONG_414, HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431 ->
+                new PenstockException(
+                        BAD_ARGUMENTS, "The URL and the headers exceed 1 MiB. Send the statement in the body");
+            case HttpStatus.INTERNAL_SERVER_ERROR_500 ->
+                new PenstockException(UNKNOWN_EXCEPTION, String.valueOf(reason));
+            default -> new PenstockException(BAD_ARGUMENTS, "The request is not valid HTTP: " + reason);
+        };
+        response.getHeaders()
+                .put(HttpHeader.CONTENT_TYPE, "text/plain; charset=UTF-8")
+                .put(ClickHouseHeaders.EXCEPTION_CODE, error.code().number());
+        Content.Sink.write(response, true, text(error), callback);
+        return true;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** One request and its response, as blocking reads and writes. It ends by exactly one finish or abort. */
+final class Exchange {
+    private final Request request;
+    private final Response response;
+    private final Callback callback;
+    private final RequestBody body;
+
+    Exchange(Request request, Response response, Callback callback) {
+        this.request = request;
+        this.response = response;
+        this.callback = callback;
+        this.body = new RequestBody(request);
+        // Jetty asks only when it waits for neither a read nor a write, so the silence is the statement's own.
+        request.addIdleTimeoutListener(timeout -> false);
+    }
+
+    Request request() {
+        return request;
+    }
+
+    InputStream body() {
+        return body;
+    }
+
+    HttpFields.Mutable headers() {
+        return response.getHeaders();
+    }
+
+    boolean headersHaveLeft() {
+        return response.isCommitted();
+    }
+
+    /** Sends a piece of the response. The first piece takes the headers with it. */
+    void send(ByteBuffer bytes) {
+        try {
+            Content.Sink.write(response, false, bytes);
+        } catch (IOException e) {
+            throw new PenstockException(NETWORK_ERROR, "The client stopped reading the result", e);
+        }
+    }
+
+    /**
+     * Sends the last piece, then discards what is left of the request. Many clients read nothing until they have sent
+     * everything, and closing on them would reset the connection and lose the response.
+     */
+    void finish(ByteBuffer bytes) {
+        body.release();
+        boolean withheld = !body.wasRead() && request.getHeaders().contains(HttpHeader.EXPECT, "100-continue");
+        Callback done = Callback.from(callback::succeeded, this::hangUp);
+        response.write(
+                true,
+                bytes,
+                withheld ? done : Callback.from(() -> Content.Source.consumeAll(request, done), this::hangUp));
+    }
+
+    void finishWithText(int status, String text) {
+        response.setStatus(status);
+        headers().put(HttpHeader.CONTENT_TYPE, "text/plain; charset=UTF-8");
+        finish(ByteBuffer.wrap(text.getBytes(UTF_8)));
+    }
+
+    void refuse(int status, PenstockException error) {
+        headers().put(ClickHouseHeaders.EXCEPTION_CODE, error.code().number());
+        finishWithText(status, Errors.text(error));
+    }
+
+    /** Sends these bytes and closes without the final chunk, so that no client takes the response for whole. */
+    void abort(ByteBuffer bytes, Throwable cause) {
+        body.release();
+        response.write(false, bytes, Callback.from(() -> hangUp(cause), this::hangUp));
+    }
+
+    private void hangUp(Throwable cause) {
+        // Jetty logs any other type of failure.
+        callback.failed(new EofException(cause));
+    }
+}

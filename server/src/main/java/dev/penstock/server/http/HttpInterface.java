@@ -1,0 +1,131 @@
+package dev.penstock.server.http;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP server, on loopback. It is bound first and served later, so that a taken port fails before any work. */
+public final class HttpInterface implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpInterface.class);
+
+    private static final String HOST = "127.0.0.1";
+    private static final int LONGEST_HEAD_BYTES = 1 << 20;
+    private static final int ACCEPT_QUEUE_SIZE = 1024;
+    /** The parser and the analyzer recurse as deeply as a statement nests. */
+    private static final long STACK_BYTES = 16L << 20;
+    /** Threads beyond those of statements, so that a full server still answers pings and refuses quickly. */
+    private static final int SPARE_THREADS = 32;
+
+    private static final long STOP_STEP_MILLIS = 400;
+
+    private final Server server = new Server(threads());
+    private final GracefulHandler gate = new GracefulHandler();
+    private final ServerConnector connector;
+
+    private HttpInterface(int port, Duration idleTimeout) {
+        HttpConfiguration configuration = new HttpConfiguration();
+        configuration.setSendServerVersion(false);
+        configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
+        HttpConnectionFactory protocol = new HttpConnectionFactory(configuration);
+        protocol.setInputBufferSize(64 << 10);
+        connector = new ServerConnector(server, 1, 1, protocol);
+        connector.setHost(HOST);
+        connector.setPort(port);
+        connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
+        connector.setIdleTimeout(idleTimeout.toMillis());
+        server.addConnector(connector);
+        server.setHandler(gate);
+        server.setErrorHandler(Errors::answerForJetty);
+    }
+
+    /**
+     * Takes the port, or a free one for 0.
+     *
+     * @param idleTimeout how long a client may keep the server waiting; the time that a statement runs does not count
+     * @throws BindException if the port is taken
+     */
+    public static HttpInterface bind(int port, Duration idleTimeout) throws BindException {
+        HttpInterface http = new HttpInterface(port, idleTimeout);
+        try {
+            http.connector.open();
+        } catch (IOException e) {
+            throw new BindException("The server cannot listen on %s:%d: %s. Stop what uses the port, or choose another"
+                    .formatted(
+                            HOST,
+                            port,
+                            Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+        }
+        return http;
+    }
+
+    /**
+     * Starts to answer.
+     *
+     * @param spillDirectory where results that are held back go when they outgrow memory
+     */
+    public void serve(StatementRunner runner, Path spillDirectory) throws IOException {
+        gate.setHandler(new Routes(new StatementEndpoint(runner, spillDirectory)));
+        try {
+            server.start();
+        } catch (Exception e) {
+            throw new IOException("The HTTP server did not start: " + e.getMessage(), e);
+        }
+    }
+
+    public URI url() {
+        return URI.create("http://" + HOST + ":" + connector.getLocalPort());
+    }
+
+    /**
+     * Turns new requests away, ends the running ones by {@code cancel}, and gives them a moment to send their answers.
+     */
+    public void drain(Runnable cancel) {
+        CompletableFuture<Void> answered = gate.shutdown();
+        cancel.run();
+        try {
+            answered.get(STOP_STEP_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.info("Hanging up on {} unfinished requests", gate.getCurrentRequestCount());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            server.stop();
+        } catch (Exception e) {
+            LOG.warn("The HTTP server did not stop cleanly", e);
+        }
+        connector.close();
+    }
+
+    private static QueuedThreadPool threads() {
+        AtomicInteger count = new AtomicInteger();
+        QueuedThreadPool threads = new QueuedThreadPool(RunningStatements.LIMIT + SPARE_THREADS, 4) {
+            @Override
+            public Thread newThread(Runnable work) {
+                return new Thread(null, work, "http-" + count.incrementAndGet(), STACK_BYTES);
+            }
+        };
+        threads.setStopTimeout(STOP_STEP_MILLIS);
+        return threads;
+    }
+}

@@ -1,0 +1,139 @@
+package dev.penstock.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.statement.Reply;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
+import org.eclipse.jetty.http.HttpHeader;
+
+/**
+ * A statement's response. The start of a result is held back, so that an early error can still take its place and set
+ * the status. Past that the result streams, and an error can only be appended.
+ */
+final class HttpReply implements Reply, AutoCloseable {
+    private static final int BUFFER_BYTES = 1 << 20;
+    private static final int TAG_LETTERS = 16;
+
+    private final Exchange exchange;
+    private final SpillFile spilled;
+    private final String tag = randomTag();
+    private final long startNanos = System.nanoTime();
+
+    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private long heldBytes;
+    private long resultRows;
+    private long resultBytes;
+    private long writtenRows;
+    private long writtenBytes;
+
+    HttpReply(Exchange exchange, Path spillDirectory) {
+        this.exchange = exchange;
+        this.spilled = new SpillFile(spillDirectory);
+        exchange.headers().put(ClickHouseHeaders.EXCEPTION_TAG, tag);
+    }
+
+    /** Holds back more of the result than the buffer does. */
+    void holdAtLeast(long bytes) {
+        heldBytes = bytes;
+    }
+
+    @Override
+    public OutputStream beginResult(String formatName, String contentType) {
+        exchange.headers().put(ClickHouseHeaders.FORMAT, formatName).put(HttpHeader.CONTENT_TYPE, contentType);
+        return new OutputStream() {
+            @Override
+            public void write(int value) {
+                makeRoom();
+                buffer.put((byte) value);
+                resultBytes++;
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                for (int done = 0; done < length; ) {
+                    makeRoom();
+                    int piece = Math.min(length - done, buffer.remaining());
+                    buffer.put(bytes, offset + done, piece);
+                    resultBytes += piece;
+                    done += piece;
+                }
+            }
+        };
+    }
+
+    @Override
+    public void addResultRows(long rows) {
+        resultRows += rows;
+    }
+
+    @Override
+    public void addWrittenRows(long rows, long bytes) {
+        writtenRows += rows;
+        writtenBytes += bytes;
+    }
+
+    void succeed() {
+        if (!exchange.headersHaveLeft()) {
+            stopHolding();
+        }
+        exchange.finish(buffer.flip());
+    }
+
+    void fail(PenstockException error) {
+        if (exchange.headersHaveLeft()) {
+            byte[] marker = Errors.marker(error, tag).getBytes(UTF_8);
+            ByteBuffer last = ByteBuffer.allocate(buffer.position() + marker.length);
+            exchange.abort(last.put(buffer.flip()).put(marker).flip(), error);
+        } else {
+            resultRows = 0;
+            resultBytes = 0;
+            exchange.headers().put(ClickHouseHeaders.SUMMARY, summary()).remove(ClickHouseHeaders.FORMAT);
+            exchange.refuse(Errors.status(error.code()), error);
+        }
+    }
+
+    @Override
+    public void close() {
+        spilled.close();
+    }
+
+    private void makeRoom() {
+        if (buffer.hasRemaining()) {
+            return;
+        }
+        if (buffer.capacity() < BUFFER_BYTES) {
+            buffer = ByteBuffer.allocate(Math.max(4096, buffer.capacity() * 4)).put(buffer.flip());
+            return;
+        }
+        if (resultBytes < heldBytes) {
+            spilled.append(buffer.duplicate().flip());
+        } else {
+            if (!exchange.headersHaveLeft()) {
+                stopHolding();
+            }
+            exchange.send(buffer.duplicate().flip());
+        }
+        buffer.clear();
+    }
+
+    private void stopHolding() {
+        exchange.headers().put(ClickHouseHeaders.SUMMARY, summary());
+        spilled.replay(exchange::send);
+    }
+
+    private String summary() {
+        return """
+                {"read_rows":"0","read_bytes":"0","written_rows":"%s","written_bytes":"%s","total_rows_to_read":"0",\
+                "result_rows":"%s","result_bytes":"%s","elapsed_ns":"%s"}\
+                """.formatted(writtenRows, writtenBytes, resultRows, resultBytes, System.nanoTime() - startNanos);
+    }
+
+    private static String randomTag() {
+        return new String(
+                ThreadLocalRandom.current().ints(TAG_LETTERS, 'a', 'z' + 1).toArray(), 0, TAG_LETTERS);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.io.InputStream;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Blocker;
+
+/** The body as it arrives. Unlike Jetty's own stream, this one can be left half read without failing the request. */
+final class RequestBody extends InputStream {
+    private final Request request;
+    private Content.Chunk chunk = Content.Chunk.EMPTY;
+    private boolean wasRead;
+
+    RequestBody(Request request) {
+        this.request = request;
+    }
+
+    @Override
+    public int read() {
+        return fill() ? Byte.toUnsignedInt(chunk.getByteBuffer().get()) : -1;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) {
+        if (length == 0) {
+            return 0;
+        }
+        return fill() ? chunk.get(target, offset, length) : -1;
+    }
+
+    @Override
+    public int available() {
+        return chunk.remaining();
+    }
+
+    boolean wasRead() {
+        return wasRead;
+    }
+
+    /** Gives the current buffer back to Jetty. */
+    void release() {
+        chunk.release();
+        chunk = Content.Chunk.EMPTY;
+    }
+
+    private boolean fill() {
+        wasRead = true;
+        while (!chunk.hasRemaining()) {
+            if (chunk.isLast()) {
+                return false;
+            }
+            release();
+            Content.Chunk next = request.read();
+            if (next == null) {
+                awaitMore();
+            } else if (Content.Chunk.isFailure(next)) {
+                throw brokenOff(next.getFailure());
+            } else {
+                chunk = next;
+            }
+        }
+        return true;
+    }
+
+    private void awaitMore() {
+        try (Blocker.Runnable arrival = Blocker.runnable()) {
+            request.demand(arrival);
+            arrival.block();
+        } catch (IOException e) {
+            throw brokenOff(e);
+        }
+    }
+
+    /** Never the end of the stream: the rows so far must not pass for a whole INSERT. */
+    private static PenstockException brokenOff(Throwable cause) {
+        return new PenstockException(NETWORK_ERROR, "The request's body broke off: " + cause.getMessage(), cause);
+    }
+}

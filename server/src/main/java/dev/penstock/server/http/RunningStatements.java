@@ -1,0 +1,34 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.internal.error.ErrorCode.QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING;
+import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Quoting;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The ids of the statements that are running, each of which holds a thread. */
+final class RunningStatements {
+    static final int LIMIT = 256;
+
+    private final Set<String> ids = new HashSet<>();
+
+    synchronized void add(String id) {
+        if (ids.contains(id)) {
+            throw new PenstockException(
+                    QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING,
+                    "A statement with query_id %s is still running. Wait for it, or use another id"
+                            .formatted(Quoting.string(id)));
+        }
+        if (ids.size() >= LIMIT) {
+            throw new PenstockException(
+                    TOO_MANY_SIMULTANEOUS_QUERIES, LIMIT + " statements are running already. Try again when one ends");
+        }
+        ids.add(id);
+    }
+
+    synchronized void remove(String id) {
+        ids.remove(id);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.internal.error.ErrorCode.INVALID_SESSION_TIMEOUT;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.internal.error.ErrorCode.SESSION_IS_LOCKED;
+import static dev.penstock.internal.error.ErrorCode.SESSION_NOT_FOUND;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.statement.Session;
+import dev.penstock.internal.type.Quoting;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The sessions that clients name. Each serves one request at a time, and expires only while it serves none. */
+final class Sessions {
+    static final int LIMIT = 100_000;
+
+    private static final long DEFAULT_TIMEOUT_SECONDS = 60;
+    private static final long LONGEST_TIMEOUT_SECONDS = 3600;
+
+    private final InstantSource clock;
+    private final Map<String, Idle> idle = new HashMap<>();
+    private final Set<String> busy = new HashSet<>();
+
+    Sessions(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    /** What a request asks of its session. Without an id, the session lasts for that request. */
+    record Claim(@Nullable String id, Duration timeout, boolean mustExist, boolean closes) {
+        static Claim takeFrom(Parameters parameters) {
+            return new Claim(
+                    parameters
+                            .take("session_id")
+                            .map(id -> Parameters.identifier("session_id", id))
+                            .orElse(null),
+                    Duration.ofSeconds(parameters.takeNumber(
+                            "session_timeout",
+                            DEFAULT_TIMEOUT_SECONDS,
+                            LONGEST_TIMEOUT_SECONDS,
+                            INVALID_SESSION_TIMEOUT)),
+                    parameters.takeFlag("session_check"),
+                    parameters.takeFlag("close_session"));
+        }
+    }
+
+    private record Idle(Session session, Instant expiry) {}
+
+    /** The caller must give the session back with {@link #release}. */
+    synchronized Session acquire(Claim claim) {
+        String id = claim.id();
+        if (id == null) {
+            return new Session();
+        }
+        if (busy.contains(id)) {
+            throw new PenstockException(
+                    SESSION_IS_LOCKED,
+                    "Session %s is running another statement. Wait for it, or use another session"
+                            .formatted(Quoting.string(id)));
+        }
+        Idle found = idle.remove(id);
+        Session session =
+                found != null && found.expiry().isAfter(clock.instant()) ? found.session() : create(id, claim);
+        busy.add(id);
+        return session;
+    }
+
+    synchronized void release(Claim claim, Session session) {
+        String id = claim.id();
+        if (id != null) {
+            busy.remove(id);
+            if (!claim.closes()) {
+                idle.put(id, new Idle(session, clock.instant().plus(claim.timeout())));
+            }
+        }
+    }
+
+    private Session create(String id, Claim claim) {
+        if (claim.mustExist()) {
+            throw new PenstockException(
+                    SESSION_NOT_FOUND,
+                    "Session %s does not exist: it has expired, or the server has restarted"
+                            .formatted(Quoting.string(id)));
+        }
+        if (isFull()) {
+            Instant now = clock.instant();
+            idle.values().removeIf(entry -> !entry.expiry().isAfter(now));
+        }
+        if (isFull()) {
+            throw new PenstockException(
+                    LIMIT_EXCEEDED,
+                    "The server holds %d sessions already. Reuse a session_id, or end sessions with close_session=1"
+                            .formatted(LIMIT));
+        }
+        return new Session();
+    }
+
+    private boolean isFull() {
+        return idle.size() + busy.size() >= LIMIT;
+    }
+}

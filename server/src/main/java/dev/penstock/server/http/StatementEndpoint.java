@@ -1,0 +1,91 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_EXCEPTION;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.statement.Request;
+import dev.penstock.internal.statement.Session;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the statement of a request. */
+final class StatementEndpoint {
+    private static final Logger LOG = LoggerFactory.getLogger(StatementEndpoint.class);
+
+    private final StatementRunner runner;
+    private final Path spillDirectory;
+    private final Sessions sessions = new Sessions(InstantSource.system());
+    private final RunningStatements running = new RunningStatements();
+
+    StatementEndpoint(StatementRunner runner, Path spillDirectory) {
+        this.runner = runner;
+        this.spillDirectory = spillDirectory;
+    }
+
+    /** The session and the id are free again before the last byte leaves, so the client's next request finds them so. */
+    void answer(Exchange exchange, boolean readOnly) {
+        try (HttpReply reply = new HttpReply(exchange, spillDirectory)) {
+            try {
+                run(exchange, readOnly, reply);
+                reply.succeed();
+            } catch (PenstockException e) {
+                reply.fail(e);
+            } catch (IOException | RuntimeException | Error e) {
+                LOG.error("Statement {} failed unexpectedly", exchange.headers().get(ClickHouseHeaders.QUERY_ID), e);
+                reply.fail(new PenstockException(UNKNOWN_EXCEPTION, e + ". The server's log has the details", e));
+            }
+        }
+    }
+
+    private void run(Exchange exchange, boolean readOnly, HttpReply reply) throws IOException {
+        Parameters parameters = new Parameters(exchange.request());
+        String queryId = parameters
+                .take("query_id")
+                .or(() -> parameters.header(ClickHouseHeaders.QUERY_ID))
+                .map(id -> Parameters.identifier("query_id", id))
+                .orElseGet(() -> UUID.randomUUID().toString());
+        exchange.headers().put(ClickHouseHeaders.QUERY_ID, new String(queryId.getBytes(UTF_8), ISO_8859_1));
+        Credentials.check(parameters);
+        UnsupportedFeatures.refuse(parameters);
+        long bufferBytes = parameters.takeNumber("buffer_size", 0, Long.MAX_VALUE, BAD_ARGUMENTS);
+        reply.holdAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
+        Sessions.Claim claim = Sessions.Claim.takeFrom(parameters);
+        Request request = request(parameters, exchange.body(), readOnly);
+
+        running.add(queryId);
+        try {
+            Session session = sessions.acquire(claim);
+            try {
+                runner.execute(session, request, reply);
+            } finally {
+                sessions.release(claim, session);
+            }
+        } finally {
+            running.remove(queryId);
+        }
+    }
+
+    /** Comes last, because every parameter that is left by now is a setting. */
+    private static Request request(Parameters parameters, InputStream body, boolean readOnly) {
+        InputStream text = new SequenceInputStream(new ByteArrayInputStream(parameters.takeQuery()), body);
+        Optional<String> database = parameters.take("database");
+        Optional<String> format = parameters.take("default_format");
+        return new Request(
+                text,
+                parameters.header(ClickHouseHeaders.DATABASE).or(() -> database).orElse(null),
+                parameters.rest(),
+                parameters.header(ClickHouseHeaders.FORMAT).or(() -> format).orElse("TabSeparated"),
+                readOnly);
+    }
+}

@@ -1,0 +1,5 @@
+/** ClickHouse's HTTP interface. */
+@NullMarked
+package dev.penstock.server.http;
+
+import org.jspecify.annotations.NullMarked;

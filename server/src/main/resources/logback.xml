@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<configuration>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <charset>UTF-8</charset>
+      <pattern>%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+
+  <logger name="dev.penstock" level="${penstock.log:-INFO}"/>
+
+  <!-- These warn about every retry, and Penstock reports the outcome itself. -->
+  <logger name="org.apache.kafka" level="ERROR"/>
+  <logger name="kafka" level="ERROR"/>
+  <logger name="state.change.logger" level="ERROR"/>
+  <logger name="org.apache.zookeeper" level="ERROR"/>
+
+  <root level="WARN">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>

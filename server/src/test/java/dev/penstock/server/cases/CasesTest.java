@@ -1,0 +1,52 @@
+package dev.penstock.server.cases;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/**
+ * Runs every {@code .cases} file under {@code src/test/resources/cases}. {@code -Dcases=TEXT} keeps the cases whose
+ * label, {@code folder/file.cases: name}, contains the text.
+ */
+class CasesTest {
+    /** The sources, because Maven's copy keeps a file that has been deleted. */
+    private static final Path ROOT = Path.of(System.getProperty("cases.directory", "src/test/resources/cases"));
+
+    private static final String SELECTION = System.getProperty("cases", "");
+    private static final Duration AWAIT_TIME = Duration.ofSeconds(Long.getLong("cases.await", 30));
+
+    @TestFactory
+    @Execution(ExecutionMode.CONCURRENT)
+    List<DynamicTest> cases() throws IOException {
+        List<DynamicTest> tests = new ArrayList<>();
+        for (Path file : files()) {
+            String name = ROOT.relativize(file).toString();
+            for (Case one : Case.parse(Files.readString(file))) {
+                String label = name + ": " + one.name();
+                if (label.contains(SELECTION)) {
+                    tests.add(DynamicTest.dynamicTest(label, () -> new CaseRun(AWAIT_TIME).run(name, one)));
+                }
+            }
+        }
+        assertThat(tests).as("cases that match '%s'", SELECTION).isNotEmpty();
+        return tests;
+    }
+
+    private static List<Path> files() throws IOException {
+        try (Stream<Path> paths = Files.walk(ROOT)) {
+            return paths.filter(path -> path.toString().endsWith(".cases"))
+                    .sorted()
+                    .toList();
+        }
+    }
+}

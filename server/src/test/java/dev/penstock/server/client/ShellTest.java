@@ -1,0 +1,54 @@
+package dev.penstock.server.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.server.testing.Fixture;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.impl.DumbTerminal;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ShellTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void oneSessionRunsStatementsOfSeveralLinesAndSurvivesAnError() throws IOException {
+        String database = Fixture.newDatabase();
+
+        String screen = type("USE " + database
+                + ";\nSELECT 1 +;\nSELECT upper(currentDatabase()),\n'a;!b\\\\c';\nexit\nSELECT 6 * 7;\n");
+
+        assertThat(screen)
+                .contains("(SYNTAX_ERROR)", "│ " + database.toUpperCase(Locale.ROOT), "│ a;!b\\c")
+                .doesNotContain("6 * 7");
+    }
+
+    @Test
+    void historyKeepsEntriesButNoSecrets() throws IOException {
+        type("SELECT\n1;\nSELECT 'password hunter2';\n");
+
+        assertThat(directory.resolve("history"))
+                .content()
+                .contains("SELECT\\n1;")
+                .doesNotContain("hunter2");
+    }
+
+    private String type(String keys) throws IOException {
+        ByteArrayOutputStream screen = new ByteArrayOutputStream();
+        try (Terminal terminal = new DumbTerminal(
+                        "test", Terminal.TYPE_DUMB, new ByteArrayInputStream(keys.getBytes(UTF_8)), screen, UTF_8);
+                ServerConnection connection =
+                        ServerConnection.open(Fixture.server().url(), Duration.ofHours(1))) {
+            new Shell(connection, "PrettyCompact", terminal, directory.resolve("history")).run();
+        }
+        return screen.toString(UTF_8);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.penstock.server.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigFileTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void everyKeyIsReadAndMacrosKeepTheirSpelling() throws IOException {
+        ServerConfig config = read("""
+                http_port: 9000
+                data_dir: tables
+                query_memory_mb: 4096
+                macros:
+                  shard: 01
+                  region: no
+                  suffix: ""
+                """);
+
+        assertThat(config)
+                .isEqualTo(new ServerConfig(
+                        9000,
+                        directory.resolve("tables"),
+                        4096L << 20,
+                        Map.of("shard", "01", "region", "no", "suffix", "")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "# Nothing yet\n", "---\n", "macros:\n"})
+    void whatIsLeftOutHasItsDefault(String text) throws IOException {
+        assertThat(read(text)).isEqualTo(ServerConfig.defaults());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '>', textBlock = """
+            data_dir: a|http_prot: 1          > line 2: unknown key http_prot. Maybe you meant http_port
+            colour: red                       > unknown key colour. The keys are http_port, data_dir
+            http_port: 70000                  > expected a whole number from 0 to 65535
+            query_memory_mb: 1G               > query_memory_mb cannot be '1G'
+            data_dir:                         > data_dir needs one plain value
+            macros: [a]                       > macros must hold lines of the form name: value
+            macros:|  a: &x 1|  b: *x         > macro b needs one plain value
+            http_port: 1|http_port: 2         > Duplicate field 'http_port'
+            http_port: 1|---|http_port: 2     > a second document
+            data_dir: "open                   > found unexpected end of stream
+            just words                        > the file must hold lines
+            """)
+    void aMistakeIsOneLineThatNamesThePlace(String lines, String message) {
+        assertThatThrownBy(() -> read(lines.replace('|', '\n')))
+                .isInstanceOf(PenstockException.class)
+                .hasMessageStartingWith(directory.resolve("server.yaml") + ", line ")
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("\n");
+    }
+
+    private ServerConfig read(String text) throws IOException {
+        return ConfigFile.read(Files.writeString(directory.resolve("server.yaml"), text));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.penstock.server.testing;
+
+import dev.penstock.server.http.HttpInterface;
+import dev.penstock.server.http.StatementRunner;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+
+/** A second HTTP interface to the shared engine, with a fault around each statement. */
+public final class FaultyServer {
+    private FaultyServer() {}
+
+    public static HttpInterface start(Path directory, Duration idleTimeout, UnaryOperator<StatementRunner> fault)
+            throws IOException {
+        HttpInterface http = HttpInterface.bind(0, idleTimeout);
+        http.serve(fault.apply(Fixture.server().engine()::execute), directory);
+        return http;
+    }
+
+    /** Each statement writes its whole result, and then fails. */
+    public static HttpInterface failingAtTheEnd(Path directory, RuntimeException error) throws IOException {
+        return start(directory, Duration.ofMinutes(1), engine -> (session, request, reply) -> {
+            engine.execute(session, request, reply);
+            throw error;
+        });
+    }
+}
