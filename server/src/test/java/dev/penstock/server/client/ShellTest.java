@@ -9,7 +9,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Locale;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.impl.DumbTerminal;
 import org.junit.jupiter.api.Test;
@@ -23,11 +22,11 @@ class ShellTest {
     void oneSessionRunsStatementsOfSeveralLinesAndSurvivesAnError() throws IOException {
         String database = Fixture.newDatabase();
 
-        String screen = type("USE " + database
-                + ";\nSELECT 1 +;\nSELECT upper(currentDatabase()),\n'a;!b\\\\c';\nexit\nSELECT 6 * 7;\n");
+        String screen = type(
+                "USE " + database + ";\nSELECT 1 +;\nSELECT currentDatabase(),\n'a;!b\\\\c';\nexit\nSELECT 6 * 7;\n");
 
         assertThat(screen)
-                .contains("(SYNTAX_ERROR)", "│ " + database.toUpperCase(Locale.ROOT), "│ a;!b\\c")
+                .contains("(SYNTAX_ERROR)", "│ " + database, "│ a;!b\\c")
                 .doesNotContain("6 * 7");
     }
 

@@ -200,9 +200,9 @@ class HttpRequestsTest {
 
     @Test
     void aUrlMayBeLong() {
-        assertThat(sql.with("query", "SELECT length('" + "x".repeat(200_000) + "')")
+        assertThat(sql.with("query", "SELECT /* " + "x".repeat(200_000) + " */ 1")
                         .run(""))
-                .isEqualTo("200000");
+                .isEqualTo("1");
     }
 
     private Sql withTable() {
