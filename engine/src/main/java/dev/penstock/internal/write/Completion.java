@@ -50,6 +50,8 @@ public final class Completion {
     }
 
     /**
+     * Plans the stored columns, in their order.
+     *
      * @param given the columns that the rows have, by name
      * @param leftOut for some of those, the condition under which a row takes the default all the same
      */
