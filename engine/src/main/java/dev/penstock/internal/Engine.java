@@ -8,6 +8,7 @@ import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.kafka.KafkaBroker;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.read.Node;
@@ -18,7 +19,9 @@ import dev.penstock.internal.statement.Session;
 import dev.penstock.internal.statement.Statements;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.SqliteMetaStore;
+import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.system.CatalogTables;
+import dev.penstock.internal.system.KafkaTables;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -55,13 +58,22 @@ public final class Engine implements AutoCloseable {
         Node node = new Node(committer, directory.parts(), executor, clock, options.macros(), new SystemTables());
         Merger merger = new Merger(node);
         CatalogTables.of(node).forEach(node.systemTables()::add);
-        statements = new Statements(node, merger);
+        Streams streams = new Streams(node, table -> new KafkaBroker(table, committer.storeId()));
+        KafkaTables.of(node, streams).forEach(node.systemTables()::add);
+        statements = new Statements(node, merger, streams);
 
         closers.push(new BackgroundMerges(node, merger)::close);
         ScheduledExecutorService housekeeping =
                 Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("penstock-housekeeping", task));
         closers.push(housekeeping::shutdown);
-        Threads.repeat(housekeeping, HOUSEKEEPING_PAUSE, committer.snapshots()::deleteUnreachableFiles);
+        Threads.repeat(housekeeping, HOUSEKEEPING_PAUSE, () -> {
+            committer.snapshots().deleteUnreachableFiles();
+            // A commit in doubt may have been DDL, which no statement is waiting on any more.
+            committer.settle();
+            streams.follow();
+        });
+        closers.push(streams::close);
+        streams.follow();
     }
 
     /** Locks the data directory, loads the catalog and starts the streams. */

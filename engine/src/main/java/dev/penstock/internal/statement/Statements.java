@@ -18,7 +18,10 @@ import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.stream.Sync;
 import dev.penstock.internal.syntax.Parsed;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
@@ -31,6 +34,7 @@ import dev.penstock.internal.syntax.Statement.Optimize;
 import dev.penstock.internal.syntax.Statement.Reading;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.Statement.SetSettings;
+import dev.penstock.internal.syntax.Statement.SyncKafka;
 import dev.penstock.internal.syntax.Statement.Use;
 import dev.penstock.internal.table.MergeTree;
 import java.io.ByteArrayInputStream;
@@ -45,10 +49,12 @@ import java.util.Optional;
 public final class Statements {
     private final Node node;
     private final Merger merger;
+    private final Streams streams;
 
-    public Statements(Node node, Merger merger) {
+    public Statements(Node node, Merger merger, Streams streams) {
         this.node = node;
         this.merger = merger;
+        this.streams = streams;
     }
 
     public void execute(Session session, Request request, Reply reply) throws IOException, InterruptedException {
@@ -97,6 +103,10 @@ public final class Statements {
     private void command(Statement statement, QueryContext context) throws InterruptedException {
         if (statement instanceof Defining definition) {
             Definitions.execute(definition, node, context.currentDatabase(), context.settings());
+            streams.follow();
+        } else if (statement instanceof SyncKafka sync) {
+            new Sync(node, streams, sync.table().in(context.currentDatabase()))
+                    .await(Duration.ofSeconds(context.settings().get(QuerySettings.RECEIVE_TIMEOUT)));
         } else if (statement instanceof Optimize optimize) {
             Table named = context.catalog()
                     .table(Database.requireWritable(optimize.table().in(context.currentDatabase())));

@@ -67,6 +67,13 @@ public record KafkaTable(
         return table;
     }
 
+    /** Needs no macro, so it also answers for a table that cannot start. */
+    public static int consumerCount(Table table) {
+        return KafkaSettings.of(((TableDefinition) table.definition()).engine())
+                .get(KafkaSettings.CONSUMERS)
+                .intValue();
+    }
+
     public int consumerCount() {
         return settings.get(KafkaSettings.CONSUMERS).intValue();
     }

@@ -1,0 +1,67 @@
+package dev.penstock.internal.consume;
+
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.log.TopicPart;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one consumer last said of itself.
+ *
+ * @param catalog the one that it had seen by then; after later DDL its states may be out of date
+ * @param joined whether the group has told it its partitions, which may be none
+ */
+public record ConsumerStatus(
+        @Nullable Catalog catalog,
+        String memberId,
+        boolean joined,
+        List<PartitionStatus> partitions,
+        Activity activity) {
+
+    public static final ConsumerStatus UNUSED =
+            new ConsumerStatus(null, "", false, List.of(), new Statistics("", InstantSource.system()).activity());
+
+    public enum State {
+        /** Assigned, and not yet positioned. */
+        STARTING,
+        RUNNING,
+        /** By SYSTEM STOP. */
+        STOPPED,
+        /** At a bad message, or at an offset that no longer means what it did. */
+        BLOCKED,
+        /** For DDL that mends its views: a target is missing, or a view does not fit. */
+        WAITING,
+        /** After an outage, such as a full disk or a broker that is down. */
+        RETRYING
+    }
+
+    /**
+     * One assigned partition.
+     *
+     * @param key absent until the partition has first been positioned
+     * @param isClaimed whether the key's position is where this consumer goes on from
+     */
+    public record PartitionStatus(
+            TopicPart partition,
+            @Nullable Key<Position> key,
+            boolean isClaimed,
+            State state,
+            String error,
+            Instant waitingSince) {}
+
+    public record Failure(Instant time, String text) {}
+
+    public record Activity(
+            Instant lastPoll,
+            long messagesRead,
+            Instant lastCommit,
+            long commits,
+            Instant lastRevocation,
+            long revocations,
+            long assignments,
+            List<Failure> failures) {}
+}

@@ -1,0 +1,57 @@
+package dev.penstock.internal.consume;
+
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_TABLE;
+
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.write.Pipeline;
+import dev.penstock.internal.write.Views;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Where a Kafka table's rows go, as of some versions of the catalog's entries.
+ *
+ * @param usedColumns the table's columns, virtual ones too, that some view reads
+ */
+record Route(Pipeline pipeline, Map<Key<?>, Long> versions, Set<String> usedColumns) {
+    /** Fails if the table is gone, a target is missing, or a view no longer fits its tables. */
+    static Route of(UUID tableId, QueryContext context) {
+        Catalog catalog = context.catalog();
+        Table table = context.snapshot()
+                .get(Key.TABLES.child(tableId))
+                .filter(stored -> catalog.find(stored.name()).isPresent()
+                        && !catalog.views(stored.name()).isEmpty())
+                .orElseThrow(() ->
+                        new PenstockException(UNKNOWN_TABLE, "The table, or its last view, is dropped or detached"));
+        Pipeline pipeline = Pipeline.of(table, catalog);
+        Set<String> usedColumns = new HashSet<>();
+        plan(pipeline, context, usedColumns::add);
+        Map<Key<?>, Long> versions =
+                pipeline.allKeys(catalog).distinct().collect(Collectors.toMap(key -> key, context.snapshot()::version));
+        return new Route(pipeline, versions, usedColumns);
+    }
+
+    private static void plan(Pipeline pipeline, QueryContext context, Consumer<String> listener) {
+        for (Pipeline.Branch branch : pipeline.branches()) {
+            Views.plan(branch.view(), branch.target().table(), () -> Views.noRows(pipeline.table(), listener), context);
+            plan(branch.target(), context, column -> {});
+        }
+    }
+
+    boolean holdsIn(Snapshot snapshot) {
+        return versions.entrySet().stream().allMatch(entry -> snapshot.version(entry.getKey()) == entry.getValue());
+    }
+
+    boolean isStopped() {
+        return pipeline.table().stopped();
+    }
+}

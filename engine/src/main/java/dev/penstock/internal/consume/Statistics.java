@@ -1,0 +1,82 @@
+package dev.penstock.internal.consume;
+
+import dev.penstock.internal.consume.ConsumerStatus.Activity;
+import dev.penstock.internal.consume.ConsumerStatus.Failure;
+import dev.penstock.internal.error.PenstockException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts what one consumer does, and logs its failures. */
+final class Statistics {
+    private static final Logger LOG = LoggerFactory.getLogger(Statistics.class);
+    private static final int FAILURES_KEPT = 10;
+
+    private final String subject;
+    private final InstantSource clock;
+    private final Deque<Failure> failures = new ArrayDeque<>();
+    private Instant lastPoll = Instant.EPOCH;
+    private Instant lastCommit = Instant.EPOCH;
+    private Instant lastRevocation = Instant.EPOCH;
+    private long messagesRead;
+    private long commits;
+    private long revocations;
+    private long assignments;
+
+    Statistics(String subject, InstantSource clock) {
+        this.subject = subject;
+        this.clock = clock;
+    }
+
+    void polled() {
+        lastPoll = clock.instant();
+    }
+
+    void read(int messages) {
+        messagesRead += messages;
+    }
+
+    void committed() {
+        lastCommit = clock.instant();
+        commits++;
+    }
+
+    void assigned() {
+        assignments++;
+    }
+
+    void revoked() {
+        lastRevocation = clock.instant();
+        revocations++;
+    }
+
+    /** A failure that repeats is logged once. The stack trace of an unexpected one is logged too. */
+    void failed(String text, @Nullable Throwable cause) {
+        if (!failures.isEmpty() && failures.getLast().text().equals(text)) {
+            failures.removeLast();
+        } else {
+            LOG.warn("{}: {}", subject, text, cause instanceof PenstockException ? null : cause);
+        }
+        failures.addLast(new Failure(clock.instant(), text));
+        if (failures.size() > FAILURES_KEPT) {
+            failures.removeFirst();
+        }
+    }
+
+    Activity activity() {
+        return new Activity(
+                lastPoll,
+                messagesRead,
+                lastCommit,
+                commits,
+                lastRevocation,
+                revocations,
+                assignments,
+                List.copyOf(failures));
+    }
+}

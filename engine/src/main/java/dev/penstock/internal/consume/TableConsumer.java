@@ -1,0 +1,385 @@
+package dev.penstock.internal.consume;
+
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
+import dev.penstock.internal.consume.ConsumerStatus.State;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.Member;
+import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.write.Backpressure;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer of a Kafka table. It keeps polling whatever it waits for, so it keeps its partitions. Each of those is
+ * in one state, and there are no other transitions:
+ *
+ * <pre>
+ * unclaimed to reading    its position is settled with Kafka, and sought
+ * reading   to reading    a block is committed, and then announced to Kafka
+ * reading   to blocked    a message is bad, or the offset is gone; what came before it is still committed
+ * any       to unclaimed  a commit is rejected, an outage strikes, or the route changes: the open block is dropped
+ * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
+ * </pre>
+ *
+ * Dropping a block is always safe, since a new claim starts from what the store holds.
+ */
+public final class TableConsumer implements AutoCloseable {
+    /** Bounds how long DDL and shutdown wait to be noticed. */
+    private static final Duration LONGEST_POLL = Duration.ofMillis(200);
+
+    /** How long a stream that has caught up gathers messages, which bounds the rate of new parts. */
+    private static final Duration LINGER = Duration.ofMillis(100);
+
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+    private final Node node;
+    private final KafkaTable table;
+    private final Broker broker;
+    private final int index;
+    private final Positions positions;
+    private final Statistics statistics;
+    private final Countdown hold;
+    private final Countdown linger;
+    private final Countdown flushDeadline;
+    private final Countdown announcePause;
+    private final Set<TopicPart> assigned = new TreeSet<>();
+    private final Map<TopicPart, Claim> claims = new TreeMap<>();
+
+    /** The last claim on each partition, which still tells where it stands once it is void. */
+    private final Map<TopicPart, Claim> lastClaims = new HashMap<>();
+
+    private @Nullable Member member;
+    private boolean joined;
+    private @Nullable Catalog catalog;
+
+    /** Null while the table has no route, and then the route's error says why. */
+    private @Nullable OpenBlock block;
+
+    private String routeError = "";
+    private String outage = "";
+    private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
+
+    public TableConsumer(Node node, KafkaTable table, Broker broker, int index) {
+        this.node = node;
+        this.table = table;
+        this.broker = broker;
+        this.index = index;
+        this.positions = new Positions(node, table.group());
+        this.statistics = new Statistics(table.table().name().toString(), node.clock());
+        this.hold = new Countdown(node.clock());
+        this.linger = new Countdown(node.clock());
+        this.flushDeadline = new Countdown(node.clock());
+        this.announcePause = new Countdown(node.clock());
+    }
+
+    /** Any thread may ask. */
+    public ConsumerStatus status() {
+        return status;
+    }
+
+    /** Polls once, and commits if a block is due. False if it is in no group, and so has not waited for anything. */
+    public boolean step() {
+        guarded(this::followCatalog);
+        guarded(() -> {
+            if (member == null && hold.isOver()) {
+                member = broker.join(index, new Listener());
+            }
+        });
+        Member current = member;
+        if (current != null) {
+            guarded(() -> claimAssigned(current));
+            publish();
+            guarded(() -> poll(current));
+            guarded(this::flushIfDue);
+            announce();
+        }
+        publish();
+        return member != null;
+    }
+
+    private void followCatalog() {
+        Snapshot snapshot = node.latest();
+        if (snapshot.catalog().equals(catalog)) {
+            return;
+        }
+        catalog = snapshot.catalog();
+        if (block == null || !block.route().holdsIn(snapshot)) {
+            dropBlock();
+            block = null;
+            try {
+                QueryContext context = node.context(snapshot);
+                block = new OpenBlock(table, Route.of(table.table().id(), context), context);
+            } catch (PenstockException e) {
+                routeError = e.getMessage();
+                if (!catalog.views(table.table().name()).isEmpty()
+                        && catalog.find(table.table().name()).isPresent()) {
+                    statistics.failed(routeError, e);
+                }
+            }
+        }
+    }
+
+    private void claimAssigned(Member current) {
+        Set<TopicPart> unclaimed = assigned.stream()
+                .filter(partition -> !claims.containsKey(partition))
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (!unclaimed.isEmpty() && hold.isOver()) {
+            positions
+                    .claim(unclaimed, Broker.await(broker.survey()), current)
+                    .forEach(claim -> claims.put(claim.partition(), claim));
+            lastClaims.putAll(claims);
+            reportBlockages(unclaimed);
+        }
+    }
+
+    private void poll(Member current) {
+        boolean flows = block != null && !block.route().isStopped() && hold.isOver();
+        try {
+            current.fetchOnly(flows ? reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
+            Stream<Duration> waits = Stream.of(
+                    LONGEST_POLL, table.pollTimeout(), hold.remaining(), linger.remaining(), flushDeadline.remaining());
+            current.poll(waits.filter(wait -> !wait.isZero())
+                    .min(Comparator.naturalOrder())
+                    .orElseThrow());
+            statistics.polled();
+        } catch (PenstockException e) {
+            // The client does not recover from every error, and a new one does.
+            dropBlock();
+            leave();
+            throw e;
+        }
+        if (flows && !hasUncommitted() && claims.size() == assigned.size() && isCaughtUp(current)) {
+            outage = "";
+            reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
+        }
+    }
+
+    private void receive(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
+        statistics.read(messages.size());
+        startTimersIfIdle();
+        for (Message message : messages) {
+            if (!claim.hasUncommitted()) {
+                claim.waitingSince(message.timestampMillis());
+            }
+            boolean full;
+            try {
+                full = open.add(claim, message);
+            } catch (DataException e) {
+                claim.blame(message.offset(), message.timestampMillis(), e);
+                reportBlockages(Set.of(claim.partition()));
+                return;
+            }
+            claim.advanceTo(message.offset() + 1);
+            if (full) {
+                flush();
+                if (!claim.isReading() || !claims.containsValue(claim)) {
+                    return;
+                }
+                startTimersIfIdle();
+            }
+        }
+        claim.advanceTo(nextOffset);
+    }
+
+    private void startTimersIfIdle() {
+        if (!hasUncommitted()) {
+            linger.start(LINGER);
+            flushDeadline.start(table.flushInterval());
+        }
+    }
+
+    private void flushIfDue() {
+        if (member != null && hasUncommitted() && (flushDeadline.isOver() || (linger.isOver() && isCaughtUp(member)))) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        if (block == null || !hasUncommitted()) {
+            return;
+        }
+        Map<TopicPart, Long> before =
+                claims.values().stream().collect(Collectors.toMap(Claim::partition, Claim::nextOffset));
+        if (!block.seal(node).deliver(claims.values())) {
+            dropBlock();
+            return;
+        }
+        outage = "";
+        statistics.committed();
+        reportBlockages(claims.values().stream()
+                .filter(claim -> !Objects.equals(before.get(claim.partition()), claim.nextOffset()))
+                .map(Claim::partition)
+                .collect(Collectors.toSet()));
+        hold.start(Backpressure.delay(block.route().pipeline(), node.latest()));
+    }
+
+    /** Kafka's offset only serves other readers of the group, so a failure here holds nothing up. */
+    private void announce() {
+        if (member != null && announcePause.isOver()) {
+            try {
+                positions.announce(
+                        claims.values().stream().filter(Claim::isUnannounced).toList(), member);
+            } catch (PenstockException e) {
+                announcePause.start(RETRY_PAUSE);
+            }
+        }
+    }
+
+    private void dropBlock() {
+        claims.clear();
+        if (block != null) {
+            block.seal(node);
+        }
+    }
+
+    private void leave() {
+        Member leaving = member;
+        member = null;
+        joined = false;
+        assigned.clear();
+        if (leaving != null) {
+            leaving.close();
+        }
+    }
+
+    /** Whatever goes wrong here is no message's fault: the step is given up, and tried again after a pause. */
+    private void guarded(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            claims.clear();
+            block = null;
+            catalog = null;
+            outage = e instanceof PenstockException ? String.valueOf(e.getMessage()) : e.toString();
+            statistics.failed(outage, e);
+            hold.start(RETRY_PAUSE);
+        }
+    }
+
+    private void reportBlockages(Set<TopicPart> partitions) {
+        partitions.stream()
+                .map(claims::get)
+                .filter(Objects::nonNull)
+                .map(Claim::blockage)
+                .filter(Objects::nonNull)
+                .forEach(blockage -> statistics.failed(blockage, null));
+    }
+
+    private Stream<Claim> reading() {
+        return claims.values().stream().filter(Claim::isReading);
+    }
+
+    private boolean hasUncommitted() {
+        return claims.values().stream().anyMatch(Claim::hasUncommitted);
+    }
+
+    private boolean isCaughtUp(Member current) {
+        return reading().allMatch(claim -> current.isAtEnd(claim.partition()));
+    }
+
+    private void publish() {
+        status = new ConsumerStatus(
+                catalog,
+                member == null ? "" : member.id(),
+                joined,
+                assigned.stream().map(this::statusOf).toList(),
+                statistics.activity());
+    }
+
+    private PartitionStatus statusOf(TopicPart partition) {
+        Claim claim = claims.get(partition);
+        // A blockage shows once what came before it is committed, so that the position is the bad message's.
+        String blockage = claim == null || claim.hasUncommitted() ? null : claim.blockage();
+        State state;
+        if (!outage.isEmpty()) {
+            state = State.RETRYING;
+        } else if (block == null) {
+            state = State.WAITING;
+        } else if (block.route().isStopped()) {
+            state = State.STOPPED;
+        } else {
+            state = claim == null ? State.STARTING : blockage == null ? State.RUNNING : State.BLOCKED;
+        }
+        String error = state == State.WAITING ? routeError : Objects.requireNonNullElse(blockage, outage);
+        Claim last = lastClaims.get(partition);
+        return new PartitionStatus(
+                partition,
+                last == null ? null : last.key(),
+                claim != null,
+                state,
+                error,
+                last == null ? node.clock().instant() : last.waitingSince());
+    }
+
+    /** Commits the open block, and leaves the group. */
+    @Override
+    public void close() {
+        guarded(this::finish);
+        guarded(this::leave);
+    }
+
+    private void finish() {
+        flush();
+        announcePause.start(Duration.ZERO);
+        announce();
+        claims.clear();
+    }
+
+    private final class Listener implements Member.Listener {
+        @Override
+        public void assigned(Collection<TopicPart> partitions) {
+            assigned.addAll(partitions);
+            joined = true;
+            statistics.assigned();
+        }
+
+        @Override
+        public void revoked(boolean lost) {
+            guarded(lost ? TableConsumer.this::dropBlock : TableConsumer.this::finish);
+            assigned.clear();
+            joined = false;
+            statistics.revoked();
+            publish();
+        }
+
+        @Override
+        public void fetched(TopicPart partition, List<Message> messages, long nextOffset) {
+            Claim claim = claims.get(partition);
+            OpenBlock open = block;
+            if (claim != null && claim.isReading() && open != null) {
+                guarded(() -> receive(claim, open, messages, nextOffset));
+            }
+        }
+
+        @Override
+        public void outOfRange(TopicPart partition) {
+            Claim claim = claims.get(partition);
+            if (claim != null) {
+                claim.block(
+                        claim.nextOffset(),
+                        "The partition does not hold that offset: retention has passed it, or the topic was cut back. To accept the gap, "
+                                + claim.resetAdvice("--to-earliest"));
+                reportBlockages(Set.of(partition));
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.penstock.internal.kafka;
+
+import dev.penstock.internal.table.KafkaTable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.RangeAssignor;
+import org.apache.kafka.clients.consumer.RoundRobinAssignor;
+
+/** How Kafka's clients are set up for a table. */
+final class ClientProperties {
+    /** How long any one call to Kafka may take. */
+    static final Duration DEADLINE = Duration.ofSeconds(5);
+
+    private ClientProperties() {}
+
+    static Map<String, Object> admin(KafkaTable table) {
+        Map<String, Object> properties = common(table, table.clientId());
+        properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) DEADLINE.toMillis());
+        return properties;
+    }
+
+    static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index) {
+        Map<String, Object> properties =
+                common(table, table.clientId() + (table.consumerCount() > 1 ? "-" + index : ""));
+        properties.put(ConsumerConfig.GROUP_ID_CONFIG, table.group());
+        // Only in the classic protocol does a static member replace its dead self at once.
+        properties.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
+        properties.put(
+                ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
+                "penstock-" + storeId + "-" + table.table().id() + "-" + index);
+        // Both are eager, and both are among ClickHouse's, so that the two can share a group during a move.
+        properties.put(
+                ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
+                List.of(RoundRobinAssignor.class, RangeAssignor.class));
+        properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+        properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
+        properties.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 5_000);
+        properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
+        properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
+                Math.min(500, table.pollTimeout().toMillis()));
+        properties.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
+        properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
+        properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
+        return properties;
+    }
+
+    private static Map<String, Object> common(KafkaTable table, String clientId) {
+        Map<String, Object> properties = new HashMap<>();
+        properties.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, table.brokers());
+        properties.put(CommonClientConfigs.CLIENT_ID_CONFIG, clientId);
+        properties.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) DEADLINE.toMillis());
+        properties.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+        properties.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, List.of());
+        return properties;
+    }
+}

@@ -1,0 +1,169 @@
+package dev.penstock.internal.kafka;
+
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.GroupOffset;
+import dev.penstock.internal.log.Member;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.table.KafkaTable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** A real cluster. It connects at its first use, so a broker that is down or unknown fails calls and nothing else. */
+public final class KafkaBroker implements Broker {
+    private final KafkaTable table;
+    private final UUID storeId;
+    private @Nullable Admin admin;
+    private boolean closed;
+
+    public KafkaBroker(KafkaTable table, UUID storeId) {
+        this.table = table;
+        this.storeId = storeId;
+    }
+
+    @Override
+    public CompletableFuture<Survey> survey() {
+        return ask(client -> future(client.describeCluster().clusterId())
+                .thenCompose(
+                        clusterId -> describeTopics(client).thenCompose(topics -> survey(client, clusterId, topics))));
+    }
+
+    private CompletableFuture<List<TopicDescription>> describeTopics(Admin client) {
+        List<CompletableFuture<Optional<TopicDescription>>> topics =
+                client.describeTopics(table.topics()).topicNameValues().values().stream()
+                        .map(topic -> future(topic)
+                                .thenApply(Optional::of)
+                                .exceptionallyCompose(
+                                        failure -> unwrap(failure) instanceof UnknownTopicOrPartitionException
+                                                ? CompletableFuture.completedFuture(Optional.empty())
+                                                : CompletableFuture.failedFuture(failure)))
+                        .toList();
+        return CompletableFuture.allOf(topics.toArray(CompletableFuture<?>[]::new))
+                .thenApply(unused ->
+                        topics.stream().flatMap(topic -> topic.join().stream()).toList());
+    }
+
+    private static CompletableFuture<Survey> survey(Admin client, String clusterId, List<TopicDescription> topics) {
+        Map<String, String> ids = topics.stream()
+                .collect(Collectors.toMap(
+                        TopicDescription::name, topic -> topic.topicId().toString()));
+        List<TopicPartition> partitions = topics.stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> new TopicPartition(topic.name(), partition.partition())))
+                .toList();
+        return offsets(client, partitions, OffsetSpec.earliest())
+                .thenCombine(offsets(client, partitions, OffsetSpec.latest()), (starts, ends) -> {
+                    Map<TopicPart, Survey.Range> ranges = new HashMap<>();
+                    starts.forEach((partition, start) -> ranges.put(
+                            KafkaMember.ours(partition),
+                            new Survey.Range(
+                                    start.offset(),
+                                    requireNonNull(ends.get(partition)).offset())));
+                    return new Survey(clusterId, ids, ranges);
+                });
+    }
+
+    private static CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
+            Admin client, List<TopicPartition> partitions, OffsetSpec which) {
+        Map<TopicPartition, OffsetSpec> request =
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
+        return future(client.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                .all());
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets() {
+        return ask(
+                client -> future(client.listConsumerGroupOffsets(table.group()).partitionsToOffsetAndMetadata())
+                        .thenApply(KafkaMember::ours));
+    }
+
+    @Override
+    public Member join(int index, Member.Listener listener) {
+        try {
+            return new KafkaMember(table, ClientProperties.consumer(table, storeId, index), listener);
+        } catch (KafkaException e) {
+            throw failure(table, e);
+        }
+    }
+
+    private <T> CompletableFuture<T> ask(Function<Admin, CompletableFuture<T>> question) {
+        try {
+            return question.apply(admin())
+                    .exceptionallyCompose(failure -> CompletableFuture.failedFuture(failure(table, failure)));
+        } catch (KafkaException e) {
+            return CompletableFuture.failedFuture(failure(table, e));
+        }
+    }
+
+    private synchronized Admin admin() {
+        if (closed) {
+            throw new KafkaException("The table has stopped reading");
+        }
+        if (admin == null) {
+            admin = Admin.create(ClientProperties.admin(table));
+        }
+        return admin;
+    }
+
+    private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        KafkaFuture<T> unused = future.whenComplete((value, failure) -> {
+            if (failure == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(failure);
+            }
+        });
+        return result;
+    }
+
+    private static Throwable unwrap(Throwable failure) {
+        boolean wraps = failure instanceof CompletionException || failure.getClass() == KafkaException.class;
+        return wraps && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
+    }
+
+    static PenstockException failure(KafkaTable table, Throwable failure) {
+        Throwable cause = unwrap(failure);
+        String brokers = String.join(",", table.brokers());
+        return new PenstockException(
+                NETWORK_ERROR,
+                cause instanceof TimeoutException
+                        ? "Kafka at %s did not answer within %d s. Check kafka_broker_list, and that the addresses the brokers advertise can be reached from here"
+                                .formatted(brokers, ClientProperties.DEADLINE.toSeconds())
+                        : "Kafka at " + brokers + ": " + cause.getMessage(),
+                failure);
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (admin != null) {
+            admin.close(Duration.ofMillis(1));
+        }
+    }
+}

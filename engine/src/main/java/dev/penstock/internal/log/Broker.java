@@ -1,0 +1,27 @@
+package dev.penstock.internal.log;
+
+import dev.penstock.internal.error.PenstockException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** The cluster that one Kafka table reads. Thread-safe. Every call has a deadline, and fails with NETWORK_ERROR. */
+public interface Broker extends AutoCloseable {
+    CompletableFuture<Survey> survey();
+
+    CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets();
+
+    /** Joins the table's group. The same index is the same member to Kafka, also after a restart. */
+    Member join(int index, Member.Listener listener);
+
+    @Override
+    void close();
+
+    static <T> T await(CompletableFuture<T> answer) {
+        try {
+            return answer.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof PenstockException failure ? failure : e;
+        }
+    }
+}

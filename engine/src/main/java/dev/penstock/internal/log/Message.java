@@ -1,0 +1,26 @@
+package dev.penstock.internal.log;
+
+import dev.penstock.internal.column.Bytes;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a topic. Its buffers are views, valid until the next poll, and are backed by arrays. */
+public interface Message {
+    /** A header without a value has an empty one. */
+    record Header(String name, Bytes value) {}
+
+    long offset();
+
+    /** Negative where the record has none. */
+    long timestampMillis();
+
+    @Nullable
+    ByteBuffer key();
+
+    /** Null for a tombstone. */
+    @Nullable
+    ByteBuffer value();
+
+    List<Header> headers();
+}

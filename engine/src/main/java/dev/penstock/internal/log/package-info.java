@@ -1,0 +1,5 @@
+/** What a stream needs of Kafka, free of the client's own types. */
+@NullMarked
+package dev.penstock.internal.log;
+
+import org.jspecify.annotations.NullMarked;

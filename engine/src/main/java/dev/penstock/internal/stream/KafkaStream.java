@@ -1,0 +1,145 @@
+package dev.penstock.internal.stream;
+
+import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.consume.ConsumerStatus;
+import dev.penstock.internal.consume.TableConsumer;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.table.KafkaTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The consumers of one Kafka table, each on a thread of its own, and what is known of its topics. */
+public final class KafkaStream {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaStream.class);
+    private static final Duration PAUSE_WITHOUT_GROUP = Duration.ofMillis(200);
+    private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(10);
+
+    private final KafkaTable table;
+    private final Broker broker;
+    private final InstantSource clock;
+    private final List<TableConsumer> consumers;
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final AtomicInteger running;
+    private volatile @Nullable Survey survey;
+    private volatile ConsumerStatus.@Nullable Failure problem;
+    private volatile Instant lastAsked = Instant.EPOCH;
+    private final AtomicBoolean warnedOfIdle = new AtomicBoolean();
+
+    /** The threads start once the predecessor has ended, since Kafka takes the two for the same members. */
+    KafkaStream(Node node, KafkaTable table, Broker broker, CompletableFuture<Void> predecessor) {
+        this.table = table;
+        this.broker = broker;
+        this.clock = node.clock();
+        this.consumers = IntStream.range(0, table.consumerCount())
+                .mapToObj(index -> new TableConsumer(node, table, broker, index))
+                .toList();
+        this.running = new AtomicInteger(consumers.size());
+        for (TableConsumer consumer : consumers) {
+            Threads.daemon("penstock-consumer-" + table.table().name(), () -> run(consumer, predecessor))
+                    .start();
+        }
+    }
+
+    private void run(TableConsumer consumer, CompletableFuture<Void> predecessor) {
+        try (consumer) {
+            predecessor.join();
+            for (long pauseMillis = 0; !stopping.await(pauseMillis, TimeUnit.MILLISECONDS); ) {
+                pauseMillis = consumer.step() ? 0 : PAUSE_WITHOUT_GROUP.toMillis();
+                if (consumer.equals(consumers.get(0))
+                        && Duration.between(clock.instant(), lastAsked).abs().compareTo(SURVEY_INTERVAL) >= 0) {
+                    Future<Survey> unused = survey();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            if (running.decrementAndGet() == 0) {
+                broker.close();
+                ended.complete(null);
+            }
+        }
+    }
+
+    /** Asks Kafka what the topics hold. A silent consumer cannot tell a quiet topic from a broker that is down; this can. */
+    public CompletableFuture<Survey> survey() {
+        lastAsked = clock.instant();
+        return broker.survey().whenComplete((answer, failure) -> {
+            if (failure == null) {
+                note(answer);
+            } else {
+                report(String.valueOf(
+                        (failure.getCause() instanceof PenstockException cause ? cause : failure).getMessage()));
+            }
+        });
+    }
+
+    private void note(Survey answer) {
+        survey = answer;
+        missingTopic(answer).ifPresentOrElse(this::report, () -> problem = null);
+        int partitions = answer.ranges().size();
+        if (partitions > 0 && partitions < consumers.size() && !warnedOfIdle.getAndSet(true)) {
+            LOG.warn(
+                    "{}: kafka_num_consumers is {}, and its topics have {} partitions, so {} consumers stay idle",
+                    table.table().name(),
+                    consumers.size(),
+                    partitions,
+                    consumers.size() - partitions);
+        }
+    }
+
+    Optional<String> missingTopic(Survey answer) {
+        return table.topics().stream()
+                .filter(topic -> !answer.topicIds().containsKey(topic))
+                .findFirst()
+                .map(topic -> "Topic " + topic + " does not exist. It is read as soon as it does");
+    }
+
+    private void report(String text) {
+        ConsumerStatus.Failure earlier = problem;
+        if (stopping.getCount() > 0 && (earlier == null || !earlier.text().equals(text))) {
+            LOG.warn("{}: {}", table.table().name(), text);
+        }
+        problem = new ConsumerStatus.Failure(clock.instant(), text);
+    }
+
+    public List<ConsumerStatus> statuses() {
+        return consumers.stream().map(TableConsumer::status).toList();
+    }
+
+    /** The last answer, however old. */
+    public Optional<Survey> lastSurvey() {
+        return Optional.ofNullable(survey);
+    }
+
+    /** Why the last survey failed, or the topic that it did not find. */
+    public Optional<ConsumerStatus.Failure> problem() {
+        return Optional.ofNullable(problem);
+    }
+
+    Broker broker() {
+        return broker;
+    }
+
+    /** Completes once every consumer has committed its open block and left the group. */
+    CompletableFuture<Void> stop() {
+        stopping.countDown();
+        return ended;
+    }
+}
