@@ -8,7 +8,7 @@ import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 
 /** Converts between seconds since 1970 and what the clocks of one zone show, counted the same way. */
-final class WallClock {
+public final class WallClock {
     /** Seconds, on either scale, that lie more than a day from any change of the clocks. */
     private record Stretch(long from, long to, int offset) {
         boolean holds(long seconds) {
@@ -21,12 +21,12 @@ final class WallClock {
     /** Threads may race here: any stretch is true, whoever stored it. */
     private Stretch last;
 
-    WallClock(ZoneId zone) {
+    public WallClock(ZoneId zone) {
         rules = zone.getRules();
         last = stretchAround(0);
     }
 
-    long shownAt(long seconds) {
+    public long shownAt(long seconds) {
         Stretch stretch = last;
         if (!stretch.holds(seconds)) {
             stretch = stretchAround(seconds);
@@ -36,7 +36,7 @@ final class WallClock {
     }
 
     /** A time that the clocks showed twice, or skipped, takes the earlier of its two readings. */
-    long secondsWhenShowing(long shown) {
+    public long secondsWhenShowing(long shown) {
         Stretch stretch = last;
         return stretch.holds(shown) ? shown - stretch.offset() : lookUp(shown);
     }

@@ -1,0 +1,36 @@
+package dev.penstock.internal.function.cast;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Type;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change of one value, defined in Java. Constants are converted at once, columns by SQL where that is exact, and the
+ * rest by a kernel. NULL gives NULL.
+ */
+record Conversion(Type target, Function<Object, @Nullable Object> function) {
+    Term of(Term term) {
+        if (term instanceof Constant constant) {
+            return new Constant(target, constant.value() == null ? null : function.apply(constant.value()));
+        }
+        return Terms.java(target, arguments -> function.apply(arguments[0]), term);
+    }
+
+    /** The SQL uses the value once, and is exact for all values. */
+    Term of(Term term, String sql) {
+        return term instanceof Constant ? of(term) : Terms.sql(target, sql, term);
+    }
+
+    /** The SQL is exact for the values that meet a condition. */
+    Term of(Term term, String condition, String sql) {
+        return ofCases(term, "CASE WHEN " + condition + " THEN CAST(" + sql + " AS {type}) ELSE {1} END");
+    }
+
+    /** In the SQL, {@code {1}} is the result of the kernel. */
+    Term ofCases(Term term, String sql) {
+        return term instanceof Constant ? of(term) : Terms.let(term, value -> Terms.sql(target, sql, value, of(value)));
+    }
+}
