@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -174,6 +175,9 @@ final class OperandParser {
         if (function.equals("EXTRACT") && extractor != null && tokens.accept(word + " FROM")) {
             return Invocation.of(extractor, place, expressions.expression());
         }
+        if (function.matches("(DATE|TIMESTAMP)_?(ADD|SUB|DIFF)")) {
+            return dateArithmetic(function, word, place);
+        }
         String trim = TRIMS.get(word);
         if (function.equals("TRIM") && trim != null && tokens.accept(word)) {
             Expression characters = tokens.at("FROM") ? Literals.string(" ", place) : expressions.expression();
@@ -181,6 +185,24 @@ final class OperandParser {
             return Invocation.of(trim, place, expressions.expression(), characters);
         }
         return null;
+    }
+
+    /** The forms whose first argument may be a bare unit, such as {@code dateAdd(DAY, 1, d)}. */
+    private Expression dateArithmetic(String function, String firstWord, Place place) {
+        Optional<IntervalType> unit = IntervalType.abbreviated(tokens.peek(1).is(",") ? firstWord : "");
+        List<Expression> arguments = new ArrayList<>();
+        do {
+            arguments.add(expressions.aliased());
+        } while (tokens.accept(","));
+        if (function.endsWith("DIFF")) {
+            unit.ifPresent(type -> arguments.set(0, Literals.string(type.name().toLowerCase(Locale.ROOT), place)));
+            return new Invocation("dateDiff", List.of(), List.copyOf(arguments), place);
+        }
+        String operator = function.endsWith("ADD") ? "plus" : "minus";
+        return unit.isPresent() && arguments.size() == 3
+                ? Invocation.of(
+                        operator, place, arguments.get(2), Invocation.of("to" + unit.get(), place, arguments.get(1)))
+                : new Invocation(operator, List.of(), List.copyOf(arguments), place);
     }
 
     private Expression cast(Place place) {

@@ -30,6 +30,24 @@ public enum IntervalType implements Type {
                 .findFirst();
     }
 
+    /** The same, where the word may also be short, as in {@code dateDiff(dd, a, b)}. */
+    public static Optional<IntervalType> abbreviated(String word) {
+        return switch (word.toLowerCase(Locale.ROOT)) {
+            case "ns" -> Optional.of(NANOSECOND);
+            case "mcs", "us", "u" -> Optional.of(MICROSECOND);
+            case "ms" -> Optional.of(MILLISECOND);
+            case "ss", "s" -> Optional.of(SECOND);
+            case "mi", "n" -> Optional.of(MINUTE);
+            case "hh", "h" -> Optional.of(HOUR);
+            case "dd", "d" -> Optional.of(DAY);
+            case "wk", "ww" -> Optional.of(WEEK);
+            case "mm", "m" -> Optional.of(MONTH);
+            case "qq", "q" -> Optional.of(QUARTER);
+            case "yyyy", "yy" -> Optional.of(YEAR);
+            default -> named(word.replaceFirst("(?i)^SQL_TSI_", ""));
+        };
+    }
+
     @Override
     public Kind kind() {
         return Kind.INTERVAL;

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Makes the printers of JSON values for one encoder. */
-final class JsonPrinters {
+public final class JsonPrinters {
     /** The depth of a value that is written on one line. */
     static final int FLAT = -1;
 
@@ -33,6 +33,11 @@ final class JsonPrinters {
         this.settings = settings;
         this.repairsUtf8 = repairsUtf8;
         escapesSlashes = settings.get(FormatSettings.JSON_ESCAPE_SLASHES);
+    }
+
+    /** Prints a value on one line. */
+    public static ValuePrinter flat(Type type, Settings settings) {
+        return new JsonPrinters(settings, false).of(type, FLAT);
     }
 
     String string(String text) {

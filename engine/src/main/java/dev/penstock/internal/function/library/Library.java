@@ -5,9 +5,11 @@ import dev.penstock.internal.function.aggregate.BasicAggregates;
 import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.container.ConstructorFunctions;
 import dev.penstock.internal.function.context.ContextFunctions;
+import dev.penstock.internal.function.json.JsonFunctions;
 import dev.penstock.internal.function.operator.ArithmeticFunctions;
 import dev.penstock.internal.function.operator.ComparisonFunctions;
 import dev.penstock.internal.function.operator.LogicFunctions;
+import dev.penstock.internal.function.time.TimeFunctions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,6 +21,8 @@ public final class Library {
                     ArithmeticFunctions.ROWS,
                     ConversionFunctions.ROWS,
                     ContextFunctions.ROWS,
+                    TimeFunctions.ROWS,
+                    JsonFunctions.ROWS,
                     ConstructorFunctions.ROWS,
                     BasicAggregates.ROWS)
             .flatMap(List::stream)

@@ -1,0 +1,148 @@
+package dev.penstock.internal.function.time;
+
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.function.Parameter.TIME;
+import static dev.penstock.internal.type.IntegerType.INT32;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.IntervalType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The present, Unix time and time zones. */
+final class EpochFunctions {
+    static final Parameter TIME64 = new Parameter("DateTime64", DateTime64Type.class::isInstance);
+
+    private static final Parameter UNZONED = new Parameter(
+            "DateTime without a zone", type -> type instanceof ZonedType zoned && zoned.declaredZone() == null);
+
+    static final List<FunctionRow> ROWS = Stream.of(
+                    Stream.of(
+                            scalar("now", "current_timestamp", "localtimestamp", "nowInBlock")
+                                    .with(ANY_CASE)
+                                    .optional(TEXT)
+                                    .by(arguments -> now(arguments, new DateTimeType(Moment.zoneAt(arguments, 0)))),
+                            scalar("now64", "nowInBlock64")
+                                    .with(ANY_CASE)
+                                    .optional(INTEGER, TEXT)
+                                    .by(arguments -> now(arguments, dateTime64(arguments, 0))),
+                            scalar("UTCTimestamp", "UTC_timestamp")
+                                    .with(ANY_CASE)
+                                    .by(arguments -> now(arguments, new DateTimeType(ZonedType.zoneNamed("UTC")))),
+                            scalar("today", "curdate", "current_date")
+                                    .with(ANY_CASE)
+                                    .by(arguments -> daysAgo(arguments, 0)),
+                            scalar("yesterday").by(arguments -> daysAgo(arguments, 1)),
+                            scalar("toUnixTimestamp").takes(ANY).optional(TEXT).by(EpochFunctions::unixTimestamp),
+                            scalar("fromUnixTimestamp", "FROM_UNIXTIME")
+                                    .with(ANY_CASE)
+                                    .takes(INTEGER)
+                                    .by(arguments -> Casts.to(DateTimeType.DATE_TIME, arguments.get(0))),
+                            scalar("timezone", "timeZone", "serverTimezone", "serverTimeZone")
+                                    .by(arguments -> Constant.of(ZonedType.SERVER_ZONE.getId())),
+                            scalar("timezoneOf", "timeZoneOf")
+                                    .takes(TIME)
+                                    .by(arguments -> Constant.of(
+                                            Moment.of(arguments.get(0)).zone().getId())),
+                            scalar("timezoneOffset", "timeZoneOffset")
+                                    .takes(TIME)
+                                    .optional(TEXT)
+                                    .by(arguments -> Terms.sql(INT32, "{0}", offset(Moment.of(arguments, 0, 1)))),
+                            scalar("toTimezone", "toTimeZone").takes(TIME, TEXT).by(EpochFunctions::inZone),
+                            scalar("fromUTCTimestamp", "from_utc_timestamp")
+                                    .with(ANY_CASE)
+                                    .takes(UNZONED, TEXT)
+                                    .by(arguments -> shifted(arguments, 1)),
+                            scalar("toUTCTimestamp", "to_utc_timestamp")
+                                    .with(ANY_CASE)
+                                    .takes(UNZONED, TEXT)
+                                    .by(arguments -> shifted(arguments, -1))),
+                    ticks("Second", 0),
+                    ticks("Milli", 3),
+                    ticks("Micro", 6),
+                    ticks("Nano", 9))
+            .flatMap(rows -> rows)
+            .toList();
+
+    private EpochFunctions() {}
+
+    /** The type that an optional scale, and an optional zone after it, name. */
+    static DateTime64Type dateTime64(Arguments arguments, int scaleIndex) {
+        long scale = scaleIndex < arguments.count() ? arguments.constantLong(scaleIndex) : 3;
+        return new DateTime64Type((int) Math.max(-1, Math.min(scale, 10)), Moment.zoneAt(arguments, scaleIndex + 1));
+    }
+
+    private static Term now(Arguments arguments, Type type) {
+        Instant now = arguments.environment().now();
+        int scale = ((ZonedType) type).scale();
+        return new Constant(
+                type, now.getEpochSecond() * Ticks.perSecond(scale) + now.getNano() / Ticks.perSecond(9 - scale));
+    }
+
+    private static Term daysAgo(Arguments arguments, int days) {
+        LocalDate today = LocalDate.ofInstant(arguments.environment().now(), ZonedType.SERVER_ZONE);
+        return new Constant(SimpleType.DATE, today.toEpochDay() - days);
+    }
+
+    private static Stream<FunctionRow> ticks(String suffix, int scale) {
+        return Stream.of(
+                scalar("toUnixTimestamp64" + suffix).takes(TIME64).by(arguments -> {
+                    Moment moment = Moment.of(arguments.get(0));
+                    // ClickHouse cuts digits off here, where its other functions round down.
+                    return scale >= moment.scale()
+                            ? moment.ticks(scale)
+                            : Terms.sql(
+                                    INT64,
+                                    "{0} // " + Ticks.perSecond(moment.scale() - scale),
+                                    moment.ticks(moment.scale()));
+                }),
+                scalar("fromUnixTimestamp64" + suffix)
+                        .takes(INTEGER)
+                        .optional(TEXT)
+                        .by(arguments -> Ticks.toTime(
+                                new DateTime64Type(scale, Moment.zoneAt(arguments, 1)),
+                                Casts.to(INT64, arguments.get(0)))));
+    }
+
+    private static Term unixTimestamp(Arguments arguments) {
+        Term value = arguments.get(0);
+        if (value.type().isText()) {
+            value = Casts.to(new DateTimeType(Moment.zoneAt(arguments, 1)), value);
+        }
+        return Casts.to(UINT32, value.type().isDate() ? Moment.of(value).seconds() : value);
+    }
+
+    private static Term inZone(Arguments arguments) {
+        Moment moment = Moment.of(arguments, 0, 1);
+        return Terms.retyped(
+                moment.term(), moment.isExtended() ? moment.dateTime64(moment.scale()) : moment.dateTime());
+    }
+
+    private static Term offset(Moment moment) {
+        return Terms.sql(INT64, "{0} - {1}", Ticks.of(moment.shownTime(), 0), moment.seconds());
+    }
+
+    private static Term shifted(Arguments arguments, int direction) {
+        Term offset = offset(Moment.of(arguments, 0, 1));
+        return IntervalFunctions.add(Moment.of(arguments.get(0)), IntervalType.SECOND, Ticks.times(offset, direction));
+    }
+}

@@ -1,0 +1,276 @@
+package dev.penstock.internal.function.time;
+
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.DATE_OR_TIME;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.function.Parameter.TIME;
+import static dev.penstock.internal.type.IntegerType.INT32;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.SimpleType.DATE;
+import static dev.penstock.internal.type.SimpleType.DATE32;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.Binder;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntervalType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Intervals, and adding them. Days and longer units keep what clocks show, while shorter ones count real time. */
+final class IntervalFunctions {
+    static final Parameter INTERVAL = new Parameter("Interval", IntervalType.class::isInstance);
+
+    private static final Parameter INTERVALS = new Parameter(
+            "Interval or Tuple of them",
+            type -> type instanceof TupleType tuple
+                    ? tuple.elements().stream().allMatch(INTERVAL.accepts())
+                    : type instanceof IntervalType);
+    private static final Parameter COUNT =
+            new Parameter("Number", type -> type.isInteger() || type.kind() == Kind.FLOAT);
+    private static final Parameter COUNT_OR_TEXT = new Parameter(
+            "Number or String", Parameter.NUMBER.accepts().or(Type::isText).or(INTERVAL.accepts()));
+    private static final Parameter START =
+            new Parameter("Date, DateTime or String", DATE_OR_TIME.accepts().or(type -> type == SimpleType.STRING));
+    private static final Parameter PLAIN_DATE = new Parameter("Date", type -> type == DATE);
+
+    /** Adding more than this leaves the years of four digits, wherever it starts. */
+    private static final long MOST_MONTHS = 120_000;
+
+    static final List<FunctionRow> ROWS = Stream.of(
+                    Arrays.stream(IntervalType.values()).flatMap(IntervalFunctions::ofUnit),
+                    signed("plus", "add", false),
+                    signed("minus", "subtract", true),
+                    Stream.of(
+                            scalar("toInterval")
+                                    .takes(COUNT, TEXT)
+                                    .by(arguments -> interval(Units.namedBy(arguments, 1), arguments.get(0))),
+                            scalar("negate").takes(INTERVALS).by(arguments -> joined(parts(arguments.get(0), true))),
+                            scalar("plus")
+                                    .takes(INTERVALS, START)
+                                    .by(arguments -> addAll(arguments.get(1), parts(arguments.get(0), false))),
+                            scalar("plus")
+                                    .takes(COUNT, DATE_OR_TIME)
+                                    .by(arguments -> addCount(arguments.get(1), count(arguments.get(0), false))),
+                            scalar("minus").takes(PLAIN_DATE, PLAIN_DATE).sql(INT32, "{0} - {1}"),
+                            scalar("minus").takes(TIME, TIME).by(IntervalFunctions::between)))
+            .flatMap(rows -> rows)
+            .toList();
+
+    private IntervalFunctions() {}
+
+    private static Stream<FunctionRow> ofUnit(IntervalType unit) {
+        return Stream.of(
+                scalar("to" + unit).takes(COUNT_OR_TEXT).by(arguments -> interval(unit, arguments.get(0))),
+                adding("add", unit, false),
+                adding("subtract", unit, true));
+    }
+
+    private static FunctionRow adding(String verb, IntervalType unit, boolean negated) {
+        return scalar(verb + unit.unitName() + "s")
+                .takes(START, COUNT)
+                .optional(TEXT)
+                .by(arguments -> {
+                    Moment.refuseZoneOfDate(arguments, 2);
+                    return add(
+                            start(arguments.get(0), Moment.zoneAt(arguments, 2)),
+                            unit,
+                            count(arguments.get(1), negated));
+                });
+    }
+
+    private static Stream<FunctionRow> signed(String operator, String verb, boolean negated) {
+        Binder toTime = arguments -> addAll(arguments.get(0), parts(arguments.get(1), negated));
+        Binder toIntervals = arguments -> sum(parts(arguments.get(0), false), parts(arguments.get(1), negated));
+        return Stream.of(
+                scalar(operator).takes(START, INTERVALS).by(toTime),
+                scalar(verb + "TupleOfIntervals").takes(START, INTERVALS).by(toTime),
+                scalar(verb.substring(0, 3) + "Date")
+                        .with(ANY_CASE)
+                        .takes(START, INTERVAL)
+                        .by(toTime),
+                scalar(operator).takes(INTERVALS, INTERVAL).by(toIntervals),
+                scalar(operator)
+                        .takes(DATE_OR_TIME, COUNT)
+                        .by(arguments -> addCount(arguments.get(0), count(arguments.get(1), negated))));
+    }
+
+    private static Term interval(IntervalType unit, Term count) {
+        if (count.type() instanceof IntervalType && count.type() != unit) {
+            throw PenstockException.unsupported("Converting an " + count.type() + " to an " + unit);
+        }
+        return as(unit, count.type() == unit ? count : Casts.to(INT64, count));
+    }
+
+    private static Term as(Type type, Term number) {
+        return number instanceof Constant constant ? new Constant(type, constant.value()) : Terms.retyped(number, type);
+    }
+
+    private static Term count(Term number, boolean negated) {
+        Term count = number.type() instanceof IntervalType ? as(INT64, number) : Casts.to(INT64, number);
+        if (!negated) {
+            return count;
+        }
+        return count instanceof Constant constant
+                ? Constant.of(-(Long) requireNonNull(constant.value()))
+                : Terms.sql(INT64, "CASE WHEN {0} = {1} THEN {0} ELSE -{0} END", count, Constant.of(Long.MIN_VALUE));
+    }
+
+    /** The intervals of a tuple, or the one that a term is. */
+    private static List<Term> parts(Term intervals, boolean negated) {
+        Stream<Term> parts = intervals.type() instanceof TupleType tuple
+                ? IntStream.range(0, tuple.elements().size()).mapToObj(i -> Terms.element(intervals, i))
+                : Stream.of(intervals);
+        return parts.map(part -> as(part.type(), count(part, negated))).toList();
+    }
+
+    private static Term joined(List<Term> parts) {
+        return parts.size() == 1
+                ? parts.get(0)
+                : Terms.tuple(new TupleType(parts.stream().map(Term::type).toList()), parts);
+    }
+
+    /** Only neighbours of one unit become one, since the order of different units matters. */
+    private static Term sum(List<Term> left, List<Term> right) {
+        List<Term> parts = new ArrayList<>(left);
+        for (Term part : right) {
+            int last = parts.size() - 1;
+            if (parts.get(last).type().equals(part.type())) {
+                parts.set(last, Terms.sql(part.type(), "{0} + {1}", parts.get(last), part));
+            } else {
+                parts.add(part);
+            }
+        }
+        return joined(parts);
+    }
+
+    private static Moment start(Term term, @Nullable ZoneId zone) {
+        if (term.type().isText()) {
+            return Moment.of(Casts.to(new DateTime64Type(3, zone), term));
+        }
+        return zone == null ? Moment.of(term) : new Moment(term, zone);
+    }
+
+    private static Term addAll(Term start, List<Term> intervals) {
+        Term sum = start;
+        for (Term interval : intervals) {
+            sum = Terms.let(sum, value -> add(start(value, null), (IntervalType) interval.type(), as(INT64, interval)));
+        }
+        return sum;
+    }
+
+    private static Term addCount(Term start, Term count) {
+        return add(Moment.of(start), start.type().isDate() ? IntervalType.DAY : IntervalType.SECOND, count);
+    }
+
+    /** The count is an Int64. */
+    static Term add(Moment start, IntervalType unit, Term count) {
+        if (Units.isWithinDay(unit)) {
+            return addTime(start, unit, count);
+        }
+        long length = Units.length(unit);
+        if (Units.countsMonths(unit)) {
+            Term months = Ticks.times(Ticks.clamped(count, -MOST_MONTHS / length, MOST_MONTHS / length), length);
+            return showing(
+                    start,
+                    Terms.sql(Moment.SHOWN, "{0} + to_months(CAST({1} AS INTEGER))", start.shown(), months),
+                    true);
+        }
+        if (start.type() == DATE) {
+            return Ticks.toDate(DATE, wrappingSum(start.days(), count, length));
+        }
+        if (start.type().isDateTime() && start.isUtc()) {
+            return addTicks(start, start.scale(), count, length * Moment.DAY_SECONDS * Ticks.perSecond(start.scale()));
+        }
+        long most = Ticks.LAST_DAY - Ticks.FIRST_DAY;
+        Term days = Ticks.times(Ticks.clamped(count, -most, most), length);
+        return showing(
+                start, Terms.sql(Moment.SHOWN, "{0} + to_days(CAST({1} AS INTEGER))", start.shown(), days), false);
+    }
+
+    /** The value of the start's type at which calendars and clocks show a TIMESTAMP. */
+    private static Term showing(Moment start, Term shown, boolean stopsAt1970) {
+        UnaryOperator<Term> limit = stopsAt1970 && !start.isExtended() ? Ticks::notNegative : UnaryOperator.identity();
+        if (start.type().isDate()) {
+            return Ticks.toDate(start.type(), limit.apply(Ticks.days(Terms.sql(DATE32, "{0}", shown))));
+        }
+        Term instant = start.instantShowing(shown);
+        if (!start.isExtended()) {
+            return Ticks.toTime(start.dateTime(), limit.apply(Ticks.of(instant, 0)));
+        }
+        int scale = start.scale();
+        Term ticks = scale <= 6
+                ? Ticks.of(instant, scale)
+                : checkedSum(
+                        Terms.sql(INT64, "{0} % 1000 // " + Ticks.perSecond(9 - scale), start.nanoseconds()),
+                        Ticks.of(instant, 6),
+                        Ticks.perSecond(scale - 6));
+        return Ticks.toTime(start.dateTime64(scale), ticks);
+    }
+
+    private static Term addTime(Moment start, IntervalType unit, Term count) {
+        if (start.type().isDate() && Units.scale(unit) > 0) {
+            throw new PenstockException(
+                    ILLEGAL_TYPE_OF_ARGUMENT, "Cannot add an " + unit + " to a date. Convert it with toDateTime64");
+        }
+        int scale = Math.max(start.type() == DATE32 ? 3 : start.scale(), Units.scale(unit));
+        return addTicks(start, scale, count, Units.length(unit) * Ticks.perSecond(scale - Units.scale(unit)));
+    }
+
+    private static Term addTicks(Moment start, int scale, Term count, long ticksEach) {
+        return scale == 0 && !start.isExtended()
+                ? Ticks.toTime(start.dateTime(), wrappingSum(start.seconds(), count, ticksEach))
+                : Ticks.toTime(start.dateTime64(scale), checkedSum(start.ticks(scale), count, ticksEach));
+    }
+
+    /** Right in its low 32 bits, which are all that a Date or a DateTime keeps. */
+    private static Term wrappingSum(Term start, Term count, long each) {
+        return Terms.sql(INT64, "{0} + ({1} & 4294967295) * " + each, start, count);
+    }
+
+    private static Term checkedSum(Term start, Term count, long each) {
+        return Terms.sql(
+                INT64,
+                "CASE WHEN abs({0} + CAST({1} AS DOUBLE) * %d) > 9.22337e18 THEN {2} ELSE {0} + {1} * %<d END"
+                        .formatted(each),
+                start,
+                count,
+                Terms.failure(INT64, DECIMAL_OVERFLOW, "The sum is beyond the range of its DateTime64"));
+    }
+
+    private static Term between(Arguments arguments) {
+        Moment end = Moment.of(arguments.get(0));
+        Moment start = Moment.of(arguments.get(1));
+        int scale = Math.max(end.scale(), start.scale());
+        Term ticks = checkedSum(end.ticks(scale), start.ticks(scale), -1);
+        if (!end.isExtended() && !start.isExtended()) {
+            return Casts.to(INT32, ticks);
+        }
+        return Terms.sql(
+                new DecimalType(18, scale),
+                "CAST({0} AS DECIMAL(19, 0)) * " + BigDecimal.valueOf(1, scale).toPlainString(),
+                ticks);
+    }
+}

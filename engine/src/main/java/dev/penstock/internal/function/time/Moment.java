@@ -1,0 +1,160 @@
+package dev.penstock.internal.function.time;
+
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.SimpleType.DATE32;
+
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.cast.Zones;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A date or a time, and the zone that a function reads it in. A date stands for its midnight there.
+ *
+ * @param declaredZone the zone that the type of a result names
+ */
+record Moment(Term term, @Nullable ZoneId declaredZone) {
+    /** The type of what clocks show. */
+    static final Type SHOWN = new DateTime64Type(6, null);
+
+    static final long DAY_SECONDS = 86_400;
+
+    static Moment of(Term term) {
+        return new Moment(term, term.type() instanceof ZonedType zoned ? zoned.declaredZone() : null);
+    }
+
+    /** One argument, in the zone that another names if the call has that many. */
+    static Moment of(Arguments arguments, int index, int zoneIndex) {
+        ZoneId named = zoneAt(arguments, zoneIndex);
+        return named == null ? of(arguments.get(index)) : new Moment(arguments.get(index), named);
+    }
+
+    static @Nullable ZoneId zoneAt(Arguments arguments, int index) {
+        return index < arguments.count() ? ZonedType.zoneNamed(arguments.constantText(index)) : null;
+    }
+
+    /** For a call whose result has no zone, or whose first argument must bring one. */
+    static void refuseZoneOfDate(Arguments arguments, int zoneIndex) {
+        if (arguments.type(0).isDate() && zoneIndex < arguments.count()) {
+            throw arguments.illegalTypes();
+        }
+    }
+
+    Type type() {
+        return term.type();
+    }
+
+    ZoneId zone() {
+        return Objects.requireNonNullElse(declaredZone, ZonedType.SERVER_ZONE);
+    }
+
+    boolean isUtc() {
+        return Zones.isUtc(zone());
+    }
+
+    /** Whether it may lie before 1970 or after 2149. */
+    boolean isExtended() {
+        return type().kind() == Kind.DATE32 || type().kind() == Kind.DATE_TIME64;
+    }
+
+    int scale() {
+        return type() instanceof ZonedType zoned ? zoned.scale() : 0;
+    }
+
+    DateTimeType dateTime() {
+        return new DateTimeType(declaredZone);
+    }
+
+    DateTime64Type dateTime64(int scale) {
+        return new DateTime64Type(scale, declaredZone);
+    }
+
+    /** The DATE or the TIMESTAMP that calendars and clocks show, within the years of four digits. */
+    Term shown() {
+        if (type().isDate()) {
+            return term;
+        }
+        if (scale() > 6) {
+            return Zones.toLocal(Terms.sql(SHOWN, "make_timestamp({0})", ticks(6)), zone());
+        }
+        Term shown = Zones.toLocal(term, zone());
+        return isExtended()
+                ? Terms.sql(
+                        SHOWN,
+                        "least(greatest({0}, TIMESTAMP '0000-01-01'), TIMESTAMP '9999-12-31 23:59:59.999999')",
+                        shown)
+                : shown;
+    }
+
+    /** The Date32 that calendars show. */
+    Term day() {
+        return Terms.sql(DATE32, "{0}", shown());
+    }
+
+    /** Days since 1970, by the calendar of the zone. */
+    Term days() {
+        return type().isDate() ? Ticks.days(term) : Ticks.periods(shownTime(), DAY_SECONDS);
+    }
+
+    Term shownTime() {
+        return Terms.sql(SHOWN, "{0}", shown());
+    }
+
+    /** A DateTime or a DateTime64. */
+    Term instant() {
+        return type().isDate() ? instantShowing(term) : term;
+    }
+
+    /** When the clocks of the zone show a DATE's midnight or a TIMESTAMP. */
+    Term instantShowing(Term shown) {
+        return Zones.toInstant(Terms.sql(SHOWN, "{0}", shown), dateTime64(6));
+    }
+
+    Term seconds() {
+        return ticks(0);
+    }
+
+    Term ticks(int scale) {
+        return Ticks.of(instant(), scale);
+    }
+
+    /** The nanoseconds past the second. */
+    Term nanoseconds() {
+        if (scale() == 0) {
+            return Constant.of(0);
+        }
+        return Terms.sql(
+                INT64,
+                "({0} % {1} + {1}) % {1} * {2}",
+                ticks(scale()),
+                Constant.of(Ticks.perSecond(scale())),
+                Constant.of(Ticks.perSecond(9 - scale())));
+    }
+
+    /** Reads a value of this moment's type in its zone. */
+    Function<Object, ZonedDateTime> reader() {
+        ZoneId zone = zone();
+        if (type().isDate()) {
+            return days -> LocalDate.ofEpochDay((Long) days).atStartOfDay(zone);
+        }
+        long perSecond = Ticks.perSecond(scale());
+        long nanosecondsEach = Ticks.perSecond(9 - scale());
+        return ticks -> Instant.ofEpochSecond(
+                        Math.floorDiv((Long) ticks, perSecond),
+                        Math.floorMod((Long) ticks, perSecond) * nanosecondsEach)
+                .atZone(zone);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.penstock.internal.function.time;
+
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.DATE_OR_TIME;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.function.Parameter.TIME;
+import static dev.penstock.internal.type.IntegerType.UINT16;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** The numbers that calendars and clocks show. */
+final class PartFunctions {
+    private static final Parameter DAY_OR_TEXT =
+            new Parameter("Date, DateTime or String", DATE_OR_TIME.accepts().or(type -> type == SimpleType.STRING));
+    private static final String YYYYMMDD = "year({0}) * 10000 + month({0}) * 100 + day({0})";
+
+    static final List<FunctionRow> ROWS = List.of(
+            part("toYear", DATE_OR_TIME, UINT16, "year({0})"),
+            part("toQuarter", DATE_OR_TIME, UINT8, "quarter({0})"),
+            part("toMonth", DATE_OR_TIME, UINT8, "month({0})"),
+            part("toDayOfMonth", DATE_OR_TIME, UINT8, "day({0})"),
+            part("toDayOfYear", DATE_OR_TIME, UINT16, "dayofyear({0})"),
+            part("toDaysInMonth", DATE_OR_TIME, UINT8, "day(last_day({0}))"),
+            part("toISOYear", DATE_OR_TIME, UINT16, "isoyear({0}) & 65535"),
+            part("toISOWeek", DATE_OR_TIME, UINT8, "week({0})"),
+            part("toHour", TIME, UINT8, "hour({0})"),
+            part("toMinute", TIME, UINT8, "minute({0})"),
+            part("toSecond", TIME, UINT8, "second({0})"),
+            part("toYYYYMM", DATE_OR_TIME, UINT32, "year({0}) * 100 + month({0})"),
+            part("toYYYYMMDD", DATE_OR_TIME, UINT32, YYYYMMDD),
+            part(
+                    "toYYYYMMDDhhmmss",
+                    DATE_OR_TIME,
+                    UINT64,
+                    "(" + YYYYMMDD + ") * 1000000 + hour({0}) * 10000 + minute({0}) * 100 + second({0})"),
+            part("toYearNumSinceEpoch", DATE_OR_TIME, UINT16, "(year({0}) - 1970) & 65535"),
+            part(
+                    "toMonthNumSinceEpoch",
+                    DATE_OR_TIME,
+                    UINT32,
+                    "((year({0}) - 1970) * 12 + month({0}) - 1) & 4294967295"),
+            part("toDaysSinceYearZero", DATE_OR_TIME, UINT32, "CAST({0} AS DATE) - DATE '0000-01-01'"),
+            fraction("toMillisecond", UINT16, 1_000_000),
+            fraction("toMicrosecond", UINT32, 1000),
+            fraction("toNanosecond", UINT32, 1),
+            scalar("toDayOfWeek").takes(DAY_OR_TEXT).optional(INTEGER, TEXT).by(PartFunctions::dayOfWeek),
+            week("toWeek", UINT8, (day, mode) -> mode.week(day)),
+            week("toYearWeek", UINT32, (day, mode) -> mode.yearAndWeek(day)));
+
+    /** MySQL's names, which match in any case while ClickHouse's own do not. */
+    static final List<FunctionRow> ALIASES = Stream.of(
+                    "YEAR toYear",
+                    "QUARTER toQuarter",
+                    "MONTH toMonth",
+                    "DAY toDayOfMonth",
+                    "DAYOFMONTH toDayOfMonth",
+                    "DAYOFYEAR toDayOfYear",
+                    "DAYOFWEEK toDayOfWeek",
+                    "HOUR toHour",
+                    "MINUTE toMinute",
+                    "SECOND toSecond",
+                    "MILLISECOND toMillisecond",
+                    "MICROSECOND toMicrosecond",
+                    "NANOSECOND toNanosecond",
+                    "TO_DAYS toDaysSinceYearZero",
+                    "week toWeek",
+                    "yearweek toYearWeek")
+            .map(pair -> pair.split(" ", 2))
+            .flatMap(names -> ROWS.stream()
+                    .filter(row -> row.name().equals(names[1]))
+                    .map(row -> new FunctionRow(List.of(names[0]), Set.of(ANY_CASE), row.signature(), row.binder())))
+            .toList();
+
+    private PartFunctions() {}
+
+    private static FunctionRow part(String name, Parameter parameter, Type result, String sql) {
+        return scalar(name)
+                .takes(parameter)
+                .optional(TEXT)
+                .by(arguments -> Terms.let(Moment.of(arguments, 0, 1).shown(), shown -> Terms.sql(result, sql, shown)));
+    }
+
+    private static FunctionRow fraction(String name, Type result, long nanoseconds) {
+        return scalar(name)
+                .takes(TIME)
+                .optional(TEXT)
+                .by(arguments -> Terms.sql(
+                        result,
+                        "{0} // " + nanoseconds,
+                        Moment.of(arguments, 0, 1).nanoseconds()));
+    }
+
+    private static Term dayOfWeek(Arguments arguments) {
+        List<String> modes = List.of("isodow({0})", "isodow({0}) - 1", "dayofweek({0})", "dayofweek({0}) + 1");
+        return Terms.sql(UINT8, modes.get(mode(arguments) & 3), day(arguments));
+    }
+
+    private static FunctionRow week(String name, Type result, BiFunction<LocalDate, WeekMode, Long> number) {
+        return scalar(name).takes(DAY_OR_TEXT).optional(INTEGER, TEXT).by(arguments -> {
+            WeekMode mode = WeekMode.of(mode(arguments));
+            return Terms.java(
+                    result, values -> number.apply(LocalDate.ofEpochDay((Long) values[0]), mode), day(arguments));
+        });
+    }
+
+    static int mode(Arguments arguments) {
+        return arguments.count() > 1 ? (int) arguments.constantLong(1) : 0;
+    }
+
+    private static Term day(Arguments arguments) {
+        return arguments.type(0).isText()
+                ? Moment.of(Casts.to(new DateTime64Type(3, Moment.zoneAt(arguments, 2)), arguments.get(0)))
+                        .day()
+                : Moment.of(arguments, 0, 2).day();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.penstock.internal.function.time;
+
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.SimpleType.DATE32;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.IntervalType;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import java.util.stream.Stream;
+
+/** Finds where the period that holds a moment starts. Each length of period has its own origin, as in ClickHouse. */
+final class Roundings {
+    private static final long FIRST_MONDAY = 4;
+
+    private Roundings() {}
+
+    /** Days since 1970, for a period of days or longer. */
+    static Term startDay(Moment moment, IntervalType unit, long count) {
+        long length = count * Units.length(unit);
+        if (!Units.countsMonths(unit)) {
+            return multiple(moment.days(), length, unit == IntervalType.WEEK ? FIRST_MONDAY : 0);
+        }
+        if (count == 1) {
+            return Ticks.days(Terms.sql(DATE32, "date_trunc('" + unit.name() + "', {0})", moment.shown()));
+        }
+        Term month = multiple(months(moment), length, unit == IntervalType.YEAR ? 0 : 1900 * 12);
+        return Ticks.days(Terms.let(
+                Ticks.notNegative(month), first -> Terms.sql(DATE32, "make_date({0} // 12, {0} % 12 + 1, 1)", first)));
+    }
+
+    /** Months since the start of the year 0. */
+    static Term months(Moment moment) {
+        return Terms.let(moment.shown(), shown -> Terms.sql(INT64, "year({0}) * 12 + month({0}) - 1", shown));
+    }
+
+    static Term startOfWeek(Moment moment, boolean onMonday) {
+        return multiple(moment.days(), 7, onMonday ? FIRST_MONDAY : FIRST_MONDAY - 1);
+    }
+
+    /** Seconds since 1970, for a period of seconds, minutes, hours or days. */
+    static Term startSecond(Moment moment, IntervalType unit, long count) {
+        if (unit == IntervalType.DAY) {
+            Term day = startDay(moment, unit, count);
+            return moment.isUtc()
+                    ? Ticks.times(day, Moment.DAY_SECONDS)
+                    : new Moment(Ticks.toDate(DATE32, day), moment.declaredZone()).seconds();
+        }
+        long length = count * Units.length(unit);
+        boolean followsClock = unit == IntervalType.HOUR && count > 1;
+        boolean countsFrom1970 = followsClock
+                ? moment.isUtc() && Moment.DAY_SECONDS % length == 0
+                : (unit != IntervalType.HOUR && 60 % length * (length % 60) == 0) || hasWholeHours(moment.zone());
+        if (countsFrom1970) {
+            return Ticks.times(Ticks.periods(moment.term(), length), length);
+        }
+        ZoneId zone = moment.zone();
+        return Terms.java(
+                INT64, values -> startWithinDay((Long) values[0], zone, length, followsClock), moment.seconds());
+    }
+
+    /** Whether the zone has been a whole number of hours from UTC ever since 1970. */
+    static boolean hasWholeHours(ZoneId zone) {
+        ZoneRules rules = zone.getRules();
+        return Stream.concat(
+                        Stream.of(rules.getOffset(Instant.EPOCH)),
+                        rules.getTransitions().stream()
+                                .filter(change -> change.toEpochSecond() > 0)
+                                .map(ZoneOffsetTransition::getOffsetAfter))
+                .allMatch(offset -> offset.getTotalSeconds() % 3600 == 0);
+    }
+
+    private static Term multiple(Term number, long length, long origin) {
+        if (origin == 0) {
+            return Ticks.times(Ticks.floorDiv(number, length), length);
+        }
+        return Ticks.plus(multiple(Ticks.plus(number, Constant.of(-origin)), length, 0), Constant.of(origin));
+    }
+
+    /** Periods count from midnight: by the time that has passed, or by what clocks show after they were changed. */
+    private static long startWithinDay(long second, ZoneId zone, long length, boolean followsClock) {
+        Instant instant = Instant.ofEpochSecond(second);
+        long midnight = LocalDate.ofInstant(instant, zone).atStartOfDay(zone).toEpochSecond();
+        ZoneOffsetTransition change = followsClock ? zone.getRules().previousTransition(instant.plusSeconds(1)) : null;
+        if (change == null || change.toEpochSecond() <= midnight) {
+            return midnight + (second - midnight) / length * length;
+        }
+        long shift = change.getDuration().toSeconds();
+        long start = midnight + (second - midnight + shift) / length * length;
+        return start < change.toEpochSecond() ? start : Math.max(start - shift, change.toEpochSecond());
+    }
+}

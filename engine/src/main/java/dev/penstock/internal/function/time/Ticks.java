@@ -1,0 +1,103 @@
+package dev.penstock.internal.function.time;
+
+import static dev.penstock.internal.type.IntegerType.INT64;
+
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.math.BigInteger;
+import java.time.LocalDate;
+
+/** Turns dates and times into Int64 counts since 1970, and back. Counts round down, also before 1970. */
+final class Ticks {
+    static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
+    static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+    static final long LAST_DATE = 0xFFFF;
+    static final long LAST_DATE_TIME = 0xFFFF_FFFFL;
+
+    private Ticks() {}
+
+    static long perSecond(int scale) {
+        return BigInteger.TEN.pow(scale).longValue();
+    }
+
+    static Term days(Term date) {
+        return Terms.sql(INT64, "{0} - DATE '1970-01-01'", date);
+    }
+
+    /** Wraps around, as ClickHouse does, where a finer scale overflows. */
+    static Term of(Term time, int scale) {
+        int held = heldScale(time.type());
+        return scale <= held
+                ? divided(time, perSecond(held - scale))
+                : Terms.sql(
+                        INT64,
+                        Casts.wrapping("(CAST({0} AS HUGEINT) * " + perSecond(scale - held) + ")", INT64),
+                        of(time, held));
+    }
+
+    /** How many periods of that many seconds have passed. */
+    static Term periods(Term time, long seconds) {
+        long perSecond = perSecond(heldScale(time.type()));
+        return seconds < Long.MAX_VALUE / 4 / perSecond
+                ? divided(time, seconds * perSecond)
+                : floorDiv(of(time, 0), seconds);
+    }
+
+    static Term floorDiv(Term number, long divisor) {
+        return divisor == 1
+                ? number
+                : Terms.sql(INT64, "({0} - (({0} >> 63) & " + (divisor - 1) + ")) // " + divisor, number);
+    }
+
+    static Term times(Term number, long factor) {
+        return factor == 1 ? number : Terms.sql(INT64, "{0} * " + factor, number);
+    }
+
+    static Term plus(Term left, Term right) {
+        return Terms.sql(INT64, "{0} + {1}", left, right);
+    }
+
+    static Term clamped(Term number, long lowest, long highest) {
+        return Terms.sql(INT64, "least(greatest({0}, " + lowest + "), " + highest + ")", number);
+    }
+
+    static Term notNegative(Term number) {
+        return Terms.sql(INT64, "greatest({0}, 0)", number);
+    }
+
+    /** A Date wraps around, and a Date32 stops at the years of four digits. */
+    static Term toDate(Type type, Term days) {
+        Term held = type == SimpleType.DATE
+                ? Terms.sql(INT64, "{0} & " + LAST_DATE, days)
+                : clamped(days, FIRST_DAY, LAST_DAY);
+        return Terms.sql(type, "DATE '1970-01-01' + CAST({0} AS INTEGER)", held);
+    }
+
+    /** A DateTime wraps around, and a DateTime64 stops at the ends of what DuckDB holds. */
+    static Term toTime(Type type, Term ticks) {
+        int held = heldScale(type);
+        long factor = perSecond(held - ((ZonedType) type).scale());
+        long limit = (held == 9 ? Long.MAX_VALUE - 1 : Long.MAX_VALUE / 2) / factor;
+        Term fitting = type.kind() == Kind.DATE_TIME
+                ? Terms.sql(INT64, "{0} & " + LAST_DATE_TIME, ticks)
+                : clamped(ticks, -limit, limit);
+        return Terms.sql(type, held == 9 ? "make_timestamp_ns({0})" : "make_timestamp({0})", times(fitting, factor));
+    }
+
+    private static Term divided(Term time, long divisor) {
+        Term units = Terms.sql(INT64, heldScale(time.type()) == 9 ? "epoch_ns({0})" : "epoch_us({0})", time);
+        return time.type().kind() == Kind.DATE_TIME
+                ? Terms.sql(INT64, "{0} // " + divisor, units)
+                : floorDiv(units, divisor);
+    }
+
+    /** DuckDB counts microseconds or nanoseconds. */
+    private static int heldScale(Type time) {
+        return ((ZonedType) time).scale() > 6 ? 9 : 6;
+    }
+}
