@@ -70,6 +70,19 @@
       <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- For kafka-consumer-groups, which needs none of Kafka Connect and its older Jetty. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -124,20 +124,19 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    /** Binds a new directory to its store, durably. */
+    /** Binds a new directory to its store. It syncs at every start, since an earlier one may have ended before it did. */
     public void adoptStore(UUID store) {
-        if (!identity.isEmpty()) {
-            return;
-        }
         Path unfinished = root.resolve("identity.new");
         try {
-            disk.write(
-                    unfinished,
-                    "format=%s\nstore=%s\n".formatted(FORMAT_VERSION, store).getBytes(UTF_8));
-            disk.sync(unfinished);
-            disk.rename(unfinished, identityFile());
+            if (identity.isEmpty()) {
+                disk.write(
+                        unfinished,
+                        "format=%s\nstore=%s\n".formatted(FORMAT_VERSION, store).getBytes(UTF_8));
+                disk.sync(unfinished);
+                disk.rename(unfinished, identityFile());
+            }
             disk.sync(root);
-            if (root.getParent() != null) {
+            if (root.getParent() != null && Files.isReadable(root.getParent())) {
                 disk.sync(root.getParent());
             }
         } catch (IOException e) {

@@ -1,7 +1,10 @@
 package dev.penstock.internal.duckdb;
 
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,6 +35,7 @@ final class Execution implements Cursor {
     private final Consumer<Execution> onClose;
     private @Nullable ArrowReader reader;
     private volatile @Nullable Statement running;
+    private volatile boolean cancelled;
 
     Execution(
             Plan plan,
@@ -70,6 +74,7 @@ final class Execution implements Cursor {
                 reader = start();
             }
             while (rows < maximumRows && reader.loadNextBatch()) {
+                requireNotCancelled();
                 VectorSchemaRoot batch = reader.getVectorSchemaRoot();
                 for (int i = 0; i < columns.size(); i++) {
                     IntConsumer copier =
@@ -103,6 +108,7 @@ final class Execution implements Cursor {
     private Statement newStatement() throws SQLException {
         Statement statement = connection.createStatement();
         running = statement;
+        requireNotCancelled();
         return statement;
     }
 
@@ -115,8 +121,16 @@ final class Execution implements Cursor {
                                 .toList());
     }
 
+    /** The driver interrupts a statement only until its first rows. */
+    private void requireNotCancelled() {
+        if (cancelled) {
+            throw new PenstockException(QUERY_WAS_CANCELLED, "The query was cancelled");
+        }
+    }
+
     /** Any thread may call this. */
     void cancel() {
+        cancelled = true;
         Statement statement = running;
         try {
             if (statement != null) {

@@ -1,5 +1,6 @@
 package dev.penstock.server.testing;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.server.produce.Topics;
@@ -66,7 +67,10 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    /** The values that a partition holds now. */
+    public Map<TopicPartition, Long> groupOffsets(String group) throws ExecutionException, InterruptedException {
+return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())); }
+
+/** The values that a partition holds now. */
     public List<byte[]> values(String topic, int partition) {
         List<TopicPartition> assigned = List.of(new TopicPartition(topic, partition));
         try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(

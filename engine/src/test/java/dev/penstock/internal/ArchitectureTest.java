@@ -1,0 +1,93 @@
+package dev.penstock.internal;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final String ROOT = "dev.penstock.internal";
+
+    /** A package may use only those before it. */
+    private static final List<String> LAYERS = List.of(
+            "error",
+            "concurrent",
+            "type",
+            "column",
+            "setting",
+            "text",
+            "format",
+            "syntax",
+            "parse",
+            "print",
+            "plan",
+            "function",
+            "analyze",
+            "duckdb",
+            "sort",
+            "store",
+            "disk",
+            "catalog",
+            "commit",
+            "table",
+            "read",
+            "write",
+            "merge",
+            "define",
+            "log",
+            "kafka",
+            "consume",
+            "stream",
+            "system",
+            "statement");
+
+    private static final JavaClasses ENGINE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages(ROOT);
+
+    @Test
+    void everyPackageHasItsLayer() {
+        assertThat(ENGINE.getPackage(ROOT).getSubpackages())
+                .extracting(each -> each.getRelativeName())
+                .containsExactlyInAnyOrderElementsOf(LAYERS);
+    }
+
+    @Test
+    void packagesDependOneWay() {
+        for (int i = 0; i < LAYERS.size(); i++) {
+            Stream<String> above = LAYERS.stream().skip(i + 1).map(layer -> ROOT + "." + layer + "..");
+            noClasses()
+                    .that()
+                    .resideInAPackage(ROOT + "." + LAYERS.get(i) + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(Stream.concat(above, Stream.of(ROOT)).toArray(String[]::new))
+                    .check(ENGINE);
+        }
+    }
+
+    @Test
+    void packagesWithinALayerFormNoCycle() {
+        slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(ENGINE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"org.duckdb, duckdb", "org.apache.arrow, duckdb", "org.apache.kafka, kafka", "org.sqlite, store"})
+    void onePackageTalksToEachSystem(String library, String owner) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + "." + owner)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library + "..")
+                .check(ENGINE);
+    }
+}

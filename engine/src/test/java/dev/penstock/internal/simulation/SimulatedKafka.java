@@ -1,0 +1,171 @@
+package dev.penstock.internal.simulation;
+
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.GroupOffset;
+import dev.penstock.internal.log.Member;
+import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.simulation.Faults.Fault;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** A broker whose rebalances the simulation decides. A member that is not told of one keeps fetching, as a real one can. */
+final class SimulatedKafka implements Broker {
+    static final List<TopicPart> PARTITIONS =
+            List.of(new TopicPart("a", 0), new TopicPart("a", 1), new TopicPart("b", 0));
+
+    private record Stored(long offset, long timestampMillis, ByteBuffer key, ByteBuffer value, List<Header> headers)
+            implements Message {}
+
+    private final Faults faults;
+    private final Map<TopicPart, List<Message>> logs = new TreeMap<>();
+    private final Map<TopicPart, GroupOffset> groupOffsets = new HashMap<>();
+    private final Map<TopicPart, Integer> owners = new TreeMap<>();
+    private final Map<Integer, SimulatedMember> members = new HashMap<>();
+
+    SimulatedKafka(Faults faults) {
+        this.faults = faults;
+        PARTITIONS.forEach(partition -> logs.put(partition, new ArrayList<>()));
+    }
+
+    /** A null value is a tombstone. Returns the offset. */
+    long produce(TopicPart partition, String value) {
+        List<Message> log = logs.get(partition);
+        log.add(new Stored(
+                log.size(), 0, null, value == null ? null : ByteBuffer.wrap(value.getBytes(UTF_8)), List.of()));
+        return log.size() - 1;
+    }
+
+    /** The uninformed member goes on as if it still owned its partitions, until the next rebalance. */
+    void rebalance(Function<TopicPart, Integer> owner, int uninformed) {
+        PARTITIONS.forEach(partition -> owners.put(partition, owner.apply(partition)));
+        members.forEach((index, member) -> member.rejoins |= index != uninformed);
+    }
+
+    Map<TopicPart, Long> ends() {
+        return PARTITIONS.stream().collect(Collectors.toMap(partition -> partition, partition ->
+                (long) logs.get(partition).size()));
+    }
+
+    long groupOffset(TopicPart partition) {
+        return groupOffsets.containsKey(partition) ? groupOffsets.get(partition).offset() : 0;
+    }
+
+    @Override
+    public CompletableFuture<Survey> survey() {
+        Map<TopicPart, Survey.Range> ranges = new HashMap<>();
+        ends().forEach((partition, end) -> ranges.put(partition, new Survey.Range(0, end)));
+        return CompletableFuture.completedFuture(new Survey("cluster", Map.of("a", "first", "b", "second"), ranges));
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets() {
+        return CompletableFuture.completedFuture(Map.copyOf(groupOffsets));
+    }
+
+    @Override
+    public Member join(int index, Member.Listener listener) {
+        SimulatedMember member = new SimulatedMember(index, listener);
+        members.put(index, member);
+        return member;
+    }
+
+    @Override
+    public void close() {}
+
+    private final class SimulatedMember implements Member {
+        private static final int MESSAGES_PER_FETCH = 3;
+
+        private final int index;
+        private final Listener listener;
+        private final Map<TopicPart, Long> positions = new TreeMap<>();
+        private Set<TopicPart> fetching = Set.of();
+        private boolean rejoins = true;
+
+        SimulatedMember(int index, Listener listener) {
+            this.index = index;
+            this.listener = listener;
+        }
+
+        @Override
+        public void poll(Duration timeout) {
+            if (rejoins) {
+                rejoins = false;
+                listener.revoked(false);
+                positions.clear();
+                fetching = Set.of();
+                listener.assigned(PARTITIONS.stream().filter(this::owns).toList());
+            }
+            for (TopicPart partition : fetching) {
+                List<Message> log = logs.get(partition);
+                int from = positions.get(partition).intValue();
+                int to = Math.min(log.size(), from + MESSAGES_PER_FETCH);
+                positions.put(partition, (long) to);
+                if (from < to) {
+                    listener.fetched(partition, List.copyOf(log.subList(from, to)), to);
+                }
+            }
+        }
+
+        private boolean owns(TopicPart partition) {
+            return owners.getOrDefault(partition, 0) == index;
+        }
+
+        @Override
+        public void seek(TopicPart partition, long offset) {
+            positions.put(partition, offset);
+        }
+
+        @Override
+        public void fetchOnly(Set<TopicPart> partitions) {
+            fetching = new TreeSet<>(partitions);
+        }
+
+        @Override
+        public boolean isAtEnd(TopicPart partition) {
+            return positions.get(partition) == logs.get(partition).size();
+        }
+
+        @Override
+        public Map<TopicPart, GroupOffset> committed(Set<TopicPart> partitions) {
+            return Map.copyOf(groupOffsets);
+        }
+
+        @Override
+        public void commit(Map<TopicPart, GroupOffset> offsets) {
+            Fault fault = faults.step("tell Kafka");
+            boolean refused =
+                    fault == Fault.FAILURE || !offsets.keySet().stream().allMatch(this::owns);
+            if (!refused) {
+                groupOffsets.putAll(offsets);
+            }
+            if (refused || fault == Fault.LOST_REPLY) {
+                throw new PenstockException(NETWORK_ERROR, "The offsets were not acknowledged");
+            }
+        }
+
+        @Override
+        public String id() {
+            return "member-" + index;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

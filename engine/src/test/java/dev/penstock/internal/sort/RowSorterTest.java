@@ -1,0 +1,85 @@
+package dev.penstock.internal.sort;
+
+import static dev.penstock.internal.type.IntegerType.INT16;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RowSorterTest {
+    private static final List<Type> TYPES = List.of(UINT8, INT16, INT64, UINT64, SimpleType.STRING);
+    private static final List<String> WORDS = List.of("", "a", "ab", "b", "é", "Aa", "BB", "\uffff", "😀");
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3, 4, 5})
+    void itAgreesWithAPlainStableSort(long seed) {
+        Random random = new Random(seed);
+        for (int round = 0; round < 60; round++) {
+            List<Field> fields = random.ints(random.nextInt(5), 0, TYPES.size())
+                    .mapToObj(i -> new Field("", TYPES.get(i)))
+                    .toList();
+            List<List<Object>> rows = Stream.generate(() -> fields.stream()
+                            .map(field -> value(field.type(), random))
+                            .toList())
+                    .limit(1 + random.nextInt(300))
+                    .toList();
+            Comparator<Integer> order = (left, right) -> 0;
+            for (int i = 0; i < fields.size(); i++) {
+                int column = i;
+                order = order.thenComparing(
+                        row -> rows.get(row).get(column),
+                        comparator(fields.get(i).type()));
+            }
+
+            Optional<int[]> sorted = RowSorter.order(
+                    Block.ofRows(fields, rows), fields.stream().map(Field::type).toList());
+
+            assertThat(sorted.orElseThrow())
+                    .containsExactly(IntStream.range(0, rows.size())
+                            .boxed()
+                            .sorted(order)
+                            .mapToInt(row -> row)
+                            .toArray());
+        }
+    }
+
+    @Test
+    void bytesThatAreNotTextAreLeftToDuckDb() {
+        Block block = Block.ofRows(
+                List.of(new Field("", SimpleType.STRING)),
+                List.of(List.of(new Bytes(new byte[] {(byte) 0x80})), List.of(Bytes.of("é"))));
+
+        assertThat(RowSorter.order(block, List.of(SimpleType.STRING))).isEmpty();
+    }
+
+    private static Object value(Type type, Random random) {
+        if (type instanceof IntegerType integer) {
+            return integer.wrap(random.nextBoolean() ? random.nextLong() : random.nextInt(5) - 2);
+        }
+        return Bytes.of(WORDS.get(random.nextInt(WORDS.size())));
+    }
+
+    private static Comparator<Object> comparator(Type type) {
+        if (type instanceof IntegerType integer) {
+            return Comparator.comparing(value -> integer.numberOf((Long) value));
+        }
+        return Comparator.comparing(value -> ((Bytes) value).array(), Arrays::compareUnsigned);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.penstock.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.internal.store.Operation.Check;
+import dev.penstock.internal.store.Operation.Delete;
+import dev.penstock.internal.store.Operation.Put;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What every store must do. */
+abstract class MetaStoreContract {
+    private static final Outcome APPLIED = new Outcome.Applied();
+
+    private MetaStore store;
+
+    /** Opens the same store each time that one test asks. */
+    abstract MetaStore open();
+
+    @BeforeEach
+    void openStore() {
+        store = open();
+    }
+
+    @AfterEach
+    void closeStore() {
+        store.close();
+    }
+
+    @Test
+    void versionsStartAtZeroAndCountUpdates() {
+        assertThat(store.commit(List.of(new Put("/a", Operation.ABSENT, "one"), new Put("/a", 0, "two"))))
+                .isEqualTo(APPLIED);
+
+        assertThat(store.read("/a")).contains(new Entry("/a", "two", 1));
+    }
+
+    @Test
+    void aVersionStartsAgainWhenItsEntryIsCreatedAgain() {
+        store.commit(List.of(new Put("/a", Operation.ABSENT, "one"), new Put("/a", 0, "two"), new Delete("/a", 1)));
+        assertThat(store.read("/a")).isEmpty();
+
+        store.commit(List.of(new Put("/a", Operation.ABSENT, "three")));
+
+        assertThat(store.read("/a")).contains(new Entry("/a", "three", 0));
+    }
+
+    @Test
+    void oneWrongVersionRejectsTheWholeCommit() {
+        store.commit(List.of(new Put("/a", Operation.ABSENT, "one")));
+
+        for (Operation stale : List.of(
+                new Check("/a", 1),
+                new Check("/a", Operation.ABSENT),
+                new Put("/a", Operation.ABSENT, "x"),
+                new Delete("/a", 3),
+                new Delete("/c", 0))) {
+            assertThat(store.commit(List.of(new Put("/b", Operation.ABSENT, "new"), stale)))
+                    .isEqualTo(new Outcome.Rejected(stale.path()));
+        }
+
+        assertThat(store.read("/a")).contains(new Entry("/a", "one", 0));
+        assertThat(store.read("/b")).isEmpty();
+    }
+
+    @Test
+    void aListHasAllThatIsBelowAPathAndNoNeighbour() {
+        store.commit(Stream.of("/t", "/t/1", "/t/2/x", "/t-1", "/t0", "/tt/1")
+                .<Operation>map(path -> new Put(path, Operation.ABSENT, ""))
+                .toList());
+
+        assertThat(store.list("/t")).extracting(Entry::path).containsExactlyInAnyOrder("/t/1", "/t/2/x");
+    }
+
+    @Test
+    void whatWasAppliedOutlivesTheConnection() {
+        store.commit(List.of(new Put("/a", Operation.ABSENT, "żółć '\"")));
+
+        store.close();
+        store = open();
+
+        assertThat(store.read("/a")).contains(new Entry("/a", "żółć '\"", 0));
+    }
+}

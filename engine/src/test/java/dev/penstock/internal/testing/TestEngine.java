@@ -1,0 +1,75 @@
+package dev.penstock.internal.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.Engine;
+import dev.penstock.internal.EngineOptions;
+import dev.penstock.internal.statement.Reply;
+import dev.penstock.internal.statement.Request;
+import dev.penstock.internal.statement.Session;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A real engine with one session, for tests that need neither HTTP nor Kafka. */
+public final class TestEngine implements AutoCloseable {
+    private final Path directory;
+    private final Session session = new Session();
+    private Engine engine;
+
+    public TestEngine(Path directory) {
+        this.directory = directory;
+        this.engine = open(directory);
+    }
+
+    private static Engine open(Path directory) {
+        return Engine.open(new EngineOptions(directory, 1L << 30, Map.of()));
+    }
+
+    public void restart() {
+        engine.close();
+        engine = open(directory);
+    }
+
+    /** Returns the last statement's result as TabSeparated, without its last newline. */
+    public String run(String... statements) {
+        String result = "";
+        for (String statement : statements) {
+            result = new String(run(statement.getBytes(UTF_8)), UTF_8);
+        }
+        return result.endsWith("\n") ? result.substring(0, result.length() - 1) : result;
+    }
+
+    public byte[] run(byte[] statement) {
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        try {
+            engine.execute(
+                    session,
+                    new Request(new ByteArrayInputStream(statement), null, Map.of(), "TabSeparated", false),
+                    new Reply() {
+                        @Override
+                        public OutputStream beginResult(String formatName, String contentType) {
+                            return output;
+                        }
+
+                        @Override
+                        public void addResultRows(long rows) {}
+
+                        @Override
+                        public void addWrittenRows(long rows, long bytes) {}
+                    });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return output.toByteArray();
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}
