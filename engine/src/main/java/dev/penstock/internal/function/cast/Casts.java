@@ -2,92 +2,80 @@ package dev.penstock.internal.function.cast;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
-import static java.util.Objects.requireNonNull;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueParsers;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
-import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.math.BigInteger;
+import java.util.List;
 
-/** Converts a term to a type. */
+/** Converts a term to a type, as CAST does. A {@link Constant} always gives a constant. */
 public final class Casts {
     private Casts() {}
 
     public static Term to(Type target, Term term) {
         Type source = term.type();
-        if (source.withoutLowCardinality().equals(target.withoutLowCardinality())) {
-            return term instanceof Constant constant
-                    ? new Constant(target, constant.value())
-                    : Terms.retyped(term, target);
-        }
         if (source.bare() == SimpleType.NOTHING && (target.isNullable() || !source.isNullable())) {
             return Constant.defaultOf(target);
         }
-        if (source.isNullable()) {
-            Term otherwise = target.isNullable()
-                    ? Constant.defaultOf(target)
-                    : Terms.failure(
-                            target,
-                            CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
-                            "Cannot convert NULL to " + target + ", which is not Nullable");
-            return Terms.let(
-                    term,
-                    value -> Terms.sql(
-                            target,
-                            "CASE WHEN {0} IS NULL THEN {1} ELSE {2} END",
-                            value,
-                            otherwise,
-                            to(target.bare(), Terms.retyped(value, source.bare()))));
+        if (source.isNullable() && !target.isNullable()) {
+            return source.bare() == SimpleType.NOTHING ? refuseNull(target, term) : to(target, present(target, term));
         }
-        Term converted =
-                source.bare().equals(target.bare()) ? term : bare(target.bare(), Terms.retyped(term, source.bare()));
-        return converted instanceof Constant constant
-                ? new Constant(target, constant.value())
-                : Terms.retyped(converted, target);
+        if (term instanceof Constant constant && constant.value() == null) {
+            return Constant.defaultOf(target);
+        }
+        Term value = relabelled(term, source.bare());
+        if (source.bare().equals(target.bare())) {
+            return relabelled(term, target);
+        }
+        boolean orNull = source.bare().isText()
+                && target.isNullable()
+                && target.bare() != SimpleType.STRING
+                && target.bare().kind() != Kind.ENUM;
+        return relabelled(
+                orNull ? TextCasts.parse(target.withoutLowCardinality(), value) : bare(target.bare(), value), target);
     }
 
-    private static Term bare(Type target, Term term) {
-        Type source = term.type();
-        if (source.isText() && target != SimpleType.STRING) {
-            return parse(target, term);
-        }
-        if (target == SimpleType.STRING) {
-            return print(term);
-        }
-        if (source.isInteger() && target instanceof IntegerType integer) {
-            if (term instanceof Constant constant) {
-                return new Constant(target, integer.wrap((Long) requireNonNull(constant.value())));
-            }
-            return integer.holds(IntegerType.of(source))
-                    ? Terms.sql(target, "{0}", term)
-                    : Terms.sql(target, wrapping("CAST({0} AS HUGEINT)", integer), term);
-        }
-        if (source.isNumber() && target.kind() == Kind.FLOAT) {
-            return Terms.sql(target, "{0}", term);
-        }
-        if (source.isInteger() && target.kind() == Kind.DATE_TIME) {
-            return Terms.sql(target, "make_timestamp(CAST({0} AS BIGINT) * 1000000)", term);
-        }
-        if (source.kind() == Kind.DATE_TIME && target.isDateTime()) {
-            return Terms.sql(target, "{0}", term);
-        }
-        if (source instanceof ArrayType && target instanceof ArrayType array) {
-            return Terms.mapElements(term, element -> to(array.element(), element));
-        }
-        throw new PenstockException(CANNOT_CONVERT_TYPE, "Cannot convert " + source + " to " + target);
+    /** The supertype of some terms. A UInt64 literal counts as an Int64 where only that gives them one. */
+    public static Type commonType(List<? extends Term> terms) {
+        List<Type> types = terms.stream().map(Term::type).toList();
+        return Supertypes.find(types)
+                .or(() -> Supertypes.find(terms.stream()
+                        .map(term -> term instanceof Constant constant
+                                        && constant.type() == UINT64
+                                        && constant.value() instanceof Long value
+                                        && value >= 0
+                                ? INT64
+                                : term.type())
+                        .toList()))
+                .orElseGet(() -> Supertypes.of(types));
+    }
+
+    /** The integer or Decimal that a bare Bool, Enum, IPv4, interval, date or time counts. Numbers stay as they are. */
+    public static Term asNumber(Term term) {
+        return NumberCasts.asNumber(term);
+    }
+
+    /** As {@link Terms#element}, but a constant gives a constant. */
+    public static Term element(Term tuple, int index) {
+        return tuple instanceof Constant constant && constant.value() instanceof List<?> values
+                ? new Constant(((TupleType) tuple.type()).elements().get(index), values.get(index))
+                : Terms.element(tuple, index);
     }
 
     /** SQL that keeps the low bits of a HUGEINT, since DuckDB's own casts refuse what does not fit. */
@@ -98,33 +86,76 @@ public final class Casts {
                 : "(" + sql + " & " + mask + ")";
     }
 
-    private static Term parse(Type target, Term text) {
-        ValueParser parser = ValueParsers.forCast(target);
-        return compute(target, text, arguments -> {
-            Bytes bytes = (Bytes) arguments[0];
-            Column column = Column.of(target);
-            parser.parse(bytes.array(), 0, bytes.length(), column);
-            return column.get(0);
-        });
+    /** For a type that is both boxed and held in the same way. */
+    static Term relabelled(Term term, Type type) {
+        return term instanceof Constant constant ? new Constant(type, constant.value()) : Terms.retyped(term, type);
     }
 
-    private static Term print(Term term) {
-        Type source = term.type();
-        if (source.kind() == Kind.INTEGER) {
-            return Terms.sql(SimpleType.STRING, "{0}", term);
-        }
-        ValuePrinter printer = ValuePrinters.plain(source);
-        return compute(SimpleType.STRING, term, arguments -> {
-            Column column = Column.of(source);
-            column.append(arguments[0]);
-            return printer.toBytes(column, 0);
-        });
-    }
-
-    private static Term compute(Type target, Term term, Kernel kernel) {
+    private static Term present(Type target, Term term) {
+        Type bare = term.type().bare();
         if (term instanceof Constant constant && constant.value() != null) {
-            return new Constant(target, kernel.compute(new Object[] {constant.value()}));
+            return relabelled(term, bare);
         }
-        return Terms.java(target, kernel, term);
+        return Terms.sql(bare, "coalesce({0}, {1})", term, Terms.retyped(refuseNull(target, term), bare));
+    }
+
+    private static Term refuseNull(Type target, Term term) {
+        String message = "Cannot convert NULL to " + target + ", which is not Nullable";
+        if (term instanceof Constant) {
+            throw new DataException(
+                    term.type().bare() == SimpleType.NOTHING
+                            ? CANNOT_CONVERT_TYPE
+                            : CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                    message);
+        }
+        return Terms.failure(
+                term.type().bare() == SimpleType.NOTHING ? target : term.type().bare(),
+                CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                message);
+    }
+
+    /** Between different bare types. Where the term hides a NULL, so does the result. */
+    private static Term bare(Type target, Term term) {
+        Type source = term.type();
+        if (target == SimpleType.STRING) {
+            return TextCasts.print(term);
+        }
+        if (source.isText()) {
+            return TextCasts.parse(target, term);
+        }
+        if (target.isContainer()) {
+            return ContainerCasts.to(target, term);
+        }
+        boolean counts = NumberCasts.isCount(source);
+        boolean address = source == SimpleType.IPV4;
+        if (target.isNumber() && (counts || (address && (target == UINT32 || target == UINT64)))) {
+            return NumberCasts.to(target, term);
+        }
+        if ((target.isDate() || target.isDateTime()) && counts) {
+            return TimeCasts.to(target, term);
+        }
+        if (target instanceof EnumType type && (source.isNumber() || source.kind() == Kind.ENUM)) {
+            return Identities.toEnum(type, source.kind() == Kind.ENUM ? term : to(INT64, term));
+        }
+        if (target.kind() == Kind.INTERVAL && source.isNumber()) {
+            return relabelled(to(INT64, term), target);
+        }
+        if (target == SimpleType.IPV4
+                && source.isInteger()
+                && !IntegerType.of(source).signed()) {
+            return relabelled(to(UINT32, term), target);
+        }
+        if (target == SimpleType.IPV4 && source == SimpleType.IPV6) {
+            return Identities.toIpv4(term);
+        }
+        if (target == SimpleType.IPV6 && address) {
+            return Identities.toIpv6(term);
+        }
+        if (target instanceof FixedStringType && source.kind() == Kind.ENUM) {
+            return to(target, TextCasts.print(term));
+        }
+        throw new PenstockException(
+                source.isContainer() ? ILLEGAL_TYPE_OF_ARGUMENT : NOT_IMPLEMENTED,
+                "Cannot convert " + source + " to " + target);
     }
 }

@@ -1,24 +1,291 @@
 package dev.penstock.internal.function.cast;
 
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_CONVERT_TYPE;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_TEXT;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_LOW_CARDINALITY;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.INTEGER;
 import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.function.Parameter.TIME;
 
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.LowCardinalityType;
+import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
+/** CAST and its variants, and {@code toX} with {@code OrNull}, {@code OrZero} and {@code OrDefault} for each type. */
 public final class ConversionFunctions {
-    public static final List<FunctionRow> ROWS = List.of(
-            scalar("CAST")
-                    .takes(ANY, TEXT)
-                    .with(ANY_CASE, SEES_NULLS, SEES_LOW_CARDINALITY)
-                    .by(arguments -> Casts.to(Parser.type(arguments.constantText(1)), arguments.get(0))),
-            scalar("toString").takes(ANY).by(arguments -> Casts.to(SimpleType.STRING, arguments.get(0))));
+    /**
+     * The type that a family of functions converts to.
+     *
+     * @param required what follows the value, such as a scale
+     */
+    private record Target(
+            String name, List<Parameter> required, List<Parameter> optional, Function<Arguments, Type> type) {
+        static Target of(Type type) {
+            return new Target(type.toString(), List.of(), List.of(), arguments -> type);
+        }
+
+        FunctionRow.Builder row(String suffix, Parameter value, Parameter... last) {
+            return scalar("to" + name + suffix)
+                    .takes(Stream.concat(Stream.of(value), required.stream()).toArray(Parameter[]::new))
+                    .optional(Stream.concat(optional.stream(), Stream.of(last)).toArray(Parameter[]::new));
+        }
+    }
+
+    private static final int DEFAULT_TIME_SCALE = 3;
+
+    public static final List<FunctionRow> ROWS = Stream.concat(
+                    targets().flatMap(ConversionFunctions::family),
+                    Stream.of(
+                            cast("CAST", "_CAST").with(ANY_CASE).by(ConversionFunctions::cast),
+                            cast("accurateCast").by(ConversionFunctions::accurate),
+                            cast("accurateCastOrNull")
+                                    .by(arguments -> orNull(named(arguments).bare(), arguments.get(0))),
+                            cast("accurateCastOrDefault")
+                                    .optional(ANY)
+                                    .by(arguments -> orDefault(named(arguments), arguments, 2)),
+                            scalar("toString")
+                                    .takes(ANY)
+                                    .with(PROPAGATES_NULLS)
+                                    .by(arguments -> Casts.to(SimpleType.STRING, arguments.get(0))),
+                            scalar("toString").takes(TIME, TEXT).by(ConversionFunctions::printInZone),
+                            scalar("toFixedString")
+                                    .takes(TEXT, INTEGER)
+                                    .by(arguments ->
+                                            Casts.to(new FixedStringType(small(arguments, 1)), arguments.get(0))),
+                            scalar("toStringCutToZero")
+                                    .takes(TEXT)
+                                    .sql(SimpleType.STRING, "split_part({0}, chr(0), 1)"),
+                            scalar("DATE")
+                                    .takes(ANY)
+                                    .with(ANY_CASE, SEES_NULLS)
+                                    .by(arguments -> arguments.call("toDate", arguments.all())),
+                            scalar("toNullable")
+                                    .takes(ANY)
+                                    .with(SEES_NULLS)
+                                    .by(arguments -> Casts.to(arguments.type(0).nullable(), arguments.get(0))),
+                            scalar("toLowCardinality")
+                                    .takes(ANY)
+                                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
+                                    .by(arguments -> Casts.to(
+                                            new LowCardinalityType(
+                                                    arguments.type(0).withoutLowCardinality()),
+                                            arguments.get(0)))))
+            .toList();
 
     private ConversionFunctions() {}
+
+    private static Stream<Target> targets() {
+        Stream<Target> plain = Stream.<Type[]>of(IntegerType.values(), FloatType.values(), new Type[] {
+                    SimpleType.BOOL, SimpleType.UUID, SimpleType.IPV4, SimpleType.IPV6
+                })
+                .flatMap(Stream::of)
+                .map(Target::of);
+        return Stream.concat(
+                plain,
+                Stream.of(
+                        decimal(32, 9),
+                        decimal(64, 18),
+                        decimal(128, 38),
+                        decimal(256, 76),
+                        new Target("Date", List.of(), List.of(TEXT), arguments -> SimpleType.DATE),
+                        new Target("Date32", List.of(), List.of(TEXT), arguments -> SimpleType.DATE32),
+                        new Target("DateTime", List.of(), List.of(ANY, TEXT), arguments -> time(arguments, false)),
+                        new Target(
+                                "DateTime64", List.of(), List.of(INTEGER, TEXT), arguments -> time(arguments, true))));
+    }
+
+    private static Target decimal(int bits, int precision) {
+        return new Target(
+                "Decimal" + bits,
+                List.of(INTEGER),
+                List.of(),
+                arguments -> new DecimalType(precision, small(arguments, 1)));
+    }
+
+    private static Stream<FunctionRow> family(Target target) {
+        Function<Arguments, Type> type = target.type();
+        return Stream.of(
+                target.row("", ANY).with(SEES_NULLS).by(arguments -> convert(type.apply(arguments), arguments)),
+                target.row("OrNull", TEXT)
+                        .with(PROPAGATES_NULLS)
+                        .by(arguments -> orNull(type.apply(arguments), arguments.get(0))),
+                target.row("OrZero", TEXT)
+                        .by(arguments -> orElse(type.apply(arguments), arguments.get(0), zero(type.apply(arguments)))),
+                new Target(
+                                target.name(),
+                                target.required(),
+                                target.optional().stream().map(unused -> ANY).toList(),
+                                type)
+                        .row("OrDefault", ANY, ANY)
+                        .with(SEES_NULLS)
+                        .by(arguments -> orDefault(type.apply(arguments), arguments, firstValue(target, arguments))));
+    }
+
+    /** Where the default is, if there is one: after the scale and the zone. */
+    private static int firstValue(Target target, Arguments arguments) {
+        int index = 1 + target.required().size() + (target.name().equals("DateTime64") ? 1 : 0);
+        return index < arguments.count()
+                        && arguments.type(index).isText()
+                        && !target.optional().isEmpty()
+                ? index + 1
+                : index;
+    }
+
+    private static Type time(Arguments arguments, boolean precise) {
+        boolean scaled = arguments.count() > 1 && arguments.type(1).isInteger();
+        int scale = scaled ? small(arguments, 1) : precise ? DEFAULT_TIME_SCALE : 0;
+        ZoneId zone = zone(arguments).orElse(declaredZone(arguments.type(0)));
+        return precise || scale > 0 ? new DateTime64Type(scale, zone) : new DateTimeType(zone);
+    }
+
+    private static Optional<ZoneId> zone(Arguments arguments) {
+        return IntStream.range(1, arguments.count())
+                .filter(i -> arguments.type(i).bare().isText())
+                .mapToObj(arguments::constantText)
+                .filter(name -> !name.isEmpty())
+                .map(ZonedType::zoneNamed)
+                .findFirst();
+    }
+
+    private static @Nullable ZoneId declaredZone(Type type) {
+        return type.bare() instanceof ZonedType time ? time.declaredZone() : null;
+    }
+
+    /** A scale or a length. One that is out of range stays so. */
+    private static int small(Arguments arguments, int index) {
+        return (int) Math.max(-1, Math.min(Integer.MAX_VALUE, arguments.constantLong(index)));
+    }
+
+    private static Term convert(Type target, Arguments arguments) {
+        Term term = arguments.get(0);
+        Type source = term.type().bare();
+        if (source == SimpleType.NOTHING) {
+            return term;
+        }
+        Type result = term.type().isNullable() ? target.nullable() : target;
+        Optional<ZoneId> zone = target.isDate() && NumberCasts.isCount(source) ? zone(arguments) : Optional.empty();
+        return zone.map(given ->
+                        Casts.relabelled(TimeCasts.toDate(target, Casts.relabelled(term, source), given), result))
+                .orElseGet(() -> Casts.to(result, term));
+    }
+
+    /** The zone may differ from row to row. */
+    private static Term printInZone(Arguments arguments) {
+        int scale = NumberValues.scale(arguments.type(0));
+        if (arguments.get(1).traits().isConstant()) {
+            ZoneId zone = ZonedType.zoneNamed(arguments.constantText(1));
+            return Casts.to(SimpleType.STRING, Casts.to(new DateTime64Type(scale, zone), arguments.get(0)));
+        }
+        Map<Object, ValuePrinter> printers = new ConcurrentHashMap<>();
+        return Terms.java(
+                SimpleType.STRING,
+                values -> printers.computeIfAbsent(
+                                values[1],
+                                name -> ValuePrinters.plain(
+                                        new DateTime64Type(scale, ZonedType.zoneNamed(name.toString()))))
+                        .toBytes(new LongColumn(new long[] {(Long) values[0]}), 0),
+                arguments.get(0),
+                arguments.get(1));
+    }
+
+    private static FunctionRow.Builder cast(String... names) {
+        return scalar(names).takes(ANY, TEXT).with(SEES_NULLS, SEES_LOW_CARDINALITY);
+    }
+
+    private static Type named(Arguments arguments) {
+        return Parser.type(arguments.constantText(1));
+    }
+
+    /** A time keeps its zone where the target names none. */
+    private static Term cast(Arguments arguments) {
+        Type target = named(arguments);
+        ZoneId zone = declaredZone(arguments.type(0));
+        if (zone != null && target.bare() instanceof ZonedType time && time.declaredZone() == null) {
+            Type zoned = time instanceof DateTimeType ? new DateTimeType(zone) : new DateTime64Type(time.scale(), zone);
+            target = target.isNullable() ? zoned.nullable() : zoned;
+        }
+        return Casts.to(target, arguments.get(0));
+    }
+
+    private static Term accurate(Arguments arguments) {
+        Type target = named(arguments);
+        Term term = arguments.get(0);
+        if (target.isContainer()) {
+            throw PenstockException.unsupported("accurateCast to " + target);
+        }
+        ErrorCode code = term.type().bare().isText()
+                ? CANNOT_PARSE_TEXT
+                : target.bare() instanceof DecimalType ? DECIMAL_OVERFLOW : CANNOT_CONVERT_TYPE;
+        return Casts.to(
+                target,
+                Terms.sql(
+                        term.type().isNullable() ? target.bare().nullable() : target.bare(),
+                        "CASE WHEN {0} IS NOT NULL THEN coalesce({1}, {2}) END",
+                        term,
+                        orNull(target.bare(), term),
+                        Terms.failure(target, code, "A value of " + term.type() + " has no equal in " + target)));
+    }
+
+    private static Term orNull(Type target, Term term) {
+        if (term.type().bare() == SimpleType.NOTHING) {
+            return Constant.defaultOf(new NullableType(target));
+        }
+        return Casts.relabelled(
+                AccurateCasts.orNull(target, Casts.relabelled(term, term.type().bare())), new NullableType(target));
+    }
+
+    private static Term orDefault(Type target, Arguments arguments, int index) {
+        if (index >= arguments.count()) {
+            return orElse(target, arguments.get(0), zero(target));
+        }
+        Type given = arguments.type(index);
+        if (given.bare().kind() != target.bare().kind() || (target.isNumber() && !given.equals(target))) {
+            throw new PenstockException(BAD_ARGUMENTS, "The default must be of type " + target + ", not " + given);
+        }
+        return orElse(target, arguments.get(0), Casts.to(target, arguments.get(index)));
+    }
+
+    private static Term orElse(Type target, Term term, Term otherwise) {
+        return Terms.sql(target, "coalesce({0}, {1})", orNull(target.bare(), term), otherwise);
+    }
+
+    private static Term zero(Type type) {
+        return type == SimpleType.DATE32 ? new Constant(type, TimeCasts.FIRST_DATE32) : Constant.defaultOf(type);
+    }
 }

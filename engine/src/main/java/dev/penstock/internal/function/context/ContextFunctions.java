@@ -5,20 +5,76 @@ import static dev.penstock.internal.function.FunctionRow.Option.SEES_LOW_CARDINA
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Template;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.List;
 
+/** What a statement can ask about the server, about itself and about its expressions. */
 public final class ContextFunctions {
+    /** The release of ClickHouse whose SQL this is. Clients choose their features by it. */
+    private static final String CLICKHOUSE_VERSION = "26.7.2.1";
+
     public static final List<FunctionRow> ROWS = List.of(
-            scalar("currentDatabase", "database")
+            scalar("currentDatabase", "database", "current_database", "schema")
                     .with(ANY_CASE)
                     .by(arguments -> Constant.of(arguments.environment().currentDatabase())),
-            scalar("toTypeName")
-                    .takes(ANY)
+            scalar("version").with(ANY_CASE).by(arguments -> Constant.of(CLICKHOUSE_VERSION)),
+            scalar("currentUser", "user", "current_user").with(ANY_CASE).by(arguments -> Constant.of("default")),
+            scalar("hostName", "hostname", "FQDN", "fullHostName", "displayName")
+                    .by(arguments -> Constant.of(hostName())),
+            scalar("uptime")
+                    .by(arguments -> new Constant(
+                            UINT32,
+                            Duration.ofMillis(
+                                            ManagementFactory.getRuntimeMXBean().getUptime())
+                                    .toSeconds())),
+            inspecting("toTypeName")
+                    .by(arguments -> Constant.of(arguments.type(0).toString())),
+            inspecting("isNullable").by(arguments -> truth(arguments.type(0).isNullable())),
+            inspecting("isConstant")
+                    .by(arguments -> truth(arguments.get(0).traits().isConstant())),
+            inspecting("defaultValueOfArgumentType").by(arguments -> Constant.defaultOf(arguments.type(0))),
+            scalar("defaultValueOfTypeName")
+                    .takes(TEXT)
+                    .by(arguments -> Constant.defaultOf(Parser.type(arguments.constantText(0)))),
+            inspecting("identity").by(arguments -> arguments.get(0)),
+            inspecting("materialize")
+                    .by(arguments -> new Template(arguments.type(0), Template.Form.VOLATILE, "{0}", arguments.all())),
+            scalar("ignore")
+                    .repeated(ANY)
                     .with(SEES_NULLS, SEES_LOW_CARDINALITY)
-                    .by(arguments -> Constant.of(arguments.type(0).toString())));
+                    .by(arguments -> truth(false)),
+            scalar("indexHint")
+                    .repeated(ANY)
+                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
+                    .by(arguments -> truth(true)));
 
     private ContextFunctions() {}
+
+    private static FunctionRow.Builder inspecting(String name) {
+        return scalar(name).takes(ANY).with(SEES_NULLS, SEES_LOW_CARDINALITY);
+    }
+
+    private static Term truth(boolean value) {
+        return new Constant(UINT8, value ? 1L : 0L);
+    }
+
+    private static String hostName() {
+        try {
+            return InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException e) {
+            return "localhost";
+        }
+    }
 }

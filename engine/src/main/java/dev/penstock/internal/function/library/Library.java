@@ -8,7 +8,10 @@ import dev.penstock.internal.function.context.ContextFunctions;
 import dev.penstock.internal.function.json.JsonFunctions;
 import dev.penstock.internal.function.operator.ArithmeticFunctions;
 import dev.penstock.internal.function.operator.ComparisonFunctions;
+import dev.penstock.internal.function.operator.ConditionalFunctions;
+import dev.penstock.internal.function.operator.DivisionFunctions;
 import dev.penstock.internal.function.operator.LogicFunctions;
+import dev.penstock.internal.function.operator.MembershipFunctions;
 import dev.penstock.internal.function.time.TimeFunctions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,6 +22,9 @@ public final class Library {
                     ComparisonFunctions.ROWS,
                     LogicFunctions.ROWS,
                     ArithmeticFunctions.ROWS,
+                    DivisionFunctions.ROWS,
+                    MembershipFunctions.ROWS,
+                    ConditionalFunctions.ROWS,
                     ConversionFunctions.ROWS,
                     ContextFunctions.ROWS,
                     TimeFunctions.ROWS,

@@ -1,49 +1,105 @@
 package dev.penstock.internal.function.operator;
 
-import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
 
-import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Term.Argument;
-import dev.penstock.internal.plan.Term.Constant;
-import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
+/** Comparisons, and the functions that choose by them. */
 public final class ComparisonFunctions {
-    public static final List<FunctionRow> ROWS = List.of(
-            comparison("equals", "="),
-            comparison("notEquals", "<>"),
-            comparison("less", "<"),
-            comparison("greater", ">"),
-            comparison("lessOrEquals", "<="),
-            comparison("greaterOrEquals", ">="),
-            scalar("in").takes(ANY, ANY).by(ComparisonFunctions::in),
-            scalar("notIn").takes(ANY, ANY).by(arguments -> Terms.condition("NOT {0?}", in(arguments))));
+    public static final List<FunctionRow> ROWS = Stream.concat(
+                    Stream.of(Comparison.values()).map(Comparison::row),
+                    Stream.of(
+                            scalar("isNotDistinctFrom")
+                                    .takes(ANY, ANY)
+                                    .with(SEES_NULLS)
+                                    .by(arguments -> same(arguments, arguments.get(0), arguments.get(1))),
+                            scalar("isDistinctFrom")
+                                    .takes(ANY, ANY)
+                                    .with(SEES_NULLS)
+                                    .by(arguments -> Terms.condition(
+                                            "NOT {0?}", same(arguments, arguments.get(0), arguments.get(1)))),
+                            extreme("least"),
+                            extreme("greatest"),
+                            scalar("clamp").takes(ANY, ANY, ANY).by(ComparisonFunctions::clamp)))
+            .toList();
 
     private ComparisonFunctions() {}
 
-    private static FunctionRow comparison(String name, String operator) {
-        return scalar(name).takes(ANY, ANY).with(PROPAGATES_NULLS).by(arguments -> {
-            Term left = arguments.get(0);
-            Term right = arguments.get(1);
-            Type common =
-                    right instanceof Constant && right.type().isText() ? left.type() : Supertypes.of(arguments.types());
-            return Terms.condition("{0} " + operator + " {1}", Casts.to(common, left), Casts.to(common, right));
+    /** Equality in which NULL equals NULL. */
+    static Term same(Arguments arguments, Term left, Term right) {
+        if (left.type() instanceof TupleType first
+                && right.type() instanceof TupleType second
+                && first.elements().size() == second.elements().size()) {
+            List<Term> elements = IntStream.range(0, first.elements().size())
+                    .mapToObj(i -> same(arguments, Casts.element(left, i), Casts.element(right, i)))
+                    .toList();
+            return Terms.condition(UINT8, Terms.holes(elements.size(), "{%d?}", " AND "), elements);
+        }
+        Term equal = arguments.call("equals", left, right);
+        return equal.type().isNullable()
+                ? Terms.condition("coalesce({2?}, {0} IS NULL AND {1} IS NULL)", left, right, equal)
+                : equal;
+    }
+
+    /** NULL is skipped. */
+    private static FunctionRow extreme(String name) {
+        return scalar(name).takes(ANY).repeated(ANY).with(ANY_CASE, SEES_NULLS).by(arguments -> {
+            List<Type> bare = arguments.types().stream().map(Type::bare).toList();
+            boolean nullable = arguments.types().stream().anyMatch(Type::isNullable);
+            String holes = name + "(" + Terms.holes(arguments.count(), "{%d}", ", ") + ")";
+            if (bare.size() == 2 && Set.copyOf(bare).equals(Set.of(INT64, UINT64))) {
+                Type type = name.equals("least") ? INT64 : UINT64;
+                return Terms.sql(nullable ? type.nullable() : type, holes, arguments.all());
+            }
+            boolean floats =
+                    bare.stream().allMatch(Type::isNumber) && bare.stream().anyMatch(type -> type.kind() == Kind.FLOAT);
+            Type common = floats && Supertypes.find(bare).isEmpty() ? FLOAT64 : Casts.commonType(arguments.all());
+            Type type = nullable ? common.nullable() : common;
+            List<Term> operands =
+                    arguments.all().stream().map(term -> Casts.to(type, term)).toList();
+            if (bare.size() == 2 && (floats || common.bare() == SimpleType.UUID)) {
+                // With nan, which is neither greater nor less, the second wins.
+                Term first = arguments.call(name.equals("least") ? "less" : "greater", operands);
+                return Terms.sql(
+                        type,
+                        "CASE WHEN {2?} OR {1} IS NULL THEN {0} ELSE {1} END",
+                        operands.get(0),
+                        operands.get(1),
+                        first);
+            }
+            return Terms.sql(type, holes, operands);
         });
     }
 
-    private static Term in(Arguments arguments) {
-        if (!(arguments.get(1) instanceof Argument set && set.source() instanceof Subplan subplan)) {
-            throw PenstockException.unsupported("IN with a list");
-        }
-        return Terms.condition("coalesce({0} IN {1}, false)", arguments.get(0), subplan);
+    private static Term clamp(Arguments arguments) {
+        Type type = Casts.commonType(arguments.all());
+        return Terms.sql(
+                type,
+                "CASE WHEN {1} > {2} THEN {3} ELSE least(greatest({0}, {1}), {2}) END",
+                Casts.to(type, arguments.get(0)),
+                Casts.to(type, arguments.get(1)),
+                Casts.to(type, arguments.get(2)),
+                Terms.failure(type, BAD_ARGUMENTS, "The minimum of clamp is greater than its maximum"));
     }
 }

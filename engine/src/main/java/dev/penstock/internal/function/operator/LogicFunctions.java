@@ -1,39 +1,103 @@
 package dev.penstock.internal.function.operator;
 
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
 import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
 import static dev.penstock.internal.function.Parameter.CONDITION;
+import static dev.penstock.internal.function.Parameter.NUMBER;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Argument;
+import dev.penstock.internal.plan.Term.Call;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
+/** Logic with three values: NULL is unknown. */
 public final class LogicFunctions {
+    /** The functions that people guard with an earlier condition, as in {@code n != 0 AND intDiv(1, n)}. */
+    private static final Pattern FAILING_ON_NUMBERS =
+            Pattern.compile("intDiv|modulo|positiveModulo|divide|throwIf|accurateCast");
+
+    private static final Pattern FAILING_ON_TEXT =
+            Pattern.compile("CAST|(to|parse|IPv)[A-Z46].*(?<!OrNull|OrZero|OrDefault)");
+
     public static final List<FunctionRow> ROWS = List.of(
-            connective("and", " AND "),
-            connective("or", " OR "),
+            connective("and", " AND ", "FALSE"),
+            connective("or", " OR ", "TRUE"),
+            scalar("xor")
+                    .takes(CONDITION, CONDITION)
+                    .repeated(CONDITION)
+                    .with(PROPAGATES_NULLS, DROPS_LOW_CARDINALITY)
+                    .by(arguments -> Terms.condition(
+                            result(arguments),
+                            "(" + Terms.holes(arguments.count(), "CAST({%d?} AS INTEGER)", " + ") + ") % 2 = 1",
+                            arguments.all())),
             scalar("not")
                     .takes(CONDITION)
-                    .with(PROPAGATES_NULLS)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
                     .by(arguments -> Terms.condition(result(arguments), "NOT {0?}", arguments.all())),
-            scalar("isNull").takes(ANY).with(SEES_NULLS).condition("{0} IS NULL"),
-            scalar("isNotNull").takes(ANY).with(SEES_NULLS).condition("{0} IS NOT NULL"));
+            scalar("isNull")
+                    .takes(ANY)
+                    .with(ANY_CASE, SEES_NULLS, DROPS_LOW_CARDINALITY)
+                    .condition("{0} IS NULL"),
+            scalar("isNotNull")
+                    .takes(ANY)
+                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                    .condition("{0} IS NOT NULL"),
+            scalar("isZeroOrNull")
+                    .takes(NUMBER)
+                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                    .condition("coalesce(NOT {0?}, true)"));
 
     private LogicFunctions() {}
 
-    private static FunctionRow connective(String name, String operator) {
+    /** DuckDB may evaluate every operand, so one that can fail is kept from the rows that earlier ones decide. */
+    private static FunctionRow connective(String name, String operator, String deciding) {
         return scalar(name)
                 .takes(CONDITION, CONDITION)
                 .repeated(CONDITION)
-                .with(SEES_NULLS)
-                .by(arguments -> Terms.condition(
-                        result(arguments), Terms.holes(arguments.count(), "{%d?}", operator), arguments.all()));
+                .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                .by(arguments -> {
+                    String sql = IntStream.range(0, arguments.count())
+                            .mapToObj(i -> i > 0 && mayFail(arguments.get(i))
+                                    ? "CASE WHEN (%s) IS NOT %s THEN {%d?} END"
+                                            .formatted(Terms.holes(i, "{%d?}", operator), deciding, i)
+                                    : "{" + i + "?}")
+                            .collect(joining(operator));
+                    return Terms.condition(result(arguments), sql, arguments.all());
+                });
+    }
+
+    private static boolean mayFail(Term term) {
+        if (term instanceof Argument argument) {
+            return mayFail(argument.source());
+        }
+        if (!(term instanceof Call call)
+                || call.traits().isConstant()
+                || call.arguments().isEmpty()) {
+            return false;
+        }
+        Term last = call.arguments().get(call.arguments().size() - 1);
+        return (FAILING_ON_NUMBERS.matcher(call.name()).matches()
+                        && call.type().bare() != FLOAT64
+                        && (!(last instanceof Constant) || last.type().isText()))
+                || (FAILING_ON_TEXT.matcher(call.name()).matches()
+                        && call.arguments().get(0).type().bare().isText()
+                        && !call.type().bare().isText())
+                || call.arguments().stream().anyMatch(LogicFunctions::mayFail);
     }
 
     private static Type result(Arguments arguments) {

@@ -1,0 +1,75 @@
+package dev.penstock.internal.function.cast;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.Optional;
+
+/** Conversions that give NULL for a value that the target cannot hold, where CAST would change it. Types are bare. */
+public final class AccurateCasts {
+    private AccurateCasts() {}
+
+    /** As {@code accurateCastOrNull}. NULL gives NULL. */
+    public static Term orNull(Type target, Term term) {
+        Type source = term.type();
+        if (source.equals(target)) {
+            return Casts.relabelled(term, target.nullable());
+        }
+        if (source.isText() && target != SimpleType.STRING) {
+            return Casts.relabelled(TextCasts.parse(target.nullable(), term), target.nullable());
+        }
+        // Refuses types that have no conversion, even where there are no rows.
+        Term plain = Casts.to(target, Variable.fresh(source));
+        Conversion conversion = new Conversion(plain.type().nullable(), value -> {
+            try {
+                Object result = requireNonNull(((Constant) Casts.to(target, new Constant(source, value))).value());
+                return isAccurate(source, value, target, result) ? result : null;
+            } catch (DataException e) {
+                return null;
+            }
+        });
+        return source.isInteger() && target instanceof IntegerType
+                ? conversion.of(term, "TRY_CAST({0} AS {type})")
+                : conversion.of(term);
+    }
+
+    /** The value of a type that equals a number, if there is one. */
+    public static Optional<Constant> equalNumber(Type target, Constant number) {
+        Object value = requireNonNull(number.value());
+        Object result = ((Constant) orNull(target, number)).value();
+        return result != null && isSame(number.type(), value, target, result)
+                ? Optional.of(new Constant(target, result))
+                : Optional.empty();
+    }
+
+    private static boolean isAccurate(Type source, Object value, Type target, Object result) {
+        if (!source.isInteger() && source.kind() != Kind.FLOAT) {
+            return true;
+        }
+        double number = NumberValues.toDouble(source, value);
+        return switch (target.kind()) {
+            case INTEGER, FLOAT, IPV4 -> isSame(source, value, target, result);
+            case DATE, DATE_TIME -> number >= 0 && number < 0x1p32;
+            default -> true;
+        };
+    }
+
+    /** A Decimal and a float are compared as floats, so that 0.1 equals 0.1. */
+    private static boolean isSame(Type source, Object value, Type target, Object result) {
+        double given = NumberValues.toDouble(source, value);
+        double made = NumberValues.toDouble(target, result);
+        boolean approximate = (value instanceof Double || result instanceof Double)
+                && NumberValues.scale(source) + NumberValues.scale(target) > 0;
+        if (approximate || !Double.isFinite(given) || !Double.isFinite(made)) {
+            return given == made || (Double.isNaN(given) && Double.isNaN(made));
+        }
+        return NumberValues.exact(source, value).compareTo(NumberValues.exact(target, result)) == 0;
+    }
+}

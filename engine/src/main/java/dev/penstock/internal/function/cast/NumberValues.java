@@ -1,0 +1,61 @@
+package dev.penstock.internal.function.cast;
+
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+
+/** The numbers that boxed values stand for. Dates count days, and times count seconds. */
+public final class NumberValues {
+    private NumberValues() {}
+
+    /** A float must be finite. */
+    public static BigDecimal exact(Type type, Object value) {
+        if (value instanceof Double number) {
+            return new BigDecimal(number);
+        }
+        return new BigDecimal(unscaled(type, value), scale(type));
+    }
+
+    /** The digits of any number but a float, without their point. */
+    public static BigInteger unscaled(Type type, Object value) {
+        if (value instanceof Long number) {
+            return type == UINT64 ? UINT64.numberOf(number) : BigInteger.valueOf(number);
+        }
+        return (BigInteger) value;
+    }
+
+    public static int scale(Type type) {
+        return type instanceof DecimalType decimal
+                ? decimal.scale()
+                : type instanceof ZonedType time ? time.scale() : 0;
+    }
+
+    /** Rounds twice, as ClickHouse does: the digits, and then their quotient. */
+    public static double toDouble(Type type, Object value) {
+        return value instanceof Double number ? number : unscaled(type, value).doubleValue() / powerOfTen(scale(type));
+    }
+
+    public static double powerOfTen(int exponent) {
+        return BigInteger.TEN.pow(exponent).doubleValue();
+    }
+
+    /** Boxes a number as a Decimal, cutting off the digits beyond its scale. */
+    public static BigInteger toDecimal(DecimalType type, BigDecimal number) {
+        BigDecimal cut = number.setScale(type.scale(), RoundingMode.DOWN);
+        if (cut.precision() > type.storagePrecision()) {
+            throw overflow(type, number);
+        }
+        return cut.unscaledValue();
+    }
+
+    static DataException overflow(Type type, Object number) {
+        return new DataException(DECIMAL_OVERFLOW, type + " cannot hold " + number + ". Use a wider type");
+    }
+}

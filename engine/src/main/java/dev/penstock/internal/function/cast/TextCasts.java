@@ -1,0 +1,127 @@
+package dev.penstock.internal.function.cast;
+
+import static dev.penstock.internal.type.IntegerType.INT16;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Casts from and to text. SQL takes the plainest spellings, and the parsers and printers decide all others. */
+final class TextCasts {
+    private static final String DATE = "(19[7-9]|20[0-9])[0-9]-[0-9][0-9]-[0-9][0-9]";
+    private static final String TIME = "[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\\.[0-9]+)?Z?";
+
+    private TextCasts() {}
+
+    /** For a Nullable target, text that is no value gives NULL. */
+    static Term parse(Type target, Term text) {
+        Type bare = target.bare();
+        if (text.type() instanceof FixedStringType fixed && !bare.isText()) {
+            return fixed.length() == 16 && (bare == SimpleType.IPV6 || bare == SimpleType.UUID)
+                    ? Identities.fromBytes(bare, text)
+                    : parse(target, print(text));
+        }
+        ValueParser parser = ValueParsers.forCast(target);
+        Conversion conversion = new Conversion(target, value -> {
+            Bytes bytes = (Bytes) value;
+            Column column = Column.of(target);
+            parser.parse(bytes.array(), 0, bytes.length(), column);
+            return column.get(0);
+        });
+        String empty = target.isNullable() && bare.isNumber() ? "CASE WHEN {0} = '' THEN NULL ELSE {1} END" : "{1}";
+        return plainSpelling(bare)
+                .map(sql -> conversion.ofCases(text, "coalesce(CASE WHEN " + sql + " END, " + empty + ")"))
+                .orElseGet(() -> conversion.of(text));
+    }
+
+    /** A condition and its result, which may still be NULL. */
+    private static Optional<String> plainSpelling(Type type) {
+        String cast = " THEN TRY_CAST({0} AS {type})";
+        return Optional.ofNullable(
+                switch (type.kind()) {
+                    case INTEGER -> "CAST(TRY_CAST({0} AS {type}) AS VARCHAR) = {0}" + cast;
+                    case FLOAT -> "strlen({0}) < 30 AND " + matches("-?[0-9]+(\\.[0-9]+)?") + cast;
+                    case DECIMAL -> {
+                        int scale = NumberValues.scale(type);
+                        yield matches("-?[0-9]+" + (scale == 0 ? "" : "(\\.[0-9]{1," + scale + "})?")) + cast;
+                    }
+                    case UUID -> "CAST(TRY_CAST({0} AS UUID) AS VARCHAR) = {0}" + cast;
+                    case DATE, DATE32 -> matches(DATE) + cast;
+                    case DATE_TIME, DATE_TIME64 -> {
+                        ZonedType time = (ZonedType) type;
+                        int length = time.scale() == 0 ? 19 : 20 + time.scale();
+                        yield Zones.isUtc(time.zone())
+                                ? matches(DATE + TIME) + " THEN TRY_CAST(left({0}, " + length + ") AS {type})"
+                                : null;
+                    }
+                    default -> null;
+                });
+    }
+
+    private static String matches(String pattern) {
+        return "regexp_full_match({0}, '" + pattern + "')";
+    }
+
+    static Term print(Term term) {
+        Type source = term.type();
+        if (source.isText()) {
+            return new Conversion(SimpleType.STRING, value -> withoutPadding((Bytes) value))
+                    .of(term, "rtrim({0}, chr(0))");
+        }
+        ValuePrinter printer = ValuePrinters.plain(source);
+        Conversion conversion = new Conversion(SimpleType.STRING, value -> {
+            Column column = Column.of(source);
+            column.append(value);
+            return printer.toBytes(column, 0);
+        });
+        return switch (source.kind()) {
+            case BOOL, INTEGER, INTERVAL, UUID, DATE -> conversion.of(term, "{0}");
+            case DATE_TIME ->
+                Zones.isUtc(((ZonedType) source).zone()) ? conversion.of(term, "{0}") : conversion.of(term);
+            case ENUM -> term instanceof Constant ? conversion.of(term) : names(conversion, term);
+            default -> conversion.of(term);
+        };
+    }
+
+    private static Term names(Conversion conversion, Term term) {
+        List<EnumType.Element> elements = ((EnumType) term.type()).elements();
+        Constant values = new Constant(
+                new ArrayType(INT16),
+                elements.stream().map(element -> (long) element.value()).toList());
+        Constant names = new Constant(
+                new ArrayType(SimpleType.STRING),
+                elements.stream().map(element -> Bytes.of(element.name())).toList());
+        return Terms.let(
+                term,
+                value -> Terms.sql(
+                        SimpleType.STRING,
+                        "coalesce(list_extract({1}, list_position({2}, {0})), {3})",
+                        value,
+                        names,
+                        values,
+                        conversion.of(value)));
+    }
+
+    static Bytes withoutPadding(Bytes text) {
+        int length = text.length();
+        while (length > 0 && text.array()[length - 1] == 0) {
+            length--;
+        }
+        return new Bytes(Arrays.copyOf(text.array(), length));
+    }
+}

@@ -1,0 +1,179 @@
+package dev.penstock.internal.function.cast;
+
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT16;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.text.WallClock;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.ZoneId;
+
+/** Casts to dates and times, from each other and from numbers. Types are bare. */
+final class TimeCasts {
+    private static final long DAY_SECONDS = 86_400;
+    private static final long LAST_DATE = 0xFFFF;
+    private static final long LAST_DATE_TIME = 0xFFFFFFFFL;
+    private static final long LAST_DATE32 = LocalDate.of(2299, 12, 31).toEpochDay();
+    private static final long FIRST_SECOND = LocalDate.of(0, 1, 1).toEpochDay() * DAY_SECONDS;
+    private static final long LAST_SECOND = LocalDate.of(10_000, 1, 1).toEpochDay() * DAY_SECONDS - 1;
+    static final long FIRST_DATE32 = LocalDate.of(1900, 1, 1).toEpochDay();
+
+    private TimeCasts() {}
+
+    static Term to(Type target, Term term) {
+        Type source = term.type();
+        if (target.isDate()) {
+            return toDate(target, term, source instanceof ZonedType time ? time.zone() : ZonedType.SERVER_ZONE);
+        }
+        if (source.isDate()) {
+            return midnight(target, term);
+        }
+        if (source.isDateTime()) {
+            return rescale(target, term);
+        }
+        Term number = NumberCasts.asNumber(term);
+        return number.type().isInteger() || target.kind() == Kind.DATE_TIME
+                ? fromSeconds(target, number)
+                : fromFraction(target, number);
+    }
+
+    /** The zone says on which day an instant falls. */
+    static Term toDate(Type target, Term term, ZoneId zone) {
+        Type source = term.type();
+        boolean narrow = target == SimpleType.DATE;
+        String fits = "{0} >= DATE '1970-01-01' AND {0} < DATE '2149-06-07'";
+        if (source.isDate()) {
+            Conversion days = new Conversion(target, value -> narrow ? UINT16.wrap((Long) value) : value);
+            return narrow ? days.of(term, fits, "{0}") : days.of(term, "{0}");
+        }
+        WallClock clock = new WallClock(zone);
+        if (!(source instanceof ZonedType time)) {
+            return fromDaysOrSeconds(target, NumberCasts.asNumber(term), clock, Zones.isUtc(zone));
+        }
+        long perSecond = time.ticksPerSecond();
+        Conversion conversion = new Conversion(target, value -> {
+            long day = Math.floorDiv(clock.shownAt(Math.floorDiv((Long) value, perSecond)), DAY_SECONDS);
+            return !narrow ? day : source.kind() == Kind.DATE_TIME ? Math.max(0, day) : UINT16.wrap(day);
+        });
+        if (!Zones.isUtc(zone)) {
+            return conversion.of(term);
+        }
+        return source.kind() == Kind.DATE_TIME ? conversion.of(term, "{0}") : conversion.of(term, fits, "{0}");
+    }
+
+    /** A number counts days while that gives a date of the type, and seconds from there on. */
+    private static Term fromDaysOrSeconds(Type target, Term number, WallClock clock, boolean utc) {
+        boolean narrow = target == SimpleType.DATE;
+        long lastDay = narrow ? LAST_DATE : LAST_DATE32;
+        long lastSecond = narrow ? LAST_DATE_TIME : (LAST_DATE32 + 1) * DAY_SECONDS - 1;
+        Conversion conversion = new Conversion(target, value -> {
+            long count = clamp(number.type(), value, narrow ? 0 : FIRST_DATE32, lastSecond);
+            return count <= lastDay ? count : Math.min(lastDay, clock.shownAt(count) / DAY_SECONDS);
+        });
+        if (!number.type().isInteger()) {
+            return conversion.of(number);
+        }
+        return conversion.of(
+                number,
+                "{0} BETWEEN 0 AND " + (utc ? lastSecond : lastDay),
+                "DATE '1970-01-01' + CAST(CASE WHEN {0} > " + lastDay
+                        + " THEN CAST({0} AS BIGINT) // 86400 ELSE {0} END AS INTEGER)");
+    }
+
+    private static Term midnight(Type target, Term date) {
+        ZonedType time = (ZonedType) target;
+        WallClock clock = new WallClock(time.zone());
+        Conversion conversion = new Conversion(target, value -> {
+            long seconds = clock.secondsWhenShowing((Long) value * DAY_SECONDS);
+            if (target.kind() == Kind.DATE_TIME64) {
+                return ticks(target, BigDecimal.valueOf(seconds));
+            }
+            // East of Greenwich the first Date starts before 1970, and ClickHouse takes the next midnight.
+            return UINT32.wrap(seconds < 0 && date.type() == SimpleType.DATE ? seconds + DAY_SECONDS : seconds);
+        });
+        if (!Zones.isUtc(time.zone())) {
+            return conversion.of(date);
+        }
+        return target.kind() == Kind.DATE_TIME64 && time.scale() <= 6
+                ? conversion.of(date, "{0}")
+                : conversion.of(date, "{0} BETWEEN DATE '1970-01-01' AND DATE '2106-02-07'", "{0}");
+    }
+
+    private static Term rescale(Type target, Term term) {
+        Type source = term.type();
+        int from = NumberValues.scale(source);
+        int to = NumberValues.scale(target);
+        long perSecond = ((ZonedType) source).ticksPerSecond();
+        boolean narrows = target.kind() == Kind.DATE_TIME && source.kind() == Kind.DATE_TIME64;
+        Conversion conversion = new Conversion(
+                target,
+                value -> narrows
+                        ? UINT32.wrap(Math.floorDiv((Long) value, perSecond))
+                        : ticks(target, NumberValues.exact(source, value)));
+        if (!narrows && from <= to && (to <= 6 || from > 6 || source.kind() == Kind.DATE_TIME)) {
+            return conversion.of(term, "{0}");
+        }
+        long unit = BigInteger.TEN.pow(9 - to).longValue();
+        return conversion.of(
+                term,
+                "{0} BETWEEN TIMESTAMP '1970-01-01' AND TIMESTAMP '2106-01-01'",
+                "make_timestamp_ns(epoch_ns({0}) // " + unit + " * " + unit + ")");
+    }
+
+    private static Term fromSeconds(Type target, Term number) {
+        long perSecond = ((ZonedType) target).ticksPerSecond();
+        boolean narrow = target.kind() == Kind.DATE_TIME;
+        long first = narrow ? 0 : Math.max(FIRST_SECOND, Long.MIN_VALUE / perSecond);
+        long last = narrow ? LAST_DATE_TIME : Math.min(LAST_SECOND, Long.MAX_VALUE / perSecond);
+        Conversion conversion = new Conversion(target, value -> clamp(number.type(), value, first, last) * perSecond);
+        boolean whole = number.type().isInteger();
+        String sql = "make_timestamp(CAST(" + (whole ? "{0}" : "trunc({0})") + " AS BIGINT) * 1000000)";
+        return whole && UINT32.holds(IntegerType.of(number.type()))
+                ? conversion.of(number, sql)
+                : conversion.of(number, "{0} BETWEEN 0 AND 4000000000", sql);
+    }
+
+    private static Term fromFraction(Type target, Term number) {
+        Type source = number.type();
+        if (source instanceof DecimalType) {
+            return new Conversion(target, value -> ticks(target, NumberValues.exact(source, value))).of(number);
+        }
+        int scale = NumberValues.scale(target);
+        long perSecond = ((ZonedType) target).ticksPerSecond();
+        Conversion conversion = new Conversion(target, value -> {
+            double seconds = Math.max((double) FIRST_SECOND, Math.min((double) LAST_SECOND, (Double) value));
+            if (Double.isNaN(seconds)) {
+                throw NumberValues.overflow(target, "nan");
+            }
+            return ticks(target, new BigDecimal(seconds * perSecond).movePointLeft(scale));
+        });
+        return conversion.of(
+                number,
+                "{0} BETWEEN 0 AND 4000000000",
+                "make_timestamp_ns(CAST(trunc(CAST({0} AS DOUBLE) * " + perSecond + ") AS BIGINT) * "
+                        + 1_000_000_000 / perSecond + ")");
+    }
+
+    /** Cuts off toward 1970. */
+    private static long ticks(Type target, BigDecimal seconds) {
+        BigInteger ticks = seconds.movePointRight(NumberValues.scale(target)).toBigInteger();
+        if (!INT64.holds(ticks) || seconds.abs().doubleValue() > 2.0 * LAST_SECOND) {
+            throw NumberValues.overflow(target, seconds + " seconds");
+        }
+        return ticks.longValue();
+    }
+
+    /** A double is exact between all the limits that are used here. */
+    private static long clamp(Type type, Object value, long least, long greatest) {
+        return Math.max(least, Math.min(greatest, (long) NumberValues.toDouble(type, value)));
+    }
+}

@@ -1,0 +1,86 @@
+package dev.penstock.internal.function.operator;
+
+import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_DIVISION;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.cast.NumberValues;
+import dev.penstock.internal.plan.Kernel;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+
+/** The four operators on a Decimal and another Decimal or an integer. A result that does not fit is an error. */
+final class DecimalArithmetic {
+    private DecimalArithmetic() {}
+
+    static boolean applies(Term left, Term right) {
+        List<Kind> kinds = List.of(left.type().kind(), right.type().kind());
+        return kinds.contains(Kind.DECIMAL) && !kinds.contains(Kind.FLOAT);
+    }
+
+    static Term of(String operator, Term left, Term right) {
+        DecimalType result = result(operator, left.type(), right.type());
+        Kernel kernel = values -> {
+            BigDecimal first = NumberValues.exact(left.type(), values[0]);
+            BigDecimal second = NumberValues.exact(right.type(), values[1]);
+            return NumberValues.toDecimal(
+                    result,
+                    switch (operator) {
+                        case "+" -> first.add(second);
+                        case "-" -> first.subtract(second);
+                        case "*" -> first.multiply(second);
+                        default -> first.divide(divisor(second), result.scale(), RoundingMode.DOWN);
+                    });
+        };
+        Term exact = Terms.java(result, kernel, left, right);
+        if (operator.equals("/")) {
+            return exact;
+        }
+        String wide = "CAST({0} AS DECIMAL(38, %d)) %s CAST({1} AS DECIMAL(38, %d))"
+                .formatted(NumberValues.scale(left.type()), operator, NumberValues.scale(right.type()));
+        if (result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
+            return Terms.sql(result, "coalesce(TRY_CAST(" + wide + " AS {type}), {2})", left, right, exact);
+        }
+        // An estimate tells whether DuckDB, whose error would not be ClickHouse's, is safe from overflow.
+        String estimate =
+                "abs(CAST({0} AS DOUBLE)) " + (operator.equals("*") ? "*" : "+") + " abs(CAST({1} AS DOUBLE))";
+        return Terms.sql(
+                result,
+                "CASE WHEN " + estimate + " < 1e" + (37 - result.scale()) + " THEN " + wide + " ELSE {2} END",
+                left,
+                right,
+                exact);
+    }
+
+    static BigDecimal divisor(BigDecimal number) {
+        if (number.signum() == 0) {
+            throw new DataException(ILLEGAL_DIVISION, "Division by zero");
+        }
+        return number;
+    }
+
+    static DecimalType result(String operator, Type left, Type right) {
+        if (!(left instanceof DecimalType first && right instanceof DecimalType second)) {
+            return (DecimalType) (left instanceof DecimalType ? left : right);
+        }
+        if (operator.equals("/")
+                && second.scale() > first.scale()
+                && first.scale() + second.scale() > first.storagePrecision()) {
+            throw new PenstockException(
+                    ARGUMENT_OUT_OF_BOUND, "The scale of the quotient is out of bounds. Use a wider Decimal");
+        }
+        int scale = switch (operator) {
+            case "*" -> first.scale() + second.scale();
+            case "/" -> first.scale();
+            default -> Math.max(first.scale(), second.scale());
+        };
+        return new DecimalType(Math.max(first.storagePrecision(), second.storagePrecision()), scale);
+    }
+}

@@ -1,0 +1,181 @@
+package dev.penstock.internal.function.operator;
+
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_DIVISION;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.NUMBER;
+import static dev.penstock.internal.type.FloatType.FLOAT32;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.Binder;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.function.cast.NumberValues;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+
+/** Whole quotients and remainders. Where signs are mixed, the operands convert as they do in ClickHouse's C++. */
+public final class DivisionFunctions {
+    private static final Parameter DIVIDEND = new Parameter(
+            "Number",
+            type -> type.isNumber()
+                    || type.kind() == Kind.DATE
+                    || type.kind() == Kind.DATE_TIME
+                    || type == SimpleType.IPV4);
+
+    public static final List<FunctionRow> ROWS = Stream.of(
+                    family(NUMBER, DivisionFunctions::quotient, "intDiv"),
+                    family(DIVIDEND, DivisionFunctions::remainder, "modulo", "mod"),
+                    family(DIVIDEND, DivisionFunctions::positiveRemainder, "positiveModulo", "positive_modulo", "pmod"),
+                    Stream.of(scalar("divideOrNull")
+                            .takes(NUMBER, NUMBER)
+                            .by(arguments -> arguments.call(
+                                    "divide",
+                                    arguments.get(0),
+                                    arguments.call("nullIf", arguments.get(1), new Constant(UINT8, 0L))))))
+            .flatMap(rows -> rows)
+            .toList();
+
+    private DivisionFunctions() {}
+
+    private static Stream<FunctionRow> family(Parameter dividend, BinaryOperator<Term> operation, String... names) {
+        Binder plain = arguments -> operation.apply(Casts.asNumber(arguments.get(0)), Casts.asNumber(arguments.get(1)));
+        FunctionRow.Builder row = scalar(names).takes(dividend, NUMBER).with(PROPAGATES_NULLS);
+        return Stream.of(
+                (names.length > 1 ? row.with(ANY_CASE) : row).by(plain),
+                scalar(names[0] + "OrZero").takes(dividend, NUMBER).by(arguments -> {
+                    Term result = plain.bind(arguments);
+                    return result.type() == FLOAT64 ? result : unlessUndefined(arguments, result, result.type());
+                }),
+                scalar(names[0] + "OrNull").takes(dividend, NUMBER).by(arguments -> {
+                    Term result = plain.bind(arguments);
+                    return unlessUndefined(arguments, result, result.type().nullable());
+                }));
+    }
+
+    private static Term unlessUndefined(Arguments arguments, Term result, Type type) {
+        Term left = Casts.asNumber(arguments.get(0));
+        Term right = Casts.asNumber(arguments.get(1));
+        return Terms.sql(
+                type,
+                "CASE WHEN {1} = 0 OR " + overflows(left, right) + " THEN {2} ELSE {3} END",
+                left,
+                right,
+                Constant.defaultOf(type),
+                result);
+    }
+
+    /** The least value of a signed type has no opposite in it. */
+    private static String overflows(Term left, Term right) {
+        boolean possible = !(right instanceof Constant constant) || Objects.equals(constant.value(), -1L);
+        return possible
+                        && left.type() instanceof IntegerType first
+                        && first.signed()
+                        && right.type() instanceof IntegerType second
+                        && second.signed()
+                ? "({0} = " + first.minimum() + " AND {1} = -1)"
+                : "false";
+    }
+
+    private static Term checked(Term left, Term right, Term result) {
+        String overflows = overflows(left, right);
+        return overflows.equals("false")
+                ? result
+                : Terms.sql(
+                        result.type(),
+                        "CASE WHEN " + overflows + " THEN {2} ELSE {3} END",
+                        left,
+                        right,
+                        Terms.failure(
+                                result.type(), ILLEGAL_DIVISION, "Division of the least signed number by minus one"),
+                        result);
+    }
+
+    private static Term quotient(Term left, Term right) {
+        if (left.type() instanceof IntegerType first && right.type() instanceof IntegerType second) {
+            boolean signed = first.signed() || second.signed();
+            IntegerType result = IntegerType.of(first.bits(), signed);
+            Term dividend = Casts.to(result, left);
+            Term divisor = Casts.to(IntegerType.of(Math.max(first.bits(), second.bits()), signed), right);
+            return checked(dividend, divisor, Terms.sql(result, "{0} // {1}", dividend, divisor));
+        }
+        if (DecimalArithmetic.applies(left, right)) {
+            return Casts.to(IntegerType.of(bits(left.type()), true), DecimalArithmetic.of("/", left, right));
+        }
+        IntegerType result = IntegerType.of(bits(left.type()), true);
+        return Terms.java(
+                result,
+                values -> {
+                    double quotient = (Double) values[0] / (Double) values[1];
+                    if (!(Math.abs(quotient) < result.maximum().doubleValue())) {
+                        throw new DataException(
+                                ILLEGAL_DIVISION, "Division by zero, or a quotient that " + result + " cannot hold");
+                    }
+                    return (long) quotient;
+                },
+                Casts.to(FLOAT64, left),
+                Casts.to(FLOAT64, right));
+    }
+
+    private static int bits(Type type) {
+        if (type instanceof DecimalType decimal) {
+            return decimal.storagePrecision() < 18 ? Integer.SIZE : Long.SIZE;
+        }
+        return type instanceof IntegerType integer ? integer.bits() : type == FLOAT32 ? Integer.SIZE : Long.SIZE;
+    }
+
+    private static Term remainder(Term left, Term right) {
+        if (left.type() instanceof IntegerType first && right.type() instanceof IntegerType second) {
+            IntegerType result = IntegerType.of(second.bits() * (first.signed() ? 2 : 1), first.signed());
+            int bits = Math.max(Integer.SIZE, Math.max(first.bits(), second.bits()));
+            IntegerType common = IntegerType.of(
+                    bits, Stream.of(first, second).allMatch(type -> type.signed() || type.bits() < bits));
+            Term[] operands = {Casts.to(common, left), Casts.to(common, right)};
+            boolean fits = common.holds(first) && common.holds(second);
+            Term value = Terms.sql(fits ? result : common, "{0} % {1}", operands);
+            return checked(left, right, Casts.to(result, value));
+        }
+        if (DecimalArithmetic.applies(left, right)) {
+            DecimalType result = DecimalArithmetic.result("%", left.type(), right.type());
+            return Terms.java(
+                    result,
+                    values -> NumberValues.toDecimal(
+                            result,
+                            NumberValues.exact(left.type(), values[0])
+                                    .remainder(DecimalArithmetic.divisor(NumberValues.exact(right.type(), values[1])))),
+                    left,
+                    right);
+        }
+        return Terms.sql(FLOAT64, "{0} - trunc({0} / {1}) * {1}", Casts.to(FLOAT64, left), Casts.to(FLOAT64, right));
+    }
+
+    private static Term positiveRemainder(Term left, Term right) {
+        return Terms.let(remainder(left, right), value -> {
+            if (value.type().isInteger()) {
+                IntegerType result = IntegerType.of(bits(right.type()), false);
+                String sum = "(CAST({0} AS HUGEINT) + CASE WHEN {0} < 0 THEN abs(CAST({1} AS HUGEINT)) ELSE 0 END)";
+                return Terms.sql(result, Casts.wrapping(sum, result), value, right);
+            }
+            return Terms.sql(
+                    value.type(),
+                    "CASE WHEN {0} < 0 THEN {0} + abs({1}) ELSE {0} END",
+                    value,
+                    Casts.to(value.type(), right));
+        });
+    }
+}

@@ -1,0 +1,170 @@
+package dev.penstock.internal.function.operator;
+
+import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.AccurateCasts;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Argument;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Subplan;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.NullableType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** IN and NOT IN. A NULL on the left gives NULL, and one on the right matches nothing. */
+public final class MembershipFunctions {
+    /** A longer list stays in Java, since DuckDB takes longer to plan it than a kernel takes to search it. */
+    private static final int LONGEST_WRITTEN_LIST = 1000;
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("in", "globalIn").takes(ANY, ANY).with(SEES_NULLS).by(MembershipFunctions::in),
+            scalar("notIn", "globalNotIn").takes(ANY, ANY).with(SEES_NULLS).by(arguments -> {
+                Term in = in(arguments);
+                return Terms.condition(in.type(), "NOT {0?}", List.of(in));
+            }));
+
+    private MembershipFunctions() {}
+
+    private static Term in(Arguments arguments) {
+        Term left = arguments.get(0);
+        Term right = arguments.get(1);
+        if (left.type().equals(NullableType.NULL)) {
+            return Constant.NULL;
+        }
+        Type result = left.type().isNullable() ? UINT8.nullable() : UINT8;
+        if (right instanceof Argument set && set.source() instanceof Subplan subplan) {
+            return inSubquery(result, left, subplan);
+        }
+        if (!right.traits().isConstant()) {
+            return inColumns(arguments, left, right);
+        }
+        Type type = left.type().bare();
+        List<Constant> members =
+                members(type, new Constant(right.type(), arguments.environment().evaluate(right))).stream()
+                        .flatMap(member -> Counterparts.of(type, member).stream())
+                        .distinct()
+                        .toList();
+        if (members.isEmpty()) {
+            return Terms.condition(result, "CASE WHEN {0} IS NOT NULL THEN false END", List.of(left));
+        }
+        if (members.size() > LONGEST_WRITTEN_LIST) {
+            Set<@Nullable Object> values = members.stream().map(Constant::value).collect(Collectors.toSet());
+            return Terms.java(result, row -> values.contains(row[0]) ? 1L : 0L, left);
+        }
+        String list = IntStream.rangeClosed(1, members.size())
+                .mapToObj(i -> "{" + i + "}")
+                .collect(joining(", ", "{0} IN (", ")"));
+        return Terms.condition(
+                result,
+                type.isContainer() ? "coalesce(" + list + ", false)" : list,
+                Stream.concat(Stream.of(left), members.stream()).toList());
+    }
+
+    private static List<Constant> members(Type left, Constant right) {
+        if (!isList(left, right.type()) || !(right.value() instanceof List<?> values)) {
+            return List.of(right);
+        }
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> right.type() instanceof ArrayType array
+                        ? new Constant(array.element(), values.get(i))
+                        : (Constant) Casts.element(right, i))
+                .toList();
+    }
+
+    /** The right side is a list of candidates, unless it has the shape of the left and so is the only one. */
+    private static boolean isList(Type left, Type right) {
+        if (right instanceof ArrayType array && array.element() == SimpleType.NOTHING) {
+            return !(left instanceof ArrayType);
+        }
+        return right.isContainer()
+                && !(right instanceof MapType)
+                && (left.kind() != right.kind() || depth(right) > depth(left));
+    }
+
+    private static int depth(Type type) {
+        if (type instanceof TupleType tuple) {
+            return 1
+                    + tuple.elements().stream()
+                            .mapToInt(MembershipFunctions::depth)
+                            .max()
+                            .orElse(0);
+        }
+        return type instanceof ArrayType array ? 1 + depth(array.element()) : 0;
+    }
+
+    private static Term inColumns(Arguments arguments, Term left, Term right) {
+        if (!isList(left.type().bare(), right.type())) {
+            return found(left, arguments.call("equals", left, right));
+        }
+        if (right.type() instanceof TupleType tuple) {
+            List<Term> tests = IntStream.range(0, tuple.elements().size())
+                    .mapToObj(i -> arguments.call("equals", left, Terms.element(right, i)))
+                    .toList();
+            return found(left, Terms.condition(UINT8, Terms.holes(tests.size(), "{%d?}", " OR "), tests));
+        }
+        Term equal =
+                Terms.lambda(((ArrayType) right.type()).element(), element -> arguments.call("equals", left, element));
+        return found(left, Terms.condition("len(list_filter({0}, {1?})) > 0", right, equal));
+    }
+
+    private static Term found(Term left, Term test) {
+        return Terms.condition(
+                left.type().isNullable() ? UINT8.nullable() : UINT8,
+                "CASE WHEN {0} IS NOT NULL THEN coalesce({1?}, false) END",
+                List.of(left, test));
+    }
+
+    private static Term inSubquery(Type result, Term left, Subplan set) {
+        if (width(left.type()) != width(set.type())) {
+            throw new PenstockException(
+                    NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "IN has %d columns on the left and %d on the right"
+                            .formatted(width(left.type()), width(set.type())));
+        }
+        if (left.type().equals(set.type()) && !left.type().isContainer()) {
+            return Terms.condition(result, "{0} IN {1}", List.of(left, set));
+        }
+        return found(left, Terms.condition("{0} IN {1}", asMember(set.type(), left), set));
+    }
+
+    private static int width(Type type) {
+        return type instanceof TupleType tuple ? tuple.elements().size() : 1;
+    }
+
+    /** A value that the set's type cannot hold becomes NULL, which is in no set. */
+    private static Term asMember(Type type, Term value) {
+        if (type instanceof TupleType tuple && value.type() instanceof TupleType) {
+            return Terms.tuple(
+                    tuple,
+                    IntStream.range(0, tuple.elements().size())
+                            .mapToObj(i -> asMember(tuple.elements().get(i), Casts.element(value, i)))
+                            .toList());
+        }
+        if (type.bare() == SimpleType.NOTHING || value.type().bare() == SimpleType.NOTHING) {
+            return new Constant(type.nullable(), null);
+        }
+        return type.isContainer()
+                ? Casts.to(type, value)
+                : AccurateCasts.orNull(
+                        type.bare(), Terms.retyped(value, value.type().bare()));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.penstock.internal.function.operator;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.SimpleType;
+
+/** Where ClickHouse orders values differently from DuckDB. */
+public final class Orderings {
+    private Orderings() {}
+
+    /** A term that DuckDB orders as ClickHouse orders the given one. A UUID goes by its second half first. */
+    public static Term key(Term term) {
+        return term.type().bare() == SimpleType.UUID
+                ? Terms.let(
+                        term,
+                        uuid -> Terms.sql(
+                                term.type().isNullable() ? SimpleType.STRING.nullable() : SimpleType.STRING,
+                                "right(CAST({0} AS VARCHAR), 17) || CAST({0} AS VARCHAR)",
+                                uuid))
+                : term;
+    }
+}
