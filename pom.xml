@@ -20,7 +20,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <kafka.version>4.4.0</kafka.version>
-    <errorprone.options>-Xplugin:ErrorProne</errorprone.options>
+    <!-- The linter stops at the first file that fails. -Dcompiler.warnings=-Xlint:cast lists all warnings instead. -->
+    <compiler.warnings>-Werror</compiler.warnings>
   </properties>
 
   <dependencyManagement>
@@ -143,11 +144,11 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs>
-                <arg>-Werror</arg>
+                <arg>${compiler.warnings}</arg>
                 <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>${errorprone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.penstock</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.penstock</arg>
               </compilerArgs>
             </configuration>
             <executions>
@@ -155,11 +156,11 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs>
-                    <arg>-Werror</arg>
+                    <arg>${compiler.warnings}</arg>
                     <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>${errorprone.options} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.penstock</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.penstock</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -49,7 +49,7 @@ final class SimulatedKafka implements Broker {
         List<Message> log = logs.get(partition);
         log.add(new Stored(
                 log.size(), 0, null, value == null ? null : ByteBuffer.wrap(value.getBytes(UTF_8)), List.of()));
-        return log.size() - 1;
+        return log.size() - 1L;
     }
 
     /** The uninformed member goes on as if it still owned its partitions, until the next rebalance. */

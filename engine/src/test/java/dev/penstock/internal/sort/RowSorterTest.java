@@ -40,7 +40,7 @@ class RowSorterTest {
                             .toList())
                     .limit(1 + random.nextInt(300))
                     .toList();
-            Comparator<Integer> order = (left, right) -> 0;
+            Comparator<Integer> order = Comparator.comparingInt(unused -> 0);
             for (int i = 0; i < fields.size(); i++) {
                 int column = i;
                 order = order.thenComparing(

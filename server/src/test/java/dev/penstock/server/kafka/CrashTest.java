@@ -1,5 +1,13 @@
 package dev.penstock.server.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.penstock.server.testing.Answer;
+import dev.penstock.server.testing.Broker;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.ServerProcess;
+import dev.penstock.server.testing.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -16,14 +24,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import dev.penstock.server.testing.Answer;
-import dev.penstock.server.testing.Broker;
-import dev.penstock.server.testing.Fixture;
-import dev.penstock.server.testing.ServerProcess;
-import dev.penstock.server.testing.Sql;
 
 /** A real server process, killed under load. */
 class CrashTest {
@@ -68,12 +68,16 @@ class CrashTest {
             Sql sql = current.get();
             sql.run("SYSTEM SYNC KAFKA queue");
 
-            assertThat(sql.run("SELECT count(), uniqExact(part, position), uniqExact(id) FROM events")).isEqualTo(messages + "\t" + messages + "\t" + messages);
+            assertThat(sql.run("SELECT count(), uniqExact(part, position), uniqExact(id) FROM events"))
+                    .isEqualTo(messages + "\t" + messages + "\t" + messages);
             assertThat(sql.run(COUNTS)).isEqualTo(messages + "\t" + messages);
-            assertThat(sql.run("SELECT sum(rows_read) FROM system.kafka_consumers_info")).isEqualTo(String.valueOf(messages));
+            assertThat(sql.run("SELECT sum(rows_read) FROM system.kafka_consumers_info"))
+                    .isEqualTo(String.valueOf(messages));
             assertThat(readings.get()).isPositive();
             assertThat(server.terminate()).isZero();
-            System.out.printf("%d messages, %d kills, %d readings; milliseconds from each start to new rows: %s%n", messages, KILLS, readings.get(), resumedMillis);
+            System.out.printf(
+                    "%d messages, %d kills, %d readings; milliseconds from each start to new rows: %s%n",
+                    messages, KILLS, readings.get(), resumedMillis);
         } finally {
             loaded.set(false);
             threads.shutdownNow();
@@ -101,22 +105,41 @@ class CrashTest {
             threads.shutdownNow();
         }
 
-        assertThat(broker.groupOffsets(topic).values().stream().mapToLong(offset -> offset).sum()).isGreaterThanOrEqualTo(read);
-        assertThat(broker.admin().describeConsumerGroups(List.of(topic)).all().get().get(topic).members()).isEmpty();
+        assertThat(broker.groupOffsets(topic).values().stream()
+                        .mapToLong(offset -> offset)
+                        .sum())
+                .isGreaterThanOrEqualTo(read);
+        assertThat(broker.admin()
+                        .describeConsumerGroups(List.of(topic))
+                        .all()
+                        .get()
+                        .get(topic)
+                        .members())
+                .isEmpty();
     }
 
     private void createPipeline(Sql sql) {
-        sql.run("CREATE TABLE events (id UInt64, part UInt64, position UInt64, seen DateTime64(3)) ENGINE = MergeTree ORDER BY id");
+        sql.run(
+                "CREATE TABLE events (id UInt64, part UInt64, position UInt64, seen DateTime64(3)) ENGINE = MergeTree ORDER BY id");
         sql.run("CREATE TABLE rollup (part UInt64, messages UInt64) ENGINE = MergeTree ORDER BY part");
-        sql.run("CREATE TABLE queue (id UInt64) ENGINE = Kafka('%s', '%s', '%2$s', 'JSONEachRow') SETTINGS kafka_num_consumers = 2, kafka_max_block_size = 2000".formatted(broker.address(), topic));
-        sql.run("CREATE MATERIALIZED VIEW to_events TO events AS SELECT id, _partition AS part, _offset AS position, now64() AS seen FROM queue");
-        sql.run("CREATE MATERIALIZED VIEW to_rollup TO rollup AS SELECT _partition AS part, count() AS messages FROM queue GROUP BY part");
+        sql.run(
+                "CREATE TABLE queue (id UInt64) ENGINE = Kafka('%s', '%s', '%2$s', 'JSONEachRow') SETTINGS kafka_num_consumers = 2, kafka_max_block_size = 2000"
+                        .formatted(broker.address(), topic));
+        sql.run(
+                "CREATE MATERIALIZED VIEW to_events TO events AS SELECT id, _partition AS part, _offset AS position, now64() AS seen FROM queue");
+        sql.run(
+                "CREATE MATERIALIZED VIEW to_rollup TO rollup AS SELECT _partition AS part, count() AS messages FROM queue GROUP BY part");
     }
 
     private long produce() throws IOException, InterruptedException {
         long count = 0;
         for (int batch = 0; loaded.get(); batch++, count += BATCH) {
-            broker.produce(topic, batch % PARTITIONS, LongStream.range(count, count + BATCH).mapToObj(id -> "{\"id\":" + id + "}").toList());
+            broker.produce(
+                    topic,
+                    batch % PARTITIONS,
+                    LongStream.range(count, count + BATCH)
+                            .mapToObj(id -> "{\"id\":" + id + "}")
+                            .toList());
             Thread.sleep(15);
         }
         return count;
@@ -148,6 +171,8 @@ class CrashTest {
 
     private static void awaitProgress(Sql sql) {
         String before = sql.run("SELECT count() FROM events");
-        await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(50)).until(() -> !sql.run("SELECT count() FROM events").equals(before));
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(50))
+                .until(() -> !sql.run("SELECT count() FROM events").equals(before));
     }
 }

@@ -1,20 +1,17 @@
 package dev.penstock.server.kafka;
 
-import java.io.IOException;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Future;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -22,6 +19,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.tools.consumer.group.ConsumerGroupCommand;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Who owns the position, between the store and Kafka. */
 class OffsetsTest {
@@ -35,7 +35,8 @@ class OffsetsTest {
         broker.createTopic(name, 1);
         broker.produce(name, 0, List.of("1", "2", "3"));
         sql.run("CREATE TABLE target (id UInt8) ENGINE = MergeTree ORDER BY id");
-        sql.run("CREATE TABLE queue (id UInt8) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')".formatted(broker.address(), name));
+        sql.run("CREATE TABLE queue (id UInt8) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                .formatted(broker.address(), name));
         sql.run("CREATE MATERIALIZED VIEW view TO target AS SELECT id FROM queue");
         assertThat(synced()).isEqualTo("1 2 3");
     }
@@ -63,7 +64,10 @@ class OffsetsTest {
     void theWayOutThatABadMessageNamesWorks() throws IOException {
         broker.produce(name, 0, List.of("4", "300", "5"));
         assertThat(sql.post("SYSTEM SYNC KAFKA queue").text())
-                .contains("topic " + name + ", partition 0, offset 4", "Column id", "--topic " + name + ":0 --to-offset 5");
+                .contains(
+                        "topic " + name + ", partition 0, offset 4",
+                        "Column id",
+                        "--topic " + name + ":0 --to-offset 5");
 
         sql.run("DETACH TABLE queue");
         reset("--to-offset", "5");
@@ -86,7 +90,8 @@ class OffsetsTest {
     @Test
     void positionsAdvanceOverAbortedTransactionsAndTheirMarkers() {
         Map<String, Object> properties = Map.of("bootstrap.servers", broker.address(), "transactional.id", name);
-        try (KafkaProducer<String, String> producer = new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer())) {
+        try (KafkaProducer<String, String> producer =
+                new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer())) {
             producer.initTransactions();
             for (String value : List.of("4", "99")) {
                 producer.beginTransaction();
@@ -100,7 +105,8 @@ class OffsetsTest {
             }
         }
 
-        await().atMost(Duration.ofSeconds(30)).until(() -> info("offset, rows_read, lag").equals("7\t4\t0"));
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> info("offset, rows_read, lag").equals("7\t4\t0"));
         assertThat(synced()).isEqualTo("1 2 3 4");
     }
 
@@ -108,7 +114,10 @@ class OffsetsTest {
     void messagesThatRetentionTookBlockThePartitionRatherThanVanish() throws Exception {
         sql.run("DETACH TABLE queue");
         broker.produce(name, 0, List.of("4", "5"));
-        broker.admin().deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(4))).all().get();
+        broker.admin()
+                .deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(4)))
+                .all()
+                .get();
 
         sql.run("ATTACH TABLE queue");
         assertThat(sql.post("SYSTEM SYNC KAFKA queue").text()).contains("offset 3", "retention", "--to-earliest");
@@ -123,7 +132,8 @@ class OffsetsTest {
     void aTopicThatWasCreatedAgainIsNotReadFromTheOldOffset() throws Exception {
         sql.run("DETACH TABLE queue");
         broker.admin().deleteTopics(List.of(name)).all().get();
-        await().atMost(Duration.ofSeconds(30)).until(() -> broker.groupOffsets(name).isEmpty());
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> broker.groupOffsets(name).isEmpty());
         broker.createTopic(name, 1);
         broker.produce(name, 0, List.of("11", "12", "13", "14"));
 
@@ -135,7 +145,10 @@ class OffsetsTest {
 
     @Test
     void aPartitionThatIsAddedIsReadFromItsStart() throws Exception {
-        broker.admin().createPartitions(Map.of(name, NewPartitions.increaseTo(2))).all().get();
+        broker.admin()
+                .createPartitions(Map.of(name, NewPartitions.increaseTo(2)))
+                .all()
+                .get();
         try (Broker fresh = new Broker(broker.address())) {
             fresh.produce(name, 1, List.of("4"));
         }
@@ -153,7 +166,15 @@ class OffsetsTest {
     }
 
     private void reset(String... target) {
-        Stream<String> options = Stream.of("--bootstrap-server", broker.address(), "--group", name, "--topic", name + ":0", "--reset-offsets", "--execute");
+        Stream<String> options = Stream.of(
+                "--bootstrap-server",
+                broker.address(),
+                "--group",
+                name,
+                "--topic",
+                name + ":0",
+                "--reset-offsets",
+                "--execute");
         ConsumerGroupCommand.main(Stream.concat(options, Stream.of(target)).toArray(String[]::new));
     }
 }

@@ -1,6 +1,5 @@
 package dev.penstock.server.testing;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.server.produce.Topics;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -68,9 +68,12 @@ public final class Broker implements AutoCloseable {
     }
 
     public Map<TopicPartition, Long> groupOffsets(String group) throws ExecutionException, InterruptedException {
-return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().offset())); }
+        return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().offset()));
+    }
 
-/** The values that a partition holds now. */
+    /** The values that a partition holds now. */
     public List<byte[]> values(String topic, int partition) {
         List<TopicPartition> assigned = List.of(new TopicPartition(topic, partition));
         try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
