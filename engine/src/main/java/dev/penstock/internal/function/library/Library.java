@@ -5,7 +5,10 @@ import dev.penstock.internal.function.aggregate.BasicAggregates;
 import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.container.ConstructorFunctions;
 import dev.penstock.internal.function.context.ContextFunctions;
+import dev.penstock.internal.function.hash.HashFunctions;
 import dev.penstock.internal.function.json.JsonFunctions;
+import dev.penstock.internal.function.network.AddressFunctions;
+import dev.penstock.internal.function.network.UuidFunctions;
 import dev.penstock.internal.function.operator.ArithmeticFunctions;
 import dev.penstock.internal.function.operator.ComparisonFunctions;
 import dev.penstock.internal.function.operator.ConditionalFunctions;
@@ -29,6 +32,9 @@ public final class Library {
                     ContextFunctions.ROWS,
                     TimeFunctions.ROWS,
                     JsonFunctions.ROWS,
+                    HashFunctions.ROWS,
+                    AddressFunctions.ROWS,
+                    UuidFunctions.ROWS,
                     ConstructorFunctions.ROWS,
                     BasicAggregates.ROWS)
             .flatMap(List::stream)

@@ -32,6 +32,9 @@ record Moment(Term term, @Nullable ZoneId declaredZone) {
 
     static final long DAY_SECONDS = 86_400;
 
+    private static final long FIRST_SECOND = Ticks.FIRST_DAY * DAY_SECONDS;
+    private static final long LAST_SECOND = (Ticks.LAST_DAY + 1) * DAY_SECONDS - 1;
+
     static Moment of(Term term) {
         return new Moment(term, term.type() instanceof ZonedType zoned ? zoned.declaredZone() : null);
     }
@@ -153,7 +156,7 @@ record Moment(Term term, @Nullable ZoneId declaredZone) {
         long perSecond = Ticks.perSecond(scale());
         long nanosecondsEach = Ticks.perSecond(9 - scale());
         return ticks -> Instant.ofEpochSecond(
-                        Math.floorDiv((Long) ticks, perSecond),
+                        Math.max(FIRST_SECOND, Math.min(Math.floorDiv((Long) ticks, perSecond), LAST_SECOND)),
                         Math.floorMod((Long) ticks, perSecond) * nanosecondsEach)
                 .atZone(zone);
     }

@@ -12,7 +12,9 @@ public final class TimeFunctions {
                     PartFunctions.ALIASES,
                     RoundingFunctions.ROWS,
                     IntervalFunctions.ROWS,
-                    DifferenceFunctions.ROWS)
+                    DifferenceFunctions.ROWS,
+                    TextFunctions.ROWS,
+                    MakeFunctions.ROWS)
             .flatMap(List::stream)
             .toList();
 

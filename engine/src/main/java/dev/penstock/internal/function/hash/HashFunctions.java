@@ -1,0 +1,195 @@
+package dev.penstock.internal.function.hash;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.type.IntegerType.INT32;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.zip.CRC32;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.codec.digest.MurmurHash2;
+
+public final class HashFunctions {
+    private static final Parameter TEXT_OR_IPV6 =
+            new Parameter("String or IPv6", type -> type.isText() || type == SimpleType.IPV6);
+    private static final Parameter HELD_AS_INTEGER = new Parameter(
+            "Integer",
+            type -> type.isInteger() || type.isDate() || type.kind() == Kind.DATE_TIME || type == SimpleType.IPV4);
+    private static final Parameter SIGNED =
+            new Parameter("Signed integer", type -> type instanceof IntegerType integer && integer.signed());
+
+    private static final int GCC_SEED = 0xc70f6907;
+    private static final int KAFKA_SEED = 0x9747b28c;
+
+    public static final List<FunctionRow> ROWS = List.of(
+            any("cityHash64", ofLongs(CityHash::of, CityHash::combine, true)),
+            any("farmFingerprint64", ofLongs(Hashing.farmHashNa()::hashBytesToLong, CityHash::fingerprint, true)),
+            any("xxHash64", ofLongs(Hashing.xxh64()::hashBytesToLong, CityHash::combine, false)),
+            any("xxh3", ofLongs(Hashing.xxh3_64()::hashBytesToLong, CityHash::combine, false)),
+            any("xxHash32", xoring(4, Hashing.xxh32()::hashBytesToInt)),
+            any("murmurHash2_32", xoring(4, bytes -> MurmurHash2.hash32(bytes, bytes.length, 0))),
+            any("murmurHash2_64", xoring(8, bytes -> MurmurHash2.hash64(bytes, bytes.length, 0))),
+            any("gccMurmurHash", xoring(8, bytes -> MurmurHash2.hash64(bytes, bytes.length, GCC_SEED))),
+            any(
+                    "kafkaMurmurHash",
+                    xoring(4, bytes -> MurmurHash2.hash32(bytes, bytes.length, KAFKA_SEED) & Integer.MAX_VALUE)),
+            any("murmurHash3_32", xoring(4, Hashing.murmur3_32()::hashBytesToInt)),
+            any(
+                    "murmurHash3_64",
+                    xoring(
+                            8,
+                            bytes -> murmur(bytes).getLeastSignificantBits()
+                                    ^ murmur(bytes).getMostSignificantBits())),
+            any("murmurHash3_128", rehashing(16, bytes -> murmur(bytes).toByteArray())),
+            any("sipHash64", rehashing(8, bytes -> Words.bytes(new SipHash(bytes).toLong(), 8))),
+            any("sipHash128", rehashing(16, bytes -> new SipHash(bytes).toBytes())),
+            any(
+                    "halfMD5",
+                    rehashing(
+                            8,
+                            bytes -> Words.bytes(
+                                    ByteBuffer.wrap(DigestUtils.md5(bytes)).getLong(), 8))),
+            digest("MD5", "MD5"),
+            digest("SHA1", "SHA-1"),
+            digest("SHA224", "SHA-224"),
+            digest("SHA256", "SHA-256"),
+            digest("SHA384", "SHA-384"),
+            digest("SHA512", "SHA-512"),
+            digest("SHA512_256", "SHA-512/256"),
+            text(scalar("CRC32").with(ANY_CASE), UINT32, HashFunctions::crc32),
+            text(scalar("CRC32IEEE").with(ANY_CASE), UINT32, bytes -> crc(bytes, 0xedb88320L)),
+            text(scalar("CRC64").with(ANY_CASE), UINT64, bytes -> crc(bytes, 0xc96c5795d7870f42L)),
+            text(scalar("javaHash"), INT32, HashFunctions::javaHash),
+            text(scalar("hiveHash"), INT32, bytes -> javaHash(bytes) & Integer.MAX_VALUE),
+            scalar("javaHash")
+                    .takes(SIGNED)
+                    .by(arguments -> arguments.type(0) == INT64
+                            ? Terms.java(INT32, values -> (long) values[0].hashCode(), arguments.get(0))
+                            : Terms.sql(INT32, "{0}", arguments.get(0))),
+            scalar("intHash32").takes(HELD_AS_INTEGER).java(UINT32, values -> Words.hash32((Long) values[0])),
+            scalar("intHash64").takes(HELD_AS_INTEGER).java(UINT64, values -> Words.hash64((Long) values[0])),
+            scalar("jumpConsistentHash")
+                    .takes(INTEGER, INTEGER)
+                    .java(INT32, values -> jump((Long) values[0], (Long) values[1])));
+
+    private HashFunctions() {}
+
+    private static FunctionRow any(String name, ValueHash hash) {
+        return scalar(name).with(PROPAGATES_NULLS).repeated(ANY).by(arguments -> {
+            List<Type> types = arguments.types();
+            return new KernelCall(hash.type(), values -> hash.of(types, Arrays.asList(values)), arguments.all());
+        });
+    }
+
+    private static ValueHash ofLongs(
+            ToLongFunction<byte[]> algorithm, LongBinaryOperator combiner, boolean mixesNumbers) {
+        return new ValueHash(
+                Long.BYTES,
+                bytes -> Words.bytes(algorithm.applyAsLong(bytes), Long.BYTES),
+                (left, right) -> Words.bytes(combiner.applyAsLong(Words.read(left), Words.read(right)), Long.BYTES),
+                mixesNumbers);
+    }
+
+    private static ValueHash xoring(int width, ToLongFunction<byte[]> algorithm) {
+        LongUnaryOperator mix = width == Long.BYTES ? Words::hash64 : Words::hash32;
+        return new ValueHash(
+                width,
+                bytes -> Words.bytes(algorithm.applyAsLong(bytes), width),
+                (left, right) -> Words.bytes(mix.applyAsLong(Words.read(left)) ^ Words.read(right), width),
+                false);
+    }
+
+    private static ValueHash rehashing(int width, UnaryOperator<byte[]> algorithm) {
+        return new ValueHash(
+                width,
+                algorithm,
+                (left, right) -> algorithm.apply(
+                        ByteBuffer.allocate(2 * width).put(left).put(right).array()),
+                false);
+    }
+
+    private static FunctionRow digest(String name, String algorithm) {
+        return scalar(name).with(PROPAGATES_NULLS).takes(TEXT_OR_IPV6).by(arguments -> {
+            Type type = arguments.type(0);
+            return Terms.java(
+                    new FixedStringType(DigestUtils.getDigest(algorithm).getDigestLength()),
+                    values -> new Bytes(DigestUtils.getDigest(algorithm).digest(ValueHash.inMemory(type, values[0]))),
+                    arguments.get(0));
+        });
+    }
+
+    private static FunctionRow text(FunctionRow.Builder row, Type result, ToLongFunction<byte[]> algorithm) {
+        return row.takes(TEXT).java(result, values -> algorithm.applyAsLong(((Bytes) values[0]).array()));
+    }
+
+    private static HashValue128 murmur(byte[] bytes) {
+        return Hashing.murmur3_128().hashBytesTo128Bits(bytes);
+    }
+
+    private static long crc32(byte[] bytes) {
+        CRC32 checksum = new CRC32();
+        checksum.update(bytes);
+        return checksum.getValue();
+    }
+
+    /** Unlike the standard checksums of these polynomials, it starts from zero and is not inverted. */
+    private static long crc(byte[] bytes, long polynomial) {
+        long checksum = 0;
+        for (byte next : bytes) {
+            checksum ^= next & 0xFF;
+            for (int bit = 0; bit < Byte.SIZE; bit++) {
+                checksum = (checksum >>> 1) ^ (polynomial & -(checksum & 1));
+            }
+        }
+        return checksum;
+    }
+
+    private static long javaHash(byte[] bytes) {
+        int hash = 0;
+        for (byte next : bytes) {
+            hash = 31 * hash + next;
+        }
+        return hash;
+    }
+
+    private static long jump(long key, long buckets) {
+        if (buckets <= 0 || buckets > Integer.MAX_VALUE) {
+            throw new DataException(
+                    BAD_ARGUMENTS, "jumpConsistentHash needs from 1 to " + Integer.MAX_VALUE + " buckets");
+        }
+        long state = key;
+        long bucket = 0;
+        for (long next = 0; next < buckets; next = (long) ((bucket + 1) * (0x1p31 / (double) ((state >>> 33) + 1)))) {
+            bucket = next;
+            state = state * 2862933555777941757L + 1;
+        }
+        return bucket;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.penstock.internal.function.hash;
+
+import static dev.penstock.internal.type.FloatType.FLOAT32;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hashes values of any types with an algorithm for bytes. Each scalar is hashed alone, as ClickHouse holds it in
+ * memory, and the hashes are combined from left to right. Hashes are little-endian bytes.
+ *
+ * @param width the bytes of a hash
+ * @param mixesNumbers whether a plain number goes through {@code intHash64} rather than the algorithm
+ */
+record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte[]> combiner, boolean mixesNumbers) {
+    /** What stands for no arguments at all. */
+    private static final long NOTHING = 0xe28dbde7fe22e41cL;
+
+    private static final byte[] NULL = Words.pair(0xc58ad2da03d9a871L, 0x5715f196cbea7a40L);
+
+    Type type() {
+        return width > Long.BYTES ? new FixedStringType(width) : IntegerType.of(width * Byte.SIZE, false);
+    }
+
+    /** Boxed as a value of {@link #type}. */
+    Object of(List<Type> types, List<?> values) {
+        byte[] hash = types.isEmpty() ? Words.bytes(NOTHING, width) : addAll(null, types, values);
+        return width > Long.BYTES ? new Bytes(hash) : (Object) Words.read(hash);
+    }
+
+    private byte[] addAll(byte @Nullable [] before, List<Type> types, List<?> values) {
+        byte[] hash = before;
+        for (int i = 0; i < types.size(); i++) {
+            hash = add(hash, types.get(i), values.get(i));
+        }
+        return requireNonNull(hash);
+    }
+
+    private byte[] add(byte @Nullable [] before, Type type, @Nullable Object value) {
+        if (value == null) {
+            return combine(before, Arrays.copyOf(NULL, width));
+        }
+        if (type instanceof TupleType tuple) {
+            return addAll(before, tuple.elements(), (List<?>) value);
+        }
+        if (!(value instanceof List<?> elements)) {
+            return combine(before, scalar(type.bare(), value));
+        }
+        Type elementType = type instanceof MapType map ? map.entry() : ((ArrayType) type).element();
+        long size = width == Long.BYTES ? Words.hash64(elements.size()) : Words.hash32(elements.size());
+        byte[] hash = combine(before, Words.bytes(size, width));
+        for (Object element : elements) {
+            hash = combiner.apply(hash, add(null, elementType, element));
+        }
+        return hash;
+    }
+
+    private byte[] combine(byte @Nullable [] before, byte[] hash) {
+        return before == null ? hash : combiner.apply(before, hash);
+    }
+
+    private byte[] scalar(Type type, Object value) {
+        byte[] bytes = inMemory(type, value);
+        boolean isPlainNumber = value instanceof Number
+                && !(value instanceof BigInteger)
+                && type.kind() != Kind.DATE_TIME64
+                && type.kind() != Kind.INTERVAL;
+        return mixesNumbers && isPlainNumber
+                ? Words.bytes(Words.hash64(Words.read(bytes)), width)
+                : algorithm.apply(bytes);
+    }
+
+    /** The type is bare, and no container. */
+    static byte[] inMemory(Type type, Object value) {
+        if (value instanceof Bytes text) {
+            return text.array();
+        }
+        if (value instanceof Double number) {
+            return type == FLOAT32
+                    ? Words.bytes(Float.floatToRawIntBits(number.floatValue()), Float.BYTES)
+                    : Words.bytes(Double.doubleToRawLongBits(number), Double.BYTES);
+        }
+        if (value instanceof BigInteger number) {
+            long high = number.shiftRight(Long.SIZE).longValue();
+            if (type instanceof DecimalType decimal) {
+                int precision = decimal.storagePrecision();
+                return Arrays.copyOf(
+                        Words.pair(number.longValue(), high), precision <= 9 ? 4 : precision <= 18 ? 8 : 16);
+            }
+            return type == SimpleType.UUID
+                    ? Words.pair(high, number.longValue())
+                    : Words.pair(Long.reverseBytes(high), Long.reverseBytes(number.longValue()));
+        }
+        int bits = switch (type.kind()) {
+            case BOOL, INTEGER -> IntegerType.of(type).bits();
+            case ENUM -> ((EnumType) type).storage().bits();
+            case DATE -> Short.SIZE;
+            case DATE32, DATE_TIME, IPV4 -> Integer.SIZE;
+            default -> Long.SIZE;
+        };
+        return Words.bytes((Long) value, bits / Byte.SIZE);
+    }
+}

@@ -1,0 +1,171 @@
+package dev.penstock.internal.function.network;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_TEXT;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.type.SimpleType.IPV4;
+import static dev.penstock.internal.type.SimpleType.IPV6;
+import static dev.penstock.internal.type.SimpleType.STRING;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.plan.Kernel;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** IP addresses and their networks. */
+public final class AddressFunctions {
+    private static final Parameter VERSION_4 = new Parameter(
+            "IPv4 or UInt32", type -> type == IPV4 || (type.isInteger() && UINT32.holds(IntegerType.of(type))));
+    private static final Parameter VERSION_6 =
+            new Parameter("IPv6 or FixedString(16)", type -> type == IPV6 || type.equals(Wide.BINARY));
+    private static final Parameter ADDRESS =
+            new Parameter("String, IPv4 or IPv6", type -> type == STRING || type == IPV4 || type == IPV6);
+
+    private static final int IPV6_BITS = 128;
+    private static final long MAPPED_IPV4 = 0xFFFFL << Integer.SIZE;
+    private static final String FIRST_OCTETS =
+            "concat_ws('.', CAST({0} AS BIGINT) >> 24, (CAST({0} AS BIGINT) >> 16) & 255, (CAST({0} AS BIGINT) >> 8) & 255, ";
+    private static final Function<Object, Bytes> IPV6_PRINTER = Wide.printer(IPV6);
+    private static final Function<Bytes, @Nullable Object> IPV4_PARSER = Wide.parser(IPV4.nullable());
+    private static final Function<Bytes, @Nullable Object> IPV6_PARSER = Wide.parser(IPV6.nullable());
+    private static final Pattern NETWORK = Pattern.compile("([^/]*)/(\\d{1,3})");
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("IPv4NumToString", "INET_NTOA")
+                    .with(ANY_CASE)
+                    .takes(VERSION_4)
+                    .sql(STRING, FIRST_OCTETS + "CAST({0} AS BIGINT) & 255)"),
+            scalar("IPv4NumToStringClassC").takes(VERSION_4).sql(STRING, FIRST_OCTETS + "'xxx')"),
+            scalar("IPv6NumToString", "INET6_NTOA")
+                    .with(ANY_CASE)
+                    .takes(VERSION_6)
+                    .java(STRING, values -> IPV6_PRINTER.apply(Wide.number(values[0]))),
+            parsing(scalar("IPv4StringToNum", "INET_ATON").with(ANY_CASE), UINT32, Wide.parser(IPV4)),
+            parsing(scalar("IPv4StringToNumOrNull"), UINT32.nullable(), IPV4_PARSER),
+            parsing(scalar("IPv4StringToNumOrDefault"), UINT32, IPV4_PARSER),
+            parsing(scalar("IPv6StringToNum", "INET6_ATON").with(ANY_CASE), Wide.BINARY, Wide.parser(IPV6)),
+            parsing(scalar("IPv6StringToNumOrNull"), Wide.BINARY.nullable(), IPV6_PARSER),
+            parsing(scalar("IPv6StringToNumOrDefault"), Wide.BINARY, IPV6_PARSER),
+            scalar("isIPv4String")
+                    .takes(TEXT)
+                    .java(UINT8, values -> address((Bytes) values[0]) instanceof Long ? 1L : 0L),
+            scalar("isIPv6String")
+                    .takes(TEXT)
+                    .java(UINT8, values -> address((Bytes) values[0]) instanceof BigInteger ? 1L : 0L),
+            scalar("IPv4ToIPv6").takes(VERSION_4).by(AddressFunctions::mapped),
+            scalar("IPv4CIDRToRange").takes(VERSION_4, INTEGER).by(AddressFunctions::ipv4Range),
+            scalar("IPv6CIDRToRange")
+                    .takes(VERSION_6, INTEGER)
+                    .java(new TupleType(List.of(IPV6, IPV6)), AddressFunctions::ipv6Range),
+            scalar("cutIPv6").takes(VERSION_6, INTEGER, INTEGER).java(STRING, AddressFunctions::cut),
+            scalar("isIPAddressInRange")
+                    .with(SEES_NULLS)
+                    .takes(ADDRESS, TEXT)
+                    .by(arguments -> Terms.sql(
+                            UINT8,
+                            "coalesce({0}, 0)",
+                            new KernelCall(UINT8, AddressFunctions::isInRange, arguments.all()))));
+
+    private AddressFunctions() {}
+
+    private static FunctionRow parsing(FunctionRow.Builder row, Type result, Function<Bytes, @Nullable Object> parser) {
+        return row.takes(TEXT).java(result, values -> {
+            Object address = parser.apply((Bytes) values[0]);
+            if (address == null) {
+                return Defaults.of(result);
+            }
+            return address instanceof BigInteger wide ? Wide.binary(wide) : address;
+        });
+    }
+
+    /** A Long for IPv4, a BigInteger for IPv6, and null for neither. */
+    private static @Nullable Object address(Bytes text) {
+        return (text.toString().contains(":") ? IPV6_PARSER : IPV4_PARSER).apply(text);
+    }
+
+    private static Term mapped(Arguments arguments) {
+        boolean typed = arguments.type(0) == IPV4;
+        Kernel kernel = values -> {
+            BigInteger address = BigInteger.valueOf(MAPPED_IPV4 | (Long) values[0]);
+            return typed ? address : Wide.binary(address);
+        };
+        return Terms.java(typed ? IPV6 : Wide.BINARY, kernel, arguments.get(0));
+    }
+
+    private static Term ipv4Range(Arguments arguments) {
+        Term hosts = Terms.sql(INT64, "4294967295 >> least(greatest(CAST({0} AS BIGINT), 0), 32)", arguments.get(1));
+        return Terms.tuple(
+                new TupleType(List.of(IPV4, IPV4)),
+                List.of(
+                        Terms.sql(IPV4, "CAST({0} AS BIGINT) & ~{1}", arguments.get(0), hosts),
+                        Terms.sql(IPV4, "CAST({0} AS BIGINT) | {1}", arguments.get(0), hosts)));
+    }
+
+    private static Object ipv6Range(Object[] values) {
+        BigInteger address = Wide.number(values[0]);
+        int hostBits = IPV6_BITS - (int) Math.max(0, Math.min((Long) values[1], IPV6_BITS));
+        return List.of(address.andNot(ones(hostBits)), address.or(ones(hostBits)));
+    }
+
+    private static Object cut(Object[] values) {
+        BigInteger address = Wide.number(values[0]);
+        boolean isMapped = address.andNot(ones(Integer.SIZE)).equals(BigInteger.valueOf(MAPPED_IPV4));
+        long bytes = (Long) values[isMapped ? 2 : 1];
+        if (bytes < 0 || bytes > Wide.BYTES) {
+            throw new DataException(ILLEGAL_TYPE_OF_ARGUMENT, "cutIPv6 cuts from 0 to 16 bytes, not " + bytes);
+        }
+        return IPV6_PRINTER.apply(address.andNot(ones((int) bytes * Byte.SIZE)));
+    }
+
+    private static BigInteger ones(int count) {
+        return BigInteger.ONE.shiftLeft(count).subtract(BigInteger.ONE);
+    }
+
+    private static Object isInRange(Object[] values) {
+        Object address = values[0] instanceof Bytes text ? address(text) : values[0];
+        if (address == null) {
+            throw malformed((Bytes) values[0], "an IPv4 or IPv6 address");
+        }
+        Matcher parts = NETWORK.matcher(values[1].toString());
+        Object network = parts.matches() ? address(Bytes.of(parts.group(1))) : null;
+        int hostBits = network == null
+                ? -1
+                : (network instanceof Long ? Integer.SIZE : IPV6_BITS) - Integer.parseInt(parts.group(2));
+        if (hostBits < 0) {
+            throw malformed((Bytes) values[1], "a network such as 10.0.0.0/8");
+        }
+        boolean inside = address instanceof Long narrow
+                ? network instanceof Long first && (narrow ^ first) >> hostBits == 0
+                : network instanceof BigInteger start
+                        && start.xor((BigInteger) address).and(ones(IPV6_BITS)).bitLength() <= hostBits;
+        return inside ? 1L : 0L;
+    }
+
+    private static DataException malformed(Bytes text, String expected) {
+        return new DataException(
+                CANNOT_PARSE_TEXT, "Cannot parse " + Ascii.excerpt(text.array(), 0, text.length()) + " as " + expected);
+    }
+}

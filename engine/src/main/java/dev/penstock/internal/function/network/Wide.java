@@ -1,0 +1,53 @@
+package dev.penstock.internal.function.network;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.Type;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The 128 bits of an IPv6 or a UUID: as a number, as a FixedString(16) in network order, and as text. */
+final class Wide {
+    static final int BYTES = 16;
+    static final Type BINARY = new FixedStringType(BYTES);
+
+    private Wide() {}
+
+    /** Takes either boxed form. */
+    static BigInteger number(Object value) {
+        return value instanceof Bytes bytes ? new BigInteger(bytes.array()) : (BigInteger) value;
+    }
+
+    static Bytes binary(BigInteger number) {
+        return new Bytes(ByteBuffer.allocate(BYTES)
+                .putLong(number.shiftRight(Long.SIZE).longValue())
+                .putLong(number.longValue())
+                .array());
+    }
+
+    static Function<Object, Bytes> printer(Type type) {
+        ValuePrinter printer = ValuePrinters.plain(type);
+        return value -> {
+            Column column = Column.of(type);
+            column.append(value);
+            return printer.toBytes(column, 0);
+        };
+    }
+
+    /** For a Nullable type, text that is no value gives null. */
+    static Function<Bytes, @Nullable Object> parser(Type type) {
+        ValueParser parser = ValueParsers.forCast(type);
+        return text -> {
+            Column column = Column.of(type);
+            parser.parse(text.array(), 0, text.length(), column);
+            return column.get(0);
+        };
+    }
+}
