@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Writes terms as DuckDB SQL. */
 final class TermWriter {
@@ -131,12 +132,14 @@ final class TermWriter {
         }
         Written body = write(call.body());
         Set<Long> seen = new HashSet<>();
-        boolean repeatsCostly = MARK.matcher(body.sql())
+        // An argument that is used once stays in its place, where a CASE may spare its evaluation.
+        costly.retainAll(MARK.matcher(body.sql())
                 .results()
                 .map(mark -> Long.valueOf(mark.group(1)))
-                .anyMatch(id -> costly.contains(id) && !seen.add(id));
+                .filter(id -> !seen.add(id))
+                .collect(Collectors.toSet()));
         // DuckDB allows no subquery inside a lambda.
-        boolean named = repeatsCostly && !call.traits().hasSubquery();
+        boolean named = !costly.isEmpty() && !call.traits().hasSubquery();
         String sql = MARK.matcher(body.sql()).replaceAll(mark -> {
             Long id = Long.valueOf(mark.group(1));
             return named && costly.contains(id)

@@ -21,6 +21,7 @@ import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.time.InstantSource;
@@ -54,8 +55,12 @@ public final class ValueParsers {
      * type, text that is no value gives NULL.
      */
     public static ValueParser forCast(Type type) {
-        ValueParser parser = of(type, Reading.CAST);
-        return type.isNullable() ? orDefault(parser, type) : parser;
+        if (!type.isNullable()) {
+            return of(type, Reading.CAST);
+        }
+        // An integer that does not fit gives NULL too, where a plain type wraps it.
+        return orDefault(
+                of(type, new Reading(Reading.CAST.settings(), true, type.bare().kind() != Kind.INTEGER)), type);
     }
 
     /**

@@ -81,14 +81,18 @@ final class Identities {
 
     /** Reads 16 bytes as they lie in ClickHouse's memory, where a UUID is two little-endian halves. */
     static Term fromBytes(Type target, Term bytes) {
-        return new Conversion(target, value -> {
-                    ByteBuffer given = ByteBuffer.wrap(((Bytes) value).array())
-                            .order(target == SimpleType.UUID ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
-                    return new BigInteger(ByteBuffer.allocate(16)
-                            .putLong(given.getLong())
-                            .putLong(given.getLong())
-                            .array());
-                })
+        return new Conversion(
+                        target,
+                        value -> ofHalves(ByteBuffer.wrap(((Bytes) value).array())
+                                .order(target == SimpleType.UUID ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN)))
                 .of(bytes);
+    }
+
+    /** The high half comes first. */
+    static BigInteger ofHalves(ByteBuffer halves) {
+        return new BigInteger(ByteBuffer.allocate(16)
+                .putLong(halves.getLong())
+                .putLong(halves.getLong())
+                .array());
     }
 }

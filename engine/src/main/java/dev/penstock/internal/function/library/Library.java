@@ -3,10 +3,16 @@ package dev.penstock.internal.function.library;
 import dev.penstock.internal.function.FunctionTable;
 import dev.penstock.internal.function.aggregate.BasicAggregates;
 import dev.penstock.internal.function.cast.ConversionFunctions;
+import dev.penstock.internal.function.cast.ReinterpretFunctions;
 import dev.penstock.internal.function.container.ConstructorFunctions;
 import dev.penstock.internal.function.context.ContextFunctions;
 import dev.penstock.internal.function.hash.HashFunctions;
 import dev.penstock.internal.function.json.JsonFunctions;
+import dev.penstock.internal.function.math.BitFunctions;
+import dev.penstock.internal.function.math.MathFunctions;
+import dev.penstock.internal.function.math.RandomFunctions;
+import dev.penstock.internal.function.math.ReadableFunctions;
+import dev.penstock.internal.function.math.RoundingFunctions;
 import dev.penstock.internal.function.network.AddressFunctions;
 import dev.penstock.internal.function.network.UuidFunctions;
 import dev.penstock.internal.function.operator.ArithmeticFunctions;
@@ -28,6 +34,12 @@ public final class Library {
                     DivisionFunctions.ROWS,
                     MembershipFunctions.ROWS,
                     ConditionalFunctions.ROWS,
+                    MathFunctions.ROWS,
+                    RoundingFunctions.ROWS,
+                    BitFunctions.ROWS,
+                    RandomFunctions.ROWS,
+                    ReadableFunctions.ROWS,
+                    ReinterpretFunctions.ROWS,
                     ConversionFunctions.ROWS,
                     ContextFunctions.ROWS,
                     TimeFunctions.ROWS,

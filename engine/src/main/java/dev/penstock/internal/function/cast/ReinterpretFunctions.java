@@ -1,0 +1,107 @@
+package dev.penstock.internal.function.cast;
+
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.type.FloatType.FLOAT32;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads the bytes that ClickHouse holds a value in, which are little-endian, as a value of another type. */
+public final class ReinterpretFunctions {
+    public static final List<FunctionRow> ROWS = Stream.concat(
+                    Stream.<Type[]>of(IntegerType.values(), FloatType.values(), new Type[] {
+                                SimpleType.STRING, SimpleType.UUID, SimpleType.DATE, DateTimeType.DATE_TIME
+                            })
+                            .flatMap(Stream::of)
+                            .map(type ->
+                                    scalar("reinterpretAs" + type).takes(ANY).by(arguments -> as(type, arguments))),
+                    Stream.of(
+                            scalar("reinterpretAsFixedString")
+                                    .takes(ANY)
+                                    .by(arguments ->
+                                            as(new FixedStringType(width(arguments.type(0), arguments)), arguments)),
+                            scalar("reinterpret")
+                                    .takes(ANY, TEXT)
+                                    .by(arguments -> as(Parser.type(arguments.constantText(1)), arguments))))
+            .toList();
+
+    private ReinterpretFunctions() {}
+
+    private static Term as(Type target, Arguments arguments) {
+        Type source = arguments.type(0);
+        if (source.equals(target)) {
+            return arguments.get(0);
+        }
+        int from = source.isText() ? 0 : width(source, arguments);
+        int to = target == SimpleType.STRING ? 0 : width(target, arguments);
+        return new Conversion(target, value -> {
+                    byte[] bytes =
+                            value instanceof Bytes text ? text.array() : Arrays.copyOf(bytesOf(source, value), from);
+                    return to == 0
+                            ? TextCasts.withoutPadding(new Bytes(bytes))
+                            : valueOf(target, Arrays.copyOf(bytes, to));
+                })
+                .of(arguments.get(0));
+    }
+
+    private static int width(Type type, Arguments arguments) {
+        return switch (type.kind()) {
+            case BOOL, INTEGER -> IntegerType.of(type).bits() / Byte.SIZE;
+            case ENUM -> width(((EnumType) type).storage(), arguments);
+            case FIXED_STRING -> ((FixedStringType) type).length();
+            case FLOAT -> type == FLOAT32 ? 4 : 8;
+            case DECIMAL -> ((DecimalType) type).storagePrecision() / 9 * 4;
+            case DATE -> 2;
+            case DATE32, DATE_TIME, IPV4 -> 4;
+            case DATE_TIME64 -> 8;
+            case UUID -> 16;
+            default -> throw arguments.illegalTypes();
+        };
+    }
+
+    private static byte[] bytesOf(Type type, Object value) {
+        ByteBuffer bytes = ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN);
+        if (value instanceof Double number) {
+            return (type == FLOAT32 ? bytes.putFloat(number.floatValue()) : bytes.putDouble(number)).array();
+        }
+        BigInteger number = NumberValues.unscaled(type, value);
+        long low = number.longValue();
+        long high = number.shiftRight(Long.SIZE).longValue();
+        return (type == SimpleType.UUID
+                        ? bytes.putLong(high).putLong(low)
+                        : bytes.putLong(low).putLong(high))
+                .array();
+    }
+
+    private static Object valueOf(Type type, byte[] given) {
+        ByteBuffer bytes = ByteBuffer.wrap(Arrays.copyOf(given, 16)).order(ByteOrder.LITTLE_ENDIAN);
+        return switch (type.kind()) {
+            case FIXED_STRING -> new Bytes(given);
+            case FLOAT -> type == FLOAT32 ? (double) bytes.getFloat() : bytes.getDouble();
+            case UUID -> Identities.ofHalves(bytes);
+            case INTEGER -> ((IntegerType) type).wrap(bytes.getLong());
+            case DATE, DATE_TIME, IPV4 -> bytes.getLong();
+            default -> throw PenstockException.unsupported("Reinterpreting a value as " + type);
+        };
+    }
+}

@@ -1,0 +1,176 @@
+package dev.penstock.internal.function.math;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_DIVISION;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.NUMBER;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.IntegerType;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Mathematics. Outside its domain a function gives nan or inf, and does not fail. */
+public final class MathFunctions {
+    private static final int LARGEST_FACTORIAL = 20;
+
+    public static final List<FunctionRow> ROWS = Stream.concat(
+                    Stream.of("sqrt cbrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
+                                    .split(" "))
+                            .map(name -> unary(name + "({0})", name)),
+                    Stream.of(
+                            unary("ln({0})", "log", "ln"),
+                            unary("pow(2, {0})", "exp2"),
+                            unary("pow(10, {0})", "exp10"),
+                            unary("1 / (1 + exp(-{0}))", "sigmoid"),
+                            unary("{0} * (180 / pi())", "degrees"),
+                            unary("{0} * (pi() / 180)", "radians"),
+                            scalar("log1p")
+                                    .takes(NUMBER)
+                                    .by(arguments -> Terms.java(
+                                            FLOAT64, values -> Math.log1p((Double) values[0]), floats(arguments))),
+                            scalar("hypot")
+                                    .takes(NUMBER, NUMBER)
+                                    .with(ANY_CASE)
+                                    .by(arguments -> Terms.java(
+                                            FLOAT64,
+                                            values -> Math.hypot((Double) values[0], (Double) values[1]),
+                                            floats(arguments))),
+                            binary("pow({0}, {1})", "pow", "power"),
+                            binary("atan2({0}, {1})", "atan2"),
+                            binary("CASE WHEN {0} < {1} AND NOT isnan({1}) THEN {0} ELSE {1} END", "min2"),
+                            binary("CASE WHEN {0} > {1} AND NOT isnan({0}) THEN {0} ELSE {1} END", "max2"),
+                            scalar("pi").with(ANY_CASE).by(arguments -> new Constant(FLOAT64, Math.PI)),
+                            scalar("e").by(arguments -> new Constant(FLOAT64, Math.E)),
+                            test("isNaN", "isnan"),
+                            test("isFinite", "isfinite"),
+                            test("isInfinite", "isinf"),
+                            power("intExp2", 2, 63),
+                            power("intExp10", 10, 19),
+                            divisors("gcd", BigInteger::gcd),
+                            divisors(
+                                    "lcm",
+                                    (left, right) -> left.multiply(right).abs().divide(left.gcd(right))),
+                            scalar("factorial").takes(INTEGER).with(ANY_CASE).by(MathFunctions::factorial),
+                            scalar("widthBucket", "width_bucket")
+                                    .takes(NUMBER, NUMBER, NUMBER, INTEGER)
+                                    .with(ANY_CASE)
+                                    .by(MathFunctions::bucket)))
+            .toList();
+
+    private MathFunctions() {}
+
+    static Term[] floats(Arguments arguments) {
+        return arguments.all().stream().map(term -> Casts.to(FLOAT64, term)).toArray(Term[]::new);
+    }
+
+    private static FunctionRow unary(String sql, String... names) {
+        return scalar(names)
+                .takes(NUMBER)
+                .with(ANY_CASE, PROPAGATES_NULLS)
+                .by(arguments -> Terms.sql(FLOAT64, sql, floats(arguments)));
+    }
+
+    private static FunctionRow binary(String sql, String... names) {
+        return scalar(names)
+                .takes(NUMBER, NUMBER)
+                .with(ANY_CASE)
+                .by(arguments -> Terms.sql(FLOAT64, sql, floats(arguments)));
+    }
+
+    private static FunctionRow test(String name, String function) {
+        return scalar(name)
+                .takes(NUMBER)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> Terms.condition(function + "({0})", floats(arguments)));
+    }
+
+    private static FunctionRow power(String name, int base, int largestExponent) {
+        return scalar(name)
+                .takes(NUMBER)
+                .by(arguments -> Terms.java(
+                        UINT64,
+                        values -> {
+                            int exponent = ((Double) values[0]).intValue();
+                            return exponent < 0
+                                    ? 0L
+                                    : exponent > largestExponent
+                                            ? -1L
+                                            : BigInteger.valueOf(base)
+                                                    .pow(exponent)
+                                                    .longValue();
+                        },
+                        floats(arguments)));
+    }
+
+    private static FunctionRow divisors(String name, BinaryOperator<BigInteger> function) {
+        return scalar(name).takes(INTEGER, INTEGER).by(arguments -> {
+            IntegerType left = IntegerType.of(arguments.type(0));
+            IntegerType right = IntegerType.of(arguments.type(1));
+            IntegerType result =
+                    IntegerType.of(2 * Math.max(left.bits(), right.bits()), left.signed() || right.signed());
+            return new KernelCall(
+                    result,
+                    values -> {
+                        if (values[0].equals(0L) || values[1].equals(0L)) {
+                            throw new DataException(ILLEGAL_DIVISION, "Division by zero");
+                        }
+                        return result.wrap(
+                                function.apply(left.numberOf((Long) values[0]), right.numberOf((Long) values[1]))
+                                        .longValue());
+                    },
+                    arguments.all());
+        });
+    }
+
+    private static Term factorial(Arguments arguments) {
+        return Terms.java(
+                UINT64,
+                values -> {
+                    long count = ((Double) values[0]).longValue();
+                    if (count > LARGEST_FACTORIAL) {
+                        throw new DataException(BAD_ARGUMENTS, "Function factorial takes at most " + LARGEST_FACTORIAL);
+                    }
+                    return LongStream.rangeClosed(1, count).reduce(1, Math::multiplyExact);
+                },
+                floats(arguments));
+    }
+
+    private static Term bucket(Arguments arguments) {
+        IntegerType result =
+                IntegerType.of(2 * IntegerType.of(arguments.type(3)).bits(), false);
+        return Terms.java(
+                result,
+                values -> {
+                    double value = (Double) values[0];
+                    double low = (Double) values[1];
+                    double high = (Double) values[2];
+                    double count = (Double) values[3];
+                    if (count < 1 || Double.isNaN(value) || !Double.isFinite(low) || !Double.isFinite(high)) {
+                        throw new DataException(
+                                BAD_ARGUMENTS,
+                                "Function widthBucket needs a number, finite bounds and a positive count");
+                    }
+                    if (value < low || low >= high) {
+                        return 0L;
+                    }
+                    return (long) (value >= high ? count : count * ((value - low) / (high - low))) + 1;
+                },
+                floats(arguments));
+    }
+}

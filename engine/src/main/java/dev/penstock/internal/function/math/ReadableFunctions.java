@@ -1,0 +1,167 @@
+package dev.penstock.internal.function.math;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.NUMBER;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.function.cast.NumberValues;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Numbers written for people. */
+public final class ReadableFunctions {
+    private static final int MOST_DECIMALS = 77;
+
+    /** The units of {@code formatReadableTimeDelta}, from the smallest. A month has 30.5 days, and a year 365. */
+    private enum Unit {
+        NANOSECONDS("1e-9"),
+        MICROSECONDS("1e-6"),
+        MILLISECONDS("1e-3"),
+        SECONDS("1"),
+        MINUTES("60"),
+        HOURS("3600"),
+        DAYS("86400"),
+        MONTHS("2635200"),
+        YEARS("31536000");
+
+        private final String seconds;
+
+        Unit(String seconds) {
+            this.seconds = seconds;
+        }
+
+        String plural() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scaled(1024, " B, KiB, MiB, GiB, TiB, PiB, EiB, ZiB, YiB", "formatReadableSize", "FORMAT_BYTES"),
+            scaled(1000, " B, KB, MB, GB, TB, PB, EB, ZB, YB", "formatReadableDecimalSize"),
+            scaled(1000, """
+                    , thousand, million, billion, trillion, quadrillion, quintillion, sextillion, septillion, \
+                    octillion, nonillion, decillion, undecillion, duodecillion, tredecillion, quattuordecillion, \
+                    quindecillion, sexdecillion, septendecillion, octodecillion, novemdecillion, vigintillion""", "formatReadableQuantity"),
+            scalar("formatReadableTimeDelta").takes(NUMBER).optional(TEXT, TEXT).by(ReadableFunctions::timeDelta),
+            scalar("toDecimalString").takes(NUMBER, INTEGER).by(ReadableFunctions::decimalString));
+
+    private ReadableFunctions() {}
+
+    private static FunctionRow scaled(int step, String suffixes, String... names) {
+        List<String> units = List.of(suffixes.split(",", -1));
+        return scalar(names)
+                .takes(NUMBER)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> Terms.java(
+                        SimpleType.STRING,
+                        values -> {
+                            double number = (Double) values[0];
+                            int unit = 0;
+                            for (; unit + 1 < units.size() && Math.abs(number) >= step; unit++) {
+                                number /= step;
+                            }
+                            return Bytes.of(fixed(FLOAT64, number, 2) + units.get(unit));
+                        },
+                        MathFunctions.floats(arguments)));
+    }
+
+    private static Term decimalString(Arguments arguments) {
+        Type type = arguments.type(0);
+        return new KernelCall(
+                SimpleType.STRING,
+                values -> {
+                    long decimals = (Long) values[1];
+                    if (decimals < 0 || decimals > MOST_DECIMALS) {
+                        throw new DataException(
+                                CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER,
+                                "Function toDecimalString prints from 0 to " + MOST_DECIMALS + " decimals");
+                    }
+                    return Bytes.of(fixed(type, values[0], (int) decimals));
+                },
+                arguments.all());
+    }
+
+    /** A negative number keeps its sign even where it rounds to zero. */
+    private static String fixed(Type type, Object value, int decimals) {
+        double number = NumberValues.toDouble(type, value);
+        String sign = number < 0 ? "-" : "";
+        if (!Double.isFinite(number)) {
+            return Double.isNaN(number) ? "nan" : sign + "inf";
+        }
+        return sign
+                + NumberValues.exact(type, value)
+                        .abs()
+                        .setScale(decimals, RoundingMode.HALF_UP)
+                        .toPlainString();
+    }
+
+    private static Term timeDelta(Arguments arguments) {
+        Unit largest = unit(arguments, 1).orElse(Unit.YEARS);
+        Unit smallest =
+                unit(arguments, 2).orElse(largest.compareTo(Unit.SECONDS) < 0 ? Unit.NANOSECONDS : Unit.SECONDS);
+        if (smallest.compareTo(largest) > 0) {
+            throw new PenstockException(BAD_ARGUMENTS, "The smallest unit must not be greater than the largest");
+        }
+        return Terms.java(
+                SimpleType.STRING,
+                values -> Bytes.of(spell((Double) values[0], largest, smallest)),
+                Casts.to(FLOAT64, arguments.get(0)));
+    }
+
+    private static Optional<Unit> unit(Arguments arguments, int index) {
+        String name = index < arguments.count() ? arguments.constantText(index) : "";
+        Optional<Unit> unit = Stream.of(Unit.values())
+                .filter(each -> each.plural().equals(name))
+                .findFirst();
+        if (unit.isEmpty() && !name.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The unit must be one of "
+                            + Stream.of(Unit.values()).map(Unit::plural).collect(joining(", ")));
+        }
+        return unit;
+    }
+
+    private static String spell(double seconds, Unit largest, Unit smallest) {
+        if (!Double.isFinite(seconds)) {
+            return fixed(FLOAT64, seconds, 0);
+        }
+        BigDecimal rest = BigDecimal.valueOf(Math.abs(seconds));
+        List<String> parts = new ArrayList<>();
+        for (Unit unit : new TreeSet<>(EnumSet.range(smallest, largest)).descendingSet()) {
+            BigDecimal[] division = rest.divideAndRemainder(new BigDecimal(unit.seconds));
+            BigInteger count = division[0].toBigInteger();
+            rest = division[1];
+            if (count.signum() > 0 || (parts.isEmpty() && unit == smallest && unit.compareTo(Unit.SECONDS) <= 0)) {
+                parts.add(count + " "
+                        + (count.equals(BigInteger.ONE) ? unit.plural().replaceAll("s$", "") : unit.plural()));
+            }
+        }
+        return (seconds < 0 ? "-" : "") + String.join(", ", parts).replaceAll(", ([^,]*)$", " and $1");
+    }
+}
