@@ -49,6 +49,8 @@ public final class Executor implements AutoCloseable {
                     "max_expression_depth = 20000",
                     "TimeZone = 'UTC'",
                     "enable_external_file_cache = false",
+                    // It picks rows through sort keys, which turn -0.0 into 0.0.
+                    "disabled_optimizers = 'top_n_window_elimination'",
                     "enable_external_access = false",
                     "lock_configuration = true")) {
                 try (Statement statement = database.createStatement()) {

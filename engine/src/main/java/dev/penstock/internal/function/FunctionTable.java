@@ -20,7 +20,10 @@ public final class FunctionTable {
     private final Map<String, List<FunctionRow>> exact = new HashMap<>();
     private final Map<String, List<FunctionRow>> anyCase = new HashMap<>();
 
+    private final List<FunctionRow> allRows;
+
     public FunctionTable(List<FunctionRow> rows) {
+        allRows = List.copyOf(rows);
         for (FunctionRow row : rows) {
             for (String name : row.names()) {
                 exact.computeIfAbsent(name, unused -> new ArrayList<>()).add(row);
@@ -29,6 +32,10 @@ public final class FunctionTable {
                 }
             }
         }
+    }
+
+    public List<FunctionRow> rows() {
+        return allRows;
     }
 
     /** The overloads of a name, or none. */

@@ -1,0 +1,95 @@
+package dev.penstock.internal.differential;
+
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.FunctionRow.Option;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.Signature;
+import dev.penstock.internal.function.library.Library;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Makes calls whose arguments fit a row of the function table. Some results become arguments in their turn. */
+final class RandomExpressions {
+    /** Their values depend on the moment, the server or chance. */
+    private static final Pattern UNREPEATABLE = Pattern.compile(
+            "(?i)(rand|generate|now|today|yesterday|current|dict|sleep|arrayShuffle|arrayRandom).*|hostName|version|database|schema|user|uptime|UTC_?timestamp");
+
+    private static final int LONGEST_REUSED = 70;
+    private static final int MOST_REUSED = 400;
+
+    private record Typed(String sql, Type type) {}
+
+    private final Random random;
+    private final List<FunctionRow> rows;
+    private final List<Typed> columns;
+    private final List<Typed> constants;
+    private final List<Typed> calls = new ArrayList<>();
+
+    RandomExpressions(long seed, Pattern functions, Function<String, Type> typer) {
+        this.random = new Random(seed);
+        this.rows = Library.TABLE.rows().stream()
+                .filter(row -> !row.has(Option.AGGREGATE)
+                        && !UNREPEATABLE.matcher(row.name()).matches()
+                        && functions.matcher(row.name()).matches())
+                .toList();
+        this.columns = Samples.columnNames().stream()
+                .map(sql -> new Typed(sql, typer.apply(sql)))
+                .toList();
+        this.constants = Samples.CONSTANTS.stream()
+                .map(sql -> new Typed(sql, typer.apply(sql)))
+                .toList();
+    }
+
+    String next() {
+        FunctionRow row = pick(rows);
+        Signature signature = row.signature();
+        List<Parameter> parameters = new ArrayList<>(signature.required());
+        int optional = random.nextInt(signature.optional().size() + 1);
+        parameters.addAll(signature.optional().subList(0, optional));
+        if (signature.repeated() != null && optional == signature.optional().size()) {
+            parameters.addAll(Collections.nCopies(random.nextInt(3), signature.repeated()));
+        }
+        List<String> arguments = new ArrayList<>(
+                row.has(Option.HIGHER_ORDER) && random.nextInt(4) > 0 ? List.of(pick(Samples.LAMBDAS)) : List.of());
+        for (int i = 0; i < parameters.size(); i++) {
+            arguments.add(argument(parameters.get(i), i == 0 ? 1 : 5));
+        }
+        return row.name() + "(" + String.join(", ", arguments) + ")";
+    }
+
+    /** All the rows, or one, so that a row which fails does not hide the others. */
+    String nextFilter() {
+        return random.nextInt(3) > 0 ? "1" : "id = " + random.nextInt(Samples.ROWS);
+    }
+
+    void reuse(String sql, Type type) {
+        if (sql.length() <= LONGEST_REUSED) {
+            calls.add(new Typed(sql, type));
+        }
+        if (calls.size() > MOST_REUSED) {
+            calls.remove(random.nextInt(calls.size()));
+        }
+    }
+
+    private String argument(Parameter parameter, int constantsInTen) {
+        int draw = random.nextInt(10);
+        return Stream.of(draw < constantsInTen ? constants : draw < 8 ? columns : calls, columns, constants)
+                .map(pool -> pool.stream()
+                        .filter(typed -> parameter.accepts().test(typed.type().bare()))
+                        .toList())
+                .filter(fitting -> !fitting.isEmpty())
+                .findFirst()
+                .map(fitting -> pick(fitting).sql())
+                .orElse("NULL");
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}
