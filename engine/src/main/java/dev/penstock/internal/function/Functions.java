@@ -10,6 +10,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.type.Kind;
@@ -116,6 +117,7 @@ public final class Functions {
                 .toList();
         return !row.has(Option.SEES_LOW_CARDINALITY)
                 && !row.has(Option.DROPS_LOW_CARDINALITY)
+                && arguments.stream().noneMatch(Subplan.class::isInstance)
                 && varying.size() <= 1
                 && (varying.isEmpty() ? arguments : varying)
                         .stream().anyMatch(argument -> argument.type().kind() == Kind.LOW_CARDINALITY);

@@ -27,6 +27,7 @@ import dev.penstock.internal.type.Type;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -61,6 +62,12 @@ public final class ValueParsers {
         // An integer that does not fit gives NULL too, where a plain type wraps it.
         return orDefault(
                 of(type, new Reading(Reading.CAST.settings(), true, type.bare().kind() != Kind.INTEGER)), type);
+    }
+
+    /** As {@code toDateTimeOrNull} reads a String: only in the basic spellings. The type must be Nullable. */
+    public static ValueParser forBasicTime(Type type) {
+        Settings basic = Reading.CAST.settings().with(Map.of(FormatSettings.DATE_TIME_INPUT.name(), "basic"));
+        return orDefault(of(type, new Reading(basic, true, true)), type);
     }
 
     /**

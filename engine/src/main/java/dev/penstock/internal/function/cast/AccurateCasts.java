@@ -23,7 +23,7 @@ public final class AccurateCasts {
             return Casts.relabelled(term, target.nullable());
         }
         if (source.isText() && target != SimpleType.STRING) {
-            return Casts.relabelled(TextCasts.parse(target.nullable(), term), target.nullable());
+            return Casts.relabelled(TextCasts.parseOrNull(target, term), target.nullable());
         }
         // Refuses types that have no conversion, even where there are no rows.
         Term plain = Casts.to(target, Variable.fresh(source));

@@ -46,6 +46,7 @@ public final class Casts {
         boolean orNull = source.bare().isText()
                 && target.isNullable()
                 && target.bare() != SimpleType.STRING
+                && target.bare() != SimpleType.BOOL
                 && target.bare().kind() != Kind.ENUM;
         return relabelled(
                 orNull ? TextCasts.parse(target.withoutLowCardinality(), value) : bare(target.bare(), value), target);

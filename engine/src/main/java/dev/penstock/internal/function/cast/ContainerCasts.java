@@ -16,6 +16,7 @@ import dev.penstock.internal.type.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ final class ContainerCasts {
     static Term to(Type target, Term term) {
         Type source = term.type();
         if (target instanceof TupleType tuple && source instanceof TupleType given) {
-            return tuple(tuple, given, term);
+            return tuple(tuple, term, tuple.isNamed() && given.isNamed());
         }
         if (target instanceof MapType map && source instanceof TupleType given && isPairOfArrays(given)) {
             return zip(map, term);
@@ -36,36 +37,37 @@ final class ContainerCasts {
         }
         Type from = elementOf(source);
         Type to = elementOf(target);
-        if (from instanceof TupleType entry && target instanceof MapType) {
-            from = new TupleType(entry.elements());
-        }
+
         if (from.bare() != SimpleType.NOTHING && !from.isText() && from.isContainer() != to.isContainer()) {
             throw mismatch(source, target);
         }
-        return elements(target, from, to, term);
+        // The entries of a map are matched by position.
+        return (source instanceof MapType || target instanceof MapType)
+                        && from instanceof TupleType
+                        && to instanceof TupleType entry
+                ? elements(target, from, term, element -> tuple(entry, element, false))
+                : elements(target, from, term, element -> Casts.to(to, element));
     }
 
-    private static Term elements(Type target, Type from, Type to, Term term) {
+    private static Term elements(Type target, Type from, Term term, UnaryOperator<Term> convert) {
         if (term instanceof Constant constant) {
             return new Constant(
                     target,
                     values(constant).stream()
                             .<@Nullable Object>map(
-                                    value -> ((Constant) Casts.to(to, new Constant(from, value))).value())
+                                    value -> ((Constant) convert.apply(new Constant(from, value))).value())
                             .toList());
         }
-        return Terms.sql(
-                target, "list_transform({0}, {1})", term, Terms.lambda(from, element -> Casts.to(to, element)));
+        return Terms.sql(target, "list_transform({0}, {1})", term, Terms.lambda(from, convert));
     }
 
-    /** The entries of a map are matched by position, and so have no names here. */
     private static Type elementOf(Type type) {
-        return type instanceof MapType map ? new TupleType(map.entry().elements()) : ((ArrayType) type).element();
+        return type instanceof MapType map ? map.entry() : ((ArrayType) type).element();
     }
 
-    /** Named tuples are matched by name, where an element that is missing takes its default. */
-    private static Term tuple(TupleType target, TupleType source, Term term) {
-        boolean byName = target.isNamed() && source.isNamed();
+    /** Where elements are matched by name, one that is missing takes its default. */
+    private static Term tuple(TupleType target, Term term, boolean byName) {
+        TupleType source = (TupleType) term.type();
         if (!byName && target.elements().size() != source.elements().size()) {
             throw mismatch(source, target);
         }

@@ -40,9 +40,7 @@ final class NumberCasts {
         if (number.type().equals(target)) {
             return number;
         }
-        if (term.type().kind() == Kind.DATE_TIME64 && target instanceof IntegerType) {
-            return to(target, to(INT64, number));
-        }
+
         return switch (target.kind()) {
             case BOOL ->
                 new Conversion(target, value -> NumberValues.toDouble(number.type(), value) == 0 ? 0L : 1L)

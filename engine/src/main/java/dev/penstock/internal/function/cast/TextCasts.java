@@ -12,8 +12,10 @@ import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.text.ValuePrinter;
 import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
@@ -24,7 +26,7 @@ import java.util.Optional;
 /** Casts from and to text. SQL takes the plainest spellings, and the parsers and printers decide all others. */
 final class TextCasts {
     private static final String DATE = "(19[7-9]|20[0-9])[0-9]-[0-9][0-9]-[0-9][0-9]";
-    private static final String TIME = "[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\\.[0-9]+)?Z?";
+    private static final String TIME = "[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]";
 
     private TextCasts() {}
 
@@ -34,9 +36,27 @@ final class TextCasts {
         if (text.type() instanceof FixedStringType fixed && !bare.isText()) {
             return fixed.length() == 16 && (bare == SimpleType.IPV6 || bare == SimpleType.UUID)
                     ? Identities.fromBytes(bare, text)
-                    : parse(target, print(text));
+                    : parse(
+                            target,
+                            target.isInteger() || target instanceof DecimalType ? orZero(print(text)) : print(text));
         }
-        ValueParser parser = ValueParsers.forCast(target);
+        return parse(target, text, ValueParsers.forCast(target), TIME + "(\\.[0-9]+)?Z?");
+    }
+
+    /** The functions that give NULL or a default read fewer spellings of a time than CAST does. */
+    static Term parseOrNull(Type bare, Term text) {
+        Type target = bare.nullable();
+        return bare.isDateTime()
+                ? parse(
+                        target,
+                        Casts.to(SimpleType.STRING, text),
+                        ValueParsers.forBasicTime(target),
+                        bare.kind() == Kind.DATE_TIME ? TIME : TIME + "(\\.[0-9]+)?")
+                : parse(target, text);
+    }
+
+    private static Term parse(Type target, Term text, ValueParser parser, String timePattern) {
+        Type bare = target.bare();
         Conversion conversion = new Conversion(target, value -> {
             Bytes bytes = (Bytes) value;
             Column column = Column.of(target);
@@ -44,13 +64,19 @@ final class TextCasts {
             return column.get(0);
         });
         String empty = target.isNullable() && bare.isNumber() ? "CASE WHEN {0} = '' THEN NULL ELSE {1} END" : "{1}";
-        return plainSpelling(bare)
+        return plainSpelling(bare, timePattern)
                 .map(sql -> conversion.ofCases(text, "coalesce(CASE WHEN " + sql + " END, " + empty + ")"))
                 .orElseGet(() -> conversion.of(text));
     }
 
+    /** A FixedString of nothing but padding reads as zero. */
+    private static Term orZero(Term text) {
+        return new Conversion(SimpleType.STRING, value -> value.equals(Bytes.EMPTY) ? Bytes.of("0") : value)
+                .ofCases(text, "CASE WHEN {0} = '' THEN '0' ELSE {0} END");
+    }
+
     /** A condition and its result, which may still be NULL. */
-    private static Optional<String> plainSpelling(Type type) {
+    private static Optional<String> plainSpelling(Type type, String timePattern) {
         String cast = " THEN TRY_CAST({0} AS {type})";
         return Optional.ofNullable(
                 switch (type.kind()) {
@@ -66,7 +92,7 @@ final class TextCasts {
                         ZonedType time = (ZonedType) type;
                         int length = time.scale() == 0 ? 19 : 20 + time.scale();
                         yield Zones.isUtc(time.zone())
-                                ? matches(DATE + TIME) + " THEN TRY_CAST(left({0}, " + length + ") AS {type})"
+                                ? matches(DATE + timePattern) + " THEN TRY_CAST(left({0}, " + length + ") AS {type})"
                                 : null;
                     }
                     default -> null;

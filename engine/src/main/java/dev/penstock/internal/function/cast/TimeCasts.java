@@ -1,11 +1,13 @@
 package dev.penstock.internal.function.cast;
 
+import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT16;
 import static dev.penstock.internal.type.IntegerType.UINT32;
 
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.text.WallClock;
+import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
@@ -61,7 +63,8 @@ final class TimeCasts {
         }
         long perSecond = time.ticksPerSecond();
         Conversion conversion = new Conversion(target, value -> {
-            long day = Math.floorDiv(clock.shownAt(Math.floorDiv((Long) value, perSecond)), DAY_SECONDS);
+            long seconds = narrow ? (Long) value / perSecond : Math.floorDiv((Long) value, perSecond);
+            long day = Math.floorDiv(clock.shownAt(seconds), DAY_SECONDS);
             return !narrow ? day : source.kind() == Kind.DATE_TIME ? Math.max(0, day) : UINT16.wrap(day);
         });
         if (!Zones.isUtc(zone)) {
@@ -95,7 +98,7 @@ final class TimeCasts {
         Conversion conversion = new Conversion(target, value -> {
             long seconds = clock.secondsWhenShowing((Long) value * DAY_SECONDS);
             if (target.kind() == Kind.DATE_TIME64) {
-                return ticks(target, BigDecimal.valueOf(seconds));
+                return Math.min(seconds, lastSecond(target)) * time.ticksPerSecond();
             }
             // East of Greenwich the first Date starts before 1970, and ClickHouse takes the next midnight.
             return UINT32.wrap(seconds < 0 && date.type() == SimpleType.DATE ? seconds + DAY_SECONDS : seconds);
@@ -131,9 +134,8 @@ final class TimeCasts {
 
     private static Term fromSeconds(Type target, Term number) {
         long perSecond = ((ZonedType) target).ticksPerSecond();
-        boolean narrow = target.kind() == Kind.DATE_TIME;
-        long first = narrow ? 0 : Math.max(FIRST_SECOND, Long.MIN_VALUE / perSecond);
-        long last = narrow ? LAST_DATE_TIME : Math.min(LAST_SECOND, Long.MAX_VALUE / perSecond);
+        long first = firstSecond(target);
+        long last = lastSecond(target);
         Conversion conversion = new Conversion(target, value -> clamp(number.type(), value, first, last) * perSecond);
         boolean whole = number.type().isInteger();
         String sql = "make_timestamp(CAST(" + (whole ? "{0}" : "trunc({0})") + " AS BIGINT) * 1000000)";
@@ -150,17 +152,31 @@ final class TimeCasts {
         int scale = NumberValues.scale(target);
         long perSecond = ((ZonedType) target).ticksPerSecond();
         Conversion conversion = new Conversion(target, value -> {
-            double seconds = Math.max((double) FIRST_SECOND, Math.min((double) LAST_SECOND, (Double) value));
+            double seconds =
+                    Math.max((double) firstSecond(target), Math.min((double) lastSecond(target), (Double) value));
             if (Double.isNaN(seconds)) {
                 throw NumberValues.overflow(target, "nan");
             }
-            return ticks(target, new BigDecimal(seconds * perSecond).movePointLeft(scale));
+            double scaled = source == FLOAT32 ? (float) seconds * (float) perSecond : seconds * perSecond;
+            return ticks(target, new BigDecimal(scaled).movePointLeft(scale));
         });
-        return conversion.of(
-                number,
-                "{0} BETWEEN 0 AND 4000000000",
-                "make_timestamp_ns(CAST(trunc(CAST({0} AS DOUBLE) * " + perSecond + ") AS BIGINT) * "
-                        + 1_000_000_000 / perSecond + ")");
+        return source == FLOAT32
+                ? conversion.of(number)
+                : conversion.of(
+                        number,
+                        "{0} BETWEEN 0 AND 4000000000",
+                        "make_timestamp_ns(CAST(trunc(CAST({0} AS DOUBLE) * " + perSecond + ") AS BIGINT) * "
+                                + 1_000_000_000 / perSecond + ")");
+    }
+
+    private static long firstSecond(Type type) {
+        return type instanceof DateTime64Type time ? Math.max(FIRST_SECOND, Long.MIN_VALUE / time.ticksPerSecond()) : 0;
+    }
+
+    private static long lastSecond(Type type) {
+        return type instanceof DateTime64Type time
+                ? Math.min(LAST_SECOND, Long.MAX_VALUE / time.ticksPerSecond())
+                : LAST_DATE_TIME;
     }
 
     /** Cuts off toward 1970. */
@@ -174,6 +190,7 @@ final class TimeCasts {
 
     /** A double is exact between all the limits that are used here. */
     private static long clamp(Type type, Object value, long least, long greatest) {
-        return Math.max(least, Math.min(greatest, (long) NumberValues.toDouble(type, value)));
+        double number = NumberValues.toDouble(type, value);
+        return Double.isNaN(number) ? least : Math.max(least, Math.min(greatest, (long) number));
     }
 }

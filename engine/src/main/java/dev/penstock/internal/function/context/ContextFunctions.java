@@ -8,17 +8,24 @@ import static dev.penstock.internal.function.Parameter.ANY;
 import static dev.penstock.internal.function.Parameter.TEXT;
 import static dev.penstock.internal.type.IntegerType.UINT32;
 import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** What a statement can ask about the server, about itself and about its expressions. */
 public final class ContextFunctions {
@@ -39,8 +46,7 @@ public final class ContextFunctions {
                             Duration.ofMillis(
                                             ManagementFactory.getRuntimeMXBean().getUptime())
                                     .toSeconds())),
-            inspecting("toTypeName")
-                    .by(arguments -> Constant.of(arguments.type(0).toString())),
+            inspecting("toTypeName").by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),
             inspecting("isNullable").by(arguments -> truth(arguments.type(0).isNullable())),
             inspecting("isConstant")
                     .by(arguments -> truth(arguments.get(0).traits().isConstant())),
@@ -64,6 +70,23 @@ public final class ContextFunctions {
 
     private static FunctionRow.Builder inspecting(String name) {
         return scalar(name).takes(ANY).with(SEES_NULLS, SEES_LOW_CARDINALITY);
+    }
+
+    /** Each element of a named tuple has a line of its own. */
+    private static String laidOut(Type type, String indent) {
+        if (type instanceof TupleType tuple) {
+            String inner = tuple.isNamed() ? indent + "    " : indent;
+            return IntStream.range(0, tuple.elements().size())
+                    .mapToObj(i -> (tuple.isNamed()
+                                    ? "\n" + inner + Quoting.name(tuple.names().get(i)) + " "
+                                    : "")
+                            + laidOut(tuple.elements().get(i), inner))
+                    .collect(joining(tuple.isNamed() ? "," : ", ", "Tuple(", ")"));
+        }
+        if (type instanceof MapType map) {
+            return "Map(" + laidOut(map.key(), indent) + ", " + laidOut(map.value(), indent) + ")";
+        }
+        return type instanceof ArrayType array ? "Array(" + laidOut(array.element(), indent) + ")" : type.toString();
     }
 
     private static Term truth(boolean value) {

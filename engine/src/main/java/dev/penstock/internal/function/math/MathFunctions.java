@@ -30,7 +30,7 @@ public final class MathFunctions {
     private static final int LARGEST_FACTORIAL = 20;
 
     public static final List<FunctionRow> ROWS = Stream.concat(
-                    Stream.of("sqrt cbrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
+                    Stream.of("sqrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
                                     .split(" "))
                             .map(name -> unary(name + "({0})", name)),
                     Stream.of(
@@ -40,6 +40,10 @@ public final class MathFunctions {
                             unary("1 / (1 + exp(-{0}))", "sigmoid"),
                             unary("{0} * (180 / pi())", "degrees"),
                             unary("{0} * (pi() / 180)", "radians"),
+                            scalar("cbrt")
+                                    .takes(NUMBER)
+                                    .by(arguments -> Terms.java(
+                                            FLOAT64, values -> Math.cbrt((Double) values[0]), floats(arguments))),
                             scalar("log1p")
                                     .takes(NUMBER)
                                     .by(arguments -> Terms.java(

@@ -157,7 +157,9 @@ public final class ReadableFunctions {
             BigDecimal[] division = rest.divideAndRemainder(new BigDecimal(unit.seconds));
             BigInteger count = division[0].toBigInteger();
             rest = division[1];
-            if (count.signum() > 0 || (parts.isEmpty() && unit == smallest && unit.compareTo(Unit.SECONDS) <= 0)) {
+            if (count.signum() > 0
+                    || (parts.isEmpty()
+                            && (unit == Unit.SECONDS || (unit == smallest && unit.compareTo(Unit.SECONDS) < 0)))) {
                 parts.add(count + " "
                         + (count.equals(BigInteger.ONE) ? unit.plural().replaceAll("s$", "") : unit.plural()));
             }

@@ -10,6 +10,7 @@ import static dev.penstock.internal.function.Parameter.INTEGER;
 import static dev.penstock.internal.function.Parameter.NUMBER;
 import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT32;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT16;
 import static dev.penstock.internal.type.IntegerType.UINT64;
@@ -29,7 +30,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
-import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
@@ -112,12 +113,35 @@ public final class RoundingFunctions {
     }
 
     private static Object ofExact(Type type, Object value, int digits, RoundingMode mode) {
-        BigDecimal rounded = NumberValues.exact(type, value).setScale(digits, mode);
+        if (digits >= NumberValues.scale(type)) {
+            return value;
+        }
         if (type instanceof DecimalType decimal) {
-            return NumberValues.toDecimal(decimal, rounded);
+            return NumberValues.toDecimal(
+                    decimal, NumberValues.exact(type, value).setScale(digits, mode));
         }
         IntegerType integer = IntegerType.of(type);
-        return -digits >= integer.maximum().toString().length() ? 0L : integer.wrap(rounded.longValue());
+        BigInteger unit = BigInteger.TEN.pow(-digits);
+        return integer.holds(unit) ? ofInteger(integer, (Long) value, unit.longValue(), mode) : 0L;
+    }
+
+    /** Takes ClickHouse's steps, which wrap around near the ends of the type. */
+    private static long ofInteger(IntegerType type, long value, long unit, RoundingMode mode) {
+        if (mode == RoundingMode.HALF_EVEN) {
+            return type.wrap(NumberValues.exact(type, value)
+                            .divide(NumberValues.exact(type, unit), 0, mode)
+                            .longValue()
+                    * unit);
+        }
+        boolean negative = type.signed() && value < 0;
+        IntegerType promoted = INT32.holds(type) ? INT32 : type;
+        long moved = switch (mode) {
+            case FLOOR -> type.wrap(negative ? value - unit + 1 : value);
+            case CEILING -> type.wrap(negative ? value : value + unit - 1);
+            case HALF_UP -> promoted.wrap(type.wrap(negative ? value - unit + 1 : value) + (unit >>> 1));
+            default -> value;
+        };
+        return type.wrap((type == UINT64 ? Long.divideUnsigned(moved, unit) : moved / unit) * unit);
     }
 
     private static Constant steps(Type type, long... values) {

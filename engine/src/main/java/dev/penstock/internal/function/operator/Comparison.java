@@ -18,6 +18,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DateTimeType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
@@ -25,6 +26,7 @@ import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -159,8 +161,12 @@ enum Comparison {
         if (left.type().isDate()) {
             return mirrored().ofTimes(right, left);
         }
+        ZoneId zone = ((ZonedType) left.type()).zone();
+        boolean narrow = left.type().kind() == Kind.DATE_TIME
+                && right.type() == SimpleType.DATE
+                && !left.traits().isConstant();
         Term other = right.type().isDate()
-                ? Casts.to(new DateTime64Type(0, ((ZonedType) left.type()).zone()), right)
+                ? Casts.to(narrow ? new DateTimeType(zone) : new DateTime64Type(0, zone), right)
                 : right;
         int first = NumberValues.scale(left.type());
         int second = NumberValues.scale(other.type());

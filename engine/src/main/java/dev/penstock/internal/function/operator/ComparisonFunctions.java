@@ -15,6 +15,8 @@ import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
@@ -65,31 +67,47 @@ public final class ComparisonFunctions {
     /** NULL is skipped. */
     private static FunctionRow extreme(String name) {
         return scalar(name).takes(ANY).repeated(ANY).with(ANY_CASE, SEES_NULLS).by(arguments -> {
-            List<Type> bare = arguments.types().stream().map(Type::bare).toList();
-            boolean nullable = arguments.types().stream().anyMatch(Type::isNullable);
-            String holes = name + "(" + Terms.holes(arguments.count(), "{%d}", ", ") + ")";
-            if (bare.size() == 2 && Set.copyOf(bare).equals(Set.of(INT64, UINT64))) {
-                Type type = name.equals("least") ? INT64 : UINT64;
-                return Terms.sql(nullable ? type.nullable() : type, holes, arguments.all());
+            if (arguments.count() == 2 && arguments.types().stream().allMatch(Type::isNumber)) {
+                return ofTwoNumbers(name, arguments);
             }
-            boolean floats =
-                    bare.stream().allMatch(Type::isNumber) && bare.stream().anyMatch(type -> type.kind() == Kind.FLOAT);
-            Type common = floats && Supertypes.find(bare).isEmpty() ? FLOAT64 : Casts.commonType(arguments.all());
-            Type type = nullable ? common.nullable() : common;
+            Type type = Casts.commonType(arguments.all());
             List<Term> operands =
                     arguments.all().stream().map(term -> Casts.to(type, term)).toList();
-            if (bare.size() == 2 && (floats || common.bare() == SimpleType.UUID)) {
-                // With nan, which is neither greater nor less, the second wins.
-                Term first = arguments.call(name.equals("least") ? "less" : "greater", operands);
-                return Terms.sql(
-                        type,
-                        "CASE WHEN {2?} OR {1} IS NULL THEN {0} ELSE {1} END",
-                        operands.get(0),
-                        operands.get(1),
-                        first);
+            String values = Terms.holes(operands.size(), "{%d}", ", ");
+            if (type.bare() == SimpleType.UUID) {
+                List<Term> keys = operands.stream().map(Orderings::key).toList();
+                return Terms.sql(type, "right(" + name + "(" + values + "), 36)", keys);
             }
-            return Terms.sql(type, holes, operands);
+            // For DuckDB nan is the greatest number, and here it loses to all others.
+            return name.equals("greatest") && type.bare().kind() == Kind.FLOAT
+                    ? Terms.sql(type, "-least(" + Terms.holes(operands.size(), "-{%d}", ", ") + ")", operands)
+                    : Terms.sql(type, name + "(" + values + ")", operands);
         });
+    }
+
+    /** ClickHouse treats these as arithmetic, with types of its own. Where one is nan, the second wins. */
+    private static Term ofTwoNumbers(String name, Arguments arguments) {
+        List<Term> numbers = arguments.all().stream().map(Casts::asNumber).toList();
+        List<Type> types = numbers.stream().map(Term::type).toList();
+        if (Set.copyOf(types).equals(Set.of(INT64, UINT64))) {
+            return Terms.sql(name.equals("least") ? INT64 : UINT64, name + "({0}, {1})", numbers);
+        }
+        List<Type> decimals =
+                types.stream().filter(DecimalType.class::isInstance).toList();
+        boolean floats = types.stream().anyMatch(FloatType.class::isInstance);
+        Type type = floats
+                ? Supertypes.find(types).orElse(FLOAT64)
+                : decimals.size() == 1 ? decimals.get(0) : Casts.commonType(numbers);
+        Term first = Casts.to(type, numbers.get(0));
+        Term second = Casts.to(type, numbers.get(1));
+        return floats
+                ? Terms.sql(
+                        type,
+                        "CASE WHEN {2?} THEN {0} ELSE {1} END",
+                        first,
+                        second,
+                        arguments.call(name.equals("least") ? "less" : "greater", first, second))
+                : Terms.sql(type, name + "({0}, {1})", first, second);
     }
 
     private static Term clamp(Arguments arguments) {

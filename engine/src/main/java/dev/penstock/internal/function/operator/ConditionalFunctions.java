@@ -67,6 +67,7 @@ public final class ConditionalFunctions {
             scalar("assumeNotNull").takes(ANY).with(SEES_NULLS).by(ConditionalFunctions::assumeNotNull),
             scalar("ifNotFinite")
                     .takes(NUMBER, ANY)
+                    .with(SEES_NULLS)
                     .by(arguments -> choose(
                             List.of(arguments.call("isFinite", arguments.get(0)), arguments.get(0), arguments.get(1)))),
             scalar("throwIf")

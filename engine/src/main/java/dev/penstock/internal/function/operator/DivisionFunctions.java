@@ -10,6 +10,7 @@ import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.Binder;
 import dev.penstock.internal.function.FunctionRow;
@@ -24,6 +25,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
@@ -118,18 +120,23 @@ public final class DivisionFunctions {
             return Casts.to(IntegerType.of(bits(left.type()), true), DecimalArithmetic.of("/", left, right));
         }
         IntegerType result = IntegerType.of(bits(left.type()), true);
+        Type common = Stream.of(left, right)
+                        .allMatch(term -> term.type() == FLOAT32 || term.type().isInteger())
+                ? FLOAT32
+                : FLOAT64;
         return Terms.java(
                 result,
                 values -> {
-                    double quotient = (Double) values[0] / (Double) values[1];
+                    double exact = (Double) values[0] / (Double) values[1];
+                    double quotient = common == FLOAT32 ? (float) exact : exact;
                     if (!(Math.abs(quotient) < result.maximum().doubleValue())) {
                         throw new DataException(
                                 ILLEGAL_DIVISION, "Division by zero, or a quotient that " + result + " cannot hold");
                     }
                     return (long) quotient;
                 },
-                Casts.to(FLOAT64, left),
-                Casts.to(FLOAT64, right));
+                Casts.to(common, left),
+                Casts.to(common, right));
     }
 
     private static int bits(Type type) {
@@ -151,13 +158,14 @@ public final class DivisionFunctions {
             return checked(left, right, Casts.to(result, value));
         }
         if (DecimalArithmetic.applies(left, right)) {
+            // ClickHouse divides the digits, whatever their scales.
             DecimalType result = DecimalArithmetic.result("%", left.type(), right.type());
             return Terms.java(
                     result,
-                    values -> NumberValues.toDecimal(
-                            result,
-                            NumberValues.exact(left.type(), values[0])
-                                    .remainder(DecimalArithmetic.divisor(NumberValues.exact(right.type(), values[1])))),
+                    values -> NumberValues.unscaled(left.type(), values[0])
+                            .remainder(DecimalArithmetic.divisor(
+                                            new BigDecimal(NumberValues.unscaled(right.type(), values[1])))
+                                    .toBigInteger()),
                     left,
                     right);
         }
@@ -165,6 +173,9 @@ public final class DivisionFunctions {
     }
 
     private static Term positiveRemainder(Term left, Term right) {
+        if (DecimalArithmetic.applies(left, right)) {
+            throw PenstockException.unsupported("positiveModulo of a Decimal");
+        }
         return Terms.let(remainder(left, right), value -> {
             if (value.type().isInteger()) {
                 IntegerType result = IntegerType.of(bits(right.type()), false);

@@ -55,7 +55,7 @@ public final class MembershipFunctions {
             return inSubquery(result, left, subplan);
         }
         if (!right.traits().isConstant()) {
-            return inColumns(arguments, left, right);
+            return Terms.retyped(inColumns(arguments, left, right), UINT8.nullable());
         }
         Type type = left.type().bare();
         List<Constant> members =
