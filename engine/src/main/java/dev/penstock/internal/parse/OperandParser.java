@@ -23,23 +23,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads names, calls, brackets, and SQL's keyword forms such as CASE, which it turns into calls. */
 final class OperandParser {
-    private static final Map<String, String> EXTRACTORS = Map.of(
-            "YEAR",
-            "toYear",
-            "QUARTER",
-            "toQuarter",
-            "MONTH",
-            "toMonth",
-            "WEEK",
-            "toISOWeek",
-            "DAY",
-            "toDayOfMonth",
-            "HOUR",
-            "toHour",
-            "MINUTE",
-            "toMinute",
-            "SECOND",
-            "toSecond");
+    private static final Map<String, String> EXTRACTORS = Map.ofEntries(
+            Map.entry("YEAR", "toYear"),
+            Map.entry("ISOYEAR", "toISOYear"),
+            Map.entry("QUARTER", "toQuarter"),
+            Map.entry("MONTH", "toMonth"),
+            Map.entry("WEEK", "toISOWeek"),
+            Map.entry("DAY", "toDayOfMonth"),
+            Map.entry("DOY", "toDayOfYear"),
+            Map.entry("ISODOW", "toDayOfWeek"),
+            Map.entry("HOUR", "toHour"),
+            Map.entry("MINUTE", "toMinute"),
+            Map.entry("SECOND", "toSecond"),
+            Map.entry("MILLISECOND", "toMillisecond"),
+            Map.entry("EPOCH", "toUnixTimestamp"));
     private static final Map<String, String> TRIMS =
             Map.of("BOTH", "trimBoth", "LEADING", "trimLeft", "TRAILING", "trimRight");
 

@@ -4,7 +4,6 @@ import static dev.penstock.internal.type.IntegerType.UINT32;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** Numbers as little-endian bytes, and ClickHouse's hashes of a single number. */
 final class Words {
@@ -25,7 +24,11 @@ final class Words {
 
     /** Bytes beyond the eighth are zeros. */
     static byte[] bytes(long value, int length) {
-        return Arrays.copyOf(pair(value, 0), length);
+        byte[] bytes = new byte[length];
+        for (int i = 0; i < Math.min(length, Long.BYTES); i++) {
+            bytes[i] = (byte) (value >>> (i * Byte.SIZE));
+        }
+        return bytes;
     }
 
     static byte[] pair(long first, long second) {

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -160,15 +161,18 @@ final class Extractors {
         if (type.kind() == Kind.DATE_TIME) {
             return fromString(
                     parser,
-                    value -> value.form() == Form.INT64 && value.integer() >= 0
-                            ? (Object)
-                                    Math.min(value.integer(), UINT32.maximum().longValue())
+                    value -> value.form() == Form.UINT64 || (value.form() == Form.INT64 && value.integer() >= 0)
+                            ? (Object) (long)
+                                    Math.min(value.floating(), UINT32.maximum().doubleValue())
                             : UNFIT);
         }
-        double ticksPerSecond = (double) ((ZonedType) type).ticksPerSecond();
+        long ticksPerSecond = ((ZonedType) type).ticksPerSecond();
+        // DuckDB holds microseconds at the least, and its largest count stands for infinity.
+        long limit = Long.MAX_VALUE / Math.max(1, 1_000_000 / ticksPerSecond) - 1;
+        LongUnaryOperator held = ticks -> Math.max(-limit / 2, Math.min(ticks, limit));
         return fromString(parser, value -> switch (value.form()) {
-            case INT64 -> (Object) value.integer();
-            case DOUBLE -> truncated(INT64, value.floating() * ticksPerSecond);
+            case INT64 -> (Object) held.applyAsLong(value.integer());
+            case DOUBLE -> (Object) held.applyAsLong((long) (value.floating() * ticksPerSecond));
             default -> UNFIT;
         });
     }

@@ -98,6 +98,7 @@ final class JsonWriter {
         int exponent = digits.precision() - digits.scale() - 1;
         String scientific = digits.movePointLeft(exponent).stripTrailingZeros().toPlainString()
                 + String.format(Locale.ROOT, "e%+03d", exponent);
-        return digits.toPlainString().length() <= scientific.length() ? digits.toPlainString() : scientific;
+        String fixed = (digits.scale() < 0 ? new BigDecimal(number) : digits).toPlainString();
+        return fixed.length() <= scientific.length() ? fixed : scientific;
     }
 }

@@ -80,7 +80,7 @@ final class DifferenceFunctions {
         return switch (unit) {
             case YEAR, QUARTER -> Ticks.floorDiv(Roundings.months(moment), Units.length(unit));
             case MONTH -> Ticks.plus(Roundings.months(moment), Constant.of(1));
-            case WEEK -> Ticks.floorDiv(Ticks.plus(moment.days(), Constant.of(3)), 7);
+            case WEEK -> Terms.sql(INT64, "({0} + 7) // 7", Roundings.startOfWeek(moment, true));
             case DAY -> moment.days();
             case HOUR -> {
                 long offset = moment.zone().getRules().getOffset(Instant.EPOCH).getTotalSeconds();
@@ -102,25 +102,27 @@ final class DifferenceFunctions {
     static Term age(IntervalType unit, Moment from, Moment to) {
         return Terms.sql(
                 INT64,
-                "{0} + CASE WHEN {1} <= {2} THEN -CAST({3} > {4} AS BIGINT) ELSE CAST({4} > {3} AS BIGINT) END",
+                "{0} + CASE WHEN {1} <= {2} THEN -CAST({3} > {4} AS BIGINT) ELSE CAST({6} > {5} AS BIGINT) END",
                 boundaries(unit, from, to),
                 exactly(from),
                 exactly(to),
-                progress(unit, from),
-                progress(unit, to));
+                progress(unit, from, false),
+                progress(unit, to, false),
+                progress(unit, from, true),
+                progress(unit, to, true));
     }
 
     private static Term exactly(Moment moment) {
         return Terms.tuple(new TupleType(List.of(INT64, INT64)), List.of(moment.seconds(), moment.nanoseconds()));
     }
 
-    /** A number that grows through a unit, and starts again with the next. */
-    private static Term progress(IntervalType unit, Moment moment) {
+    /** A number that grows through a unit, and starts again with the next. Going back in time, ClickHouse takes the days of a week in reverse. */
+    private static Term progress(IntervalType unit, Moment moment, boolean backwards) {
         String withinUnit = switch (unit) {
             case YEAR -> sinceDay("month({0}) * 32 + day({0})");
             case QUARTER -> sinceDay("(month({0}) - 1) % 3 * 32 + day({0})");
             case MONTH -> sinceDay("day({0})");
-            case WEEK -> sinceDay("isodow({0})");
+            case WEEK -> sinceDay(backwards ? "-isodow({0})" : "isodow({0})");
             case DAY -> NANOSECONDS_OF_DAY;
             default -> "(" + NANOSECONDS_OF_DAY + ") % " + Units.length(unit) * Ticks.perSecond(9 - Units.scale(unit));
         };

@@ -1,5 +1,6 @@
 package dev.penstock.internal.function.time;
 
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
@@ -20,6 +21,7 @@ import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.DateTimeType;
 import dev.penstock.internal.type.IntervalType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
@@ -105,16 +107,9 @@ final class EpochFunctions {
 
     private static Stream<FunctionRow> ticks(String suffix, int scale) {
         return Stream.of(
-                scalar("toUnixTimestamp64" + suffix).takes(TIME64).by(arguments -> {
-                    Moment moment = Moment.of(arguments.get(0));
-                    // ClickHouse cuts digits off here, where its other functions round down.
-                    return scale >= moment.scale()
-                            ? moment.ticks(scale)
-                            : Terms.sql(
-                                    INT64,
-                                    "{0} // " + Ticks.perSecond(moment.scale() - scale),
-                                    moment.ticks(moment.scale()));
-                }),
+                scalar("toUnixTimestamp64" + suffix)
+                        .takes(TIME64)
+                        .by(arguments -> truncated(Moment.of(arguments.get(0)), scale)),
                 scalar("fromUnixTimestamp64" + suffix)
                         .takes(INTEGER)
                         .optional(TEXT)
@@ -123,10 +118,27 @@ final class EpochFunctions {
                                 Casts.to(INT64, arguments.get(0)))));
     }
 
+    /** Unix time has its digits cut off, where other functions round down. */
+    private static Term truncated(Moment moment, int scale) {
+        return scale >= moment.scale()
+                ? moment.ticks(scale)
+                : Terms.sql(INT64, "{0} // " + Ticks.perSecond(moment.scale() - scale), moment.ticks(moment.scale()));
+    }
+
     private static Term unixTimestamp(Arguments arguments) {
         Term value = arguments.get(0);
         if (value.type().isText()) {
             value = Casts.to(new DateTimeType(Moment.zoneAt(arguments, 1)), value);
+        }
+        if (value.type().kind() == Kind.DATE_TIME64) {
+            return Terms.sql(
+                    UINT32,
+                    "CASE WHEN {0} BETWEEN 0 AND " + Ticks.LAST_DATE_TIME + " THEN {0} ELSE {1} END",
+                    truncated(Moment.of(value), 0),
+                    Terms.failure(
+                            UINT32,
+                            DECIMAL_OVERFLOW,
+                            "toUnixTimestamp takes times from 1970 to 2106. Use toUnixTimestamp64Second"));
         }
         return Casts.to(UINT32, value.type().isDate() ? Moment.of(value).seconds() : value);
     }

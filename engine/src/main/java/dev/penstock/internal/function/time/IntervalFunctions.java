@@ -1,6 +1,5 @@
 package dev.penstock.internal.function.time;
 
-import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.scalar;
@@ -223,7 +222,7 @@ final class IntervalFunctions {
         int scale = start.scale();
         Term ticks = scale <= 6
                 ? Ticks.of(instant, scale)
-                : checkedSum(
+                : Ticks.checkedSum(
                         Terms.sql(INT64, "{0} % 1000 // " + Ticks.perSecond(9 - scale), start.nanoseconds()),
                         Ticks.of(instant, 6),
                         Ticks.perSecond(scale - 6));
@@ -242,7 +241,7 @@ final class IntervalFunctions {
     private static Term addTicks(Moment start, int scale, Term count, long ticksEach) {
         return scale == 0 && !start.isExtended()
                 ? Ticks.toTime(start.dateTime(), wrappingSum(start.seconds(), count, ticksEach))
-                : Ticks.toTime(start.dateTime64(scale), checkedSum(start.ticks(scale), count, ticksEach));
+                : Ticks.toTime(start.dateTime64(scale), Ticks.checkedSum(start.ticks(scale), count, ticksEach));
     }
 
     /** Right in its low 32 bits, which are all that a Date or a DateTime keeps. */
@@ -250,21 +249,11 @@ final class IntervalFunctions {
         return Terms.sql(INT64, "{0} + ({1} & 4294967295) * " + each, start, count);
     }
 
-    private static Term checkedSum(Term start, Term count, long each) {
-        return Terms.sql(
-                INT64,
-                "CASE WHEN abs({0} + CAST({1} AS DOUBLE) * %d) > 9.22337e18 THEN {2} ELSE {0} + {1} * %<d END"
-                        .formatted(each),
-                start,
-                count,
-                Terms.failure(INT64, DECIMAL_OVERFLOW, "The sum is beyond the range of its DateTime64"));
-    }
-
     private static Term between(Arguments arguments) {
         Moment end = Moment.of(arguments.get(0));
         Moment start = Moment.of(arguments.get(1));
         int scale = Math.max(end.scale(), start.scale());
-        Term ticks = checkedSum(end.ticks(scale), start.ticks(scale), -1);
+        Term ticks = Ticks.checkedSum(end.ticks(scale), start.ticks(scale), -1);
         if (!end.isExtended() && !start.isExtended()) {
             return Casts.to(INT32, ticks);
         }

@@ -118,7 +118,9 @@ final class MakeFunctions {
             LocalDate day = day(firstYear, values);
             long shown = 0;
             for (int i = CLOCK_FIELDS; i < 2 * CLOCK_FIELDS; i++) {
-                day = isBetween(values[i], 0, 99) ? day : null;
+                if (!isBetween(values[i], 0, 99)) {
+                    return lowest;
+                }
                 shown = shown * 60 + (Long) values[i];
             }
             if (day == null) {

@@ -57,7 +57,7 @@ final class PartFunctions {
                     DATE_OR_TIME,
                     UINT32,
                     "((year({0}) - 1970) * 12 + month({0}) - 1) & 4294967295"),
-            part("toDaysSinceYearZero", DATE_OR_TIME, UINT32, "CAST({0} AS DATE) - DATE '0000-01-01'"),
+            scalar("toDaysSinceYearZero").takes(DATE_OR_TIME).by(PartFunctions::daysSinceYearZero),
             fraction("toMillisecond", UINT16, 1_000_000),
             fraction("toMicrosecond", UINT32, 1000),
             fraction("toNanosecond", UINT32, 1),
@@ -106,6 +106,13 @@ final class PartFunctions {
                         result,
                         "{0} // " + nanoseconds,
                         Moment.of(arguments, 0, 1).nanoseconds()));
+    }
+
+    /** ClickHouse heeds the zone of a DateTime64 here, but not that of a DateTime. */
+    private static Term daysSinceYearZero(Arguments arguments) {
+        Moment moment = Moment.of(arguments.get(0));
+        Term day = (moment.isExtended() ? moment : new Moment(moment.term(), null)).day();
+        return Terms.sql(UINT32, "{0} - DATE '0000-01-01'", day);
     }
 
     private static Term dayOfWeek(Arguments arguments) {

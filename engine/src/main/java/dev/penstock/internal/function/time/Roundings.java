@@ -46,10 +46,7 @@ final class Roundings {
     /** Seconds since 1970, for a period of seconds, minutes, hours or days. */
     static Term startSecond(Moment moment, IntervalType unit, long count) {
         if (unit == IntervalType.DAY) {
-            Term day = startDay(moment, unit, count);
-            return moment.isUtc()
-                    ? Ticks.times(day, Moment.DAY_SECONDS)
-                    : new Moment(Ticks.toDate(DATE32, day), moment.declaredZone()).seconds();
+            return midnight(moment, startDay(moment, unit, count));
         }
         long length = count * Units.length(unit);
         boolean followsClock = unit == IntervalType.HOUR && count > 1;
@@ -73,6 +70,16 @@ final class Roundings {
                                 .filter(change -> change.toEpochSecond() > 0)
                                 .map(ZoneOffsetTransition::getOffsetAfter))
                 .allMatch(offset -> offset.getTotalSeconds() % 3600 == 0);
+    }
+
+    /** A DateTime cannot lie before 1970, so ClickHouse gives it the first midnight since then. */
+    private static Term midnight(Moment moment, Term day) {
+        if (moment.isUtc()) {
+            return Ticks.times(day, Moment.DAY_SECONDS);
+        }
+        long first = moment.zone().getRules().getOffset(Instant.EPOCH).getTotalSeconds() > 0 ? 1 : 0;
+        Term held = moment.isExtended() ? day : Ticks.clamped(day, first, Ticks.LAST_DAY);
+        return new Moment(Ticks.toDate(DATE32, held), moment.declaredZone()).seconds();
     }
 
     private static Term multiple(Term number, long length, long origin) {

@@ -1,9 +1,10 @@
 package dev.penstock.internal.function.time;
 
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
-import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
@@ -29,15 +30,22 @@ final class Ticks {
         return Terms.sql(INT64, "{0} - DATE '1970-01-01'", date);
     }
 
-    /** Wraps around, as ClickHouse does, where a finer scale overflows. */
     static Term of(Term time, int scale) {
         int held = heldScale(time.type());
         return scale <= held
                 ? divided(time, perSecond(held - scale))
-                : Terms.sql(
-                        INT64,
-                        Casts.wrapping("(CAST({0} AS HUGEINT) * " + perSecond(scale - held) + ")", INT64),
-                        of(time, held));
+                : checkedSum(Constant.of(0), of(time, held), perSecond(scale - held));
+    }
+
+    /** Fails, in ClickHouse's terms, where {@code start + count * each} is no Int64. */
+    static Term checkedSum(Term start, Term count, long each) {
+        return Terms.sql(
+                INT64,
+                "CASE WHEN abs({0} + CAST({1} AS DOUBLE) * %d) > 9.22337e18 THEN {2} ELSE {0} + {1} * %<d END"
+                        .formatted(each),
+                start,
+                count,
+                Terms.failure(INT64, DECIMAL_OVERFLOW, "A time is beyond the range of its scale. Use a coarser one"));
     }
 
     /** How many periods of that many seconds have passed. */
