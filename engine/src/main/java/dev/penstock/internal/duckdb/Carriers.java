@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;

@@ -9,6 +9,7 @@ import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.column.DoubleColumn;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.column.WideColumn;
 import dev.penstock.internal.type.ArrayType;

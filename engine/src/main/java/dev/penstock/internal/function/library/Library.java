@@ -4,7 +4,12 @@ import dev.penstock.internal.function.FunctionTable;
 import dev.penstock.internal.function.aggregate.BasicAggregates;
 import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.cast.ReinterpretFunctions;
+import dev.penstock.internal.function.container.ArrayFunctions;
 import dev.penstock.internal.function.container.ConstructorFunctions;
+import dev.penstock.internal.function.container.ElementFunctions;
+import dev.penstock.internal.function.container.HigherOrderFunctions;
+import dev.penstock.internal.function.container.MapFunctions;
+import dev.penstock.internal.function.container.TupleFunctions;
 import dev.penstock.internal.function.context.ContextFunctions;
 import dev.penstock.internal.function.hash.HashFunctions;
 import dev.penstock.internal.function.json.JsonFunctions;
@@ -21,6 +26,14 @@ import dev.penstock.internal.function.operator.ConditionalFunctions;
 import dev.penstock.internal.function.operator.DivisionFunctions;
 import dev.penstock.internal.function.operator.LogicFunctions;
 import dev.penstock.internal.function.operator.MembershipFunctions;
+import dev.penstock.internal.function.string.ConcatFunctions;
+import dev.penstock.internal.function.string.EncodingFunctions;
+import dev.penstock.internal.function.string.RegexpFunctions;
+import dev.penstock.internal.function.string.ReplaceFunctions;
+import dev.penstock.internal.function.string.SearchFunctions;
+import dev.penstock.internal.function.string.SplitFunctions;
+import dev.penstock.internal.function.string.StringFunctions;
+import dev.penstock.internal.function.string.SubstringFunctions;
 import dev.penstock.internal.function.time.TimeFunctions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -48,6 +61,19 @@ public final class Library {
                     AddressFunctions.ROWS,
                     UuidFunctions.ROWS,
                     ConstructorFunctions.ROWS,
+                    ElementFunctions.ROWS,
+                    ArrayFunctions.ROWS,
+                    HigherOrderFunctions.ROWS,
+                    MapFunctions.ROWS,
+                    TupleFunctions.ROWS,
+                    StringFunctions.ROWS,
+                    SubstringFunctions.ROWS,
+                    ConcatFunctions.ROWS,
+                    SearchFunctions.ROWS,
+                    RegexpFunctions.ROWS,
+                    ReplaceFunctions.ROWS,
+                    SplitFunctions.ROWS,
+                    EncodingFunctions.ROWS,
                     BasicAggregates.ROWS)
             .flatMap(List::stream)
             .toList());

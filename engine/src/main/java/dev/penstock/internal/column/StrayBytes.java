@@ -1,22 +1,19 @@
-package dev.penstock.internal.duckdb;
+package dev.penstock.internal.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.BytesColumn;
 
 /**
  * Lets any bytes pass through DuckDB's VARCHAR, which must be UTF-8. Valid text stays as it is. A byte that is not
  * part of a valid character becomes the code point U+10FF00 plus its value, in a private-use range. Where that range
  * occurs in the text itself, its four bytes count as stray.
  */
-final class StrayBytes {
+public final class StrayBytes {
     private static final byte LEAD = (byte) 0xF4;
     private static final byte SECOND = (byte) 0x8F;
 
     private StrayBytes() {}
 
-    static boolean isAscii(byte[] bytes, int from, int to) {
+    public static boolean isAscii(byte[] bytes, int from, int to) {
         int bits = 0;
         for (int i = from; i < to; i++) {
             bits |= bytes[i];
@@ -25,7 +22,7 @@ final class StrayBytes {
     }
 
     /** Writes one whole value. */
-    static void escape(byte[] bytes, int from, int to, BytesColumn output) {
+    public static void escape(byte[] bytes, int from, int to, BytesColumn output) {
         int pending = from;
         for (int i = from; i < to; ) {
             int length = bytes[i] >= 0 ? 1 : characterLength(bytes, i, to);
@@ -43,7 +40,7 @@ final class StrayBytes {
     }
 
     /** Writes one whole value. */
-    static void unescape(byte[] bytes, int from, int to, BytesColumn output) {
+    public static void unescape(byte[] bytes, int from, int to, BytesColumn output) {
         int pending = from;
         for (int i = from; i < to; i++) {
             if (isEscape(bytes, i, to)) {
@@ -55,7 +52,7 @@ final class StrayBytes {
         output.add(bytes, pending, to);
     }
 
-    static String toText(Bytes value) {
+    public static String toText(Bytes value) {
         if (isAscii(value.array(), 0, value.length())) {
             return value.toString();
         }
@@ -64,7 +61,7 @@ final class StrayBytes {
         return escaped.get(0).toString();
     }
 
-    static Bytes fromText(String text) {
+    public static Bytes fromText(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         if (bytes.length == text.length()) {
             return new Bytes(bytes);

@@ -1,0 +1,119 @@
+package dev.penstock.internal.function.container;
+
+import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.Function;
+
+/** What the functions of containers share. */
+final class Containers {
+    /** The most elements that a function makes for one array out of nothing. */
+    static final long LONGEST_MADE_ARRAY = 10_000_000;
+
+    private Containers() {}
+
+    /** Few functions keep LowCardinality inside a container. */
+    static Type plain(Type type) {
+        if (type instanceof ArrayType array) {
+            return new ArrayType(plain(array.element()));
+        }
+        if (type instanceof MapType map) {
+            return new MapType(plain(map.key()), plain(map.value()));
+        }
+        if (type instanceof TupleType tuple) {
+            return new TupleType(
+                    tuple.elements().stream().map(Containers::plain).toList(), tuple.names());
+        }
+        return type.withoutLowCardinality();
+    }
+
+    static Term plain(Term term) {
+        Type type = plain(term.type());
+        return term instanceof Constant constant ? new Constant(type, constant.value()) : Terms.retyped(term, type);
+    }
+
+    static List<Term> plain(List<Term> terms) {
+        return terms.stream().map(Containers::plain).toList();
+    }
+
+    /** The type of an array's elements, or of a map's entries. */
+    static Type element(Term container) {
+        Type type = plain(container.type());
+        return type instanceof MapType map ? map.entry() : ((ArrayType) type).element();
+    }
+
+    /** The terms, converted to their supertype. */
+    static List<Term> unified(List<Term> terms) {
+        Type type = Supertypes.of(terms.stream().map(term -> plain(term.type())).toList());
+        return terms.stream().map(term -> Casts.to(type, plain(term))).toList();
+    }
+
+    /** An array of the type that holds both an array's elements and one more value. */
+    static ArrayType widened(Term array, Term value) {
+        return new ArrayType(Supertypes.of(List.of(element(array), plain(value.type()))));
+    }
+
+    /** One element of each tuple in an array, or of each entry in a map. Counts from 0. */
+    static Term column(Term tuples, int index) {
+        return Terms.mapElements(plain(tuples), tuple -> Terms.element(tuple, index));
+    }
+
+    /** An array of tuples from arrays, which must be equally long. */
+    static Term zip(List<Term> arrays) {
+        return zip(
+                new ArrayType(
+                        new TupleType(arrays.stream().map(Containers::element).toList())),
+                arrays);
+    }
+
+    static Term zip(Type type, List<Term> arrays) {
+        Term zipped = Terms.sql(type, "list_zip(" + Terms.holes(arrays.size(), "{%d}", ", ") + ")", arrays);
+        return failingIf(
+                Terms.condition(UINT8, Terms.holes(arrays.size(), "len({%d}) <> len({0})", " OR "), arrays),
+                SIZES_OF_ARRAYS_DONT_MATCH,
+                "Arrays that a function takes in step must have the same length",
+                zipped);
+    }
+
+    static Term failingIf(Term test, ErrorCode code, String message, Term value) {
+        return Terms.sql(
+                value.type(),
+                "CASE WHEN {0?} THEN {1} ELSE {2} END",
+                test,
+                Terms.failure(value.type(), code, message),
+                value);
+    }
+
+    /** DuckDB gives NULL for what is missing. */
+    static Term orDefault(Term value) {
+        return value.type().isNullable()
+                ? value
+                : Terms.sql(value.type(), "coalesce({0}, {1})", value, Constant.defaultOf(value.type()));
+    }
+
+    /** An integer as an Int64 that is too small to overflow, and still beyond any array if it was. */
+    static Term index(Term integer) {
+        Term number = Casts.to(INT64, integer);
+        if (number instanceof Constant constant && constant.value() instanceof Long value) {
+            return Constant.of(Math.max(-Integer.MAX_VALUE, Math.min(Integer.MAX_VALUE, value)));
+        }
+        return Terms.sql(INT64, "greatest(least({0}, %d), -%1$d)".formatted(Integer.MAX_VALUE), number);
+    }
+
+    /** Computes an array's result in Java, where values that have the same bits are equal. */
+    static Term java(Type type, Term array, Function<List<?>, Object> function) {
+        return Terms.java(type, values -> function.apply((List<?>) values[0]), array);
+    }
+}

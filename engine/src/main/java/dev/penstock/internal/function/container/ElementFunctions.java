@@ -1,0 +1,201 @@
+package dev.penstock.internal.function.container;
+
+import static dev.penstock.internal.error.ErrorCode.ZERO_ARRAY_OR_TUPLE_INDEX;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.ARRAY;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.MAP;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.Type;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
+
+/** Counts the elements of a container, picks one, and looks for one. */
+public final class ElementFunctions {
+    private static final Parameter LIST =
+            new Parameter("Array or Map", type -> type instanceof ArrayType || type instanceof MapType);
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("length", "cardinality").takes(LIST).with(ANY_CASE).sql(UINT64, "len({0})"),
+            scalar("empty").takes(LIST).condition("len({0}) = 0"),
+            scalar("notEmpty").takes(LIST).condition("len({0}) > 0"),
+            scalar("arrayElement")
+                    .takes(ARRAY, INTEGER)
+                    .with(DROPS_LOW_CARDINALITY)
+                    .by(arguments -> Containers.orDefault(element(arguments))),
+            scalar("arrayElement")
+                    .takes(MAP, ANY)
+                    .with(DROPS_LOW_CARDINALITY)
+                    .by(arguments -> Containers.orDefault(value(arguments))),
+            scalar("arrayElementOrNull")
+                    .takes(ARRAY, INTEGER)
+                    .with(DROPS_LOW_CARDINALITY)
+                    .by(arguments -> orNull(element(arguments))),
+            scalar("arrayElementOrNull")
+                    .takes(MAP, ANY)
+                    .with(DROPS_LOW_CARDINALITY)
+                    .by(arguments -> orNull(value(arguments))),
+            search(ARRAY, ElementFunctions::has, "has"),
+            search(MAP, (map, key) -> has(Containers.column(map, 0), key), "has", "mapContainsKey", "mapContains"),
+            search(MAP, (map, value) -> has(Containers.column(map, 1), value), "mapContainsValue"),
+            search(
+                    ARRAY,
+                    (array, value) -> Terms.sql(UINT64, "coalesce({0}, 0)", position(array, value)),
+                    "indexOf",
+                    "indexOfAssumeSorted"),
+            search(
+                    ARRAY,
+                    (array, value) -> Terms.sql(UINT64, "len(list_filter({0}, {1?}))", array, equalTo(array, value)),
+                    "countEqual"),
+            search(ARRAY, ElementFunctions::remove, "arrayRemove", "array_remove"),
+            scalar("hasAny").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, "list_contains({0}, true)")),
+            scalar("hasAll").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, "NOT list_contains({0}, false)")),
+            sequence("hasSubstr", (whole, part) -> Collections.indexOfSubList(whole, part) >= 0),
+            sequence("startsWith", (whole, part) -> Collections.indexOfSubList(whole, part) == 0),
+            sequence(
+                    "endsWith",
+                    (whole, part) -> whole.size() >= part.size()
+                            && whole.subList(whole.size() - part.size(), whole.size())
+                                    .equals(part)));
+
+    private ElementFunctions() {}
+
+    private static Term element(Arguments arguments) {
+        Term index = arguments.get(1);
+        if (!arguments.get(0).traits().isConstant()
+                && index instanceof Constant constant
+                && Objects.equals(constant.value(), 0L)) {
+            throw new PenstockException(ZERO_ARRAY_OR_TUPLE_INDEX, "Indexes of an array start at 1, not at 0");
+        }
+        Term position = index.type() == UINT64
+                ? Terms.sql(INT64, "least({0}, " + Integer.MAX_VALUE + ")", index)
+                : Containers.index(index);
+        return Terms.sql(Containers.element(arguments.get(0)), "list_extract({0}, {1})", arguments.get(0), position);
+    }
+
+    /** The value of the first entry that has the key. */
+    private static Term value(Arguments arguments) {
+        Term map = Containers.plain(arguments.get(0));
+        Term key = arguments.get(1);
+        MapType type = (MapType) map.type();
+        if (type.key().isText() != key.type().isText() && type.key() != SimpleType.NOTHING) {
+            throw arguments.illegalTypes();
+        }
+        return Terms.element(
+                Terms.sql(type.entry(), "list_extract({0}, {1})", map, position(Containers.column(map, 0), key)), 1);
+    }
+
+    private static Term orNull(Term value) {
+        return value.type().isContainer()
+                ? Containers.orDefault(value)
+                : Terms.retyped(value, value.type().nullable());
+    }
+
+    private static FunctionRow search(Parameter container, BinaryOperator<Term> function, String... names) {
+        return scalar(names)
+                .takes(container, ANY)
+                .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                .by(arguments ->
+                        function.apply(Containers.plain(arguments.get(0)), Containers.plain(arguments.get(1))));
+    }
+
+    private static Term has(Term array, Term value) {
+        return Terms.condition("{0} IS NOT NULL", position(array, value));
+    }
+
+    /** NULL where the value is not found. */
+    private static Term position(Term array, Term value) {
+        Type element = Containers.element(array);
+        Type common = comparedAs(element, value.type());
+        if (common.bare().kind() == Kind.FLOAT || common.bare().kind() == Kind.NOTHING) {
+            return Terms.sql(INT64, "list_position(list_transform({0}, {1?}), true)", array, equalTo(array, value));
+        }
+        if (element.bare().isInteger() && value.type().bare().isInteger()) {
+            return Terms.sql(INT64, "list_position({0}, {1})", array, value);
+        }
+        return Terms.sql(
+                INT64,
+                "list_position({0}, {1})",
+                element.bare().equals(common.bare()) ? array : Casts.to(new ArrayType(common), array),
+                comparable(common, value));
+    }
+
+    /** A lambda for the elements of an array. NULL equals NULL, and NaN equals nothing. */
+    private static Term equalTo(Term array, Term value) {
+        Type element = Containers.element(array);
+        Type common = comparedAs(element, value.type());
+        boolean integers = element.bare().isInteger() && value.type().bare().isInteger();
+        String sql = "{0} IS NOT DISTINCT FROM {1}"
+                + (common.bare().kind() == Kind.FLOAT ? " AND NOT coalesce(isnan({0}), false)" : "");
+        return Terms.lambda(
+                element,
+                item -> integers
+                        ? Terms.condition(sql, item, value)
+                        : Terms.condition(sql, comparable(common, item), comparable(common, value)));
+    }
+
+    /** The zeros that end a FixedString count, though a cast would cut them. */
+    private static Term comparable(Type common, Term value) {
+        return value.type().bare().isText() && common.bare().isText() ? value : Casts.to(common, value);
+    }
+
+    /** Any two numbers can be compared, also those that have no supertype. DuckDB compares integers exactly. */
+    private static Type comparedAs(Type element, Type value) {
+        List<Type> types = List.of(element, value);
+        if (Supertypes.find(types).isPresent()
+                || !types.stream().allMatch(type -> type.bare().isNumber())) {
+            return Supertypes.of(types);
+        }
+        return (types.stream().allMatch(type -> type.bare().isInteger()) ? INT64 : FLOAT64).nullable();
+    }
+
+    private static Term remove(Term array, Term value) {
+        return Terms.sql(
+                array.type(),
+                "list_where({0}, list_transform(list_transform({0}, {1?}), lambda equal: NOT equal))",
+                array,
+                equalTo(array, value));
+    }
+
+    private static Term hasEach(Arguments arguments, String sql) {
+        List<Term> arrays = Containers.unified(arguments.all());
+        return Terms.condition(
+                sql,
+                Terms.mapElements(
+                        arrays.get(1), value -> Terms.sql(SimpleType.BOOL, "{0?}", has(arrays.get(0), value))));
+    }
+
+    private static FunctionRow sequence(String name, BiPredicate<List<?>, List<?>> test) {
+        return scalar(name)
+                .takes(ARRAY, ARRAY)
+                .by(arguments -> new KernelCall(
+                        UINT8,
+                        values -> test.test((List<?>) values[0], (List<?>) values[1]) ? 1L : 0L,
+                        Containers.unified(arguments.all())));
+    }
+}

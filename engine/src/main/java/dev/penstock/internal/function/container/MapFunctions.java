@@ -1,0 +1,116 @@
+package dev.penstock.internal.function.container;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.function.FunctionRow.Option.HIGHER_ORDER;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ARRAY;
+import static dev.penstock.internal.function.Parameter.MAP;
+import static dev.penstock.internal.function.Parameter.TEXT;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** A map is an array of entries, in the order given, in which a key may repeat. */
+public final class MapFunctions {
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("mapKeys").takes(MAP).by(arguments -> Containers.column(arguments.get(0), 0)),
+            scalar("mapValues").takes(MAP).by(arguments -> Containers.column(arguments.get(0), 1)),
+            scalar("mapFromArrays", "map_from_arrays")
+                    .takes(ARRAY, ARRAY)
+                    .with(ANY_CASE)
+                    .by(MapFunctions::fromArrays),
+            scalar("mapConcat", "concat")
+                    .takes(MAP)
+                    .repeated(MAP)
+                    .by(arguments ->
+                            Terms.retyped(ArrayFunctions.concat(arguments.all()), Supertypes.of(arguments.types()))),
+            scalar("mapUpdate").takes(MAP, MAP).by(MapFunctions::update),
+            over("mapFilter", (map, each) -> Terms.retyped(each.passing(), map.type())),
+            over("mapExists", (map, each) -> Terms.condition("list_contains({0}, true)", each.flags())),
+            over("mapAll", (map, each) -> Terms.condition("NOT list_contains({0}, false)", each.flags())),
+            over("mapApply", (map, each) -> apply(each)),
+            sort("mapSort", false),
+            sort("mapReverseSort", true),
+            like("mapContainsKeyLike", 0, false),
+            like("mapContainsValueLike", 1, false),
+            like("mapExtractKeyLike", 0, true),
+            like("mapExtractValueLike", 1, true));
+
+    private MapFunctions() {}
+
+    private static Term fromArrays(Arguments arguments) {
+        Type key = ((ArrayType) arguments.type(0)).element();
+        MapType type = new MapType(key.isNullable() ? key.bare() : key, ((ArrayType) arguments.type(1)).element());
+        Term map = Containers.zip(type, arguments.all());
+        return key.isNullable()
+                ? Containers.failingIf(
+                        Terms.condition("list_position({0}, NULL) IS NOT NULL", arguments.get(0)),
+                        BAD_ARGUMENTS,
+                        "A key of a Map cannot be NULL",
+                        map)
+                : map;
+    }
+
+    /** The entries that stay come first, and then all of the second map. */
+    private static Term update(Arguments arguments) {
+        Term map = Containers.plain(arguments.get(0));
+        Term changes = Containers.plain(arguments.get(1));
+        if (!map.type().equals(changes.type())) {
+            throw arguments.illegalTypes();
+        }
+        Term stays = Terms.lambda(
+                Containers.element(map),
+                entry -> Terms.condition(
+                        "NOT list_contains({0}, {1})", Containers.column(changes, 0), Terms.element(entry, 0)));
+        return Terms.sql(map.type(), "list_filter({0}, {1?}) || {2}", map, stays, changes);
+    }
+
+    private static FunctionRow over(String name, BiFunction<Term, Iteration, Term> function) {
+        return scalar(name)
+                .takes(MAP)
+                .with(HIGHER_ORDER)
+                .by(arguments -> function.apply(arguments.get(0), Iteration.requiringLambda(arguments)));
+    }
+
+    private static Term apply(Iteration each) {
+        if (!(each.lambda().type() instanceof TupleType pair && pair.elements().size() == 2)) {
+            throw new PenstockException(BAD_ARGUMENTS, "The lambda of mapApply must give a tuple of a key and a value");
+        }
+        MapType type = new MapType(pair.elements().get(0), pair.elements().get(1));
+        return Terms.retyped(
+                Terms.mapElements(
+                        each.results(),
+                        entry -> Terms.tuple(type.entry(), List.of(Terms.element(entry, 0), Terms.element(entry, 1)))),
+                type);
+    }
+
+    private static FunctionRow sort(String name, boolean descending) {
+        return scalar(name)
+                .takes(MAP)
+                .with(HIGHER_ORDER)
+                .by(arguments -> Terms.retyped(Iteration.of(arguments).sorted(descending), arguments.type(0)));
+    }
+
+    private static FunctionRow like(String name, int side, boolean extracts) {
+        return scalar(name).takes(MAP, TEXT).with(DROPS_LOW_CARDINALITY).by(arguments -> {
+            Term map = arguments.get(0);
+            Term test = Terms.lambda(
+                    Containers.element(map),
+                    entry -> arguments.call("like", Terms.element(entry, side), arguments.get(1)));
+            Term matching = Terms.sql(map.type(), "list_filter({0}, {1?})", map, test);
+            return extracts ? matching : Terms.condition("len({0}) > 0", matching);
+        });
+    }
+}

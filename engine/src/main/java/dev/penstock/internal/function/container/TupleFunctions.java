@@ -1,0 +1,153 @@
+package dev.penstock.internal.function.container;
+
+import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.NUMBER;
+import static dev.penstock.internal.function.Parameter.TUPLE;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Takes tuples apart, joins them, and computes on their elements in step. */
+public final class TupleFunctions {
+    private static final Parameter TUPLES = new Parameter("Tuple or Array of them", TupleFunctions::holdsTuples);
+    private static final Parameter SELECTOR =
+            new Parameter("Index or name", type -> type.isInteger() || type == SimpleType.STRING);
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("tupleElement")
+                    .takes(TUPLES, SELECTOR)
+                    .optional(ANY)
+                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                    .by(arguments -> element(arguments, arguments.get(0))),
+            scalar("tupleConcat", "concat")
+                    .takes(TUPLE)
+                    .repeated(TUPLE)
+                    .by(arguments -> tuple(arguments.all().stream()
+                            .flatMap(tuple -> elements(tuple).stream())
+                            .toList())),
+            scalar("reverse").takes(TUPLE).by(TupleFunctions::reverse),
+            scalar("tupleNames")
+                    .takes(TUPLE)
+                    .by(arguments -> new Constant(
+                            new ArrayType(SimpleType.STRING),
+                            names(arguments.get(0)).stream().map(Bytes::of).toList())),
+            scalar("tupleToNameValuePairs").takes(TUPLE).by(TupleFunctions::pairs),
+            inStep("plus", "tuplePlus", "vectorSum"),
+            inStep("minus", "tupleMinus", "vectorDifference"),
+            inStep("multiply", "tupleMultiply"),
+            inStep("divide", "tupleDivide"),
+            each("negate", scalar("tupleNegate").takes(TUPLE)),
+            each("multiply", scalar("tupleMultiplyByNumber").takes(TUPLE, NUMBER)),
+            each("divide", scalar("tupleDivideByNumber").takes(TUPLE, NUMBER)));
+
+    private TupleFunctions() {}
+
+    private static boolean holdsTuples(Type type) {
+        return type instanceof ArrayType array ? holdsTuples(array.element()) : type instanceof TupleType;
+    }
+
+    private static Term element(Arguments arguments, Term container) {
+        if (!(container.type() instanceof TupleType tuple)) {
+            return Terms.mapElements(container, inner -> element(arguments, inner));
+        }
+        Object selector = arguments.constant(arguments.get(1));
+        int size = tuple.elements().size();
+        long index = selector instanceof Long number
+                ? (number < 0 ? size + number : number - 1)
+                : names(container).indexOf(selector.toString());
+        if (index >= 0 && index < size) {
+            return Terms.element(container, (int) index);
+        }
+        if (arguments.count() > 2) {
+            return arguments.get(2);
+        }
+        throw new PenstockException(
+                selector instanceof Long ? ARGUMENT_OUT_OF_BOUND : BAD_ARGUMENTS,
+                tuple + " has no element " + selector);
+    }
+
+    private static Term reverse(Arguments arguments) {
+        List<Term> elements = new ArrayList<>(elements(arguments.get(0)));
+        List<String> names = new ArrayList<>(((TupleType) arguments.type(0)).names());
+        Collections.reverse(elements);
+        Collections.reverse(names);
+        return Terms.tuple(new TupleType(elements.stream().map(Term::type).toList(), names), elements);
+    }
+
+    private static Term pairs(Arguments arguments) {
+        List<Term> elements = elements(arguments.get(0));
+        List<String> names = names(arguments.get(0));
+        if (elements.stream().map(Term::type).distinct().count() > 1) {
+            throw arguments.illegalTypes();
+        }
+        return arguments.call(
+                "array",
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> tuple(List.of(Constant.of(names.get(i)), elements.get(i))))
+                        .toList());
+    }
+
+    private static FunctionRow inStep(String operator, String... names) {
+        return scalar(names).takes(TUPLE, TUPLE).by(arguments -> {
+            List<Term> left = elements(arguments.get(0));
+            List<Term> right = elements(arguments.get(1));
+            if (left.size() != right.size()) {
+                throw arguments.illegalTypes();
+            }
+            return tuple(IntStream.range(0, left.size())
+                    .mapToObj(i -> arguments.call(operator, left.get(i), right.get(i)))
+                    .toList());
+        });
+    }
+
+    /** Calls the operator with each element in the place of the tuple. */
+    private static FunctionRow each(String operator, FunctionRow.Builder row) {
+        return row.by(arguments -> tuple(elements(arguments.get(0)).stream()
+                .map(element -> arguments.call(
+                        operator,
+                        Stream.concat(
+                                        Stream.of(element),
+                                        arguments.all().stream().skip(1))
+                                .toList()))
+                .toList()));
+    }
+
+    private static List<Term> elements(Term tuple) {
+        return IntStream.range(0, ((TupleType) tuple.type()).elements().size())
+                .mapToObj(i -> Terms.element(Containers.plain(tuple), i))
+                .toList();
+    }
+
+    private static List<String> names(Term tuple) {
+        TupleType type = (TupleType) tuple.type();
+        return type.isNamed()
+                ? type.names()
+                : IntStream.rangeClosed(1, type.elements().size())
+                        .mapToObj(Integer::toString)
+                        .toList();
+    }
+
+    private static Term tuple(List<Term> elements) {
+        return Terms.tuple(new TupleType(elements.stream().map(Term::type).toList()), elements);
+    }
+}

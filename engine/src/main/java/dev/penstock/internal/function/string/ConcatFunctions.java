@@ -1,0 +1,194 @@
+package dev.penstock.internal.function.string;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE;
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_STRING_SIZE;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.function.Parameter.ARRAY;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.function.string.Texts.PLAIN_STRING;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.type.SimpleType.STRING;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Builds a string from pieces. */
+public final class ConcatFunctions {
+    private static final long MOST_REPEATS = 1_000_000;
+    private static final long LONGEST_REPEATED_BYTES = 1 << 30;
+    private static final Pattern FORMAT_PIECE = Pattern.compile("\\{\\{|}}|\\{(\\d{0,9})}|[^{}]+|([{}])");
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("concat", "concatAssumeInjective")
+                    .repeated(ANY)
+                    .with(ANY_CASE)
+                    .by(arguments -> concat(arguments.all())),
+            scalar("concatWithSeparator", "concat_ws", "concatWithSeparatorAssumeInjective")
+                    .takes(TEXT)
+                    .repeated(ANY)
+                    .with(ANY_CASE)
+                    .by(arguments -> concat(arguments.all().stream()
+                            .skip(1)
+                            .flatMap(piece -> Stream.of(arguments.get(0), piece))
+                            .skip(1)
+                            .toList())),
+            scalar("format").takes(PLAIN_STRING, ANY).repeated(ANY).by(ConcatFunctions::format),
+            scalar("arrayStringConcat", "array_to_string")
+                    .takes(ARRAY)
+                    .optional(PLAIN_STRING)
+                    .by(ConcatFunctions::join),
+            scalar("repeat")
+                    .takes(PLAIN_STRING, INTEGER)
+                    .with(ANY_CASE)
+                    .by(arguments -> repeat(arguments.get(0), arguments.get(1))),
+            scalar("space").takes(INTEGER).with(ANY_CASE).by(arguments -> repeat(Constant.of(" "), arguments.get(0))),
+            pad(Unit.BYTE, true, "leftPad", "lpad"),
+            pad(Unit.BYTE, false, "rightPad", "rpad"),
+            pad(Unit.CHARACTER, true, "leftPadUTF8"),
+            pad(Unit.CHARACTER, false, "rightPadUTF8"),
+            scalar("appendTrailingCharIfAbsent")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .by(ConcatFunctions::appendIfAbsent));
+
+    private ConcatFunctions() {}
+
+    /** Bytes can join into a character only where a piece starts with a stray one, and those sort after all others. */
+    private static Term concat(List<Term> values) {
+        if (values.isEmpty()) {
+            return Constant.of("");
+        }
+        List<Term> pieces = values.stream().map(Texts::text).toList();
+        Term joined = Terms.sql(STRING, "concat(" + Terms.holes(pieces.size(), "{%d}", ", ") + ")", pieces);
+        List<Term> doubtful = values.stream()
+                .skip(1)
+                .filter(value -> value.type().isText())
+                .filter(value -> !(value instanceof Constant constant
+                        && constant.value() instanceof Bytes bytes
+                        && Texts.isWhole(bytes)))
+                .toList();
+        if (doubtful.isEmpty()) {
+            return joined;
+        }
+        String test = Terms.holes(doubtful.size(), "{%d} < chr(" + Texts.FIRST_STRAY + ")", " AND ");
+        return Texts.either(Terms.condition(UINT8, test, doubtful), joined, Texts.rejoined(joined));
+    }
+
+    private static Term format(Arguments arguments) {
+        List<Term> pieces = new ArrayList<>();
+        Set<Boolean> numberings = new HashSet<>();
+        int next = 0;
+        Matcher piece = FORMAT_PIECE.matcher(Texts.raw(arguments.constant(arguments.get(0))));
+        while (piece.find()) {
+            String number = piece.group(1);
+            if (piece.group(2) != null) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "A brace in a format must be doubled, or be part of {} or of {0}");
+            }
+            if (number == null) {
+                String literal = piece.group().replace("{{", "{").replace("}}", "}");
+                pieces.add(new Constant(STRING, Texts.bytes(literal)));
+                continue;
+            }
+            numberings.add(number.isEmpty());
+            int index = 1 + (number.isEmpty() ? next++ : Integer.parseInt(number));
+            if (numberings.size() > 1 || index >= arguments.count()) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "A format needs an argument for each placeholder, and numbers on all or none");
+            }
+            pieces.add(arguments.get(index));
+        }
+        return concat(pieces);
+    }
+
+    /** Leaves out NULLs. */
+    private static Term join(Arguments arguments) {
+        Type element = ((ArrayType) arguments.type(0)).element();
+        Term pieces = element.bare().isText()
+                ? arguments.get(0)
+                : Terms.mapElements(arguments.get(0), value -> Casts.to(STRING.nullable(), value));
+        Term separator =
+                arguments.count() > 1 ? new Constant(STRING, arguments.constant(arguments.get(1))) : Constant.of("");
+        return whole(Terms.sql(STRING, "coalesce(list_aggregate({0}, 'string_agg', {1}), '')", pieces, separator));
+    }
+
+    private static Term repeat(Term text, Term times) {
+        return whole(Terms.sql(
+                STRING,
+                "CASE WHEN {1} <= 0 THEN '' WHEN {1} > %d THEN {2} WHEN strlen({0}) * CAST({1} AS BIGINT) > %d THEN {2}"
+                                .formatted(MOST_REPEATS, LONGEST_REPEATED_BYTES)
+                        + " ELSE repeat({0}, CAST({1} AS BIGINT)) END",
+                text,
+                Casts.to(IntegerType.of(times.type()), times),
+                Terms.failure(
+                        STRING,
+                        TOO_LARGE_STRING_SIZE,
+                        "A string can be repeated at most " + MOST_REPEATS + " times, and to at most 1 GiB")));
+    }
+
+    private static Term whole(Term joined) {
+        return Terms.let(joined, text -> Texts.ifWhole(List.of(text), text, Texts.rejoined(text)));
+    }
+
+    private static FunctionRow pad(Unit unit, boolean left, String... names) {
+        return scalar(names)
+                .takes(TEXT, INTEGER)
+                .optional(PLAIN_STRING)
+                .with(ANY_CASE, PROPAGATES_NULLS)
+                .by(arguments -> {
+                    String given = arguments.count() > 2 ? Texts.raw(arguments.constant(arguments.get(2))) : "";
+                    String filler = given.isEmpty() ? " " : given;
+                    return Texts.java(STRING, arguments.all(), row -> padded(unit, row, filler, left));
+                });
+    }
+
+    private static String padded(Unit unit, Operands row, String filler, boolean left) {
+        String raw = row.text(0);
+        long length = row.number(1);
+        if (length < 0 || length > MOST_REPEATS) {
+            throw new DataException(
+                    length < 0 ? INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE : TOO_LARGE_STRING_SIZE,
+                    "A string can be padded to a length from 0 to " + MOST_REPEATS + ", not to " + length);
+        }
+        int missing = (int) length - unit.length(raw);
+        if (missing <= 0) {
+            return missing == 0 ? raw : raw.substring(0, unit.skip(raw, 0, length));
+        }
+        int fillerLength = unit.split(filler).size();
+        String padding = filler.repeat(missing / fillerLength)
+                + filler.substring(0, unit.skip(filler, 0, missing % fillerLength));
+        return left ? padding + raw : raw + padding;
+    }
+
+    private static Term appendIfAbsent(Arguments arguments) {
+        String last = Texts.raw(arguments.constant(arguments.get(1)));
+        if (last.length() != 1) {
+            throw new PenstockException(BAD_ARGUMENTS, "appendTrailingCharIfAbsent appends a string of one byte");
+        }
+        return Texts.java(STRING, arguments.all(), row -> {
+            String raw = row.text(0);
+            return raw.isEmpty() || raw.endsWith(last) ? raw : raw + last;
+        });
+    }
+}

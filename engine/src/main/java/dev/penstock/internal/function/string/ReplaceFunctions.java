@@ -1,0 +1,177 @@
+package dev.penstock.internal.function.string;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.string.Texts.PLAIN_STRING;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.StrayBytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.Ascii;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Replaces parts of a string. */
+public final class ReplaceFunctions {
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(.?)", Pattern.DOTALL);
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("replaceAll", "replace")
+                    .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(arguments -> Texts.ifWhole(
+                            arguments.all(),
+                            Terms.sql(STRING, "replace({0}, {1}, {2})", arguments.all()),
+                            Texts.java(STRING, arguments.all(), ReplaceFunctions::replaceAll))),
+            scalar("replaceOne")
+                    .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
+                    .java(STRING, Texts.kernel(ReplaceFunctions::replaceOne)),
+            scalar("replaceRegexpAll", "regexp_replace")
+                    .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(arguments -> replaceRegexp(arguments, true)),
+            scalar("replaceRegexpOne")
+                    .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .by(arguments -> replaceRegexp(arguments, false)),
+            translate(Unit.BYTE),
+            translate(Unit.CHARACTER),
+            overlay(Unit.BYTE),
+            overlay(Unit.CHARACTER));
+
+    private ReplaceFunctions() {}
+
+    private static String replaceAll(Operands row) {
+        return row.text(1).isEmpty() ? row.text(0) : row.text(0).replace(row.text(1), row.text(2));
+    }
+
+    private static String replaceOne(Operands row) {
+        String raw = row.text(0);
+        String needle = row.text(1);
+        int found = needle.isEmpty() ? -1 : raw.indexOf(needle);
+        return found < 0 ? raw : raw.substring(0, found) + row.text(2) + raw.substring(found + needle.length());
+    }
+
+    private static Term replaceRegexp(Arguments arguments, boolean all) {
+        Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
+        Term general = Texts.java(
+                STRING,
+                arguments.all(),
+                row -> row.bytes(1).length() == 0 ? row.bytes(0) : replaced(row, patterns.apply(row.bytes(1)), all));
+        if (!(arguments.get(1) instanceof Constant pattern
+                && pattern.value() instanceof Bytes source
+                && source.length() > 0
+                && arguments.get(2) instanceof Constant replacement
+                && replacement.value() instanceof Bytes template)) {
+            return general;
+        }
+        Regexp regexp = patterns.apply(source);
+        String rewrite = expand(Texts.raw(template), regexp, group -> "\\" + group, "\\\\");
+        if (all && regexp.mayMatchEmpty()) {
+            return general;
+        }
+        Term usual = Terms.sql(
+                STRING,
+                "regexp_replace({0}, {1}, {2}" + (all ? ", 'g')" : ")"),
+                arguments.get(0),
+                regexp.operand(),
+                new Constant(STRING, Texts.bytes(rewrite)));
+        return Texts.ifWhole(List.of(arguments.get(0), replacement), usual, general);
+    }
+
+    private static Bytes replaced(Operands row, Regexp regexp, boolean all) {
+        String text = StrayBytes.toText(row.bytes(0));
+        String template = StrayBytes.toText(row.bytes(2));
+        StringBuilder result = new StringBuilder();
+        int[] copied = {0};
+        regexp.forEachMatch(text, match -> {
+            result.append(text, copied[0], match.start())
+                    .append(expand(
+                            template, regexp, group -> Objects.requireNonNullElse(match.group(group), ""), "\\"));
+            copied[0] = match.end();
+            return all && match.end() < text.length();
+        });
+        return StrayBytes.fromText(result.append(text, copied[0], text.length()).toString());
+    }
+
+    /** In a replacement, a backslash before a digit names a group, and before anything else stands for that thing. */
+    private static String expand(String template, Regexp regexp, IntFunction<String> groups, String backslash) {
+        return ESCAPE.matcher(template).replaceAll(escape -> {
+            String escaped = escape.group(1);
+            if (escaped.isEmpty() || !Ascii.isDigit(escaped.charAt(0))) {
+                return Matcher.quoteReplacement(escaped.isEmpty() || escaped.equals("\\") ? backslash : escaped);
+            }
+            int group = Integer.parseInt(escaped);
+            if (group > regexp.groupCount()) {
+                throw new DataException(
+                        BAD_ARGUMENTS,
+                        "The replacement names group " + group + ", but the pattern has " + regexp.groupCount());
+            }
+            return Matcher.quoteReplacement(groups.apply(group));
+        });
+    }
+
+    /** A character that has no partner is removed. */
+    private static FunctionRow translate(Unit unit) {
+        return scalar("translate" + unit.suffix())
+                .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
+                .by(arguments -> {
+                    List<String> from = characters(arguments, 1, unit);
+                    List<String> to = characters(arguments, 2, unit);
+                    if (to.size() > from.size()) {
+                        throw new PenstockException(
+                                BAD_ARGUMENTS, "The third argument of translate cannot be longer than the second");
+                    }
+                    Map<String, String> partners = new HashMap<>();
+                    for (int i = 0; i < from.size(); i++) {
+                        partners.put(from.get(i), i < to.size() ? to.get(i) : "");
+                    }
+                    return Texts.java(
+                            STRING,
+                            List.of(arguments.get(0)),
+                            row -> unit.split(row.text(0)).stream()
+                                    .map(character -> partners.getOrDefault(character, character))
+                                    .collect(joining()));
+                });
+    }
+
+    private static List<String> characters(Arguments arguments, int index, Unit unit) {
+        Bytes characters = (Bytes) arguments.constant(arguments.get(index));
+        if (unit == Unit.BYTE && !Texts.isAscii(characters)) {
+            throw new PenstockException(BAD_ARGUMENTS, "translate maps only ASCII characters. Use translateUTF8");
+        }
+        return unit.split(Texts.raw(characters));
+    }
+
+    private static FunctionRow overlay(Unit unit) {
+        return scalar("overlay" + unit.suffix())
+                .takes(PLAIN_STRING, PLAIN_STRING, INTEGER)
+                .optional(INTEGER)
+                .with(ANY_CASE)
+                .java(STRING, Texts.kernel(row -> {
+                    String raw = row.text(0);
+                    long offset = Math.max(row.number(2), -Long.MAX_VALUE);
+                    int start = offset > 0 ? unit.skip(raw, 0, offset - 1) : unit.skipBack(raw, -offset);
+                    long length = row.number(3, -1);
+                    int end = unit.skip(raw, start, length < 0 ? unit.length(row.text(1)) : length);
+                    return raw.substring(0, start) + row.text(1) + raw.substring(end);
+                }));
+    }
+}

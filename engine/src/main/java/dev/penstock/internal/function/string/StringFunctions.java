@@ -1,0 +1,166 @@
+package dev.penstock.internal.function.string;
+
+import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.function.string.Texts.PLAIN_STRING;
+import static dev.penstock.internal.type.IntegerType.INT32;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.Binder;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.plan.Kernel;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Kind;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+
+/** Measures strings, and changes their case and direction. */
+public final class StringFunctions {
+    private static final Parameter IDENTIFIER = new Parameter(
+            "UUID or IP address",
+            type -> type.kind() == Kind.UUID || type.kind() == Kind.IPV4 || type.kind() == Kind.IPV6);
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("length", "octet_length")
+                    .takes(TEXT)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(StringFunctions::length),
+            scalar("lengthUTF8", "char_length", "character_length")
+                    .takes(TEXT)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(arguments -> Texts.ifWhole(
+                            arguments.all(),
+                            Terms.sql(UINT64, "length({0})", arguments.all()),
+                            Terms.java(UINT64, Texts.unary(Unit.CHARACTER::length), arguments.get(0)))),
+            isDefault("empty", TEXT, "="),
+            isDefault("notEmpty", TEXT, "<>"),
+            isDefault("empty", IDENTIFIER, "="),
+            isDefault("notEmpty", IDENTIFIER, "<>"),
+            scalar("lower", "lcase")
+                    .takes(TEXT)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(change("lower", Unit.BYTE::lower)),
+            scalar("upper", "ucase")
+                    .takes(TEXT)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(change("upper", Unit.BYTE::upper)),
+            scalar("lowerUTF8").takes(PLAIN_STRING).with(PROPAGATES_NULLS).by(change("lower", Unit.CHARACTER::lower)),
+            scalar("upperUTF8").takes(PLAIN_STRING).with(PROPAGATES_NULLS).by(change("upper", Unit.CHARACTER::upper)),
+            scalar("reverse")
+                    .takes(TEXT)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(arguments -> Terms.java(arguments.type(0), reverse(Unit.BYTE), arguments.get(0))),
+            scalar("reverseUTF8").takes(PLAIN_STRING).java(STRING, reverse(Unit.CHARACTER)),
+            scalar("initcap")
+                    .takes(PLAIN_STRING)
+                    .with(ANY_CASE)
+                    .java(STRING, Texts.unary(raw -> capitalized(raw, Texts::isAlphanumeric))),
+            scalar("initcapUTF8")
+                    .takes(PLAIN_STRING)
+                    .java(
+                            STRING,
+                            Texts.unary(
+                                    raw -> Unit.recased(raw, text -> capitalized(text, Character::isLetterOrDigit)))),
+            scalar("ascii")
+                    .takes(TEXT)
+                    .with(ANY_CASE)
+                    .java(INT32, Texts.unary(raw -> raw.isEmpty() ? 0 : (int) raw.charAt(0))),
+            scalar("isValidASCII", "isASCII").takes(TEXT).with(PROPAGATES_NULLS).condition("strlen({0}) = length({0})"),
+            scalar("isValidUTF8")
+                    .takes(TEXT)
+                    .with(PROPAGATES_NULLS)
+                    .by(arguments -> Texts.ifWhole(
+                            arguments.all(),
+                            new Constant(UINT8, 1L),
+                            Texts.java(
+                                    UINT8,
+                                    arguments.all(),
+                                    row -> valid(row.bytes(0)).equals(row.bytes(0))))),
+            scalar("toValidUTF8")
+                    .takes(PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .by(arguments -> Texts.ifWhole(
+                            arguments.all(),
+                            arguments.get(0),
+                            Texts.java(STRING, arguments.all(), row -> valid(row.bytes(0))))));
+
+    private StringFunctions() {}
+
+    /** A stray byte takes four in DuckDB. */
+    private static Term length(Arguments arguments) {
+        Term text = arguments.get(0);
+        return Texts.ifAscii(
+                text,
+                Terms.sql(UINT64, "strlen({0})", text),
+                Terms.sql(
+                        UINT64,
+                        "strlen({0}) - 3 * len(regexp_extract_all({0}, {1}))",
+                        text,
+                        Constant.of("[" + Texts.STRAY_RANGE + "]")));
+    }
+
+    private static FunctionRow isDefault(String name, Parameter parameter, String operator) {
+        return scalar(name)
+                .takes(parameter)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> Terms.condition(
+                        "{0} " + operator + " {1}", arguments.get(0), Constant.defaultOf(arguments.type(0))));
+    }
+
+    private static Binder change(String sqlFunction, Function<String, Object> function) {
+        return arguments -> Texts.ifAscii(
+                arguments.get(0),
+                Terms.sql(arguments.type(0), sqlFunction + "({0})", arguments.get(0)),
+                Terms.java(arguments.type(0), Texts.unary(function), arguments.get(0)));
+    }
+
+    private static Kernel reverse(Unit unit) {
+        return Texts.unary(raw -> {
+            List<String> units = unit.split(raw);
+            Collections.reverse(units);
+            return String.join("", units);
+        });
+    }
+
+    private static String capitalized(String text, IntPredicate isInWord) {
+        StringBuilder result = new StringBuilder();
+        boolean afterWord = false;
+        for (int character : text.codePoints().toArray()) {
+            boolean inWord = isInWord.test(character);
+            int recased = afterWord ? Character.toLowerCase(character) : Character.toUpperCase(character);
+            result.appendCodePoint(inWord ? recased : character);
+            afterWord = inWord;
+        }
+        return result.toString();
+    }
+
+    /** One replacement character stands for each run of invalid bytes. */
+    private static Bytes valid(Bytes bytes) {
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer input = ByteBuffer.wrap(bytes.array());
+        CharBuffer output = CharBuffer.allocate(bytes.length());
+        int afterReplacement = -1;
+        while (decoder.decode(input, output, true).isError()) {
+            if (output.position() != afterReplacement) {
+                afterReplacement = output.put('\uFFFD').position();
+            }
+            input.get();
+        }
+        return Bytes.of(output.flip().toString());
+    }
+}

@@ -1,0 +1,126 @@
+package dev.penstock.internal.function.string;
+
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.StrayBytes;
+import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Kernel;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** What the functions of strings share. Raw text has one {@code char} for each byte, as in {@link Operands}. */
+public final class Texts {
+    public static final ArrayType STRINGS = new ArrayType(STRING);
+    public static final Parameter PLAIN_STRING = new Parameter("String", type -> type == STRING);
+    static final Parameter TEXT_OR_ENUM = new Parameter("String", type -> type.isText() || type.kind() == Kind.ENUM);
+    static final Parameter UNSIGNED = new Parameter(
+            "Unsigned integer",
+            type -> type.isInteger() && !IntegerType.of(type).signed());
+
+    /** The code points of {@link StrayBytes}, as a range in a regular expression. */
+    static final String STRAY_RANGE = "\\x{10FF80}-\\x{10FFFF}";
+
+    static final int FIRST_STRAY = 0x10FF80;
+
+    private static final String IS_ASCII = "strlen({0}) = length({0})";
+
+    private Texts() {}
+
+    /** The function gives raw text, a boxed value, a Boolean, an Integer, or a list of these. */
+    public static Kernel kernel(Function<Operands, Object> function) {
+        return values -> boxed(function.apply(new Operands(values)));
+    }
+
+    public static Kernel unary(Function<String, Object> function) {
+        return values -> boxed(function.apply(raw(values[0])));
+    }
+
+    static Term java(Type type, List<Term> operands, Function<Operands, Object> function) {
+        return new KernelCall(type, kernel(function), operands);
+    }
+
+    static String raw(Object bytes) {
+        return new String(((Bytes) bytes).array(), ISO_8859_1);
+    }
+
+    static Bytes bytes(String raw) {
+        return new Bytes(raw.getBytes(ISO_8859_1));
+    }
+
+    /** An Enum is its name. The zeros that end a FixedString stay. */
+    static Term text(Term term) {
+        return term.type().isText() ? term : Casts.to(STRING, term);
+    }
+
+    /** Takes the usual term for rows whose text is ASCII, where DuckDB's characters are bytes. */
+    static Term ifAscii(Term text, Term usual, Term otherwise) {
+        if (text instanceof Constant constant && constant.value() instanceof Bytes bytes) {
+            return isAscii(bytes) ? usual : otherwise;
+        }
+        return either(Terms.condition(IS_ASCII, text), usual, otherwise);
+    }
+
+    /** Takes the usual term for rows whose texts have no stray bytes. Such text is found only at whole characters. */
+    static Term ifWhole(List<Term> texts, Term usual, Term otherwise) {
+        List<Term> tests = new ArrayList<>();
+        for (Term text : texts) {
+            if (!(text instanceof Constant constant && constant.value() instanceof Bytes bytes)) {
+                tests.add(Terms.condition(
+                        IS_ASCII + " OR NOT regexp_matches({0}, {1})", text, Constant.of("[" + STRAY_RANGE + "]")));
+            } else if (!isWhole(bytes)) {
+                return otherwise;
+            }
+        }
+        return tests.isEmpty()
+                ? usual
+                : either(Terms.condition(UINT8, Terms.holes(tests.size(), "{%d?}", " AND "), tests), usual, otherwise);
+    }
+
+    static Term either(Term test, Term usual, Term otherwise) {
+        return Terms.sql(usual.type(), "CASE WHEN {0?} THEN {1} ELSE {2} END", test, usual, otherwise);
+    }
+
+    /** A copy through Java, which joins stray bytes that have come together into the characters that they now form. */
+    static Term rejoined(Term text) {
+        return Terms.java(STRING, values -> values[0], text);
+    }
+
+    static boolean isAscii(Bytes bytes) {
+        return StrayBytes.isAscii(bytes.array(), 0, bytes.length());
+    }
+
+    static boolean isWhole(Bytes bytes) {
+        return StrayBytes.toText(bytes).codePoints().allMatch(codePoint -> codePoint < FIRST_STRAY);
+    }
+
+    static boolean isAlphanumeric(int character) {
+        return Ascii.isLetter(character) || Ascii.isDigit(character);
+    }
+
+    private static Object boxed(Object result) {
+        if (result instanceof String raw) {
+            return bytes(raw);
+        }
+        if (result instanceof Boolean flag) {
+            return flag ? 1L : 0L;
+        }
+        if (result instanceof Integer number) {
+            return number.longValue();
+        }
+        return result instanceof List<?> list ? list.stream().map(Texts::boxed).toList() : result;
+    }
+}

@@ -1,0 +1,110 @@
+package dev.penstock.internal.function.string;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.column.StrayBytes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+
+/** What a function counts in raw text. Each has a function of its own, whose name ends in the suffix. */
+enum Unit {
+    BYTE(""),
+    CHARACTER("UTF8");
+
+    private final String suffix;
+
+    Unit(String suffix) {
+        this.suffix = suffix;
+    }
+
+    String suffix() {
+        return suffix;
+    }
+
+    /** Counts the bytes that do not continue a character. */
+    int length(String raw) {
+        return this == BYTE
+                ? raw.length()
+                : (int) raw.chars().filter(unit -> !continues(unit)).count();
+    }
+
+    /** As in ClickHouse, a first byte is believed about the length of its character. */
+    List<String> split(String raw) {
+        List<String> units = new ArrayList<>();
+        for (int at = 0; at < raw.length(); ) {
+            int end = next(raw, at);
+            units.add(raw.substring(at, end));
+            at = end;
+        }
+        return units;
+    }
+
+    /** The index after so many units, or the end. */
+    int skip(String raw, int from, long count) {
+        if (this == BYTE) {
+            return from + (int) Math.min(count, raw.length() - from);
+        }
+        int at = from;
+        for (long i = 0; i < count && at < raw.length(); i++) {
+            at = next(raw, at);
+        }
+        return at;
+    }
+
+    /** The index before the last so many units, or 0. */
+    int skipBack(String raw, long count) {
+        int at = raw.length();
+        for (long i = 0; i < count && at > 0; i++) {
+            at--;
+            while (this == CHARACTER && at > 0 && continues(raw.charAt(at))) {
+                at--;
+            }
+        }
+        return at;
+    }
+
+    String lower(String raw) {
+        return this == BYTE ? shift(raw, 'A', 'a') : recased(raw, text -> text.toLowerCase(Locale.ROOT));
+    }
+
+    String upper(String raw) {
+        return this == BYTE ? shift(raw, 'a', 'A') : recased(raw, text -> text.toUpperCase(Locale.ROOT));
+    }
+
+    /** For comparing without case. Unlike {@link #lower}, it keeps the number of characters. */
+    String fold(String raw) {
+        return this == BYTE
+                ? lower(raw)
+                : recased(
+                        raw,
+                        text -> text.codePoints()
+                                .map(Character::toLowerCase)
+                                .mapToObj(Character::toString)
+                                .collect(joining()));
+    }
+
+    static String recased(String raw, UnaryOperator<String> change) {
+        return Texts.raw(StrayBytes.fromText(change.apply(StrayBytes.toText(Texts.bytes(raw)))));
+    }
+
+    private int next(String raw, int at) {
+        int leadingOnes = Integer.numberOfLeadingZeros(~raw.charAt(at) & 0xFF) - (Integer.SIZE - Byte.SIZE);
+        return this == BYTE || leadingOnes < 2 || leadingOnes > 4 ? at + 1 : Math.min(at + leadingOnes, raw.length());
+    }
+
+    private static boolean continues(int unit) {
+        return (unit & 0xC0) == 0x80;
+    }
+
+    private static String shift(String raw, char from, char to) {
+        char[] units = raw.toCharArray();
+        for (int i = 0; i < units.length; i++) {
+            if (units[i] >= from && units[i] <= from + ('z' - 'a')) {
+                units[i] = (char) (units[i] - from + to);
+            }
+        }
+        return new String(units);
+    }
+}
