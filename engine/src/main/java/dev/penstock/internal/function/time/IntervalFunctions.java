@@ -1,5 +1,6 @@
 package dev.penstock.internal.function.time;
 
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.scalar;
@@ -8,6 +9,7 @@ import static dev.penstock.internal.function.Parameter.TEXT;
 import static dev.penstock.internal.function.Parameter.TIME;
 import static dev.penstock.internal.type.IntegerType.INT32;
 import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 import static dev.penstock.internal.type.SimpleType.DATE;
 import static dev.penstock.internal.type.SimpleType.DATE32;
 import static java.util.Objects.requireNonNull;
@@ -128,13 +130,22 @@ final class IntervalFunctions {
     }
 
     private static Term count(Term number, boolean negated) {
-        Term count = number.type() instanceof IntervalType ? as(INT64, number) : Casts.to(INT64, number);
+        Term count = number.type() instanceof IntervalType ? as(INT64, number) : asInt64(number);
         if (!negated) {
             return count;
         }
         return count instanceof Constant constant
                 ? Constant.of(-(Long) requireNonNull(constant.value()))
                 : Terms.sql(INT64, "CASE WHEN {0} = {1} THEN {0} ELSE -{0} END", count, Constant.of(Long.MIN_VALUE));
+    }
+
+    private static Term asInt64(Term number) {
+        if (number.type() != UINT64) {
+            return Casts.to(INT64, number);
+        }
+        Term failure = Terms.failure(INT64, DECIMAL_OVERFLOW, "A count that is added to a time must fit an Int64");
+        return Terms.sql(
+                INT64, "CASE WHEN {0} > " + Long.MAX_VALUE + " THEN {1} ELSE CAST({0} AS BIGINT) END", number, failure);
     }
 
     /** The intervals of a tuple, or the one that a term is. */
