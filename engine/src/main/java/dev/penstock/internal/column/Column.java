@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *                              dates in days and times in ticks since 1970
  * DoubleColumn    Double       Float64, and Float32 widened
  * WideColumn      BigInteger   Decimal unscaled; UUID and IPv6 as 128 signed bits
- * BytesColumn     Bytes        String, FixedString
+ * BytesColumn     Bytes        String, FixedString; wide integers as their type encodes them
  * NullableColumn  null, or the inner column's value
  * ArrayColumn     List         Array; Map as a list of key and value pairs
  * TupleColumn     List         Tuple
@@ -32,7 +32,7 @@ public sealed interface Column
             case NOTHING, BOOL, INTEGER, IPV4, ENUM, DATE, DATE32, DATE_TIME, DATE_TIME64, INTERVAL -> new LongColumn();
             case FLOAT -> new DoubleColumn();
             case DECIMAL, UUID, IPV6 -> new WideColumn();
-            case STRING, FIXED_STRING -> new BytesColumn();
+            case STRING, FIXED_STRING, WIDE_INTEGER -> new BytesColumn();
             case NULLABLE -> new NullableColumn(of(type.bare()), Defaults.of(type.bare()));
             case LOW_CARDINALITY -> of(type.withoutLowCardinality());
             case ARRAY -> new ArrayColumn(of(((ArrayType) type).element()));

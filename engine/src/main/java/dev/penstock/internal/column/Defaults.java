@@ -4,6 +4,7 @@ import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public final class Defaults {
             case ENUM -> (long) ((EnumType) type).elements().get(0).value();
             case FLOAT -> 0.0;
             case DECIMAL, UUID, IPV6 -> BigInteger.ZERO;
+            case WIDE_INTEGER -> Bytes.of(((WideIntegerType) type).encode(BigInteger.ZERO));
             case STRING -> Bytes.EMPTY;
             case FIXED_STRING -> new Bytes(new byte[((FixedStringType) type).length()]);
             case NULLABLE -> null;

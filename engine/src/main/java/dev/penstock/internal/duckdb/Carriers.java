@@ -47,7 +47,7 @@ final class Carriers {
             case INTEGER -> type == UINT64 ? DuckDBColumnType.UBIGINT : DuckDBColumnType.BIGINT;
             case NOTHING, BOOL, IPV4, ENUM, INTERVAL, DATE, DATE32, DATE_TIME, DATE_TIME64 -> DuckDBColumnType.BIGINT;
             case FLOAT -> DuckDBColumnType.DOUBLE;
-            case DECIMAL, STRING, FIXED_STRING, UUID, IPV6, ARRAY, MAP, TUPLE -> DuckDBColumnType.VARCHAR;
+            case DECIMAL, STRING, FIXED_STRING, WIDE_INTEGER, UUID, IPV6, ARRAY, MAP, TUPLE -> DuckDBColumnType.VARCHAR;
             case NULLABLE, LOW_CARDINALITY -> of(type.bare());
         };
     }
@@ -98,7 +98,7 @@ final class Carriers {
         return switch (type.kind()) {
             case INTEGER -> ((IntegerType) type).numberOf((Long) value).toString();
             case DECIMAL -> new BigDecimal((BigInteger) value, ((DecimalType) type).scale()).toPlainString();
-            case STRING, FIXED_STRING -> StrayBytes.toText((Bytes) value);
+            case STRING, FIXED_STRING, WIDE_INTEGER -> StrayBytes.toText((Bytes) value);
             case UUID -> new UUID(high(value), ((BigInteger) value).longValue()).toString();
             case IPV6 ->
                 HexFormat.of().toHexDigits(high(value)) + HexFormat.of().toHexDigits(((BigInteger) value).longValue());
@@ -115,7 +115,7 @@ final class Carriers {
                 new BigDecimal(text)
                         .setScale(((DecimalType) type).scale(), RoundingMode.UNNECESSARY)
                         .unscaledValue();
-            case STRING, FIXED_STRING -> StrayBytes.fromText(text);
+            case STRING, FIXED_STRING, WIDE_INTEGER -> StrayBytes.fromText(text);
             case UUID, IPV6 -> new BigInteger(HexFormat.of().parseHex(text.replace("-", "")));
             case ARRAY, MAP, TUPLE -> requireNonNull(fromJson(type, parseJson(text)));
             default -> (Object) (type == UINT64 ? Long.parseUnsignedLong(text) : Long.parseLong(text));

@@ -33,7 +33,7 @@ final class SqlLiterals {
         return switch (type.kind()) {
             case NOTHING, BOOL, IPV4, ENUM, INTERVAL -> value.toString();
             case INTEGER -> ((IntegerType) type).numberOf((Long) value).toString();
-            case FLOAT, DECIMAL, STRING, FIXED_STRING, UUID -> string(Carriers.toText(type, value));
+            case FLOAT, DECIMAL, STRING, FIXED_STRING, WIDE_INTEGER, UUID -> string(Carriers.toText(type, value));
             case IPV6 -> "unhex('" + Carriers.toText(type, value) + "')";
             case DATE, DATE32 -> "DATE '1970-01-01' + " + value;
             case DATE_TIME, DATE_TIME64 -> Carriers.fromCarrier(type, value.toString());

@@ -5,6 +5,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.IntervalType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -19,7 +20,12 @@ final class TypeNames {
     private static final Map<String, Type> ANY_CASE = new HashMap<>();
 
     static {
-        Stream.<Type[]>of(SimpleType.values(), IntegerType.values(), FloatType.values(), IntervalType.values())
+        Stream.<Type[]>of(
+                        SimpleType.values(),
+                        IntegerType.values(),
+                        WideIntegerType.values(),
+                        FloatType.values(),
+                        IntervalType.values())
                 .flatMap(Arrays::stream)
                 .forEach(type -> EXACT.put(type.toString(), type));
         anyCase(IntegerType.INT8, "TINYINT", "INT1", "BYTE");

@@ -46,10 +46,6 @@ final class TypeParser {
             "Enum8",
             "Enum16");
     private static final Set<String> UNSUPPORTED = Set.of(
-            "Int128",
-            "Int256",
-            "UInt128",
-            "UInt256",
             "Decimal256",
             "BFloat16",
             "Nested",

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import ch.randelshofer.fastdoubleparser.JavaFloatParser;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.DoubleColumn;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.column.WideColumn;
@@ -17,11 +18,14 @@ import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
+import java.math.BigInteger;
 import java.util.regex.Pattern;
 
 /** Parsers for integers, floats and decimals. */
 final class NumberParsers {
     private static final int SAFE_DIGITS = 18;
+    private static final int LONGEST_WIDE_INTEGER = 1000;
     private static final long LARGEST_TENTH = Long.divideUnsigned(-1, 10);
     private static final int LARGEST_EXPONENT = 100_000_000;
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[-+]?[0-9][0-9. ]*,[0-9]+");
@@ -54,6 +58,24 @@ final class NumberParsers {
                 reading.allowLoss(bytes, from, to, declared);
             }
             ((LongColumn) column).add(type.wrap(negative ? -magnitude : magnitude));
+        };
+    }
+
+    static ValueParser wideInteger(WideIntegerType type, Reading reading) {
+        return (bytes, from, to, column) -> {
+            int first = afterSign(bytes, from, to);
+            int end = Ascii.digitsEnd(bytes, first, to);
+            if ((first > from && (end == first || (bytes[from] == '-' && !WideIntegerType.isSigned(type))))
+                    || end - first > LONGEST_WIDE_INTEGER) {
+                throw notANumber(CANNOT_PARSE_NUMBER, bytes, from, to, type);
+            }
+            requireWhole(bytes, from, end, to, type, reading);
+            BigInteger number =
+                    from == to ? BigInteger.ZERO : new BigInteger(new String(bytes, from, to - from, UTF_8));
+            if (!type.wrap(number).equals(number)) {
+                reading.allowLoss(bytes, from, to, type);
+            }
+            column.append(Bytes.of(type.encode(number)));
         };
     }
 

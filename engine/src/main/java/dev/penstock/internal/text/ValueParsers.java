@@ -24,6 +24,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
 
 /** Chooses the parser for a type. Parsers may be shared between threads. */
 public final class ValueParsers {
+    private static final int SHORTEST_TIMESTAMP = 5;
     private static final List<String> TRUE_WORDS = List.of("true", "1", "t", "y", "yes", "on", "enable", "enabled");
     private static final List<String> FALSE_WORDS = List.of("false", "0", "f", "n", "no", "off", "disable", "disabled");
 
@@ -60,14 +62,24 @@ public final class ValueParsers {
             return of(type, Reading.CAST);
         }
         // An integer that does not fit gives NULL too, where a plain type wraps it.
-        return orDefault(
-                of(type, new Reading(Reading.CAST.settings(), true, type.bare().kind() != Kind.INTEGER)), type);
+        boolean integer = type.bare() instanceof IntegerType || type.bare() instanceof WideIntegerType;
+        return orDefault(of(type, new Reading(Reading.CAST.settings(), true, !integer)), type);
     }
 
     /** As {@code toDateTimeOrNull} reads a String: only in the basic spellings. The type must be Nullable. */
     public static ValueParser forBasicTime(Type type) {
         Settings basic = Reading.CAST.settings().with(Map.of(FormatSettings.DATE_TIME_INPUT.name(), "basic"));
-        return orDefault(of(type, new Reading(basic, true, true)), type);
+        ValueParser parser = orDefault(of(type, new Reading(basic, true, true)), type);
+        return (bytes, from, to, column) -> {
+            int end = Ascii.digitsEnd(bytes, from, to);
+            if (from == to && type.bare().kind() == Kind.DATE_TIME64) {
+                column.append(0L);
+            } else if (end - from < SHORTEST_TIMESTAMP && (end == to || bytes[end] == '.')) {
+                column.append(null);
+            } else {
+                parser.parse(bytes, from, to, column);
+            }
+        };
     }
 
     /**
@@ -118,6 +130,7 @@ public final class ValueParsers {
             case NOTHING -> refusing(type, "");
             case BOOL -> bool(reading.settings());
             case INTEGER -> NumberParsers.integer((IntegerType) type, type, reading);
+            case WIDE_INTEGER -> NumberParsers.wideInteger((WideIntegerType) type, reading);
             case INTERVAL -> NumberParsers.integer(IntegerType.INT64, type, reading);
             case FLOAT -> NumberParsers.floating((FloatType) type, reading);
             case DECIMAL -> NumberParsers.decimal((DecimalType) type, reading);

@@ -20,6 +20,7 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.util.Arrays;
 import java.util.List;
@@ -54,6 +55,10 @@ public final class ValuePrinters {
             case NOTHING -> (column, row, output) -> output.writeAscii("NULL");
             case BOOL -> bool(settings.get(FormatSettings.TRUE_TEXT), settings.get(FormatSettings.FALSE_TEXT));
             case INTEGER -> NumberPrinters.integer(((IntegerType) type).signed());
+            case WIDE_INTEGER ->
+                (column, row, output) -> output.writeAscii(((WideIntegerType) type)
+                        .decode(((BytesColumn) column).get(row).toString())
+                        .toString());
             case INTERVAL -> NumberPrinters.integer(true);
             case FLOAT -> NumberPrinters.floating((FloatType) type);
             case DECIMAL ->

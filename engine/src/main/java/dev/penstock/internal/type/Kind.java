@@ -5,6 +5,7 @@ public enum Kind {
     NOTHING,
     BOOL,
     INTEGER,
+    WIDE_INTEGER,
     FLOAT,
     DECIMAL,
     STRING,

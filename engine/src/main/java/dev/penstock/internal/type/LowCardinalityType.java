@@ -19,6 +19,7 @@ public record LowCardinalityType(Type inner) implements Type {
                 && switch (type.bare().kind()) {
                     case BOOL,
                             INTEGER,
+                            WIDE_INTEGER,
                             FLOAT,
                             STRING,
                             FIXED_STRING,

@@ -66,6 +66,9 @@ public final class Supertypes {
             return Optional.of(SimpleType.IPV6);
         }
         List<Type> numbers = map(types, type -> type instanceof EnumType enumType ? enumType.storage() : type);
+        if (any(numbers, Kind.WIDE_INTEGER)) {
+            return ofWideIntegers(numbers);
+        }
         if (!numbers.stream().allMatch(Type::isNumber)) {
             return Optional.empty();
         }
@@ -122,6 +125,18 @@ public final class Supertypes {
         return needed > DecimalType.MAXIMUM_PRECISION
                 ? Optional.empty()
                 : Optional.of(new DecimalType(new DecimalType(needed, scale).storagePrecision(), scale));
+    }
+
+    private static Optional<Type> ofWideIntegers(List<Type> types) {
+        if (!types.stream().allMatch(type -> type.isInteger() || type instanceof WideIntegerType)) {
+            return Optional.empty();
+        }
+        boolean signed = types.stream().anyMatch(WideIntegerType::isSigned);
+        int bits = types.stream()
+                .mapToInt(type -> WideIntegerType.bitsOf(type) + (signed == WideIntegerType.isSigned(type) ? 0 : 1))
+                .max()
+                .orElseThrow();
+        return Optional.<Type>of(WideIntegerType.of(bits, signed)).filter(type -> WideIntegerType.bitsOf(type) >= bits);
     }
 
     private static Optional<Type> ofNumbers(List<Type> types) {

@@ -4,6 +4,7 @@ package dev.penstock.internal.type;
 public sealed interface Type
         permits SimpleType,
                 IntegerType,
+                WideIntegerType,
                 FloatType,
                 DecimalType,
                 FixedStringType,
@@ -42,6 +43,7 @@ public sealed interface Type
         return kind() == Kind.INTEGER || kind() == Kind.BOOL;
     }
 
+    /** Integers of more than 64 bits do not count, since few functions take them. */
     default boolean isNumber() {
         return isInteger() || kind() == Kind.FLOAT || kind() == Kind.DECIMAL;
     }

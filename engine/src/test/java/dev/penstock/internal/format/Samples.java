@@ -26,6 +26,7 @@ import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -57,6 +58,8 @@ final class Samples {
                             SimpleType.DATE,
                             SimpleType.DATE32,
                             IntervalType.DAY,
+                            WideIntegerType.INT128,
+                            WideIntegerType.UINT256,
                             new DecimalType(9, 2),
                             new DecimalType(38, 0),
                             new DecimalType(38, 38),
@@ -101,6 +104,9 @@ final class Samples {
         return switch (type.kind()) {
             case NOTHING, BOOL -> bits & 1;
             case INTEGER -> ((IntegerType) type).wrap(bits);
+            case WIDE_INTEGER ->
+                Bytes.of(
+                        ((WideIntegerType) type).encode(BigInteger.valueOf(bits).shiftLeft(random.nextInt(200))));
             case INTERVAL -> bits;
             case FLOAT -> {
                 double value =

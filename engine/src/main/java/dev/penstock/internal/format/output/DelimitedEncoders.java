@@ -115,7 +115,7 @@ public final class DelimitedEncoders {
                     settings.get(FormatSettings.CSV_DELIMITER).toString());
         }
         ValuePrinter present = ValuePrinters.plain(bare, settings);
-        if (!bare.isNumber() && bare.kind() != Kind.INTERVAL) {
+        if (!bare.isNumber() && bare.kind() != Kind.INTERVAL && bare.kind() != Kind.WIDE_INTEGER) {
             present = RowEncoder.rewritten(present, DelimitedEncoders::writeQuoted);
         }
         return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), present);

@@ -218,7 +218,10 @@ public final class PrettyEncoder implements Encoder {
     private String padded(int column, String text, String filling) {
         String padding = filling.repeat(Math.max(0, widths[column] - TextWidth.of(text)));
         Type type = fields.get(column).type().bare();
-        boolean right = (type.isNumber() && type.kind() != Kind.BOOL) || type.isDate() || type.isDateTime();
+        boolean right = (type.isNumber() && type.kind() != Kind.BOOL)
+                || type.kind() == Kind.WIDE_INTEGER
+                || type.isDate()
+                || type.isDateTime();
         return right ? padding + text : text + padding;
     }
 

@@ -50,12 +50,12 @@ public final class AccurateCasts {
     }
 
     private static boolean isAccurate(Type source, Object value, Type target, Object result) {
-        if (!source.isInteger() && source.kind() != Kind.FLOAT) {
+        if (!source.isInteger() && source.kind() != Kind.WIDE_INTEGER && source.kind() != Kind.FLOAT) {
             return true;
         }
         double number = NumberValues.toDouble(source, value);
         return switch (target.kind()) {
-            case INTEGER, FLOAT, IPV4 -> isSame(source, value, target, result);
+            case INTEGER, WIDE_INTEGER, FLOAT, IPV4 -> isSame(source, value, target, result);
             case DATE, DATE_TIME -> number >= 0 && number < 0x1p32;
             default -> true;
         };

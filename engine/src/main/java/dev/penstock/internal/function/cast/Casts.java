@@ -21,6 +21,7 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.List;
 
@@ -126,6 +127,12 @@ public final class Casts {
         }
         if (target.isContainer()) {
             return ContainerCasts.to(target, term);
+        }
+        if (target instanceof WideIntegerType && source == SimpleType.IPV4) {
+            return to(target, asNumber(term));
+        }
+        if (WideCasts.applies(source, target)) {
+            return WideCasts.to(target, term);
         }
         boolean counts = NumberCasts.isCount(source);
         boolean address = source == SimpleType.IPV4;

@@ -36,6 +36,7 @@ import dev.penstock.internal.type.LowCardinalityType;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.time.ZoneId;
 import java.util.List;
@@ -111,9 +112,10 @@ public final class ConversionFunctions {
     private ConversionFunctions() {}
 
     private static Stream<Target> targets() {
-        Stream<Target> plain = Stream.<Type[]>of(IntegerType.values(), FloatType.values(), new Type[] {
-                    SimpleType.BOOL, SimpleType.UUID, SimpleType.IPV4, SimpleType.IPV6
-                })
+        Stream<Target> plain = Stream.<Type[]>of(
+                        IntegerType.values(), WideIntegerType.values(), FloatType.values(), new Type[] {
+                            SimpleType.BOOL, SimpleType.UUID, SimpleType.IPV4, SimpleType.IPV6
+                        })
                 .flatMap(Stream::of)
                 .map(Target::of);
         return Stream.concat(

@@ -1,11 +1,15 @@
 package dev.penstock.internal.function.cast;
 
 import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -28,7 +32,29 @@ public final class NumberValues {
         if (value instanceof Long number) {
             return type == UINT64 ? UINT64.numberOf(number) : BigInteger.valueOf(number);
         }
-        return (BigInteger) value;
+        return type instanceof WideIntegerType wide ? wide.decode(value.toString()) : (BigInteger) value;
+    }
+
+    /** Boxes a whole number as any type of number, or as the bits of a UUID or an IPv6. Integers wrap around. */
+    public static Object box(Type type, BigInteger number) {
+        return switch (type.kind()) {
+            case BOOL -> (long) Math.abs(number.signum());
+            case INTEGER -> ((IntegerType) type).wrap(number.longValue());
+            case WIDE_INTEGER -> Bytes.of(((WideIntegerType) type).encode(number));
+            case FLOAT -> type == FLOAT32 ? (double) number.floatValue() : number.doubleValue();
+            case DECIMAL -> toDecimal((DecimalType) type, new BigDecimal(number));
+            default -> WideIntegerType.INT128.wrap(number);
+        };
+    }
+
+    /** The bytes that ClickHouse holds a wide integer in. */
+    public static byte[] littleEndian(WideIntegerType type, Object value) {
+        BigInteger number = unscaled(type, value);
+        byte[] bytes = new byte[WideIntegerType.bitsOf(type) / Byte.SIZE];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = number.shiftRight(Byte.SIZE * i).byteValue();
+        }
+        return bytes;
     }
 
     public static int scale(Type type) {

@@ -63,9 +63,11 @@ final class TextCasts {
             parser.parse(bytes.array(), 0, bytes.length(), column);
             return column.get(0);
         });
-        String empty = target.isNullable() && bare.isNumber() ? "CASE WHEN {0} = '' THEN NULL ELSE {1} END" : "{1}";
+        // An exception for each row of junk would be slow.
+        String candidate = bare.kind() == Kind.INTEGER ? matches("[-+]?[0-9]+") : "{0} <> ''";
+        String rest = target.isNullable() && bare.isNumber() ? "CASE WHEN " + candidate + " THEN {1} END" : "{1}";
         return plainSpelling(bare, timePattern)
-                .map(sql -> conversion.ofCases(text, "coalesce(CASE WHEN " + sql + " END, " + empty + ")"))
+                .map(sql -> conversion.ofCases(text, "coalesce(CASE WHEN " + sql + " END, " + rest + ")"))
                 .orElseGet(() -> conversion.of(text));
     }
 

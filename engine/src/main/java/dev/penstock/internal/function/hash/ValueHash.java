@@ -4,6 +4,7 @@ import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.function.cast.NumberValues;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
@@ -14,6 +15,7 @@ import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
@@ -88,6 +90,9 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
 
     /** The type is bare, and no container. */
     static byte[] inMemory(Type type, Object value) {
+        if (type instanceof WideIntegerType wide) {
+            return NumberValues.littleEndian(wide, value);
+        }
         if (value instanceof Bytes text) {
             return text.array();
         }

@@ -63,6 +63,10 @@ final class Extractors {
         return switch (type.kind()) {
             case BOOL -> value -> integer(UINT8, value) instanceof Long number ? (Object) Math.min(number, 1) : UNFIT;
             case INTEGER -> value -> integer((IntegerType) type, value);
+            case WIDE_INTEGER -> {
+                Function<Bytes, Object> parser = parser(type);
+                yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonWriter.RAW.unquoted(value));
+            }
             case FLOAT -> Extractors::floating;
             case DECIMAL -> decimal((DecimalType) type);
             case STRING -> value -> value.form() == Form.NULL ? UNFIT : JsonWriter.RAW.unquoted(value);

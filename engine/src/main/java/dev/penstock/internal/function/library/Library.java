@@ -26,6 +26,7 @@ import dev.penstock.internal.function.operator.ConditionalFunctions;
 import dev.penstock.internal.function.operator.DivisionFunctions;
 import dev.penstock.internal.function.operator.LogicFunctions;
 import dev.penstock.internal.function.operator.MembershipFunctions;
+import dev.penstock.internal.function.operator.WideArithmetic;
 import dev.penstock.internal.function.string.ConcatFunctions;
 import dev.penstock.internal.function.string.EncodingFunctions;
 import dev.penstock.internal.function.string.RegexpFunctions;
@@ -45,6 +46,7 @@ public final class Library {
                     LogicFunctions.ROWS,
                     ArithmeticFunctions.ROWS,
                     DivisionFunctions.ROWS,
+                    WideArithmetic.ROWS,
                     MembershipFunctions.ROWS,
                     ConditionalFunctions.ROWS,
                     MathFunctions.ROWS,

@@ -14,6 +14,7 @@ import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.cast.AccurateCasts;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.cast.NumberValues;
+import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -25,6 +26,7 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.time.ZoneId;
 import java.util.List;
@@ -132,7 +134,8 @@ enum Comparison {
     private static boolean isCount(Type type) {
         return type.isNumber()
                 || type.isDateTime()
-                || Set.of(Kind.ENUM, Kind.IPV4, Kind.INTERVAL).contains(type.kind());
+                || Set.of(Kind.WIDE_INTEGER, Kind.ENUM, Kind.IPV4, Kind.INTERVAL)
+                        .contains(type.kind());
     }
 
     private Term plain(Term left, Term right) {
@@ -192,6 +195,9 @@ enum Comparison {
         }
         Term first = Casts.asNumber(left);
         Term second = Casts.asNumber(other);
+        if (first.type() instanceof WideIntegerType || second.type() instanceof WideIntegerType) {
+            return ofWideIntegers(first, second);
+        }
         if (first.type().kind() != Kind.FLOAT && second.type().kind() != Kind.FLOAT) {
             return plain(first, second);
         }
@@ -206,6 +212,16 @@ enum Comparison {
                 first,
                 second,
                 rounded);
+    }
+
+    /** Compares the sign of the difference, which is nan where an operand is, with zero. */
+    private Term ofWideIntegers(Term left, Term right) {
+        Kernel sign = values ->
+                Stream.of(values).anyMatch(value -> value instanceof Double number && !Double.isFinite(number))
+                        ? NumberValues.toDouble(left.type(), values[0]) - NumberValues.toDouble(right.type(), values[1])
+                        : (double) NumberValues.exact(left.type(), values[0])
+                                .compareTo(NumberValues.exact(right.type(), values[1]));
+        return Terms.let(Terms.java(FLOAT64, sign, left, right), value -> ofFloats(value, Constant.defaultOf(FLOAT64)));
     }
 
     /** DuckDB takes nan for the greatest number and for equal to itself, where it should compare with nothing. */

@@ -17,11 +17,13 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -95,9 +97,13 @@ public final class ComparisonFunctions {
         List<Type> decimals =
                 types.stream().filter(DecimalType.class::isInstance).toList();
         boolean floats = types.stream().anyMatch(FloatType.class::isInstance);
+        if (types.contains(UINT64)
+                && types.stream().anyMatch(type -> type instanceof IntegerType integer && integer.signed())) {
+            return arguments.call(name, Casts.to(WideIntegerType.INT128, numbers.get(0)), numbers.get(1));
+        }
         Type type = floats
                 ? Supertypes.find(types).orElse(FLOAT64)
-                : decimals.size() == 1 ? decimals.get(0) : Casts.commonType(numbers);
+                : decimals.size() == 1 ? decimals.get(0) : Supertypes.of(types);
         Term first = Casts.to(type, numbers.get(0));
         Term second = Casts.to(type, numbers.get(1));
         return floats

@@ -15,6 +15,7 @@ import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +52,11 @@ final class Counterparts {
         if (type.isContainer() != source.isContainer()) {
             throw new PenstockException(TYPE_MISMATCH, "Cannot compare " + type + " with " + source);
         }
-        boolean counts = type.isNumber() || type.isDate() || type.isDateTime() || type.kind() == Kind.ENUM;
+        boolean counts = type.isNumber()
+                || type instanceof WideIntegerType
+                || type.isDate()
+                || type.isDateTime()
+                || type.kind() == Kind.ENUM;
         if (counts && (source.isNumber() || type.isNumber())) {
             return AccurateCasts.equalNumber(type, constant);
         }

@@ -25,6 +25,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
@@ -117,7 +118,9 @@ public final class DivisionFunctions {
             return checked(dividend, divisor, Terms.sql(result, "{0} // {1}", dividend, divisor));
         }
         if (DecimalArithmetic.applies(left, right)) {
-            return Casts.to(IntegerType.of(bits(left.type()), true), DecimalArithmetic.of("/", left, right));
+            Term quotient = DecimalArithmetic.of("/", left, right);
+            boolean wide = left.type() instanceof DecimalType decimal && decimal.storagePrecision() > 18;
+            return Casts.to(wide ? WideIntegerType.INT128 : IntegerType.of(bits(left.type()), true), quotient);
         }
         IntegerType result = IntegerType.of(bits(left.type()), true);
         Type common = Stream.of(left, right)

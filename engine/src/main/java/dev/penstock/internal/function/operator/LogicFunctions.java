@@ -10,7 +10,6 @@ import static dev.penstock.internal.function.Parameter.CONDITION;
 import static dev.penstock.internal.function.Parameter.NUMBER;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
-import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
@@ -64,20 +63,29 @@ public final class LogicFunctions {
 
     private LogicFunctions() {}
 
-    /** DuckDB may evaluate every operand, so one that can fail is kept from the rows that earlier ones decide. */
+    /**
+     * DuckDB may evaluate every operand, so one that can fail is kept from the rows that earlier ones decide. Those
+     * before it also stay outside the CASE, where a scan can filter by them.
+     */
     private static FunctionRow connective(String name, String operator, String deciding) {
         return scalar(name)
                 .takes(CONDITION, CONDITION)
                 .repeated(CONDITION)
                 .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
                 .by(arguments -> {
-                    String sql = IntStream.range(0, arguments.count())
-                            .mapToObj(i -> i > 0 && mayFail(arguments.get(i))
-                                    ? "CASE WHEN (%s) IS NOT %s THEN {%d?} END"
-                                            .formatted(Terms.holes(i, "{%d?}", operator), deciding, i)
-                                    : "{" + i + "?}")
-                            .collect(joining(operator));
-                    return Terms.condition(result(arguments), sql, arguments.all());
+                    int count = arguments.count();
+                    int safe = IntStream.range(1, count)
+                            .filter(i -> mayFail(arguments.get(i)))
+                            .findFirst()
+                            .orElse(count);
+                    Type type = result(arguments);
+                    String sql = Terms.holes(safe, "{%d?}", operator);
+                    if (safe < count) {
+                        sql += operator + "CASE "
+                                + Terms.holes(count, "WHEN {%d?} IS " + deciding + " THEN " + deciding, " ") + " ELSE "
+                                + Terms.holes(count, "{%d?}", operator) + " END";
+                    }
+                    return Terms.condition(type, sql, arguments.all());
                 });
     }
 
