@@ -34,7 +34,8 @@ public sealed interface Column
             case DECIMAL, UUID, IPV6 -> new WideColumn();
             case STRING, FIXED_STRING, WIDE_INTEGER -> new BytesColumn();
             case NULLABLE -> new NullableColumn(of(type.bare()), Defaults.of(type.bare()));
-            case LOW_CARDINALITY -> of(type.withoutLowCardinality());
+            case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
+            case AGGREGATE_FUNCTION -> of(type.held());
             case ARRAY -> new ArrayColumn(of(((ArrayType) type).element()));
             case MAP -> of(((MapType) type).entries());
             case TUPLE ->

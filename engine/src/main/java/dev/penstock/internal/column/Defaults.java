@@ -24,7 +24,8 @@ public final class Defaults {
             case STRING -> Bytes.EMPTY;
             case FIXED_STRING -> new Bytes(new byte[((FixedStringType) type).length()]);
             case NULLABLE -> null;
-            case LOW_CARDINALITY -> of(type.withoutLowCardinality());
+            case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
+            case AGGREGATE_FUNCTION -> of(type.held());
             case ARRAY, MAP -> List.of();
             case TUPLE ->
                 ((TupleType) type).elements().stream().map(Defaults::of).toList();

@@ -1,6 +1,7 @@
 package dev.penstock.internal.define;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.DATA_TYPE_CANNOT_BE_USED_IN_KEY;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
 
 import dev.penstock.internal.analyze.Analyzer;
@@ -26,6 +27,7 @@ import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.write.Completion;
@@ -100,6 +102,7 @@ final class TableBuilder {
 
     private void checkKeys(MergeTree tree) {
         tree.collapseRule();
+        tree.checkDimensions();
         EngineClause clause = tree.clause();
         keyTypes(tree, clause.sortingKey());
         if (keyTypes(tree, clause.partitionKey()).stream()
@@ -123,6 +126,11 @@ final class TableBuilder {
         for (int i = 0; i < terms.size(); i++) {
             if (terms.get(i).traits().isVolatile()) {
                 throw key.get(i).place().locate(KeyContext.notDeterministic());
+            }
+            if (terms.get(i).type() instanceof AggregateFunctionType) {
+                throw key.get(i)
+                        .place()
+                        .error(DATA_TYPE_CANNOT_BE_USED_IN_KEY, "An aggregate state cannot be in a key");
             }
             if (terms.get(i).type().isNullable() && !tree.settings().get(MergeTree.ALLOW_NULLABLE_KEY)) {
                 throw key.get(i)

@@ -29,7 +29,7 @@ final class ArrowFields {
     private ArrowFields() {}
 
     static Field of(String name, Type wrapped) {
-        Type type = wrapped instanceof MapType map ? map.entries() : wrapped.bare();
+        Type type = wrapped.held() instanceof MapType map ? map.entries() : wrapped.held();
         List<Field> children = List.of();
         if (type instanceof ArrayType array) {
             children = List.of(of("element", array.element()));
@@ -63,7 +63,7 @@ final class ArrowFields {
                 new ArrowType.Timestamp(
                         SqlTypes.hasNanoseconds((ZonedType) type) ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, null);
             case INTERVAL -> arrowType(INT64);
-            case NULLABLE, LOW_CARDINALITY -> arrowType(type.bare());
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> arrowType(type.held());
             case ARRAY, MAP -> ArrowType.List.INSTANCE;
             case TUPLE -> ArrowType.Struct.INSTANCE;
         };

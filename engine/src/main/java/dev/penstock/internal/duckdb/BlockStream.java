@@ -79,7 +79,7 @@ final class BlockStream extends ArrowReader {
     }
 
     private void add(Type wrapped, Column column, int from, int to) {
-        Type type = wrapped instanceof MapType map ? map.entries() : wrapped.bare();
+        Type type = wrapped.held() instanceof MapType map ? map.entries() : wrapped.held();
         Column values = column;
         if (column instanceof NullableColumn nullable) {
             nodes.add(new ArrowFieldNode(

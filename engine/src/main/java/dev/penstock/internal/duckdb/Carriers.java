@@ -48,12 +48,12 @@ final class Carriers {
             case NOTHING, BOOL, IPV4, ENUM, INTERVAL, DATE, DATE32, DATE_TIME, DATE_TIME64 -> DuckDBColumnType.BIGINT;
             case FLOAT -> DuckDBColumnType.DOUBLE;
             case DECIMAL, STRING, FIXED_STRING, WIDE_INTEGER, UUID, IPV6, ARRAY, MAP, TUPLE -> DuckDBColumnType.VARCHAR;
-            case NULLABLE, LOW_CARDINALITY -> of(type.bare());
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> of(type.held());
         };
     }
 
     static String toCarrier(Type wrapped, String sql) {
-        Type type = wrapped.bare();
+        Type type = wrapped.held();
         String carried = switch (type.kind()) {
             case DATE, DATE32 -> "(" + sql + " - DATE '1970-01-01')";
             case DATE_TIME, DATE_TIME64 ->
@@ -72,7 +72,7 @@ final class Carriers {
     }
 
     static String fromCarrier(Type wrapped, String sql) {
-        Type type = wrapped.bare();
+        Type type = wrapped.held();
         String carried = "CAST(" + sql + " AS " + of(type).name() + ")";
         String value = switch (type.kind()) {
             case DATE, DATE32 -> "DATE '1970-01-01' + CAST(" + carried + " AS INTEGER)";
@@ -94,7 +94,7 @@ final class Carriers {
     }
 
     static String toText(Type wrapped, Object value) {
-        Type type = wrapped.bare();
+        Type type = wrapped.held();
         return switch (type.kind()) {
             case INTEGER -> ((IntegerType) type).numberOf((Long) value).toString();
             case DECIMAL -> new BigDecimal((BigInteger) value, ((DecimalType) type).scale()).toPlainString();
@@ -108,7 +108,7 @@ final class Carriers {
     }
 
     static Object fromText(Type wrapped, String text) {
-        Type type = wrapped.bare();
+        Type type = wrapped.held();
         return switch (type.kind()) {
             case FLOAT -> Double.valueOf(text.replace("inf", "Infinity").replace("nan", "NaN"));
             case DECIMAL ->
@@ -126,7 +126,8 @@ final class Carriers {
         return ((BigInteger) wide).shiftRight(Long.SIZE).longValue();
     }
 
-    private static String mapLeaves(Type type, String sql, BiFunction<Type, String, String> leaf) {
+    private static String mapLeaves(Type wrapped, String sql, BiFunction<Type, String, String> leaf) {
+        Type type = wrapped.held();
         if (!type.isContainer()) {
             return leaf.apply(type, sql);
         }
@@ -146,14 +147,16 @@ final class Carriers {
                 .formatted(sql, parameter, mapLeaves(elementOf(type), parameter, leaf));
     }
 
-    private static String withTextLeaves(Type type) {
+    private static String withTextLeaves(Type wrapped) {
+        Type type = wrapped.held();
         if (type instanceof TupleType tuple) {
             return SqlTypes.struct(tuple, Carriers::withTextLeaves);
         }
         return type.isContainer() ? withTextLeaves(elementOf(type)) + "[]" : "VARCHAR";
     }
 
-    private static JsonNode toJson(Type type, @Nullable Object value) {
+    private static JsonNode toJson(Type wrapped, @Nullable Object value) {
+        Type type = wrapped.held();
         JsonNodeFactory nodes = JSON.getNodeFactory();
         if (!(value instanceof List<?> values)) {
             return value == null ? nodes.nullNode() : nodes.textNode(toText(type, value));
@@ -172,9 +175,10 @@ final class Carriers {
                         .toList());
     }
 
-    private static @Nullable Object fromJson(Type type, JsonNode node) {
+    private static @Nullable Object fromJson(Type wrapped, JsonNode node) {
+        Type type = wrapped.held();
         if (node.isNull()) {
-            return Defaults.of(type);
+            return Defaults.of(wrapped);
         }
         if (!type.isContainer()) {
             return fromText(type, node.textValue());

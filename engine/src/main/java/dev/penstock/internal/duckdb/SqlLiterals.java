@@ -44,7 +44,7 @@ final class SqlLiterals {
                                 .collect(joining(", ", "[", "]"));
             case MAP -> uncast(((MapType) type).entries(), value);
             case TUPLE -> tuple((TupleType) type, (List<?>) value);
-            case NULLABLE, LOW_CARDINALITY -> uncast(type.bare(), value);
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> uncast(type.held(), value);
         };
     }
 

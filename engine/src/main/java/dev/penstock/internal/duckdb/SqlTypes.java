@@ -42,7 +42,7 @@ final class SqlTypes {
             case DATE, DATE32 -> "DATE";
             case DATE_TIME, DATE_TIME64 -> hasNanoseconds((ZonedType) type) ? "TIMESTAMP_NS" : "TIMESTAMP";
             case INTERVAL -> "BIGINT";
-            case NULLABLE, LOW_CARDINALITY -> of(type.bare());
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> of(type.held());
             case ARRAY -> of(((ArrayType) type).element()) + "[]";
             case MAP -> of(((MapType) type).entries());
             case TUPLE -> struct((TupleType) type, SqlTypes::of);

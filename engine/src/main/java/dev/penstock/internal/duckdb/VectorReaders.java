@@ -41,7 +41,7 @@ final class VectorReaders {
     /** Everything in DuckDB is nullable. A NULL where the type has none is read as the type's default. */
     static IntConsumer of(Type type, FieldVector vector, Column column) {
         IntConsumer reader =
-                values(type.bare(), vector, column instanceof NullableColumn nullable ? nullable.values() : column);
+                values(type.held(), vector, column instanceof NullableColumn nullable ? nullable.values() : column);
         if (vector.getNullCount() == 0) {
             return reader;
         }

@@ -6,12 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.type.Type;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One call, as its {@link Binder} sees it. A term from here may be used many times. */
@@ -19,24 +16,13 @@ public final class Arguments {
     private final Functions functions;
     private final String name;
     private final List<Term> terms;
-    private final Extras extras;
+    private final @Nullable LambdaArgument lambda;
 
-    /**
-     * What only some calls have.
-     *
-     * @param filter the rows that an aggregate takes
-     */
-    record Extras(
-            @Nullable LambdaArgument lambda,
-            List<Term> parameters,
-            @Nullable Term filter,
-            @Nullable Template window) {}
-
-    Arguments(Functions functions, String name, List<Term> terms, Extras extras) {
+    Arguments(Functions functions, String name, List<Term> terms, @Nullable LambdaArgument lambda) {
         this.functions = functions;
         this.name = name;
         this.terms = terms;
-        this.extras = extras;
+        this.lambda = lambda;
     }
 
     public int count() {
@@ -60,11 +46,7 @@ public final class Arguments {
     }
 
     public Optional<LambdaArgument> lambda() {
-        return Optional.ofNullable(extras.lambda());
-    }
-
-    public List<Term> parameters() {
-        return extras.parameters();
+        return Optional.ofNullable(lambda);
     }
 
     public Environment environment() {
@@ -98,26 +80,6 @@ public final class Arguments {
 
     public Term call(String function, List<Term> arguments) {
         return functions.call(function, arguments);
-    }
-
-    /** SQL with aggregates in it, each followed by {@code {filter}}. It may be NULL where it takes no rows. */
-    public Term aggregate(Type type, String sql, Term... operands) {
-        List<Term> all = new ArrayList<>(List.of(operands));
-        String clause = "";
-        if (extras.filter() != null) {
-            clause = "FILTER (WHERE {" + all.size() + "?})";
-            all.add(extras.filter());
-        }
-        if (extras.window() != null) {
-            int first = all.size();
-            clause += " "
-                    + Pattern.compile("\\{(\\d+)")
-                            .matcher(extras.window().sql())
-                            .replaceAll(hole -> "{" + (first + Integer.parseInt(hole.group(1))));
-            all.addAll(extras.window().operands());
-        }
-        // An aggregate is no constant, even if its operands are.
-        return new Template(type, Template.Form.VOLATILE, sql.replace("{filter}", clause), List.copyOf(all));
     }
 
     public PenstockException illegalTypes() {

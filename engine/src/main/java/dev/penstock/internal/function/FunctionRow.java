@@ -23,8 +23,6 @@ public record FunctionRow(List<String> names, Set<Option> options, Signature sig
         ANY_CASE,
         /** A lambda may come before the arguments of its signature. */
         HIGHER_ORDER,
-        /** It takes parameters, as {@code quantile(0.9)(x)} does. */
-        PARAMETRIC,
         /** Its SQL is NULL wherever an argument is, so it needs no guard. */
         PROPAGATES_NULLS,
         /** It gets Nullable arguments as they are, and alone decides whether its result is Nullable. */
@@ -32,17 +30,11 @@ public record FunctionRow(List<String> names, Set<Option> options, Signature sig
         /** The same for LowCardinality. */
         SEES_LOW_CARDINALITY,
         /** Its result is not LowCardinality, whatever its arguments are. */
-        DROPS_LOW_CARDINALITY,
-        /** An aggregate that is not Nullable for Nullable arguments, as {@code count} is not. */
-        NEVER_NULL
+        DROPS_LOW_CARDINALITY
     }
 
     public static Builder scalar(String... names) {
         return new Builder(names);
-    }
-
-    public static Builder aggregate(String... names) {
-        return new Builder(names).with(Option.AGGREGATE);
     }
 
     public String name() {

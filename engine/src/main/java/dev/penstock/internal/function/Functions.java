@@ -4,7 +4,6 @@ import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.function.Arguments.Extras;
 import dev.penstock.internal.function.FunctionRow.Option;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
@@ -37,7 +36,7 @@ public final class Functions {
     }
 
     public Aggregates aggregates() {
-        return new Aggregates(this, table);
+        return new Aggregates(environment, table);
     }
 
     public Term call(String name, List<Term> arguments) {
@@ -60,8 +59,7 @@ public final class Functions {
                 name, arguments.stream().map(argument -> argument.type().bare()).toList());
         List<Term> operands =
                 arguments.stream().map(argument -> operand(row, argument)).toList();
-        Term body =
-                row.binder().bind(new Arguments(this, row.name(), operands, new Extras(lambda, List.of(), null, null)));
+        Term body = row.binder().bind(new Arguments(this, row.name(), operands, lambda));
         Type type = body.type();
         if (!row.has(Option.SEES_NULLS)
                 && arguments.stream().anyMatch(argument -> argument.type().isNullable())) {

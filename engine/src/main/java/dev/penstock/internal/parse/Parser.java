@@ -1,9 +1,11 @@
 package dev.penstock.internal.parse;
 
+import dev.penstock.internal.aggregate.AggregateCall;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Parsed;
 import dev.penstock.internal.type.Type;
+import java.util.List;
 import java.util.function.Function;
 
 /** The ways into the parser. */
@@ -34,6 +36,11 @@ public final class Parser {
 
     public static Type type(String text) {
         return whole(Bytes.of(text), tokens -> new TypeParser(tokens).type());
+    }
+
+    /** An aggregate function that is named in a string, such as {@code quantile(0.9)}, for arguments of some types. */
+    public static AggregateCall aggregate(String text, List<Type> types) {
+        return whole(Bytes.of(text), tokens -> new TypeParser(tokens).aggregate(types));
     }
 
     private static <T> T whole(Bytes text, Function<Tokens, T> parser) {

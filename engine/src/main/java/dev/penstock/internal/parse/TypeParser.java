@@ -5,8 +5,12 @@ import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_TYPE;
 
+import dev.penstock.internal.aggregate.AggregateCall;
+import dev.penstock.internal.aggregate.AggregateTypes;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DateTime64Type;
@@ -22,6 +26,7 @@ import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
+import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,14 +48,14 @@ final class TypeParser {
             "Decimal",
             "DateTime",
             "DateTime64",
+            "AggregateFunction",
+            "SimpleAggregateFunction",
             "Enum8",
             "Enum16");
     private static final Set<String> UNSUPPORTED = Set.of(
             "Decimal256",
             "BFloat16",
             "Nested",
-            "AggregateFunction",
-            "SimpleAggregateFunction",
             "JSON",
             "Object",
             "Variant",
@@ -82,6 +87,8 @@ final class TypeParser {
                 case "Array" -> new ArrayType(parenthesized(this::type));
                 case "Map" -> parenthesized(() -> new MapType(type(), afterComma(this::type)));
                 case "Tuple" -> tuple();
+                case "AggregateFunction" -> AggregateTypes.state(parenthesized(this::aggregateOfTypes));
+                case "SimpleAggregateFunction" -> AggregateTypes.simple(parenthesized(this::aggregateOfTypes));
                 case "FixedString" -> new FixedStringType(parenthesized(tokens::integer));
                 default -> inAnyCase(name, place);
             };
@@ -135,6 +142,38 @@ final class TypeParser {
 
     private ZoneId zone() {
         return ZonedType.zoneNamed(tokens.string());
+    }
+
+    /** ClickHouse may put the version of its own layout first. */
+    private AggregateCall aggregateOfTypes() {
+        if (tokens.peek().form() == Token.Form.NUMBER) {
+            tokens.integer();
+            tokens.expect(",");
+        }
+        AggregateCall call = aggregate(List.of());
+        return tokens.accept(",")
+                ? new AggregateCall(call.name(), call.parameters(), tokens.commaSeparated(this::type))
+                : call;
+    }
+
+    /** The name of an aggregate function, with its parameters. */
+    AggregateCall aggregate(List<Type> types) {
+        String name = tokens.name();
+        return new AggregateCall(name, tokens.accept("(") ? tokens.until(")", this::parameter) : List.of(), types);
+    }
+
+    private Object parameter() {
+        Object value = Literals.accept(tokens).map(Literal::value).orElse(null);
+        if (value instanceof BigInteger integer) {
+            return integer.longValue();
+        }
+        if (value instanceof Double) {
+            return value;
+        }
+        if (value instanceof Bytes) {
+            return value.toString();
+        }
+        throw tokens.expected("a number or a string");
     }
 
     private Type tuple() {

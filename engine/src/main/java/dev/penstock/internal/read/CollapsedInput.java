@@ -3,27 +3,43 @@ package dev.penstock.internal.read;
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.collapse.CollapseRule;
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
-import dev.penstock.internal.table.CollapseRule;
 import dev.penstock.internal.table.MergeTree;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The rows that remain once an engine's rule has been applied to those with equal keys. */
 public final class CollapsedInput implements Input {
     private final SequencedInput rows;
     private final CollapseRule rule;
     private final List<Term> key = new ArrayList<>();
+    private final Map<String, Variable> columns = new LinkedHashMap<>();
     private final Variable sequence;
+    private final boolean isFinal;
 
-    public CollapsedInput(MergeTree tree, SequencedInput rows, boolean withinPartitions, Context context) {
+    /** What is stored of the rows of one partition. */
+    public static Input forPart(MergeTree tree, SequencedInput rows, Context context) {
+        return new CollapsedInput(tree, rows, false, false, context);
+    }
+
+    static Input forFinal(MergeTree tree, SequencedInput rows, boolean withinPartitions, Context context) {
+        return new CollapsedInput(tree, rows, true, withinPartitions, context);
+    }
+
+    private CollapsedInput(
+            MergeTree tree, SequencedInput rows, boolean isFinal, boolean withinPartitions, Context context) {
         this.rows = rows;
         this.rule = tree.collapseRule().orElseThrow();
         this.sequence = rows.sequence();
-        rule.requiredColumns().forEach(rows::variable);
+        this.isFinal = isFinal;
+        rule.requiredColumns().forEach(this::variable);
         if (withinPartitions) {
             key.addAll(Analyzer.expressions(tree.clause().partitionKey(), rows, context));
         }
@@ -37,11 +53,16 @@ public final class CollapsedInput implements Input {
 
     @Override
     public Variable variable(String column) {
-        return rows.variable(column);
+        return columns.computeIfAbsent(column, rows::variable);
     }
 
     @Override
     public Relation relation() {
-        return rule.collapse(new CollapseRule.Rows(rows.relation(), rows::variable, key, sequence));
+        CollapseRule.Rows all = new CollapseRule.Rows(rows.relation(), columns, key, sequence);
+        Relation collapsed = rule.collapse(all);
+        return rule.visibility(all)
+                .filter(visible -> isFinal)
+                .<Relation>map(visible -> new Filter(collapsed, visible))
+                .orElse(collapsed);
     }
 }

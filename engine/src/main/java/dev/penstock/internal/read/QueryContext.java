@@ -88,7 +88,7 @@ public record QueryContext(
             return unlessFinal(name, isFinal, parts);
         }
         return isFinal || settings.get(QuerySettings.FINAL)
-                ? new CollapsedInput(tree.get(), parts, settings.get(QuerySettings.FINAL_WITHIN_PARTITIONS), this)
+                ? CollapsedInput.forFinal(tree.get(), parts, settings.get(QuerySettings.FINAL_WITHIN_PARTITIONS), this)
                 : parts;
     }
 

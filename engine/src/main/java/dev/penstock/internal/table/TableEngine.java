@@ -14,6 +14,11 @@ import java.util.regex.Pattern;
 public enum TableEngine {
     MERGE_TREE("MergeTree"),
     REPLACING_MERGE_TREE("ReplacingMergeTree"),
+    SUMMING_MERGE_TREE("SummingMergeTree"),
+    AGGREGATING_MERGE_TREE("AggregatingMergeTree"),
+    COALESCING_MERGE_TREE("CoalescingMergeTree"),
+    COLLAPSING_MERGE_TREE("CollapsingMergeTree"),
+    VERSIONED_COLLAPSING_MERGE_TREE("VersionedCollapsingMergeTree"),
     NULL("Null"),
     KAFKA("Kafka");
 

@@ -16,6 +16,7 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
@@ -148,7 +149,11 @@ public final class ValueParsers {
             case ENUM -> enumeration((EnumType) type, true);
             case DATE, DATE32 -> new DateParser(type, reading);
             case DATE_TIME, DATE_TIME64 -> dateTime(type, reading);
-            case LOW_CARDINALITY -> of(type.withoutLowCardinality(), reading);
+            case AGGREGATE_FUNCTION ->
+                (bytes, from, to, column) -> {
+                    throw ((AggregateFunctionType) type).hasNoText();
+                };
+            case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality(), reading);
             case NULLABLE -> {
                 ValueParser inner = of(type.bare(), reading);
                 yield (bytes, from, to, column) -> inner.parse(bytes, from, to, ((NullableColumn) column).values());

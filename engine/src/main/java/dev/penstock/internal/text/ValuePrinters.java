@@ -11,6 +11,7 @@ import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
@@ -70,7 +71,8 @@ public final class ValuePrinters {
             case DATE, DATE32 -> TimePrinters::printDate;
             case DATE_TIME, DATE_TIME64 ->
                 TimePrinters.dateTime((ZonedType) type, settings.get(FormatSettings.DATE_TIME_OUTPUT));
-            case NULLABLE, LOW_CARDINALITY -> orNull(type, "\\N", plain(type.bare(), settings));
+            case AGGREGATE_FUNCTION -> throw ((AggregateFunctionType) type).hasNoText();
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE -> orNull(type, "\\N", plain(type.bare(), settings));
             case ARRAY -> between('[', separated(quoted(((ArrayType) type).element(), settings)), ']');
             case MAP -> between('{', separated(elements(((MapType) type).entry(), ':', settings)), '}');
             case TUPLE -> between('(', elements((TupleType) type, ',', settings), ')');

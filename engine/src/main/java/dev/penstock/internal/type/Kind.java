@@ -23,5 +23,7 @@ public enum Kind {
     LOW_CARDINALITY,
     ARRAY,
     MAP,
-    TUPLE
+    TUPLE,
+    AGGREGATE_FUNCTION,
+    SIMPLE_AGGREGATE
 }

@@ -16,6 +16,7 @@ public record LowCardinalityType(Type inner) implements Type {
 
     public static boolean canWrap(Type type) {
         return type.kind() != Kind.LOW_CARDINALITY
+                && type.kind() != Kind.SIMPLE_AGGREGATE
                 && switch (type.bare().kind()) {
                     case BOOL,
                             INTEGER,

@@ -33,7 +33,10 @@ public final class Supertypes {
         if (types.size() <= 1) {
             return Optional.of(types.isEmpty() ? SimpleType.NOTHING : types.get(0));
         }
-        if (any(types, Kind.LOW_CARDINALITY)) {
+        if (types.get(0) instanceof AggregateFunctionType state) {
+            return types.stream().allMatch(state::isInterchangeableWith) ? Optional.of(state) : Optional.empty();
+        }
+        if (any(types, Kind.LOW_CARDINALITY) || any(types, Kind.SIMPLE_AGGREGATE)) {
             return find(map(types, Type::withoutLowCardinality))
                     .map(type -> all(types, Kind.LOW_CARDINALITY) && LowCardinalityType.canWrap(type)
                             ? new LowCardinalityType(type)

@@ -16,13 +16,20 @@ public sealed interface Type
                 LowCardinalityType,
                 ArrayType,
                 MapType,
-                TupleType {
+                TupleType,
+                AggregateFunctionType,
+                SimpleAggregateType {
 
     Kind kind();
 
     /** This type without its Nullable and LowCardinality wrappers. */
     default Type bare() {
         return this;
+    }
+
+    /** The bare type whose values hold this one's. Only that of an aggregate state is another than {@link #bare}. */
+    default Type held() {
+        return bare();
     }
 
     default boolean isNullable() {

@@ -19,6 +19,7 @@ import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.sort.RowSorter;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Type;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,9 @@ public final class PartWriter {
 
     /** Hands over a file for each partition that a block of the table's stored columns touches. */
     void write(Block block, Consumer<PartFile> files) {
+        List<String> names =
+                tree.table().storedFields().stream().map(Field::name).toList();
+        tree.collapseRule().ifPresent(rule -> rule.check(name -> block.column(names.indexOf(name))));
         Plan partitionKey = key(tree.clause().partitionKey(), block);
         Partitions.split(context.node().executor().collect(partitionKey), types(partitionKey))
                 .forEach((partition, rows) ->
@@ -60,7 +64,7 @@ public final class PartWriter {
         if (tree.collapseRule().isEmpty()) {
             return write(rows, sortingKey(rows), partition);
         }
-        return write(new CollapsedInput(tree, rows, false, context), sortingKey(rows), partition);
+        return write(CollapsedInput.forPart(tree, rows, context), stableKey(rows), partition);
     }
 
     /** A rule tells a later row by its place in the file, so rows with equal keys keep their order until it runs. */

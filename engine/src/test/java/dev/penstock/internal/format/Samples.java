@@ -126,6 +126,7 @@ final class Samples {
             case DATE -> bits & 0xFFFF;
             case DATE32 -> random.nextLong(-25_567, 120_530);
             case DATE_TIME64 -> bits % (9_000_000_000L * ((ZonedType) type).ticksPerSecond());
+            case AGGREGATE_FUNCTION, SIMPLE_AGGREGATE -> value(type.held(), random);
             case NULLABLE, LOW_CARDINALITY -> random.nextInt(3) == 0 ? null : value(type.bare(), random);
             case ARRAY ->
                 Stream.generate(() -> value(((ArrayType) type).element(), random))

@@ -1,4 +1,4 @@
-/** Aggregate functions. */
+/** The rows of the aggregate functions, and the ordinary functions that apply them. */
 @NullMarked
 package dev.penstock.internal.function.aggregate;
 

@@ -13,6 +13,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.IntegerType;
@@ -41,7 +42,8 @@ public final class Casts {
             return Constant.defaultOf(target);
         }
         Term value = relabelled(term, source.bare());
-        if (source.bare().equals(target.bare())) {
+        if (source.bare().equals(target.bare())
+                || (source instanceof AggregateFunctionType state && state.isInterchangeableWith(target))) {
             return relabelled(term, target);
         }
         boolean orNull = source.bare().isText()

@@ -17,6 +17,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.json.JsonValue.Form;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
@@ -82,7 +83,8 @@ final class Extractors {
             }
             case ENUM -> enumeration((EnumType) type);
             case DATE_TIME, DATE_TIME64 -> time(type);
-            case LOW_CARDINALITY -> of(type.withoutLowCardinality());
+            case AGGREGATE_FUNCTION -> throw ((AggregateFunctionType) type).hasNoText();
+            case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
             case NULLABLE -> {
                 Extractor inner = of(type.bare());
                 yield value -> value.form() == Form.NULL ? null : inner.extract(value);

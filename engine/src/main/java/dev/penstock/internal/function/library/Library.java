@@ -1,7 +1,7 @@
 package dev.penstock.internal.function.library;
 
 import dev.penstock.internal.function.FunctionTable;
-import dev.penstock.internal.function.aggregate.BasicAggregates;
+import dev.penstock.internal.function.aggregate.AggregateFunctions;
 import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.cast.ReinterpretFunctions;
 import dev.penstock.internal.function.container.ArrayFunctions;
@@ -76,7 +76,7 @@ public final class Library {
                     ReplaceFunctions.ROWS,
                     SplitFunctions.ROWS,
                     EncodingFunctions.ROWS,
-                    BasicAggregates.ROWS)
+                    AggregateFunctions.ROWS)
             .flatMap(List::stream)
             .toList());
 

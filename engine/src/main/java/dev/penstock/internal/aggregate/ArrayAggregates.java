@@ -1,0 +1,103 @@
+package dev.penstock.internal.aggregate;
+
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.SimpleType;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+
+/** Functions that gather values. A state is the array so far, or for {@code topK} entries of a value and its weight. */
+final class ArrayAggregates {
+    private static final long DEFAULT_TOP = 10;
+
+    /** A state of {@code topK} keeps this many values more than it gives, and is exact until it has to drop one. */
+    private static final long TOP_RESERVE = 1000;
+
+    static final List<AggregateRow> ROWS = List.of(
+            aggregate("groupArray", "array_agg").with(ANY_CASE).parameters(1).by(call -> list(limit(call))),
+            aggregate("groupArrayLast").parameters(1).by(call -> {
+                Term size = Constant.of(requiredLimit(call));
+                return list(values -> Values.let(
+                        values,
+                        all -> Terms.sql(
+                                all.type(), "list_slice({0}, greatest(len({0}) - {1}, 0) + 1, len({0}))", all, size)));
+            }),
+            aggregate("groupArraySorted").parameters(1).by(call -> {
+                long size = requiredLimit(call);
+                return list(values -> Lists.head(Lists.sorted(values), size));
+            }),
+            aggregate("groupUniqArray").parameters(1).by(call -> set(limit(call))),
+            aggregate("groupConcat", "group_concat")
+                    .takes(TEXT)
+                    .with(ANY_CASE)
+                    .parameters(1)
+                    .by(ArrayAggregates::joined),
+            aggregate("topK").parameters(2).by(ArrayAggregates::top),
+            aggregate("topKWeighted").takes(ANY, INTEGER).parameters(2).by(ArrayAggregates::top));
+
+    private ArrayAggregates() {}
+
+    /** Keeps some of the values, in a way that can be applied again after each merge. */
+    static Aggregator list(UnaryOperator<Term> keep) {
+        return Aggregator.of(
+                (rows, arguments) -> keep.apply(rows.collect(arguments.get(0))),
+                (rows, state) -> keep.apply(Lists.concatenated(rows, state)),
+                state -> state);
+    }
+
+    /** As {@link #list}, over the different values, sorted. */
+    static Aggregator set(UnaryOperator<Term> keep) {
+        return Aggregator.of(
+                (rows, arguments) -> keep.apply(Lists.sorted(rows.collectDistinct(arguments.get(0)))),
+                (rows, state) -> keep.apply(Lists.sorted(Lists.distinct(Lists.concatenated(rows, state)))),
+                state -> state);
+    }
+
+    /** An entry for each different value, sorted, with the sum of its weights. A weight is 1 unless it is given. */
+    static Aggregator weights(UnaryOperator<Term> keep) {
+        UnaryOperator<Term> add = pairs -> keep.apply(Lists.byKey(pairs, SumAggregates::sum));
+        return Aggregator.of(
+                (rows, arguments) -> add.apply(rows.collect(Lists.entry(
+                        arguments.get(0),
+                        arguments.size() == 1
+                                ? new Constant(UINT64, 1L)
+                                : Terms.sql(UINT64, "CAST({0} AS HUGEINT) & " + UINT64.maximum(), arguments.get(1))))),
+                (rows, state) -> add.apply(Lists.concatenated(rows, state)),
+                state -> state);
+    }
+
+    private static UnaryOperator<Term> limit(AggregateCall call) {
+        OptionalLong limit = call.limit();
+        return values -> limit.isPresent() ? Lists.head(values, limit.getAsLong()) : values;
+    }
+
+    private static long requiredLimit(AggregateCall call) {
+        return call.limit().orElseThrow(() -> call.lacksParameter("a size"));
+    }
+
+    private static Aggregator joined(AggregateCall call) {
+        if (!((call.parameters().isEmpty() ? "" : call.parameters().get(0)) instanceof String separator)) {
+            throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, "The separator of groupConcat must be a string");
+        }
+        return list(values -> values)
+                .andThen(values -> Values.orDefault(
+                        Terms.sql(SimpleType.STRING, "array_to_string({0}, {1})", values, Constant.of(separator))));
+    }
+
+    private static Aggregator top(AggregateCall call) {
+        long size = Math.min(call.limit().orElse(DEFAULT_TOP), Integer.MAX_VALUE);
+        return weights(entries -> Lists.head(
+                        Lists.sortedBy(entries, entry -> Terms.sql(UINT64, "~({0})", Lists.value(entry))),
+                        size + TOP_RESERVE))
+                .andThen(entries -> Terms.mapElements(Lists.head(entries, size), Lists::key));
+    }
+}

@@ -1,0 +1,81 @@
+package dev.penstock.internal.aggregate;
+
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
+
+import dev.penstock.internal.aggregate.Group.Extreme;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** Functions that keep one value. A state is an array of that value, and is empty before the first row. */
+final class ChoiceAggregates {
+    static final List<AggregateRow> ROWS = List.of(
+            aggregate("min")
+                    .with(ANY_CASE, CHOOSES)
+                    .by(call -> choice((rows, value) -> extreme(rows, Extreme.MIN, value))),
+            aggregate("max")
+                    .with(ANY_CASE, CHOOSES)
+                    .by(call -> choice((rows, value) -> extreme(rows, Extreme.MAX, value))),
+            aggregate("any", "any_value", "first_value").with(ANY_CASE, CHOOSES).by(call -> choice(Group::first)),
+            aggregate("anyLast", "last_value").with(ANY_CASE, CHOOSES).by(call -> choice(Group::last)),
+            aggregate("argMin", "min_by").takes(ANY, ANY).with(CHOOSES).by(call -> valueAt(Extreme.MIN)),
+            aggregate("argMax", "max_by").takes(ANY, ANY).with(CHOOSES).by(call -> valueAt(Extreme.MAX)),
+            bitwise("groupBitOr", "bit_or", 0),
+            bitwise("groupBitXor", "bit_xor", 0),
+            bitwise("groupBitAnd", "bit_and", -1));
+
+    private ChoiceAggregates() {}
+
+    private static Aggregator choice(BiFunction<Group, Term, Term> choose) {
+        return Aggregator.idempotent(choose)
+                .orDefaultOf(type -> type)
+                .withResult((rows, arguments) -> Values.orDefault(choose.apply(rows, arguments.get(0))));
+    }
+
+    static Term extreme(Group rows, Extreme extreme, Term value) {
+        return avoidsNan(extreme, value)
+                ? negated(rows.fold(value.type(), "min", negated(value)))
+                : rows.fold(value.type(), extreme.function(), value);
+    }
+
+    private static Term at(Group rows, Extreme extreme, Term key, Term value) {
+        return avoidsNan(extreme, key) ? rows.at(Extreme.MIN, negated(key), value) : rows.at(extreme, key, value);
+    }
+
+    /** To DuckDB nan is the greatest number, while ClickHouse chooses it only where there is no other. */
+    private static boolean avoidsNan(Extreme extreme, Term value) {
+        return extreme == Extreme.MAX && value.type().kind() == Kind.FLOAT;
+    }
+
+    private static Term negated(Term number) {
+        return Terms.sql(number.type(), "-({0})", number);
+    }
+
+    private static Aggregator valueAt(Extreme extreme) {
+        BiFunction<Group, Term, Term> best = (rows, entry) -> at(rows, extreme, Lists.key(entry), entry);
+        return Aggregator.of(
+                        (rows, arguments) -> best.apply(rows, Lists.entry(arguments.get(1), arguments.get(0))),
+                        best,
+                        Lists::value)
+                .orDefaultOf(type -> type)
+                .withResult(
+                        (rows, arguments) -> Values.orDefault(at(rows, extreme, arguments.get(1), arguments.get(0))));
+    }
+
+    private static AggregateRow bitwise(String name, String function, long neutral) {
+        return aggregate(name, function).takes(INTEGER).with(ANY_CASE).by(call -> {
+            IntegerType type = IntegerType.of(call.type(0));
+            Term ofNoRows = new Constant(type, type.wrap(neutral));
+            return Aggregator.idempotent((rows, bits) -> rows.fold(type, function, Terms.sql(type, "{0}", bits)))
+                    .orDefaultOf(Type::nullable)
+                    .andThen(bits -> Terms.sql(type, "coalesce({0}, {1})", bits, ofNoRows));
+        });
+    }
+}

@@ -1,0 +1,85 @@
+package dev.penstock.internal.aggregate;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Lambda;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** The elements of an array, as rows. Terms over the rows read the variable that stands for an element. */
+public final class ElementGroup implements Group {
+    private final Term array;
+    private final Variable element;
+
+    private ElementGroup(Term array, Variable element) {
+        this.array = array;
+        this.element = element;
+    }
+
+    /** The body gets the group and its element. */
+    static Term of(Term array, BiFunction<Group, Term, Term> body) {
+        Variable element = Variable.fresh(Lists.elementType(array));
+        return Values.let(array, elements -> body.apply(new ElementGroup(elements, element), element));
+    }
+
+    /** Folds arrays of equal sizes, each of which gives one argument. */
+    public static Term fold(List<Term> arrays, Aggregator.Fold fold) {
+        return of(Lists.zip(arrays), (rows, row) -> fold.apply(rows, Values.unpack(row, arrays.size())));
+    }
+
+    @Override
+    public Group where(Term condition) {
+        return new ElementGroup(Terms.sql(array.type(), "list_filter({0}, {1?})", array, lambda(condition)), element);
+    }
+
+    @Override
+    public Term count() {
+        return Lists.size(array);
+    }
+
+    @Override
+    public Term fold(Type type, String function, Term value) {
+        return Terms.sql(type, "list_aggregate({0}, '" + function + "')", collect(value));
+    }
+
+    @Override
+    public Term countDistinct(Term value) {
+        return Lists.size(collectDistinct(value));
+    }
+
+    @Override
+    public Term collect(Term value) {
+        return Terms.sql(new ArrayType(value.type()), "list_transform({0}, {1})", array, lambda(value));
+    }
+
+    @Override
+    public Term collectDistinct(Term value) {
+        return Lists.distinct(collect(value));
+    }
+
+    @Override
+    public Term first(Term value) {
+        return Terms.sql(value.type(), "({0})[1]", collect(value));
+    }
+
+    @Override
+    public Term last(Term value) {
+        return Terms.sql(value.type(), "({0})[-1]", collect(value));
+    }
+
+    @Override
+    public Term at(Extreme extreme, Term key, Term value) {
+        return Terms.sql(
+                value.type(),
+                "({0})[list_position({1}, list_" + extreme.function() + "({1}))]",
+                collect(value),
+                collect(key));
+    }
+
+    private Term lambda(Term body) {
+        return new Lambda(List.of(element), body);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.penstock.internal.aggregate;
+
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Functions of the steps that a user has taken. Their states hold a bit for each step, the first step lowest. */
+final class FunnelAggregates {
+    private static final int MOST_STEPS = 32;
+
+    static final List<AggregateRow> ROWS = List.of(
+            aggregate("windowFunnel")
+                    .takes(NUMBER_OR_TIME, CONDITION)
+                    .with(REPEATED)
+                    .parameters(5)
+                    .by(FunnelAggregates::funnel),
+            aggregate("retention").takes(CONDITION, CONDITION).with(REPEATED).by(FunnelAggregates::retention));
+
+    private FunnelAggregates() {}
+
+    private static Term bits(List<Term> steps) {
+        if (steps.size() > MOST_STEPS) {
+            throw new PenstockException(BAD_ARGUMENTS, "A funnel has at most " + MOST_STEPS + " conditions");
+        }
+        return Terms.sql(INT64, Terms.holes(steps.size(), "(CAST({%d?} AS BIGINT) << %d)", " + "), steps);
+    }
+
+    private static Aggregator retention(AggregateCall call) {
+        return Aggregator.idempotent((rows, bits) -> Values.orDefault(rows.fold(INT64, "bit_or", bits)))
+                .reading(steps -> List.of(bits(steps)))
+                .andThen(bits -> Lists.of(IntStream.range(0, call.types().size())
+                        .mapToObj(step -> Terms.sql(UINT8, "{0} & ({0} >> " + step + ") & 1", bits))
+                        .toList()));
+    }
+
+    /** The state has an entry of a time and its steps for each row that took any, sorted. */
+    private static Aggregator funnel(AggregateCall call) {
+        Type time = call.type(0);
+        if (!(time instanceof IntegerType integer && !integer.signed())
+                && time.kind() != Kind.DATE
+                && time.kind() != Kind.DATE_TIME) {
+            throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "an unsigned integer, a Date or a DateTime, and conditions");
+        }
+        if (call.parameters().isEmpty() || !(call.parameters().get(0) instanceof Long window) || window < 0) {
+            throw call.lacksParameter("the length of its window");
+        }
+        if (call.parameters().size() > 1) {
+            throw PenstockException.unsupported("A mode of windowFunnel");
+        }
+        int steps = call.types().size() - 1;
+        return ArrayAggregates.list(Lists::sorted)
+                .where(event -> Lists.value(event.get(0)))
+                .reading(arguments -> List.of(Lists.entry(arguments.get(0), bits(arguments.subList(1, steps + 1)))))
+                .andThen(events -> Terms.java(UINT8, state -> depth((List<?>) state[0], steps, window), events));
+    }
+
+    private static long depth(List<?> events, int steps, long window) {
+        record Step(long time, int index) {}
+        List<Step> taken = events.stream()
+                .map(event -> (List<?>) event)
+                .flatMap(event -> IntStream.range(0, steps)
+                        .filter(index -> ((Long) event.get(1) >> index & 1) == 1)
+                        .mapToObj(index -> new Step((Long) event.get(0), index)))
+                .sorted(Comparator.comparingLong(Step::time).thenComparingInt(Step::index))
+                .toList();
+        // For each step reached, the latest start of a chain that leads to it.
+        long[] starts = new long[steps];
+        int depth = 0;
+        for (Step step : taken) {
+            int index = step.index();
+            if (index == 0 || (index <= depth && step.time() - starts[index - 1] <= window)) {
+                starts[index] = index == 0 ? step.time() : starts[index - 1];
+                depth = Math.max(depth, index + 1);
+            }
+        }
+        return depth;
+    }
+}

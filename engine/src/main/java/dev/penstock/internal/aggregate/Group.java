@@ -1,0 +1,41 @@
+package dev.penstock.internal.aggregate;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.type.Type;
+import java.util.Locale;
+
+/** The rows that one aggregate takes: those of a GROUP BY or a window, or the elements of an array. */
+public interface Group {
+    Group where(Term condition);
+
+    Term count();
+
+    /** Applies one of DuckDB's aggregates that ignores order. It skips NULL, and is NULL for no rows. */
+    Term fold(Type type, String function, Term value);
+
+    Term countDistinct(Term value);
+
+    /** An array of the values, in the order of the rows. */
+    Term collect(Term value);
+
+    /** An array of the different values, in no order. */
+    Term collectDistinct(Term value);
+
+    /** NULL for no rows. */
+    Term first(Term value);
+
+    /** NULL for no rows. */
+    Term last(Term value);
+
+    /** The value in the first row that has the least or the greatest key. NULL for no rows. */
+    Term at(Extreme extreme, Term key, Term value);
+
+    enum Extreme {
+        MIN,
+        MAX;
+
+        String function() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.penstock.internal.aggregate;
+
+import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+
+/** Terms over arrays and maps. */
+final class Lists {
+    private Lists() {}
+
+    static Type elementType(Term container) {
+        return container.type() instanceof MapType map ? map.entry() : ((ArrayType) container.type()).element();
+    }
+
+    static Term of(List<Term> elements) {
+        return Terms.sql(
+                new ArrayType(elements.get(0).type()),
+                "[" + Terms.holes(elements.size(), "{%d}", ", ") + "]",
+                elements);
+    }
+
+    static Term size(Term array) {
+        return Terms.sql(UINT64, "len({0})", array);
+    }
+
+    /** Counts from 0. */
+    static Term get(Term array, Term index) {
+        return Terms.sql(elementType(array), "({0})[CAST({1} AS BIGINT) + 1]", array, index);
+    }
+
+    static Term head(Term array, long count) {
+        return Terms.sql(array.type(), "list_slice({0}, 1, {1})", array, Constant.of(count));
+    }
+
+    static Term filter(Term array, UnaryOperator<Term> condition) {
+        return Terms.sql(array.type(), "list_filter({0}, {1?})", array, Terms.lambda(elementType(array), condition));
+    }
+
+    static Term sorted(Term array) {
+        return Terms.sql(array.type(), "list_sort({0})", array);
+    }
+
+    /** Elements with equal keys keep their order. */
+    static Term sortedBy(Term array, UnaryOperator<Term> key) {
+        return Values.let(
+                array,
+                elements -> Terms.sql(
+                        array.type(),
+                        "list_select({0}, list_grade_up({1}))",
+                        elements,
+                        Terms.mapElements(elements, key)));
+    }
+
+    static Term distinct(Term array) {
+        return Terms.sql(array.type(), "list_distinct({0})", array);
+    }
+
+    /** The elements of an array or a map of each row, as one array. */
+    static Term concatenated(Group rows, Term container) {
+        return Terms.sql(new ArrayType(elementType(container)), "flatten({0})", rows.collect(container));
+    }
+
+    /** For each position, the elements of all the arrays, {@linkplain Values#pack packed}. */
+    static Term zip(List<Term> arrays) {
+        if (arrays.size() == 1) {
+            return arrays.get(0);
+        }
+        Type type = new ArrayType(
+                new TupleType(arrays.stream().map(Lists::elementType).toList()));
+        return Terms.sql(
+                type,
+                "CASE WHEN {0?} THEN {1} ELSE {2} END",
+                Terms.condition(UINT8, Terms.holes(arrays.size(), "len({%d}) <> len({0})", " OR "), arrays),
+                Terms.failure(
+                        type, SIZES_OF_ARRAYS_DONT_MATCH, "The arrays of an aggregate function must have equal sizes"),
+                Terms.sql(type, "list_zip(" + Terms.holes(arrays.size(), "{%d}", ", ") + ")", arrays));
+    }
+
+    static Term entry(Term key, Term value) {
+        return Values.record("key value", key, value);
+    }
+
+    static Term key(Term entry) {
+        return Terms.element(entry, 0);
+    }
+
+    static Term value(Term entry) {
+        return Terms.element(entry, 1);
+    }
+
+    /** An entry for each different key of some pairs, in the order of the keys, with its values folded. */
+    static Term byKey(Term pairs, BiFunction<Group, Term, Term> fold) {
+        return Terms.mapElements(
+                Values.let(sortedBy(pairs, Lists::key), Lists::runsOfEqualKeys),
+                run -> ElementGroup.of(
+                        run, (rows, pair) -> entry(key(get(run, Constant.of(0))), fold.apply(rows, value(pair)))));
+    }
+
+    private static Term runsOfEqualKeys(Term pairs) {
+        Term changes = Terms.lambda(
+                INT64,
+                i -> Terms.condition(
+                        "{0} = 0 OR {0} = len({1}) OR {2} IS DISTINCT FROM {3}",
+                        i, pairs, key(get(pairs, i)), key(get(pairs, Terms.sql(INT64, "{0} - 1", i)))));
+        Term allBounds = Terms.sql(new ArrayType(INT64), "list_filter(range(len({0}) + 1), {1?})", pairs, changes);
+        return Values.let(
+                allBounds,
+                bounds -> Terms.mapElements(
+                        Terms.sql(bounds.type(), "range(1, len({0}))", bounds),
+                        run -> Terms.sql(
+                                pairs.type(), "list_slice({0}, {1}[{2}] + 1, {1}[{2} + 1])", pairs, bounds, run)));
+    }
+}

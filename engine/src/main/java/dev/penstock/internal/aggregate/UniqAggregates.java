@@ -1,0 +1,96 @@
+package dev.penstock.internal.aggregate;
+
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts of different values, which are exact unless they pass through a state. An exact state is the sorted values.
+ * An approximate one is the smallest of their hashes, sorted: how densely those lie tells how many there are in all.
+ */
+final class UniqAggregates {
+    /** Counts below this are exact, and above it have a standard error of 1 / 256. */
+    private static final int KEPT_HASHES = 65_536;
+
+    private static final Aggregator.Fold EXACT_COUNT = (rows, arguments) -> rows.countDistinct(Values.pack(arguments));
+
+    static final List<AggregateRow> ROWS = List.of(
+            exact("uniqExact").with(REPEATED).by(call -> exactCount()),
+            exact("countDistinct").with(REPEATED, ANY_CASE).by(call -> exactCount()),
+            exact("groupBitmap").takes(INTEGER).by(call -> exactCount()),
+            approximate("uniq", 0),
+            approximate("uniqHLL12", 0),
+            approximate("uniqTheta", 0),
+            approximate("uniqCombined", 1),
+            approximate("uniqCombined64", 1));
+
+    private UniqAggregates() {}
+
+    private static AggregateRow.Builder exact(String name) {
+        return aggregate(name).with(NEVER_NULL);
+    }
+
+    private static Aggregator exactCount() {
+        return ArrayAggregates.set(values -> values)
+                .reading(arguments -> List.of(Values.pack(arguments)))
+                .andThen(Lists::size)
+                .withResult(EXACT_COUNT);
+    }
+
+    private static AggregateRow approximate(String name, int parameters) {
+        return aggregate(name)
+                .with(REPEATED, NEVER_NULL)
+                .parameters(parameters)
+                .by(call -> Aggregator.of(
+                                (rows, arguments) -> smallest(Terms.mapElements(
+                                        rows.collectDistinct(Values.pack(arguments)), UniqAggregates::hash)),
+                                (rows, state) -> smallest(Lists.distinct(Lists.concatenated(rows, state))),
+                                UniqAggregates::estimate)
+                        .withResult(EXACT_COUNT));
+    }
+
+    private static Term smallest(Term hashes) {
+        return Lists.head(Lists.sorted(hashes), KEPT_HASHES);
+    }
+
+    private static Term estimate(Term hashes) {
+        return Terms.sql(
+                UINT64,
+                "CASE WHEN len({0}) < {1} THEN len({0}) ELSE greatest({1}, ({1} - 1) * pow(2, 64) / ({0})[-1]) END",
+                hashes,
+                Constant.of(KEPT_HASHES));
+    }
+
+    /** The first 64 bits of the MD5 of a text for the value. DuckDB's own hashes differ between its versions. */
+    private static Term hash(Term value) {
+        Type type = value.type();
+        Term text = type.isText() || type.kind() == Kind.INTEGER || type.kind() == Kind.UUID
+                ? value
+                : Terms.java(SimpleType.STRING, arguments -> Bytes.of(spell(arguments[0])), value);
+        return Terms.sql(UINT64, "'0x' || substr(md5(CAST({0} AS VARCHAR)), 1, 16)", text);
+    }
+
+    /** Different for different values of one type. */
+    private static String spell(@Nullable Object value) {
+        if (value instanceof List<?> values) {
+            return values.stream().map(UniqAggregates::spell).collect(joining(",", "[", "]"));
+        }
+        if (value instanceof Bytes bytes) {
+            return "x" + HexFormat.of().formatHex(bytes.array());
+        }
+        return String.valueOf(value instanceof Double number ? (Object) Double.doubleToLongBits(number) : value);
+    }
+}

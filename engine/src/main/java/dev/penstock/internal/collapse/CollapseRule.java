@@ -1,0 +1,89 @@
+package dev.penstock.internal.collapse;
+
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What an engine makes of rows with equal keys. The same rule serves inserts, merges, OPTIMIZE and FINAL. */
+public interface CollapseRule {
+    /**
+     * The rows to collapse.
+     *
+     * @param columns the variables of the columns that are wanted or required, by name
+     * @param sequence is greater for a row that was inserted later
+     */
+    record Rows(Relation relation, Map<String, Variable> columns, List<Term> key, Variable sequence) {
+        Variable column(String name) {
+            return requireNonNull(columns.get(name));
+        }
+
+        /** Keeps the rows that pass a test of some window functions, whose values are its operands. */
+        Relation qualify(String test, Term... windows) {
+            List<Assignment> added = Stream.of(windows).map(Assignment::of).toList();
+            return new Filter(
+                    with(added).relation,
+                    Terms.condition(
+                            UINT8,
+                            test,
+                            added.stream().map(Assignment::variable).toList()));
+        }
+
+        /** The same rows with further columns, which a later step can no longer see. */
+        Rows with(List<Assignment> added) {
+            List<Assignment> keys = key.stream().map(Assignment::of).toList();
+            Stream<Assignment> kept = Stream.concat(columns.values().stream(), Stream.of(sequence))
+                    .map(variable -> new Assignment(variable, variable));
+            return new Rows(
+                    new Project(
+                            relation,
+                            Stream.of(kept, keys.stream(), added.stream())
+                                    .flatMap(each -> each)
+                                    .toList()),
+                    columns,
+                    keys.stream().<Term>map(Assignment::variable).toList(),
+                    sequence);
+        }
+
+        /** A window function over the rows of a key. Its frame may be empty, and is over the rows in sequence. */
+        Term over(String function, Term argument, String frame) {
+            String partition = IntStream.range(0, key.size())
+                    .mapToObj(i -> "{" + (i + 2) + "}")
+                    .collect(joining(", ", key.isEmpty() ? "" : "PARTITION BY ", ""));
+            return Terms.sql(
+                    INT64,
+                    function + "({0}) OVER (" + partition
+                            + (frame.isEmpty() ? "" : " ORDER BY {1} ROWS BETWEEN " + frame) + ")",
+                    Stream.concat(Stream.of(argument, sequence), key.stream()).toList());
+        }
+    }
+
+    /** The columns that the rule reads, whichever a query wants. */
+    List<String> requiredColumns();
+
+    /** The collapsed rows, with their columns and their sequence under the same variables. */
+    Relation collapse(Rows rows);
+
+    /** Of the collapsed rows, FINAL hides those that are kept only to cancel others. */
+    default Optional<Term> visibility(Rows rows) {
+        return Optional.empty();
+    }
+
+    /** Refuses inserted rows that the rule has no meaning for. */
+    default void check(Function<String, Column> columns) {}
+}

@@ -1,0 +1,148 @@
+package dev.penstock.internal.collapse;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.aggregate.AggregateCall;
+import dev.penstock.internal.aggregate.Group;
+import dev.penstock.internal.aggregate.RowGroup;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Aggregate;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.AggregateFunctionType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleAggregateType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Makes one row of all those of a key. A column that has no fold keeps its first value.
+ *
+ * @param folds by the name of a column
+ * @param counted a row is dropped if there are such columns, and each has its default value
+ */
+public record FoldingRule(Map<String, Fold> folds, List<String> counted) implements CollapseRule {
+    /** Computes one column for a group of rows. */
+    interface Fold {
+        Term apply(Group rows, Function<String, Term> columns);
+    }
+
+    public static CollapseRule aggregating(EngineArguments arguments) {
+        arguments.requireCount(0, 0, "no arguments");
+        return new FoldingRule(declaredFolds(arguments), List.of());
+    }
+
+    public static CollapseRule coalescing(EngineArguments arguments) {
+        Map<String, Fold> folds = declaredFolds(arguments);
+        arguments.listed().forEach(field -> folds.putIfAbsent(field.name(), folding("anyLast", field)));
+        return new FoldingRule(folds, List.of());
+    }
+
+    public static CollapseRule summing(EngineArguments arguments) {
+        List<Field> listed = arguments.listed();
+        Map<String, Fold> folds = declaredFolds(arguments);
+        folds.putAll(NestedMaps.folds(listed));
+        for (Field field : listed) {
+            Type type = field.type().bare();
+            if (type.isNumber()) {
+                folds.putIfAbsent(field.name(), folding(type == SimpleType.BOOL ? "max" : "sumWithOverflow", field));
+            }
+        }
+        boolean hasStates =
+                arguments.fields().stream().anyMatch(field -> field.type() instanceof AggregateFunctionType);
+        return new FoldingRule(folds, hasStates ? List.of() : List.copyOf(folds.keySet()));
+    }
+
+    /** Passes if the columns outside the keys all have types that name a fold, or none has. */
+    public static void requireOnlyFolds(EngineArguments arguments, String setting) {
+        Set<String> folded = declaredFolds(arguments).keySet();
+        List<String> others = arguments.outsideKeys().stream()
+                .map(Field::name)
+                .filter(name -> !folded.contains(name))
+                .toList();
+        if (!folded.isEmpty() && !others.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "Column %s is neither in a key nor aggregated, so a merge would keep any one of its values. Add it to ORDER BY, or set %s = 1"
+                            .formatted(Quoting.name(others.get(0)), setting));
+        }
+    }
+
+    /** The folds that the types of columns name. */
+    private static Map<String, Fold> declaredFolds(EngineArguments arguments) {
+        Map<String, Fold> folds = new LinkedHashMap<>();
+        for (Field field : arguments.outsideKeys()) {
+            if (field.type() instanceof SimpleAggregateType simple) {
+                folds.put(field.name(), folding(AggregateCall.of(simple), field));
+            } else if (field.type() instanceof AggregateFunctionType state) {
+                folds.put(
+                        field.name(),
+                        (rows, columns) -> AggregateCall.of(state)
+                                .bind()
+                                .merge()
+                                .apply(rows, Terms.retyped(columns.apply(field.name()), state.layout())));
+            }
+        }
+        return folds;
+    }
+
+    private static Fold folding(String function, Field field) {
+        return folding(new AggregateCall(function, List.of(), List.of(field.type())), field);
+    }
+
+    private static Fold folding(AggregateCall call, Field field) {
+        return (rows, columns) -> call.bind().result().apply(rows, List.of(columns.apply(field.name())));
+    }
+
+    @Override
+    public List<String> requiredColumns() {
+        return Stream.concat(counted.stream(), folds.keySet().stream().filter(NestedMaps::isInMap))
+                .toList();
+    }
+
+    @Override
+    public Relation collapse(Rows rows) {
+        Group group = RowGroup.orderedBy(rows.sequence());
+        // A column that is a key keeps its variable, so that a filter on it can reach the scan.
+        List<Assignment> keys = rows.key().stream()
+                .distinct()
+                .map(term -> term instanceof Variable variable ? new Assignment(variable, term) : Assignment.of(term))
+                .toList();
+        List<Assignment> values = new ArrayList<>();
+        values.add(new Assignment(rows.sequence(), group.fold(INT64, "min", rows.sequence())));
+        rows.columns().forEach((name, variable) -> {
+            if (keys.stream().noneMatch(key -> key.variable().id() == variable.id())) {
+                Fold fold = folds.get(name);
+                Term value = fold == null ? group.first(variable) : fold.apply(group, rows::column);
+                values.add(new Assignment(variable, Terms.sql(variable.type(), "{0}", value)));
+            }
+        });
+        // Without keys there would be a row even for no input.
+        Relation folded =
+                new Aggregate(rows.relation(), keys.isEmpty() ? List.of(Assignment.of(Constant.of(0))) : keys, values);
+        List<Term> differences = counted.stream()
+                .map(rows::column)
+                .map(column -> Terms.condition("{0} IS DISTINCT FROM {1}", column, Constant.defaultOf(column.type())))
+                .toList();
+        return differences.isEmpty()
+                ? folded
+                : new Filter(
+                        folded, Terms.condition(UINT8, Terms.holes(differences.size(), "{%d?}", " OR "), differences));
+    }
+}

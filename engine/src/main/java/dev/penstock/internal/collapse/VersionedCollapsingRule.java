@@ -1,0 +1,49 @@
+package dev.penstock.internal.collapse;
+
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Term;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Among the rows of one key and version, each cancels the latest remaining row of the other sign. */
+public record VersionedCollapsingRule(String sign, String version) implements CollapseRule {
+    public static CollapseRule of(EngineArguments arguments) {
+        arguments.requireCount(2, 2, "a sign column and a version column");
+        return new VersionedCollapsingRule(Markers.sign(arguments), arguments.version(1));
+    }
+
+    @Override
+    public List<String> requiredColumns() {
+        return List.of(sign, version);
+    }
+
+    /** A row remains if it takes the running sum of signs away from zero, and that sum never comes back. */
+    @Override
+    public Relation collapse(Rows given) {
+        Term signs = given.column(sign);
+        Rows versions = new Rows(
+                given.relation(),
+                given.columns(),
+                Stream.concat(given.key().stream(), Stream.of(given.column(version)))
+                        .toList(),
+                given.sequence());
+        Assignment running = Assignment.of(versions.over("sum", signs, "UNBOUNDED PRECEDING AND CURRENT ROW"));
+        Rows rows = versions.with(List.of(running));
+        String later = "CURRENT ROW AND UNBOUNDED FOLLOWING";
+        return rows.qualify(
+                "{0} * {1} > 0 AND {1} = CASE WHEN {0} = 1 THEN {2} ELSE {3} END",
+                signs,
+                running.variable(),
+                rows.over("min", running.variable(), later),
+                rows.over("max", running.variable(), later));
+    }
+
+    @Override
+    public void check(Function<String, Column> columns) {
+        Markers.requireEither(sign, columns.apply(sign), 1, -1);
+    }
+}

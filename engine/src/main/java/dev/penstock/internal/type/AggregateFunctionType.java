@@ -1,0 +1,65 @@
+package dev.penstock.internal.type;
+
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.error.PenstockException;
+import java.math.BigDecimal;
+import java.util.List;
+
+/**
+ * The state of an aggregate function.
+ *
+ * @param parameters each a Long, a Double or a String
+ * @param layout the ordinary type that holds a state
+ * @param meaning equal for types whose states are the same, however they are spelled
+ */
+public record AggregateFunctionType(
+        String function, List<Object> parameters, List<Type> arguments, Type layout, String meaning) implements Type {
+    public boolean isInterchangeableWith(Type other) {
+        return other instanceof AggregateFunctionType state && state.meaning.equals(meaning);
+    }
+
+    /** Why a state can be neither printed nor parsed. */
+    public PenstockException hasNoText() {
+        return new PenstockException(
+                NOT_IMPLEMENTED,
+                "A value of %s as text is not supported. Make one with %sState, and read it with %2$sMerge or finalizeAggregation"
+                        .formatted(this, function));
+    }
+
+    static String spell(String function, List<Object> parameters) {
+        return parameters.isEmpty()
+                ? function
+                : parameters.stream().map(AggregateFunctionType::spell).collect(joining(", ", function + "(", ")"));
+    }
+
+    private static String spell(Object parameter) {
+        if (parameter instanceof Double number && Double.isFinite(number)) {
+            String digits = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+            return digits.contains(".") ? digits : digits + ".";
+        }
+        return parameter instanceof String text ? Quoting.string(text) : parameter.toString();
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.AGGREGATE_FUNCTION;
+    }
+
+    @Override
+    public Type held() {
+        return layout;
+    }
+
+    @Override
+    public Type nullable() {
+        return this;
+    }
+
+    @Override
+    public String toString() {
+        return "AggregateFunction(" + spell(function, parameters)
+                + arguments.stream().map(argument -> ", " + argument).collect(joining()) + ")";
+    }
+}

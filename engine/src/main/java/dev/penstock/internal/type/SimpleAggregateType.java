@@ -1,0 +1,36 @@
+package dev.penstock.internal.type;
+
+import java.util.List;
+
+/** Values of the inner type, which an engine folds with a function. To everything else it is a mere wrapper. */
+public record SimpleAggregateType(String function, List<Object> parameters, Type inner) implements Type {
+    @Override
+    public Kind kind() {
+        return Kind.SIMPLE_AGGREGATE;
+    }
+
+    @Override
+    public Type bare() {
+        return inner.bare();
+    }
+
+    @Override
+    public boolean isNullable() {
+        return inner.isNullable();
+    }
+
+    @Override
+    public Type nullable() {
+        return inner.nullable();
+    }
+
+    @Override
+    public Type withoutLowCardinality() {
+        return inner.withoutLowCardinality();
+    }
+
+    @Override
+    public String toString() {
+        return "SimpleAggregateFunction(" + AggregateFunctionType.spell(function, parameters) + ", " + inner + ")";
+    }
+}
