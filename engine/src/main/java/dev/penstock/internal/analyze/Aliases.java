@@ -6,6 +6,7 @@ import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,6 +23,14 @@ final class Aliases {
 
     Aliases(Stream<Expression> expressions) {
         expressions.forEach(expression -> collect(expression, false));
+    }
+
+    /** With those that another expression gives. */
+    Aliases with(Expression expression) {
+        Aliases more = new Aliases(Stream.of());
+        more.byName.putAll(byName);
+        more.collect(expression, false);
+        return more;
     }
 
     private void collect(Expression expression, boolean isInLambda) {
@@ -45,5 +54,13 @@ final class Aliases {
 
     Set<String> names() {
         return byName.keySet();
+    }
+
+    /** Whether the name means something other than the column that has it. */
+    boolean hides(String name) {
+        return find(name)
+                .filter(alias -> !(alias.expression() instanceof Identifier column
+                        && column.dotted().equals(name)))
+                .isPresent();
     }
 }

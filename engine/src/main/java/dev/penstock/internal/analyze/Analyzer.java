@@ -1,25 +1,39 @@
 package dev.penstock.internal.analyze;
 
+import dev.penstock.internal.analyze.step.Stage;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Query.Select;
 import java.util.List;
+import java.util.Optional;
 
 /** The ways into the analyzer. */
 public final class Analyzer {
     private Analyzer() {}
 
     public static Plan query(Query query, Context context) {
-        return QueryAnalyzer.analyze(query, new Surroundings(context));
+        Surroundings surroundings = new Surroundings(context);
+        return query instanceof Select select
+                ? new SelectAnalyzer(select, surroundings).plan()
+                : QueryAnalyzer.analyze(query, surroundings);
+    }
+
+    /** The one row that follows the result of a query WITH TOTALS. */
+    public static Optional<Plan> totals(Query query, Context context) {
+        return query instanceof Select select && select.groupBy().withTotals()
+                ? Optional.of(new SelectAnalyzer(select, new Surroundings(context)).totals())
+                : Optional.empty();
     }
 
     /** Expressions of one row, such as a key or a default. */
     public static List<Term> expressions(List<Expression> expressions, Row input, Context context) {
+        Surroundings surroundings = new Surroundings(context);
         Resolver resolver = new Resolver(
-                new Surroundings(context), new Columns(input, List.of()), new Aliases(expressions.stream()));
+                surroundings, Columns.of(input, List.of(), surroundings), new Aliases(expressions.stream()));
         return expressions.stream()
-                .map(expression -> resolver.resolve(expression, null).term())
+                .map(expression -> resolver.resolve(expression, Stage.ROW).term())
                 .toList();
     }
 

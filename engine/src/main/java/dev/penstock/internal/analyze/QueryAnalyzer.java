@@ -5,12 +5,14 @@ import static dev.penstock.internal.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Compare;
 import dev.penstock.internal.plan.Relation.Concatenate;
 import dev.penstock.internal.plan.Relation.Distinct;
 import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
+import dev.penstock.internal.syntax.Query.SetOperation;
+import dev.penstock.internal.syntax.Query.SetOperator;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
@@ -18,28 +20,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Plans a query: a SELECT, or a union of them. */
+/** Plans a query: a SELECT, or a set operation over several. */
 final class QueryAnalyzer {
     private QueryAnalyzer() {}
 
     static Plan analyze(Query query, Surroundings surroundings) {
+        if (query instanceof Select select && select.groupBy().withTotals()) {
+            throw PenstockException.unsupported("WITH TOTALS in a subquery or in a branch of a set operation");
+        }
         return surroundings
                 .budget()
                 .spend(() -> query instanceof Select select
-                        ? new SelectAnalyzer(select, surroundings.entering(select)).plan()
-                        : union((Query.Union) query, surroundings));
+                        ? new SelectAnalyzer(select, surroundings).plan()
+                        : combine((SetOperation) query, surroundings));
     }
 
-    /** The names are the first branch's, and so is the WITH that all branches see. */
-    private static Plan union(Query.Union union, Surroundings surroundings) {
-        Query first = union.branches().get(0);
-        Surroundings shared = first instanceof Select select ? surroundings.entering(select) : surroundings;
-        List<Plan> branches = new ArrayList<>(List.of(analyze(first, surroundings)));
-        union.branches().stream().skip(1).forEach(branch -> branches.add(analyze(branch, shared)));
+    private static Plan combine(SetOperation operation, Surroundings surroundings) {
+        Surroundings shared = surroundings.entering(operation.first());
+        List<Plan> branches =
+                new ArrayList<>(List.of(analyze(operation.branches().get(0), surroundings)));
+        operation.branches().stream().skip(1).forEach(branch -> branches.add(analyze(branch, shared)));
         List<String> names = branches.get(0).fields().stream().map(Field::name).toList();
         if (branches.stream().anyMatch(branch -> branch.outputs().size() != names.size())) {
             throw new PenstockException(
-                    UNION_ALL_RESULT_STRUCTURES_MISMATCH, "The branches of a UNION have different numbers of columns");
+                    UNION_ALL_RESULT_STRUCTURES_MISMATCH,
+                    "The branches of " + operation.operator() + " have different numbers of columns");
         }
         List<Type> types = IntStream.range(0, names.size())
                 .mapToObj(i -> Supertypes.of(branches.stream()
@@ -55,9 +60,19 @@ final class QueryAnalyzer {
                                         types.get(i), branch.variables().get(i)))
                                 .toList()))
                 .toList();
-        Relation rows = new Concatenate(
-                converted.stream().map(branch -> (Project) branch.relation()).toList());
+        List<Project> inputs =
+                converted.stream().map(branch -> (Project) branch.relation()).toList();
+        List<Plan.Output> outputs = converted.get(0).outputs();
+        if (operation.operator() != SetOperator.UNION) {
+            return new Plan(
+                    new Compare(
+                            inputs.get(0),
+                            inputs.get(1),
+                            operation.operator() == SetOperator.INTERSECT,
+                            operation.distinct()),
+                    outputs);
+        }
         return new Plan(
-                union.distinct() ? new Distinct(rows) : rows, converted.get(0).outputs());
+                operation.distinct() ? new Distinct(new Concatenate(inputs)) : new Concatenate(inputs), outputs);
     }
 }

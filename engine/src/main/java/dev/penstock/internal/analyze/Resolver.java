@@ -4,23 +4,25 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.penstock.internal.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_AGGREGATION;
-import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_IDENTIFIER;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.analyze.step.Constants;
+import dev.penstock.internal.analyze.step.Expansions;
+import dev.penstock.internal.analyze.step.Grouping;
+import dev.penstock.internal.analyze.step.Resolved;
+import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.analyze.step.Windows;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.LambdaArgument;
-import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Term.Constant;
-import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.print.ExpressionPrinter;
-import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
@@ -29,12 +31,14 @@ import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Expression.Subquery;
-import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Expression.Windowed;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.Source.NamedSource;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,23 +46,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the expressions of one SELECT into terms. */
 final class Resolver {
+    private static final Set<String> SET_FUNCTIONS = Set.of("in", "notIn", "globalIn", "globalNotIn");
+
     /**
      * Where an expression stands.
      *
-     * @param grouping present in the clauses that come after grouping, where aggregates are allowed
      * @param expanding the aliases that it is inside of, whose names mean the columns there
      */
-    private record Scope(@Nullable Grouping grouping, Map<String, Resolved> parameters, Set<String> expanding) {
+    private record Scope(Stage stage, Map<String, Resolved> parameters, Set<String> expanding, boolean isInLambda) {
+        static Scope of(Stage stage) {
+            return new Scope(stage, Map.of(), Set.of(), false);
+        }
+
         Scope expanding(String alias, boolean seesParameters) {
             Set<String> more = new HashSet<>(expanding);
             more.add(alias);
-            return new Scope(grouping, seesParameters ? parameters : Map.of(), more);
+            return new Scope(stage, seesParameters ? parameters : Map.of(), more, isInLambda);
+        }
+
+        /** For arguments that an earlier step computes, where no lambda's parameters exist. */
+        Scope earlier(Stage step) {
+            return new Scope(step, Map.of(), expanding, false);
         }
     }
 
@@ -67,49 +79,54 @@ final class Resolver {
     private final Columns columns;
     private final Aliases aliases;
     private final Subqueries subqueries;
-    private final Set<String> expandingColumns;
+    private final Settings settings;
 
     Resolver(Surroundings surroundings, Columns columns, Aliases aliases) {
-        this(surroundings, columns, aliases, Set.of());
-    }
-
-    private Resolver(Surroundings surroundings, Columns columns, Aliases aliases, Set<String> expandingColumns) {
         this.surroundings = surroundings;
         this.functions = surroundings.functions();
         this.columns = columns;
         this.aliases = aliases;
-        this.subqueries = new Subqueries(surroundings.within(columns));
-        this.expandingColumns = expandingColumns;
+        this.subqueries = new Subqueries(surroundings);
+        this.settings = surroundings.context().settings();
     }
 
-    Resolved resolve(Expression expression, @Nullable Grouping grouping) {
-        return resolve(expression, new Scope(grouping, Map.of(), Set.of()));
+    Resolved resolve(Expression expression, Stage stage) {
+        return resolve(expression, Scope.of(stage));
     }
 
-    /** A column that {@code *} stands for, which no alias hides. */
-    Resolved resolve(ColumnDeclaration column, Place place, @Nullable Grouping grouping) {
-        return grouped(column(column, place, grouping), grouping);
+    List<Resolved> resolveAll(List<Expression> expressions, Stage stage) {
+        return arguments(expressions, Scope.of(stage));
     }
 
-    /** How an identifier shows in the name of a result column: without its table. */
+    /** With asterisks and the like written out. */
+    List<Expression> expand(List<Expression> expressions, Stage stage) {
+        return expand(expressions, Scope.of(stage));
+    }
+
+    /** How an identifier shows in the name of a result column. */
     String nameOf(Identifier identifier) {
-        return columns.find(identifier.parts())
-                .map(match -> Stream.concat(Stream.of(match.column().name()), match.rest().stream())
+        if (aliases.find(identifier.dotted()).isPresent()) {
+            return identifier.dotted();
+        }
+        return columns.find(identifier)
+                .map(match -> Stream.concat(
+                                Stream.of(columns.display(
+                                        match.column(),
+                                        aliases.hides(match.column().name()))),
+                                match.rest().stream())
                         .collect(joining(".")))
                 .orElseGet(identifier::dotted);
     }
 
     private Resolved resolve(Expression expression, Scope scope) {
-        return grouped(surroundings.budget().spend(() -> dispatch(expression, scope)), scope.grouping());
-    }
-
-    private static Resolved grouped(Resolved resolved, @Nullable Grouping grouping) {
-        return grouping == null ? resolved : grouping.substitute(resolved);
+        return scope.stage().grouped(surroundings.budget().spend(() -> dispatch(expression, scope)));
     }
 
     private Resolved dispatch(Expression expression, Scope scope) {
         if (expression instanceof Literal literal) {
-            return new Resolved(Constants.of(literal), ExpressionPrinter.oneLine(literal), null);
+            String text = ExpressionPrinter.oneLine(literal);
+            surroundings.budget().spendOnText(text.length());
+            return new Resolved(Constants.of(literal), text, null);
         }
         if (expression instanceof Identifier identifier) {
             return identifier(identifier, scope);
@@ -118,12 +135,13 @@ final class Resolver {
             return resolve(aliased.expression(), scope.expanding(aliased.alias(), true));
         }
         if (expression instanceof Invocation invocation) {
-            return functions.aggregates().isAggregate(invocation.name())
-                    ? aggregate(invocation, scope)
-                    : call(invocation, scope);
+            return invocation.place().locating(() -> invocation(invocation, scope));
+        }
+        if (expression instanceof Windowed windowed) {
+            return windowed.place().locating(() -> windowed(windowed, scope));
         }
         if (expression instanceof Subquery subquery) {
-            return subqueries.scalar(subquery);
+            return subquery.place().locating(() -> subqueries.scalar(subquery, site(scope)));
         }
         throw expression
                 .place()
@@ -136,20 +154,27 @@ final class Resolver {
 
     private Resolved identifier(Identifier identifier, Scope scope) {
         List<String> parts = identifier.parts();
+        List<String> rest = parts.subList(1, parts.size());
         Resolved parameter = scope.parameters().get(parts.get(0));
         if (parameter != null) {
-            return elements(parameter, parts.subList(1, parts.size()), identifier);
+            return subcolumn(parameter, rest, identifier);
         }
-        return alias(identifier.dotted(), scope)
-                .or(() -> columns.find(parts)
-                        .map(match -> elements(
-                                resolve(match.column(), identifier.place(), scope.grouping()),
-                                match.rest(),
-                                identifier)))
+        Optional<Resolved> preferred =
+                settings.get(QuerySettings.PREFER_COLUMN_TO_ALIAS) ? column(identifier, scope) : Optional.empty();
+        return preferred
+                .or(() -> alias(identifier.dotted(), scope))
+                .or(() -> column(identifier, scope))
                 .or(() -> alias(parts.get(0), scope)
                         .or(() -> inherited(parts.get(0), scope))
-                        .map(tuple -> elements(tuple, parts.subList(1, parts.size()), identifier)))
+                        .map(whole -> subcolumn(whole, rest, identifier)))
+                .or(() -> surroundings.outer().find(identifier))
                 .orElseThrow(() -> unknown(identifier, scope));
+    }
+
+    private Optional<Resolved> column(Identifier identifier, Scope scope) {
+        return columns.find(identifier)
+                .map(match -> subcolumn(
+                        scope.stage().grouped(match.column().resolve(identifier.place())), match.rest(), identifier));
     }
 
     private Optional<Resolved> alias(String name, Scope scope) {
@@ -164,32 +189,22 @@ final class Resolver {
                 .map(expression -> resolve(expression, scope.expanding(name, false)));
     }
 
-    private Resolved column(ColumnDeclaration column, Place place, @Nullable Grouping grouping) {
-        Identifier name = new Identifier(List.of(column.name()), place);
-        if (column.isStored()) {
-            Variable variable = columns.variable(column);
-            return new Resolved(variable, "#" + variable.id(), name);
-        }
-        Set<String> expanding = new HashSet<>(expandingColumns);
-        if (!expanding.add(column.name())) {
-            throw place.error(CYCLIC_ALIASES, "Column " + Quoting.name(column.name()) + " is defined by itself");
-        }
-        Expression expression = requireNonNull(column.computed()).expression();
-        Resolved value = new Resolver(surroundings, columns, new Aliases(Stream.of(expression)), expanding)
-                .resolve(expression, grouping);
-        Term converted = Casts.to(column.field().type(), value.term());
-        return new Resolved(
-                converted, "#" + Quoting.backquoted(column.name()), value.ungrouped() == null ? null : name);
-    }
-
-    private Resolved elements(Resolved tuple, List<String> names, Identifier identifier) {
-        Resolved result = tuple;
+    private static Resolved subcolumn(Resolved whole, List<String> names, Identifier identifier) {
+        Resolved result = whole;
         for (String name : names) {
-            List<Resolved> arguments = List.of(result, new Resolved(Constant.of(name), Quoting.string(name), null));
-            result = Resolved.of(
-                    placed(identifier, () -> functions.call("tupleElement", Resolved.terms(arguments))),
-                    "tupleElement",
-                    arguments);
+            Type type = result.term().type();
+            Term part = Subcolumns.find(result.term(), name)
+                    .orElseThrow(() -> identifier
+                            .place()
+                            .error(
+                                    UNKNOWN_IDENTIFIER,
+                                    "A value of type " + type + " has no part called " + Quoting.name(name)
+                                            + Suggestions.hint(
+                                                    name,
+                                                    type instanceof TupleType tuple
+                                                            ? tuple.names()
+                                                            : List.of("keys", "values", "size0"))));
+            result = Resolved.of(part, "." + Quoting.name(name), List.of(result));
         }
         return result;
     }
@@ -198,14 +213,6 @@ final class Resolver {
         String name = ExpressionPrinter.oneLine(identifier);
         if (scope.expanding().size() > 1 && scope.expanding().contains(identifier.dotted())) {
             return identifier.place().error(CYCLIC_ALIASES, "Alias " + name + " is defined by itself");
-        }
-        if (surroundings.outerColumns().stream()
-                .anyMatch(outer -> outer.find(identifier.parts()).isPresent())) {
-            return identifier
-                    .place()
-                    .error(
-                            NOT_IMPLEMENTED,
-                            "A correlated subquery is not supported, and " + name + " is a column of the outer query");
         }
         List<String> known = Stream.concat(
                         columns.names().stream(),
@@ -217,90 +224,143 @@ final class Resolver {
                 .error(UNKNOWN_IDENTIFIER, "Unknown identifier " + name + Suggestions.hint(identifier.dotted(), known));
     }
 
-    private Resolved aggregate(Invocation invocation, Scope scope) {
-        Grouping grouping = scope.grouping();
-        if (grouping == null) {
-            throw invocation
-                    .place()
-                    .error(
-                            ILLEGAL_AGGREGATION,
-                            "Aggregate function " + invocation.name()
-                                    + " cannot be in WHERE, in GROUP BY or inside another aggregate. If an alias hides a column here, rename the alias");
+    private Subqueries.Site site(Scope scope) {
+        return new Subqueries.Site(
+                name -> column(name, scope).or(() -> surroundings.outer().find(name)), scope.isInLambda());
+    }
+
+    private Resolved invocation(Invocation invocation, Scope scope) {
+        String name = invocation.name();
+        if (name.equals("arrayJoin")) {
+            Expansions expansions = scope.stage().expansions();
+            if (expansions == null) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "Function arrayJoin cannot stand here, where a row must give one value");
+            }
+            return expansions.add(arguments(invocation.arguments(), scope.earlier(scope.stage())));
         }
-        Scope rows = new Scope(null, Map.of(), scope.expanding());
+        if (name.equalsIgnoreCase("grouping")) {
+            return grouping(name, scope)
+                    .omittedKeys(arguments(
+                            invocation.arguments(), scope.earlier(scope.stage().beforeGrouping())));
+        }
+        if (Windows.needsWindow(name)) {
+            throw new PenstockException(BAD_ARGUMENTS, "Function " + name + " needs a window. Add OVER");
+        }
+        return functions.aggregates().isAggregate(name) ? aggregate(invocation, scope) : call(invocation, scope);
+    }
+
+    private static Grouping grouping(String function, Scope scope) {
+        Grouping grouping = scope.stage().grouping();
+        if (grouping == null) {
+            throw new PenstockException(
+                    ILLEGAL_AGGREGATION,
+                    "Aggregate function " + function
+                            + " cannot be in WHERE, in GROUP BY or inside another aggregate. If an alias hides a column here, rename the alias");
+        }
+        return grouping;
+    }
+
+    private Resolved aggregate(Invocation invocation, Scope scope) {
+        Grouping grouping = grouping(invocation.name(), scope);
+        Scope rows = scope.earlier(scope.stage().beforeGrouping());
         List<Resolved> parameters = arguments(invocation.parameters(), rows);
-        boolean countsRows = invocation.name().equalsIgnoreCase("count")
-                && invocation.arguments().stream().allMatch(Asterisk.class::isInstance);
-        String name = invocation.name()
+        String function = invocation.name()
+                + (settings.get(QuerySettings.AGGREGATES_NULL_FOR_EMPTY)
+                                && !invocation.name().endsWith("OrNull")
+                        ? "OrNull"
+                        : "");
+        String name = function
                 + parameters.stream()
                         .map(parameter -> "<" + parameter.identity() + ">")
                         .collect(joining());
         return grouping.addAggregate(
                 name,
-                countsRows ? List.of() : arguments(invocation.arguments(), rows),
-                operands -> placed(
-                        invocation,
-                        () -> functions.aggregates().call(invocation.name(), Resolved.terms(parameters), operands)));
+                aggregated(invocation, rows),
+                operands -> functions.aggregates().call(function, Resolved.terms(parameters), operands));
+    }
+
+    private Resolved windowed(Windowed call, Scope scope) {
+        Windows windows = scope.stage().windows();
+        if (windows == null) {
+            throw new PenstockException(
+                    ILLEGAL_AGGREGATION,
+                    "A window function can only be in the SELECT list, in QUALIFY or in ORDER BY, and not inside an aggregate or another window function");
+        }
+        Scope rows = scope.earlier(scope.stage().beforeWindows());
+        return windows.add(
+                call,
+                arguments(call.function().parameters(), rows),
+                aggregated(call.function(), rows),
+                expression -> resolve(expression, rows));
+    }
+
+    /** The arguments of an aggregate, of which {@code count(*)} has none. */
+    private List<Resolved> aggregated(Invocation invocation, Scope scope) {
+        boolean countsRows = invocation.name().matches("(?i)count(State|OrNull)?")
+                && invocation.arguments().stream().allMatch(Asterisk.class::isInstance);
+        return countsRows ? List.of() : arguments(invocation.arguments(), scope);
     }
 
     private Resolved call(Invocation invocation, Scope scope) {
         String name = invocation.name();
         List<Expression> given = invocation.arguments();
         if (name.equals("exists") && given.size() == 1 && given.get(0) instanceof Subquery subquery) {
-            return subqueries.exists(subquery);
+            return subqueries.exists(subquery, site(scope));
         }
         if (!invocation.parameters().isEmpty() && !Library.TABLE.find(name).isEmpty()) {
-            throw invocation
-                    .place()
-                    .error(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name + " takes no parameters");
+            throw new PenstockException(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name + " takes no parameters");
         }
         Arrow arrow = !given.isEmpty() && given.get(0) instanceof Arrow first ? first : null;
-        Optional<Query> set = (name.equals("in") || name.equals("notIn")) && given.size() == 2
-                ? setQuery(given.get(1))
+        Optional<Query> set = SET_FUNCTIONS.contains(name) && given.size() == 2 && arrow == null
+                ? setQuery(given.get(1), scope)
                 : Optional.empty();
         List<Resolved> parts = new ArrayList<>(
                 arguments(given.subList(arrow == null ? 0 : 1, set.isPresent() ? 1 : given.size()), scope));
-        set.ifPresent(query -> parts.add(subqueries.set(query)));
+        set.ifPresent(query -> parts.add(subqueries.set(query, site(scope))));
         List<Term> terms = Resolved.terms(parts);
-        LambdaArgument lambda = arrow == null ? null : new UserLambda(arrow, scope, parts);
-        return Resolved.of(placed(invocation, () -> functions.call(name, lambda, terms)), name, parts);
+        Term result = functions.call(name, arrow == null ? null : new UserLambda(arrow, scope, parts), terms);
+        return Resolved.of(result, name, parts);
     }
 
     /** The right side of IN is a query if it is one, or if it is a name that can only be a table's. */
-    private Optional<Query> setQuery(Expression expression) {
-        if (expression instanceof Identifier name
-                && name.parts().size() <= 2
-                && aliases.find(name.dotted()).isEmpty()
-                && columns.find(name.parts()).isEmpty()
-                && !surroundings.expressions().containsKey(name.dotted())) {
-            TableName table = new TableName(
-                    name.parts().size() == 2 ? name.parts().get(0) : null,
-                    name.parts().get(name.parts().size() - 1));
-            return Optional.of(Select.allFrom(new NamedSource(table, null, false, name.place())));
+    private Optional<Query> setQuery(Expression expression, Scope scope) {
+        if (!(expression instanceof Identifier name)) {
+            return expression instanceof Subquery subquery ? Optional.of(subquery.query()) : Optional.empty();
         }
-        return expression instanceof Subquery subquery ? Optional.of(subquery.query()) : Optional.empty();
+        List<String> parts = name.parts();
+        if (scope.parameters().containsKey(parts.get(0)) || columns.find(name).isPresent()) {
+            return Optional.empty();
+        }
+        Expression named = aliases.find(parts.get(0))
+                .map(Aliases.Alias::expression)
+                .orElse(surroundings.expressions().get(parts.get(0)));
+        if (named != null || parts.size() > 2) {
+            // A named subquery is a scalar, except here.
+            return named instanceof Subquery subquery && parts.size() == 1
+                    ? Optional.of(subquery.query())
+                    : Optional.empty();
+        }
+        TableName table = new TableName(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1));
+        return Optional.of(Select.allFrom(new NamedSource(table, null, false, name.place())));
+    }
+
+    private List<Expression> expand(List<Expression> expressions, Scope scope) {
+        Asterisks asterisks = new Asterisks(
+                columns, expression -> resolve(expression, scope).term().type());
+        List<Expression> expanded = new ArrayList<>();
+        for (Expression expression : expressions) {
+            expanded.addAll(asterisks.expand(expression));
+        }
+        return expanded;
     }
 
     private List<Resolved> arguments(List<Expression> expressions, Scope scope) {
         List<Resolved> arguments = new ArrayList<>();
-        for (Expression expression : expressions) {
-            if (expression instanceof Asterisk asterisk) {
-                columns.expand(asterisk)
-                        .forEach(column -> arguments.add(resolve(column, asterisk.place(), scope.grouping())));
-            } else {
-                arguments.add(resolve(expression, scope));
-            }
+        for (Expression expression : expand(expressions, scope)) {
+            arguments.add(resolve(expression, scope));
         }
         return arguments;
-    }
-
-    /** Functions know nothing of the text, so their errors get their place here. */
-    private static Term placed(Expression expression, Supplier<Term> binder) {
-        try {
-            return binder.get();
-        } catch (PenstockException e) {
-            throw expression.place().locate(e);
-        }
     }
 
     /** Adds its body to the parts of the call, so that the body counts for the call's identity. */
@@ -333,7 +393,7 @@ final class Resolver {
                         arrow.parameters().get(i),
                         new Resolved(values.get(i), "$" + scope.parameters().size() + "." + i, null));
             }
-            Resolved body = resolve(arrow.body(), new Scope(scope.grouping(), parameters, scope.expanding()));
+            Resolved body = resolve(arrow.body(), new Scope(scope.stage(), parameters, scope.expanding(), true));
             parts.add(body);
             return body.term();
         }

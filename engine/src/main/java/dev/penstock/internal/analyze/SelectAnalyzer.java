@@ -1,125 +1,214 @@
 package dev.penstock.internal.analyze;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
-import static dev.penstock.internal.error.ErrorCode.INVALID_LIMIT_EXPRESSION;
+import static dev.penstock.internal.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_QUERIED;
 import static dev.penstock.internal.error.ErrorCode.NOT_AN_AGGREGATE;
+import static java.util.Objects.requireNonNull;
 
-import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.analyze.step.Assignments;
+import dev.penstock.internal.analyze.step.BlockOrder;
+import dev.penstock.internal.analyze.step.Expansions;
+import dev.penstock.internal.analyze.step.Grouping;
+import dev.penstock.internal.analyze.step.Resolved;
+import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.analyze.step.Windows;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
-import dev.penstock.internal.plan.Relation.Distinct;
 import dev.penstock.internal.plan.Relation.Filter;
-import dev.penstock.internal.plan.Relation.FirstOfGroup;
 import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Relation.Project;
-import dev.penstock.internal.plan.Relation.Sort;
-import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.print.ColumnNames;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Arrow;
 import dev.penstock.internal.syntax.Expression.Asterisk;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Query.Select;
+import dev.penstock.internal.syntax.Query.Subtotals;
 import dev.penstock.internal.type.Quoting;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one SELECT, in the order that its clauses take effect. */
 final class SelectAnalyzer {
-    /** A result column. Keys are resolved before grouping and results after it, so it can be resolved either way. */
-    private record Item(String name, Function<@Nullable Grouping, Resolved> resolution) {}
-
     private final Select select;
-    private final Context context;
-    private final Input input;
-    private final Columns columns;
+    private final Surroundings surroundings;
+    private final Settings settings;
+    private final From from;
     private final Resolver resolver;
-    private final List<Item> items = new ArrayList<>();
-    private final Grouping grouping = new Grouping();
+    private final Expansions expansions = new Expansions();
+    private final Grouping grouping;
+    private final Windows windows;
+    private final Stage stage;
+    private final List<Expression> items;
     private final List<Resolved> afterGrouping = new ArrayList<>();
+    private final Assignments results = new Assignments();
+    private final @Nullable Term where;
+    private final @Nullable Term having;
+    private final @Nullable Term qualify;
+    private final List<Plan.Output> outputs;
+    private final Arrangement arrangement;
 
-    SelectAnalyzer(Select select, Surroundings surroundings) {
+    SelectAnalyzer(Select select, Surroundings around) {
+        around.budget().spendOnTable();
+        int outerReads = around.outer().read().size();
+        Aliases aliases = new Aliases(select.expressions());
         this.select = select;
-        this.context = surroundings.context();
-        Sources.Opened from = Sources.open(select.from(), surroundings);
-        this.input = from.input();
-        this.columns = from.columns();
-        this.resolver = new Resolver(surroundings, columns, new Aliases(select.expressions()));
-        select.items().forEach(this::addItem);
-    }
-
-    private void addItem(Expression expression) {
-        if (expression instanceof Asterisk asterisk) {
-            columns.expand(asterisk)
-                    .forEach(column -> items.add(
-                            new Item(column.name(), stage -> resolver.resolve(column, asterisk.place(), stage))));
-        } else {
-            items.add(new Item(
-                    new ColumnNames(resolver::nameOf).of(expression), stage -> resolver.resolve(expression, stage)));
+        this.surroundings = around.entering(select);
+        this.settings = surroundings.context().settings();
+        this.from = new Sources(surroundings, aliases).open(select.from());
+        this.resolver = new Resolver(surroundings, from.columns(), aliases);
+        this.grouping = new Grouping(select.groupBy().subtotals(), settings.get(QuerySettings.GROUP_BY_USE_NULLS));
+        this.windows = new Windows(select.windows(), surroundings.functions());
+        this.stage = new Stage(expansions, grouping, windows);
+        this.items = resolver.expand(select.items(), trialStage());
+        if (items.isEmpty()) {
+            throw select.items().get(0).place().error(EMPTY_LIST_OF_COLUMNS_QUERIED, "The SELECT has no columns left");
+        }
+        this.where = condition(select.where(), stage.beforeGrouping());
+        boolean isCorrelated = around.outer().read().size() > outerReads;
+        select.groupBy()
+                .sets()
+                .forEach(
+                        set -> grouping.addKeys(set.stream().flatMap(this::keys).toList()));
+        this.having = condition(select.having(), stage.beforeWindows());
+        this.qualify = condition(select.qualify(), stage);
+        List<Variable> variables = items.stream().map(this::result).toList();
+        ColumnNames names = new ColumnNames(resolver::nameOf);
+        this.outputs = IntStream.range(0, items.size())
+                .mapToObj(i -> new Plan.Output(names.of(items.get(i)), variables.get(i)))
+                .toList();
+        this.arrangement = new Arrangement(
+                select,
+                outputs,
+                key -> positions(key).stream().map(this::result).toList(),
+                resolver,
+                surroundings);
+        // ClickHouse groups a correlated subquery by what it reads from outside, so that no rows give no group.
+        if (grouping.isUsed() && (isCorrelated || settings.get(QuerySettings.EMPTY_RESULT_FOR_EMPTY_SET))) {
+            grouping.dropEmptyGroups();
         }
     }
 
     Plan plan() {
-        Optional<Term> where = Optional.ofNullable(select.where())
-                .map(expression -> condition(expression, resolver.resolve(expression, null)));
-        select.groupBy().forEach(key -> grouping.addKey(positional(key, null)));
-        Optional<Term> having = Optional.ofNullable(select.having())
-                .map(expression -> condition(expression, late(resolver.resolve(expression, grouping))));
-        Assignments results = new Assignments();
-        List<Plan.Output> outputs = items.stream()
-                .map(item -> new Plan.Output(
-                        item.name(), results.add(late(item.resolution().apply(grouping)))))
-                .toList();
-        int resultCount = results.list().size();
-        List<SortKey> order = select.orderBy().stream()
-                .map(ordering -> new SortKey(
-                        results.add(late(positional(ordering.expression(), grouping))),
-                        ordering.descending(),
-                        ordering.nullsFirst()))
-                .toList();
-
-        Relation rows = filtered(input.relation(), where);
+        Relation rows = selected();
         if (grouping.isUsed()) {
             requireGrouped();
-            rows = grouping.apply(rows, where.isPresent() ? OptionalLong.empty() : input.rowCount());
+            rows = grouping.apply(
+                    expansions.apply(rows, grouping.inputs()), where == null ? from.rowCount() : OptionalLong.empty());
+            expansions.forgetApplied();
         }
-        rows = new Project(filtered(rows, having), results.list());
-        if (select.distinct()) {
-            boolean sortsByMore = results.list().size() > resultCount;
-            rows = sortsByMore
-                    ? new FirstOfGroup(
-                            rows,
-                            outputs.stream().<Term>map(Plan.Output::variable).toList(),
-                            order)
-                    : new Distinct(rows);
-        }
-        return new Plan(limited(order.isEmpty() ? rows : new Sort(rows, order)), outputs);
+        rows = filtered(windowed(filtered(rows, having)), qualify);
+        return new Plan(arrangement.apply(projected(rows), results.variables()), outputs);
     }
 
-    /** In GROUP BY and ORDER BY, a bare number is the position of a result column. */
-    private Resolved positional(Expression expression, @Nullable Grouping stage) {
-        if (!(expression instanceof Literal literal && literal.value() instanceof BigInteger position)) {
-            return resolver.resolve(expression, stage);
+    /** The one row that WITH TOTALS adds. */
+    Plan totals() {
+        if (!grouping.isUsed()) {
+            throw PenstockException.unsupported("WITH TOTALS without aggregation");
+        }
+        Relation rows = expansions.apply(selected(), grouping.inputs());
+        expansions.forgetApplied();
+        rows = grouping.totals(rows, having == null ? null : groups -> filtered(groups, having));
+        expansions.forgetApplied();
+        return new Plan(new Limit(projected(windowed(rows)), 0, OptionalLong.of(1)), outputs);
+    }
+
+    private Relation selected() {
+        if (select.where() != null) {
+            Restriction.impose(select.where(), from, resolver, surroundings);
+        }
+        return filtered(from.relation().get(), where);
+    }
+
+    private Relation filtered(Relation input, @Nullable Term condition) {
+        if (condition == null) {
+            return input;
+        }
+        Relation rows = expansions.apply(input, List.of(condition));
+        return condition.traits().hasSubquery()
+                ? BlockOrder.kept(rows, ordered -> new Filter(ordered, condition))
+                : new Filter(rows, condition);
+    }
+
+    private Relation windowed(Relation rows) {
+        return windows.apply(expansions.apply(rows, windows.inputs()));
+    }
+
+    private Relation projected(Relation rows) {
+        return new Project(expansions.apply(rows, results.terms()), results.list());
+    }
+
+    private @Nullable Term condition(@Nullable Expression expression, Stage at) {
+        return expression == null ? null : resolve(expression, at).condition(expression.place());
+    }
+
+    private Variable result(Expression expression) {
+        return results.add(resolve(expression, stage));
+    }
+
+    private Resolved resolve(Expression expression, Stage at) {
+        Resolved resolved = resolver.resolve(expression, at);
+        if (at.grouping() != null) {
+            afterGrouping.add(resolved);
+        }
+        return resolved;
+    }
+
+    private Stream<Resolved> keys(Expression key) {
+        Stream<Expression> keys = key instanceof Asterisk all && all.isPlain()
+                ? items.stream().flatMap(this::unaggregated)
+                : positions(key).stream();
+        return keys.map(each -> resolve(each, stage.beforeGrouping()));
+    }
+
+    /** For GROUP BY ALL: the largest parts of an expression that read a column and hold no aggregate. */
+    private Stream<Expression> unaggregated(Expression expression) {
+        if (expression instanceof Arrow || expression instanceof Asterisk) {
+            return Stream.of();
+        }
+        Stage trial = trialStage();
+        Resolved resolved = resolver.resolve(expression, trial);
+        if (resolved.ungrouped() == null) {
+            return Stream.of();
+        }
+        boolean aggregates = requireNonNull(trial.grouping()).hasAggregateIn(resolved.term())
+                || requireNonNull(trial.windows()).hasCallIn(resolved.term());
+        return aggregates ? expression.children().stream().flatMap(this::unaggregated) : Stream.of(expression);
+    }
+
+    /** Allows every call, and keeps it out of the plan. */
+    private Stage trialStage() {
+        return new Stage(
+                new Expansions(),
+                new Grouping(Subtotals.NONE, false),
+                new Windows(select.windows(), surroundings.functions()));
+    }
+
+    /** In GROUP BY, ORDER BY and LIMIT BY, a bare number is the position of a result column, and ALL is all of them. */
+    private List<Expression> positions(Expression key) {
+        if (key instanceof Asterisk all && all.isPlain()) {
+            return items;
+        }
+        if (!(key instanceof Literal literal && literal.value() instanceof BigInteger position)
+                || !settings.get(QuerySettings.POSITIONAL_ARGUMENTS)) {
+            return resolver.expand(List.of(key), trialStage());
         }
         if (position.signum() == 0 || position.abs().compareTo(BigInteger.valueOf(items.size())) > 0) {
             throw literal.place()
                     .error(BAD_ARGUMENTS, "There is no column at this position: the query has " + items.size());
         }
-        return items.get(position.signum() > 0 ? position.intValue() - 1 : items.size() + position.intValue())
-                .resolution()
-                .apply(stage);
-    }
-
-    private Resolved late(Resolved resolved) {
-        afterGrouping.add(resolved);
-        return resolved;
+        return List.of(items.get(position.signum() > 0 ? position.intValue() - 1 : items.size() + position.intValue()));
     }
 
     private void requireGrouped() {
@@ -133,34 +222,5 @@ final class SelectAnalyzer {
                                         + " is not under an aggregate function and not in GROUP BY");
             }
         }
-    }
-
-    private static Term condition(Expression expression, Resolved resolved) {
-        if (!Parameter.CONDITION.accepts().test(resolved.term().type().bare())) {
-            throw expression
-                    .place()
-                    .error(
-                            ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER,
-                            "A filter must be a number or a Bool, not "
-                                    + resolved.term().type());
-        }
-        return resolved.term();
-    }
-
-    private static Relation filtered(Relation rows, Optional<Term> condition) {
-        return condition.<Relation>map(term -> new Filter(rows, term)).orElse(rows);
-    }
-
-    private Relation limited(Relation rows) {
-        OptionalLong limit = count(select.limit());
-        OptionalLong offset = count(select.offset());
-        return limit.isEmpty() && offset.isEmpty() ? rows : new Limit(rows, offset.orElse(0), limit);
-    }
-
-    private OptionalLong count(@Nullable Expression expression) {
-        return expression == null
-                ? OptionalLong.empty()
-                : OptionalLong.of(Constants.count(
-                        expression, resolver.resolve(expression, null).term(), context, INVALID_LIMIT_EXPRESSION));
     }
 }

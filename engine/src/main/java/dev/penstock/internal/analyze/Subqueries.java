@@ -2,6 +2,8 @@ package dev.penstock.internal.analyze;
 
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
+import dev.penstock.internal.analyze.step.Resolved;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Filter;
@@ -11,69 +13,133 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Queries that stand inside expressions. Several columns make a tuple. */
+/**
+ * Queries that stand inside expressions. Several columns make a tuple. As in ClickHouse, a scalar that reads nothing of
+ * the query around it is computed at once, and is a constant from then on.
+ */
 final class Subqueries {
+    /** More would be slower as a literal than as a subquery. */
+    private static final int MOST_INLINED_VALUES = 10_000;
+
+    /**
+     * Where a subquery stands.
+     *
+     * @param columns finds the columns of the query around it
+     * @param isInLambda DuckDB allows no subquery there
+     */
+    record Site(Function<Identifier, Optional<Resolved>> columns, boolean isInLambda) {}
+
+    private record Planned(Subplan rows, List<Resolved> outerColumns) {}
+
     private final Surroundings surroundings;
+    private final Map<String, Term> constants = new HashMap<>();
 
     Subqueries(Surroundings surroundings) {
         this.surroundings = surroundings;
     }
 
     /** NULL, or the default of a type that cannot be, where the query has no row. */
-    Resolved scalar(Subquery subquery) {
-        Subplan rows = subplan(subquery.query());
-        Type type = rows.type().withoutLowCardinality().nullable();
-        return Resolved.of(
-                Terms.sql(type, "coalesce({0}, {1})", rows, Constant.defaultOf(type)),
-                identity(subquery.query()),
-                List.of());
+    Resolved scalar(Subquery subquery, Site site) {
+        return value("", subquery.query(), site, rows -> {
+            Type type = rows.type().withoutLowCardinality().nullable();
+            return Terms.sql(type, "coalesce({0}, {1})", rows, Constant.defaultOf(type));
+        });
     }
 
-    Resolved exists(Subquery subquery) {
-        return Resolved.of(
-                Terms.condition("EXISTS {0}", subplan(subquery.query())),
-                "exists" + identity(subquery.query()),
-                List.of());
+    Resolved exists(Subquery subquery, Site site) {
+        return value("exists", subquery.query(), site, rows -> Terms.condition("EXISTS {0}", rows));
     }
 
-    /** The right side of IN. It has no NULL, since that matches nothing. */
-    Resolved set(Query query) {
-        Plan plan = QueryAnalyzer.analyze(query, surroundings);
+    /** The right side of IN. It has no NULL, since that matches nothing. In a lambda it is an array. */
+    Resolved set(Query query, Site site) {
+        Planned planned = plan(query, site, plan -> {
+            List<Variable> columns = plan.variables();
+            Term complete = Terms.condition(UINT8, Terms.holes(columns.size(), "{%d} IS NOT NULL", " AND "), columns);
+            return Plan.of(
+                    new Filter(plan.relation(), complete),
+                    columns.stream()
+                            .map(column -> Terms.retyped(column, column.type().bare()))
+                            .toList());
+        });
+        if (!planned.outerColumns().isEmpty()) {
+            throw PenstockException.unsupported("A correlated subquery after IN");
+        }
+        Term set = planned.rows();
+        if (site.isInLambda()) {
+            Type type = new ArrayType(set.type());
+            set = new Constant(type, surroundings.context().evaluate(Terms.sql(type, "ARRAY{0}", set)));
+        }
+        return Resolved.of(set, "set" + identity(query), List.of());
+    }
+
+    private Resolved value(String kind, Query query, Site site, Function<Subplan, Term> valueOf) {
+        String identity = kind + identity(query);
+        Term known = constants.get(identity);
+        if (known != null) {
+            return Resolved.of(known, identity, List.of());
+        }
+        Planned planned = plan(query, site, UnaryOperator.identity());
+        Term term = valueOf.apply(planned.rows());
+        if (planned.outerColumns().isEmpty()) {
+            Object value = surroundings.context().evaluate(term);
+            if (site.isInLambda() || size(value) <= MOST_INLINED_VALUES) {
+                term = new Constant(term.type(), value);
+                constants.put(identity, term);
+            }
+        } else if (site.isInLambda()) {
+            throw PenstockException.unsupported("A correlated subquery inside a lambda");
+        }
+        return Resolved.of(term, identity, planned.outerColumns());
+    }
+
+    private Planned plan(Query query, Site site, UnaryOperator<Plan> change) {
+        Surroundings.Outer outer = new Surroundings.Outer(site.columns());
+        Plan plan = change.apply(QueryAnalyzer.analyze(query, surroundings.within(outer)));
         List<Variable> columns = plan.variables();
-        Term complete = Terms.condition(UINT8, Terms.holes(columns.size(), "{%d} IS NOT NULL", " AND "), columns);
-        List<Term> bare = columns.stream()
-                .map(column -> Terms.retyped(column, column.type().bare()))
-                .toList();
-        return Resolved.of(
-                oneColumn(Plan.of(new Filter(plan.relation(), complete), bare), List.of()),
-                "set" + identity(query),
-                List.of());
-    }
-
-    private Subplan subplan(Query query) {
-        Plan plan = QueryAnalyzer.analyze(query, surroundings);
         List<String> names = plan.fields().stream().map(Field::name).distinct().toList();
-        return oneColumn(plan, names.size() == plan.outputs().size() ? names : List.of());
-    }
-
-    private static Subplan oneColumn(Plan plan, List<String> names) {
-        List<Variable> columns = plan.variables();
         Term value = columns.size() == 1
                 ? columns.get(0)
-                : Terms.tuple(new TupleType(columns.stream().map(Variable::type).toList(), names), columns);
-        return new Subplan(value.type(), new Project(plan.relation(), List.of(Assignment.of(value))));
+                : Terms.tuple(
+                        new TupleType(
+                                columns.stream().map(Variable::type).toList(),
+                                names.size() == columns.size() ? names : List.of()),
+                        columns);
+        List<Resolved> read = outer.read();
+        return new Planned(
+                new Subplan(
+                        value.type(),
+                        new Project(plan.relation(), List.of(Assignment.of(value))),
+                        Traits.of(Resolved.terms(read), false).variables()),
+                read);
     }
 
-    private static String identity(Query query) {
-        return ExpressionPrinter.oneLine(new Subquery(query, Place.NOWHERE));
+    private static long size(@Nullable Object value) {
+        return value instanceof List<?> values
+                ? 1 + values.stream().mapToLong(Subqueries::size).sum()
+                : 1;
+    }
+
+    private String identity(Query query) {
+        String text = ExpressionPrinter.oneLine(new Subquery(query, Place.NOWHERE));
+        surroundings.budget().spendOnText(text.length());
+        return text;
     }
 }

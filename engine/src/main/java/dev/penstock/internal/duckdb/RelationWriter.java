@@ -10,21 +10,27 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.BlockScan;
-import dev.penstock.internal.plan.Relation.Concatenate;
+import dev.penstock.internal.plan.Relation.Compare;
 import dev.penstock.internal.plan.Relation.Distinct;
+import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.FirstOfGroup;
+import dev.penstock.internal.plan.Relation.Join;
 import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Relation.Numbers;
 import dev.penstock.internal.plan.Relation.PartScan;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.Reuse;
+import dev.penstock.internal.plan.Relation.Reused;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
+import dev.penstock.internal.plan.Relation.Unnest;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Kind;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +43,7 @@ final class RelationWriter {
 
     private final Inputs inputs;
     private final TermWriter terms;
+    private final List<String> subqueries = new ArrayList<>();
 
     RelationWriter(Inputs inputs) {
         this.inputs = inputs;
@@ -53,17 +60,32 @@ final class RelationWriter {
     /** The plan's outputs, under the given names. */
     String write(Plan plan, List<String> storedNames) {
         List<Variable> variables = plan.variables();
-        return select(IntStream.range(0, variables.size())
+        String query = select(IntStream.range(0, variables.size())
                         .mapToObj(i -> "CAST(%s AS %s) AS %s"
                                 .formatted(
                                         TermWriter.name(variables.get(i)),
                                         SqlTypes.of(variables.get(i).type()),
                                         SqlTypes.quote(storedNames.get(i)))))
                 + from(plan.relation());
+        return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
     }
 
-    String write(Relation relation) {
+    /** One that stands alone is named, since its text may be repeated and a block can be scanned only once. */
+    String subquery(Subplan subplan) {
+        String sql = write(subplan.relation());
+        if (!subplan.outerVariables().isEmpty()) {
+            return "(" + sql + ")";
+        }
+        String name = "subquery" + subqueries.size();
+        subqueries.add(name + " AS MATERIALIZED (" + sql + ")");
+        return "(FROM " + name + ")";
+    }
+
+    private String write(Relation relation) {
         if (relation instanceof BlockScan scan) {
+            if (scan.block().rowCount() == 0) {
+                return noRows(scan.variables());
+            }
             return scan.variables().isEmpty()
                     ? "SELECT 0 FROM range(" + scan.block().rowCount() + ")"
                     : "SELECT * FROM " + inputs.register(scan);
@@ -84,13 +106,24 @@ final class RelationWriter {
         if (relation instanceof Project project) {
             return select(project.assignments().stream().map(this::assignment)) + from(project.input());
         }
+        if (relation instanceof Extend extend) {
+            return select(Stream.concat(
+                            Stream.of("*"), extend.assignments().stream().map(this::assignment)))
+                    + from(extend.input());
+        }
+        if (relation instanceof Unnest unnest) {
+            return select(Stream.concat(
+                            Stream.of("*"),
+                            unnest.arrays().stream()
+                                    .map(array -> "unnest(" + terms.value(array.term()) + ") AS "
+                                            + TermWriter.name(array.variable()))))
+                    + from(unnest.input());
+        }
         if (relation instanceof Aggregate aggregate) {
-            String keys = IntStream.rangeClosed(1, aggregate.keys().size())
-                    .mapToObj(Integer::toString)
-                    .collect(joining(", "));
-            return select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
-                            .map(this::assignment))
-                    + from(aggregate.input()) + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
+            return aggregate(aggregate);
+        }
+        if (relation instanceof Join join) {
+            return join(join);
         }
         if (relation instanceof Distinct distinct) {
             return "SELECT DISTINCT *" + from(distinct.input());
@@ -111,8 +144,47 @@ final class RelationWriter {
                     + (limit.count().isPresent() ? " LIMIT " + limit.count().getAsLong() : "") + " OFFSET "
                     + limit.offset();
         }
-        return ((Concatenate) relation)
-                .inputs().stream().map(input -> "(" + write(input) + ")").collect(joining(" UNION ALL "));
+        if (relation instanceof Reuse reuse) {
+            return "WITH reused" + reuse.name().id() + " AS MATERIALIZED (" + write(reuse.rows()) + ") SELECT *"
+                    + from(reuse.body());
+        }
+        if (relation instanceof Reused reused) {
+            return "SELECT * FROM reused" + reused.id();
+        }
+        String operator = relation instanceof Compare compare
+                ? (compare.keepsShared() ? " INTERSECT " : " EXCEPT ") + (compare.distinct() ? "" : "ALL ")
+                : " UNION ALL ";
+        return relation.inputs().stream().map(input -> "(" + write(input) + ")").collect(joining(operator));
+    }
+
+    private String aggregate(Aggregate aggregate) {
+        String keys = IntStream.rangeClosed(1, aggregate.keys().size())
+                .mapToObj(Integer::toString)
+                .collect(joining(", "));
+        if (!aggregate.sets().isEmpty()) {
+            keys = aggregate.sets().stream()
+                    .map(set -> set.stream().map(terms::value).collect(joining(", ", "(", ")")))
+                    .collect(joining(", ", "GROUPING SETS (", ")"));
+        }
+        return select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
+                        .map(this::assignment)) + from(aggregate.input()) + " GROUP BY "
+                + (keys.isEmpty() ? "()" : keys);
+    }
+
+    private String join(Join join) {
+        String kind = switch (join.pairing()) {
+            case INNER, LEFT, FULL -> join.pairing().name();
+            case NEAREST -> "ASOF";
+            case NEAREST_OR_NONE -> "ASOF LEFT";
+        };
+        return "SELECT *" + from(join.left()) + " " + kind + " JOIN (" + write(join.right()) + ") ON "
+                + terms.condition(join.condition());
+    }
+
+    private String noRows(Collection<Variable> variables) {
+        return select(variables.stream()
+                        .map(variable -> assignment(new Assignment(variable, Constant.defaultOf(variable.type())))))
+                + " WHERE false";
     }
 
     private String parts(PartScan scan) {
@@ -124,9 +196,7 @@ final class RelationWriter {
             columns.put(scan.sequence(), "(CAST(file_index AS BIGINT) << 40) + file_row_number");
         }
         if (scan.files().isEmpty()) {
-            return select(columns.keySet().stream()
-                            .map(variable -> assignment(new Assignment(variable, Constant.defaultOf(variable.type())))))
-                    + " WHERE false";
+            return noRows(columns.keySet());
         }
         String files = scan.files().stream()
                 .map(file -> SqlLiterals.string(file.toString()))
@@ -137,17 +207,11 @@ final class RelationWriter {
     }
 
     private String orderBy(List<SortKey> keys) {
-        List<String> orderings = new ArrayList<>();
-        for (SortKey key : keys) {
-            String value = terms.value(key.term());
-            String nulls = key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
-            // ClickHouse puts nan next to NULL, whichever way the rest goes. To DuckDB it is the largest number.
-            if (key.term().type().bare().kind() == Kind.FLOAT && key.descending() != key.nullsFirst()) {
-                orderings.add("isnan(" + value + ")" + (key.nullsFirst() ? " DESC" : "") + nulls);
-            }
-            orderings.add(value + (key.descending() ? " DESC" : "") + nulls);
-        }
-        return orderings.isEmpty() ? "" : " ORDER BY " + String.join(", ", orderings);
+        return keys.isEmpty()
+                ? ""
+                : SortKey.placingNan(keys).stream()
+                        .map(key -> terms.value(key.term()) + key.direction())
+                        .collect(joining(", ", " ORDER BY ", ""));
     }
 
     private String assignment(Assignment assignment) {

@@ -38,6 +38,7 @@ final class TermWriter {
     private final RelationWriter relations;
     private final Inputs inputs;
     private final IdentityHashMap<Argument, Written> marks = new IdentityHashMap<>();
+    private int subqueries;
 
     TermWriter(RelationWriter relations, Inputs inputs) {
         this.relations = relations;
@@ -84,7 +85,8 @@ final class TermWriter {
             return mark == null ? write(argument.source()) : mark;
         }
         if (term instanceof Subplan subplan) {
-            return new Written("(" + relations.write(subplan.relation()) + ")", false);
+            subqueries++;
+            return new Written(relations.subquery(subplan), false);
         }
         if (term instanceof KernelCall call) {
             return kernel(call);
@@ -118,28 +120,41 @@ final class TermWriter {
     private Written call(Call call) {
         Map<Long, String> replacements = new LinkedHashMap<>();
         Set<Long> costly = new HashSet<>();
+        Set<Long> querying = new HashSet<>();
         for (Term term : call.arguments()) {
-            if (term instanceof Argument argument) {
+            if (term instanceof Argument argument && !(argument.source() instanceof Subplan)) {
                 Written source = write(argument.source());
                 long id = Variable.fresh(argument.type()).id();
                 marks.put(argument, new Written("\1" + id + "\2", source.isCondition()));
                 replacements.put(id, source.sql());
                 if (source.sql().length() > LONGEST_REPEATED_ARGUMENT
-                        || argument.traits().isVolatile()) {
+                        || argument.traits().isVolatile()
+                        || argument.traits().hasSubquery()) {
                     costly.add(id);
+                }
+                if (argument.traits().hasSubquery()) {
+                    querying.add(id);
                 }
             }
         }
+        int subqueriesBefore = subqueries;
         Written body = write(call.body());
-        Set<Long> seen = new HashSet<>();
         // An argument that is used once stays in its place, where a CASE may spare its evaluation.
-        costly.retainAll(MARK.matcher(body.sql())
+        Set<Long> seen = new HashSet<>();
+        Set<Long> unfit = MARK.matcher(body.sql())
                 .results()
                 .map(mark -> Long.valueOf(mark.group(1)))
                 .filter(id -> !seen.add(id))
-                .collect(Collectors.toSet()));
-        // DuckDB allows no subquery inside a lambda.
-        boolean named = !costly.isEmpty() && !call.traits().hasSubquery();
+                .collect(Collectors.toSet());
+        // DuckDB allows no subquery inside a lambda, but the value of one can be passed in.
+        if (!querying.isEmpty() && body.sql().contains("lambda ")) {
+            unfit.addAll(querying);
+        }
+        costly.retainAll(unfit);
+        boolean named = !costly.isEmpty() && subqueries == subqueriesBefore;
+        if (named) {
+            costly.addAll(querying);
+        }
         String sql = MARK.matcher(body.sql()).replaceAll(mark -> {
             Long id = Long.valueOf(mark.group(1));
             return named && costly.contains(id)

@@ -3,6 +3,7 @@ package dev.penstock.internal.parse;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.syntax.Expression.Asterisk;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Operator;
@@ -38,6 +39,7 @@ final class ExpressionParser {
             "COMMENT",
             "CROSS",
             "EXCEPT",
+            "FETCH",
             "FINAL",
             "FORMAT",
             "FROM",
@@ -51,6 +53,7 @@ final class ExpressionParser {
             "JOIN",
             "LEFT",
             "LIMIT",
+            "NATURAL",
             "NOT",
             "OFFSET",
             "ON",
@@ -131,6 +134,12 @@ final class ExpressionParser {
         return tokens.accept("AS") ? new Aliased(expression, tokens.name(), expression.place()) : expression;
     }
 
+    /** A key of GROUP BY or ORDER BY, where ALL becomes an asterisk. */
+    Expression key() {
+        Place place = tokens.place();
+        return tokens.accept("ALL") ? new Asterisk(List.of(), place) : aliased();
+    }
+
     Expression expression() {
         if (!atArrow()) {
             return above(0);
@@ -176,6 +185,10 @@ final class ExpressionParser {
         for (Map.Entry<String, Infix> entry : INFIXES.entrySet()) {
             Infix infix = entry.getValue();
             if (infix.precedence() > precedence && tokens.accept(entry.getKey())) {
+                if (infix.precedence() == Operator.EQUALS.precedence()
+                        && (tokens.at("ANY ( SELECT") || tokens.at("ALL ( SELECT"))) {
+                    return quantified(infix.function(), left, place);
+                }
                 List<Expression> arguments = new ArrayList<>(List.of(left));
                 do {
                     arguments.add(above(infix.precedence()));
@@ -197,6 +210,15 @@ final class ExpressionParser {
             return Invocation.of("if", place, left, chosen, above(0));
         }
         return null;
+    }
+
+    private Expression quantified(String comparison, Expression left, Place place) {
+        boolean any = tokens.at("ANY");
+        if (!comparison.equals(any ? "equals" : "notEquals")) {
+            throw tokens.unsupported("A comparison with ANY or ALL, other than = ANY and != ALL,");
+        }
+        tokens.next();
+        return Invocation.of(any ? "in" : "notIn", place, left, operands.operand());
     }
 
     private Expression between(Expression value, Place place) {

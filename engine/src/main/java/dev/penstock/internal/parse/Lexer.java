@@ -1,6 +1,7 @@
 package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
@@ -10,6 +11,9 @@ import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Splits text into tokens, one at a time, so that the data after an INSERT is never read as SQL. */
 final class Lexer {
@@ -19,9 +23,12 @@ final class Lexer {
     private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
     private static final String NO_BREAK_SPACE = "\u00c2\u00a0";
 
+    private static final Pattern HEREDOC_TAG = Pattern.compile("\\$\\w{0,64}\\$");
+
     private final Bytes text;
     private final byte[] bytes;
     private final boolean truncated;
+    private @Nullable String characters;
     private int position;
     private boolean afterOperand;
     private boolean afterDot;
@@ -55,6 +62,13 @@ final class Lexer {
         }
         if (isDigit(first) || (first == '.' && isDigit(peek(1)) && !afterOperand)) {
             return number();
+        }
+        if ("xXbB".indexOf(first) >= 0 && peek(1) == '\'') {
+            return spelledBytes((first | 0x20) == 'x' ? 4 : 1);
+        }
+        Matcher tag = first == '$' ? HEREDOC_TAG.matcher(characters()).region(start, bytes.length) : null;
+        if (tag != null && tag.lookingAt()) {
+            return heredoc(tag.group());
         }
         if (isWordPart(first)) {
             skipWord();
@@ -91,6 +105,40 @@ final class Lexer {
             return token(Form.WORD, start);
         }
         return token(Form.NUMBER, start);
+    }
+
+    /** {@code x'4142'} or {@code b'01000001'}. The first byte may have fewer digits. */
+    private Token spelledBytes(int bitsPerDigit) {
+        int start = position++;
+        String digits = quoted(Form.STRING).text();
+        byte[] value = new byte[(digits.length() * bitsPerDigit + 7) / 8];
+        for (int i = 0; i < digits.length(); i++) {
+            int digit = Character.digit(digits.charAt(digits.length() - 1 - i), 1 << bitsPerDigit);
+            if (digit < 0) {
+                throw error(
+                        start,
+                        "This string may hold only " + (bitsPerDigit == 1 ? "binary" : "hexadecimal") + " digits");
+            }
+            int bit = i * bitsPerDigit;
+            value[value.length - 1 - bit / 8] |= (byte) (digit << (bit % 8));
+        }
+        return new Token(Form.STRING, new Bytes(value), start, position);
+    }
+
+    private Token heredoc(String tag) {
+        int start = position;
+        int end = characters().indexOf(tag, start + tag.length());
+        if (end < 0) {
+            throw error(start, "This " + tag + " is never closed");
+        }
+        position = end + tag.length();
+        return new Token(Form.STRING, new Bytes(Arrays.copyOfRange(bytes, start + tag.length(), end)), start, position);
+    }
+
+    /** The text with a character for each byte. */
+    private String characters() {
+        characters = characters == null ? new String(bytes, ISO_8859_1) : characters;
+        return characters;
     }
 
     private Token quoted(Form form) {

@@ -9,6 +9,7 @@ import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Expression.Subquery;
+import dev.penstock.internal.syntax.Expression.Windowed;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.type.IntervalType;
 import java.math.BigInteger;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads names, calls, brackets, and SQL's keyword forms such as CASE, which it turns into calls. */
@@ -43,11 +45,13 @@ final class OperandParser {
     private final Tokens tokens;
     private final ExpressionParser expressions;
     private final QueryParser queries;
+    private final AsteriskParser asterisks;
 
     OperandParser(Tokens tokens, ExpressionParser expressions, QueryParser queries) {
         this.tokens = tokens;
         this.expressions = expressions;
         this.queries = queries;
+        this.asterisks = new AsteriskParser(tokens, expressions);
     }
 
     Expression operand() {
@@ -58,8 +62,8 @@ final class OperandParser {
         if (tokens.accept("[")) {
             return new Invocation("array", List.of(), tokens.until("]", expressions::aliased), place);
         }
-        if (tokens.accept("*")) {
-            return new Asterisk(List.of(), place);
+        if (tokens.at("*") || tokens.at("COLUMNS (")) {
+            return asterisks.asterisk(List.of(), place);
         }
         if (tokens.at("{")) {
             throw tokens.unsupported("A query parameter");
@@ -100,6 +104,9 @@ final class OperandParser {
             return Invocation.of("tuple", place);
         }
         List<Expression> elements = new ArrayList<>(List.of(expressions.aliased()));
+        if (elements.get(0) instanceof Subquery first && queries.atSetOperator()) {
+            elements.set(0, new Subquery(queries.continued(first.query()), place));
+        }
         if (!tokens.accept(",")) {
             tokens.expect(")");
             return elements.get(0);
@@ -110,13 +117,15 @@ final class OperandParser {
 
     private Expression identifier(Place place) {
         List<String> parts = new ArrayList<>(List.of(tokens.name()));
-        while (tokens.at(".") && tokens.peek(1).isName()) {
+        while (tokens.at(".") && (tokens.peek(1).isName() || tokens.peek(1).is("*"))) {
             tokens.next();
+            if (tokens.at("*") || tokens.at("COLUMNS (")) {
+                return asterisks.asterisk(List.copyOf(parts), place);
+            }
+            tokens.deepen();
             parts.add(tokens.name());
         }
-        return tokens.accept(". *")
-                ? new Asterisk(List.copyOf(parts), place)
-                : new Identifier(List.copyOf(parts), place);
+        return new Identifier(List.copyOf(parts), place);
     }
 
     private Expression invocation(Place place) {
@@ -141,25 +150,42 @@ final class OperandParser {
             distinct = tokens.accept("DISTINCT");
             arguments = arguments(name);
         }
-        tokens.refuse("OVER", "FILTER (", "RESPECT NULLS", "IGNORE NULLS");
-        return new Invocation(distinct ? name + "Distinct" : name, parameters, arguments, place);
+        String function = distinct ? name + "Distinct" : name;
+        if (!tokens.accept("IGNORE NULLS") && tokens.accept("RESPECT NULLS")) {
+            function += "_respect_nulls";
+        }
+        if (tokens.accept("FILTER ( WHERE")) {
+            function += "If";
+            arguments = Stream.concat(
+                            arguments.stream()
+                                    .filter(argument ->
+                                            !(argument instanceof Asterisk && name.equalsIgnoreCase("count"))),
+                            Stream.of(expressions.aliased()))
+                    .toList();
+            tokens.expect(")");
+        }
+        Invocation invocation = new Invocation(function, parameters, arguments, place);
+        return tokens.accept("OVER") ? new Windowed(invocation, queries.window(), place) : invocation;
     }
 
     /** The arguments and the closing parenthesis. SQL separates those of two functions with keywords. */
     private List<Expression> arguments(String function) {
-        boolean isPosition = function.equalsIgnoreCase("position");
-        if (tokens.at(")") || !(isPosition || function.equalsIgnoreCase("substring"))) {
-            return tokens.until(")", expressions::aliased);
+        if (function.equalsIgnoreCase("substring")) {
+            List<Expression> arguments = new ArrayList<>();
+            do {
+                arguments.add(expressions.aliased());
+            } while (tokens.acceptAny(",", "FROM", "FOR"));
+            tokens.expect(")");
+            return List.copyOf(arguments);
         }
-        List<Expression> arguments = new ArrayList<>(List.of(expressions.arithmetic()));
-        if (isPosition && tokens.accept("IN")) {
-            arguments.add(0, expressions.expression());
-        }
-        while (tokens.acceptAny(",", "FROM", "FOR")) {
-            arguments.add(expressions.aliased());
-        }
-        tokens.expect(")");
-        return List.copyOf(arguments);
+        List<Expression> arguments = tokens.until(")", expressions::aliased);
+        return function.equalsIgnoreCase("position")
+                        && arguments.size() == 1
+                        && arguments.get(0) instanceof Invocation test
+                        && test.name().equals("in")
+                        && test.arguments().size() == 2
+                ? List.of(test.arguments().get(1), test.arguments().get(0))
+                : arguments;
     }
 
     private @Nullable Expression keywordForm(String function, Place place) {

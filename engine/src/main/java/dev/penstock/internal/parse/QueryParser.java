@@ -1,38 +1,44 @@
 package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.EXPECTED_ALL_OR_DISTINCT;
+import static dev.penstock.internal.error.ErrorCode.WITH_TIES_WITHOUT_ORDER_BY;
 
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
-import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Query.GroupBy;
+import dev.penstock.internal.syntax.Query.LimitClause;
 import dev.penstock.internal.syntax.Query.NamedQuery;
-import dev.penstock.internal.syntax.Query.Ordering;
+import dev.penstock.internal.syntax.Query.OrderBy;
 import dev.penstock.internal.syntax.Query.Select;
-import dev.penstock.internal.syntax.Query.Union;
+import dev.penstock.internal.syntax.Query.SetOperation;
+import dev.penstock.internal.syntax.Query.SetOperator;
+import dev.penstock.internal.syntax.Query.Subtotals;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Source;
-import dev.penstock.internal.syntax.Source.FunctionSource;
-import dev.penstock.internal.syntax.Source.NamedSource;
-import dev.penstock.internal.syntax.Source.QuerySource;
+import dev.penstock.internal.syntax.Window;
+import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads SELECT and its clauses. */
 final class QueryParser {
-    private static final List<String> JOIN_WORDS = List.of(
-            ",", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "ANY", "ALL", "ASOF", "SEMI", "ANTI", "GLOBAL",
-            "PASTE");
-
     private final Tokens tokens;
     private final ExpressionParser expressions;
+    private final SourceParser sources;
+    private final OrderParser orders;
 
     QueryParser(Tokens tokens) {
         this.tokens = tokens;
         this.expressions = new ExpressionParser(tokens, this);
+        this.sources = new SourceParser(tokens, expressions, this);
+        this.orders = new OrderParser(tokens, expressions);
     }
 
     ExpressionParser expressions() {
@@ -55,22 +61,57 @@ final class QueryParser {
     }
 
     Query query() {
-        return tokens.nested(() -> {
-            List<Query> branches = new ArrayList<>(List.of(branch()));
-            while (tokens.accept("UNION")) {
-                boolean distinct = tokens.accept("DISTINCT");
-                if (!distinct && !tokens.accept("ALL")) {
-                    throw tokens.place().error(EXPECTED_ALL_OR_DISTINCT, "Expected ALL or DISTINCT after UNION");
-                }
-                branches.add(branch());
-                if (distinct) {
-                    tokens.deepen();
-                    branches = new ArrayList<>(List.of(new Union(true, List.copyOf(branches))));
-                }
+        return tokens.nested(() -> continued(branch()));
+    }
+
+    boolean atSetOperator() {
+        return Arrays.stream(SetOperator.values()).anyMatch(operator -> tokens.at(operator.name()));
+    }
+
+    /** The query that starts with a branch. INTERSECT binds more tightly than UNION and EXCEPT. */
+    Query continued(Query first) {
+        List<Query> branches = new ArrayList<>(List.of(intersection(first)));
+        while (atSetOperator()) {
+            SetOperator operator = tokens.next().is("UNION") ? SetOperator.UNION : SetOperator.EXCEPT;
+            boolean distinct = quantifier(operator);
+            Query next = intersection(branch());
+            if (operator == SetOperator.UNION && !distinct) {
+                branches.add(next);
+            } else {
+                tokens.deepen();
+                List<Query> operands = operator == SetOperator.UNION
+                        ? Stream.concat(branches.stream(), Stream.of(next)).toList()
+                        : List.of(concatenation(branches), next);
+                branches = new ArrayList<>(List.of(new SetOperation(operator, distinct, operands)));
             }
-            tokens.refuse("INTERSECT", "EXCEPT", "INTO OUTFILE");
-            return branches.size() == 1 ? branches.get(0) : new Union(false, List.copyOf(branches));
-        });
+        }
+        tokens.refuse("INTO OUTFILE");
+        return concatenation(branches);
+    }
+
+    private static Query concatenation(List<Query> branches) {
+        return branches.size() == 1
+                ? branches.get(0)
+                : new SetOperation(SetOperator.UNION, false, List.copyOf(branches));
+    }
+
+    private Query intersection(Query first) {
+        Query result = first;
+        while (tokens.accept("INTERSECT")) {
+            tokens.deepen();
+            result = new SetOperation(
+                    SetOperator.INTERSECT, quantifier(SetOperator.INTERSECT), List.of(result, branch()));
+        }
+        return result;
+    }
+
+    /** Whether it is DISTINCT. */
+    private boolean quantifier(SetOperator operator) {
+        boolean distinct = tokens.accept("DISTINCT");
+        if (!distinct && !tokens.accept("ALL") && operator == SetOperator.UNION) {
+            throw tokens.place().error(EXPECTED_ALL_OR_DISTINCT, "Expected ALL or DISTINCT after UNION");
+        }
+        return distinct;
     }
 
     private Query branch() {
@@ -81,7 +122,9 @@ final class QueryParser {
         List<NamedQuery> namedQueries = new ArrayList<>();
         List<Expression> namedExpressions = new ArrayList<>();
         if (tokens.accept("WITH")) {
-            tokens.refuse("RECURSIVE");
+            if (!tokens.at("RECURSIVE AS")) {
+                tokens.refuse("RECURSIVE");
+            }
             do {
                 if (tokens.peek().isName()
                         && tokens.peek(1).is("AS")
@@ -95,26 +138,26 @@ final class QueryParser {
             } while (tokens.accept(","));
         }
         tokens.expect("SELECT");
-        tokens.refuse("DISTINCT ON");
-        boolean distinct = tokens.accept("DISTINCT");
+        List<Expression> distinctOn =
+                tokens.accept("DISTINCT ON (") ? tokens.until(")", expressions::aliased) : List.of();
+        boolean distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
         List<Expression> items = items();
-        Source from = tokens.accept("FROM") ? source() : null;
-        refuseJoins();
+        Source from = tokens.accept("FROM") ? sources.joined() : null;
         Expression where = both(clause("PREWHERE"), clause("WHERE"));
-        List<Expression> groupBy = groupBy();
+        GroupBy groupBy = groupBy();
         Expression having = clause("HAVING");
-        tokens.refuse("WINDOW", "QUALIFY");
-        List<Ordering> orderBy = tokens.accept("ORDER BY") ? tokens.commaSeparated(this::ordering) : List.of();
-        Expression limit = clause("LIMIT");
-        Expression offset = clause("OFFSET");
-        if (limit != null && offset == null && tokens.accept(",")) {
-            offset = limit;
-            limit = expressions.expression();
+        Map<String, Window> windows = orders.namedWindows();
+        Expression qualify = clause("QUALIFY");
+        OrderBy orderBy = orders.orderBy();
+        LimitClause limit = limit(orderBy);
+        LimitClause limitBy = LimitClause.NONE;
+        if (!distinctOn.isEmpty()) {
+            limitBy = new LimitClause(new Literal(BigInteger.ONE, tokens.place()), null, distinctOn, false);
+        } else if (limit.count() != null && tokens.accept("BY")) {
+            limitBy =
+                    new LimitClause(limit.count(), limit.offset(), tokens.commaSeparated(expressions::aliased), false);
+            limit = limit(orderBy);
         }
-        if (tokens.at("BY")) {
-            throw tokens.unsupported("LIMIT BY");
-        }
-        tokens.refuse("WITH TIES");
         return new Select(
                 List.copyOf(namedQueries),
                 List.copyOf(namedExpressions),
@@ -124,10 +167,31 @@ final class QueryParser {
                 where,
                 groupBy,
                 having,
+                windows,
+                qualify,
                 orderBy,
+                limitBy,
                 limit,
-                offset,
                 settings());
+    }
+
+    private LimitClause limit(OrderBy orderBy) {
+        Expression count = clause("LIMIT");
+        Expression offset = clause("OFFSET");
+        if (count != null && offset == null && tokens.accept(",")) {
+            offset = count;
+            count = expressions.aliased();
+        }
+        tokens.acceptAny("ROWS", "ROW");
+        if (count == null && tokens.acceptAny("FETCH FIRST", "FETCH NEXT")) {
+            count = expressions.expression();
+            tokens.acceptAny("ROWS", "ROW");
+            tokens.accept("ONLY");
+        }
+        if (tokens.at("WITH TIES") && orderBy.keys().isEmpty()) {
+            throw tokens.place().error(WITH_TIES_WITHOUT_ORDER_BY, "WITH TIES needs an ORDER BY");
+        }
+        return new LimitClause(count, offset, List.of(), count != null && tokens.accept("WITH TIES"));
     }
 
     private List<Expression> items() {
@@ -139,41 +203,36 @@ final class QueryParser {
     }
 
     Source source() {
-        Place place = tokens.place();
-        if (tokens.at("(")) {
-            return new QuerySource(parenthesized(), expressions.alias());
-        }
-        if (tokens.peek(1).is("(")) {
-            String name = tokens.name();
-            tokens.next();
-            return new FunctionSource(
-                    new Invocation(name, List.of(), tokens.until(")", expressions::expression), place),
-                    expressions.alias());
-        }
-        return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), place);
+        return sources.single();
     }
 
-    private void refuseJoins() {
-        tokens.refuse("SAMPLE", "ARRAY JOIN", "LEFT ARRAY JOIN");
-        if (JOIN_WORDS.stream().anyMatch(tokens::at)) {
-            throw tokens.unsupported("JOIN");
+    Window window() {
+        return orders.window();
+    }
+
+    private GroupBy groupBy() {
+        Subtotals subtotals = Subtotals.NONE;
+        List<List<Expression>> sets = GroupBy.NONE.sets();
+        if (tokens.accept("GROUP BY GROUPING SETS (")) {
+            subtotals = Subtotals.GROUPING_SETS;
+            sets = tokens.commaSeparated(this::groupingSet);
+            tokens.expect(")");
+        } else if (tokens.accept("GROUP BY")) {
+            if (tokens.at("ROLLUP (") || tokens.at("CUBE (")) {
+                subtotals = tokens.next().is("CUBE") ? Subtotals.CUBE : Subtotals.ROLLUP;
+                sets = List.of(groupingSet());
+            } else {
+                sets = List.of(tokens.commaSeparated(expressions::key));
+                subtotals = tokens.accept("WITH ROLLUP")
+                        ? Subtotals.ROLLUP
+                        : tokens.accept("WITH CUBE") ? Subtotals.CUBE : Subtotals.NONE;
+            }
         }
+        return new GroupBy(subtotals, sets, tokens.accept("WITH TOTALS"));
     }
 
-    private List<Expression> groupBy() {
-        tokens.refuse("GROUP BY ROLLUP (", "GROUP BY CUBE (", "GROUP BY GROUPING SETS", "GROUP BY ALL");
-        List<Expression> keys = tokens.accept("GROUP BY") ? tokens.commaSeparated(expressions::aliased) : List.of();
-        tokens.refuse("WITH TOTALS", "WITH ROLLUP", "WITH CUBE");
-        return keys;
-    }
-
-    private Ordering ordering() {
-        tokens.refuse("ALL");
-        Expression expression = expressions.aliased();
-        boolean descending = !tokens.acceptAny("ASC", "ASCENDING") && tokens.acceptAny("DESC", "DESCENDING");
-        boolean nullsFirst = !tokens.accept("NULLS LAST") && tokens.accept("NULLS FIRST");
-        tokens.refuse("COLLATE", "WITH FILL");
-        return new Ordering(expression, descending, nullsFirst);
+    private List<Expression> groupingSet() {
+        return tokens.accept("(") ? tokens.until(")", expressions::aliased) : List.of(expressions.aliased());
     }
 
     /** A SETTINGS clause, if one is next. */

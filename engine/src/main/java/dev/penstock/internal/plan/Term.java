@@ -96,11 +96,19 @@ public sealed interface Term {
         }
     }
 
-    /** A relation of one column, as a value or as the operand of IN. */
-    record Subplan(Type type, Relation relation) implements Term {
+    /**
+     * A relation of one column, as a value or as the operand of IN.
+     *
+     * @param outerVariables the ids of the variables that it reads from the query around it
+     */
+    record Subplan(Type type, Relation relation, Set<Long> outerVariables) implements Term {
+        public Subplan(Type type, Relation relation) {
+            this(type, relation, Set.of());
+        }
+
         @Override
         public Traits traits() {
-            return new Traits(Set.of(), false, true);
+            return new Traits(outerVariables, false, true);
         }
     }
 

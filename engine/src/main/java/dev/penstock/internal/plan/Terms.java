@@ -44,6 +44,11 @@ public final class Terms {
         return new Template(type, Form.CONDITION, sql, List.copyOf(operands));
     }
 
+    /** Holds where all the conditions do. */
+    public static Term all(List<? extends Term> conditions) {
+        return condition(UINT8, conditions.isEmpty() ? "true" : holes(conditions.size(), "{%d?}", " AND "), conditions);
+    }
+
     public static Term java(Type type, Kernel kernel, Term... operands) {
         return new KernelCall(type, kernel, List.of(operands));
     }

@@ -8,12 +8,15 @@ import dev.penstock.internal.syntax.Expression.Arrow;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Expression.Subquery;
+import dev.penstock.internal.syntax.Expression.Windowed;
 import java.util.List;
 import java.util.function.Function;
 
 /** The name that ClickHouse gives a result column: its alias, or else its expression with operators as calls. */
 public final class ColumnNames {
     private final Function<Identifier, String> identifiers;
+    private int subqueries;
 
     /** The function names identifiers, since how much of a qualifier shows depends on what they resolve to. */
     public ColumnNames(Function<Identifier, String> identifiers) {
@@ -29,6 +32,12 @@ public final class ColumnNames {
         }
         if (expression instanceof Arrow arrow) {
             return "lambda(tuple(" + String.join(", ", arrow.parameters()) + "), " + of(arrow.body()) + ")";
+        }
+        if (expression instanceof Windowed windowed) {
+            return invocation(windowed.function()) + new WindowPrinter(this::of).over(windowed.window());
+        }
+        if (expression instanceof Subquery) {
+            return "_subquery_" + ++subqueries;
         }
         if (expression instanceof Invocation invocation) {
             return invocation(invocation);

@@ -2,6 +2,10 @@ package dev.penstock.internal.print;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.syntax.ColumnModifier;
+import dev.penstock.internal.syntax.ColumnModifier.Applying;
+import dev.penstock.internal.syntax.ColumnModifier.Choosing;
+import dev.penstock.internal.syntax.ColumnModifier.Replacing;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
@@ -10,6 +14,7 @@ import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Expression.Subquery;
+import dev.penstock.internal.syntax.Expression.Windowed;
 import dev.penstock.internal.syntax.Operator;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
@@ -35,7 +40,7 @@ public final class ExpressionPrinter {
         return new ExpressionPrinter(Layout.ONE_LINE, name -> name).list(expressions);
     }
 
-    String list(List<Expression> expressions) {
+    String list(List<? extends Expression> expressions) {
         return expressions.stream().map(this::print).collect(joining(", "));
     }
 
@@ -47,13 +52,14 @@ public final class ExpressionPrinter {
             return identifier.parts().stream().map(Quoting::name).collect(joining("."));
         }
         if (expression instanceof Asterisk asterisk) {
-            return asterisk.qualifier().stream()
-                            .map(part -> Quoting.name(part) + ".")
-                            .collect(joining()) + "*";
+            return asterisk(asterisk);
+        }
+        if (expression instanceof Windowed windowed) {
+            return call(windowed.function()) + new WindowPrinter(this::unaliased).over(windowed.window());
         }
         if (expression instanceof Aliased aliased) {
             Expression named = aliased.expression();
-            return (named instanceof Aliased ? operand(named) : print(named)) + " AS " + Quoting.name(aliased.alias());
+            return unaliased(named) + " AS " + Quoting.name(aliased.alias());
         }
         if (expression instanceof Arrow arrow) {
             String parameters = arrow.parameters().stream().map(Quoting::name).collect(joining(", "));
@@ -65,6 +71,26 @@ public final class ExpressionPrinter {
         }
         Invocation invocation = (Invocation) expression;
         return isOperator(invocation) ? operator(invocation) : call(invocation);
+    }
+
+    private String asterisk(Asterisk asterisk) {
+        StringBuilder text = new StringBuilder();
+        asterisk.qualifier().forEach(part -> text.append(Quoting.name(part)).append('.'));
+        if (asterisk.modifiers().stream()
+                .noneMatch(modifier -> modifier instanceof Choosing choosing && !choosing.excludes())) {
+            text.append('*');
+        }
+        for (ColumnModifier modifier : asterisk.modifiers()) {
+            if (modifier instanceof Choosing choosing) {
+                text.append(choosing.excludes() ? " EXCEPT (" : "COLUMNS(").append(list(choosing.choices()));
+            } else if (modifier instanceof Replacing replacing) {
+                text.append(" REPLACE (").append(list(replacing.replacements()));
+            } else {
+                text.append(" APPLY (").append(print(((Applying) modifier).function()));
+            }
+            text.append(')');
+        }
+        return text.toString();
     }
 
     private String operator(Invocation invocation) {
@@ -107,6 +133,11 @@ public final class ExpressionPrinter {
         }
         String parameters = invocation.parameters().isEmpty() ? "" : "(" + list(invocation.parameters()) + ")";
         return Quoting.name(name) + parameters + "(" + list(arguments) + ")";
+    }
+
+    /** For a place that takes no alias. */
+    String unaliased(Expression expression) {
+        return expression instanceof Aliased ? operand(expression) : print(expression);
     }
 
     private String operand(Expression expression) {

@@ -3,14 +3,21 @@ package dev.penstock.internal.print;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Query.GroupBy;
+import dev.penstock.internal.syntax.Query.LimitClause;
 import dev.penstock.internal.syntax.Query.NamedQuery;
-import dev.penstock.internal.syntax.Query.Ordering;
+import dev.penstock.internal.syntax.Query.OrderBy;
 import dev.penstock.internal.syntax.Query.Select;
-import dev.penstock.internal.syntax.Query.Union;
+import dev.penstock.internal.syntax.Query.SetOperation;
+import dev.penstock.internal.syntax.Query.SetOperator;
+import dev.penstock.internal.syntax.Query.Subtotals;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Source;
+import dev.penstock.internal.syntax.Source.ArrayJoinSource;
 import dev.penstock.internal.syntax.Source.FunctionSource;
+import dev.penstock.internal.syntax.Source.JoinSource;
 import dev.penstock.internal.syntax.Source.NamedSource;
 import dev.penstock.internal.syntax.Source.QuerySource;
 import dev.penstock.internal.syntax.TableName;
@@ -20,6 +27,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a query as canonical SQL. */
@@ -38,18 +46,20 @@ public final class QueryPrinter {
     }
 
     String print(Query query) {
-        if (query instanceof Union union) {
-            QueryPrinter branches = union.branches().get(0) instanceof Select first ? seeing(first) : this;
-            String separator = layout.gap() + (union.distinct() ? "UNION DISTINCT" : "UNION ALL") + layout.gap();
-            return branch(union.branches().get(0))
-                    + separator
-                    + union.branches().stream().skip(1).map(branches::branch).collect(joining(separator));
+        if (query instanceof SetOperation operation) {
+            QueryPrinter later = seeing(operation.first());
+            String quantifier =
+                    operation.distinct() ? " DISTINCT" : operation.operator() == SetOperator.UNION ? " ALL" : "";
+            return Stream.concat(
+                            Stream.of(branch(operation.branches().get(0))),
+                            operation.branches().stream().skip(1).map(later::branch))
+                    .collect(joining(layout.gap() + operation.operator() + quantifier + layout.gap()));
         }
         return seeing((Select) query).select((Select) query, this);
     }
 
     private String branch(Query query) {
-        return query instanceof Union ? layout.parenthesize(inner().print(query)) : print(query);
+        return query instanceof SetOperation ? layout.parenthesize(inner().print(query)) : print(query);
     }
 
     private String select(Select select, QueryPrinter outer) {
@@ -71,22 +81,101 @@ public final class QueryPrinter {
             clauses.add("FROM" + source(select.from()));
         }
         clause(clauses, "WHERE", select.where());
-        expressionList(clauses, "GROUP BY", select.groupBy());
+        groupBy(clauses, select.groupBy());
         clause(clauses, "HAVING", select.having());
-        list(clauses, "ORDER BY", select.orderBy(), QueryPrinter::ordering);
-        if (select.limit() != null && select.offset() != null) {
-            clauses.add("LIMIT " + expressions().list(List.of(select.offset(), select.limit())));
-        } else {
-            clause(clauses, "LIMIT", select.limit());
-            clause(clauses, "OFFSET", select.offset());
-        }
+        list(
+                clauses,
+                "WINDOW",
+                List.copyOf(select.windows().entrySet()),
+                (printer, window) -> Quoting.name(window.getKey()) + " AS "
+                        + printer.windows().definition(window.getValue()));
+        clause(clauses, "QUALIFY", select.qualify());
+        orderBy(clauses, select.orderBy());
+        limit(clauses, select.limitBy());
+        limit(clauses, select.limit());
         if (!select.settings().isEmpty()) {
             clauses.add(settings(select.settings()));
         }
         return String.join(layout.gap(), clauses);
     }
 
+    private void groupBy(List<String> clauses, GroupBy groupBy) {
+        if (groupBy.subtotals() == Subtotals.GROUPING_SETS) {
+            String sets = groupBy.sets().stream()
+                    .map(set ->
+                            layout.inner().inner().gap() + "(" + expressions().list(set) + ")")
+                    .collect(joining(","));
+            clauses.add("GROUP BY" + layout.inner().gap() + "GROUPING SETS ("
+                    + (layout.multiline() ? sets : sets.strip()) + ")");
+        } else if (!groupBy.keys().isEmpty()) {
+            list(
+                    clauses,
+                    "GROUP BY",
+                    groupBy.keys(),
+                    (printer, key) -> printer.windows().key(key));
+            if (groupBy.subtotals() != Subtotals.NONE) {
+                continueClause(clauses, layout.inner().gap() + "WITH " + groupBy.subtotals());
+            }
+        }
+        if (groupBy.withTotals()) {
+            continueClause(clauses, layout.inner().gap() + "WITH TOTALS");
+        }
+    }
+
+    private void orderBy(List<String> clauses, OrderBy orderBy) {
+        list(
+                clauses,
+                "ORDER BY",
+                orderBy.keys(),
+                (printer, key) -> printer.windows().ordering(key));
+        List<Aliased> interpolations = orderBy.interpolations();
+        if (interpolations != null) {
+            String columns = interpolations.stream()
+                    .map(each ->
+                            Quoting.name(each.alias()) + " AS " + expressions().unaliased(each.expression()))
+                    .collect(joining(", "));
+            clauses.add("INTERPOLATE" + (columns.isEmpty() ? "" : " ( " + columns + " )"));
+        }
+    }
+
+    private void limit(List<String> clauses, LimitClause limit) {
+        if (limit.count() == null) {
+            clause(clauses, "OFFSET", limit.offset());
+            return;
+        }
+        String head = "LIMIT "
+                + expressions()
+                        .list(Stream.concat(Stream.ofNullable(limit.offset()), Stream.of(limit.count()))
+                                .toList());
+        if (limit.by().isEmpty()) {
+            clauses.add(head + (limit.withTies() ? " WITH TIES" : ""));
+        } else {
+            expressionList(clauses, head + " BY", limit.by());
+        }
+    }
+
+    private static void continueClause(List<String> clauses, String more) {
+        clauses.add(clauses.remove(clauses.size() - 1) + more);
+    }
+
+    private String join(JoinSource join) {
+        String text = (join.strictness() == null ? "" : join.strictness() + " ") + join.kind() + " JOIN"
+                + source(join.right());
+        if (join.on() != null) {
+            return text + " ON " + expressions().unaliased(join.on());
+        }
+        return join.using().isEmpty() ? text : text + " USING (" + expressions().list(join.using()) + ")";
+    }
+
     private String source(Source source) {
+        if (source instanceof JoinSource join) {
+            return source(join.left()) + layout.gap() + join(join);
+        }
+        if (source instanceof ArrayJoinSource join) {
+            List<String> clauses = new ArrayList<>(List.of(source(join.left())));
+            expressionList(clauses, join.keepsEmpty() ? "LEFT ARRAY JOIN" : "ARRAY JOIN", join.arrays());
+            return String.join(layout.gap(), clauses);
+        }
         String alias = source.alias() == null ? "" : " AS " + Quoting.name(source.alias());
         if (source instanceof NamedSource named) {
             return " " + qualifier.apply(named.name()) + alias + (named.isFinal() ? layout.gap() + "FINAL" : "");
@@ -95,12 +184,6 @@ public final class QueryPrinter {
             return layout.gap() + layout.parenthesize(inner().print(nested.query())) + alias;
         }
         return " " + expressions().print(((FunctionSource) source).function()) + alias;
-    }
-
-    private String ordering(Ordering ordering) {
-        return expressions().print(ordering.expression())
-                + (ordering.descending() ? " DESC" : " ASC")
-                + (ordering.nullsFirst() ? " NULLS FIRST" : "");
     }
 
     static String settings(SettingsClause settings) {
@@ -151,6 +234,10 @@ public final class QueryPrinter {
 
     private QueryPrinter inner() {
         return new QueryPrinter(layout.inner(), qualifier);
+    }
+
+    private WindowPrinter windows() {
+        return new WindowPrinter(expressions()::unaliased);
     }
 
     private ExpressionPrinter expressions() {

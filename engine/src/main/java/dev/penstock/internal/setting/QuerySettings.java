@@ -7,6 +7,22 @@ public final class QuerySettings {
     public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
     public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
             TABLE.add(Setting.flag("do_not_merge_across_partitions_select_final", false));
+    public static final Setting<Boolean> JOIN_USE_NULLS = TABLE.add(Setting.flag("join_use_nulls", false));
+    public static final Setting<Boolean> GROUP_BY_USE_NULLS = TABLE.add(Setting.flag("group_by_use_nulls", false));
+    public static final Setting<Boolean> POSITIONAL_ARGUMENTS =
+            TABLE.add(Setting.flag("enable_positional_arguments", true));
+    public static final Setting<Boolean> PREFER_COLUMN_TO_ALIAS =
+            TABLE.add(Setting.flag("prefer_column_name_to_alias", false));
+    public static final Setting<Boolean> EMPTY_RESULT_FOR_EMPTY_SET =
+            TABLE.add(Setting.flag("empty_result_for_aggregation_by_empty_set", false));
+    public static final Setting<Boolean> AGGREGATES_NULL_FOR_EMPTY =
+            TABLE.add(Setting.flag("aggregate_functions_null_for_empty", false));
+    public static final Setting<Boolean> ASTERISK_INCLUDES_MATERIALIZED =
+            TABLE.add(Setting.flag("asterisk_include_materialized_columns", false));
+    public static final Setting<Boolean> ASTERISK_INCLUDES_ALIASES =
+            TABLE.add(Setting.flag("asterisk_include_alias_columns", false));
+    public static final Setting<String> JOIN_STRICTNESS =
+            TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
     public static final Setting<Long> MAX_INSERT_BLOCK_SIZE =
             TABLE.add(Setting.number("max_insert_block_size", 1_048_449, 1, Integer.MAX_VALUE));
     public static final Setting<Boolean> INSERT_NULL_AS_DEFAULT =
@@ -43,6 +59,10 @@ public final class QuerySettings {
                 "enable_http_compression",
                 "allow_suspicious_low_cardinality_types",
                 "database_atomic_wait_for_drop_and_detach_synchronously",
+                "join_algorithm",
+                "joined_subquery_requires_alias",
+                "allow_experimental_correlated_subqueries",
+                "allow_experimental_window_functions",
                 "optimize_read_in_order",
                 "optimize_move_to_prewhere",
                 "max_bytes_before_external_group_by",

@@ -123,8 +123,8 @@ public final class Statements {
         Query query = statement instanceof SelectStatement select
                 ? select.query()
                 : statement instanceof InsertSelect insert ? insert.query() : null;
-        while (query instanceof Query.Union union) {
-            query = union.branches().get(union.branches().size() - 1);
+        while (query instanceof Query.SetOperation operation) {
+            query = operation.branches().get(operation.branches().size() - 1);
         }
         return query instanceof Select select ? select.settings() : SettingsClause.NONE;
     }

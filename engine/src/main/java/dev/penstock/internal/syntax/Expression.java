@@ -13,6 +13,17 @@ public sealed interface Expression {
         return List.of();
     }
 
+    /** The conditions that AND joins, or else this one alone. */
+    default List<Expression> conjuncts() {
+        return this instanceof Invocation call
+                        && call.name().equals("and")
+                        && call.arguments().size() > 1
+                ? call.arguments().stream()
+                        .flatMap(argument -> argument.conjuncts().stream())
+                        .toList()
+                : List.of(this);
+    }
+
     /** The value is null, a Boolean, a BigInteger, a Double or {@link Bytes}. */
     record Literal(@Nullable Object value, Place place) implements Expression {}
 
@@ -45,7 +56,38 @@ public sealed interface Expression {
 
     record Subquery(Query query, Place place) implements Expression {}
 
-    record Asterisk(List<String> qualifier, Place place) implements Expression {}
+    /** A call with OVER. */
+    record Windowed(Invocation function, Window window, Place place) implements Expression {
+        @Override
+        public List<Expression> children() {
+            return Stream.of(
+                            function.children().stream(),
+                            window.partitionBy().stream(),
+                            window.orderBy().stream().map(Query.Ordering::expression))
+                    .flatMap(part -> part)
+                    .toList();
+        }
+    }
+
+    /** {@code *} or COLUMNS, which is an asterisk whose first modifier chooses. */
+    record Asterisk(List<String> qualifier, List<ColumnModifier> modifiers, Place place) implements Expression {
+        public Asterisk(List<String> qualifier, Place place) {
+            this(qualifier, List.of(), place);
+        }
+
+        public boolean isPlain() {
+            return qualifier.isEmpty() && modifiers.isEmpty();
+        }
+
+        @Override
+        public List<Expression> children() {
+            return modifiers.stream()
+                    .<Expression>flatMap(modifier -> modifier instanceof ColumnModifier.Replacing replacing
+                            ? replacing.replacements().stream()
+                            : Stream.of())
+                    .toList();
+        }
+    }
 
     record Aliased(Expression expression, String alias, Place place) implements Expression {
         @Override

@@ -6,6 +6,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** A byte of a statement's text, for errors to point at. */
@@ -19,6 +20,15 @@ public record Place(Bytes text, int offset) {
     /** An error that shows the line and the column, with a caret under the text. */
     public PenstockException error(ErrorCode code, String message) {
         return new PenstockException(code, text.length() == 0 ? message : message + excerpt());
+    }
+
+    /** Runs a step that knows nothing of the text, and gives its error this place. */
+    public <T> T locating(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (PenstockException e) {
+            throw locate(e);
+        }
     }
 
     /** The error with this place, unless it has one already or is about the data rather than the text. */

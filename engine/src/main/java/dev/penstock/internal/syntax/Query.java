@@ -1,31 +1,37 @@
 package dev.penstock.internal.syntax;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 public sealed interface Query {
-    /** The table that the query's FROM leads to first, through subqueries and named queries. */
-    default Optional<TableName> firstTable() {
-        return firstTable(this, List.of());
+    /** The leftmost SELECT, which names the columns and whose WITH all branches see. */
+    default Select first() {
+        return this instanceof SetOperation operation
+                ? operation.branches().get(0).first()
+                : (Select) this;
     }
 
-    private static Optional<TableName> firstTable(Query query, List<NamedQuery> outer) {
-        if (!(query instanceof Select select)) {
-            return firstTable(((Union) query).branches().get(0), outer);
-        }
+    /** The leftmost table that the query's FROM leads to, through joins, subqueries and named queries. */
+    default Optional<TableName> firstTable() {
+        return firstTable(first(), List.of());
+    }
+
+    private static Optional<TableName> firstTable(Select select, List<NamedQuery> outer) {
         List<NamedQuery> named =
                 Stream.concat(outer.stream(), select.namedQueries().stream()).toList();
-        if (select.from() instanceof Source.QuerySource nested) {
-            return firstTable(nested.query(), named);
+        Source leftmost = select.from() == null ? null : select.from().leftmost();
+        if (leftmost instanceof Source.QuerySource nested) {
+            return firstTable(nested.query().first(), named);
         }
-        if (!(select.from() instanceof Source.NamedSource source)) {
+        if (!(leftmost instanceof Source.NamedSource source)) {
             return Optional.empty();
         }
         for (int i = named.size() - 1; i >= 0; i--) {
             if (source.name().equals(new TableName(null, named.get(i).name()))) {
-                return firstTable(named.get(i).query(), named.subList(0, i));
+                return firstTable(named.get(i).query().first(), named.subList(0, i));
             }
         }
         return Optional.of(source.name());
@@ -38,14 +44,15 @@ public sealed interface Query {
             List<Expression> items,
             @Nullable Source from,
             @Nullable Expression where,
-            List<Expression> groupBy,
+            GroupBy groupBy,
             @Nullable Expression having,
-            List<Ordering> orderBy,
-            @Nullable Expression limit,
-            @Nullable Expression offset,
+            Map<String, Window> windows,
+            @Nullable Expression qualify,
+            OrderBy orderBy,
+            LimitClause limitBy,
+            LimitClause limit,
             SettingsClause settings)
             implements Query {
-
         public static Select allFrom(Source source) {
             List<Expression> all = List.of(new Expression.Asterisk(List.of(), Place.NOWHERE));
             return new Select(
@@ -55,11 +62,13 @@ public sealed interface Query {
                     all,
                     source,
                     null,
-                    List.of(),
+                    GroupBy.NONE,
                     null,
-                    List.of(),
+                    Map.of(),
                     null,
-                    null,
+                    OrderBy.NONE,
+                    LimitClause.NONE,
+                    LimitClause.NONE,
                     SettingsClause.NONE);
         }
 
@@ -69,17 +78,65 @@ public sealed interface Query {
                             namedExpressions.stream(),
                             items.stream(),
                             Stream.ofNullable(where),
-                            groupBy.stream(),
+                            groupBy.keys().stream(),
                             Stream.ofNullable(having),
-                            orderBy.stream().map(Ordering::expression))
+                            Stream.ofNullable(qualify),
+                            orderBy.keys().stream().map(Ordering::expression),
+                            limitBy.by().stream())
                     .flatMap(clause -> clause);
         }
     }
 
-    record Union(boolean distinct, List<Query> branches) implements Query {}
+    enum SetOperator {
+        UNION,
+        INTERSECT,
+        EXCEPT
+    }
+
+    /** Only a UNION has more than two branches. */
+    record SetOperation(SetOperator operator, boolean distinct, List<Query> branches) implements Query {}
 
     /** {@code WITH name AS (query)}. */
     record NamedQuery(String name, Query query) {}
 
-    record Ordering(Expression expression, boolean descending, boolean nullsFirst) {}
+    /** There is one set, except in GROUPING SETS. An asterisk among the keys stands for ALL. */
+    record GroupBy(Subtotals subtotals, List<List<Expression>> sets, boolean withTotals) {
+        public static final GroupBy NONE = new GroupBy(Subtotals.NONE, List.of(List.of()), false);
+
+        public List<Expression> keys() {
+            return sets.stream().flatMap(List::stream).toList();
+        }
+    }
+
+    enum Subtotals {
+        NONE,
+        ROLLUP,
+        CUBE,
+        GROUPING_SETS
+    }
+
+    /**
+     * An asterisk among the keys stands for ALL.
+     *
+     * @param interpolations each named for its column; an empty list means all columns
+     */
+    record OrderBy(List<Ordering> keys, @Nullable List<Expression.Aliased> interpolations) {
+        public static final OrderBy NONE = new OrderBy(List.of(), null);
+    }
+
+    record Ordering(
+            Expression expression,
+            boolean descending,
+            boolean nullsFirst,
+            @Nullable WithFill fill) {}
+
+    record WithFill(
+            @Nullable Expression from,
+            @Nullable Expression to,
+            @Nullable Expression step) {}
+
+    /** LIMIT and OFFSET, for the whole result or for each value of some expressions. */
+    record LimitClause(@Nullable Expression count, @Nullable Expression offset, List<Expression> by, boolean withTies) {
+        public static final LimitClause NONE = new LimitClause(null, null, List.of(), false);
+    }
 }

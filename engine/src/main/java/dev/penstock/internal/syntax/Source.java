@@ -1,11 +1,18 @@
 package dev.penstock.internal.syntax;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a query reads from. */
 public sealed interface Source {
-    @Nullable
-    String alias();
+    default @Nullable String alias() {
+        return null;
+    }
+
+    /** What stands before all joins. */
+    default Source leftmost() {
+        return this;
+    }
 
     record NamedSource(TableName name, @Nullable String alias, boolean isFinal, Place place) implements Source {}
 
@@ -13,4 +20,44 @@ public sealed interface Source {
 
     record FunctionSource(
             Expression.Invocation function, @Nullable String alias) implements Source {}
+
+    enum JoinKind {
+        INNER,
+        LEFT,
+        RIGHT,
+        FULL,
+        CROSS
+    }
+
+    enum Strictness {
+        ALL,
+        ANY,
+        SEMI,
+        ANTI,
+        ASOF
+    }
+
+    /** It has ON or USING, unless it is a CROSS JOIN. Without a strictness, a setting decides. */
+    record JoinSource(
+            Source left,
+            Source right,
+            JoinKind kind,
+            @Nullable Strictness strictness,
+            @Nullable Expression on,
+            List<Expression.Identifier> using,
+            Place place)
+            implements Source {
+        @Override
+        public Source leftmost() {
+            return left.leftmost();
+        }
+    }
+
+    /** LEFT ARRAY JOIN keeps the rows whose arrays are empty. */
+    record ArrayJoinSource(Source left, boolean keepsEmpty, List<Expression> arrays) implements Source {
+        @Override
+        public Source leftmost() {
+            return left.leftmost();
+        }
+    }
 }

@@ -14,6 +14,7 @@ public final class Quoting {
             "false",
             "from",
             "inf",
+            "infinity",
             "interval",
             "nan",
             "not",

@@ -1,4 +1,4 @@
-package dev.penstock.internal.analyze;
+package dev.penstock.internal.analyze.step;
 
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.UINT64;
@@ -14,10 +14,10 @@ import dev.penstock.internal.type.SimpleType;
 import java.math.BigInteger;
 
 /** Gives literals their types. An integer takes the narrowest that holds it. */
-final class Constants {
+public final class Constants {
     private Constants() {}
 
-    static Constant of(Literal literal) {
+    public static Constant of(Literal literal) {
         Object value = literal.value();
         if (value instanceof BigInteger number) {
             boolean negative = number.signum() < 0;
@@ -32,13 +32,15 @@ final class Constants {
     }
 
     /** The value of an expression that counts rows, such as a LIMIT. */
-    static long count(Expression expression, Term term, Environment environment, ErrorCode code) {
-        if (term.type().bare().isInteger()
-                && term.traits().isConstant()
-                && environment.evaluate(term) instanceof Long value) {
-            if (value >= 0 || term.type().bare() == UINT64) {
-                return value >= 0 ? value : Long.MAX_VALUE;
-            }
+    public static long count(Expression expression, Term term, Environment environment, ErrorCode code) {
+        Object value = term.traits().isConstant() ? environment.evaluate(term) : null;
+        if (value instanceof Long number
+                && term.type().bare().isInteger()
+                && (number >= 0 || term.type().bare() == UINT64)) {
+            return number >= 0 ? number : Long.MAX_VALUE;
+        }
+        if (value instanceof Double number && number >= 0 && number == Math.rint(number)) {
+            return number.longValue();
         }
         throw expression.place().error(code, "Expected a constant whole number that is not negative");
     }

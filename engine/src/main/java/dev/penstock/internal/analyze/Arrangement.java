@@ -1,0 +1,199 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.error.ErrorCode.INVALID_LIMIT_EXPRESSION;
+import static dev.penstock.internal.error.ErrorCode.INVALID_WITH_FILL_EXPRESSION;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.type.IntegerType.INT64;
+
+import dev.penstock.internal.analyze.step.Constants;
+import dev.penstock.internal.analyze.step.Filling;
+import dev.penstock.internal.analyze.step.Grid;
+import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Over;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Distinct;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Relation.FirstOfGroup;
+import dev.penstock.internal.plan.Relation.Limit;
+import dev.penstock.internal.plan.Relation.Sort;
+import dev.penstock.internal.plan.Relation.SortKey;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Query.LimitClause;
+import dev.penstock.internal.syntax.Query.Ordering;
+import dev.penstock.internal.syntax.Query.Select;
+import dev.penstock.internal.syntax.Query.WithFill;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The clauses that choose and order the result rows of a SELECT: DISTINCT, ORDER BY, LIMIT BY, WITH FILL and LIMIT. */
+final class Arrangement {
+    private final Select select;
+    private final List<Plan.Output> outputs;
+    private final Resolver resolver;
+    private final Surroundings surroundings;
+    private final List<SortKey> order = new ArrayList<>();
+    private final SortedMap<Integer, Grid> grids = new TreeMap<>();
+    private final List<Variable> limitKeys;
+
+    /** The function makes columns of what a key stands for. */
+    Arrangement(
+            Select select,
+            List<Plan.Output> outputs,
+            Function<Expression, List<Variable>> keys,
+            Resolver resolver,
+            Surroundings surroundings) {
+        this.select = select;
+        this.outputs = outputs;
+        this.resolver = resolver;
+        this.surroundings = surroundings;
+        for (Ordering ordering : select.orderBy().keys()) {
+            keys.apply(ordering.expression()).forEach(column -> addKey(column, ordering));
+        }
+        this.limitKeys = select.limitBy().by().stream()
+                .flatMap(key -> keys.apply(key).stream())
+                .toList();
+    }
+
+    private void addKey(Variable column, Ordering ordering) {
+        SortKey key = new SortKey(column, ordering.descending(), ordering.nullsFirst());
+        WithFill fill = ordering.fill();
+        if (fill != null) {
+            Place place = ordering.expression().place();
+            Grid grid = place.locating(
+                    () -> new Grid(key, term(fill.from()), term(fill.to()), term(fill.step()), surroundings.context()));
+            if (!grids.isEmpty() && !(grid.hasBothEnds() && grids.lastKey() == order.size() - 1)) {
+                throw place.error(
+                        NOT_IMPLEMENTED, "A second WITH FILL is supported only on the next key, and with FROM and TO");
+            }
+            grids.put(order.size(), grid);
+        }
+        order.add(key);
+    }
+
+    /** The columns are the outputs and then the keys that are not among them. */
+    Relation apply(Relation input, List<Variable> columns) {
+        Relation rows = input;
+        if (select.distinct()) {
+            List<Term> shown =
+                    outputs.stream().<Term>map(Plan.Output::variable).distinct().toList();
+            rows = shown.size() < columns.size() ? new FirstOfGroup(rows, shown, order) : new Distinct(rows);
+        }
+        List<SortKey> keys = order;
+        if (!limitKeys.isEmpty()) {
+            if (order.isEmpty()) {
+                // The order of a subquery counts.
+                Assignment place = Assignment.of(Over.rowNumber(List.of(), List.of()));
+                rows = new Extend(rows, List.of(place));
+                keys = List.of(SortKey.ascending(place.variable()));
+            }
+            rows = ranked(
+                    rows,
+                    Over.rowNumber(limitKeys, SortKey.placingNan(keys)),
+                    count(select.limitBy().offset()).orElse(0),
+                    select.limitBy());
+        }
+        if (!grids.isEmpty()) {
+            rows = new Filling(columns, order, grids, interpolations()).apply(rows);
+        } else if (!keys.isEmpty() && !select.limit().withTies()) {
+            rows = new Sort(rows, keys);
+        }
+        OptionalLong count = count(select.limit().count());
+        OptionalLong offset = count(select.limit().offset());
+        if (select.limit().withTies()) {
+            rows = new Sort(
+                    ranked(
+                            rows,
+                            new Over(List.of(), SortKey.placingNan(order), "").call(INT64, "rank()"),
+                            0,
+                            select.limit()),
+                    order);
+            count = OptionalLong.empty();
+        }
+        return count.isEmpty() && offset.isEmpty() ? rows : new Limit(rows, offset.orElse(0), count);
+    }
+
+    /** The rows whose rank is above a number and not beyond the end of a limit. */
+    private Relation ranked(Relation rows, Term ranking, long above, LimitClause limit) {
+        long end = count(limit.offset()).orElse(0) + count(limit.count()).orElse(0);
+        Assignment rank = Assignment.of(ranking);
+        return new Filter(
+                new Extend(rows, List.of(rank)),
+                Terms.condition(
+                        "{0} > {1} AND {0} <= {2}",
+                        rank.variable(), Constant.of(above), Constant.of(end < 0 ? Long.MAX_VALUE : end)));
+    }
+
+    private Map<Variable, UnaryOperator<Term>> interpolations() {
+        Map<Variable, UnaryOperator<Term>> steps = new LinkedHashMap<>();
+        List<Aliased> given = select.orderBy().interpolations();
+        List<Plan.Output> free = outputs.stream()
+                .filter(output -> order.stream().noneMatch(key -> key.term().equals(output.variable())))
+                .toList();
+        if (given == null) {
+            return steps;
+        }
+        if (given.isEmpty()) {
+            free.forEach(output -> steps.put(output.variable(), UnaryOperator.identity()));
+        }
+        for (Aliased each : given) {
+            Plan.Output output = free.stream()
+                    .filter(candidate -> candidate.name().equals(each.alias()))
+                    .findFirst()
+                    .orElseThrow(() -> each.place()
+                            .error(
+                                    INVALID_WITH_FILL_EXPRESSION,
+                                    "INTERPOLATE needs a result column that is not in ORDER BY"));
+            steps.put(output.variable(), previous -> interpolated(each, previous));
+        }
+        return steps;
+    }
+
+    private Term interpolated(Aliased step, Term previous) {
+        List<SourceColumn> columns = outputs.stream()
+                .map(output -> new SourceColumn(output.name(), () -> {
+                    if (!output.name().equals(step.alias())) {
+                        throw step.place().error(NOT_IMPLEMENTED, "INTERPOLATE from another column is not supported");
+                    }
+                    return previous;
+                }))
+                .toList();
+        Resolver own = new Resolver(surroundings, Columns.of(columns), new Aliases(Stream.of(step.expression())));
+        return Casts.to(
+                previous.type(), own.resolve(step.expression(), Stage.ROW).term());
+    }
+
+    private @Nullable Term term(@Nullable Expression expression) {
+        return expression == null
+                ? null
+                : resolver.resolve(expression, Stage.ROW).term();
+    }
+
+    private OptionalLong count(@Nullable Expression expression) {
+        return expression == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(Constants.count(
+                        expression,
+                        resolver.resolve(expression, Stage.ROW).term(),
+                        surroundings.context(),
+                        INVALID_LIMIT_EXPRESSION));
+    }
+}

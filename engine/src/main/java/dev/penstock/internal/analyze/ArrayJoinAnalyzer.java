@@ -1,0 +1,134 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
+import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.analyze.step.Expansions;
+import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Source.ArrayJoinSource;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one ARRAY JOIN. An element takes its alias, or else the place of its array. */
+final class ArrayJoinAnalyzer {
+    private final ArrayJoinSource join;
+    private final From input;
+    private final Resolver resolver;
+    private final List<Assignment> arrays = new ArrayList<>();
+    private final List<Assignment> elements = new ArrayList<>();
+    private final Map<SourceColumn, SourceColumn> replaced = new HashMap<>();
+    private final List<SourceColumn> named = new ArrayList<>();
+
+    ArrayJoinAnalyzer(ArrayJoinSource join, From input, Surroundings surroundings, Aliases aliases) {
+        this.join = join;
+        this.input = input;
+        this.resolver = new Resolver(surroundings, input.columns(), aliases);
+    }
+
+    From analyze() {
+        join.arrays().forEach(this::add);
+        Columns columns = input.columns()
+                .map(column -> replaced.getOrDefault(column, column))
+                .sharing(named);
+        return new From(columns, this::relation, OptionalLong.empty(), input.prunable());
+    }
+
+    private void add(Expression given) {
+        String alias = given instanceof Aliased aliased ? aliased.alias() : null;
+        Identifier name =
+                (given instanceof Aliased aliased ? aliased.expression() : given) instanceof Identifier identifier
+                        ? identifier
+                        : null;
+        Optional<Columns.Match> match = Optional.ofNullable(name).flatMap(input.columns()::find);
+        List<SourceColumn> members =
+                name == null || match.isPresent() ? List.of() : input.columns().nested(name);
+        if (!members.isEmpty()) {
+            addNested(members, alias, given.place());
+        } else if (match.isPresent() && match.get().rest().isEmpty()) {
+            SourceColumn column = match.get().column();
+            give(column, alias, element(column.term(), given.place()));
+        } else {
+            Term element = element(resolver.resolve(given, Stage.ROW).term(), given.place());
+            if (alias != null || match.isPresent()) {
+                named.add(new SourceColumn(alias == null ? requireNonNull(name).dotted() : alias, () -> element));
+            }
+        }
+    }
+
+    private void addNested(List<SourceColumn> members, @Nullable String alias, Place place) {
+        List<Term> values =
+                members.stream().map(member -> element(member.term(), place)).toList();
+        List<String> names = members.stream()
+                .map(member -> member.name().substring(member.name().indexOf('.') + 1))
+                .toList();
+        for (int i = 0; i < members.size(); i++) {
+            give(members.get(i), alias == null ? null : alias + "." + names.get(i), values.get(i));
+        }
+        if (alias != null) {
+            named.add(new SourceColumn(
+                    alias,
+                    () -> Terms.tuple(
+                            new TupleType(values.stream().map(Term::type).toList(), names), values)));
+        }
+    }
+
+    private void give(SourceColumn array, @Nullable String alias, Term element) {
+        if (alias == null) {
+            replaced.put(array, new SourceColumn(array.name(), () -> element));
+        } else {
+            named.add(new SourceColumn(alias, () -> element));
+        }
+    }
+
+    private Term element(Term container, Place place) {
+        Assignment array = Assignment.of(Expansions.asArray(container)
+                .orElseThrow(() ->
+                        place.error(TYPE_MISMATCH, "ARRAY JOIN needs an Array or a Map, not " + container.type())));
+        Type type = ((ArrayType) array.term().type()).element();
+        Term list = array.variable();
+        if (join.keepsEmpty()) {
+            list = Terms.sql(
+                    list.type(), "CASE WHEN len({0}) = 0 THEN [{1}] ELSE {0} END", list, Constant.defaultOf(type));
+        }
+        if (!arrays.isEmpty()) {
+            Term failure = Terms.failure(
+                    list.type(), SIZES_OF_ARRAYS_DONT_MATCH, "The arrays of an ARRAY JOIN have different sizes");
+            list = Terms.sql(
+                    list.type(),
+                    "CASE WHEN len({0}) = len({1}) THEN {2} ELSE {3} END",
+                    array.variable(),
+                    arrays.get(0).variable(),
+                    list,
+                    failure);
+        }
+        Variable element = Variable.fresh(type);
+        arrays.add(array);
+        elements.add(new Assignment(element, list));
+        return element;
+    }
+
+    private Relation relation() {
+        return new Unnest(new Extend(input.relation().get(), arrays), elements);
+    }
+}

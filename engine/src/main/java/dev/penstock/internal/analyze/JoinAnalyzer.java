@@ -1,0 +1,219 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
+import static dev.penstock.internal.error.ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.analyze.step.Absence;
+import dev.penstock.internal.analyze.step.Matching;
+import dev.penstock.internal.analyze.step.Resolved;
+import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Operator;
+import dev.penstock.internal.syntax.Source.JoinKind;
+import dev.penstock.internal.syntax.Source.JoinSource;
+import dev.penstock.internal.syntax.Source.Strictness;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Plans one JOIN: its condition, and the columns that it gives. */
+final class JoinAnalyzer {
+    private static final Set<String> INEQUALITIES = Set.of("less", "lessOrEquals", "greater", "greaterOrEquals");
+
+    /** Whatever is read from a side is computed before the join, so that a missing row gives NULL for it. */
+    private static final class Side {
+        private final From from;
+        private final List<Assignment> computed = new ArrayList<>();
+        private final Set<Long> variables = new HashSet<>();
+        private Columns columns;
+
+        Side(From from) {
+            this.from = from;
+            this.columns = from.columns().map(column -> column.held(this::hold));
+        }
+
+        private Term hold(Term term) {
+            Assignment assignment =
+                    term instanceof Variable variable ? new Assignment(variable, term) : Assignment.of(term);
+            if (!(term instanceof Variable)) {
+                computed.add(assignment);
+            }
+            variables.add(assignment.variable().id());
+            return assignment.variable();
+        }
+
+        boolean gives(Term term) {
+            Set<Long> read = term.traits().variables();
+            return !read.isEmpty() && variables.containsAll(read);
+        }
+
+        SourceColumn named(Identifier name) {
+            return columns.find(name)
+                    .orElseThrow(() -> name.place()
+                            .error(
+                                    UNKNOWN_IDENTIFIER,
+                                    "Both sides of the join need the column " + Quoting.name(name.dotted())
+                                            + Suggestions.hint(name.dotted(), columns.names())))
+                    .column();
+        }
+
+        Term convert(SourceColumn column, Type type) {
+            SourceColumn converted =
+                    column.term().type().equals(type) ? column : column.changed(term -> hold(Casts.to(type, term)));
+            columns = columns.map(each -> each.equals(column) ? converted : each);
+            return converted.term();
+        }
+
+        /** A converted column reads one that is computed, which DuckDB allows within one step. */
+        Relation relation() {
+            return Extend.of(from.relation().get(), List.copyOf(computed));
+        }
+    }
+
+    private final JoinSource join;
+    private final Side left;
+    private final Side right;
+    private final Surroundings surroundings;
+    private final Strictness strictness;
+    private final boolean usesNulls;
+    private final List<Matching.Key> keys = new ArrayList<>();
+    private final List<Term> others = new ArrayList<>();
+
+    JoinAnalyzer(JoinSource join, From left, From right, Surroundings surroundings) {
+        Settings settings = surroundings.context().settings();
+        this.join = join;
+        this.left = new Side(left);
+        this.right = new Side(right);
+        this.surroundings = surroundings;
+        this.strictness = join.kind() == JoinKind.CROSS
+                ? Strictness.ALL
+                : Objects.requireNonNullElse(
+                        join.strictness(), Strictness.valueOf(settings.get(QuerySettings.JOIN_STRICTNESS)));
+        this.usesNulls = settings.get(QuerySettings.JOIN_USE_NULLS);
+    }
+
+    From analyze(Aliases aliases) {
+        JoinKind kind = join.kind();
+        surroundings.budget().spendOnTable();
+        if ((kind == JoinKind.FULL && strictness != Strictness.ALL)
+                || (kind == JoinKind.RIGHT && strictness == Strictness.ASOF)) {
+            throw join.place().error(NOT_IMPLEMENTED, strictness + " " + kind + " JOIN is not supported");
+        }
+        String alias = join.right().alias();
+        if (alias != null && left.columns.hasTable(List.of(alias))) {
+            throw join.place().error(MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two tables are called " + Quoting.name(alias));
+        }
+        List<SourceColumn> using = join.using().stream()
+                .map(name -> name.place().locating(() -> merge(name)))
+                .toList();
+        if (join.on() != null) {
+            Resolver resolver =
+                    new Resolver(surroundings, left.columns.join(right.columns, List.of()), aliases.with(join.on()));
+            join.on().conjuncts().forEach(conjunct -> addCondition(conjunct, resolver));
+        }
+        if (strictness == Strictness.ASOF && others.size() != 1) {
+            throw needsInequality();
+        }
+        Matching matching = new Matching(kind, strictness, keys, others);
+        // Leaving out rows of a side must change no other row's match.
+        boolean pairsAll = kind == JoinKind.CROSS || (kind == JoinKind.INNER && strictness == Strictness.ALL);
+        List<From.Prunable> prunable = Stream.concat(
+                        pairsAll || kind == JoinKind.LEFT ? left.from.prunable().stream() : Stream.of(),
+                        pairsAll || kind == JoinKind.RIGHT ? right.from.prunable().stream() : Stream.of())
+                .toList();
+        return new From(
+                padded(left, JoinKind.RIGHT).join(padded(right, JoinKind.LEFT), using),
+                () -> matching.join(left.relation(), right.relation()),
+                OptionalLong.empty(),
+                prunable);
+    }
+
+    private Columns padded(Side side, JoinKind lackingIn) {
+        return join.kind() == lackingIn || join.kind() == JoinKind.FULL
+                ? side.columns.map(column -> column.changed(term -> Absence.filled(term, usesNulls)))
+                : side.columns;
+    }
+
+    /** A column of USING takes the common type on both sides. The last one is the inequality of an ASOF join. */
+    private SourceColumn merge(Identifier name) {
+        Type type = Supertypes.of(
+                List.of(left.named(name).term().type(), right.named(name).term().type()));
+        Term leftTerm = left.convert(left.named(name), type);
+        Term rightTerm = right.convert(right.named(name), type);
+        if (strictness == Strictness.ASOF
+                && name.equals(join.using().get(join.using().size() - 1))) {
+            others.add(Terms.condition("{0} >= {1}", leftTerm, rightTerm));
+        } else {
+            keys.add(new Matching.Key(leftTerm, rightTerm, false));
+        }
+        if (join.kind() == JoinKind.FULL) {
+            return new SourceColumn(
+                    name.dotted(),
+                    () -> Absence.filled(Terms.sql(type, "coalesce({0}, {1})", leftTerm, rightTerm), usesNulls));
+        }
+        return (join.kind() == JoinKind.RIGHT ? right : left).named(name).held(term -> term);
+    }
+
+    private void addCondition(Expression conjunct, Resolver resolver) {
+        Term whole = resolver.resolve(conjunct, Stage.ROW).condition(conjunct.place());
+        String function =
+                conjunct instanceof Invocation call && call.arguments().size() == 2 ? call.name() : "";
+        boolean isEquality = function.equals("equals") || function.equals("isNotDistinctFrom");
+        boolean isNearness = strictness == Strictness.ASOF && INEQUALITIES.contains(function);
+        List<Term> sides = isEquality || isNearness
+                ? acrossSides(Resolved.terms(resolver.resolveAll(conjunct.children(), Stage.ROW)))
+                : List.of();
+        if (sides.isEmpty() && strictness == Strictness.ASOF) {
+            throw needsInequality();
+        } else if (sides.isEmpty()) {
+            others.add(whole);
+        } else if (isNearness) {
+            others.add(Terms.condition(
+                    UINT8, "{0} " + Operator.ofFunction(function).orElseThrow().spelling() + " {1}", sides));
+        } else {
+            int first = left.gives(sides.get(0)) ? 0 : 1;
+            keys.add(new Matching.Key(sides.get(first), sides.get(1 - first), !function.equals("equals")));
+        }
+    }
+
+    /** The two terms in their common type, if they have one and each side gives one of them. Otherwise none. */
+    private List<Term> acrossSides(List<Term> terms) {
+        if (!(left.gives(terms.get(0)) && right.gives(terms.get(1)))
+                && !(left.gives(terms.get(1)) && right.gives(terms.get(0)))) {
+            return List.of();
+        }
+        return Supertypes.find(terms.stream().map(Term::type).toList())
+                .map(type -> terms.stream().map(term -> Casts.to(type, term)).toList())
+                .orElse(List.of());
+    }
+
+    private PenstockException needsInequality() {
+        return join.place()
+                .error(
+                        INVALID_JOIN_ON_EXPRESSION,
+                        "The ON of an ASOF join must be equalities and exactly one inequality, each between its two sides");
+    }
+}

@@ -1,0 +1,65 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.error.ErrorCode.CYCLIC_ALIASES;
+
+import dev.penstock.internal.analyze.step.Resolved;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.type.Quoting;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A column that a FROM brings. Nothing is read for it until its term is asked for. */
+final class SourceColumn {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    private final String name;
+    private final String identity;
+    private final Supplier<Term> source;
+    private @Nullable Term term;
+    private boolean isComputing;
+
+    SourceColumn(String name, Supplier<Term> source) {
+        this(name, "#" + IDS.incrementAndGet(), source);
+    }
+
+    private SourceColumn(String name, String identity, Supplier<Term> source) {
+        this.name = name;
+        this.identity = identity;
+        this.source = source;
+    }
+
+    String name() {
+        return name;
+    }
+
+    Term term() {
+        if (term == null) {
+            if (isComputing) {
+                throw new PenstockException(CYCLIC_ALIASES, "Column " + Quoting.name(name) + " is defined by itself");
+            }
+            isComputing = true;
+            term = source.get();
+        }
+        return term;
+    }
+
+    Resolved resolve(Place place) {
+        return new Resolved(term(), identity, new Identifier(List.of(name), place));
+    }
+
+    /** The same values in another term. It is still this column to GROUP BY and to pruning. */
+    SourceColumn held(UnaryOperator<Term> holder) {
+        return new SourceColumn(name, identity, () -> holder.apply(term()));
+    }
+
+    /** Another column of this name. */
+    SourceColumn changed(UnaryOperator<Term> change) {
+        return new SourceColumn(name, () -> change.apply(term()));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Lambda;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.Optional;
+
+/** The parts of a value that a dot selects: {@code t.a}, {@code m.keys}, {@code list.size0}, {@code n.null}. */
+final class Subcolumns {
+    private Subcolumns() {}
+
+    static boolean mayHave(Type type, String name) {
+        return type.isContainer() || (type.isNullable() && name.equals("null"));
+    }
+
+    static Optional<Term> find(Term term, String name) {
+        Type type = term.type();
+        if (type instanceof TupleType tuple) {
+            int index = name.matches("[1-9][0-9]{0,8}") && !tuple.names().contains(name)
+                    ? Integer.parseInt(name) - 1
+                    : tuple.names().indexOf(name);
+            return index >= 0 && index < tuple.elements().size()
+                    ? Optional.of(Terms.element(term, index))
+                    : Optional.empty();
+        }
+        if (type.isContainer() && name.equals("size0")) {
+            return Optional.of(Terms.sql(UINT64, "len({0})", term));
+        }
+        if (type instanceof MapType && (name.equals("keys") || name.equals("values"))) {
+            return Optional.of(Terms.mapElements(term, entry -> Terms.element(entry, name.equals("keys") ? 0 : 1)));
+        }
+        if (type instanceof ArrayType array) {
+            Variable element = Variable.fresh(array.element());
+            return find(element, name)
+                    .map(part -> Terms.sql(
+                            new ArrayType(part.type()),
+                            "list_transform({0}, {1})",
+                            term,
+                            new Lambda(List.of(element), part)));
+        }
+        return mayHave(type, name) && !type.isContainer()
+                ? Optional.of(Terms.condition("{0} IS NULL", term))
+                : Optional.empty();
+    }
+}

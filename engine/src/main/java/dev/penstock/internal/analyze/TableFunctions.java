@@ -1,0 +1,181 @@
+package dev.penstock.internal.analyze;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FUNCTION;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.analyze.step.Constants;
+import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation.Numbers;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One call of a table function. */
+record TableFunctions(Invocation call, Surroundings surroundings) {
+    private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values");
+
+    /** The system tables that never end. */
+    static Optional<Input> systemTable(TableName name) {
+        return Optional.ofNullable(
+                switch (name.toString()) {
+                    case "system.numbers", "system.numbers_mt" -> series("number", 0, Long.MAX_VALUE, 1);
+                    case "system.zeros", "system.zeros_mt" -> zeros(Long.MAX_VALUE);
+                    default -> null;
+                });
+    }
+
+    Input open() {
+        return switch (call.name().toLowerCase(Locale.ROOT)) {
+            case "numbers", "numbers_mt" -> {
+                List<Long> given = counts(0, 3, "[[first,] count [, step]]");
+                long count = given.isEmpty() ? Long.MAX_VALUE : given.get(Math.min(1, given.size() - 1));
+                yield series("number", given.size() > 1 ? given.get(0) : 0, count, given.size() > 2 ? given.get(2) : 1);
+            }
+            case "zeros", "zeros_mt" -> zeros(counts(1, 1, "count").get(0));
+            case "generateseries", "generate_series" -> {
+                List<Long> given = counts(2, 3, "first, last [, step]");
+                long count = Math.max(0, Math.min(Long.MAX_VALUE - 1, given.get(1) - given.get(0)) + 1);
+                yield series("generate_series", given.get(0), count, given.size() > 2 ? given.get(2) : 1);
+            }
+            case "values" -> values();
+            default ->
+                throw new PenstockException(
+                        UNKNOWN_FUNCTION,
+                        "Table function " + Quoting.name(call.name()) + " does not exist or is not supported"
+                                + Suggestions.hint(call.name(), NAMES));
+        };
+    }
+
+    private List<Long> counts(int least, int most, String usage) {
+        if (call.arguments().size() < least || call.arguments().size() > most) {
+            throw new PenstockException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function " + call.name() + " takes (" + usage + ")");
+        }
+        return call.arguments().stream()
+                .map(argument ->
+                        Constants.count(argument, term(argument), surroundings.context(), ILLEGAL_TYPE_OF_ARGUMENT))
+                .toList();
+    }
+
+    private static Input series(String column, long first, long span, long step) {
+        if (step == 0) {
+            throw new PenstockException(BAD_ARGUMENTS, "The step of a series cannot be 0");
+        }
+        return new SeriesInput(column, first, span, step);
+    }
+
+    private static Input zeros(long count) {
+        return new PlanInput(Plan.of(
+                new Numbers(Variable.fresh(UINT64), 0, count), List.of("zero"), List.of(Constant.defaultOf(UINT8))));
+    }
+
+    /** The first of several arguments may declare the columns. Otherwise they are c1, c2 and so on. */
+    private Input values() {
+        List<Expression> arguments = call.arguments();
+        Optional<List<Field>> declared = arguments.size() > 1 ? structure(arguments.get(0)) : Optional.empty();
+        List<List<Term>> rows = arguments.stream()
+                .skip(declared.isPresent() ? 1 : 0)
+                .map(row -> cells(
+                        row,
+                        declared.filter(fields ->
+                                        fields.size() == 1 && fields.get(0).type() instanceof TupleType)
+                                .isPresent()))
+                .toList();
+        int width =
+                declared.map(List::size).orElse(rows.isEmpty() ? 0 : rows.get(0).size());
+        if (rows.isEmpty() || rows.stream().anyMatch(row -> row.size() != width)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "Table function values needs rows that each have a value for every column");
+        }
+        List<Field> fields = declared.orElseGet(() -> IntStream.range(0, width)
+                .mapToObj(i -> new Field(
+                        "c" + (i + 1),
+                        Supertypes.of(
+                                rows.stream().map(row -> row.get(i).type()).toList())))
+                .toList());
+        List<Column> columns = IntStream.range(0, width)
+                .mapToObj(i -> column(
+                        fields.get(i).type(),
+                        rows.stream().map(row -> row.get(i)).toList()))
+                .toList();
+        return new PlanInput(Plan.scanning(fields, new Block(columns, rows.size())));
+    }
+
+    private static Optional<List<Field>> structure(Expression argument) {
+        if (!(argument instanceof Literal literal && literal.value() instanceof Bytes text)) {
+            return Optional.empty();
+        }
+        try {
+            TupleType tuple = (TupleType) Parser.type("Tuple(" + text + ")");
+            return Optional.of(IntStream.range(0, tuple.names().size())
+                            .mapToObj(i -> new Field(
+                                    tuple.names().get(i), tuple.elements().get(i)))
+                            .toList())
+                    .filter(fields -> !fields.isEmpty());
+        } catch (PenstockException e) {
+            // As in ClickHouse, a string that declares no columns is the first row.
+            if (e.code() == NOT_IMPLEMENTED) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private List<Term> cells(Expression row, boolean isOneTuple) {
+        return !isOneTuple && row instanceof Invocation tuple && tuple.name().equals("tuple")
+                ? tuple.arguments().stream().map(this::term).toList()
+                : List.of(term(row));
+    }
+
+    /** The cells that need computing are computed together. */
+    private Column column(Type type, List<Term> cells) {
+        List<Term> converted = cells.stream().map(cell -> Casts.to(type, cell)).toList();
+        List<Term> computed =
+                converted.stream().filter(cell -> !(cell instanceof Constant)).toList();
+        Term list = Terms.sql(new ArrayType(type), "[" + Terms.holes(computed.size(), "{%d}", ", ") + "]", computed);
+        Iterator<?> values = (computed.isEmpty()
+                        ? List.of()
+                        : (List<?>) requireNonNull(surroundings.context().evaluate(list)))
+                .iterator();
+        Column column = Column.of(type);
+        converted.forEach(cell -> column.append(cell instanceof Constant constant ? constant.value() : values.next()));
+        return column;
+    }
+
+    private Term term(Expression expression) {
+        return new Resolver(surroundings.uncorrelated(), Columns.of(List.of()), new Aliases(Stream.of(expression)))
+                .resolve(expression, Stage.ROW)
+                .term();
+    }
+}

@@ -1,0 +1,19 @@
+package dev.penstock.internal.analyze.step;
+
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Type;
+
+/** DuckDB has NULL wherever a join or a subtotal has no value. ClickHouse mostly has the default of the type. */
+public final class Absence {
+    private Absence() {}
+
+    /** Even where NULL is asked for, a container cannot be NULL. */
+    public static Term filled(Term term, boolean usesNulls) {
+        Type type = usesNulls ? term.type().nullable() : term.type();
+        return type.isNullable()
+                ? Terms.retyped(term, type)
+                : Terms.sql(type, "coalesce({0}, {1})", term, Constant.defaultOf(type));
+    }
+}

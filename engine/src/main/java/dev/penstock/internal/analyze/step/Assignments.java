@@ -1,0 +1,49 @@
+package dev.penstock.internal.analyze.step;
+
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gives each distinct expression one variable, so that it is computed once. */
+public final class Assignments {
+    private final Map<String, Assignment> byIdentity = new LinkedHashMap<>();
+
+    public Variable add(Resolved resolved) {
+        return byIdentity
+                .computeIfAbsent(resolved.identity(), unused -> Assignment.of(resolved.term()))
+                .variable();
+    }
+
+    /** As aggregates and window functions take an argument: a constant, or else a variable. */
+    Term operand(Resolved resolved) {
+        return resolved.term() instanceof Constant ? resolved.term() : add(resolved);
+    }
+
+    Set<String> identities() {
+        return byIdentity.keySet();
+    }
+
+    public List<Assignment> list() {
+        return List.copyOf(byIdentity.values());
+    }
+
+    public List<Term> terms() {
+        return byIdentity.values().stream().map(Assignment::term).toList();
+    }
+
+    public List<Variable> variables() {
+        return byIdentity.values().stream().map(Assignment::variable).toList();
+    }
+
+    /** Whether a term reads any of the variables. */
+    boolean areReadBy(Term term) {
+        Set<Long> read = term.traits().variables();
+        return byIdentity.values().stream()
+                .anyMatch(each -> read.contains(each.variable().id()));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.penstock.internal.analyze.step;
+
+import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.plan.Traits;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Collects the calls of arrayJoin. Each multiplies the rows just before the first step that needs its value. */
+public final class Expansions {
+    private record Call(String identity, Set<Long> variables) {}
+
+    private final Map<Call, Assignment> calls = new LinkedHashMap<>();
+    private final Set<Variable> applied = new HashSet<>();
+
+    /** A map is the array of its entries. */
+    public static Optional<Term> asArray(Term term) {
+        if (term.type() instanceof MapType map) {
+            TupleType entry = new TupleType(List.of(map.key(), map.value()), List.of("keys", "values"));
+            return Optional.of(Terms.mapElements(
+                    term, each -> Terms.tuple(entry, List.of(Terms.element(each, 0), Terms.element(each, 1)))));
+        }
+        return Optional.of(term).filter(array -> array.type() instanceof ArrayType);
+    }
+
+    public Resolved add(List<Resolved> arguments) {
+        if (arguments.size() != 1) {
+            throw new PenstockException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function arrayJoin takes one argument");
+        }
+        Resolved argument = arguments.get(0);
+        Term array = asArray(argument.term())
+                .orElseThrow(() -> new PenstockException(
+                        TYPE_MISMATCH,
+                        "Function arrayJoin takes an Array or a Map, not "
+                                + argument.term().type()));
+        Assignment call = calls.computeIfAbsent(
+                new Call(argument.identity(), array.traits().variables()),
+                unused -> new Assignment(Variable.fresh(((ArrayType) array.type()).element()), array));
+        return Resolved.of(call.variable(), "arrayJoin", arguments);
+    }
+
+    /** Applies the calls that the terms read, and that the rows do not have yet. */
+    public Relation apply(Relation rows, List<Term> terms) {
+        Relation result = rows;
+        Set<Long> read = calls.isEmpty() ? Set.of() : Traits.of(terms, false).variables();
+        for (Assignment call : calls.values()) {
+            if (read.contains(call.variable().id()) && applied.add(call.variable())) {
+                result = new Unnest(apply(result, List.of(call.term())), List.of(call));
+            }
+        }
+        return result;
+    }
+
+    /** Grouping leaves none of the earlier columns. */
+    public void forgetApplied() {
+        applied.clear();
+    }
+}

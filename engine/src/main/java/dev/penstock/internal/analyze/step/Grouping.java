@@ -1,0 +1,196 @@
+package dev.penstock.internal.analyze.step;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Aggregate;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Relation.Join;
+import dev.penstock.internal.plan.Relation.Pairing;
+import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Query.Subtotals;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the keys and the aggregates of one SELECT, and stands variables in for them in the clauses after it. */
+public final class Grouping {
+    private static final Set<String> PLAIN_COUNTS = Set.of("count()", "COUNT()");
+    private static final int MAXIMUM_CUBE_KEYS = 8;
+    private static final int MAXIMUM_SETS = 1 << MAXIMUM_CUBE_KEYS;
+
+    private final Subtotals subtotals;
+    private final boolean usesNulls;
+    private final Assignments inputs = new Assignments();
+    private final Map<String, Assignment> keys = new LinkedHashMap<>();
+    private final List<List<Term>> sets = new ArrayList<>();
+    private final Assignments aggregates = new Assignments();
+    private @Nullable Term anyRows;
+
+    /** A key that a subtotal leaves out is NULL there, or else has the default of its type. */
+    public Grouping(Subtotals subtotals, boolean usesNulls) {
+        this.subtotals = subtotals;
+        this.usesNulls = usesNulls;
+    }
+
+    /** Adds the keys of GROUP BY, or one of its grouping sets. */
+    public void addKeys(List<Resolved> given) {
+        boolean derivesSets = subtotals == Subtotals.ROLLUP || subtotals == Subtotals.CUBE;
+        List<Term> set = given.stream()
+                .filter(key -> !derivesSets || !key.term().traits().isConstant())
+                .map(key -> keys.computeIfAbsent(key.identity(), unused -> Assignment.of(inputs.add(key)))
+                        .term())
+                .distinct()
+                .toList();
+        long count = switch (subtotals) {
+            case NONE, GROUPING_SETS -> 1;
+            case ROLLUP -> set.size() + 1L;
+            case CUBE -> 1L << Math.min(set.size(), MAXIMUM_CUBE_KEYS + 1);
+        };
+        if (sets.size() + count > MAXIMUM_SETS) {
+            throw new PenstockException(
+                    LIMIT_EXCEEDED,
+                    "GROUP BY may make %d grouping sets, which is a CUBE of %d keys"
+                            .formatted(MAXIMUM_SETS, MAXIMUM_CUBE_KEYS));
+        }
+        for (int i = 0; i < count; i++) {
+            int omitted = i;
+            sets.add(
+                    subtotals == Subtotals.CUBE
+                            ? IntStream.range(0, set.size())
+                                    .filter(key -> ((omitted >> key) & 1) == 0)
+                                    .mapToObj(set::get)
+                                    .toList()
+                            : set.subList(0, set.size() - omitted));
+        }
+        if (derivesSets) {
+            dropEmptyGroups();
+        }
+    }
+
+    /** Otherwise aggregates without keys give one row, even for no input. */
+    public void dropEmptyGroups() {
+        Term count = new Template(UINT64, Template.Form.VOLATILE, "count(*)", List.of());
+        anyRows = aggregates.add(new Resolved(count, "#rows", null));
+    }
+
+    /** A constant stays one, since functions may need it to be. */
+    Resolved substitute(Resolved resolved) {
+        Assignment key = keys.get(resolved.identity());
+        if (key == null || resolved.term().traits().isConstant()) {
+            return resolved;
+        }
+        Term value = subtotals == Subtotals.NONE ? key.variable() : Absence.filled(key.variable(), usesNulls);
+        return new Resolved(value, resolved.identity(), null);
+    }
+
+    /** The binder gets the arguments as variables or constants. */
+    public Resolved addAggregate(String name, List<Resolved> arguments, Function<List<Term>, Term> binder) {
+        Resolved aggregate =
+                Resolved.of(binder.apply(arguments.stream().map(inputs::operand).toList()), name, arguments);
+        return new Resolved(aggregates.add(aggregate), aggregate.identity(), null);
+    }
+
+    /** Function grouping: a bit for each key, set where a subtotal leaves that key out. */
+    public Resolved omittedKeys(List<Resolved> arguments) {
+        if (arguments.isEmpty()
+                || arguments.size() >= Integer.SIZE
+                || !arguments.stream().map(Resolved::identity).allMatch(keys::containsKey)) {
+            throw new PenstockException(BAD_ARGUMENTS, "Function grouping takes 1 to 31 keys of GROUP BY");
+        }
+        return addAggregate(
+                "grouping",
+                arguments,
+                operands -> new Template(
+                        UINT64,
+                        Template.Form.VOLATILE,
+                        "grouping(" + Terms.holes(operands.size(), "{%d}", ", ") + ")",
+                        arguments.stream().<Term>map(inputs::add).toList()));
+    }
+
+    public boolean isUsed() {
+        return !keys.isEmpty() || !aggregates.identities().isEmpty();
+    }
+
+    public boolean hasAggregateIn(Term term) {
+        return aggregates.areReadBy(term);
+    }
+
+    /** What the keys and the aggregates compute from each row. */
+    public List<Term> inputs() {
+        return inputs.terms();
+    }
+
+    /** The number of rows is given where it is known, and then answers a plain count without reading anything. */
+    public Relation apply(Relation rows, OptionalLong rowCount) {
+        if (rowCount.isPresent() && keys.isEmpty() && PLAIN_COUNTS.containsAll(aggregates.identities())) {
+            Constant count = new Constant(UINT64, rowCount.getAsLong());
+            return new Project(
+                    Plan.oneRow(),
+                    aggregates.variables().stream()
+                            .map(each -> new Assignment(each, count))
+                            .toList());
+        }
+        Relation groups = new Aggregate(
+                new Project(rows, inputs.list()),
+                List.copyOf(keys.values()),
+                aggregates.list(),
+                subtotals == Subtotals.NONE ? List.of() : sets);
+        return anyRows == null ? groups : new Filter(groups, anyRows);
+    }
+
+    /** One group of all the rows, or of those whose own groups pass HAVING, with defaults for its keys. */
+    public Relation totals(Relation rows, @Nullable UnaryOperator<Relation> having) {
+        if (subtotals == Subtotals.GROUPING_SETS || (subtotals != Subtotals.NONE && having != null)) {
+            throw PenstockException.unsupported(
+                    "WITH TOTALS together with GROUPING SETS, or with subtotals and HAVING,");
+        }
+        Relation counted = new Project(rows, inputs.list());
+        if (having != null) {
+            List<Assignment> passed = keys.values().stream()
+                    .map(key -> Assignment.of(key.variable()))
+                    .toList();
+            List<Term> tests = new ArrayList<>();
+            keys.values()
+                    .forEach(key -> tests.add(Terms.condition(
+                            "{0} IS NOT DISTINCT FROM {1}",
+                            key.term(), passed.get(tests.size()).variable())));
+            counted = new Join(
+                    counted,
+                    new Project(having.apply(apply(rows, OptionalLong.empty())), passed),
+                    Pairing.INNER,
+                    Terms.all(tests));
+        }
+        List<Assignment> values = new ArrayList<>();
+        for (Assignment key : keys.values()) {
+            Type type = key.variable().type();
+            values.add(new Assignment(
+                    key.variable(), subtotals == Subtotals.NONE ? Constant.defaultOf(type) : Terms.sql(type, "NULL")));
+        }
+        // An aggregate of all keys together leaves none out, and DuckDB cannot say so without them.
+        List<Assignment> computed = aggregates.list().stream()
+                .map(each -> each.term() instanceof Template call && call.sql().startsWith("grouping(")
+                        ? new Assignment(each.variable(), Constant.defaultOf(UINT64))
+                        : each)
+                .toList();
+        return new Extend(new Aggregate(counted, List.of(), computed), values);
+    }
+}

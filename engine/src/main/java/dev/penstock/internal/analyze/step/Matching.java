@@ -1,0 +1,79 @@
+package dev.penstock.internal.analyze.step;
+
+import dev.penstock.internal.plan.Over;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Relation.FirstOfGroup;
+import dev.penstock.internal.plan.Relation.Join;
+import dev.penstock.internal.plan.Relation.Pairing;
+import dev.penstock.internal.plan.Relation.SortKey;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Source.JoinKind;
+import dev.penstock.internal.syntax.Source.Strictness;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * How a join pairs rows. A RIGHT join is the LEFT join of its sides the other way round.
+ *
+ * @param keys the equalities that must hold
+ * @param others the rest of the condition
+ */
+public record Matching(JoinKind kind, Strictness strictness, List<Key> keys, List<Term> others) {
+    /** Both terms have one type. */
+    public record Key(Term left, Term right, boolean matchesNulls) {
+        Term test() {
+            return Terms.condition(matchesNulls ? "{0} IS NOT DISTINCT FROM {1}" : "{0} = {1}", left, right);
+        }
+    }
+
+    public Relation join(Relation left, Relation right) {
+        List<Term> leftKeys = keys.stream().map(Key::left).toList();
+        List<Term> rightKeys = keys.stream().map(Key::right).toList();
+        return switch (kind) {
+            case RIGHT -> lookUp(right, left, leftKeys);
+            case FULL -> new Join(left, right, Pairing.FULL, condition());
+            case INNER, LEFT, CROSS -> BlockOrder.kept(left, rows -> lookUp(rows, right, rightKeys));
+        };
+    }
+
+    private Relation lookUp(Relation rows, Relation other, List<Term> otherKeys) {
+        boolean outer = (kind == JoinKind.LEFT || kind == JoinKind.RIGHT) && strictness != Strictness.SEMI;
+        Pairing pairing = outer ? Pairing.LEFT : Pairing.INNER;
+        if (strictness == Strictness.ALL) {
+            return new Join(rows, other, pairing, condition());
+        }
+        if (strictness == Strictness.ASOF) {
+            return new Join(rows, other, outer ? Pairing.NEAREST_OR_NONE : Pairing.NEAREST, condition());
+        }
+        Assignment place = Assignment.of(Over.rowNumber(List.of(), List.of()));
+        Assignment otherPlace = Assignment.of(Over.rowNumber(List.of(), List.of()));
+        SortKey earliestOther = SortKey.ascending(otherPlace.variable());
+        Relation candidates = new Extend(other, List.of(otherPlace));
+        if (others.isEmpty()) {
+            candidates = new FirstOfGroup(candidates, otherKeys, List.of(earliestOther));
+        }
+        if (strictness == Strictness.ANTI) {
+            return new Filter(
+                    new Join(rows, candidates, pairing, condition()),
+                    Terms.condition("{0} IS NULL", otherPlace.variable()));
+        }
+        // ANY INNER gives one row for each key. The others give one for each row.
+        boolean oncePerKey = kind == JoinKind.INNER && !keys.isEmpty();
+        if (others.isEmpty() && !oncePerKey) {
+            return new Join(rows, candidates, pairing, condition());
+        }
+        return new FirstOfGroup(
+                new Join(new Extend(rows, List.of(place)), candidates, pairing, condition()),
+                oncePerKey ? otherKeys : List.of(place.variable()),
+                List.of(SortKey.ascending(place.variable()), earliestOther));
+    }
+
+    private Term condition() {
+        return Terms.all(
+                Stream.concat(keys.stream().map(Key::test), others.stream()).toList());
+    }
+}

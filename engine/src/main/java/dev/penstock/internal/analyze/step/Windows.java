@@ -1,0 +1,187 @@
+package dev.penstock.internal.analyze.step;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_AGGREGATE_FUNCTION;
+import static dev.penstock.internal.type.IntegerType.INT64;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.function.Functions;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Over;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.SortKey;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Windowed;
+import dev.penstock.internal.syntax.Query.Ordering;
+import dev.penstock.internal.syntax.Window;
+import dev.penstock.internal.syntax.Window.Bound;
+import dev.penstock.internal.syntax.Window.Direction;
+import dev.penstock.internal.syntax.Window.Frame;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.Type;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Collects the calls with OVER of one SELECT, and stands variables in for them. */
+public final class Windows {
+    private static final Frame UP_TO_PEERS = new Frame(false, Bound.FIRST, Bound.CURRENT_ROW);
+
+    private final Map<String, Window> named = new HashMap<>();
+    private final Functions functions;
+    private final Assignments inputs = new Assignments();
+    private final Assignments results = new Assignments();
+
+    public Windows(Map<String, Window> definitions, Functions functions) {
+        this.functions = functions;
+        definitions.forEach((name, window) -> named.put(name, completed(window)));
+    }
+
+    /** The resolver is for the expressions of the window. */
+    public Resolved add(
+            Windowed call,
+            List<Resolved> parameters,
+            List<Resolved> arguments,
+            Function<Expression, Resolved> resolver) {
+        Window window = completed(call.window());
+        String name = call.function().name();
+        List<Resolved> partition = window.partitionBy().stream().map(resolver).toList();
+        List<Resolved> keys = window.orderBy().stream()
+                .map(Ordering::expression)
+                .map(resolver)
+                .toList();
+        List<SortKey> order = IntStream.range(0, keys.size())
+                .mapToObj(i -> new SortKey(
+                        inputs.add(keys.get(i)),
+                        window.orderBy().get(i).descending(),
+                        window.orderBy().get(i).nullsFirst()))
+                .toList();
+        Frame frame = Objects.requireNonNullElse(window.frame(), UP_TO_PEERS);
+        ToLongFunction<Expression> offsets = offset -> Math.min(
+                Integer.MAX_VALUE,
+                Constants.count(offset, resolver.apply(offset).term(), functions.environment(), BAD_ARGUMENTS));
+        if (frame.start().equals(Bound.LAST)
+                || frame.end().equals(Bound.FIRST)
+                || position(frame.start(), offsets) > position(frame.end(), offsets)) {
+            throw new PenstockException(BAD_ARGUMENTS, "The frame of a window cannot end before it starts");
+        }
+        boolean measures = !frame.countsRows()
+                && (frame.start().offset() != null || frame.end().offset() != null);
+        Over over = new Over(
+                partition.stream().map(inputs::add).toList(),
+                measures ? measured(order) : SortKey.placingNan(order),
+                sql(frame, offsets));
+        Over upToEnd = new Over(
+                over.partition(), over.order(), sql(new Frame(frame.countsRows(), Bound.FIRST, frame.end()), offsets));
+        List<Term> operands = arguments.stream().map(inputs::operand).toList();
+        Term term = new WindowFunctions(name, operands, over, window.frame() != null)
+                .bind(upToEnd)
+                .orElseGet(() -> aggregate(name, parameters, operands, over));
+        String shape = name + "<" + parameters.size() + "," + arguments.size() + ">"
+                + over.clause().sql();
+        Resolved result = Resolved.of(
+                term,
+                shape,
+                Stream.of(parameters, arguments, partition, keys)
+                        .flatMap(List::stream)
+                        .toList());
+        return result.as(results.add(result));
+    }
+
+    private Term aggregate(String name, List<Resolved> parameters, List<Term> operands, Over over) {
+        if (!functions.aggregates().isAggregate(name)) {
+            throw new PenstockException(
+                    UNKNOWN_AGGREGATE_FUNCTION,
+                    "Function " + Quoting.name(name) + " is neither an aggregate nor a window function"
+                            + Suggestions.hint(name, WindowFunctions.NAMES));
+        }
+        return functions.aggregates().over(name, Resolved.terms(parameters), operands, over.clause());
+    }
+
+    public static boolean needsWindow(String function) {
+        return WindowFunctions.NAMES.contains(function);
+    }
+
+    private Window completed(Window window) {
+        if (window.base() == null) {
+            return window;
+        }
+        Window base = named.get(window.base());
+        if (base == null) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "Window " + Quoting.name(window.base()) + " does not exist"
+                            + Suggestions.hint(window.base(), named.keySet()));
+        }
+        if (window.isOnlyName()) {
+            return base;
+        }
+        if (!window.partitionBy().isEmpty()
+                || base.frame() != null
+                || (!window.orderBy().isEmpty() && !base.orderBy().isEmpty())) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "A window can only add an order or a frame to window " + Quoting.name(window.base())
+                            + ", and only where that has none");
+        }
+        return new Window(
+                null,
+                base.partitionBy(),
+                window.orderBy().isEmpty() ? base.orderBy() : window.orderBy(),
+                window.frame());
+    }
+
+    /** The one key of a RANGE with an offset, as a number that no offset can make overflow. */
+    private static List<SortKey> measured(List<SortKey> order) {
+        if (order.size() != 1) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "A RANGE frame with an offset needs exactly one key in ORDER BY");
+        }
+        SortKey key = order.get(0);
+        Type type = key.term().type().bare();
+        Term number = switch (type.kind()) {
+            case FLOAT -> key.term();
+            case INTEGER, BOOL -> Terms.sql(new DecimalType(DecimalType.MAXIMUM_PRECISION, 0), "{0}", key.term());
+            case DATE, DATE32, DATE_TIME -> Casts.to(INT64.nullable(), key.term());
+            default -> throw PenstockException.unsupported("A RANGE frame with an offset over " + type);
+        };
+        return List.of(new SortKey(number, key.descending(), key.nullsFirst()));
+    }
+
+    private static long position(Bound bound, ToLongFunction<Expression> offsets) {
+        if (bound.direction() == Direction.CURRENT) {
+            return 0;
+        }
+        long distance = bound.offset() == null ? Long.MAX_VALUE : offsets.applyAsLong(bound.offset());
+        return bound.direction() == Direction.PRECEDING ? -distance : distance;
+    }
+
+    private static String sql(Frame frame, ToLongFunction<Expression> offsets) {
+        Function<Expression, String> numbers = offset -> Long.toString(offsets.applyAsLong(offset));
+        return (frame.countsRows() ? "ROWS" : "RANGE") + " BETWEEN "
+                + frame.start().spell(numbers) + " AND " + frame.end().spell(numbers);
+    }
+
+    public boolean hasCallIn(Term term) {
+        return results.areReadBy(term);
+    }
+
+    /** What the calls compute from each row. */
+    public List<Term> inputs() {
+        return inputs.terms();
+    }
+
+    public Relation apply(Relation rows) {
+        return Extend.of(Extend.of(rows, inputs.list()), results.list());
+    }
+}

@@ -1,0 +1,83 @@
+package dev.penstock.internal.parse;
+
+import dev.penstock.internal.syntax.ColumnModifier;
+import dev.penstock.internal.syntax.ColumnModifier.Applying;
+import dev.penstock.internal.syntax.ColumnModifier.Choosing;
+import dev.penstock.internal.syntax.ColumnModifier.Replacing;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
+import dev.penstock.internal.syntax.Expression.Asterisk;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Place;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Reads COLUMNS, and the modifiers that may follow it or an asterisk. */
+final class AsteriskParser {
+    private final Tokens tokens;
+    private final ExpressionParser expressions;
+
+    AsteriskParser(Tokens tokens, ExpressionParser expressions) {
+        this.tokens = tokens;
+        this.expressions = expressions;
+    }
+
+    /** Starts at the asterisk or at COLUMNS. */
+    Asterisk asterisk(List<String> qualifier, Place place) {
+        List<ColumnModifier> modifiers = new ArrayList<>();
+        if (tokens.next().is("COLUMNS")) {
+            modifiers.add(new Choosing(false, list(this::choice)));
+        }
+        while (true) {
+            tokens.refuse("EXCEPT STRICT", "REPLACE STRICT");
+            if (!atSetOperation() && tokens.accept("EXCEPT")) {
+                modifiers.add(new Choosing(true, list(this::choice)));
+            } else if (tokens.accept("REPLACE")) {
+                modifiers.add(new Replacing(list(this::replacement)));
+            } else if (tokens.accept("APPLY")) {
+                modifiers.add(new Applying(function()));
+            } else {
+                return new Asterisk(qualifier, List.copyOf(modifiers), place);
+            }
+            tokens.deepen();
+        }
+    }
+
+    private boolean atSetOperation() {
+        return Stream.of("SELECT", "WITH", "ALL", "DISTINCT", "( SELECT", "( WITH", "( (")
+                .anyMatch(next -> tokens.at("EXCEPT " + next));
+    }
+
+    private Expression choice() {
+        Place place = tokens.place();
+        return tokens.peek().isName()
+                ? new Identifier(List.of(tokens.dottedName()), place)
+                : Literals.string(tokens.string(), place);
+    }
+
+    private Aliased replacement() {
+        if (expressions.aliased() instanceof Aliased aliased) {
+            return aliased;
+        }
+        throw tokens.expected("AS and the name of the column to replace");
+    }
+
+    private Expression function() {
+        if (!tokens.at("(") && !tokens.peek(1).is("(") && !tokens.peek(1).is("->")) {
+            return choice();
+        }
+        return expressions.expression();
+    }
+
+    /** One element needs no parentheses. */
+    private <T> List<T> list(Supplier<T> element) {
+        if (!tokens.accept("(")) {
+            return List.of(element.get());
+        }
+        List<T> elements = tokens.commaSeparated(element);
+        tokens.expect(")");
+        return elements;
+    }
+}

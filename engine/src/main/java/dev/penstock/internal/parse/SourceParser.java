@@ -1,0 +1,114 @@
+package dev.penstock.internal.parse;
+
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Source;
+import dev.penstock.internal.syntax.Source.ArrayJoinSource;
+import dev.penstock.internal.syntax.Source.FunctionSource;
+import dev.penstock.internal.syntax.Source.JoinKind;
+import dev.penstock.internal.syntax.Source.JoinSource;
+import dev.penstock.internal.syntax.Source.NamedSource;
+import dev.penstock.internal.syntax.Source.QuerySource;
+import dev.penstock.internal.syntax.Source.Strictness;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what follows FROM: tables, subqueries and table functions, and the joins between them. */
+final class SourceParser {
+    private final Tokens tokens;
+    private final ExpressionParser expressions;
+    private final QueryParser queries;
+
+    SourceParser(Tokens tokens, ExpressionParser expressions, QueryParser queries) {
+        this.tokens = tokens;
+        this.expressions = expressions;
+        this.queries = queries;
+    }
+
+    Source joined() {
+        return tokens.nested(() -> {
+            Source source = single();
+            for (Source longer = extend(source); longer != null; longer = extend(source)) {
+                tokens.deepen();
+                source = longer;
+            }
+            return source;
+        });
+    }
+
+    Source single() {
+        Place place = tokens.place();
+        if (tokens.at("(")) {
+            return new QuerySource(queries.parenthesized(), expressions.alias());
+        }
+        if (tokens.peek(1).is("(")) {
+            String name = tokens.name();
+            tokens.next();
+            return new FunctionSource(
+                    new Invocation(name, List.of(), tokens.until(")", expressions::expression), place),
+                    expressions.alias());
+        }
+        return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), place);
+    }
+
+    private @Nullable Source extend(Source left) {
+        tokens.refuse("SAMPLE", "PASTE JOIN", "NATURAL");
+        Place place = tokens.place();
+        boolean keepsEmpty = tokens.accept("LEFT ARRAY JOIN");
+        if (keepsEmpty || tokens.acceptAny("ARRAY JOIN", "INNER ARRAY JOIN")) {
+            return new ArrayJoinSource(left, keepsEmpty, tokens.commaSeparated(expressions::item));
+        }
+        // GLOBAL only says how shards share a table.
+        boolean global = tokens.accept("GLOBAL");
+        if (tokens.acceptAny(",", "CROSS JOIN")) {
+            return new JoinSource(left, single(), JoinKind.CROSS, null, null, List.of(), place);
+        }
+        Strictness strictness = word(Strictness.values());
+        JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
+        if (!global && strictness == null && kind == null && !tokens.at("JOIN")) {
+            return null;
+        }
+        tokens.accept("OUTER");
+        strictness = strictness == null ? word(Strictness.values()) : strictness;
+        tokens.accept("OUTER");
+        tokens.expect("JOIN");
+        boolean filters = strictness == Strictness.SEMI || strictness == Strictness.ANTI;
+        if (filters && (kind == JoinKind.INNER || kind == JoinKind.FULL)) {
+            throw place.error(SYNTAX_ERROR, "Syntax error: a SEMI or ANTI join must be LEFT or RIGHT");
+        }
+        kind = Objects.requireNonNullElse(kind, filters ? JoinKind.LEFT : JoinKind.INNER);
+        Source right = single();
+        return tokens.accept("ON")
+                ? new JoinSource(left, right, kind, strictness, expressions.expression(), List.of(), place)
+                : new JoinSource(left, right, kind, strictness, null, using(), place);
+    }
+
+    private List<Identifier> using() {
+        if (!tokens.accept("USING")) {
+            throw tokens.expected("ON or USING");
+        }
+        boolean parenthesized = tokens.accept("(");
+        List<Identifier> names = tokens.commaSeparated(() -> {
+            Place place = tokens.place();
+            return new Identifier(List.of(tokens.dottedName()), place);
+        });
+        if (parenthesized) {
+            tokens.expect(")");
+        }
+        return names;
+    }
+
+    @SafeVarargs
+    private <T extends Enum<T>> @Nullable T word(T... words) {
+        for (T word : words) {
+            if (tokens.accept(word.name())) {
+                return word;
+            }
+        }
+        return null;
+    }
+}
