@@ -87,7 +87,7 @@ public final class ConstructorFunctions {
     }
 
     private static Term array(Arguments arguments) {
-        ArrayType type = new ArrayType(Supertypes.of(arguments.types()));
+        ArrayType type = new ArrayType(Casts.commonType(arguments.all()));
         List<Term> elements = arguments.all().stream()
                 .map(element -> Casts.to(type.element(), element))
                 .toList();
@@ -113,8 +113,8 @@ public final class ConstructorFunctions {
     }
 
     private static Type everyOther(Arguments arguments, int first) {
-        return Supertypes.of(IntStream.range(0, arguments.count() / 2)
-                .mapToObj(i -> arguments.type(2 * i + first))
+        return Casts.commonType(IntStream.range(0, arguments.count() / 2)
+                .mapToObj(i -> arguments.get(2 * i + first))
                 .toList());
     }
 

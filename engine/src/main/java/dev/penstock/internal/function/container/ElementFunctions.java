@@ -73,8 +73,8 @@ public final class ElementFunctions {
                     (array, value) -> Terms.sql(UINT64, "len(list_filter({0}, {1?}))", array, equalTo(array, value)),
                     "countEqual"),
             search(ARRAY, ElementFunctions::remove, "arrayRemove", "array_remove"),
-            scalar("hasAny").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, "list_contains({0}, true)")),
-            scalar("hasAll").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, "NOT list_contains({0}, false)")),
+            scalar("hasAny").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, false)),
+            scalar("hasAll").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, true)),
             sequence("hasSubstr", (whole, part) -> Collections.indexOfSubList(whole, part) >= 0),
             sequence("startsWith", (whole, part) -> Collections.indexOfSubList(whole, part) == 0),
             sequence(
@@ -182,10 +182,14 @@ public final class ElementFunctions {
                 equalTo(array, value));
     }
 
-    private static Term hasEach(Arguments arguments, String sql) {
-        List<Term> arrays = Containers.unified(arguments.all());
+    private static Term hasEach(Arguments arguments, boolean all) {
+        List<Term> arrays = withoutNulls(arguments);
+        Type element = Containers.element(arrays.get(0));
+        if (element.kind() != Kind.FLOAT && !element.isContainer()) {
+            return Terms.condition(UINT8, all ? "list_has_all({0}, {1})" : "list_has_any({0}, {1})", arrays);
+        }
         return Terms.condition(
-                sql,
+                all ? "NOT list_contains({0}, false)" : "list_contains({0}, true)",
                 Terms.mapElements(
                         arrays.get(1), value -> Terms.sql(SimpleType.BOOL, "{0?}", has(arrays.get(0), value))));
     }
@@ -196,6 +200,18 @@ public final class ElementFunctions {
                 .by(arguments -> new KernelCall(
                         UINT8,
                         values -> test.test((List<?>) values[0], (List<?>) values[1]) ? 1L : 0L,
-                        Containers.unified(arguments.all())));
+                        withoutNulls(arguments)));
+    }
+
+    /** When it looks for one array in another, ClickHouse takes a NULL for the default value. */
+    private static List<Term> withoutNulls(Arguments arguments) {
+        return Containers.unified(arguments.all()).stream()
+                .map(array -> Containers.element(array).isNullable()
+                        ? Terms.mapElements(
+                                array,
+                                value -> Containers.orDefault(
+                                        Terms.retyped(value, value.type().bare())))
+                        : array)
+                .toList();
     }
 }

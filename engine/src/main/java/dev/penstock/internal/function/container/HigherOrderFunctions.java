@@ -90,8 +90,12 @@ public final class HigherOrderFunctions {
     }
 
     private static Term byFlags(Iteration each, Type type, BiFunction<List<?>, List<?>, List<?>> function) {
-        return Terms.java(
-                type, values -> function.apply((List<?>) values[0], (List<?>) values[1]), each.first(), each.flags());
+        return alongside(type, each.first(), each.flags(), function);
+    }
+
+    /** Computes in Java on an array and on what a lambda made of it. */
+    static Term alongside(Type type, Term array, Term results, BiFunction<List<?>, List<?>, List<?>> function) {
+        return Terms.java(type, values -> function.apply((List<?>) values[0], (List<?>) values[1]), array, results);
     }
 
     private static List<?> filled(List<?> values, List<?> flags) {

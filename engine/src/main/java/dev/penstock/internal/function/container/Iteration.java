@@ -37,6 +37,10 @@ record Iteration(Term first, Term items, Lambda lambda, boolean isZipped) {
         }
         Term items = isZipped ? Containers.zip(containers) : containers.get(0);
         Variable item = Variable.fresh(Containers.element(items));
+        if (item.type() == SimpleType.NOTHING) {
+            // The array is empty, and no function takes its type.
+            return new Iteration(items, items, new Lambda(List.of(item), item), false);
+        }
         Term result = arguments
                 .lambda()
                 .map(lambda -> apply(lambda, List.of(), item, isZipped || items.type() instanceof MapType))

@@ -13,13 +13,17 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 
 /** A map is an array of entries, in the order given, in which a key may repeat. */
@@ -37,6 +41,8 @@ public final class MapFunctions {
                     .by(arguments ->
                             Terms.retyped(ArrayFunctions.concat(arguments.all()), Supertypes.of(arguments.types()))),
             scalar("mapUpdate").takes(MAP, MAP).by(MapFunctions::update),
+            combining("mapAdd", 1),
+            combining("mapSubtract", -1),
             over("mapFilter", (map, each) -> Terms.retyped(each.passing(), map.type())),
             over("mapExists", (map, each) -> Terms.condition("list_contains({0}, true)", each.flags())),
             over("mapAll", (map, each) -> Terms.condition("NOT list_contains({0}, false)", each.flags())),
@@ -75,6 +81,35 @@ public final class MapFunctions {
                 entry -> Terms.condition(
                         "NOT list_contains({0}, {1})", Containers.column(changes, 0), Terms.element(entry, 0)));
         return Terms.sql(map.type(), "list_filter({0}, {1?}) || {2}", map, stays, changes);
+    }
+
+    /** Adds the later maps, each times the sign, to the first. The keys come out sorted. */
+    private static FunctionRow combining(String name, int sign) {
+        return scalar(name).takes(MAP, MAP).repeated(MAP).by(arguments -> {
+            List<Term> maps = Containers.unified(arguments.all());
+            MapType given = (MapType) maps.get(0).type();
+            if (!given.value().isInteger() && given.value().kind() != Kind.FLOAT) {
+                throw arguments.illegalTypes();
+            }
+            MapType type = new MapType(given.key(), ArrayMathFunctions.sumType(Containers.column(maps.get(0), 1)));
+            return arguments.call("mapSort", new KernelCall(type, values -> totals(values, sign), maps));
+        });
+    }
+
+    private static List<?> totals(Object[] maps, int sign) {
+        Map<Object, Object> totals = new LinkedHashMap<>();
+        for (int i = 0; i < maps.length; i++) {
+            int factor = i == 0 ? 1 : sign;
+            for (Object entry : (List<?>) maps[i]) {
+                Object value = ((List<?>) entry).get(1);
+                Object signed =
+                        value instanceof Long number ? (Object) (number * factor) : (Object) ((Double) value * factor);
+                totals.merge(((List<?>) entry).get(0), signed, ArrayMathFunctions::add);
+            }
+        }
+        return totals.entrySet().stream()
+                .map(total -> List.of(total.getKey(), total.getValue()))
+                .toList();
     }
 
     private static FunctionRow over(String name, BiFunction<Term, Iteration, Term> function) {

@@ -6,7 +6,6 @@ import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDIN
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
-import static dev.penstock.internal.function.Parameter.NUMBER;
 import static dev.penstock.internal.function.Parameter.TUPLE;
 
 import dev.penstock.internal.column.Bytes;
@@ -25,9 +24,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Takes tuples apart, joins them, and computes on their elements in step. */
+/** Takes tuples apart and joins them. */
 public final class TupleFunctions {
     private static final Parameter TUPLES = new Parameter("Tuple or Array of them", TupleFunctions::holdsTuples);
     private static final Parameter SELECTOR =
@@ -51,14 +49,7 @@ public final class TupleFunctions {
                     .by(arguments -> new Constant(
                             new ArrayType(SimpleType.STRING),
                             names(arguments.get(0)).stream().map(Bytes::of).toList())),
-            scalar("tupleToNameValuePairs").takes(TUPLE).by(TupleFunctions::pairs),
-            inStep("plus", "tuplePlus", "vectorSum"),
-            inStep("minus", "tupleMinus", "vectorDifference"),
-            inStep("multiply", "tupleMultiply"),
-            inStep("divide", "tupleDivide"),
-            each("negate", scalar("tupleNegate").takes(TUPLE)),
-            each("multiply", scalar("tupleMultiplyByNumber").takes(TUPLE, NUMBER)),
-            each("divide", scalar("tupleDivideByNumber").takes(TUPLE, NUMBER)));
+            scalar("tupleToNameValuePairs").takes(TUPLE).by(TupleFunctions::pairs));
 
     private TupleFunctions() {}
 
@@ -105,31 +96,6 @@ public final class TupleFunctions {
                 IntStream.range(0, names.size())
                         .mapToObj(i -> tuple(List.of(Constant.of(names.get(i)), elements.get(i))))
                         .toList());
-    }
-
-    private static FunctionRow inStep(String operator, String... names) {
-        return scalar(names).takes(TUPLE, TUPLE).by(arguments -> {
-            List<Term> left = elements(arguments.get(0));
-            List<Term> right = elements(arguments.get(1));
-            if (left.size() != right.size()) {
-                throw arguments.illegalTypes();
-            }
-            return tuple(IntStream.range(0, left.size())
-                    .mapToObj(i -> arguments.call(operator, left.get(i), right.get(i)))
-                    .toList());
-        });
-    }
-
-    /** Calls the operator with each element in the place of the tuple. */
-    private static FunctionRow each(String operator, FunctionRow.Builder row) {
-        return row.by(arguments -> tuple(elements(arguments.get(0)).stream()
-                .map(element -> arguments.call(
-                        operator,
-                        Stream.concat(
-                                        Stream.of(element),
-                                        arguments.all().stream().skip(1))
-                                .toList()))
-                .toList()));
     }
 
     private static List<Term> elements(Term tuple) {

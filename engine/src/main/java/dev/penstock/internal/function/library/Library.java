@@ -5,6 +5,8 @@ import dev.penstock.internal.function.aggregate.AggregateFunctions;
 import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.cast.ReinterpretFunctions;
 import dev.penstock.internal.function.container.ArrayFunctions;
+import dev.penstock.internal.function.container.ArrayMathFunctions;
+import dev.penstock.internal.function.container.ArraySetFunctions;
 import dev.penstock.internal.function.container.ConstructorFunctions;
 import dev.penstock.internal.function.container.ElementFunctions;
 import dev.penstock.internal.function.container.HigherOrderFunctions;
@@ -29,6 +31,7 @@ import dev.penstock.internal.function.operator.MembershipFunctions;
 import dev.penstock.internal.function.operator.WideArithmetic;
 import dev.penstock.internal.function.string.ConcatFunctions;
 import dev.penstock.internal.function.string.EncodingFunctions;
+import dev.penstock.internal.function.string.KeyValueFunctions;
 import dev.penstock.internal.function.string.RegexpFunctions;
 import dev.penstock.internal.function.string.ReplaceFunctions;
 import dev.penstock.internal.function.string.SearchFunctions;
@@ -36,6 +39,7 @@ import dev.penstock.internal.function.string.SplitFunctions;
 import dev.penstock.internal.function.string.StringFunctions;
 import dev.penstock.internal.function.string.SubstringFunctions;
 import dev.penstock.internal.function.time.TimeFunctions;
+import dev.penstock.internal.function.url.UrlFunctions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -68,6 +72,8 @@ public final class Library {
                     HigherOrderFunctions.ROWS,
                     MapFunctions.ROWS,
                     TupleFunctions.ROWS,
+                    ArraySetFunctions.ROWS,
+                    ArrayMathFunctions.ROWS,
                     StringFunctions.ROWS,
                     SubstringFunctions.ROWS,
                     ConcatFunctions.ROWS,
@@ -76,6 +82,8 @@ public final class Library {
                     ReplaceFunctions.ROWS,
                     SplitFunctions.ROWS,
                     EncodingFunctions.ROWS,
+                    KeyValueFunctions.ROWS,
+                    UrlFunctions.ROWS,
                     AggregateFunctions.ROWS)
             .flatMap(List::stream)
             .toList());

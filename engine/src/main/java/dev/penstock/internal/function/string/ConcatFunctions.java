@@ -37,14 +37,15 @@ import java.util.stream.Stream;
 /** Builds a string from pieces. */
 public final class ConcatFunctions {
     private static final long MOST_REPEATS = 1_000_000;
-    private static final long LONGEST_REPEATED_BYTES = 1 << 30;
+
     private static final Pattern FORMAT_PIECE = Pattern.compile("\\{\\{|}}|\\{(\\d{0,9})}|[^{}]+|([{}])");
 
     public static final List<FunctionRow> ROWS = List.of(
             scalar("concat", "concatAssumeInjective")
                     .repeated(ANY)
                     .with(ANY_CASE)
-                    .by(arguments -> concat(arguments.all())),
+                    .by(arguments ->
+                            arguments.count() == 1 ? Casts.to(STRING, arguments.get(0)) : concat(arguments.all())),
             scalar("concatWithSeparator", "concat_ws", "concatWithSeparatorAssumeInjective")
                     .takes(TEXT)
                     .repeated(ANY)
@@ -137,14 +138,15 @@ public final class ConcatFunctions {
         return whole(Terms.sql(
                 STRING,
                 "CASE WHEN {1} <= 0 THEN '' WHEN {1} > %d THEN {2} WHEN strlen({0}) * CAST({1} AS BIGINT) > %d THEN {2}"
-                                .formatted(MOST_REPEATS, LONGEST_REPEATED_BYTES)
+                                .formatted(MOST_REPEATS, Texts.LARGEST_RESULT_BYTES)
                         + " ELSE repeat({0}, CAST({1} AS BIGINT)) END",
                 text,
                 Casts.to(IntegerType.of(times.type()), times),
                 Terms.failure(
                         STRING,
                         TOO_LARGE_STRING_SIZE,
-                        "A string can be repeated at most " + MOST_REPEATS + " times, and to at most 1 GiB")));
+                        "A string can be repeated at most " + MOST_REPEATS + " times, and to at most "
+                                + (Texts.LARGEST_RESULT_BYTES >> 20) + " MiB")));
     }
 
     private static Term whole(Term joined) {

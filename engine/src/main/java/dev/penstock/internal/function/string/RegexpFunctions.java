@@ -27,6 +27,7 @@ import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -78,9 +79,11 @@ public final class RegexpFunctions {
     private static Term match(Arguments arguments) {
         Term text = SearchFunctions.haystack(arguments);
         Term pattern = arguments.get(1);
-        if (pattern.traits().isConstant() && arguments.environment().evaluate(pattern) instanceof Bytes known) {
+        Optional<Bytes> known = Texts.known(arguments, 1);
+        if (known.isPresent()) {
             return Terms.condition(
-                    "regexp_matches({0}, {1})", text, Regexp.compile(known).operand());
+                    "regexp_matches({0}, {1})",
+                    text, Regexp.compile(known.get()).operand());
         }
         Function<Bytes, Regexp> patterns = Regexp.cached(Regexp::compile);
         return Texts.java(
@@ -91,7 +94,7 @@ public final class RegexpFunctions {
 
     /** The result is made from the numbers of the patterns that match. */
     private static FunctionRow multiMatch(String name, Type type, Function<IntStream, Object> result) {
-        return scalar(name).takes(PLAIN_STRING, SearchFunctions.NEEDLES).by(arguments -> {
+        return scalar(name).takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS).by(arguments -> {
             Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
             return Texts.java(type, arguments.all(), row -> {
                 List<String> sources = row.texts(1);

@@ -20,7 +20,7 @@ final class RegexpRewriter {
     private static final Pattern TOKEN = Pattern.compile("""
             \\\\Q.*?(?:\\\\E|\\z) | \\\\[pPx]\\{[^}]*+} | \\\\.
             | \\[\\^?+]?+(?:\\[:\\^?[a-z]++:]|\\\\.|[^]\\\\])*+]
-            | \\(\\?(?<on>[imsU]*+)(?:-(?<off>[imsU]++))?[:)]
+            | \\(\\?< | \\(\\?(?<on>[imsU]*+)(?:-(?<off>[imsU]++))?[:)]
             | \\{(?<least>\\d{1,4})(?:,(?<most>\\d{1,4})?)?} | .
             """, Pattern.DOTALL | Pattern.COMMENTS);
 
@@ -60,6 +60,10 @@ final class RegexpRewriter {
     }
 
     private String withoutStrays(String token) {
+        // DuckDB's RE2 knows only the older way to name a group.
+        if (token.equals("(?<")) {
+            return "(?P<";
+        }
         if (token.equals(".")) {
             return "[^" + (group.dotMatchesNewline ? "" : "\\n") + Texts.STRAY_RANGE + "]";
         }
@@ -76,7 +80,7 @@ final class RegexpRewriter {
 
     private void measure(Matcher token) {
         String text = token.group();
-        if (text.equals("(") || (token.group("on") != null && text.endsWith(":"))) {
+        if (text.equals("(") || text.equals("(?<") || (token.group("on") != null && text.endsWith(":"))) {
             enclosing.push(group);
             group = new Group(group.dotMatchesNewline);
         }

@@ -105,8 +105,9 @@ public final class ReplaceFunctions {
             result.append(text, copied[0], match.start())
                     .append(expand(
                             template, regexp, group -> Objects.requireNonNullElse(match.group(group), ""), "\\"));
+            Texts.checkSize(result.length() - match.end());
             copied[0] = match.end();
-            return all && match.end() < text.length();
+            return all;
         });
         return StrayBytes.fromText(result.append(text, copied[0], text.length()).toString());
     }

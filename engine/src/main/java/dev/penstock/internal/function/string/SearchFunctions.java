@@ -16,7 +16,6 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
-import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
@@ -25,6 +24,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -32,9 +32,6 @@ import java.util.stream.Stream;
 
 /** Looks for strings in a string. */
 public final class SearchFunctions {
-    static final Parameter NEEDLES = new Parameter(
-            "Array(String)",
-            type -> type instanceof ArrayType array && array.element().withoutLowCardinality() == STRING);
 
     /** One of the four ways to search, each with functions of its own. */
     private record Mode(Unit unit, boolean ignoresCase) {
@@ -112,15 +109,15 @@ public final class SearchFunctions {
                         .takes(PLAIN_STRING, PLAIN_STRING)
                         .java(UINT8, Texts.kernel(row -> hasSubsequence(mode, row))),
                 scalar(mode.name("multiSearchAny"))
-                        .takes(PLAIN_STRING, NEEDLES)
+                        .takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS)
                         .java(
                                 UINT8,
                                 Texts.kernel(row -> mode.positions(row).stream().anyMatch(position -> position > 0))),
                 scalar(mode.name("multiSearchAllPositions"))
-                        .takes(PLAIN_STRING, NEEDLES)
+                        .takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS)
                         .java(new ArrayType(UINT64), Texts.kernel(mode::positions)),
                 scalar(mode.name("multiSearchFirstPosition"))
-                        .takes(PLAIN_STRING, NEEDLES)
+                        .takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS)
                         .java(
                                 UINT64,
                                 Texts.kernel(row -> mode.positions(row).stream()
@@ -128,7 +125,7 @@ public final class SearchFunctions {
                                         .min(Comparator.naturalOrder())
                                         .orElse(0L))),
                 scalar(mode.name("multiSearchFirstIndex"))
-                        .takes(PLAIN_STRING, NEEDLES)
+                        .takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS)
                         .java(UINT64, Texts.kernel(row -> firstIndex(mode.positions(row)))));
     }
 
@@ -145,8 +142,9 @@ public final class SearchFunctions {
     private static Term like(Arguments arguments, boolean ignoresCase) {
         Term text = haystack(arguments);
         Term pattern = arguments.get(1);
-        if (pattern.traits().isConstant() && arguments.environment().evaluate(pattern) instanceof Bytes known) {
-            return new LikePattern(known, ignoresCase).test(text);
+        Optional<Bytes> known = Texts.known(arguments, 1);
+        if (known.isPresent()) {
+            return new LikePattern(known.get(), ignoresCase).test(text);
         }
         Function<Bytes, LikePattern> patterns = Regexp.cached(source -> new LikePattern(source, ignoresCase));
         return Texts.java(

@@ -141,6 +141,7 @@ public final class SplitFunctions {
         }
         return Texts.java(STRINGS, arguments.all(), row -> {
             List<String> characters = Unit.CHARACTER.split(row.text(0));
+            Texts.checkSize(size * (characters.size() - size));
             return IntStream.rangeClosed((int) size, characters.size())
                     .mapToObj(end -> String.join("", characters.subList(end - (int) size, end)))
                     .toList();

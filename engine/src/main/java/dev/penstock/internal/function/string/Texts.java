@@ -1,11 +1,14 @@
 package dev.penstock.internal.function.string;
 
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static dev.penstock.internal.type.SimpleType.STRING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.StrayBytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Kernel;
@@ -20,12 +23,16 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** What the functions of strings share. Raw text has one {@code char} for each byte, as in {@link Operands}. */
 public final class Texts {
     public static final ArrayType STRINGS = new ArrayType(STRING);
     public static final Parameter PLAIN_STRING = new Parameter("String", type -> type == STRING);
+    public static final Parameter ARRAY_OF_STRINGS = new Parameter(
+            "Array(String)",
+            type -> type instanceof ArrayType array && array.element().withoutLowCardinality() == STRING);
     static final Parameter TEXT_OR_ENUM = new Parameter("String", type -> type.isText() || type.kind() == Kind.ENUM);
     static final Parameter UNSIGNED = new Parameter(
             "Unsigned integer",
@@ -35,6 +42,9 @@ public final class Texts {
     static final String STRAY_RANGE = "\\x{10FF80}-\\x{10FFFF}";
 
     static final int FIRST_STRAY = 0x10FF80;
+
+    /** The most that a function which multiplies text makes for one row. */
+    static final long LARGEST_RESULT_BYTES = 64 << 20;
 
     private static final String IS_ASCII = "strlen({0}) = length({0})";
 
@@ -47,6 +57,24 @@ public final class Texts {
 
     public static Kernel unary(Function<String, Object> function) {
         return values -> boxed(function.apply(raw(values[0])));
+    }
+
+    /** Call it before building a result that may be many times as large as the arguments. */
+    public static void checkSize(long sizeBytes) {
+        if (sizeBytes > LARGEST_RESULT_BYTES) {
+            throw new DataException(
+                    TOO_LARGE_STRING_SIZE,
+                    "A function would make more than " + (LARGEST_RESULT_BYTES >> 20) + " MiB of text for one row");
+        }
+    }
+
+    /** The value of a pattern, unless it varies or is NULL. */
+    static Optional<Bytes> known(Arguments arguments, int index) {
+        Term pattern = arguments.get(index);
+        return pattern.traits().isConstant()
+                ? Optional.ofNullable(
+                        (Bytes) arguments.environment().evaluate(Terms.retyped(pattern, STRING.nullable())))
+                : Optional.empty();
     }
 
     static Term java(Type type, List<Term> operands, Function<Operands, Object> function) {

@@ -1,0 +1,158 @@
+package dev.penstock.internal.function.container;
+
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT32;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Computes on the elements of an array, or on what a lambda makes of them. Integers wrap. */
+public final class ArrayMathFunctions {
+    public static final List<FunctionRow> ROWS = List.of(
+            over("arraySum", ArrayMathFunctions::sum),
+            over("arrayAvg", ArrayMathFunctions::average),
+            over("arrayProduct", ArrayMathFunctions::product),
+            over("arrayMin", values -> extreme(values, "list_min")),
+            over("arrayMax", values -> extreme(values, "list_max")),
+            over("arrayCumSum", values -> runningSum(values, false)),
+            over("arrayCumSumNonNegative", values -> runningSum(values, true)),
+            over("arrayDifference", ArrayMathFunctions::difference));
+
+    private ArrayMathFunctions() {}
+
+    private static FunctionRow over(String name, UnaryOperator<Term> function) {
+        return HigherOrderFunctions.over(name, each -> Terms.let(each.results(), function));
+    }
+
+    static Type sumType(Term values) {
+        Type element = Containers.element(values);
+        if (!element.isNumber()) {
+            throw new PenstockException(
+                    ILLEGAL_TYPE_OF_ARGUMENT, "The elements must be numbers that are not Nullable, not " + element);
+        }
+        if (element instanceof DecimalType decimal) {
+            return new DecimalType(DecimalType.MAXIMUM_PRECISION, decimal.scale());
+        }
+        return element.isInteger()
+                ? IntegerType.of(Long.SIZE, IntegerType.of(element).signed())
+                : FLOAT64;
+    }
+
+    private static Term widened(Term values) {
+        return Terms.sql(new ArrayType(sumType(values)), "{0}", values);
+    }
+
+    private static Term sum(Term values) {
+        Type type = sumType(values);
+        String sql = "coalesce(list_sum({0}), 0)";
+        return Terms.sql(
+                type, type instanceof IntegerType integer ? Casts.wrapping(sql, integer) : sql, widened(values));
+    }
+
+    private static Term average(Term values) {
+        if (sumType(values) instanceof DecimalType decimal) {
+            return Terms.sql(
+                    FLOAT64,
+                    "trunc(CAST({0} * 1%s AS DOUBLE) / greatest(len({1}), 1)) / 1e%d"
+                            .formatted("0".repeat(decimal.scale()), decimal.scale()),
+                    sum(values),
+                    values);
+        }
+        return Terms.sql(FLOAT64, "CAST({0} AS DOUBLE) / greatest(len({1}), 1)", sum(values), values);
+    }
+
+    private static Term product(Term values) {
+        // Adding zero takes the sign from a zero, which only a float has.
+        String unsigned = sumType(values) == FLOAT64 ? "" : " + 0.0";
+        return Terms.sql(FLOAT64, "coalesce(list_product(CAST({0} AS DOUBLE[])), 0)" + unsigned, widened(values));
+    }
+
+    /** NULLs are passed over, and so is NaN unless there is nothing else. */
+    private static Term extreme(Term values, String function) {
+        Type element = Containers.element(values);
+        String sql = element.bare().kind() == Kind.FLOAT
+                ? "coalesce(%s(list_filter({0}, lambda number: NOT isnan(number))), %1$s({0}))"
+                : "%s({0})";
+        return Containers.orDefault(Terms.sql(element, sql.formatted(function), values));
+    }
+
+    private static Term runningSum(Term values, boolean nonNegative) {
+        Type type = sumType(values);
+        Object zero = requireNonNull(Defaults.of(type));
+        return Containers.java(new ArrayType(type), widened(values), numbers -> {
+            List<Object> sums = new ArrayList<>();
+            Object sum = zero;
+            for (Object number : numbers) {
+                sum = add(sum, number);
+                sum = nonNegative && type != UINT64 && ((Number) sum).doubleValue() < 0 ? zero : sum;
+                sums.add(sum);
+            }
+            return sums;
+        });
+    }
+
+    static Object add(Object left, Object right) {
+        if (left instanceof Long number) {
+            return number + (Long) right;
+        }
+        if (left instanceof Double number) {
+            return number + (Double) right;
+        }
+        return ((BigInteger) left).add((BigInteger) right);
+    }
+
+    private static Term difference(Term values) {
+        Type element = Containers.element(values);
+        Type type = differenceType(element);
+        Object zero = requireNonNull(Defaults.of(type));
+        return Containers.java(
+                new ArrayType(type),
+                values,
+                numbers -> IntStream.range(0, numbers.size())
+                        .mapToObj(i -> i == 0 ? zero : subtract(element, numbers.get(i), numbers.get(i - 1)))
+                        .toList());
+    }
+
+    private static Type differenceType(Type element) {
+        return switch (element.kind()) {
+            case BOOL, INTEGER -> IntegerType.of(IntegerType.of(element).bits() * 2, true);
+            case FLOAT -> FLOAT64;
+            case DECIMAL -> element;
+            case DATE -> INT32;
+            case DATE32, DATE_TIME -> INT64;
+            case DATE_TIME64 -> new DecimalType(18, ((DateTime64Type) element).scale());
+            default ->
+                throw new PenstockException(
+                        ILLEGAL_TYPE_OF_ARGUMENT, "Function arrayDifference takes numbers or times, not " + element);
+        };
+    }
+
+    private static Object subtract(Type element, Object left, Object right) {
+        return switch (element.kind()) {
+            case FLOAT -> (Object) ((Double) left - (Double) right);
+            case DECIMAL -> ((BigInteger) left).subtract((BigInteger) right);
+            case DATE_TIME64 -> BigInteger.valueOf((Long) left - (Long) right);
+            default -> (Object) ((Long) left - (Long) right);
+        };
+    }
+}

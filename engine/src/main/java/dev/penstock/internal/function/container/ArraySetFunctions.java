@@ -1,0 +1,173 @@
+package dev.penstock.internal.function.container;
+
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.ARRAY;
+import static dev.penstock.internal.type.FloatType.FLOAT32;
+import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT32;
+
+import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Term.Lambda;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the distinct elements of arrays. Java's hash tables keep this linear, where SQL would be quadratic. */
+public final class ArraySetFunctions {
+    private static final ArrayType RANKS = new ArrayType(UINT32);
+
+    /** Up to this length, searching an array for each of its elements is faster than a call to Java. */
+    private static final int SHORT_ARRAY = 64;
+
+    public static final List<FunctionRow> ROWS = List.of(
+            scalar("arrayDistinct").takes(ARRAY).by(ArraySetFunctions::distinct),
+            HigherOrderFunctions.over("arrayCompact", ArraySetFunctions::compact),
+            inStep("arrayUniq", UINT32, values -> (long) new HashSet<>(values).size()),
+            inStep("arrayEnumerateUniq", RANKS, values -> {
+                Map<@Nullable Object, Long> counts = new HashMap<>();
+                return values.stream()
+                        .map(value -> counts.merge(value, 1L, Long::sum))
+                        .toList();
+            }),
+            inStep("arrayEnumerateDense", RANKS, values -> {
+                Map<@Nullable Object, Long> ranks = new HashMap<>();
+                return values.stream()
+                        .map(value -> ranks.computeIfAbsent(value, unused -> ranks.size() + 1L))
+                        .toList();
+            }),
+            scalar("arrayIntersect").takes(ARRAY).repeated(ARRAY).by(ArraySetFunctions::intersect),
+            scalar("arrayUnion").takes(ARRAY).repeated(ARRAY).by(arguments -> select(arguments.all(), holders -> true)),
+            scalar("arrayExcept").takes(ARRAY, ARRAY).by(ArraySetFunctions::except));
+
+    private ArraySetFunctions() {}
+
+    /** Leaves out NULLs. */
+    private static Term distinct(Arguments arguments) {
+        Term array = arguments.get(0);
+        Type element = Containers.element(array).bare();
+        ArrayType type = new ArrayType(element);
+        Term general = Containers.java(
+                type,
+                array,
+                values -> values.stream().filter(Objects::nonNull).distinct().toList());
+        if (element.kind() == Kind.FLOAT || element.isContainer()) {
+            return general;
+        }
+        Variable value = Variable.fresh(element);
+        Variable place = Variable.fresh(INT64);
+        Term isFirst = new Lambda(
+                List.of(value, place),
+                Terms.condition("{1} IS NOT NULL AND list_position({0}, {1}) = {2}", array, value, place));
+        return Terms.sql(
+                type,
+                "CASE WHEN len({0}) <= " + SHORT_ARRAY + " THEN list_filter({0}, {1?}) ELSE {2} END",
+                array,
+                isFirst,
+                general);
+    }
+
+    private static Term compact(Iteration each) {
+        return HigherOrderFunctions.alongside(
+                each.first().type(),
+                each.first(),
+                each.results(),
+                (values, keys) -> IntStream.range(0, keys.size())
+                        .filter(i -> i == 0 || !Objects.equals(keys.get(i), keys.get(i - 1)))
+                        .mapToObj(values::get)
+                        .toList());
+    }
+
+    /** Several arrays count as one array of tuples. */
+    private static FunctionRow inStep(String name, Type type, Function<List<?>, Object> function) {
+        return scalar(name)
+                .takes(ARRAY)
+                .repeated(ARRAY)
+                .by(arguments -> Containers.java(
+                        type, arguments.count() > 1 ? Containers.zip(arguments.all()) : arguments.get(0), function));
+    }
+
+    private static Term intersect(Arguments arguments) {
+        List<Type> elements = arguments.all().stream().map(Containers::element).toList();
+        Type narrowest = narrowest(elements.stream().map(Type::bare).toList());
+        ArrayType type = new ArrayType(elements.stream().allMatch(Type::isNullable) ? narrowest.nullable() : narrowest);
+        if (narrowest == SimpleType.NOTHING) {
+            return Constant.defaultOf(type);
+        }
+        // Any two integers can be compared as decimals, also those that have no supertype.
+        List<Term> arrays = Supertypes.find(elements).isPresent() || !narrowest.isInteger()
+                ? arguments.all()
+                : arguments.all().stream()
+                        .map(array -> Casts.to(new ArrayType(new DecimalType(38, 0).nullable()), array))
+                        .toList();
+        return Casts.to(type, select(arrays, holders -> holders == arguments.count()));
+    }
+
+    /** A type that holds every value that all of the types hold. */
+    private static Type narrowest(List<Type> types) {
+        if (types.contains(SimpleType.NOTHING)) {
+            return SimpleType.NOTHING;
+        }
+        List<IntegerType> integers =
+                types.stream().filter(Type::isInteger).map(IntegerType::of).toList();
+        if (integers.isEmpty() || Set.copyOf(types).size() == 1) {
+            return types.contains(FLOAT32) ? FLOAT32 : Supertypes.of(types);
+        }
+        boolean signed = integers.stream().allMatch(IntegerType::signed);
+        return integers.stream()
+                .filter(type -> type.signed() == signed)
+                .min(Comparator.comparingInt(IntegerType::bits))
+                .orElseThrow();
+    }
+
+    /** The distinct elements in the order first seen, chosen by the number of arrays that hold them. */
+    private static Term select(List<Term> arrays, IntPredicate isKept) {
+        List<Term> unified = Containers.unified(arrays);
+        return new KernelCall(
+                unified.get(0).type(),
+                values -> {
+                    Map<@Nullable Object, Integer> holders = new LinkedHashMap<>();
+                    for (Object array : values) {
+                        ((List<?>) array).stream().distinct().forEach(value -> holders.merge(value, 1, Integer::sum));
+                    }
+                    holders.values().removeIf(count -> !isKept.test(count));
+                    return new ArrayList<>(holders.keySet());
+                },
+                unified);
+    }
+
+    private static Term except(Arguments arguments) {
+        Term rest = new KernelCall(
+                Containers.unified(arguments.all()).get(0).type(),
+                values -> {
+                    List<?> kept = new ArrayList<>((List<?>) values[0]);
+                    kept.removeAll(new HashSet<>((List<?>) values[1]));
+                    return kept;
+                },
+                Containers.unified(arguments.all()));
+        return Casts.to(Containers.plain(arguments.type(0)), rest);
+    }
+}

@@ -1,0 +1,177 @@
+package dev.penstock.internal.function.url;
+
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.function.FunctionRow.scalar;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.string.Texts.PLAIN_STRING;
+import static dev.penstock.internal.function.string.Texts.STRINGS;
+import static dev.penstock.internal.type.IntegerType.UINT16;
+import static dev.penstock.internal.type.SimpleType.STRING;
+
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.string.Operands;
+import dev.penstock.internal.function.string.Texts;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.Ascii;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Takes parts out of a URL, cuts them off, and encodes them. */
+public final class UrlFunctions {
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+    private static final Pattern ENCODED = Pattern.compile("%(\\p{XDigit}{2})");
+    private static final Pattern SCHEME = Pattern.compile("[a-z0-9]+://");
+    private static final Pattern PROTOCOL = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*+):...");
+    private static final Pattern LEVEL = Pattern.compile("[/?#]*+[^/?#]++[/?#]?");
+    private static final String BEFORE_PATH = "^[^/]*(?://[^/]*)?";
+
+    public static final List<FunctionRow> ROWS = List.of(
+            text("protocol", UrlFunctions::protocol),
+            part("path", BEFORE_PATH + "(/[^?#]*)?"),
+            part("pathFull", BEFORE_PATH + "(/.*)?"),
+            part("queryString", "\\?([^#]*)"),
+            part("fragment", "#(.*)"),
+            scalar("queryStringAndFragment")
+                    .takes(PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .sql(STRING, """
+                    CASE WHEN contains({0}, '?') THEN regexp_extract({0}, '(?s)\\?(.*)', 1) \
+                    ELSE regexp_extract({0}, '(?s)#.*') END"""),
+            cut("cutQueryString", "\\?[^#]*"),
+            cut("cutFragment", "#.*"),
+            scalar("cutQueryStringAndFragment")
+                    .takes(PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .sql(STRING, "split_part({0}, CASE WHEN contains({0}, '?') THEN '?' ELSE '#' END, 1)"),
+            part("netloc", "^(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?([^/?#]*)"),
+            text("cutWWW", UrlFunctions::cutWww),
+            text("domain", Hosts::domain),
+            text("domainWithoutWWW", Hosts::withoutWww),
+            text("topLevelDomain", Hosts::topLevel),
+            text("firstSignificantSubdomain", Hosts::firstSignificant),
+            text("cutToFirstSignificantSubdomain", url -> Hosts.fromFirstSignificant(Hosts.withoutWww(url))),
+            text("cutToFirstSignificantSubdomainWithWWW", url -> Hosts.fromFirstSignificant(Hosts.domain(url))),
+            scalar("port").takes(PLAIN_STRING).optional(INTEGER).by(arguments -> {
+                long whenAbsent = arguments.count() > 1 ? UINT16.wrap(arguments.constantLong(1)) : 0;
+                return Terms.java(UINT16, Texts.unary(url -> Hosts.port(url, whenAbsent)), arguments.get(0));
+            }),
+            scalar("extractURLParameter")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .java(STRING, Texts.kernel(row -> QueryParameters.value(row.text(0), row.text(1)))),
+            scalar("cutURLParameter")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .java(STRING, Texts.kernel(row -> QueryParameters.cut(row.text(0), row.text(1)))),
+            scalar("cutURLParameter")
+                    .takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS)
+                    .java(STRING, Texts.kernel(UrlFunctions::cutParameters)),
+            list("extractURLParameters", url -> QueryParameters.all(url, true)),
+            list("extractURLParameterNames", url -> QueryParameters.all(url, false)),
+            list("URLHierarchy", url -> hierarchy(url, true)),
+            list("URLPathHierarchy", url -> hierarchy(url, false)),
+            text("encodeURLComponent", raw -> encode(raw, "%20")),
+            text("encodeURLFormComponent", raw -> encode(raw, "+")),
+            text("decodeURLComponent", UrlFunctions::decode),
+            text("decodeURLFormComponent", raw -> decode(raw.replace('+', ' '))));
+
+    private UrlFunctions() {}
+
+    private static FunctionRow part(String name, String pattern) {
+        return byPattern(name, "regexp_extract({0}, {1}, 1)", pattern);
+    }
+
+    private static FunctionRow cut(String name, String pattern) {
+        return byPattern(name, "regexp_replace({0}, {1}, '')", pattern);
+    }
+
+    private static FunctionRow byPattern(String name, String sql, String pattern) {
+        return scalar(name)
+                .takes(PLAIN_STRING)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> Terms.sql(STRING, sql, arguments.get(0), Constant.of("(?s)" + pattern)));
+    }
+
+    private static FunctionRow text(String name, Function<String, Object> function) {
+        return scalar(name).takes(PLAIN_STRING).java(STRING, Texts.unary(function));
+    }
+
+    private static FunctionRow list(String name, Function<String, Object> function) {
+        return scalar(name).takes(PLAIN_STRING).java(STRINGS, Texts.unary(function));
+    }
+
+    private static String protocol(String url) {
+        Matcher protocol = PROTOCOL.matcher(url);
+        return protocol.lookingAt() ? protocol.group(1) : "";
+    }
+
+    private static String cutWww(String url) {
+        int slash = url.indexOf('/');
+        if (!url.startsWith("//", slash) || (slash > 0 && url.charAt(slash - 1) != ':')) {
+            return url;
+        }
+        int start = slash + 2;
+        int at = url.indexOf('@', start);
+        int path = url.indexOf('/', start);
+        start = at >= 0 && (path < 0 || at < path) ? at + 1 : start;
+        return url.startsWith("www.", start) && start + 4 < url.length()
+                ? url.substring(0, start) + url.substring(start + 4)
+                : url;
+    }
+
+    private static String cutParameters(Operands row) {
+        String url = row.text(0);
+        for (String name : row.texts(1)) {
+            url = QueryParameters.cut(url, name);
+        }
+        return url;
+    }
+
+    /** The URL up to each of its slashes, question marks and hashes, with or without its scheme and host. */
+    private static List<String> hierarchy(String url, boolean withHost) {
+        Matcher scheme = SCHEME.matcher(url);
+        if (!scheme.lookingAt() || scheme.end() == url.length() || url.startsWith("/", scheme.end())) {
+            return withHost && !url.isEmpty() ? List.of(url) : List.of();
+        }
+        int hostEnd = scheme.end();
+        while (hostEnd < url.length() && "/?#".indexOf(url.charAt(hostEnd)) < 0) {
+            hostEnd++;
+        }
+        List<String> levels = new ArrayList<>();
+        if (withHost) {
+            levels.add(url.substring(0, Math.min(hostEnd + 1, url.length())));
+        }
+        Matcher level = LEVEL.matcher(url).region(hostEnd, url.length());
+        long sizeBytes = 0;
+        while (level.lookingAt()) {
+            sizeBytes += level.end();
+            Texts.checkSize(sizeBytes);
+            levels.add(url.substring(withHost ? 0 : hostEnd, level.end()));
+            level.region(level.end(), url.length());
+        }
+        return levels;
+    }
+
+    private static String encode(String raw, String space) {
+        StringBuilder encoded = new StringBuilder();
+        for (int i = 0; i < raw.length(); i++) {
+            char unit = raw.charAt(i);
+            if (Ascii.isLetter(unit) || Ascii.isDigit(unit) || "-_.~".indexOf(unit) >= 0) {
+                encoded.append(unit);
+            } else {
+                encoded.append(unit == ' ' ? space : "%" + HEX.toHexDigits((byte) unit));
+            }
+        }
+        return encoded.toString();
+    }
+
+    /** What is not a whole escape stays as it is. */
+    private static String decode(String raw) {
+        return ENCODED.matcher(raw)
+                .replaceAll(escape ->
+                        Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(escape.group(1)))));
+    }
+}
