@@ -42,6 +42,7 @@ class ArchitectureTest {
             "write",
             "merge",
             "define",
+            "alter",
             "log",
             "kafka",
             "consume",

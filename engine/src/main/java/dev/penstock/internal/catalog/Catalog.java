@@ -29,7 +29,8 @@ public final class Catalog {
         for (Table table : tables()) {
             table.source()
                     .ifPresent(source -> viewsBySource
-                            .computeIfAbsent(source, unused -> new ArrayList<>())
+                            .computeIfAbsent(
+                                    find(source).flatMap(Table::inner).orElse(source), unused -> new ArrayList<>())
                             .add(table));
         }
     }
@@ -92,7 +93,7 @@ public final class Catalog {
         });
     }
 
-    /** The materialized views that receive a table's new rows. */
+    /** The materialized views that receive a table's new rows. Those that read a view receive the rows of its inner table. */
     public List<Table> views(TableName source) {
         return viewsBySource.getOrDefault(source, List.of());
     }

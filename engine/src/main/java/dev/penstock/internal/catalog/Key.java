@@ -15,11 +15,13 @@ public record Key<T>(String path, Class<T> type) {
     public static final Key<Table> TABLES = new Key<>("/tables", Table.class);
     static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
     static final Key<Part> PARTS = new Key<>("/parts", Part.class);
+    static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
     static final Key<Long> LAST_BLOCKS = new Key<>("/blocks", Long.class);
     static final Key<Long> TOKENS = new Key<>("/tokens", Long.class);
     static final Key<Position> POSITIONS = new Key<>("/positions", Position.class);
 
-    static final List<Key<?>> ROOTS = List.of(DATABASES, TABLES, READERS, PARTS, LAST_BLOCKS, TOKENS, POSITIONS);
+    static final List<Key<?>> ROOTS =
+            List.of(DATABASES, TABLES, READERS, PARTS, DETACHED, LAST_BLOCKS, TOKENS, POSITIONS);
 
     /** The views that read a table. It is an entry so that a commit can check that the set has not changed. */
     public record Readers(List<UUID> views) {}
@@ -42,6 +44,11 @@ public record Key<T>(String path, Class<T> type) {
 
     public static Key<Part> parts(UUID table) {
         return PARTS.child(table);
+    }
+
+    /** Below this are the parts that a table keeps but does not read. */
+    public static Key<Part> detached(UUID table) {
+        return DETACHED.child(table);
     }
 
     /** The last block number that a table has given out. */

@@ -5,12 +5,14 @@ import java.util.UUID;
 /**
  * One Parquet file: sorted rows of one partition. It never changes; a merge makes a new part.
  *
+ * @param schemaVersion says which of the table's {@link Schemas} the file has
  * @param firstBlock the start of the range of commits whose rows it holds; the ranges of a partition never overlap
  * @param level how many merges deep it is
  */
 public record Part(
         UUID id,
         UUID table,
+        int schemaVersion,
         Partition partition,
         long firstBlock,
         long lastBlock,
@@ -21,6 +23,11 @@ public record Part(
 
     /** The value of the partition key: as an id for names, and as people read it. */
     public record Partition(String id, String text) {}
+
+    /** The same file, as if it had been inserted as the given block. */
+    public Part asBlock(long block) {
+        return new Part(id, table, schemaVersion, partition, block, block, 0, rowCount, sizeBytes, createdMillis);
+    }
 
     /** As ClickHouse names parts. */
     public String name() {

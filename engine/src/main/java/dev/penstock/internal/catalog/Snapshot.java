@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
@@ -68,7 +69,20 @@ public final class Snapshot {
 
     /** Oldest first, so that a later row comes later. */
     public List<Part> parts(Table table) {
-        return below(Key.parts(table.id())).values().stream()
+        return inOrder(Key.parts(table.id()));
+    }
+
+    public List<Part> detachedParts(Table table) {
+        return inOrder(Key.detached(table.id()));
+    }
+
+    /** All the parts whose files a table keeps. */
+    public Stream<Part> partsEvenIfDetached(Table table) {
+        return Stream.concat(parts(table).stream(), detachedParts(table).stream());
+    }
+
+    private List<Part> inOrder(Key<Part> parent) {
+        return below(parent).values().stream()
                 .sorted(Comparator.comparingLong(Part::firstBlock))
                 .toList();
     }

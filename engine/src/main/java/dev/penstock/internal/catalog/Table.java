@@ -1,33 +1,55 @@
 package dev.penstock.internal.catalog;
 
+import static dev.penstock.internal.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Statement.Create;
+import dev.penstock.internal.syntax.Statement.Subject;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
 /**
- * A table or a materialized view.
+ * A table, a view or a dictionary.
  *
  * @param name with its database
  * @param stopped whether SYSTEM STOP holds its consumers
  */
 public record Table(
-        UUID id, TableName name, Definition definition, boolean detached, boolean stopped, Instant modified) {
+        UUID id,
+        TableName name,
+        Definition definition,
+        Schemas schemas,
+        boolean detached,
+        boolean stopped,
+        Instant modified) {
+
+    private static final String INNER_PREFIX = ".inner_id.";
+
+    public Table(UUID id, TableName name, Definition definition, Instant created) {
+        this(id, name, definition, Schemas.FIRST, false, false, created);
+    }
 
     /** The definition is stored as its canonical CREATE statement. */
-    record Stored(UUID id, String statement, boolean detached, boolean stopped, long modifiedMillis) {}
+    record Stored(UUID id, String statement, Schemas schemas, boolean detached, boolean stopped, long modifiedMillis) {}
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static Table restore(Stored stored) {
@@ -36,6 +58,7 @@ public record Table(
                 stored.id(),
                 create.name(),
                 create.definition(),
+                stored.schemas(),
                 stored.detached(),
                 stored.stopped(),
                 Instant.ofEpochMilli(stored.modifiedMillis()));
@@ -46,6 +69,7 @@ public record Table(
         return new Stored(
                 id,
                 DefinitionPrinter.print(name, definition, Layout.ONE_LINE),
+                schemas,
                 detached,
                 stopped,
                 modified.toEpochMilli());
@@ -57,19 +81,50 @@ public record Table(
     }
 
     public Table withDefinition(Definition definition) {
-        return new Table(id, name, definition, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified);
+    }
+
+    public Table withName(TableName name) {
+        return new Table(id, name, definition, schemas, detached, stopped, modified);
+    }
+
+    public Table withSchemas(Schemas schemas) {
+        return new Table(id, name, definition, schemas, detached, stopped, modified);
+    }
+
+    public Table withModified(Instant modified) {
+        return new Table(id, name, definition, schemas, detached, stopped, modified);
     }
 
     public Table withDetached(boolean detached) {
-        return new Table(id, name, definition, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified);
     }
 
     public Table withStopped(boolean stopped) {
-        return new Table(id, name, definition, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified);
     }
 
     public List<ColumnDeclaration> columns() {
         return definition.columns();
+    }
+
+    /** Those that a query can name. */
+    public List<ColumnDeclaration> readableColumns() {
+        return columns().stream().filter(column -> !column.has(Role.EPHEMERAL)).toList();
+    }
+
+    public ColumnDeclaration column(String column) {
+        return columns().stream()
+                .filter(each -> each.name().equals(column))
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "Table " + name + " has no column " + Quoting.name(column)
+                                + Suggestions.hint(
+                                        column,
+                                        columns().stream()
+                                                .map(ColumnDeclaration::name)
+                                                .toList())));
     }
 
     public List<Field> storedFields() {
@@ -80,7 +135,36 @@ public record Table(
     }
 
     public String engineName() {
-        return definition instanceof TableDefinition table ? table.engine().name() : "MaterializedView";
+        if (definition instanceof TableDefinition table) {
+            return table.engine().name();
+        }
+        return definition instanceof ViewDefinition ? "MaterializedView" : is(Subject.VIEW) ? "View" : "Dictionary";
+    }
+
+    public boolean is(Subject subject) {
+        return switch (subject) {
+            case TABLE -> !(definition instanceof DictionaryDefinition);
+            case VIEW -> query().isPresent();
+            case DICTIONARY -> definition instanceof DictionaryDefinition;
+        };
+    }
+
+    /** Present for a view of either kind. */
+    public Optional<Query> query() {
+        if (definition instanceof ViewDefinition view) {
+            return Optional.of(view.query());
+        }
+        return definition instanceof PlainViewDefinition view ? Optional.of(view.query()) : Optional.empty();
+    }
+
+    /** Whether the name is of the kind that holds the rows of a materialized view. */
+    public static boolean isInner(TableName name) {
+        return name.table().startsWith(INNER_PREFIX);
+    }
+
+    /** Present for a materialized view that names no target. */
+    public Optional<TableName> inner() {
+        return target().filter(unused -> ((ViewDefinition) definition).target() == null);
     }
 
     /** Present for a materialized view: the table that it writes to. */
@@ -88,7 +172,7 @@ public record Table(
         if (!(definition instanceof ViewDefinition view)) {
             return Optional.empty();
         }
-        return Optional.of(view.target() == null ? new TableName(name.database(), ".inner_id." + id) : view.target());
+        return Optional.of(view.target() == null ? new TableName(name.database(), INNER_PREFIX + id) : view.target());
     }
 
     /** Present for a materialized view: the table whose new rows it receives. */

@@ -84,7 +84,7 @@ public final class Committer {
         Set<Path> named = new HashSet<>();
         for (Table table : snapshot.catalog().tablesEvenIfDetached()) {
             named.add(files.directory(table.id()));
-            snapshot.parts(table).forEach(part -> named.add(files.path(table.id(), part.id())));
+            snapshot.partsEvenIfDetached(table).forEach(part -> named.add(files.path(table.id(), part.id())));
         }
         files.list().stream().filter(path -> !named.contains(path)).forEach(files::delete);
     }

@@ -12,6 +12,7 @@ import dev.penstock.internal.store.Operation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -64,9 +65,37 @@ public final class Transaction {
         removedParts.add(part);
     }
 
+    /** Gives out a table's next block number. */
+    public long nextBlock(UUID table) {
+        long block = snapshot.get(Key.lastBlock(table)).orElse(0L) + 1;
+        put(Key.lastBlock(table), block);
+        return block;
+    }
+
+    public void detach(Part part) {
+        remove(Key.of(part), 0);
+        put(detachedKey(part), Operation.ABSENT, part);
+    }
+
+    /** The part comes back as the newest. No merge that saw it before it was detached may still be running. */
+    public void attach(Part detached) {
+        remove(detachedKey(detached), 0);
+        put(Key.of(detached), Operation.ABSENT, detached.asBlock(nextBlock(detached.table())));
+    }
+
+    public void removeDetached(Part part) {
+        remove(detachedKey(part), 0);
+        removedParts.add(part);
+    }
+
+    private static Key<Part> detachedKey(Part part) {
+        return Key.detached(part.table()).child(part.id());
+    }
+
     /** Removes a table with all that belongs to it. */
     public void remove(Table table) {
         snapshot.parts(table).forEach(this::remove);
+        snapshot.detachedParts(table).forEach(this::removeDetached);
         snapshot.below(Key.tokens(table.id())).keySet().forEach(this::remove);
         List.of(Key.lastBlock(table.id()), Key.readers(table.id()), Key.of(table))
                 .forEach(this::remove);

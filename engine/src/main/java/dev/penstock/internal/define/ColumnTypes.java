@@ -2,18 +2,13 @@ package dev.penstock.internal.define;
 
 import static dev.penstock.internal.error.ErrorCode.DATA_TYPE_CANNOT_BE_USED_IN_TABLES;
 import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_CODEC;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Row;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.ColumnDeclaration;
-import dev.penstock.internal.syntax.Expression;
-import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
@@ -23,14 +18,10 @@ import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 
 /** Checks the columns of a CREATE, and gives a type to each that has only an expression. */
 final class ColumnTypes {
-    private static final Set<String> CODECS =
-            Set.of("NONE", "LZ4", "LZ4HC", "ZSTD", "DEFAULT", "DELTA", "DOUBLEDELTA", "GORILLA", "FPC", "T64", "GCD");
-
     private ColumnTypes() {}
 
     static List<ColumnDeclaration> resolve(List<ColumnDeclaration> declared, Context context) {
@@ -43,7 +34,7 @@ final class ColumnTypes {
                         DUPLICATE_COLUMN, "Column " + Quoting.name(column.name()) + " is given twice");
             }
             if (column.type() == null) {
-                Row typed = new TypedRow(
+                Row typed = new ColumnUses(
                         columns.stream().filter(each -> each.type() != null).toList());
                 columns.set(
                         i,
@@ -56,17 +47,13 @@ final class ColumnTypes {
                                 .type()));
             }
             requireStorable(columns.get(i).field().type(), column.name());
-            column.codecs().forEach(ColumnTypes::requireCodec);
+            columns.set(
+                    i,
+                    columns.get(i)
+                            .withCodecs(Codecs.canonical(
+                                    column.codecs(), columns.get(i).field().type())));
         }
         return List.copyOf(columns);
-    }
-
-    /** The columns of a row that does not exist, to check expressions against. */
-    record TypedRow(List<ColumnDeclaration> columns) implements Row {
-        @Override
-        public Variable variable(String column) {
-            return Variable.fresh(typeOf(column));
-        }
     }
 
     private static void requireStorable(Type type, String column) {
@@ -79,14 +66,6 @@ final class ColumnTypes {
             throw new PenstockException(
                     DATA_TYPE_CANNOT_BE_USED_IN_TABLES,
                     "Column " + Quoting.name(column) + " cannot hold " + bare + ". Give it a type with CAST");
-        }
-    }
-
-    /** Codecs are kept as hints: Parquet chooses its own encodings. */
-    private static void requireCodec(Expression codec) {
-        String name = codec instanceof Invocation invocation ? invocation.name() : ExpressionPrinter.oneLine(codec);
-        if (!CODECS.contains(name.toUpperCase(Locale.ROOT))) {
-            throw codec.place().error(UNKNOWN_CODEC, "Codec " + name + " is unknown or not supported");
         }
     }
 }

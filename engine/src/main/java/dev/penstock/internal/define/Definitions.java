@@ -1,8 +1,11 @@
 package dev.penstock.internal.define;
 
 import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_DETACH_DICTIONARY_AS_TABLE;
 import static dev.penstock.internal.error.ErrorCode.DATABASE_ACCESS_DENIED;
 import static dev.penstock.internal.error.ErrorCode.DATABASE_ALREADY_EXISTS;
+import static dev.penstock.internal.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
 import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -11,29 +14,34 @@ import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.DictionarySource;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.syntax.Definition.TableDefinition;
-import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.ChangeDatabase;
 import dev.penstock.internal.syntax.Statement.ChangeTable;
 import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.Statement.CreateDatabase;
 import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.syntax.Statement.Rename;
 import dev.penstock.internal.syntax.Statement.SetStopped;
+import dev.penstock.internal.syntax.Statement.Subject;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.type.Quoting;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Runs DDL. Each statement is checked and applied inside one commit, so it sees no other change meanwhile. */
+/** Runs DDL. A statement is checked and applied inside one commit, so it sees no other change meanwhile. */
 public final class Definitions {
     private final Transaction transaction;
     private final QueryContext context;
@@ -44,13 +52,43 @@ public final class Definitions {
     }
 
     public static void execute(Defining statement, Node node, String database, Settings settings) {
-        Optional<Snapshot> committed = node.committer()
-                .commit(transaction -> new Definitions(
-                                transaction, node.context(transaction.snapshot(), database, settings))
-                        .apply(statement));
-        if (committed.isEmpty()) {
-            throw new PenstockException(ABORTED, "The store was changed meanwhile, and the statement had no effect");
+        Consumer<Transaction> changes = transaction ->
+                new Definitions(transaction, node.context(transaction.snapshot(), database, settings)).apply(statement);
+        try (Snapshots.Pin pin = node.pin()) {
+            if (statement instanceof Create create) {
+                changes = new Creation(create, node.context(pin.snapshot(), database, settings))::addTo;
+            }
         }
+        requireCommitted(node.committer().commit(changes));
+        node.dictionaries().retain(node.latest().catalog());
+    }
+
+    public static void requireCommitted(Optional<Snapshot> outcome) {
+        if (outcome.isEmpty()) {
+            throw changedMeanwhile();
+        }
+    }
+
+    public static PenstockException changedMeanwhile() {
+        return new PenstockException(
+                ABORTED, "Another statement changed a table meanwhile, so this one had no effect. Run it again");
+    }
+
+    /** Fails if a materialized view's source or target is no longer what the view was checked against. */
+    public static void requireConnected(Table view, QueryContext checked, Transaction transaction) {
+        Catalog catalog = transaction.snapshot().catalog();
+        Stream.concat(
+                        view.source().stream(),
+                        view.target().filter(target -> view.inner().isEmpty()).stream())
+                .forEach(name -> {
+                    Key<Table> key = Key.of(checked.catalog().table(name));
+                    if (catalog.find(name).isEmpty()
+                            || transaction.snapshot().version(key)
+                                    != checked.snapshot().version(key)) {
+                        throw changedMeanwhile();
+                    }
+                });
+        ViewBuilder.requireNoLoop(view, catalog);
     }
 
     private void apply(Defining statement) {
@@ -58,14 +96,14 @@ public final class Definitions {
             createDatabase(create);
         } else if (statement instanceof ChangeDatabase change) {
             changeDatabase(change);
-        } else if (statement instanceof Create create) {
-            create(create);
+        } else if (statement instanceof Rename rename) {
+            new Renamer(transaction, context).apply(rename);
         } else if (statement instanceof SetStopped change) {
             setStopped(change);
         } else {
             changeTable((ChangeTable) statement);
         }
-        recordReaders();
+        recordReaders(transaction);
     }
 
     private void createDatabase(CreateDatabase create) {
@@ -108,23 +146,6 @@ public final class Definitions {
         }
     }
 
-    private void create(Create create) {
-        TableName name = writable(create.name());
-        context.catalog().database(name.requireDatabase());
-        Optional<Table> existing = context.catalog().tableEvenIfDetached(name);
-        if (existing.isPresent()) {
-            if (!create.ifNotExists()) {
-                throw exists(
-                        TABLE_ALREADY_EXISTS, "Table " + name, existing.get().detached());
-            }
-            return;
-        }
-        List<Table> tables = create.definition() instanceof ViewDefinition view
-                ? new ViewBuilder(context).build(name, view)
-                : List.of(new TableBuilder(context).build(name, (TableDefinition) create.definition()));
-        tables.forEach(table -> transaction.put(Key.of(table), table));
-    }
-
     private void changeTable(ChangeTable change) {
         TableName name = writable(change.name());
         Catalog catalog = context.catalog();
@@ -138,23 +159,40 @@ public final class Definitions {
             transaction.put(Key.of(table), table.withDetached(false));
         } else if (attached || !change.lenient()) {
             Table table = catalog.table(name);
-            if (change.viewOnly() && table.target().isEmpty()) {
+            if (!table.is(change.subject())) {
                 throw new PenstockException(
-                        INCORRECT_QUERY, "Table " + name + " is not a view. Use " + change.action() + " TABLE");
+                        change.subject() == Subject.TABLE ? CANNOT_DETACH_DICTIONARY_AS_TABLE : INCORRECT_QUERY,
+                        "%s is not a %s. Use %s %s"
+                                .formatted(
+                                        name,
+                                        change.subject().name().toLowerCase(Locale.ROOT),
+                                        change.action(),
+                                        table.is(Subject.TABLE) ? Subject.TABLE : Subject.DICTIONARY));
             }
+            requireNoDictionary(table);
             if (change.action() == Action.DETACH) {
                 transaction.put(Key.of(table), table.withDetached(true));
             } else {
-                drop(table);
+                drop(table, transaction);
             }
         }
     }
 
-    private void drop(Table table) {
-        transaction.remove(table);
-        if (table.definition() instanceof ViewDefinition view && view.target() == null) {
-            table.target().flatMap(context.catalog()::tableEvenIfDetached).ifPresent(transaction::remove);
+    private void requireNoDictionary(Table table) {
+        for (Table other : context.catalog().tables()) {
+            if (DictionarySource.of(other).flatMap(DictionarySource::table).equals(Optional.of(table.name()))) {
+                throw new PenstockException(
+                        HAVE_DEPENDENT_OBJECTS,
+                        "Dictionary " + other.name() + " reads " + table.name() + ". Drop it first");
+            }
         }
+    }
+
+    static void drop(Table table, Transaction transaction) {
+        table.inner()
+                .flatMap(transaction.snapshot().catalog()::tableEvenIfDetached)
+                .ifPresent(transaction::remove);
+        transaction.remove(table);
     }
 
     /** Also when nothing changes, the table's version moves, which makes a blocked partition try again. */
@@ -164,7 +202,7 @@ public final class Definitions {
     }
 
     /** Moves the version of each table's set of views that the statement changed. */
-    private void recordReaders() {
+    public static void recordReaders(Transaction transaction) {
         Catalog catalog = transaction.snapshot().catalog();
         for (Table table : catalog.tables()) {
             List<UUID> views =
@@ -181,7 +219,16 @@ public final class Definitions {
         return Database.requireWritable(given.in(context.currentDatabase()));
     }
 
-    private static PenstockException exists(ErrorCode code, String subject, boolean detached) {
+    /** Returns the name, if a statement may give it to a table or take it from one. */
+    static TableName requireOwnName(TableName name) {
+        if (Table.isInner(name)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "The name " + name + " belongs to the inner table of a materialized view");
+        }
+        return Database.requireWritable(name);
+    }
+
+    static PenstockException exists(ErrorCode code, String subject, boolean detached) {
         return new PenstockException(
                 code, subject + " already exists" + (detached ? ", detached. Attach it to use or drop it" : ""));
     }

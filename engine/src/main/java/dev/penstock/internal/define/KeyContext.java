@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Dictionary;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -18,7 +19,7 @@ record KeyContext(Context statement) implements Context {
     static PenstockException notDeterministic() {
         return new PenstockException(
                 BAD_ARGUMENTS,
-                "A sorting or partition key must depend on the row alone, not on time, chance or other tables");
+                "A sorting key, a partition key or a TTL must depend on the row alone, not on time, chance or other tables");
     }
 
     @Override
@@ -33,6 +34,11 @@ record KeyContext(Context statement) implements Context {
 
     @Override
     public Input open(TableName table, boolean isFinal) {
+        throw notDeterministic();
+    }
+
+    @Override
+    public Dictionary dictionary(String name) {
         throw notDeterministic();
     }
 

@@ -1,76 +1,109 @@
 package dev.penstock.internal.define;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.DATA_TYPE_CANNOT_BE_USED_IN_KEY;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.read.Completion;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.ColumnDeclaration.Role;
+import dev.penstock.internal.syntax.Definition.Constraint;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
-import dev.penstock.internal.type.AggregateFunctionType;
-import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.Type;
-import dev.penstock.internal.write.Completion;
 import dev.penstock.internal.write.Views;
 import java.math.BigInteger;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
-/** Makes a table from its CREATE, refusing now whatever would fail at its first row. */
-final class TableBuilder {
+/** Makes a table from its definition, refusing now whatever would fail at its first row. */
+public final class TableBuilder {
     private static final int MAXIMUM_CONSUMERS =
             Math.max(16, Runtime.getRuntime().availableProcessors());
 
     private final QueryContext context;
 
-    TableBuilder(QueryContext context) {
+    public TableBuilder(QueryContext context) {
         this.context = context;
     }
 
     Table build(TableName name, TableDefinition given) {
-        TableEngine engine = TableEngine.of(given.engine());
-        EngineClause clause = engine.hasParts() ? withDefaults(given.engine()) : given.engine();
-        TableDefinition definition =
-                new TableDefinition(ColumnTypes.resolve(given.columns(), context), clause, given.comment());
+        Table table = redefine(
+                new Table(UUID.randomUUID(), name, given, context.now()),
+                given.withEngine(withDefaults(given.engine())));
+        MergeTree.of(table).ifPresent(MergeTree::checkDimensions);
+        if (TableEngine.KAFKA.isEngineOf(table)) {
+            checkKafka(KafkaTable.of(table, context.node().macros()));
+        }
+        return table;
+    }
+
+    /** The table with another definition, in its canonical form. */
+    public Table redefine(Table before, TableDefinition given) {
+        QueryContext own = context.in(before.name().requireDatabase());
+        EngineClause clause = given.engine();
+        TableEngine engine = TableEngine.of(clause);
         // Checked as written, so that errors point into the user's own text.
-        Table table = new Table(UUID.randomUUID(), name, definition, false, false, context.now());
-        checkColumns(table);
-        if (engine.hasParts()) {
-            checkKeys(MergeTree.of(table).orElseThrow());
-        } else if (clause.partitionBy() != null || clause.orderBy() != null || clause.primaryKey() != null) {
+        Table table = before.withDefinition(given.withColumns(ColumnTypes.resolve(given.columns(), own)));
+        checkColumns(table, own);
+        checkConstraints(given.constraints(), table, own);
+        if (engine.isMergeTree()) {
+            new MergeTreeChecks(MergeTree.of(table).orElseThrow(), own).checkAll();
+        } else if (clause.hasKeys()) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "Engine " + clause.name() + " takes no PARTITION BY, PRIMARY KEY or ORDER BY");
-        } else if (engine == TableEngine.KAFKA) {
-            checkKafka(KafkaTable.of(table, context.node().macros()));
-        } else if (!clause.arguments().isEmpty() || !clause.settings().isEmpty()) {
+        } else if (!given.indexes().isEmpty()
+                || !clause.ttl().isEmpty()
+                || given.columns().stream().anyMatch(column -> column.ttl() != null)) {
+            throw new PenstockException(BAD_ARGUMENTS, "Engine " + clause.name() + " takes no index and no TTL");
+        } else if (engine != TableEngine.KAFKA
+                && !(clause.arguments().isEmpty() && clause.settings().isEmpty())) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "Engine " + clause.name() + " takes no arguments and no settings");
         }
         return table.asRestored();
     }
 
-    private static EngineClause withDefaults(EngineClause clause) {
+    public static void requireCondition(Expression expression, Type type) {
+        if (!Parameter.CONDITION.accepts().test(type.bare())) {
+            throw expression
+                    .place()
+                    .error(ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER, "A condition must be a number, not " + type);
+        }
+    }
+
+    private static EngineClause withDefaults(EngineClause given) {
+        EngineClause clause = given.name().isEmpty() ? given.withName("MergeTree") : given;
+        if (!TableEngine.of(clause).isMergeTree()) {
+            return clause;
+        }
         boolean unsorted = clause.orderBy() == null && clause.primaryKey() == null;
         if (unsorted && TableEngine.of(clause) != TableEngine.MERGE_TREE) {
             throw new PenstockException(
@@ -85,69 +118,56 @@ final class TableBuilder {
         Expression orderBy = unsorted
                 ? Invocation.of("tuple", Place.NOWHERE)
                 : clause.orderBy() == null ? clause.primaryKey() : clause.orderBy();
-        return new EngineClause(
-                clause.name(), clause.arguments(), clause.partitionBy(), clause.primaryKey(), orderBy, settings);
+        return clause.withKeys(clause.primaryKey(), orderBy).withSettings(settings);
     }
 
-    private void checkColumns(Table table) {
+    private static void checkColumns(Table table, QueryContext context) {
         if (table.columns().stream().noneMatch(ColumnDeclaration::isOrdinary)) {
-            throw new PenstockException(BAD_ARGUMENTS, "A table needs a column that is neither MATERIALIZED nor ALIAS");
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "A table needs a column that is neither MATERIALIZED, ALIAS nor EPHEMERAL");
         }
-        Completion.plan(table, Plan.oneRow(), Map.of(), Map.of(), context);
-        List<Expression> all = table.columns().stream()
+        table.columns().stream()
+                .flatMap(column -> Stream.ofNullable(column.computed()))
+                .forEach(computed -> refuseSubqueries(computed.expression()));
+        new Completion(table, Map.of(), Map.of(), context).plan(Plan.oneRow());
+        List<Expression> all = table.readableColumns().stream()
                 .<Expression>map(column -> new Identifier(List.of(column.name()), Place.NOWHERE))
                 .toList();
         Analyzer.expressions(all, Views.noRows(table, column -> {}), context);
     }
 
-    private void checkKeys(MergeTree tree) {
-        tree.collapseRule();
-        tree.checkDimensions();
-        EngineClause clause = tree.clause();
-        keyTypes(tree, clause.sortingKey());
-        if (keyTypes(tree, clause.partitionKey()).stream()
-                .anyMatch(type -> type.bare().kind() == Kind.FLOAT)) {
-            throw new PenstockException(BAD_ARGUMENTS, "A partition key cannot be a floating-point number");
+    /** Old parts are read through the defaults, so one that read a table could end up reading itself. */
+    private static void refuseSubqueries(Expression expression) {
+        if (expression instanceof Subquery) {
+            throw expression
+                    .place()
+                    .error(NOT_IMPLEMENTED, "A subquery in the expression of a column is not supported");
         }
-        List<String> sorting =
-                clause.sortingKey().stream().map(ExpressionPrinter::oneLine).toList();
-        List<String> primary = clause.primaryKeyElements().stream()
-                .map(ExpressionPrinter::oneLine)
-                .toList();
-        if (primary.size() > sorting.size()
-                || !sorting.subList(0, primary.size()).equals(primary)) {
-            throw new PenstockException(BAD_ARGUMENTS, "The primary key must be a prefix of the sorting key");
-        }
+        expression.children().forEach(TableBuilder::refuseSubqueries);
     }
 
-    private List<Type> keyTypes(MergeTree tree, List<Expression> key) {
-        List<Term> terms =
-                Analyzer.expressions(key, new ColumnTypes.TypedRow(tree.table().columns()), new KeyContext(context));
-        for (int i = 0; i < terms.size(); i++) {
-            if (terms.get(i).traits().isVolatile()) {
-                throw key.get(i).place().locate(KeyContext.notDeterministic());
+    private static void checkConstraints(List<Constraint> constraints, Table table, QueryContext context) {
+        Set<String> names = new HashSet<>();
+        for (Constraint constraint : constraints) {
+            if (!names.add(constraint.name())) {
+                throw new PenstockException(
+                        ILLEGAL_COLUMN, "Constraint " + Quoting.name(constraint.name()) + " already exists");
             }
-            if (terms.get(i).type() instanceof AggregateFunctionType) {
-                throw key.get(i)
-                        .place()
-                        .error(DATA_TYPE_CANNOT_BE_USED_IN_KEY, "An aggregate state cannot be in a key");
-            }
-            if (terms.get(i).type().isNullable() && !tree.settings().get(MergeTree.ALLOW_NULLABLE_KEY)) {
-                throw key.get(i)
-                        .place()
-                        .error(
-                                ILLEGAL_COLUMN,
-                                "A key can be Nullable only with the table setting allow_nullable_key = 1");
-            }
+            List<Term> condition = Analyzer.expressions(
+                    List.of(constraint.condition()), new ColumnUses(table.readableColumns()), context);
+            requireCondition(constraint.condition(), condition.get(0).type());
         }
-        return terms.stream().map(Term::type).toList();
     }
 
     private void checkKafka(KafkaTable kafka) {
-        if (kafka.table().columns().stream().anyMatch(column -> column.computed() != null && column.isStored())) {
+        if (kafka.table().columns().stream().anyMatch(column -> column.computed() != null && !column.has(Role.ALIAS))) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
-                    "A Kafka table cannot have DEFAULT or MATERIALIZED columns. Put those in the view or in its target");
+                    "A Kafka table cannot have DEFAULT, MATERIALIZED or EPHEMERAL columns. Put those in the view or in its target");
+        }
+        if (!((TableDefinition) kafka.table().definition()).constraints().isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "A Kafka table cannot have constraints. Put them in the view's target");
         }
         if (kafka.consumerCount() > MAXIMUM_CONSUMERS && !context.settings().get(QuerySettings.UNLIMITED_CONSUMERS)) {
             throw new PenstockException(

@@ -7,8 +7,6 @@ import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parse.Parser;
@@ -17,6 +15,7 @@ import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.EngineClause;
@@ -30,73 +29,111 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Supplier;
 
-/** Makes a materialized view from its CREATE, with an inner table if it names no target. */
-final class ViewBuilder {
+/** Makes views from their definitions. */
+public final class ViewBuilder {
     private final QueryContext context;
 
-    ViewBuilder(QueryContext context) {
+    public ViewBuilder(QueryContext context) {
         this.context = context;
     }
 
-    List<Table> build(TableName name, ViewDefinition given) {
-        String database = context.currentDatabase();
-        Table source = source(given.query());
-        Supplier<Input> noRows = () -> Views.noRows(source, column -> {});
-        Plan selected = Analyzer.query(given.query(), context.substituting(source.name(), noRows));
-        List<ColumnDeclaration> columns = given.columns().isEmpty()
-                ? selected.fields().stream().map(ColumnDeclaration::of).toList()
-                : ColumnTypes.resolve(given.columns(), context);
-        Query qualified = ((SelectStatement)
-                        Parser.statement(QueryPrinter.print(given.query(), Layout.ONE_LINE, database))
-                                .statement())
-                .query();
-        TableName targetName = given.target() == null
-                ? null
-                : Database.requireWritable(given.target().in(database));
+    Table build(TableName name, PlainViewDefinition given) {
+        List<ColumnDeclaration> columns = columns(given.columns(), Analyzer.query(given.query(), context));
         Table view = new Table(
                 UUID.randomUUID(),
                 name,
-                new ViewDefinition(columns, targetName, given.engine(), qualified, given.comment()),
-                false,
-                false,
+                new PlainViewDefinition(columns, qualified(given.query()), given.comment()),
                 context.now());
+        // Reading it finds a column that the query lacks, and a view that would read itself once it has replaced
+        // another.
+        Input rows = context.assuming(List.of(view)).open(name, false);
+        columns.forEach(column -> rows.variable(column.name()));
+        return view.asRestored();
+    }
 
+    /** The view comes last, after its inner table if it names no target. */
+    List<Table> build(TableName name, ViewDefinition given) {
+        List<ColumnDeclaration> columns = columns(given.columns(), selected(given.query()));
+        Query query = qualified(given.query());
+        TableName target = given.target() == null
+                ? null
+                : Database.requireWritable(given.target().in(context.currentDatabase()));
+        Table view = new Table(
+                UUID.randomUUID(),
+                name,
+                new ViewDefinition(columns, target, given.engine(), query, given.comment()),
+                context.now());
         List<Table> created = new ArrayList<>();
         if (given.engine() != null) {
             Table inner = new TableBuilder(context)
                     .build(view.target().orElseThrow(), new TableDefinition(columns, given.engine(), ""));
             EngineClause engine = ((TableDefinition) inner.definition()).engine();
-            view = view.withDefinition(new ViewDefinition(columns, null, engine, qualified, given.comment()));
+            view = view.withDefinition(new ViewDefinition(columns, null, engine, query, given.comment()));
             created.add(inner);
         }
         created.add(view.asRestored());
-
-        Snapshot after = context.snapshot();
-        for (Table table : created) {
-            after = after.with(Key.of(table), table);
-        }
-        Table target = Pipeline.target(view, after.catalog());
-        requireNoLoop(source.name(), target.name(), after.catalog(), new HashSet<>());
-        Views.plan(view, target, noRows, context);
+        check(view, context.assuming(created));
         return created;
     }
 
-    private Table source(Query query) {
-        TableName name = query.firstTable()
+    /** A materialized view with another query. One that has an inner table keeps its columns. */
+    public Table withQuery(Table before, Query query) {
+        ViewDefinition old = (ViewDefinition) before.definition();
+        Plan selected = selected(query);
+        Table view = before.withDefinition(new ViewDefinition(
+                old.target() == null ? old.columns() : columns(List.of(), selected),
+                old.target(),
+                old.engine(),
+                qualified(query),
+                old.comment()));
+        check(view, context.assuming(List.of(view)));
+        return view.asRestored();
+    }
+
+    /** Fails unless a materialized view can take rows from its source to its target. */
+    public static void check(Table view, QueryContext context) {
+        Table source = context.catalog().table(view.source().orElseThrow());
+        Table target = Pipeline.target(view, context.catalog());
+        requireNoLoop(view, context.catalog());
+        Views.plan(view, target, () -> Views.noRows(source, column -> {}), context);
+    }
+
+    public static void requireNoLoop(Table view, Catalog catalog) {
+        view.source()
+                .map(source -> catalog.find(source).flatMap(Table::inner).orElse(source))
+                .ifPresent(source -> requireNoLoop(source, view.target().orElseThrow(), catalog, new HashSet<>()));
+    }
+
+    private Plan selected(Query query) {
+        Table source = query.firstTable()
                 .map(table -> table.in(context.currentDatabase()))
                 .filter(table -> !Database.SYSTEM.equals(table.database()))
+                .map(context.catalog()::table)
+                .filter(table -> table.definition() instanceof TableDefinition
+                        || table.inner().isPresent())
                 .orElseThrow(() -> new PenstockException(
                         QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
                         "A materialized view must select from a table that receives rows"));
-        return context.catalog().table(name);
+        return Analyzer.query(query, context.substituting(source.name(), () -> Views.noRows(source, column -> {})));
+    }
+
+    private List<ColumnDeclaration> columns(List<ColumnDeclaration> declared, Plan selected) {
+        if (!declared.isEmpty()) {
+            return ColumnTypes.resolve(declared, context);
+        }
+        return selected.fields().stream().distinct().map(ColumnDeclaration::of).toList();
+    }
+
+    private Query qualified(Query query) {
+        String text = QueryPrinter.print(query, Layout.ONE_LINE, context.currentDatabase());
+        return ((SelectStatement) Parser.statement(text).statement()).query();
     }
 
     private static void requireNoLoop(TableName source, TableName table, Catalog catalog, Set<TableName> visited) {
         if (table.equals(source)) {
             throw new PenstockException(
-                    INFINITE_LOOP, "With this view, the rows of " + source + " would flow back into it");
+                    INFINITE_LOOP, "The rows of " + source + " would flow back into it through materialized views");
         }
         if (visited.add(table)) {
             catalog.views(table)

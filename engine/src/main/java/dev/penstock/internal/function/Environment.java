@@ -14,6 +14,9 @@ public interface Environment {
 
     Settings settings();
 
+    /** The name is as a query gives it, with or without a database. */
+    Dictionary dictionary(String name);
+
     /** The value of a constant term, boxed as {@link Column} describes. */
     @Nullable
     Object evaluate(Term term);

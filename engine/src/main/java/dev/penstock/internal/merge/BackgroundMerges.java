@@ -12,10 +12,11 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps merging. Small merges have a thread of their own, so that new parts do not pile up behind a large one. */
+/** Keeps merging. Small merges have a thread of their own, so that new parts do not pile up behind a large one, and so has expiry. */
 public final class BackgroundMerges implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundMerges.class);
     private static final long SMALL_MERGE_BYTES = 32L << 20;
@@ -24,20 +25,22 @@ public final class BackgroundMerges implements AutoCloseable {
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
 
     private final Node node;
-    private final Merger merger;
+
     private final ScheduledExecutorService threads =
-            Executors.newScheduledThreadPool(2, task -> Threads.daemon("penstock-merges", task));
+            Executors.newScheduledThreadPool(3, task -> Threads.daemon("penstock-merges", task));
     private final Map<UUID, Instant> failures = new ConcurrentHashMap<>();
 
     public BackgroundMerges(Node node, Merger merger) {
         this.node = node;
-        this.merger = merger;
-        Threads.repeat(threads, PAUSE, () -> mergeAllDue(SMALL_MERGE_BYTES));
-        Threads.repeat(threads, PAUSE.multipliedBy(2), () -> mergeAllDue(LARGE_MERGE_BYTES));
+        Expirer expirer = new Expirer(node, merger);
+        Threads.repeat(threads, PAUSE, () -> doAllDue(table -> merger.mergeNext(table, SMALL_MERGE_BYTES)));
+        Threads.repeat(
+                threads, PAUSE.multipliedBy(2), () -> doAllDue(table -> merger.mergeNext(table, LARGE_MERGE_BYTES)));
+        Threads.repeat(threads, PAUSE.multipliedBy(2), () -> doAllDue(expirer::expireNext));
     }
 
     /** Takes the tables in turn, so that a busy one does not starve the rest. */
-    private void mergeAllDue(long maximumBytes) {
+    private void doAllDue(Predicate<Table> step) {
         boolean merged = true;
         while (merged && !threads.isShutdown()) {
             failures.values()
@@ -45,14 +48,14 @@ public final class BackgroundMerges implements AutoCloseable {
                             time.plus(PAUSE_AFTER_FAILURE).isBefore(node.clock().instant()));
             merged = false;
             for (Table table : node.latest().catalog().tables()) {
-                merged |= !failures.containsKey(table.id()) && !threads.isShutdown() && merge(table, maximumBytes);
+                merged |= !failures.containsKey(table.id()) && !threads.isShutdown() && attempt(step, table);
             }
         }
     }
 
-    private boolean merge(Table table, long maximumBytes) {
+    private boolean attempt(Predicate<Table> step, Table table) {
         try {
-            return merger.mergeNext(table, maximumBytes);
+            return step.test(table);
         } catch (PenstockException e) {
             failures.put(table.id(), node.clock().instant());
             if (!threads.isShutdown() && node.latest().get(Key.of(table)).isPresent()) {

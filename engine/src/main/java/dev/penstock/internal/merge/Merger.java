@@ -1,21 +1,29 @@
 package dev.penstock.internal.merge;
 
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.read.CollapsedInput;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.PartsInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.read.SequencedInput;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.write.PartFile;
 import dev.penstock.internal.write.PartWriter;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs merges. A merge removes its inputs under version checks, so of two that overlap only one can land. Claiming the
@@ -23,84 +31,95 @@ import java.util.UUID;
  */
 public final class Merger {
     private final Node node;
-    private final Set<UUID> claimed = new HashSet<>();
+    private final Set<UUID> stopped = ConcurrentHashMap.newKeySet();
+    private final Set<UUID> stoppedExpiry = ConcurrentHashMap.newKeySet();
 
     public Merger(Node node) {
         this.node = node;
     }
 
+    /** Stops or starts a table's merges, or only what they do for its TTL, until the next restart. */
+    public void setStopped(Table table, boolean ttlOnly, boolean stop) {
+        Set<UUID> tables = ttlOnly ? stoppedExpiry : stopped;
+        if (stop) {
+            tables.add(table.id());
+        } else {
+            tables.remove(table.id());
+        }
+    }
+
+    boolean mayExpire(Table table) {
+        return !stopped.contains(table.id()) && !stoppedExpiry.contains(table.id());
+    }
+
     /** Makes one merge of at most the given size in a table, if one is due. Returns whether it tried. */
     public boolean mergeNext(Table table, long maximumBytes) {
-        try (Snapshots.Pin pin = node.pin()) {
-            Optional<List<Part>> parts = claimDue(table, pin.snapshot(), maximumBytes);
-            parts.ifPresent(inputs -> mergeClaimed(inputs, pin.snapshot()));
-            return parts.isPresent();
+        if (stopped.contains(table.id())) {
+            return false;
         }
-    }
-
-    /** Leaves each partition's present rows in one part. Unless it is final, it leaves a lone part as it is. */
-    public void optimize(Table table, boolean isFinal) throws InterruptedException {
-        for (List<Part> partition : node.latest().partitions(table)) {
-            boolean done = false;
-            while (!done) {
-                done = optimize(table, partition.get(0).partition(), isFinal);
-            }
-        }
-    }
-
-    private boolean optimize(Table table, Part.Partition partition, boolean isFinal) throws InterruptedException {
         try (Snapshots.Pin pin = node.pin()) {
-            List<Part> parts = pin.snapshot().parts(table).stream()
-                    .filter(part -> part.partition().id().equals(partition.id()))
+            List<List<Part>> partitions = pin.snapshot().partitions(table).stream()
+                    .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
                     .toList();
-            if (parts.isEmpty()
-                    || (parts.size() == 1 && (!isFinal || parts.get(0).level() > 0))) {
-                return true;
+            Optional<List<Part>> due = node.claims()
+                    .claim(
+                            table,
+                            isFree -> partitions.stream()
+                                    .flatMap(parts ->
+                                            MergeSelector.select(
+                                                    parts,
+                                                    isFree,
+                                                    maximumBytes,
+                                                    node.clock().instant())
+                                                    .stream())
+                                    .findFirst());
+            due.ifPresent(inputs -> mergeClaimed(inputs, null, pin.snapshot()));
+            return due.isPresent();
+        }
+    }
+
+    /**
+     * Leaves a partition's present rows in one part.
+     *
+     * @param isFinal whether a lone part is rewritten too, where that could change it
+     * @param distinctBy of the rows that agree in these columns, only the first stays
+     */
+    public void optimize(Table table, String partitionId, boolean isFinal, @Nullable List<String> distinctBy) {
+        boolean done = false;
+        while (!done) {
+            if (stopped.contains(table.id())) {
+                throw new PenstockException(
+                        ABORTED, "The merges of " + table.name() + " are stopped. Use SYSTEM START MERGES");
             }
-            return claimOrWait(parts) && mergeClaimed(parts, pin.snapshot());
+            try (Snapshots.Pin pin = node.pin()) {
+                Snapshot snapshot = pin.snapshot();
+                List<Part> parts = snapshot.parts(table).stream()
+                        .filter(part -> part.partition().id().equals(partitionId))
+                        .toList();
+                done = parts.isEmpty()
+                        || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
+                        || (node.claims().claimOrWait(table, parts) && mergeClaimed(parts, distinctBy, snapshot));
+            }
         }
     }
 
-    private synchronized Optional<List<Part>> claimDue(Table table, Snapshot snapshot, long maximumBytes) {
-        Optional<List<Part>> due = snapshot.partitions(table).stream()
-                .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
-                .flatMap(parts ->
-                        MergeSelector.select(
-                                parts, this::isFree, maximumBytes, node.clock().instant())
-                                .stream())
-                .findFirst();
-        due.ifPresent(parts -> parts.forEach(part -> claimed.add(part.id())));
-        return due;
+    private boolean isSettled(Part part, Snapshot snapshot) {
+        MergeTree tree = tree(part, snapshot);
+        return part.level() > 0
+                && part.schemaVersion() == tree.table().schemas().version()
+                && (!Expiry.isDeclared(tree)
+                        || new Expiry(tree, node.context(snapshot))
+                                        .outlook(part)
+                                        .first()
+                                > node.clock().instant().getEpochSecond());
     }
 
-    /** False if it had to wait, after which the parts are others. */
-    private synchronized boolean claimOrWait(List<Part> parts) throws InterruptedException {
-        if (parts.stream().allMatch(this::isFree)) {
-            parts.forEach(part -> claimed.add(part.id()));
-            return true;
-        }
-        while (parts.stream().anyMatch(part -> claimed.contains(part.id()))) {
-            wait();
-        }
-        return false;
-    }
-
-    private boolean isFree(Part part) {
-        return !claimed.contains(part.id());
-    }
-
-    private synchronized void release(List<Part> parts) {
-        parts.forEach(part -> claimed.remove(part.id()));
-        notifyAll();
-    }
-
-    private boolean mergeClaimed(List<Part> inputs, Snapshot snapshot) {
+    /** Releases the inputs. Returns false if the commit was rejected. */
+    boolean mergeClaimed(List<Part> inputs, @Nullable List<String> distinctBy, Snapshot snapshot) {
         try {
             Part first = inputs.get(0);
             Key<Table> key = Key.TABLES.child(first.table());
-            Table table = snapshot.get(key).orElseThrow();
-            PartFile file = new PartWriter(MergeTree.of(table).orElseThrow(), node.context(snapshot))
-                    .collapseAndWrite(new PartsInput(table, inputs, node.files()), first.partition());
+            PartFile file = write(inputs, distinctBy, tree(first, snapshot), node.context(snapshot));
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
             return node.committer()
                     .commit(List.of(file.path()), transaction -> {
@@ -116,7 +135,32 @@ public final class Merger {
                     })
                     .isPresent();
         } finally {
-            release(inputs);
+            node.claims().release(inputs);
         }
+    }
+
+    private PartFile write(List<Part> inputs, @Nullable List<String> distinctBy, MergeTree tree, QueryContext context) {
+        PartWriter writer = new PartWriter(tree, context);
+        SequencedInput stored = new PartsInput(tree.table(), inputs, context);
+        boolean expires = Expiry.isDeclared(tree) && mayExpire(tree.table());
+        if (distinctBy == null && !expires) {
+            return writer.collapseAndWrite(stored, inputs.get(0).partition());
+        }
+        Variable sequence = stored.sequence();
+        PartRows rows = PartRows.of(
+                tree.table(),
+                tree.collapseRule().isEmpty() ? stored : CollapsedInput.forPart(tree, stored, context),
+                sequence,
+                List.of());
+        rows = distinctBy == null ? rows : rows.distinct(distinctBy);
+        return writer.rewrite(
+                expires ? new Expiry(tree, context).apply(rows) : rows,
+                inputs.get(0).partition());
+    }
+
+    private static MergeTree tree(Part part, Snapshot snapshot) {
+        return snapshot.get(Key.TABLES.child(part.table()))
+                .flatMap(MergeTree::of)
+                .orElseThrow();
     }
 }

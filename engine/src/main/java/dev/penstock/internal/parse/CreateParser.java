@@ -1,25 +1,36 @@
 package dev.penstock.internal.parse;
 
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE_ENGINE;
 
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.syntax.ColumnDeclaration;
-import dev.penstock.internal.syntax.ColumnDeclaration.Computed;
-import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.Definition.Constraint;
+import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
+import dev.penstock.internal.syntax.Definition.SkipIndex;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.Source;
+import dev.penstock.internal.syntax.Source.NamedSource;
+import dev.penstock.internal.syntax.Source.QuerySource;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.Statement.CreateDatabase;
+import dev.penstock.internal.syntax.Statement.IfExists;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.type.NullableType;
-import dev.penstock.internal.type.Type;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,30 +39,43 @@ final class CreateParser {
     private final Tokens tokens;
     private final QueryParser queries;
     private final ExpressionParser expressions;
+    private final ColumnParser elements;
+    private final List<ColumnDeclaration> columns = new ArrayList<>();
+    private final List<SkipIndex> indexes = new ArrayList<>();
+    private final List<Constraint> constraints = new ArrayList<>();
+    private final List<Expression> keyColumns = new ArrayList<>();
+    private final Map<String, Expression> keys = new HashMap<>();
 
     CreateParser(Tokens tokens, QueryParser queries) {
         this.tokens = tokens;
         this.queries = queries;
         this.expressions = queries.expressions();
+        this.elements = new ColumnParser(tokens, expressions);
     }
 
     Statement create() {
-        if (tokens.accept("DATABASE")) {
-            return database();
-        }
-        boolean isView = tokens.accept("MATERIALIZED VIEW");
-        if (!isView && !tokens.accept("TABLE")) {
-            throw tokens.peek().isName()
-                    ? tokens.unsupported("CREATE "
-                            + (tokens.at("OR REPLACE")
-                                    ? "OR REPLACE"
-                                    : tokens.peek().text()))
-                    : tokens.expected("DATABASE, TABLE or MATERIALIZED VIEW");
-        }
-        boolean ifNotExists = tokens.accept("IF NOT EXISTS");
+        return tokens.accept("DATABASE")
+                ? database()
+                : create(tokens.accept("OR REPLACE") ? IfExists.REPLACE : IfExists.FAIL);
+    }
+
+    Statement create(IfExists given) {
+        String kind = Stream.of("TABLE", "MATERIALIZED VIEW", "VIEW", "DICTIONARY")
+                .filter(tokens::accept)
+                .findFirst()
+                .orElseThrow(() -> tokens.peek().isName()
+                        ? tokens.unsupported("CREATE " + tokens.peek().text())
+                        : tokens.expected("DATABASE, TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY"));
+        IfExists ifExists = given == IfExists.FAIL && tokens.accept("IF NOT EXISTS") ? IfExists.KEEP : given;
         TableName name = tokens.tableName();
-        tokens.refuse("ON CLUSTER", "UUID", "REFRESH");
-        return new Create(name, ifNotExists, isView ? view() : table());
+        tokens.refuse("ON CLUSTER", "UUID", "REFRESH", "CLONE");
+        return switch (kind) {
+            case "TABLE" -> table(name, ifExists);
+            case "VIEW" -> new Create(name, ifExists, plainView(), null, false);
+            case "DICTIONARY" ->
+                new Create(name, ifExists, new DictionaryParser(tokens, elements).dictionary(), null, false);
+            default -> materializedView(name, ifExists);
+        };
     }
 
     private Statement database() {
@@ -66,86 +90,148 @@ final class CreateParser {
             }
             tokens.accept("( )");
         }
-        return new CreateDatabase(name, ifNotExists, comment());
+        return new CreateDatabase(name, ifNotExists, elements.comment());
     }
 
-    private Definition table() {
-        List<ColumnDeclaration> columns = columns();
+    private Statement table(TableName name, IfExists ifExists) {
+        elementList();
+        Source model = columns.isEmpty() ? model() : null;
         EngineClause engine = engine();
-        String comment = comment();
-        if (tokens.at("AS") || tokens.at("EMPTY AS")) {
-            throw tokens.unsupported("CREATE TABLE AS");
+        String comment = elements.comment();
+        model = model == null && columns.isEmpty() ? model() : model;
+        boolean empty = tokens.accept("EMPTY AS");
+        Source origin =
+                model == null && (empty || tokens.accept("AS")) ? new QuerySource(queries.query(), null) : model;
+        if (columns.isEmpty() && origin == null) {
+            throw tokens.expected("a list of columns, or AS");
         }
-        if (columns.isEmpty()) {
-            throw tokens.expected("a list of columns");
-        }
-        return new TableDefinition(columns, engine, comment);
+        Definition definition = new TableDefinition(
+                List.copyOf(columns),
+                List.copyOf(indexes),
+                List.copyOf(constraints),
+                engine,
+                comment.isEmpty() ? elements.comment() : comment);
+        return new Create(name, ifExists, definition, origin, origin instanceof QuerySource && !empty);
     }
 
-    private Definition view() {
+    /** {@code AS table}. */
+    private @Nullable Source model() {
+        if (tokens.at("AS SELECT") || tokens.at("AS WITH") || tokens.at("AS (") || !tokens.accept("AS")) {
+            return null;
+        }
+        if (tokens.peek(1).is("(")) {
+            throw tokens.unsupported("CREATE TABLE AS a table function");
+        }
+        Place place = tokens.place();
+        return new NamedSource(tokens.tableName(), null, false, place);
+    }
+
+    private Statement materializedView(TableName name, IfExists ifExists) {
         TableName target = tokens.accept("TO") ? tokens.tableName() : null;
-        List<ColumnDeclaration> columns = columns();
+        viewColumns();
         EngineClause engine = target == null ? engine() : null;
-        tokens.refuse("POPULATE", "DEFINER", "SQL SECURITY");
+        if (target != null && tokens.at("POPULATE")) {
+            throw tokens.place()
+                    .error(SYNTAX_ERROR, "A view with TO cannot have POPULATE. Fill its target with INSERT SELECT");
+        }
+        boolean populates = tokens.accept("POPULATE");
+        PlainViewDefinition view = viewQuery();
+        return new Create(
+                name,
+                ifExists,
+                new ViewDefinition(view.columns(), target, engine, view.query(), view.comment()),
+                null,
+                populates);
+    }
+
+    private Definition plainView() {
+        viewColumns();
+        return viewQuery();
+    }
+
+    private void viewColumns() {
+        elementList();
+        if (!indexes.isEmpty() || !constraints.isEmpty()) {
+            throw PenstockException.unsupported("An index or a constraint in a view");
+        }
+    }
+
+    private PlainViewDefinition viewQuery() {
+        tokens.refuse("DEFINER", "SQL SECURITY");
+        String comment = elements.comment();
         tokens.expect("AS");
-        return new ViewDefinition(columns, target, engine, queries.query(), comment());
+        return new PlainViewDefinition(
+                List.copyOf(columns), queries.query(), comment.isEmpty() ? elements.comment() : comment);
     }
 
-    private List<ColumnDeclaration> columns() {
-        return tokens.accept("(") ? tokens.until(")", this::column) : List.of();
-    }
-
-    private ColumnDeclaration column() {
-        tokens.refuse("INDEX", "CONSTRAINT", "PROJECTION", "PRIMARY KEY");
-        String name = tokens.dottedName();
-        boolean typeless = Arrays.stream(Role.values()).anyMatch(role -> tokens.at(role.name()));
-        Type type = typeless ? null : new TypeParser(tokens).type();
-        if (type != null && !tokens.accept("NOT NULL") && tokens.accept("NULL")) {
-            type = new NullableType(type);
+    private void elementList() {
+        if (tokens.accept("(")) {
+            tokens.until(")", this::element).forEach(columns::addAll);
         }
-        Computed computed = null;
-        for (Role role : Role.values()) {
-            if (computed == null && tokens.accept(role.name())) {
-                computed = new Computed(role, expressions.expression());
+        if (!keyColumns.isEmpty()) {
+            putKey("PRIMARY KEY", Invocation.of("tuple", Place.NOWHERE, keyColumns.toArray(Expression[]::new)));
+        }
+    }
+
+    /** Returns the columns that the element declares. */
+    private List<ColumnDeclaration> element() {
+        tokens.refuse("PROJECTION");
+        if (tokens.accept("INDEX")) {
+            indexes.add(elements.index());
+        } else if (tokens.accept("CONSTRAINT")) {
+            constraints.add(elements.constraint());
+        } else if (tokens.accept("PRIMARY KEY")) {
+            putKey("PRIMARY KEY", expressions.expression());
+        } else {
+            Place place = tokens.place();
+            List<ColumnDeclaration> declared = elements.columns();
+            if (tokens.accept("PRIMARY KEY")) {
+                declared.forEach(column -> keyColumns.add(new Identifier(List.of(column.name()), place)));
             }
+            return declared;
         }
-        String comment = comment();
-        List<Expression> codecs = tokens.accept("CODEC (") ? tokens.until(")", expressions::expression) : List.of();
-        tokens.refuse("EPHEMERAL", "TTL", "PRIMARY KEY");
-        return new ColumnDeclaration(name, type, computed, comment, codecs);
+        return List.of();
     }
 
+    /** The engine has no name where the statement gives none. The clauses come in any order. */
     private EngineClause engine() {
-        String name = "MergeTree";
+        String name = "";
         List<Expression> arguments = List.of();
         if (tokens.accept("ENGINE")) {
             tokens.accept("=");
             name = tokens.name();
             arguments = tokens.accept("(") ? tokens.until(")", expressions::expression) : List.of();
         }
-        Map<String, Expression> keys = new HashMap<>();
-        for (String clause = keyClause(keys); clause != null; clause = keyClause(keys)) {
-            keys.put(clause, expressions.expression());
+        List<EngineClause.TtlRule> ttl = new ArrayList<>();
+        SettingsClause settings = SettingsClause.NONE;
+        while (true) {
+            Optional<String> clause = Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY")
+                    .filter(tokens::accept)
+                    .findFirst();
+            if (clause.isPresent()) {
+                putKey(clause.get(), expressions.expression());
+                tokens.refuse("DESC");
+            } else if (tokens.accept("TTL")) {
+                ttl.addAll(elements.ttl());
+            } else if (tokens.at("SETTINGS") && settings.isEmpty()) {
+                settings = queries.settings();
+            } else {
+                return new EngineClause(
+                        name,
+                        arguments,
+                        keys.get("PARTITION BY"),
+                        keys.get("PRIMARY KEY"),
+                        keys.get("ORDER BY"),
+                        keys.get("SAMPLE BY"),
+                        List.copyOf(ttl),
+                        settings);
+            }
         }
-        tokens.refuse("SAMPLE BY", "TTL", "DESC");
-        return new EngineClause(
-                name,
-                arguments,
-                keys.get("PARTITION BY"),
-                keys.get("PRIMARY KEY"),
-                keys.get("ORDER BY"),
-                queries.settings());
     }
 
-    /** The key clauses come in any order, each once. */
-    private @Nullable String keyClause(Map<String, Expression> seen) {
-        return Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY")
-                .filter(clause -> !seen.containsKey(clause) && tokens.accept(clause))
-                .findFirst()
-                .orElse(null);
-    }
-
-    private String comment() {
-        return tokens.accept("COMMENT") ? tokens.string() : "";
+    private void putKey(String clause, Expression key) {
+        if (keys.put(clause, key) != null) {
+            throw key.place().error(BAD_ARGUMENTS, clause + " is given twice");
+        }
     }
 }

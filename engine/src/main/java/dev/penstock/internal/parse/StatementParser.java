@@ -15,22 +15,32 @@ import dev.penstock.internal.syntax.Statement.ChangeTable;
 import dev.penstock.internal.syntax.Statement.Describe;
 import dev.penstock.internal.syntax.Statement.ExistsDatabase;
 import dev.penstock.internal.syntax.Statement.ExistsTable;
+import dev.penstock.internal.syntax.Statement.IfExists;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
 import dev.penstock.internal.syntax.Statement.NameFilter;
-import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.Needless;
+import dev.penstock.internal.syntax.Statement.ReloadDictionaries;
+import dev.penstock.internal.syntax.Statement.Rename;
+import dev.penstock.internal.syntax.Statement.Renaming;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.Statement.SetSettings;
 import dev.penstock.internal.syntax.Statement.SetStopped;
+import dev.penstock.internal.syntax.Statement.ShowColumns;
 import dev.penstock.internal.syntax.Statement.ShowCreateDatabase;
 import dev.penstock.internal.syntax.Statement.ShowCreateTable;
 import dev.penstock.internal.syntax.Statement.ShowDatabases;
+import dev.penstock.internal.syntax.Statement.ShowDictionaries;
 import dev.penstock.internal.syntax.Statement.ShowTables;
+import dev.penstock.internal.syntax.Statement.Subject;
+import dev.penstock.internal.syntax.Statement.SwitchMerges;
 import dev.penstock.internal.syntax.Statement.SyncKafka;
 import dev.penstock.internal.syntax.Statement.Use;
 import dev.penstock.internal.syntax.TableName;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one statement, by its first word. */
@@ -40,6 +50,12 @@ final class StatementParser {
             "WITH",
             "INSERT",
             "CREATE",
+            "ALTER",
+            "RENAME",
+            "EXCHANGE",
+            "TRUNCATE",
+            "DELETE",
+            "UPDATE",
             "DROP",
             "DETACH",
             "ATTACH",
@@ -83,23 +99,8 @@ final class StatementParser {
         if (queries.atQuery()) {
             return new SelectStatement(queries.query());
         }
-        tokens.refuse(
-                "ALTER",
-                "RENAME",
-                "EXCHANGE",
-                "TRUNCATE",
-                "DELETE",
-                "UPDATE",
-                "REPLACE",
-                "EXPLAIN",
-                "KILL",
-                "CHECK",
-                "BACKUP",
-                "RESTORE",
-                "GRANT",
-                "REVOKE",
-                "UNDROP",
-                "BEGIN");
+        tokens.refuse("EXPLAIN", "KILL", "CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
+
         PenstockException unknown =
                 tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));
         String word =
@@ -107,12 +108,18 @@ final class StatementParser {
         return switch (word) {
             case "CREATE" -> new CreateParser(tokens, queries).create();
             case "DROP", "DETACH", "ATTACH" -> change(Action.valueOf(word));
+            case "REPLACE" -> new CreateParser(tokens, queries).create(IfExists.REPLACE);
+            case "ALTER" -> new AlterParser(tokens, queries).alter();
+            case "DELETE" -> new AlterParser(tokens, queries).deleteFrom();
+            case "UPDATE" -> new AlterParser(tokens, queries).updateSet();
+            case "TRUNCATE" -> new AlterParser(tokens, queries).truncate();
+            case "RENAME", "EXCHANGE" -> rename(word.equals("EXCHANGE"));
             case "SHOW" -> show();
             case "DESCRIBE", "DESC" -> describe();
             case "EXISTS" -> tokens.accept("DATABASE") ? new ExistsDatabase(tokens.name()) : existsTable();
             case "SET" -> new SetSettings(queries.assignments());
             case "USE" -> new Use(tokens.name());
-            case "OPTIMIZE" -> optimize();
+            case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
             case "SYSTEM" -> system();
             default -> throw unknown;
         };
@@ -143,21 +150,46 @@ final class StatementParser {
 
     private Statement change(Action action) {
         boolean isDatabase = tokens.accept("DATABASE");
-        boolean isView = !isDatabase && tokens.acceptAny("VIEW", "MATERIALIZED VIEW");
-        if (!isDatabase && !isView && !tokens.accept("TABLE")) {
-            throw tokens.peek().isName()
-                    ? tokens.unsupported(action + " " + tokens.peek().text())
-                    : tokens.expected("DATABASE, TABLE or VIEW");
-        }
+        Subject subject = isDatabase
+                ? Subject.TABLE
+                : subject()
+                        .orElseThrow(() -> tokens.peek().isName()
+                                ? tokens.unsupported(
+                                        action + " " + tokens.peek().text())
+                                : tokens.expected("DATABASE, TABLE, VIEW or DICTIONARY"));
         boolean lenient = tokens.accept(action == Action.ATTACH ? "IF NOT EXISTS" : "IF EXISTS");
         Statement statement = isDatabase
                 ? new ChangeDatabase(action, tokens.name(), lenient)
-                : new ChangeTable(action, tokens.tableName(), isView, lenient);
+                : new ChangeTable(action, tokens.tableName(), subject, lenient);
         tokens.refuse("ON CLUSTER");
         // Every change is durable and complete when it returns.
         tokens.accept("PERMANENTLY");
         tokens.acceptAny("SYNC", "NO DELAY");
         return statement;
+    }
+
+    private Optional<Subject> subject() {
+        return tokens.accept("MATERIALIZED VIEW")
+                ? Optional.of(Subject.VIEW)
+                : Arrays.stream(Subject.values())
+                        .filter(subject -> tokens.accept(subject.name()))
+                        .findFirst();
+    }
+
+    private Statement rename(boolean exchanges) {
+        if (tokens.at("DATABASE")) {
+            throw tokens.unsupported("RENAME DATABASE");
+        }
+        if (!tokens.acceptAny("TABLE", "TABLES", "DICTIONARY", "DICTIONARIES")) {
+            throw tokens.expected(exchanges ? "TABLES" : "TABLE");
+        }
+        List<Renaming> pairs = tokens.commaSeparated(() -> {
+            TableName from = tokens.tableName();
+            tokens.expect(exchanges ? "AND" : "TO");
+            return new Renaming(from, tokens.tableName());
+        });
+        tokens.refuse("ON CLUSTER");
+        return new Rename(pairs, exchanges);
     }
 
     private Statement show() {
@@ -166,17 +198,30 @@ final class StatementParser {
         }
         boolean full = tokens.accept("FULL");
         if (tokens.accept("TABLES")) {
-            return new ShowTables(tokens.acceptAny("FROM", "IN") ? tokens.name() : null, full, nameFilter());
+            return new ShowTables(fromDatabase(), full, nameFilter());
+        }
+        if (tokens.accept("DICTIONARIES")) {
+            return new ShowDictionaries(fromDatabase(), nameFilter());
+        }
+        if (tokens.acceptAny("COLUMNS FROM", "COLUMNS IN", "FIELDS FROM", "FIELDS IN")) {
+            TableName table = tokens.tableName();
+            String database = fromDatabase();
+            return new ShowColumns(database == null ? table : table.in(database), full, nameFilter());
         }
         if (tokens.accept("CREATE DATABASE")) {
             return new ShowCreateDatabase(tokens.name());
         }
-        if (tokens.acceptAny("CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE")) {
+        if (tokens.acceptAny(
+                "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE DICTIONARY", "CREATE", "TABLE")) {
             return new ShowCreateTable(tokens.tableName());
         }
         throw tokens.peek().isName()
                 ? tokens.unsupported("SHOW " + tokens.peek().text())
                 : tokens.expected("DATABASES, TABLES or CREATE");
+    }
+
+    private @Nullable String fromDatabase() {
+        return tokens.acceptAny("FROM", "IN") ? tokens.name() : null;
     }
 
     private @Nullable NameFilter nameFilter() {
@@ -194,30 +239,47 @@ final class StatementParser {
     }
 
     private Statement existsTable() {
-        boolean isView = !tokens.accept("TABLE") && tokens.accept("VIEW");
-        return new ExistsTable(tokens.tableName(), isView);
-    }
-
-    private Statement optimize() {
-        tokens.expect("TABLE");
-        TableName table = tokens.tableName();
-        tokens.refuse("ON CLUSTER", "PARTITION");
-        boolean isFinal = tokens.accept("FINAL");
-        tokens.refuse("DEDUPLICATE", "CLEANUP");
-        return new Optimize(table, isFinal);
+        Subject subject = subject().orElse(Subject.TABLE);
+        return new ExistsTable(tokens.tableName(), subject);
     }
 
     private Statement system() {
         if (tokens.accept("SYNC KAFKA")) {
             return new SyncKafka(tokens.tableName());
         }
-        tokens.refuse("STOP MERGES", "START MERGES", "STOP ALL", "START ALL", "STOP FETCHES", "START FETCHES");
+        if (tokens.acceptAny(
+                "FLUSH LOGS",
+                "FLUSH ASYNC INSERT QUEUE",
+                "DROP MARK CACHE",
+                "DROP UNCOMPRESSED CACHE",
+                "DROP QUERY CACHE",
+                "DROP FILESYSTEM CACHE")) {
+            return new Needless();
+        }
+        if (tokens.at("RELOAD DICTIONARY") || tokens.at("RELOAD DICTIONARIES")) {
+            return reload();
+        }
+        tokens.refuse("STOP ALL", "START ALL", "STOP FETCHES", "START FETCHES");
         if (tokens.at("STOP") || tokens.at("START")) {
             boolean stopped = tokens.next().is("STOP");
+            boolean ttlOnly = tokens.accept("TTL MERGES");
+            if (ttlOnly || tokens.accept("MERGES")) {
+                tokens.refuse("ON CLUSTER", "ON VOLUME");
+                return new SwitchMerges(tokens.peek().isName() ? tokens.tableName() : null, ttlOnly, stopped);
+            }
             return new SetStopped(tokens.tableName(), stopped);
         }
         throw tokens.peek().isName()
                 ? tokens.unsupported("SYSTEM " + tokens.peek().text())
                 : tokens.expected("STOP, START or SYNC KAFKA");
+    }
+
+    private Statement reload() {
+        if (tokens.accept("RELOAD DICTIONARIES")) {
+            return new ReloadDictionaries(null);
+        }
+        tokens.expect("RELOAD DICTIONARY");
+        return new ReloadDictionaries(
+                tokens.peek().isName() ? tokens.tableName() : TableName.ofDotted(tokens.string()));
     }
 }

@@ -4,36 +4,48 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the CREATE statement of a table or a view, as SHOW CREATE gives it and as the catalog stores it. */
+/** Writes the CREATE statement of a table, a view or a dictionary, as SHOW CREATE gives it and as the catalog stores it. */
 public final class DefinitionPrinter {
     private DefinitionPrinter() {}
 
     public static String print(TableName name, Definition definition, Layout layout) {
         List<String> clauses = new ArrayList<>();
+        Query query = null;
         if (definition instanceof ViewDefinition view) {
             clauses.add("CREATE MATERIALIZED VIEW " + name + (view.target() == null ? "" : " TO " + view.target()));
-            clauses.add(columns(view.columns(), layout));
+            clauses.add(elements(definition, layout));
             if (view.engine() != null) {
                 clauses.add("ENGINE = " + engine(view.engine(), layout));
             }
-            clauses.add("AS " + QueryPrinter.print(view.query(), layout, name.requireDatabase()));
+            query = view.query();
+        } else if (definition instanceof PlainViewDefinition view) {
+            clauses.addAll(List.of("CREATE VIEW " + name, elements(definition, layout)));
+            query = view.query();
+        } else if (definition instanceof DictionaryDefinition dictionary) {
+            clauses.addAll(List.of("CREATE DICTIONARY " + name, elements(definition, layout)));
+            clauses.addAll(dictionary(dictionary));
         } else {
-            clauses.add("CREATE TABLE " + name);
-            clauses.add(columns(definition.columns(), layout));
+            clauses.addAll(List.of("CREATE TABLE " + name, elements(definition, layout)));
             clauses.add("ENGINE = " + engine(((TableDefinition) definition).engine(), layout));
         }
         if (!definition.comment().isEmpty()) {
             clauses.add("COMMENT " + Quoting.string(definition.comment()));
+        }
+        if (query != null) {
+            clauses.add("AS " + QueryPrinter.print(query, layout, name.requireDatabase()));
         }
         return String.join(layout.gap(), clauses);
     }
@@ -42,16 +54,20 @@ public final class DefinitionPrinter {
         List<String> clauses = new ArrayList<>();
         clauses.add(engine.name()
                 + (engine.arguments().isEmpty() ? "" : "(" + ExpressionPrinter.oneLine(engine.arguments()) + ")"));
-        key(clauses, "PARTITION BY ", engine.partitionBy());
-        key(clauses, "PRIMARY KEY ", engine.primaryKey());
-        key(clauses, "ORDER BY ", engine.orderBy());
+        clause(clauses, "PARTITION BY ", engine.partitionBy());
+        clause(clauses, "PRIMARY KEY ", engine.primaryKey());
+        clause(clauses, "ORDER BY ", engine.orderBy());
+        clause(clauses, "SAMPLE BY ", engine.sampleBy());
+        if (!engine.ttl().isEmpty()) {
+            clauses.add(engine.ttl().stream().map(DefinitionPrinter::ttl).collect(joining(", ", "TTL ", "")));
+        }
         if (!engine.settings().isEmpty()) {
             clauses.add(QueryPrinter.settings(engine.settings()));
         }
         return String.join(layout.gap(), clauses);
     }
 
-    /** DEFAULT, MATERIALIZED, ALIAS, or nothing. */
+    /** DEFAULT, MATERIALIZED, ALIAS, EPHEMERAL, or nothing. */
     public static String role(ColumnDeclaration column) {
         return column.computed() == null ? "" : column.computed().role().name();
     }
@@ -62,32 +78,69 @@ public final class DefinitionPrinter {
                 : ExpressionPrinter.oneLine(column.computed().expression());
     }
 
-    private static void key(List<String> clauses, String keyword, @Nullable Expression key) {
-        if (key != null) {
-            clauses.add(keyword + ExpressionPrinter.oneLine(key));
+    /** The CODEC clause, or nothing. */
+    public static String codecs(List<Expression> codecs) {
+        return codecs.isEmpty() ? "" : "CODEC(" + ExpressionPrinter.oneLine(codecs) + ")";
+    }
+
+    private static List<String> dictionary(DictionaryDefinition dictionary) {
+        return List.of(
+                dictionary.key().stream().map(Quoting::name).collect(joining(", ", "PRIMARY KEY ", "")),
+                dictionary.source().entrySet().stream()
+                        .map(parameter -> parameter.getKey() + " " + Quoting.string(parameter.getValue()))
+                        .collect(joining(" ", "SOURCE(CLICKHOUSE(", "))")),
+                "LIFETIME(MIN " + dictionary.minimumLifetimeSeconds() + " MAX " + dictionary.maximumLifetimeSeconds()
+                        + ")",
+                "LAYOUT(" + dictionary.layout() + "())");
+    }
+
+    private static String ttl(EngineClause.TtlRule rule) {
+        List<String> words = new ArrayList<>(List.of(ExpressionPrinter.oneLine(rule.time())));
+        clause(words, "WHERE ", rule.where());
+        if (!rule.deletes()) {
+            words.add("RECOMPRESS " + codecs(rule.codecs()));
+        }
+        return String.join(" ", words);
+    }
+
+    private static void clause(List<String> clauses, String keyword, @Nullable Expression expression) {
+        if (expression != null) {
+            clauses.add(keyword + ExpressionPrinter.oneLine(expression));
         }
     }
 
-    private static String columns(List<ColumnDeclaration> columns, Layout layout) {
-        return layout.parenthesize(columns.stream()
-                .map(DefinitionPrinter::column)
-                .collect(joining("," + layout.inner().gap())));
+    private static String elements(Definition definition, Layout layout) {
+        List<String> elements = new ArrayList<>();
+        definition.columns().forEach(column -> elements.add(column(column)));
+        if (definition instanceof TableDefinition table) {
+            table.indexes()
+                    .forEach(index -> elements.add("INDEX %s %s TYPE %s GRANULARITY %s"
+                            .formatted(
+                                    Quoting.name(index.name()),
+                                    ExpressionPrinter.oneLine(index.expression()),
+                                    ExpressionPrinter.oneLine(index.type()),
+                                    index.granularity())));
+            table.constraints()
+                    .forEach(constraint -> elements.add("CONSTRAINT " + Quoting.name(constraint.name())
+                            + (constraint.checked() ? " CHECK " : " ASSUME ")
+                            + ExpressionPrinter.oneLine(constraint.condition())));
+        }
+        return layout.parenthesize(String.join("," + layout.inner().gap(), elements));
     }
 
     private static String column(ColumnDeclaration column) {
-        StringBuilder text = new StringBuilder(
-                Quoting.backquoted(column.name()) + " " + column.field().type());
+        List<String> words = new ArrayList<>(
+                List.of(Quoting.backquoted(column.name()), column.field().type().toString()));
         if (column.computed() != null) {
-            text.append(' ').append(role(column)).append(' ').append(expression(column));
+            words.add(role(column) + (column.computed().isImplied() ? "" : " " + expression(column)));
         }
         if (!column.comment().isEmpty()) {
-            text.append(" COMMENT ").append(Quoting.string(column.comment()));
+            words.add("COMMENT " + Quoting.string(column.comment()));
         }
         if (!column.codecs().isEmpty()) {
-            text.append(" CODEC(")
-                    .append(ExpressionPrinter.oneLine(column.codecs()))
-                    .append(')');
+            words.add(codecs(column.codecs()));
         }
-        return text.toString();
+        clause(words, "TTL ", column.ttl());
+        return String.join(" ", words);
     }
 }

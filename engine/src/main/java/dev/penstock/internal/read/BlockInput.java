@@ -49,7 +49,8 @@ public final class BlockInput implements SequencedInput {
 
     /** The block has the table's stored columns. */
     public static BlockInput of(Table table, Block block) {
-        return new BlockInput(table.columns(), List.of(), block.rowCount(), byName(table.storedFields(), block));
+        return new BlockInput(
+                table.readableColumns(), List.of(), block.rowCount(), byName(table.storedFields(), block));
     }
 
     private static Function<String, Column> byName(List<Field> fields, Block block) {

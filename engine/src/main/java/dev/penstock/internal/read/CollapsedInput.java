@@ -10,6 +10,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Field;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,6 +50,11 @@ public final class CollapsedInput implements Input {
     @Override
     public List<ColumnDeclaration> columns() {
         return rows.columns();
+    }
+
+    @Override
+    public List<Field> virtualColumns() {
+        return rows.virtualColumns();
     }
 
     @Override

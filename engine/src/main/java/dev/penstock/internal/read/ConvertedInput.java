@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** The target of a materialized view, read under the view's own columns and types. */
+/** The rows of a view, read under the view's own columns and types. */
 final class ConvertedInput implements Input {
     private final List<ColumnDeclaration> columns;
     private final Input target;
@@ -35,7 +35,8 @@ final class ConvertedInput implements Input {
     @Override
     public Variable variable(String column) {
         if (target.columns().stream().noneMatch(each -> each.name().equals(column) && each.isStored())) {
-            throw new PenstockException(THERE_IS_NO_COLUMN, "The view's target has no column " + Quoting.name(column));
+            throw new PenstockException(
+                    THERE_IS_NO_COLUMN, "What the view reads has no column " + Quoting.name(column));
         }
         return conversions
                 .computeIfAbsent(column, name -> Assignment.of(Casts.to(typeOf(name), target.variable(name))))

@@ -2,6 +2,7 @@ package dev.penstock.internal.read;
 
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.disk.PartFiles;
@@ -18,7 +19,19 @@ public record Node(
         Executor executor,
         InstantSource clock,
         Map<String, String> macros,
-        SystemTables systemTables) {
+        SystemTables systemTables,
+        Claims claims,
+        Dictionaries dictionaries) {
+    public Node(
+            Committer committer,
+            PartFiles files,
+            Executor executor,
+            InstantSource clock,
+            Map<String, String> macros,
+            SystemTables systemTables) {
+        this(committer, files, executor, clock, macros, systemTables, new Claims(), new Dictionaries());
+    }
+
     public Snapshot latest() {
         return committer.snapshots().latest();
     }
@@ -33,6 +46,6 @@ public record Node(
     }
 
     public QueryContext context(Snapshot snapshot, String database, Settings settings) {
-        return new QueryContext(this, snapshot, database, settings, clock.instant(), Map.of());
+        return new QueryContext(this, snapshot, database, settings, clock.instant(), Map.of(), Nesting.NONE);
     }
 }

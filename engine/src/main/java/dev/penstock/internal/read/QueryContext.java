@@ -3,18 +3,28 @@ package dev.penstock.internal.read;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.penstock.internal.error.ErrorCode.QUERY_NOT_ALLOWED;
 
+import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.analyze.PlanInput;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.Dictionary;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.Statement.Subject;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
@@ -22,6 +32,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +47,8 @@ public record QueryContext(
         String currentDatabase,
         Settings settings,
         Instant now,
-        Map<TableName, Supplier<Input>> substitutes)
+        Map<TableName, Supplier<Input>> substitutes,
+        Nesting nesting)
         implements Context {
 
     public Catalog catalog() {
@@ -44,12 +56,53 @@ public record QueryContext(
     }
 
     public QueryContext substituting(TableName table, Supplier<Input> rows) {
-        return new QueryContext(node, snapshot, currentDatabase, settings, now, Map.of(table, rows));
+        return new QueryContext(node, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting);
+    }
+
+    public QueryContext over(Snapshot other) {
+        return new QueryContext(node, other, currentDatabase, settings, now, substitutes, nesting);
+    }
+
+    /** As if the tables were stored, each in place of any that has its name. */
+    public QueryContext assuming(List<Table> tables) {
+        Snapshot assumed = snapshot;
+        for (Table table : tables) {
+            assumed = assumed.without(
+                            Key.of(catalog().tableEvenIfDetached(table.name()).orElse(table)))
+                    .with(Key.of(table), table);
+        }
+        return over(assumed);
+    }
+
+    QueryContext withDefaultSettings() {
+        return new QueryContext(node, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting);
+    }
+
+    /** For stored text, whose names mean the same whichever database a session is in. */
+    public QueryContext in(String database) {
+        return new QueryContext(node, snapshot, database, settings, now, substitutes, nesting);
+    }
+
+    /** For the query of a view or a dictionary, which reads whole tables. */
+    public QueryContext within(TableName name) {
+        return new QueryContext(
+                node, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name));
+    }
+
+    public boolean hasRows(Relation relation) {
+        Relation first = new Limit(relation, 0, OptionalLong.of(1));
+        return node.executor().collect(Plan.of(first, List.of(Constant.of(1)))).rowCount() > 0;
+    }
+
+    @Override
+    public Dictionary dictionary(String name) {
+        return node.dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this);
     }
 
     @Override
     public QueryContext with(SettingsClause clause) {
-        return new QueryContext(node, snapshot, currentDatabase, settings.with(clause.texts()), now, substitutes);
+        return new QueryContext(
+                node, snapshot, currentDatabase, settings.with(clause.texts()), now, substitutes, nesting);
     }
 
     @Override
@@ -71,7 +124,14 @@ public record QueryContext(
         Table table = catalog().table(name);
         Optional<TableName> target = table.target();
         if (target.isPresent()) {
-            return new ConvertedInput(table.columns(), open(target.get(), isFinal));
+            return new ConvertedInput(table.columns(), within(name).open(target.get(), isFinal));
+        }
+        if (table.definition() instanceof PlainViewDefinition view) {
+            return new ConvertedInput(table.columns(), new PlanInput(Analyzer.query(view.query(), within(name))));
+        }
+        if (table.is(Subject.DICTIONARY)) {
+            Dictionary dictionary = node.dictionaries().get(name, this);
+            return unlessFinal(name, isFinal, BlockInput.of(dictionary.fields(), dictionary.rows()));
         }
         if (TableEngine.KAFKA.isEngineOf(table)) {
             throw new PenstockException(
@@ -83,7 +143,7 @@ public record QueryContext(
         if (tree.isEmpty()) {
             return unlessFinal(name, isFinal, BlockInput.of(table, Block.ofRows(table.storedFields(), List.of())));
         }
-        SequencedInput parts = new PartsInput(table, snapshot.parts(table), node.files());
+        SequencedInput parts = new PartsInput(table, snapshot.parts(table), this);
         if (tree.get().collapseRule().isEmpty()) {
             return unlessFinal(name, isFinal, parts);
         }

@@ -12,7 +12,6 @@ import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
-import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
@@ -37,10 +36,10 @@ public record SystemTable(String name, List<Field> fields, Function<Snapshot, Bl
         String engine = Arrays.stream(name.split("_", -1))
                 .map(word -> word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1))
                 .collect(joining("", "System", ""));
-        EngineClause clause = new EngineClause(engine, List.of(), null, null, null, SettingsClause.NONE);
+        EngineClause clause = EngineClause.of(engine);
         Definition definition =
                 new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), clause, "");
-        return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, false, false, Instant.EPOCH);
+        return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, Instant.EPOCH);
     }
 
     /** A column, and how to get its value from the thing that a row describes. */

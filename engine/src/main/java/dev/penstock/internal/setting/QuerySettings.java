@@ -39,8 +39,15 @@ public final class QuerySettings {
     public static final Setting<Boolean> UNLIMITED_CONSUMERS =
             TABLE.add(Setting.flag("kafka_disable_num_consumers_limit", false));
 
+    public static final Setting<Boolean> MATERIALIZE_TTL =
+            TABLE.add(Setting.flag("materialize_ttl_after_modify", true));
+
     static {
         TABLE.addNeedless(
+                "lightweight_deletes_sync",
+                "allow_drop_detached",
+                "allow_nondeterministic_mutations",
+                "allow_suspicious_codecs",
                 "max_threads",
                 "max_insert_threads",
                 "max_block_size",

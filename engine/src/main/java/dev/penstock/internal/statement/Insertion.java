@@ -3,18 +3,20 @@ package dev.penstock.internal.statement;
 import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
-import static dev.penstock.internal.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
@@ -22,11 +24,14 @@ import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.print.DefinitionPrinter;
+import dev.penstock.internal.read.Completion;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.ValuesExpressions;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.ColumnDeclaration.Role;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.MergeTree;
@@ -35,7 +40,6 @@ import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.Backpressure;
 import dev.penstock.internal.write.Batch;
-import dev.penstock.internal.write.Completion;
 import dev.penstock.internal.write.Digests;
 import dev.penstock.internal.write.Pipeline;
 import java.io.IOException;
@@ -45,6 +49,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One INSERT. It writes block after block in bounded memory, and commits them together, so a failure stores nothing. */
@@ -62,16 +67,21 @@ final class Insertion implements AutoCloseable {
     /** A hash of the data so far, where a table will need it. */
     private Optional<String> contents = Optional.empty();
 
-    Insertion(TableName name, List<String> columnNames, QueryContext context) {
-        Table table = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
-        if (TableEngine.KAFKA.isEngineOf(table)) {
-            throw PenstockException.unsupported("INSERT into a Kafka table");
-        }
+    /** The named table gives the columns where there are no names. It is the pipeline's, or a view into that. */
+    Insertion(Pipeline pipeline, Table named, List<String> columnNames, QueryContext context) {
         this.context = context;
-        this.pipeline = Pipeline.of(
-                table.target().isPresent() ? Pipeline.target(table, context.catalog()) : table, context.catalog());
-        this.columns = columns(table, columnNames);
+        this.pipeline = pipeline;
+        this.columns = columns(named, columnNames);
         this.batch = new Batch(pipeline, context);
+    }
+
+    static Insertion into(TableName name, List<String> columnNames, QueryContext context) {
+        Table named = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
+        Table table = named.target().isPresent() ? Pipeline.target(named, context.catalog()) : named;
+        if (TableEngine.KAFKA.isEngineOf(table) || !(table.definition() instanceof TableDefinition)) {
+            throw PenstockException.unsupported("INSERT into a " + table.engineName() + " table");
+        }
+        return new Insertion(Pipeline.of(table, context.catalog()), named, columnNames, context);
     }
 
     private List<ColumnDeclaration> columns(Table named, List<String> given) {
@@ -88,19 +98,8 @@ final class Insertion implements AutoCloseable {
     }
 
     private ColumnDeclaration column(String name) {
-        Table table = pipeline.table();
-        ColumnDeclaration column = table.columns().stream()
-                .filter(each -> each.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new PenstockException(
-                        NO_SUCH_COLUMN_IN_TABLE,
-                        "Table " + table.name() + " has no column " + Quoting.name(name)
-                                + Suggestions.hint(
-                                        name,
-                                        table.columns().stream()
-                                                .map(ColumnDeclaration::name)
-                                                .toList())));
-        if (!column.isOrdinary()) {
+        ColumnDeclaration column = pipeline.table().column(name);
+        if (!column.isOrdinary() && !column.has(Role.EPHEMERAL)) {
             throw new PenstockException(
                     ILLEGAL_COLUMN,
                     "Cannot insert column " + Quoting.name(name) + ", because it is " + DefinitionPrinter.role(column));
@@ -156,7 +155,12 @@ final class Insertion implements AutoCloseable {
                         Terms.condition("{0} IS NULL", rows.variables().get(i)));
             }
         }
-        try (Cursor cursor = context.node().executor().open(completed(rows, leftOut))) {
+        addRows(completed(rows, leftOut));
+    }
+
+    /** The plan has the table's stored columns. */
+    void addRows(Plan rows) {
+        try (Cursor cursor = context.node().executor().open(rows)) {
             for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS);
                     block.isPresent();
                     block = cursor.next(SELECTED_BLOCK_ROWS)) {
@@ -170,7 +174,7 @@ final class Insertion implements AutoCloseable {
         for (int i = 0; i < columns.size(); i++) {
             given.put(columns.get(i).name(), rows.variables().get(i));
         }
-        return Completion.plan(pipeline.table(), rows.relation(), given, leftOut, context);
+        return new Completion(pipeline.table(), given, leftOut, context).plan(rows.relation());
     }
 
     private void add(Block block) {
@@ -181,13 +185,27 @@ final class Insertion implements AutoCloseable {
 
     void commit(Reply reply) throws InterruptedException {
         Thread.sleep(Backpressure.delay(pipeline, context.node().latest()).toMillis());
-        if (batch.commit(pipeline.tableKeys(context.catalog()), identity(), transaction -> {})
+        commitWith(transaction -> pipeline.tables().forEach(table -> requireStillTakes(table, transaction)), reply);
+    }
+
+    void commitWith(Consumer<Transaction> changes, Reply reply) {
+        Definitions.requireCommitted(batch.commit(Stream.of(), identity(), changes));
+        reply.addWrittenRows(rowCount, sizeBytes);
+    }
+
+    /** An INSERT outlasts a RENAME, and any ALTER after which the table can still read the parts that it wrote. */
+    private static void requireStillTakes(Table table, Transaction transaction) {
+        Snapshot latest = transaction.snapshot();
+        if (latest.get(Key.of(table))
+                .flatMap(present -> latest.catalog().find(present.name()))
+                .filter(present -> present.schemas().canRead(table.schemas().version()))
                 .isEmpty()) {
             throw new PenstockException(
                     ABORTED,
-                    "A table that the INSERT writes to was dropped, detached or changed meanwhile. Nothing was stored");
+                    "Table " + table.name()
+                            + " was dropped or detached, or a column changed its type, while the INSERT ran. Nothing was stored");
         }
-        reply.addWrittenRows(rowCount, sizeBytes);
+        transaction.check(Key.of(table), latest.version(Key.of(table)));
     }
 
     private Optional<String> identity() {

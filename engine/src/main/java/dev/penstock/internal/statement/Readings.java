@@ -25,10 +25,13 @@ import dev.penstock.internal.syntax.Statement.ExistsTable;
 import dev.penstock.internal.syntax.Statement.NameFilter;
 import dev.penstock.internal.syntax.Statement.Reading;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.syntax.Statement.ShowColumns;
 import dev.penstock.internal.syntax.Statement.ShowCreateDatabase;
 import dev.penstock.internal.syntax.Statement.ShowCreateTable;
 import dev.penstock.internal.syntax.Statement.ShowDatabases;
+import dev.penstock.internal.syntax.Statement.ShowDictionaries;
 import dev.penstock.internal.syntax.Statement.ShowTables;
+import dev.penstock.internal.syntax.Statement.Subject;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
@@ -62,6 +65,15 @@ final class Readings {
             return select("SELECT name%s FROM system.tables WHERE database = %s AND %s ORDER BY name"
                     .formatted(show.withEngines() ? ", engine" : "", Quoting.string(database), test(show.filter())));
         }
+        if (statement instanceof ShowDictionaries show) {
+            String database = requireDatabase(Objects.requireNonNullElse(show.database(), context.currentDatabase()));
+            return select(
+                    "SELECT name FROM system.tables WHERE database = %s AND engine = 'Dictionary' AND %s ORDER BY name"
+                            .formatted(Quoting.string(database), test(show.filter())));
+        }
+        if (statement instanceof ShowColumns show) {
+            return showColumns(show);
+        }
         if (statement instanceof ShowCreateDatabase show) {
             String comment = context.catalog()
                     .findDatabase(requireDatabase(show.name()))
@@ -86,9 +98,8 @@ final class Readings {
             Optional<Table> table = context.catalog()
                     .find(name)
                     .or(() -> context.node().systemTables().find(name).map(SystemTable::asTable));
-            return truth(
-                    table.filter(found -> !exists.viewOnly() || found.target().isPresent())
-                            .isPresent());
+            return truth(table.filter(found -> exists.subject() == Subject.TABLE || found.is(exists.subject()))
+                    .isPresent());
         }
         return describe(((Describe) statement).source());
     }
@@ -98,6 +109,21 @@ final class Readings {
         return name.equals(Database.SYSTEM)
                 ? name
                 : context.catalog().database(name).name();
+    }
+
+    private Plan showColumns(ShowColumns show) {
+        TableName name = table(show.table()).name();
+        return select("""
+                SELECT name AS field, type, \
+                if(like(type, 'Nullable%%') OR like(type, 'LowCardinality(Nullable%%'), 'YES', 'NO') AS `null`, \
+                multiIf(is_in_primary_key, 'PRI SOR', is_in_sorting_key, 'SOR', '') AS key, \
+                if(default_kind IN ('', 'EPHEMERAL'), NULL, default_expression) AS `default`, '' AS extra%s \
+                FROM system.columns WHERE database = %s AND table = %s AND %s ORDER BY field\
+                """.formatted(
+                        show.full() ? ", NULL AS collation, comment, '' AS privileges" : "",
+                        Quoting.string(name.requireDatabase()),
+                        Quoting.string(name.table()),
+                        test(show.filter())));
     }
 
     private Plan describe(Source source) {
@@ -114,7 +140,7 @@ final class Readings {
                                 DefinitionPrinter.expression(column),
                                 column.comment(),
                                 ExpressionPrinter.oneLine(column.codecs()),
-                                "")
+                                column.ttl() == null ? "" : ExpressionPrinter.oneLine(column.ttl()))
                         .map(Bytes::of)
                         .toList())
                 .toList();

@@ -2,7 +2,7 @@ package dev.penstock.internal.statement;
 
 import static dev.penstock.internal.error.ErrorCode.READONLY;
 
-import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.alter.Alterations;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
@@ -27,21 +27,28 @@ import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Alter;
+import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.Statement.Defining;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
 import dev.penstock.internal.syntax.Statement.Optimize;
 import dev.penstock.internal.syntax.Statement.Reading;
+import dev.penstock.internal.syntax.Statement.ReloadDictionaries;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.Statement.SetSettings;
+import dev.penstock.internal.syntax.Statement.Subject;
+import dev.penstock.internal.syntax.Statement.SwitchMerges;
 import dev.penstock.internal.syntax.Statement.SyncKafka;
+import dev.penstock.internal.syntax.Statement.Truncate;
 import dev.penstock.internal.syntax.Statement.Use;
-import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.syntax.TableName;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -81,15 +88,18 @@ public final class Statements {
                         Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
                 writeResult(readings.plan(reading), format, context, reply);
             } else if (statement instanceof InsertData insert) {
-                try (Insertion insertion = new Insertion(insert.table(), insert.columns(), context)) {
+                try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
                     insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
                     insertion.commit(reply);
                 }
             } else if (statement instanceof InsertSelect insert) {
-                try (Insertion insertion = new Insertion(insert.table(), insert.columns(), context)) {
+                try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
                     insertion.addQuery(insert.query());
                     insertion.commit(reply);
                 }
+            } else if (statement instanceof Create create && create.filled()) {
+                Filling.create(create, context, reply);
+                streams.follow();
             } else if (statement instanceof Use use) {
                 session.use(readings.requireDatabase(use.database()));
             } else if (statement instanceof SetSettings set) {
@@ -107,14 +117,27 @@ public final class Statements {
         } else if (statement instanceof SyncKafka sync) {
             new Sync(node, streams, sync.table().in(context.currentDatabase()))
                     .await(Duration.ofSeconds(context.settings().get(QuerySettings.RECEIVE_TIMEOUT)));
+        } else if (statement instanceof Alter alter) {
+            new Alterations(merger, context).alter(alter);
+            streams.follow();
+        } else if (statement instanceof Truncate truncate) {
+            new Alterations(merger, context).truncate(truncate);
         } else if (statement instanceof Optimize optimize) {
-            Table named = context.catalog()
-                    .table(Database.requireWritable(optimize.table().in(context.currentDatabase())));
-            Table table = named.target().map(context.catalog()::table).orElse(named);
-            if (MergeTree.of(table).isEmpty()) {
-                throw PenstockException.unsupported("OPTIMIZE for engine " + table.engineName());
-            }
-            merger.optimize(table, optimize.isFinal());
+            new Alterations(merger, context).optimize(optimize);
+        } else if (statement instanceof SwitchMerges change) {
+            List<Table> tables = change.table() == null
+                    ? context.catalog().tables()
+                    : List.of(context.catalog().table(change.table().in(context.currentDatabase())));
+            tables.forEach(table -> merger.setStopped(
+                    table.inner().flatMap(context.catalog()::find).orElse(table), change.ttlOnly(), change.stopped()));
+        } else if (statement instanceof ReloadDictionaries reload) {
+            List<TableName> names = reload.name() == null
+                    ? context.catalog().tables().stream()
+                            .filter(table -> table.is(Subject.DICTIONARY))
+                            .map(Table::name)
+                            .toList()
+                    : List.of(reload.name().in(context.currentDatabase()));
+            names.forEach(name -> node.dictionaries().reload(name, context));
         }
     }
 

@@ -2,29 +2,79 @@ package dev.penstock.internal.syntax;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Type;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One column of a CREATE. The type may be left to the expression; a stored definition always has it. */
+/**
+ * One column of a CREATE. The type may be left to the expression; a stored definition always has it.
+ *
+ * @param ttl the time from which a row has the column's default in place of its value
+ */
 public record ColumnDeclaration(
-        String name, @Nullable Type type, @Nullable Computed computed, String comment, List<Expression> codecs) {
-
+        String name,
+        @Nullable Type type,
+        @Nullable Computed computed,
+        String comment,
+        List<Expression> codecs,
+        @Nullable Expression ttl) {
     public enum Role {
         DEFAULT,
         MATERIALIZED,
-        ALIAS
+        ALIAS,
+        /** An INSERT can give it, and only the defaults of other columns can read it. */
+        EPHEMERAL
     }
 
-    public record Computed(Role role, Expression expression) {}
+    public record Computed(Role role, Expression expression) {
+        private static final String TYPE_DEFAULT = "defaultValueOfTypeName";
+
+        /** An EPHEMERAL with no expression, as ClickHouse describes it. */
+        public static Computed ephemeral(Type type) {
+            return new Computed(
+                    Role.EPHEMERAL,
+                    Invocation.of(TYPE_DEFAULT, Place.NOWHERE, new Literal(Bytes.of(type.toString()), Place.NOWHERE)));
+        }
+
+        public boolean isImplied() {
+            return role == Role.EPHEMERAL
+                    && expression instanceof Invocation call
+                    && call.name().equals(TYPE_DEFAULT);
+        }
+    }
 
     public static ColumnDeclaration of(Field field) {
-        return new ColumnDeclaration(field.name(), field.type(), null, "", List.of());
+        return new ColumnDeclaration(field.name(), field.type(), null, "", List.of(), null);
+    }
+
+    public ColumnDeclaration withName(String name) {
+        return new ColumnDeclaration(name, type, computed, comment, codecs, ttl);
     }
 
     public ColumnDeclaration withType(Type type) {
-        return new ColumnDeclaration(name, type, computed, comment, codecs);
+        return new ColumnDeclaration(name, type, computed, comment, codecs, ttl);
+    }
+
+    public ColumnDeclaration withComputed(@Nullable Computed computed) {
+        return new ColumnDeclaration(name, type, computed, comment, codecs, ttl);
+    }
+
+    public ColumnDeclaration withComment(String comment) {
+        return new ColumnDeclaration(name, type, computed, comment, codecs, ttl);
+    }
+
+    public ColumnDeclaration withCodecs(List<Expression> codecs) {
+        return new ColumnDeclaration(name, type, computed, comment, codecs, ttl);
+    }
+
+    public ColumnDeclaration withTtl(@Nullable Expression ttl) {
+        return new ColumnDeclaration(name, type, computed, comment, codecs, ttl);
     }
 
     public Field field() {
@@ -36,11 +86,18 @@ public record ColumnDeclaration(
     }
 
     public boolean isStored() {
-        return !has(Role.ALIAS);
+        return !has(Role.ALIAS) && !has(Role.EPHEMERAL);
     }
 
-    /** Whether an INSERT can give it and {@code *} shows it. */
+    /** Whether an INSERT gives it without naming it, and {@code *} shows it. */
     public boolean isOrdinary() {
         return computed == null || has(Role.DEFAULT);
+    }
+
+    /** Stored arrays whose names agree up to the first dot are one Nested structure, and have one length in a row. */
+    public Optional<String> nest() {
+        return isStored() && type instanceof ArrayType && name.indexOf('.') > 0
+                ? Optional.of(name.substring(0, name.indexOf('.')))
+                : Optional.empty();
     }
 }

@@ -10,7 +10,40 @@ public record EngineClause(
         @Nullable Expression partitionBy,
         @Nullable Expression primaryKey,
         @Nullable Expression orderBy,
+        @Nullable Expression sampleBy,
+        List<TtlRule> ttl,
         SettingsClause settings) {
+
+    /** Deletes the rows that meet the condition once their time has come. A rule with codecs is only a hint. */
+    public record TtlRule(Expression time, @Nullable Expression where, List<Expression> codecs) {
+        public boolean deletes() {
+            return codecs.isEmpty();
+        }
+    }
+
+    public static EngineClause of(String name) {
+        return new EngineClause(name, List.of(), null, null, null, null, List.of(), SettingsClause.NONE);
+    }
+
+    public EngineClause withName(String name) {
+        return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public EngineClause withKeys(@Nullable Expression primaryKey, @Nullable Expression orderBy) {
+        return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public EngineClause withTtl(List<TtlRule> ttl) {
+        return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public EngineClause withSettings(SettingsClause settings) {
+        return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public boolean hasKeys() {
+        return partitionBy != null || primaryKey != null || orderBy != null || sampleBy != null;
+    }
 
     public List<Expression> partitionKey() {
         return elements(partitionBy);
@@ -24,7 +57,8 @@ public record EngineClause(
         return elements(primaryKey == null ? orderBy : primaryKey);
     }
 
-    private static List<Expression> elements(@Nullable Expression key) {
+    /** The elements of a tuple, or else the expression alone. */
+    public static List<Expression> elements(@Nullable Expression key) {
         if (key instanceof Expression.Invocation tuple && tuple.name().equals("tuple")) {
             return tuple.arguments();
         }

@@ -22,6 +22,12 @@ public sealed interface Statement {
     /** {@code LIKE 'pattern'} and its variants, by the function that tests it. */
     record NameFilter(String function, String pattern) {}
 
+    record ShowDictionaries(
+            @Nullable String database, @Nullable NameFilter filter) implements Reading {}
+
+    record ShowColumns(
+            TableName table, boolean full, @Nullable NameFilter filter) implements Reading {}
+
     record ShowCreateDatabase(String name) implements Reading {}
 
     record ShowCreateTable(TableName name) implements Reading {}
@@ -30,11 +36,40 @@ public sealed interface Statement {
 
     record ExistsDatabase(String name) implements Reading {}
 
-    record ExistsTable(TableName name, boolean viewOnly) implements Reading {}
+    /** What a statement calls its subject. A view counts as a table too. */
+    enum Subject {
+        TABLE,
+        VIEW,
+        DICTIONARY
+    }
+
+    record ExistsTable(TableName name, Subject subject) implements Reading {}
 
     record CreateDatabase(String name, boolean ifNotExists, String comment) implements Defining {}
 
-    record Create(TableName name, boolean ifNotExists, Definition definition) implements Defining {}
+    enum IfExists {
+        FAIL,
+        KEEP,
+        REPLACE
+    }
+
+    /**
+     * Any CREATE but that of a database.
+     *
+     * @param origin the table or the query after AS, which gives a table whatever its definition leaves out
+     * @param filled whether it starts with rows: those of the origin, or for a view those that its source has
+     */
+    record Create(
+            TableName name,
+            IfExists ifExists,
+            Definition definition,
+            @Nullable Source origin,
+            boolean filled) implements Defining {}
+
+    /** The pairs apply in order. An exchange gives each table of a pair the other's name. */
+    record Rename(List<Renaming> pairs, boolean exchanges) implements Defining {}
+
+    record Renaming(TableName from, TableName to) {}
 
     enum Action {
         DROP,
@@ -45,7 +80,7 @@ public sealed interface Statement {
     /** The statement is a no-op, rather than an error, where it is lenient and there is nothing to do. */
     record ChangeDatabase(Action action, String name, boolean lenient) implements Defining {}
 
-    record ChangeTable(Action action, TableName name, boolean viewOnly, boolean lenient) implements Defining {}
+    record ChangeTable(Action action, TableName name, Subject subject, boolean lenient) implements Defining {}
 
     /** No columns means all the ordinary ones. */
     record InsertSelect(TableName table, List<String> columns, Query query) implements Statement {}
@@ -53,7 +88,25 @@ public sealed interface Statement {
     /** The data follows the statement, from the given byte of the text. */
     record InsertData(TableName table, List<String> columns, String format, int dataOffset) implements Statement {}
 
-    record Optimize(TableName table, boolean isFinal) implements Statement {}
+    record Alter(TableName table, List<Alteration> commands) implements Statement {}
+
+    record Truncate(TableName table, boolean lenient) implements Statement {}
+
+    /** With DEDUPLICATE it has the columns that make rows the same, and none stands for all. */
+    record Optimize(
+            TableName table,
+            Alteration.Parts parts,
+            boolean isFinal,
+            @Nullable List<Expression> distinctBy) implements Statement {}
+
+    /** SYSTEM STOP MERGES and its siblings, for one table or for all. */
+    record SwitchMerges(@Nullable TableName table, boolean ttlOnly, boolean stopped) implements Statement {}
+
+    /** No name stands for all. */
+    record ReloadDictionaries(@Nullable TableName name) implements Statement {}
+
+    /** Flushes or drops something that Penstock does not keep. */
+    record Needless() implements Statement {}
 
     record SetSettings(SettingsClause settings) implements Statement {}
 

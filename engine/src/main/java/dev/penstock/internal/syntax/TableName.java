@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The name of a table. Without a database, it is in the current one. */
 public record TableName(@Nullable String database, String table) {
+    /** A name that is given as a string, as that of a dictionary is. */
+    public static TableName ofDotted(String text) {
+        int dot = text.indexOf('.');
+        return new TableName(dot < 0 ? null : text.substring(0, dot), text.substring(dot + 1));
+    }
+
     public TableName in(String currentDatabase) {
         return database == null ? new TableName(currentDatabase, table) : this;
     }

@@ -11,12 +11,14 @@ import dev.penstock.internal.print.QueryPrinter;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition.SkipIndex;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
-import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.MergeTree;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +36,8 @@ public final class CatalogTables {
     private record TableRow(Table table, Snapshot snapshot) {
         Optional<List<Part>> parts() {
             return Optional.of(table)
-                    .filter(each -> each.engineName().endsWith("MergeTree"))
+                    .filter(each -> !Database.SYSTEM.equals(each.name().database())
+                            && MergeTree.of(each).isPresent())
                     .map(snapshot::parts);
         }
 
@@ -65,10 +68,13 @@ public final class CatalogTables {
 
     private record PartRow(Table table, Part part) {}
 
+    private record IndexRow(Table table, SkipIndex index) {}
+
     private CatalogTables() {}
 
     public static List<SystemTable> of(Node node) {
-        return List.of(one(), databases(), tables(node), columns(node), parts(node));
+        return List.of(
+                one(), databases(), tables(node), columns(node), parts(node), detachedParts(), indexes(), mutations());
     }
 
     private static SystemTable one() {
@@ -114,12 +120,14 @@ public final class CatalogTables {
                                 .orElse(""))
                 .text(
                         "as_select",
-                        row -> row.table().definition() instanceof ViewDefinition view
-                                ? QueryPrinter.print(view.query(), Layout.ONE_LINE, "")
-                                : "")
+                        row -> row.table()
+                                .query()
+                                .map(query -> QueryPrinter.print(query, Layout.ONE_LINE, ""))
+                                .orElse(""))
                 .text("partition_key", row -> key(row.table(), EngineClause::partitionKey))
                 .text("sorting_key", row -> key(row.table(), EngineClause::sortingKey))
                 .text("primary_key", row -> key(row.table(), EngineClause::primaryKeyElements))
+                .text("sampling_key", row -> key(row.table(), engine -> EngineClause.elements(engine.sampleBy())))
                 .column("total_rows", "Nullable(UInt64)", row -> row.total(Part::rowCount))
                 .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
                 .column("active_parts", "Nullable(UInt64)", row -> row.total(part -> 1))
@@ -142,10 +150,7 @@ public final class CatalogTables {
                 .column("is_in_primary_key", "UInt8", row -> row.isIn(EngineClause::primaryKeyElements))
                 .text(
                         "compression_codec",
-                        row -> row.column().codecs().isEmpty()
-                                ? ""
-                                : "CODEC("
-                                        + ExpressionPrinter.oneLine(row.column().codecs()) + ")")
+                        row -> DefinitionPrinter.codecs(row.column().codecs()))
                 .build(
                         "columns",
                         snapshot -> allTables(snapshot, node)
@@ -189,6 +194,59 @@ public final class CatalogTables {
                         snapshot -> snapshot.catalog().tables().stream()
                                 .flatMap(
                                         table -> snapshot.parts(table).stream().map(part -> new PartRow(table, part))));
+    }
+
+    private static SystemTable detachedParts() {
+        return new SystemTable.Builder<PartRow>()
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .column(
+                        "partition_id",
+                        "Nullable(String)",
+                        row -> row.part().partition().id())
+                .text("name", row -> row.part().name())
+                .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
+                .column("reason", "Nullable(String)", row -> "")
+                .build(
+                        "detached_parts",
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .flatMap(table ->
+                                        snapshot.detachedParts(table).stream().map(part -> new PartRow(table, part))));
+    }
+
+    private static SystemTable indexes() {
+        return new SystemTable.Builder<IndexRow>()
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .text("name", row -> row.index().name())
+                .text(
+                        "type",
+                        row -> row.index().type() instanceof Invocation call
+                                ? call.name()
+                                : ExpressionPrinter.oneLine(row.index().type()))
+                .text("type_full", row -> ExpressionPrinter.oneLine(row.index().type()))
+                .text(
+                        "expr",
+                        row -> ExpressionPrinter.oneLine(
+                                EngineClause.elements(row.index().expression())))
+                .column("granularity", "UInt64", row -> row.index().granularity())
+                .build(
+                        "data_skipping_indices",
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .flatMap(table -> table.definition() instanceof TableDefinition definition
+                                        ? definition.indexes().stream().map(index -> new IndexRow(table, index))
+                                        : Stream.of()));
+    }
+
+    /** Always empty, since a mutation is over when its statement returns. Migration scripts wait on it. */
+    private static SystemTable mutations() {
+        SystemTable.Builder<Table> builder = new SystemTable.Builder<>();
+        Stream.of("database", "table", "mutation_id", "command", "latest_fail_reason")
+                .forEach(name -> builder.text(name, row -> ""));
+        return builder.column("create_time", "DateTime", Table::modified)
+                .column("parts_to_do", "Int64", row -> 0)
+                .column("is_done", "UInt8", row -> true)
+                .build("mutations", snapshot -> Stream.of());
     }
 
     private static Stream<Table> allTables(Snapshot snapshot, Node node) {

@@ -15,9 +15,12 @@ import dev.penstock.internal.setting.SettingTable;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
-/** A table of the MergeTree family. */
+/** A table that keeps its rows in parts. Memory and the Log family are such tables too, with no keys. */
 public record MergeTree(Table table, EngineClause clause, Settings settings) {
     private static final SettingTable SETTINGS = new SettingTable();
     public static final Setting<Long> INDEX_GRANULARITY =
@@ -28,8 +31,49 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
     private static final Setting<Long> DEDUPLICATION_WINDOW =
             SETTINGS.add(Setting.number("non_replicated_deduplication_window", 0));
 
+    private static final Setting<Boolean> ONLY_WHOLE_PARTS = SETTINGS.add(Setting.flag("ttl_only_drop_parts", false));
+    private static final Setting<Long> TTL_PAUSE = SETTINGS.add(Setting.number("merge_with_ttl_timeout", 14_400));
+
     static {
+        SETTINGS.add(Setting.choice("storage_policy", "default"));
+        SETTINGS.addUnsupported(
+                "disk",
+                "clean_deleted_rows",
+                "allow_experimental_replacing_merge_with_cleanup",
+                "allow_experimental_reverse_key");
         SETTINGS.addNeedless(
+                "min_index_granularity_bytes",
+                "enable_mixed_granularity_parts",
+                "min_compress_block_size",
+                "max_compress_block_size",
+                "min_bytes_for_full_part_storage",
+                "ratio_of_defaults_for_sparse_serialization",
+                "compress_marks",
+                "compress_primary_key",
+                "primary_key_lazy_load",
+                "max_bytes_to_merge_at_max_space_in_pool",
+                "max_bytes_to_merge_at_min_space_in_pool",
+                "max_parts_to_merge_at_once",
+                "max_delay_to_insert",
+                "inactive_parts_to_delay_insert",
+                "inactive_parts_to_throw_insert",
+                "min_age_to_force_merge_seconds",
+                "min_age_to_force_merge_on_partition_only",
+                "enable_vertical_merge_algorithm",
+                "vertical_merge_algorithm_min_rows_to_activate",
+                "vertical_merge_algorithm_min_columns_to_activate",
+                "merge_with_recompression_ttl_timeout",
+                "max_number_of_merges_with_ttl_in_pool",
+                "materialize_ttl_recalculate_only",
+                "max_suspicious_broken_parts",
+                "replicated_deduplication_window",
+                "replicated_deduplication_window_seconds",
+                "use_minimalistic_part_header_in_zookeeper",
+                "enable_block_number_column",
+                "enable_block_offset_column",
+                "allow_suspicious_indices",
+                "deduplicate_merge_projection_mode",
+                "lightweight_mutation_projection_mode",
                 "index_granularity_bytes",
                 "min_bytes_for_wide_part",
                 "min_rows_for_wide_part",
@@ -56,6 +100,23 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
     /** How many of its latest blocks the table remembers. */
     public long deduplicationWindow() {
         return settings.get(DEDUPLICATION_WINDOW);
+    }
+
+    /** Whether the background leaves a part alone until all its rows have expired. */
+    public boolean dropsOnlyWholeParts() {
+        return settings.get(ONLY_WHOLE_PARTS);
+    }
+
+    /** How long the background waits before it rewrites the same rows for their TTL again. */
+    public Duration ttlPause() {
+        return Duration.ofSeconds(settings.get(TTL_PAUSE));
+    }
+
+    /** The engine's sign, version and delete marker. The arguments of the other engines are columns to fold. */
+    public List<Expression> markers() {
+        return clause.name().contains("Replacing") || clause.name().contains("Collapsing")
+                ? clause.arguments()
+                : List.of();
     }
 
     /** Empty where rows with equal keys are all kept. */

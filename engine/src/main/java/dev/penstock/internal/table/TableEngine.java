@@ -20,11 +20,15 @@ public enum TableEngine {
     COLLAPSING_MERGE_TREE("CollapsingMergeTree"),
     VERSIONED_COLLAPSING_MERGE_TREE("VersionedCollapsingMergeTree"),
     NULL("Null"),
+    MEMORY("Memory"),
+    LOG("Log"),
+    TINY_LOG("TinyLog"),
+    STRIPE_LOG("StripeLog"),
     KAFKA("Kafka");
 
     private static final Pattern KNOWN_TO_CLICKHOUSE = Pattern.compile(
             "(Replicated|Shared)?(Replacing|Summing|Aggregating|Collapsing|VersionedCollapsing|Coalescing|Graphite)?MergeTree"
-                    + "|Memory|(Tiny|Stripe)?Log|Distributed|KeeperMap|Buffer|Merge|Join|Set|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
+                    + "|Distributed|KeeperMap|Buffer|Merge|Join|Set|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
 
     private final String spelling;
 
@@ -55,5 +59,9 @@ public enum TableEngine {
 
     public boolean hasParts() {
         return this != NULL && this != KAFKA;
+    }
+
+    public boolean isMergeTree() {
+        return spelling.endsWith("MergeTree");
     }
 }

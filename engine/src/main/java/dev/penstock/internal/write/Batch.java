@@ -15,8 +15,11 @@ import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed. */
@@ -48,6 +51,7 @@ public final class Batch implements AutoCloseable {
 
     private void insert(Pipeline into, Block block, String route) {
         if (block.rowCount() > 0) {
+            RowChecks.require(into.table(), block, context);
             MergeTree.of(into.table())
                     .ifPresent(tree -> new PartWriter(tree, context)
                             .write(block, file -> staged.add(new Staged(tree, file, route))));
@@ -96,36 +100,36 @@ public final class Batch implements AutoCloseable {
      */
     public Optional<Snapshot> commit(Stream<Key<?>> fenced, Optional<String> identity, Consumer<Transaction> changes) {
         List<Staged> parts = List.copyOf(staged);
-        staged.clear();
-        return context.node()
-                .committer()
-                .commit(parts.stream().map(part -> part.file().path()).toList(), transaction -> {
-                    fenced.distinct()
-                            .forEach(key ->
-                                    transaction.check(key, context.snapshot().version(key)));
-                    Deduplication deduplication = new Deduplication(transaction);
-                    for (Staged part : parts) {
-                        PartFile file = part.file();
-                        long block = transaction
-                                        .snapshot()
-                                        .get(Key.lastBlock(file.table()))
-                                        .orElse(0L)
-                                + 1;
-                        Optional<String> token = identity.filter(
-                                        unused -> part.route().isEmpty()
-                                                || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
-                                .map(source -> Digests.of(source + part.route() + "/"
-                                        + file.partition().id()));
-                        if (file.rowCount() > 0
-                                && (token.isEmpty() || deduplication.admit(part.tree(), token.get(), block))) {
-                            transaction.put(Key.lastBlock(file.table()), block);
-                            transaction.add(file.asPart(
-                                    block, block, 0, context.node().clock().instant()));
-                        }
-                    }
-                    deduplication.forgetOldTokens();
-                    changes.accept(transaction);
-                });
+        Set<UUID> tables = parts.stream().map(part -> part.file().table()).collect(Collectors.toSet());
+        return context.node().claims().bringing(tables, () -> {
+            staged.clear();
+            return context.node()
+                    .committer()
+                    .commit(parts.stream().map(part -> part.file().path()).toList(), transaction -> {
+                        fenced.distinct()
+                                .forEach(key -> transaction.check(
+                                        key, context.snapshot().version(key)));
+                        add(parts, identity, transaction);
+                        changes.accept(transaction);
+                    });
+        });
+    }
+
+    private void add(List<Staged> parts, Optional<String> identity, Transaction transaction) {
+        Deduplication deduplication = new Deduplication(transaction);
+        for (Staged part : parts) {
+            PartFile file = part.file();
+            Optional<String> token = identity.filter(unused ->
+                            part.route().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
+                    .map(source -> Digests.of(source + part.route()));
+            if (file.rowCount() > 0
+                    && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
+                long block = transaction.nextBlock(file.table());
+                transaction.add(
+                        file.asPart(block, block, 0, context.node().clock().instant()));
+            }
+        }
+        deduplication.forgetOldTokens();
     }
 
     @Override

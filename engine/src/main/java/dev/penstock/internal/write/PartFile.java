@@ -6,8 +6,19 @@ import java.time.Instant;
 import java.util.UUID;
 
 /** A Parquet file that is written, and becomes a part if a commit gives it block numbers. */
-public record PartFile(UUID id, UUID table, Path path, Part.Partition partition, long rowCount, long sizeBytes) {
+public record PartFile(
+        UUID id, UUID table, int schemaVersion, Path path, Part.Partition partition, long rowCount, long sizeBytes) {
     public Part asPart(long firstBlock, long lastBlock, int level, Instant now) {
-        return new Part(id, table, partition, firstBlock, lastBlock, level, rowCount, sizeBytes, now.toEpochMilli());
+        return new Part(
+                id,
+                table,
+                schemaVersion,
+                partition,
+                firstBlock,
+                lastBlock,
+                level,
+                rowCount,
+                sizeBytes,
+                now.toEpochMilli());
     }
 }

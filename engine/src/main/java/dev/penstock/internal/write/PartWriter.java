@@ -67,6 +67,11 @@ public final class PartWriter {
         return write(CollapsedInput.forPart(tree, rows, context), stableKey(rows), partition);
     }
 
+    /** Writes rows of one partition as they are, without collapsing them. */
+    public PartFile rewrite(SequencedInput rows, Part.Partition partition) {
+        return write(rows, stableKey(rows), partition);
+    }
+
     /** A rule tells a later row by its place in the file, so rows with equal keys keep their order until it runs. */
     private List<Term> stableKey(SequencedInput rows) {
         return tree.collapseRule().isEmpty()
@@ -90,7 +95,14 @@ public final class PartWriter {
         Path path = files.prepare(tree.table().id(), id);
         try {
             long rowCount = context.node().executor().write(new Plan(sorted, outputs), path);
-            return new PartFile(id, tree.table().id(), path, partition, rowCount, files.sizeBytes(path));
+            return new PartFile(
+                    id,
+                    tree.table().id(),
+                    tree.table().schemas().version(),
+                    path,
+                    partition,
+                    rowCount,
+                    files.sizeBytes(path));
         } catch (RuntimeException e) {
             files.delete(path);
             throw e;

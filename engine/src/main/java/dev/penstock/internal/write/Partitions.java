@@ -8,6 +8,7 @@ import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
@@ -18,12 +19,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Splits a block by the values of its partition key. */
-final class Partitions {
+public final class Partitions {
     private static final Partition WHOLE_TABLE = new Partition("all", "tuple()");
 
     private Partitions() {}
+
+    /** The partition in which the key has the given values. */
+    public static Partition of(List<@Nullable Object> values, List<Type> types) {
+        Block key = Block.ofRows(types.stream().map(type -> new Field("", type)).toList(), List.of(values));
+        return split(key, types).keySet().iterator().next();
+    }
 
     /** Each partition's rows, in their order. */
     static Map<Partition, int[]> split(Block key, List<Type> types) {

@@ -9,6 +9,7 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.TableEngine;
 import java.util.List;
@@ -55,7 +56,7 @@ public record Pipeline(Table table, List<Branch> branches) {
                         UNKNOWN_TABLE,
                         "Table " + name + ", the target of view " + view.name()
                                 + ", does not exist. Create or attach it, or drop the view"));
-        if (target.target().isPresent() || TableEngine.KAFKA.isEngineOf(target)) {
+        if (!(target.definition() instanceof TableDefinition) || TableEngine.KAFKA.isEngineOf(target)) {
             throw PenstockException.unsupported(
                     "A view into " + name + ", whose engine is " + target.engineName() + ",");
         }
@@ -76,7 +77,7 @@ public record Pipeline(Table table, List<Branch> branches) {
     }
 
     /** The entries that say what the tables are. Parts must not land in a table that has changed. */
-    public Stream<Key<?>> tableKeys(Catalog catalog) {
+    private Stream<Key<?>> tableKeys(Catalog catalog) {
         return tables().flatMap(each -> keys(each, catalog));
     }
 

@@ -11,7 +11,10 @@ import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.read.BlockInput;
+import dev.penstock.internal.read.Completion;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.table.KafkaColumn;
 import dev.penstock.internal.table.TableEngine;
@@ -33,8 +36,12 @@ public final class Views {
     public static Plan plan(Table view, Table target, Supplier<Input> newRows, QueryContext context) {
         Plan selected = Analyzer.query(
                 ((ViewDefinition) view.definition()).query(),
-                context.substituting(view.source().orElseThrow(), newRows));
-        Set<String> writable = target.storedFields().stream().map(Field::name).collect(Collectors.toSet());
+                context.in(view.name().requireDatabase())
+                        .substituting(view.source().orElseThrow(), newRows));
+        Set<String> writable = target.columns().stream()
+                .filter(column -> !column.has(Role.ALIAS))
+                .map(ColumnDeclaration::name)
+                .collect(Collectors.toSet());
         Map<String, Term> given = new HashMap<>();
         for (Plan.Output output : selected.outputs()) {
             if (!writable.contains(output.name())) {
@@ -49,13 +56,13 @@ public final class Views {
             }
             given.put(output.name(), output.variable());
         }
-        return Completion.plan(target, selected.relation(), given, Map.of(), context);
+        return new Completion(target, given, Map.of(), context).plan(selected.relation());
     }
 
     /** No rows of a view's source, to plan it with. The listener hears which columns the view reads. */
     public static Input noRows(Table source, Consumer<String> listener) {
         List<Field> virtual = TableEngine.KAFKA.isEngineOf(source) ? KafkaColumn.fields() : List.of();
-        return new BlockInput(source.columns(), virtual, 0, name -> {
+        return new BlockInput(source.readableColumns(), virtual, 0, name -> {
             listener.accept(name);
             return new LongColumn();
         });

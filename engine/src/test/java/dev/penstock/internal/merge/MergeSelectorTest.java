@@ -65,6 +65,7 @@ class MergeSelectorTest {
         return new PartFile(
                         UUID.randomUUID(),
                         new UUID(0, 0),
+                        0,
                         Path.of(""),
                         new Part.Partition("all", "tuple()"),
                         1,

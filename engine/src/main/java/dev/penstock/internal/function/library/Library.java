@@ -13,6 +13,7 @@ import dev.penstock.internal.function.container.HigherOrderFunctions;
 import dev.penstock.internal.function.container.MapFunctions;
 import dev.penstock.internal.function.container.TupleFunctions;
 import dev.penstock.internal.function.context.ContextFunctions;
+import dev.penstock.internal.function.context.DictionaryFunctions;
 import dev.penstock.internal.function.hash.HashFunctions;
 import dev.penstock.internal.function.json.JsonFunctions;
 import dev.penstock.internal.function.math.BitFunctions;
@@ -61,6 +62,7 @@ public final class Library {
                     ReinterpretFunctions.ROWS,
                     ConversionFunctions.ROWS,
                     ContextFunctions.ROWS,
+                    DictionaryFunctions.ROWS,
                     TimeFunctions.ROWS,
                     JsonFunctions.ROWS,
                     HashFunctions.ROWS,

@@ -1,4 +1,4 @@
-package dev.penstock.internal.write;
+package dev.penstock.internal.read;
 
 import static dev.penstock.internal.error.ErrorCode.CYCLIC_ALIASES;
 
@@ -17,18 +17,18 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.ColumnDeclaration.Role;
+import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Plans the stored columns of a table from the ones that are given: converted to their types, or filled in. */
 public final class Completion {
@@ -39,49 +39,56 @@ public final class Completion {
     private final Map<String, Term> given;
     private final Map<String, Term> leftOut;
     private final Context context;
-    private final Map<String, Step> steps = new HashMap<>();
+    private final Map<String, Step> steps = new LinkedHashMap<>();
     private final Set<String> started = new HashSet<>();
 
-    private Completion(Table table, Map<String, Term> given, Map<String, Term> leftOut, Context context) {
-        this.table = table;
-        this.given = given;
-        this.leftOut = leftOut;
-        this.context = context;
-    }
-
     /**
-     * Plans the stored columns, in their order.
+     * Prepares one plan.
      *
      * @param given the columns that the rows have, by name
      * @param leftOut for some of those, the condition under which a row takes the default all the same
      */
-    public static Plan plan(
-            Table table, Relation rows, Map<String, Term> given, Map<String, Term> leftOut, Context context) {
-        return new Completion(table, given, leftOut, context).plan(rows);
+    public Completion(Table table, Map<String, Term> given, Map<String, Term> leftOut, QueryContext context) {
+        this.table = table;
+        this.given = given;
+        this.leftOut = leftOut;
+        this.context = context.in(table.name().requireDatabase());
     }
 
-    private Plan plan(Relation rows) {
-        List<String> names = table.storedFields().stream().map(Field::name).toList();
-        List<Step> all = names.stream().map(this::step).toList();
+    /** Plans the stored columns, in their order. */
+    public Plan plan(Relation rows) {
+        return plan(
+                rows, Set.copyOf(table.storedFields().stream().map(Field::name).toList()), List.of());
+    }
+
+    /**
+     * The same, but the relation has only the wanted outputs.
+     *
+     * @param carried variables of the rows that it keeps as well
+     */
+    public Plan plan(Relation rows, Set<String> wanted, List<Variable> carried) {
+        List<Plan.Output> outputs = table.storedFields().stream()
+                .map(field -> new Plan.Output(
+                        field.name(),
+                        wanted.contains(field.name())
+                                ? step(field.name()).assignment().variable()
+                                : Variable.fresh(field.type())))
+                .toList();
         Relation relation = rows;
-        int top = all.stream().mapToInt(Step::level).max().orElse(0);
+        int top = steps.values().stream().mapToInt(Step::level).max().orElse(0);
         for (int level = 0; level <= top; level++) {
-            relation = new Project(relation, assignments(all, level));
+            relation = new Project(relation, assignments(level, carried));
         }
-        return new Plan(
-                relation,
-                IntStream.range(0, names.size())
-                        .mapToObj(i -> new Plan.Output(
-                                names.get(i), all.get(i).assignment().variable()))
-                        .toList());
+        return new Plan(relation, outputs);
     }
 
     /** Computes one level, and passes on the levels below it and whatever the levels above still read. */
-    private List<Assignment> assignments(List<Step> all, int level) {
-        Set<Long> computed =
-                all.stream().map(step -> step.assignment().variable().id()).collect(Collectors.toSet());
+    private List<Assignment> assignments(int level, List<Variable> carried) {
+        Set<Long> computed = steps.values().stream()
+                .map(step -> step.assignment().variable().id())
+                .collect(Collectors.toSet());
         Map<Long, Assignment> assignments = new LinkedHashMap<>();
-        for (Step step : all) {
+        for (Step step : steps.values()) {
             Variable variable = step.assignment().variable();
             if (step.level() <= level) {
                 assignments.put(
@@ -94,6 +101,7 @@ public final class Completion {
                         .forEach(input -> assignments.put(input.id(), new Assignment(input, input)));
             }
         }
+        carried.forEach(variable -> assignments.put(variable.id(), new Assignment(variable, variable)));
         return List.copyOf(assignments.values());
     }
 
@@ -106,10 +114,7 @@ public final class Completion {
             throw new PenstockException(
                     CYCLIC_ALIASES, "The default of column " + Quoting.name(name) + " depends on itself");
         }
-        ColumnDeclaration column = table.columns().stream()
-                .filter(each -> each.name().equals(name))
-                .findFirst()
-                .orElseThrow();
+        ColumnDeclaration column = table.column(name);
         Type type = column.field().type();
         Dependencies dependencies = new Dependencies();
         Term value = given.get(name);
@@ -126,21 +131,33 @@ public final class Completion {
 
     private Term fallback(ColumnDeclaration column, Dependencies dependencies) {
         Type type = column.field().type();
-        return column.computed() == null
-                ? Constant.defaultOf(type)
-                : Casts.to(
-                        type,
-                        Analyzer.expressions(List.of(column.computed().expression()), dependencies, context)
-                                .get(0));
+        if (column.computed() != null && !column.computed().isImplied()) {
+            return Casts.to(
+                    type,
+                    Analyzer.expressions(List.of(column.computed().expression()), dependencies, context)
+                            .get(0));
+        }
+        // A missing member of a Nested structure is as long as one that is given.
+        return table.columns().stream()
+                .filter(other -> column.nest().isPresent() && other.nest().equals(column.nest()))
+                .filter(other -> given.containsKey(other.name()))
+                .filter(other -> steps.containsKey(other.name()) || !started.contains(other.name()))
+                .findFirst()
+                .map(other -> Terms.mapElements(
+                        dependencies.variable(other.name()),
+                        element -> Constant.defaultOf(((ArrayType) type).element())))
+                .orElseGet(() -> Constant.defaultOf(type));
     }
 
-    /** The table's other columns, as a default sees them. */
+    /** The table's other columns, as a default sees them: an EPHEMERAL one is like any other. */
     private final class Dependencies implements Row {
         private int level;
 
         @Override
         public List<ColumnDeclaration> columns() {
-            return table.columns();
+            return table.columns().stream()
+                    .map(column -> column.has(Role.EPHEMERAL) ? column.withComputed(null) : column)
+                    .toList();
         }
 
         @Override

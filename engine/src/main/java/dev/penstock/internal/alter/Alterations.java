@@ -1,0 +1,196 @@
+package dev.penstock.internal.alter;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
+
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.define.ColumnUses;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.define.ViewBuilder;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Alteration;
+import dev.penstock.internal.syntax.Alteration.ModifyComment;
+import dev.penstock.internal.syntax.Alteration.ModifyQuery;
+import dev.penstock.internal.syntax.Alteration.OfParts;
+import dev.penstock.internal.syntax.Alteration.PartAction;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Statement.Alter;
+import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.Truncate;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.Field;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Runs ALTER, TRUNCATE and OPTIMIZE. */
+public final class Alterations {
+    private final Merger merger;
+    private final QueryContext context;
+
+    public Alterations(Merger merger, QueryContext context) {
+        this.merger = merger;
+        this.context = context;
+    }
+
+    public void alter(Alter alter) {
+        Table named = table(alter.table());
+        List<Alteration> commands = alter.commands();
+        if (named.target().isPresent() && commands.stream().anyMatch(Alteration.OfDefinition.class::isInstance)) {
+            alterView(named, commands);
+        } else if (commands.stream().noneMatch(OfParts.class::isInstance)) {
+            Table table = storage(named, "ALTER");
+            holding(
+                    Set.of(table.id()),
+                    (hold, fresh) -> new Mutation(current(table, fresh), commands, fresh).run(hold));
+        } else if (commands.stream().allMatch(OfParts.class::isInstance)) {
+            moveParts(
+                    storage(named, "ALTER"),
+                    commands.stream().map(OfParts.class::cast).toList());
+        } else {
+            throw PenstockException.unsupported("An ALTER that changes both partitions and something else");
+        }
+    }
+
+    public void truncate(Truncate truncate) {
+        if (!truncate.lenient()
+                || context.catalog()
+                        .find(truncate.table().in(context.currentDatabase()))
+                        .isPresent()) {
+            Table named = table(truncate.table());
+            if (named.target().isPresent() && named.inner().isEmpty()) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS,
+                        "View " + named.name() + " holds no rows. Truncate its target, "
+                                + named.target().get());
+            }
+            moveParts(
+                    storage(named, "TRUNCATE"),
+                    List.of(new OfParts(PartAction.DROP, new Alteration.Parts.All(), null)));
+        }
+    }
+
+    public void optimize(Optimize optimize) {
+        Table table = storage(table(optimize.table()), "OPTIMIZE");
+        if (!TableEngine.of(((TableDefinition) table.definition()).engine()).isMergeTree()) {
+            throw PenstockException.unsupported("OPTIMIZE for engine " + table.engineName());
+        }
+        List<String> distinctBy = optimize.distinctBy() == null ? null : distinctColumns(table, optimize.distinctBy());
+        List<String> partitions = context.snapshot().parts(table).stream()
+                .filter(PartChoice.of(optimize.parts(), table, context))
+                .map(part -> part.partition().id())
+                .distinct()
+                .toList();
+        partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy));
+    }
+
+    private List<String> distinctColumns(Table table, List<Expression> given) {
+        if (given.isEmpty()) {
+            return table.storedFields().stream().map(Field::name).toList();
+        }
+        Set<String> columns = new LinkedHashSet<>();
+        for (Expression element : given) {
+            if (element instanceof Identifier name
+                    && table.column(name.dotted()).isStored()) {
+                columns.add(name.dotted());
+            } else if (ExpressionPrinter.oneLine(element).equals("*")) {
+                table.columns().stream()
+                        .filter(ColumnDeclaration::isOrdinary)
+                        .forEach(column -> columns.add(column.name()));
+            } else {
+                throw element.place()
+                        .error(NOT_IMPLEMENTED, "DEDUPLICATE BY anything but stored columns or * is not supported");
+            }
+        }
+        EngineClause clause = MergeTree.of(table).orElseThrow().clause();
+        if (!columns.containsAll(ColumnUses.of(clause.sortingKey(), table, context))
+                || !columns.containsAll(ColumnUses.of(clause.partitionKey(), table, context))) {
+            throw new PenstockException(
+                    THERE_IS_NO_COLUMN, "DEDUPLICATE BY must name all the columns of ORDER BY and PARTITION BY");
+        }
+        return List.copyOf(columns);
+    }
+
+    private void alterView(Table before, List<Alteration> commands) {
+        Table view = before;
+        for (Alteration command : commands) {
+            ViewDefinition old = (ViewDefinition) view.definition();
+            if (command instanceof ModifyQuery modify) {
+                view = new ViewBuilder(context).withQuery(view, modify.query());
+            } else if (command instanceof ModifyComment modify) {
+                view = view.withDefinition(
+                        new ViewDefinition(old.columns(), old.target(), old.engine(), old.query(), modify.comment()));
+            } else {
+                throw new PenstockException(
+                        NOT_IMPLEMENTED,
+                        "This ALTER is not supported for a materialized view. Alter its target, "
+                                + view.target().orElseThrow());
+            }
+        }
+        Table after = view.withModified(context.now());
+        Definitions.requireCommitted(context.node().committer().commit(transaction -> {
+            transaction.put(Key.of(after), context.snapshot().version(Key.of(before)), after);
+            Definitions.requireConnected(after, context, transaction);
+            Definitions.recordReaders(transaction);
+        }));
+    }
+
+    private void moveParts(Table table, List<OfParts> commands) {
+        Set<UUID> tables = new HashSet<>(Set.of(table.id()));
+        commands.stream()
+                .flatMap(command -> Stream.ofNullable(command.other()))
+                .forEach(other -> tables.add(table(other).id()));
+        holding(tables, (hold, fresh) -> {
+            try (PartMoves moves = new PartMoves(current(table, fresh), tables, fresh)) {
+                moves.run(commands, hold);
+            }
+        });
+    }
+
+    /** The work sees the tables as the statements before it have left them. */
+    private void holding(Set<UUID> tables, BiConsumer<Claims.Hold, QueryContext> work) {
+        try (Claims.Hold hold = context.node().claims().hold(tables);
+                Snapshots.Pin pin = context.node().pin()) {
+            work.accept(hold, context.over(pin.snapshot()));
+        }
+    }
+
+    private static Table current(Table table, QueryContext fresh) {
+        return fresh.catalog()
+                .find(table.name())
+                .filter(found -> found.id().equals(table.id()))
+                .orElseThrow(Definitions::changedMeanwhile);
+    }
+
+    private Table table(TableName name) {
+        return context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
+    }
+
+    /** A materialized view stands for its target. */
+    private Table storage(Table named, String statement) {
+        Table table = named.target().map(context.catalog()::table).orElse(named);
+        if (!(table.definition() instanceof TableDefinition) || TableEngine.KAFKA.isEngineOf(table)) {
+            throw PenstockException.unsupported(statement + " for engine " + table.engineName());
+        }
+        return table;
+    }
+}

@@ -1,0 +1,191 @@
+package dev.penstock.internal.alter;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_UPDATE_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
+import static dev.penstock.internal.type.IntegerType.UINT8;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.define.ColumnUses;
+import dev.penstock.internal.define.TableBuilder;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.merge.Edit;
+import dev.penstock.internal.merge.Expiry;
+import dev.penstock.internal.merge.PartRows;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.print.DefinitionPrinter;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Alteration;
+import dev.penstock.internal.syntax.Alteration.ClearColumn;
+import dev.penstock.internal.syntax.Alteration.DeleteRows;
+import dev.penstock.internal.syntax.Alteration.MaterializeColumn;
+import dev.penstock.internal.syntax.Alteration.UpdateRows;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.ColumnDeclaration.Role;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Quoting;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns the commands on rows into edits. */
+final class Edits {
+    private static final Term ALWAYS = new Constant(UINT8, 1L);
+
+    private record Change(Function<PartRows, Term> condition, UnaryOperator<PartRows> change) implements Edit {
+        @Override
+        public Term affects(PartRows rows) {
+            return condition.apply(rows);
+        }
+
+        @Override
+        public PartRows apply(PartRows rows) {
+            return change.apply(rows);
+        }
+    }
+
+    private final MergeTree tree;
+    private final Table table;
+    private final QueryContext context;
+
+    Edits(MergeTree tree, QueryContext context) {
+        this.tree = tree;
+        this.table = tree.table();
+        this.context = context;
+    }
+
+    Edit of(Alteration.OfRows command) {
+        if (command instanceof DeleteRows delete) {
+            return new Change(
+                    rows -> condition(delete.where(), rows), rows -> rows.without(condition(delete.where(), rows)));
+        }
+        if (command instanceof UpdateRows update) {
+            return update(update);
+        }
+        if (command instanceof MaterializeColumn materialize) {
+            ColumnDeclaration column = table.column(materialize.name());
+            if (column.computed() == null || !column.isStored()) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS,
+                        "Column " + Quoting.name(column.name()) + " has no DEFAULT or MATERIALIZED expression");
+            }
+            // Rewriting a part stores the defaults that it lacked, and a value that was given must stay.
+            return column.has(Role.DEFAULT) ? new Change(rows -> ALWAYS, rows -> rows) : reset(column);
+        }
+        return command instanceof ClearColumn clear ? reset(table.column(clear.name())) : new Expiry(tree, context);
+    }
+
+    private Edit reset(ColumnDeclaration column) {
+        requireChangeable(column);
+        if (column.nest().isPresent()) {
+            throw PenstockException.unsupported("Clearing or materializing a member of a Nested structure");
+        }
+        List<ColumnDeclaration> dependents = dependents(Set.of(column.name()));
+        return new Change(
+                rows -> ALWAYS, rows -> recompute(dependents, recompute(List.of(column), rows, ALWAYS), ALWAYS));
+    }
+
+    private Edit update(UpdateRows update) {
+        for (String name : update.values().keySet()) {
+            ColumnDeclaration column = table.column(name);
+            requireChangeable(column);
+            if (!column.isOrdinary()) {
+                throw new PenstockException(
+                        CANNOT_UPDATE_COLUMN,
+                        "Cannot update column " + Quoting.name(name) + ", because it is "
+                                + DefinitionPrinter.role(column));
+            }
+        }
+        List<ColumnDeclaration> dependents = dependents(update.values().keySet());
+        return new Change(rows -> condition(update.where(), rows), rows -> {
+            Term condition = condition(update.where(), rows);
+            Variable chosen = Variable.fresh(condition.type());
+            Map<String, Term> values = new HashMap<>();
+            update.values().forEach((name, value) -> values.put(name, rows.resolve(value, context)));
+            PartRows updated = rows.marking(chosen, condition).with(values, chosen);
+            return checkingNests(update.values().keySet(), recompute(dependents, updated, chosen));
+        });
+    }
+
+    private PartRows recompute(List<ColumnDeclaration> columns, PartRows rows, Term condition) {
+        PartRows result = rows;
+        for (ColumnDeclaration column : columns) {
+            result = result.with(Map.of(column.name(), result.defaultOf(column, context)), condition);
+        }
+        return result;
+    }
+
+    private PartRows checkingNests(Set<String> changed, PartRows rows) {
+        PartRows result = rows;
+        for (String name : changed) {
+            Optional<String> nest = table.column(name).nest();
+            for (ColumnDeclaration other : table.columns()) {
+                if (nest.isPresent() && other.nest().equals(nest)) {
+                    Term failure = Terms.failure(
+                            UINT8,
+                            SIZES_OF_ARRAYS_DONT_MATCH,
+                            "The arrays of the Nested structure " + Quoting.name(nest.get())
+                                    + " must have the same length");
+                    result = result.only(Terms.sql(
+                            UINT8,
+                            "CASE WHEN len({0}) = len({1}) THEN 1 ELSE {2} END",
+                            rows.variable(name),
+                            rows.variable(other.name()),
+                            failure));
+                }
+            }
+        }
+        return result;
+    }
+
+    /** The MATERIALIZED columns that follow from the changed ones, each for the last time after all that it reads. */
+    private List<ColumnDeclaration> dependents(Set<String> changed) {
+        List<ColumnDeclaration> direct = table.columns().stream()
+                .filter(column -> column.has(Role.MATERIALIZED)
+                        && !Collections.disjoint(
+                                changed,
+                                ColumnUses.of(
+                                        List.of(requireNonNull(column.computed())
+                                                .expression()),
+                                        table,
+                                        context)))
+                .toList();
+        direct.forEach(this::requireChangeable);
+        return direct.isEmpty()
+                ? direct
+                : Stream.concat(
+                                direct.stream(),
+                                dependents(direct.stream()
+                                                .map(ColumnDeclaration::name)
+                                                .collect(Collectors.toSet()))
+                                        .stream())
+                        .toList();
+    }
+
+    private void requireChangeable(ColumnDeclaration column) {
+        if (!column.isStored() || ColumnUses.ofKeys(table, context).contains(column.name())) {
+            throw new PenstockException(
+                    CANNOT_UPDATE_COLUMN,
+                    "Cannot change column " + Quoting.name(column.name()) + ", because it is "
+                            + (column.isStored() ? "in a key" : "not stored"));
+        }
+    }
+
+    private Term condition(Expression where, PartRows rows) {
+        Term condition = rows.resolve(where, context);
+        TableBuilder.requireCondition(where, condition.type());
+        return condition;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.penstock.internal.alter;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.INCOMPATIBLE_COLUMNS;
+import static dev.penstock.internal.error.ErrorCode.NO_SUCH_DATA_PART;
+
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.read.PartsInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Alteration;
+import dev.penstock.internal.syntax.Alteration.OfParts;
+import dev.penstock.internal.syntax.Alteration.PartAction;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.write.Deduplication;
+import dev.penstock.internal.write.PartFile;
+import dev.penstock.internal.write.PartWriter;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Drops, detaches and attaches parts, and copies them between tables. PartRows that arrive this way reach no view. */
+final class PartMoves implements AutoCloseable {
+    private final Table table;
+    private final Set<UUID> held;
+    private final QueryContext context;
+    private final NewFiles files;
+
+    PartMoves(Table table, Set<UUID> held, QueryContext context) {
+        this.table = table;
+        this.held = held;
+        this.context = context;
+        this.files = new NewFiles(context.node());
+    }
+
+    void run(List<OfParts> commands, Claims.Hold hold) {
+        if (commands.size() > 1 && commands.stream().anyMatch(command -> command.other() != null)) {
+            throw PenstockException.unsupported("An ALTER that copies a partition and has further commands");
+        }
+        // A drop need not wait: a merge whose inputs are gone is rejected.
+        if (commands.stream().anyMatch(command -> command.action() != PartAction.DROP)) {
+            hold.awaitMerges();
+        }
+        List<Consumer<Transaction>> changes =
+                commands.stream().map(this::prepare).toList();
+        files.commit(transaction -> {
+            held.stream()
+                    .map(Key.TABLES::child)
+                    .forEach(key -> transaction.check(key, context.snapshot().version(key)));
+            changes.forEach(change -> change.accept(transaction));
+        });
+    }
+
+    private Consumer<Transaction> prepare(OfParts command) {
+        Predicate<Part> chosen = PartChoice.of(command.parts(), table, context);
+        if (command.other() != null) {
+            return copy(command, context.catalog().table(command.other().in(context.currentDatabase())), chosen);
+        }
+        PartAction action = command.action();
+        return transaction -> {
+            Snapshot snapshot = transaction.snapshot();
+            boolean ofDetached = action == PartAction.ATTACH || action == PartAction.DROP_DETACHED;
+            List<Part> parts =
+                    choose(command, ofDetached ? snapshot.detachedParts(table) : snapshot.parts(table), chosen);
+            switch (action) {
+                case ATTACH -> parts.forEach(transaction::attach);
+                case DROP_DETACHED -> parts.forEach(transaction::removeDetached);
+                default ->
+                    takeOut(
+                            command,
+                            parts,
+                            action == PartAction.DETACH ? transaction::detach : transaction::remove,
+                            transaction);
+            }
+        };
+    }
+
+    private Consumer<Transaction> copy(OfParts command, Table other, Predicate<Part> chosen) {
+        boolean moves = command.action() == PartAction.MOVE;
+        Table source = moves ? table : other;
+        Table destination = moves ? other : table;
+        requireAlike(other);
+        List<Part> parts = choose(command, context.node().latest().parts(source), chosen);
+        if (command.action() == PartAction.REPLACE && parts.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, source.name() + " has no rows in this partition. Use DROP PARTITION to empty it");
+        }
+        PartWriter writer = new PartWriter(MergeTree.of(destination).orElseThrow(), context);
+        List<PartFile> copies = parts.stream()
+                .map(part ->
+                        files.add(writer.rewrite(new PartsInput(source, List.of(part), context), part.partition())))
+                .toList();
+        return transaction -> {
+            if (command.action() != PartAction.ATTACH_FROM) {
+                takeOut(
+                        command,
+                        moves
+                                ? parts
+                                : transaction.snapshot().parts(table).stream()
+                                        .filter(chosen)
+                                        .toList(),
+                        transaction::remove,
+                        transaction);
+            }
+            for (PartFile copy : copies) {
+                long block = transaction.nextBlock(destination.id());
+                transaction.add(
+                        copy.asPart(block, block, 0, context.node().clock().instant()));
+            }
+        };
+    }
+
+    private void takeOut(OfParts command, List<Part> parts, Consumer<Part> action, Transaction transaction) {
+        parts.forEach(action);
+        if (!(command.parts() instanceof Alteration.Parts.Named)) {
+            parts.stream()
+                    .map(Part::partition)
+                    .distinct()
+                    .forEach(partition -> Deduplication.forget(table, partition, transaction));
+        }
+    }
+
+    private static List<Part> choose(OfParts command, List<Part> parts, Predicate<Part> chosen) {
+        List<Part> found = parts.stream().filter(chosen).toList();
+        if (found.isEmpty() && command.parts() instanceof Alteration.Parts.Named named) {
+            throw new PenstockException(
+                    NO_SUCH_DATA_PART,
+                    "There is no part " + Quoting.string(named.name()) + ". A merge may have replaced it");
+        }
+        return found;
+    }
+
+    private void requireAlike(Table other) {
+        if (!held.contains(other.id())) {
+            throw Definitions.changedMeanwhile();
+        }
+        if (other.id().equals(table.id()) || !keys(table).equals(keys(other))) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "Partitions move only between two tables with the same ORDER BY and PARTITION BY");
+        }
+        if (!Set.copyOf(table.storedFields()).equals(Set.copyOf(other.storedFields()))) {
+            throw new PenstockException(
+                    INCOMPATIBLE_COLUMNS, table.name() + " and " + other.name() + " have different columns");
+        }
+    }
+
+    private static List<String> keys(Table table) {
+        EngineClause clause = MergeTree.of(table)
+                .orElseThrow(() -> PenstockException.unsupported("A partition of engine " + table.engineName()))
+                .clause();
+        return List.of(
+                ExpressionPrinter.oneLine(clause.partitionKey()), ExpressionPrinter.oneLine(clause.sortingKey()));
+    }
+
+    @Override
+    public void close() {
+        files.close();
+    }
+}

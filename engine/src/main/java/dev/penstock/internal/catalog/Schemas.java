@@ -1,0 +1,69 @@
+package dev.penstock.internal.catalog;
+
+import dev.penstock.internal.type.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored columns that a table has had. A part knows the version that it was written in, and is read through that
+ * version's entry here.
+ *
+ * @param version that of new parts
+ */
+public record Schemas(int version, Map<Integer, List<Written>> earlier) {
+    public static final Schemas FIRST = new Schemas(0, Map.of());
+
+    /** The latest versions stay even if no part has them, since an INSERT that still runs may bring one. */
+    private static final int ALWAYS_KEPT = 16;
+
+    /**
+     * A column of a file.
+     *
+     * @param currentName null once the column is dropped, so that a later one of the same name does not see its values
+     */
+    public record Written(
+            String name, String type, @Nullable String currentName) {}
+
+    /**
+     * Starts a version.
+     *
+     * @param fields the stored columns until now
+     * @param successors the next name of each of those that stays
+     */
+    public Schemas next(List<Field> fields, Map<String, String> successors) {
+        Map<Integer, List<Written>> all = new TreeMap<>(earlier);
+        all.put(
+                version,
+                fields.stream()
+                        .map(field -> new Written(field.name(), field.type().toString(), field.name()))
+                        .toList());
+        all.replaceAll((number, columns) -> columns.stream()
+                .map(column -> new Written(
+                        column.name(),
+                        column.type(),
+                        column.currentName() == null ? null : successors.get(column.currentName())))
+                .toList());
+        return new Schemas(version + 1, all);
+    }
+
+    /** Without the old versions that none of the parts has. */
+    public Schemas keeping(Stream<Part> parts) {
+        Set<Integer> used = parts.map(Part::schemaVersion).collect(Collectors.toSet());
+        Map<Integer, List<Written>> kept = new TreeMap<>(earlier);
+        kept.keySet().removeIf(number -> number < version - ALWAYS_KEPT && !used.contains(number));
+        return new Schemas(version, kept);
+    }
+
+    public Schemas withoutEarlier() {
+        return new Schemas(version, Map.of());
+    }
+
+    public boolean canRead(int partVersion) {
+        return partVersion == version || earlier.containsKey(partVersion);
+    }
+}

@@ -1,0 +1,149 @@
+package dev.penstock.internal.commit;
+
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.error.PenstockException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Says who is at work on which parts, so that nobody works in vain or starves. It is not what keeps the data right: a
+ * commit's version checks do that.
+ */
+public final class Claims {
+    private final Map<UUID, UUID> tablesOfClaimedParts = new HashMap<>();
+    private final Set<UUID> held = new HashSet<>();
+    private final Set<UUID> closed = new HashSet<>();
+
+    /** A table is here once for each commit that is bringing it new parts. */
+    private final List<UUID> receiving = new ArrayList<>();
+
+    /** Claims the parts that the chooser takes from the free ones, unless a statement holds the table. */
+    public synchronized Optional<List<Part>> claim(
+            Table table, Function<Predicate<Part>, Optional<List<Part>>> chooser) {
+        Optional<List<Part>> chosen = held.contains(table.id()) ? Optional.empty() : chooser.apply(this::isFree);
+        chosen.ifPresent(parts -> parts.forEach(part -> tablesOfClaimedParts.put(part.id(), part.table())));
+        return chosen;
+    }
+
+    /** False if it had to wait, after which the parts are others. */
+    public synchronized boolean claimOrWait(Table table, List<Part> parts) {
+        if (claim(table, isFree -> Optional.of(parts).filter(all -> all.stream().allMatch(isFree)))
+                .isPresent()) {
+            return true;
+        }
+        await(() -> !held.contains(table.id()) && parts.stream().allMatch(this::isFree));
+        return false;
+    }
+
+    public synchronized void release(List<Part> parts) {
+        parts.forEach(part -> tablesOfClaimedParts.remove(part.id()));
+        notifyAll();
+    }
+
+    /** Waits for the statements that hold any of the tables. No merge starts in them until the hold is closed. */
+    public synchronized Hold hold(Set<UUID> tables) {
+        await(() -> Collections.disjoint(held, tables));
+        held.addAll(tables);
+        return new Hold(tables);
+    }
+
+    /** Runs a commit that brings new parts, once none of its tables is closed to them. */
+    public <T> T bringing(Set<UUID> tables, Supplier<T> commit) {
+        synchronized (this) {
+            await(() -> Collections.disjoint(closed, tables));
+            receiving.addAll(tables);
+        }
+        try {
+            return commit.get();
+        } finally {
+            synchronized (this) {
+                tables.forEach(receiving::remove);
+                notifyAll();
+            }
+        }
+    }
+
+    private boolean isFree(Part part) {
+        return !tablesOfClaimedParts.containsKey(part.id());
+    }
+
+    private synchronized void await(BooleanSupplier condition) {
+        try {
+            while (!condition.getAsBoolean()) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PenstockException(
+                    QUERY_WAS_CANCELLED, "The statement was interrupted while it waited for another", e);
+        }
+    }
+
+    /** One statement's turn at some tables. */
+    public final class Hold implements AutoCloseable {
+        private static final int OPEN_ROUNDS = 3;
+
+        private final Set<UUID> tables;
+
+        private Hold(Set<UUID> tables) {
+            this.tables = tables;
+        }
+
+        /** Afterwards the tables lose no part, except to this statement. */
+        public void awaitMerges() {
+            await(() -> Collections.disjoint(tablesOfClaimedParts.values(), tables));
+        }
+
+        /**
+         * Hands every part to the work once, those that land meanwhile too. Writers wait from the last round, which has
+         * only the stragglers, until the hold is closed, so the caller can commit knowing that it has seen all.
+         */
+        public void catchUp(Supplier<List<Part>> latest, Consumer<List<Part>> work) {
+            awaitMerges();
+            Set<UUID> seen = new HashSet<>();
+            for (int round = 0; round <= OPEN_ROUNDS; round++) {
+                if (round == OPEN_ROUNDS) {
+                    closeToWriters();
+                }
+                List<Part> fresh = latest.get().stream()
+                        .filter(part -> !seen.contains(part.id()))
+                        .toList();
+                fresh.forEach(part -> seen.add(part.id()));
+                if (!fresh.isEmpty()) {
+                    work.accept(fresh);
+                }
+            }
+        }
+
+        private void closeToWriters() {
+            synchronized (Claims.this) {
+                closed.addAll(tables);
+                await(() -> Collections.disjoint(receiving, tables));
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (Claims.this) {
+                held.removeAll(tables);
+                closed.removeAll(tables);
+                Claims.this.notifyAll();
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package dev.penstock.internal.define;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.DictionarySource;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Source.NamedSource;
+import dev.penstock.internal.syntax.Source.QuerySource;
+import dev.penstock.internal.syntax.Statement.Create;
+import dev.penstock.internal.syntax.Statement.IfExists;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.TableEngine;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * One CREATE, in two steps. Its tables are built first, which may be slow and holds nothing up. The commit that adds them
+ * then checks again whatever that rested on.
+ */
+public final class Creation {
+    private final Create create;
+    private final QueryContext context;
+    private final TableName name;
+    private final List<Table> tables;
+
+    public Creation(Create create, QueryContext context) {
+        this.create = create;
+        this.context = context;
+        this.name = Definitions.requireOwnName(create.name().in(context.currentDatabase()));
+        this.tables = isWanted(context.catalog()) ? build(create.definition()) : List.of();
+    }
+
+    /** What the statement names comes last. There are none where IF NOT EXISTS has found the name taken. */
+    public List<Table> tables() {
+        return tables;
+    }
+
+    /** Returns false if another statement has taken the name meanwhile, and IF NOT EXISTS lets that stand. */
+    public boolean addTo(Transaction transaction) {
+        Catalog catalog = transaction.snapshot().catalog();
+        if (tables.isEmpty() || !isWanted(catalog)) {
+            return false;
+        }
+        catalog.find(name).ifPresent(replaced -> Definitions.drop(replaced, transaction));
+        tables.forEach(table -> transaction.put(Key.of(table), table));
+        tables.forEach(table -> Definitions.requireConnected(table, context, transaction));
+        Definitions.recordReaders(transaction);
+        return true;
+    }
+
+    private boolean isWanted(Catalog catalog) {
+        catalog.database(name.requireDatabase());
+        Optional<Table> existing = catalog.tableEvenIfDetached(name);
+        if (existing.isEmpty()
+                || (create.ifExists() == IfExists.REPLACE && !existing.get().detached())) {
+            return true;
+        }
+        if (create.ifExists() == IfExists.KEEP) {
+            return false;
+        }
+        throw Definitions.exists(
+                TABLE_ALREADY_EXISTS, "Table " + name, existing.get().detached());
+    }
+
+    private List<Table> build(Definition definition) {
+        if (definition instanceof ViewDefinition view) {
+            return new ViewBuilder(context).build(name, view);
+        }
+        if (definition instanceof PlainViewDefinition view) {
+            return List.of(new ViewBuilder(context).build(name, view));
+        }
+        if (definition instanceof DictionaryDefinition dictionary) {
+            ColumnTypes.resolve(dictionary.columns(), context);
+            DictionarySource source = new DictionarySource(name, dictionary);
+            source.plan(context);
+            source.defaults(context);
+            return List.of(new Table(UUID.randomUUID(), name, dictionary, context.now()).asRestored());
+        }
+        return List.of(new TableBuilder(context).build(name, completed((TableDefinition) definition)));
+    }
+
+    private TableDefinition completed(TableDefinition given) {
+        if (create.origin() instanceof NamedSource model) {
+            return like(context.catalog().table(model.name().in(context.currentDatabase())), given);
+        }
+        if (create.origin() instanceof QuerySource source && given.columns().isEmpty()) {
+            return given.withColumns(Analyzer.query(source.query(), context).fields().stream()
+                    .map(ColumnDeclaration::of)
+                    .toList());
+        }
+        return given;
+    }
+
+    /** Within the MergeTree family, the clauses that are not given are the model's too. */
+    private static TableDefinition like(Table model, TableDefinition given) {
+        EngineClause engine = given.engine();
+        if (!(model.definition() instanceof TableDefinition original)) {
+            if (engine.name().isEmpty()) {
+                throw new PenstockException(
+                        INCORRECT_QUERY, model.name() + " has no engine to copy. Give one with ENGINE");
+            }
+            return given.withColumns(model.columns());
+        }
+        boolean isMergeTree = TableEngine.of(engine.name().isEmpty() ? original.engine() : engine)
+                .isMergeTree();
+        boolean inherits = engine.name().isEmpty()
+                || (isMergeTree && TableEngine.of(original.engine()).isMergeTree());
+        return new TableDefinition(
+                original.columns().stream()
+                        .map(column -> isMergeTree ? column : column.withTtl(null))
+                        .toList(),
+                isMergeTree ? original.indexes() : List.of(),
+                original.constraints(),
+                inherits ? inheriting(engine, original.engine()) : engine,
+                given.comment().isEmpty() ? original.comment() : given.comment());
+    }
+
+    private static EngineClause inheriting(EngineClause given, EngineClause model) {
+        EngineClause named = given.name().isEmpty() ? model : given;
+        EngineClause sorted = given.orderBy() == null && given.primaryKey() == null ? model : given;
+        return new EngineClause(
+                named.name(),
+                named.arguments(),
+                given.partitionBy() == null ? model.partitionBy() : given.partitionBy(),
+                sorted.primaryKey(),
+                sorted.orderBy(),
+                given.sampleBy() == null ? sorted.sampleBy() : given.sampleBy(),
+                given.ttl().isEmpty() ? named.ttl() : given.ttl(),
+                named.settings().then(given.settings()));
+    }
+}

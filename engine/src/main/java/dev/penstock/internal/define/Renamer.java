@@ -1,0 +1,85 @@
+package dev.penstock.internal.define;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
+
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.DictionarySource;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Statement.Rename;
+import dev.penstock.internal.syntax.Statement.Renaming;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TableEngine;
+import java.util.List;
+
+/**
+ * Runs RENAME and EXCHANGE. Views and dictionaries know tables by name, so they go on with whichever table has the name
+ * afterwards, and a statement that would leave one without a source is refused.
+ */
+final class Renamer {
+    private final Transaction transaction;
+    private final QueryContext context;
+
+    Renamer(Transaction transaction, QueryContext context) {
+        this.transaction = transaction;
+        this.context = context;
+    }
+
+    void apply(Rename rename) {
+        for (Renaming pair : rename.pairs()) {
+            Catalog catalog = transaction.snapshot().catalog();
+            Table table = catalog.table(Definitions.requireOwnName(pair.from().in(context.currentDatabase())));
+            TableName name = Definitions.requireOwnName(pair.to().in(context.currentDatabase()));
+            catalog.database(name.requireDatabase());
+            if (rename.exchanges()) {
+                move(catalog.table(name), table.name(), catalog);
+            } else {
+                catalog.tableEvenIfDetached(name).ifPresent(other -> {
+                    throw Definitions.exists(TABLE_ALREADY_EXISTS, "Table " + name, other.detached());
+                });
+            }
+            move(table, name, catalog);
+        }
+        Catalog after = transaction.snapshot().catalog();
+        for (Table table : after.tablesEvenIfDetached()) {
+            table.source()
+                    .or(() -> DictionarySource.of(table).flatMap(DictionarySource::table))
+                    .filter(source -> context.catalog().find(source).isPresent()
+                            && after.find(source).isEmpty())
+                    .ifPresent(source -> {
+                        throw new PenstockException(
+                                HAVE_DEPENDENT_OBJECTS,
+                                ("%s reads %s, and would be cut off."
+                                                + " Drop it first, or give that name to another table in the same statement")
+                                        .formatted(table.name(), source));
+                    });
+            ViewBuilder.requireNoLoop(table, after);
+        }
+    }
+
+    private void move(Table table, TableName name, Catalog catalog) {
+        Table moved = table.withName(name);
+        if (TableEngine.KAFKA.isEngineOf(table) && !subscription(table).equals(subscription(moved))) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The settings of " + table.name()
+                            + " use its name as a macro, so under another name it would lose its place in Kafka");
+        }
+        transaction.put(Key.of(moved), moved);
+        table.inner()
+                .flatMap(catalog::tableEvenIfDetached)
+                .ifPresent(inner -> transaction.put(
+                        Key.of(inner), inner.withName(moved.inner().orElseThrow())));
+    }
+
+    private List<Object> subscription(Table table) {
+        KafkaTable kafka = KafkaTable.of(table, context.node().macros());
+        return List.of(kafka.brokers(), kafka.topics(), kafka.group());
+    }
+}

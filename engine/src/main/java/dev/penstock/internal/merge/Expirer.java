@@ -1,0 +1,103 @@
+package dev.penstock.internal.merge;
+
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.table.MergeTree;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * Frees what has expired in parts that no merge would touch. It reads the times of each part once, drops a part that has
+ * expired whole, and rewrites one that has expired in part. One thread uses it.
+ */
+final class Expirer {
+    /** What is known of a table's parts, for as long as its entry has this version. */
+    private record Known(long version, Map<UUID, Expiry.Outlook> outlooks, Map<Long, Instant> rewritesByFirstBlock) {}
+
+    private final Node node;
+    private final Merger merger;
+    private final Map<UUID, Known> tables = new HashMap<>();
+
+    Expirer(Node node, Merger merger) {
+        this.node = node;
+        this.merger = merger;
+    }
+
+    /** Deals with one part of a table, if one is due. Returns whether it tried. */
+    boolean expireNext(Table given) {
+        try (Snapshots.Pin pin = node.pin()) {
+            Snapshot snapshot = pin.snapshot();
+            tables.keySet().removeIf(id -> snapshot.get(Key.TABLES.child(id)).isEmpty());
+            return snapshot.get(Key.of(given))
+                    .flatMap(MergeTree::of)
+                    .filter(tree -> Expiry.isDeclared(tree) && merger.mayExpire(given))
+                    .map(tree -> expireNext(new Expiry(tree, node.context(snapshot)), snapshot))
+                    .orElse(false);
+        }
+    }
+
+    private boolean expireNext(Expiry expiry, Snapshot snapshot) {
+        MergeTree tree = expiry.tree();
+        List<Part> parts = snapshot.parts(tree.table());
+        Known known = known(tree.table(), parts, snapshot);
+        Instant now = expiry.context().now();
+        known.rewritesByFirstBlock()
+                .values()
+                .removeIf(time -> Duration.between(time, now).compareTo(tree.ttlPause()) >= 0);
+        for (Part part : parts) {
+            Expiry.Outlook outlook = known.outlooks().computeIfAbsent(part.id(), unused -> expiry.outlook(part));
+            boolean whole = outlook.last() <= now.getEpochSecond();
+            boolean due = whole
+                    || (outlook.first() <= now.getEpochSecond()
+                            && !tree.dropsOnlyWholeParts()
+                            && !known.rewritesByFirstBlock().containsKey(part.firstBlock()));
+            if (due
+                    && node.claims()
+                            .claim(
+                                    tree.table(),
+                                    isFree -> Optional.of(part).filter(isFree).map(List::of))
+                            .isPresent()) {
+                if (whole) {
+                    drop(part, snapshot);
+                } else if (merger.mergeClaimed(List.of(part), null, snapshot)) {
+                    known.rewritesByFirstBlock().put(part.firstBlock(), now);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Known known(Table table, List<Part> parts, Snapshot snapshot) {
+        long version = snapshot.version(Key.of(table));
+        Known known = tables.get(table.id());
+        if (known == null || known.version() != version) {
+            known = new Known(version, new HashMap<>(), new HashMap<>());
+            tables.put(table.id(), known);
+        }
+        known.outlooks().keySet().retainAll(parts.stream().map(Part::id).collect(Collectors.toSet()));
+        return known;
+    }
+
+    private void drop(Part part, Snapshot snapshot) {
+        Key<Table> key = Key.TABLES.child(part.table());
+        try {
+            node.committer().commit(transaction -> {
+                transaction.check(key, snapshot.version(key));
+                transaction.remove(part);
+            });
+        } finally {
+            node.claims().release(List.of(part));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.penstock.internal.merge;
+
+import static dev.penstock.internal.type.IntegerType.INT64;
+
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation.Aggregate;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.table.MergeTree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A table's TTL, as of the context's moment. The same edit serves merges, the background and ALTER. */
+public record Expiry(MergeTree tree, QueryContext context) implements Edit {
+    private static final long NEVER = Long.MAX_VALUE;
+
+    /**
+     * What a part has coming, in seconds since 1970.
+     *
+     * @param first when its first row or value expires
+     * @param last when its last row does
+     */
+    record Outlook(long first, long last) {}
+
+    static boolean isDeclared(MergeTree tree) {
+        return tree.clause().ttl().stream().anyMatch(EngineClause.TtlRule::deletes)
+                || tree.table().columns().stream().anyMatch(column -> column.ttl() != null);
+    }
+
+    @Override
+    public Term affects(PartRows rows) {
+        return isPast(firstChange(rows));
+    }
+
+    @Override
+    public PartRows apply(PartRows rows) {
+        if (!isDeclared(tree)) {
+            return rows;
+        }
+        PartRows result = rows.without(isPast(deletion(rows)));
+        for (ColumnDeclaration column : tree.table().columns()) {
+            if (column.ttl() != null) {
+                result = result.with(
+                        Map.of(column.name(), result.defaultOf(column, context)),
+                        isPast(seconds(column.ttl(), result)));
+            }
+        }
+        return result;
+    }
+
+    /** Reads only the columns that the TTL names. */
+    Outlook outlook(Part part) {
+        PartRows rows = PartRows.of(tree.table(), List.of(part), context);
+        List<Assignment> bounds = List.of(
+                Assignment.of(Terms.sql(INT64, "min({0})", firstChange(rows))),
+                Assignment.of(Terms.sql(INT64, "max({0})", deletion(rows))));
+        Block result = context.node()
+                .executor()
+                .collect(Plan.of(
+                        new Aggregate(rows.relation(), List.of(), bounds),
+                        bounds.stream().map(Assignment::variable).toList()));
+        return new Outlook(((LongColumn) result.column(0)).getLong(0), ((LongColumn) result.column(1)).getLong(0));
+    }
+
+    /** A value that is its column's default already has nothing left to lose. */
+    private Term firstChange(PartRows rows) {
+        List<Term> times = new ArrayList<>(List.of(deletion(rows)));
+        for (ColumnDeclaration column : tree.table().columns()) {
+            if (column.ttl() != null) {
+                Term differs = Terms.condition(
+                        "{0} IS DISTINCT FROM {1}", rows.variable(column.name()), rows.defaultOf(column, context));
+                times.add(onlyIf(differs, seconds(column.ttl(), rows)));
+            }
+        }
+        return earliest(times);
+    }
+
+    private Term deletion(PartRows rows) {
+        List<Term> times = new ArrayList<>(List.of(Constant.of(NEVER)));
+        for (EngineClause.TtlRule rule : tree.clause().ttl()) {
+            if (rule.deletes()) {
+                Term time = seconds(rule.time(), rows);
+                times.add(rule.where() == null ? time : onlyIf(rows.resolve(rule.where(), context), time));
+            }
+        }
+        return earliest(times);
+    }
+
+    /** As in ClickHouse, a time of zero never comes. */
+    private Term seconds(Expression time, PartRows rows) {
+        return Terms.sql(
+                INT64,
+                "coalesce(nullif(epoch_ms(CAST({0} AS TIMESTAMP)) // 1000, 0), {1})",
+                rows.resolve(time, context),
+                Constant.of(NEVER));
+    }
+
+    private Term isPast(Term seconds) {
+        return Terms.condition("{0} <= {1}", seconds, Constant.of(context.now().getEpochSecond()));
+    }
+
+    private static Term onlyIf(Term condition, Term time) {
+        return Terms.sql(INT64, "CASE WHEN {0?} THEN {1} ELSE {2} END", condition, time, Constant.of(NEVER));
+    }
+
+    private static Term earliest(List<Term> times) {
+        return Terms.sql(INT64, "least(" + Terms.holes(times.size(), "{%d}", ", ") + ")", times);
+    }
+}

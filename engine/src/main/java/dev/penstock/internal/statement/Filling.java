@@ -1,0 +1,82 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.error.ErrorCode.QUERY_NOT_ALLOWED;
+
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Creation;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.PartsInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Source.QuerySource;
+import dev.penstock.internal.syntax.Statement.Create;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.write.Pipeline;
+import dev.penstock.internal.write.Views;
+import java.util.List;
+import java.util.Set;
+
+/** A CREATE that starts with rows. They are written first, and one commit adds the table together with them. */
+final class Filling {
+    private Filling() {}
+
+    static void create(Create create, QueryContext context, Reply reply) {
+        Creation creation = new Creation(create, context);
+        if (creation.tables().isEmpty()) {
+            return;
+        }
+        Table table = creation.tables().get(0);
+        if (TableEngine.KAFKA.isEngineOf(table)) {
+            throw PenstockException.unsupported("INSERT into a Kafka table");
+        }
+        if (create.origin() instanceof QuerySource source) {
+            try (Insertion insertion = new Insertion(new Pipeline(table, List.of()), table, List.of(), context)) {
+                insertion.addQuery(source.query());
+                insertion.commitWith(transaction -> add(creation, transaction), reply);
+            }
+        } else {
+            populate(creation, table, creation.tables().get(1), context, reply);
+        }
+    }
+
+    /** The view takes the parts that land meanwhile too, so it misses nothing that a stream brings. */
+    private static void populate(Creation creation, Table inner, Table view, QueryContext context, Reply reply) {
+        Node node = context.node();
+        Table named = context.catalog().table(view.source().orElseThrow());
+        Table source = named.inner().map(context.catalog()::table).orElse(named);
+        if (TableEngine.KAFKA.isEngineOf(source)) {
+            throw new PenstockException(
+                    QUERY_NOT_ALLOWED, "A Kafka table stores no rows for POPULATE. Leave that word out");
+        }
+        try (Claims.Hold hold = node.claims().hold(Set.of(source.id()));
+                Insertion insertion = new Insertion(new Pipeline(inner, List.of()), inner, List.of(), context)) {
+            hold.catchUp(() -> node.latest().parts(source), parts -> {
+                requireUnchanged(source, context.snapshot(), node.latest());
+                insertion.addRows(Views.plan(view, inner, () -> new PartsInput(source, parts, context), context));
+            });
+            insertion.commitWith(
+                    transaction -> {
+                        requireUnchanged(source, context.snapshot(), transaction.snapshot());
+                        add(creation, transaction);
+                    },
+                    reply);
+        }
+    }
+
+    private static void requireUnchanged(Table source, Snapshot before, Snapshot now) {
+        if (before.version(Key.of(source)) != now.version(Key.of(source))) {
+            throw Definitions.changedMeanwhile();
+        }
+    }
+
+    private static void add(Creation creation, Transaction transaction) {
+        if (!creation.addTo(transaction)) {
+            throw Definitions.changedMeanwhile();
+        }
+    }
+}
