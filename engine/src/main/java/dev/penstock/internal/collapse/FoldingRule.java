@@ -18,11 +18,13 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.AggregateFunctionType;
+import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleAggregateType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,6 +62,13 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted) impleme
         folds.putAll(NestedMaps.folds(listed));
         for (Field field : listed) {
             Type type = field.type().bare();
+            Type summed = NestedMaps.isInMap(field.name()) && type instanceof ArrayType array
+                    ? array.element().bare()
+                    : type;
+            if (summed instanceof WideIntegerType) {
+                throw PenstockException.unsupported(
+                        "Summing the " + summed + " of column " + Quoting.name(field.name()));
+            }
             if (type.isNumber()) {
                 folds.putIfAbsent(field.name(), folding(type == SimpleType.BOOL ? "max" : "sumWithOverflow", field));
             }

@@ -5,6 +5,7 @@ import static dev.penstock.internal.type.IntegerType.UINT64;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Orderings;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
@@ -210,7 +211,7 @@ final class RelationWriter {
         return keys.isEmpty()
                 ? ""
                 : SortKey.placingNan(keys).stream()
-                        .map(key -> terms.value(key.term()) + key.direction())
+                        .map(key -> terms.value(Orderings.key(key.term())) + key.direction())
                         .collect(joining(", ", " ORDER BY ", ""));
     }
 

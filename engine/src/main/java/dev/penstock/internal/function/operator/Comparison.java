@@ -15,6 +15,7 @@ import dev.penstock.internal.function.cast.AccurateCasts;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.cast.NumberValues;
 import dev.penstock.internal.plan.Kernel;
+import dev.penstock.internal.plan.Orderings;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -156,7 +157,7 @@ enum Comparison {
         return Terms.condition("rtrim({0}, chr(0)) " + operator + " rtrim({1}, chr(0))", left, right);
     }
 
-    /** A date stands for its midnight in the zone of the time. */
+    /** A date stands for its midnight in the zone of the time, except that a Date32 ignores that of a DateTime. */
     private Term ofTimes(Term left, Term right) {
         if (left.type().isDate() && right.type().isDate()) {
             return plain(left, right);
@@ -164,7 +165,8 @@ enum Comparison {
         if (left.type().isDate()) {
             return mirrored().ofTimes(right, left);
         }
-        ZoneId zone = ((ZonedType) left.type()).zone();
+        boolean zoned = left.type().kind() == Kind.DATE_TIME64 || right.type() == SimpleType.DATE;
+        ZoneId zone = zoned ? ((ZonedType) left.type()).zone() : ZonedType.SERVER_ZONE;
         boolean narrow = left.type().kind() == Kind.DATE_TIME
                 && right.type() == SimpleType.DATE
                 && !left.traits().isConstant();

@@ -13,6 +13,7 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.plan.Orderings;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DecimalType;

@@ -16,6 +16,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.MapType;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class MembershipFunctions {
     /** A longer list stays in Java, since DuckDB takes longer to plan it than a kernel takes to search it. */
     private static final int LONGEST_WRITTEN_LIST = 1000;
+
+    private static final int LONGEST_SCANNED_LIST = 200;
+    private static final int SHORTEST_JOINED_LIST = 5;
 
     public static final List<FunctionRow> ROWS = List.of(
             scalar("in", "globalIn").takes(ANY, ANY).with(SEES_NULLS).by(MembershipFunctions::in),
@@ -66,7 +70,20 @@ public final class MembershipFunctions {
         if (members.isEmpty()) {
             return Terms.condition(result, "CASE WHEN {0} IS NOT NULL THEN false END", List.of(left));
         }
-        if (members.size() > LONGEST_WRITTEN_LIST) {
+        // DuckDB makes a join of all but the shortest IN, which evaluates the left side even in a branch not taken.
+        boolean plain = members.size() < SHORTEST_JOINED_LIST
+                || (left instanceof Argument argument && argument.source() instanceof Variable);
+        if (!plain && members.size() <= LONGEST_SCANNED_LIST) {
+            List<@Nullable Object> values =
+                    members.stream().<@Nullable Object>map(Constant::value).toList();
+            return Terms.condition(
+                    result,
+                    left.type().isNullable()
+                            ? "CASE WHEN {0} IS NOT NULL THEN list_position({1}, {0}) IS NOT NULL END"
+                            : "list_position({1}, {0}) IS NOT NULL",
+                    List.of(left, new Constant(new ArrayType(type), values)));
+        }
+        if (!plain || members.size() > LONGEST_WRITTEN_LIST) {
             Set<@Nullable Object> values = members.stream().map(Constant::value).collect(Collectors.toSet());
             return Terms.java(result, row -> values.contains(row[0]) ? 1L : 0L, left);
         }

@@ -1,7 +1,5 @@
-package dev.penstock.internal.function.operator;
+package dev.penstock.internal.plan;
 
-import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.SimpleType;
 
 /** Where ClickHouse orders values differently from DuckDB. */
