@@ -26,7 +26,6 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
-import dev.penstock.internal.syntax.Expression.Asterisk;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
@@ -47,6 +46,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the expressions of one SELECT into terms. */
 final class Resolver {
@@ -297,9 +297,7 @@ final class Resolver {
 
     /** The arguments of an aggregate, of which {@code count(*)} has none. */
     private List<Resolved> aggregated(Invocation invocation, Scope scope) {
-        boolean countsRows = invocation.name().matches("(?i)count(State|OrNull)?")
-                && invocation.arguments().stream().allMatch(Asterisk.class::isInstance);
-        return countsRows ? List.of() : arguments(invocation.arguments(), scope);
+        return invocation.countsRows() ? List.of() : arguments(invocation.arguments(), scope);
     }
 
     private Resolved call(Invocation invocation, Scope scope) {
@@ -311,7 +309,12 @@ final class Resolver {
         if (!invocation.parameters().isEmpty() && !Library.TABLE.find(name).isEmpty()) {
             throw new PenstockException(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name + " takes no parameters");
         }
-        Arrow arrow = !given.isEmpty() && given.get(0) instanceof Arrow first ? first : null;
+        if (named(name).orElse(null) instanceof Arrow function) {
+            List<Resolved> parts = arguments(given, scope);
+            Term body = new UserLambda(function, scope, parts).apply(Resolved.terms(parts));
+            return Resolved.of(body, name, parts);
+        }
+        Arrow arrow = given.isEmpty() ? null : lambda(given.get(0));
         Optional<Query> set = SET_FUNCTIONS.contains(name) && given.size() == 2 && arrow == null
                 ? setQuery(given.get(1), scope)
                 : Optional.empty();
@@ -323,6 +326,20 @@ final class Resolver {
         return Resolved.of(result, name, parts);
     }
 
+    private Optional<Expression> named(String name) {
+        return aliases.find(name)
+                .map(Aliases.Alias::expression)
+                .or(() -> Optional.ofNullable(surroundings.expressions().get(name)));
+    }
+
+    /** A lambda may have been named in WITH. */
+    private @Nullable Arrow lambda(Expression argument) {
+        return (argument instanceof Identifier name ? named(name.dotted()).orElse(name) : argument)
+                        instanceof Arrow arrow
+                ? arrow
+                : null;
+    }
+
     /** The right side of IN is a query if it is one, or if it is a name that can only be a table's. */
     private Optional<Query> setQuery(Expression expression, Scope scope) {
         if (!(expression instanceof Identifier name)) {
@@ -332,14 +349,8 @@ final class Resolver {
         if (scope.parameters().containsKey(parts.get(0)) || columns.find(name).isPresent()) {
             return Optional.empty();
         }
-        Expression named = aliases.find(parts.get(0))
-                .map(Aliases.Alias::expression)
-                .orElse(surroundings.expressions().get(parts.get(0)));
-        if (named != null || parts.size() > 2) {
-            // A named subquery is a scalar, except here.
-            return named instanceof Subquery subquery && parts.size() == 1
-                    ? Optional.of(subquery.query())
-                    : Optional.empty();
+        if (named(parts.get(0)).isPresent() || parts.size() > 2) {
+            return Optional.empty();
         }
         TableName table = new TableName(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1));
         return Optional.of(Select.allFrom(new NamedSource(table, null, false, name.place())));

@@ -84,7 +84,8 @@ final class SelectAnalyzer {
         this.having = condition(select.having(), stage.beforeWindows());
         this.qualify = condition(select.qualify(), stage);
         List<Variable> variables = items.stream().map(this::result).toList();
-        ColumnNames names = new ColumnNames(resolver::nameOf);
+        ColumnNames names =
+                new ColumnNames(resolver::nameOf, asterisk -> resolver.expand(List.of(asterisk), trialStage()));
         this.outputs = IntStream.range(0, items.size())
                 .mapToObj(i -> new Plan.Output(names.of(items.get(i)), variables.get(i)))
                 .toList();

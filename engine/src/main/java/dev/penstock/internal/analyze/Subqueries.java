@@ -1,5 +1,6 @@
 package dev.penstock.internal.analyze;
 
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.analyze.step.Resolved;
@@ -21,6 +22,7 @@ import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.HashMap;
@@ -56,11 +58,19 @@ final class Subqueries {
         this.surroundings = surroundings;
     }
 
-    /** NULL, or the default of a type that cannot be, where the query has no row. */
+    /** NULL where the query has no row, and an error if its type cannot be NULL. */
     Resolved scalar(Subquery subquery, Site site) {
         return value("", subquery.query(), site, rows -> {
-            Type type = rows.type().withoutLowCardinality().nullable();
-            return Terms.sql(type, "coalesce({0}, {1})", rows, Constant.defaultOf(type));
+            Type type = rows.type().kind() == Kind.LOW_CARDINALITY
+                    ? rows.type()
+                    : rows.type().nullable();
+            Term failure = Terms.failure(
+                    type,
+                    INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
+                    "A scalar subquery returned no row, and its type " + type + " cannot be NULL");
+            return type.isNullable()
+                    ? Terms.sql(type, "{0}", rows)
+                    : Terms.sql(type, "coalesce({0}, {1})", rows, failure);
         });
     }
 

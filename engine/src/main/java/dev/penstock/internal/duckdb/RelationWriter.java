@@ -25,6 +25,7 @@ import dev.penstock.internal.plan.Relation.Reuse;
 import dev.penstock.internal.plan.Relation.Reused;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
+import dev.penstock.internal.plan.Relation.TableRead;
 import dev.penstock.internal.plan.Relation.Unnest;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
@@ -90,6 +91,9 @@ final class RelationWriter {
             return scan.variables().isEmpty()
                     ? "SELECT 0 FROM range(" + scan.block().rowCount() + ")"
                     : "SELECT * FROM " + inputs.register(scan);
+        }
+        if (relation instanceof TableRead read) {
+            return write(read.input());
         }
         if (relation instanceof PartScan scan) {
             return parts(scan);

@@ -66,7 +66,7 @@ final class OperandParser {
             return asterisks.asterisk(List.of(), place);
         }
         if (tokens.at("{")) {
-            throw tokens.unsupported("A query parameter");
+            return QueryParameters.value(tokens);
         }
         if (!tokens.peek().isName()
                 || tokens.at("SELECT")

@@ -6,6 +6,7 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Parsed;
 import dev.penstock.internal.type.Type;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** The ways into the parser. */
@@ -22,29 +23,32 @@ public final class Parser {
     private Parser() {}
 
     /** The text is truncated if the request goes on beyond it, which only the data of an INSERT may. */
-    public static Parsed statement(Bytes text, boolean truncated) {
-        return new StatementParser(new Tokens(text, truncated)).parse();
+    public static Parsed statement(Bytes text, boolean truncated, Map<String, String> parameters) {
+        return new StatementParser(new Tokens(text, truncated, parameters)).parse();
     }
 
     public static Parsed statement(String text) {
-        return statement(Bytes.of(text), false);
+        return statement(Bytes.of(text), false, Map.of());
     }
 
-    public static Expression expression(Bytes text) {
-        return whole(text, tokens -> new QueryParser(tokens).expressions().expression());
+    public static Expression expression(Bytes text, Map<String, String> parameters) {
+        return whole(
+                text,
+                parameters,
+                tokens -> new QueryParser(tokens).expressions().expression());
     }
 
     public static Type type(String text) {
-        return whole(Bytes.of(text), tokens -> new TypeParser(tokens).type());
+        return whole(Bytes.of(text), Map.of(), tokens -> new TypeParser(tokens).type());
     }
 
     /** An aggregate function that is named in a string, such as {@code quantile(0.9)}, for arguments of some types. */
     public static AggregateCall aggregate(String text, List<Type> types) {
-        return whole(Bytes.of(text), tokens -> new TypeParser(tokens).aggregate(types));
+        return whole(Bytes.of(text), Map.of(), tokens -> new TypeParser(tokens).aggregate(types));
     }
 
-    private static <T> T whole(Bytes text, Function<Tokens, T> parser) {
-        Tokens tokens = new Tokens(text, false);
+    private static <T> T whole(Bytes text, Map<String, String> parameters, Function<Tokens, T> parser) {
+        Tokens tokens = new Tokens(text, false, parameters);
         T result = parser.apply(tokens);
         tokens.expectEnd();
         return result;

@@ -3,6 +3,7 @@ package dev.penstock.internal.parse;
 import static dev.penstock.internal.error.ErrorCode.EXPECTED_ALL_OR_DISTINCT;
 import static dev.penstock.internal.error.ErrorCode.WITH_TIES_WITHOUT_ORDER_BY;
 
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
@@ -245,10 +246,14 @@ final class QueryParser {
         do {
             String name = tokens.name();
             tokens.expect("=");
+            boolean isList = name.startsWith(QuerySettings.PARAMETER_PREFIX)
+                    && Stream.of("[", "(", "{").anyMatch(tokens::at);
             values.put(
                     name,
-                    Literals.accept(tokens)
-                            .orElseThrow(() -> tokens.expected("a number or a string in single quotes")));
+                    isList
+                            ? new Literal(tokens.bracketed(), tokens.place())
+                            : Literals.accept(tokens)
+                                    .orElseThrow(() -> tokens.expected("a number or a string in single quotes")));
         } while (tokens.accept(","));
         return new SettingsClause(values);
     }

@@ -1,11 +1,13 @@
 package dev.penstock.internal.parse;
 
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.syntax.Operator;
 import dev.penstock.internal.syntax.Parsed;
+import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Source;
 import dev.penstock.internal.syntax.Statement;
@@ -15,6 +17,7 @@ import dev.penstock.internal.syntax.Statement.ChangeTable;
 import dev.penstock.internal.syntax.Statement.Describe;
 import dev.penstock.internal.syntax.Statement.ExistsDatabase;
 import dev.penstock.internal.syntax.Statement.ExistsTable;
+import dev.penstock.internal.syntax.Statement.Explain;
 import dev.penstock.internal.syntax.Statement.IfExists;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
@@ -37,6 +40,7 @@ import dev.penstock.internal.syntax.Statement.SwitchMerges;
 import dev.penstock.internal.syntax.Statement.SyncKafka;
 import dev.penstock.internal.syntax.Statement.Use;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.Quoting;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -62,6 +66,7 @@ final class StatementParser {
             "SHOW",
             "DESCRIBE",
             "EXISTS",
+            "EXPLAIN",
             "SET",
             "USE",
             "OPTIMIZE",
@@ -99,7 +104,7 @@ final class StatementParser {
         if (queries.atQuery()) {
             return new SelectStatement(queries.query());
         }
-        tokens.refuse("EXPLAIN", "KILL", "CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
+        tokens.refuse("KILL", "CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
 
         PenstockException unknown =
                 tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));
@@ -115,6 +120,7 @@ final class StatementParser {
             case "TRUNCATE" -> new AlterParser(tokens, queries).truncate();
             case "RENAME", "EXCHANGE" -> rename(word.equals("EXCHANGE"));
             case "SHOW" -> show();
+            case "EXPLAIN" -> explain();
             case "DESCRIBE", "DESC" -> describe();
             case "EXISTS" -> tokens.accept("DATABASE") ? new ExistsDatabase(tokens.name()) : existsTable();
             case "SET" -> new SetSettings(queries.assignments());
@@ -231,6 +237,27 @@ final class StatementParser {
             }
         }
         return null;
+    }
+
+    private Statement explain() {
+        for (String kind :
+                List.of("AST", "QUERY TREE", "PIPELINE", "ESTIMATE", "ANALYZE", "TABLE OVERRIDE", "INSERT", "CREATE")) {
+            if (tokens.at(kind)) {
+                throw tokens.unsupported("EXPLAIN " + kind);
+            }
+        }
+        boolean showsSyntax = !tokens.accept("PLAN") && tokens.accept("SYNTAX");
+        Place place = tokens.place();
+        if (tokens.peek(1).is("=")) {
+            // The plan always has what these two ask for.
+            for (String option : queries.assignments().values().keySet()) {
+                if (!option.equals("indexes") && !option.equals("description")) {
+                    throw place.error(
+                            NOT_IMPLEMENTED, "Option " + Quoting.name(option) + " of EXPLAIN is not supported");
+                }
+            }
+        }
+        return new Explain(queries.query(), showsSyntax);
     }
 
     private Statement describe() {

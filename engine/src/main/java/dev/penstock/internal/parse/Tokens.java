@@ -4,28 +4,40 @@ import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.internal.error.ErrorCode.TOO_BIG_AST;
 import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.parse.Token.Form;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The position of the parsers in one statement. Keywords are given as phrases, such as {@code "IF NOT EXISTS"}. */
 final class Tokens {
+    private static final int MAXIMUM_SUBSTITUTED_CHARACTERS = 8 << 20;
+    private static final List<Predicate<Token>> IDENTIFIER_PARAMETER =
+            List.of(Token::isName, token -> token.is(":"), token -> token.is("Identifier"), token -> token.is("}"));
+
     private final Bytes text;
     private final Lexer lexer;
+    private final Map<String, String> parameters;
     private final List<Token> read = new ArrayList<>();
     private int position;
     private int depth;
     private int repeatedElements;
+    private int substitutedCharacters;
 
-    Tokens(Bytes text, boolean truncated) {
+    Tokens(Bytes text, boolean truncated, Map<String, String> parameters) {
+        this.parameters = parameters;
         this.text = text;
         this.lexer = new Lexer(text, truncated);
     }
@@ -37,8 +49,64 @@ final class Tokens {
     Token peek(int ahead) {
         while (read.size() <= position + ahead) {
             read.add(lexer.next());
+            if (read.get(read.size() - 1).is("{")) {
+                readParameter();
+            }
         }
         return read.get(position + ahead);
+    }
+
+    /** {@code {name:Identifier}} becomes one name, so that it can stand wherever a name can. */
+    private void readParameter() {
+        int first = read.size() - 1;
+        for (Predicate<Token> fits : IDENTIFIER_PARAMETER) {
+            read.add(lexer.next());
+            if (!fits.test(read.get(read.size() - 1))) {
+                return;
+            }
+        }
+        List<Token> parts = read.subList(first, read.size());
+        Place place = new Place(text, parts.get(0).start());
+        Token name = new Token(
+                Form.QUOTED_NAME,
+                Bytes.of(parameter(parts.get(1).text(), place)),
+                place.offset(),
+                parts.get(parts.size() - 1).end());
+        parts.clear();
+        read.add(name);
+    }
+
+    String parameter(String name, Place place) {
+        String value = parameters.get(name);
+        if (value == null) {
+            throw place.error(
+                    UNKNOWN_QUERY_PARAMETER,
+                    "Query parameter " + Quoting.name(name) + " has no value. Give it as the setting param_" + name
+                            + Suggestions.hint(name, parameters.keySet()));
+        }
+        substitutedCharacters += value.length();
+        if (substitutedCharacters > MAXIMUM_SUBSTITUTED_CHARACTERS) {
+            throw place.error(
+                    TOO_BIG_AST,
+                    "The parameters of a statement may add " + MAXIMUM_SUBSTITUTED_CHARACTERS + " characters to it");
+        }
+        return value;
+    }
+
+    /** Takes a list in brackets of any kind, as its text. */
+    Bytes bracketed() {
+        int start = peek().start();
+        int open = 0;
+        do {
+            if (peek().form() == Form.END) {
+                throw expected("a closing bracket");
+            }
+            Token token = next();
+            open += token.is("[") || token.is("(") || token.is("{")
+                    ? 1
+                    : token.is("]") || token.is(")") || token.is("}") ? -1 : 0;
+        } while (open > 0);
+        return new Bytes(Arrays.copyOfRange(text.array(), start, endOfPrevious()));
     }
 
     Token next() {

@@ -66,6 +66,9 @@ public sealed interface Relation {
             Map<Integer, Variable> variables,
             @Nullable Variable sequence) implements Relation {}
 
+    /** Has the rows of its input, and tells EXPLAIN which parts of which table they come from. */
+    record TableRead(Relation input, String table, List<String> parts, int allParts) implements Unary {}
+
     /** Consecutive UInt64 values. */
     record Numbers(Variable variable, long first, long count) implements Relation {}
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
+import dev.penstock.internal.syntax.Expression.Asterisk;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
@@ -12,15 +13,23 @@ import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Expression.Windowed;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The name that ClickHouse gives a result column: its alias, or else its expression with operators as calls. */
 public final class ColumnNames {
     private final Function<Identifier, String> identifiers;
+    private final Function<Asterisk, List<Expression>> asterisks;
     private int subqueries;
 
     /** The function names identifiers, since how much of a qualifier shows depends on what they resolve to. */
     public ColumnNames(Function<Identifier, String> identifiers) {
+        this(identifiers, asterisk -> List.of());
+    }
+
+    /** The second function says what an asterisk among the arguments of a call stands for. */
+    public ColumnNames(Function<Identifier, String> identifiers, Function<Asterisk, List<Expression>> asterisks) {
         this.identifiers = identifiers;
+        this.asterisks = asterisks;
     }
 
     public String of(Expression expression) {
@@ -48,7 +57,7 @@ public final class ColumnNames {
     }
 
     private String invocation(Invocation invocation) {
-        String arguments = list(invocation.arguments());
+        String arguments = invocation.countsRows() ? "" : list(invocation.arguments());
         if (invocation.name().equals("array")) {
             return "[" + arguments + "]";
         }
@@ -61,7 +70,8 @@ public final class ColumnNames {
 
     private String list(List<Expression> expressions) {
         return expressions.stream()
-                .filter(each -> !(each instanceof Expression.Asterisk))
+                .flatMap(each ->
+                        each instanceof Asterisk asterisk ? asterisks.apply(asterisk).stream() : Stream.of(each))
                 .map(this::of)
                 .collect(joining(", "));
     }

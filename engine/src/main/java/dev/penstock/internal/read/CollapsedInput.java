@@ -3,12 +3,15 @@ package dev.penstock.internal.read;
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.collapse.CollapseRule;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
 import java.util.ArrayList;
@@ -20,7 +23,8 @@ import java.util.Map;
 public final class CollapsedInput implements Input {
     private final SequencedInput rows;
     private final CollapseRule rule;
-    private final List<Term> key = new ArrayList<>();
+    private final List<Expression> keyExpressions = new ArrayList<>();
+    private final List<Term> key;
     private final Map<String, Variable> columns = new LinkedHashMap<>();
     private final Variable sequence;
     private final boolean isFinal;
@@ -42,9 +46,10 @@ public final class CollapsedInput implements Input {
         this.isFinal = isFinal;
         rule.requiredColumns().forEach(this::variable);
         if (withinPartitions) {
-            key.addAll(Analyzer.expressions(tree.clause().partitionKey(), rows, context));
+            keyExpressions.addAll(tree.clause().partitionKey());
         }
-        key.addAll(Analyzer.expressions(tree.clause().sortingKey(), rows, context));
+        keyExpressions.addAll(tree.clause().sortingKey());
+        this.key = Analyzer.expressions(keyExpressions, rows, context);
     }
 
     @Override
@@ -60,6 +65,21 @@ public final class CollapsedInput implements Input {
     @Override
     public Variable variable(String column) {
         return columns.computeIfAbsent(column, rows::variable);
+    }
+
+    /** Only what the rows that collapse into one have in common. Otherwise a part could be lost to a row that it replaces. */
+    @Override
+    public List<Expression> prunableKeys() {
+        List<String> common =
+                keyExpressions.stream().map(ExpressionPrinter::oneLine).toList();
+        return rows.prunableKeys().stream()
+                .filter(each -> common.contains(ExpressionPrinter.oneLine(each)))
+                .toList();
+    }
+
+    @Override
+    public void prune(List<Restriction> restrictions) {
+        rows.prune(restrictions);
     }
 
     @Override

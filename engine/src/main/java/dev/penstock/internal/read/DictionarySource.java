@@ -151,7 +151,9 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
                             .collect(joining(", ", "SELECT ", " FROM "))
                     + new TableName(source.get("DB"), table)
                     + (source.containsKey("WHERE")
-                            ? " WHERE " + ExpressionPrinter.oneLine(Parser.expression(Bytes.of(source.get("WHERE"))))
+                            ? " WHERE "
+                                    + ExpressionPrinter.oneLine(
+                                            Parser.expression(Bytes.of(source.get("WHERE")), Map.of()))
                             : "");
         } else if (table != null || text == null || source.containsKey("WHERE")) {
             throw new PenstockException(

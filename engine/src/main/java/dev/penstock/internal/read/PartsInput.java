@@ -3,6 +3,7 @@ package dev.penstock.internal.read;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Schemas;
 import dev.penstock.internal.catalog.Table;
@@ -14,11 +15,14 @@ import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Concatenate;
 import dev.penstock.internal.plan.Relation.PartScan;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.TableRead;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.StoredTypes;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
@@ -49,12 +53,14 @@ public final class PartsInput implements SequencedInput {
     private final QueryContext context;
     private final List<String> names;
     private final Map<String, Variable> variables = new LinkedHashMap<>();
+    private List<Part> kept;
     private @Nullable Variable sequence;
 
     /** The parts are oldest first.  */
     public PartsInput(Table table, List<Part> parts, QueryContext context) {
         this.table = table;
         this.parts = parts;
+        this.kept = parts;
         this.context = context;
         this.names = table.storedFields().stream().map(Field::name).toList();
     }
@@ -81,8 +87,24 @@ public final class PartsInput implements SequencedInput {
     }
 
     @Override
+    public List<Expression> prunableKeys() {
+        return MergeTree.of(table)
+                .map(tree -> new Pruning(tree, context).keys())
+                .orElse(List.of());
+    }
+
+    @Override
+    public void prune(List<Restriction> restrictions) {
+        kept = new Pruning(MergeTree.of(table).orElseThrow(), context).kept(kept, restrictions);
+    }
+
+    @Override
     public Relation relation() {
-        return relation(parts);
+        return new TableRead(
+                relation(kept),
+                table.name().toString(),
+                kept.stream().map(Part::name).toList(),
+                parts.size());
     }
 
     private Relation relation(List<Part> read) {

@@ -9,6 +9,7 @@ import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.Type;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,8 @@ public record ValuesExpressions(Context context) implements ExpressionReader {
     public @Nullable Object evaluate(Bytes expression, Type type) {
         Term term;
         try {
-            Term value = Analyzer.standalone(Parser.expression(expression), context);
+            Term value = Analyzer.standalone(
+                    Parser.expression(expression, QuerySettings.parameters(context.settings())), context);
             term = value.type().equals(NullableType.NULL)
                     ? value
                     : Casts.to(value.type().isNullable() ? type.nullable() : type, value);

@@ -1,8 +1,13 @@
 package dev.penstock.internal.setting;
 
+import java.util.Map;
+
 /** The settings of sessions and statements. */
 public final class QuerySettings {
     public static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
+
+    /** The value of {@code {x:Type}} is the setting {@code param_x}. */
+    public static final String PARAMETER_PREFIX = "param_";
 
     public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
     public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
@@ -43,6 +48,7 @@ public final class QuerySettings {
             TABLE.add(Setting.flag("materialize_ttl_after_modify", true));
 
     static {
+        TABLE.addFamily(PARAMETER_PREFIX);
         TABLE.addNeedless(
                 "lightweight_deletes_sync",
                 "allow_drop_detached",
@@ -87,5 +93,9 @@ public final class QuerySettings {
 
     public static Settings defaults() {
         return new Settings(TABLE);
+    }
+
+    public static Map<String, String> parameters(Settings settings) {
+        return settings.family(PARAMETER_PREFIX);
     }
 }

@@ -16,6 +16,7 @@ import java.util.Set;
 public final class SettingTable {
     private final Map<String, Setting<?>> settings = new HashMap<>();
     private final Set<String> unsupported = new HashSet<>();
+    private final Set<String> families = new HashSet<>();
 
     /** Starts with everything that other tables accept. */
     public SettingTable(SettingTable... included) {
@@ -40,7 +41,15 @@ public final class SettingTable {
         unsupported.addAll(List.of(names));
     }
 
+    /** Accepts any text for any name that starts with the prefix. */
+    void addFamily(String prefix) {
+        families.add(prefix);
+    }
+
     Setting<?> named(String name) {
+        if (families.stream().anyMatch(name::startsWith)) {
+            return Setting.text(name, "");
+        }
         if (unsupported.contains(name)) {
             throw PenstockException.unsupported("Setting " + name);
         }

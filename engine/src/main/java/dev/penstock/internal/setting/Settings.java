@@ -2,6 +2,7 @@ package dev.penstock.internal.setting;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Values for the settings of a {@link SettingTable}. Immutable. */
 public final class Settings {
@@ -23,6 +24,15 @@ public final class Settings {
 
     public boolean isGiven(Setting<?> setting) {
         return values.containsKey(setting.name());
+    }
+
+    /** The given settings whose names start with a prefix, by the rest of their names. */
+    Map<String, String> family(String prefix) {
+        return values.entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith(prefix))
+                .collect(Collectors.toMap(
+                        entry -> entry.getKey().substring(prefix.length()),
+                        entry -> entry.getValue().toString()));
     }
 
     /** These settings with some changed. An unknown name or a bad value is refused. */

@@ -13,6 +13,7 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.print.Layout;
+import dev.penstock.internal.print.QueryPrinter;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
@@ -22,6 +23,7 @@ import dev.penstock.internal.syntax.Source.NamedSource;
 import dev.penstock.internal.syntax.Statement.Describe;
 import dev.penstock.internal.syntax.Statement.ExistsDatabase;
 import dev.penstock.internal.syntax.Statement.ExistsTable;
+import dev.penstock.internal.syntax.Statement.Explain;
 import dev.penstock.internal.syntax.Statement.NameFilter;
 import dev.penstock.internal.syntax.Statement.Reading;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
@@ -56,6 +58,9 @@ final class Readings {
     Plan plan(Reading statement) {
         if (statement instanceof SelectStatement select) {
             return Analyzer.query(select.query(), context);
+        }
+        if (statement instanceof Explain explain) {
+            return explain(explain);
         }
         if (statement instanceof ShowDatabases show) {
             return select("SELECT name FROM system.databases WHERE " + test(show.filter()) + " ORDER BY name");
@@ -102,6 +107,28 @@ final class Readings {
                     .isPresent());
         }
         return describe(((Describe) statement).source());
+    }
+
+    /** The row that follows a result WITH TOTALS. */
+    Optional<Plan> totals(Reading statement) {
+        return statement instanceof SelectStatement select
+                ? Analyzer.totals(select.query(), context)
+                : Optional.empty();
+    }
+
+    private Plan explain(Explain statement) {
+        Plan plan = Analyzer.query(statement.query(), context);
+        List<String> lines = statement.showsSyntax()
+                ? QueryPrinter.print(statement.query(), Layout.LINES, context.currentDatabase())
+                        .lines()
+                        .toList()
+                : Explanation.of(plan);
+        List<Field> fields = List.of(new Field("explain", SimpleType.STRING));
+        return Plan.scanning(
+                fields,
+                Block.ofRows(
+                        fields,
+                        lines.stream().map(line -> List.of(Bytes.of(line))).toList()));
     }
 
     /** Returns the name, if there is such a database. */

@@ -66,7 +66,9 @@ public final class Statements {
 
     public void execute(Session session, Request request, Reply reply) throws IOException, InterruptedException {
         byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);
-        Parsed parsed = Parser.statement(new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES);
+        Settings given = session.settings().with(request.settings());
+        Parsed parsed = Parser.statement(
+                new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES, QuerySettings.parameters(given));
         Statement statement = parsed.statement();
         if (request.readOnly()
                 && !(statement instanceof Reading || statement instanceof SetSettings || statement instanceof Use)) {
@@ -74,9 +76,8 @@ public final class Statements {
                     READONLY,
                     "This request is read-only, as every GET is. Use POST for a statement that changes something");
         }
-        Settings settings = session.settings()
-                .with(request.settings())
-                .with(querySettings(statement).then(parsed.settings()).texts());
+        Settings settings =
+                given.with(querySettings(statement).then(parsed.settings()).texts());
         try (Snapshots.Pin pin = node.pin()) {
             QueryContext context = node.context(pin.snapshot(), session.database(request.database()), settings);
             Readings readings = new Readings(context);
@@ -86,7 +87,7 @@ public final class Statements {
             if (statement instanceof Reading reading) {
                 OutputFormat format =
                         Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
-                writeResult(readings.plan(reading), format, context, reply);
+                writeResult(readings.plan(reading), readings.totals(reading), format, context, reply);
             } else if (statement instanceof InsertData insert) {
                 try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
                     insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
@@ -152,7 +153,9 @@ public final class Statements {
         return query instanceof Select select ? select.settings() : SettingsClause.NONE;
     }
 
-    private void writeResult(Plan plan, OutputFormat format, QueryContext context, Reply reply) throws IOException {
+    private void writeResult(Plan plan, Optional<Plan> totals, OutputFormat format, QueryContext context, Reply reply)
+            throws IOException {
+        Optional<Block> totalsRow = totals.map(node.executor()::collect).filter(row -> row.rowCount() > 0);
         try (Cursor cursor = node.executor().open(plan)) {
             Optional<Block> block = cursor.next(1);
             Encoder encoder = format.encoder(
@@ -161,6 +164,7 @@ public final class Statements {
                 reply.addResultRows(block.get().rowCount());
                 encoder.write(block.get());
             }
+            totalsRow.ifPresent(encoder::addTotals);
             encoder.finish(Duration.between(context.now(), node.clock().instant()));
         }
     }

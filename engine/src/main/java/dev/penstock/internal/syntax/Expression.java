@@ -41,6 +41,12 @@ public sealed interface Expression {
             return new Invocation(name, List.of(), List.of(arguments), place);
         }
 
+        /** Whether it is {@code count(*)}, whose asterisk stands for no columns. */
+        public boolean countsRows() {
+            return name.matches("(?i)count(State|OrNull)?")
+                    && arguments.stream().allMatch(Asterisk.class::isInstance);
+        }
+
         @Override
         public List<Expression> children() {
             return Stream.concat(parameters.stream(), arguments.stream()).toList();

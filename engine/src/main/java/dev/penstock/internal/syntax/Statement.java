@@ -12,6 +12,9 @@ public sealed interface Statement {
 
     record SelectStatement(Query query) implements Reading {}
 
+    /** Shows the plan of a query, or else its canonical text. */
+    record Explain(Query query, boolean showsSyntax) implements Reading {}
+
     record ShowDatabases(@Nullable NameFilter filter) implements Reading {}
 
     record ShowTables(

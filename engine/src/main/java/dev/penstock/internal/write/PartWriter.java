@@ -13,6 +13,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.read.BlockInput;
 import dev.penstock.internal.read.CollapsedInput;
+import dev.penstock.internal.read.PartBounds;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.SequencedInput;
 import dev.penstock.internal.setting.QuerySettings;
@@ -102,7 +103,8 @@ public final class PartWriter {
                     path,
                     partition,
                     rowCount,
-                    files.sizeBytes(path));
+                    files.sizeBytes(path),
+                    PartBounds.measure(tree, path, context.node().executor()));
         } catch (RuntimeException e) {
             files.delete(path);
             throw e;

@@ -69,7 +69,8 @@ class MergeSelectorTest {
                         Path.of(""),
                         new Part.Partition("all", "tuple()"),
                         1,
-                        sizeBytes)
+                        sizeBytes,
+                        List.of())
                 .asPart(block, block, 0, created);
     }
 }

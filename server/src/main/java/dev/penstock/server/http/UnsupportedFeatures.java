@@ -28,11 +28,6 @@ final class UnsupportedFeatures {
         if (parameters.takeNumber("client_protocol_version", 0, Long.MAX_VALUE, BAD_ARGUMENTS) > 0) {
             throw PenstockException.unsupported("Parameter client_protocol_version");
         }
-        for (String name : parameters.rest().keySet()) {
-            if (name.startsWith("param_")) {
-                throw PenstockException.unsupported("Query parameter " + name);
-            }
-        }
         String encoding = parameters.header("Content-Encoding").orElse("identity");
         if (!encoding.equalsIgnoreCase("identity")) {
             throw PenstockException.unsupported("Content-Encoding " + encoding);

@@ -145,7 +145,6 @@ class HttpRequestsTest {
     @CsvSource(delimiter = '|', textBlock = """
             compress=1                    | 501 | compress=1 is not supported
             decompress=true               | 501 | decompress=1 is not supported
-            param_x=1                     | 501 | param_x is not supported
             role=admin                    | 501 | role is not supported
             client_protocol_version=54405 | 501 | client_protocol_version is not supported
             user=alice                    | 403 | user other than default is not supported

@@ -21,6 +21,7 @@ import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.Query.Subtotals;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,7 @@ public final class Grouping {
     private final Map<String, Assignment> keys = new LinkedHashMap<>();
     private final List<List<Term>> sets = new ArrayList<>();
     private final Assignments aggregates = new Assignments();
+    private final Map<Term, Term> inTotals = new HashMap<>();
     private @Nullable Term anyRows;
 
     /** A key that a subtotal leaves out is NULL there, or else has the default of its type. */
@@ -116,14 +118,14 @@ public final class Grouping {
                 || !arguments.stream().map(Resolved::identity).allMatch(keys::containsKey)) {
             throw new PenstockException(BAD_ARGUMENTS, "Function grouping takes 1 to 31 keys of GROUP BY");
         }
-        return addAggregate(
-                "grouping",
-                arguments,
-                operands -> new Template(
-                        UINT64,
-                        Template.Form.VOLATILE,
-                        "grouping(" + Terms.holes(operands.size(), "{%d}", ", ") + ")",
-                        arguments.stream().<Term>map(inputs::add).toList()));
+        Term call = new Template(
+                UINT64,
+                Template.Form.VOLATILE,
+                "grouping(" + Terms.holes(arguments.size(), "{%d}", ", ") + ")",
+                arguments.stream().<Term>map(inputs::add).toList());
+        Resolved bits = addAggregate("grouping", arguments, operands -> call);
+        inTotals.put(bits.term(), new Constant(UINT64, subtotals == Subtotals.NONE ? 0 : (1L << arguments.size()) - 1));
+        return bits;
     }
 
     public boolean isUsed() {
@@ -185,11 +187,8 @@ public final class Grouping {
             values.add(new Assignment(
                     key.variable(), subtotals == Subtotals.NONE ? Constant.defaultOf(type) : Terms.sql(type, "NULL")));
         }
-        // An aggregate of all keys together leaves none out, and DuckDB cannot say so without them.
         List<Assignment> computed = aggregates.list().stream()
-                .map(each -> each.term() instanceof Template call && call.sql().startsWith("grouping(")
-                        ? new Assignment(each.variable(), Constant.defaultOf(UINT64))
-                        : each)
+                .map(each -> new Assignment(each.variable(), inTotals.getOrDefault(each.variable(), each.term())))
                 .toList();
         return new Extend(new Aggregate(counted, List.of(), computed), values);
     }

@@ -28,7 +28,7 @@ public final class DelimitedEncoders {
         RowEncoder.Shape shape =
                 RowEncoder.Shape.line("\t", settings.get(FormatSettings.TSV_WRITE_CRLF) ? "\r\n" : "\n");
         String head = RowEncoder.header(header, fields, shape, tsvPrinter(SimpleType.STRING, settings, raw));
-        return encoder(fields, output, head, shape, type -> tsvPrinter(type, settings, raw));
+        return table(fields, output, head, shape, type -> tsvPrinter(type, settings, raw));
     }
 
     public static Encoder tskv(List<Field> fields, Settings settings, OutputStream output) {
@@ -51,7 +51,7 @@ public final class DelimitedEncoders {
         List<Field> cells =
                 fields.stream().flatMap(field -> TupleCells.of(field).stream()).toList();
         String head = RowEncoder.header(header, cells, shape, csvPrinter(SimpleType.STRING, settings));
-        return encoder(fields, output, head, shape, type -> csvPrinter(type, settings));
+        return table(fields, output, head, shape, type -> csvPrinter(type, settings));
     }
 
     public static Encoder values(List<Field> fields, Settings settings, OutputStream output) {
@@ -81,6 +81,20 @@ public final class DelimitedEncoders {
     /** Null: no bytes at all. */
     public static Encoder nothing(OutputStream output) {
         return new RowEncoder(output, "", RowEncoder.Shape.line("", ""), List.of(), RowEncoder.NO_FOOTER);
+    }
+
+    /** Totals follow an empty line. */
+    private static Encoder table(
+            List<Field> fields,
+            OutputStream output,
+            String header,
+            RowEncoder.Shape shape,
+            Function<Type, ValuePrinter> printer) {
+        List<ValuePrinter> printers =
+                fields.stream().map(Field::type).map(printer).toList();
+        RowEncoder.Shape totals = new RowEncoder.Shape("\n", List.of(), shape.separator(), shape.closing(), "");
+        return new RowEncoder(
+                output, header, shape, printers, new RowEncoder.Totals("", totals, printers), RowEncoder.NO_FOOTER);
     }
 
     private static Encoder encoder(

@@ -65,12 +65,22 @@ public final class JsonEncoders {
                 ? new RowEncoder.Shape("\t\t[", List.of(), ", ", "]", ",\n")
                 : new RowEncoder.Shape("\t\t{\n", labels, ",\n", "\n\t\t}", ",\n");
         int depth = compact || !settings.get(FormatSettings.JSON_PRETTY_PRINT) ? JsonPrinters.FLAT : VALUE_DEPTH;
+        RowEncoder.Shape totals = compact
+                ? new RowEncoder.Shape(",\n\n\t\"totals\": [", List.of(), ", ", "]", "")
+                : new RowEncoder.Shape(
+                        ",\n\n\t\"totals\":\n\t{\n",
+                        labels.stream().map(label -> label.substring(1)).toList(),
+                        ",\n",
+                        "\n\t}",
+                        "");
         return new RowEncoder(
                 output,
                 head,
                 shape,
                 printers(fields, json, strings, depth),
-                (rowCount, elapsed) -> "\n\t],\n\n\t\"rows\": " + rowCount
+                new RowEncoder.Totals(
+                        "\n\t]", totals, printers(fields, json, strings, depth == VALUE_DEPTH ? depth - 1 : depth)),
+                (rowCount, elapsed) -> ",\n\n\t\"rows\": " + rowCount
                         + (settings.get(FormatSettings.WRITE_STATISTICS) ? statistics(elapsed) : "") + "\n}\n");
     }
 

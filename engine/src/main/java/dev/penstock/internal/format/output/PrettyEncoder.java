@@ -23,8 +23,10 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pretty and PrettyCompact: one table, drawn when the result is complete. Of a long result it holds and shows only the
@@ -53,6 +55,8 @@ public final class PrettyEncoder implements Encoder {
     private final List<Row> firstRows = new ArrayList<>();
     private final Deque<Row> lastRows = new ArrayDeque<>();
     private final int[] widths;
+    private final Supplier<PrettyEncoder> nextTable;
+    private @Nullable Block totals;
     private long rowCount;
     private long heldCharacters;
 
@@ -60,6 +64,7 @@ public final class PrettyEncoder implements Encoder {
         this.fields = fields;
         this.compact = compact;
         sink = new Sink(output);
+        nextTable = () -> new PrettyEncoder(fields, settings, output, compact);
         printers = fields.stream()
                 .map(field -> ValuePrinters.forPeople(field.type(), settings))
                 .toList();
@@ -114,7 +119,22 @@ public final class PrettyEncoder implements Encoder {
     }
 
     @Override
+    public void addTotals(Block row) {
+        totals = row;
+    }
+
+    @Override
     public void finish(Duration elapsed) throws IOException {
+        drawTable();
+        if (totals != null) {
+            PrettyEncoder table = nextTable.get();
+            table.sink.write("\nTotals:\n");
+            table.write(totals);
+            table.drawTable();
+        }
+    }
+
+    private void drawTable() throws IOException {
         List<Row> rows = Stream.concat(firstRows.stream(), lastRows.stream()).toList();
         if (rows.isEmpty()) {
             return;

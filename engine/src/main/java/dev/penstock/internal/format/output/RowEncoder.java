@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the formats that are a run of rows, each a run of values, with fixed text between them. */
 final class RowEncoder implements Encoder {
@@ -44,6 +45,15 @@ final class RowEncoder implements Encoder {
         }
     }
 
+    /**
+     * How a format shows the row of WITH TOTALS.
+     *
+     * @param endOfRows ends the other rows, whether or not totals follow
+     */
+    record Totals(String endOfRows, Shape shape, List<ValuePrinter> printers) {
+        static final Totals HIDDEN = new Totals("", Shape.line("", ""), List.of());
+    }
+
     static final Footer NO_FOOTER = (rowCount, elapsed) -> "";
 
     private final Sink sink;
@@ -52,9 +62,22 @@ final class RowEncoder implements Encoder {
     private final byte[] closing;
     private final byte[] betweenRows;
     private final Footer footer;
+    private final Totals totals;
     private long rowCount;
+    private @Nullable Block totalsRow;
 
     RowEncoder(OutputStream output, String header, Shape shape, List<ValuePrinter> printers, Footer footer) {
+        this(output, header, shape, printers, Totals.HIDDEN, footer);
+    }
+
+    RowEncoder(
+            OutputStream output,
+            String header,
+            Shape shape,
+            List<ValuePrinter> printers,
+            Totals totals,
+            Footer footer) {
+        this.totals = totals;
         this.printers = printers;
         this.footer = footer;
         before = IntStream.range(0, printers.size())
@@ -119,7 +142,20 @@ final class RowEncoder implements Encoder {
     }
 
     @Override
+    public void addTotals(Block row) {
+        totalsRow = row;
+    }
+
+    @Override
     public void finish(Duration elapsed) throws IOException {
+        sink.write(totals.endOfRows());
+        if (totalsRow != null) {
+            for (int column = 0; column < totals.printers().size(); column++) {
+                sink.write(totals.shape().before(column));
+                totals.printers().get(column).print(totalsRow.column(column), 0, sink.text());
+            }
+            sink.write(totals.shape().closing());
+        }
         sink.write(footer.text(rowCount, elapsed));
         sink.drain();
     }

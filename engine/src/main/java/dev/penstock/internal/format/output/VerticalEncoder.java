@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Vertical: a line for each value, under a heading for each row. */
 public final class VerticalEncoder implements Encoder {
@@ -19,6 +20,7 @@ public final class VerticalEncoder implements Encoder {
     private final List<ValuePrinter> printers;
     private final long maximumRows;
     private long rowCount;
+    private @Nullable Block totals;
 
     public VerticalEncoder(List<Field> fields, Settings settings, OutputStream output) {
         sink = new Sink(output);
@@ -38,22 +40,33 @@ public final class VerticalEncoder implements Encoder {
     @Override
     public void write(Block block) throws IOException {
         for (int row = 0; row < block.rowCount() && rowCount + row < maximumRows; row++) {
-            String heading = "Row " + (rowCount + row + 1) + ":";
-            sink.write((rowCount + row == 0 ? "" : "\n") + heading + "\n" + "─".repeat(heading.length()) + "\n");
-            for (int column = 0; column < labels.size(); column++) {
-                sink.write(labels.get(column));
-                printers.get(column).print(block.column(column), row, sink.text());
-                sink.write("\n");
-            }
+            writeRow(rowCount + row == 0 ? "" : "\n", "Row " + (rowCount + row + 1) + ":", block, row);
             sink.drainIfFull();
         }
         rowCount += block.rowCount();
+    }
+
+    private void writeRow(String gap, String heading, Block block, int row) {
+        sink.write(gap + heading + "\n" + "─".repeat(heading.length()) + "\n");
+        for (int column = 0; column < labels.size(); column++) {
+            sink.write(labels.get(column));
+            printers.get(column).print(block.column(column), row, sink.text());
+            sink.write("\n");
+        }
+    }
+
+    @Override
+    public void addTotals(Block row) {
+        totals = row;
     }
 
     @Override
     public void finish(Duration elapsed) throws IOException {
         if (rowCount > maximumRows) {
             sink.write("\nShowed first " + maximumRows + ".\n");
+        }
+        if (totals != null) {
+            writeRow("\n\n", "Totals:", totals, 0);
         }
         sink.drain();
     }

@@ -1,0 +1,74 @@
+package dev.penstock.internal.parse;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_QUERY_PARAMETER;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.Escapes;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code {name:Type}} as the constant that it stands for, so that a value is never read as SQL. */
+final class QueryParameters {
+    private QueryParameters() {}
+
+    static Expression value(Tokens tokens) {
+        Place place = tokens.place();
+        tokens.expect("{");
+        String name = tokens.name();
+        tokens.expect(":");
+        Type type = new TypeParser(tokens).type();
+        tokens.expect("}");
+        String text = tokens.parameter(name, place);
+        Object literal;
+        try {
+            literal = literal(text, type);
+        } catch (DataException e) {
+            throw place.error(
+                    BAD_QUERY_PARAMETER, "Query parameter " + Quoting.name(name) + " cannot be read as " + type);
+        }
+        Literal value = new Literal(literal, place);
+        return type == SimpleType.STRING
+                ? value
+                : Invocation.of("_CAST", place, value, Literals.string(type.toString(), place));
+    }
+
+    /** The text is spelled as in TabSeparated. */
+    private static @Nullable Object literal(String text, Type type) {
+        if (text.equals("\\N") && type.isNullable()) {
+            return null;
+        }
+        Type bare = type.bare();
+        Bytes bytes = bare.isContainer() ? Bytes.of(text) : unescaped(Bytes.of(text));
+        Column column = Column.of(bare);
+        ValueParsers.forInput(bare, QuerySettings.defaults()).parse(bytes.array(), 0, bytes.length(), column);
+        if (bare instanceof IntegerType integer) {
+            return integer.numberOf((Long) requireNonNull(column.get(0)));
+        }
+        return bare.kind() == Kind.FLOAT
+                ? column.get(0)
+                : ValuePrinters.plain(bare).toBytes(column, 0);
+    }
+
+    private static Bytes unescaped(Bytes text) {
+        Cursor cursor = new Cursor();
+        cursor.reset(text.array(), 0, text.length(), true);
+        Escapes.unescape(cursor, 0, text.length());
+        return new Bytes(Arrays.copyOfRange(cursor.tokenBytes(), cursor.tokenFrom(), cursor.tokenTo()));
+    }
+}

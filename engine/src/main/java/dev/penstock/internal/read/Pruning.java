@@ -1,0 +1,144 @@
+package dev.penstock.internal.read;
+
+import static dev.penstock.internal.type.IntegerType.UINT8;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.analyze.PlanInput;
+import dev.penstock.internal.analyze.Restriction;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.function.Functions;
+import dev.penstock.internal.function.library.Library;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Finds the parts whose bounds allow a row that meets some restrictions. The bounds are compared by the functions that
+ * the query itself calls, so that both agree on conversions and on order.
+ */
+record Pruning(MergeTree tree, QueryContext context) {
+    private static final int LONGEST_LIST = 100;
+
+    /** The measured columns, and the expressions of the partition key that read just one of them. */
+    List<Expression> keys() {
+        List<String> measured =
+                PartBounds.columns(tree).stream().map(Field::name).toList();
+        return Stream.concat(
+                        measured.stream().map(name -> new Identifier(List.of(name), Place.NOWHERE)),
+                        tree.clause().partitionKey().stream()
+                                .filter(key -> PartBounds.names(key).distinct().count() == 1
+                                        && PartBounds.names(key).allMatch(measured::contains)))
+                .toList();
+    }
+
+    List<Part> kept(List<Part> parts, List<Restriction> restrictions) {
+        List<Part> kept = parts;
+        for (Field column : PartBounds.columns(tree)) {
+            List<Restriction> own = restrictions.stream()
+                    .filter(each -> PartBounds.names(each.key()).anyMatch(column.name()::equals))
+                    .toList();
+            kept = own.isEmpty() ? kept : kept(kept, column, own);
+        }
+        return kept;
+    }
+
+    private List<Part> kept(List<Part> parts, Field column, List<Restriction> restrictions) {
+        List<Part> measured = new ArrayList<>();
+        List<List<Object>> rows = new ArrayList<>();
+        for (Part part : parts) {
+            for (Part.Bounds bounds : part.bounds()) {
+                if (bounds.column().equals(column.name())
+                        && bounds.type().equals(column.type().bare().toString())) {
+                    measured.add(part);
+                    rows.add(List.of(
+                            PartBounds.decode(column.type(), bounds.least()),
+                            PartBounds.decode(column.type(), bounds.greatest())));
+                }
+            }
+        }
+        List<Field> fields = List.of(column, column);
+        Plan bounds = Plan.scanning(fields, Block.ofRows(fields, rows));
+        List<Term> tests = restrictions.stream()
+                .flatMap(each -> test(each, bounds).stream())
+                .toList();
+        if (measured.isEmpty() || tests.isEmpty()) {
+            return parts;
+        }
+        Column possible = context.node()
+                .executor()
+                .collect(
+                        Plan.of(bounds.relation(), List.of(Terms.condition("coalesce({0?}, false)", Terms.all(tests)))))
+                .column(0);
+        Set<UUID> dropped = IntStream.range(0, measured.size())
+                .filter(i -> Objects.equals(possible.get(i), 0L))
+                .mapToObj(i -> measured.get(i).id())
+                .collect(Collectors.toSet());
+        return parts.stream().filter(part -> !dropped.contains(part.id())).toList();
+    }
+
+    /** A partition expression has one value in a part, which is therefore the one that it has for the least row. */
+    private Optional<Term> test(Restriction restriction, Plan bounds) {
+        Term least = Analyzer.expressions(List.of(restriction.key()), new PlanInput(bounds), context)
+                .get(0);
+        Term greatest =
+                restriction.key() instanceof Identifier ? bounds.variables().get(1) : least;
+        List<Constant> values = restriction.values();
+        boolean isList = restriction.comparison().equals("in");
+        if (values.isEmpty()
+                || values.size() > LONGEST_LIST
+                || !values.stream()
+                        .allMatch(value ->
+                                keepsOrder(least.type().bare(), value.type().bare(), isList))) {
+            return Optional.empty();
+        }
+        List<Term> choices = values.stream()
+                .map(value -> switch (restriction.comparison()) {
+                    case "less", "lessOrEquals" -> compare(restriction.comparison(), least, value);
+                    case "greater", "greaterOrEquals" -> compare(restriction.comparison(), greatest, value);
+                    case "notEquals" ->
+                        Terms.condition("{0} <> {1} OR {2?}", least, greatest, compare("notEquals", least, value));
+                    default ->
+                        Terms.all(List.of(
+                                compare("lessOrEquals", least, value), compare("greaterOrEquals", greatest, value)));
+                })
+                .toList();
+        return Optional.of(Terms.condition(UINT8, Terms.holes(choices.size(), "{%d?}", " OR "), choices));
+    }
+
+    /** IN converts its values to the type of the key, where a comparison would convert both to a wider one. */
+    private static boolean keepsOrder(Type key, Type value, boolean isList) {
+        boolean isTime = key.isDate() || key.isDateTime();
+        if ((key.isInteger() && value.isInteger()) || ((isTime || key == SimpleType.STRING) && key.equals(value))) {
+            return true;
+        }
+        if (isList) {
+            return value == SimpleType.STRING && key.isDate();
+        }
+        return isTime
+                ? value.isDate() || value.isDateTime() || value.isInteger() || value == SimpleType.STRING
+                : key.isInteger() && value.isNumber();
+    }
+
+    private Term compare(String function, Term bound, Term value) {
+        return new Functions(Library.TABLE, context).call(function, List.of(bound, value));
+    }
+}
