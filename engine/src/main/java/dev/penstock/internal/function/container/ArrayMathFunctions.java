@@ -82,9 +82,17 @@ public final class ArrayMathFunctions {
     }
 
     private static Term product(Term values) {
-        // Adding zero takes the sign from a zero, which only a float has.
-        String unsigned = sumType(values) == FLOAT64 ? "" : " + 0.0";
-        return Terms.sql(FLOAT64, "coalesce(list_product(CAST({0} AS DOUBLE[])), 0)" + unsigned, widened(values));
+        if (!(sumType(values) instanceof IntegerType type)) {
+            return Terms.sql(FLOAT64, "coalesce(list_product(CAST({0} AS DOUBLE[])), 0)", values);
+        }
+        return Containers.java(
+                FLOAT64,
+                values,
+                numbers -> type.numberOf(numbers.stream()
+                                .mapToLong(Long.class::cast)
+                                .reduce((left, right) -> left * right)
+                                .orElse(0))
+                        .doubleValue());
     }
 
     /** NULLs are passed over, and so is NaN unless there is nothing else. */

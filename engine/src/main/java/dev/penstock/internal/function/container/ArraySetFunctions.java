@@ -160,14 +160,19 @@ public final class ArraySetFunctions {
     }
 
     private static Term except(Arguments arguments) {
-        Term rest = new KernelCall(
-                Containers.unified(arguments.all()).get(0).type(),
+        Type type = Containers.plain(arguments.type(0));
+        if (!Containers.element(arguments.get(0))
+                .bare()
+                .equals(Containers.element(arguments.get(1)).bare())) {
+            throw arguments.illegalTypes();
+        }
+        return new KernelCall(
+                type,
                 values -> {
                     List<?> kept = new ArrayList<>((List<?>) values[0]);
                     kept.removeAll(new HashSet<>((List<?>) values[1]));
                     return kept;
                 },
-                Containers.unified(arguments.all()));
-        return Casts.to(Containers.plain(arguments.type(0)), rest);
+                arguments.all());
     }
 }

@@ -140,7 +140,7 @@ public final class MapFunctions {
 
     private static FunctionRow like(String name, int side, boolean extracts) {
         return scalar(name).takes(MAP, TEXT).with(DROPS_LOW_CARDINALITY).by(arguments -> {
-            Term map = arguments.get(0);
+            Term map = Containers.plain(arguments.get(0));
             Term test = Terms.lambda(
                     Containers.element(map),
                     entry -> arguments.call("like", Terms.element(entry, side), arguments.get(1)));

@@ -91,10 +91,15 @@ public final class KeyValueFunctions {
             return "";
         }
 
-        /** An opening quote drops what came before it. */
+        /** A quoted value drops what is around it. */
         private Optional<String> value() {
             String value = until(syntax.betweenPairs() + syntax.quote());
-            return accept(syntax.quote()) ? quoted() : Optional.of(value);
+            if (!accept(syntax.quote())) {
+                return Optional.of(value);
+            }
+            Optional<String> quoted = quoted();
+            until(syntax.betweenPairs());
+            return quoted;
         }
 
         private Optional<String> quoted() {

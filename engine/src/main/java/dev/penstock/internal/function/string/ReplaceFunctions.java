@@ -36,10 +36,7 @@ public final class ReplaceFunctions {
             scalar("replaceAll", "replace")
                     .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
                     .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(arguments -> Texts.ifWhole(
-                            arguments.all(),
-                            Terms.sql(STRING, "replace({0}, {1}, {2})", arguments.all()),
-                            Texts.java(STRING, arguments.all(), ReplaceFunctions::replaceAll))),
+                    .by(ReplaceFunctions::replaceAll),
             scalar("replaceOne")
                     .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
                     .java(STRING, Texts.kernel(ReplaceFunctions::replaceOne)),
@@ -58,8 +55,22 @@ public final class ReplaceFunctions {
 
     private ReplaceFunctions() {}
 
-    private static String replaceAll(Operands row) {
-        return row.text(1).isEmpty() ? row.text(0) : row.text(0).replace(row.text(1), row.text(2));
+    /** Java takes the rows whose result could be too large, and measures them. */
+    private static Term replaceAll(Arguments arguments) {
+        Term general = Texts.java(STRING, arguments.all(), ReplaceFunctions::replaceEach);
+        Term usual = Terms.sql(STRING, "replace({0}, {1}, {2})", arguments.all());
+        Term isSmall = Terms.condition(
+                "strlen({0}) * strlen({1}) <= " + Texts.LARGEST_RESULT_BYTES, arguments.get(0), arguments.get(2));
+        return Texts.ifWhole(arguments.all(), Texts.either(isSmall, usual, general), general);
+    }
+
+    private static String replaceEach(Operands row) {
+        if (row.text(1).isEmpty()) {
+            return row.text(0);
+        }
+        List<String> parts = SplitFunctions.split(row.text(0), row.text(1));
+        Texts.checkSize((parts.size() - 1L) * row.bytes(2).length());
+        return String.join(row.text(2), parts);
     }
 
     private static String replaceOne(Operands row) {

@@ -59,7 +59,8 @@ final class QueryParameters {
         return start;
     }
 
-    private static int indexOfAny(String url, String characters, int from) {
+    /** The length of the URL if it has none of them. */
+    static int indexOfAny(String url, String characters, int from) {
         int at = from;
         while (at < url.length() && characters.indexOf(url.charAt(at)) < 0) {
             at++;

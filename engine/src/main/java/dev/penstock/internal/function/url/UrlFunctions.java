@@ -8,9 +8,11 @@ import static dev.penstock.internal.function.string.Texts.STRINGS;
 import static dev.penstock.internal.type.IntegerType.UINT16;
 import static dev.penstock.internal.type.SimpleType.STRING;
 
+import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.string.Operands;
 import dev.penstock.internal.function.string.Texts;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.text.Ascii;
@@ -24,16 +26,19 @@ import java.util.regex.Pattern;
 /** Takes parts out of a URL, cuts them off, and encodes them. */
 public final class UrlFunctions {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
-    private static final Pattern ENCODED = Pattern.compile("%(\\p{XDigit}{2})");
-    private static final Pattern SCHEME = Pattern.compile("[a-z0-9]+://");
+    private static final Pattern ENCODED = Pattern.compile("(?s)%(\\p{XDigit}{2})|%.{0,2}|\\+");
+
+    /** ClickHouse's hierarchies take no scheme that has an a, a z, a 0 or a 9. */
+    private static final Pattern SCHEME = Pattern.compile("[b-y1-8]+://");
+
     private static final Pattern PROTOCOL = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*+):...");
     private static final Pattern LEVEL = Pattern.compile("[/?#]*+[^/?#]++[/?#]?");
-    private static final String BEFORE_PATH = "^[^/]*(?://[^/]*)?";
+    private static final String IS_HTTP = "(prefix({0}, 'https://') OR prefix({0}, 'http://'))";
 
     public static final List<FunctionRow> ROWS = List.of(
             text("protocol", UrlFunctions::protocol),
-            part("path", BEFORE_PATH + "(/[^?#]*)?"),
-            part("pathFull", BEFORE_PATH + "(/.*)?"),
+            path("path", "/[^?#]*"),
+            path("pathFull", "/.*"),
             part("queryString", "\\?([^#]*)"),
             part("fragment", "#(.*)"),
             scalar("queryStringAndFragment")
@@ -48,9 +53,8 @@ public final class UrlFunctions {
                     .takes(PLAIN_STRING)
                     .with(PROPAGATES_NULLS)
                     .sql(STRING, "split_part({0}, CASE WHEN contains({0}, '?') THEN '?' ELSE '#' END, 1)"),
-            part("netloc", "^(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?([^/?#]*)"),
             text("cutWWW", UrlFunctions::cutWww),
-            text("domain", Hosts::domain),
+            scalar("domain").takes(PLAIN_STRING).with(PROPAGATES_NULLS).by(UrlFunctions::domain),
             text("domainWithoutWWW", Hosts::withoutWww),
             text("topLevelDomain", Hosts::topLevel),
             text("firstSignificantSubdomain", Hosts::firstSignificant),
@@ -75,10 +79,35 @@ public final class UrlFunctions {
             list("URLPathHierarchy", url -> hierarchy(url, false)),
             text("encodeURLComponent", raw -> encode(raw, "%20")),
             text("encodeURLFormComponent", raw -> encode(raw, "+")),
-            text("decodeURLComponent", UrlFunctions::decode),
-            text("decodeURLFormComponent", raw -> decode(raw.replace('+', ' '))));
+            text("decodeURLComponent", raw -> decode(raw, "+")),
+            text("decodeURLFormComponent", raw -> decode(raw, " ")));
 
     private UrlFunctions() {}
+
+    /** The pattern for HTTP leaves RE2 no choices to go back to, which makes it more than twice as fast. */
+    private static FunctionRow path(String name, String pattern) {
+        return scalar(name)
+                .takes(PLAIN_STRING)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> Terms.sql(
+                        STRING,
+                        "CASE WHEN " + IS_HTTP
+                                + " THEN regexp_extract({0}, {1}, 1) ELSE regexp_extract({0}, {2}, 1) END",
+                        arguments.get(0),
+                        Constant.of("(?s)^https?://[^/]*(" + pattern + ")"),
+                        Constant.of("(?s)^[^/]*(?://[^/]*)?(" + pattern + ")?")));
+    }
+
+    private static Term domain(Arguments arguments) {
+        Term url = arguments.get(0);
+        return Terms.sql(
+                STRING,
+                "CASE WHEN " + IS_HTTP
+                        + " AND regexp_full_match({1}, '[a-z0-9.-]*[.][a-z0-9-]+') THEN {1} ELSE {2} END",
+                url,
+                Terms.sql(STRING, "split_part({0}, '/', 3)", url),
+                Terms.java(STRING, Texts.unary(Hosts::domain), url));
+    }
 
     private static FunctionRow part(String name, String pattern) {
         return byPattern(name, "regexp_extract({0}, {1}, 1)", pattern);
@@ -113,10 +142,7 @@ public final class UrlFunctions {
         if (!url.startsWith("//", slash) || (slash > 0 && url.charAt(slash - 1) != ':')) {
             return url;
         }
-        int start = slash + 2;
-        int at = url.indexOf('@', start);
-        int path = url.indexOf('/', start);
-        start = at >= 0 && (path < 0 || at < path) ? at + 1 : start;
+        int start = Math.max(slash + 2, url.lastIndexOf('@', QueryParameters.indexOfAny(url, ":/?#", slash + 2)) + 1);
         return url.startsWith("www.", start) && start + 4 < url.length()
                 ? url.substring(0, start) + url.substring(start + 4)
                 : url;
@@ -133,13 +159,10 @@ public final class UrlFunctions {
     /** The URL up to each of its slashes, question marks and hashes, with or without its scheme and host. */
     private static List<String> hierarchy(String url, boolean withHost) {
         Matcher scheme = SCHEME.matcher(url);
-        if (!scheme.lookingAt() || scheme.end() == url.length() || url.startsWith("/", scheme.end())) {
+        if (!scheme.lookingAt() || scheme.end() == url.length()) {
             return withHost && !url.isEmpty() ? List.of(url) : List.of();
         }
-        int hostEnd = scheme.end();
-        while (hostEnd < url.length() && "/?#".indexOf(url.charAt(hostEnd)) < 0) {
-            hostEnd++;
-        }
+        int hostEnd = QueryParameters.indexOfAny(url, "/?#", scheme.end());
         List<String> levels = new ArrayList<>();
         if (withHost) {
             levels.add(url.substring(0, Math.min(hostEnd + 1, url.length())));
@@ -168,10 +191,12 @@ public final class UrlFunctions {
         return encoded.toString();
     }
 
-    /** What is not a whole escape stays as it is. */
-    private static String decode(String raw) {
-        return ENCODED.matcher(raw)
-                .replaceAll(escape ->
-                        Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(escape.group(1)))));
+    /** A percent sign that starts no escape stays as it is, and so do the two bytes after it. */
+    private static String decode(String raw, String plus) {
+        return ENCODED.matcher(raw).replaceAll(escape -> {
+            String kept = escape.group().equals("+") ? plus : escape.group();
+            return Matcher.quoteReplacement(
+                    escape.group(1) == null ? kept : Character.toString(HexFormat.fromHexDigits(escape.group(1))));
+        });
     }
 }
