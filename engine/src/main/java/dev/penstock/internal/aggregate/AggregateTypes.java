@@ -34,7 +34,6 @@ public final class AggregateTypes {
             "minMappedArrays",
             "maxMappedArrays",
             "groupArrayArray",
-            "groupArrayLastArray",
             "groupUniqArrayArray",
             "groupUniqArrayArrayMap");
 

@@ -1,7 +1,9 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.ANY;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.INTEGER;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.TEXT;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.ANY_CASE;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.type.IntegerType.UINT64;
@@ -24,15 +26,8 @@ final class ArrayAggregates {
 
     static final List<AggregateRow> ROWS = List.of(
             aggregate("groupArray", "array_agg").with(ANY_CASE).parameters(1).by(call -> list(limit(call))),
-            aggregate("groupArrayLast").parameters(1).by(call -> {
-                Term size = Constant.of(requiredLimit(call));
-                return list(values -> Values.let(
-                        values,
-                        all -> Terms.sql(
-                                all.type(), "list_slice({0}, greatest(len({0}) - {1}, 0) + 1, len({0}))", all, size)));
-            }),
             aggregate("groupArraySorted").parameters(1).by(call -> {
-                long size = requiredLimit(call);
+                long size = call.limit().orElseThrow(() -> call.lacksParameter("a size"));
                 return list(values -> Lists.head(Lists.sorted(values), size));
             }),
             aggregate("groupUniqArray").parameters(1).by(call -> set(limit(call))),
@@ -78,10 +73,6 @@ final class ArrayAggregates {
     private static UnaryOperator<Term> limit(AggregateCall call) {
         OptionalLong limit = call.limit();
         return values -> limit.isPresent() ? Lists.head(values, limit.getAsLong()) : values;
-    }
-
-    private static long requiredLimit(AggregateCall call) {
-        return call.limit().orElseThrow(() -> call.lacksParameter("a size"));
     }
 
     private static Aggregator joined(AggregateCall call) {

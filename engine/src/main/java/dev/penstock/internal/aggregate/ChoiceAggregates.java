@@ -1,7 +1,9 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.ANY;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.INTEGER;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.ANY_CASE;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.CHOOSES;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 
 import dev.penstock.internal.aggregate.Group.Extreme;

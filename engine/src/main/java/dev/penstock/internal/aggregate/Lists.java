@@ -108,6 +108,7 @@ final class Lists {
                         run, (rows, pair) -> entry(key(get(run, Constant.of(0))), fold.apply(rows, value(pair)))));
     }
 
+    /** Inside a lambda, list_slice would copy the whole array for each run. */
     private static Term runsOfEqualKeys(Term pairs) {
         Term changes = Terms.lambda(
                 INT64,
@@ -120,6 +121,6 @@ final class Lists {
                 bounds -> Terms.mapElements(
                         Terms.sql(bounds.type(), "range(1, len({0}))", bounds),
                         run -> Terms.sql(
-                                pairs.type(), "list_slice({0}, {1}[{2}] + 1, {1}[{2} + 1])", pairs, bounds, run)));
+                                pairs.type(), "list_select({0}, range({1}[{2}] + 1, {1}[{2} + 1] + 1))", pairs, bounds, run)));
     }
 }

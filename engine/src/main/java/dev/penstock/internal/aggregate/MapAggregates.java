@@ -1,7 +1,7 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.CONTAINER;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.REPEATED;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;

@@ -1,7 +1,9 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.INTEGER;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER_OR_TIME;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.LATE_PARAMETERS;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.PARAMETER_OUT_OF_BOUND;
 import static dev.penstock.internal.type.IntegerType.UINT16;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.ANY_CASE;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.FloatType.FLOAT64;

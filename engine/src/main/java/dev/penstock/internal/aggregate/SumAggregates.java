@@ -1,7 +1,10 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.*;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.*;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER_OR_TIME;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.ANY_CASE;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.OPTIONAL;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.NEVER_NULL;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.type.FloatType.FLOAT64;

@@ -44,7 +44,7 @@ public interface CollapseRule {
                             added.stream().map(Assignment::variable).toList()));
         }
 
-        /** The same rows with further columns, which a later step can no longer see. */
+        /** The same rows, with further variables for the next step only. */
         Rows with(List<Assignment> added) {
             List<Assignment> keys = key.stream().map(Assignment::of).toList();
             Stream<Assignment> kept = Stream.concat(columns.values().stream(), Stream.of(sequence))
@@ -60,7 +60,7 @@ public interface CollapseRule {
                     sequence);
         }
 
-        /** A window function over the rows of a key. Its frame may be empty, and is over the rows in sequence. */
+        /** A window function over the rows of a key. A frame follows the sequence, and the empty one has all of them. */
         Term over(String function, Term argument, String frame) {
             String partition = IntStream.range(0, key.size())
                     .mapToObj(i -> "{" + (i + 2) + "}")

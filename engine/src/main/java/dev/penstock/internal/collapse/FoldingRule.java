@@ -38,8 +38,9 @@ import java.util.stream.Stream;
  *
  * @param folds by the name of a column
  * @param counted a row is dropped if there are such columns, and each has its default value
+ * @param hasKey without a sorting key, ClickHouse folds each row by itself
  */
-public record FoldingRule(Map<String, Fold> folds, List<String> counted) implements CollapseRule {
+public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean hasKey) implements CollapseRule {
     /** Computes one column for a group of rows. */
     interface Fold {
         Term apply(Group rows, Function<String, Term> columns);
@@ -47,19 +48,20 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted) impleme
 
     public static CollapseRule aggregating(EngineArguments arguments) {
         arguments.requireCount(0, 0, "no arguments");
-        return new FoldingRule(declaredFolds(arguments), List.of());
+        return of(arguments, declaredFolds(arguments), List.of());
     }
 
     public static CollapseRule coalescing(EngineArguments arguments) {
         Map<String, Fold> folds = declaredFolds(arguments);
         arguments.listed().forEach(field -> folds.putIfAbsent(field.name(), folding("anyLast", field)));
-        return new FoldingRule(folds, List.of());
+        return of(arguments, folds, List.of());
     }
 
     public static CollapseRule summing(EngineArguments arguments) {
         List<Field> listed = arguments.listed();
         Map<String, Fold> folds = declaredFolds(arguments);
         folds.putAll(NestedMaps.folds(listed));
+boolean onlySums = folds.isEmpty();
         for (Field field : listed) {
             Type type = field.type().bare();
             Type summed = NestedMaps.isInMap(field.name()) && type instanceof ArrayType array
@@ -73,9 +75,11 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted) impleme
                 folds.putIfAbsent(field.name(), folding(type == SimpleType.BOOL ? "max" : "sumWithOverflow", field));
             }
         }
-        boolean hasStates =
-                arguments.fields().stream().anyMatch(field -> field.type() instanceof AggregateFunctionType);
-        return new FoldingRule(folds, hasStates ? List.of() : List.copyOf(folds.keySet()));
+        return of(arguments, folds, onlySums ? List.copyOf(folds.keySet()) : List.of());
+    }
+
+    private static CollapseRule of(EngineArguments arguments, Map<String, Fold> folds, List<String> counted) {
+        return new FoldingRule(folds, counted, !arguments.clause().sortingKey().isEmpty());
     }
 
     /** Passes if the columns outside the keys all have types that name a fold, or none has. */
@@ -129,12 +133,14 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted) impleme
     public Relation collapse(Rows rows) {
         Group group = RowGroup.orderedBy(rows.sequence());
         // A column that is a key keeps its variable, so that a filter on it can reach the scan.
-        List<Assignment> keys = rows.key().stream()
+        List<Assignment> keys = (hasKey ? rows.key().stream() : Stream.<Term>of(rows.sequence()))
                 .distinct()
                 .map(term -> term instanceof Variable variable ? new Assignment(variable, term) : Assignment.of(term))
                 .toList();
         List<Assignment> values = new ArrayList<>();
+if (hasKey) {
         values.add(new Assignment(rows.sequence(), group.fold(INT64, "min", rows.sequence())));
+}
         rows.columns().forEach((name, variable) -> {
             if (keys.stream().noneMatch(key -> key.variable().id() == variable.id())) {
                 Fold fold = folds.get(name);
@@ -142,9 +148,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted) impleme
                 values.add(new Assignment(variable, Terms.sql(variable.type(), "{0}", value)));
             }
         });
-        // Without keys there would be a row even for no input.
-        Relation folded =
-                new Aggregate(rows.relation(), keys.isEmpty() ? List.of(Assignment.of(Constant.of(0))) : keys, values);
+Relation folded = new Aggregate(rows.relation(), keys, values);
         List<Term> differences = counted.stream()
                 .map(rows::column)
                 .map(column -> Terms.condition("{0} IS DISTINCT FROM {1}", column, Constant.defaultOf(column.type())))

@@ -1,5 +1,6 @@
 package dev.penstock.internal.type;
 
+import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
@@ -21,8 +22,8 @@ public record AggregateFunctionType(
     }
 
     /** Why a state can be neither printed nor parsed. */
-    public PenstockException hasNoText() {
-        return new PenstockException(
+    public DataException hasNoText() {
+        return new DataException(
                 NOT_IMPLEMENTED,
                 "A value of %s as text is not supported. Make one with %sState, and read it with %2$sMerge or finalizeAggregation"
                         .formatted(this, function));
