@@ -7,6 +7,7 @@ import static dev.penstock.internal.aggregate.AggregateRow.Trait.CHOOSES;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 
 import dev.penstock.internal.aggregate.Group.Extreme;
+import dev.penstock.internal.plan.Orderings;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -42,13 +43,18 @@ final class ChoiceAggregates {
     }
 
     static Term extreme(Group rows, Extreme extreme, Term value) {
+        if (!Orderings.key(value).equals(value)) {
+            return at(rows, extreme, value, value);
+        }
         return avoidsNan(extreme, value)
                 ? negated(rows.fold(value.type(), "min", negated(value)))
                 : rows.fold(value.type(), extreme.function(), value);
     }
 
     private static Term at(Group rows, Extreme extreme, Term key, Term value) {
-        return avoidsNan(extreme, key) ? rows.at(Extreme.MIN, negated(key), value) : rows.at(extreme, key, value);
+        return avoidsNan(extreme, key)
+                ? rows.at(Extreme.MIN, negated(key), value)
+                : rows.at(extreme, Orderings.key(key), value);
     }
 
     /** To DuckDB nan is the greatest number, while ClickHouse chooses it only where there is no other. */

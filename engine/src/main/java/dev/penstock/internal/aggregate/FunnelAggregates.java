@@ -1,7 +1,7 @@
 package dev.penstock.internal.aggregate;
 
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER_OR_TIME;
 import static dev.penstock.internal.aggregate.AggregateRow.Operand.CONDITION;
+import static dev.penstock.internal.aggregate.AggregateRow.Operand.NUMBER_OR_TIME;
 import static dev.penstock.internal.aggregate.AggregateRow.Trait.REPEATED;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;

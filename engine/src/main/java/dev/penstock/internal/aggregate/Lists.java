@@ -121,6 +121,10 @@ final class Lists {
                 bounds -> Terms.mapElements(
                         Terms.sql(bounds.type(), "range(1, len({0}))", bounds),
                         run -> Terms.sql(
-                                pairs.type(), "list_select({0}, range({1}[{2}] + 1, {1}[{2} + 1] + 1))", pairs, bounds, run)));
+                                pairs.type(),
+                                "list_select({0}, range({1}[{2}] + 1, {1}[{2} + 1] + 1))",
+                                pairs,
+                                bounds,
+                                run)));
     }
 }

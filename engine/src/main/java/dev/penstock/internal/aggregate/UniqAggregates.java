@@ -2,8 +2,8 @@ package dev.penstock.internal.aggregate;
 
 import static dev.penstock.internal.aggregate.AggregateRow.Operand.INTEGER;
 import static dev.penstock.internal.aggregate.AggregateRow.Trait.ANY_CASE;
-import static dev.penstock.internal.aggregate.AggregateRow.Trait.REPEATED;
 import static dev.penstock.internal.aggregate.AggregateRow.Trait.NEVER_NULL;
+import static dev.penstock.internal.aggregate.AggregateRow.Trait.REPEATED;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 import static java.util.stream.Collectors.joining;

@@ -61,7 +61,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
         List<Field> listed = arguments.listed();
         Map<String, Fold> folds = declaredFolds(arguments);
         folds.putAll(NestedMaps.folds(listed));
-boolean onlySums = folds.isEmpty();
+        boolean onlySums = folds.isEmpty();
         for (Field field : listed) {
             Type type = field.type().bare();
             Type summed = NestedMaps.isInMap(field.name()) && type instanceof ArrayType array
@@ -138,9 +138,9 @@ boolean onlySums = folds.isEmpty();
                 .map(term -> term instanceof Variable variable ? new Assignment(variable, term) : Assignment.of(term))
                 .toList();
         List<Assignment> values = new ArrayList<>();
-if (hasKey) {
-        values.add(new Assignment(rows.sequence(), group.fold(INT64, "min", rows.sequence())));
-}
+        if (hasKey) {
+            values.add(new Assignment(rows.sequence(), group.fold(INT64, "min", rows.sequence())));
+        }
         rows.columns().forEach((name, variable) -> {
             if (keys.stream().noneMatch(key -> key.variable().id() == variable.id())) {
                 Fold fold = folds.get(name);
@@ -148,7 +148,7 @@ if (hasKey) {
                 values.add(new Assignment(variable, Terms.sql(variable.type(), "{0}", value)));
             }
         });
-Relation folded = new Aggregate(rows.relation(), keys, values);
+        Relation folded = new Aggregate(rows.relation(), keys, values);
         List<Term> differences = counted.stream()
                 .map(rows::column)
                 .map(column -> Terms.condition("{0} IS DISTINCT FROM {1}", column, Constant.defaultOf(column.type())))

@@ -171,9 +171,24 @@ final class RelationWriter {
                     .map(set -> set.stream().map(terms::value).collect(joining(", ", "(", ")")))
                     .collect(joining(", ", "GROUPING SETS (", ")"));
         }
+        // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
+        String input = from(aggregate.input());
         return select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
-                        .map(this::assignment)) + from(aggregate.input()) + " GROUP BY "
-                + (keys.isEmpty() ? "()" : keys);
+                        .map(this::assignment))
+                + (isSorted(aggregate.input())
+                        ? " FROM (SELECT *" + input + " QUALIFY row_number() OVER () > 0)"
+                        : input)
+                + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
+    }
+
+    private static boolean isSorted(Relation relation) {
+        if (relation instanceof Project project) {
+            return isSorted(project.input());
+        }
+        if (relation instanceof Filter filter) {
+            return isSorted(filter.input());
+        }
+        return relation instanceof Limit limit ? isSorted(limit.input()) : relation instanceof Sort;
     }
 
     private String join(Join join) {

@@ -1,10 +1,9 @@
 package dev.penstock.internal.type;
 
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.DataException;
 import java.math.BigDecimal;
 import java.util.List;
 

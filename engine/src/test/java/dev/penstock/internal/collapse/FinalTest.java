@@ -1,5 +1,9 @@
 package dev.penstock.internal.collapse;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.penstock.internal.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,10 +18,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -26,13 +26,19 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.BeforeProperty;
+import org.jspecify.annotations.Nullable;
 
 /**
  * FINAL equals a plain model of each engine, however the rows are cut into inserts and merged. An insert collapses its
  * own rows unless it is told not to, so inserts also stand for merges of parts that are not the oldest.
  */
 class FinalTest {
-    private record Row(int key, int version, int sign, int amount, @Nullable Integer note) {
+    private record Row(
+            int key,
+            int version,
+            int sign,
+            int amount,
+            @Nullable Integer note) {
         Row cancelled() {
             return new Row(key, version, -1, amount, note);
         }
@@ -82,13 +88,20 @@ class FinalTest {
 
     @Property(tries = 10, seed = "1")
     void replacingKeepsTheLastRowOfTheHighestVersionUnlessItIsDeleted(@ForAll("histories") List<Step> steps) {
-        load("ReplacingMergeTree(version, gone)", "version UInt8, gone UInt8, note Nullable(UInt8)", "version, sign < 0 AS gone, note", steps);
+        load(
+                "ReplacingMergeTree(version, gone)",
+                "version UInt8, gone UInt8, note Nullable(UInt8)",
+                "version, sign < 0 AS gone, note",
+                steps);
 
-        assertFinal("version, note", steps, rows -> rows.stream()
-                .reduce((kept, row) -> row.version >= kept.version ? row : kept)
-                .filter(row -> row.sign > 0)
-                .map(row -> line(row.version, row.note))
-                .stream());
+        assertFinal(
+                "version, note",
+                steps,
+                rows -> rows.stream()
+                        .reduce((kept, row) -> row.version >= kept.version ? row : kept)
+                        .filter(row -> row.sign > 0)
+                        .map(row -> line(row.version, row.note))
+                        .stream());
     }
 
     @Property(tries = 10, seed = "2")
@@ -109,22 +122,31 @@ class FinalTest {
                 "notes AggregateFunction(uniq, Nullable(UInt8)), best AggregateFunction(argMax, Int8, UInt8), "
                         + "amounts SimpleAggregateFunction(groupArrayArray, Array(Int8))",
                 "initializeAggregation('uniqState', note) AS notes, "
- + "initializeAggregation('argMaxState', amount, version) AS best, [amount] AS amounts",
+                        + "initializeAggregation('argMaxState', amount, version) AS best, [amount] AS amounts",
                 steps);
 
-        assertFinal("finalizeAggregation(notes), finalizeAggregation(best), amounts", steps, rows -> Stream.of(line(
-                notes(rows).distinct().count(),
-                rows.stream().reduce((kept, row) -> row.version > kept.version ? row : kept).orElseThrow().amount,
-                rows.stream().map(row -> Integer.toString(row.amount)).collect(joining(",", "[", "]")))));
+        assertFinal(
+                "finalizeAggregation(notes), finalizeAggregation(best), amounts",
+                steps,
+                rows -> Stream.of(line(
+                        notes(rows).distinct().count(),
+                        rows.stream()
+                                .reduce((kept, row) -> row.version > kept.version ? row : kept)
+                                .orElseThrow()
+                                .amount,
+                        rows.stream().map(row -> Integer.toString(row.amount)).collect(joining(",", "[", "]")))));
     }
 
     @Property(tries = 10, seed = "4")
     void coalescingKeepsTheLastValueThatIsNotNull(@ForAll("histories") List<Step> steps) {
         load("CoalescingMergeTree", "amount Int8, note Nullable(UInt8)", "amount, note", steps);
 
-        assertFinal("amount, note", steps, rows -> Stream.of(line(
-                rows.get(rows.size() - 1).amount,
-                notes(rows).reduce((earlier, later) -> later).orElse(null))));
+        assertFinal(
+                "amount, note",
+                steps,
+                rows -> Stream.of(line(
+                        rows.get(rows.size() - 1).amount,
+                        notes(rows).reduce((earlier, later) -> later).orElse(null))));
     }
 
     @Property(tries = 10, seed = "5")
@@ -132,21 +154,28 @@ class FinalTest {
         List<Step> steps = alternating(changes);
         load("CollapsingMergeTree(sign)", "sign Int8, amount Int8, note Nullable(UInt8)", "sign, amount, note", steps);
 
-        assertFinal("amount, note", steps, rows -> Stream.of(rows.get(rows.size() - 1))
-                .filter(row -> row.sign > 0)
-                .map(row -> line(row.amount, row.note)));
+        assertFinal(
+                "amount, note",
+                steps,
+                rows -> Stream.of(rows.get(rows.size() - 1))
+                        .filter(row -> row.sign > 0)
+                        .map(row -> line(row.amount, row.note)));
     }
 
     @Property(tries = 10, seed = "6")
     void versionedCollapsingKeepsTheSurplusOfEachVersion(@ForAll("histories") List<Step> steps) {
         load("VersionedCollapsingMergeTree(sign, version)", "version UInt8, sign Int8", "version, sign", steps);
 
-        assertFinal("version, sign", steps, rows -> rows.stream()
-                .collect(Collectors.groupingBy(Row::version, Collectors.summingInt(Row::sign)))
-                .entrySet()
-                .stream()
-                .flatMap(net -> Collections.nCopies(Math.abs(net.getValue()), line(net.getKey(), Integer.signum(net.getValue())))
-                        .stream()));
+        assertFinal(
+                "version, sign",
+                steps,
+                rows -> rows.stream()
+                        .collect(Collectors.groupingBy(Row::version, Collectors.summingInt(Row::sign)))
+                        .entrySet()
+                        .stream()
+                        .flatMap(net -> Collections.nCopies(
+                                Math.abs(net.getValue()), line(net.getKey(), Integer.signum(net.getValue())))
+                                .stream()));
     }
 
     /** What CollapsingMergeTree asks of its writers: each state is cancelled before the next. */
@@ -178,7 +207,8 @@ class FinalTest {
         for (Step step : steps) {
             engine.run(
                     "SET optimize_on_insert = " + step.collapsesOnInsert,
-                    "INSERT INTO source VALUES " + step.rows.stream().map(Row::values).collect(joining(", ")));
+                    "INSERT INTO source VALUES "
+                            + step.rows.stream().map(Row::values).collect(joining(", ")));
             if (step.thenMerges) {
                 engine.run("OPTIMIZE TABLE t FINAL");
             }

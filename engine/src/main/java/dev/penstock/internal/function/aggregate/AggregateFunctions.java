@@ -3,12 +3,12 @@ package dev.penstock.internal.function.aggregate;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.penstock.internal.function.FunctionRow.Option.AGGREGATE;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
-import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
-import static dev.penstock.internal.function.Parameter.TEXT;
 import static dev.penstock.internal.function.Parameter.ARRAY;
+import static dev.penstock.internal.function.Parameter.TEXT;
 
 import dev.penstock.internal.aggregate.AggregateCall;
 import dev.penstock.internal.aggregate.AggregateRow;

@@ -165,7 +165,9 @@ public final class Casts {
             return to(target, TextCasts.print(term));
         }
         throw new PenstockException(
-                source.isContainer() ? ILLEGAL_TYPE_OF_ARGUMENT : target instanceof AggregateFunctionType ? CANNOT_CONVERT_TYPE : NOT_IMPLEMENTED,
+                source.isContainer()
+                        ? ILLEGAL_TYPE_OF_ARGUMENT
+                        : target instanceof AggregateFunctionType ? CANNOT_CONVERT_TYPE : NOT_IMPLEMENTED,
                 "Cannot convert " + source + " to " + target);
     }
 }
