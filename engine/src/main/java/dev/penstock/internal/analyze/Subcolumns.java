@@ -18,11 +18,12 @@ final class Subcolumns {
     private Subcolumns() {}
 
     static boolean mayHave(Type type, String name) {
-        return type.isContainer() || (type.isNullable() && name.equals("null"));
+        return type.bare().isContainer() || (type.isNullable() && name.equals("null"));
     }
 
-    static Optional<Term> find(Term term, String name) {
-        Type type = term.type();
+    static Optional<Term> find(Term given, String name) {
+        Type type = given.type().withoutLowCardinality();
+        Term term = Terms.retyped(given, type);
         if (type instanceof TupleType tuple) {
             int index = name.matches("[1-9][0-9]{0,8}") && !tuple.names().contains(name)
                     ? Integer.parseInt(name) - 1

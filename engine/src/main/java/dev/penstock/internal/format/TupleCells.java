@@ -11,7 +11,7 @@ public final class TupleCells {
 
     /** The field itself, or for a tuple a field for each element, named as in {@code point.x} or {@code pair.1}. */
     public static List<Field> of(Field field) {
-        if (!(field.type() instanceof TupleType tuple)) {
+        if (!(field.type().bare() instanceof TupleType tuple)) {
             return List.of(field);
         }
         return IntStream.range(0, tuple.elements().size())

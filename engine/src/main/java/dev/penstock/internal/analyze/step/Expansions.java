@@ -29,7 +29,8 @@ public final class Expansions {
     private final Set<Variable> applied = new HashSet<>();
 
     /** A map is the array of its entries. */
-    public static Optional<Term> asArray(Term term) {
+    public static Optional<Term> asArray(Term given) {
+        Term term = Terms.retyped(given, given.type().withoutLowCardinality());
         if (term.type() instanceof MapType map) {
             TupleType entry = new TupleType(List.of(map.key(), map.value()), List.of("keys", "values"));
             return Optional.of(Terms.mapElements(

@@ -40,7 +40,7 @@ final class CellReader {
         parser = ValueParsers.forInput(type, settings);
         nullValue = ValueParsers.forNull(type, settings);
         emptyValue = ValueParsers.forNull(type, settings.with(Map.of(FormatSettings.NULL_AS_DEFAULT.name(), "1")));
-        elements = dialect.isCsv() && type instanceof TupleType tuple
+        elements = dialect.isCsv() && type.bare() instanceof TupleType tuple
                 ? tuple.elements().stream()
                         .map(element -> new CellReader(element, dialect, settings))
                         .toList()
@@ -49,7 +49,7 @@ final class CellReader {
         nullText = settings.get(dialect.options().nullText()).getBytes(UTF_8);
         emptyAsDefault = settings.get(dialect.options().emptyAsDefault());
         bool = type.bare().kind() == Kind.BOOL;
-        verbatim = !dialect.isCsv() && type.isContainer();
+        verbatim = !dialect.isCsv() && type.bare().isContainer();
     }
 
     /** How many cells a value takes. */

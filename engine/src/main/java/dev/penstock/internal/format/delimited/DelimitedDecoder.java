@@ -171,7 +171,7 @@ public final class DelimitedDecoder extends TextDecoder {
         List<String> gathered = new ArrayList<>(texts);
         List<String> names = new ArrayList<>(spreadNames);
         for (InputField field : rows.fields()) {
-            if (dialect.isCsv() && field.type().kind() == Kind.TUPLE && names.size() == gathered.size()) {
+            if (dialect.isCsv() && field.type().bare().kind() == Kind.TUPLE && names.size() == gathered.size()) {
                 List<String> spread = TupleCells.of(new Field(field.name(), field.type())).stream()
                         .map(Field::name)
                         .toList();
