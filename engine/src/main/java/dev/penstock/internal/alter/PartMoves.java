@@ -45,11 +45,12 @@ final class PartMoves implements AutoCloseable {
     }
 
     void run(List<OfParts> commands, Claims.Hold hold) {
-        if (commands.size() > 1 && commands.stream().anyMatch(command -> command.other() != null)) {
+        boolean copies = commands.stream().anyMatch(command -> command.other() != null);
+        if (copies && commands.size() > 1) {
             throw PenstockException.unsupported("An ALTER that copies a partition and has further commands");
         }
-        // A drop need not wait: a merge whose inputs are gone is rejected.
-        if (commands.stream().anyMatch(command -> command.action() != PartAction.DROP)) {
+        // Only a copy must wait. For the rest, a merge whose inputs are gone is rejected.
+        if (copies) {
             hold.awaitMerges();
         }
         List<Consumer<Transaction>> changes =

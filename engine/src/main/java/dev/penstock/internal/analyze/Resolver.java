@@ -14,6 +14,7 @@ import dev.penstock.internal.analyze.step.Grouping;
 import dev.penstock.internal.analyze.step.Resolved;
 import dev.penstock.internal.analyze.step.Stage;
 import dev.penstock.internal.analyze.step.Windows;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.function.Functions;
@@ -302,7 +303,7 @@ final class Resolver {
 
     private Resolved call(Invocation invocation, Scope scope) {
         String name = invocation.name();
-        List<Expression> given = invocation.arguments();
+        List<Expression> given = withDictionaryName(invocation);
         if (name.equals("exists") && given.size() == 1 && given.get(0) instanceof Subquery subquery) {
             return subqueries.exists(subquery, site(scope));
         }
@@ -338,6 +339,18 @@ final class Resolver {
                         instanceof Arrow arrow
                 ? arrow
                 : null;
+    }
+
+    /** The name of a dictionary may stand without quotes. */
+    private List<Expression> withDictionaryName(Invocation invocation) {
+        List<Expression> given = new ArrayList<>(invocation.arguments());
+        if (invocation.name().startsWith("dict")
+                && !given.isEmpty()
+                && given.get(0) instanceof Identifier name
+                && named(name.dotted()).isEmpty()) {
+            given.set(0, new Literal(Bytes.of(name.dotted()), name.place()));
+        }
+        return given;
     }
 
     /** The right side of IN is a query if it is one, or if it is a name that can only be a table's. */

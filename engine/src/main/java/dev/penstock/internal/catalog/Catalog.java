@@ -29,8 +29,7 @@ public final class Catalog {
         for (Table table : tables()) {
             table.source()
                     .ifPresent(source -> viewsBySource
-                            .computeIfAbsent(
-                                    find(source).flatMap(Table::inner).orElse(source), unused -> new ArrayList<>())
+                            .computeIfAbsent(source, unused -> new ArrayList<>())
                             .add(table));
         }
     }
@@ -93,7 +92,7 @@ public final class Catalog {
         });
     }
 
-    /** The materialized views that receive a table's new rows. Those that read a view receive the rows of its inner table. */
+    /** The materialized views that receive a table's new rows. */
     public List<Table> views(TableName source) {
         return viewsBySource.getOrDefault(source, List.of());
     }

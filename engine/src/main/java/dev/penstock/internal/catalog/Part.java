@@ -9,7 +9,7 @@ import java.util.UUID;
  *
  * @param schemaVersion says which of the table's {@link Schemas} the file has
  * @param firstBlock the start of the range of commits whose rows it holds; the ranges of a partition never overlap
- * @param level how many merges deep it is
+ * @param level how many merges deep it is; an insert that applies the engine's rule counts as one
  * @param bounds for pruning; a column that has none here may hold anything
  */
 public record Part(

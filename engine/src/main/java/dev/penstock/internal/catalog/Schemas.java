@@ -1,5 +1,7 @@
 package dev.penstock.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.penstock.internal.type.Field;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ public record Schemas(int version, Map<Integer, List<Written>> earlier) {
     /**
      * A column of a file.
      *
+     * @param type the last that the values had as they lie there: a change of time zone, say, rewrites nothing
      * @param currentName null once the column is dropped, so that a later one of the same name does not see its values
      */
     public record Written(
@@ -42,11 +45,15 @@ public record Schemas(int version, Map<Integer, List<Written>> earlier) {
                 fields.stream()
                         .map(field -> new Written(field.name(), field.type().toString(), field.name()))
                         .toList());
+        Map<String, String> types = fields.stream()
+                .collect(Collectors.toMap(Field::name, field -> field.type().toString()));
         all.replaceAll((number, columns) -> columns.stream()
-                .map(column -> new Written(
-                        column.name(),
-                        column.type(),
-                        column.currentName() == null ? null : successors.get(column.currentName())))
+                .map(column -> column.currentName() == null
+                        ? column
+                        : new Written(
+                                column.name(),
+                                requireNonNull(types.get(column.currentName())),
+                                successors.get(column.currentName())))
                 .toList());
         return new Schemas(version + 1, all);
     }
@@ -61,6 +68,13 @@ public record Schemas(int version, Map<Integer, List<Written>> earlier) {
 
     public Schemas withoutEarlier() {
         return new Schemas(version, Map.of());
+    }
+
+    /** Whether a column has had its name since the version, rather than taken it over from another. */
+    public boolean hasKept(String column, int partVersion) {
+        return partVersion == version
+                || earlier.getOrDefault(partVersion, List.of()).stream()
+                        .anyMatch(written -> written.name().equals(column) && column.equals(written.currentName()));
     }
 
     public boolean canRead(int partVersion) {

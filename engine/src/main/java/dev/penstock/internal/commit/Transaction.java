@@ -77,8 +77,10 @@ public final class Transaction {
         put(detachedKey(part), Operation.ABSENT, part);
     }
 
-    /** The part comes back as the newest. No merge that saw it before it was detached may still be running. */
+    /** The part comes back as the newest. The table's version moves, to reject a merge that knew its earlier blocks. */
     public void attach(Part detached) {
+        Key<Table> table = Key.TABLES.child(detached.table());
+        put(table, snapshot.get(table).orElseThrow());
         remove(detachedKey(detached), 0);
         put(Key.of(detached), Operation.ABSENT, detached.asBlock(nextBlock(detached.table())));
     }

@@ -100,9 +100,7 @@ public final class ViewBuilder {
     }
 
     public static void requireNoLoop(Table view, Catalog catalog) {
-        view.source()
-                .map(source -> catalog.find(source).flatMap(Table::inner).orElse(source))
-                .ifPresent(source -> requireNoLoop(source, view.target().orElseThrow(), catalog, new HashSet<>()));
+        view.source().ifPresent(source -> requireNoLoop(source, view.target().orElseThrow(), catalog, new HashSet<>()));
     }
 
     private Plan selected(Query query) {
@@ -110,11 +108,11 @@ public final class ViewBuilder {
                 .map(table -> table.in(context.currentDatabase()))
                 .filter(table -> !Database.SYSTEM.equals(table.database()))
                 .map(context.catalog()::table)
-                .filter(table -> table.definition() instanceof TableDefinition
-                        || table.inner().isPresent())
-                .orElseThrow(() -> new PenstockException(
-                        QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                        "A materialized view must select from a table that receives rows"));
+                .filter(table -> table.definition() instanceof TableDefinition)
+                .orElseThrow(
+                        () -> new PenstockException(
+                                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                                "A materialized view must select from a table that receives rows, not from a view or a dictionary"));
         return Analyzer.query(query, context.substituting(source.name(), () -> Views.noRows(source, column -> {})));
     }
 

@@ -14,6 +14,7 @@ import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ final class ColumnParser {
             ",",
             ")",
             ";");
+
+    private static final List<String> COMMANDS =
+            List.of("ADD", "DROP", "MODIFY", "RENAME", "COMMENT", "MATERIALIZE", "RESET");
 
     private final Tokens tokens;
     private final ExpressionParser expressions;
@@ -112,21 +116,31 @@ final class ColumnParser {
         return new Constraint(name, checked, expressions.expression());
     }
 
+    /** A comma before the next command of an ALTER ends the list. */
     List<EngineClause.TtlRule> ttl() {
-        return tokens.commaSeparated(() -> {
-            Expression time = expressions.expression();
-            if (tokens.at("TO") || tokens.at("GROUP BY")) {
-                throw tokens.unsupported(
-                        tokens.at("TO") ? "A TTL that moves parts to a disk or a volume" : "TTL with GROUP BY");
-            }
-            if (tokens.accept("RECOMPRESS CODEC (")) {
-                List<Expression> codecs = tokens.commaSeparated(expressions::expression);
-                tokens.expect(")");
-                return new EngineClause.TtlRule(time, null, codecs);
-            }
-            tokens.accept("DELETE");
-            return new EngineClause.TtlRule(time, tokens.accept("WHERE") ? expressions.expression() : null, List.of());
-        });
+        List<EngineClause.TtlRule> rules = new ArrayList<>();
+        do {
+            rules.add(ttlRule());
+        } while (COMMANDS.stream()
+                        .noneMatch(
+                                verb -> tokens.at(", " + verb) && tokens.peek(2).isName())
+                && tokens.accept(","));
+        return List.copyOf(rules);
+    }
+
+    private EngineClause.TtlRule ttlRule() {
+        Expression time = expressions.expression();
+        if (tokens.at("TO") || tokens.at("GROUP BY")) {
+            throw tokens.unsupported(
+                    tokens.at("TO") ? "A TTL that moves parts to a disk or a volume" : "TTL with GROUP BY");
+        }
+        if (tokens.accept("RECOMPRESS CODEC (")) {
+            List<Expression> codecs = tokens.commaSeparated(expressions::expression);
+            tokens.expect(")");
+            return new EngineClause.TtlRule(time, null, codecs);
+        }
+        tokens.accept("DELETE");
+        return new EngineClause.TtlRule(time, tokens.accept("WHERE") ? expressions.expression() : null, List.of());
     }
 
     String comment() {

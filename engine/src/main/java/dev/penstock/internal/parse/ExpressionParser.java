@@ -182,6 +182,10 @@ final class ExpressionParser {
 
     private @Nullable Expression extend(Expression left, int precedence) {
         Place place = tokens.place();
+        // This follows the values of an UPDATE.
+        if (tokens.at("IN PARTITION")) {
+            return null;
+        }
         for (Map.Entry<String, Infix> entry : INFIXES.entrySet()) {
             Infix infix = entry.getValue();
             if (infix.precedence() > precedence && tokens.accept(entry.getKey())) {

@@ -56,7 +56,7 @@ public final class PartsInput implements SequencedInput {
     private List<Part> kept;
     private @Nullable Variable sequence;
 
-    /** The parts are oldest first.  */
+    /** The parts are oldest first. */
     public PartsInput(Table table, List<Part> parts, QueryContext context) {
         this.table = table;
         this.parts = parts;

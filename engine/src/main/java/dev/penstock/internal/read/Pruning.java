@@ -67,6 +67,7 @@ record Pruning(MergeTree tree, QueryContext context) {
         for (Part part : parts) {
             for (Part.Bounds bounds : part.bounds()) {
                 if (bounds.column().equals(column.name())
+                        && tree.table().schemas().hasKept(column.name(), part.schemaVersion())
                         && bounds.type().equals(column.type().bare().toString())) {
                     measured.add(part);
                     rows.add(List.of(

@@ -1,6 +1,7 @@
 package dev.penstock.internal.read;
 
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_FINAL;
+import static dev.penstock.internal.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.penstock.internal.error.ErrorCode.QUERY_NOT_ALLOWED;
 
 import dev.penstock.internal.analyze.Analyzer;
@@ -114,6 +115,11 @@ public record QueryContext(
     public Input open(TableName name, boolean isFinal) {
         Supplier<Input> substitute = substitutes.get(name);
         if (substitute != null) {
+            if (isFinal) {
+                throw new PenstockException(
+                        QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                        "A materialized view sees only the new rows of " + name + ", so FINAL cannot apply");
+            }
             return substitute.get();
         }
         if (name.requireDatabase().equals(Database.SYSTEM)) {

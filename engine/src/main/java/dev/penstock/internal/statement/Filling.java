@@ -47,8 +47,7 @@ final class Filling {
     /** The view takes the parts that land meanwhile too, so it misses nothing that a stream brings. */
     private static void populate(Creation creation, Table inner, Table view, QueryContext context, Reply reply) {
         Node node = context.node();
-        Table named = context.catalog().table(view.source().orElseThrow());
-        Table source = named.inner().map(context.catalog()::table).orElse(named);
+        Table source = context.catalog().table(view.source().orElseThrow());
         if (TableEngine.KAFKA.isEngineOf(source)) {
             throw new PenstockException(
                     QUERY_NOT_ALLOWED, "A Kafka table stores no rows for POPULATE. Leave that word out");

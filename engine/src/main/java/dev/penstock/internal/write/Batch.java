@@ -125,8 +125,10 @@ public final class Batch implements AutoCloseable {
             if (file.rowCount() > 0
                     && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
                 long block = transaction.nextBlock(file.table());
-                transaction.add(
-                        file.asPart(block, block, 0, context.node().clock().instant()));
+                boolean collapsed = part.tree().collapseRule().isPresent()
+                        && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
+                transaction.add(file.asPart(
+                        block, block, collapsed ? 1 : 0, context.node().clock().instant()));
             }
         }
         deduplication.forgetOldTokens();

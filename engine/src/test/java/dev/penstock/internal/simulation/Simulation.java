@@ -123,8 +123,10 @@ final class Simulation implements AutoCloseable {
         });
     }
 
+    /** Each merge has claims of its own, as on another replica, so only the commit keeps two of them apart. */
     private void optimize(String target) {
-        Merger merger = new Merger(node);
+        Merger merger = new Merger(new Node(
+                node.committer(), node.files(), node.executor(), node.clock(), node.macros(), node.systemTables()));
         now = now.plus(Duration.ofHours(1));
         merger.mergeNext(table(target), Long.MAX_VALUE);
     }
