@@ -1,6 +1,7 @@
 package dev.penstock.server.cases;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +9,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.parallel.Execution;
@@ -28,18 +32,38 @@ class CasesTest {
     @TestFactory
     @Execution(ExecutionMode.CONCURRENT)
     List<DynamicTest> cases() throws IOException {
+        Map<String, String> knownFailures = knownFailures();
         List<DynamicTest> tests = new ArrayList<>();
         for (Path file : files()) {
             String name = ROOT.relativize(file).toString();
             for (Case one : Case.parse(Files.readString(file))) {
                 String label = name + ": " + one.name();
                 if (label.contains(SELECTION)) {
-                    tests.add(DynamicTest.dynamicTest(label, () -> new CaseRun(AWAIT_TIME).run(name, one)));
+                    tests.add(DynamicTest.dynamicTest(label, () -> run(name, one, knownFailures.get(label))));
                 }
             }
         }
         assertThat(tests).as("cases that match '%s'", SELECTION).isNotEmpty();
         return tests;
+    }
+
+    /** A known failure is run too: it must still fail, with the text that the list gives, and then counts as skipped. */
+    private static void run(String file, Case one, String knownFailure) {
+        if (knownFailure == null) {
+            new CaseRun(AWAIT_TIME).run(file, one);
+            return;
+        }
+        assertThatThrownBy(() -> new CaseRun(AWAIT_TIME).run(file, one))
+                .as("a case in known-failures.txt")
+                .hasMessageContaining(knownFailure);
+        Assumptions.abort(knownFailure);
+    }
+
+    private static Map<String, String> knownFailures() throws IOException {
+        return Files.readAllLines(Path.of("src/test/resources/cases/known-failures.txt")).stream()
+                .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                .map(line -> line.split(" => ", 2))
+                .collect(Collectors.toMap(cells -> cells[0], cells -> cells[1]));
     }
 
     private static List<Path> files() throws IOException {
