@@ -1,5 +1,6 @@
 package dev.penstock.internal;
 
+import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.penstock.internal.commit.Committer;
@@ -21,6 +22,7 @@ import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.system.CatalogTables;
+import dev.penstock.internal.system.FunctionsTable;
 import dev.penstock.internal.system.KafkaTables;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,6 +60,7 @@ public final class Engine implements AutoCloseable {
         Node node = new Node(committer, directory.parts(), executor, clock, options.macros(), new SystemTables());
         Merger merger = new Merger(node);
         CatalogTables.of(node).forEach(node.systemTables()::add);
+        node.systemTables().add(FunctionsTable.table());
         Streams streams = new Streams(node, table -> new KafkaBroker(table, committer.storeId()));
         KafkaTables.of(node, streams).forEach(node.systemTables()::add);
         statements = new Statements(node, merger, streams);
@@ -94,6 +97,11 @@ public final class Engine implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new PenstockException(QUERY_WAS_CANCELLED, "The statement was interrupted", e);
+        } catch (OutOfMemoryError e) {
+            throw new PenstockException(
+                    MEMORY_LIMIT_EXCEEDED,
+                    "The statement needs more of the JVM's heap than there is. Make its rows smaller, or raise -Xmx",
+                    e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.function.library;
 
+import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.FunctionTable;
 import dev.penstock.internal.function.aggregate.AggregateFunctions;
 import dev.penstock.internal.function.cast.ConversionFunctions;
@@ -42,53 +43,70 @@ import dev.penstock.internal.function.string.SubstringFunctions;
 import dev.penstock.internal.function.time.TimeFunctions;
 import dev.penstock.internal.function.url.UrlFunctions;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Every function that SQL can call. */
 public final class Library {
-    public static final FunctionTable TABLE = new FunctionTable(Stream.of(
-                    ComparisonFunctions.ROWS,
-                    LogicFunctions.ROWS,
-                    ArithmeticFunctions.ROWS,
-                    DivisionFunctions.ROWS,
-                    WideArithmetic.ROWS,
-                    MembershipFunctions.ROWS,
-                    ConditionalFunctions.ROWS,
-                    MathFunctions.ROWS,
-                    RoundingFunctions.ROWS,
-                    BitFunctions.ROWS,
-                    RandomFunctions.ROWS,
-                    ReadableFunctions.ROWS,
-                    ReinterpretFunctions.ROWS,
-                    ConversionFunctions.ROWS,
-                    ContextFunctions.ROWS,
-                    DictionaryFunctions.ROWS,
-                    TimeFunctions.ROWS,
-                    JsonFunctions.ROWS,
-                    HashFunctions.ROWS,
-                    AddressFunctions.ROWS,
-                    UuidFunctions.ROWS,
-                    ConstructorFunctions.ROWS,
-                    ElementFunctions.ROWS,
-                    ArrayFunctions.ROWS,
-                    HigherOrderFunctions.ROWS,
-                    MapFunctions.ROWS,
-                    TupleFunctions.ROWS,
-                    ArraySetFunctions.ROWS,
-                    ArrayMathFunctions.ROWS,
-                    StringFunctions.ROWS,
-                    SubstringFunctions.ROWS,
-                    ConcatFunctions.ROWS,
-                    SearchFunctions.ROWS,
-                    RegexpFunctions.ROWS,
-                    ReplaceFunctions.ROWS,
-                    SplitFunctions.ROWS,
-                    EncodingFunctions.ROWS,
-                    KeyValueFunctions.ROWS,
-                    UrlFunctions.ROWS,
-                    AggregateFunctions.ROWS)
-            .flatMap(List::stream)
-            .toList());
+    public record Family(String title, List<FunctionRow> rows) {}
+
+    /** Rows that share a name are tried in this order. */
+    public static final List<Family> FAMILIES = List.of(
+            family(
+                    "Operators and conditions",
+                    List.of(
+                            ComparisonFunctions.ROWS,
+                            LogicFunctions.ROWS,
+                            ArithmeticFunctions.ROWS,
+                            DivisionFunctions.ROWS,
+                            WideArithmetic.ROWS,
+                            MembershipFunctions.ROWS,
+                            ConditionalFunctions.ROWS)),
+            family(
+                    "Mathematics",
+                    List.of(
+                            MathFunctions.ROWS,
+                            RoundingFunctions.ROWS,
+                            BitFunctions.ROWS,
+                            RandomFunctions.ROWS,
+                            ReadableFunctions.ROWS)),
+            family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS)),
+            family("The statement and the server", List.of(ContextFunctions.ROWS)),
+            family("Dictionaries", List.of(DictionaryFunctions.ROWS)),
+            family("Dates and times", List.of(TimeFunctions.ROWS)),
+            family("JSON", List.of(JsonFunctions.ROWS)),
+            family("Hashes", List.of(HashFunctions.ROWS)),
+            family("Addresses and UUIDs", List.of(AddressFunctions.ROWS, UuidFunctions.ROWS)),
+            family(
+                    "Arrays, maps and tuples",
+                    List.of(
+                            ConstructorFunctions.ROWS,
+                            ElementFunctions.ROWS,
+                            ArrayFunctions.ROWS,
+                            HigherOrderFunctions.ROWS,
+                            MapFunctions.ROWS,
+                            TupleFunctions.ROWS,
+                            ArraySetFunctions.ROWS,
+                            ArrayMathFunctions.ROWS)),
+            family(
+                    "Strings",
+                    List.of(
+                            StringFunctions.ROWS,
+                            SubstringFunctions.ROWS,
+                            ConcatFunctions.ROWS,
+                            SearchFunctions.ROWS,
+                            RegexpFunctions.ROWS,
+                            ReplaceFunctions.ROWS,
+                            SplitFunctions.ROWS,
+                            EncodingFunctions.ROWS,
+                            KeyValueFunctions.ROWS)),
+            family("URLs", List.of(UrlFunctions.ROWS)),
+            family("Aggregates", List.of(AggregateFunctions.ROWS)));
+
+    public static final FunctionTable TABLE = new FunctionTable(
+            FAMILIES.stream().flatMap(family -> family.rows().stream()).toList());
 
     private Library() {}
+
+    private static Family family(String title, List<List<FunctionRow>> files) {
+        return new Family(title, files.stream().flatMap(List::stream).toList());
+    }
 }

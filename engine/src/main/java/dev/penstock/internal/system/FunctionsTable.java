@@ -1,0 +1,58 @@
+package dev.penstock.internal.system;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.FunctionRow.Option;
+import dev.penstock.internal.function.library.Library;
+import dev.penstock.internal.read.SystemTable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** {@code system.functions}: a row for each name in the function table, with its overloads. */
+public final class FunctionsTable {
+    private record Named(String name, String family, List<FunctionRow> overloads) {
+        boolean has(Option option) {
+            return overloads.get(0).has(option);
+        }
+
+        String aliasOf() {
+            return overloads.get(0).name().equals(name) ? "" : overloads.get(0).name();
+        }
+
+        String syntax() {
+            return overloads.stream().map(this::syntax).distinct().collect(joining(" or "));
+        }
+
+        private String syntax(FunctionRow row) {
+            String arguments = row.signature().toString();
+            return name + (row.has(Option.HIGHER_ORDER) ? "([lambda], " + arguments.substring(1) : arguments);
+        }
+    }
+
+    private FunctionsTable() {}
+
+    public static SystemTable table() {
+        return new SystemTable.Builder<Named>()
+                .text("name", Named::name)
+                .column("is_aggregate", "UInt8", named -> named.has(Option.AGGREGATE))
+                .column("case_insensitive", "UInt8", named -> named.has(Option.ANY_CASE))
+                .text("alias_to", Named::aliasOf)
+                .text("origin", named -> "System")
+                .text("syntax", Named::syntax)
+                .text("categories", Named::family)
+                .build("functions", snapshot -> all());
+    }
+
+    /** A name that several families have is listed under the first. */
+    private static Stream<Named> all() {
+        Set<String> seen = new HashSet<>();
+        return Library.FAMILIES.stream()
+                .flatMap(family -> family.rows().stream()
+                        .flatMap(row -> row.names().stream())
+                        .filter(seen::add)
+                        .map(name -> new Named(name, family.title(), Library.TABLE.find(name))));
+    }
+}
