@@ -80,12 +80,12 @@ public final class ArrayColumn implements Column {
 
     @Override
     public ArrayColumn take(int[] rows) {
-        Offsets taken = offsets.take(rows);
+        int[] sources = new int[rows.length];
+        Offsets taken = offsets.take(rows, sources);
         int[] takenElements = new int[taken.start(rows.length)];
-        int next = 0;
-        for (int row : rows) {
-            for (int element = start(row); element < end(row); element++) {
-                takenElements[next++] = element;
+        for (int i = 0; i < rows.length; i++) {
+            for (int element = taken.start(i); element < taken.start(i + 1); element++) {
+                takenElements[element] = sources[i] + element - taken.start(i);
             }
         }
         return new ArrayColumn(elements.take(takenElements), taken);

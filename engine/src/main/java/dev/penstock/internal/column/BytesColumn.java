@@ -120,11 +120,12 @@ public final class BytesColumn implements Column {
 
     @Override
     public BytesColumn take(int[] rows) {
-        Offsets taken = offsets.take(rows);
+        int[] sources = new int[rows.length];
+        Offsets taken = offsets.take(rows, sources);
         byte[] copy = new byte[taken.start(rows.length)];
         for (int i = 0; i < rows.length; i++) {
             int start = taken.start(i);
-            System.arraycopy(data, start(rows[i]), copy, start, taken.start(i + 1) - start);
+            System.arraycopy(data, sources[i], copy, start, taken.start(i + 1) - start);
         }
         return new BytesColumn(taken, copy);
     }

@@ -41,13 +41,14 @@ final class Offsets {
         size = rows;
     }
 
-    Offsets take(int[] rows) {
+    /** Also notes where each row started here, which saves the caller a second round of scattered reads. */
+    Offsets take(int[] rows, int[] sources) {
         Offsets taken = new Offsets(rows.length);
-        int end = 0;
-        for (int row : rows) {
-            end = Math.addExact(end, ends[row + 1] - ends[row]);
-            taken.add(end);
+        for (int i = 0; i < rows.length; i++) {
+            sources[i] = ends[rows[i]];
+            taken.ends[i + 1] = Math.addExact(taken.ends[i], ends[rows[i] + 1] - sources[i]);
         }
+        taken.size = rows.length;
         return taken;
     }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.consume;
 
+import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Snapshot;
@@ -8,6 +9,7 @@ import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.read.BlockInput;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.table.KafkaColumn;
@@ -24,7 +26,8 @@ import java.util.stream.IntStream;
 
 /**
  * Takes one block through the views and commits it with its positions. If a view fails on the data, the block is
- * halved until one message fails alone. That one blocks its partition, and every range that passes is committed.
+ * halved until one message fails alone. That one blocks its partition, and every range that passes is committed. A block that
+ * needs too much memory is halved in the same way, with no message to blame.
  */
 final class Delivery {
     private final Node node;
@@ -48,10 +51,13 @@ final class Delivery {
     private boolean deliver(int[] messages, Collection<Claim> finished) {
         try {
             return commit(messages, finished);
-        } catch (DataException e) {
-            if (messages.length == 1) {
-                index.claim(messages[0]).blame(index.offset(messages[0]), index.timestampMillis(messages[0]), e);
-            } else if (messages.length == 0) {
+        } catch (PenstockException e) {
+            if (!route.holdsIn(node.latest())) {
+                return false;
+            }
+            if (messages.length == 1 && e instanceof DataException bad) {
+                index.claim(messages[0]).blame(index.offset(messages[0]), index.timestampMillis(messages[0]), bad);
+            } else if (messages.length <= 1 || !(e instanceof DataException || e.code() == MEMORY_LIMIT_EXCEEDED)) {
                 throw e;
             } else if (!deliverRange(messages, 0, messages.length / 2)
                     || !deliverRange(messages, messages.length / 2, messages.length)) {

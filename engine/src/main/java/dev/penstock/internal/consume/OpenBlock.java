@@ -13,7 +13,9 @@ import java.util.List;
 
 /** The messages that have been read and decoded, and not yet committed. */
 final class OpenBlock {
-    private static final long MAXIMUM_BYTES = 96L << 20;
+    /** A block is copied a few times on its way to a part, and several consumers share the heap. */
+    private static final long MAXIMUM_BYTES =
+            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 16);
 
     /** Measuring a block walks its columns, so it is done once in this many bytes of messages. */
     private static final int MEASURING_INTERVAL_BYTES = 1 << 20;

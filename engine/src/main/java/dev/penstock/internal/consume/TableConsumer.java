@@ -122,18 +122,22 @@ public final class TableConsumer implements AutoCloseable {
             return;
         }
         catalog = snapshot.catalog();
-        if (block == null || !block.route().holdsIn(snapshot)) {
+        try {
+            // Planned after any DDL, since a view may also read tables that its route does not hold.
+            QueryContext context = node.context(snapshot);
+            Route route = Route.of(table.table().id(), context);
+            if (block == null || !block.route().versions().equals(route.versions())) {
+                dropBlock();
+                block = new OpenBlock(table, route, context);
+            }
+        } catch (PenstockException e) {
             dropBlock();
             block = null;
-            try {
-                QueryContext context = node.context(snapshot);
-                block = new OpenBlock(table, Route.of(table.table().id(), context), context);
-            } catch (PenstockException e) {
-                routeError = e.getMessage();
-                if (!catalog.views(table.table().name()).isEmpty()
-                        && catalog.find(table.table().name()).isPresent()) {
-                    statistics.failed(routeError, e);
-                }
+            outage = "";
+            routeError = e.getMessage();
+            if (!catalog.views(table.table().name()).isEmpty()
+                    && catalog.find(table.table().name()).isPresent()) {
+                statistics.failed(routeError, e);
             }
         }
     }
@@ -155,8 +159,8 @@ public final class TableConsumer implements AutoCloseable {
         boolean flows = block != null && !block.route().isStopped() && hold.isOver();
         try {
             current.fetchOnly(flows ? reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
-            Stream<Duration> waits = Stream.of(
-                    LONGEST_POLL, table.pollTimeout(), hold.remaining(), linger.remaining(), flushDeadline.remaining());
+            Stream<Duration> waits =
+                    Stream.of(LONGEST_POLL, hold.remaining(), linger.remaining(), flushDeadline.remaining());
             current.poll(waits.filter(wait -> !wait.isZero())
                     .min(Comparator.naturalOrder())
                     .orElseThrow());

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 
 /** One plan being run, on a connection of its own. */
 final class Execution implements Cursor {
-    private static final int BATCH_ROWS = 32_768;
+    private static final int BATCH_ROWS = 8192;
 
     private final Plan plan;
     private final DuckDBConnection connection;

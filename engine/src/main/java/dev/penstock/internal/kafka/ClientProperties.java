@@ -45,8 +45,9 @@ final class ClientProperties {
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
+        // A message ends the wait at once, so a shorter one would only keep an idle table busy.
         properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
-                Math.min(500, table.pollTimeout().toMillis()));
+                Math.max(100, Math.min(500, table.pollTimeout().toMillis())));
         properties.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
         properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);

@@ -100,7 +100,7 @@ public final class Statements {
                 }
             } else if (statement instanceof Create create && create.filled()) {
                 Filling.create(create, context, reply);
-                streams.follow();
+                streams.followChangeFrom(context.catalog());
             } else if (statement instanceof Use use) {
                 session.use(readings.requireDatabase(use.database()));
             } else if (statement instanceof SetSettings set) {
@@ -114,13 +114,13 @@ public final class Statements {
     private void command(Statement statement, QueryContext context) throws InterruptedException {
         if (statement instanceof Defining definition) {
             Definitions.execute(definition, node, context.currentDatabase(), context.settings());
-            streams.follow();
+            streams.followChangeFrom(context.catalog());
         } else if (statement instanceof SyncKafka sync) {
             new Sync(node, streams, sync.table().in(context.currentDatabase()))
                     .await(Duration.ofSeconds(context.settings().get(QuerySettings.RECEIVE_TIMEOUT)));
         } else if (statement instanceof Alter alter) {
             new Alterations(merger, context).alter(alter);
-            streams.follow();
+            streams.followChangeFrom(context.catalog());
         } else if (statement instanceof Truncate truncate) {
             new Alterations(merger, context).truncate(truncate);
         } else if (statement instanceof Optimize optimize) {

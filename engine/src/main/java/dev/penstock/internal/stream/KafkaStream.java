@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class KafkaStream {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaStream.class);
     private static final Duration PAUSE_WITHOUT_GROUP = Duration.ofMillis(200);
-    private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(6);
 
     private final KafkaTable table;
     private final Broker broker;
@@ -39,6 +39,7 @@ public final class KafkaStream {
     private final AtomicInteger running;
     private volatile @Nullable Survey survey;
     private volatile ConsumerStatus.@Nullable Failure problem;
+    private volatile boolean unreachable;
     private volatile Instant lastAsked = Instant.EPOCH;
     private final AtomicBoolean warnedOfIdle = new AtomicBoolean();
 
@@ -81,6 +82,7 @@ public final class KafkaStream {
     public CompletableFuture<Survey> survey() {
         lastAsked = clock.instant();
         return broker.survey().whenComplete((answer, failure) -> {
+            unreachable = failure != null;
             if (failure == null) {
                 note(answer);
             } else {
@@ -131,6 +133,10 @@ public final class KafkaStream {
     /** Why the last survey failed, or the topic that it did not find. */
     public Optional<ConsumerStatus.Failure> problem() {
         return Optional.ofNullable(problem);
+    }
+
+    public boolean isUnreachable() {
+        return unreachable;
     }
 
     Broker broker() {

@@ -2,6 +2,7 @@ package dev.penstock.internal.stream;
 
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.read.Node;
@@ -18,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,12 +30,13 @@ public final class Streams implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Streams.class);
 
     /** A consumer that takes longer ends by itself. It can commit nothing for a table that has changed. */
-    private static final Duration STOP_DEADLINE = Duration.ofSeconds(7);
+    private static final Duration STOP_DEADLINE = Duration.ofSeconds(6);
 
     private final Node node;
     private final Function<KafkaTable, Broker> brokers;
     private final Map<UUID, KafkaStream> running = new ConcurrentHashMap<>();
     private final Map<UUID, CompletableFuture<Void>> stopping = new HashMap<>();
+    private final Map<UUID, ConsumerStatus.Failure> failures = new ConcurrentHashMap<>();
     private @Nullable Catalog followed;
     private boolean closed;
 
@@ -46,38 +49,56 @@ public final class Streams implements AutoCloseable {
         return Optional.ofNullable(running.get(table.id()));
     }
 
-    /** Starts and stops streams to match the catalog, and waits until the stopped ones have left their groups. */
-    public void follow() {
-        try {
-            adjust().get(STOP_DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (TimeoutException | ExecutionException e) {
-            LOG.warn("A consumer has not left its group within {} s", STOP_DEADLINE.toSeconds());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+    /** Why a table that a view reads has no stream. */
+    public Optional<ConsumerStatus.Failure> failureToStart(Table table) {
+        return Optional.ofNullable(failures.get(table.id()));
     }
 
-    private synchronized CompletableFuture<Void> adjust() {
+    /** Starts and stops streams to match the catalog. */
+    public synchronized void follow() {
         Catalog catalog = node.latest().catalog();
         if (closed || !catalog.equals(followed)) {
             followed = catalog;
-            Map<UUID, Table> wanted = catalog.tables().stream()
-                    .filter(table -> !closed
-                            && TableEngine.KAFKA.isEngineOf(table)
-                            && !catalog.views(table.name()).isEmpty())
-                    .collect(Collectors.toMap(Table::id, table -> table));
+            Map<UUID, Table> wanted = closed ? Map.of() : tablesToRead(catalog);
             running.forEach((id, stream) -> {
                 if (!wanted.containsKey(id)) {
                     stopping.put(id, stream.stop());
                     running.remove(id);
                 }
             });
+            failures.keySet().retainAll(wanted.keySet());
             wanted.values().stream()
-                    .filter(table -> !running.containsKey(table.id()))
+                    .filter(table -> !running.containsKey(table.id()) && !failures.containsKey(table.id()))
                     .forEach(this::start);
         }
         stopping.values().removeIf(CompletableFuture::isDone);
-        return CompletableFuture.allOf(stopping.values().toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Follows DDL, and waits until the streams that it stopped have left their groups. */
+    public void followChangeFrom(Catalog before) {
+        follow();
+        awaitStopped(tablesToRead(before)::containsKey);
+    }
+
+    private static Map<UUID, Table> tablesToRead(Catalog catalog) {
+        return catalog.tables().stream()
+                .filter(table -> TableEngine.KAFKA.isEngineOf(table)
+                        && !catalog.views(table.name()).isEmpty())
+                .collect(Collectors.toMap(Table::id, table -> table));
+    }
+
+    private void awaitStopped(Predicate<UUID> tables) {
+        CompletableFuture<?>[] ends;
+        synchronized (this) {
+            ends = stopping.keySet().stream().filter(tables).map(stopping::get).toArray(CompletableFuture<?>[]::new);
+        }
+        try {
+            CompletableFuture.allOf(ends).get(STOP_DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException | ExecutionException e) {
+            LOG.warn("A consumer has not left its group within {} s", STOP_DEADLINE.toSeconds());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private void start(Table table) {
@@ -87,6 +108,7 @@ public final class Streams implements AutoCloseable {
                     stopping.getOrDefault(table.id(), CompletableFuture.completedFuture(null));
             running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), predecessor));
         } catch (PenstockException e) {
+            failures.put(table.id(), new ConsumerStatus.Failure(node.clock().instant(), e.getMessage()));
             LOG.error("{} cannot start: {}", table.name(), e.getMessage());
         }
     }
@@ -97,5 +119,6 @@ public final class Streams implements AutoCloseable {
             closed = true;
         }
         follow();
+        awaitStopped(table -> true);
     }
 }

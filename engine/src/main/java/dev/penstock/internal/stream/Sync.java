@@ -106,8 +106,11 @@ public final class Sync {
         if (catalog.views(name).isEmpty()) {
             throw refusal("No materialized view reads it");
         }
+        streams.follow();
         return streams.find(table)
-                .orElseThrow(() -> refusal("It is not running: the server is shutting down, or its log has the cause"));
+                .orElseThrow(() -> refusal(streams.failureToStart(table)
+                        .map(ConsumerStatus.Failure::text)
+                        .orElse("It is not running")));
     }
 
     private PenstockException refusal(String cause) {

@@ -56,31 +56,40 @@ public final class KafkaTables {
         }
     }
 
-    private record PartitionRow(
-            Table table,
-            PartitionStatus status,
-            Optional<Position> position,
-            Optional<Survey.Range> range,
-            String problem) {
+    private record PartitionRow(Table table, PartitionStatus status, Optional<Position> position, KafkaStream stream) {
+        Optional<Survey.Range> range() {
+            return stream.lastSurvey().map(survey -> survey.ranges().get(status.partition()));
+        }
+
         long offset() {
             return position.map(Position::offset)
-                    .or(() -> range.map(Survey.Range::start))
+                    .or(() -> range().map(Survey.Range::start))
                     .orElse(0L);
         }
 
+        /** An end that was read a moment ago may lie before the position. Only that of a blocked partition really can. */
         long endOffset() {
-            return range.map(Survey.Range::end)
-                    .map(end -> Math.max(end, offset()))
-                    .orElse(offset());
+            long end = range().map(Survey.Range::end).orElse(offset());
+            return status.state() == State.BLOCKED ? end : Math.max(end, offset());
         }
 
         long lag() {
-            return endOffset() - offset();
+            return Math.max(0, endOffset() - offset());
         }
 
         /** The catalog knows of a STOP or a START before the consumer does. */
         State state() {
-            return table.stopped() ? State.STOPPED : status.state() == State.STOPPED ? State.RUNNING : status.state();
+            if (table.stopped()) {
+                return State.STOPPED;
+            }
+            boolean reads = status.state() == State.RUNNING || status.state() == State.STOPPED;
+            return !reads ? status.state() : stream.isUnreachable() ? State.RETRYING : State.RUNNING;
+        }
+
+        String error() {
+            return status.error().isEmpty()
+                    ? stream.problem().map(Failure::text).orElse("")
+                    : status.error();
         }
     }
 
@@ -167,7 +176,11 @@ public final class KafkaTables {
                 .map(KafkaStream::statuses)
                 .orElseGet(() -> Collections.nCopies(KafkaTable.consumerCount(table), ConsumerStatus.UNUSED))
                 .stream()
-                .map(status -> new ConsumerRow(table, snapshot, status, stream.flatMap(KafkaStream::problem)));
+                .map(status -> new ConsumerRow(
+                        table,
+                        snapshot,
+                        status,
+                        stream.flatMap(KafkaStream::problem).or(() -> streams.failureToStart(table))));
     }
 
     private SystemTable partitions() {
@@ -195,11 +208,7 @@ public final class KafkaTables {
                                                         node.clock().instant())
                                                 .toSeconds()))
                 .text("state", row -> row.state().name().toLowerCase(Locale.ROOT))
-                .text(
-                        "last_error",
-                        row -> row.status().error().isEmpty()
-                                ? row.problem()
-                                : row.status().error())
+                .text("last_error", PartitionRow::error)
                 .build("kafka_consumers_info", this::partitionRows);
     }
 
@@ -219,13 +228,7 @@ public final class KafkaTables {
                         .flatMap(stream -> stream.statuses().stream()
                                 .flatMap(status -> status.partitions().stream())
                                 .sorted(Comparator.comparing(PartitionStatus::partition))
-                                .map(status -> new PartitionRow(
-                                        table,
-                                        status,
-                                        position(status, snapshot),
-                                        stream.lastSurvey()
-                                                .map(survey -> survey.ranges().get(status.partition())),
-                                        stream.problem().map(Failure::text).orElse("")))));
+                                .map(status -> new PartitionRow(table, status, position(status, snapshot), stream))));
     }
 
     private static Optional<Position> position(PartitionStatus status, Snapshot snapshot) {

@@ -1,11 +1,15 @@
 package dev.penstock.internal.write;
 
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.BlockInput;
 import dev.penstock.internal.read.QueryContext;
@@ -53,9 +57,21 @@ public final class Batch implements AutoCloseable {
         if (block.rowCount() > 0) {
             RowChecks.require(into.table(), block, context);
             MergeTree.of(into.table())
-                    .ifPresent(tree -> new PartWriter(tree, context)
-                            .write(block, file -> staged.add(new Staged(tree, file, route))));
+                    .ifPresent(tree ->
+                            new PartWriter(tree, context).write(block, file -> stage(new Staged(tree, file, route))));
             forward(into, () -> BlockInput.of(into.table(), block), block.rowCount(), route);
+        }
+    }
+
+    /** A block of many partitions takes long to write, so it is given up as soon as its commit is bound to fail. */
+    private void stage(Staged part) {
+        staged.add(part);
+        Key<Table> first = Key.of(pipeline.table());
+        if (context.node().latest().version(first) != context.snapshot().version(first)) {
+            throw new PenstockException(
+                    ABORTED,
+                    "Table " + pipeline.table().name()
+                            + " was dropped, detached or changed meanwhile. Nothing was stored");
         }
     }
 

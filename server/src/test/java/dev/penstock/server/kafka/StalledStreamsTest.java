@@ -1,0 +1,71 @@
+package dev.penstock.server.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.testing.Broker;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Streams on a server whose config stands in their way. */
+class StalledStreamsTest {
+    private final Broker broker = Fixture.broker();
+    private final String topic = Fixture.uniqueName();
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void aBlockTooLargeForTheQueryMemoryLandsInPieces() throws IOException {
+        broker.createTopic(topic, 1);
+        Random random = new Random(1);
+        broker.produce(
+                topic,
+                0,
+                Stream.generate(() -> new BigInteger(20_000, random).toString(16))
+                        .limit(12_000)
+                        .toList());
+        try (PenstockServer server = start(Map.of("broker", broker.address()))) {
+            Sql sql = createPipeline(server).with("receive_timeout", "50");
+
+            sql.run("SYSTEM SYNC KAFKA queue");
+
+            assertThat(sql.run("SELECT count(), uniqExact(position) FROM kept")).isEqualTo("12000\t12000");
+        }
+    }
+
+    @Test
+    void aStreamThatCannotStartSaysWhy() throws IOException {
+        try (PenstockServer server = start(Map.of("broker", broker.address()))) {
+            createPipeline(server);
+        }
+
+        try (PenstockServer server = start(Map.of())) {
+            Sql sql = new Sql(server.url());
+            assertThat(sql.run("SELECT exceptions.text FROM system.kafka_consumers"))
+                    .contains("{broker}");
+            assertThat(sql.post("SYSTEM SYNC KAFKA queue").text()).contains("{broker}");
+        }
+    }
+
+    private PenstockServer start(Map<String, String> macros) throws IOException {
+        return PenstockServer.start(new ServerConfig(0, directory, 64L << 20, macros));
+    }
+
+    private Sql createPipeline(PenstockServer server) {
+        Sql sql = new Sql(server.url());
+        sql.run("CREATE TABLE queue (line String) ENGINE = Kafka('{broker}', '%s', '%1$s', 'CSV')".formatted(topic));
+        sql.run(
+                "CREATE MATERIALIZED VIEW kept ENGINE = MergeTree ORDER BY position AS SELECT line, _offset AS position FROM queue");
+        return sql;
+    }
+}
