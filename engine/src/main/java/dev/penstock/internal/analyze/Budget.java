@@ -9,11 +9,19 @@ import java.util.function.Supplier;
 
 /** Bounds the work on one statement, whose aliases and named queries can expand far beyond its text. */
 final class Budget {
-    private static final int MAXIMUM_TABLES = 1000;
+    // DuckDB's time to plan grows faster than each of these, and doubles with each lambda inside another.
+    private static final int MAXIMUM_SELECTS = 1000;
+    private static final int MAXIMUM_JOINS = 100;
+    private static final int MAXIMUM_CALLS = 20_000;
+    private static final int MAXIMUM_LAMBDA_DEPTH = 8;
+
     private static final int CHARACTERS_PER_ELEMENT = 64;
 
     private long elements;
-    private int tables;
+    private int selects;
+    private int joins;
+    private int calls;
+    private int lambdaDepth;
     private int depth;
 
     <T> T spend(Supplier<T> step) {
@@ -29,19 +37,37 @@ final class Budget {
         return result;
     }
 
+    <T> T spendOnLambda(Supplier<T> body) {
+        if (++lambdaDepth > MAXIMUM_LAMBDA_DEPTH) {
+            throw new PenstockException(
+                    TOO_DEEP_RECURSION, "The statement nests more than " + MAXIMUM_LAMBDA_DEPTH + " lambdas");
+        }
+        T result = body.get();
+        lambdaDepth--;
+        return result;
+    }
+
     /** A long literal or subquery costs more than one element each time that it is used. */
     void spendOnText(int length) {
         elements += length / CHARACTERS_PER_ELEMENT;
-        if (elements > Parser.MAXIMUM_ELEMENTS) {
-            throw new PenstockException(
-                    TOO_BIG_AST, "The statement expands to more than " + Parser.MAXIMUM_ELEMENTS + " elements");
-        }
+        require(elements, Parser.MAXIMUM_ELEMENTS, "elements");
     }
 
-    void spendOnTable() {
-        if (++tables > MAXIMUM_TABLES) {
-            throw new PenstockException(
-                    TOO_BIG_AST, "The statement expands to more than " + MAXIMUM_TABLES + " SELECTs and joins");
+    void spendOnSelect() {
+        require(++selects, MAXIMUM_SELECTS, "SELECTs");
+    }
+
+    void spendOnJoin() {
+        require(++joins, MAXIMUM_JOINS, "joins");
+    }
+
+    void spendOnCall() {
+        require(++calls, MAXIMUM_CALLS, "calls and operators");
+    }
+
+    private static void require(long count, int maximum, String what) {
+        if (count > maximum) {
+            throw new PenstockException(TOO_BIG_AST, "The statement expands to more than " + maximum + " " + what);
         }
     }
 }

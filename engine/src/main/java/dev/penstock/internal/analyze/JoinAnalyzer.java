@@ -117,7 +117,7 @@ final class JoinAnalyzer {
 
     From analyze(Aliases aliases) {
         JoinKind kind = join.kind();
-        surroundings.budget().spendOnTable();
+        surroundings.budget().spendOnJoin();
         if ((kind == JoinKind.FULL && strictness != Strictness.ALL)
                 || (kind == JoinKind.RIGHT && strictness == Strictness.ASOF)) {
             throw join.place().error(NOT_IMPLEMENTED, strictness + " " + kind + " JOIN is not supported");

@@ -21,6 +21,9 @@ import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.LambdaArgument;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Argument;
+import dev.penstock.internal.plan.Term.Call;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -312,8 +315,12 @@ final class Resolver {
         }
         if (named(name).orElse(null) instanceof Arrow function) {
             List<Resolved> parts = arguments(given, scope);
-            Term body = new UserLambda(function, scope, parts).apply(Resolved.terms(parts));
-            return Resolved.of(body, name, parts);
+            List<Term> values = parts.stream()
+                    .map(Resolved::term)
+                    .map(term -> term instanceof Constant ? term : new Argument(term.type(), term))
+                    .toList();
+            Term body = new UserLambda(function, scope, parts).apply(values);
+            return Resolved.of(new Call(name, body.type(), values, body), name, parts);
         }
         Arrow arrow = given.isEmpty() ? null : lambda(given.get(0));
         Optional<Query> set = SET_FUNCTIONS.contains(name) && given.size() == 2 && arrow == null
@@ -323,6 +330,9 @@ final class Resolver {
                 arguments(given.subList(arrow == null ? 0 : 1, set.isPresent() ? 1 : given.size()), scope));
         set.ifPresent(query -> parts.add(subqueries.set(query, site(scope))));
         List<Term> terms = Resolved.terms(parts);
+        if (!terms.stream().allMatch(Constant.class::isInstance)) {
+            surroundings.budget().spendOnCall();
+        }
         Term result = functions.call(name, arrow == null ? null : new UserLambda(arrow, scope, parts), terms);
         return Resolved.of(result, name, parts);
     }
@@ -417,7 +427,10 @@ final class Resolver {
                         arrow.parameters().get(i),
                         new Resolved(values.get(i), "$" + scope.parameters().size() + "." + i, null));
             }
-            Resolved body = resolve(arrow.body(), new Scope(scope.stage(), parameters, scope.expanding(), true));
+            Resolved body = surroundings
+                    .budget()
+                    .spendOnLambda(
+                            () -> resolve(arrow.body(), new Scope(scope.stage(), parameters, scope.expanding(), true)));
             parts.add(body);
             return body.term();
         }

@@ -60,7 +60,7 @@ final class SelectAnalyzer {
     private final Arrangement arrangement;
 
     SelectAnalyzer(Select select, Surroundings around) {
-        around.budget().spendOnTable();
+        around.budget().spendOnSelect();
         int outerReads = around.outer().read().size();
         Aliases aliases = new Aliases(select.expressions());
         this.select = select;

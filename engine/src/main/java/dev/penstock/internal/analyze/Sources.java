@@ -24,6 +24,7 @@ record Sources(Surroundings surroundings, Aliases aliases) {
             return new JoinAnalyzer(join, open(join.left()), open(join.right()), surroundings).analyze(aliases);
         }
         if (source instanceof ArrayJoinSource join) {
+            surroundings.budget().spendOnJoin();
             return new ArrayJoinAnalyzer(join, open(join.left()), surroundings, aliases).analyze();
         }
         List<List<String>> qualifiers = new ArrayList<>();

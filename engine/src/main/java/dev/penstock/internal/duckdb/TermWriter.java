@@ -38,6 +38,7 @@ final class TermWriter {
     private final RelationWriter relations;
     private final Inputs inputs;
     private final IdentityHashMap<Argument, Written> marks = new IdentityHashMap<>();
+    private final Set<Long> marksInLambdas = new HashSet<>();
     private int subqueries;
 
     TermWriter(RelationWriter relations, Inputs inputs) {
@@ -51,7 +52,7 @@ final class TermWriter {
 
     String value(Term term) {
         if (term instanceof Lambda lambda) {
-            return head(lambda) + value(lambda.body());
+            return head(lambda) + inLambda(value(lambda.body()));
         }
         Written written = write(term);
         return written.isCondition()
@@ -61,7 +62,7 @@ final class TermWriter {
 
     String condition(Term term) {
         if (term instanceof Lambda lambda) {
-            return head(lambda) + condition(lambda.body());
+            return head(lambda) + inLambda(condition(lambda.body()));
         }
         Written written = write(term);
         return written.isCondition() || term.type().bare() == SimpleType.BOOL
@@ -71,6 +72,11 @@ final class TermWriter {
 
     private static String head(Lambda lambda) {
         return lambda.parameters().stream().map(TermWriter::name).collect(joining(", ", "lambda ", ": "));
+    }
+
+    private String inLambda(String sql) {
+        MARK.matcher(sql).results().forEach(mark -> marksInLambdas.add(Long.valueOf(mark.group(1))));
+        return sql;
     }
 
     private Written write(Term term) {
@@ -103,6 +109,9 @@ final class TermWriter {
             Term operand = template.operands().get(Integer.parseInt(hole.group(1)));
             return Matcher.quoteReplacement(hole.group(2) == null ? value(operand) : condition(operand));
         });
+        if (template.sql().contains("lambda ")) {
+            inLambda(sql);
+        }
         return template.form() == Template.Form.CONDITION
                 ? new Written("(" + sql + ")", true)
                 : new Written("CAST(" + sql + " AS " + type + ")", false);
@@ -141,16 +150,13 @@ final class TermWriter {
         Written body = write(call.body());
         // An argument that is used once stays in its place, where a CASE may spare its evaluation.
         Set<Long> seen = new HashSet<>();
-        Set<Long> unfit = MARK.matcher(body.sql())
+        Set<Long> repeated = MARK.matcher(body.sql())
                 .results()
                 .map(mark -> Long.valueOf(mark.group(1)))
                 .filter(id -> !seen.add(id))
                 .collect(Collectors.toSet());
-        // DuckDB allows no subquery inside a lambda, but the value of one can be passed in.
-        if (!querying.isEmpty() && body.sql().contains("lambda ")) {
-            unfit.addAll(querying);
-        }
-        costly.retainAll(unfit);
+        // Inside a lambda DuckDB allows no subquery, and binds everything twice. A value can be passed in instead.
+        costly.removeIf(id -> !repeated.contains(id) && !marksInLambdas.contains(id));
         boolean named = !costly.isEmpty() && subqueries == subqueriesBefore;
         if (named) {
             costly.addAll(querying);
@@ -163,7 +169,7 @@ final class TermWriter {
         });
         if (named) {
             String parameters = costly.stream().map(id -> "v" + id).collect(joining(", "));
-            sql = "invoke(lambda " + parameters + ": " + sql + ", "
+            sql = "invoke(lambda " + parameters + ": " + inLambda(sql) + ", "
                     + costly.stream().map(replacements::get).collect(joining(", ")) + ")";
         }
         return new Written(RelationWriter.bounded(sql), body.isCondition());

@@ -15,7 +15,7 @@ public final class Parser {
     public static final int MAXIMUM_STATEMENT_BYTES = 1 << 20;
 
     /** Bounds the recursion of the parser and of everything that walks its trees. */
-    public static final int MAXIMUM_DEPTH = 400;
+    public static final int MAXIMUM_DEPTH = 256;
 
     /** Bounds a statement's expressions once its aliases and named queries stand wherever they are used. */
     public static final int MAXIMUM_ELEMENTS = 500_000;

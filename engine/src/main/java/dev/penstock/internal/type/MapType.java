@@ -8,6 +8,7 @@ import java.util.List;
 /** Held as an array of its entries, because a ClickHouse map keeps their order and may repeat a key. */
 public record MapType(Type key, Type value) implements Type {
     public MapType {
+        Nesting.requireRoomAround(List.of(new TupleType(List.of(key, value))));
         if (key.isNullable()) {
             throw new PenstockException(BAD_ARGUMENTS, "A Map cannot have a key of type " + key);
         }

@@ -17,6 +17,7 @@ public record TupleType(List<Type> elements, List<String> names) implements Type
         if (!names.isEmpty() && Set.copyOf(names).size() != elements.size()) {
             throw new PenstockException(BAD_ARGUMENTS, "Give each element of a Tuple a name of its own, or name none");
         }
+        Nesting.requireRoomAround(elements);
         elements = List.copyOf(elements);
         names = List.copyOf(names);
     }
