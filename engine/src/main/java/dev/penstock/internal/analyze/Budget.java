@@ -14,6 +14,7 @@ final class Budget {
     private static final int MAXIMUM_JOINS = 100;
     private static final int MAXIMUM_CALLS = 20_000;
     private static final int MAXIMUM_LAMBDA_DEPTH = 8;
+    private static final int MAXIMUM_CHAINED_SETS = 6;
 
     private static final int CHARACTERS_PER_ELEMENT = 64;
 
@@ -21,6 +22,7 @@ final class Budget {
     private int selects;
     private int joins;
     private int calls;
+    private int chainedSets;
     private int lambdaDepth;
     private int depth;
 
@@ -63,6 +65,11 @@ final class Budget {
 
     void spendOnCall() {
         require(++calls, MAXIMUM_CALLS, "calls and operators");
+    }
+
+    /** The left side of IN is written several times, and cannot be named where it holds a subquery too. */
+    void spendOnChainedSet() {
+        require(++chainedSets, MAXIMUM_CHAINED_SETS, "uses of IN with a subquery on both sides");
     }
 
     private static void require(long count, int maximum, String what) {

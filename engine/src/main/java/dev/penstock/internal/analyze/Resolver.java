@@ -328,7 +328,7 @@ final class Resolver {
                 : Optional.empty();
         List<Resolved> parts = new ArrayList<>(
                 arguments(given.subList(arrow == null ? 0 : 1, set.isPresent() ? 1 : given.size()), scope));
-        set.ifPresent(query -> parts.add(subqueries.set(query, site(scope))));
+        set.ifPresent(query -> parts.add(subqueries.set(query, Resolved.terms(parts), site(scope))));
         List<Term> terms = Resolved.terms(parts);
         if (!terms.stream().allMatch(Constant.class::isInstance)) {
             surroundings.budget().spendOnCall();

@@ -79,7 +79,10 @@ final class Subqueries {
     }
 
     /** The right side of IN. It has no NULL, since that matches nothing. In a lambda it is an array. */
-    Resolved set(Query query, Site site) {
+    Resolved set(Query query, List<Term> left, Site site) {
+        if (Traits.of(left, false).hasSubquery()) {
+            surroundings.budget().spendOnChainedSet();
+        }
         Planned planned = plan(query, site, plan -> {
             List<Variable> columns = plan.variables();
             Term complete = Terms.condition(UINT8, Terms.holes(columns.size(), "{%d} IS NOT NULL", " AND "), columns);

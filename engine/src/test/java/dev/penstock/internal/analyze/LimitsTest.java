@@ -89,6 +89,7 @@ class LimitsTest {
         assertRefused("WITH dummy AS a0" + aliases + " SELECT a40");
         assertRefused("WITH q0 AS (SELECT 1)" + queries + " SELECT * FROM q40");
         assertRefused("SELECT *" + " APPLY (x -> x + x)".repeat(40));
+        assertRefused("SELECT dummy" + " IN (SELECT -1)".repeat(8));
         assertRefused("WITH x -> f(x) AS f SELECT f(1)");
         assertRefused("SELECT " + "arraySum(x -> x + ".repeat(9) + "1" + ", [1])".repeat(9));
         assertRefused("SELECT " + "tuple(".repeat(31) + "1" + ")".repeat(31));
