@@ -87,9 +87,17 @@ public record EngineArguments(EngineClause clause, List<Field> fields) {
 
     /** The columns that neither the sorting key nor the partition key reads. */
     List<Field> outsideKeys() {
-        Set<String> keys = Stream.concat(clause.sortingKey().stream(), clause.partitionKey().stream())
-                .flatMap(EngineArguments::identifiers)
-                .collect(Collectors.toSet());
+        return outside(Stream.concat(clause.sortingKey().stream(), clause.partitionKey().stream()));
+    }
+
+    /** The columns that the sorting key does not read, and that are not themselves an element of the partition key. */
+    List<Field> changeable() {
+        return outside(Stream.concat(
+                clause.sortingKey().stream(), clause.partitionKey().stream().filter(Identifier.class::isInstance)));
+    }
+
+    private List<Field> outside(Stream<Expression> key) {
+        Set<String> keys = key.flatMap(EngineArguments::identifiers).collect(Collectors.toSet());
         return fields.stream().filter(field -> !keys.contains(field.name())).toList();
     }
 

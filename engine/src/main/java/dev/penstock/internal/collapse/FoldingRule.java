@@ -48,18 +48,19 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
 
     public static CollapseRule aggregating(EngineArguments arguments) {
         arguments.requireCount(0, 0, "no arguments");
-        return of(arguments, declaredFolds(arguments), List.of());
+        // Unlike the other engines, it also folds a column such as the time in PARTITION BY toYYYYMM(time).
+        return of(arguments, declaredFolds(arguments.changeable()), List.of());
     }
 
     public static CollapseRule coalescing(EngineArguments arguments) {
-        Map<String, Fold> folds = declaredFolds(arguments);
+        Map<String, Fold> folds = declaredFolds(arguments.outsideKeys());
         arguments.listed().forEach(field -> folds.putIfAbsent(field.name(), folding("anyLast", field)));
         return of(arguments, folds, List.of());
     }
 
     public static CollapseRule summing(EngineArguments arguments) {
         List<Field> listed = arguments.listed();
-        Map<String, Fold> folds = declaredFolds(arguments);
+        Map<String, Fold> folds = declaredFolds(arguments.outsideKeys());
         folds.putAll(NestedMaps.folds(listed));
         boolean onlySums = folds.isEmpty();
         for (Field field : listed) {
@@ -84,7 +85,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
 
     /** Passes if the columns outside the keys all have types that name a fold, or none has. */
     public static void requireOnlyFolds(EngineArguments arguments, String setting) {
-        Set<String> folded = declaredFolds(arguments).keySet();
+        Set<String> folded = declaredFolds(arguments.outsideKeys()).keySet();
         List<String> others = arguments.outsideKeys().stream()
                 .map(Field::name)
                 .filter(name -> !folded.contains(name))
@@ -98,9 +99,9 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
     }
 
     /** The folds that the types of columns name. */
-    private static Map<String, Fold> declaredFolds(EngineArguments arguments) {
+    private static Map<String, Fold> declaredFolds(List<Field> fields) {
         Map<String, Fold> folds = new LinkedHashMap<>();
-        for (Field field : arguments.outsideKeys()) {
+        for (Field field : fields) {
             if (field.type() instanceof SimpleAggregateType simple) {
                 folds.put(field.name(), folding(AggregateCall.of(simple), field));
             } else if (field.type() instanceof AggregateFunctionType state) {
