@@ -29,22 +29,13 @@ public final class BytesColumn implements Column {
     }
 
     public void add(byte[] source, int from, int to) {
-        if (to - from <= SHORT_BYTES && from <= source.length - SHORT_BYTES && length <= data.length - SHORT_BYTES) {
-            // Copying too much is quicker than a copy that branches on the length. The next value overwrites the
-            // excess.
-            for (int offset = 0; offset < SHORT_BYTES; offset += Long.BYTES) {
-                WORDS.set(data, length + offset, (long) WORDS.get(source, from + offset));
-            }
-            length += to - from;
-        } else {
-            write(source, from, to);
-        }
+        write(source, from, to);
         endValue();
     }
 
     public void write(byte[] source, int from, int to) {
         reserve(to - from);
-        System.arraycopy(source, from, data, length, to - from);
+        copy(source, from, data, length, to - from);
         length += to - from;
     }
 
@@ -77,6 +68,17 @@ public final class BytesColumn implements Column {
 
     public int end(int row) {
         return offsets.start(row + 1);
+    }
+
+    /** Copying too much is quicker than a copy that branches on the length. The next value overwrites the excess. */
+    private static void copy(byte[] source, int from, byte[] target, int at, int size) {
+        if (size <= SHORT_BYTES && from <= source.length - SHORT_BYTES && at <= target.length - SHORT_BYTES) {
+            for (int offset = 0; offset < SHORT_BYTES; offset += Long.BYTES) {
+                WORDS.set(target, at + offset, (long) WORDS.get(source, from + offset));
+            }
+        } else {
+            System.arraycopy(source, from, target, at, size);
+        }
     }
 
     private void reserve(int bytes) {
@@ -125,7 +127,7 @@ public final class BytesColumn implements Column {
         byte[] copy = new byte[taken.start(rows.length)];
         for (int i = 0; i < rows.length; i++) {
             int start = taken.start(i);
-            System.arraycopy(data, sources[i], copy, start, taken.start(i + 1) - start);
+            copy(data, sources[i], copy, start, taken.start(i + 1) - start);
         }
         return new BytesColumn(taken, copy);
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
  * one long, starting from the least significant, so most keys need one round.
  */
 public final class RowSorter {
-    private static final int DIGIT_BITS = 11;
+    private static final int WIDEST_DIGIT_BITS = 12;
 
     private final int rowBits;
     private long[] packed;
@@ -69,8 +69,11 @@ public final class RowSorter {
 
     /** Leaves only the rows' numbers. */
     private void sortPacked() {
-        for (int shift = rowBits; shift < usedBits; shift += DIGIT_BITS) {
-            sortByDigit(shift);
+        for (int shift = rowBits; shift < usedBits; ) {
+            int passesLeft = (usedBits - shift + WIDEST_DIGIT_BITS - 1) / WIDEST_DIGIT_BITS;
+            int width = (usedBits - shift) / passesLeft;
+            sortByDigit(shift, width);
+            shift += width;
         }
         long rowMask = (1L << rowBits) - 1;
         for (int i = 0; i < packed.length; i++) {
@@ -79,8 +82,8 @@ public final class RowSorter {
         usedBits = rowBits;
     }
 
-    private void sortByDigit(int shift) {
-        int mask = (1 << DIGIT_BITS) - 1;
+    private void sortByDigit(int shift, int width) {
+        int mask = (1 << width) - 1;
         int[] starts = new int[mask + 2];
         long[] from = packed;
         long[] to = spare;
