@@ -1,5 +1,6 @@
 package dev.penstock.internal.consume;
 
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
@@ -86,7 +87,7 @@ final class Delivery {
             return true;
         }
         try (Snapshots.Pin pin = node.pin();
-                Batch batch = new Batch(route.pipeline(), node.context(pin.snapshot()))) {
+                Batch batch = new Batch(route.pipeline(), node.context(pin.snapshot()), this::requireRoute)) {
             if (!route.holdsIn(pin.snapshot())) {
                 return false;
             }
@@ -99,6 +100,12 @@ final class Delivery {
                     transaction -> moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows)));
             committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
             return committed.isPresent();
+        }
+    }
+
+    private void requireRoute() {
+        if (!route.holdsIn(node.latest())) {
+            throw new PenstockException(ABORTED, "A table or a view has changed meanwhile");
         }
     }
 

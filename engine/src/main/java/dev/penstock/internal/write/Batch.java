@@ -1,15 +1,11 @@
 package dev.penstock.internal.write;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
-
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.BlockInput;
 import dev.penstock.internal.read.QueryContext;
@@ -36,9 +32,16 @@ public final class Batch implements AutoCloseable {
 
     private final Pipeline pipeline;
     private final QueryContext context;
+    private final Runnable checkpoint;
     private final List<Staged> staged = new ArrayList<>();
 
     public Batch(Pipeline pipeline, QueryContext context) {
+        this(pipeline, context, () -> {});
+    }
+
+    /** A block of many partitions takes long to write. The checkpoint runs after each part, and throws to give up. */
+    public Batch(Pipeline pipeline, QueryContext context, Runnable checkpoint) {
+        this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
     }
@@ -63,16 +66,9 @@ public final class Batch implements AutoCloseable {
         }
     }
 
-    /** A block of many partitions takes long to write, so it is given up as soon as its commit is bound to fail. */
     private void stage(Staged part) {
         staged.add(part);
-        Key<Table> first = Key.of(pipeline.table());
-        if (context.node().latest().version(first) != context.snapshot().version(first)) {
-            throw new PenstockException(
-                    ABORTED,
-                    "Table " + pipeline.table().name()
-                            + " was dropped, detached or changed meanwhile. Nothing was stored");
-        }
+        checkpoint.run();
     }
 
     private void forward(Pipeline from, Supplier<Input> rows, int rowCount, String route) {

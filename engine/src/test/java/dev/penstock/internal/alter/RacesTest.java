@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
@@ -95,7 +96,11 @@ class RacesTest {
         });
         for (int round = 0; round < 3; round++) {
             for (String statement : statements) {
-                inserts.acquire();
+                while (!inserts.tryAcquire(1, TimeUnit.SECONDS)) {
+                    if (inserted.isDone()) {
+                        throw new AssertionError("The inserts ended after " + inserted.get());
+                    }
+                }
                 inserts.drainPermits();
                 engine.run(statement);
             }

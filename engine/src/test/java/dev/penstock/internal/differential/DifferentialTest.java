@@ -100,7 +100,8 @@ class DifferentialTest {
             return false;
         }
         compared++;
-        List<String> theirs = List.of(answer.body().split("\n", -1));
+        // The name that a server gives to UTC comes from its machine.
+        List<String> theirs = List.of(answer.body().replace("Etc/UTC", "UTC").split("\n", -1));
         IntStream.range(1, Math.min(ours.size(), theirs.size()))
                 .filter(line -> !ours.get(line).equals(theirs.get(line))
                         && !(ours.get(1).contains("Float") && areClose(ours.get(line), theirs.get(line))))

@@ -119,9 +119,8 @@ public final class ConstructorFunctions {
     }
 
     private static Term range(Arguments arguments) {
-        ArrayType type = new ArrayType(Supertypes.of(arguments.types().stream()
-                .<Type>map(given -> IntegerType.of(given.bare()))
-                .toList()));
+        ArrayType type = new ArrayType(
+                Supertypes.of(arguments.types().stream().map(Type::bare).toList()));
         List<Term> bounds = new ArrayList<>(arguments.all());
         if (bounds.size() == 1) {
             bounds.add(0, Constant.of(0));
@@ -132,7 +131,7 @@ public final class ConstructorFunctions {
         // Only a HUGEINT holds the distance between any two integers.
         String start = "CAST({0} AS HUGEINT)";
         String step = "CAST({2} AS HUGEINT)";
-        String count = "greatest(({1} - %s + %s - sign(%2$s)) // %2$s, 0)".formatted(start, step);
+        String count = "greatest((CAST({1} AS HUGEINT) - %s + %s - sign(%2$s)) // %2$s, 0)".formatted(start, step);
         Term range = Terms.sql(
                 type,
                 bounds.stream().anyMatch(bound -> bound.type().bare() == UINT64) && arguments.count() > 1
@@ -144,7 +143,7 @@ public final class ConstructorFunctions {
         Term checked = Containers.failingIf(
                 Terms.condition(
                         UINT8,
-                        "CASE WHEN %s = 0 THEN %s <> {1} ELSE %s OR %s > %d END"
+                        "CASE WHEN %s = 0 THEN %s <> CAST({1} AS HUGEINT) ELSE %s OR %s > %d END"
                                 .formatted(step, start, isNegative, count, Containers.LONGEST_MADE_ARRAY),
                         bounds),
                 ARGUMENT_OUT_OF_BOUND,

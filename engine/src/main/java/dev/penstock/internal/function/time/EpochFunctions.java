@@ -63,8 +63,11 @@ final class EpochFunctions {
                                     .by(arguments -> Constant.of(ZonedType.SERVER_ZONE.getId())),
                             scalar("timezoneOf", "timeZoneOf")
                                     .takes(TIME)
+                                    .with(FunctionRow.Option.SEES_NULLS)
                                     .by(arguments -> Constant.of(
-                                            Moment.of(arguments.get(0)).zone().getId())),
+                                            ((ZonedType) arguments.type(0).bare())
+                                                    .zone()
+                                                    .getId())),
                             scalar("timezoneOffset", "timeZoneOffset")
                                     .takes(TIME)
                                     .optional(TEXT)
