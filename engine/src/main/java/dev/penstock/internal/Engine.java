@@ -9,6 +9,7 @@ import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.kafka.KafkaBroker;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
@@ -57,7 +58,14 @@ public final class Engine implements AutoCloseable {
                 new Executor(directory.parts().root(), directory.spillDirectory(), options.queryMemoryBytes());
         closers.push(executor::close);
 
-        Node node = new Node(committer, directory.parts(), executor, clock, options.macros(), new SystemTables());
+        Node node = new Node(
+                committer,
+                directory.parts(),
+                executor,
+                clock,
+                options.macros(),
+                new SystemTables(),
+                new SchemaSources(directory.schemaDirectory()));
         Merger merger = new Merger(node);
         CatalogTables.of(node).forEach(node.systemTables()::add);
         node.systemTables().add(FunctionsTable.table());

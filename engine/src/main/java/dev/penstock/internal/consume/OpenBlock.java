@@ -1,5 +1,8 @@
 package dev.penstock.internal.consume;
 
+import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
@@ -21,6 +24,7 @@ final class OpenBlock {
     private static final int MEASURING_INTERVAL_BYTES = 1 << 20;
 
     private final Decoder decoder;
+    private final int skippedBytes;
     private final Route route;
     private final long maximumRows;
     private MessageIndex messages;
@@ -30,7 +34,13 @@ final class OpenBlock {
         List<InputField> fields = route.pipeline().table().storedFields().stream()
                 .map(field -> new InputField(field.name(), field.type(), false))
                 .toList();
-        this.decoder = Formats.input(table.format()).decoder(fields, table.settings(), new ValuesExpressions(context));
+        this.decoder = Formats.input(table.format())
+                .decoder(
+                        fields,
+                        table.settings(),
+                        new ValuesExpressions(context),
+                        context.node().schemas());
+        this.skippedBytes = table.skippedBytes();
         this.route = route;
         this.maximumRows = table.maximumBlockRows();
         this.messages = new MessageIndex(route.usedColumns());
@@ -51,9 +61,16 @@ final class OpenBlock {
         if (value == null || !value.hasRemaining()) {
             return false;
         }
+        if (value.remaining() < skippedBytes) {
+            throw new DataException(
+                    CANNOT_READ_ALL_DATA,
+                    "The message is shorter than kafka_schema_registry_skip_bytes = " + skippedBytes);
+        }
         int before = decoder.rowCount();
         decoder.decodeMessage(
-                value.array(), value.arrayOffset() + value.position(), value.arrayOffset() + value.limit());
+                value.array(),
+                value.arrayOffset() + value.position() + skippedBytes,
+                value.arrayOffset() + value.limit());
         int rows = decoder.rowCount();
         if (rows > before) {
             messages.add(claim, message, rows);

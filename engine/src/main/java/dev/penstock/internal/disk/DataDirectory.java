@@ -51,6 +51,7 @@ public final class DataDirectory implements AutoCloseable {
             takeLock();
             readIdentity();
             Files.createDirectories(parts.root());
+            Files.createDirectories(schemaDirectory());
             clearSpill();
         } catch (IOException | RuntimeException e) {
             close();
@@ -103,6 +104,10 @@ public final class DataDirectory implements AutoCloseable {
 
     public Path storeFile() {
         return root.resolve("store.sqlite");
+    }
+
+    public Path schemaDirectory() {
+        return root.resolve("format_schemas");
     }
 
     public Path spillDirectory() {

@@ -1,9 +1,10 @@
 package dev.penstock.internal.format;
 
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
 import java.util.List;
 
 /** A format that rows can be read from. */
 public interface InputFormat {
-    Decoder decoder(List<InputField> fields, Settings settings, ExpressionReader expressions);
+    Decoder decoder(List<InputField> fields, Settings settings, ExpressionReader expressions, SchemaSources schemas);
 }

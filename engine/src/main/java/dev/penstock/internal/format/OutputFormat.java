@@ -1,5 +1,6 @@
 package dev.penstock.internal.format;
 
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import java.io.OutputStream;
@@ -12,5 +13,5 @@ public interface OutputFormat {
 
     String contentType();
 
-    Encoder encoder(List<Field> fields, Settings settings, OutputStream output);
+    Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas);
 }

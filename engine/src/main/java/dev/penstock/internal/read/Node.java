@@ -7,6 +7,7 @@ import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import java.time.InstantSource;
@@ -20,6 +21,7 @@ public record Node(
         InstantSource clock,
         Map<String, String> macros,
         SystemTables systemTables,
+        SchemaSources schemas,
         Claims claims,
         Dictionaries dictionaries) {
     public Node(
@@ -28,8 +30,9 @@ public record Node(
             Executor executor,
             InstantSource clock,
             Map<String, String> macros,
-            SystemTables systemTables) {
-        this(committer, files, executor, clock, macros, systemTables, new Claims(), new Dictionaries());
+            SystemTables systemTables,
+            SchemaSources schemas) {
+        this(committer, files, executor, clock, macros, systemTables, schemas, new Claims(), new Dictionaries());
     }
 
     public Snapshot latest() {

@@ -93,6 +93,11 @@ public final class FormatSettings {
 
     public static final Setting<Boolean> VALUES_EXPRESSIONS = flag("input_format_values_interpret_expressions", true);
 
+    public static final Setting<String> SCHEMA = TABLE.add(Setting.text("format_schema", ""));
+
+    /** Any text will do here, because a refusal would quote the credentials in it. */
+    public static final Setting<String> REGISTRY_URL = TABLE.add(Setting.text("format_avro_schema_registry_url", ""));
+
     public static final Setting<Long> PRETTY_MAXIMUM_ROWS =
             TABLE.add(Setting.number("output_format_pretty_max_rows", 1000, 1, 1_000_000));
     public static final Setting<Long> PRETTY_MAXIMUM_VALUE_WIDTH =

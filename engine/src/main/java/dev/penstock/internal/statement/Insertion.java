@@ -121,7 +121,12 @@ final class Insertion implements AutoCloseable {
             contents = Optional.of(
                     fields.stream().map(field -> Quoting.name(field.name())).collect(joining(",")));
         }
-        Decoder decoder = Formats.input(format).decoder(fields, context.settings(), new ValuesExpressions(context));
+        Decoder decoder = Formats.input(format)
+                .decoder(
+                        fields,
+                        context.settings(),
+                        new ValuesExpressions(context),
+                        context.node().schemas());
         int blockRows =
                 context.settings().get(QuerySettings.MAX_INSERT_BLOCK_SIZE).intValue();
         for (boolean more = true; more; ) {

@@ -159,7 +159,10 @@ public final class Statements {
         try (Cursor cursor = node.executor().open(plan)) {
             Optional<Block> block = cursor.next(1);
             Encoder encoder = format.encoder(
-                    plan.fields(), context.settings(), reply.beginResult(format.name(), format.contentType()));
+                    plan.fields(),
+                    context.settings(),
+                    reply.beginResult(format.name(), format.contentType()),
+                    node.schemas());
             for (; block.isPresent(); block = cursor.next(1)) {
                 reply.addResultRows(block.get().rowCount());
                 encoder.write(block.get());

@@ -15,7 +15,8 @@ public record Place(Bytes text, int offset) {
     public static final Place NOWHERE = new Place(Bytes.EMPTY, 0);
 
     private static final int CONTEXT_CHARACTERS = 60;
-    private static final Pattern SECRET = Pattern.compile("(?i)((?:password|secret)\\w*\\W{0,8}?')([^']*)");
+    private static final Pattern SECRET =
+            Pattern.compile("(?i)((?:password|secret|registry_url)\\w*\\W{0,8}?')([^']*)");
 
     /** An error that shows the line and the column, with a caret under the text. */
     public PenstockException error(ErrorCode code, String message) {

@@ -24,6 +24,8 @@ final class KafkaSettings {
     static final Setting<String> TOPICS = TABLE.add(Setting.text("kafka_topic_list", ""));
     static final Setting<String> GROUP = TABLE.add(Setting.text("kafka_group_name", ""));
     static final Setting<String> FORMAT = TABLE.add(Setting.text("kafka_format", ""));
+    private static final Setting<String> SCHEMA = TABLE.add(Setting.text("kafka_schema", ""));
+    static final Setting<Long> SKIPPED_BYTES = TABLE.add(Setting.number("kafka_schema_registry_skip_bytes", 0, 0, 255));
     static final Setting<String> CLIENT_ID = TABLE.add(Setting.text("kafka_client_id", "Penstock-{database}-{table}"));
     static final Setting<Long> CONSUMERS = TABLE.add(Setting.number("kafka_num_consumers", 1, 1, 1024));
     static final Setting<Long> MAX_BLOCK_SIZE =
@@ -37,12 +39,10 @@ final class KafkaSettings {
 
     /** Settings that may only be given the value that changes nothing. */
     private static final List<Setting<?>> ONLY_AT_DEFAULT = List.of(
-            TABLE.add(Setting.text("kafka_schema", "")),
             TABLE.add(Setting.number("kafka_skip_broken_messages", 0)),
             TABLE.add(Setting.flag("kafka_commit_every_batch", false)),
             TABLE.add(Setting.flag("kafka_commit_on_select", false)),
             TABLE.add(Setting.number("kafka_max_rows_per_message", 1)),
-            TABLE.add(Setting.number("kafka_schema_registry_skip_bytes", 0)),
             TABLE.add(Setting.choice("kafka_handle_error_mode", "default", "stream", "dead_letter_queue")));
 
     private static final List<String> POSITIONS = Stream.of(
@@ -116,7 +116,8 @@ final class KafkaSettings {
                 throw PenstockException.unsupported(setting.name() + " = " + values.get(setting.name()));
             }
         }
-        return settings;
+        String schema = settings.get(SCHEMA);
+        return schema.isEmpty() ? settings : settings.with(Map.of(FormatSettings.SCHEMA.name(), schema));
     }
 
     private static String text(List<Expression> arguments, int index) {

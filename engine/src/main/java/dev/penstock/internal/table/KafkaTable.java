@@ -84,6 +84,11 @@ public record KafkaTable(
                 / (settings.isGiven(KafkaSettings.MAX_BLOCK_SIZE) ? 1 : consumerCount());
     }
 
+    /** How many bytes are cut from the front of each message. */
+    public int skippedBytes() {
+        return settings.get(KafkaSettings.SKIPPED_BYTES).intValue();
+    }
+
     public int pollBatchSize() {
         return settings.get(KafkaSettings.POLL_BATCH_SIZE).intValue();
     }

@@ -119,10 +119,14 @@ class DecoderTest {
     void onlyWhatIsNoLiteralIsComputedAndItsNullLeavesTheFieldOut() {
         List<String> computed = new ArrayList<>();
         Decoder decoder = Formats.input("Values")
-                .decoder(List.of(new InputField("id", IntegerType.UINT8, true)), DEFAULTS, (expression, type) -> {
-                    computed.add(expression.toString());
-                    return computed.size() == 1 ? Long.valueOf(7) : null;
-                });
+                .decoder(
+                        List.of(new InputField("id", IntegerType.UINT8, true)),
+                        DEFAULTS,
+                        (expression, type) -> {
+                            computed.add(expression.toString());
+                            return computed.size() == 1 ? Long.valueOf(7) : null;
+                        },
+                        Samples.SCHEMAS);
         send(decoder, "(1), /* ) */ (300 - f('),', [1, 2])) (nullIf(1, 1)), (DEFAULT);");
 
         assertThat(computed).containsExactly("300 - f('),', [1, 2])", "nullIf(1, 1)");

@@ -1,6 +1,15 @@
 package dev.penstock.internal.format;
 
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+import static dev.penstock.internal.function.Parameter.ARRAY;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.function.Parameter.MAP;
+import static dev.penstock.internal.function.Parameter.TUPLE;
+import static dev.penstock.internal.type.SimpleType.DATE;
+import static dev.penstock.internal.type.SimpleType.DATE32;
+import static dev.penstock.internal.type.SimpleType.IPV4;
+import static dev.penstock.internal.type.SimpleType.IPV6;
+import static dev.penstock.internal.type.SimpleType.STRING;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +17,7 @@ import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.ArrayType;
@@ -33,6 +43,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -40,12 +51,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Columns of every kind, random values for them, and short ways to a decoder and an encoder. */
 final class Samples {
     static final Settings DEFAULTS = new Settings(FormatSettings.TABLE);
+
+    static final SchemaSources SCHEMAS = new SchemaSources(Path.of("src/test/resources/format_schemas"));
 
     static final List<Type> TYPES = Stream.<Type>concat(
                     Stream.concat(Arrays.stream(IntegerType.values()), Arrays.stream(FloatType.values())),
@@ -162,14 +176,19 @@ final class Samples {
         List<InputField> inputs = fields.stream()
                 .map(field -> new InputField(field.name(), field.type(), false))
                 .toList();
-        return Formats.input(format).decoder(inputs, settings, (expression, type) -> {
-            throw new DataException(SYNTAX_ERROR, "No literal: " + expression);
-        });
+        return Formats.input(format)
+                .decoder(
+                        inputs,
+                        settings,
+                        (expression, type) -> {
+                            throw new DataException(SYNTAX_ERROR, "No literal: " + expression);
+                        },
+                        SCHEMAS);
     }
 
     static byte[] encode(String format, List<Field> fields, Settings settings, Block... blocks) throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        Encoder encoder = Formats.output(format).encoder(fields, settings, output);
+        Encoder encoder = Formats.output(format).encoder(fields, settings, output, SCHEMAS);
         for (Block block : blocks) {
             encoder.write(block);
         }

@@ -19,6 +19,7 @@ import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.parse.Parser;
@@ -126,7 +127,13 @@ final class Simulation implements AutoCloseable {
     /** Each merge has claims of its own, as on another replica, so only the commit keeps two of them apart. */
     private void optimize(String target) {
         Merger merger = new Merger(new Node(
-                node.committer(), node.files(), node.executor(), node.clock(), node.macros(), node.systemTables()));
+                node.committer(),
+                node.files(),
+                node.executor(),
+                node.clock(),
+                node.macros(),
+                node.systemTables(),
+                node.schemas()));
         now = now.plus(Duration.ofHours(1));
         merger.mergeNext(table(target), Long.MAX_VALUE);
     }
@@ -169,7 +176,8 @@ final class Simulation implements AutoCloseable {
                         executor,
                         () -> now,
                         Map.of(),
-                        new SystemTables());
+                        new SystemTables(),
+                        new SchemaSources(directory.schemaDirectory()));
                 STATEMENTS.forEach(this::define);
                 KafkaTable queue = KafkaTable.of(table("queue"), Map.of());
                 consumers = List.of(new TableConsumer(node, queue, kafka, 0), new TableConsumer(node, queue, kafka, 1));

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.internal.type.Field;
@@ -74,7 +75,8 @@ class StoredValuesTest {
     /** A character for each byte. */
     private static String encode(List<Field> fields, List<List<Object>> rows, String format) throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        Encoder encoder = Formats.output(format).encoder(fields, QuerySettings.defaults(), output);
+        Encoder encoder = Formats.output(format)
+                .encoder(fields, QuerySettings.defaults(), output, new SchemaSources(Path.of("format_schemas")));
         encoder.write(Block.ofRows(fields, rows));
         encoder.finish(Duration.ZERO);
         return output.toString(ISO_8859_1);

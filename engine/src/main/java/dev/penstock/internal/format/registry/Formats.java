@@ -9,7 +9,9 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
@@ -25,6 +27,7 @@ import dev.penstock.internal.format.output.DelimitedEncoders;
 import dev.penstock.internal.format.output.JsonEncoders;
 import dev.penstock.internal.format.output.PrettyEncoder;
 import dev.penstock.internal.format.output.VerticalEncoder;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Kind;
@@ -39,13 +42,24 @@ import java.util.stream.Stream;
 
 /** Finds formats by name, in any case. A name that is unknown is UNKNOWN_FORMAT. */
 public final class Formats {
+    /** A format that needs no schema. */
+    private interface PlainInput extends InputFormat {
+        Decoder decoder(List<InputField> fields, Settings settings, ExpressionReader expressions);
+
+        @Override
+        default Decoder decoder(
+                List<InputField> fields, Settings settings, ExpressionReader expressions, SchemaSources schemas) {
+            return decoder(fields, settings, expressions);
+        }
+    }
+
     private interface EncoderFactory {
         Encoder create(List<Field> fields, Settings settings, OutputStream output);
     }
 
     private record Output(String name, String contentType, EncoderFactory factory) implements OutputFormat {
         @Override
-        public Encoder encoder(List<Field> fields, Settings settings, OutputStream output) {
+        public Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
             return factory.create(fields, settings, output);
         }
     }
@@ -98,11 +112,11 @@ public final class Formats {
                 (fields, settings, expressions) ->
                         new WholeTextDecoder(oneString(fields, "RawBLOB", BAD_ARGUMENTS), settings, false),
                 DelimitedEncoders::blob);
-        INPUTS.put(
+        addInput(
                 "LineAsString",
                 (fields, settings, expressions) ->
                         new WholeTextDecoder(oneString(fields, "LineAsString", INCORRECT_QUERY), settings, true));
-        INPUTS.put(
+        addInput(
                 "JSONAsString",
                 (fields, settings, expressions) ->
                         new JsonAsStringDecoder(oneString(fields, "JSONAsString", BAD_ARGUMENTS), settings));
@@ -188,9 +202,13 @@ public final class Formats {
     }
 
     /** The first name is the canonical one. */
-    private static void add(List<String> names, String contentType, InputFormat input, EncoderFactory output) {
+    private static void add(List<String> names, String contentType, PlainInput input, EncoderFactory output) {
         names.forEach(name -> INPUTS.put(name, input));
         addOutput(names, contentType, output);
+    }
+
+    private static void addInput(String name, PlainInput input) {
+        INPUTS.put(name, input);
     }
 
     private static void addOutput(List<String> names, String contentType, EncoderFactory factory) {

@@ -1,0 +1,55 @@
+package dev.penstock.internal.format.schema;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Quoting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The directory of schema files. No name and no link leads out of it. */
+public final class SchemaFiles {
+    private final Path directory;
+
+    SchemaFiles(Path directory) {
+        this.directory = directory.toAbsolutePath().normalize();
+    }
+
+    /** The text of a file, if there is one. */
+    public Optional<String> read(String name) {
+        try {
+            Path path = directory.resolve(name).normalize();
+            requireWithin(directory, path, name);
+            if (!Files.isRegularFile(path)) {
+                return Optional.empty();
+            }
+            Path real = path.toRealPath();
+            requireWithin(directory.toRealPath(), real, name);
+            if (Files.size(real) > SchemaSources.MAXIMUM_BYTES) {
+                throw new PenstockException(
+                        LIMIT_EXCEEDED,
+                        "The schema file %s is larger than the limit of %d MiB"
+                                .formatted(Quoting.string(name), SchemaSources.MAXIMUM_MEBIBYTES));
+            }
+            return Optional.of(new String(Files.readAllBytes(real), UTF_8));
+        } catch (IOException | InvalidPathException e) {
+            throw new PenstockException(
+                    CANNOT_OPEN_FILE, "Cannot read the schema file " + Quoting.string(name) + ": " + e, e);
+        }
+    }
+
+    private static void requireWithin(Path root, Path path, String name) {
+        if (!path.startsWith(root)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The schema file %s lies outside format_schemas in the data directory. Put it there"
+                            .formatted(Quoting.string(name)));
+        }
+    }
+}
