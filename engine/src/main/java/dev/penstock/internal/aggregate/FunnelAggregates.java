@@ -7,6 +7,7 @@ import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.error.PenstockException;
@@ -17,6 +18,7 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
 
 /** Functions of the steps that a user has taken. Their states hold a bit for each step, the first step lowest. */
@@ -29,6 +31,8 @@ final class FunnelAggregates {
                     .with(REPEATED)
                     .parameters(5)
                     .by(FunnelAggregates::funnel),
+            sequence("sequenceMatch", UINT8, (pattern, events) -> pattern.matches(events) ? 1 : 0),
+            sequence("sequenceCount", UINT64, SequencePattern::count),
             aggregate("retention").takes(CONDITION, CONDITION).with(REPEATED).by(FunnelAggregates::retention));
 
     private FunnelAggregates() {}
@@ -49,13 +53,48 @@ final class FunnelAggregates {
     }
 
     /** The state has an entry of a time and its steps for each row that took any, sorted. */
-    private static Aggregator funnel(AggregateCall call) {
+    private static Aggregator events(AggregateCall call) {
         Type time = call.type(0);
         if (!(time instanceof IntegerType integer && !integer.signed())
                 && time.kind() != Kind.DATE
                 && time.kind() != Kind.DATE_TIME) {
             throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "an unsigned integer, a Date or a DateTime, and conditions");
         }
+        return ArrayAggregates.list(Lists::sorted)
+                .where(event -> Lists.value(event.get(0)))
+                .reading(arguments -> List.of(Lists.entry(
+                        arguments.get(0), bits(arguments.subList(1, call.types().size())))));
+    }
+
+    private static AggregateRow sequence(
+            String name, Type result, ToLongBiFunction<SequencePattern, List<SequencePattern.Event>> measure) {
+        return aggregate(name)
+                .takes(NUMBER_OR_TIME, CONDITION, CONDITION)
+                .with(REPEATED)
+                .parameters(1)
+                .by(call -> {
+                    if (call.parameters().isEmpty() || !(call.parameters().get(0) instanceof String text)) {
+                        throw call.lacksParameter("a pattern");
+                    }
+                    SequencePattern pattern =
+                            new SequencePattern(text, call.types().size() - 1);
+                    return events(call)
+                            .andThen(events -> Terms.java(
+                                    result,
+                                    state -> measure.applyAsLong(pattern, sequence((List<?>) state[0])),
+                                    events));
+                });
+    }
+
+    private static List<SequencePattern.Event> sequence(List<?> entries) {
+        return entries.stream()
+                .map(entry -> (List<?>) entry)
+                .map(entry -> new SequencePattern.Event((Long) entry.get(0), (Long) entry.get(1)))
+                .toList();
+    }
+
+    private static Aggregator funnel(AggregateCall call) {
+        Aggregator taken = events(call);
         if (call.parameters().isEmpty() || !(call.parameters().get(0) instanceof Long window) || window < 0) {
             throw call.lacksParameter("the length of its window");
         }
@@ -63,10 +102,7 @@ final class FunnelAggregates {
             throw PenstockException.unsupported("A mode of windowFunnel");
         }
         int steps = call.types().size() - 1;
-        return ArrayAggregates.list(Lists::sorted)
-                .where(event -> Lists.value(event.get(0)))
-                .reading(arguments -> List.of(Lists.entry(arguments.get(0), bits(arguments.subList(1, steps + 1)))))
-                .andThen(events -> Terms.java(UINT8, state -> depth((List<?>) state[0], steps, window), events));
+        return taken.andThen(events -> Terms.java(UINT8, state -> depth((List<?>) state[0], steps, window), events));
     }
 
     private static long depth(List<?> events, int steps, long window) {

@@ -51,7 +51,7 @@ final class ArrayJoinAnalyzer {
         Columns columns = input.columns()
                 .map(column -> replaced.getOrDefault(column, column))
                 .sharing(named);
-        return new From(columns, this::relation, OptionalLong.empty(), input.prunable());
+        return new From(columns, this::relation, OptionalLong.empty(), input.first(), input.prunable());
     }
 
     private void add(Expression given) {

@@ -16,6 +16,7 @@ final class Budget {
     private static final int MAXIMUM_LAMBDA_DEPTH = 8;
     private static final int MAXIMUM_CHAINED_SETS = 6;
 
+    private static final int MAXIMUM_STEPS = 10_000;
     private static final int CHARACTERS_PER_ELEMENT = 64;
 
     private long elements;
@@ -23,6 +24,7 @@ final class Budget {
     private int joins;
     private int calls;
     private int chainedSets;
+    private int steps;
     private int lambdaDepth;
     private int depth;
 
@@ -46,6 +48,23 @@ final class Budget {
         }
         T result = body.get();
         lambdaDepth--;
+        return result;
+    }
+
+    /** A step of a recursive query runs alone, so what it spends is free again afterwards. */
+    <T> T spendOnStep(Supplier<T> step) {
+        require(++steps, MAXIMUM_STEPS, "steps of recursive queries");
+        long elementsBefore = elements;
+        int selectsBefore = selects;
+        int joinsBefore = joins;
+        int callsBefore = calls;
+        int chainedSetsBefore = chainedSets;
+        T result = step.get();
+        elements = elementsBefore;
+        selects = selectsBefore;
+        joins = joinsBefore;
+        calls = callsBefore;
+        chainedSets = chainedSetsBefore;
         return result;
     }
 

@@ -1,9 +1,11 @@
 package dev.penstock.internal.analyze;
 
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.Expression;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /** One use of something that has rows. It reads only the columns that are asked for, so its relation is taken last. */
 public interface Input extends Row {
@@ -12,6 +14,11 @@ public interface Input extends Row {
     /** Present where the number of rows is known without reading them. */
     default OptionalLong rowCount() {
         return OptionalLong.empty();
+    }
+
+    /** Filters the stored rows before FINAL collapses them, and says whether this is such an input. */
+    default boolean filterStored(Supplier<Term> condition) {
+        return false;
     }
 
     /** The expressions of the row whose restrictions can spare reading some rows. */

@@ -70,6 +70,12 @@ final class JoinAnalyzer {
             return !read.isEmpty() && variables.containsAll(read);
         }
 
+        List<String> listedNames() {
+            return columns.listed(List.of()).orElseThrow().stream()
+                    .map(SourceColumn::name)
+                    .toList();
+        }
+
         SourceColumn named(Identifier name) {
             return columns.find(name)
                     .orElseThrow(() -> name.place()
@@ -126,9 +132,8 @@ final class JoinAnalyzer {
         if (alias != null && left.columns.hasTable(List.of(alias))) {
             throw join.place().error(MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two tables are called " + Quoting.name(alias));
         }
-        List<SourceColumn> using = join.using().stream()
-                .map(name -> name.place().locating(() -> merge(name)))
-                .toList();
+        List<SourceColumn> using = (join.isNatural() ? commonNames() : join.using())
+                .stream().map(name -> name.place().locating(() -> merge(name))).toList();
         if (join.on() != null) {
             Resolver resolver =
                     new Resolver(surroundings, left.columns.join(right.columns, List.of()), aliases.with(join.on()));
@@ -148,7 +153,16 @@ final class JoinAnalyzer {
                 padded(left, JoinKind.RIGHT).join(padded(right, JoinKind.LEFT), using),
                 () -> matching.join(left.relation(), right.relation()),
                 OptionalLong.empty(),
+                left.from.first(),
                 prunable);
+    }
+
+    private List<Identifier> commonNames() {
+        return left.listedNames().stream()
+                .filter(right.listedNames()::contains)
+                .distinct()
+                .map(name -> new Identifier(List.of(name), join.place()))
+                .toList();
     }
 
     private Columns padded(Side side, JoinKind lackingIn) {

@@ -1,5 +1,6 @@
 package dev.penstock.internal.analyze;
 
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
 import dev.penstock.internal.error.PenstockException;
@@ -18,6 +19,7 @@ import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Plans a query: a SELECT, or a set operation over several. */
@@ -35,6 +37,26 @@ final class QueryAnalyzer {
                         : combine((SetOperation) query, surroundings));
     }
 
+    /** The same rows under other names, if any are given. */
+    static Plan renamed(Plan plan, List<String> names) {
+        if (names.isEmpty()) {
+            return plan;
+        }
+        if (names.size() != plan.outputs().size() || Set.copyOf(names).size() != names.size()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The query has %d columns, which need as many different names, not (%s)"
+                            .formatted(plan.outputs().size(), String.join(", ", names)));
+        }
+        return Plan.of(plan.relation(), names, plan.variables());
+    }
+
+    static PenstockException unevenBranches(SetOperation operation) {
+        return new PenstockException(
+                UNION_ALL_RESULT_STRUCTURES_MISMATCH,
+                "The branches of " + operation.operator() + " have different numbers of columns");
+    }
+
     private static Plan combine(SetOperation operation, Surroundings surroundings) {
         Surroundings shared = surroundings.entering(operation.first());
         List<Plan> branches =
@@ -42,9 +64,7 @@ final class QueryAnalyzer {
         operation.branches().stream().skip(1).forEach(branch -> branches.add(analyze(branch, shared)));
         List<String> names = branches.get(0).fields().stream().map(Field::name).toList();
         if (branches.stream().anyMatch(branch -> branch.outputs().size() != names.size())) {
-            throw new PenstockException(
-                    UNION_ALL_RESULT_STRUCTURES_MISMATCH,
-                    "The branches of " + operation.operator() + " have different numbers of columns");
+            throw unevenBranches(operation);
         }
         List<Type> types = IntStream.range(0, names.size())
                 .mapToObj(i -> Supertypes.of(branches.stream()

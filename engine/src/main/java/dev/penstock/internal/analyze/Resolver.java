@@ -24,6 +24,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -35,6 +36,7 @@ import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Expression.Windowed;
+import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.Source.NamedSource;
@@ -46,6 +48,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,6 +58,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns the expressions of one SELECT into terms. */
 final class Resolver {
     private static final Set<String> SET_FUNCTIONS = Set.of("in", "notIn", "globalIn", "globalNotIn");
+
+    private static final Set<String> BARE_FUNCTIONS = Set.of(
+            "current_date", "current_timestamp", "localtimestamp", "current_user", "current_database", "today", "now");
 
     /**
      * Where an expression stands.
@@ -172,7 +178,15 @@ final class Resolver {
                         .or(() -> inherited(parts.get(0), scope))
                         .map(whole -> subcolumn(whole, rest, identifier)))
                 .or(() -> surroundings.outer().find(identifier))
+                .or(() -> bareCall(identifier, scope))
                 .orElseThrow(() -> unknown(identifier, scope));
+    }
+
+    /** SQL calls a few functions without parentheses. */
+    private Optional<Resolved> bareCall(Identifier identifier, Scope scope) {
+        return Optional.of(identifier.dotted().toLowerCase(Locale.ROOT))
+                .filter(BARE_FUNCTIONS::contains)
+                .map(name -> resolve(Invocation.of(name, identifier.place()), scope));
     }
 
     private Optional<Resolved> column(Identifier identifier, Scope scope) {
@@ -223,9 +237,12 @@ final class Resolver {
                         aliases.names().stream()
                                 .filter(alias -> !scope.expanding().contains(alias)))
                 .toList();
-        return identifier
-                .place()
-                .error(UNKNOWN_IDENTIFIER, "Unknown identifier " + name + Suggestions.hint(identifier.dotted(), known));
+        Place place = identifier.place();
+        String hint = Suggestions.hint(identifier.dotted(), known);
+        if (hint.isEmpty() && place.text().length() > 0 && place.text().array()[place.offset()] == '"') {
+            hint = ". Double quotes make a name. A string takes single quotes";
+        }
+        return place.error(UNKNOWN_IDENTIFIER, "Unknown identifier " + name + hint);
     }
 
     private Subqueries.Site site(Scope scope) {
@@ -306,7 +323,7 @@ final class Resolver {
 
     private Resolved call(Invocation invocation, Scope scope) {
         String name = invocation.name();
-        List<Expression> given = withDictionaryName(invocation);
+        List<Expression> given = given(invocation);
         if (name.equals("exists") && given.size() == 1 && given.get(0) instanceof Subquery subquery) {
             return subqueries.exists(subquery, site(scope));
         }
@@ -334,7 +351,19 @@ final class Resolver {
             surroundings.budget().spendOnCall();
         }
         Term result = functions.call(name, arrow == null ? null : new UserLambda(arrow, scope, parts), terms);
-        return Resolved.of(result, name, parts);
+        Resolved resolved = Resolved.of(result, name, parts);
+        Expansions expansions = scope.stage().expansions();
+        return expansions != null && isDraw(name, result, terms, scope) ? expansions.addDraw(resolved) : resolved;
+    }
+
+    /** In a lambda, an argument that is not constant asks for a new value for each element. */
+    private static boolean isDraw(String function, Term result, List<Term> arguments, Scope scope) {
+        Traits given = Traits.of(arguments, false);
+        return result.traits().isVolatile()
+                && result.traits().variables().isEmpty()
+                && !given.isVolatile()
+                && !function.equals("materialize")
+                && (!scope.isInLambda() || given.isConstant());
     }
 
     private Optional<Expression> named(String name) {
@@ -351,9 +380,16 @@ final class Resolver {
                 : null;
     }
 
-    /** The name of a dictionary may stand without quotes. */
-    private List<Expression> withDictionaryName(Invocation invocation) {
+    /** The name of a dictionary may stand without quotes, and the list after IN may be empty. */
+    private List<Expression> given(Invocation invocation) {
         List<Expression> given = new ArrayList<>(invocation.arguments());
+        if (SET_FUNCTIONS.contains(invocation.name())
+                && given.size() == 2
+                && given.get(1) instanceof Invocation list
+                && list.name().equals("tuple")
+                && list.arguments().isEmpty()) {
+            given.set(1, Invocation.of("array", list.place()));
+        }
         if (invocation.name().startsWith("dict")
                 && !given.isEmpty()
                 && given.get(0) instanceof Identifier name

@@ -8,9 +8,7 @@ import dev.penstock.internal.analyze.step.Stage;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.syntax.Expression;
-import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
-import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
@@ -65,7 +63,8 @@ public record Restriction(Expression key, String comparison, List<Constant> valu
             return Optional.empty();
         }
         Expression right = call.arguments().get(1);
-        boolean isList = call.name().equals("in") && !(right instanceof Subquery || right instanceof Identifier);
+        boolean isList = call.name().equals("in")
+                && (right instanceof Expression.Literal || !right.children().isEmpty());
         if (!isList && !MIRRORED.containsKey(call.name())) {
             return Optional.empty();
         }

@@ -24,9 +24,11 @@ import dev.penstock.internal.print.ColumnNames;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
 import dev.penstock.internal.syntax.Expression.Asterisk;
 import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.Query.Subtotals;
@@ -44,6 +46,7 @@ final class SelectAnalyzer {
     private final Select select;
     private final Surroundings surroundings;
     private final Settings settings;
+    private final Aliases aliases;
     private final From from;
     private final Resolver resolver;
     private final Expansions expansions = new Expansions();
@@ -53,6 +56,7 @@ final class SelectAnalyzer {
     private final List<Expression> items;
     private final List<Resolved> afterGrouping = new ArrayList<>();
     private final Assignments results = new Assignments();
+    private final List<Expression> filters = new ArrayList<>();
     private final @Nullable Term where;
     private final @Nullable Term having;
     private final @Nullable Term qualify;
@@ -62,7 +66,7 @@ final class SelectAnalyzer {
     SelectAnalyzer(Select select, Surroundings around) {
         around.budget().spendOnSelect();
         int outerReads = around.outer().read().size();
-        Aliases aliases = new Aliases(select.expressions());
+        this.aliases = new Aliases(select.expressions());
         this.select = select;
         this.surroundings = around.entering(select);
         this.settings = surroundings.context().settings();
@@ -75,7 +79,12 @@ final class SelectAnalyzer {
         if (items.isEmpty()) {
             throw select.items().get(0).place().error(EMPTY_LIST_OF_COLUMNS_QUERIED, "The SELECT has no columns left");
         }
-        this.where = condition(select.where(), stage.beforeGrouping());
+        Expression prewhere = select.prewhere();
+        if (prewhere != null && !appliesBeforeFinal(prewhere)) {
+            filters.add(prewhere);
+        }
+        Stream.ofNullable(select.where()).forEach(filters::add);
+        this.where = condition(both(filters), stage.beforeGrouping());
         boolean isCorrelated = around.outer().read().size() > outerReads;
         select.groupBy()
                 .sets()
@@ -125,9 +134,23 @@ final class SelectAnalyzer {
         return new Plan(new Limit(projected(windowed(rows)), 0, OptionalLong.of(1)), outputs);
     }
 
+    private boolean appliesBeforeFinal(Expression prewhere) {
+        Resolver own = new Resolver(surroundings, from.first().columns(), aliases);
+        return from.first()
+                .input()
+                .filterStored(() -> own.resolve(prewhere, Stage.ROW).condition(prewhere.place()));
+    }
+
+    private static @Nullable Expression both(List<Expression> conditions) {
+        return conditions.stream()
+                .reduce((first, second) -> Invocation.of("and", first.place(), first, second))
+                .orElse(null);
+    }
+
     private Relation selected() {
-        if (select.where() != null) {
-            Restriction.impose(select.where(), from, resolver, surroundings);
+        Expression filter = both(filters);
+        if (filter != null) {
+            Restriction.impose(filter, from, resolver, surroundings);
         }
         return filtered(from.relation().get(), where);
     }
@@ -169,8 +192,27 @@ final class SelectAnalyzer {
     private Stream<Resolved> keys(Expression key) {
         Stream<Expression> keys = key instanceof Asterisk all && all.isPlain()
                 ? items.stream().flatMap(this::unaggregated)
-                : positions(key).stream();
+                : positions(key).stream().flatMap(this::elements);
         return keys.map(each -> resolve(each, stage.beforeGrouping()));
+    }
+
+    /** To group by a tuple that is written out is to group by its elements. */
+    private Stream<Expression> elements(Expression key) {
+        Expression named = key instanceof Identifier name
+                ? aliases.find(name.dotted())
+                        .filter(alias -> !settings.get(QuerySettings.PREFER_COLUMN_TO_ALIAS))
+                        .<Expression>map(alias -> new Aliased(alias.expression(), name.dotted(), name.place()))
+                        .orElse(key)
+                : key;
+        Expression bare = named instanceof Aliased aliased ? aliased.expression() : named;
+        if (!(bare instanceof Invocation tuple && tuple.name().equals("tuple"))
+                || select.groupBy().subtotals() == Subtotals.GROUPING_SETS) {
+            return Stream.of(key);
+        }
+        return resolver.expand(tuple.arguments(), trialStage()).stream()
+                .map(element -> named instanceof Aliased aliased
+                        ? new Aliased(element, aliased.alias(), key.place())
+                        : element);
     }
 
     /** For GROUP BY ALL: the largest parts of an expression that read a column and hold no aggregate. */

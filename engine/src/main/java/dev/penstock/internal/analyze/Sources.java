@@ -15,6 +15,7 @@ import dev.penstock.internal.syntax.Source.QuerySource;
 import dev.penstock.internal.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Opens what stands in FROM. */
@@ -37,7 +38,8 @@ record Sources(Surroundings surroundings, Aliases aliases) {
             qualifiers.addAll(List.of(List.of(name.table()), List.of(name.requireDatabase(), name.table())));
             input = named.place().locating(() -> table(named, name));
         } else if (source instanceof QuerySource nested) {
-            input = new PlanInput(QueryAnalyzer.analyze(nested.query(), surroundings));
+            input = new PlanInput(
+                    QueryAnalyzer.renamed(QueryAnalyzer.analyze(nested.query(), surroundings), nested.columns()));
         } else if (source instanceof FunctionSource function) {
             input = function.function()
                     .place()
@@ -46,11 +48,12 @@ record Sources(Surroundings surroundings, Aliases aliases) {
             input = new PlanInput(Plan.of(Plan.oneRow(), List.of("dummy"), List.of(Constant.defaultOf(UINT8))));
         }
         Columns columns = Columns.of(input, qualifiers, surroundings);
-        return new From(columns, input::relation, input.rowCount(), List.of(new From.Prunable(input, columns)));
+        From.Prunable only = new From.Prunable(input, columns);
+        return new From(columns, input::relation, input.rowCount(), only, List.of(only));
     }
 
     private Input table(NamedSource source, TableName name) {
-        Surroundings.Named named =
+        Supplier<Plan> named =
                 source.name().database() == null ? surroundings.queries().get(name.table()) : null;
         if (named == null) {
             return TableFunctions.systemTable(name)
@@ -60,6 +63,6 @@ record Sources(Surroundings surroundings, Aliases aliases) {
             throw new PenstockException(
                     ILLEGAL_FINAL, "FINAL cannot apply to a query from WITH. Put it on the table inside");
         }
-        return new PlanInput(QueryAnalyzer.analyze(named.query(), named.surroundings()));
+        return new PlanInput(named.get());
     }
 }

@@ -3,10 +3,11 @@ package dev.penstock.internal.analyze;
 import dev.penstock.internal.analyze.step.Resolved;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.library.Library;
+import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Identifier;
-import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Query.NamedQuery;
 import dev.penstock.internal.syntax.Query.Select;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,16 +15,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * What a query inherits from those around it.
  *
+ * @param queries those from WITH, each planned anew wherever it is read
  * @param outer the query that this is an expression of
  */
 record Surroundings(
-        Context context, Budget budget, Map<String, Named> queries, Map<String, Expression> expressions, Outer outer) {
-    /** A query from WITH, which sees what was named before it. */
-    record Named(Query query, Surroundings surroundings) {}
+        Context context,
+        Budget budget,
+        Map<String, Supplier<Plan>> queries,
+        Map<String, Expression> expressions,
+        Outer outer) {
 
     /** The columns that a correlated subquery can read, and those that it has. */
     static final class Outer {
@@ -66,14 +71,31 @@ record Surroundings(
                 named.put(aliased.alias(), aliased.expression());
             }
         }
-        Surroundings result = new Surroundings(context.with(select.settings()), budget, queries, named, outer);
-        for (Query.NamedQuery query : select.namedQueries()) {
-            budget.spendOnText(result.queries.size());
-            Map<String, Named> more = new HashMap<>(result.queries);
-            more.put(query.name(), new Named(query.query(), result));
-            result = new Surroundings(result.context, budget, more, named, outer);
+        return new Surroundings(context.with(select.settings()), budget, queries, named, outer)
+                .naming(select.namedQueries());
+    }
+
+    /** The queries of one WITH see each other, except for those that they are being read by. */
+    private Surroundings naming(List<NamedQuery> siblings) {
+        budget.spendOnText(queries.size() + siblings.size());
+        Map<String, Supplier<Plan>> more = new HashMap<>(queries);
+        for (NamedQuery query : siblings) {
+            more.put(query.name(), () -> {
+                Surroundings inside = naming(siblings.stream()
+                        .filter(other -> !other.name().equals(query.name()))
+                        .toList());
+                return query.isRecursive()
+                        ? new Recursion(query, inside.uncorrelated()).plan()
+                        : QueryAnalyzer.renamed(QueryAnalyzer.analyze(query.query(), inside), query.columns());
+            });
         }
-        return result;
+        return new Surroundings(context, budget, more, expressions, outer);
+    }
+
+    Surroundings naming(String name, Supplier<Plan> rows) {
+        Map<String, Supplier<Plan>> more = new HashMap<>(queries);
+        more.put(name, rows);
+        return new Surroundings(context, budget, more, expressions, outer);
     }
 
     Surroundings within(Outer query) {

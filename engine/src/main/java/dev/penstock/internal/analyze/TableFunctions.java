@@ -68,7 +68,9 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
                 long count = Math.max(0, Math.min(Long.MAX_VALUE - 1, given.get(1) - given.get(0)) + 1);
                 yield series("generate_series", given.get(0), count, given.size() > 2 ? given.get(2) : 1);
             }
-            case "values" -> values();
+            case "values" ->
+                values(call.arguments().size() > 1 ? structure(call.arguments().get(0)) : Optional.empty());
+            case "sqlstandardvalues" -> values(Optional.empty());
             default ->
                 throw new PenstockException(
                         UNKNOWN_FUNCTION,
@@ -101,9 +103,9 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
     }
 
     /** The first of several arguments may declare the columns. Otherwise they are c1, c2 and so on. */
-    private Input values() {
+    private Input values(Optional<List<Field>> declared) {
         List<Expression> arguments = call.arguments();
-        Optional<List<Field>> declared = arguments.size() > 1 ? structure(arguments.get(0)) : Optional.empty();
+
         List<List<Term>> rows = arguments.stream()
                 .skip(declared.isPresent() ? 1 : 0)
                 .map(row -> cells(

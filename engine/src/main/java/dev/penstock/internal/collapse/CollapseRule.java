@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.function.Environment;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Filter;
@@ -78,6 +79,11 @@ public interface CollapseRule {
 
     /** The collapsed rows, with their columns and their sequence under the same variables. */
     Relation collapse(Rows rows);
+
+    /** What is stored. A rule may leave rows apart here that it cannot collapse, so that no write fails for them. */
+    default Relation collapseForPart(Rows rows, Environment environment) {
+        return collapse(rows);
+    }
 
     /** Of the collapsed rows, FINAL hides those that are kept only to cancel others. */
     default Optional<Term> visibility(Rows rows) {

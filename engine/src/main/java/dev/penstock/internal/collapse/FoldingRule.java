@@ -9,6 +9,8 @@ import dev.penstock.internal.aggregate.Group;
 import dev.penstock.internal.aggregate.RowGroup;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.function.Environment;
+import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
 import dev.penstock.internal.plan.Relation.Assignment;
@@ -19,6 +21,7 @@ import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleAggregateType;
@@ -29,8 +32,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -38,9 +43,11 @@ import java.util.stream.Stream;
  *
  * @param folds by the name of a column
  * @param counted a row is dropped if there are such columns, and each has its default value
+ * @param decimals the summed columns whose sums may not fit them
  * @param hasKey without a sorting key, ClickHouse folds each row by itself
  */
-public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean hasKey) implements CollapseRule {
+public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<String> decimals, boolean hasKey)
+        implements CollapseRule {
     /** Computes one column for a group of rows. */
     interface Fold {
         Term apply(Group rows, Function<String, Term> columns);
@@ -49,13 +56,13 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
     public static CollapseRule aggregating(EngineArguments arguments) {
         arguments.requireCount(0, 0, "no arguments");
         // Unlike the other engines, it also folds a column such as the time in PARTITION BY toYYYYMM(time).
-        return of(arguments, declaredFolds(arguments.changeable()), List.of());
+        return of(arguments, declaredFolds(arguments.changeable()), List.of(), List.of());
     }
 
     public static CollapseRule coalescing(EngineArguments arguments) {
         Map<String, Fold> folds = declaredFolds(arguments.outsideKeys());
         arguments.listed().forEach(field -> folds.putIfAbsent(field.name(), folding("anyLast", field)));
-        return of(arguments, folds, List.of());
+        return of(arguments, folds, List.of(), List.of());
     }
 
     public static CollapseRule summing(EngineArguments arguments) {
@@ -63,6 +70,12 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
         Map<String, Fold> folds = declaredFolds(arguments.outsideKeys());
         folds.putAll(NestedMaps.folds(listed));
         boolean onlySums = folds.isEmpty();
+        List<String> decimals = listed.stream()
+                .filter(field -> !folds.containsKey(field.name())
+                        && field.type().bare() instanceof DecimalType decimal
+                        && decimal.storagePrecision() < DecimalType.MAXIMUM_PRECISION)
+                .map(Field::name)
+                .toList();
         for (Field field : listed) {
             Type type = field.type().bare();
             Type summed = NestedMaps.isInMap(field.name()) && type instanceof ArrayType array
@@ -76,11 +89,13 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
                 folds.putIfAbsent(field.name(), folding(type == SimpleType.BOOL ? "max" : "sumWithOverflow", field));
             }
         }
-        return of(arguments, folds, onlySums ? List.copyOf(folds.keySet()) : List.of());
+        return of(arguments, folds, onlySums ? List.copyOf(folds.keySet()) : List.of(), decimals);
     }
 
-    private static CollapseRule of(EngineArguments arguments, Map<String, Fold> folds, List<String> counted) {
-        return new FoldingRule(folds, counted, !arguments.clause().sortingKey().isEmpty());
+    private static CollapseRule of(
+            EngineArguments arguments, Map<String, Fold> folds, List<String> counted, List<String> decimals) {
+        return new FoldingRule(
+                folds, counted, decimals, !arguments.clause().sortingKey().isEmpty());
     }
 
     /** Passes if the columns outside the keys all have types that name a fold, or none has. */
@@ -126,8 +141,55 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, boolean
 
     @Override
     public List<String> requiredColumns() {
-        return Stream.concat(counted.stream(), folds.keySet().stream().filter(NestedMaps::isInMap))
+        return Stream.of(
+                        counted.stream(),
+                        decimals.stream(),
+                        folds.keySet().stream().filter(NestedMaps::isInMap))
+                .flatMap(names -> names)
                 .toList();
+    }
+
+    /** The rows of a key stay apart while a sum of theirs would overflow. A query's sum is wider, and still right. */
+    @Override
+    public Relation collapseForPart(Rows rows, Environment environment) {
+        if (decimals.isEmpty() || !hasKey || !mayOverflow(rows, environment)) {
+            return collapse(rows);
+        }
+        Over sameKey = new Over(rows.key(), List.of(), "");
+        Term fits = allFit(rows, column -> sameKey.call(widest(column), "sum({0})", column));
+        Assignment apart =
+                Assignment.of(Terms.sql(INT64, "CASE WHEN {0?} THEN -1 ELSE {1} END", fits, rows.sequence()));
+        return collapse(new Rows(
+                Relation.Extend.of(rows.relation(), List.of(apart)),
+                rows.columns(),
+                Stream.concat(rows.key().stream(), Stream.of(apart.variable())).toList(),
+                rows.sequence()));
+    }
+
+    /** One scan of the magnitudes usually spares the window, which would double the time of a write. */
+    private boolean mayOverflow(Rows rows, Environment environment) {
+        Term fits = allFit(
+                rows,
+                column ->
+                        RowGroup.unordered().fold(widest(column), "sum", Terms.sql(column.type(), "abs({0})", column)));
+        Relation total = new Aggregate(rows.relation(), List.of(), List.of(Assignment.of(fits)));
+        return Objects.equals(environment.evaluate(Terms.sql(UINT8, "{0}", new Term.Subplan(UINT8, total))), 0L);
+    }
+
+    private Term allFit(Rows rows, UnaryOperator<Term> sum) {
+        return Terms.all(decimals.stream()
+                .map(rows::column)
+                .map(column -> Terms.condition(
+                        "{0} IS NOT NULL",
+                        Terms.sql(column.type().nullable(), "TRY_CAST(coalesce({0}, 0) AS {type})", sum.apply(column))))
+                .toList());
+    }
+
+    private static Type widest(Term decimal) {
+        return new DecimalType(
+                        DecimalType.MAXIMUM_PRECISION,
+                        ((DecimalType) decimal.type().bare()).scale())
+                .nullable();
     }
 
     @Override

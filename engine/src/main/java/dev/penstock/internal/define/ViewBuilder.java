@@ -29,6 +29,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 
 /** Makes views from their definitions. */
 public final class ViewBuilder {
@@ -39,7 +40,8 @@ public final class ViewBuilder {
     }
 
     Table build(TableName name, PlainViewDefinition given) {
-        List<ColumnDeclaration> columns = columns(given.columns(), Analyzer.query(given.query(), context));
+        List<ColumnDeclaration> columns =
+                columns(given.columns(), asStored(given.query(), query -> Analyzer.query(query, context)));
         Table view = new Table(
                 UUID.randomUUID(),
                 name,
@@ -54,7 +56,7 @@ public final class ViewBuilder {
 
     /** The view comes last, after its inner table if it names no target. */
     List<Table> build(TableName name, ViewDefinition given) {
-        List<ColumnDeclaration> columns = columns(given.columns(), selected(given.query()));
+        List<ColumnDeclaration> columns = columns(given.columns(), asStored(given.query(), this::selected));
         Query query = qualified(given.query());
         TableName target = given.target() == null
                 ? null
@@ -80,7 +82,7 @@ public final class ViewBuilder {
     /** A materialized view with another query. One that has an inner table keeps its columns. */
     public Table withQuery(Table before, Query query) {
         ViewDefinition old = (ViewDefinition) before.definition();
-        Plan selected = selected(query);
+        Plan selected = asStored(query, this::selected);
         Table view = before.withDefinition(new ViewDefinition(
                 old.target() == null ? old.columns() : columns(List.of(), selected),
                 old.target(),
@@ -121,6 +123,16 @@ public final class ViewBuilder {
             return ColumnTypes.resolve(declared, context);
         }
         return selected.fields().stream().distinct().map(ColumnDeclaration::of).toList();
+    }
+
+    /** Once stored, a query of WITH sees only those before it. An error is shown in the user's text if it occurs there. */
+    private Plan asStored(Query query, Function<Query, Plan> planner) {
+        try {
+            return planner.apply(qualified(query));
+        } catch (PenstockException e) {
+            Plan unused = planner.apply(query);
+            throw e;
+        }
     }
 
     private Query qualified(Query query) {

@@ -3,6 +3,7 @@ package dev.penstock.internal.parse;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE_ENGINE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.syntax.ColumnDeclaration;
@@ -146,7 +147,11 @@ final class CreateParser {
 
     private Definition plainView() {
         viewColumns();
-        return viewQuery();
+        try {
+            return viewQuery();
+        } catch (PenstockException e) {
+            throw e.code() == UNKNOWN_QUERY_PARAMETER ? PenstockException.unsupported("A view with parameters") : e;
+        }
     }
 
     private void viewColumns() {

@@ -1,13 +1,18 @@
 package dev.penstock.internal.parse;
 
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Arrow;
 import dev.penstock.internal.syntax.Expression.Asterisk;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Operator;
 import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Source;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads operators, by precedence climbing, and aliases. The operands are {@link OperandParser}'s. */
@@ -26,6 +32,7 @@ final class ExpressionParser {
     private static final int BETWEEN = 7;
     private static final int CONCATENATION = 9;
     private static final int UNARY = 12;
+    private static final int ZONE = Operator.DIVIDE.precedence();
 
     private static final Map<String, Infix> INFIXES = infixes();
 
@@ -109,6 +116,8 @@ final class ExpressionParser {
         infixes.put("||", new Infix("concat", CONCATENATION));
         infixes.put("IS NOT DISTINCT FROM", new Infix("isNotDistinctFrom", IS));
         infixes.put("IS DISTINCT FROM", new Infix("isDistinctFrom", IS));
+        infixes.put("<=>", new Infix("isNotDistinctFrom", Operator.EQUALS.precedence()));
+        infixes.put("AT TIME ZONE", new Infix("toTimeZone", ZONE));
         return infixes;
     }
 
@@ -190,20 +199,21 @@ final class ExpressionParser {
             Infix infix = entry.getValue();
             if (infix.precedence() > precedence && tokens.accept(entry.getKey())) {
                 if (infix.precedence() == Operator.EQUALS.precedence()
-                        && (tokens.at("ANY ( SELECT") || tokens.at("ALL ( SELECT"))) {
+                        && Stream.of("ANY", "SOME", "ALL").anyMatch(word -> tokens.at(word + " ( SELECT"))) {
                     return quantified(infix.function(), left, place);
                 }
                 List<Expression> arguments = new ArrayList<>(List.of(left));
                 do {
                     arguments.add(above(infix.precedence()));
                 } while (infix.chains() && tokens.accept(entry.getKey()));
+                if (tokens.at("ESCAPE") && tokens.peek(1).form() == Token.Form.STRING) {
+                    throw tokens.place().error(NOT_IMPLEMENTED, "ESCAPE is not supported. Escape with a backslash");
+                }
                 return new Invocation(infix.function(), List.of(), List.copyOf(arguments), place);
             }
         }
         if (precedence < IS && tokens.accept("IS")) {
-            String function = tokens.accept("NOT") ? "isNotNull" : "isNull";
-            tokens.expect("NULL");
-            return Invocation.of(function, place, left);
+            return test(left, place);
         }
         if (precedence < BETWEEN && (tokens.at("BETWEEN") || tokens.at("NOT BETWEEN"))) {
             return between(left, place);
@@ -216,13 +226,36 @@ final class ExpressionParser {
         return null;
     }
 
-    private Expression quantified(String comparison, Expression left, Place place) {
-        boolean any = tokens.at("ANY");
-        if (!comparison.equals(any ? "equals" : "notEquals")) {
-            throw tokens.unsupported("A comparison with ANY or ALL, other than = ANY and != ALL,");
+    /** What follows IS. */
+    private Expression test(Expression value, Place place) {
+        boolean negated = tokens.accept("NOT");
+        if (tokens.at("TRUE") || tokens.at("FALSE")) {
+            Literal truth = new Literal(tokens.next().is("TRUE"), place);
+            return Invocation.of(negated ? "isDistinctFrom" : "isNotDistinctFrom", place, value, truth);
         }
-        tokens.next();
-        return Invocation.of(any ? "in" : "notIn", place, left, operands.operand());
+        if (!tokens.acceptAny("NULL", "UNKNOWN")) {
+            throw tokens.expected("NULL, TRUE, FALSE or DISTINCT FROM");
+        }
+        return Invocation.of(negated ? "isNotNull" : "isNull", place, value);
+    }
+
+    /** As in ClickHouse, an inequality is tested against the least or the greatest value of the subquery. */
+    private Expression quantified(String comparison, Expression left, Place place) {
+        boolean any = !tokens.next().is("ALL");
+        Expression right = operands.operand();
+        if (comparison.equals(any ? "equals" : "notEquals")) {
+            return Invocation.of(any ? "in" : "notIn", place, left, right);
+        }
+        if (!comparison.matches("(less|greater).*") || !(right instanceof Subquery values)) {
+            throw place.error(NOT_IMPLEMENTED, "This comparison with ANY or ALL is not supported");
+        }
+        Expression extreme = Invocation.of(
+                comparison.startsWith("less") == any ? "max" : "min", place, new Asterisk(List.of(), place));
+        return Invocation.of(
+                comparison,
+                place,
+                left,
+                new Subquery(Query.Select.of(extreme, new Source.QuerySource(values.query(), null)), place));
     }
 
     private Expression between(Expression value, Place place) {

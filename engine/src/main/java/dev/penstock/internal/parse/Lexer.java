@@ -2,6 +2,7 @@ package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
@@ -23,6 +24,10 @@ final class Lexer {
     private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
     private static final String NO_BREAK_SPACE = "\u00c2\u00a0";
 
+    private static final String OPENING_QUOTE = "\u00e2\u0080\u0098";
+    private static final String CLOSING_QUOTE = "\u00e2\u0080\u0099";
+    private static final String OPENING_DOUBLE_QUOTE = "\u00e2\u0080\u009c";
+    private static final String CLOSING_DOUBLE_QUOTE = "\u00e2\u0080\u009d";
     private static final Pattern HEREDOC_TAG = Pattern.compile("\\$\\w{0,64}\\$");
 
     private final Bytes text;
@@ -68,7 +73,14 @@ final class Lexer {
         }
         Matcher tag = first == '$' ? HEREDOC_TAG.matcher(characters()).region(start, bytes.length) : null;
         if (tag != null && tag.lookingAt()) {
-            return heredoc(tag.group());
+            position = tag.end();
+            return verbatim(Form.STRING, start, tag.group());
+        }
+        if (skip(OPENING_QUOTE)) {
+            return verbatim(Form.STRING, start, CLOSING_QUOTE);
+        }
+        if (skip(OPENING_DOUBLE_QUOTE)) {
+            return verbatim(Form.QUOTED_NAME, start, CLOSING_DOUBLE_QUOTE);
         }
         if (isWordPart(first)) {
             skipWord();
@@ -125,14 +137,15 @@ final class Lexer {
         return new Token(Form.STRING, new Bytes(value), start, position);
     }
 
-    private Token heredoc(String tag) {
-        int start = position;
-        int end = characters().indexOf(tag, start + tag.length());
+    /** The rest of a heredoc, or of text in typographic quotes. Neither has escapes. */
+    private Token verbatim(Form form, int start, String closing) {
+        int first = position;
+        int end = characters().indexOf(closing, first);
         if (end < 0) {
-            throw error(start, "This " + tag + " is never closed");
+            throw error(start, "This " + new String(bytes, start, first - start, UTF_8) + " is never closed");
         }
-        position = end + tag.length();
-        return new Token(Form.STRING, new Bytes(Arrays.copyOfRange(bytes, start + tag.length(), end)), start, position);
+        position = end + closing.length();
+        return new Token(form, new Bytes(Arrays.copyOfRange(bytes, first, end)), start, position);
     }
 
     /** The text with a character for each byte. */

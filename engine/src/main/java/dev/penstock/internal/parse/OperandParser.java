@@ -1,6 +1,8 @@
 package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
+import static dev.penstock.internal.function.Parameter.NUMBER;
+import static dev.penstock.internal.type.SimpleType.STRING;
 
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
@@ -68,11 +70,7 @@ final class OperandParser {
         if (tokens.at("{")) {
             return QueryParameters.value(tokens);
         }
-        if (!tokens.peek().isName()
-                || tokens.at("SELECT")
-                || (tokens.at("FROM")
-                        && tokens.peek(1).isName()
-                        && !tokens.peek(1).is("FROM"))) {
+        if (!tokens.peek().isName() || tokens.at("SELECT") || queries.atFromClause()) {
             throw tokens.expected("an expression");
         }
         if (tokens.accept("CASE")) {
@@ -89,10 +87,10 @@ final class OperandParser {
         return tokens.peek(1).is("(") ? invocation(place) : identifier(place);
     }
 
-    /** A type, as the string that CAST takes. */
+    /** A type as it is spelled, in the string that CAST takes. */
     Literal typeName() {
         Place place = tokens.place();
-        return Literals.string(new TypeParser(tokens).type().toString(), place);
+        return new Literal(tokens.spelling(new TypeParser(tokens)::type), place);
     }
 
     private Expression parenthesized(Place place) {
@@ -103,7 +101,7 @@ final class OperandParser {
         if (tokens.accept(")")) {
             return Invocation.of("tuple", place);
         }
-        List<Expression> elements = new ArrayList<>(List.of(expressions.aliased()));
+        List<Expression> elements = new ArrayList<>(List.of(element()));
         if (elements.get(0) instanceof Subquery first && queries.atSetOperator()) {
             elements.set(0, new Subquery(queries.continued(first.query()), place));
         }
@@ -111,8 +109,16 @@ final class OperandParser {
             tokens.expect(")");
             return elements.get(0);
         }
-        elements.addAll(tokens.until(")", expressions::aliased));
+        elements.addAll(tokens.until(")", this::element));
         return new Invocation("tuple", List.of(), List.copyOf(elements), place);
+    }
+
+    private Expression element() {
+        Expression element = expressions.aliased();
+        if (tokens.at("DESC")) {
+            throw tokens.unsupported("DESC inside parentheses, as in a descending sorting key,");
+        }
+        return element;
     }
 
     private Expression identifier(Place place) {
@@ -150,7 +156,8 @@ final class OperandParser {
             distinct = tokens.accept("DISTINCT");
             arguments = arguments(name);
         }
-        String function = distinct ? name + "Distinct" : name;
+        String spelled = name.matches("(?i)substring|position") ? name.toLowerCase(Locale.ROOT) : name;
+        String function = distinct ? spelled + "Distinct" : spelled;
         if (!tokens.accept("IGNORE NULLS") && tokens.accept("RESPECT NULLS")) {
             function += "_respect_nulls";
         }
@@ -274,6 +281,11 @@ final class OperandParser {
     }
 
     private Expression interval(Place place) {
+        List<String> words = List.of(tokens.peek().text().strip().split(" +", -1));
+        if (tokens.peek().form() == Token.Form.STRING && words.size() > 2) {
+            tokens.next();
+            return intervals(words, place);
+        }
         Matcher quoted = Pattern.compile(" *(-?[0-9]{1,18}) *([a-zA-Z]*) *")
                 .matcher(tokens.peek().text());
         Expression count;
@@ -285,7 +297,23 @@ final class OperandParser {
         } else {
             count = expressions.arithmetic();
         }
-        IntervalType type = IntervalType.named(unit.isEmpty() ? tokens.next().text() : unit)
+        return interval(count, unit.isEmpty() ? tokens.next().text() : unit, place);
+    }
+
+    /** The words of a text such as {@code 1 day 2 hours}. */
+    private static Expression intervals(List<String> words, Place place) {
+        List<Expression> parts = new ArrayList<>();
+        for (int i = 0; i < words.size(); i += 2) {
+            if (i + 1 == words.size() || !words.get(i).matches("-?[0-9]{1,18}")) {
+                throw place.error(SYNTAX_ERROR, "Syntax error: an INTERVAL needs a whole number before each unit");
+            }
+            parts.add(interval(new Literal(new BigInteger(words.get(i)), place), words.get(i + 1), place));
+        }
+        return new Invocation("tuple", List.of(), List.copyOf(parts), place);
+    }
+
+    private static Expression interval(Expression count, String unit, Place place) {
+        IntervalType type = IntervalType.named(unit)
                 .orElseThrow(() -> place.error(SYNTAX_ERROR, "Syntax error: an INTERVAL needs a unit, such as DAY"));
         return Invocation.of("to" + type, place, count);
     }

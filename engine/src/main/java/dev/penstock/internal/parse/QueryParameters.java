@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 final class QueryParameters {
     private QueryParameters() {}
 
+    /** For a place that takes only a literal, and converts that itself. */
+    static Literal literal(Tokens tokens) {
+        Expression value = value(tokens);
+        return (Literal) (value instanceof Invocation cast ? cast.arguments().get(0) : value);
+    }
+
     static Expression value(Tokens tokens) {
         Place place = tokens.place();
         tokens.expect("{");

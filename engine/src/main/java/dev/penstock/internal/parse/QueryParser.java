@@ -1,11 +1,11 @@
 package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.EXPECTED_ALL_OR_DISTINCT;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.WITH_TIES_WITHOUT_ORDER_BY;
 
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Expression;
-import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.GroupBy;
@@ -47,7 +47,7 @@ final class QueryParser {
     }
 
     boolean atQuery() {
-        return tokens.at("SELECT") || tokens.at("WITH") || tokens.at("(");
+        return tokens.at("SELECT") || tokens.at("WITH") || tokens.at("FROM") || tokens.at("(");
     }
 
     boolean atSubquery() {
@@ -123,34 +123,38 @@ final class QueryParser {
         List<NamedQuery> namedQueries = new ArrayList<>();
         List<Expression> namedExpressions = new ArrayList<>();
         if (tokens.accept("WITH")) {
-            if (!tokens.at("RECURSIVE AS")) {
-                tokens.refuse("RECURSIVE");
-            }
+            boolean isRecursive = !tokens.at("RECURSIVE AS") && tokens.accept("RECURSIVE");
             do {
-                if (tokens.peek().isName()
-                        && tokens.peek(1).is("AS")
-                        && tokens.peek(2).is("(")) {
+                if (atNamedQuery()) {
                     String name = tokens.name();
-                    tokens.next();
-                    namedQueries.add(new NamedQuery(name, parenthesized()));
+                    List<String> columns = columnNames();
+                    tokens.expect("AS");
+                    tokens.accept("MATERIALIZED");
+                    namedQueries.add(new NamedQuery(name, columns, parenthesized(), isRecursive));
                 } else {
                     namedExpressions.add(expressions.aliased());
                 }
             } while (tokens.accept(","));
         }
+        if (tokens.at("INSERT INTO")) {
+            throw tokens.place().error(NOT_IMPLEMENTED, "WITH before INSERT is not supported. Put it before SELECT");
+        }
+        Source leading = tokens.accept("FROM") ? sources.joined() : null;
         tokens.expect("SELECT");
         List<Expression> distinctOn =
                 tokens.accept("DISTINCT ON (") ? tokens.until(")", expressions::aliased) : List.of();
         boolean distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
+        LimitClause top = top();
         List<Expression> items = items();
-        Source from = tokens.accept("FROM") ? sources.joined() : null;
-        Expression where = both(clause("PREWHERE"), clause("WHERE"));
+        Source from = leading == null && tokens.accept("FROM") ? sources.joined() : leading;
+        Expression prewhere = clause("PREWHERE");
+        Expression where = clause("WHERE");
         GroupBy groupBy = groupBy();
         Expression having = clause("HAVING");
         Map<String, Window> windows = orders.namedWindows();
         Expression qualify = clause("QUALIFY");
         OrderBy orderBy = orders.orderBy();
-        LimitClause limit = limit(orderBy);
+        LimitClause limit = top.count() == null ? limit(orderBy) : top;
         LimitClause limitBy = LimitClause.NONE;
         if (!distinctOn.isEmpty()) {
             limitBy = new LimitClause(new Literal(BigInteger.ONE, tokens.place()), null, distinctOn, false);
@@ -165,6 +169,7 @@ final class QueryParser {
                 distinct,
                 items,
                 from,
+                prewhere,
                 where,
                 groupBy,
                 having,
@@ -174,6 +179,35 @@ final class QueryParser {
                 limitBy,
                 limit,
                 settings());
+    }
+
+    private boolean atNamedQuery() {
+        int ahead = 1;
+        if (tokens.peek(ahead).is("(")) {
+            do {
+                ahead += 2;
+            } while (tokens.peek(ahead - 1).isName() && tokens.peek(ahead).is(","));
+            if (!tokens.peek(ahead++).is(")")) {
+                return false;
+            }
+        }
+        return tokens.peek().isName()
+                && tokens.peek(ahead).is("AS")
+                && tokens.peek(ahead + (tokens.peek(ahead + 1).is("MATERIALIZED") ? 2 : 1))
+                        .is("(");
+    }
+
+    /** The names that a query's columns are given from outside, if a list of them is next. */
+    List<String> columnNames() {
+        return tokens.accept("(") ? tokens.until(")", tokens::name) : List.of();
+    }
+
+    private LimitClause top() {
+        if (!tokens.at("TOP") || tokens.peek(1).form() != Token.Form.NUMBER) {
+            return LimitClause.NONE;
+        }
+        tokens.next();
+        return new LimitClause(Literals.accept(tokens).orElseThrow(), null, List.of(), false);
     }
 
     private LimitClause limit(OrderBy orderBy) {
@@ -199,8 +233,20 @@ final class QueryParser {
         List<Expression> items = new ArrayList<>();
         do {
             items.add(expressions.item());
-        } while (tokens.accept(",") && !tokens.at("FROM"));
+        } while (tokens.accept(",") && !atFromClause());
         return List.copyOf(items);
+    }
+
+    /** Otherwise FROM is the name of a column. */
+    boolean atFromClause() {
+        if (!tokens.at("FROM")) {
+            return false;
+        }
+        Token next = tokens.peek(1);
+        return next.is("(")
+                || (next.isName()
+                        && Stream.of("FROM", "AS", "IN", "IS", "LIKE", "AND", "OR")
+                                .noneMatch(next::is));
     }
 
     Source source() {
@@ -252,20 +298,16 @@ final class QueryParser {
                     name,
                     isList
                             ? new Literal(tokens.bracketed(), tokens.place())
-                            : Literals.accept(tokens)
-                                    .orElseThrow(() -> tokens.expected("a number or a string in single quotes")));
+                            : tokens.at("{")
+                                    ? QueryParameters.literal(tokens)
+                                    : Literals.accept(tokens)
+                                            .orElseThrow(
+                                                    () -> tokens.expected("a number or a string in single quotes")));
         } while (tokens.accept(","));
         return new SettingsClause(values);
     }
 
     private @Nullable Expression clause(String keyword) {
         return tokens.accept(keyword) ? expressions.aliased() : null;
-    }
-
-    private static @Nullable Expression both(@Nullable Expression first, @Nullable Expression second) {
-        if (first == null || second == null) {
-            return first == null ? second : first;
-        }
-        return Invocation.of("and", first.place(), first, second);
     }
 }

@@ -2,9 +2,11 @@ package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 
+import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Source;
 import dev.penstock.internal.syntax.Source.ArrayJoinSource;
 import dev.penstock.internal.syntax.Source.FunctionSource;
@@ -43,6 +45,12 @@ final class SourceParser {
     Source single() {
         Place place = tokens.place();
         if (tokens.at("(")) {
+            Query query = tokens.accept("( VALUES") ? values(place) : queries.parenthesized();
+            String alias = expressions.alias();
+            return new QuerySource(query, alias, alias == null ? List.of() : queries.columnNames());
+        }
+        if (tokens.at("view ( SELECT") || tokens.at("view ( WITH")) {
+            tokens.next();
             return new QuerySource(queries.parenthesized(), expressions.alias());
         }
         if (tokens.peek(1).is("(")) {
@@ -55,8 +63,14 @@ final class SourceParser {
         return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), place);
     }
 
+    private Query values(Place place) {
+        List<Expression> rows = tokens.until(")", expressions::expression);
+        return Query.Select.allFrom(
+                new FunctionSource(new Invocation("SQLStandardValues", List.of(), rows, place), null));
+    }
+
     private @Nullable Source extend(Source left) {
-        tokens.refuse("SAMPLE", "PASTE JOIN", "NATURAL");
+        tokens.refuse("SAMPLE", "PASTE JOIN");
         Place place = tokens.place();
         boolean keepsEmpty = tokens.accept("LEFT ARRAY JOIN");
         if (keepsEmpty || tokens.acceptAny("ARRAY JOIN", "INNER ARRAY JOIN")) {
@@ -66,6 +80,13 @@ final class SourceParser {
         boolean global = tokens.accept("GLOBAL");
         if (tokens.acceptAny(",", "CROSS JOIN")) {
             return new JoinSource(left, single(), JoinKind.CROSS, null, null, List.of(), place);
+        }
+        if (tokens.accept("NATURAL")) {
+            JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
+            tokens.accept("OUTER");
+            tokens.expect("JOIN");
+            return new JoinSource(
+                    left, single(), Objects.requireNonNullElse(kind, JoinKind.INNER), null, null, List.of(), place);
         }
         Strictness strictness = word(Strictness.values());
         JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);

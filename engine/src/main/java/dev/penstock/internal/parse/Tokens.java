@@ -14,18 +14,34 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The position of the parsers in one statement. Keywords are given as phrases, such as {@code "IF NOT EXISTS"}. */
 final class Tokens {
     private static final int MAXIMUM_SUBSTITUTED_CHARACTERS = 8 << 20;
     private static final List<Predicate<Token>> IDENTIFIER_PARAMETER =
             List.of(Token::isName, token -> token.is(":"), token -> token.is("Identifier"), token -> token.is("}"));
+
+    private static final List<String> CLAUSES = List.of(
+            "FROM",
+            "JOIN",
+            "WHERE",
+            "GROUP BY",
+            "HAVING",
+            "ORDER BY",
+            "LIMIT",
+            "UNION",
+            "SETTINGS",
+            "FORMAT",
+            "ENGINE",
+            "PARTITION BY");
 
     private final Bytes text;
     private final Lexer lexer;
@@ -109,6 +125,30 @@ final class Tokens {
         return new Bytes(Arrays.copyOfRange(text.array(), start, endOfPrevious()));
     }
 
+    /** Runs a parser, and gives the tokens that it took with canonical spacing. */
+    Bytes spelling(Runnable parser) {
+        int first = position;
+        parser.run();
+        ByteArrayOutputStream spelled = new ByteArrayOutputStream();
+        for (int i = first; i < position; i++) {
+            Token token = read.get(i);
+            Token previous = read.get(i - 1);
+            boolean joined = previous.is("(")
+                    || previous.is("-")
+                    || previous.is(".")
+                    || Stream.of("(", ")", ",", ".").anyMatch(token::is);
+            if (i > first && !joined) {
+                spelled.write(' ');
+            }
+            if (token.form() == Form.QUOTED_NAME) {
+                spelled.writeBytes(Bytes.of(Quoting.name(token.text())).array());
+            } else {
+                spelled.write(text.array(), token.start(), token.end() - token.start());
+            }
+        }
+        return new Bytes(spelled.toByteArray());
+    }
+
     Token next() {
         Token token = peek();
         position++;
@@ -158,8 +198,20 @@ final class Tokens {
 
     void expectEnd() {
         if (peek().form() != Form.END) {
-            throw expected("the end of the statement");
+            throw expected("the end of the statement" + nearClause());
         }
+    }
+
+    /** A misspelled keyword is the next word, or else the last one, which was taken for an alias. */
+    private String nearClause() {
+        return Stream.of(peek(), read.get(Math.max(0, position - 1)))
+                .filter(token -> token.form() == Form.WORD && CLAUSES.stream().noneMatch(token::is))
+                .flatMap(token -> CLAUSES.stream()
+                        .filter(clause -> !Suggestions.hint(token.text(), List.of(clause.replace(" BY", "")))
+                                .isEmpty()))
+                .findFirst()
+                .map(clause -> ". Maybe you meant " + clause)
+                .orElse("");
     }
 
     /** Refuses ClickHouse syntax that starts with one of the phrases. */

@@ -69,17 +69,19 @@ public final class QueryPrinter {
                 .forEach(expression -> with.add(printer -> printer.expressions().print(expression)));
         QueryPrinter visible = outer;
         for (NamedQuery named : select.namedQueries()) {
-            UnaryOperator<TableName> names = visible.qualifier;
-            with.add(printer -> Quoting.name(named.name()) + " AS" + printer.layout.gap()
+            UnaryOperator<TableName> names = (named.isRecursive() ? visible.seeing(named) : visible).qualifier;
+            with.add(printer -> Quoting.name(named.name()) + columns(named.columns()) + " AS" + printer.layout.gap()
                     + printer.layout.parenthesize(
                             new QueryPrinter(printer.layout.inner(), names).print(named.query())));
             visible = visible.seeing(named);
         }
-        list(clauses, "WITH", with, (printer, element) -> element.apply(printer));
+        boolean isRecursive = select.namedQueries().stream().anyMatch(NamedQuery::isRecursive);
+        list(clauses, isRecursive ? "WITH RECURSIVE" : "WITH", with, (printer, element) -> element.apply(printer));
         expressionList(clauses, select.distinct() ? "SELECT DISTINCT" : "SELECT", select.items());
         if (select.from() != null) {
             clauses.add("FROM" + source(select.from()));
         }
+        clause(clauses, "PREWHERE", select.prewhere());
         clause(clauses, "WHERE", select.where());
         groupBy(clauses, select.groupBy());
         clause(clauses, "HAVING", select.having());
@@ -159,8 +161,8 @@ public final class QueryPrinter {
     }
 
     private String join(JoinSource join) {
-        String text = (join.strictness() == null ? "" : join.strictness() + " ") + join.kind() + " JOIN"
-                + source(join.right());
+        String text = (join.isNatural() ? "NATURAL " : "") + (join.strictness() == null ? "" : join.strictness() + " ")
+                + join.kind() + " JOIN" + source(join.right());
         if (join.on() != null) {
             return text + " ON " + expressions().unaliased(join.on());
         }
@@ -181,9 +183,16 @@ public final class QueryPrinter {
             return " " + qualifier.apply(named.name()) + alias + (named.isFinal() ? layout.gap() + "FINAL" : "");
         }
         if (source instanceof QuerySource nested) {
-            return layout.gap() + layout.parenthesize(inner().print(nested.query())) + alias;
+            return layout.gap()
+                    + layout.parenthesize(inner().print(nested.query()))
+                    + alias
+                    + columns(nested.columns());
         }
         return " " + expressions().print(((FunctionSource) source).function()) + alias;
+    }
+
+    private static String columns(List<String> names) {
+        return names.isEmpty() ? "" : names.stream().map(Quoting::name).collect(joining(", ", "(", ")"));
     }
 
     static String settings(SettingsClause settings) {

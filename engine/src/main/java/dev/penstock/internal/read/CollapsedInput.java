@@ -9,6 +9,7 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Expression;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The rows that remain once an engine's rule has been applied to those with equal keys. */
 public final class CollapsedInput implements Input {
@@ -28,6 +30,8 @@ public final class CollapsedInput implements Input {
     private final Map<String, Variable> columns = new LinkedHashMap<>();
     private final Variable sequence;
     private final boolean isFinal;
+    private final Context context;
+    private final List<Term> filters = new ArrayList<>();
 
     /** What is stored of the rows of one partition. */
     public static Input forPart(MergeTree tree, SequencedInput rows, Context context) {
@@ -44,6 +48,7 @@ public final class CollapsedInput implements Input {
         this.rule = tree.collapseRule().orElseThrow();
         this.sequence = rows.sequence();
         this.isFinal = isFinal;
+        this.context = context;
         rule.requiredColumns().forEach(this::variable);
         if (withinPartitions) {
             keyExpressions.addAll(tree.clause().partitionKey());
@@ -67,6 +72,12 @@ public final class CollapsedInput implements Input {
         return columns.computeIfAbsent(column, rows::variable);
     }
 
+    @Override
+    public boolean filterStored(Supplier<Term> condition) {
+        filters.add(condition.get());
+        return true;
+    }
+
     /** Only what the rows that collapse into one have in common. Otherwise a part could be lost to a row that it replaces. */
     @Override
     public List<Expression> prunableKeys() {
@@ -84,8 +95,9 @@ public final class CollapsedInput implements Input {
 
     @Override
     public Relation relation() {
-        CollapseRule.Rows all = new CollapseRule.Rows(rows.relation(), columns, key, sequence);
-        Relation collapsed = rule.collapse(all);
+        Relation stored = filters.isEmpty() ? rows.relation() : new Filter(rows.relation(), Terms.all(filters));
+        CollapseRule.Rows all = new CollapseRule.Rows(stored, columns, key, sequence);
+        Relation collapsed = isFinal ? rule.collapse(all) : rule.collapseForPart(all, context);
         return rule.visibility(all)
                 .filter(visible -> isFinal)
                 .<Relation>map(visible -> new Filter(collapsed, visible))

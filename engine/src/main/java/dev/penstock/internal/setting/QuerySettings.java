@@ -1,6 +1,7 @@
 package dev.penstock.internal.setting;
 
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The settings of sessions and statements. */
 public final class QuerySettings {
@@ -48,42 +49,75 @@ public final class QuerySettings {
             TABLE.add(Setting.flag("materialize_ttl_after_modify", true));
 
     static {
-        TABLE.addFamily(PARAMETER_PREFIX);
+        TABLE.addFamilies(PARAMETER_PREFIX);
+        // These only tune ClickHouse, or unlock features that are refused by name where they are missing.
+        TABLE.addFamilies(
+                "allow_experimental_",
+                "allow_suspicious_",
+                "async_insert",
+                "compile_",
+                "log_quer",
+                "max_bytes_before_",
+                "max_bytes_ratio_before_",
+                "merge_tree_",
+                "min_insert_block_size_",
+                "optimize_",
+                "query_cache_",
+                "query_plan_",
+                "use_skip_indexes");
+        Stream.of("enable_analyzer", "allow_experimental_analyzer", "enable_global_with_statement")
+                .forEach(name -> TABLE.addFixed(name, "1"));
+        Stream.of(
+                        "cast_keep_nullable",
+                        "data_type_default_nullable",
+                        "enable_extended_results_for_datetime_functions",
+                        "extremes",
+                        "force_index_by_date",
+                        "force_primary_key",
+                        "limit",
+                        "max_result_bytes",
+                        "max_result_rows",
+                        "max_rows_to_read",
+                        "offset",
+                        "optimize_throw_if_noop",
+                        "transform_null_in")
+                .forEach(name -> TABLE.addFixed(name, "0"));
+        TABLE.addFixed("flatten_nested", "1");
+        TABLE.addFixed("count_distinct_implementation", "uniqExact");
+        TABLE.addFixed("session_timezone", "UTC", "");
+        TABLE.addFixed("union_default_mode", "");
         TABLE.addNeedless(
                 "lightweight_deletes_sync",
                 "allow_drop_detached",
                 "allow_nondeterministic_mutations",
-                "allow_suspicious_codecs",
                 "max_threads",
                 "max_insert_threads",
                 "max_block_size",
-                "min_insert_block_size_rows",
-                "min_insert_block_size_bytes",
+                "max_final_threads",
+                "priority",
+                "use_query_cache",
+                "use_query_condition_cache",
+                "use_uncompressed_cache",
+                "enable_optimize_predicate_expression",
+                "enable_materialized_cte",
+                "enable_lightweight_delete",
+                "enable_lightweight_update",
+                "wait_for_async_insert_timeout",
                 "max_partitions_per_insert_block",
-                "async_insert",
                 "wait_for_async_insert",
                 "parallel_view_processing",
-                "log_queries",
                 "log_comment",
                 "mutations_sync",
                 "alter_sync",
                 "send_progress_in_http_headers",
                 "http_headers_progress_interval_ms",
                 "enable_http_compression",
-                "allow_suspicious_low_cardinality_types",
                 "database_atomic_wait_for_drop_and_detach_synchronously",
                 "join_algorithm",
-                "joined_subquery_requires_alias",
-                "allow_experimental_correlated_subqueries",
-                "allow_experimental_window_functions",
-                "optimize_read_in_order",
-                "optimize_move_to_prewhere",
-                "max_bytes_before_external_group_by",
-                "max_bytes_before_external_sort");
+                "joined_subquery_requires_alias");
         TABLE.addUnsupported(
                 "max_execution_time",
                 "max_memory_usage",
-                "session_timezone",
                 "readonly",
                 "stream_like_engine_allow_direct_select",
                 "allow_experimental_kafka_offsets_storage_in_keeper");

@@ -41,19 +41,31 @@ public final class SettingTable {
         unsupported.addAll(List.of(names));
     }
 
-    /** Accepts any text for any name that starts with the prefix. */
-    void addFamily(String prefix) {
-        families.add(prefix);
+    /** Accepts any text for any name that starts with one of the prefixes and is not declared itself. */
+    void addFamilies(String... prefixes) {
+        families.addAll(List.of(prefixes));
+    }
+
+    /** Accepts a ClickHouse setting only with the values that ask for what always happens here. */
+    void addFixed(String name, String... values) {
+        add(new Setting<>(name, String.class, values[0], text -> {
+            String value = text.equalsIgnoreCase("true") ? "1" : text.equalsIgnoreCase("false") ? "0" : text;
+            if (!List.of(values).contains(value)) {
+                throw PenstockException.unsupported("Setting " + name + " other than " + Quoting.string(values[0]));
+            }
+            return value;
+        }));
     }
 
     Setting<?> named(String name) {
-        if (families.stream().anyMatch(name::startsWith)) {
-            return Setting.text(name, "");
-        }
+
         if (unsupported.contains(name)) {
             throw PenstockException.unsupported("Setting " + name);
         }
         Setting<?> setting = settings.get(name);
+        if (setting == null && families.stream().anyMatch(name::startsWith)) {
+            return Setting.text(name, "");
+        }
         if (setting == null) {
             throw new PenstockException(
                     UNKNOWN_SETTING,

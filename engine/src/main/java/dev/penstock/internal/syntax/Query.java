@@ -43,6 +43,7 @@ public sealed interface Query {
             boolean distinct,
             List<Expression> items,
             @Nullable Source from,
+            @Nullable Expression prewhere,
             @Nullable Expression where,
             GroupBy groupBy,
             @Nullable Expression having,
@@ -54,13 +55,17 @@ public sealed interface Query {
             SettingsClause settings)
             implements Query {
         public static Select allFrom(Source source) {
-            List<Expression> all = List.of(new Expression.Asterisk(List.of(), Place.NOWHERE));
+            return of(new Expression.Asterisk(List.of(), Place.NOWHERE), source);
+        }
+
+        public static Select of(Expression item, Source source) {
             return new Select(
                     List.of(),
                     List.of(),
                     false,
-                    all,
+                    List.of(item),
                     source,
+                    null,
                     null,
                     GroupBy.NONE,
                     null,
@@ -77,6 +82,7 @@ public sealed interface Query {
             return Stream.of(
                             namedExpressions.stream(),
                             items.stream(),
+                            Stream.ofNullable(prewhere),
                             Stream.ofNullable(where),
                             groupBy.keys().stream(),
                             Stream.ofNullable(having),
@@ -96,8 +102,8 @@ public sealed interface Query {
     /** Only a UNION has more than two branches. */
     record SetOperation(SetOperator operator, boolean distinct, List<Query> branches) implements Query {}
 
-    /** {@code WITH name AS (query)}. */
-    record NamedQuery(String name, Query query) {}
+    /** {@code WITH [RECURSIVE] name [(columns)] AS (query)}. */
+    record NamedQuery(String name, List<String> columns, Query query, boolean isRecursive) {}
 
     /** There is one set, except in GROUPING SETS. An asterisk among the keys stands for ALL. */
     record GroupBy(Subtotals subtotals, List<List<Expression>> sets, boolean withTotals) {

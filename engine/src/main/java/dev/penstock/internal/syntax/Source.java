@@ -16,7 +16,12 @@ public sealed interface Source {
 
     record NamedSource(TableName name, @Nullable String alias, boolean isFinal, Place place) implements Source {}
 
-    record QuerySource(Query query, @Nullable String alias) implements Source {}
+    /** The columns, if there are any, give new names to those of the query. */
+    record QuerySource(Query query, @Nullable String alias, List<String> columns) implements Source {
+        public QuerySource(Query query, @Nullable String alias) {
+            this(query, alias, List.of());
+        }
+    }
 
     record FunctionSource(
             Expression.Invocation function, @Nullable String alias) implements Source {}
@@ -37,7 +42,7 @@ public sealed interface Source {
         ASOF
     }
 
-    /** It has ON or USING, unless it is a CROSS JOIN. Without a strictness, a setting decides. */
+    /** It has ON or USING, unless it is CROSS or NATURAL. Without a strictness, a setting decides. */
     record JoinSource(
             Source left,
             Source right,
@@ -47,6 +52,10 @@ public sealed interface Source {
             List<Expression.Identifier> using,
             Place place)
             implements Source {
+        public boolean isNatural() {
+            return kind != JoinKind.CROSS && on == null && using.isEmpty();
+        }
+
         @Override
         public Source leftmost() {
             return left.leftmost();

@@ -21,9 +21,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Collects the calls of arrayJoin. Each multiplies the rows just before the first step that needs its value. */
+/**
+ * Collects the calls whose values must be columns of the rows: arrayJoin, which multiplies them, and draws such as rand,
+ * which have one value in a row however often they are used. Each applies just before the first step that needs it.
+ */
 public final class Expansions {
-    private record Call(String identity, Set<Long> variables) {}
+    private record Call(String identity, Set<Long> variables, boolean multiplies) {}
 
     private final Map<Call, Assignment> calls = new LinkedHashMap<>();
     private final Set<Variable> applied = new HashSet<>();
@@ -50,18 +53,28 @@ public final class Expansions {
                         "Function arrayJoin takes an Array or a Map, not "
                                 + argument.term().type()));
         Assignment call = calls.computeIfAbsent(
-                new Call(argument.identity(), array.traits().variables()),
+                new Call(argument.identity(), array.traits().variables(), true),
                 unused -> new Assignment(Variable.fresh(((ArrayType) array.type()).element()), array));
         return Resolved.of(call.variable(), "arrayJoin", arguments);
+    }
+
+    /** The term of a draw reads no column. */
+    public Resolved addDraw(Resolved draw) {
+        return draw.as(
+                calls.computeIfAbsent(new Call(draw.identity(), Set.of(), false), unused -> Assignment.of(draw.term()))
+                        .variable());
     }
 
     /** Applies the calls that the terms read, and that the rows do not have yet. */
     public Relation apply(Relation rows, List<Term> terms) {
         Relation result = rows;
         Set<Long> read = calls.isEmpty() ? Set.of() : Traits.of(terms, false).variables();
-        for (Assignment call : calls.values()) {
+        for (Map.Entry<Call, Assignment> entry : calls.entrySet()) {
+            Assignment call = entry.getValue();
             if (read.contains(call.variable().id()) && applied.add(call.variable())) {
-                result = new Unnest(apply(result, List.of(call.term())), List.of(call));
+                result = entry.getKey().multiplies()
+                        ? new Unnest(apply(result, List.of(call.term())), List.of(call))
+                        : Relation.Extend.of(result, List.of(call));
             }
         }
         return result;

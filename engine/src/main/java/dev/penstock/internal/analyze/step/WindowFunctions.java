@@ -12,12 +12,16 @@ import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.IntervalType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Binds one call of the functions that only a window can have. The arguments are variables or constants. */
@@ -35,7 +39,8 @@ record WindowFunctions(String name, List<Term> arguments, Over over, boolean has
             "lead",
             "lagInFrame",
             "leadInFrame",
-            "nth_value");
+            "nth_value",
+            "nonNegativeDerivative");
 
     /** Empty for any other function. The second window runs from the start of the partition to the end of the frame. */
     Optional<Term> bind(Over upToEnd) {
@@ -64,6 +69,7 @@ record WindowFunctions(String name, List<Term> arguments, Over over, boolean has
                         yield Absence.filled(
                                 over.call(valueType(), "nth_value({0}, {1})", arguments.get(0), count(1, 1)), false);
                     }
+                    case "nonnegativederivative" -> derivative();
                     case "first_value", "any" -> edge("first_value({0} IGNORE NULLS)");
                     case "last_value", "anylast" -> edge("last_value({0} IGNORE NULLS)");
                     case "first_value_respect_nulls", "any_respect_nulls" -> edge("first_value({0})");
@@ -75,6 +81,35 @@ record WindowFunctions(String name, List<Term> arguments, Over over, boolean has
     private Term ranking(Type type, String function) {
         requireCount(0, 0);
         return unframed().call(type, function + "()");
+    }
+
+    /** The rise since the row before, for each second or for each of an interval. */
+    private Term derivative() {
+        requireCount(2, 3);
+        if (!valueType().isNumber() || !arguments.get(1).type().isDateTime()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "Function " + name + " takes a number and a DateTime, neither Nullable");
+        }
+        Term value = Casts.to(FLOAT64, arguments.get(0));
+        Term time = Casts.to(FLOAT64, arguments.get(1));
+        return Terms.sql(
+                FLOAT64,
+                "CASE WHEN {0} > {1} AND {2} > {3} THEN ({0} - {1}) / ({2} - {3}) * {4} ELSE 0 END",
+                value,
+                unframed().call(FLOAT64, "lag({0})", value),
+                time,
+                unframed().call(FLOAT64, "lag({0})", time),
+                arguments.size() > 2 ? seconds(arguments.get(2)) : Constant.of(1));
+    }
+
+    private Term seconds(Term interval) {
+        if (!(interval.type() instanceof IntervalType unit) || unit.compareTo(IntervalType.WEEK) > 0) {
+            throw new PenstockException(BAD_ARGUMENTS, "Function " + name + " takes an interval of up to weeks");
+        }
+        Duration length = unit == IntervalType.WEEK
+                ? ChronoUnit.WEEKS.getDuration()
+                : TimeUnit.valueOf(unit.name() + "S").toChronoUnit().getDuration();
+        return Terms.sql(FLOAT64, "{0} * {1}", interval, new Constant(FLOAT64, length.toNanos() / 1e9));
     }
 
     private Term edge(String sql) {

@@ -148,6 +148,7 @@ public final class DelimitedDecoder extends TextDecoder {
             if (stage == Stage.MAYBE_NAMES && !layout.looksLikeNames(names)) {
                 return false;
             }
+            requireOneLine();
             layout.useNames(names);
             countExpectedCells();
             stage = switch (header) {
@@ -164,6 +165,22 @@ public final class DelimitedDecoder extends TextDecoder {
         layout.checkTypes(types);
         stage = Stage.DATA;
         return true;
+    }
+
+    /** Where carriage returns alone end the lines, the whole input would pass for a header with unknown names. */
+    private void requireOneLine() {
+        for (int cell = 0; cell < cells.size(); cell++) {
+            int to = cells.end(cell);
+            if (Ascii.find(input.bytes(), cells.start(cell), to, '\r', '\r') < to - 1
+                    && cells.quote(cell) == Cells.BARE) {
+                throw new DataException(
+                        INCORRECT_DATA,
+                        "The header holds a carriage return. If those end the lines, "
+                                + (dialect.isCsv()
+                                        ? "set " + FormatSettings.CSV_CR_ENDS_LINE.name() + " = 1"
+                                        : "change them to line feeds"));
+            }
+        }
     }
 
     /** Puts one text in place of the cells that the header's names show to be the elements of a tuple. */

@@ -83,7 +83,16 @@ public final class ConstructorFunctions {
                 TOO_LARGE_ARRAY_SIZE,
                 "A function can make an array of 0 to " + Containers.LONGEST_MADE_ARRAY + " elements",
                 Terms.sql(
-                        new ArrayType(value.type()), "repeat([{1}], coalesce(CAST({0} AS BIGINT), 0))", count, value));
+                        new ArrayType(value.type()),
+                        "repeat([{1}], " + bounded("{0}", "{0}", "0") + ")",
+                        count,
+                        value));
+    }
+
+    /** DuckDB computes a constant even in a branch that is not taken, so a test around a huge array does not spare it. */
+    private static String bounded(String count, String bound, String otherwise) {
+        return "CAST(CASE WHEN %s <= %d THEN %s ELSE %s END AS BIGINT)"
+                .formatted(count, Containers.LONGEST_MADE_ARRAY, bound, otherwise);
     }
 
     private static Term array(Arguments arguments) {
@@ -131,13 +140,15 @@ public final class ConstructorFunctions {
         // Only a HUGEINT holds the distance between any two integers.
         String start = "CAST({0} AS HUGEINT)";
         String step = "CAST({2} AS HUGEINT)";
-        String count = "greatest((CAST({1} AS HUGEINT) - %s + %s - sign(%2$s)) // %2$s, 0)".formatted(start, step);
+        String count =
+                "greatest((CAST({1} AS HUGEINT) - %s + %s - sign(%2$s)) // nullif(%2$s, 0), 0)".formatted(start, step);
         Term range = Terms.sql(
                 type,
                 bounds.stream().anyMatch(bound -> bound.type().bare() == UINT64) && arguments.count() > 1
-                        ? "list_transform(range(CAST(%s AS BIGINT)), lambda place: %s + place * %s)"
-                                .formatted(count, start, step)
-                        : "range(" + Terms.holes(3, "CAST({%d} AS BIGINT)", ", ") + ")",
+                        ? "list_transform(range(%s), lambda place: %s + place * %s)"
+                                .formatted(bounded(count, count, "0"), start, step)
+                        : "range(CAST({0} AS BIGINT), %s, CAST({2} AS BIGINT))"
+                                .formatted(bounded(count, "CAST({1} AS HUGEINT)", start)),
                 bounds);
         String isNegative = arguments.count() == 1 ? "CAST({1} AS HUGEINT) < 0" : "false";
         Term checked = Containers.failingIf(

@@ -17,6 +17,7 @@ import dev.penstock.internal.function.context.ContextFunctions;
 import dev.penstock.internal.function.context.DictionaryFunctions;
 import dev.penstock.internal.function.hash.HashFunctions;
 import dev.penstock.internal.function.json.JsonFunctions;
+import dev.penstock.internal.function.math.BarFunctions;
 import dev.penstock.internal.function.math.BitFunctions;
 import dev.penstock.internal.function.math.MathFunctions;
 import dev.penstock.internal.function.math.RandomFunctions;
@@ -67,7 +68,8 @@ public final class Library {
                             RoundingFunctions.ROWS,
                             BitFunctions.ROWS,
                             RandomFunctions.ROWS,
-                            ReadableFunctions.ROWS)),
+                            ReadableFunctions.ROWS,
+                            BarFunctions.ROWS)),
             family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS)),
             family("The statement and the server", List.of(ContextFunctions.ROWS)),
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),

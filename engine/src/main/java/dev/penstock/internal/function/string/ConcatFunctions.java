@@ -135,15 +135,16 @@ public final class ConcatFunctions {
     }
 
     private static Term repeat(Term text, Term times) {
+        // The test is inside the call, since DuckDB computes a constant even in a branch that is not taken.
         return whole(Terms.sql(
                 STRING,
-                "CASE WHEN {1} <= 0 THEN '' WHEN {1} > %d THEN {2} WHEN strlen({0}) * CAST({1} AS BIGINT) > %d THEN {2}"
+                "repeat({0}, CASE WHEN {1} <= 0 THEN 0 WHEN {1} > %d THEN {2} WHEN strlen({0}) * CAST({1} AS BIGINT) > %d THEN {2}"
                                 .formatted(MOST_REPEATS, Texts.LARGEST_RESULT_BYTES)
-                        + " ELSE repeat({0}, CAST({1} AS BIGINT)) END",
+                        + " ELSE CAST({1} AS BIGINT) END)",
                 text,
                 Casts.to(IntegerType.of(times.type()), times),
                 Terms.failure(
-                        STRING,
+                        IntegerType.INT64,
                         TOO_LARGE_STRING_SIZE,
                         "A string can be repeated at most " + MOST_REPEATS + " times, and to at most "
                                 + (Texts.LARGEST_RESULT_BYTES >> 20) + " MiB")));
