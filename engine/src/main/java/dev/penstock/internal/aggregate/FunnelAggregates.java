@@ -18,12 +18,16 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
 
 /** Functions of the steps that a user has taken. Their states hold a bit for each step, the first step lowest. */
 final class FunnelAggregates {
     private static final int MOST_STEPS = 32;
+    private static final String STRICT_ORDER = "strict_order";
+    private static final String STRICT_INCREASE = "strict_increase";
+    private static final String STRICT_DEDUPLICATION = "strict_deduplication";
 
     static final List<AggregateRow> ROWS = List.of(
             aggregate("windowFunnel")
@@ -52,8 +56,8 @@ final class FunnelAggregates {
                         .toList()));
     }
 
-    /** The state has an entry of a time and its steps for each row that took any, sorted. */
-    private static Aggregator events(AggregateCall call) {
+    /** The state has an entry of a time and its steps for each row that took any, or for every row, sorted. */
+    private static Aggregator events(AggregateCall call, boolean keepsOtherRows) {
         Type time = call.type(0);
         if (!(time instanceof IntegerType integer && !integer.signed())
                 && time.kind() != Kind.DATE
@@ -61,7 +65,7 @@ final class FunnelAggregates {
             throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "an unsigned integer, a Date or a DateTime, and conditions");
         }
         return ArrayAggregates.list(Lists::sorted)
-                .where(event -> Lists.value(event.get(0)))
+                .where(event -> keepsOtherRows ? Terms.condition("true") : Lists.value(event.get(0)))
                 .reading(arguments -> List.of(Lists.entry(
                         arguments.get(0), bits(arguments.subList(1, call.types().size())))));
     }
@@ -78,7 +82,7 @@ final class FunnelAggregates {
                     }
                     SequencePattern pattern =
                             new SequencePattern(text, call.types().size() - 1);
-                    return events(call)
+                    return events(call, false)
                             .andThen(events -> Terms.java(
                                     result,
                                     state -> measure.applyAsLong(pattern, sequence((List<?>) state[0])),
@@ -94,33 +98,50 @@ final class FunnelAggregates {
     }
 
     private static Aggregator funnel(AggregateCall call) {
-        Aggregator taken = events(call);
+        List<Object> modes = call.parameters().stream().skip(1).toList();
+        Aggregator taken = events(call, modes.contains(STRICT_ORDER));
         if (call.parameters().isEmpty() || !(call.parameters().get(0) instanceof Long window) || window < 0) {
             throw call.lacksParameter("the length of its window");
         }
-        if (call.parameters().size() > 1) {
-            throw PenstockException.unsupported("A mode of windowFunnel");
+        if (!Set.<Object>of(STRICT_ORDER, STRICT_INCREASE, STRICT_DEDUPLICATION).containsAll(modes)) {
+            throw PenstockException.unsupported("A mode of windowFunnel other than %s, %s and %s"
+                    .formatted(STRICT_ORDER, STRICT_INCREASE, STRICT_DEDUPLICATION));
         }
         int steps = call.types().size() - 1;
-        return taken.andThen(events -> Terms.java(UINT8, state -> depth((List<?>) state[0], steps, window), events));
+        return taken.andThen(events ->
+                Terms.java(UINT8, state -> depth(sequence((List<?>) state[0]), steps, window, modes), events));
     }
 
-    private static long depth(List<?> events, int steps, long window) {
+    private static long depth(List<SequencePattern.Event> events, int steps, long window, List<Object> modes) {
+        // The index is -1 for a row that took no step.
         record Step(long time, int index) {}
         List<Step> taken = events.stream()
-                .map(event -> (List<?>) event)
-                .flatMap(event -> IntStream.range(0, steps)
-                        .filter(index -> ((Long) event.get(1) >> index & 1) == 1)
-                        .mapToObj(index -> new Step((Long) event.get(0), index)))
+                .flatMap(event -> IntStream.range(-1, steps)
+                        .filter(index -> index < 0 ? event.conditions() == 0 : (event.conditions() >> index & 1) == 1)
+                        .mapToObj(index -> new Step(event.time(), index)))
                 .sorted(Comparator.comparingLong(Step::time).thenComparingInt(Step::index))
                 .toList();
-        // For each step reached, the latest start of a chain that leads to it.
+        boolean inOrder = modes.contains(STRICT_ORDER);
+        boolean increasing = modes.contains(STRICT_INCREASE);
+        boolean withoutRepeats = modes.contains(STRICT_DEDUPLICATION);
+
+        // For each step reached, the latest start of a chain that leads to it, and that chain's end.
         long[] starts = new long[steps];
+        long[] ends = new long[steps];
         int depth = 0;
         for (Step step : taken) {
             int index = step.index();
-            if (index == 0 || (index <= depth && step.time() - starts[index - 1] <= window)) {
+            if (depth > 0
+                    && ((inOrder && (index < 0 || index > depth)) || (withoutRepeats && index > 0 && index < depth))) {
+                break;
+            }
+            boolean follows = index > 0
+                    && index <= depth
+                    && step.time() - starts[index - 1] <= window
+                    && !(increasing && ends[index - 1] == step.time());
+            if (index == 0 || follows) {
                 starts[index] = index == 0 ? step.time() : starts[index - 1];
+                ends[index] = step.time();
                 depth = Math.max(depth, index + 1);
             }
         }

@@ -7,6 +7,7 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The ways into the analyzer. */
@@ -14,7 +15,12 @@ public final class Analyzer {
     private Analyzer() {}
 
     public static Plan query(Query query, Context context) {
-        Surroundings surroundings = new Surroundings(context);
+        return query(query, context, Map.of());
+    }
+
+    /** The query of a view, with constants for its parameters. */
+    public static Plan query(Query query, Context context, Map<String, Term> parameters) {
+        Surroundings surroundings = new Surroundings(context, parameters);
         return query instanceof Select select
                 ? new SelectAnalyzer(select, surroundings).plan()
                 : QueryAnalyzer.analyze(query, surroundings);

@@ -1,13 +1,20 @@
 package dev.penstock.internal.analyze;
 
 import dev.penstock.internal.function.Environment;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What a statement runs in: its tables, its settings and its moment. */
 public interface Context extends Environment {
     /** The name has its database. */
     Input open(TableName table, boolean isFinal);
+
+    /** Empty if the name is not that of an ordinary view. */
+    Optional<Input> openView(TableName view, Supplier<Map<String, Term>> parameters);
 
     Context with(SettingsClause settings);
 }

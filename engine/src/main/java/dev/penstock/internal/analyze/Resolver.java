@@ -6,6 +6,7 @@ import static dev.penstock.internal.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMET
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.analyze.step.Constants;
@@ -19,6 +20,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.LambdaArgument;
+import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
@@ -42,6 +44,7 @@ import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.Source.NamedSource;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
@@ -141,6 +144,9 @@ final class Resolver {
         if (expression instanceof Identifier identifier) {
             return identifier(identifier, scope);
         }
+        if (expression instanceof Expression.Placeholder placeholder) {
+            return placeholder.place().locating(() -> parameter(placeholder));
+        }
         if (expression instanceof Aliased aliased) {
             return resolve(aliased.expression(), scope.expanding(aliased.alias(), true));
         }
@@ -160,6 +166,23 @@ final class Resolver {
                         expression instanceof Arrow
                                 ? "A lambda can only be the first argument of a function such as arrayMap"
                                 : "An asterisk cannot stand here");
+    }
+
+    private Resolved parameter(Expression.Placeholder placeholder) {
+        String name = Quoting.name(placeholder.name());
+        Term given = surroundings.parameters().get(placeholder.name());
+        if (given == null) {
+            throw new PenstockException(
+                    UNKNOWN_QUERY_PARAMETER,
+                    "The view needs its parameter %s. Read it as view(%s = value)".formatted(name, name));
+        }
+        // A number goes through its text, so that one that does not fit is refused rather than cut.
+        boolean isNumber = given.type().bare().isNumber()
+                && given.type().bare() != SimpleType.BOOL
+                && placeholder.type().bare().isInteger();
+        Term spelled = isNumber ? functions.call("toString", List.of(given)) : given;
+        Object value = surroundings.context().evaluate(Casts.to(placeholder.type(), spelled));
+        return new Resolved(new Constant(placeholder.type(), value), ExpressionPrinter.oneLine(placeholder), null);
     }
 
     private Resolved identifier(Identifier identifier, Scope scope) {

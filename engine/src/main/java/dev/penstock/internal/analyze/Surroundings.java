@@ -4,6 +4,7 @@ import dev.penstock.internal.analyze.step.Resolved;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Identifier;
@@ -22,13 +23,15 @@ import java.util.function.Supplier;
  *
  * @param queries those from WITH, each planned anew wherever it is read
  * @param outer the query that this is an expression of
+ * @param parameters those of the view that this is the query of
  */
 record Surroundings(
         Context context,
         Budget budget,
         Map<String, Supplier<Plan>> queries,
         Map<String, Expression> expressions,
-        Outer outer) {
+        Outer outer,
+        Map<String, Term> parameters) {
 
     /** The columns that a correlated subquery can read, and those that it has. */
     static final class Outer {
@@ -56,7 +59,11 @@ record Surroundings(
     }
 
     Surroundings(Context context) {
-        this(context, new Budget(), Map.of(), Map.of(), Outer.none());
+        this(context, Map.of());
+    }
+
+    Surroundings(Context context, Map<String, Term> parameters) {
+        this(context, new Budget(), Map.of(), Map.of(), Outer.none(), parameters);
     }
 
     Functions functions() {
@@ -71,7 +78,7 @@ record Surroundings(
                 named.put(aliased.alias(), aliased.expression());
             }
         }
-        return new Surroundings(context.with(select.settings()), budget, queries, named, outer)
+        return new Surroundings(context.with(select.settings()), budget, queries, named, outer, parameters)
                 .naming(select.namedQueries());
     }
 
@@ -89,17 +96,17 @@ record Surroundings(
                         : QueryAnalyzer.renamed(QueryAnalyzer.analyze(query.query(), inside), query.columns());
             });
         }
-        return new Surroundings(context, budget, more, expressions, outer);
+        return new Surroundings(context, budget, more, expressions, outer, parameters);
     }
 
     Surroundings naming(String name, Supplier<Plan> rows) {
         Map<String, Supplier<Plan>> more = new HashMap<>(queries);
         more.put(name, rows);
-        return new Surroundings(context, budget, more, expressions, outer);
+        return new Surroundings(context, budget, more, expressions, outer, parameters);
     }
 
     Surroundings within(Outer query) {
-        return new Surroundings(context, budget, queries, expressions, query);
+        return new Surroundings(context, budget, queries, expressions, query, parameters);
     }
 
     Surroundings uncorrelated() {

@@ -34,9 +34,11 @@ import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -72,11 +74,31 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
                 values(call.arguments().size() > 1 ? structure(call.arguments().get(0)) : Optional.empty());
             case "sqlstandardvalues" -> values(Optional.empty());
             default ->
-                throw new PenstockException(
-                        UNKNOWN_FUNCTION,
-                        "Table function " + Quoting.name(call.name()) + " does not exist or is not supported"
-                                + Suggestions.hint(call.name(), NAMES));
+                surroundings
+                        .context()
+                        .openView(
+                                TableName.ofDotted(call.name())
+                                        .in(surroundings.context().currentDatabase()),
+                                this::parameters)
+                        .orElseThrow(() -> new PenstockException(
+                                UNKNOWN_FUNCTION,
+                                "Table function " + Quoting.name(call.name()) + " does not exist or is not supported"
+                                        + Suggestions.hint(call.name(), NAMES)));
         };
+    }
+
+    private Map<String, Term> parameters() {
+        Map<String, Term> values = new HashMap<>();
+        for (Expression argument : call.arguments()) {
+            if (!(argument instanceof Invocation pair
+                    && pair.name().equals("equals")
+                    && pair.arguments().size() == 2
+                    && pair.arguments().get(0) instanceof Expression.Identifier name)) {
+                throw argument.place().error(BAD_ARGUMENTS, "Give a view's parameter as name = value");
+            }
+            values.put(name.dotted(), term(pair.arguments().get(1)));
+        }
+        return values;
     }
 
     private List<Long> counts(int least, int most, String usage) {

@@ -12,6 +12,9 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The context of a key, whose value must follow from the row alone: every merge computes it again. */
@@ -35,6 +38,11 @@ record KeyContext(Context statement) implements Context {
     @Override
     public Input open(TableName table, boolean isFinal) {
         throw notDeterministic();
+    }
+
+    @Override
+    public Optional<Input> openView(TableName view, Supplier<Map<String, Term>> parameters) {
+        return Optional.of(open(view, false));
     }
 
     @Override

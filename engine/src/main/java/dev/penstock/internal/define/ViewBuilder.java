@@ -2,6 +2,7 @@ package dev.penstock.internal.define;
 
 import static dev.penstock.internal.error.ErrorCode.INFINITE_LOOP;
 import static dev.penstock.internal.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Input;
@@ -15,12 +16,12 @@ import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Query;
-import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.write.Pipeline;
 import dev.penstock.internal.write.Views;
@@ -40,8 +41,18 @@ public final class ViewBuilder {
     }
 
     Table build(TableName name, PlainViewDefinition given) {
-        List<ColumnDeclaration> columns =
-                columns(given.columns(), asStored(given.query(), query -> Analyzer.query(query, context)));
+        Plan selected;
+        try {
+            selected = asStored(given.query(), query -> Analyzer.query(query, context));
+        } catch (PenstockException e) {
+            if (e.code() != UNKNOWN_QUERY_PARAMETER) {
+                throw e;
+            }
+            // The types of its columns can depend on the values, so it has none until it is read.
+            Definition definition = new PlainViewDefinition(List.of(), qualified(given.query()), given.comment());
+            return new Table(UUID.randomUUID(), name, definition, context.now()).asRestored();
+        }
+        List<ColumnDeclaration> columns = columns(given.columns(), selected);
         Table view = new Table(
                 UUID.randomUUID(),
                 name,
@@ -137,7 +148,7 @@ public final class ViewBuilder {
 
     private Query qualified(Query query) {
         String text = QueryPrinter.print(query, Layout.ONE_LINE, context.currentDatabase());
-        return ((SelectStatement) Parser.statement(text).statement()).query();
+        return Parser.viewQuery(text);
     }
 
     private static void requireNoLoop(TableName source, TableName table, Catalog catalog, Set<TableName> visited) {

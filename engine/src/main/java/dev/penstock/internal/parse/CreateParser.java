@@ -3,7 +3,6 @@ package dev.penstock.internal.parse;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE_ENGINE;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.syntax.ColumnDeclaration;
@@ -147,11 +146,8 @@ final class CreateParser {
 
     private Definition plainView() {
         viewColumns();
-        try {
-            return viewQuery();
-        } catch (PenstockException e) {
-            throw e.code() == UNKNOWN_QUERY_PARAMETER ? PenstockException.unsupported("A view with parameters") : e;
-        }
+        tokens.keepPlaceholders();
+        return viewQuery();
     }
 
     private void viewColumns() {

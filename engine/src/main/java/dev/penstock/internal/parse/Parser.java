@@ -4,6 +4,7 @@ import dev.penstock.internal.aggregate.AggregateCall;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Parsed;
+import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,14 @@ public final class Parser {
 
     public static Parsed statement(String text) {
         return statement(Bytes.of(text), false, Map.of());
+    }
+
+    /** The query of a view, with its parameters left in it. */
+    public static Query viewQuery(String text) {
+        return whole(Bytes.of(text), Map.of(), tokens -> {
+            tokens.keepPlaceholders();
+            return new QueryParser(tokens).query();
+        });
     }
 
     public static Expression expression(Bytes text, Map<String, String> parameters) {

@@ -1,6 +1,7 @@
 package dev.penstock.internal.parse;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_QUERY_PARAMETER;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Bytes;
@@ -30,6 +31,9 @@ final class QueryParameters {
     /** For a place that takes only a literal, and converts that itself. */
     static Literal literal(Tokens tokens) {
         Expression value = value(tokens);
+        if (value instanceof Expression.Placeholder) {
+            throw value.place().error(NOT_IMPLEMENTED, "A view's parameter in SETTINGS is not supported");
+        }
         return (Literal) (value instanceof Invocation cast ? cast.arguments().get(0) : value);
     }
 
@@ -40,6 +44,9 @@ final class QueryParameters {
         tokens.expect(":");
         Type type = new TypeParser(tokens).type();
         tokens.expect("}");
+        if (tokens.keepsPlaceholders()) {
+            return new Expression.Placeholder(name, type, place);
+        }
         String text = tokens.parameter(name, place);
         Object literal;
         try {

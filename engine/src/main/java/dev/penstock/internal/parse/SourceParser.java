@@ -53,8 +53,8 @@ final class SourceParser {
             tokens.next();
             return new QuerySource(queries.parenthesized(), expressions.alias());
         }
-        if (tokens.peek(1).is("(")) {
-            String name = tokens.name();
+        if (tokens.peek(1).is("(") || (tokens.peek(1).is(".") && tokens.peek(3).is("("))) {
+            String name = tokens.dottedName();
             tokens.next();
             return new FunctionSource(
                     new Invocation(name, List.of(), tokens.until(")", expressions::expression), place),

@@ -47,6 +47,7 @@ final class Tokens {
     private final Lexer lexer;
     private final Map<String, String> parameters;
     private final List<Token> read = new ArrayList<>();
+    private boolean keepsPlaceholders;
     private int position;
     private int depth;
     private int repeatedElements;
@@ -90,6 +91,15 @@ final class Tokens {
                 parts.get(parts.size() - 1).end());
         parts.clear();
         read.add(name);
+    }
+
+    /** From here on, parameters stay in the statement and take no values. */
+    void keepPlaceholders() {
+        keepsPlaceholders = true;
+    }
+
+    boolean keepsPlaceholders() {
+        return keepsPlaceholders;
     }
 
     String parameter(String name, Place place) {

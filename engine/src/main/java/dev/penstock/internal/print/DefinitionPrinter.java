@@ -32,7 +32,10 @@ public final class DefinitionPrinter {
             }
             query = view.query();
         } else if (definition instanceof PlainViewDefinition view) {
-            clauses.addAll(List.of("CREATE VIEW " + name, elements(definition, layout)));
+            clauses.add("CREATE VIEW " + name);
+            if (!view.columns().isEmpty()) {
+                clauses.add(elements(definition, layout));
+            }
             query = view.query();
         } else if (definition instanceof DictionaryDefinition dictionary) {
             clauses.addAll(List.of("CREATE DICTIONARY " + name, elements(definition, layout)));

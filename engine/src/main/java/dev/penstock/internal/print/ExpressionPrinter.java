@@ -51,6 +51,9 @@ public final class ExpressionPrinter {
         if (expression instanceof Identifier identifier) {
             return identifier.parts().stream().map(Quoting::name).collect(joining("."));
         }
+        if (expression instanceof Expression.Placeholder placeholder) {
+            return "{" + Quoting.name(placeholder.name()) + ":" + placeholder.type() + "}";
+        }
         if (expression instanceof Asterisk asterisk) {
             return asterisk(asterisk);
         }

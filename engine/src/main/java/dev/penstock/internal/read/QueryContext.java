@@ -158,6 +158,15 @@ public record QueryContext(
                 : parts;
     }
 
+    @Override
+    public Optional<Input> openView(TableName name, Supplier<Map<String, Term>> parameters) {
+        return catalog()
+                .tableEvenIfDetached(name)
+                .filter(table -> table.definition() instanceof PlainViewDefinition)
+                .map(table -> (PlainViewDefinition) catalog().table(name).definition())
+                .map(view -> new PlanInput(Analyzer.query(view.query(), within(name), parameters.get())));
+    }
+
     private static Input unlessFinal(TableName name, boolean isFinal, Input input) {
         if (isFinal) {
             throw new PenstockException(ILLEGAL_FINAL, "The engine of table " + name + " does not support FINAL");

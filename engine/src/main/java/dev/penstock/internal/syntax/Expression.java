@@ -1,5 +1,7 @@
 package dev.penstock.internal.syntax;
 
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +61,9 @@ public sealed interface Expression {
             return List.of(body);
         }
     }
+
+    /** {@code {name:Type}} in a view, whose value is given where the view is read. */
+    record Placeholder(String name, Type type, Place place) implements Expression {}
 
     record Subquery(Query query, Place place) implements Expression {}
 
