@@ -12,6 +12,7 @@ import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
@@ -36,7 +37,7 @@ final class SumAggregates {
                     .takes(NUMBER)
                     .by(call -> sumAndCount().andThen(state -> Values.tuple(Values.elements(state)))),
             aggregate("avg").takes(NUMBER_OR_TIME).with(ANY_CASE).by(call -> average(call.type(0))),
-            aggregate("avgWeighted").takes(NUMBER, NUMBER).by(call -> weightedAverage()));
+            aggregate("avgWeighted").takes(NUMBER, NUMBER).by(call -> weightedAverage(call.type(1))));
 
     private SumAggregates() {}
 
@@ -114,14 +115,27 @@ final class SumAggregates {
                 .andThen(ticks -> Terms.java(type, mean -> (long) Math.rint((Double) mean[0]), ticks));
     }
 
-    private static Aggregator weightedAverage() {
+    private static Aggregator weightedAverage(Type weight) {
         return Aggregator.of(
                 (rows, arguments) -> Values.record(
                         "sum weight",
-                        sum(rows, Terms.sql(FLOAT64, "CAST({0} AS DOUBLE) * CAST({1} AS DOUBLE)", arguments)),
-                        sum(rows, Values.toFloat64(arguments.get(1)))),
+                        sum(rows, weighted(arguments.get(0), arguments.get(1))),
+                        sum(rows, weight.isInteger() ? arguments.get(1) : Values.toFloat64(arguments.get(1)))),
                 SumAggregates::sumElements,
                 SumAggregates::quotient);
+    }
+
+    /** ClickHouse multiplies in the type of an integer weight's sum, which cuts off the value's fraction and wraps. */
+    private static Term weighted(Term value, Term weight) {
+        if (!weight.type().isInteger()) {
+            return Terms.sql(FLOAT64, "CAST({0} AS DOUBLE) * CAST({1} AS DOUBLE)", value, weight);
+        }
+        IntegerType type =
+                IntegerType.of(Long.SIZE, IntegerType.of(weight.type()).signed());
+        Term whole = value.type().isInteger()
+                ? value
+                : Terms.sql(INT64, "coalesce(TRY_CAST(trunc({0}) AS BIGINT), {1})", value, Constant.of(Long.MIN_VALUE));
+        return Terms.java(type, values -> (Long) values[0] * (Long) values[1], whole, weight);
     }
 
     private static Term quotient(Term pair) {

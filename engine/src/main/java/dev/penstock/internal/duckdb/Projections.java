@@ -8,6 +8,7 @@ import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.BlockScan;
+import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.Type;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +30,13 @@ import java.util.stream.Collectors;
 record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
     /** Present if the plan has the block's rows, in their order. A subquery becomes a join, which keeps no order. */
     static Optional<Projections> of(Plan plan) {
-        Deque<Project> steps = new ArrayDeque<>();
+        Deque<Relation> steps = new ArrayDeque<>();
         Relation relation = plan.relation();
-        while (relation instanceof Project project
-                && project.assignments().stream()
+        while (!assignments(relation).isEmpty()
+                && assignments(relation).stream()
                         .noneMatch(each -> each.term().traits().hasSubquery())) {
-            steps.push(project);
-            relation = project.input();
+            steps.push(relation);
+            relation = relation.inputs().get(0);
         }
         if (!(relation instanceof BlockScan scan)) {
             return Optional.empty();
@@ -46,8 +48,8 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
             types.put(
                     scan.variables().get(i).id(), scan.variables().get(i).type().withoutLowCardinality());
         }
-        for (Project step : steps) {
-            for (Assignment assignment : step.assignments()) {
+        for (Relation step : steps) {
+            for (Assignment assignment : assignments(step)) {
                 Type type = assignment.variable().type().withoutLowCardinality();
                 if (assignment.term() instanceof Variable source && type.equals(types.get(source.id()))) {
                     columns.put(assignment.variable().id(), columns.get(source.id()));
@@ -56,6 +58,14 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
             }
         }
         return Optional.of(new Projections(scan, plan, columns));
+    }
+
+    /** None unless the relation only derives columns. */
+    private static List<Assignment> assignments(Relation relation) {
+        if (relation instanceof Extend extend) {
+            return extend.assignments();
+        }
+        return relation instanceof Project project ? project.assignments() : List.of();
     }
 
     /** Only the computed columns, and only what they read, go through the runner. */
@@ -80,14 +90,14 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
     }
 
     private Relation narrowed(Relation relation, Set<Long> needed) {
-        if (relation instanceof Project project) {
-            List<Assignment> kept = project.assignments().stream()
+        if (!(relation instanceof BlockScan)) {
+            List<Assignment> kept = assignments(relation).stream()
                     .filter(each -> needed.contains(each.variable().id()))
                     .toList();
-            Set<Long> read = kept.stream()
-                    .flatMap(each -> each.term().traits().variables().stream())
-                    .collect(Collectors.toSet());
-            return new Project(narrowed(project.input(), read), kept);
+            Set<Long> read = new HashSet<>(relation instanceof Extend ? needed : Set.of());
+            kept.forEach(each -> read.addAll(each.term().traits().variables()));
+            Relation input = narrowed(relation.inputs().get(0), read);
+            return relation instanceof Extend ? new Extend(input, kept) : new Project(input, kept);
         }
         List<Variable> variables = scan.variables().stream()
                 .filter(variable -> needed.contains(variable.id()))

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,9 @@ public final class Arguments {
 
     /** The value of a term that the function needs to be constant. */
     public Object constant(Term term) {
-        Object value = term.traits().isConstant() ? environment().evaluate(term) : null;
+        // The type of an operand may hide that it is Nullable.
+        Term given = term instanceof Argument argument ? argument.source() : term;
+        Object value = given.traits().isConstant() ? environment().evaluate(given) : null;
         if (value == null) {
             throw new PenstockException(
                     ILLEGAL_COLUMN,
@@ -63,6 +66,11 @@ public final class Arguments {
                             + " argument");
         }
         return value;
+    }
+
+    /** Whether ClickHouse takes an argument for a constant. */
+    public boolean isFolded(int index) {
+        return functions.isFolded(get(index));
     }
 
     public String constantText(int index) {

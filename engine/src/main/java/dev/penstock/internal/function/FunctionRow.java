@@ -4,6 +4,7 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.Type;
 import java.util.HashSet;
@@ -30,7 +31,12 @@ public record FunctionRow(List<String> names, Set<Option> options, Signature sig
         /** The same for LowCardinality. */
         SEES_LOW_CARDINALITY,
         /** Its result is not LowCardinality, whatever its arguments are. */
-        DROPS_LOW_CARDINALITY
+        DROPS_LOW_CARDINALITY,
+
+        /** Where its binder gives a constant, whatever the columns among its arguments, ClickHouse takes the call for a constant. */
+        FOLDS,
+        /** ClickHouse does not take a call without arguments for a constant. */
+        COLUMN_WITHOUT_ARGUMENTS
     }
 
     public static Builder scalar(String... names) {

@@ -15,6 +15,7 @@ import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.LowCardinalityType;
 import dev.penstock.internal.type.NullableType;
+import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -63,15 +64,27 @@ public final class Functions {
         Type type = body.type();
         if (!row.has(Option.SEES_NULLS)
                 && arguments.stream().anyMatch(argument -> argument.type().isNullable())) {
+            if (type instanceof TupleType) {
+                throw PenstockException.unsupported("A Nullable " + type + ", which " + name
+                        + " gives unless ifNull is around its Nullable arguments,");
+            }
+            if (type.isContainer()) {
+                return call(
+                        name,
+                        lambda,
+                        arguments.stream()
+                                .map(argument -> orDefault(name, argument))
+                                .toList());
+            }
             type = type.nullable();
-            body = row.has(Option.PROPAGATES_NULLS) && type.isNullable()
-                    ? body
-                    : guarded(body, type, arguments, operands);
+            body = row.has(Option.PROPAGATES_NULLS) ? body : guarded(body, type, arguments, operands);
         }
         if (keepsLowCardinality(row, arguments) && LowCardinalityType.canWrap(type)) {
             type = new LowCardinalityType(type);
+            body = Terms.inDictionary(body);
         }
         return body instanceof Constant constant
+                        && !row.has(Option.COLUMN_WITHOUT_ARGUMENTS)
                         && arguments.stream()
                                 .allMatch(argument -> argument.traits().isConstant())
                 ? new Constant(type, constant.value())
@@ -98,7 +111,26 @@ public final class Functions {
         return new Argument(type, argument);
     }
 
-    /** A container cannot be NULL, and is empty instead. */
+    /**
+     * An array or a map cannot be NULL, so ClickHouse computes it from what lies under a NULL argument. That is the
+     * default in a column, but whatever was left there in a computed number.
+     */
+    private Term orDefault(String name, Term argument) {
+        if (argument.type().isNullable()
+                && argument instanceof Call
+                && !argument.type().bare().isText()) {
+            throw new PenstockException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "Function %s has no defined result for a computed %s that is NULL. Put ifNull around it"
+                            .formatted(name, argument.type()));
+        }
+        if (!argument.type().isNullable()) {
+            return argument;
+        }
+        Constant fallback = Constant.defaultOf(argument.type().bare());
+        return Terms.sql(fallback.type(), "coalesce({0}, {1})", argument, fallback);
+    }
+
     private static Term guarded(Term body, Type type, List<Term> arguments, List<Term> operands) {
         List<Term> nullable = IntStream.range(0, arguments.size())
                 .filter(i -> arguments.get(i).type().isNullable())
@@ -108,11 +140,35 @@ public final class Functions {
         return Terms.sql(type, "CASE WHEN {0?} THEN {1} ELSE {2} END", anyNull, Constant.defaultOf(type), body);
     }
 
+    /** Whether ClickHouse takes a term for a constant. */
+    boolean isFolded(Term term) {
+        if (term instanceof Argument argument) {
+            return isFolded(argument.source());
+        }
+        if (!(term instanceof Call call) || table.find(call.name()).isEmpty()) {
+            return term.traits().isConstant();
+        }
+        FunctionRow row = table.find(call.name()).get(0);
+        if (row.has(Option.FOLDS) && call.body() instanceof Constant) {
+            return true;
+        }
+        if (call.arguments().isEmpty()) {
+            return !row.has(Option.COLUMN_WITHOUT_ARGUMENTS) && call.traits().isConstant();
+        }
+        return !call.traits().isVolatile()
+                && Traits.of(call.arguments(), false)
+                        .variables()
+                        .containsAll(call.traits().variables())
+                && call.arguments().stream().allMatch(this::isFolded);
+    }
+
     /** ClickHouse computes a function on the dictionary when that is its only argument that varies. */
-    private static boolean keepsLowCardinality(FunctionRow row, List<Term> arguments) {
-        List<Term> varying = arguments.stream()
-                .filter(argument -> !argument.traits().isConstant())
-                .toList();
+    private boolean keepsLowCardinality(FunctionRow row, List<Term> arguments) {
+        if (arguments.stream().noneMatch(argument -> argument.type().kind() == Kind.LOW_CARDINALITY)) {
+            return false;
+        }
+        List<Term> varying =
+                arguments.stream().filter(argument -> !isFolded(argument)).toList();
         return !row.has(Option.SEES_LOW_CARDINALITY)
                 && !row.has(Option.DROPS_LOW_CARDINALITY)
                 && arguments.stream().noneMatch(Subplan.class::isInstance)

@@ -3,6 +3,7 @@ package dev.penstock.internal.plan;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Call;
@@ -13,6 +14,7 @@ import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Template.Form;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
@@ -74,6 +76,13 @@ public final class Terms {
             return new Variable(variable.id(), type);
         }
         return new Call("", type, List.of(), term);
+    }
+
+    /** A value as a LowCardinality holds it, which has no -0. */
+    public static Term inDictionary(Term value) {
+        return value.type().bare().kind() == Kind.FLOAT
+                ? sql(value.type(), "CASE WHEN {0} = 0 THEN 0 ELSE {0} END", value)
+                : value;
     }
 
     /** Fails the statement with a {@link DataException}, for each row that evaluates it. */

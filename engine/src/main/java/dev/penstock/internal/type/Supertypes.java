@@ -144,7 +144,7 @@ public final class Supertypes {
 
     private static Optional<Type> ofNumbers(List<Type> types) {
         if (Set.copyOf(types).equals(Set.of(SimpleType.BOOL, IntegerType.UINT8))) {
-            return Optional.of(SimpleType.BOOL);
+            return Optional.of(types.get(0));
         }
         List<IntegerType> integers =
                 types.stream().filter(Type::isInteger).map(IntegerType::of).toList();

@@ -38,8 +38,8 @@ final class RandomExpressions {
                         && !UNREPEATABLE.matcher(row.name()).matches()
                         && functions.matcher(row.name()).matches())
                 .toList();
-        this.columns = Samples.columnNames().stream()
-                .map(sql -> new Typed(sql, typer.apply(sql)))
+        this.columns = Samples.fields().stream()
+                .map(field -> new Typed(field.name(), field.type()))
                 .toList();
         this.constants = Samples.CONSTANTS.stream()
                 .map(sql -> new Typed(sql, typer.apply(sql)))

@@ -2,6 +2,8 @@ package dev.penstock.internal.differential;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.type.Field;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -129,8 +131,10 @@ final class Samples {
 
     private Samples() {}
 
-    static List<String> columnNames() {
-        return COLUMNS.stream().map(Sample::name).toList();
+    static List<Field> fields() {
+        return COLUMNS.stream()
+                .map(column -> new Field(column.name(), Parser.type(column.type())))
+                .toList();
     }
 
     static List<String> createTable(String table) {

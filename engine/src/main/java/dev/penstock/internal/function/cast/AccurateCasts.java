@@ -1,22 +1,68 @@
 package dev.penstock.internal.function.cast;
 
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.internal.function.Parameter.INTEGER;
+import static dev.penstock.internal.type.SimpleType.DATE;
+import static dev.penstock.internal.type.SimpleType.IPV4;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.Optional;
+import java.util.Set;
 
 /** Conversions that give NULL for a value that the target cannot hold, where CAST would change it. Types are bare. */
 public final class AccurateCasts {
     private AccurateCasts() {}
 
-    /** As {@code accurateCastOrNull}. NULL gives NULL. */
+    /** As {@code accurateCastOrNull} and {@code toXOrDefault}, which have ways of their own. The term may be Nullable. */
+    static Term called(Type target, Term given) {
+        Type result = new NullableType(target);
+        Term term = Casts.relabelled(given, given.type().bare());
+        Type source = term.type();
+        if (isAlwaysNull(source, target)) {
+            return Constant.defaultOf(result);
+        }
+        boolean saturates = (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)
+                && (source.isDate() || source.kind() == Kind.DATE_TIME64);
+        Term value = Casts.relabelled(orNull(target, saturates ? TimeCasts.saturated(target, term) : term), result);
+        if (!(target instanceof DecimalType decimal && source.isNumber())) {
+            return value;
+        }
+        // ClickHouse goes on to the end of the Decimal's integer, so it does not give NULL there.
+        double limit = Math.scalb(1.0, decimal.storagePrecision() / 9 * Integer.SIZE - 1)
+                / NumberValues.powerOfTen(decimal.scale());
+        return Terms.sql(
+                result,
+                "coalesce({0}, CASE WHEN abs(CAST({1} AS DOUBLE)) < " + limit + " THEN {2} END)",
+                value,
+                term,
+                Terms.failure(
+                        target,
+                        DECIMAL_OVERFLOW,
+                        "A number has more digits than " + target + " holds. Use a wider type"));
+    }
+
+    private static boolean isAlwaysNull(Type source, Type target) {
+        return switch (source.kind()) {
+            case NOTHING -> true;
+            case BOOL, INTEGER -> target == SimpleType.IPV4;
+            case WIDE_INTEGER -> Set.of(Kind.DECIMAL, Kind.UUID, Kind.IPV6).contains(target.kind());
+            case ENUM, INTERVAL -> target.kind() == Kind.DECIMAL || target.kind() == Kind.DATE_TIME64;
+            default -> false;
+        };
+    }
+
+    /** NULL gives NULL. */
     public static Term orNull(Type target, Term term) {
         Type source = term.type();
         if (source.equals(target)) {

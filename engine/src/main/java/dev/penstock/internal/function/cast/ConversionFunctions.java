@@ -35,6 +35,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.LowCardinalityType;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
@@ -76,7 +77,8 @@ public final class ConversionFunctions {
                             cast("CAST", "_CAST").with(ANY_CASE).by(ConversionFunctions::cast),
                             cast("accurateCast").by(ConversionFunctions::accurate),
                             cast("accurateCastOrNull")
-                                    .by(arguments -> orNull(named(arguments).bare(), arguments.get(0))),
+                                    .by(arguments -> AccurateCasts.called(
+                                            named(arguments).bare(), arguments.get(0))),
                             cast("accurateCastOrDefault")
                                     .optional(ANY)
                                     .by(arguments -> orDefault(named(arguments), arguments, 2)),
@@ -96,17 +98,14 @@ public final class ConversionFunctions {
                                     .takes(ANY)
                                     .with(ANY_CASE, SEES_NULLS)
                                     .by(arguments -> arguments.call("toDate", arguments.all())),
-                            scalar("toNullable")
-                                    .takes(ANY)
-                                    .with(SEES_NULLS)
-                                    .by(arguments -> Casts.to(arguments.type(0).nullable(), arguments.get(0))),
+                            scalar("toNullable").takes(ANY).with(SEES_NULLS).by(ConversionFunctions::toNullable),
                             scalar("toLowCardinality")
                                     .takes(ANY)
                                     .with(SEES_NULLS, SEES_LOW_CARDINALITY)
                                     .by(arguments -> Casts.to(
                                             new LowCardinalityType(
                                                     arguments.type(0).withoutLowCardinality()),
-                                            arguments.get(0)))))
+                                            Terms.inDictionary(arguments.get(0))))))
             .toList();
 
     private ConversionFunctions() {}
@@ -142,13 +141,15 @@ public final class ConversionFunctions {
 
     private static Stream<FunctionRow> family(Target target) {
         Function<Arguments, Type> type = target.type();
+        Function<Arguments, Type> parsed = type.andThen(ConversionFunctions::parsedAs);
         return Stream.of(
                 target.row("", ANY).with(SEES_NULLS).by(arguments -> convert(type.apply(arguments), arguments)),
                 target.row("OrNull", TEXT)
                         .with(PROPAGATES_NULLS)
-                        .by(arguments -> orNull(type.apply(arguments), arguments.get(0))),
+                        .by(arguments -> AccurateCasts.called(parsed.apply(arguments), arguments.get(0))),
                 target.row("OrZero", TEXT)
-                        .by(arguments -> orElse(type.apply(arguments), arguments.get(0), zero(type.apply(arguments)))),
+                        .by(arguments ->
+                                orElse(parsed.apply(arguments), arguments.get(0), zero(parsed.apply(arguments)))),
                 new Target(
                                 target.name(),
                                 target.required(),
@@ -156,7 +157,31 @@ public final class ConversionFunctions {
                                 type)
                         .row("OrDefault", ANY, ANY)
                         .with(SEES_NULLS)
-                        .by(arguments -> orDefault(type.apply(arguments), arguments, firstValue(target, arguments))));
+                        .by(arguments -> orDefault(
+                                inNamedZone(type.apply(arguments), arguments),
+                                arguments,
+                                firstValue(target, arguments))));
+    }
+
+    /** The functions that only parse give a DateTime for the scale 0. */
+    public static Type parsedAs(Type type) {
+        return type instanceof DateTime64Type time && time.scale() == 0 ? new DateTimeType(time.declaredZone()) : type;
+    }
+
+    /** A time without the zone that it would take from the value. */
+    private static Type inNamedZone(Type type, Arguments arguments) {
+        if (!(type instanceof ZonedType time)) {
+            return type;
+        }
+        ZoneId zone = zone(arguments).orElse(null);
+        return time instanceof DateTimeType ? new DateTimeType(zone) : new DateTime64Type(time.scale(), zone);
+    }
+
+    private static Term toNullable(Arguments arguments) {
+        if (arguments.type(0) instanceof TupleType) {
+            throw PenstockException.unsupported("A Nullable " + arguments.type(0));
+        }
+        return Casts.to(arguments.type(0).nullable(), arguments.get(0));
     }
 
     /** Where the default is, if there is one: after the scale and the zone. */
@@ -197,6 +222,9 @@ public final class ConversionFunctions {
     private static Term convert(Type target, Arguments arguments) {
         Term term = arguments.get(0);
         Type source = term.type().bare();
+        if (arguments.types().contains(NullableType.NULL)) {
+            return target == SimpleType.BOOL ? Constant.defaultOf(target.nullable()) : Constant.NULL;
+        }
         if (source == SimpleType.NOTHING) {
             return term;
         }
@@ -260,16 +288,8 @@ public final class ConversionFunctions {
                         term.type().isNullable() ? target.bare().nullable() : target.bare(),
                         "CASE WHEN {0} IS NOT NULL THEN coalesce({1}, {2}) END",
                         term,
-                        orNull(target.bare(), term),
+                        AccurateCasts.called(target.bare(), term),
                         Terms.failure(target, code, "A value of " + term.type() + " has no equal in " + target)));
-    }
-
-    private static Term orNull(Type target, Term term) {
-        if (term.type().bare() == SimpleType.NOTHING) {
-            return Constant.defaultOf(new NullableType(target));
-        }
-        return Casts.relabelled(
-                AccurateCasts.orNull(target, Casts.relabelled(term, term.type().bare())), new NullableType(target));
     }
 
     private static Term orDefault(Type target, Arguments arguments, int index) {
@@ -284,10 +304,11 @@ public final class ConversionFunctions {
     }
 
     private static Term orElse(Type target, Term term, Term otherwise) {
-        return Terms.sql(target, "coalesce({0}, {1})", orNull(target.bare(), term), otherwise);
+        return Terms.sql(target, "coalesce({0}, {1})", AccurateCasts.called(target.bare(), term), otherwise);
     }
 
-    private static Term zero(Type type) {
+    /** What functions give for a type's default, which for a Date32 is not what a column does. */
+    public static Term zero(Type type) {
         return type == SimpleType.DATE32 ? new Constant(type, TimeCasts.FIRST_DATE32) : Constant.defaultOf(type);
     }
 }

@@ -1,6 +1,8 @@
 package dev.penstock.internal.function.cast;
 
+import static dev.penstock.internal.function.Parameter.INTEGER;
 import static dev.penstock.internal.type.IntegerType.INT16;
+import static dev.penstock.internal.type.SimpleType.DATE32;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
@@ -18,10 +20,12 @@ import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /** Casts from and to text. SQL takes the plainest spellings, and the parsers and printers decide all others. */
 final class TextCasts {
@@ -38,7 +42,9 @@ final class TextCasts {
                     ? Identities.fromBytes(bare, text)
                     : parse(
                             target,
-                            target.isInteger() || target instanceof DecimalType ? orZero(print(text)) : print(text));
+                            bare.isInteger() || bare instanceof WideIntegerType || target instanceof DecimalType
+                                    ? orZero(print(text))
+                                    : print(text));
         }
         return parse(target, text, ValueParsers.forCast(target), TIME + "(\\.[0-9]+)?Z?");
     }
@@ -46,10 +52,14 @@ final class TextCasts {
     /** The functions that give NULL or a default read fewer spellings of a time than CAST does. */
     static Term parseOrNull(Type bare, Term text) {
         Type target = bare.nullable();
+        if (text.type() instanceof FixedStringType && bare instanceof DecimalType) {
+            // The padding counts as text here.
+            return parse(target, Casts.relabelled(text, SimpleType.STRING));
+        }
         return bare.isDateTime()
                 ? parse(
                         target,
-                        Casts.to(SimpleType.STRING, text),
+                        text.type() instanceof FixedStringType ? keepingBlank(text) : text,
                         ValueParsers.forBasicTime(target),
                         bare.kind() == Kind.DATE_TIME ? TIME : TIME + "(\\.[0-9]+)?")
                 : parse(target, text);
@@ -69,6 +79,14 @@ final class TextCasts {
         return plainSpelling(bare, timePattern)
                 .map(sql -> conversion.ofCases(text, "coalesce(CASE WHEN " + sql + " END, " + rest + ")"))
                 .orElseGet(() -> conversion.of(text));
+    }
+
+    /** Drops the padding of a FixedString, unless that would leave the empty text, which reads as a time. */
+    private static Term keepingBlank(Term text) {
+        return new Conversion(
+                        SimpleType.STRING,
+                        value -> withoutPadding((Bytes) value).length() == 0 ? value : withoutPadding((Bytes) value))
+                .of(text);
     }
 
     /** A FixedString of nothing but padding reads as zero. */

@@ -4,6 +4,7 @@ import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT16;
 import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.text.WallClock;
@@ -33,6 +34,15 @@ final class TimeCasts {
 
     static Term to(Type target, Term term) {
         Type source = term.type();
+        if ((source.kind() == Kind.ENUM || source.kind() == Kind.INTERVAL)
+                && (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)) {
+            return to(target, Casts.to(target == SimpleType.DATE ? UINT16 : UINT32, term));
+        }
+        if (source.kind() == Kind.INTERVAL && target == SimpleType.DATE32) {
+            return new Conversion(
+                            target, value -> clamp(INT64, value, FIRST_SECOND / DAY_SECONDS, LAST_SECOND / DAY_SECONDS))
+                    .of(term);
+        }
         if (target.isDate()) {
             return toDate(target, term, source instanceof ZonedType time ? time.zone() : ZonedType.SERVER_ZONE);
         }
@@ -46,6 +56,15 @@ final class TimeCasts {
         return number.type().isInteger() || target.kind() == Kind.DATE_TIME
                 ? fromSeconds(target, number)
                 : fromFraction(target, number);
+    }
+
+    /** The nearest date or time of its own type that a Date or a DateTime can hold. */
+    static Term saturated(Type target, Term term) {
+        long lastSecond = target == SimpleType.DATE ? (LAST_DATE + 1) * DAY_SECONDS - 1 : LAST_DATE_TIME;
+        long last = term.type() instanceof ZonedType time
+                ? lastSecond * time.ticksPerSecond()
+                : target == SimpleType.DATE ? LAST_DATE : LAST_DATE_TIME / DAY_SECONDS - 1;
+        return new Conversion(term.type(), value -> Math.max(0, Math.min((Long) value, last))).of(term);
     }
 
     /** The zone says on which day an instant falls. */
@@ -79,6 +98,10 @@ final class TimeCasts {
         long lastDay = narrow ? LAST_DATE : LAST_DATE32;
         long lastSecond = narrow ? LAST_DATE_TIME : (LAST_DATE32 + 1) * DAY_SECONDS - 1;
         Conversion conversion = new Conversion(target, value -> {
+            if (overflows(number.type(), value) && (narrow || number.type().isInteger())) {
+                long day = Math.floorDiv(clock.shownAt(Math.max(FIRST_SECOND, overflowed(value))), DAY_SECONDS);
+                return narrow ? UINT16.wrap(day) : day;
+            }
             long count = clamp(number.type(), value, narrow ? 0 : FIRST_DATE32, lastSecond);
             return count <= lastDay ? count : Math.min(lastDay, clock.shownAt(count) / DAY_SECONDS);
         });
@@ -136,7 +159,11 @@ final class TimeCasts {
         long perSecond = ((ZonedType) target).ticksPerSecond();
         long first = firstSecond(target);
         long last = lastSecond(target);
-        Conversion conversion = new Conversion(target, value -> clamp(number.type(), value, first, last) * perSecond);
+        Conversion conversion = new Conversion(
+                target,
+                value -> target.kind() == Kind.DATE_TIME && overflows(number.type(), value)
+                        ? UINT32.wrap(overflowed(value))
+                        : clamp(number.type(), value, first, last) * perSecond);
         boolean whole = number.type().isInteger();
         String sql = "make_timestamp(CAST(" + (whole ? "{0}" : "trunc({0})") + " AS BIGINT) * 1000000)";
         return whole && UINT32.holds(IntegerType.of(number.type()))
@@ -186,6 +213,15 @@ final class TimeCasts {
             throw NumberValues.overflow(target, seconds + " seconds");
         }
         return ticks.longValue();
+    }
+
+    /** ClickHouse holds seconds in an Int64, where these turn negative. */
+    private static boolean overflows(Type type, Object value) {
+        return value instanceof Double number ? number >= 0x1p63 : type == UINT64 && (Long) value < 0;
+    }
+
+    private static long overflowed(Object value) {
+        return value instanceof Long bits ? bits : Long.MIN_VALUE;
     }
 
     /** A double is exact between all the limits that are used here. */

@@ -1,15 +1,22 @@
 package dev.penstock.internal.function.cast;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_CONVERT_TYPE;
+import static dev.penstock.internal.type.FloatType.FLOAT32;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.WideIntegerType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
 
 /** Casts to and from integers of 128 and 256 bits. Types are bare. */
 final class WideCasts {
+    private static final int LARGEST_FLOAT_BITS = 116;
+
     private WideCasts() {}
 
     static boolean applies(Type source, Type target) {
@@ -29,8 +36,34 @@ final class WideCasts {
                                 CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to " + target + ". Use ifNotFinite");
                     }
                     return NumberValues.box(
-                            target, NumberValues.exact(source, value).toBigInteger());
+                            target,
+                            value instanceof Double number
+                                    ? whole(source, number, target)
+                                    : NumberValues.exact(source, value).toBigInteger());
                 })
                 .of(term);
+    }
+
+    /** ClickHouse splits a large float by 2^64 - 1 in x87's 64 bits, which shows in the last digits. */
+    private static BigInteger whole(Type source, double number, Type target) {
+        BigInteger size = new BigDecimal(Math.abs(number)).toBigInteger();
+        boolean isUndefined = source == FLOAT32
+                ? size.bitLength() >= Long.SIZE || (number < 0 && number > -1)
+                : size.bitLength() > LARGEST_FLOAT_BITS;
+        if (isUndefined) {
+            throw new DataException(
+                    CANNOT_CONVERT_TYPE,
+                    "The " + source + " " + number + " has no defined " + target + ". Convert it through a String");
+        }
+        if (size.bitLength() >= Long.SIZE) {
+            BigInteger high = size.divide(UINT64.maximum()).multiply(UINT64.maximum());
+            BigDecimal unit = new BigDecimal(BigInteger.ONE.shiftLeft(Math.max(0, high.bitLength() - Long.SIZE)));
+            BigInteger rounded = new BigDecimal(high)
+                    .divide(unit, 0, RoundingMode.HALF_EVEN)
+                    .multiply(unit)
+                    .toBigInteger();
+            size = size.add(high).subtract(rounded);
+        }
+        return number < 0 ? size.negate() : size;
     }
 }

@@ -25,7 +25,8 @@ import java.util.List;
 /** Joins, cuts and reorders arrays. */
 public final class ArrayFunctions {
     public static final List<FunctionRow> ROWS = List.of(
-            scalar("arrayConcat", "concat").takes(ARRAY).repeated(ARRAY).by(arguments -> concat(arguments.all())),
+            scalar("arrayConcat").takes(ARRAY).repeated(ARRAY).by(arguments -> concat(arguments.all())),
+            scalar("concat").takes(ARRAY, ARRAY).repeated(ARRAY).by(arguments -> concat(arguments.all())),
             push("arrayPushBack", "list_concat({0}, [{1}])"),
             push("arrayPushFront", "list_concat([{1}], {0})"),
             reshape("list_slice({0}, 1, greatest(len({0}) - 1, 0))", "arrayPopBack"),
@@ -153,7 +154,7 @@ public final class ArrayFunctions {
     }
 
     private static FunctionRow shift(String name, String sign) {
-        return scalar(name).takes(ARRAY, INTEGER).optional(ANY).with(SEES_NULLS).by(arguments -> {
+        return scalar(name).takes(ARRAY, INTEGER).optional(ANY).by(arguments -> {
             Term array = Containers.plain(arguments.get(0));
             Type element = Containers.element(array);
             Term filler = arguments.count() > 2 ? arguments.get(2) : Constant.defaultOf(element);

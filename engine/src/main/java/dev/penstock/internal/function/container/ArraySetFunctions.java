@@ -23,6 +23,7 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,8 +33,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the distinct elements of arrays. Java's hash tables keep this linear, where SQL would be quadratic. */
@@ -60,7 +61,7 @@ public final class ArraySetFunctions {
                         .toList();
             }),
             scalar("arrayIntersect").takes(ARRAY).repeated(ARRAY).by(ArraySetFunctions::intersect),
-            scalar("arrayUnion").takes(ARRAY).repeated(ARRAY).by(arguments -> select(arguments.all(), holders -> true)),
+            scalar("arrayUnion").takes(ARRAY).repeated(ARRAY).by(ArraySetFunctions::union),
             scalar("arrayExcept").takes(ARRAY, ARRAY).by(ArraySetFunctions::except));
 
     private ArraySetFunctions() {}
@@ -117,16 +118,26 @@ public final class ArraySetFunctions {
         if (narrowest == SimpleType.NOTHING) {
             return Constant.defaultOf(type);
         }
+        if (narrowest.isInteger()
+                && elements.stream().anyMatch(element -> element.bare().kind() == Kind.FLOAT)) {
+            throw arguments.illegalTypes();
+        }
         // Any two integers can be compared as decimals, also those that have no supertype.
         List<Term> arrays = Supertypes.find(elements).isPresent() || !narrowest.isInteger()
                 ? arguments.all()
                 : arguments.all().stream()
                         .map(array -> Casts.to(new ArrayType(new DecimalType(38, 0).nullable()), array))
                         .toList();
-        return Casts.to(type, select(arrays, holders -> holders == arguments.count()));
+        List<Term> unified = Containers.unified(arrays);
+        return Casts.to(
+                type,
+                new KernelCall(
+                        unified.get(0).type(),
+                        values -> shared(values, type.element().isNullable()),
+                        unified));
     }
 
-    /** A type that holds every value that all of the types hold. */
+    /** Of integers it is the narrowest, and the unsigned one if two are as narrow. */
     private static Type narrowest(List<Type> types) {
         if (types.contains(SimpleType.NOTHING)) {
             return SimpleType.NOTHING;
@@ -136,26 +147,35 @@ public final class ArraySetFunctions {
         if (integers.isEmpty() || Set.copyOf(types).size() == 1) {
             return types.contains(FLOAT32) ? FLOAT32 : Supertypes.of(types);
         }
-        boolean signed = integers.stream().allMatch(IntegerType::signed);
-        return integers.stream()
-                .filter(type -> type.signed() == signed)
-                .min(Comparator.comparingInt(IntegerType::bits))
-                .orElseThrow();
+        return Collections.min(
+                integers, Comparator.comparingInt(IntegerType::bits).thenComparing(IntegerType::signed));
     }
 
-    /** The distinct elements in the order first seen, chosen by the number of arrays that hold them. */
-    private static Term select(List<Term> arrays, IntPredicate isKept) {
-        List<Term> unified = Containers.unified(arrays);
+    /**
+     * Counts as ClickHouse does, where an element that an array repeats makes up for earlier arrays that lack it, and
+     * only the first array decides about NULL.
+     */
+    private static List<?> shared(Object[] arrays, boolean keepsNull) {
+        Map<@Nullable Object, Integer> holders = new LinkedHashMap<>();
+        ((List<?>) arrays[0]).forEach(value -> holders.put(value, 1));
+        for (int i = 1; i < arrays.length; i++) {
+            int most = i + 1;
+            ((List<?>) arrays[i])
+                    .forEach(value -> holders.computeIfPresent(value, (unused, count) -> Math.min(count + 1, most)));
+        }
+        holders.entrySet().removeIf(held -> held.getKey() == null ? !keepsNull : held.getValue() < arrays.length);
+        return new ArrayList<>(holders.keySet());
+    }
+
+    /** In the order first seen. */
+    private static Term union(Arguments arguments) {
+        List<Term> unified = Containers.unified(arguments.all());
         return new KernelCall(
                 unified.get(0).type(),
-                values -> {
-                    Map<@Nullable Object, Integer> holders = new LinkedHashMap<>();
-                    for (Object array : values) {
-                        ((List<?>) array).stream().distinct().forEach(value -> holders.merge(value, 1, Integer::sum));
-                    }
-                    holders.values().removeIf(count -> !isKept.test(count));
-                    return new ArrayList<>(holders.keySet());
-                },
+                values -> Stream.of(values)
+                        .flatMap(array -> ((List<?>) array).stream())
+                        .distinct()
+                        .toList(),
                 unified);
     }
 

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
+import static dev.penstock.internal.function.FunctionRow.Option.COLUMN_WITHOUT_ARGUMENTS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_LOW_CARDINALITY;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
@@ -72,6 +73,7 @@ public final class ConstructorFunctions {
                                             SimpleType.DATE,
                                             new DateTimeType(null)))
                             .map(type -> scalar("emptyArray" + type)
+                                    .with(COLUMN_WITHOUT_ARGUMENTS)
                                     .by(arguments -> Constant.defaultOf(new ArrayType(type)))))
             .toList();
 

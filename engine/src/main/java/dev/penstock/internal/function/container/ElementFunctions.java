@@ -24,10 +24,12 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
+import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.Collections;
 import java.util.List;
@@ -60,17 +62,18 @@ public final class ElementFunctions {
                     .takes(MAP, ANY)
                     .with(DROPS_LOW_CARDINALITY)
                     .by(arguments -> orNull(value(arguments))),
-            search(ARRAY, ElementFunctions::has, "has"),
+            search(ARRAY, asInCpp(ElementFunctions::has), "has"),
             search(MAP, (map, key) -> has(Containers.column(map, 0), key), "has", "mapContainsKey", "mapContains"),
             search(MAP, (map, value) -> has(Containers.column(map, 1), value), "mapContainsValue"),
             search(
                     ARRAY,
-                    (array, value) -> Terms.sql(UINT64, "coalesce({0}, 0)", position(array, value)),
+                    asInCpp((array, value) -> Terms.sql(UINT64, "coalesce({0}, 0)", position(array, value))),
                     "indexOf",
                     "indexOfAssumeSorted"),
             search(
                     ARRAY,
-                    (array, value) -> Terms.sql(UINT64, "len(list_filter({0}, {1?}))", array, equalTo(array, value)),
+                    asInCpp((array, value) ->
+                            Terms.sql(UINT64, "len(list_filter({0}, {1?}))", array, equalTo(array, value))),
                     "countEqual"),
             search(ARRAY, ElementFunctions::remove, "arrayRemove", "array_remove"),
             scalar("hasAny").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, false)),
@@ -111,6 +114,9 @@ public final class ElementFunctions {
     }
 
     private static Term orNull(Term value) {
+        if (value.type() instanceof TupleType) {
+            throw PenstockException.unsupported("A Nullable " + value.type());
+        }
         return value.type().isContainer()
                 ? Containers.orDefault(value)
                 : Terms.retyped(value, value.type().nullable());
@@ -122,6 +128,25 @@ public final class ElementFunctions {
                 .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
                 .by(arguments ->
                         function.apply(Containers.plain(arguments.get(0)), Containers.plain(arguments.get(1))));
+    }
+
+    /** In an array that is no constant, ClickHouse converts integers of mixed signs as C++ does. */
+    private static BinaryOperator<Term> asInCpp(BinaryOperator<Term> search) {
+        return (array, value) -> {
+            Type element = Containers.element(array);
+            if (array.traits().isConstant()
+                    || !(element.bare() instanceof IntegerType first
+                            && value.type().bare() instanceof IntegerType second)
+                    || first.signed() == second.signed()) {
+                return search.apply(array, value);
+            }
+            IntegerType unsigned = first.signed() ? second : first;
+            return unsigned.bits() < Math.max(Integer.SIZE, Math.max(first.bits(), second.bits()))
+                    ? search.apply(array, value)
+                    : search.apply(
+                            Casts.to(new ArrayType(element.isNullable() ? unsigned.nullable() : unsigned), array),
+                            Casts.to(value.type().isNullable() ? unsigned.nullable() : unsigned, value));
+        };
     }
 
     private static Term has(Term array, Term value) {

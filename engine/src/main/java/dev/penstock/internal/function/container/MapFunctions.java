@@ -35,11 +35,8 @@ public final class MapFunctions {
                     .takes(ARRAY, ARRAY)
                     .with(ANY_CASE)
                     .by(MapFunctions::fromArrays),
-            scalar("mapConcat", "concat")
-                    .takes(MAP)
-                    .repeated(MAP)
-                    .by(arguments ->
-                            Terms.retyped(ArrayFunctions.concat(arguments.all()), Supertypes.of(arguments.types()))),
+            scalar("mapConcat").takes(MAP).repeated(MAP).by(MapFunctions::concat),
+            scalar("concat").takes(MAP, MAP).repeated(MAP).by(MapFunctions::concat),
             scalar("mapUpdate").takes(MAP, MAP).by(MapFunctions::update),
             combining("mapAdd", 1),
             combining("mapSubtract", -1),
@@ -55,6 +52,10 @@ public final class MapFunctions {
             like("mapExtractValueLike", 1, true));
 
     private MapFunctions() {}
+
+    private static Term concat(Arguments arguments) {
+        return Terms.retyped(ArrayFunctions.concat(arguments.all()), Supertypes.of(arguments.types()));
+    }
 
     private static Term fromArrays(Arguments arguments) {
         Type key = ((ArrayType) arguments.type(0)).element();
@@ -83,7 +84,7 @@ public final class MapFunctions {
         return Terms.sql(map.type(), "list_filter({0}, {1?}) || {2}", map, stays, changes);
     }
 
-    /** Adds the later maps, each times the sign, to the first. The keys come out sorted. */
+    /** Adds all values, each times the sign, to the first that its key has in the first map. The keys come out sorted. */
     private static FunctionRow combining(String name, int sign) {
         return scalar(name).takes(MAP, MAP).repeated(MAP).by(arguments -> {
             List<Term> maps = Containers.unified(arguments.all());
@@ -99,12 +100,13 @@ public final class MapFunctions {
     private static List<?> totals(Object[] maps, int sign) {
         Map<Object, Object> totals = new LinkedHashMap<>();
         for (int i = 0; i < maps.length; i++) {
-            int factor = i == 0 ? 1 : sign;
             for (Object entry : (List<?>) maps[i]) {
+                Object key = ((List<?>) entry).get(0);
+                int factor = i == 0 && !totals.containsKey(key) ? 1 : sign;
                 Object value = ((List<?>) entry).get(1);
                 Object signed =
                         value instanceof Long number ? (Object) (number * factor) : (Object) ((Double) value * factor);
-                totals.merge(((List<?>) entry).get(0), signed, ArrayMathFunctions::add);
+                totals.merge(key, signed, ArrayMathFunctions::add);
             }
         }
         return totals.entrySet().stream()

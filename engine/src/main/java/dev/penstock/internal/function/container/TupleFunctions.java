@@ -37,12 +37,8 @@ public final class TupleFunctions {
                     .optional(ANY)
                     .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
                     .by(arguments -> element(arguments, arguments.get(0))),
-            scalar("tupleConcat", "concat")
-                    .takes(TUPLE)
-                    .repeated(TUPLE)
-                    .by(arguments -> tuple(arguments.all().stream()
-                            .flatMap(tuple -> elements(tuple).stream())
-                            .toList())),
+            scalar("tupleConcat").takes(TUPLE).repeated(TUPLE).by(TupleFunctions::concat),
+            scalar("concat").takes(TUPLE, TUPLE).repeated(TUPLE).by(TupleFunctions::concat),
             scalar("reverse").takes(TUPLE).by(TupleFunctions::reverse),
             scalar("tupleNames")
                     .takes(TUPLE)
@@ -75,6 +71,12 @@ public final class TupleFunctions {
         throw new PenstockException(
                 selector instanceof Long ? ARGUMENT_OUT_OF_BOUND : BAD_ARGUMENTS,
                 tuple + " has no element " + selector);
+    }
+
+    private static Term concat(Arguments arguments) {
+        return tuple(arguments.all().stream()
+                .flatMap(tuple -> elements(tuple).stream())
+                .toList());
     }
 
     private static Term reverse(Arguments arguments) {

@@ -1,6 +1,7 @@
 package dev.penstock.internal.function.context;
 
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.FOLDS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_LOW_CARDINALITY;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
@@ -11,6 +12,7 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.function.FunctionRow;
+import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
@@ -46,14 +48,17 @@ public final class ContextFunctions {
                             Duration.ofMillis(
                                             ManagementFactory.getRuntimeMXBean().getUptime())
                                     .toSeconds())),
-            inspecting("toTypeName").by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),
-            inspecting("isNullable").by(arguments -> truth(arguments.type(0).isNullable())),
-            inspecting("isConstant")
-                    .by(arguments -> truth(arguments.get(0).traits().isConstant())),
-            inspecting("defaultValueOfArgumentType").by(arguments -> Constant.defaultOf(arguments.type(0))),
+            inspecting("toTypeName").with(FOLDS).by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),
+            inspecting("isNullable")
+                    .with(FOLDS)
+                    .by(arguments -> truth(arguments.type(0).isNullable())),
+            inspecting("isConstant").by(arguments -> truth(arguments.isFolded(0))),
+            inspecting("defaultValueOfArgumentType")
+                    .with(FOLDS)
+                    .by(arguments -> ConversionFunctions.zero(arguments.type(0))),
             scalar("defaultValueOfTypeName")
                     .takes(TEXT)
-                    .by(arguments -> Constant.defaultOf(Parser.type(arguments.constantText(0)))),
+                    .by(arguments -> ConversionFunctions.zero(Parser.type(arguments.constantText(0)))),
             inspecting("identity").by(arguments -> arguments.get(0)),
             inspecting("materialize")
                     .by(arguments -> new Template(arguments.type(0), Template.Form.VOLATILE, "{0}", arguments.all())),

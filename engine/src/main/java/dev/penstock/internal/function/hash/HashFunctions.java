@@ -2,6 +2,7 @@ package dev.penstock.internal.function.hash;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.COLUMN_WITHOUT_ARGUMENTS;
 import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
@@ -102,10 +103,14 @@ public final class HashFunctions {
     private HashFunctions() {}
 
     private static FunctionRow any(String name, ValueHash hash) {
-        return scalar(name).with(PROPAGATES_NULLS).repeated(ANY).by(arguments -> {
-            List<Type> types = arguments.types();
-            return new KernelCall(hash.type(), values -> hash.of(types, Arrays.asList(values)), arguments.all());
-        });
+        return scalar(name)
+                .with(PROPAGATES_NULLS, COLUMN_WITHOUT_ARGUMENTS)
+                .repeated(ANY)
+                .by(arguments -> {
+                    List<Type> types = arguments.types();
+                    return new KernelCall(
+                            hash.type(), values -> hash.of(types, Arrays.asList(values)), arguments.all());
+                });
     }
 
     private static ValueHash ofLongs(

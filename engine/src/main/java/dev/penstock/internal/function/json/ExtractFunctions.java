@@ -7,6 +7,7 @@ import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.json.Extractors.UNFIT;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT32;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.INT8;
 import static dev.penstock.internal.type.IntegerType.UINT64;
@@ -106,7 +107,7 @@ final class ExtractFunctions {
         Kernel kernel = values -> {
             JsonValue value = JsonValue.parse((Bytes) values[0]);
             for (int i = 1; i < values.length && value != null; i++) {
-                value = values[i] instanceof Bytes key ? value.member(key) : value.child((Long) values[i]);
+                value = values[i] instanceof Bytes key ? value.member(key) : value.child(INT32.wrap((Long) values[i]));
             }
             return value == null ? fallback : Extractors.orElse(extractor.extract(value), fallback);
         };

@@ -1,5 +1,6 @@
 package dev.penstock.internal.function.math;
 
+import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_DIVISION;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
@@ -8,6 +9,7 @@ import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.INTEGER;
 import static dev.penstock.internal.function.Parameter.NUMBER;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT32;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
 import dev.penstock.internal.error.DataException;
@@ -30,10 +32,13 @@ public final class MathFunctions {
     private static final int LARGEST_FACTORIAL = 20;
 
     public static final List<FunctionRow> ROWS = Stream.concat(
-                    Stream.of("sqrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
-                                    .split(" "))
+                    Stream.of("sqrt exp log2 log10 asin acos atan sinh cosh asinh acosh atanh".split(" "))
                             .map(name -> unary(name + "({0})", name)),
                     Stream.of(
+                            periodic("sin"),
+                            periodic("cos"),
+                            periodic("tan"),
+                            unary("2 / (1 + exp(-2 * {0})) - 1", "tanh"),
                             unary("ln({0})", "log", "ln"),
                             unary("pow(2, {0})", "exp2"),
                             unary("pow(10, {0})", "exp10"),
@@ -47,7 +52,11 @@ public final class MathFunctions {
                             scalar("log1p")
                                     .takes(NUMBER)
                                     .by(arguments -> Terms.java(
-                                            FLOAT64, values -> Math.log1p((Double) values[0]), floats(arguments))),
+                                            FLOAT64,
+                                            values -> (Double) values[0] >= -1
+                                                    ? Math.log1p((Double) values[0])
+                                                    : Double.NaN,
+                                            floats(arguments))),
                             scalar("hypot")
                                     .takes(NUMBER, NUMBER)
                                     .with(ANY_CASE)
@@ -55,7 +64,10 @@ public final class MathFunctions {
                                             FLOAT64,
                                             values -> Math.hypot((Double) values[0], (Double) values[1]),
                                             floats(arguments))),
-                            binary("pow({0}, {1})", "pow", "power"),
+                            scalar("pow", "power")
+                                    .takes(NUMBER, NUMBER)
+                                    .with(ANY_CASE)
+                                    .by(MathFunctions::raised),
                             binary("atan2({0}, {1})", "atan2"),
                             binary("CASE WHEN {0} < {1} AND NOT isnan({1}) THEN {0} ELSE {1} END", "min2"),
                             binary("CASE WHEN {0} > {1} AND NOT isnan({0}) THEN {0} ELSE {1} END", "max2"),
@@ -64,8 +76,15 @@ public final class MathFunctions {
                             test("isNaN", "isnan"),
                             test("isFinite", "isfinite"),
                             test("isInfinite", "isinf"),
-                            power("intExp2", 2, 63),
-                            power("intExp10", 10, 19),
+                            scalar("intExp2").takes(NUMBER).by(arguments -> power(arguments.get(0), 2, 63)),
+                            scalar("intExp10")
+                                    .takes(NUMBER)
+                                    .by(arguments -> power(
+                                            arguments.type(0).isInteger()
+                                                    ? Casts.to(INT32, arguments.get(0))
+                                                    : arguments.get(0),
+                                            10,
+                                            19)),
                             divisors("gcd", BigInteger::gcd),
                             divisors(
                                     "lcm",
@@ -104,22 +123,40 @@ public final class MathFunctions {
                 .by(arguments -> Terms.condition(function + "({0})", floats(arguments)));
     }
 
-    private static FunctionRow power(String name, int base, int largestExponent) {
-        return scalar(name)
-                .takes(NUMBER)
-                .by(arguments -> Terms.java(
-                        UINT64,
-                        values -> {
-                            int exponent = ((Double) values[0]).intValue();
-                            return exponent < 0
-                                    ? 0L
-                                    : exponent > largestExponent
-                                            ? -1L
-                                            : BigInteger.valueOf(base)
-                                                    .pow(exponent)
-                                                    .longValue();
-                        },
-                        floats(arguments)));
+    /** The sign of a nan shows in its bytes. */
+    private static FunctionRow periodic(String name) {
+        return unary("CASE WHEN NOT isfinite({0}) THEN CAST('nan' AS DOUBLE) ELSE " + name + "({0}) END", name);
+    }
+
+    /** ClickHouse's library gives arbitrary numbers for such powers of ten. */
+    private static Term raised(Arguments arguments) {
+        Term[] numbers = floats(arguments);
+        return Terms.sql(
+                FLOAT64,
+                "CASE WHEN {0} = 10 AND abs({1}) > 1e15 AND isfinite({1}) THEN {2} ELSE pow({0}, {1}) END",
+                numbers[0],
+                numbers[1],
+                Terms.failure(
+                        FLOAT64, ARGUMENT_OUT_OF_BOUND, "Function pow takes 10 to a power of at most 1e15. Use exp10"));
+    }
+
+    private static Term power(Term number, int base, int largestExponent) {
+        return Terms.java(
+                UINT64,
+                values -> {
+                    double exponent = (Double) values[0];
+                    if (Double.isNaN(exponent)) {
+                        throw new DataException(BAD_ARGUMENTS, "The exponent of an integer cannot be nan");
+                    }
+                    return exponent < 0
+                            ? 0L
+                            : exponent >= largestExponent + 1
+                                    ? -1L
+                                    : BigInteger.valueOf(base)
+                                            .pow((int) exponent)
+                                            .longValue();
+                },
+                Casts.to(FLOAT64, number));
     }
 
     private static FunctionRow divisors(String name, BinaryOperator<BigInteger> function) {

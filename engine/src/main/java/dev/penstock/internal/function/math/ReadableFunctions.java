@@ -18,6 +18,7 @@ import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.cast.NumberValues;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.SimpleType;
@@ -36,6 +37,7 @@ import java.util.stream.Stream;
 /** Numbers written for people. */
 public final class ReadableFunctions {
     private static final int MOST_DECIMALS = 77;
+    private static final double LARGEST_FIXED = 1e60;
 
     /** The units of {@code formatReadableTimeDelta}, from the smallest. A month has 30.5 days, and a year 365. */
     private enum Unit {
@@ -85,7 +87,9 @@ public final class ReadableFunctions {
                             for (; unit + 1 < units.size() && Math.abs(number) >= step; unit++) {
                                 number /= step;
                             }
-                            return Bytes.of(fixed(FLOAT64, number, 2) + units.get(unit));
+                            return Bytes.of(
+                                    (Math.abs(number) < LARGEST_FIXED ? fixed(FLOAT64, number, 2) : shortest(number))
+                                            + units.get(unit));
                         },
                         MathFunctions.floats(arguments)));
     }
@@ -109,7 +113,7 @@ public final class ReadableFunctions {
     /** A negative number keeps its sign even where it rounds to zero. */
     private static String fixed(Type type, Object value, int decimals) {
         double number = NumberValues.toDouble(type, value);
-        String sign = number < 0 ? "-" : "";
+        String sign = Double.compare(number, 0) < 0 ? "-" : "";
         if (!Double.isFinite(number)) {
             return Double.isNaN(number) ? "nan" : sign + "inf";
         }
@@ -118,6 +122,10 @@ public final class ReadableFunctions {
                         .abs()
                         .setScale(decimals, RoundingMode.HALF_UP)
                         .toPlainString();
+    }
+
+    private static String shortest(double number) {
+        return String.valueOf(((Constant) Casts.to(SimpleType.STRING, new Constant(FLOAT64, number))).value());
     }
 
     private static Term timeDelta(Arguments arguments) {
@@ -150,6 +158,12 @@ public final class ReadableFunctions {
     private static String spell(double seconds, Unit largest, Unit smallest) {
         if (!Double.isFinite(seconds)) {
             return fixed(FLOAT64, seconds, 0);
+        }
+        if (Math.abs(seconds) + 1 == Math.abs(seconds)) {
+            // Such a float has no digits for the smaller units.
+            return (seconds < 0 ? "-" : "")
+                    + shortest(Math.floor(Math.abs(seconds) / Double.parseDouble(largest.seconds))) + " "
+                    + largest.plural();
         }
         BigDecimal rest = BigDecimal.valueOf(Math.abs(seconds));
         List<String> parts = new ArrayList<>();

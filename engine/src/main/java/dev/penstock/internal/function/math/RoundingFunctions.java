@@ -55,9 +55,7 @@ public final class RoundingFunctions {
                     number -> number < 0 ? Math.ceil(number) : Math.floor(number),
                     "trunc",
                     "truncate"),
-            scalar("roundDown")
-                    .takes(NUMBER, ARRAY)
-                    .by(arguments -> down(arguments.get(0), arguments.get(1), arguments)),
+            scalar("roundDown").takes(NUMBER, ARRAY).by(RoundingFunctions::downKeepingNan),
             scalar("roundDuration")
                     .takes(NUMBER)
                     .by(arguments -> Casts.to(UINT16, down(Casts.to(FLOAT64, arguments.get(0)), DURATIONS, arguments))),
@@ -94,6 +92,11 @@ public final class RoundingFunctions {
                     return Terms.java(
                             type,
                             values -> {
+                                // ClickHouse counts the digits to drop in an Int16, where more turn negative.
+                                if (type instanceof DecimalType decimal
+                                        && (Long) values[1] < decimal.scale() - Short.MAX_VALUE) {
+                                    return values[0];
+                                }
                                 int count = (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, (Long) values[1]));
                                 return values[0] instanceof Double value
                                         ? (Object) ofFloat(type, value, count, whole)
@@ -127,25 +130,31 @@ public final class RoundingFunctions {
 
     /** Takes ClickHouse's steps, which wrap around near the ends of the type. */
     private static long ofInteger(IntegerType type, long value, long unit, RoundingMode mode) {
-        if (mode == RoundingMode.HALF_EVEN) {
-            return type.wrap(NumberValues.exact(type, value)
-                            .divide(NumberValues.exact(type, unit), 0, mode)
-                            .longValue()
-                    * unit);
-        }
         boolean negative = type.signed() && value < 0;
         IntegerType promoted = INT32.holds(type) ? INT32 : type;
         long moved = switch (mode) {
             case FLOOR -> type.wrap(negative ? value - unit + 1 : value);
             case CEILING -> type.wrap(negative ? value : value + unit - 1);
             case HALF_UP -> promoted.wrap(type.wrap(negative ? value - unit + 1 : value) + (unit >>> 1));
+            case HALF_EVEN -> promoted.wrap(type.wrap(negative ? value - unit : value) + (unit >>> 1));
             default -> value;
         };
-        return type.wrap((type == UINT64 ? Long.divideUnsigned(moved, unit) : moved / unit) * unit);
+        long quotient = type == UINT64 ? Long.divideUnsigned(moved, unit) : moved / unit;
+        if (mode == RoundingMode.HALF_EVEN && quotient * unit == moved) {
+            quotient = (quotient + (negative && type.wrap(value - unit) < 0 ? 1 : 0)) & ~1L;
+        }
+        return type.wrap(quotient * unit);
     }
 
     private static Constant steps(Type type, long... values) {
         return new Constant(new ArrayType(type), LongStream.of(values).boxed().toList());
+    }
+
+    private static Term downKeepingNan(Arguments arguments) {
+        Term step = down(arguments.get(0), arguments.get(1), arguments);
+        return arguments.type(0).kind() == Kind.FLOAT
+                ? Terms.sql(step.type(), "CASE WHEN isnan({0}) THEN {0} ELSE {1} END", arguments.get(0), step)
+                : step;
     }
 
     /** The greatest step that is not above the number, or else the least step. */

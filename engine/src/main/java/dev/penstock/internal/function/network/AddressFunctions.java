@@ -3,6 +3,7 @@ package dev.penstock.internal.function.network;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
+import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.INTEGER;
@@ -92,13 +93,18 @@ public final class AddressFunctions {
     private AddressFunctions() {}
 
     private static FunctionRow parsing(FunctionRow.Builder row, Type result, Function<Bytes, @Nullable Object> parser) {
-        return row.takes(TEXT).java(result, values -> {
+        Kernel kernel = values -> {
             Object address = parser.apply((Bytes) values[0]);
             if (address == null) {
                 return Defaults.of(result);
             }
             return address instanceof BigInteger wide ? Wide.binary(wide) : address;
-        });
+        };
+        return row.takes(TEXT)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> arguments.type(0).equals(result.bare())
+                        ? Terms.retyped(arguments.get(0), result)
+                        : Terms.java(result, kernel, arguments.get(0)));
     }
 
     /** A Long for IPv4, a BigInteger for IPv6, and null for neither. */

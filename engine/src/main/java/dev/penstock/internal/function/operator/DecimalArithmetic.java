@@ -1,6 +1,7 @@
 package dev.penstock.internal.function.operator;
 
 import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_DIVISION;
 
 import dev.penstock.internal.error.DataException;
@@ -28,6 +29,8 @@ final class DecimalArithmetic {
     static Term of(String operator, Term left, Term right) {
         DecimalType result = result(operator, left.type(), right.type());
         Kernel kernel = values -> {
+            requireNarrow(result, left.type(), values[0]);
+            requireNarrow(result, right.type(), values[1]);
             BigDecimal first = NumberValues.exact(left.type(), values[0]);
             BigDecimal second = NumberValues.exact(right.type(), values[1]);
             return NumberValues.toDecimal(
@@ -57,6 +60,17 @@ final class DecimalArithmetic {
                 left,
                 right,
                 exact);
+    }
+
+    /** ClickHouse cuts an integer to the width of the Decimal, and computes with what is left. */
+    static void requireNarrow(DecimalType result, Type type, Object value) {
+        if (type.isInteger()
+                && NumberValues.unscaled(type, value).bitLength() >= result.storagePrecision() / 9 * Integer.SIZE) {
+            throw new DataException(
+                    DECIMAL_OVERFLOW,
+                    NumberValues.unscaled(type, value) + " is too large to compute with " + result
+                            + ". Use a wider Decimal");
+        }
     }
 
     static BigDecimal divisor(BigDecimal number) {

@@ -57,7 +57,12 @@ public final class DivisionFunctions {
     private DivisionFunctions() {}
 
     private static Stream<FunctionRow> family(Parameter dividend, BinaryOperator<Term> operation, String... names) {
-        Binder plain = arguments -> operation.apply(Casts.asNumber(arguments.get(0)), Casts.asNumber(arguments.get(1)));
+        Binder plain = arguments -> {
+            Term right = Casts.asNumber(arguments.get(1));
+            Term result = operation.apply(Casts.asNumber(arguments.get(0)), right);
+            boolean ofTime = arguments.type(0).isDate() || arguments.type(0).isDateTime();
+            return ofTime && right.type().isInteger() ? Casts.to(right.type(), result) : result;
+        };
         FunctionRow.Builder row = scalar(names).takes(dividend, NUMBER).with(PROPAGATES_NULLS);
         return Stream.of(
                 (names.length > 1 ? row.with(ANY_CASE) : row).by(plain),
@@ -117,9 +122,10 @@ public final class DivisionFunctions {
             Term divisor = Casts.to(IntegerType.of(Math.max(first.bits(), second.bits()), signed), right);
             return checked(dividend, divisor, Terms.sql(result, "{0} // {1}", dividend, divisor));
         }
+        boolean wide = left.type() instanceof DecimalType decimal && decimal.storagePrecision() > 18;
         if (DecimalArithmetic.applies(left, right)) {
             Term quotient = DecimalArithmetic.of("/", left, right);
-            boolean wide = left.type() instanceof DecimalType decimal && decimal.storagePrecision() > 18;
+
             return Casts.to(wide ? WideIntegerType.INT128 : IntegerType.of(bits(left.type()), true), quotient);
         }
         IntegerType result = IntegerType.of(bits(left.type()), true);
@@ -127,7 +133,7 @@ public final class DivisionFunctions {
                         .allMatch(term -> term.type() == FLOAT32 || term.type().isInteger())
                 ? FLOAT32
                 : FLOAT64;
-        return Terms.java(
+        Term whole = Terms.java(
                 result,
                 values -> {
                     double exact = (Double) values[0] / (Double) values[1];
@@ -140,6 +146,7 @@ public final class DivisionFunctions {
                 },
                 Casts.to(common, left),
                 Casts.to(common, right));
+        return wide ? Casts.to(WideIntegerType.INT128, whole) : whole;
     }
 
     private static int bits(Type type) {
@@ -165,10 +172,13 @@ public final class DivisionFunctions {
             DecimalType result = DecimalArithmetic.result("%", left.type(), right.type());
             return Terms.java(
                     result,
-                    values -> NumberValues.unscaled(left.type(), values[0])
-                            .remainder(DecimalArithmetic.divisor(
-                                            new BigDecimal(NumberValues.unscaled(right.type(), values[1])))
-                                    .toBigInteger()),
+                    values -> {
+                        DecimalArithmetic.requireNarrow(result, left.type(), values[0]);
+                        DecimalArithmetic.requireNarrow(result, right.type(), values[1]);
+                        BigDecimal divisor = DecimalArithmetic.divisor(
+                                new BigDecimal(NumberValues.unscaled(right.type(), values[1])));
+                        return NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger());
+                    },
                     left,
                     right);
         }

@@ -2,6 +2,7 @@ package dev.penstock.internal.function.operator;
 
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.function.FunctionRow.Option.FOLDS;
 import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
@@ -50,18 +51,21 @@ public final class LogicFunctions {
                     .by(arguments -> Terms.condition(result(arguments), "NOT {0?}", arguments.all())),
             scalar("isNull")
                     .takes(ANY)
-                    .with(ANY_CASE, SEES_NULLS, DROPS_LOW_CARDINALITY)
-                    .condition("{0} IS NULL"),
+                    .with(ANY_CASE, SEES_NULLS, DROPS_LOW_CARDINALITY, FOLDS)
+                    .by(arguments -> nullTest(arguments, "{0} IS NULL", 0)),
             scalar("isNotNull")
                     .takes(ANY)
-                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
-                    .condition("{0} IS NOT NULL"),
-            scalar("isZeroOrNull")
-                    .takes(NUMBER)
-                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
-                    .condition("coalesce(NOT {0?}, true)"));
+                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY, FOLDS)
+                    .by(arguments -> nullTest(arguments, "{0} IS NOT NULL", 1)),
+            scalar("isZeroOrNull").takes(NUMBER).with(SEES_NULLS).condition("coalesce(NOT {0?}, true)"));
 
     private LogicFunctions() {}
+
+    private static Term nullTest(Arguments arguments, String sql, long whenNeverNull) {
+        return arguments.type(0).isNullable()
+                ? Terms.condition(sql, arguments.get(0))
+                : new Constant(UINT8, whenNeverNull);
+    }
 
     /**
      * DuckDB may evaluate every operand, so one that can fail is kept from the rows that earlier ones decide. Those
@@ -71,8 +75,15 @@ public final class LogicFunctions {
         return scalar(name)
                 .takes(CONDITION, CONDITION)
                 .repeated(CONDITION)
-                .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                .with(SEES_NULLS, DROPS_LOW_CARDINALITY, FOLDS)
                 .by(arguments -> {
+                    boolean decides = deciding.equals("TRUE");
+                    if (arguments.all().stream()
+                            .anyMatch(term -> term instanceof Constant constant
+                                    && constant.value() instanceof Long value
+                                    && (value != 0) == decides)) {
+                        return new Constant(result(arguments), decides ? 1L : 0L);
+                    }
                     int count = arguments.count();
                     int safe = IntStream.range(1, count)
                             .filter(i -> mayFail(arguments.get(i)))

@@ -14,6 +14,7 @@ import dev.penstock.internal.function.cast.AccurateCasts;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
+import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
@@ -58,6 +59,12 @@ public final class MembershipFunctions {
         if (right instanceof Argument set && set.source() instanceof Subplan subplan) {
             return inSubquery(result, left, subplan);
         }
+        if (!right.traits().isConstant()
+                && !right.type().isContainer()
+                && right instanceof Argument computed
+                && computed.source() instanceof Call) {
+            return Terms.condition("coalesce({0?}, false)", arguments.call("equals", left, right));
+        }
         if (!right.traits().isConstant()) {
             return Terms.retyped(inColumns(arguments, left, right), UINT8.nullable());
         }
@@ -70,10 +77,12 @@ public final class MembershipFunctions {
         if (members.isEmpty()) {
             return Terms.condition(result, "CASE WHEN {0} IS NOT NULL THEN false END", List.of(left));
         }
+        // ClickHouse compares bits, so that 0. is not -0.
+        boolean byBits = members.stream().anyMatch(member -> member.value() instanceof Double number && number == 0);
         // DuckDB makes a join of all but the shortest IN, which evaluates the left side even in a branch not taken.
         boolean plain = members.size() < SHORTEST_JOINED_LIST
                 || (left instanceof Argument argument && argument.source() instanceof Variable);
-        if (!plain && members.size() <= LONGEST_SCANNED_LIST) {
+        if (!byBits && !plain && members.size() <= LONGEST_SCANNED_LIST) {
             List<@Nullable Object> values =
                     members.stream().<@Nullable Object>map(Constant::value).toList();
             return Terms.condition(
@@ -83,7 +92,7 @@ public final class MembershipFunctions {
                             : "list_position({1}, {0}) IS NOT NULL",
                     List.of(left, new Constant(new ArrayType(type), values)));
         }
-        if (!plain || members.size() > LONGEST_WRITTEN_LIST) {
+        if (byBits || !plain || members.size() > LONGEST_WRITTEN_LIST) {
             Set<@Nullable Object> values = members.stream().map(Constant::value).collect(Collectors.toSet());
             return Terms.java(result, row -> values.contains(row[0]) ? 1L : 0L, left);
         }

@@ -3,12 +3,13 @@ package dev.penstock.internal.function.operator;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 
+import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.Binder;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.cast.NumberValues;
-import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
@@ -33,8 +34,8 @@ public final class WideArithmetic {
                     binary("plus", WideArithmetic::common, BigInteger::add),
                     binary("minus", (left, right) -> signed(common(left, right)), BigInteger::subtract),
                     binary("multiply", WideArithmetic::common, BigInteger::multiply),
-                    binary("intDiv", WideArithmetic::quotient, (left, right) -> left.divide(divisor(right))),
-                    binary("modulo", WideArithmetic::remainder, (left, right) -> left.remainder(divisor(right))),
+                    either("intDiv", WHOLE, WideArithmetic::quotient),
+                    either("modulo", WHOLE, WideArithmetic::remainder),
                     binary("bitAnd", WideArithmetic::common, BigInteger::and),
                     binary("bitOr", WideArithmetic::common, BigInteger::or),
                     binary("bitXor", WideArithmetic::common, BigInteger::xor),
@@ -62,18 +63,26 @@ public final class WideArithmetic {
 
     private static Stream<FunctionRow> binary(
             String name, BinaryOperator<Type> typing, BinaryOperator<BigInteger> operation) {
-        return either(name, WHOLE, arguments -> {
-            Type left = arguments.type(0);
-            Type right = arguments.type(1);
-            Type result = typing.apply(left, right);
-            return new KernelCall(
-                    result,
-                    values -> NumberValues.box(
-                            result,
-                            operation.apply(
-                                    NumberValues.unscaled(left, values[0]), NumberValues.unscaled(right, values[1]))),
-                    arguments.all());
-        });
+        return either(
+                name,
+                WHOLE,
+                arguments -> apply(
+                        typing.apply(arguments.type(0), arguments.type(1)),
+                        operation,
+                        arguments.get(0),
+                        arguments.get(1)));
+    }
+
+    private static Term apply(Type result, BinaryOperator<BigInteger> operation, Term left, Term right) {
+        return Terms.java(
+                result,
+                values -> NumberValues.box(
+                        result,
+                        operation.apply(
+                                NumberValues.unscaled(left.type(), values[0]),
+                                NumberValues.unscaled(right.type(), values[1]))),
+                left,
+                right);
     }
 
     private static FunctionRow unary(String name, UnaryOperator<Type> typing, UnaryOperator<BigInteger> operation) {
@@ -101,14 +110,27 @@ public final class WideArithmetic {
         return integer(WideIntegerType.bitsOf(type), true);
     }
 
-    private static Type quotient(Type left, Type right) {
-        return integer(WideIntegerType.bitsOf(left), WideIntegerType.isSigned(common(left, right)));
+    /** If either operand is signed, ClickHouse takes both for signed. */
+    private static Term quotient(Arguments arguments) {
+        Type common = common(arguments.type(0), arguments.type(1));
+        Type result = integer(WideIntegerType.bitsOf(arguments.type(0)), WideIntegerType.isSigned(common));
+        return apply(
+                result,
+                (left, right) -> left.divide(divisor(right)),
+                Casts.to(result, arguments.get(0)),
+                Casts.to(common, arguments.get(1)));
     }
 
-    private static Type remainder(Type left, Type right) {
-        int bits = WideIntegerType.bitsOf(right);
-        boolean signed = WideIntegerType.isSigned(left);
-        return integer(signed && bits < Long.SIZE ? 2 * bits : bits, signed);
+    /** Both operands take the wider type, or the divisor's if they are as wide. */
+    private static Term remainder(Arguments arguments) {
+        int bits = WideIntegerType.bitsOf(arguments.type(1));
+        boolean signed = WideIntegerType.isSigned(arguments.type(0));
+        Type common = arguments.type(WideIntegerType.bitsOf(arguments.type(0)) > bits ? 0 : 1);
+        return apply(
+                integer(signed && bits < Long.SIZE ? 2 * bits : bits, signed),
+                (left, right) -> left.remainder(divisor(right)),
+                Casts.to(common, arguments.get(0)),
+                Casts.to(common, arguments.get(1)));
     }
 
     private static Type integer(int bits, boolean signed) {

@@ -176,7 +176,7 @@ public final class ConcatFunctions {
         }
         int missing = (int) length - unit.length(raw);
         if (missing <= 0) {
-            return missing == 0 ? raw : raw.substring(0, unit.skip(raw, 0, length));
+            return raw.substring(0, unit.after(raw, length));
         }
         int fillerLength = unit.split(filler).size();
         String padding = filler.repeat(missing / fillerLength)

@@ -66,7 +66,7 @@ public final class EncodingFunctions {
                             scalar("unbin")
                                     .takes(TEXT)
                                     .with(ANY_CASE)
-                                    .java(STRING, Texts.unary(raw -> fromDigits(raw, 1, bit -> bit == '0' ? 0 : 1))),
+                                    .java(STRING, Texts.unary(EncodingFunctions::fromBits)),
                             scalar("char")
                                     .takes(NUMBER)
                                     .repeated(NUMBER)
@@ -147,6 +147,12 @@ public final class EncodingFunctions {
             bytes[at] = (byte) ((bytes[at] << bitsPerDigit) + valueOf.applyAsInt(raw.charAt(i)));
         }
         return new Bytes(bytes);
+    }
+
+    /** A short first byte that is zero is left out, unless it is the only one. */
+    private static Bytes fromBits(String raw) {
+        int extra = raw.length() > Byte.SIZE ? raw.length() % Byte.SIZE : 0;
+        return fromDigits(raw.startsWith("0".repeat(extra)) ? raw.substring(extra) : raw, 1, bit -> bit == '0' ? 0 : 1);
     }
 
     private static Term characters(Arguments arguments) {

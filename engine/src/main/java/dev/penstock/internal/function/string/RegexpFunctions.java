@@ -26,6 +26,7 @@ import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -92,15 +93,22 @@ public final class RegexpFunctions {
                 row -> patterns.apply(row.bytes(1)).isFoundIn(row.bytes(0)));
     }
 
-    /** The result is made from the numbers of the patterns that match. */
+    /** The result is made from the numbers of the patterns that match, in the order that their matches end. */
     private static FunctionRow multiMatch(String name, Type type, Function<IntStream, Object> result) {
         return scalar(name).takes(PLAIN_STRING, Texts.ARRAY_OF_STRINGS).by(arguments -> {
             Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
             return Texts.java(type, arguments.all(), row -> {
                 List<String> sources = row.texts(1);
-                return result.apply(IntStream.rangeClosed(1, sources.size())
-                        .filter(i ->
-                                patterns.apply(Texts.bytes(sources.get(i - 1))).isFoundIn(row.bytes(0))));
+                String text = StrayBytes.toText(row.bytes(0));
+                int[] ends = sources.stream()
+                        .map(source -> patterns.apply(Texts.bytes(source)).matcher(text))
+                        .mapToInt(match -> match.find() ? match.end() : -1)
+                        .toArray();
+                return result.apply(IntStream.range(0, ends.length)
+                        .filter(i -> ends[i] >= 0)
+                        .boxed()
+                        .sorted(Comparator.comparingInt(i -> ends[i]))
+                        .mapToInt(i -> i + 1));
             });
         });
     }

@@ -180,10 +180,13 @@ public final class ReplaceFunctions {
                 .java(STRING, Texts.kernel(row -> {
                     String raw = row.text(0);
                     long offset = Math.max(row.number(2), -Long.MAX_VALUE);
-                    int start = offset > 0 ? unit.skip(raw, 0, offset - 1) : unit.skipBack(raw, -offset);
+                    int size = unit.length(raw);
+                    long start = offset > 0 ? Math.min(offset - 1, size) : Math.max(size + offset, 0);
                     long length = row.number(3, -1);
-                    int end = unit.skip(raw, start, length < 0 ? unit.length(row.text(1)) : length);
-                    return raw.substring(0, start) + row.text(1) + raw.substring(end);
+                    long end = start + Math.min(length < 0 ? unit.length(row.text(1)) : length, size);
+                    return raw.substring(0, unit.skip(raw, 0, start))
+                            + row.text(1)
+                            + raw.substring(unit.after(raw, end));
                 }));
     }
 }

@@ -43,6 +43,11 @@ public final class SearchFunctions {
             return ignoresCase ? unit.fold(raw) : raw;
         }
 
+        /** ClickHouse cannot change the case of a needle that is not UTF-8, and finds it nowhere. */
+        boolean canFind(String needle) {
+            return unit == Unit.BYTE || !ignoresCase || Texts.isWhole(Texts.bytes(needle));
+        }
+
         /** For the first two operands, where they are ASCII. */
         String sql(String function) {
             return function + (ignoresCase ? "(lower({0}), lower({1}))" : "({0}, {1})");
@@ -52,7 +57,7 @@ public final class SearchFunctions {
         long position(String haystack, String needle, long start) {
             String folded = fold(haystack);
             long skipped = start == 0 ? 0 : start - 1;
-            if (skipped < 0 || skipped > unit.length(folded)) {
+            if (!canFind(needle) || skipped < 0 || skipped > unit.length(folded)) {
                 return 0;
             }
             int found = folded.indexOf(fold(needle), unit.skip(folded, 0, skipped));
@@ -62,7 +67,7 @@ public final class SearchFunctions {
         List<Long> positions(Operands row) {
             String haystack = row.text(0);
             return row.texts(1).stream()
-                    .map(needle -> position(haystack, needle, 1))
+                    .map(needle -> haystack.isEmpty() ? 0 : position(haystack, needle, 1))
                     .toList();
         }
     }
@@ -180,7 +185,9 @@ public final class SearchFunctions {
         return scalar(mode.name(stem)).takes(TEXT, TEXT).with(PROPAGATES_NULLS).by(arguments -> {
             Term usual = Terms.condition(UINT8, mode.sql(sqlFunction), arguments.all());
             Term general = Texts.java(
-                    UINT8, arguments.all(), row -> test.test(mode.fold(row.text(0)), mode.fold(row.text(1))));
+                    UINT8,
+                    arguments.all(),
+                    row -> mode.canFind(row.text(1)) && test.test(mode.fold(row.text(0)), mode.fold(row.text(1))));
             return mode.ignoresCase()
                     ? Texts.ifAscii(arguments.get(0), usual, general)
                     : Texts.ifWhole(List.of(arguments.get(1)), usual, general);
@@ -192,13 +199,16 @@ public final class SearchFunctions {
         String needle = mode.fold(row.text(1));
         long start = row.number(2, 1);
         int from = start < 0 ? haystack.length() : mode.unit().skip(haystack, 0, Math.max(start - 1, 0));
-        return needle.isEmpty()
+        return needle.isEmpty() || !mode.canFind(needle)
                 ? 0
                 : SplitFunctions.split(haystack.substring(from), needle).size() - 1;
     }
 
     private static boolean hasSubsequence(Mode mode, Operands row) {
         String haystack = mode.fold(row.text(0));
+        if (mode.unit() == Unit.CHARACTER && !Texts.isWhole(row.bytes(1))) {
+            return false;
+        }
         int from = 0;
         for (String unit : mode.unit().split(mode.fold(row.text(1)))) {
             int found = haystack.indexOf(unit, from);

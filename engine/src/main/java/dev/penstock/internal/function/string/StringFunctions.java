@@ -16,7 +16,6 @@ import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.Binder;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
-import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -24,7 +23,6 @@ import dev.penstock.internal.type.Kind;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -64,8 +62,8 @@ public final class StringFunctions {
             scalar("reverse")
                     .takes(TEXT)
                     .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(arguments -> Terms.java(arguments.type(0), reverse(Unit.BYTE), arguments.get(0))),
-            scalar("reverseUTF8").takes(PLAIN_STRING).java(STRING, reverse(Unit.CHARACTER)),
+                    .by(arguments -> Terms.java(arguments.type(0), Texts.unary(Unit.BYTE::reverse), arguments.get(0))),
+            scalar("reverseUTF8").takes(PLAIN_STRING).java(STRING, Texts.unary(Unit.CHARACTER::reverse)),
             scalar("initcap")
                     .takes(PLAIN_STRING)
                     .with(ANY_CASE)
@@ -129,14 +127,6 @@ public final class StringFunctions {
                 Terms.java(arguments.type(0), Texts.unary(function), arguments.get(0)));
     }
 
-    private static Kernel reverse(Unit unit) {
-        return Texts.unary(raw -> {
-            List<String> units = unit.split(raw);
-            Collections.reverse(units);
-            return String.join("", units);
-        });
-    }
-
     private static String capitalized(String text, IntPredicate isInWord) {
         StringBuilder result = new StringBuilder();
         boolean afterWord = false;
@@ -149,7 +139,7 @@ public final class StringFunctions {
         return result.toString();
     }
 
-    /** One replacement character stands for each run of invalid bytes. */
+    /** One replacement character stands for each run of invalid bytes, and for a character that the end cuts short. */
     private static Bytes valid(Bytes bytes) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer input = ByteBuffer.wrap(bytes.array());
@@ -159,7 +149,10 @@ public final class StringFunctions {
             if (output.position() != afterReplacement) {
                 afterReplacement = output.put('\uFFFD').position();
             }
-            input.get();
+            int size = Unit.leadingOnes(input.get());
+            if (size <= 4 && size - 1 > input.remaining()) {
+                input.position(input.limit());
+            }
         }
         return Bytes.of(output.flip().toString());
     }

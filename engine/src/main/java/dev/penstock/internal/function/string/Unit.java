@@ -3,10 +3,13 @@ package dev.penstock.internal.function.string;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.column.StrayBytes;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** What a function counts in raw text. Each has a function of its own, whose name ends in the suffix. */
 enum Unit {
@@ -53,6 +56,34 @@ enum Unit {
         return at;
     }
 
+    /** The index after so many units as {@link #length} counts them, or the end. */
+    int after(String raw, long count) {
+        if (this == BYTE) {
+            return skip(raw, 0, count);
+        }
+        return IntStream.range(0, raw.length())
+                .filter(at -> !continues(raw.charAt(at)))
+                .skip(count)
+                .findFirst()
+                .orElse(raw.length());
+    }
+
+    /** A character that the end cuts short is taken byte by byte. */
+    String reverse(String raw) {
+        Deque<String> units = new ArrayDeque<>();
+        for (int at = 0, size; at < raw.length(); at += size) {
+            size = this == BYTE ? 1 : Math.max(1, Math.min(leadingOnes(raw.charAt(at)), 4));
+            size = at + size > raw.length() ? 1 : size;
+            units.push(raw.substring(at, at + size));
+        }
+        return String.join("", units);
+    }
+
+    /** In the first byte of a character, they count its bytes. */
+    static int leadingOnes(int unit) {
+        return Integer.numberOfLeadingZeros(~unit & 0xFF) - (Integer.SIZE - Byte.SIZE);
+    }
+
     /** The index before the last so many units, or 0. */
     int skipBack(String raw, long count) {
         int at = raw.length();
@@ -90,7 +121,7 @@ enum Unit {
     }
 
     private int next(String raw, int at) {
-        int leadingOnes = Integer.numberOfLeadingZeros(~raw.charAt(at) & 0xFF) - (Integer.SIZE - Byte.SIZE);
+        int leadingOnes = leadingOnes(raw.charAt(at));
         return this == BYTE || leadingOnes < 2 || leadingOnes > 4 ? at + 1 : Math.min(at + leadingOnes, raw.length());
     }
 

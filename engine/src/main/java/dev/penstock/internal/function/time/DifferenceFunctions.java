@@ -7,6 +7,17 @@ import static dev.penstock.internal.function.Parameter.TEXT;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT16;
 import static dev.penstock.internal.type.IntegerType.UINT32;
+import static dev.penstock.internal.type.IntervalType.DAY;
+import static dev.penstock.internal.type.IntervalType.HOUR;
+import static dev.penstock.internal.type.IntervalType.MICROSECOND;
+import static dev.penstock.internal.type.IntervalType.MILLISECOND;
+import static dev.penstock.internal.type.IntervalType.MINUTE;
+import static dev.penstock.internal.type.IntervalType.MONTH;
+import static dev.penstock.internal.type.IntervalType.NANOSECOND;
+import static dev.penstock.internal.type.IntervalType.QUARTER;
+import static dev.penstock.internal.type.IntervalType.SECOND;
+import static dev.penstock.internal.type.IntervalType.WEEK;
+import static java.time.temporal.ChronoField.YEAR;
 
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
@@ -15,6 +26,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.IntervalType;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import java.time.Instant;
 import java.util.Arrays;
@@ -65,13 +77,18 @@ final class DifferenceFunctions {
                 .optional(TEXT)
                 .by(arguments -> {
                     Moment moment = Moment.of(arguments, 0, 1);
-                    Term number = unit == IntervalType.HOUR && Roundings.hasWholeHours(moment.zone())
-                            ? Ticks.periods(moment.instant(), Units.length(unit))
-                            : number(unit, moment);
+                    Term number = number(unit, moment);
+                    if (unit == IntervalType.HOUR && Roundings.hasWholeHours(moment.zone())) {
+                        number = Terms.sql(
+                                INT64,
+                                "CASE WHEN {0} < 0 THEN {1} ELSE {0} END",
+                                Ticks.periods(moment.instant(), Units.length(unit)),
+                                number);
+                    }
                     boolean hasShortCount = unit == IntervalType.DAY || unit == IntervalType.WEEK;
                     return Casts.to(
                             unit == IntervalType.YEAR ? UINT16 : UINT32,
-                            hasShortCount ? Casts.to(UINT16, number) : number);
+                            moment.counted(hasShortCount ? UINT16 : UINT32, number));
                 });
     }
 
@@ -80,15 +97,25 @@ final class DifferenceFunctions {
         return switch (unit) {
             case YEAR, QUARTER -> Ticks.floorDiv(Roundings.months(moment), Units.length(unit));
             case MONTH -> Ticks.plus(Roundings.months(moment), Constant.of(1));
-            case WEEK -> Terms.sql(INT64, "({0} + 7) // 7", Roundings.startOfWeek(moment, true));
+            case WEEK -> week(moment);
             case DAY -> moment.days();
             case HOUR -> {
                 long offset = moment.zone().getRules().getOffset(Instant.EPOCH).getTotalSeconds();
                 yield Ticks.floorDiv(Ticks.plus(moment.seconds(), Constant.of(Moment.DAY_SECONDS - offset)), 3600);
             }
             case MINUTE -> Ticks.periods(moment.instant(), 60);
-            case SECOND, MILLISECOND, MICROSECOND, NANOSECOND -> moment.ticks(Units.scale(unit));
+            case SECOND ->
+                moment.type() == SimpleType.DATE
+                        ? Ticks.of(Casts.to(moment.dateTime(), moment.term()), 0)
+                        : moment.seconds();
+            case MILLISECOND, MICROSECOND, NANOSECOND -> moment.ticks(Units.scale(unit));
         };
+    }
+
+    /** ClickHouse rounds toward zero, but down for the times before its table of days. */
+    private static Term week(Moment moment) {
+        String early = moment.type().isDate() ? "" : " - CAST({1} < DATE '1900-01-03' - DATE '1970-01-01' AS INTEGER)";
+        return Terms.sql(INT64, "({0} + 7) // 7" + early, Roundings.startOfWeek(moment, true), moment.days());
     }
 
     /** How many starts of a unit lie between two moments. */

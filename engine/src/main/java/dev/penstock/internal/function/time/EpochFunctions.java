@@ -63,7 +63,7 @@ final class EpochFunctions {
                                     .by(arguments -> Constant.of(ZonedType.SERVER_ZONE.getId())),
                             scalar("timezoneOf", "timeZoneOf")
                                     .takes(TIME)
-                                    .with(FunctionRow.Option.SEES_NULLS)
+                                    .with(FunctionRow.Option.SEES_NULLS, FunctionRow.Option.FOLDS)
                                     .by(arguments -> Constant.of(
                                             ((ZonedType) arguments.type(0).bare())
                                                     .zone()
@@ -158,6 +158,11 @@ final class EpochFunctions {
 
     private static Term shifted(Arguments arguments, int direction) {
         Term offset = offset(Moment.of(arguments, 0, 1));
-        return IntervalFunctions.add(Moment.of(arguments.get(0)), IntervalType.SECOND, Ticks.times(offset, direction));
+        Moment moment = Moment.of(arguments.get(0));
+        Term shift = Ticks.times(offset, direction);
+        return moment.isExtended()
+                ? IntervalFunctions.add(moment, IntervalType.SECOND, shift)
+                : Ticks.toTime(
+                        moment.type(), Ticks.clamped(Ticks.plus(moment.seconds(), shift), 0, Ticks.LAST_DATE_TIME));
     }
 }

@@ -60,6 +60,8 @@ final class IntervalFunctions {
     /** Adding more than this leaves the years of four digits, wherever it starts. */
     private static final long MOST_MONTHS = 120_000;
 
+    private static final String TOO_LONG = "At most 10,000 years can be added to a date or a time";
+
     static final List<FunctionRow> ROWS = Stream.of(
                     Arrays.stream(IntervalType.values()).flatMap(IntervalFunctions::ofUnit),
                     signed("plus", "add", false),
@@ -202,22 +204,38 @@ final class IntervalFunctions {
         }
         long length = Units.length(unit);
         if (Units.countsMonths(unit)) {
-            Term months = Ticks.times(Ticks.clamped(count, -MOST_MONTHS / length, MOST_MONTHS / length), length);
-            return showing(
-                    start,
-                    Terms.sql(Moment.SHOWN, "{0} + to_months(CAST({1} AS INTEGER))", start.shown(), months),
-                    true);
+            Term months = Ticks.times(Ticks.within(count, MOST_MONTHS / length, TOO_LONG), length);
+            Term sum = Terms.let(
+                    start.shown(),
+                    shown -> Terms.sql(
+                            Moment.SHOWN,
+                            "{0} + to_months(CAST({1} AS INTEGER))",
+                            shown,
+                            unit == IntervalType.YEAR ? withinCalendar(shown, months) : months));
+            return showing(start, start.isExtended() ? sum : Terms.let(sum, IntervalFunctions::before2300), true);
         }
         if (start.type() == DATE) {
             return Ticks.toDate(DATE, wrappingSum(start.days(), count, length));
         }
+        Term days = Ticks.times(Ticks.within(count, (Ticks.LAST_DAY - Ticks.FIRST_DAY) / length, TOO_LONG), length);
         if (start.type().isDateTime() && start.isUtc()) {
-            return addTicks(start, start.scale(), count, length * Moment.DAY_SECONDS * Ticks.perSecond(start.scale()));
+            return addTicks(start, start.scale(), days, Moment.DAY_SECONDS * Ticks.perSecond(start.scale()));
         }
-        long most = Ticks.LAST_DAY - Ticks.FIRST_DAY;
-        Term days = Ticks.times(Ticks.clamped(count, -most, most), length);
         return showing(
                 start, Terms.sql(Moment.SHOWN, "{0} + to_days(CAST({1} AS INTEGER))", start.shown(), days), false);
+    }
+
+    /** Years stop at four digits, and keep the month and the day there. */
+    private static Term withinCalendar(Term shown, Term months) {
+        return Terms.sql(INT64, "least(greatest({1}, -12 * year({0})), 12 * (9999 - year({0})))", shown, months);
+    }
+
+    /** Months take a Date or a DateTime to the end of 2299 at most, and it wraps around from there. */
+    private static Term before2300(Term shown) {
+        return Terms.sql(
+                Moment.SHOWN,
+                "CASE WHEN {0} >= TIMESTAMP '2300-01-01' THEN DATE '2299-12-31' + CAST({0} AS TIME) ELSE {0} END",
+                shown);
     }
 
     /** The value of the start's type at which calendars and clocks show a TIMESTAMP. */

@@ -1,14 +1,18 @@
 package dev.penstock.internal.function.time;
 
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.INTEGER;
 import static dev.penstock.internal.function.Parameter.NUMBER;
 import static dev.penstock.internal.function.Parameter.TEXT;
+import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.SimpleType.DATE;
 import static dev.penstock.internal.type.SimpleType.DATE32;
 
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.cast.Casts;
@@ -17,6 +21,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.text.WallClock;
+import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.DateTimeType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
@@ -24,6 +29,7 @@ import dev.penstock.internal.type.ZonedType;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * what is further out gives an end of the type's range.
  */
 final class MakeFunctions {
+    private static final int FIRST_YEAR = 1900;
     private static final int LAST_YEAR = 2299;
     private static final int CLOCK_FIELDS = 3;
 
@@ -58,8 +65,7 @@ final class MakeFunctions {
                             row("YYYYMMDDhhmmssToDateTime64")
                                     .takes(NUMBER)
                                     .optional(INTEGER, TEXT)
-                                    .by(arguments ->
-                                            time(EpochFunctions.dateTime64(arguments, 1), digits(arguments, 5)))))
+                                    .by(MakeFunctions::packedTime64)))
             .flatMap(rows -> rows)
             .toList();
 
@@ -78,27 +84,51 @@ final class MakeFunctions {
                 row("YYYYMMDDToDate" + suffix).takes(NUMBER).by(arguments -> date(type, digits(arguments, 2))));
     }
 
+    /** ClickHouse checks their ranges before it cuts off their fractions. */
     private static List<Term> numbers(Arguments arguments, int most) {
         return arguments.all().stream()
                 .limit(most)
-                .map(number -> Casts.to(INT64, number))
+                .map(number -> Casts.to(FLOAT64, number))
                 .toList();
     }
 
-    /** Splits a number into a year and some pairs of digits. */
+    /** Rounds a number, and splits it into a year and some pairs of digits. */
     private static List<Term> digits(Arguments arguments, int pairs) {
-        Term number = Casts.to(INT64, arguments.get(0));
+        Term number = Terms.sql(INT64, "round({0})", packed(arguments));
         return IntStream.rangeClosed(0, pairs)
                 .mapToObj(i -> Terms.sql(
-                        INT64, "{0} // " + BigInteger.valueOf(100).pow(pairs - i) + (i > 0 ? " % 100" : ""), number))
+                        FLOAT64, "{0} // " + BigInteger.valueOf(100).pow(pairs - i) + (i > 0 ? " % 100" : ""), number))
                 .toList();
+    }
+
+    private static Term packed(Arguments arguments) {
+        return Terms.sql(
+                FLOAT64,
+                "CASE WHEN abs({0}) < 9e18 THEN {0} ELSE {1} END",
+                Casts.to(FLOAT64, arguments.get(0)),
+                Terms.failure(
+                        FLOAT64, BAD_ARGUMENTS, "The digits of a date must be a finite number of less than 19 digits"));
+    }
+
+    /** ClickHouse rounds the seconds, and still adds the distance to them as the fraction. */
+    private static Term packedTime64(Arguments arguments) {
+        DateTime64Type type = EpochFunctions.dateTime64(arguments, 1);
+        Term whole = time(new DateTime64Type(0, type.declaredZone()), digits(arguments, 5));
+        Term fraction =
+                Terms.sql(INT64, "round(({0} - round({0})) * " + type.ticksPerSecond() + ")", packed(arguments));
+        return Ticks.toTime(
+                type,
+                Ticks.checkedSum(
+                        Terms.sql(INT64, "CASE WHEN {0} < 0 THEN -{1} ELSE {1} END", Ticks.of(whole, 0), fraction),
+                        Ticks.of(whole, 0),
+                        type.ticksPerSecond()));
     }
 
     private static Term date(Type type, List<Term> numbers) {
         long last =
                 type == DATE ? Ticks.LAST_DATE : LocalDate.of(LAST_YEAR, 12, 31).toEpochDay();
         Kernel kernel = values -> {
-            LocalDate day = day(type == DATE ? 1970 : 1900, values);
+            LocalDate day = isBetween(values[0], type == DATE ? 1970 : FIRST_YEAR, LAST_YEAR) ? day(values) : null;
             return day == null || day.toEpochDay() > last ? 0 : day.toEpochDay();
         };
         return new KernelCall(type, kernel, numbers);
@@ -107,30 +137,44 @@ final class MakeFunctions {
     private static Term time(Type type, List<Term> numbers) {
         ZonedType zoned = (ZonedType) type;
         WallClock clock = new WallClock(zoned.zone());
-        int firstYear = type.kind() == Kind.DATE_TIME ? 1970 : 1900;
         long perSecond = zoned.ticksPerSecond();
-        long first = midnight(clock, LocalDate.of(firstYear, 1, 1));
-        long last = type.kind() == Kind.DATE_TIME
-                ? Ticks.LAST_DATE_TIME
-                : Math.min(midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)), Long.MAX_VALUE / perSecond) - 1;
-        long lowest = type.kind() == Kind.DATE_TIME ? 0 : first * perSecond;
+        long first = midnight(clock, LocalDate.of(FIRST_YEAR, 1, 1));
+        long last = midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1;
         Kernel kernel = values -> {
-            LocalDate day = day(firstYear, values);
-            long shown = 0;
-            for (int i = CLOCK_FIELDS; i < 2 * CLOCK_FIELDS; i++) {
-                if (!isBetween(values[i], 0, 99)) {
-                    return lowest;
-                }
-                shown = shown * 60 + (Long) values[i];
+            long seconds = seconds(values, clock).orElse(first);
+            if (type.kind() == Kind.DATE_TIME) {
+                return Math.max(0, Math.min(seconds, Ticks.LAST_DATE_TIME));
             }
-            if (day == null) {
-                return (Long) values[0] > LAST_YEAR ? (last + 1) * perSecond - 1 : lowest;
+            double given = values.length > 2 * CLOCK_FIELDS ? (Double) values[2 * CLOCK_FIELDS] : 0;
+            if (seconds == first || (Double.isNaN(given) && seconds != last)) {
+                return first * perSecond;
             }
-            long seconds = Math.min(last, clock.secondsWhenShowing(day.toEpochDay() * Moment.DAY_SECONDS + shown));
-            long fraction = values.length > 2 * CLOCK_FIELDS ? (Long) values[2 * CLOCK_FIELDS] : 0;
-            return Math.max(lowest, seconds * perSecond + Math.max(0, Math.min(fraction, perSecond - 1)));
+            if (seconds >= Long.MAX_VALUE / perSecond) {
+                throw new DataException(DECIMAL_OVERFLOW, "A time is beyond the range of its scale. Use a coarser one");
+            }
+            long fraction = seconds == last ? perSecond - 1 : Math.max(0, Math.min((long) given, perSecond - 1));
+            return seconds * perSecond + fraction;
         };
         return new KernelCall(type, kernel, numbers);
+    }
+
+    /** Empty if a number is out of its range, except that a late year gives the last second. */
+    private static OptionalLong seconds(Object[] values, WallClock clock) {
+        long shown = 0;
+        for (int i = CLOCK_FIELDS; i < 2 * CLOCK_FIELDS; i++) {
+            if (!isBetween(values[i], 0, 99)) {
+                return OptionalLong.empty();
+            }
+            shown = shown * 60 + whole(values[i]);
+        }
+        LocalDate day = isBetween(values[0], FIRST_YEAR, Double.POSITIVE_INFINITY) ? day(values) : null;
+        if (day == null) {
+            return OptionalLong.empty();
+        }
+        return OptionalLong.of(
+                (Double) values[0] > LAST_YEAR
+                        ? midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1
+                        : clock.secondsWhenShowing(day.toEpochDay() * Moment.DAY_SECONDS + shown));
     }
 
     private static long midnight(WallClock clock, LocalDate day) {
@@ -138,20 +182,21 @@ final class MakeFunctions {
     }
 
     /** From a year and a day of it, or from a year, a month and a day. */
-    private static @Nullable LocalDate day(int firstYear, Object[] values) {
-        if (!isBetween(values[0], firstYear, LAST_YEAR)) {
-            return null;
-        }
-        LocalDate newYear = LocalDate.of(((Long) values[0]).intValue(), 1, 1);
+    private static @Nullable LocalDate day(Object[] values) {
+        LocalDate newYear = LocalDate.of(Math.min(whole(values[0]), LAST_YEAR), 1, 1);
         if (values.length == 2) {
-            return isBetween(values[1], 1, 365) ? newYear.plusDays((Long) values[1] - 1) : null;
+            return isBetween(values[1], 1, 365) ? newYear.plusDays(whole(values[1]) - 1L) : null;
         }
         return isBetween(values[1], 1, 12) && isBetween(values[2], 1, 31)
-                ? newYear.plusMonths((Long) values[1] - 1).plusDays((Long) values[2] - 1)
+                ? newYear.plusMonths(whole(values[1]) - 1L).plusDays(whole(values[2]) - 1L)
                 : null;
     }
 
-    private static boolean isBetween(Object value, long lowest, long highest) {
-        return (Long) value >= lowest && (Long) value <= highest;
+    private static int whole(Object value) {
+        return ((Double) value).intValue();
+    }
+
+    private static boolean isBetween(Object value, double lowest, double highest) {
+        return (Double) value >= lowest && (Double) value <= highest;
     }
 }

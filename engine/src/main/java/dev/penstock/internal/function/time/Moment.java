@@ -4,12 +4,14 @@ import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.SimpleType.DATE32;
 
 import dev.penstock.internal.function.Arguments;
+import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.cast.Zones;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
@@ -126,6 +128,15 @@ record Moment(Term term, @Nullable ZoneId declaredZone) {
         return Zones.toInstant(Terms.sql(SHOWN, "{0}", shown), dateTime64(6));
     }
 
+    /** Without its fraction, which is cut off toward 1970, as ClickHouse does before it rounds or names a time. */
+    Moment inWholeSeconds() {
+        if (scale() == 0) {
+            return this;
+        }
+        String seconds = scale() > 6 ? "epoch_ns({0}) // 1000000000" : "epoch_us({0}) // 1000000";
+        return new Moment(Terms.sql(dateTime64(0), "make_timestamp(" + seconds + " * 1000000)", term), declaredZone);
+    }
+
     Term seconds() {
         return ticks(0);
     }
@@ -145,6 +156,15 @@ record Moment(Term term, @Nullable ZoneId declaredZone) {
                 ticks(scale()),
                 Constant.of(Ticks.perSecond(scale())),
                 Constant.of(Ticks.perSecond(9 - scale())));
+    }
+
+    /** A count of periods since 1970, which stops at the ends of its type for a Date32 and otherwise wraps around. */
+    Term counted(IntegerType result, Term count) {
+        return Casts.to(
+                result,
+                type().kind() == Kind.DATE32
+                        ? Ticks.clamped(count, 0, result.maximum().longValue())
+                        : count);
     }
 
     /** Reads a value of this moment's type in its zone. */

@@ -16,6 +16,7 @@ import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.SimpleType;
@@ -37,7 +38,7 @@ final class PartFunctions {
             part("toQuarter", DATE_OR_TIME, UINT8, "quarter({0})"),
             part("toMonth", DATE_OR_TIME, UINT8, "month({0})"),
             part("toDayOfMonth", DATE_OR_TIME, UINT8, "day({0})"),
-            part("toDayOfYear", DATE_OR_TIME, UINT16, "dayofyear({0})"),
+            scalar("toDayOfYear").takes(DATE_OR_TIME).optional(TEXT).by(PartFunctions::dayOfYear),
             part("toDaysInMonth", DATE_OR_TIME, UINT8, "day(last_day({0}))"),
             part("toISOYear", DATE_OR_TIME, UINT16, "isoyear({0}) & 65535"),
             part("toISOWeek", DATE_OR_TIME, UINT8, "week({0})"),
@@ -51,12 +52,8 @@ final class PartFunctions {
                     DATE_OR_TIME,
                     UINT64,
                     "(" + YYYYMMDD + ") * 1000000 + hour({0}) * 10000 + minute({0}) * 100 + second({0})"),
-            part("toYearNumSinceEpoch", DATE_OR_TIME, UINT16, "(year({0}) - 1970) & 65535"),
-            part(
-                    "toMonthNumSinceEpoch",
-                    DATE_OR_TIME,
-                    UINT32,
-                    "((year({0}) - 1970) * 12 + month({0}) - 1) & 4294967295"),
+            sinceEpoch("toYearNumSinceEpoch", UINT16, 12),
+            sinceEpoch("toMonthNumSinceEpoch", UINT32, 1),
             scalar("toDaysSinceYearZero").takes(DATE_OR_TIME).by(PartFunctions::daysSinceYearZero),
             fraction("toMillisecond", UINT16, 1_000_000),
             fraction("toMicrosecond", UINT32, 1000),
@@ -98,6 +95,14 @@ final class PartFunctions {
                 .by(arguments -> Terms.let(Moment.of(arguments, 0, 1).shown(), shown -> Terms.sql(result, sql, shown)));
     }
 
+    private static FunctionRow sinceEpoch(String name, Type result, long monthsEach) {
+        return scalar(name).takes(DATE_OR_TIME).optional(TEXT).by(arguments -> {
+            Moment moment = Moment.of(arguments, 0, 1);
+            Term months = Ticks.plus(Roundings.months(moment), Constant.of(-1970 * 12));
+            return Casts.to(result, moment.counted(UINT16, Ticks.floorDiv(months, monthsEach)));
+        });
+    }
+
     private static FunctionRow fraction(String name, Type result, long nanoseconds) {
         return scalar(name)
                 .takes(TIME)
@@ -113,6 +118,13 @@ final class PartFunctions {
         Moment moment = Moment.of(arguments.get(0));
         Term day = (moment.isExtended() ? moment : new Moment(moment.term(), null)).day();
         return Terms.sql(UINT32, "{0} - DATE '0000-01-01'", day);
+    }
+
+    /** ClickHouse's table of days ends one short of the last Date32. */
+    private static Term dayOfYear(Arguments arguments) {
+        String missing = arguments.type(0) == SimpleType.DATE32 ? " - CAST({0} = DATE '2299-12-31' AS INTEGER)" : "";
+        return Terms.sql(
+                UINT16, "dayofyear({0})" + missing, Moment.of(arguments, 0, 1).shown());
     }
 
     private static Term dayOfWeek(Arguments arguments) {

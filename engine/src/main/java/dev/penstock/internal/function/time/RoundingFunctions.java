@@ -43,14 +43,16 @@ final class RoundingFunctions {
             day(scalar("toStartOfQuarter"), moment -> Roundings.startDay(moment, QUARTER, 1)),
             day(scalar("toStartOfMonth"), moment -> Roundings.startDay(moment, MONTH, 1)),
             day(scalar("toMonday"), moment -> Roundings.startDay(moment, WEEK, 1)),
-            day(scalar("toStartOfISOYear"), moment -> shownDay(moment, "date_trunc('isoyear', {0})")),
+            day(
+                    scalar("toStartOfISOYear"),
+                    moment -> shownDay(moment, "date_trunc('isoyear', least({0}, DATE '2149-06-06'))")),
             day(scalar("toLastDayOfMonth"), moment -> shownDay(moment, "last_day({0})")),
             day(scalar("LAST_DAY").with(ANY_CASE), moment -> shownDay(moment, "last_day({0})")),
             weekday("toStartOfWeek", 0),
             weekday("toLastDayOfWeek", 6),
             scalar("toStartOfDay").takes(DATE_OR_TIME).optional(TEXT).by(RoundingFunctions::startOfDay),
             time(HOUR, 1, "toStartOfHour"),
-            time(MINUTE, 30, "timeSlot"),
+            scalar("timeSlot").takes(TIME).optional(TEXT).by(RoundingFunctions::slot),
             time(MINUTE, 15, "toStartOfFifteenMinutes"),
             time(MINUTE, 10, "toStartOfTenMinutes"),
             time(MINUTE, 5, "toStartOfFiveMinutes", "toStartOfFiveMinute"),
@@ -105,15 +107,23 @@ final class RoundingFunctions {
 
     private static Term startOfDay(Arguments arguments) {
         Moment moment = Moment.of(arguments, 0, 1);
-        Term second = Roundings.startSecond(moment, DAY, 1);
+        Term second = Roundings.startSecond(moment.inWholeSeconds(), DAY, 1);
         return dateTime(moment, moment.type() == DATE32 ? Ticks.clamped(second, 0, Ticks.LAST_DATE_TIME) : second);
     }
 
     private static FunctionRow time(IntervalType unit, long count, String... names) {
         return scalar(names).takes(TIME).optional(TEXT).by(arguments -> {
             Moment moment = Moment.of(arguments, 0, 1);
-            return dateTime(moment, Roundings.startSecond(moment, unit, count));
+            return dateTime(moment, Roundings.startSecond(moment.inWholeSeconds(), unit, count));
         });
+    }
+
+    /** Half hours count from 1970 in any zone, and toward it. */
+    private static Term slot(Arguments arguments) {
+        Moment moment = Moment.of(arguments, 0, 1);
+        return Ticks.toTime(
+                moment.dateTime(),
+                Terms.sql(INT64, "{0} // 1800 * 1800", moment.inWholeSeconds().seconds()));
     }
 
     private static Term dateTime(Moment moment, Term second) {
@@ -134,7 +144,7 @@ final class RoundingFunctions {
                 });
     }
 
-    private static Term startOfInterval(Arguments arguments) {
+    static Term startOfInterval(Arguments arguments) {
         Moment moment = Moment.of(arguments, 0, 2);
         IntervalType unit = (IntervalType) arguments.type(1);
         long count = count(arguments, moment, unit);
@@ -142,10 +152,10 @@ final class RoundingFunctions {
             return startOfFraction(moment, unit, count);
         }
         if (unit.compareTo(DAY) <= 0) {
-            return dateTime(moment, Roundings.startSecond(moment, unit, count));
+            return dateTime(moment, Roundings.startSecond(moment.inWholeSeconds(), unit, count));
         }
         Moment.refuseZoneOfDate(arguments, 2);
-        Term days = Roundings.startDay(moment, unit, count);
+        Term days = Roundings.startDay(moment.inWholeSeconds(), unit, count);
         return Ticks.toDate(DATE, moment.isExtended() ? days : Ticks.notNegative(days));
     }
 
@@ -199,10 +209,10 @@ final class RoundingFunctions {
             return startOfFraction(moment, unit, 1);
         }
         if (unit.compareTo(DAY) <= 0) {
-            Term second = Roundings.startSecond(moment, unit, 1);
+            Term second = Roundings.startSecond(moment.inWholeSeconds(), unit, 1);
             return moment.isExtended() ? Ticks.toTime(moment.dateTime64(0), second) : dateTime(moment, second);
         }
-        Term days = Roundings.startDay(moment, unit, 1);
+        Term days = Roundings.startDay(moment.inWholeSeconds(), unit, 1);
         return moment.isExtended() ? Ticks.toDate(DATE32, days) : date(moment, days);
     }
 }

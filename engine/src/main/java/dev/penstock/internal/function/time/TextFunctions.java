@@ -19,6 +19,7 @@ import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.time.TimePattern.Syntax;
 import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
@@ -83,7 +84,8 @@ final class TextFunctions {
                             scalar("monthName")
                                     .with(ANY_CASE)
                                     .takes(DATE_OR_TIME)
-                                    .by(arguments -> format(Moment.of(arguments.get(0)), MYSQL, Bytes.of("%M"))),
+                                    .by(arguments -> format(
+                                            Moment.of(arguments.get(0)).inWholeSeconds(), MYSQL, Bytes.of("%M"))),
                             parsing(scalar("str_to_date").with(ANY_CASE), MYSQL, false, "OrNull"),
                             parsing(scalar("TO_UNIXTIME").with(ANY_CASE), MYSQL, false, "")),
                     Stream.of("", "OrNull", "OrZero").flatMap(TextFunctions::parsers))
@@ -109,7 +111,7 @@ final class TextFunctions {
 
     private static Term dateName(Arguments arguments) {
         String part = arguments.constantText(0).toLowerCase(Locale.ROOT);
-        Moment moment = Moment.of(arguments, 1, 2);
+        Moment moment = Moment.of(arguments, 1, 2).inWholeSeconds();
         if (part.equals("quarter")) {
             return format(moment, MYSQL, Bytes.of("%Q"));
         }
@@ -141,7 +143,7 @@ final class TextFunctions {
     private static Stream<FunctionRow> bestEffort(String region, String suffix) {
         String ending = "BestEffort" + region + suffix;
         BiFunction<Arguments, Type, Term> parse = (arguments, type) -> parse(
-                arguments,
+                Casts.to(STRING, arguments.get(0)),
                 type,
                 ValueParsers.forBestEffort(
                         type,
@@ -156,7 +158,8 @@ final class TextFunctions {
                 scalar("parseDateTime64" + ending)
                         .takes(TEXT)
                         .optional(INTEGER, TEXT)
-                        .by(arguments -> parse.apply(arguments, EpochFunctions.dateTime64(arguments, 1))));
+                        .by(arguments -> parse.apply(
+                                arguments, ConversionFunctions.parsedAs(EpochFunctions.dateTime64(arguments, 1)))));
     }
 
     private static FunctionRow parsing(FunctionRow.Builder row, Syntax syntax, boolean keepsFraction, String suffix) {
@@ -166,11 +169,11 @@ final class TextFunctions {
             TimePattern pattern = new TimePattern(syntax, text, true);
             ZoneId zone = Objects.requireNonNullElse(Moment.zoneAt(arguments, 2), ZonedType.SERVER_ZONE);
             Type type = keepsFraction ? new DateTime64Type(pattern.scale(), zone) : new DateTimeType(zone);
-            return parse(arguments, type, new PatternParser(pattern, type), suffix);
+            return parse(arguments.get(0), type, new PatternParser(pattern, type), suffix);
         });
     }
 
-    private static Term parse(Arguments arguments, Type type, ValueParser parser, String suffix) {
+    private static Term parse(Term given, Type type, ValueParser parser, String suffix) {
         Type result = suffix.equals("OrNull") ? type.nullable() : type;
         Kernel kernel = values -> {
             Bytes text = (Bytes) values[0];
@@ -185,6 +188,6 @@ final class TextFunctions {
             }
             return column.get(0);
         };
-        return Terms.java(result, kernel, arguments.get(0));
+        return Terms.java(result, kernel, given);
     }
 }

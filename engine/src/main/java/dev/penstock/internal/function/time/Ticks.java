@@ -86,14 +86,32 @@ final class Ticks {
         return Terms.sql(type, "DATE '1970-01-01' + CAST({0} AS INTEGER)", held);
     }
 
-    /** A DateTime wraps around, and a DateTime64 stops at the ends of what DuckDB holds. */
+    /** Fails where a count lies further from zero than a limit. */
+    static Term within(Term count, long limit, String message) {
+        if (count instanceof Constant constant
+                && constant.value() instanceof Long value
+                && value >= -limit
+                && value <= limit) {
+            return count;
+        }
+        return Terms.sql(
+                INT64,
+                "CASE WHEN {0} NOT BETWEEN -%d AND %<d THEN {1} ELSE {0} END".formatted(limit),
+                count,
+                Terms.failure(INT64, DECIMAL_OVERFLOW, message));
+    }
+
+    /** A DateTime wraps around, and a DateTime64 fails beyond what DuckDB holds. */
     static Term toTime(Type type, Term ticks) {
         int held = heldScale(type);
         long factor = perSecond(held - ((ZonedType) type).scale());
         long limit = (held == 9 ? Long.MAX_VALUE - 1 : Long.MAX_VALUE / 2) / factor;
         Term fitting = type.kind() == Kind.DATE_TIME
                 ? Terms.sql(INT64, "{0} & " + LAST_DATE_TIME, ticks)
-                : clamped(ticks, -limit, limit);
+                : within(
+                        ticks,
+                        limit,
+                        "A DateTime64 cannot lie that far from 1970. Check the unit of the number that it is made from");
         return Terms.sql(type, held == 9 ? "make_timestamp_ns({0})" : "make_timestamp({0})", times(fitting, factor));
     }
 

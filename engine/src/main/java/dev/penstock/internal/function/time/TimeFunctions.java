@@ -11,6 +11,7 @@ public final class TimeFunctions {
                     PartFunctions.ROWS,
                     PartFunctions.ALIASES,
                     RoundingFunctions.ROWS,
+                    WindowFunctions.ROWS,
                     IntervalFunctions.ROWS,
                     DifferenceFunctions.ROWS,
                     TextFunctions.ROWS,
