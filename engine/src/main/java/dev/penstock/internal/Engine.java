@@ -1,37 +1,52 @@
 package dev.penstock.internal;
 
+import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
-import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 
-import dev.penstock.internal.commit.Committer;
-import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.cluster.Joining;
+import dev.penstock.internal.cluster.Migration;
+import dev.penstock.internal.cluster.Outfit;
+import dev.penstock.internal.cluster.TaskRunner;
+import dev.penstock.internal.concurrent.Worker;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.kafka.KafkaBroker;
+import dev.penstock.internal.keeper.KeeperPresence;
+import dev.penstock.internal.keeper.KeeperSession;
+import dev.penstock.internal.keeper.KeeperStore;
+import dev.penstock.internal.keeper.Znode;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTables;
+import dev.penstock.internal.replica.PeerService;
+import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.replica.Replicator;
+import dev.penstock.internal.statement.Commands;
 import dev.penstock.internal.statement.Reply;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
 import dev.penstock.internal.statement.Statements;
 import dev.penstock.internal.store.MetaStore;
+import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.system.CatalogTables;
+import dev.penstock.internal.system.ClusterTables;
 import dev.penstock.internal.system.FunctionsTable;
 import dev.penstock.internal.system.KafkaTables;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,52 +54,116 @@ import org.slf4j.LoggerFactory;
 public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
     private static final Duration HOUSEKEEPING_PAUSE = Duration.ofSeconds(1);
+    private static final int JOURNAL_LENGTH = 1000;
 
     /** What is open, the latest first. */
     private final Deque<Runnable> closers;
 
     private final Statements statements;
 
+    private final PeerService peerService;
+
     private Engine(EngineOptions options, Deque<Runnable> closers) {
         this.closers = closers;
-        InstantSource clock = InstantSource.system();
         DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
         closers.push(directory::close);
-        MetaStore store = new SqliteMetaStore(directory.storeFile());
+        Optional<KeeperSession> keeper = options.cluster().map(cluster -> connect(cluster, directory));
+        MetaStore store = keeper.<MetaStore>map(KeeperStore::new).orElseGet(() -> loneStore(directory));
         closers.push(store::close);
-        Committer committer = new Committer(store, directory, clock);
-        closers.push(committer.snapshots()::deleteUnreachableFiles);
         Executor executor =
                 new Executor(directory.parts().root(), directory.spillDirectory(), options.queryMemoryBytes());
         closers.push(executor::close);
-
-        Node node = new Node(
-                committer,
-                directory.parts(),
+        Outfit outfit = new Outfit(
+                store,
+                keeper.<Presence>map(KeeperPresence::new).orElse(Presence.ALONE),
+                options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE),
+                directory,
                 executor,
-                clock,
-                options.macros(),
-                new SystemTables(),
-                new SchemaSources(directory.schemaDirectory()));
+                InstantSource.system(),
+                options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1),
+                JOURNAL_LENGTH);
+        Node node = new Joining(outfit, options.profile()).join();
+        closers.push(node.committer().sweeper()::sweep);
+        peerService = new PeerService(node.committer(), node.files());
+
         Merger merger = new Merger(node);
-        CatalogTables.of(node).forEach(node.systemTables()::add);
-        node.systemTables().add(FunctionsTable.table());
-        Streams streams = new Streams(node, table -> new KafkaBroker(table, committer.storeId()));
-        KafkaTables.of(node, streams).forEach(node.systemTables()::add);
-        statements = new Statements(node, merger, streams);
+        Streams streams = new Streams(
+                node, table -> new KafkaBroker(table, node.latest().head().store()));
+        Stream.of(
+                        CatalogTables.of(node),
+                        List.of(FunctionsTable.table()),
+                        KafkaTables.of(node, streams),
+                        ClusterTables.of(node, () -> keeper.map(Znode::all).orElse(List.of())))
+                .flatMap(List::stream)
+                .forEach(node.systemTables()::add);
+        Commands commands = new Commands(node, merger, streams);
+        statements = new Statements(node, commands);
 
         closers.push(new BackgroundMerges(node, merger)::close);
-        ScheduledExecutorService housekeeping =
-                Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("penstock-housekeeping", task));
-        closers.push(housekeeping::shutdown);
-        Threads.repeat(housekeeping, HOUSEKEEPING_PAUSE, () -> {
-            committer.snapshots().deleteUnreachableFiles();
-            // A commit in doubt may have been DDL, which no statement is waiting on any more.
-            committer.settle();
-            streams.follow();
-        });
+        startWorkers(node, store, streams, commands);
         closers.push(streams::close);
         streams.follow();
+    }
+
+    private void startWorkers(Node node, MetaStore store, Streams streams, Commands commands) {
+        Replicator replicator = new Replicator(node.committer(), node.parts(), node.clock());
+        Runnable follow = () -> {
+            if (node.reach().presence().outage().isZero()) {
+                replicator.follow();
+            }
+        };
+        store.watch(Key.HEAD.path(), start("penstock-follower", follow)::wake);
+        start("penstock-repair", replicator::repair);
+        TaskRunner tasks = new TaskRunner(node, commands::run);
+        closers.push(tasks::stop);
+        node.committer().snapshots().listen(start("penstock-tasks", tasks::runDue)::wake);
+        start("penstock-housekeeping", () -> {
+            streams.follow();
+            node.committer().sweeper().sweep();
+            node.dictionaries().retain(node.latest().catalog());
+            node.claims().holds().tidy();
+        });
+    }
+
+    private Worker start(String name, Runnable task) {
+        Worker worker = new Worker(name, HOUSEKEEPING_PAUSE, task);
+        closers.push(worker::close);
+        return worker;
+    }
+
+    private static MetaStore loneStore(DataDirectory directory) {
+        if (directory.host().isPresent() && !Files.exists(directory.storeFile())) {
+            throw new PenstockException(
+                    CORRUPTED_DATA,
+                    ("%s does not exist, so the store is empty. Nothing was deleted."
+                                    + " If the node is in a cluster, start it with --keeper. Otherwise restore the file")
+                            .formatted(directory.storeFile()));
+        }
+        return new SqliteMetaStore(directory.storeFile());
+    }
+
+    private static KeeperSession connect(EngineOptions.Cluster cluster, DataDirectory directory) {
+        if (Files.exists(directory.storeFile())) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    directory.root()
+                            + " belongs to a lone node. Move its store with penstock migrate, or use an empty directory");
+        }
+        return KeeperSession.open(cluster.keeper(), cluster.keeperPassword().get());
+    }
+
+    /** Moves the store of a lone node, which must be stopped, into the cluster's empty root. */
+    public static void migrate(EngineOptions options) {
+        EngineOptions.Cluster cluster = options.cluster().orElseThrow();
+        try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
+                MetaStore target = new KeeperStore(KeeperSession.open(
+                        cluster.keeper(), cluster.keeperPassword().get()))) {
+            new Migration(directory, target).run(options.profile());
+        }
+    }
+
+    public PeerService peerService() {
+        return peerService;
     }
 
     /** Locks the data directory, loads the catalog and starts the streams. */
@@ -102,9 +181,7 @@ public final class Engine implements AutoCloseable {
     public void execute(Session session, Request request, Reply reply) throws IOException {
         try {
             statements.execute(session, request, reply);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new PenstockException(QUERY_WAS_CANCELLED, "The statement was interrupted", e);
+
         } catch (OutOfMemoryError e) {
             throw new PenstockException(
                     MEMORY_LIMIT_EXCEEDED,

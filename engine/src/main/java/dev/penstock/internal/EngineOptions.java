@@ -1,12 +1,31 @@
 package dev.penstock.internal;
 
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.keeper.KeeperAddress;
+import dev.penstock.internal.replica.Peers;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
- * How an engine uses the machine.
+ * How an engine uses the machine, and who it is.
  *
  * @param queryMemoryBytes the memory that queries and merges share, beyond which they spill to disk
- * @param macros values for {@code {name}} in the settings of Kafka tables
+ * @param cluster empty for a lone node
  */
-public record EngineOptions(Path dataDirectory, long queryMemoryBytes, Map<String, String> macros) {}
+public record EngineOptions(
+        Path dataDirectory, long queryMemoryBytes, Host.Profile profile, Optional<Cluster> cluster) {
+    /**
+     * How a node reaches the rest of its cluster.
+     *
+     * @param keeperPassword guards the cluster's znodes
+     * @param minimumCopies how many replicas sync a part before its commit, while that many are in reach
+     */
+    public record Cluster(
+            KeeperAddress keeper, Supplier<Optional<String>> keeperPassword, Peers peers, int minimumCopies) {}
+
+    public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
+        return new EngineOptions(dataDirectory, queryMemoryBytes, Host.Profile.lone(Map.of(), 0), Optional.empty());
+    }
+}

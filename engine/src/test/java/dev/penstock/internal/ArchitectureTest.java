@@ -35,9 +35,11 @@ class ArchitectureTest {
             "duckdb",
             "sort",
             "store",
+            "keeper",
             "disk",
             "catalog",
             "commit",
+            "replica",
             "collapse",
             "table",
             "read",
@@ -45,6 +47,7 @@ class ArchitectureTest {
             "merge",
             "define",
             "alter",
+            "cluster",
             "log",
             "kafka",
             "consume",
@@ -83,7 +86,13 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"org.duckdb, duckdb", "org.apache.arrow, duckdb", "org.apache.kafka, kafka", "org.sqlite, store"})
+    @CsvSource({
+        "org.duckdb, duckdb",
+        "org.apache.arrow, duckdb",
+        "org.apache.kafka, kafka",
+        "org.sqlite, store",
+        "org.apache.zookeeper, keeper"
+    })
     void onePackageTalksToEachSystem(String library, String owner) {
         noClasses()
                 .that()

@@ -8,6 +8,7 @@ import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Holds;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.define.ColumnUses;
 import dev.penstock.internal.define.Definitions;
@@ -55,10 +56,16 @@ public final class Alterations {
     public void alter(Alter alter) {
         Table named = table(alter.table());
         List<Alteration> commands = alter.commands();
-        if (named.target().isPresent() && commands.stream().anyMatch(Alteration.OfDefinition.class::isInstance)) {
+        if (TableEngine.KEEPER_MAP.isEngineOf(named)) {
+            new KeeperMapChange(named, context).run(commands);
+        } else if (named.target().isPresent()
+                && commands.stream().anyMatch(Alteration.OfDefinition.class::isInstance)) {
             alterView(named, commands);
         } else if (commands.stream().noneMatch(OfParts.class::isInstance)) {
             Table table = storage(named, "ALTER");
+            if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
+                throw PenstockException.unsupported("Changing a KeeperMap through a view");
+            }
             holding(
                     Set.of(table.id()),
                     (hold, fresh) -> new Mutation(current(table, fresh), commands, fresh).run(hold));
@@ -83,9 +90,12 @@ public final class Alterations {
                         "View " + named.name() + " holds no rows. Truncate its target, "
                                 + named.target().get());
             }
-            moveParts(
-                    storage(named, "TRUNCATE"),
-                    List.of(new OfParts(PartAction.DROP, new Alteration.Parts.All(), null)));
+            Table table = storage(named, "TRUNCATE");
+            if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
+                new KeeperMapChange(table, context).truncate();
+            } else {
+                moveParts(table, List.of(new OfParts(PartAction.DROP, new Alteration.Parts.All(), null)));
+            }
         }
     }
 
@@ -100,7 +110,9 @@ public final class Alterations {
                 .map(part -> part.partition().id())
                 .distinct()
                 .toList();
-        partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy));
+        try (Holds.Turn turn = context.node().claims().holds().take(Set.of(table.id()))) {
+            partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy));
+        }
     }
 
     private List<String> distinctColumns(Table table, List<Expression> given) {
@@ -147,8 +159,9 @@ public final class Alterations {
             }
         }
         Table after = view.withModified(context.now());
-        Definitions.requireCommitted(context.node().committer().commit(transaction -> {
-            transaction.put(Key.of(after), context.snapshot().version(Key.of(before)), after);
+        Definitions.requireCommitted(context.node().commit(transaction -> {
+            transaction.check(Key.of(before), context.snapshot().version(Key.of(before)));
+            transaction.put(after);
             Definitions.requireConnected(after, context, transaction);
             Definitions.recordReaders(transaction);
         }));

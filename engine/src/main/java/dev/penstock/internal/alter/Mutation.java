@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Replicas;
 import dev.penstock.internal.catalog.Schemas;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
@@ -16,12 +17,12 @@ import dev.penstock.internal.merge.Expiry;
 import dev.penstock.internal.merge.PartRows;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.replica.PartFile;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyColumn;
 import dev.penstock.internal.syntax.Alteration.ModifyTtl;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.write.PartFile;
 import dev.penstock.internal.write.PartWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -113,7 +114,7 @@ final class Mutation {
     }
 
     private void swap(Transaction transaction) {
-        Key<Table> key = Key.of(before);
+        Key<Replicas> key = Key.of(before);
         Snapshot latest = transaction.snapshot();
         if (latest.version(key) != context.snapshot().version(key)
                 || (converts && !replacements.keySet().containsAll(latest.parts(before)))) {
@@ -134,7 +135,7 @@ final class Mutation {
             Schemas schemas = converts
                     ? after.schemas().withoutEarlier()
                     : after.schemas().keeping(transaction.snapshot().partsEvenIfDetached(after));
-            transaction.put(key, after.withSchemas(schemas).withModified(context.now()));
+            transaction.put(after.withSchemas(schemas).withModified(context.now()));
         } else {
             transaction.check(key, latest.version(key));
         }

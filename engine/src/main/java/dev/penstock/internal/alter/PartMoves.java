@@ -15,6 +15,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.read.PartsInput;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.replica.PartFile;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.OfParts;
 import dev.penstock.internal.syntax.Alteration.PartAction;
@@ -22,13 +23,13 @@ import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.Deduplication;
-import dev.penstock.internal.write.PartFile;
 import dev.penstock.internal.write.PartWriter;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Drops, detaches and attaches parts, and copies them between tables. PartRows that arrive this way reach no view. */
 final class PartMoves implements AutoCloseable {
@@ -125,10 +126,8 @@ final class PartMoves implements AutoCloseable {
     private void takeOut(OfParts command, List<Part> parts, Consumer<Part> action, Transaction transaction) {
         parts.forEach(action);
         if (!(command.parts() instanceof Alteration.Parts.Named)) {
-            parts.stream()
-                    .map(Part::partition)
-                    .distinct()
-                    .forEach(partition -> Deduplication.forget(table, partition, transaction));
+            Deduplication.forget(
+                    table, parts.stream().map(part -> part.partition().id()).collect(Collectors.toSet()), transaction);
         }
     }
 

@@ -2,6 +2,8 @@ package dev.penstock.internal.catalog;
 
 import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.penstock.internal.error.PenstockException;
@@ -9,7 +11,8 @@ import dev.penstock.internal.store.Entry;
 
 /** Values to and from the text of entries. */
 public final class Codec {
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final ObjectMapper JSON =
+            new ObjectMapper().setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE);
 
     private Codec() {}
 

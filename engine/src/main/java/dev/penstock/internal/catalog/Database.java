@@ -6,12 +6,12 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.syntax.TableName;
 import java.util.UUID;
 
-public record Database(UUID id, String name, String comment, boolean detached) {
+public record Database(UUID id, UUID host, String name, String comment, boolean detached) {
     public static final String DEFAULT = "default";
     public static final String SYSTEM = "system";
 
     public Database withDetached(boolean detached) {
-        return new Database(id, name, comment, detached);
+        return new Database(id, host, name, comment, detached);
     }
 
     /** Returns the name, unless it is that of a system table. */

@@ -1,36 +1,58 @@
 package dev.penstock.internal.catalog;
 
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.error.PenstockException;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * The path of an entry and what it holds. Entries are keyed by id, since a version starts again when an entry is
- * created again. Positions alone are keyed by name, and are never deleted.
+ * created again. Positions are keyed by name, and are never deleted.
  */
 public record Key<T>(String path, Class<T> type) {
+    public static final Key<Head> HEAD = new Key<>("/head", Head.class);
+    public static final Key<Host> HOSTS = new Key<>("/hosts", Host.class);
     public static final Key<Database> DATABASES = new Key<>("/databases", Database.class);
-    public static final Key<Table> TABLES = new Key<>("/tables", Table.class);
-    static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
-    static final Key<Part> PARTS = new Key<>("/parts", Part.class);
-    static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
-    static final Key<Long> LAST_BLOCKS = new Key<>("/blocks", Long.class);
-    static final Key<Long> TOKENS = new Key<>("/tokens", Long.class);
-    static final Key<Position> POSITIONS = new Key<>("/positions", Position.class);
+    public static final Key<Replicas> TABLES = new Key<>("/tables", Replicas.class);
+    public static final Key<Hold> HOLDS = new Key<>("/holds", Hold.class);
+    public static final Key<Task> TASKS = new Key<>("/tasks", Task.class);
+    private static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
+    private static final Key<Part> PARTS = new Key<>("/parts", Part.class);
+    private static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
+    private static final Key<Long> LAST_BLOCKS = new Key<>("/blocks", Long.class);
+    private static final Key<TokenPage> TOKENS = new Key<>("/tokens", TokenPage.class);
+    private static final Key<Position> POSITIONS = new Key<>("/positions", Position.class);
+    private static final Key<String> ROWS = new Key<>("/rows", String.class);
 
-    static final List<Key<?>> ROOTS =
-            List.of(DATABASES, TABLES, READERS, PARTS, DETACHED, LAST_BLOCKS, TOKENS, POSITIONS);
+    /** All that a snapshot holds lies below these, but for its head. */
+    public static final List<Key<?>> ROOTS = List.of(
+            HOSTS, DATABASES, TABLES, HOLDS, TASKS, READERS, PARTS, DETACHED, LAST_BLOCKS, TOKENS, POSITIONS, ROWS);
 
     /** The views that read a table. It is an entry so that a commit can check that the set has not changed. */
     public record Readers(List<UUID> views) {}
+
+    static Key<?> at(String path) {
+        return Stream.concat(Stream.of(HEAD), ROOTS.stream())
+                .filter(root -> (path + "/").startsWith(root.path() + "/"))
+                .findFirst()
+                .map(root -> new Key<>(path, root.type()))
+                .orElseThrow(() -> new PenstockException(
+                        UNKNOWN_FORMAT_VERSION, "A newer Penstock has written " + path + ". Upgrade this node"));
+    }
+
+    public static Key<Host> of(Host host) {
+        return HOSTS.child(host.id());
+    }
 
     public static Key<Database> of(Database database) {
         return DATABASES.child(database.id());
     }
 
-    public static Key<Table> of(Table table) {
+    public static Key<Replicas> of(Table table) {
         return TABLES.child(table.id());
     }
 
@@ -38,8 +60,12 @@ public record Key<T>(String path, Class<T> type) {
         return parts(part.table()).child(part.id());
     }
 
-    public static Key<Readers> readers(UUID table) {
-        return READERS.child(table);
+    public static Key<Task> of(Task task) {
+        return TASKS.child(task.id());
+    }
+
+    public static Key<Readers> readers(UUID table, UUID host) {
+        return READERS.child(table).child(host);
     }
 
     public static Key<Part> parts(UUID table) {
@@ -56,13 +82,24 @@ public record Key<T>(String path, Class<T> type) {
         return LAST_BLOCKS.child(table);
     }
 
-    /** Below this are a table's deduplication tokens, each with the number of its block. */
-    public static Key<Long> tokens(UUID table) {
+    /** Below this are a table's deduplication tokens, oldest first. */
+    public static Key<TokenPage> tokens(UUID table) {
         return TOKENS.child(table);
     }
 
-    public static Key<Position> position(String cluster, String group, String topic, int partition) {
-        return POSITIONS.child(cluster).child(group).child(topic).child(partition);
+    /** Below this are a consumer group's positions, by topic and partition. */
+    public static Key<Position> groupPositions(String cluster, String group) {
+        return POSITIONS.child("groups").child(cluster).child(group);
+    }
+
+    /** Below this are the positions of the Kafka tables that have a {@code kafka_keeper_path}. */
+    public static Key<Position> keeperPositions(String path) {
+        return POSITIONS.child("paths").child(path);
+    }
+
+    /** Below this are the rows of a KeeperMap, by key. */
+    public static Key<String> rows(String path) {
+        return ROWS.child(path);
     }
 
     public Key<T> child(Object name) {

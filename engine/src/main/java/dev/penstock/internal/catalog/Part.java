@@ -1,7 +1,8 @@
 package dev.penstock.internal.catalog;
 
+import dev.penstock.internal.disk.Contents;
+import dev.penstock.internal.disk.PartId;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 
 /**
@@ -11,6 +12,7 @@ import java.util.UUID;
  * @param firstBlock the start of the range of commits whose rows it holds; the ranges of a partition never overlap
  * @param level how many merges deep it is; an insert that applies the engine's rule counts as one
  * @param bounds for pruning; a column that has none here may hold anything
+ * @param holders the nodes that had synced the file when it was committed
  */
 public record Part(
         UUID id,
@@ -21,12 +23,10 @@ public record Part(
         long lastBlock,
         int level,
         long rowCount,
-        long sizeBytes,
+        Contents contents,
         long createdMillis,
-        List<Bounds> bounds) {
-    public Part {
-        bounds = Objects.requireNonNullElse(bounds, List.of());
-    }
+        List<Bounds> bounds,
+        List<UUID> holders) {
 
     /** The least and the greatest value of a column, as a number or as the hexadecimal digits of a string. */
     public record Bounds(String column, String type, String least, String greatest) {}
@@ -37,7 +37,42 @@ public record Part(
     /** The same file, as if it had been inserted as the given block. */
     public Part asBlock(long block) {
         return new Part(
-                id, table, schemaVersion, partition, block, block, 0, rowCount, sizeBytes, createdMillis, bounds);
+                id,
+                table,
+                schemaVersion,
+                partition,
+                block,
+                block,
+                0,
+                rowCount,
+                contents,
+                createdMillis,
+                bounds,
+                holders);
+    }
+
+    public Part heldBy(List<UUID> hosts) {
+        return new Part(
+                id,
+                table,
+                schemaVersion,
+                partition,
+                firstBlock,
+                lastBlock,
+                level,
+                rowCount,
+                contents,
+                createdMillis,
+                bounds,
+                hosts);
+    }
+
+    public PartId file() {
+        return new PartId(table, id);
+    }
+
+    public long sizeBytes() {
+        return contents.sizeBytes();
     }
 
     /** As ClickHouse names parts. */

@@ -2,8 +2,8 @@ package dev.penstock.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.store.Entry;
-import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
 import java.util.Collection;
 import java.util.Comparator;
@@ -11,7 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,33 +21,98 @@ import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
-/** Everything that the store held at one moment. Immutable: a change gives a new snapshot that shares the rest. */
+/**
+ * Everything that the store held at one moment, as one node sees it. Immutable: a change gives a new snapshot that
+ * shares the rest.
+ */
 public final class Snapshot {
     private record Versioned(Object value, long version) {}
 
     private final PSortedMap<String, Versioned> entries;
+    private final UUID hostId;
+    private final List<Table> borrowed;
     private final AtomicReference<@Nullable Catalog> catalog;
 
-    private Snapshot(PSortedMap<String, Versioned> entries, AtomicReference<@Nullable Catalog> catalog) {
+    private Snapshot(
+            PSortedMap<String, Versioned> entries,
+            UUID hostId,
+            List<Table> borrowed,
+            AtomicReference<@Nullable Catalog> catalog) {
+        this.borrowed = borrowed;
         this.entries = entries;
+        this.hostId = hostId;
         this.catalog = catalog;
     }
 
-    public static Snapshot load(MetaStore store) {
-        PSortedMap<String, Versioned> entries = TreePMap.empty();
-        for (Key<?> root : Key.ROOTS) {
-            for (Entry entry : store.list(root.path())) {
-                entries = entries.plus(entry.path(), new Versioned(Codec.decode(entry, root.type()), entry.version()));
-            }
-        }
-        return new Snapshot(entries, new AtomicReference<>());
+    public static Snapshot empty(UUID host) {
+        return new Snapshot(TreePMap.empty(), host, List.of(), new AtomicReference<>());
+    }
+
+    /** The same moment, as another node sees it. */
+    public Snapshot as(UUID host) {
+        return host.equals(hostId) ? this : new Snapshot(entries, host, List.of(), new AtomicReference<>());
+    }
+
+    /** As if another node's table were in this node's catalog too. */
+    public Snapshot borrowing(Table table) {
+        return new Snapshot(entries, hostId, List.of(table), new AtomicReference<>());
+    }
+
+    public Head head() {
+        return get(Key.HEAD).orElseThrow();
+    }
+
+    public UUID hostId() {
+        return hostId;
+    }
+
+    public Host host() {
+        return get(Key.HOSTS.child(hostId)).orElseThrow();
+    }
+
+    /** By shard and replica. */
+    public List<Host> hosts() {
+        return below(Key.HOSTS).values().stream()
+                .sorted(Comparator.comparing((Host host) -> host.profile().shard())
+                        .thenComparing(host -> host.profile().replica()))
+                .toList();
+    }
+
+    /** The nodes that have a table. */
+    public List<Host> hosts(UUID table) {
+        Set<UUID> ids =
+                get(Key.TABLES.child(table)).orElse(Replicas.NONE).byHost().keySet();
+        return hosts().stream().filter(host -> ids.contains(host.id())).toList();
+    }
+
+    /** Whether another node has the table too. */
+    public boolean isShared(UUID table) {
+        return get(Key.TABLES.child(table)).orElse(Replicas.NONE).byHost().size() > 1;
+    }
+
+    /** Empty unless this node has it. */
+    public Optional<Table> table(UUID id) {
+        return get(Key.TABLES.child(id)).map(replicas -> replicas.byHost().get(hostId));
+    }
+
+    /** The tables of all nodes, with a replicated one once for each. */
+    public Stream<Table> tablesEverywhere() {
+        return below(Key.TABLES).values().stream().flatMap(replicas -> replicas.byHost().values().stream());
     }
 
     /** The same object for as long as no database or table changes. */
     public Catalog catalog() {
-        return requireNonNull(catalog.updateAndGet(known -> known == null
-                ? new Catalog(below(Key.DATABASES).values(), below(Key.TABLES).values())
-                : known));
+        return requireNonNull(catalog.updateAndGet(known -> known == null ? buildCatalog() : known));
+    }
+
+    private Catalog buildCatalog() {
+        Stream<Table> own = below(Key.TABLES).values().stream()
+                .flatMap(replicas -> Stream.ofNullable(replicas.byHost().get(hostId)));
+        return new Catalog(
+                below(Key.DATABASES).values().stream()
+                        .filter(database -> database.host().equals(hostId))
+                        .toList(),
+                Stream.concat(own, borrowed.stream()).toList());
     }
 
     public <T> Optional<T> get(Key<T> key) {
@@ -78,7 +145,19 @@ public final class Snapshot {
 
     /** All the parts whose files a table keeps. */
     public Stream<Part> partsEvenIfDetached(Table table) {
-        return Stream.concat(parts(table).stream(), detachedParts(table).stream());
+        return Stream.of(Key.parts(table.id()), Key.detached(table.id()))
+                .flatMap(parent -> below(parent).values().stream());
+    }
+
+    /** All the parts whose files this node keeps. */
+    public Stream<Part> keptParts() {
+        return catalog().tablesEvenIfDetached().stream().flatMap(this::partsEvenIfDetached);
+    }
+
+    public boolean keeps(PartId file) {
+        return table(file.table()).isPresent()
+                && (get(Key.parts(file.table()).child(file.part())).isPresent()
+                        || get(Key.detached(file.table()).child(file.part())).isPresent());
     }
 
     private List<Part> inOrder(Key<Part> parent) {
@@ -94,16 +173,26 @@ public final class Snapshot {
                 .values();
     }
 
-    public <T> Snapshot with(Key<T> key, T value) {
-        return changed(key, entries.plus(key.path(), new Versioned(requireNonNull(value), version(key) + 1)));
+    /** The entry that this node's table would make. */
+    public Replicas entryWith(Table table) {
+        return get(Key.of(table)).orElse(Replicas.NONE).with(hostId, table);
     }
 
-    public Snapshot without(Key<?> key) {
-        return changed(key, entries.minus(key.path()));
+    public <T> Snapshot with(Key<T> key, T value, long version) {
+        return changed(key, entries.plus(key.path(), new Versioned(requireNonNull(value), version)));
+    }
+
+    public Snapshot with(Entry entry) {
+        Key<?> key = Key.at(entry.path());
+        return changed(key, entries.plus(key.path(), new Versioned(Codec.decode(entry, key.type()), entry.version())));
+    }
+
+    public Snapshot without(String path) {
+        return changed(Key.at(path), entries.minus(path));
     }
 
     private Snapshot changed(Key<?> key, PSortedMap<String, Versioned> changed) {
-        boolean defines = key.type() == Table.class || key.type() == Database.class;
-        return new Snapshot(changed, defines ? new AtomicReference<>() : catalog);
+        boolean defines = key.type() == Replicas.class || key.type() == Database.class;
+        return new Snapshot(changed, hostId, borrowed, defines ? new AtomicReference<>() : catalog);
     }
 }

@@ -16,6 +16,7 @@ import dev.penstock.internal.syntax.Definition.DictionaryDefinition;
 import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.Statement.Subject;
@@ -40,16 +41,24 @@ public record Table(
         Schemas schemas,
         boolean detached,
         boolean stopped,
-        Instant modified) {
+        Instant modified,
+        Placement placement) {
 
-    private static final String INNER_PREFIX = ".inner_id.";
+    static final String INNER_PREFIX = ".inner_id.";
 
     public Table(UUID id, TableName name, Definition definition, Instant created) {
-        this(id, name, definition, Schemas.FIRST, false, false, created);
+        this(id, name, definition, Schemas.FIRST, false, false, created, Placement.of(id, false));
     }
 
     /** The definition is stored as its canonical CREATE statement. */
-    record Stored(UUID id, String statement, Schemas schemas, boolean detached, boolean stopped, long modifiedMillis) {}
+    record Stored(
+            UUID id,
+            String statement,
+            Schemas schemas,
+            boolean detached,
+            boolean stopped,
+            long modifiedMillis,
+            Placement placement) {}
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static Table restore(Stored stored) {
@@ -61,7 +70,8 @@ public record Table(
                 stored.schemas(),
                 stored.detached(),
                 stored.stopped(),
-                Instant.ofEpochMilli(stored.modifiedMillis()));
+                Instant.ofEpochMilli(stored.modifiedMillis()),
+                stored.placement());
     }
 
     @JsonValue
@@ -72,7 +82,8 @@ public record Table(
                 schemas,
                 detached,
                 stopped,
-                modified.toEpochMilli());
+                modified.toEpochMilli(),
+                placement);
     }
 
     /** This table as it will be after a restart, so that what could not be read back is refused now. */
@@ -81,27 +92,39 @@ public record Table(
     }
 
     public Table withDefinition(Definition definition) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
     }
 
     public Table withName(TableName name) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
     }
 
     public Table withSchemas(Schemas schemas) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
     }
 
     public Table withModified(Instant modified) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
     }
 
     public Table withDetached(boolean detached) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
     }
 
     public Table withStopped(boolean stopped) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified);
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+    }
+
+    public Table withPlacement(Placement placement) {
+        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+    }
+
+    /** This replica with the id and the structure of another. The path and the replica's name stay as it wrote them. */
+    public Table withStructureOf(Table other) {
+        TableDefinition theirs = (TableDefinition) other.definition;
+        EngineClause engine = theirs.engine().replicatedAs(((TableDefinition) definition).engine());
+        return new Table(
+                other.id, name, theirs.withEngine(engine), other.schemas, detached, stopped, other.modified, placement);
     }
 
     public List<ColumnDeclaration> columns() {
@@ -132,6 +155,17 @@ public record Table(
                 .filter(ColumnDeclaration::isStored)
                 .map(ColumnDeclaration::field)
                 .toList();
+    }
+
+    public boolean isReplicated() {
+        return definition instanceof TableDefinition table && table.engine().isReplicated();
+    }
+
+    /** Whether the two have a path in common, and engines that make them share what is kept under it. */
+    public boolean sharesPathWith(Table other) {
+        return !placement.path().isEmpty()
+                && placement.path().equals(other.placement.path())
+                && (isReplicated() ? other.isReplicated() : engineName().equals(other.engineName()));
     }
 
     public String engineName() {
@@ -172,7 +206,11 @@ public record Table(
         if (!(definition instanceof ViewDefinition view)) {
             return Optional.empty();
         }
-        return Optional.of(view.target() == null ? new TableName(name.database(), INNER_PREFIX + id) : view.target());
+        return Optional.of(view.target() == null ? innerName(name, id) : view.target());
+    }
+
+    public static TableName innerName(TableName view, UUID id) {
+        return new TableName(view.database(), INNER_PREFIX + id);
     }
 
     /** Present for a materialized view: the table whose new rows it receives. */

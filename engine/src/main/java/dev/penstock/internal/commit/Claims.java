@@ -32,6 +32,17 @@ public final class Claims {
     /** A table is here once for each commit that is bringing it new parts. */
     private final List<UUID> receiving = new ArrayList<>();
 
+    private final Holds holds;
+
+    public Claims(Holds holds) {
+        this.holds = holds;
+    }
+
+    /** The same between nodes. */
+    public Holds holds() {
+        return holds;
+    }
+
     /** Claims the parts that the chooser takes from the free ones, unless a statement holds the table. */
     public synchronized Optional<List<Part>> claim(
             Table table, Function<Predicate<Part>, Optional<List<Part>>> chooser) {
@@ -56,10 +67,18 @@ public final class Claims {
     }
 
     /** Waits for the statements that hold any of the tables. No merge starts in them until the hold is closed. */
-    public synchronized Hold hold(Set<UUID> tables) {
-        await(() -> Collections.disjoint(held, tables));
-        held.addAll(tables);
-        return new Hold(tables);
+    public Hold hold(Set<UUID> tables) {
+        Holds.Turn turn = holds.take(tables);
+        try {
+            synchronized (this) {
+                await(() -> Collections.disjoint(held, tables));
+                held.addAll(tables);
+            }
+        } catch (PenstockException e) {
+            turn.close();
+            throw e;
+        }
+        return new Hold(tables, turn);
     }
 
     /** Runs a commit that brings new parts, once none of its tables is closed to them. */
@@ -100,8 +119,11 @@ public final class Claims {
 
         private final Set<UUID> tables;
 
-        private Hold(Set<UUID> tables) {
+        private final Holds.Turn turn;
+
+        private Hold(Set<UUID> tables, Holds.Turn turn) {
             this.tables = tables;
+            this.turn = turn;
         }
 
         /** Afterwards the tables lose no part, except to this statement. */
@@ -119,6 +141,7 @@ public final class Claims {
             for (int round = 0; round <= OPEN_ROUNDS; round++) {
                 if (round == OPEN_ROUNDS) {
                     closeToWriters();
+                    turn.closeToWriters();
                 }
                 List<Part> fresh = latest.get().stream()
                         .filter(part -> !seen.contains(part.id()))
@@ -144,6 +167,7 @@ public final class Claims {
                 closed.removeAll(tables);
                 Claims.this.notifyAll();
             }
+            turn.close();
         }
     }
 }

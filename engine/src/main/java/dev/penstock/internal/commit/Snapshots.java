@@ -1,36 +1,26 @@
 package dev.penstock.internal.commit;
 
 import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.disk.PartFiles;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Publishes snapshots, and deletes a replaced part once no reader can still want it. */
+/** The snapshot that readers get, and those that they still hold. */
 public final class Snapshots {
     /** A reader that takes longer no longer keeps files from being deleted, and may fail. */
     private static final Duration LONGEST_PIN = Duration.ofHours(6);
 
-    /** Files that no snapshot from the given generation on has. */
-    private record Retired(long generation, List<Path> files) {}
-
-    private final PartFiles files;
     private final InstantSource clock;
     private final Set<Pin> pins = new LinkedHashSet<>();
-    private final Deque<Retired> retired = new ArrayDeque<>();
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private volatile Snapshot latest;
-    private long generation;
 
-    Snapshots(Snapshot first, PartFiles files, InstantSource clock) {
+    Snapshots(Snapshot first, InstantSource clock) {
         this.latest = first;
-        this.files = files;
         this.clock = clock;
     }
 
@@ -39,44 +29,47 @@ public final class Snapshots {
         return latest;
     }
 
-    public synchronized Pin pin() {
-        Pin pin = new Pin(latest, generation, clock.instant().plus(LONGEST_PIN));
-        pins.add(pin);
-        return pin;
-    }
-
-    synchronized void publish(Snapshot snapshot, List<Path> removedFiles) {
-        latest = snapshot;
-        generation++;
-        if (!removedFiles.isEmpty()) {
-            retired.add(new Retired(generation, removedFiles));
+    public Pin pin() {
+        synchronized (pins) {
+            Pin pin = new Pin(latest, clock.instant().plus(LONGEST_PIN));
+            pins.add(pin);
+            return pin;
         }
     }
 
-    public void deleteUnreachableFiles() {
-        takeUnreachable().forEach(files::delete);
+    /** The listener hears of each new snapshot, and must not block. */
+    public void listen(Runnable listener) {
+        listeners.add(listener);
     }
 
-    private synchronized List<Path> takeUnreachable() {
-        Instant now = clock.instant();
-        pins.removeIf(pin -> pin.expiry.isBefore(now));
-        long oldest = pins.isEmpty() ? generation : pins.iterator().next().generation;
-        List<Path> unreachable = new ArrayList<>();
-        while (!retired.isEmpty() && retired.getFirst().generation() <= oldest) {
-            unreachable.addAll(retired.removeFirst().files());
+    /** Readers never go backwards. */
+    synchronized boolean publish(Snapshot snapshot) {
+        boolean newer = snapshot.head().commit() > latest.head().commit();
+        if (newer) {
+            latest = snapshot;
+            listeners.forEach(Runnable::run);
         }
-        return unreachable;
+        return newer;
+    }
+
+    /** The commit of the oldest snapshot that a reader has, or can get. */
+    long oldestCommit() {
+        synchronized (pins) {
+            Instant now = clock.instant();
+            pins.removeIf(pin -> pin.expiry.isBefore(now));
+            return (pins.isEmpty() ? latest : pins.iterator().next().snapshot)
+                    .head()
+                    .commit();
+        }
     }
 
     /** Keeps the files of a snapshot until it is closed. */
     public final class Pin implements AutoCloseable {
         private final Snapshot snapshot;
-        private final long generation;
         private final Instant expiry;
 
-        private Pin(Snapshot snapshot, long generation, Instant expiry) {
+        private Pin(Snapshot snapshot, Instant expiry) {
             this.snapshot = snapshot;
-            this.generation = generation;
             this.expiry = expiry;
         }
 
@@ -86,7 +79,7 @@ public final class Snapshots {
 
         @Override
         public void close() {
-            synchronized (Snapshots.this) {
+            synchronized (pins) {
                 pins.remove(this);
             }
         }

@@ -3,15 +3,19 @@ package dev.penstock.internal.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Codec;
+import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.disk.PartFiles;
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.store.Operation;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -21,10 +25,11 @@ import java.util.stream.Stream;
  */
 public final class Transaction {
     private final List<Operation> operations = new ArrayList<>();
-    private final List<Part> addedParts = new ArrayList<>();
-    private final List<Part> removedParts = new ArrayList<>();
-    private final List<Table> removedTables = new ArrayList<>();
+    private final Map<String, Integer> lastPuts = new HashMap<>();
+    private final Map<String, Journal.Change> changes = new LinkedHashMap<>();
+    private final Map<UUID, List<UUID>> holders = new HashMap<>();
     private Snapshot snapshot;
+    private boolean postponed;
 
     Transaction(Snapshot latest) {
         this.snapshot = latest;
@@ -35,6 +40,19 @@ public final class Transaction {
         return snapshot;
     }
 
+    /** Makes changes to another node's catalog. */
+    public void as(UUID host, Runnable work) {
+        UUID own = snapshot.hostId();
+        snapshot = snapshot.as(host);
+        work.run();
+        snapshot = snapshot.as(own);
+    }
+
+    /** Nothing is committed now, and the changes are worked out again in a moment. */
+    public void postpone() {
+        postponed = true;
+    }
+
     public void check(Key<?> key, long version) {
         operations.add(new Operation.Check(key.path(), version));
     }
@@ -43,9 +61,21 @@ public final class Transaction {
         put(key, snapshot.version(key), value);
     }
 
+    /** An entry that is put again and again is sent once. */
     public <T> void put(Key<T> key, long version, T value) {
-        operations.add(new Operation.Put(key.path(), version, Codec.encode(requireNonNull(value))));
-        snapshot = snapshot.with(key, value);
+        String text = Codec.encode(requireNonNull(value));
+        Integer earlier = lastPuts.get(key.path());
+        if (earlier != null && version == snapshot.version(key)) {
+            operations.set(
+                    earlier,
+                    new Operation.Put(key.path(), operations.get(earlier).expectedVersion(), text));
+            snapshot = snapshot.with(key, value, version);
+        } else {
+            lastPuts.put(key.path(), operations.size());
+            operations.add(new Operation.Put(key.path(), version, text));
+            snapshot = snapshot.with(key, value, version + 1);
+        }
+        changes.put(key.path(), new Journal.Change(key.path(), text, snapshot.version(key)));
     }
 
     public void remove(Key<?> key) {
@@ -54,15 +84,29 @@ public final class Transaction {
         }
     }
 
+    public void remove(Key<?> key, long version) {
+        lastPuts.remove(key.path());
+        operations.add(new Operation.Delete(key.path(), version));
+        snapshot = snapshot.without(key.path());
+        changes.put(key.path(), new Journal.Change(key.path(), null, Operation.ABSENT));
+    }
+
+    public void put(Table table) {
+        put(Key.of(table), snapshot.entryWith(table));
+    }
+
+    /** Says which nodes have synced a file, for the part that it becomes. */
+    public void recordHolders(PartId file, List<UUID> hosts) {
+        holders.put(file.part(), hosts);
+    }
+
     public void add(Part part) {
-        put(Key.of(part), Operation.ABSENT, part);
-        addedParts.add(part);
+        put(Key.of(part), Operation.ABSENT, part.heldBy(requireNonNull(holders.get(part.id()))));
     }
 
     /** A part is never updated, so the commit is rejected exactly if the part is gone. */
     public void remove(Part part) {
         remove(Key.of(part), 0);
-        removedParts.add(part);
     }
 
     /** Gives out a table's next block number. */
@@ -73,57 +117,65 @@ public final class Transaction {
     }
 
     public void detach(Part part) {
-        remove(Key.of(part), 0);
+        remove(part);
         put(detachedKey(part), Operation.ABSENT, part);
     }
 
     /** The part comes back as the newest. The table's version moves, to reject a merge that knew its earlier blocks. */
     public void attach(Part detached) {
-        Key<Table> table = Key.TABLES.child(detached.table());
-        put(table, snapshot.get(table).orElseThrow());
-        remove(detachedKey(detached), 0);
+        put(snapshot.table(detached.table()).orElseThrow());
+        removeDetached(detached);
         put(Key.of(detached), Operation.ABSENT, detached.asBlock(nextBlock(detached.table())));
     }
 
     public void removeDetached(Part part) {
         remove(detachedKey(part), 0);
-        removedParts.add(part);
     }
 
     private static Key<Part> detachedKey(Part part) {
         return Key.detached(part.table()).child(part.id());
     }
 
-    /** Removes a table with all that belongs to it. */
+    /** Removes a table from this node. What it shares with others goes with the last of them. */
     public void remove(Table table) {
-        snapshot.parts(table).forEach(this::remove);
-        snapshot.detachedParts(table).forEach(this::removeDetached);
-        snapshot.below(Key.tokens(table.id())).keySet().forEach(this::remove);
-        List.of(Key.lastBlock(table.id()), Key.readers(table.id()), Key.of(table))
+        remove(Key.readers(table.id(), snapshot.hostId()));
+        if (snapshot.isShared(table.id())) {
+            put(Key.of(table), snapshot.get(Key.of(table)).orElseThrow().without(snapshot.hostId()));
+            return;
+        }
+        Stream.of(Key.parts(table.id()), Key.detached(table.id()), Key.tokens(table.id()))
+                .forEach(this::removeBelow);
+        Stream.of(Key.lastBlock(table.id()), Key.HOLDS.child(table.id()), Key.of(table))
                 .forEach(this::remove);
-        removedTables.add(table);
+        if (table.engineName().equals("KeeperMap")
+                && snapshot.tablesEverywhere().noneMatch(table::sharesPathWith)) {
+            removeBelow(Key.rows(table.placement().path()));
+        }
     }
 
-    private void remove(Key<?> key, long version) {
-        operations.add(new Operation.Delete(key.path(), version));
-        snapshot = snapshot.without(key);
+    public void removeBelow(Key<?> parent) {
+        snapshot.below(parent).keySet().forEach(this::remove);
+    }
+
+    boolean isPostponed() {
+        return postponed;
+    }
+
+    boolean isEmpty() {
+        return operations.isEmpty();
+    }
+
+    /** The head is checked first, since any other check may fail merely because the head was not the latest. */
+    void moveHead() {
+        put(Key.HEAD, new Head(snapshot.head().store(), snapshot.head().commit() + 1));
+        operations.add(0, operations.remove(operations.size() - 1));
     }
 
     List<Operation> operations() {
         return operations;
     }
 
-    List<Path> addedFiles(PartFiles files) {
-        return addedParts.stream()
-                .map(part -> files.path(part.table(), part.id()))
-                .toList();
-    }
-
-    /** Files first, then the directories that held them. */
-    List<Path> removedFiles(PartFiles files) {
-        return Stream.concat(
-                        removedParts.stream().map(part -> files.path(part.table(), part.id())),
-                        removedTables.stream().map(table -> files.directory(table.id())))
-                .toList();
+    Collection<Journal.Change> changes() {
+        return changes.values();
     }
 }

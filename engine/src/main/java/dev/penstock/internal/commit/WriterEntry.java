@@ -7,22 +7,28 @@ import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.store.Outcome;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * The entry that holds this writer's last commit id. Every commit moves it under a version check, so after the entry
  * has been bumped, no commit that was sent before can still land.
  */
 final class WriterEntry {
-    private static final String PATH = "/writers/local";
-    private static final int MAXIMUM_ATTEMPTS = 3;
+
+    private static final int MAXIMUM_ATTEMPTS = 4;
 
     private final MetaStore store;
+    private final String path;
     private long version = Operation.ABSENT;
     private long lastCommit;
 
-    WriterEntry(MetaStore store) {
+    WriterEntry(MetaStore store, UUID host) {
         this.store = store;
-        read();
+        this.path = "/writers/" + host;
+    }
+
+    String path() {
+        return path;
     }
 
     long lastCommit() {
@@ -30,7 +36,7 @@ final class WriterEntry {
     }
 
     Operation next() {
-        return new Operation.Put(PATH, version, Long.toString(lastCommit + 1));
+        return new Operation.Put(path, version, Long.toString(lastCommit + 1));
     }
 
     void advanced() {
@@ -43,7 +49,7 @@ final class WriterEntry {
         Exception cause = null;
         for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
             read();
-            Outcome outcome = store.commit(List.of(new Operation.Put(PATH, version, Long.toString(lastCommit))));
+            Outcome outcome = store.commit(List.of(new Operation.Put(path, version, Long.toString(lastCommit))));
             if (outcome instanceof Outcome.Applied) {
                 version++;
                 return;
@@ -57,7 +63,7 @@ final class WriterEntry {
     }
 
     private void read() {
-        store.read(PATH).ifPresent(entry -> {
+        store.read(path).ifPresent(entry -> {
             version = entry.version();
             lastCommit = Long.parseLong(entry.value());
         });

@@ -1,5 +1,8 @@
 package dev.penstock.internal.concurrent;
 
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+
+import dev.penstock.internal.error.PenstockException;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -19,6 +22,15 @@ public final class Threads {
         Thread thread = new Thread(null, task, name, STACK_BYTES);
         thread.setDaemon(true);
         return thread;
+    }
+
+    public static void sleep(Duration pause) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(pause.toNanos());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PenstockException(QUERY_WAS_CANCELLED, "The statement was interrupted while it waited", e);
+        }
     }
 
     /** Runs a task again and again until the executor is shut down. A run that fails does not end the series. */

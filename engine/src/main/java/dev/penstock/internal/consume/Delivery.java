@@ -2,6 +2,7 @@ package dev.penstock.internal.consume;
 
 import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static dev.penstock.internal.error.ErrorCode.TOO_MANY_PARTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Snapshot;
@@ -28,15 +29,17 @@ import java.util.stream.IntStream;
 /**
  * Takes one block through the views and commits it with its positions. If a view fails on the data, the block is
  * halved until one message fails alone. That one blocks its partition, and every range that passes is committed. A block that
- * needs too much memory is halved in the same way, with no message to blame.
+ * needs too much memory, or too large a commit, is halved in the same way, with no message to blame.
  */
 final class Delivery {
     private final Node node;
     private final Route route;
+    private final long quorum;
     private final Block block;
     private final MessageIndex index;
 
-    Delivery(Node node, Route route, Block block, MessageIndex index) {
+    Delivery(Node node, Route route, long quorum, Block block, MessageIndex index) {
+        this.quorum = quorum;
         this.node = node;
         this.route = route;
         this.block = block;
@@ -58,7 +61,10 @@ final class Delivery {
             }
             if (messages.length == 1 && e instanceof DataException bad) {
                 index.claim(messages[0]).blame(index.offset(messages[0]), index.timestampMillis(messages[0]), bad);
-            } else if (messages.length <= 1 || !(e instanceof DataException || e.code() == MEMORY_LIMIT_EXCEEDED)) {
+            } else if (messages.length <= 1
+                    || !(e instanceof DataException
+                            || e.code() == MEMORY_LIMIT_EXCEEDED
+                            || e.code() == TOO_MANY_PARTS)) {
                 throw e;
             } else if (!deliverRange(messages, 0, messages.length / 2)
                     || !deliverRange(messages, messages.length / 2, messages.length)) {
@@ -97,6 +103,7 @@ final class Delivery {
             Optional<Snapshot> committed = batch.commit(
                     route.versions().keySet().stream(),
                     Optional.empty(),
+                    quorum,
                     transaction -> moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows)));
             committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
             return committed.isPresent();

@@ -27,6 +27,7 @@ final class OpenBlock {
     private final int skippedBytes;
     private final Route route;
     private final long maximumRows;
+    private final long quorum;
     private MessageIndex messages;
     private long unmeasuredBytes;
 
@@ -42,6 +43,7 @@ final class OpenBlock {
                         context.node().schemas());
         this.skippedBytes = table.skippedBytes();
         this.route = route;
+        this.quorum = table.quorum();
         this.maximumRows = table.maximumBlockRows();
         this.messages = new MessageIndex(route.usedColumns());
     }
@@ -85,7 +87,7 @@ final class OpenBlock {
 
     /** Hands the messages over, and starts anew. */
     Delivery seal(Node node) {
-        Delivery delivery = new Delivery(node, route, decoder.takeBlock(), messages);
+        Delivery delivery = new Delivery(node, route, quorum, decoder.takeBlock(), messages);
         messages = new MessageIndex(route.usedColumns());
         return delivery;
     }

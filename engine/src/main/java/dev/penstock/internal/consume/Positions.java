@@ -12,6 +12,7 @@ import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.Node;
+import dev.penstock.internal.table.KafkaTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,18 +21,21 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Settles where partitions start, between the store's positions and Kafka's group offsets. Ours carry the store's id
- * as their metadata. One without it was set by someone else, such as a reset with Kafka's tools, and wins.
+ * Settles where partitions start, between the store's positions and Kafka's group offsets. Ours carry the store's id as
+ * their metadata. In classic mode one without it was set by someone else, such as a reset with Kafka's tools, and wins.
+ * In Keeper mode the group's offset is read only where there is no position yet.
  */
 final class Positions {
     private final Node node;
-    private final String group;
+    private final KafkaTable table;
+    private final String classicMark;
     private final String mark;
 
-    Positions(Node node, String group) {
+    Positions(Node node, KafkaTable table) {
         this.node = node;
-        this.group = group;
-        this.mark = "penstock:" + node.committer().storeId();
+        this.table = table;
+        this.classicMark = "penstock:" + node.latest().head().store();
+        this.mark = table.isClassic() ? classicMark : classicMark + ":keeper";
     }
 
     /** Empty if another owner moved a position meanwhile. */
@@ -44,8 +48,12 @@ final class Positions {
         for (TopicPart partition : partitions) {
             Optional<Position> ours = before.get(key(survey, partition));
             GroupOffset theirs = groupOffsets.get(partition);
-            if (ours.isEmpty() || (theirs != null && !theirs.metadata().equals(mark))) {
-                long offset = theirs == null ? range(survey, partition).start() : theirs.offset();
+            if (ours.isEmpty()
+                    || (table.isClassic()
+                            && theirs != null
+                            && !theirs.metadata().equals(mark))) {
+                long offset =
+                        theirs == null ? range(survey, partition).start() : start(theirs, partition, survey, before);
                 adopted.put(
                         key(survey, partition),
                         new Position(
@@ -54,9 +62,8 @@ final class Positions {
                                 ours.map(Position::rowsRead).orElse(0L)));
             }
         }
-        Optional<Snapshot> after = node.committer()
-                .commit(transaction ->
-                        adopted.forEach((key, position) -> transaction.put(key, before.version(key), position)));
+        Optional<Snapshot> after = node.commit(
+                transaction -> adopted.forEach((key, position) -> transaction.put(key, before.version(key), position)));
         if (after.isEmpty()) {
             return List.of();
         }
@@ -67,6 +74,17 @@ final class Positions {
         announce(claims.stream().filter(Claim::isReading).toList(), member);
         claims.forEach(claim -> member.seek(claim.partition(), claim.nextOffset()));
         return claims;
+    }
+
+    /** The group's offset may lag behind a classic table that this one takes over from. */
+    private long start(GroupOffset theirs, TopicPart partition, Survey survey, Snapshot snapshot) {
+        return snapshot.get(Key.groupPositions(survey.clusterId(), table.group())
+                        .child(partition.topic())
+                        .child(partition.number()))
+                .filter(classic -> theirs.metadata().equals(classicMark)
+                        && classic.topicId().equals(topicId(survey, partition)))
+                .map(Position::offset)
+                .orElse(theirs.offset());
     }
 
     private Claim claim(TopicPart partition, Survey survey, Snapshot snapshot) {
@@ -93,7 +111,7 @@ final class Positions {
     }
 
     private Key<Position> key(Survey survey, TopicPart partition) {
-        return Key.position(survey.clusterId(), group, partition.topic(), partition.number());
+        return table.positionKey(survey.clusterId(), partition.topic(), partition.number());
     }
 
     private static String topicId(Survey survey, TopicPart partition) {

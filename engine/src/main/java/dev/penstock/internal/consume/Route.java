@@ -27,16 +27,17 @@ record Route(Pipeline pipeline, Map<Key<?>, Long> versions, Set<String> usedColu
     static Route of(UUID tableId, QueryContext context) {
         Catalog catalog = context.catalog();
         Table table = context.snapshot()
-                .get(Key.TABLES.child(tableId))
+                .table(tableId)
                 .filter(stored -> catalog.find(stored.name()).isPresent()
                         && !catalog.views(stored.name()).isEmpty())
                 .orElseThrow(() ->
                         new PenstockException(UNKNOWN_TABLE, "The table, or its last view, is dropped or detached"));
-        Pipeline pipeline = Pipeline.of(table, catalog);
+        Pipeline pipeline = Pipeline.of(table, context.snapshot());
         Set<String> usedColumns = new HashSet<>();
         plan(pipeline, context, usedColumns::add);
-        Map<Key<?>, Long> versions =
-                pipeline.allKeys(catalog).distinct().collect(Collectors.toMap(key -> key, context.snapshot()::version));
+        Map<Key<?>, Long> versions = pipeline.allKeys(context.snapshot())
+                .distinct()
+                .collect(Collectors.toMap(key -> key, context.snapshot()::version));
         return new Route(pipeline, versions, usedColumns);
     }
 

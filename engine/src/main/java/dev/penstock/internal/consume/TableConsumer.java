@@ -51,6 +51,9 @@ public final class TableConsumer implements AutoCloseable {
 
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
+    /** A node that has been without its store for this long leaves its partitions to the others. */
+    private static final Duration LONGEST_OUTAGE = Duration.ofSeconds(5);
+
     private final Node node;
     private final KafkaTable table;
     private final Broker broker;
@@ -83,7 +86,7 @@ public final class TableConsumer implements AutoCloseable {
         this.table = table;
         this.broker = broker;
         this.index = index;
-        this.positions = new Positions(node, table.group());
+        this.positions = new Positions(node, table);
         this.statistics = new Statistics(table.table().name().toString(), node.clock());
         this.hold = new Countdown(node.clock());
         this.linger = new Countdown(node.clock());
@@ -100,7 +103,10 @@ public final class TableConsumer implements AutoCloseable {
     public boolean step() {
         guarded(this::followCatalog);
         guarded(() -> {
-            if (member == null && hold.isOver()) {
+            if (node.reach().presence().outage().compareTo(LONGEST_OUTAGE) > 0) {
+                dropBlock();
+                leave();
+            } else if (member == null && hold.isOver()) {
                 member = broker.join(index, new Listener());
             }
         });

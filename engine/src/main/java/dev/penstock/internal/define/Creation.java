@@ -1,15 +1,18 @@
 package dev.penstock.internal.define;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.internal.error.ErrorCode.REPLICA_ALREADY_EXISTS;
 import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Catalog;
-import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.read.DictionarySource;
+import dev.penstock.internal.read.Errand;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
@@ -36,13 +39,23 @@ public final class Creation {
     private final Create create;
     private final QueryContext context;
     private final TableName name;
+    private final List<Table> built;
     private final List<Table> tables;
 
     public Creation(Create create, QueryContext context) {
         this.create = create;
         this.context = context;
         this.name = Definitions.requireOwnName(create.name().in(context.currentDatabase()));
-        this.tables = isWanted(context.catalog()) ? build(create.definition()) : List.of();
+        this.built = isWanted(context.catalog()) ? build(create.definition()) : List.of();
+        this.tables = placedIn(context.snapshot());
+    }
+
+    private List<Table> placedIn(Snapshot snapshot) {
+        Optional<UUID> statement = context.node().errand().map(Errand::statement);
+        return built.stream()
+                .map(table -> new Placements(snapshot)
+                        .place(table, statement, snapshot.catalog().find(name)))
+                .toList();
     }
 
     /** What the statement names comes last. There are none where IF NOT EXISTS has found the name taken. */
@@ -56,9 +69,13 @@ public final class Creation {
         if (tables.isEmpty() || !isWanted(catalog)) {
             return false;
         }
+        List<Table> placed = placedIn(transaction.snapshot());
+        if (create.filled() && !placed.get(0).id().equals(tables.get(0).id())) {
+            throw Definitions.changedMeanwhile();
+        }
         catalog.find(name).ifPresent(replaced -> Definitions.drop(replaced, transaction));
-        tables.forEach(table -> transaction.put(Key.of(table), table));
-        tables.forEach(table -> Definitions.requireConnected(table, context, transaction));
+        placed.forEach(transaction::put);
+        placed.forEach(table -> Definitions.requireConnected(table, context, transaction));
         Definitions.recordReaders(transaction);
         return true;
     }
@@ -109,6 +126,17 @@ public final class Creation {
     /** Within the MergeTree family, the clauses that are not given are the model's too. */
     private static TableDefinition like(Table model, TableDefinition given) {
         EngineClause engine = given.engine();
+        if (engine.name().isEmpty()
+                && model.isReplicated()
+                && !ExpressionPrinter.oneLine(((TableDefinition) model.definition())
+                                .engine()
+                                .arguments()
+                                .get(0))
+                        .contains("{uuid}")) {
+            throw new PenstockException(
+                    REPLICA_ALREADY_EXISTS,
+                    "The new table would have the path of " + model.name() + ". Give it an ENGINE of its own");
+        }
         if (!(model.definition() instanceof TableDefinition original)) {
             if (engine.name().isEmpty()) {
                 throw new PenstockException(

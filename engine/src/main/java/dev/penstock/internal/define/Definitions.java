@@ -12,16 +12,14 @@ import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Replicas;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.read.DictionarySource;
-import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.ChangeDatabase;
 import dev.penstock.internal.syntax.Statement.ChangeTable;
@@ -38,7 +36,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs DDL. A statement is checked and applied inside one commit, so it sees no other change meanwhile. */
@@ -51,16 +48,13 @@ public final class Definitions {
         this.context = context;
     }
 
-    public static void execute(Defining statement, Node node, String database, Settings settings) {
-        Consumer<Transaction> changes = transaction ->
-                new Definitions(transaction, node.context(transaction.snapshot(), database, settings)).apply(statement);
-        try (Snapshots.Pin pin = node.pin()) {
-            if (statement instanceof Create create) {
-                changes = new Creation(create, node.context(pin.snapshot(), database, settings))::addTo;
-            }
-        }
-        requireCommitted(node.committer().commit(changes));
-        node.dictionaries().retain(node.latest().catalog());
+    public static void execute(Defining statement, QueryContext context) {
+        requireCommitted(context.node()
+                .commit(
+                        statement instanceof Create create
+                                ? new Creation(create, context)::addTo
+                                : transaction -> new Definitions(transaction, context.over(transaction.snapshot()))
+                                        .apply(statement)));
     }
 
     public static void requireCommitted(Optional<Snapshot> outcome) {
@@ -81,8 +75,8 @@ public final class Definitions {
                         view.source().stream(),
                         view.target().filter(target -> view.inner().isEmpty()).stream())
                 .forEach(name -> {
-                    Key<Table> key = Key.of(checked.catalog().table(name));
-                    if (catalog.find(name).isEmpty()
+                    Key<Replicas> key = Key.of(checked.catalog().table(name));
+                    if (catalog.findDatabase(name.requireDatabase()).isEmpty()
                             || transaction.snapshot().version(key)
                                     != checked.snapshot().version(key)) {
                         throw changedMeanwhile();
@@ -109,7 +103,8 @@ public final class Definitions {
     private void createDatabase(CreateDatabase create) {
         Optional<Database> existing = context.catalog().databaseEvenIfDetached(create.name());
         if (existing.isEmpty() && !create.name().equals(Database.SYSTEM)) {
-            Database database = new Database(UUID.randomUUID(), create.name(), create.comment(), false);
+            Database database = new Database(
+                    UUID.randomUUID(), context.snapshot().hostId(), create.name(), create.comment(), false);
             transaction.put(Key.of(database), database);
         } else if (!create.ifNotExists()) {
             throw exists(
@@ -156,7 +151,7 @@ public final class Definitions {
             if (attached && !change.lenient()) {
                 throw exists(TABLE_ALREADY_EXISTS, "Table " + name, false);
             }
-            transaction.put(Key.of(table), table.withDetached(false));
+            transaction.put(table.withDetached(false));
         } else if (attached || !change.lenient()) {
             Table table = catalog.table(name);
             if (!table.is(change.subject())) {
@@ -171,7 +166,7 @@ public final class Definitions {
             }
             requireNoDictionary(table);
             if (change.action() == Action.DETACH) {
-                transaction.put(Key.of(table), table.withDetached(true));
+                transaction.put(table.withDetached(true));
             } else {
                 drop(table, transaction);
             }
@@ -188,7 +183,7 @@ public final class Definitions {
         }
     }
 
-    static void drop(Table table, Transaction transaction) {
+    public static void drop(Table table, Transaction transaction) {
         table.inner()
                 .flatMap(transaction.snapshot().catalog()::tableEvenIfDetached)
                 .ifPresent(transaction::remove);
@@ -198,7 +193,7 @@ public final class Definitions {
     /** Also when nothing changes, the table's version moves, which makes a blocked partition try again. */
     private void setStopped(SetStopped change) {
         Table table = KafkaTable.require(context.catalog().table(writable(change.table())));
-        transaction.put(Key.of(table), table.withStopped(change.stopped()));
+        transaction.put(table.withStopped(change.stopped()));
     }
 
     /** Moves the version of each table's set of views that the statement changed. */
@@ -207,7 +202,8 @@ public final class Definitions {
         for (Table table : catalog.tables()) {
             List<UUID> views =
                     catalog.views(table.name()).stream().map(Table::id).toList();
-            Key<Key.Readers> key = Key.readers(table.id());
+            Key<Key.Readers> key =
+                    Key.readers(table.id(), transaction.snapshot().hostId());
             if (!views.equals(
                     transaction.snapshot().get(key).map(Key.Readers::views).orElse(List.of()))) {
                 transaction.put(key, new Key.Readers(views));

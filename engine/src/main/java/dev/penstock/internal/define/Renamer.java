@@ -5,7 +5,6 @@ import static dev.penstock.internal.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.penstock.internal.catalog.Catalog;
-import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
@@ -71,15 +70,14 @@ final class Renamer {
                     "The settings of " + table.name()
                             + " use its name as a macro, so under another name it would lose its place in Kafka");
         }
-        transaction.put(Key.of(moved), moved);
+        transaction.put(moved);
         table.inner()
                 .flatMap(catalog::tableEvenIfDetached)
-                .ifPresent(inner -> transaction.put(
-                        Key.of(inner), inner.withName(moved.inner().orElseThrow())));
+                .ifPresent(inner -> transaction.put(inner.withName(moved.inner().orElseThrow())));
     }
 
     private List<Object> subscription(Table table) {
-        KafkaTable kafka = KafkaTable.of(table, context.node().macros());
+        KafkaTable kafka = KafkaTable.of(table, context.snapshot().host().profile());
         return List.of(kafka.brokers(), kafka.topics(), kafka.group());
     }
 }

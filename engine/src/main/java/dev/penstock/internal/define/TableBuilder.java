@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.error.ErrorCode.SUPPORT_IS_DISABLED;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Table;
@@ -13,6 +14,7 @@ import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.read.Completion;
+import dev.penstock.internal.read.KeeperMap;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Setting;
@@ -29,6 +31,7 @@ import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.Distributed;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
@@ -57,12 +60,19 @@ public final class TableBuilder {
     Table build(TableName name, TableDefinition given) {
         Table table = redefine(
                 new Table(UUID.randomUUID(), name, given, context.now()),
-                given.withEngine(withDefaults(given.engine())));
+                given.withEngine(canonical(withDefaults(given.engine()), name)));
         MergeTree.of(table).ifPresent(MergeTree::checkDimensions);
         if (TableEngine.KAFKA.isEngineOf(table)) {
-            checkKafka(KafkaTable.of(table, context.node().macros()));
+            checkKafka(KafkaTable.of(table, context.snapshot().host().profile()));
         }
         return table;
+    }
+
+    private EngineClause canonical(EngineClause clause, TableName name) {
+        if (TableEngine.of(clause) == TableEngine.DISTRIBUTED) {
+            return Distributed.canonical(clause, context.currentDatabase());
+        }
+        return clause.isReplicated() ? Placements.canonical(clause, name) : clause;
     }
 
     /** The table with another definition, in its canonical form. */
@@ -76,13 +86,17 @@ public final class TableBuilder {
         checkConstraints(given.constraints(), table, own);
         if (engine.isMergeTree()) {
             new MergeTreeChecks(MergeTree.of(table).orElseThrow(), own).checkAll();
-        } else if (clause.hasKeys()) {
+        } else if (clause.hasKeys() && engine != TableEngine.KEEPER_MAP) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "Engine " + clause.name() + " takes no PARTITION BY, PRIMARY KEY or ORDER BY");
         } else if (!given.indexes().isEmpty()
                 || !clause.ttl().isEmpty()
                 || given.columns().stream().anyMatch(column -> column.ttl() != null)) {
             throw new PenstockException(BAD_ARGUMENTS, "Engine " + clause.name() + " takes no index and no TTL");
+        } else if (engine == TableEngine.KEEPER_MAP) {
+            new KeeperMap(table, own).check();
+        } else if (engine == TableEngine.DISTRIBUTED) {
+            Distributed.check(table, context.snapshot());
         } else if (engine != TableEngine.KAFKA
                 && !(clause.arguments().isEmpty() && clause.settings().isEmpty())) {
             throw new PenstockException(
@@ -174,6 +188,11 @@ public final class TableBuilder {
                     BAD_ARGUMENTS,
                     "kafka_num_consumers is at most " + MAXIMUM_CONSUMERS
                             + ", unless kafka_disable_num_consumers_limit = 1");
+        }
+        if (!kafka.isClassic() && !context.settings().get(QuerySettings.KEEPER_OFFSETS)) {
+            throw new PenstockException(
+                    SUPPORT_IS_DISABLED,
+                    "kafka_keeper_path needs SET " + QuerySettings.KEEPER_OFFSETS.name() + " = 1 first");
         }
         Formats.input(kafka.format());
     }

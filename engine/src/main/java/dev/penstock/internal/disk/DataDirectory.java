@@ -40,7 +40,7 @@ public final class DataDirectory implements AutoCloseable {
     public DataDirectory(Path path, Disk disk) {
         this.root = path.toAbsolutePath().normalize();
         this.disk = disk;
-        this.parts = new PartFiles(root.resolve("parts"), disk);
+        this.parts = new PartFiles(root.resolve("parts"), root.resolve("incoming"), disk);
         try {
             Files.createDirectories(root);
             lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -52,7 +52,8 @@ public final class DataDirectory implements AutoCloseable {
             readIdentity();
             Files.createDirectories(parts.root());
             Files.createDirectories(schemaDirectory());
-            clearSpill();
+            clear(spillDirectory(), "duckdb_temp");
+            clear(root.resolve("incoming"), "part");
         } catch (IOException | RuntimeException e) {
             close();
             throw e instanceof PenstockException refusal ? refusal : unwritable(root, e);
@@ -87,11 +88,11 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    private void clearSpill() throws IOException {
-        Files.createDirectories(spillDirectory());
-        try (Stream<Path> files = Files.list(spillDirectory())) {
+    private static void clear(Path directory, String prefix) throws IOException {
+        Files.createDirectories(directory);
+        try (Stream<Path> files = Files.list(directory)) {
             for (Path file : files.filter(
-                            file -> String.valueOf(file.getFileName()).startsWith("duckdb_temp"))
+                            file -> String.valueOf(file.getFileName()).startsWith(prefix))
                     .toList()) {
                 Files.delete(file);
             }
@@ -108,6 +109,30 @@ public final class DataDirectory implements AutoCloseable {
 
     public Path schemaDirectory() {
         return root.resolve("format_schemas");
+    }
+
+    /** Where the store of a lone node lies once its entries have moved to ZooKeeper. */
+    public Path movedStoreFile() {
+        return root.resolve("store.sqlite.moved");
+    }
+
+    /** Keeps a lone node from starting here. */
+    public void retireStoreFile() {
+        try {
+            disk.rename(storeFile(), movedStoreFile());
+            disk.sync(root);
+        } catch (IOException e) {
+            throw unwritable(root, e);
+        }
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    /** The node that the directory belongs to, unless it is new. */
+    public Optional<UUID> host() {
+        return Optional.ofNullable(identity.getProperty("host")).map(UUID::fromString);
     }
 
     public Path spillDirectory() {
@@ -129,14 +154,16 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    /** Binds a new directory to its store. It syncs at every start, since an earlier one may have ended before it did. */
-    public void adoptStore(UUID store) {
+    /** Binds a new directory to its store and its node. It syncs at every start, since an earlier one may have ended before it did. */
+    public void adopt(UUID store, UUID host) {
         Path unfinished = root.resolve("identity.new");
         try {
             if (identity.isEmpty()) {
                 disk.write(
                         unfinished,
-                        "format=%s\nstore=%s\n".formatted(FORMAT_VERSION, store).getBytes(UTF_8));
+                        "format=%s\nstore=%s\nhost=%s\n"
+                                .formatted(FORMAT_VERSION, store, host)
+                                .getBytes(UTF_8));
                 disk.sync(unfinished);
                 disk.rename(unfinished, identityFile());
             }
@@ -182,7 +209,8 @@ public final class DataDirectory implements AutoCloseable {
         return new PenstockException(
                 CORRUPTED_DATA,
                 "The data directory " + root + " " + problem
-                        + ". Nothing was deleted. Restore the directory and its store from the same backup");
+                        + ". Nothing was deleted. In a cluster, check the address and the root of --keeper."
+                        + " Otherwise restore the directory and its store from the same backup");
     }
 
     static PenstockException unwritable(Path path, Exception cause) {

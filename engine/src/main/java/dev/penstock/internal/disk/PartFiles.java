@@ -1,18 +1,19 @@
 package dev.penstock.internal.disk;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.io.ByteStreams;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,14 +23,17 @@ import org.slf4j.LoggerFactory;
 /** The Parquet files, at {@code parts/<table id>/<part id>.parquet}. */
 public final class PartFiles {
     private static final Logger LOG = LoggerFactory.getLogger(PartFiles.class);
-    private static final Pattern OWN_NAME = Pattern.compile("[0-9a-f-]{36}(\\.parquet)?");
+    private static final String ID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+    private static final Pattern OWN_PATH = Pattern.compile("(" + ID + ")[/\\\\](" + ID + ")\\.parquet");
 
     private final Path root;
+    private final Path incoming;
     private final Disk disk;
     private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
 
-    PartFiles(Path root, Disk disk) {
+    PartFiles(Path root, Path incoming, Disk disk) {
         this.root = root;
+        this.incoming = incoming;
         this.disk = disk;
     }
 
@@ -37,48 +41,81 @@ public final class PartFiles {
         return root;
     }
 
-    public Path path(UUID table, UUID part) {
-        return directory(table).resolve(part + ".parquet");
+    public Path path(PartId id) {
+        return directory(id.table()).resolve(id.part() + ".parquet");
     }
 
     /** The path for a new part, in a directory that exists. */
-    public Path prepare(UUID table, UUID part) {
+    public Path prepare(PartId id) {
         try {
-            Files.createDirectories(directory(table));
+            Files.createDirectories(directory(id.table()));
         } catch (IOException e) {
-            throw DataDirectory.unwritable(directory(table), e);
+            throw DataDirectory.unwritable(directory(id.table()), e);
         }
-        return path(table, part);
+        return path(id);
     }
 
-    public long sizeBytes(Path file) {
-        try {
-            return Files.size(file);
+    public Contents measure(PartId id) {
+        try (InputStream input = Files.newInputStream(path(id))) {
+            return Contents.copy(input, OutputStream.nullOutputStream());
         } catch (IOException e) {
-            throw DataDirectory.unwritable(file, e);
+            throw DataDirectory.unwritable(path(id), e);
+        }
+    }
+
+    /** Stores a part that comes from another node, and syncs it. It gets its name only once it is known to be whole. */
+    public void receive(PartId id, Contents expected, InputStream input) throws IOException {
+        Path unfinished = Files.createTempFile(incoming, "part", "");
+        try {
+            try (OutputStream output = Files.newOutputStream(unfinished)) {
+                if (!Contents.copy(ByteStreams.limit(input, expected.sizeBytes()), output)
+                        .equals(expected)) {
+                    throw new DamagedCopyException();
+                }
+            }
+            disk.sync(unfinished);
+            disk.rename(unfinished, prepare(id));
+            syncNames(Set.of(directory(id.table())));
+        } finally {
+            Files.deleteIfExists(unfinished);
         }
     }
 
     /** Makes the files, and every name on the way to them, survive a power cut. */
-    public void sync(Collection<Path> files) {
-        Set<Path> directories = files.stream()
-                .map(file -> requireNonNull(file.getParent()))
-                .collect(Collectors.toCollection(TreeSet::new));
+    public void sync(Collection<PartId> files) {
         try {
-            for (Path path : Stream.concat(files.stream(), directories.stream()).toList()) {
-                disk.sync(path);
+            for (PartId file : files) {
+                disk.sync(path(file));
             }
-            if (!durableDirectories.containsAll(directories)) {
-                disk.sync(root);
-                durableDirectories.addAll(directories);
-            }
+            syncNames(
+                    files.stream().map(file -> directory(file.table())).collect(Collectors.toCollection(TreeSet::new)));
         } catch (IOException e) {
             throw DataDirectory.unwritable(root, e);
         }
     }
 
+    private void syncNames(Set<Path> directories) throws IOException {
+        for (Path directory : directories) {
+            disk.sync(directory);
+        }
+        if (!durableDirectories.containsAll(directories)) {
+            disk.sync(root);
+            durableDirectories.addAll(directories);
+        }
+    }
+
+    public void delete(PartId id) {
+        delete(path(id));
+    }
+
+    /** Does nothing while the directory holds a file. */
+    public void deleteDirectory(UUID table) {
+        durableDirectories.remove(directory(table));
+        delete(directory(table));
+    }
+
     /** A file that cannot be deleted is left for the next start. */
-    public void delete(Path path) {
+    private void delete(Path path) {
         try {
             disk.delete(path);
         } catch (DirectoryNotEmptyException e) {
@@ -88,16 +125,16 @@ public final class PartFiles {
         }
     }
 
-    public Path directory(UUID table) {
+    private Path directory(UUID table) {
         return root.resolve(table.toString());
     }
 
-    /** The part files, each before its table's directory. Anything else that lies here is not ours. */
-    public List<Path> list() {
+    /** Anything else that lies here is not ours. */
+    public List<PartId> list() {
         try (Stream<Path> paths = Files.walk(root, 2)) {
-            return paths.filter(path ->
-                            OWN_NAME.matcher(String.valueOf(path.getFileName())).matches())
-                    .sorted(Comparator.reverseOrder())
+            return paths.map(path -> OWN_PATH.matcher(root.relativize(path).toString()))
+                    .filter(Matcher::matches)
+                    .map(ids -> new PartId(UUID.fromString(ids.group(1)), UUID.fromString(ids.group(2))))
                     .toList();
         } catch (IOException e) {
             throw DataDirectory.unwritable(root, e);

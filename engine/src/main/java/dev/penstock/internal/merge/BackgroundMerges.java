@@ -1,6 +1,5 @@
 package dev.penstock.internal.merge;
 
-import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
@@ -48,7 +47,10 @@ public final class BackgroundMerges implements AutoCloseable {
                             time.plus(PAUSE_AFTER_FAILURE).isBefore(node.clock().instant()));
             merged = false;
             for (Table table : node.latest().catalog().tables()) {
-                merged |= !failures.containsKey(table.id()) && !threads.isShutdown() && attempt(step, table);
+                merged |= !failures.containsKey(table.id())
+                        && !threads.isShutdown()
+                        && node.claims().holds().leads(table.id())
+                        && attempt(step, table);
             }
         }
     }
@@ -58,7 +60,7 @@ public final class BackgroundMerges implements AutoCloseable {
             return step.test(table);
         } catch (PenstockException e) {
             failures.put(table.id(), node.clock().instant());
-            if (!threads.isShutdown() && node.latest().get(Key.of(table)).isPresent()) {
+            if (!threads.isShutdown() && node.latest().table(table.id()).isPresent()) {
                 LOG.warn("A merge in {} failed, and will be tried again: {}", table.name(), e.getMessage());
             }
             return false;

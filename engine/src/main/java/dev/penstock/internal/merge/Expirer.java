@@ -37,8 +37,8 @@ final class Expirer {
     boolean expireNext(Table given) {
         try (Snapshots.Pin pin = node.pin()) {
             Snapshot snapshot = pin.snapshot();
-            tables.keySet().removeIf(id -> snapshot.get(Key.TABLES.child(id)).isEmpty());
-            return snapshot.get(Key.of(given))
+            tables.keySet().removeIf(id -> snapshot.table(id).isEmpty());
+            return snapshot.table(given.id())
                     .flatMap(MergeTree::of)
                     .filter(tree -> Expiry.isDeclared(tree) && merger.mayExpire(given))
                     .map(tree -> expireNext(new Expiry(tree, node.context(snapshot)), snapshot))
@@ -90,10 +90,9 @@ final class Expirer {
     }
 
     private void drop(Part part, Snapshot snapshot) {
-        Key<Table> key = Key.TABLES.child(part.table());
         try {
-            node.committer().commit(transaction -> {
-                transaction.check(key, snapshot.version(key));
+            node.commit(transaction -> {
+                merger.fence(part.table(), snapshot, transaction);
                 transaction.remove(part);
             });
         } finally {

@@ -7,6 +7,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.read.CollapsedInput;
@@ -14,8 +15,10 @@ import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.PartsInput;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.SequencedInput;
+import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.Spread;
+import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.write.PartFile;
 import dev.penstock.internal.write.PartWriter;
 import java.util.Comparator;
 import java.util.List;
@@ -65,13 +68,13 @@ public final class Merger {
                     .claim(
                             table,
                             isFree -> partitions.stream()
-                                    .flatMap(parts ->
-                                            MergeSelector.select(
-                                                    parts,
-                                                    isFree,
-                                                    maximumBytes,
-                                                    node.clock().instant())
-                                                    .stream())
+                                    .flatMap(parts -> MergeSelector.select(
+                                            parts,
+                                            isFree.and(part ->
+                                                    node.parts().problem(part).isEmpty()),
+                                            maximumBytes,
+                                            node.clock().instant())
+                                            .stream())
                                     .findFirst());
             due.ifPresent(inputs -> mergeClaimed(inputs, null, pin.snapshot()));
             return due.isPresent();
@@ -118,12 +121,11 @@ public final class Merger {
     boolean mergeClaimed(List<Part> inputs, @Nullable List<String> distinctBy, Snapshot snapshot) {
         try {
             Part first = inputs.get(0);
-            Key<Table> key = Key.TABLES.child(first.table());
+
             PartFile file = write(inputs, distinctBy, tree(first, snapshot), node.context(snapshot));
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
-            return node.committer()
-                    .commit(List.of(file.path()), transaction -> {
-                        transaction.check(key, snapshot.version(key));
+            return node.commit(List.of(file), Spread.EVERYWHERE, transaction -> {
+                        fence(first.table(), snapshot, transaction);
                         inputs.forEach(transaction::remove);
                         if (file.rowCount() > 0) {
                             transaction.add(file.asPart(
@@ -136,6 +138,14 @@ public final class Merger {
                     .isPresent();
         } finally {
             node.claims().release(inputs);
+        }
+    }
+
+    /** Rejects background work if its table has changed, or another node has taken a turn at it. */
+    void fence(UUID table, Snapshot seen, Transaction transaction) {
+        transaction.check(Key.TABLES.child(table), seen.version(Key.TABLES.child(table)));
+        if (node.claims().holds().foreign(table, transaction.snapshot()).isPresent()) {
+            transaction.check(Key.HOLDS.child(table), Operation.ABSENT);
         }
     }
 
@@ -159,8 +169,6 @@ public final class Merger {
     }
 
     private static MergeTree tree(Part part, Snapshot snapshot) {
-        return snapshot.get(Key.TABLES.child(part.table()))
-                .flatMap(MergeTree::of)
-                .orElseThrow();
+        return snapshot.table(part.table()).flatMap(MergeTree::of).orElseThrow();
     }
 }

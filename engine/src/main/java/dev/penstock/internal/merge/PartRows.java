@@ -45,7 +45,7 @@ public record PartRows(
         List<Variable> carried)
         implements SequencedInput {
     /** The virtual columns are there for conditions to name. */
-    static PartRows of(Table table, Input input, Variable sequence, List<Field> virtualColumns) {
+    public static PartRows of(Table table, Input input, Variable sequence, List<Field> virtualColumns) {
         Map<String, Variable> variables = new LinkedHashMap<>();
         Stream.concat(table.storedFields().stream(), virtualColumns.stream())
                 .forEach(field -> variables.put(field.name(), input.variable(field.name())));

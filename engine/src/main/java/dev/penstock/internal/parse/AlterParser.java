@@ -111,7 +111,7 @@ final class AlterParser {
 
     private TableName table() {
         TableName table = tokens.tableName();
-        tokens.refuse("ON CLUSTER");
+        tokens.acceptCluster();
         return table;
     }
 

@@ -68,7 +68,8 @@ final class CreateParser {
                         : tokens.expected("DATABASE, TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY"));
         IfExists ifExists = given == IfExists.FAIL && tokens.accept("IF NOT EXISTS") ? IfExists.KEEP : given;
         TableName name = tokens.tableName();
-        tokens.refuse("ON CLUSTER", "UUID", "REFRESH", "CLONE");
+        tokens.acceptCluster();
+        tokens.refuse("UUID", "REFRESH", "CLONE");
         return switch (kind) {
             case "TABLE" -> table(name, ifExists);
             case "VIEW" -> new Create(name, ifExists, plainView(), null, false);
@@ -81,7 +82,7 @@ final class CreateParser {
     private Statement database() {
         boolean ifNotExists = tokens.accept("IF NOT EXISTS");
         String name = tokens.name();
-        tokens.refuse("ON CLUSTER");
+        tokens.acceptCluster();
         if (tokens.accept("ENGINE")) {
             tokens.accept("=");
             if (!tokens.acceptAny("Atomic", "Ordinary")) {

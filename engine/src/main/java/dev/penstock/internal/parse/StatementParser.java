@@ -22,13 +22,10 @@ import dev.penstock.internal.syntax.Statement.IfExists;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
 import dev.penstock.internal.syntax.Statement.NameFilter;
-import dev.penstock.internal.syntax.Statement.Needless;
-import dev.penstock.internal.syntax.Statement.ReloadDictionaries;
 import dev.penstock.internal.syntax.Statement.Rename;
 import dev.penstock.internal.syntax.Statement.Renaming;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.Statement.SetSettings;
-import dev.penstock.internal.syntax.Statement.SetStopped;
 import dev.penstock.internal.syntax.Statement.ShowColumns;
 import dev.penstock.internal.syntax.Statement.ShowCreateDatabase;
 import dev.penstock.internal.syntax.Statement.ShowCreateTable;
@@ -36,8 +33,6 @@ import dev.penstock.internal.syntax.Statement.ShowDatabases;
 import dev.penstock.internal.syntax.Statement.ShowDictionaries;
 import dev.penstock.internal.syntax.Statement.ShowTables;
 import dev.penstock.internal.syntax.Statement.Subject;
-import dev.penstock.internal.syntax.Statement.SwitchMerges;
-import dev.penstock.internal.syntax.Statement.SyncKafka;
 import dev.penstock.internal.syntax.Statement.Use;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
@@ -97,7 +92,7 @@ final class StatementParser {
         }
         tokens.accept(";");
         tokens.expectEnd();
-        return new Parsed(statement, format, settings);
+        return new Parsed(statement, tokens.cluster(), format, settings);
     }
 
     private Statement statement() {
@@ -126,7 +121,7 @@ final class StatementParser {
             case "SET" -> new SetSettings(queries.assignments());
             case "USE" -> new Use(tokens.name());
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
-            case "SYSTEM" -> system();
+            case "SYSTEM" -> new SystemParser(tokens).system();
             default -> throw unknown;
         };
     }
@@ -151,7 +146,7 @@ final class StatementParser {
         } else if (!tokens.accept("VALUES")) {
             throw tokens.expected("VALUES, FORMAT or SELECT");
         }
-        return new Parsed(new InsertData(table, columns, format, tokens.endOfPrevious()), null, settings);
+        return new Parsed(new InsertData(table, columns, format, tokens.endOfPrevious()), null, null, settings);
     }
 
     private Statement change(Action action) {
@@ -167,7 +162,7 @@ final class StatementParser {
         Statement statement = isDatabase
                 ? new ChangeDatabase(action, tokens.name(), lenient)
                 : new ChangeTable(action, tokens.tableName(), subject, lenient);
-        tokens.refuse("ON CLUSTER");
+        tokens.acceptCluster();
         // Every change is durable and complete when it returns.
         tokens.accept("PERMANENTLY");
         tokens.acceptAny("SYNC", "NO DELAY");
@@ -194,7 +189,7 @@ final class StatementParser {
             tokens.expect(exchanges ? "AND" : "TO");
             return new Renaming(from, tokens.tableName());
         });
-        tokens.refuse("ON CLUSTER");
+        tokens.acceptCluster();
         return new Rename(pairs, exchanges);
     }
 
@@ -268,45 +263,5 @@ final class StatementParser {
     private Statement existsTable() {
         Subject subject = subject().orElse(Subject.TABLE);
         return new ExistsTable(tokens.tableName(), subject);
-    }
-
-    private Statement system() {
-        if (tokens.accept("SYNC KAFKA")) {
-            return new SyncKafka(tokens.tableName());
-        }
-        if (tokens.acceptAny(
-                "FLUSH LOGS",
-                "FLUSH ASYNC INSERT QUEUE",
-                "DROP MARK CACHE",
-                "DROP UNCOMPRESSED CACHE",
-                "DROP QUERY CACHE",
-                "DROP FILESYSTEM CACHE")) {
-            return new Needless();
-        }
-        if (tokens.at("RELOAD DICTIONARY") || tokens.at("RELOAD DICTIONARIES")) {
-            return reload();
-        }
-        tokens.refuse("STOP ALL", "START ALL", "STOP FETCHES", "START FETCHES");
-        if (tokens.at("STOP") || tokens.at("START")) {
-            boolean stopped = tokens.next().is("STOP");
-            boolean ttlOnly = tokens.accept("TTL MERGES");
-            if (ttlOnly || tokens.accept("MERGES")) {
-                tokens.refuse("ON CLUSTER", "ON VOLUME");
-                return new SwitchMerges(tokens.peek().isName() ? tokens.tableName() : null, ttlOnly, stopped);
-            }
-            return new SetStopped(tokens.tableName(), stopped);
-        }
-        throw tokens.peek().isName()
-                ? tokens.unsupported("SYSTEM " + tokens.peek().text())
-                : tokens.expected("STOP, START or SYNC KAFKA");
-    }
-
-    private Statement reload() {
-        if (tokens.accept("RELOAD DICTIONARIES")) {
-            return new ReloadDictionaries(null);
-        }
-        tokens.expect("RELOAD DICTIONARY");
-        return new ReloadDictionaries(
-                tokens.peek().isName() ? tokens.tableName() : TableName.ofDotted(tokens.string()));
     }
 }

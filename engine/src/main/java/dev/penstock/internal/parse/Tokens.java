@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The position of the parsers in one statement. Keywords are given as phrases, such as {@code "IF NOT EXISTS"}. */
 final class Tokens {
@@ -48,6 +49,7 @@ final class Tokens {
     private final Map<String, String> parameters;
     private final List<Token> read = new ArrayList<>();
     private boolean keepsPlaceholders;
+    private @Nullable String cluster;
     private int position;
     private int depth;
     private int repeatedElements;
@@ -222,6 +224,18 @@ final class Tokens {
                 .findFirst()
                 .map(clause -> ". Maybe you meant " + clause)
                 .orElse("");
+    }
+
+    /** Takes {@code ON CLUSTER name}, if it stands here. */
+    void acceptCluster() {
+        if (accept("ON CLUSTER")) {
+            cluster = peek().isName() ? name() : string();
+        }
+    }
+
+    @Nullable
+    String cluster() {
+        return cluster;
     }
 
     /** Refuses ClickHouse syntax that starts with one of the phrases. */

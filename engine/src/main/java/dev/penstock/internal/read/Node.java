@@ -1,46 +1,97 @@
 package dev.penstock.internal.read;
 
+import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
+
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.replica.Copies;
+import dev.penstock.internal.replica.LocalParts;
+import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.Reach;
+import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
 
 /** What all the statements, streams and merges of one node share. */
 public record Node(
         Committer committer,
-        PartFiles files,
+        LocalParts parts,
+        Copies copies,
+        Reach reach,
         Executor executor,
         InstantSource clock,
-        Map<String, String> macros,
         SystemTables systemTables,
         SchemaSources schemas,
         Claims claims,
-        Dictionaries dictionaries) {
-    public Node(
-            Committer committer,
-            PartFiles files,
-            Executor executor,
-            InstantSource clock,
-            Map<String, String> macros,
-            SystemTables systemTables,
-            SchemaSources schemas) {
-        this(committer, files, executor, clock, macros, systemTables, schemas, new Claims(), new Dictionaries());
+        Dictionaries dictionaries,
+        Optional<Errand> errand) {
+    public Node on(Errand errand) {
+        return new Node(
+                committer,
+                parts,
+                copies,
+                reach,
+                executor,
+                clock,
+                systemTables,
+                schemas,
+                claims,
+                dictionaries,
+                Optional.of(errand));
+    }
+
+    public PartFiles files() {
+        return parts.files();
     }
 
     public Snapshot latest() {
-        return committer.snapshots().latest();
+        return seen(committer.snapshots().latest());
     }
 
     public Snapshots.Pin pin() {
         return committer.snapshots().pin();
+    }
+
+    Snapshot seen(Snapshot snapshot) {
+        return errand.map(given -> snapshot.as(given.host())).orElse(snapshot);
+    }
+
+    public Optional<Snapshot> commit(Consumer<Transaction> changes) {
+        return commit(List.of(), Spread.EVERYWHERE, changes);
+    }
+
+    /** Syncs the new files, here and on other replicas, and then commits as {@link Committer} does. */
+    public Optional<Snapshot> commit(List<PartFile> newFiles, Spread spread, Consumer<Transaction> changes) {
+        Snapshot own = committer.snapshots().latest();
+        UUID viewer = errand.map(Errand::host).orElse(own.hostId());
+        Consumer<Transaction> holders;
+        try {
+            if (!newFiles.isEmpty() && !viewer.equals(own.hostId())) {
+                throw new PenstockException(NO_REPLICA_HAS_PART, "Only the node itself can write its parts");
+            }
+            holders = copies.make(newFiles, spread, own);
+        } catch (RuntimeException e) {
+            newFiles.forEach(file -> files().delete(file.id()));
+            throw e;
+        }
+        return committer.commit(
+                viewer,
+                newFiles.stream().map(PartFile::id).toList(),
+                holders.andThen(changes).andThen(errand.map(Errand::conclusion).orElse(transaction -> {})));
     }
 
     /** For work that no session asked for. */
@@ -49,6 +100,6 @@ public record Node(
     }
 
     public QueryContext context(Snapshot snapshot, String database, Settings settings) {
-        return new QueryContext(this, snapshot, database, settings, clock.instant(), Map.of(), Nesting.NONE);
+        return new QueryContext(this, seen(snapshot), database, settings, clock.instant(), Map.of(), Nesting.NONE);
     }
 }

@@ -197,9 +197,7 @@ public final class PartsInput implements SequencedInput {
     }
 
     private List<Path> paths(List<Part> run) {
-        return run.stream()
-                .map(part -> context.node().files().path(part.table(), part.id()))
-                .toList();
+        return run.stream().map(context.node().parts()::require).toList();
     }
 
     @Override

@@ -27,6 +27,7 @@ import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Statement.Subject;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.Distributed;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
 import java.time.Instant;
@@ -61,7 +62,7 @@ public record QueryContext(
     }
 
     public QueryContext over(Snapshot other) {
-        return new QueryContext(node, other, currentDatabase, settings, now, substitutes, nesting);
+        return new QueryContext(node, node.seen(other), currentDatabase, settings, now, substitutes, nesting);
     }
 
     /** As if the tables were stored, each in place of any that has its name. */
@@ -69,8 +70,9 @@ public record QueryContext(
         Snapshot assumed = snapshot;
         for (Table table : tables) {
             assumed = assumed.without(
-                            Key.of(catalog().tableEvenIfDetached(table.name()).orElse(table)))
-                    .with(Key.of(table), table);
+                    Key.of(catalog().tableEvenIfDetached(table.name()).orElse(table))
+                            .path());
+            assumed = assumed.with(Key.of(table), assumed.entryWith(table), 0);
         }
         return over(assumed);
     }
@@ -144,6 +146,14 @@ public record QueryContext(
                     QUERY_NOT_ALLOWED,
                     "Direct SELECT from the Kafka table " + name
                             + " is not supported. Read it through a materialized view");
+        }
+        if (TableEngine.DISTRIBUTED.isEngineOf(table)) {
+            Input local =
+                    within(name).open(Distributed.localTable(table, snapshot).name(), isFinal);
+            return Distributed.isAlike(table, local.columns()) ? local : new ConvertedInput(table.columns(), local);
+        }
+        if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
+            return unlessFinal(name, isFinal, BlockInput.of(table, new KeeperMap(table, this).rows()));
         }
         Optional<MergeTree> tree = MergeTree.of(table);
         if (tree.isEmpty()) {

@@ -7,6 +7,7 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
@@ -75,9 +76,9 @@ public record SystemTable(String name, List<Field> fields, Function<Snapshot, Bl
         }
 
         private static @Nullable Object boxed(Type type, @Nullable Object value) {
-            if (value instanceof List<?> elements) {
+            if (value instanceof List<?> elements && type instanceof ArrayType array) {
                 return elements.stream()
-                        .<@Nullable Object>map(element -> boxed(((ArrayType) type).element(), element))
+                        .<@Nullable Object>map(element -> boxed(array.element(), element))
                         .toList();
             }
             if (value instanceof Instant time) {

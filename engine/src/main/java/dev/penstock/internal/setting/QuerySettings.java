@@ -48,6 +48,32 @@ public final class QuerySettings {
     public static final Setting<Boolean> MATERIALIZE_TTL =
             TABLE.add(Setting.flag("materialize_ttl_after_modify", true));
 
+    /** Its value {@code auto}, a majority, is -1. */
+    public static final Setting<Long> INSERT_QUORUM = TABLE.add(new Setting<>(
+            "insert_quorum",
+            Long.class,
+            0L,
+            text -> text.equals("auto") ? -1 : Setting.number("", 0).parser().apply(text)));
+
+    public static final Setting<Boolean> SEQUENTIAL_CONSISTENCY =
+            TABLE.add(Setting.flag("select_sequential_consistency", false));
+    public static final Setting<Long> ALTER_SYNC = TABLE.add(Setting.number("alter_sync", 1, 0, 3));
+    public static final Setting<Long> MUTATIONS_SYNC = TABLE.add(Setting.number("mutations_sync", 0, 0, 3));
+    public static final Setting<Boolean> STRICT_KEEPER_MAP = TABLE.add(Setting.flag("keeper_map_strict_mode", false));
+    public static final Setting<Boolean> KEEPER_OFFSETS =
+            TABLE.add(Setting.flag("allow_experimental_kafka_offsets_storage_in_keeper", false));
+    public static final Setting<Long> TASK_TIMEOUT =
+            TABLE.add(Setting.number("distributed_ddl_task_timeout", 180, Integer.MIN_VALUE, Integer.MAX_VALUE));
+    public static final Setting<String> TASK_OUTPUT = TABLE.add(Setting.choice(
+            "distributed_ddl_output_mode",
+            "throw",
+            "none",
+            "null_status_on_timeout",
+            "never_throw",
+            "none_only_active",
+            "throw_only_active",
+            "null_status_on_timeout_only_active"));
+
     static {
         TABLE.addFamilies(PARAMETER_PREFIX);
         // These only tune ClickHouse, or unlock features that are refused by name where they are missing.
@@ -107,8 +133,16 @@ public final class QuerySettings {
                 "wait_for_async_insert",
                 "parallel_view_processing",
                 "log_comment",
-                "mutations_sync",
-                "alter_sync",
+                "replication_alter_partitions_sync",
+                "insert_quorum_timeout",
+                "insert_quorum_parallel",
+                "insert_distributed_sync",
+                "distributed_foreground_insert",
+                "distributed_product_mode",
+                "prefer_localhost_replica",
+                "load_balancing",
+                "skip_unavailable_shards",
+                "allow_unrestricted_reads_from_keeper",
                 "send_progress_in_http_headers",
                 "http_headers_progress_interval_ms",
                 "enable_http_compression",
@@ -116,11 +150,7 @@ public final class QuerySettings {
                 "join_algorithm",
                 "joined_subquery_requires_alias");
         TABLE.addUnsupported(
-                "max_execution_time",
-                "max_memory_usage",
-                "readonly",
-                "stream_like_engine_allow_direct_select",
-                "allow_experimental_kafka_offsets_storage_in_keeper");
+                "max_execution_time", "max_memory_usage", "readonly", "stream_like_engine_allow_direct_select");
     }
 
     private QuerySettings() {}

@@ -8,12 +8,14 @@ import java.util.stream.Collectors;
 public final class Settings {
     private final SettingTable table;
     private final Map<String, Object> values;
+    private final Map<String, String> texts;
 
     public Settings(SettingTable table) {
-        this(table, Map.of());
+        this(table, Map.of(), Map.of());
     }
 
-    private Settings(SettingTable table, Map<String, Object> values) {
+    private Settings(SettingTable table, Map<String, Object> values, Map<String, String> texts) {
+        this.texts = texts;
         this.table = table;
         this.values = values;
     }
@@ -42,6 +44,13 @@ public final class Settings {
         }
         Map<String, Object> changed = new HashMap<>(values);
         changes.forEach((name, text) -> changed.put(name, table.named(name).parse(text)));
-        return new Settings(table, changed);
+        Map<String, String> written = new HashMap<>(texts);
+        written.putAll(changes);
+        return new Settings(table, changed, written);
+    }
+
+    /** The given settings, as they were written. */
+    public Map<String, String> texts() {
+        return Map.copyOf(texts);
     }
 }

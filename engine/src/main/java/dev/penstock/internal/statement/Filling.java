@@ -25,27 +25,27 @@ import java.util.Set;
 final class Filling {
     private Filling() {}
 
-    static void create(Create create, QueryContext context, Reply reply) {
+    static void create(Create create, QueryContext context) {
         Creation creation = new Creation(create, context);
         if (creation.tables().isEmpty()) {
             return;
         }
         Table table = creation.tables().get(0);
-        if (TableEngine.KAFKA.isEngineOf(table)) {
-            throw PenstockException.unsupported("INSERT into a Kafka table");
+        if (TableEngine.KAFKA.isEngineOf(table) || TableEngine.DISTRIBUTED.isEngineOf(table)) {
+            throw PenstockException.unsupported("Filling a " + table.engineName() + " table at its creation");
         }
         if (create.origin() instanceof QuerySource source) {
             try (Insertion insertion = new Insertion(new Pipeline(table, List.of()), table, List.of(), context)) {
                 insertion.addQuery(source.query());
-                insertion.commitWith(transaction -> add(creation, transaction), reply);
+                insertion.commitWith(transaction -> add(creation, transaction));
             }
         } else {
-            populate(creation, table, creation.tables().get(1), context, reply);
+            populate(creation, table, creation.tables().get(1), context);
         }
     }
 
     /** The view takes the parts that land meanwhile too, so it misses nothing that a stream brings. */
-    private static void populate(Creation creation, Table inner, Table view, QueryContext context, Reply reply) {
+    private static void populate(Creation creation, Table inner, Table view, QueryContext context) {
         Node node = context.node();
         Table source = context.catalog().table(view.source().orElseThrow());
         if (TableEngine.KAFKA.isEngineOf(source)) {
@@ -58,12 +58,10 @@ final class Filling {
                 requireUnchanged(source, context.snapshot(), node.latest());
                 insertion.addRows(Views.plan(view, inner, () -> new PartsInput(source, parts, context), context));
             });
-            insertion.commitWith(
-                    transaction -> {
-                        requireUnchanged(source, context.snapshot(), transaction.snapshot());
-                        add(creation, transaction);
-                    },
-                    reply);
+            insertion.commitWith(transaction -> {
+                requireUnchanged(source, context.snapshot(), transaction.snapshot());
+                add(creation, transaction);
+            });
         }
     }
 

@@ -14,6 +14,7 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.PenstockException;
@@ -77,11 +78,11 @@ final class Insertion implements AutoCloseable {
 
     static Insertion into(TableName name, List<String> columnNames, QueryContext context) {
         Table named = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
-        Table table = named.target().isPresent() ? Pipeline.target(named, context.catalog()) : named;
+        Table table = named.target().isPresent() ? Pipeline.target(named, context.snapshot()) : named;
         if (TableEngine.KAFKA.isEngineOf(table) || !(table.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("INSERT into a " + table.engineName() + " table");
         }
-        return new Insertion(Pipeline.of(table, context.catalog()), named, columnNames, context);
+        return new Insertion(Pipeline.of(table, context.snapshot()), named, columnNames, context);
     }
 
     private List<ColumnDeclaration> columns(Table named, List<String> given) {
@@ -188,20 +189,21 @@ final class Insertion implements AutoCloseable {
         sizeBytes += block.sizeBytes();
     }
 
-    void commit(Reply reply) throws InterruptedException {
-        Thread.sleep(Backpressure.delay(pipeline, context.node().latest()).toMillis());
-        commitWith(transaction -> pipeline.tables().forEach(table -> requireStillTakes(table, transaction)), reply);
+    void commit(Reply reply) {
+        Threads.sleep(Backpressure.delay(pipeline, context.node().latest()));
+        commitWith(transaction -> pipeline.tables().forEach(table -> requireStillTakes(table, transaction)));
+        reply.addWrittenRows(rowCount, sizeBytes);
     }
 
-    void commitWith(Consumer<Transaction> changes, Reply reply) {
-        Definitions.requireCommitted(batch.commit(Stream.of(), identity(), changes));
-        reply.addWrittenRows(rowCount, sizeBytes);
+    void commitWith(Consumer<Transaction> changes) {
+        Definitions.requireCommitted(
+                batch.commit(Stream.of(), identity(), context.settings().get(QuerySettings.INSERT_QUORUM), changes));
     }
 
     /** An INSERT outlasts a RENAME, and any ALTER after which the table can still read the parts that it wrote. */
     private static void requireStillTakes(Table table, Transaction transaction) {
         Snapshot latest = transaction.snapshot();
-        if (latest.get(Key.of(table))
+        if (latest.table(table.id())
                 .flatMap(present -> latest.catalog().find(present.name()))
                 .filter(present -> present.schemas().canRead(table.schemas().version()))
                 .isEmpty()) {

@@ -1,93 +1,94 @@
 package dev.penstock.internal.statement;
 
+import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.internal.error.ErrorCode.READONLY;
+import static dev.penstock.internal.error.ErrorCode.TABLE_IS_READ_ONLY;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.alter.Alterations;
-import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.cluster.Submission;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Snapshots;
-import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.OutputFormat;
 import dev.penstock.internal.format.registry.Formats;
-import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.stream.Streams;
-import dev.penstock.internal.stream.Sync;
 import dev.penstock.internal.syntax.Parsed;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Statement;
-import dev.penstock.internal.syntax.Statement.Alter;
-import dev.penstock.internal.syntax.Statement.Create;
-import dev.penstock.internal.syntax.Statement.Defining;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
-import dev.penstock.internal.syntax.Statement.Optimize;
 import dev.penstock.internal.syntax.Statement.Reading;
-import dev.penstock.internal.syntax.Statement.ReloadDictionaries;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.Statement.SetSettings;
-import dev.penstock.internal.syntax.Statement.Subject;
-import dev.penstock.internal.syntax.Statement.SwitchMerges;
-import dev.penstock.internal.syntax.Statement.SyncKafka;
-import dev.penstock.internal.syntax.Statement.Truncate;
 import dev.penstock.internal.syntax.Statement.Use;
-import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.TableEngine;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.time.Duration;
-import java.util.List;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Takes a request from its text to its reply. */
 public final class Statements {
-    private final Node node;
-    private final Merger merger;
-    private final Streams streams;
+    /** How long a statement that changes something waits for the store to come back. */
+    private static final Duration LONGEST_HOLD = Duration.ofSeconds(20);
 
-    public Statements(Node node, Merger merger, Streams streams) {
+    private static final Duration PAUSE = Duration.ofMillis(200);
+
+    private final Node node;
+    private final Commands commands;
+
+    public Statements(Node node, Commands commands) {
         this.node = node;
-        this.merger = merger;
-        this.streams = streams;
+        this.commands = commands;
     }
 
-    public void execute(Session session, Request request, Reply reply) throws IOException, InterruptedException {
+    public void execute(Session session, Request request, Reply reply) throws IOException {
         byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);
         Settings given = session.settings().with(request.settings());
         Parsed parsed = Parser.statement(
                 new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES, QuerySettings.parameters(given));
         Statement statement = parsed.statement();
-        if (request.readOnly()
-                && !(statement instanceof Reading || statement instanceof SetSettings || statement instanceof Use)) {
+        boolean changes =
+                !(statement instanceof Reading || statement instanceof SetSettings || statement instanceof Use);
+        if (request.readOnly() && changes) {
             throw new PenstockException(
                     READONLY,
                     "This request is read-only, as every GET is. Use POST for a statement that changes something");
         }
         Settings settings =
                 given.with(querySettings(statement).then(parsed.settings()).texts());
+        if (changes || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY) || mayReadKeeperMap(head)) {
+            awaitStore();
+        }
         try (Snapshots.Pin pin = node.pin()) {
             QueryContext context = node.context(pin.snapshot(), session.database(request.database()), settings);
             Readings readings = new Readings(context);
             if (request.database() != null) {
                 readings.requireDatabase(request.database());
             }
+            Supplier<OutputFormat> format =
+                    () -> Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
             if (statement instanceof Reading reading) {
-                OutputFormat format =
-                        Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
-                writeResult(readings.plan(reading), readings.totals(reading), format, context, reply);
+                writeResult(readings.plan(reading), readings.totals(reading), format.get(), context, reply);
+            } else if (parsed.cluster() != null) {
+                runOnCluster(parsed.cluster(), head, format.get(), context, reply);
             } else if (statement instanceof InsertData insert) {
                 try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
                     insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
@@ -98,47 +99,64 @@ public final class Statements {
                     insertion.addQuery(insert.query());
                     insertion.commit(reply);
                 }
-            } else if (statement instanceof Create create && create.filled()) {
-                Filling.create(create, context, reply);
-                streams.followChangeFrom(context.catalog());
+
             } else if (statement instanceof Use use) {
                 session.use(readings.requireDatabase(use.database()));
             } else if (statement instanceof SetSettings set) {
                 session.set(set.settings());
             } else {
-                command(statement, context);
+                commands.run(statement, context);
+                if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
+                    node.copies().awaitPeers(node.latest());
+                }
             }
         }
     }
 
-    private void command(Statement statement, QueryContext context) throws InterruptedException {
-        if (statement instanceof Defining definition) {
-            Definitions.execute(definition, node, context.currentDatabase(), context.settings());
-            streams.followChangeFrom(context.catalog());
-        } else if (statement instanceof SyncKafka sync) {
-            new Sync(node, streams, sync.table().in(context.currentDatabase()))
-                    .await(Duration.ofSeconds(context.settings().get(QuerySettings.RECEIVE_TIMEOUT)));
-        } else if (statement instanceof Alter alter) {
-            new Alterations(merger, context).alter(alter);
-            streams.followChangeFrom(context.catalog());
-        } else if (statement instanceof Truncate truncate) {
-            new Alterations(merger, context).truncate(truncate);
-        } else if (statement instanceof Optimize optimize) {
-            new Alterations(merger, context).optimize(optimize);
-        } else if (statement instanceof SwitchMerges change) {
-            List<Table> tables = change.table() == null
-                    ? context.catalog().tables()
-                    : List.of(context.catalog().table(change.table().in(context.currentDatabase())));
-            tables.forEach(table -> merger.setStopped(
-                    table.inner().flatMap(context.catalog()::find).orElse(table), change.ttlOnly(), change.stopped()));
-        } else if (statement instanceof ReloadDictionaries reload) {
-            List<TableName> names = reload.name() == null
-                    ? context.catalog().tables().stream()
-                            .filter(table -> table.is(Subject.DICTIONARY))
-                            .map(Table::name)
-                            .toList()
-                    : List.of(reload.name().in(context.currentDatabase()));
-            names.forEach(name -> node.dictionaries().reload(name, context));
+    /** What a client has written to a KeeperMap through one node, it must read through any other. */
+    private boolean mayReadKeeperMap(byte[] statement) {
+        Snapshot latest = node.latest();
+        return !latest.host().profile().isLone()
+                && latest.catalog().tables().stream()
+                        .filter(TableEngine.KEEPER_MAP::isEngineOf)
+                        .anyMatch(table -> new String(statement, UTF_8)
+                                .contains(table.name().table()));
+    }
+
+    /** Afterwards this node sees all that any node has committed. */
+    private void awaitStore() {
+        Instant deadline = node.clock().instant().plus(LONGEST_HOLD);
+        while (true) {
+            try {
+                node.committer().settle();
+                return;
+            } catch (PenstockException e) {
+                if (e.code() != KEEPER_EXCEPTION) {
+                    throw e;
+                }
+                if (node.clock().instant().isAfter(deadline)) {
+                    throw new PenstockException(
+                            TABLE_IS_READ_ONLY,
+                            "The statement waited %d s, and changed nothing. %s"
+                                    .formatted(LONGEST_HOLD.toSeconds(), e.getMessage()),
+                            e);
+                }
+                Threads.sleep(PAUSE);
+            }
+        }
+    }
+
+    private void runOnCluster(String cluster, byte[] statement, OutputFormat format, QueryContext context, Reply reply)
+            throws IOException {
+        Submission submission = new Submission(context);
+        Optional<Submission.Report> report = submission.await(submission.enter(cluster, statement));
+        if (report.isPresent()) {
+            writeResult(
+                    Plan.scanning(report.get().fields(), report.get().rows()),
+                    Optional.empty(),
+                    format,
+                    context,
+                    reply);
         }
     }
 

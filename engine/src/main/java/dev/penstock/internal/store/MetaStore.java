@@ -1,21 +1,33 @@
 package dev.penstock.internal.store;
 
+import dev.penstock.internal.error.PenstockException;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Entries under paths such as {@code /tables/a}. An entry's version is 0 when it is created, and grows by one with each
- * update. The paths above an entry need no entries of their own.
+ * Entries under paths such as {@code /tables/a}, which hold no colon. An entry's version is 0 when it is created, and
+ * grows by one with each update. The paths above an entry need no entries of their own.
  *
- * <p>Reads throw {@link PenstockException} during an outage.
+ * <p>Reads throw {@link PenstockException} during an outage. They see every commit made through this store, and may lag
+ * behind those of other nodes.
  */
 public interface MetaStore extends AutoCloseable {
     Optional<Entry> read(String path);
 
-    /** Every entry at any depth below a path, in no particular order. */
+    /** Every entry at any depth below a path, in no particular order. Other nodes may commit while it is being read. */
     List<Entry> list(String path);
 
-    /** Applies all the operations in order, or none. Once it has answered Applied, no crash undoes them. */
+    /** Afterwards reads see all that any node had committed before the call. */
+    void catchUp();
+
+    /** Tells the listener, which must not block, whenever another node may have changed an entry. */
+    void watch(String path, Runnable listener);
+
+    /**
+     * Applies all the operations in order, or none. Once it has answered Applied, no crash undoes them.
+     *
+     * @throws PenstockException only if nothing was sent; TOO_MANY_PARTS if the commit is too large
+     */
     Outcome commit(List<Operation> operations);
 
     @Override

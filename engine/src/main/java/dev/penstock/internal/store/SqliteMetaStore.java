@@ -57,6 +57,13 @@ public final class SqliteMetaStore implements MetaStore {
         }
     }
 
+    /** There is no other node. */
+    @Override
+    public void catchUp() {}
+
+    @Override
+    public void watch(String path, Runnable listener) {}
+
     @Override
     public synchronized Outcome commit(List<Operation> operations) {
         try {

@@ -139,6 +139,10 @@ public final class KafkaStream {
         return unreachable;
     }
 
+    KafkaTable table() {
+        return table;
+    }
+
     Broker broker() {
         return broker;
     }

@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
 
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
@@ -37,7 +38,7 @@ public final class Sync {
         this.name = name;
     }
 
-    public void await(Duration timeout) throws InterruptedException {
+    public void await(Duration timeout) {
         Instant deadline = node.clock().instant().plus(timeout);
         KafkaStream stream = stream(node.latest().catalog());
         Survey survey = Broker.await(stream.survey());
@@ -57,8 +58,9 @@ public final class Sync {
                         TIMEOUT_EXCEEDED,
                         "Table %s has not caught up within %d s. %s".formatted(name, timeout.toSeconds(), cause));
             }
-            Thread.sleep(PAUSE.toMillis());
+            Threads.sleep(PAUSE);
         }
+        node.committer().settle();
     }
 
     private boolean hasReached(Survey survey) {
@@ -77,6 +79,19 @@ public final class Sync {
                 Survey.Range range = elsewhere.remove(partition.partition());
                 reached &= range == null || hasReached(partition, range);
             }
+        }
+        if (!stream.table().isClassic()) {
+            return elsewhere.entrySet().stream()
+                            .allMatch(range -> node.latest()
+                                    .get(stream.table()
+                                            .positionKey(
+                                                    survey.clusterId(),
+                                                    range.getKey().topic(),
+                                                    range.getKey().number()))
+                                    .filter(position -> position.offset()
+                                            >= range.getValue().end())
+                                    .isPresent())
+                    && reached;
         }
         return reached && (elsewhere.isEmpty() || groupHasReached(stream.broker(), elsewhere));
     }

@@ -1,6 +1,8 @@
 package dev.penstock.internal.syntax;
 
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code ENGINE = ...} and the clauses that follow it. */
@@ -13,6 +15,9 @@ public record EngineClause(
         @Nullable Expression sampleBy,
         List<TtlRule> ttl,
         SettingsClause settings) {
+
+    /** ClickHouse Cloud writes Shared where others write Replicated. */
+    private static final Pattern REPLICATED = Pattern.compile("^(Replicated|Shared)(?=\\w*MergeTree$)");
 
     /** Deletes the rows that meet the condition once their time has come. A rule with codecs is only a hint. */
     public record TtlRule(Expression time, @Nullable Expression where, List<Expression> codecs) {
@@ -27,6 +32,34 @@ public record EngineClause(
 
     public EngineClause withName(String name) {
         return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public EngineClause withArguments(List<Expression> arguments) {
+        return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public boolean isReplicated() {
+        return REPLICATED.matcher(name).find();
+    }
+
+    /** The arguments that come before the engine's own: a path and a replica's name, if they are given. */
+    public List<Expression> replicationArguments() {
+        return arguments.stream()
+                .limit(isReplicated() ? 2 : 0)
+                .takeWhile(argument -> argument instanceof Expression.Literal)
+                .toList();
+    }
+
+    /** The engine that keeps each replica's rows. */
+    public EngineClause unreplicated() {
+        return withName(REPLICATED.matcher(name).replaceFirst(""))
+                .withArguments(arguments.subList(replicationArguments().size(), arguments.size()));
+    }
+
+    /** With the path and the replica's name of another. */
+    public EngineClause replicatedAs(EngineClause other) {
+        return withArguments(Stream.concat(other.replicationArguments().stream(), unreplicated().arguments.stream())
+                .toList());
     }
 
     public EngineClause withKeys(@Nullable Expression primaryKey, @Nullable Expression orderBy) {

@@ -2,5 +2,13 @@ package dev.penstock.internal.syntax;
 
 import org.jspecify.annotations.Nullable;
 
-/** A statement, with the clauses that say how to run it and how to write its result. */
-public record Parsed(Statement statement, @Nullable String format, SettingsClause settings) {}
+/**
+ * A statement, with the clauses that say how to run it and how to write its result.
+ *
+ * @param cluster the name after ON CLUSTER
+ */
+public record Parsed(
+        Statement statement,
+        @Nullable String cluster,
+        @Nullable String format,
+        SettingsClause settings) {}

@@ -119,4 +119,15 @@ public sealed interface Statement {
     record SetStopped(TableName table, boolean stopped) implements Defining {}
 
     record SyncKafka(TableName table) implements Statement {}
+
+    record SyncReplica(TableName table) implements Statement {}
+
+    /** From one table, one database, one path or one shard; with none of them, from this node's shard. */
+    record DropReplica(
+            String name,
+            @Nullable TableName table,
+            @Nullable String database,
+            @Nullable String path,
+            @Nullable String shard)
+            implements Statement {}
 }

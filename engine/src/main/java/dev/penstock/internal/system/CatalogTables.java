@@ -94,7 +94,7 @@ public final class CatalogTables {
                         "databases",
                         snapshot -> Stream.concat(
                                 snapshot.catalog().databases().stream(),
-                                Stream.of(new Database(NO_ID, Database.SYSTEM, "", false))));
+                                Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
     }
 
     private static SystemTable tables(Node node) {
@@ -184,11 +184,7 @@ public final class CatalogTables {
                 .text("table", row -> row.table().name().table())
                 .text("engine", row -> row.table().engineName())
                 .text("disk_name", row -> "default")
-                .text(
-                        "path",
-                        row -> node.files()
-                                .path(row.table().id(), row.part().id())
-                                .toString())
+                .text("path", row -> node.files().path(row.part().file()).toString())
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
                 .build(
                         "parts",

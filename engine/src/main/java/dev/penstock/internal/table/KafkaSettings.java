@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_M
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.setting.SettingTable;
 import dev.penstock.internal.setting.Settings;
@@ -36,6 +37,10 @@ final class KafkaSettings {
             TABLE.add(Setting.number("kafka_poll_timeout_ms", 500, 0, Integer.MAX_VALUE));
     static final Setting<Long> FLUSH_INTERVAL =
             TABLE.add(Setting.number("kafka_flush_interval_ms", 7500, 0, Integer.MAX_VALUE));
+
+    static final Setting<String> KEEPER_PATH = TABLE.add(Setting.text("kafka_keeper_path", ""));
+    static final Setting<String> REPLICA_NAME = TABLE.add(Setting.text("kafka_replica_name", ""));
+    static final Setting<Long> QUORUM = TABLE.add(QuerySettings.INSERT_QUORUM);
 
     /** Settings that may only be given the value that changes nothing. */
     private static final List<Setting<?>> ONLY_AT_DEFAULT = List.of(
@@ -71,6 +76,7 @@ final class KafkaSettings {
                 "kafka_row_delimiter",
                 "kafka_thread_per_consumer",
                 "kafka_consumer_reschedule_ms",
+                "kafka_consumer_acquire_timeout_ms",
                 "kafka_consumers_pool_ttl_ms");
         TABLE.addUnsupported(
                 "kafka_security_protocol",
@@ -80,9 +86,6 @@ final class KafkaSettings {
                 "kafka_compression_codec",
                 "kafka_compression_level",
                 "kafka_map_virtual_columns_on_write",
-                "kafka_keeper_path",
-                "kafka_replica_name",
-                "kafka_consumer_acquire_timeout_ms",
                 "kafka_aws_region",
                 "kafka_autodetect_client_rack");
     }
@@ -110,6 +113,10 @@ final class KafkaSettings {
                         NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
                         "A Kafka table needs " + required.name() + ", as an argument of the engine or in SETTINGS");
             }
+        }
+        if (settings.get(KEEPER_PATH).isEmpty() != settings.get(REPLICA_NAME).isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "kafka_keeper_path and kafka_replica_name go together. Give both");
         }
         for (Setting<?> setting : ONLY_AT_DEFAULT) {
             if (!setting.defaultValue().equals(settings.get(setting))) {

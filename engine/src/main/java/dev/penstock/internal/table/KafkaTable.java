@@ -1,8 +1,11 @@
 package dev.penstock.internal.table;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.NO_ELEMENTS_IN_CONFIG;
 
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Macros;
+import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.setting.Setting;
@@ -11,9 +14,7 @@ import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.type.Quoting;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,21 +29,13 @@ public record KafkaTable(
         String group,
         String format,
         String clientId) {
-    private static final Pattern MACRO = Pattern.compile("\\{([^{}]*)}");
+
     private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
     private static final Pattern BROKER = Pattern.compile("[^\\s/@]+?(:[0-9]{1,5})?");
 
-    public static KafkaTable of(Table table, Map<String, String> configuredMacros) {
+    public static KafkaTable of(Table table, Host.Profile host) {
         Settings settings = KafkaSettings.of(((TableDefinition) table.definition()).engine());
-        Map<String, String> macros = new HashMap<>(Map.of("shard", "01", "replica", "r1"));
-        macros.putAll(configuredMacros);
-        macros.putAll(Map.of(
-                "database",
-                table.name().requireDatabase(),
-                "table",
-                table.name().table(),
-                "uuid",
-                table.id().toString()));
+        Macros macros = Macros.of(host, table);
         Function<Setting<String>, String> expanded = setting -> expand(setting, settings.get(setting), macros);
         return new KafkaTable(
                 table,
@@ -89,6 +82,31 @@ public record KafkaTable(
         return settings.get(KafkaSettings.SKIPPED_BYTES).intValue();
     }
 
+    /** As it is written. Empty in classic mode. */
+    public String keeperPath() {
+        return settings.get(KafkaSettings.KEEPER_PATH);
+    }
+
+    public String replicaName() {
+        return settings.get(KafkaSettings.REPLICA_NAME);
+    }
+
+    public boolean isClassic() {
+        return keeperPath().isEmpty();
+    }
+
+    public Key<Position> positionKey(String cluster, String topic, int partition) {
+        return (isClassic()
+                        ? Key.groupPositions(cluster, group)
+                        : Key.keeperPositions(table.placement().path()))
+                .child(topic)
+                .child(partition);
+    }
+
+    public long quorum() {
+        return settings.get(KafkaSettings.QUORUM);
+    }
+
     public int pollBatchSize() {
         return settings.get(KafkaSettings.POLL_BATCH_SIZE).intValue();
     }
@@ -106,17 +124,8 @@ public record KafkaTable(
         return Duration.ofMillis(settings.get(setting) == 0 ? setting.defaultValue() : settings.get(setting));
     }
 
-    private static String expand(Setting<String> setting, String text, Map<String, String> macros) {
-        String expanded = MACRO.matcher(text).replaceAll(macro -> {
-            String value = macros.get(macro.group(1));
-            if (value == null) {
-                throw new PenstockException(
-                        NO_ELEMENTS_IN_CONFIG,
-                        "%s uses the macro %s, which is not among the macros in the server's config"
-                                .formatted(setting.name(), macro.group()));
-            }
-            return Matcher.quoteReplacement(value);
-        });
+    private static String expand(Setting<String> setting, String text, Macros macros) {
+        String expanded = macros.expand(setting.name(), text);
         if (expanded.replace(',', ' ').isBlank() && !setting.equals(KafkaSettings.CLIENT_ID)) {
             throw new PenstockException(BAD_ARGUMENTS, setting.name() + " is empty");
         }

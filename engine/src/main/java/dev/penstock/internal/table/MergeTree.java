@@ -31,6 +31,10 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
     private static final Setting<Long> DEDUPLICATION_WINDOW =
             SETTINGS.add(Setting.number("non_replicated_deduplication_window", 0));
 
+    private static final Setting<Long> REPLICATED_WINDOW =
+            SETTINGS.add(Setting.number("replicated_deduplication_window", 10_000));
+    private static final Setting<Long> REPLICATED_WINDOW_SECONDS =
+            SETTINGS.add(Setting.number("replicated_deduplication_window_seconds", 3600));
     private static final Setting<Boolean> ONLY_WHOLE_PARTS = SETTINGS.add(Setting.flag("ttl_only_drop_parts", false));
     private static final Setting<Long> TTL_PAUSE = SETTINGS.add(Setting.number("merge_with_ttl_timeout", 14_400));
 
@@ -66,8 +70,12 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
                 "max_number_of_merges_with_ttl_in_pool",
                 "materialize_ttl_recalculate_only",
                 "max_suspicious_broken_parts",
-                "replicated_deduplication_window",
-                "replicated_deduplication_window_seconds",
+                "replicated_deduplication_window_for_async_inserts",
+                "replicated_can_become_leader",
+                "max_replicated_merges_in_queue",
+                "max_replicated_logs_to_keep",
+                "min_replicated_logs_to_keep",
+                "always_fetch_merged_part",
                 "use_minimalistic_part_header_in_zookeeper",
                 "enable_block_number_column",
                 "enable_block_offset_column",
@@ -93,13 +101,18 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
         }
         return Optional.of(new MergeTree(
                 table,
-                definition.engine(),
+                definition.engine().unreplicated(),
                 new Settings(SETTINGS).with(definition.engine().settings().texts())));
     }
 
     /** How many of its latest blocks the table remembers. */
     public long deduplicationWindow() {
-        return settings.get(DEDUPLICATION_WINDOW);
+        return settings.get(table.isReplicated() ? REPLICATED_WINDOW : DEDUPLICATION_WINDOW);
+    }
+
+    /** How much older than the latest block one may be, and still be remembered. */
+    public long deduplicationSeconds() {
+        return table.isReplicated() ? settings.get(REPLICATED_WINDOW_SECONDS) : Long.MAX_VALUE;
     }
 
     /** Whether the background leaves a part alone until all its rows have expired. */

@@ -24,11 +24,12 @@ public enum TableEngine {
     LOG("Log"),
     TINY_LOG("TinyLog"),
     STRIPE_LOG("StripeLog"),
-    KAFKA("Kafka");
+    KAFKA("Kafka"),
+    KEEPER_MAP("KeeperMap"),
+    DISTRIBUTED("Distributed");
 
     private static final Pattern KNOWN_TO_CLICKHOUSE = Pattern.compile(
-            "(Replicated|Shared)?(Replacing|Summing|Aggregating|Collapsing|VersionedCollapsing|Coalescing|Graphite)?MergeTree"
-                    + "|Distributed|KeeperMap|Buffer|Merge|Join|Set|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
+            "GraphiteMergeTree|Buffer|Merge|Join|Set|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
 
     private final String spelling;
 
@@ -37,7 +38,7 @@ public enum TableEngine {
     }
 
     public static TableEngine of(EngineClause clause) {
-        String name = clause.name();
+        String name = clause.unreplicated().name();
         return Arrays.stream(values())
                 .filter(engine -> engine.spelling.equals(name))
                 .findFirst()
@@ -58,7 +59,7 @@ public enum TableEngine {
     }
 
     public boolean hasParts() {
-        return this != NULL && this != KAFKA;
+        return this != NULL && this != KAFKA && this != KEEPER_MAP && this != DISTRIBUTED;
     }
 
     public boolean isMergeTree() {

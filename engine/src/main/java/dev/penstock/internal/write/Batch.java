@@ -1,6 +1,7 @@
 package dev.penstock.internal.write;
 
 import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.catalog.Hold;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.column.Block;
@@ -8,12 +9,17 @@ import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.BlockInput;
+import dev.penstock.internal.read.KeeperMap;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -27,13 +33,14 @@ public final class Batch implements AutoCloseable {
     /** A failing view is run again, column by column, to say which one fails. That is only done for few rows. */
     private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
 
-    /** The route is the ids of the views that the rows came through. */
+    /** The route is the names of the views that the rows came through. */
     private record Staged(MergeTree tree, PartFile file, String route) {}
 
     private final Pipeline pipeline;
     private final QueryContext context;
     private final Runnable checkpoint;
     private final List<Staged> staged = new ArrayList<>();
+    private final List<Consumer<Transaction>> keyedRows = new ArrayList<>();
 
     public Batch(Pipeline pipeline, QueryContext context) {
         this(pipeline, context, () -> {});
@@ -62,6 +69,11 @@ public final class Batch implements AutoCloseable {
             MergeTree.of(into.table())
                     .ifPresent(tree ->
                             new PartWriter(tree, context).write(block, file -> stage(new Staged(tree, file, route))));
+            if (TableEngine.KEEPER_MAP.isEngineOf(into.table())) {
+                KeeperMap map = new KeeperMap(into.table(), context);
+                Map<Key<String>, String> entries = map.encode(block);
+                keyedRows.add(transaction -> map.insert(entries, transaction));
+            }
             forward(into, () -> BlockInput.of(into.table(), block), block.rowCount(), route);
         }
     }
@@ -81,7 +93,11 @@ public final class Batch implements AutoCloseable {
                 throw e.within("view " + branch.view().name()
                         + (rowCount <= MAXIMUM_DIAGNOSED_ROWS ? failingColumn(plan) : ""));
             }
-            insert(branch.target(), result, route + "/" + branch.view().id());
+            // The view has another id on each node, and a retry may come through any of them.
+            insert(
+                    branch.target(),
+                    result,
+                    branch.isDirect() ? route : route + "/" + branch.view().name());
         }
     }
 
@@ -110,25 +126,40 @@ public final class Batch implements AutoCloseable {
      * @param identity names the source of the rows, for the tables that drop a repeat of it
      * @return nothing if the commit was rejected
      */
-    public Optional<Snapshot> commit(Stream<Key<?>> fenced, Optional<String> identity, Consumer<Transaction> changes) {
+    public Optional<Snapshot> commit(
+            Stream<Key<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
+        List<Key<?>> fence = fenced.distinct().toList();
         List<Staged> parts = List.copyOf(staged);
         Set<UUID> tables = parts.stream().map(part -> part.file().table()).collect(Collectors.toSet());
         return context.node().claims().bringing(tables, () -> {
             staged.clear();
             return context.node()
-                    .committer()
-                    .commit(parts.stream().map(part -> part.file().path()).toList(), transaction -> {
-                        fenced.distinct()
-                                .forEach(key -> transaction.check(
-                                        key, context.snapshot().version(key)));
+                    .commit(parts.stream().map(Staged::file).toList(), Spread.withQuorum(quorum), transaction -> {
+                        if (tables.stream().anyMatch(table -> isClosed(table, transaction))) {
+                            transaction.postpone();
+                            return;
+                        }
+                        fence.forEach(
+                                key -> transaction.check(key, context.snapshot().version(key)));
                         add(parts, identity, transaction);
+                        keyedRows.forEach(rows -> rows.accept(transaction));
                         changes.accept(transaction);
                     });
         });
     }
 
+    private boolean isClosed(UUID table, Transaction transaction) {
+        return context.node()
+                .claims()
+                .holds()
+                .foreign(table, transaction.snapshot())
+                .filter(Hold::closed)
+                .isPresent();
+    }
+
     private void add(List<Staged> parts, Optional<String> identity, Transaction transaction) {
-        Deduplication deduplication = new Deduplication(transaction);
+        Deduplication deduplication =
+                new Deduplication(transaction, context.node().clock().instant());
         for (Staged part : parts) {
             PartFile file = part.file();
             Optional<String> token = identity.filter(unused ->
@@ -143,11 +174,11 @@ public final class Batch implements AutoCloseable {
                         block, block, collapsed ? 1 : 0, context.node().clock().instant()));
             }
         }
-        deduplication.forgetOldTokens();
+        deduplication.record();
     }
 
     @Override
     public void close() {
-        staged.forEach(part -> context.node().files().delete(part.file().path()));
+        staged.forEach(part -> context.node().files().delete(part.file().id()));
     }
 }

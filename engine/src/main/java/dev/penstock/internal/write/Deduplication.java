@@ -2,57 +2,130 @@ package dev.penstock.internal.write;
 
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
-import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.catalog.TokenPage;
+import dev.penstock.internal.catalog.TokenPage.Token;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.table.MergeTree;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Checks and records the tokens of one commit, so that a token and its rows are stored together or not at all. */
 public final class Deduplication {
-    private final Transaction transaction;
-    private final Snapshot before;
-    private final Map<UUID, Long> windows = new LinkedHashMap<>();
+    private static final int PAGE_TOKENS = 64;
 
-    Deduplication(Transaction transaction) {
+    private final Transaction transaction;
+    private final long nowMillis;
+    private final Map<UUID, Window> windows = new LinkedHashMap<>();
+
+    Deduplication(Transaction transaction, Instant now) {
         this.transaction = transaction;
-        this.before = transaction.snapshot();
+        this.nowMillis = now.toEpochMilli();
     }
 
-    /** Lets the rows of a partition that is dropped be inserted again. */
-    public static void forget(Table table, Part.Partition partition, Transaction transaction) {
-        String prefix = key(table, partition, "").path();
-        transaction.snapshot().below(Key.tokens(table.id())).keySet().stream()
-                .filter(key -> key.path().startsWith(prefix))
-                .forEach(transaction::remove);
+    /** Lets the rows of partitions that are dropped be inserted again. */
+    public static void forget(Table table, Set<String> partitions, Transaction transaction) {
+        transaction
+                .snapshot()
+                .below(Key.tokens(table.id()))
+                .forEach((key, page) -> store(
+                        key,
+                        page.tokens().stream()
+                                .filter(token -> !partitions.contains(token.partition()))
+                                .toList(),
+                        transaction));
+    }
+
+    private static void store(Key<TokenPage> key, List<Token> tokens, Transaction transaction) {
+        if (tokens.isEmpty()) {
+            transaction.remove(key);
+        } else if (!transaction.snapshot().get(key).equals(Optional.of(new TokenPage(tokens)))) {
+            transaction.put(key, new TokenPage(tokens));
+        }
     }
 
     /** Whether a part is new. The parts of one commit may share a token. */
-    boolean admit(MergeTree tree, Part.Partition partition, String token) {
-        if (tree.deduplicationWindow() == 0) {
-            return true;
-        }
-        Key<Long> key = key(tree.table(), partition, token);
-        if (before.get(key).isPresent()) {
-            return false;
-        }
-        transaction.put(
-                key,
-                transaction.snapshot().get(Key.lastBlock(tree.table().id())).orElse(0L) + 1);
-        windows.put(tree.table().id(), tree.deduplicationWindow());
-        return true;
+    boolean admit(MergeTree tree, Part.Partition partition, String digest) {
+        return tree.deduplicationWindow() == 0
+                || windows.computeIfAbsent(tree.table().id(), table -> new Window(tree))
+                        .admit(new Token(partition.id(), digest, nowMillis));
     }
 
-    void forgetOldTokens() {
-        windows.forEach((table, window) -> transaction.snapshot().below(Key.tokens(table)).entrySet().stream()
-                .sorted(Map.Entry.<Key<Long>, Long>comparingByValue().reversed())
-                .skip(window)
-                .forEach(token -> transaction.remove(token.getKey())));
+    /** After the parts have their block numbers, which give the pages their order. */
+    void record() {
+        windows.values().forEach(Window::record);
     }
 
-    private static Key<Long> key(Table table, Part.Partition partition, String token) {
-        return Key.tokens(table.id()).child(partition.id() + "_" + token);
+    /** A table's tokens. Its oldest page may still hold some that no longer count. */
+    private final class Window {
+        private final MergeTree tree;
+        private final Map<Key<TokenPage>, TokenPage> pages;
+        private final List<Token> earlier;
+        private final Set<Token> added = new LinkedHashSet<>();
+
+        Window(MergeTree tree) {
+            this.tree = tree;
+            this.pages = transaction.snapshot().below(Key.tokens(tree.table().id()));
+            this.earlier = pages.values().stream()
+                    .flatMap(page -> page.tokens().stream())
+                    .toList();
+        }
+
+        boolean admit(Token token) {
+            boolean known = earlier.subList(outdated(earlier), earlier.size()).stream()
+                    .anyMatch(old -> old.digest().equals(token.digest())
+                            && old.partition().equals(token.partition()));
+            if (!known) {
+                added.add(token);
+            }
+            return !known;
+        }
+
+        private int outdated(List<Token> tokens) {
+            int count = (int) Math.max(0, tokens.size() - tree.deduplicationWindow());
+            while (count < tokens.size()
+                    && (tokens.get(tokens.size() - 1).millis()
+                                            - tokens.get(count).millis())
+                                    / 1000
+                            > tree.deduplicationSeconds()) {
+                count++;
+            }
+            return count;
+        }
+
+        void record() {
+            if (added.isEmpty()) {
+                return;
+            }
+            int outdated =
+                    outdated(Stream.concat(earlier.stream(), added.stream()).toList());
+            long block =
+                    transaction.snapshot().get(Key.lastBlock(tree.table().id())).orElseThrow();
+            Key<TokenPage> open = Key.tokens(tree.table().id()).child(String.format(Locale.ROOT, "%019d", block));
+            List<Token> tokens = new ArrayList<>();
+            int pagesLeft = pages.size();
+            for (Map.Entry<Key<TokenPage>, TokenPage> page : pages.entrySet()) {
+                List<Token> held = page.getValue().tokens();
+                pagesLeft--;
+                if (pagesLeft == 0 && held.size() < PAGE_TOKENS) {
+                    open = page.getKey();
+                    tokens.addAll(held.subList(Math.max(0, Math.min(held.size(), outdated)), held.size()));
+                } else if (held.size() <= outdated) {
+                    transaction.remove(page.getKey());
+                }
+                outdated -= held.size();
+            }
+            tokens.addAll(added);
+            store(open, List.copyOf(tokens), transaction);
+        }
     }
 }

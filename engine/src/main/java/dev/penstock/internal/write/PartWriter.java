@@ -5,6 +5,7 @@ import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.disk.PartFiles;
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Sort;
@@ -16,6 +17,7 @@ import dev.penstock.internal.read.CollapsedInput;
 import dev.penstock.internal.read.PartBounds;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.SequencedInput;
+import dev.penstock.internal.replica.PartFile;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.sort.RowSorter;
 import dev.penstock.internal.syntax.Expression;
@@ -92,21 +94,19 @@ public final class PartWriter {
         Relation sorted =
                 new Sort(rows.relation(), order.stream().map(SortKey::ascending).toList());
         PartFiles files = context.node().files();
-        UUID id = UUID.randomUUID();
-        Path path = files.prepare(tree.table().id(), id);
+        PartId id = new PartId(tree.table().id(), UUID.randomUUID());
+        Path path = files.prepare(id);
         try {
             long rowCount = context.node().executor().write(new Plan(sorted, outputs), path);
             return new PartFile(
                     id,
-                    tree.table().id(),
                     tree.table().schemas().version(),
-                    path,
                     partition,
                     rowCount,
-                    files.sizeBytes(path),
+                    files.measure(id),
                     PartBounds.measure(tree, path, context.node().executor()));
         } catch (RuntimeException e) {
-            files.delete(path);
+            files.delete(id);
             throw e;
         }
     }

@@ -6,11 +6,13 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.Distributed;
 import dev.penstock.internal.table.TableEngine;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,14 +22,19 @@ import java.util.stream.Stream;
 public record Pipeline(Table table, List<Branch> branches) {
     private static final int MAXIMUM_BRANCHES = 10_000;
 
-    public record Branch(Table view, Pipeline target) {}
-
-    /** Fails if a view's target is missing, since its rows would have nowhere to go. */
-    public static Pipeline of(Table table, Catalog catalog) {
-        return of(table, catalog, List.of(), new AtomicInteger());
+    /** A Distributed table is its own view into its local table. */
+    public record Branch(Table view, Pipeline target) {
+        boolean isDirect() {
+            return view.source().isEmpty();
+        }
     }
 
-    private static Pipeline of(Table table, Catalog catalog, List<TableName> upstream, AtomicInteger count) {
+    /** Fails if a view's target is missing, since its rows would have nowhere to go. */
+    public static Pipeline of(Table table, Snapshot snapshot) {
+        return of(table, snapshot, List.of(), new AtomicInteger());
+    }
+
+    private static Pipeline of(Table table, Snapshot snapshot, List<TableName> upstream, AtomicInteger count) {
         if (upstream.contains(table.name())) {
             throw new PenstockException(
                     INFINITE_LOOP,
@@ -41,17 +48,20 @@ public record Pipeline(Table table, List<Branch> branches) {
         }
         List<TableName> path =
                 Stream.concat(upstream.stream(), Stream.of(table.name())).toList();
+        Stream<Table> direct = Stream.of(table).filter(TableEngine.DISTRIBUTED::isEngineOf);
         return new Pipeline(
                 table,
-                catalog.views(table.name()).stream()
-                        .map(view -> new Branch(view, of(target(view, catalog), catalog, path, count)))
+                Stream.concat(direct, snapshot.catalog().views(table.name()).stream())
+                        .map(view -> new Branch(view, of(target(view, snapshot), snapshot, path, count)))
                         .toList());
     }
 
     /** The table that a view writes to. */
-    public static Table target(Table view, Catalog catalog) {
-        TableName name = view.target().orElseThrow();
-        Table target = catalog.find(name)
+    public static Table target(Table view, Snapshot snapshot) {
+        TableName name = view.target()
+                .orElseGet(() -> Distributed.localTable(view, snapshot).name());
+        Table target = snapshot.catalog()
+                .find(name)
                 .orElseThrow(() -> new PenstockException(
                         UNKNOWN_TABLE,
                         "Table " + name + ", the target of view " + view.name()
@@ -82,8 +92,9 @@ public record Pipeline(Table table, List<Branch> branches) {
     }
 
     /** Those entries and the ones that say where rows flow. A position must not move past rows that a view missed. */
-    public Stream<Key<?>> allKeys(Catalog catalog) {
-        Stream<Key<?>> readers = tables().map(each -> Key.readers(each.id()));
+    public Stream<Key<?>> allKeys(Snapshot snapshot) {
+        Catalog catalog = snapshot.catalog();
+        Stream<Key<?>> readers = tables().map(each -> Key.readers(each.id(), snapshot.hostId()));
         return Stream.of(tableKeys(catalog), views().flatMap(view -> keys(view, catalog)), readers)
                 .flatMap(keys -> keys);
     }

@@ -34,10 +34,12 @@ public final class Views {
 
     /** The stored columns of the target, which the view fills by name. */
     public static Plan plan(Table view, Table target, Supplier<Input> newRows, QueryContext context) {
-        Plan selected = Analyzer.query(
-                ((ViewDefinition) view.definition()).query(),
-                context.in(view.name().requireDatabase())
-                        .substituting(view.source().orElseThrow(), newRows));
+        Plan selected = view.definition() instanceof ViewDefinition definition
+                ? Analyzer.query(
+                        definition.query(),
+                        context.in(view.name().requireDatabase())
+                                .substituting(view.source().orElseThrow(), newRows))
+                : passingOn(view, newRows.get());
         Set<String> writable = target.columns().stream()
                 .filter(column -> !column.has(Role.ALIAS))
                 .map(ColumnDeclaration::name)
@@ -57,6 +59,14 @@ public final class Views {
             given.put(output.name(), output.variable());
         }
         return new Completion(target, given, Map.of(), context).plan(selected.relation());
+    }
+
+    private static Plan passingOn(Table distributed, Input rows) {
+        List<Plan.Output> outputs = distributed.columns().stream()
+                .filter(ColumnDeclaration::isStored)
+                .map(column -> new Plan.Output(column.name(), rows.variable(column.name())))
+                .toList();
+        return new Plan(rows.relation(), outputs);
     }
 
     /** No rows of a view's source, to plan it with. The listener hears which columns the view reads. */

@@ -3,8 +3,9 @@ package dev.penstock.internal.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.catalog.Part;
-import dev.penstock.internal.write.PartFile;
-import java.nio.file.Path;
+import dev.penstock.internal.disk.Contents;
+import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.replica.PartFile;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,13 +64,11 @@ class MergeSelectorTest {
 
     private static Part part(long block, long sizeBytes, Instant created) {
         return new PartFile(
-                        UUID.randomUUID(),
-                        new UUID(0, 0),
+                        new PartId(new UUID(0, 0), UUID.randomUUID()),
                         0,
-                        Path.of(""),
                         new Part.Partition("all", "tuple()"),
                         1,
-                        sizeBytes,
+                        new Contents(sizeBytes, 0),
                         List.of())
                 .asPart(block, block, 0, created);
     }

@@ -7,15 +7,17 @@ enum Defect {
     DIRECTORIES_NOT_SYNCED(""),
     POSITIONS_NOT_CHECKED("/positions/"),
     PARTS_NOT_CHECKED("/parts/"),
-    WRITER_NOT_CHECKED("/writers/");
+    /** Either check alone stops a late commit from doing harm to a stream. */
+    WRITER_AND_HEAD_NOT_CHECKED("/(writers/|head|log/)"),
+    HEAD_NOT_CHECKED("/(head|log/)");
 
-    private final String uncheckedPrefix;
+    private final String uncheckedPaths;
 
-    Defect(String uncheckedPrefix) {
-        this.uncheckedPrefix = uncheckedPrefix;
+    Defect(String uncheckedPaths) {
+        this.uncheckedPaths = uncheckedPaths;
     }
 
     boolean skipsVersionOf(String path) {
-        return !uncheckedPrefix.isEmpty() && path.startsWith(uncheckedPrefix);
+        return !uncheckedPaths.isEmpty() && path.matches(uncheckedPaths + ".*");
     }
 }

@@ -62,11 +62,13 @@ class ExactlyOnceTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"NONE", "HEAD_NOT_CHECKED"})
     void theSimulationCatchesARemovedSafeguard(Defect defect) {
         Fault exposing = switch (defect) {
             case POSITIONS_NOT_CHECKED, PARTS_NOT_CHECKED -> Fault.OVERTAKEN;
-            case WRITER_NOT_CHECKED -> Fault.LATE_ARRIVAL;
+            case WRITER_AND_HEAD_NOT_CHECKED -> Fault.LATE_ARRIVAL;
             default -> Fault.POWER_CUT;
         };
         String symptom = switch (defect) {

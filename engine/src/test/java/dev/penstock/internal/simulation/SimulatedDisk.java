@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /**
  * Real files, with a record of what has been synced. DuckDB writes parts past this interface, so any file that it has
- * not seen synced counts as lost at a power cut. SQLite syncs its own files, which are left alone.
+ * not seen synced counts as lost at a power cut.
  */
 final class SimulatedDisk implements Disk {
     private final Disk files = new LocalDisk();
@@ -73,7 +73,7 @@ final class SimulatedDisk implements Disk {
     void dropUnsynced() throws IOException {
         try (Stream<Path> paths = Files.walk(root)) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                if (path.equals(root) || path.getFileName().toString().startsWith("store.sqlite")) {
+                if (path.equals(root)) {
                     continue;
                 }
                 if (!isReachable(path)) {
@@ -83,6 +83,11 @@ final class SimulatedDisk implements Disk {
                 }
             }
         }
+    }
+
+    void forgetAll() {
+        durableNames.clear();
+        durableContents.clear();
     }
 
     private boolean isReachable(Path path) {

@@ -1,79 +1,81 @@
 package dev.penstock.internal.simulation;
 
+import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
+
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.simulation.Faults.Fault;
 import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.store.Outcome;
-import dev.penstock.internal.store.SqliteMetaStore;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The real SQLite store, behind a connection that fails, loses replies and delays commits. */
+/** One node's connection to the store, which fails, loses replies, delays commits and is cut off. */
 final class SimulatedStore implements MetaStore {
-    private final MetaStore store;
-    private final Faults faults;
-    private final Defect defect;
-    private final List<List<Operation>> inFlight = new ArrayList<>();
+    private final MemoryStore store;
+    private final SimulatedNode node;
 
-    SimulatedStore(Path file, Faults faults, Defect defect) {
-        this.store = new SqliteMetaStore(file);
-        this.faults = faults;
-        this.defect = defect;
+    SimulatedStore(MemoryStore store, SimulatedNode node) {
+        this.store = store;
+        this.node = node;
     }
 
     @Override
     public Optional<Entry> read(String path) {
+        requireConnection();
         Optional<Entry> entry = store.read(path);
         // The worst moment: the writer has just seen that its commit did not land.
-        if (faults.steps().size() % 2 == 0) {
-            deliverLateCommits();
+        if (node.faults().steps().size() % 2 == 0) {
+            store.deliverLateCommits();
         }
         return entry;
     }
 
     @Override
     public List<Entry> list(String path) {
-        return store.list(path);
+        requireConnection();
+        List<Entry> entries = store.list(path);
+        node.whileListing(path);
+        return entries;
     }
 
     @Override
+    public void catchUp() {
+        requireConnection();
+    }
+
+    @Override
+    public void watch(String path, Runnable listener) {}
+
+    @Override
     public Outcome commit(List<Operation> operations) {
-        Fault fault = faults.step("commit");
+        requireConnection();
+        Fault fault = node.faults().step("commit");
         Outcome outcome = new Outcome.InDoubt(new IOException("Connection lost"));
+        if (fault == Fault.OVERTAKEN) {
+            node.freezeAtCommit();
+        }
         if (fault == Fault.LATE_ARRIVAL) {
-            inFlight.add(operations);
+            store.delay(operations);
         } else if (fault != Fault.FAILURE) {
-            Outcome actual = apply(operations);
+            Outcome actual = store.commit(operations);
             outcome = fault == Fault.LOST_REPLY ? outcome : actual;
-            deliverLateCommits();
+            store.deliverLateCommits();
+        }
+        if (outcome instanceof Outcome.InDoubt) {
+            node.afterLostReply();
         }
         return outcome;
     }
 
-    private void deliverLateCommits() {
-        inFlight.forEach(this::apply);
-        inFlight.clear();
-    }
-
-    private Outcome apply(List<Operation> operations) {
-        return store.commit(operations.stream()
-                .map(operation -> defect.skipsVersionOf(operation.path()) ? unchecked(operation) : operation)
-                .toList());
-    }
-
-    private Operation unchecked(Operation operation) {
-        long version = store.read(operation.path()).map(Entry::version).orElse(Operation.ABSENT);
-        return operation instanceof Operation.Put put
-                ? new Operation.Put(put.path(), version, put.value())
-                : new Operation.Delete(operation.path(), version);
+    private void requireConnection() {
+        if (node.isCutOff()) {
+            throw new PenstockException(KEEPER_EXCEPTION, "The session has expired");
+        }
     }
 
     @Override
-    public void close() {
-        store.close();
-    }
+    public void close() {}
 }

@@ -12,13 +12,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What every store must do. */
-abstract class MetaStoreContract {
+public abstract class MetaStoreContract {
     private static final Outcome APPLIED = new Outcome.Applied();
 
     private MetaStore store;
 
     /** Opens the same store each time that one test asks. */
-    abstract MetaStore open();
+    protected abstract MetaStore open();
 
     @BeforeEach
     void openStore() {
@@ -64,6 +64,15 @@ abstract class MetaStoreContract {
 
         assertThat(store.read("/a")).contains(new Entry("/a", "one", 0));
         assertThat(store.read("/b")).isEmpty();
+    }
+
+    @Test
+    void aCheckThatHoldsChangesNothing() {
+        store.commit(List.of(new Put("/a", Operation.ABSENT, "one")));
+        assertThat(store.commit(List.of(new Check("/a", 0), new Check("/b/c", Operation.ABSENT))))
+                .isEqualTo(APPLIED);
+        assertThat(store.read("/a")).contains(new Entry("/a", "one", 0));
+        assertThat(store.list("/b")).isEmpty();
     }
 
     @Test

@@ -8,7 +8,7 @@ class SqliteMetaStoreTest extends MetaStoreContract {
     Path directory;
 
     @Override
-    MetaStore open() {
+    protected MetaStore open() {
         return new SqliteMetaStore(directory.resolve("a store?mode=memory#é.sqlite"));
     }
 }

@@ -27,7 +27,7 @@ public final class TestEngine implements AutoCloseable {
     }
 
     private static Engine open(Path directory) {
-        return Engine.open(new EngineOptions(directory, 1L << 30, Map.of()));
+        return Engine.open(EngineOptions.lone(directory, 1L << 30));
     }
 
     public void restart() {

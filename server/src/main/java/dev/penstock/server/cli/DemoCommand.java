@@ -1,10 +1,12 @@
 package dev.penstock.server.cli;
 
+import dev.penstock.server.demo.ClusterDemo;
 import dev.penstock.server.demo.Demo;
 import dev.penstock.server.node.ServerConfig;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -48,6 +50,12 @@ final class DemoCommand implements Callable<Integer> {
             description = "Used if it is free. Default: ${DEFAULT-VALUE}")
     private int kafkaPort = SandboxCommand.DEFAULT_KAFKA_PORT;
 
+    @Option(
+            names = "--cluster",
+            description = "Runs three replicas, kills one in mid-stream, brings it back and compares their counts."
+                    + " It takes at least half a minute.")
+    private boolean cluster;
+
     DemoCommand(StandardStreams streams) {
         this.streams = streams;
     }
@@ -55,7 +63,10 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Demo.Plan plan = new Demo.Plan(seconds == null ? null : Duration.ofSeconds(seconds), rate, httpPort, kafkaPort);
-        Demo demo = new Demo(streams.text(), streams.terminal(), plan, StopSignal.listen(PATIENCE, streams.errors()));
-        return demo.run() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+        CountDownLatch stop = StopSignal.listen(PATIENCE, streams.errors());
+        boolean exact = cluster
+                ? new ClusterDemo(streams.text(), streams.terminal(), plan, stop, Main.class).run()
+                : new Demo(streams.text(), streams.terminal(), plan, stop).run();
+        return exact ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }
 }

@@ -1,11 +1,9 @@
 package dev.penstock.server.cli;
 
 import dev.penstock.server.Version;
-import dev.penstock.server.node.ConfigFile;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -21,8 +19,8 @@ final class ServerCommand implements Callable<Integer> {
 
     private final StandardStreams streams;
 
-    @Option(names = "--data-dir", paramLabel = "D", description = "Where the tables are kept. Default: ./penstock-data")
-    private @Nullable Path dataDirectory;
+    @CommandLine.Mixin
+    private final NodeOptions node = new NodeOptions();
 
     @Option(
             names = "--http-port",
@@ -30,12 +28,6 @@ final class ServerCommand implements Callable<Integer> {
             converter = Numbers.Port.class,
             description = "0 takes a free one. Default: " + ServerConfig.DEFAULT_HTTP_PORT)
     private @Nullable Integer httpPort;
-
-    @Option(
-            names = "--config",
-            paramLabel = "F.yaml",
-            description = "A file with http_port, data_dir, query_memory_mb and macros. The options above override it.")
-    private @Nullable Path configFile;
 
     ServerCommand(StandardStreams streams) {
         this.streams = streams;
@@ -58,8 +50,7 @@ final class ServerCommand implements Callable<Integer> {
     }
 
     private ServerConfig config() throws IOException {
-        ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
-        config = dataDirectory == null ? config : config.withDataDirectory(dataDirectory);
+        ServerConfig config = node.config();
         return httpPort == null ? config : config.withHttpPort(httpPort);
     }
 }

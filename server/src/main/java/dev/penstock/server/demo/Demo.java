@@ -74,7 +74,7 @@ public final class Demo {
     public boolean run() throws IOException, InterruptedException {
         screen.heading("Penstock " + Version.NUMBER + ": a Kafka topic flows into a table");
         try (TemporaryDirectory directory = new TemporaryDirectory();
-                KafkaSandbox kafka = startKafka(directory.resolve("kafka"));
+                KafkaSandbox kafka = startKafka(directory.resolve("kafka"), plan, screen);
                 PenstockServer server = startServer(directory.resolve("server"));
                 ServerConnection connection = ServerConnection.open(server.url(), Duration.ofHours(1));
                 TopicWriter writer = TopicWriter.open(kafka.address(), TOPIC, PARTITIONS)) {
@@ -90,7 +90,7 @@ public final class Demo {
         }
     }
 
-    private KafkaSandbox startKafka(Path directory) throws IOException {
+    static KafkaSandbox startKafka(Path directory, Plan plan, Screen screen) throws IOException {
         screen.begin("Starting a Kafka broker");
         KafkaSandbox kafka;
         try {

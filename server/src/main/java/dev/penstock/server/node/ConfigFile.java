@@ -18,10 +18,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Reads the YAML file. It goes token by token, so that errors have a line and {@code shard: 01} keeps its zero. */
 public final class ConfigFile {
-    private static final List<String> KEYS = List.of("http_port", "data_dir", "query_memory_mb", "macros");
+    private static final List<String> KEYS = Stream.concat(
+                    Stream.of("http_port", "data_dir", "query_memory_mb", "macros"), ClusterConfig.KEYS.stream())
+            .toList();
     private static final YAMLFactory YAML = YAMLFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
@@ -65,13 +68,25 @@ public final class ConfigFile {
                 case "data_dir" -> config.withDataDirectory(file.resolveSibling(scalar(key)));
                 case "query_memory_mb" -> config.withQueryMemoryBytes((long) number(key, 64, 100_000_000) << 20);
                 case "macros" -> config.withMacros(macros());
-                default -> throw unknown(key);
+                default -> config.withCluster(clusterValue(key, config.cluster()));
             };
         }
         if (parser.nextToken() != null) {
             throw invalid("a second document starts here. Keep one");
         }
         return config;
+    }
+
+    private ClusterConfig clusterValue(String key, ClusterConfig cluster) throws IOException {
+        if (!KEYS.contains(key)) {
+            throw unknown(key);
+        }
+        String value = scalar(key);
+        try {
+            return cluster.with(key, value);
+        } catch (PenstockException e) {
+            throw invalid(e.getMessage());
+        }
     }
 
     private Map<String, String> macros() throws IOException {

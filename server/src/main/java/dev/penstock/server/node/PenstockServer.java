@@ -1,13 +1,23 @@
 package dev.penstock.server.node;
 
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.replica.Peers;
 import dev.penstock.server.http.HttpInterface;
+import dev.penstock.server.peer.PeerClient;
+import dev.penstock.server.peer.PeerListener;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
 
 /** An engine that answers over HTTP. */
 public final class PenstockServer implements AutoCloseable {
@@ -15,32 +25,71 @@ public final class PenstockServer implements AutoCloseable {
 
     private final Engine engine;
     private final HttpInterface http;
+    private final Deque<Runnable> closers;
 
-    private PenstockServer(Engine engine, HttpInterface http) {
-        this.engine = engine;
-        this.http = http;
+    private PenstockServer(ServerConfig config, Deque<Runnable> closers) throws IOException {
+        this.closers = closers;
+        http = HttpInterface.bind(config.httpPort(), IDLE_TIMEOUT);
+        closers.push(http::close);
+        Path directory = config.dataDirectory().toAbsolutePath();
+        ClusterConfig cluster = config.cluster();
+        int port = http.url().getPort();
+        if (cluster.isLone()) {
+            engine = open(config, cluster.profile(config.macros(), "", port), Optional.empty(), closers);
+        } else {
+            PeerListener listener = cluster.bindPeerPort();
+            closers.push(listener::close);
+            PeerClient peers = new PeerClient(cluster.secret());
+            closers.push(peers::close);
+            engine = open(
+                    config,
+                    cluster.profile(config.macros(), listener.url(), port),
+                    Optional.of(cluster.options(peers)),
+                    closers);
+            listener.serve(engine.peerService(), cluster.secret());
+        }
+        http.serve(engine::execute, directory);
+    }
+
+    private static Engine open(
+            ServerConfig config, Host.Profile profile, Optional<EngineOptions.Cluster> cluster, Deque<Runnable> closers)
+            throws IOException {
+        Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
+        Engine engine = Engine.open(new EngineOptions(directory, config.queryMemoryBytes(), profile, cluster));
+        closers.push(engine::close);
+        return engine;
     }
 
     /**
      * Returns once statements are answered.
      *
-     * @throws BindException if the port is taken, and then the data directory has not been touched
+     * @throws BindException if a port is taken, and then the data directory has not been touched
      */
     public static PenstockServer start(ServerConfig config) throws IOException {
-        HttpInterface http = HttpInterface.bind(config.httpPort(), IDLE_TIMEOUT);
-        Engine engine = null;
+        Deque<Runnable> closers = new ArrayDeque<>();
         try {
-            Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
-            engine = Engine.open(new EngineOptions(directory, config.queryMemoryBytes(), config.macros()));
-            http.serve(engine::execute, directory);
-            return new PenstockServer(engine, http);
+            return new PenstockServer(config, closers);
         } catch (IOException | RuntimeException e) {
-            http.close();
-            if (engine != null) {
-                engine.close();
-            }
+            closers.forEach(Runnable::run);
             throw e;
         }
+    }
+
+    /** Moves the store of a lone node into the ZooKeeper that the config names. */
+    public static void migrate(ServerConfig config) {
+        ClusterConfig cluster = config.cluster();
+        if (cluster.isLone() || !Files.isDirectory(config.dataDirectory())) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    cluster.isLone()
+                            ? "Say with --keeper where the store goes"
+                            : config.dataDirectory() + " is not a directory");
+        }
+        Engine.migrate(new EngineOptions(
+                config.dataDirectory(),
+                config.queryMemoryBytes(),
+                cluster.profile(config.macros(), "http://127.0.0.1:0", config.httpPort()),
+                Optional.of(cluster.options(Peers.NONE))));
     }
 
     public URI url() {
@@ -54,8 +103,10 @@ public final class PenstockServer implements AutoCloseable {
     /** Commits what is open. It takes no longer than the engine's close, and one second. */
     @Override
     public void close() {
-        try (http) {
+        try {
             http.drain(engine::close);
+        } finally {
+            closers.forEach(Runnable::run);
         }
     }
 }

@@ -10,7 +10,8 @@ import java.util.Map;
  *
  * @param httpPort 0 takes a free one
  */
-public record ServerConfig(int httpPort, Path dataDirectory, long queryMemoryBytes, Map<String, String> macros) {
+public record ServerConfig(
+        int httpPort, Path dataDirectory, long queryMemoryBytes, Map<String, String> macros, ClusterConfig cluster) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
     public ServerConfig {
@@ -21,22 +22,27 @@ public record ServerConfig(int httpPort, Path dataDirectory, long queryMemoryByt
     public static ServerConfig defaults() {
         long memoryBytes =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-        return new ServerConfig(DEFAULT_HTTP_PORT, Path.of("penstock-data"), memoryBytes / 2, Map.of());
+        return new ServerConfig(
+                DEFAULT_HTTP_PORT, Path.of("penstock-data"), memoryBytes / 2, Map.of(), ClusterConfig.NONE);
+    }
+
+    public ServerConfig withCluster(ClusterConfig values) {
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, values);
     }
 
     public ServerConfig withHttpPort(int port) {
-        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros);
+        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
-        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros);
+        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster);
     }
 
     public ServerConfig withQueryMemoryBytes(long bytes) {
-        return new ServerConfig(httpPort, dataDirectory, bytes, macros);
+        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values);
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values, cluster);
     }
 }

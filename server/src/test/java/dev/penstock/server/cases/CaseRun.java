@@ -22,14 +22,20 @@ final class CaseRun {
 
     private final String id = Fixture.uniqueName();
     private final Duration awaitTime;
-    private final Sql server = Fixture.sql().with("wait_end_of_query", "1");
-    private final Sql session = server.with("database", id)
-            .with("session_id", id)
-            .with("session_timeout", "600")
-            .with("default_format", "TabSeparatedWithNamesAndTypes");
+    private final Sql server;
+    private final Sql session;
 
     CaseRun(Duration awaitTime) {
+        this(awaitTime, Fixture.sql());
+    }
+
+    CaseRun(Duration awaitTime, Sql node) {
         this.awaitTime = awaitTime;
+        this.server = node.with("wait_end_of_query", "1");
+        this.session = server.with("database", id)
+                .with("session_id", id)
+                .with("session_timeout", "600")
+                .with("default_format", "TabSeparatedWithNamesAndTypes");
     }
 
     void run(String file, Case one) {

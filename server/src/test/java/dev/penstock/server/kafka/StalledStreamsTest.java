@@ -2,6 +2,7 @@ package dev.penstock.server.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.server.node.ClusterConfig;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
 import dev.penstock.server.testing.Broker;
@@ -58,7 +59,7 @@ class StalledStreamsTest {
     }
 
     private PenstockServer start(Map<String, String> macros) throws IOException {
-        return PenstockServer.start(new ServerConfig(0, directory, 64L << 20, macros));
+        return PenstockServer.start(new ServerConfig(0, directory, 64L << 20, macros, ClusterConfig.NONE));
     }
 
     private Sql createPipeline(PenstockServer server) {

@@ -35,7 +35,8 @@ class ConfigFileTest {
                         9000,
                         directory.resolve("tables"),
                         4096L << 20,
-                        Map.of("shard", "01", "region", "no", "suffix", "")));
+                        Map.of("shard", "01", "region", "no", "suffix", ""),
+                        ClusterConfig.NONE));
     }
 
     @ParameterizedTest
@@ -56,6 +57,8 @@ class ConfigFileTest {
             http_port: 1|http_port: 2         > Duplicate field 'http_port'
             http_port: 1|---|http_port: 2     > a second document
             data_dir: "open                   > found unexpected end of stream
+            keeper: http://a                  > is no address of ZooKeeper
+            replica: a/b                      > replica cannot be 'a/b'
             just words                        > the file must hold lines
             """)
     void aMistakeIsOneLineThatNamesThePlace(String lines, String message) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,6 +36,12 @@ public final class ChildProcess implements AutoCloseable {
      *     leaves behind
      */
     public static ChildProcess start(Path directory, String... arguments) throws IOException {
+        return start(directory, Map.of(), Main.class, arguments);
+    }
+
+    /** Starts any program of the class path, with some more variables in its environment. */
+    public static ChildProcess start(
+            Path directory, Map<String, String> environment, Class<?> program, String... arguments) throws IOException {
         Path output = Files.createTempFile(directory, "output-", ".txt");
         Path errors = Files.createTempFile(directory, "errors-", ".txt");
         List<String> command = new ArrayList<>(List.of(
@@ -49,10 +56,11 @@ public final class ChildProcess implements AutoCloseable {
         if (Runtime.version().feature() >= 23) {
             command.add("--sun-misc-unsafe-memory-access=allow");
         }
-        command.add(Main.class.getName());
+        command.add(program.getName());
         command.addAll(List.of(arguments));
-        Process process = new ProcessBuilder(command)
-                .directory(directory.toFile())
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        Process process = builder.directory(directory.toFile())
                 .redirectOutput(output.toFile())
                 .redirectError(errors.toFile())
                 .start();
@@ -87,6 +95,14 @@ public final class ChildProcess implements AutoCloseable {
     /** Sends SIGKILL and returns once the process is gone. */
     public void kill() {
         process.destroyForcibly().onExit().join();
+    }
+
+    /** Sends a signal such as STOP. */
+    public void signal(String name) throws IOException {
+        new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid())
+                .start()
+                .onExit()
+                .join();
     }
 
     public String output() {

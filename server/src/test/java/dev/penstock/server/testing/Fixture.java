@@ -1,6 +1,7 @@
 package dev.penstock.server.testing;
 
 import dev.penstock.sandbox.KafkaSandbox;
+import dev.penstock.server.node.ClusterConfig;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
 import java.io.IOException;
@@ -29,8 +30,8 @@ public final class Fixture {
     public static synchronized PenstockServer server() {
         if (server == null) {
             try {
-                server = PenstockServer.start(
-                        new ServerConfig(0, directory().resolve("server"), QUERY_MEMORY_BYTES, Map.of()));
+                server = PenstockServer.start(new ServerConfig(
+                        0, directory().resolve("server"), QUERY_MEMORY_BYTES, Map.of(), ClusterConfig.NONE));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -1,33 +1,37 @@
-package dev.penstock.internal.write;
+package dev.penstock.internal.replica;
 
 import dev.penstock.internal.catalog.Part;
-import java.nio.file.Path;
+import dev.penstock.internal.disk.Contents;
+import dev.penstock.internal.disk.PartId;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 
 /** A Parquet file that is written, and becomes a part if a commit gives it block numbers. */
 public record PartFile(
-        UUID id,
-        UUID table,
+        PartId id,
         int schemaVersion,
-        Path path,
         Part.Partition partition,
         long rowCount,
-        long sizeBytes,
+        Contents contents,
         List<Part.Bounds> bounds) {
+    public UUID table() {
+        return id.table();
+    }
+
     public Part asPart(long firstBlock, long lastBlock, int level, Instant now) {
         return new Part(
-                id,
-                table,
+                id.part(),
+                id.table(),
                 schemaVersion,
                 partition,
                 firstBlock,
                 lastBlock,
                 level,
                 rowCount,
-                sizeBytes,
+                contents,
                 now.toEpochMilli(),
-                bounds);
+                bounds,
+                List.of());
     }
 }

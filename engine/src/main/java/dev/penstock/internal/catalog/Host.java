@@ -1,0 +1,87 @@
+package dev.penstock.internal.catalog;
+
+import static dev.penstock.internal.error.ErrorCode.CLUSTER_DOESNT_EXIST;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Quoting;
+import java.net.URI;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * A node, as its last process has described it.
+ *
+ * @param process differs with each start
+ * @param lowestReceipt of the copies that it has given receipts for, it keeps those from this one on
+ * @param furnished false while a new node is still copying its definitions from a peer
+ */
+public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, boolean furnished) {
+    /**
+     * What a node is configured to be.
+     *
+     * @param cluster empty for a lone node, which answers to any name
+     * @param guarded whether it has a cluster secret
+     * @param macros those of the config
+     */
+    public record Profile(
+            String cluster,
+            String shard,
+            String replica,
+            boolean guarded,
+            Map<String, String> macros,
+            String peerUrl,
+            int httpPort) {
+        public static Profile lone(Map<String, String> macros, int httpPort) {
+            return new Profile(
+                    "",
+                    macros.getOrDefault("shard", "01"),
+                    macros.getOrDefault("replica", "r1"),
+                    false,
+                    macros,
+                    "",
+                    httpPort);
+        }
+
+        public boolean isLone() {
+            return cluster.isEmpty();
+        }
+
+        public void requireCluster(String given) {
+            String name = Macros.of(this).expand("The cluster's name", given);
+            if (!isLone() && !name.equals(cluster)) {
+                throw new PenstockException(
+                        CLUSTER_DOESNT_EXIST,
+                        "There is no cluster " + Quoting.name(name) + ". This node is in " + Quoting.name(cluster));
+            }
+        }
+
+        public String name() {
+            return "replica " + replica + " of shard " + shard;
+        }
+
+        public String hostName() {
+            return peerUrl.isEmpty() ? "127.0.0.1" : URI.create(peerUrl).getHost();
+        }
+
+        public Map<String, String> allMacros() {
+            Map<String, String> all = new TreeMap<>(macros);
+            all.putIfAbsent("cluster", isLone() ? "default" : cluster);
+            all.put("shard", shard);
+            all.put("replica", replica);
+            return all;
+        }
+    }
+
+    public String name() {
+        return profile.name();
+    }
+
+    public Host withLowestReceipt(long receipt) {
+        return new Host(id, profile, process, receipt, furnished);
+    }
+
+    public Host asFurnished() {
+        return new Host(id, profile, process, lowestReceipt, true);
+    }
+}

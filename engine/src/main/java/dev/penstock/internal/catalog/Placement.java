@@ -1,0 +1,22 @@
+package dev.penstock.internal.catalog;
+
+import java.util.UUID;
+
+/**
+ * What ties a table to its like on other nodes.
+ *
+ * @param uuid the value of {@code {uuid}}
+ * @param onCluster whether it was made ON CLUSTER, so that a node that joins later gets it too
+ * @param path with its macros expanded, or empty. Replicated tables and KeeperMaps on one path share their rows, and
+ *     Kafka tables their positions
+ * @param replica its name among the tables on the path
+ */
+public record Placement(UUID uuid, boolean onCluster, String path, String replica) {
+    public static Placement of(UUID uuid, boolean onCluster) {
+        return new Placement(uuid, onCluster, "", "");
+    }
+
+    public Placement at(String path, String replica) {
+        return new Placement(uuid, onCluster, path, replica);
+    }
+}

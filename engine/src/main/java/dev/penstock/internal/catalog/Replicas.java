@@ -1,0 +1,31 @@
+package dev.penstock.internal.catalog;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * A table's entry: the table as each node that has it sees it. Only a replicated table is on several. They share its
+ * id, its parts and its structure, and each has a name of its own for it.
+ */
+public record Replicas(Map<UUID, Table> byHost) {
+    static final Replicas NONE = new Replicas(Map.of());
+
+    public Table any() {
+        return byHost.values().iterator().next();
+    }
+
+    /** The other replicas take on the table's structure. */
+    public Replicas with(UUID host, Table table) {
+        Map<UUID, Table> changed = new TreeMap<>(byHost);
+        changed.replaceAll((other, replica) -> other.equals(host) ? table : replica.withStructureOf(table));
+        changed.put(host, table);
+        return new Replicas(changed);
+    }
+
+    public Replicas without(UUID host) {
+        Map<UUID, Table> changed = new TreeMap<>(byHost);
+        changed.remove(host);
+        return new Replicas(changed);
+    }
+}

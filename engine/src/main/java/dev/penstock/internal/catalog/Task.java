@@ -1,0 +1,50 @@
+package dev.penstock.internal.catalog;
+
+import dev.penstock.internal.error.ErrorCode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that was given ON CLUSTER. Each node runs its tasks in the order of their numbers.
+ *
+ * @param statement its bytes, one a character
+ * @param tables those that nodes share, and that one of them has already run it on
+ */
+public record Task(
+        UUID id,
+        long number,
+        String statement,
+        String database,
+        Map<String, String> settings,
+        List<UUID> hosts,
+        Map<UUID, Result> results,
+        Set<UUID> tables,
+        long changedMillis) {
+    /** A success has no code. */
+    public record Result(@Nullable ErrorCode code, String error) {
+        public static final Result SUCCESS = new Result(null, "");
+    }
+
+    public boolean awaits(UUID host) {
+        return hosts.contains(host) && !results.containsKey(host);
+    }
+
+    public boolean isFinished() {
+        return hosts.stream().noneMatch(this::awaits);
+    }
+
+    public Task with(UUID host, Result result, Optional<UUID> table, Instant now) {
+        Map<UUID, Result> more = new TreeMap<>(results);
+        more.put(host, result);
+        Set<UUID> done = new TreeSet<>(tables);
+        table.ifPresent(done::add);
+        return new Task(id, number, statement, database, settings, hosts, more, done, now.toEpochMilli());
+    }
+}

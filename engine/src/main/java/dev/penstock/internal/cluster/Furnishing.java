@@ -1,0 +1,102 @@
+package dev.penstock.internal.cluster;
+
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.define.Placements;
+import dev.penstock.internal.read.Node;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * Gives a new node the definitions of a peer: its databases, all that was made ON CLUSTER, and the replicated tables of
+ * the node's shard. Each table is one commit, so a start that is cut short goes on where it was.
+ */
+final class Furnishing {
+    private final Node node;
+
+    Furnishing(Node node) {
+        this.node = node;
+    }
+
+    void finish() {
+        Snapshot snapshot = node.latest();
+        if (snapshot.host().furnished()) {
+            return;
+        }
+        model(snapshot).ifPresent(model -> {
+            commit(transaction -> copyDatabases(model, transaction));
+            snapshot.as(model.id()).catalog().tablesEvenIfDetached().stream()
+                    .filter(table -> !Table.isInner(table.name()))
+                    .filter(table ->
+                            table.placement().onCluster() || (table.isReplicated() && isOfShard(model, snapshot)))
+                    .forEach(table -> commit(transaction -> copy(table.id(), model, transaction)));
+        });
+        commit(transaction -> {
+            Definitions.recordReaders(transaction);
+            Host host = transaction.snapshot().host();
+            transaction.put(Key.of(host), host.asFurnished());
+        });
+    }
+
+    /** A peer of the same shard if there is one, and of those the one that is furthest with its tasks. */
+    private Optional<Host> model(Snapshot snapshot) {
+        Collection<Task> tasks = snapshot.below(Key.TASKS).values();
+        return snapshot.hosts().stream()
+                .filter(Host::furnished)
+                .min(Comparator.comparing((Host host) -> !isOfShard(host, snapshot))
+                        .thenComparingLong(host -> tasks.stream()
+                                .filter(task -> task.awaits(host.id()))
+                                .count()));
+    }
+
+    private static boolean isOfShard(Host peer, Snapshot snapshot) {
+        return peer.profile().shard().equals(snapshot.host().profile().shard());
+    }
+
+    private static void copyDatabases(Host model, Transaction transaction) {
+        Snapshot snapshot = transaction.snapshot();
+        for (Database theirs : snapshot.below(Key.DATABASES).values()) {
+            if (theirs.host().equals(model.id())
+                    && snapshot.catalog().databaseEvenIfDetached(theirs.name()).isEmpty()) {
+                Database own = new Database(
+                        UUID.randomUUID(), snapshot.hostId(), theirs.name(), theirs.comment(), theirs.detached());
+                transaction.put(Key.of(own), own);
+            }
+        }
+    }
+
+    private void copy(UUID id, Host model, Transaction transaction) {
+        Snapshot snapshot = transaction.snapshot();
+        Snapshot theirs = snapshot.as(model.id());
+        Placements placements = new Placements(snapshot);
+        Instant now = node.clock().instant();
+        theirs.table(id)
+                .filter(table ->
+                        snapshot.catalog().tableEvenIfDetached(table.name()).isEmpty()
+                                && snapshot.catalog()
+                                        .databaseEvenIfDetached(table.name().requireDatabase())
+                                        .isPresent())
+                .ifPresent(table -> {
+                    Table own = placements.copy(table, model, table.name(), now);
+                    transaction.put(own);
+                    table.inner()
+                            .flatMap(theirs.catalog()::tableEvenIfDetached)
+                            .ifPresent(inner -> transaction.put(
+                                    placements.copy(inner, model, own.inner().orElseThrow(), now)));
+                });
+    }
+
+    private void commit(Consumer<Transaction> changes) {
+        Definitions.requireCommitted(node.commit(changes));
+    }
+}

@@ -1,0 +1,171 @@
+package dev.penstock.internal.cluster;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+
+import dev.penstock.internal.catalog.Codec;
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Head;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Holds;
+import dev.penstock.internal.commit.Journal;
+import dev.penstock.internal.commit.Sweeper;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.disk.DataDirectory;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.read.Dictionaries;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.SystemTables;
+import dev.penstock.internal.replica.Copies;
+import dev.penstock.internal.replica.LocalParts;
+import dev.penstock.internal.replica.Reach;
+import dev.penstock.internal.store.MetaStore;
+import dev.penstock.internal.store.Operation;
+import dev.penstock.internal.store.Outcome;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Starts a node. It checks that the store, the directory and the node's name belong together before it changes anything. */
+public final class Joining {
+    private final Outfit outfit;
+    private final MetaStore store;
+    private final DataDirectory directory;
+    private final Host.Profile profile;
+
+    public Joining(Outfit outfit, Host.Profile profile) {
+        this.outfit = outfit;
+        this.store = outfit.store();
+        this.directory = outfit.directory();
+        this.profile = profile;
+    }
+
+    public Node join() {
+        store.catchUp();
+        Optional<Head> head = Journal.head(store);
+        directory.requireStore(head.map(Head::store), head.map(Head::commit).orElse(0L));
+        if (head.isEmpty()) {
+            initialize();
+        }
+        findSelf();
+        outfit.presence().enter(profile.name(), holder());
+        // Only now can no other process be registering under this name.
+        UUID id = findSelf().orElseGet(UUID::randomUUID);
+        Committer committer = new Committer(store, directory, id, outfit.clock(), outfit.journalLength());
+        Definitions.requireCommitted(committer.commit(transaction -> register(committer.process(), transaction)));
+        directory.adopt(committer.snapshots().latest().head().store(), id);
+        Node node = assemble(committer);
+        new Furnishing(node).finish();
+        committer.sweeper().sweep();
+        return node;
+    }
+
+    /** Of several nodes that start at once, one wins and the others use its head. */
+    private void initialize() {
+        if (store.read(Migration.UNFINISHED).isPresent()) {
+            throw refusal("A store is being moved to this root. Run penstock migrate again, to finish that");
+        }
+        Outcome outcome = store.commit(List.of(
+                new Operation.Check(Migration.UNFINISHED, Operation.ABSENT),
+                new Operation.Put(Key.HEAD.path(), Operation.ABSENT, Codec.encode(new Head(UUID.randomUUID(), 0)))));
+        if (Journal.head(store).isEmpty()) {
+            throw new PenstockException(CANNOT_WRITE_TO_FILE, "Cannot create the store: " + outcome);
+        }
+    }
+
+    private Optional<UUID> findSelf() {
+        List<Host> hosts = store.list(Key.HOSTS.path()).stream()
+                .map(entry -> Codec.decode(entry, Host.class))
+                .toList();
+        hosts.forEach(this::requireSameCluster);
+        Optional<UUID> named = hosts.stream()
+                .filter(host -> profile.isLone() || host.name().equals(profile.name()))
+                .map(Host::id)
+                .findFirst();
+        Optional<UUID> owner = directory.host();
+        if (owner.isPresent() && !owner.equals(named)) {
+            throw refusal(hosts.stream()
+                    .filter(host -> host.id().equals(owner.get()))
+                    .map(host -> "%s belongs to %s, not to %s. Nothing was deleted"
+                            .formatted(directory.root(), host.name(), profile.name()))
+                    .findFirst()
+                    .orElse(directory.root()
+                            + " belongs to a replica that was dropped. Start from an empty data directory"));
+        }
+        return named;
+    }
+
+    private void requireSameCluster(Host other) {
+        if (!other.profile().cluster().equals(profile.cluster())) {
+            throw refusal("This root of ZooKeeper belongs to cluster %s, not to %s. Check --keeper and --cluster"
+                    .formatted(other.profile().cluster(), profile.cluster()));
+        }
+        if (other.profile().guarded() != profile.guarded()) {
+            throw refusal("This cluster was made %s PENSTOCK_CLUSTER_SECRET, and all its nodes must be started so"
+                    .formatted(other.profile().guarded() ? "with" : "without"));
+        }
+    }
+
+    /** This process has the directory's lock, so an earlier one on the same machine and directory is dead. */
+    private String holder() {
+        try {
+            Object inode = Files.readAttributes(directory.root().resolve("lock"), BasicFileAttributes.class)
+                    .fileKey();
+            return String.join(
+                    " ", profile.hostName(), machine(), directory.root().toString(), String.valueOf(inode));
+        } catch (IOException e) {
+            return UUID.randomUUID().toString();
+        }
+    }
+
+    private String machine() throws IOException {
+        return profile.isLone() ? "" : InetAddress.getLocalHost().getHostName();
+    }
+
+    private void register(UUID process, Transaction transaction) {
+        Snapshot snapshot = transaction.snapshot();
+        snapshot.hosts().forEach(this::requireSameCluster);
+        Optional<Host> earlier = snapshot.get(Key.HOSTS.child(snapshot.hostId()));
+        Host host = new Host(
+                snapshot.hostId(),
+                profile,
+                process,
+                earlier.map(Host::lowestReceipt).orElse(0L) + Sweeper.RECEIPTS_PER_PROCESS,
+                earlier.map(Host::furnished).orElse(snapshot.hosts().isEmpty()));
+        transaction.put(Key.of(host), host);
+        if (earlier.isEmpty()) {
+            Database first = new Database(UUID.randomUUID(), host.id(), Database.DEFAULT, "", false);
+            transaction.put(Key.of(first), first);
+        }
+    }
+
+    private Node assemble(Committer committer) {
+        Reach reach = new Reach(outfit.presence(), outfit.clock());
+        return new Node(
+                committer,
+                new LocalParts(committer, directory.parts(), outfit.peers(), reach, outfit.clock()),
+                new Copies(directory.parts(), outfit.peers(), reach, outfit.minimumCopies()),
+                reach,
+                outfit.executor(),
+                outfit.clock(),
+                new SystemTables(),
+                new SchemaSources(directory.schemaDirectory()),
+                new Claims(new Holds(committer, outfit.presence())),
+                new Dictionaries(),
+                Optional.empty());
+    }
+
+    private static PenstockException refusal(String text) {
+        return new PenstockException(INVALID_CONFIG_PARAMETER, text);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.penstock.internal.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.define.Placements;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Alteration;
+import dev.penstock.internal.syntax.Alteration.ModifyQuery;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Alter;
+import dev.penstock.internal.syntax.Statement.Create;
+import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.Truncate;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.TableEngine;
+import java.util.Optional;
+import java.util.UUID;
+
+/** What a statement that every node runs means where the nodes share a table, or one of them lacks it. */
+final class SharedWork {
+    private SharedWork() {}
+
+    /** The table that the statement changes for all nodes that share it, so that only one of them may run it. */
+    static Optional<Table> table(Statement statement, QueryContext context) {
+        Optional<Table> named = Optional.empty();
+        if (statement instanceof Alter alter) {
+            named = find(alter.table(), context)
+                    .filter(table -> table.target().isEmpty()
+                            || alter.commands().stream().noneMatch(Alteration.OfDefinition.class::isInstance));
+        } else if (statement instanceof Truncate truncate) {
+            named = find(truncate.table(), context);
+        } else if (statement instanceof Optimize optimize) {
+            named = find(optimize.table(), context);
+        }
+        return named.map(
+                        table -> table.target().flatMap(context.catalog()::find).orElse(table))
+                .filter(table -> table.isReplicated() || TableEngine.KEEPER_MAP.isEngineOf(table));
+    }
+
+    /** The same on all nodes that share the table. */
+    static UUID id(Table table) {
+        return table.isReplicated()
+                ? table.id()
+                : UUID.nameUUIDFromBytes(table.placement().path().getBytes(UTF_8));
+    }
+
+    /** The replicated table that a CREATE has made or joined. */
+    static Optional<Table> created(Statement statement, QueryContext context) {
+        return statement instanceof Create create
+                ? find(create.name(), context)
+                        .map(table ->
+                                table.inner().flatMap(context.catalog()::find).orElse(table))
+                        .filter(Table::isReplicated)
+                : Optional.empty();
+    }
+
+    /** A node that comes later joins the table as it is by then, and does not fill it again. */
+    static Statement joining(Statement statement, Task task, QueryContext context) {
+        if (!(statement instanceof Create create)) {
+            return statement;
+        }
+        TableName name = create.name().in(context.currentDatabase());
+        Placements placements = new Placements(context.snapshot());
+        if (create.definition() instanceof TableDefinition given
+                && given.engine().isReplicated()) {
+            return placements
+                    .replicaAt(name, given.engine(), task.id())
+                    .filter(table -> task.tables().contains(table.id()))
+                    .<Statement>map(table -> new Create(name, create.ifExists(), table.definition(), null, false))
+                    .orElse(statement);
+        }
+        if (create.definition() instanceof ViewDefinition view
+                && view.engine() != null
+                && view.engine().isReplicated()) {
+            return placements
+                    .replicaAt(Table.innerName(name, task.id()), view.engine(), task.id())
+                    .filter(table -> task.tables().contains(table.id()))
+                    .<Statement>map(table -> new Create(name, create.ifExists(), view, null, false))
+                    .orElse(statement);
+        }
+        return statement;
+    }
+
+    /** A view of a Kafka table that only other nodes have is checked against one of theirs. Here it then lies dormant. */
+    static QueryContext withDormantSource(Statement statement, QueryContext context) {
+        return query(statement)
+                .flatMap(Query::firstTable)
+                .map(source -> source.in(context.currentDatabase()))
+                .filter(source -> context.catalog().tableEvenIfDetached(source).isEmpty())
+                .flatMap(source -> context.snapshot()
+                        .tablesEverywhere()
+                        .filter(table -> table.name().equals(source) && TableEngine.KAFKA.isEngineOf(table))
+                        .findFirst())
+                .map(table -> context.over(context.snapshot().borrowing(table)))
+                .orElse(context);
+    }
+
+    private static Optional<Query> query(Statement statement) {
+        if (statement instanceof Create create && create.definition() instanceof ViewDefinition view) {
+            return Optional.of(view.query());
+        }
+        return statement instanceof Alter alter
+                ? alter.commands().stream()
+                        .filter(ModifyQuery.class::isInstance)
+                        .map(command -> ((ModifyQuery) command).query())
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    private static Optional<Table> find(TableName name, QueryContext context) {
+        return context.catalog().find(name.in(context.currentDatabase()));
+    }
+}

@@ -1,0 +1,157 @@
+package dev.penstock.internal.cluster;
+
+import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static dev.penstock.internal.type.IntegerType.UINT64;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.SimpleType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Enters a statement that was given ON CLUSTER as a task for all nodes, and waits for their results. */
+public final class Submission {
+    private static final Duration PAUSE = Duration.ofMillis(2);
+
+    /** A row for each node. */
+    public record Report(List<Field> fields, Block rows) {}
+
+    private final QueryContext context;
+    private final Node node;
+    private final String mode;
+
+    public Submission(QueryContext context) {
+        this.context = context;
+        this.node = context.node();
+        this.mode = context.settings().get(QuerySettings.TASK_OUTPUT);
+    }
+
+    public Key<Task> enter(String cluster, byte[] statement) {
+        context.snapshot().host().profile().requireCluster(cluster);
+        UUID id = UUID.randomUUID();
+        Definitions.requireCommitted(node.commit(transaction -> transaction.put(
+                Key.TASKS.child(id),
+                new Task(
+                        id,
+                        transaction.snapshot().head().commit(),
+                        new String(statement, ISO_8859_1),
+                        context.currentDatabase(),
+                        context.settings().texts(),
+                        transaction.snapshot().hosts().stream().map(Host::id).toList(),
+                        Map.of(),
+                        Set.of(),
+                        context.now().toEpochMilli()))));
+        return Key.TASKS.child(id);
+    }
+
+    /** Nothing where the settings ask for no rows. */
+    public Optional<Report> await(Key<Task> key) {
+        long seconds = context.settings().get(QuerySettings.TASK_TIMEOUT);
+        if (seconds == 0) {
+            return Optional.empty();
+        }
+        Task task = read(key);
+        while (!awaited(task).isEmpty()
+                && (seconds < 0 || node.clock().instant().isBefore(context.now().plusSeconds(seconds)))) {
+            Threads.sleep(PAUSE);
+            task = read(key);
+        }
+        if (!mode.equals("never_throw")) {
+            requireSuccess(task);
+        }
+        if (!awaited(task).isEmpty() && !hasNulls()) {
+            throw new PenstockException(
+                    TIMEOUT_EXCEEDED,
+                    "%s has not run the statement within distributed_ddl_task_timeout (%d s). It still will"
+                            .formatted(awaited(task).stream().map(Host::name).collect(joining(" and ")), seconds));
+        }
+        return mode.startsWith("none") ? Optional.empty() : Optional.of(report(task));
+    }
+
+    private Task read(Key<Task> key) {
+        return node.latest()
+                .get(key)
+                .orElseThrow(() -> new PenstockException(
+                        TIMEOUT_EXCEEDED, "All nodes have run the statement, and their results are no longer kept"));
+    }
+
+    private List<Host> awaited(Task task) {
+        return hosts(task)
+                .filter(host -> task.awaits(host.id())
+                        && (!mode.endsWith("only_active") || node.reach().isLive(host)))
+                .toList();
+    }
+
+    private Stream<Host> hosts(Task task) {
+        return node.latest().hosts().stream().filter(host -> task.hosts().contains(host.id()));
+    }
+
+    private void requireSuccess(Task task) {
+        hosts(task).forEach(host -> {
+            Task.Result result = task.results().get(host.id());
+            if (result != null && result.code() != null) {
+                throw new PenstockException(
+                        result.code(), (task.hosts().size() == 1 ? "" : "On " + host.name() + ": ") + result.error());
+            }
+        });
+    }
+
+    private boolean hasNulls() {
+        return mode.equals("never_throw") || mode.startsWith("null_status");
+    }
+
+    private Report report(Task task) {
+        List<Field> fields = List.of(
+                new Field("host", SimpleType.STRING),
+                new Field("port", Parser.type("UInt16")),
+                new Field("status", Parser.type(hasNulls() ? "Nullable(Int64)" : "Int64")),
+                new Field("error", Parser.type(hasNulls() ? "Nullable(String)" : "String")),
+                new Field("num_hosts_remaining", UINT64),
+                new Field("num_hosts_active", UINT64));
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        long remaining = task.hosts().size();
+        for (Host host : hosts(task)
+                .sorted(Comparator.comparing(host -> task.awaits(host.id())))
+                .toList()) {
+            Task.Result result = task.results().get(host.id());
+            remaining -= result == null ? 0 : 1;
+            if (result != null || hasNulls()) {
+                rows.add(Arrays.<@Nullable Object>asList(
+                        Bytes.of(host.profile().hostName()),
+                        (long) host.profile().httpPort(),
+                        result == null
+                                ? null
+                                : Long.valueOf(
+                                        result.code() == null
+                                                ? 0
+                                                : result.code().number()),
+                        result == null ? null : Bytes.of(result.error()),
+                        remaining,
+                        0L));
+            }
+        }
+        return new Report(fields, Block.ofRows(fields, rows));
+    }
+}

@@ -1,0 +1,243 @@
+package dev.penstock.internal.cluster;
+
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
+import static dev.penstock.internal.error.ErrorCode.LOGICAL_ERROR;
+import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.penstock.internal.error.ErrorCode.REPLICA_IS_ALREADY_ACTIVE;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.read.Errand;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Alter;
+import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.SyncKafka;
+import dev.penstock.internal.syntax.Statement.SyncReplica;
+import dev.penstock.internal.syntax.Statement.Truncate;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs this node's share of the statements that were given ON CLUSTER. The first live node also does that of the nodes
+ * that are down, as far as it needs none of their files, since their catalogs are in the store. One thread uses it.
+ */
+public final class TaskRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(TaskRunner.class);
+    private static final Duration KEPT_FOR = Duration.ofMinutes(1);
+    private static final int MAXIMUM_ATTEMPTS = 5;
+
+    /** These say nothing about the statement, which is tried again. */
+    private static final Set<ErrorCode> OUTAGES = Set.of(
+            KEEPER_EXCEPTION,
+            UNKNOWN_STATUS_OF_INSERT,
+            QUERY_WAS_CANCELLED,
+            CANNOT_WRITE_TO_FILE,
+            REPLICA_IS_ALREADY_ACTIVE);
+
+    private final Node node;
+    private final BiConsumer<Statement, QueryContext> commands;
+
+    /** For each node that is down, the task that only it can run. */
+    private final Map<UUID, UUID> leftToHosts = new HashMap<>();
+
+    private volatile boolean stopped;
+
+    public TaskRunner(Node node, BiConsumer<Statement, QueryContext> commands) {
+        this.node = node;
+        this.commands = commands;
+    }
+
+    /** A statement that fails from now on does so because the node is closing, and is left for the next start. */
+    public void stop() {
+        stopped = true;
+    }
+
+    public void runDue() {
+        Snapshot snapshot = node.latest();
+        if (snapshot.below(Key.TASKS).isEmpty()
+                || !node.reach().presence().outage().isZero()) {
+            return;
+        }
+        List<Host> hosts = snapshot.hosts();
+        boolean standsIn = hosts.stream().filter(node.reach()::isLive).limit(1).anyMatch(snapshot.host()::equals);
+        for (Host host : hosts) {
+            boolean due = host.id().equals(snapshot.hostId())
+                    || (standsIn && host.furnished() && !node.reach().isLive(host));
+            while (due && !stopped) {
+                due = next(host).map(task -> run(task, host)).orElse(false);
+            }
+        }
+        if (standsIn) {
+            forgetOldTasks();
+        }
+    }
+
+    private Optional<Task> next(Host host) {
+        return node.latest().below(Key.TASKS).values().stream()
+                .filter(task -> task.awaits(host.id()))
+                .min(Comparator.comparingLong(Task::number))
+                .filter(task -> !task.id().equals(leftToHosts.get(host.id())));
+    }
+
+    /** Returns whether it got anywhere. */
+    private boolean run(Task task, Host host) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return attempt(task, host);
+            } catch (RuntimeException e) {
+                ErrorCode code = e instanceof PenstockException known ? known.code() : LOGICAL_ERROR;
+                if (stopped || OUTAGES.contains(code)) {
+                    throw e;
+                }
+                if (code == NO_REPLICA_HAS_PART && !isOwn(host)) {
+                    leftToHosts.put(host.id(), task.id());
+                    return false;
+                }
+                node.committer().settle();
+                // Another replica may have run it meanwhile, which is then why it failed here.
+                boolean overtaken = !node.latest()
+                        .get(Key.of(task))
+                        .map(Task::tables)
+                        .orElse(task.tables())
+                        .equals(task.tables());
+                if (overtaken) {
+                    return true;
+                }
+                if (code != ABORTED || attempt == MAXIMUM_ATTEMPTS) {
+                    LOG.debug("A statement failed ON CLUSTER", e);
+                    return record(task, host, new Task.Result(code, String.valueOf(e.getMessage())));
+                }
+            }
+        }
+    }
+
+    private boolean attempt(Task task, Host host) {
+        Settings given = QuerySettings.defaults().with(task.settings());
+        Statement statement = Parser.statement(
+                        new Bytes(task.statement().getBytes(ISO_8859_1)), false, QuerySettings.parameters(given))
+                .statement();
+        Node errand =
+                node.on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, transaction)));
+        try (Snapshots.Pin pin = node.pin()) {
+            QueryContext context = errand.context(pin.snapshot(), task.database(), given);
+            Task current = pin.snapshot().get(Key.of(task)).orElse(task);
+            Optional<Table> shared = SharedWork.table(statement, context);
+            if (!current.awaits(host.id())
+                    || shared.filter(table -> current.tables().contains(SharedWork.id(table)))
+                            .isPresent()) {
+                return record(task, host, Task.Result.SUCCESS);
+            }
+            if (shared.filter(table -> isForAnother(table, current, host)).isPresent()) {
+                return false;
+            }
+            if (isOwn(host)
+                    || statement instanceof Defining
+                    || statement instanceof Alter
+                    || statement instanceof Truncate) {
+                commands.accept(
+                        SharedWork.joining(statement, current, context),
+                        SharedWork.withDormantSource(statement, context));
+            } else if (statement instanceof Optimize
+                    || statement instanceof SyncReplica
+                    || statement instanceof SyncKafka) {
+                return false;
+            }
+            // Some statements make no commit of their own, and for a node that is down those have nothing to do.
+            if (node.latest()
+                    .get(Key.of(task))
+                    .filter(later -> later.awaits(host.id()))
+                    .isPresent()) {
+                Definitions.requireCommitted(errand.commit(transaction -> {}));
+            }
+            return true;
+        }
+    }
+
+    private boolean isOwn(Host host) {
+        return host.id().equals(node.latest().hostId());
+    }
+
+    /** The replicas of a table take their turns in order, so that the work is not done several times in vain. */
+    private boolean isForAnother(Table table, Task task, Host host) {
+        return node.latest().hosts(table.id()).stream()
+                .filter(replica -> task.awaits(replica.id()) && node.reach().isLive(replica))
+                .limit(1)
+                .anyMatch(first -> !first.id().equals(host.id()));
+    }
+
+    private void conclude(Task task, Statement statement, Host host, Transaction transaction) {
+        Task current = transaction
+                .snapshot()
+                .get(Key.of(task))
+                .filter(found -> found.awaits(host.id()))
+                .orElseThrow(Definitions::changedMeanwhile);
+        QueryContext context = node.context(transaction.snapshot(), task.database(), QuerySettings.defaults());
+        if (SharedWork.table(statement, context)
+                .map(SharedWork::id)
+                .filter(current.tables()::contains)
+                .isPresent()) {
+            throw Definitions.changedMeanwhile();
+        }
+        Optional<UUID> done = SharedWork.table(statement, context)
+                .or(() -> SharedWork.created(statement, context))
+                .map(SharedWork::id);
+        transaction.put(
+                Key.of(task),
+                current.with(host.id(), Task.Result.SUCCESS, done, node.clock().instant()));
+    }
+
+    private boolean record(Task task, Host host, Task.Result result) {
+        Definitions.requireCommitted(node.commit(transaction -> transaction
+                .snapshot()
+                .get(Key.of(task))
+                .filter(current -> current.awaits(host.id()))
+                .ifPresent(current -> transaction.put(
+                        Key.of(task),
+                        current.with(
+                                host.id(),
+                                result,
+                                Optional.empty(),
+                                node.clock().instant())))));
+        return true;
+    }
+
+    private void forgetOldTasks() {
+        long limit = node.clock().instant().minus(KEPT_FOR).toEpochMilli();
+        List<Task> old = node.latest().below(Key.TASKS).values().stream()
+                .filter(task -> task.isFinished() && task.changedMillis() < limit)
+                .limit(1000)
+                .toList();
+        if (!old.isEmpty()) {
+            node.commit(transaction -> old.forEach(task -> transaction.remove(Key.of(task))));
+        }
+    }
+}

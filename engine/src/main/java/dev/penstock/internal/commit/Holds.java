@@ -1,0 +1,138 @@
+package dev.penstock.internal.commit;
+
+import dev.penstock.internal.catalog.Hold;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.store.Presence;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes turns with other nodes at replicated tables. One live replica merges a table, unless another has taken a turn
+ * at it for a statement. As with {@link Claims}, the data stays right without any of this.
+ */
+public final class Holds {
+    private static final Logger LOG = LoggerFactory.getLogger(Holds.class);
+
+    private final Committer committer;
+    private final Presence presence;
+    private final Set<Turn> turns = ConcurrentHashMap.newKeySet();
+
+    public Holds(Committer committer, Presence presence) {
+        this.committer = committer;
+        this.presence = presence;
+    }
+
+    /** Whether it is for this node to merge a table. Different tables fall to different replicas. */
+    public boolean leads(UUID table) {
+        Snapshot snapshot = committer.snapshots().latest();
+        if (!presence.outage().isZero() || !snapshot.isShared(table)) {
+            return presence.outage().isZero();
+        }
+        List<UUID> candidates = snapshot.hosts(table).stream()
+                .filter(host -> presence.isLive(host.name()))
+                .map(Host::id)
+                .filter(host -> snapshot.as(host)
+                        .table(table)
+                        .filter(replica -> !replica.detached())
+                        .isPresent())
+                .toList();
+        Optional<UUID> leader = valid(table, snapshot)
+                .map(Hold::host)
+                .or(() -> candidates.stream()
+                        .skip(Math.floorMod(table.hashCode(), Math.max(1, candidates.size())))
+                        .findFirst());
+        return leader.equals(Optional.of(snapshot.hostId()));
+    }
+
+    /** Another node's turn at a table. */
+    public Optional<Hold> foreign(UUID table, Snapshot snapshot) {
+        return valid(table, snapshot).filter(hold -> !hold.process().equals(committer.process()));
+    }
+
+    private Optional<Hold> valid(UUID table, Snapshot snapshot) {
+        return snapshot.get(Key.HOLDS.child(table))
+                .filter(hold -> snapshot.get(Key.HOSTS.child(hold.host()))
+                        .filter(host -> host.process().equals(hold.process()) && presence.isLive(host.name()))
+                        .isPresent());
+    }
+
+    /** Waits for other nodes' turns at the tables. Afterwards no merge of theirs lands. */
+    public Turn take(Set<UUID> tables) {
+        Turn turn = new Turn(tables);
+        turns.add(turn);
+        try {
+            turn.record();
+        } catch (RuntimeException e) {
+            turns.remove(turn);
+            throw e;
+        }
+        return turn;
+    }
+
+    /** Removes this node's entries for the turns that are over. */
+    public void tidy() {
+        Snapshot latest = committer.snapshots().latest();
+        if (latest.below(Key.HOLDS).entrySet().stream().anyMatch(hold -> isOver(hold, latest))) {
+            committer.commit(transaction -> transaction.snapshot().below(Key.HOLDS).entrySet().stream()
+                    .filter(hold -> isOver(hold, latest))
+                    .forEach(hold -> transaction.remove(hold.getKey())));
+        }
+    }
+
+    private boolean isOver(Map.Entry<Key<Hold>, Hold> hold, Snapshot own) {
+        return hold.getValue().host().equals(own.hostId())
+                && turns.stream()
+                        .filter(turn -> turn.closedToWriters || !hold.getValue().closed())
+                        .flatMap(turn -> turn.tables.stream())
+                        .noneMatch(table -> Key.HOLDS.child(table).equals(hold.getKey()));
+    }
+
+    public final class Turn implements AutoCloseable {
+        private final Set<UUID> tables;
+        private volatile boolean closedToWriters;
+
+        private Turn(Set<UUID> tables) {
+            this.tables = tables;
+        }
+
+        /** Afterwards no new part of another node lands either. */
+        void closeToWriters() {
+            closedToWriters = true;
+            record();
+        }
+
+        private void record() {
+            committer.commit(transaction -> {
+                Snapshot latest = transaction.snapshot();
+                for (UUID table : tables) {
+                    if (foreign(table, latest).isPresent()) {
+                        transaction.postpone();
+                    } else if (latest.isShared(table)) {
+                        boolean closed =
+                                turns.stream().anyMatch(turn -> turn.closedToWriters && turn.tables.contains(table));
+                        transaction.put(Key.HOLDS.child(table), new Hold(latest.hostId(), committer.process(), closed));
+                    }
+                }
+            });
+        }
+
+        @Override
+        public void close() {
+            turns.remove(this);
+            try {
+                tidy();
+            } catch (PenstockException e) {
+                LOG.debug("The turn's entries are left for later", e);
+            }
+        }
+    }
+}

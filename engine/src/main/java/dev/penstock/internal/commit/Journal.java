@@ -1,0 +1,127 @@
+package dev.penstock.internal.commit;
+
+import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.catalog.Codec;
+import dev.penstock.internal.catalog.Head;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.store.Entry;
+import dev.penstock.internal.store.MetaStore;
+import dev.penstock.internal.store.Operation;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest commits, whole and in order, by which a node follows the others. The entries themselves are the truth: a
+ * node that has fallen further behind reads them all again.
+ */
+public final class Journal {
+    public static final String ROOT = "/log";
+
+    /** A deleted entry has no value. */
+    record Change(String path, @Nullable String value, long version) {}
+
+    record Changes(List<Change> changes) {}
+
+    private final MetaStore store;
+    private final int length;
+
+    Journal(MetaStore store, int length) {
+        this.store = store;
+        this.length = length;
+    }
+
+    public static Optional<Head> head(MetaStore store) {
+        return store.read(Key.HEAD.path()).map(entry -> Codec.decode(entry, Head.class));
+    }
+
+    /** The operations that enter a commit, and drop the oldest. */
+    List<Operation> append(long commit, Collection<Change> changes) {
+        Operation entering = new Operation.Put(path(commit), Operation.ABSENT, pack(new Changes(List.copyOf(changes))));
+        return commit > length ? List.of(entering, new Operation.Delete(path(commit - length), 0)) : List.of(entering);
+    }
+
+    /** Commits that land during the reading leave some entries newer than the head. Replaying them evens that out. */
+    Snapshot load(UUID host) {
+        while (true) {
+            Snapshot snapshot =
+                    Snapshot.empty(host).with(store.read(Key.HEAD.path()).orElseThrow(Journal::replaced));
+            for (Key<?> root : Key.ROOTS) {
+                for (Entry entry : store.list(root.path())) {
+                    snapshot = snapshot.with(entry);
+                }
+            }
+            Optional<Snapshot> whole = replay(snapshot);
+            if (whole.isPresent()) {
+                return whole.get();
+            }
+        }
+    }
+
+    /** The state that the store shows now, and never one before the given. */
+    Snapshot follow(Snapshot known) {
+        return replay(known).orElseGet(() -> load(known.hostId()));
+    }
+
+    private Optional<Snapshot> replay(Snapshot known) {
+        Head head = head(store)
+                .filter(found -> found.store().equals(known.head().store()))
+                .orElseThrow(Journal::replaced);
+        Snapshot snapshot = known;
+        for (long commit = known.head().commit() + 1; commit <= head.commit(); commit++) {
+            Optional<Entry> record = store.read(path(commit));
+            if (record.isEmpty()) {
+                return Optional.empty();
+            }
+            for (Change change : unpack(record.get()).changes()) {
+                snapshot = change.value() == null
+                        ? snapshot.without(change.path())
+                        : snapshot.with(new Entry(change.path(), change.value(), change.version()));
+            }
+        }
+        return Optional.of(snapshot);
+    }
+
+    private static PenstockException replaced() {
+        return new PenstockException(
+                CORRUPTED_DATA, "The store has been emptied or replaced. Nothing was deleted here. Restore the store");
+    }
+
+    private static String path(long commit) {
+        return ROOT + "/" + commit;
+    }
+
+    private static String pack(Changes changes) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream output = new GZIPOutputStream(bytes)) {
+            output.write(Codec.encode(changes).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    }
+
+    private static Changes unpack(Entry record) {
+        try (InputStream input =
+                new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(record.value())))) {
+            return Codec.decode(new Entry(record.path(), new String(input.readAllBytes(), UTF_8), 0), Changes.class);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new PenstockException(CORRUPTED_DATA, "The store's entry " + record.path() + " cannot be read", e);
+        }
+    }
+}

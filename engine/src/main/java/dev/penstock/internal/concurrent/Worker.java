@@ -1,0 +1,60 @@
+package dev.penstock.internal.concurrent;
+
+import dev.penstock.internal.error.PenstockException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread that does a task whenever it is woken, and now and then in any case. */
+public final class Worker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+    private final Semaphore wakings = new Semaphore(1);
+    private volatile boolean closed;
+
+    public Worker(String name, Duration longestPause, Runnable task) {
+        Threads.daemon(name, () -> run(longestPause, task)).start();
+    }
+
+    private void run(Duration longestPause, Runnable task) {
+        String lastFailure = "";
+        while (awaitWaking(longestPause)) {
+            try {
+                task.run();
+                lastFailure = "";
+            } catch (RuntimeException | OutOfMemoryError e) {
+                if (!closed && !e.toString().equals(lastFailure)) {
+                    LOG.warn(
+                            "Background work failed, and will be tried again: {}",
+                            e.getMessage(),
+                            e instanceof PenstockException ? null : e);
+                }
+                lastFailure = e.toString();
+            }
+        }
+    }
+
+    private boolean awaitWaking(Duration longestPause) {
+        try {
+            if (wakings.tryAcquire(longestPause.toMillis(), TimeUnit.MILLISECONDS)) {
+                wakings.drainPermits();
+            }
+            return !closed;
+        } catch (InterruptedException e) {
+            return false;
+        }
+    }
+
+    public void wake() {
+        wakings.release();
+    }
+
+    /** Does not wait for a task that is running. */
+    @Override
+    public void close() {
+        closed = true;
+        wake();
+    }
+}

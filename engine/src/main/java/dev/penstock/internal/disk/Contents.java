@@ -1,0 +1,25 @@
+package dev.penstock.internal.disk;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.zip.CRC32C;
+
+/**
+ * What tells a whole file from a damaged one.
+ *
+ * @param checksum CRC-32C
+ */
+public record Contents(long sizeBytes, long checksum) {
+    static Contents copy(InputStream input, OutputStream output) throws IOException {
+        CRC32C checksum = new CRC32C();
+        byte[] buffer = new byte[64 << 10];
+        long size = 0;
+        for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+            checksum.update(buffer, 0, count);
+            output.write(buffer, 0, count);
+            size += count;
+        }
+        return new Contents(size, checksum.getValue());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.penstock.internal.keeper;
+
+import static dev.penstock.internal.error.ErrorCode.REPLICA_IS_ALREADY_ACTIVE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.store.Presence;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+
+/** A live node has an ephemeral znode. */
+public final class KeeperPresence implements Presence {
+    private static final Duration PAUSE = Duration.ofMillis(200);
+
+    /** The server notices an expired session up to a tick late. */
+    private static final Duration SLACK = Duration.ofSeconds(3);
+
+    private final KeeperSession session;
+    private final String directory;
+    private final AtomicBoolean isWatching = new AtomicBoolean();
+    private final Watcher watcher = event -> changed();
+    private volatile Set<String> live = Set.of();
+
+    public KeeperPresence(KeeperSession session) {
+        this.session = session;
+        this.directory = session.address().root() + "/live";
+    }
+
+    /** A process that has died keeps its name until its session expires, so that long is waited. */
+    @Override
+    public void enter(String name, String holder) {
+        session.createDirectory(directory);
+        long deadlineNanos = System.nanoTime()
+                + Duration.ofMillis(session.client().getSessionTimeout())
+                        .plus(SLACK)
+                        .toNanos();
+        while (!session.call(client -> take(client, name, holder))) {
+            if (System.nanoTime() - deadlineNanos > 0) {
+                throw new PenstockException(
+                        REPLICA_IS_ALREADY_ACTIVE,
+                        "Another process is already running as " + name
+                                + ". Stop it, or give this one another --replica");
+            }
+            Threads.sleep(PAUSE);
+        }
+        refresh(name, holder);
+        session.keepUp(() -> refresh(name, holder));
+    }
+
+    private boolean take(ZooKeeper client, String name, String holder) throws KeeperException, InterruptedException {
+        String path = directory + "/" + name;
+        List<Op> request = new ArrayList<>();
+        try {
+            if (client.exists(path, false) != null) {
+                Stat stat = new Stat();
+                boolean ours = new String(client.getData(path, false, stat), UTF_8).equals(holder);
+                if (!ours || stat.getEphemeralOwner() == client.getSessionId()) {
+                    return ours;
+                }
+                request.add(Op.delete(path, stat.getVersion()));
+            }
+            request.add(Op.create(path, holder.getBytes(UTF_8), session.access(), CreateMode.EPHEMERAL));
+            client.multi(request);
+            return true;
+        } catch (KeeperException.NodeExistsException | KeeperException.NoNodeException e) {
+            return false;
+        }
+    }
+
+    private void changed() {
+        isWatching.set(false);
+        session.maintainSoon();
+    }
+
+    private void refresh(String name, String holder) {
+        if (!isWatching.getAndSet(true)) {
+            boolean entered = false;
+            try {
+                entered = session.call(client -> {
+                    boolean taken = take(client, name, holder);
+                    live = Set.copyOf(client.getChildren(directory, watcher));
+                    return taken;
+                });
+            } finally {
+                isWatching.compareAndSet(true, entered);
+            }
+        }
+    }
+
+    @Override
+    public boolean isLive(String name) {
+        return live.contains(name);
+    }
+
+    @Override
+    public Duration outage() {
+        return session.outage();
+    }
+}

@@ -1,0 +1,128 @@
+package dev.penstock.internal.replica;
+
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.disk.PartFiles;
+import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Puts new parts on other replicas before their commit. Otherwise a dead disk would take rows whose offsets have moved. */
+public final class Copies {
+    private final PartFiles files;
+    private final Peers peers;
+    private final Reach reach;
+    private final int minimum;
+
+    /** With fewer than the minimum of replicas in reach, commits go on with the copies that they can get. */
+    public Copies(PartFiles files, Peers peers, Reach reach, int minimum) {
+        this.files = files;
+        this.peers = peers;
+        this.reach = reach;
+        this.minimum = minimum;
+    }
+
+    /** Syncs the files here and on peers. The result goes into the commit. */
+    public Consumer<Transaction> make(List<PartFile> newFiles, Spread spread, Snapshot snapshot) {
+        files.sync(newFiles.stream().map(PartFile::id).toList());
+        Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
+        newFiles.stream()
+                .filter(file -> file.rowCount() > 0)
+                .forEach(file -> receipts.put(file.id(), send(file, spread, snapshot)));
+        return transaction -> receipts.forEach((file, given) -> {
+            List<UUID> holders = new ArrayList<>(List.of(snapshot.hostId()));
+            given.forEach((peer, receipt) -> transaction
+                    .snapshot()
+                    .get(Key.HOSTS.child(peer))
+                    .filter(host -> receipt >= host.lowestReceipt())
+                    .ifPresent(host -> holders.add(peer)));
+            if (holders.size() < Math.min(1 + given.size(), wanted(file, spread, snapshot))) {
+                throw new PenstockException(
+                        ABORTED, "A replica restarted before its copy was committed. Nothing was stored. Try again");
+            }
+            transaction.recordHolders(file, holders);
+        });
+    }
+
+    private long wanted(PartId file, Spread spread, Snapshot snapshot) {
+        return Math.max(minimum, spread.required(snapshot.hosts(file.table()).size()));
+    }
+
+    private Map<UUID, Long> send(PartFile file, Spread spread, Snapshot snapshot) {
+        List<Host> replicas = snapshot.hosts(file.table());
+        Map<UUID, Long> receipts = new HashMap<>();
+        for (Host peer : inOrder(replicas, snapshot.hostId())) {
+            if ((spread.toAll() || 1 + receipts.size() < wanted(file.id(), spread, snapshot))
+                    && reach.isWorthAsking(peer)) {
+                try {
+                    receipts.put(peer.id(), peers.send(peer, file.id(), file.contents(), files.path(file.id())));
+                    reach.answered(peer);
+                } catch (IOException e) {
+                    reach.failed(peer, e);
+                }
+            }
+        }
+        long required = spread.required(replicas.size());
+        if (1 + receipts.size() < required
+                && snapshot.table(file.table()).filter(Table::isReplicated).isPresent()) {
+            throw new PenstockException(
+                    TOO_FEW_LIVE_REPLICAS,
+                    "insert_quorum needs %d copies, and only %d replicas could store one. Nothing was stored"
+                            .formatted(required, 1 + receipts.size()));
+        }
+        return receipts;
+    }
+
+    /** Each node starts with the replica after itself, which shares out the work. */
+    private List<Host> inOrder(List<Host> replicas, UUID own) {
+        List<Host> others = new ArrayList<>(replicas);
+        Collections.rotate(others, -replicas.stream().map(Host::id).toList().indexOf(own));
+        others.removeIf(host -> host.id().equals(own));
+        Set<Host> well = others.stream().filter(reach::isWell).collect(Collectors.toSet());
+        others.sort(Comparator.comparing(host -> !well.contains(host)));
+        return others;
+    }
+
+    /** Whether new parts of a table get fewer copies than they would with all its replicas up. */
+    public boolean isDegraded(UUID table, Snapshot snapshot) {
+        List<Host> replicas = snapshot.hosts(table);
+        return replicas.stream()
+                        .filter(host -> host.id().equals(snapshot.hostId()) || reach.isWell(host))
+                        .count()
+                < Math.min(minimum, replicas.size());
+    }
+
+    /** Returns once every live peer shows what is committed now. */
+    public void awaitPeers(Snapshot snapshot) {
+        for (Host peer : snapshot.hosts()) {
+            if (!peer.id().equals(snapshot.hostId()) && reach.isLive(peer)) {
+                try {
+                    peers.settle(peer);
+                } catch (IOException e) {
+                    throw new PenstockException(
+                            TIMEOUT_EXCEEDED,
+                            "The change is made, but " + peer.name() + " has not confirmed that it sees it: "
+                                    + e.getMessage(),
+                            e);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package dev.penstock.internal.replica;
+
+import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
+
+import com.google.common.util.concurrent.Striped;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.disk.DamagedCopyException;
+import dev.penstock.internal.disk.PartFiles;
+import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Quoting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees to it that a part is on this node's disk, and whole, before it is read. Where another replica could replace it,
+ * its checksum is verified at its first use, after any change to the file, and once a day.
+ */
+public final class LocalParts {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalParts.class);
+    private static final Duration VERIFIED_FOR = Duration.ofDays(1);
+    private static final int LOCKS = 1 << 16;
+
+    private record Verified(FileTime modified, Instant time) {}
+
+    /** A part is lost if every replica has answered that it has no whole copy. */
+    public record Problem(String text, boolean lost) {}
+
+    private final Committer committer;
+    private final PartFiles files;
+    private final Peers peers;
+    private final Reach reach;
+    private final InstantSource clock;
+    private final Map<PartId, Verified> verified = new ConcurrentHashMap<>();
+    private final Map<PartId, Problem> problems = new ConcurrentHashMap<>();
+    private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
+
+    public LocalParts(Committer committer, PartFiles files, Peers peers, Reach reach, InstantSource clock) {
+        this.committer = committer;
+        this.files = files;
+        this.peers = peers;
+        this.reach = reach;
+        this.clock = clock;
+    }
+
+    public PartFiles files() {
+        return files;
+    }
+
+    /** The part's file, which it fetches if need be. */
+    public Path require(Part part) {
+        Snapshot snapshot = committer.snapshots().latest();
+        if (!obtain(part, snapshot)) {
+            throw new PenstockException(
+                    NO_REPLICA_HAS_PART,
+                    problem(part).map(Problem::text).orElse("Part " + part.name() + " has been replaced"));
+        }
+        return files.path(part.file());
+    }
+
+    boolean obtain(Part part, Snapshot snapshot) {
+        Lock lock = locks.get(part.file());
+        lock.lock();
+        try {
+            return isWhole(part, snapshot.isShared(part.table())) || fetch(part, snapshot);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Whether the file was there when it was last looked at. */
+    boolean wasWhole(Part part) {
+        return verified.containsKey(part.file());
+    }
+
+    /** Whether the file is not known to be here, and a look at the disk does not find it. */
+    public boolean lacks(Part part) {
+        return problems.containsKey(part.file()) || !(wasWhole(part) || Files.exists(files.path(part.file())));
+    }
+
+    public Optional<Problem> problem(Part part) {
+        return Optional.ofNullable(problems.get(part.file()));
+    }
+
+    /** Forgets the parts that are gone. */
+    void retain(Set<PartId> kept) {
+        verified.keySet().retainAll(kept);
+        problems.keySet().retainAll(kept);
+    }
+
+    private boolean isWhole(Part part, boolean verifies) {
+        try {
+            BasicFileAttributes file = Files.readAttributes(files.path(part.file()), BasicFileAttributes.class);
+            Verified last = verified.get(part.file());
+            boolean unchanged = last != null
+                    && last.modified().equals(file.lastModifiedTime())
+                    && last.time().plus(VERIFIED_FOR).isAfter(clock.instant());
+            if (file.size() == part.sizeBytes() && unchanged) {
+                return true;
+            }
+            if (file.size() == part.sizeBytes()
+                    && (!verifies || files.measure(part.file()).equals(part.contents()))) {
+                verified.put(part.file(), new Verified(file.lastModifiedTime(), clock.instant()));
+                problems.remove(part.file());
+                return true;
+            }
+            if (!problems.containsKey(part.file())) {
+                LOG.warn("{} is damaged", files.path(part.file()));
+            }
+        } catch (IOException | PenstockException e) {
+            LOG.debug("{} cannot be read", files.path(part.file()), e);
+        }
+        verified.remove(part.file());
+        return false;
+    }
+
+    private boolean fetch(Part part, Snapshot snapshot) {
+        Optional<Table> table = snapshot.table(part.table());
+        List<String> unheard = new ArrayList<>();
+        for (Host peer : table.isEmpty() ? List.<Host>of() : sources(part, snapshot)) {
+            if (!reach.isWorthAsking(peer)) {
+                unheard.add(peer.name());
+            } else if (fetchFrom(peer, part, unheard)) {
+                return isWhole(part, false);
+            }
+        }
+        if (snapshot.keeps(part.file())) {
+            report(part, table.orElseThrow(), unheard);
+        }
+        return false;
+    }
+
+    private boolean fetchFrom(Host peer, Part part, List<String> unheard) {
+        try (InputStream input = peers.fetch(peer, part.file())) {
+            committer.sweeper().promise(part.file());
+            files.receive(part.file(), part.contents(), input);
+            reach.answered(peer);
+            return true;
+        } catch (NoSuchFileException | DamagedCopyException e) {
+            reach.answered(peer);
+            LOG.debug("{} has no whole copy of {}", peer.name(), part.name(), e);
+        } catch (IOException e) {
+            reach.failed(peer, e);
+            unheard.add(peer.name());
+        }
+        return false;
+    }
+
+    private List<Host> sources(Part part, Snapshot snapshot) {
+        Map<Host, Integer> ranks = snapshot.hosts(part.table()).stream()
+                .filter(host -> !host.id().equals(snapshot.hostId()))
+                .collect(Collectors.toMap(
+                        host -> host,
+                        host -> (reach.isWell(host) ? 0 : 2) + (part.holders().contains(host.id()) ? 0 : 1),
+                        Integer::min,
+                        LinkedHashMap::new));
+        return ranks.keySet().stream().sorted(Comparator.comparing(ranks::get)).toList();
+    }
+
+    private void report(Part part, Table table, List<String> unheard) {
+        String subject = "Part %s of %s, with %d rows, is missing or damaged here"
+                .formatted(part.name(), table.name(), part.rowCount());
+        String giveUp = "ALTER TABLE %s DROP PART %s".formatted(table.name(), Quoting.string(part.name()));
+        Problem problem = new Problem(
+                unheard.isEmpty()
+                        ? "%s, and no replica has it. Restore %s, or give it up with %s"
+                                .formatted(subject, files.path(part.file()), giveUp)
+                        : "%s, and %s cannot be asked for it. Bring that back, or give the part up with %s"
+                                .formatted(subject, String.join(" and ", unheard), giveUp),
+                unheard.isEmpty());
+        Problem earlier = problems.put(part.file(), problem);
+        if (problem.lost() && !problem.equals(earlier)) {
+            LOG.error("{}", problem.text());
+        }
+    }
+}

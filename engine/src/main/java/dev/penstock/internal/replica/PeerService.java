@@ -1,0 +1,42 @@
+package dev.penstock.internal.replica;
+
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.disk.Contents;
+import dev.penstock.internal.disk.PartFiles;
+import dev.penstock.internal.disk.PartId;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.UUID;
+
+/** What a node does for its peers. */
+public final class PeerService {
+    private final Committer committer;
+    private final PartFiles files;
+
+    public PeerService(Committer committer, PartFiles files) {
+        this.committer = committer;
+        this.files = files;
+    }
+
+    /** A request names the node that it is meant for, since another may have taken over an address. */
+    public UUID host() {
+        return committer.snapshots().latest().hostId();
+    }
+
+    /** Returns a receipt, for the commit that counts on this copy. */
+    public long receive(PartId id, Contents contents, InputStream input) throws IOException {
+        long receipt = committer.sweeper().promise(id);
+        files.receive(id, contents, input);
+        return receipt;
+    }
+
+    /** The receiver checks the contents. */
+    public InputStream open(PartId id) throws IOException {
+        return Files.newInputStream(files.path(id));
+    }
+
+    public void settle() {
+        committer.settle();
+    }
+}

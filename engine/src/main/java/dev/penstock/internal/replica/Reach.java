@@ -1,0 +1,71 @@
+package dev.penstock.internal.replica;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.store.Presence;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which peers are worth asking. One that has just failed is left alone for a while, so that it holds nothing up twice. */
+public final class Reach {
+    private static final Logger LOG = LoggerFactory.getLogger(Reach.class);
+    private static final Duration REST = Duration.ofSeconds(5);
+
+    private record Failure(UUID process, Instant time) {}
+
+    private final Presence presence;
+    private final InstantSource clock;
+    private final Map<UUID, Failure> failures = new ConcurrentHashMap<>();
+
+    public Reach(Presence presence, InstantSource clock) {
+        this.presence = presence;
+        this.clock = clock;
+    }
+
+    public Presence presence() {
+        return presence;
+    }
+
+    public boolean isLive(Host host) {
+        return presence.isLive(host.name());
+    }
+
+    /** Alive, and its last transfer worked. */
+    public boolean isWell(Host peer) {
+        return isLive(peer) && failure(peer).isEmpty();
+    }
+
+    /** A peer that seems dead is tried once, since it may only have lost its session. */
+    boolean isWorthAsking(Host peer) {
+        return failure(peer)
+                .map(failure -> isLive(peer)
+                        && Duration.between(failure.time(), clock.instant())
+                                        .abs()
+                                        .compareTo(REST)
+                                >= 0)
+                .orElse(true);
+    }
+
+    private Optional<Failure> failure(Host peer) {
+        return Optional.ofNullable(failures.get(peer.id()))
+                .filter(failure -> failure.process().equals(peer.process()));
+    }
+
+    void failed(Host peer, IOException cause) {
+        if (failure(peer).isEmpty()) {
+            LOG.warn("Parts cannot be exchanged with {}: {}", peer.name(), cause.getMessage());
+        }
+        failures.put(peer.id(), new Failure(peer.process(), clock.instant()));
+    }
+
+    void answered(Host peer) {
+        failures.remove(peer.id());
+    }
+}

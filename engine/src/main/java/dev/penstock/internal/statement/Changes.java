@@ -1,0 +1,42 @@
+package dev.penstock.internal.statement;
+
+import dev.penstock.internal.alter.Alterations;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Alter;
+import dev.penstock.internal.syntax.Statement.Create;
+import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.syntax.Statement.Optimize;
+import dev.penstock.internal.syntax.Statement.Truncate;
+
+/** Runs the statements that change definitions or stored rows, and take no data. */
+public final class Changes {
+    private final Merger merger;
+
+    public Changes(Merger merger) {
+        this.merger = merger;
+    }
+
+    static boolean covers(Statement statement) {
+        return statement instanceof Defining
+                || statement instanceof Alter
+                || statement instanceof Truncate
+                || statement instanceof Optimize;
+    }
+
+    public void run(Statement statement, QueryContext context) {
+        if (statement instanceof Create create && create.filled()) {
+            Filling.create(create, context);
+        } else if (statement instanceof Defining definition) {
+            Definitions.execute(definition, context);
+        } else if (statement instanceof Alter alter) {
+            new Alterations(merger, context).alter(alter);
+        } else if (statement instanceof Truncate truncate) {
+            new Alterations(merger, context).truncate(truncate);
+        } else {
+            new Alterations(merger, context).optimize((Optimize) statement);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.penstock.internal.store;
+
+import java.time.Duration;
+
+/** Which nodes are alive. It decides who does some work, and never what is stored: any answer may be out of date. */
+public interface Presence {
+    /** That of a node with no peers. */
+    Presence ALONE = new Presence() {
+        @Override
+        public void enter(String name, String holder) {}
+
+        @Override
+        public boolean isLive(String name) {
+            return true;
+        }
+
+        @Override
+        public Duration outage() {
+            return Duration.ZERO;
+        }
+    };
+
+    /**
+     * Shows this process as alive under a name, from now on.
+     *
+     * @param holder equal for two processes only if they cannot run at once, so that a restart need not wait
+     * @throws PenstockException if another process has the name
+     */
+    void enter(String name, String holder);
+
+    /** During an outage, the last that was known. */
+    boolean isLive(String name);
+
+    /** For how long the store has been out of reach. */
+    Duration outage();
+}

@@ -1,0 +1,102 @@
+package dev.penstock.internal.keeper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.internal.store.Entry;
+import dev.penstock.internal.store.MetaStore;
+import dev.penstock.internal.store.MetaStoreContract;
+import dev.penstock.internal.store.Operation;
+import dev.penstock.internal.store.Operation.Put;
+import dev.penstock.internal.store.Outcome;
+import dev.penstock.sandbox.KeeperSandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZooDefs;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Against the real ZooKeeper. */
+class KeeperStoreTest extends MetaStoreContract {
+    @TempDir
+    static Path directory;
+
+    private static KeeperSandbox keeper;
+
+    private final String root = "/tests/t" + UUID.randomUUID();
+
+    @BeforeAll
+    static void startKeeper() throws IOException {
+        keeper = KeeperSandbox.start(directory, 0);
+    }
+
+    @AfterAll
+    static void stopKeeper() throws IOException {
+        keeper.close();
+    }
+
+    @Override
+    protected MetaStore open() {
+        return new KeeperStore(session("secret"));
+    }
+
+    private KeeperSession session(String password) {
+        return KeeperSession.open(KeeperAddress.parse(keeper.address() + root), Optional.of(password));
+    }
+
+    @Test
+    void aWatchOutlivesItsSession() throws InterruptedException {
+        KeeperSession session = session("secret");
+        try (MetaStore watching = new KeeperStore(session);
+                MetaStore other = open()) {
+            BlockingQueue<String> seen = new LinkedBlockingQueue<>();
+            watching.watch(
+                    "/a", () -> seen.add(watching.read("/a").map(Entry::value).orElse("none")));
+            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("none");
+            session.client().getTestable().injectSessionExpiration();
+            other.commit(List.of(new Put("/a", Operation.ABSENT, "one")));
+            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("one");
+        }
+    }
+
+    @Test
+    void aCommitIsMeasuredBeforeItIsSent() {
+        try (MetaStore store = open()) {
+            List<Operation> operations = IntStream.range(0, 3000)
+                    .<Operation>mapToObj(i -> new Put("/parts/" + i, Operation.ABSENT, "x".repeat(220)))
+                    .toList();
+            assertThat(store.commit(operations)).isEqualTo(new Outcome.Applied());
+            assertThatThrownBy(() -> store.commit(List.of(new Put("/a", Operation.ABSENT, "x".repeat(1_000_000)))))
+                    .hasMessageContaining("a transaction holds 1000000");
+            assertThat(store.list("/parts")).hasSize(3000);
+        }
+    }
+
+    @Test
+    void anotherPasswordReadsNothing() {
+        try (MetaStore store = open();
+                MetaStore stranger = new KeeperStore(session("another"))) {
+            store.commit(List.of(new Put("/a", Operation.ABSENT, "one")));
+            assertThatThrownBy(() -> stranger.read("/a")).hasMessageContaining("PENSTOCK_CLUSTER_SECRET");
+        }
+    }
+
+    /** ClickHouse Keeper does not know the newer one. */
+    @Test
+    void theClientSendsTheOldestFormOfCreate() {
+        assertThat(Op.create("/a", new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL)
+                        .getType())
+                .isEqualTo(ZooDefs.OpCode.create);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.penstock.internal.simulation;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.internal.duckdb.Executor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Each message lands once in every target of every replica, whatever goes wrong. {@code -Dsimulation.seeds=N} runs more
+ * seeds, and {@code -Dsimulation.first=S} starts from another.
+ */
+class ClusterSimulationTest {
+    private static final int ACTIONS = 60;
+
+    @TempDir
+    static Path directories;
+
+    private static Executor executor;
+
+    @BeforeAll
+    static void open() {
+        executor = new Executor(directories, directories.resolve("spill"), 1L << 30);
+    }
+
+    @AfterAll
+    static void close() {
+        executor.close();
+    }
+
+    static LongStream seeds() {
+        return LongStream.iterate(Long.getLong("simulation.first", 1), seed -> seed + 1)
+                .limit(Long.getLong("simulation.seeds", 200));
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Execution(ExecutionMode.CONCURRENT)
+    void underRandomFaults(long seed) throws IOException {
+        run(seed, Defect.NONE);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSITIONS_NOT_CHECKED", "HEAD_NOT_CHECKED", "DIRECTORIES_NOT_SYNCED"})
+    void theSimulationCatchesARemovedSafeguard(Defect defect) {
+        assertThatThrownBy(() -> {
+                    for (long seed = 1; seed <= 50; seed++) {
+                        run(seed, defect);
+                    }
+                })
+                .isInstanceOf(AssertionError.class);
+    }
+
+    private static void run(long seed, Defect defect) throws IOException {
+        try (ClusterSimulation simulation =
+                new ClusterSimulation(seed, Files.createTempDirectory(directories, "cluster"), executor, defect)) {
+            simulation.run(ACTIONS);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package dev.penstock.internal.simulation;
+
+import dev.penstock.internal.store.MetaStore;
+import dev.penstock.internal.store.MetaStoreContract;
+
+class MemoryStoreTest extends MetaStoreContract {
+    private final MetaStore store = new MemoryStore(Defect.NONE);
+
+    @Override
+    protected MetaStore open() {
+        return store;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.penstock.internal.simulation;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.cluster.Joining;
+import dev.penstock.internal.cluster.Outfit;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.disk.DataDirectory;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.store.Presence;
+import dev.penstock.internal.syntax.Query;
+import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.syntax.TableName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** One machine: a real node on a disk and a connection that go wrong. */
+class SimulatedNode implements AutoCloseable {
+    /** Short, so that a node that is away for a moment falls off it. */
+    private static final int JOURNAL_LENGTH = 12;
+
+    private final Faults faults;
+    private final Path root;
+    private final SimulatedDisk disk;
+    private final MemoryStore store;
+    private final Executor executor;
+    private final InstantSource clock;
+    private Runnable overtaker = () -> {};
+    private DataDirectory directory;
+    private Node node;
+
+    /** The executor must be allowed to reach the directory. */
+    SimulatedNode(Path root, Faults faults, Defect defect, MemoryStore store, Executor executor, InstantSource clock) {
+        this.root = root;
+        this.faults = faults;
+        this.disk = new SimulatedDisk(root, faults, defect, () -> overtaker.run());
+        this.store = store;
+        this.executor = executor;
+        this.clock = clock;
+    }
+
+    void start(Host.Profile profile, Presence presence, Peers peers) {
+        directory = new DataDirectory(root, disk);
+        node = new Joining(
+                        new Outfit(
+                                new SimulatedStore(store, this),
+                                presence,
+                                peers,
+                                directory,
+                                executor,
+                                clock,
+                                2,
+                                JOURNAL_LENGTH),
+                        profile)
+                .join();
+    }
+
+    /** What others do while this node is frozen between the writing of a part and its commit. */
+    void whenFrozen(Runnable others) {
+        overtaker = others;
+    }
+
+    /** On a lone node nothing else can commit meanwhile. */
+    void freezeAtCommit() {}
+
+    void whileListing(String path) {}
+
+    void afterLostReply() {}
+
+    boolean isCutOff() {
+        return false;
+    }
+
+    Faults faults() {
+        return faults;
+    }
+
+    Path root() {
+        return root;
+    }
+
+    boolean isRunning() {
+        return node != null;
+    }
+
+    Node node() {
+        return node;
+    }
+
+    Table table(String name) {
+        return node.latest().catalog().table(new TableName(Database.DEFAULT, name));
+    }
+
+    long rowCount(String table) {
+        return node.latest().parts(table(table)).stream()
+                .mapToLong(Part::rowCount)
+                .sum();
+    }
+
+    List<List<Object>> rows(String select) {
+        Query query = ((SelectStatement) Parser.statement(select).statement()).query();
+        Block block = executor.collect(Analyzer.query(query, node.context(node.latest())));
+        return IntStream.range(0, block.rowCount())
+                .mapToObj(row ->
+                        block.columns().stream().map(column -> column.get(row)).toList())
+                .toList();
+    }
+
+    void cutPower() {
+        close();
+        try {
+            disk.dropUnsynced();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        faults.restorePower();
+    }
+
+    void wipe() {
+        disk.forgetAll();
+        cutPower();
+    }
+
+    /** As a process ends when it is killed: nothing more is written. */
+    @Override
+    public void close() {
+        node = null;
+        if (directory != null) {
+            directory.close();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.penstock.server.cli;
+
+import dev.penstock.server.node.ClusterConfig;
+import dev.penstock.server.node.ConfigFile;
+import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.peer.ClusterSecret;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which node a command is about. */
+final class NodeOptions {
+    @Option(names = "--data-dir", paramLabel = "D", description = "Where the tables are kept. Default: ./penstock-data")
+    private @Nullable Path dataDirectory;
+
+    @Option(
+            names = "--config",
+            paramLabel = "F.yaml",
+            description = "A file with these settings and more. Options override it.")
+    private @Nullable Path configFile;
+
+    @Option(
+            names = "--keeper",
+            paramLabel = "HOST:PORT[,...][/ROOT]",
+            description = "The ZooKeeper of the cluster. Default root: /penstock. All nodes need the same "
+                    + ClusterSecret.VARIABLE + " in their environment, or none.")
+    private @Nullable String keeper;
+
+    @Option(names = "--cluster", paramLabel = "NAME", description = "The name for ON CLUSTER. Default: default")
+    private @Nullable String cluster;
+
+    @Option(names = "--shard", paramLabel = "NAME", description = "Default: 01")
+    private @Nullable String shard;
+
+    @Option(names = "--replica", paramLabel = "NAME", description = "Unique within the shard. Default: r1")
+    private @Nullable String replica;
+
+    @Option(
+            names = "--peer-address",
+            paramLabel = "HOST:PORT",
+            description = "Where the other nodes reach this one. Default: a free port on loopback")
+    private @Nullable String peerAddress;
+
+    ServerConfig config() throws IOException {
+        ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
+        ClusterConfig place = config.cluster().with(ClusterSecret.fromEnvironment());
+        place = over(place, "keeper", keeper);
+        place = over(place, "cluster", cluster);
+        place = over(place, "shard", shard);
+        place = over(place, "replica", replica);
+        place = over(place, "peer_address", peerAddress);
+        return (dataDirectory == null ? config : config.withDataDirectory(dataDirectory)).withCluster(place);
+    }
+
+    private static ClusterConfig over(ClusterConfig config, String key, @Nullable String value) {
+        return value == null ? config : config.with(key, value);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.penstock.server.node;
+
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.EngineOptions;
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.keeper.KeeperAddress;
+import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.server.peer.ClusterSecret;
+import dev.penstock.server.peer.PeerListener;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What makes a node one of several.
+ *
+ * @param values by the keys of the config file
+ */
+public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
+    public static final List<String> KEYS =
+            List.of("keeper", "cluster", "shard", "replica", "peer_address", "peer_url", "min_copies");
+    public static final ClusterConfig NONE = new ClusterConfig(Map.of(), ClusterSecret.NONE);
+
+    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,99}");
+    private static final Pattern ADDRESS = Pattern.compile("([\\w.-]+|\\[[0-9a-fA-F:]+]):([0-9]{1,5})");
+
+    public ClusterConfig {
+        values = Map.copyOf(values);
+    }
+
+    /** Refuses a value that the key cannot have. */
+    public ClusterConfig with(String key, String value) {
+        Map<String, String> changed = new HashMap<>(values);
+        changed.put(key, checked(key, value));
+        return new ClusterConfig(changed, secret);
+    }
+
+    public ClusterConfig with(ClusterSecret secret) {
+        return new ClusterConfig(values, secret);
+    }
+
+    private static String checked(String key, String value) {
+        switch (key) {
+            case "keeper" -> KeeperAddress.parse(value);
+            case "peer_address" -> require(isAddress(value), key, value, "host:port");
+            case "peer_url" ->
+                require(
+                        value.startsWith("http://") && isAddress(value.substring("http://".length())),
+                        key,
+                        value,
+                        "http://host:port");
+            case "min_copies" -> require(value.matches("[1-9][0-9]?"), key, value, "a whole number from 1 to 99");
+            default ->
+                require(NAME.matcher(value).matches(), key, value, "up to 100 letters, digits, '_', '.' and '-'");
+        }
+        return value;
+    }
+
+    private static boolean isAddress(String text) {
+        Matcher address = ADDRESS.matcher(text);
+        return address.matches()
+                && Integer.parseInt(address.group(2)) <= 65_535
+                && URI.create("http://" + text).getHost() != null;
+    }
+
+    private static void require(boolean holds, String key, String value, String expected) {
+        if (!holds) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    "%s cannot be %s: expected %s".formatted(key, Quoting.string(value), expected));
+        }
+    }
+
+    public boolean isLone() {
+        return !values.containsKey("keeper");
+    }
+
+    /** A name that is not given is the macro of the same name, or else that of a lone node. */
+    Host.Profile profile(Map<String, String> configuredMacros, String listenerUrl, int httpPort) {
+        Map<String, String> macros = new HashMap<>(configuredMacros);
+        Stream.of("cluster", "shard", "replica")
+                .filter(values::containsKey)
+                .forEach(key -> macros.put(key, requireNonNull(values.get(key))));
+        Host.Profile lone = Host.Profile.lone(macros, httpPort);
+        return isLone()
+                ? lone
+                : new Host.Profile(
+                        checked("cluster", requireNonNull(lone.allMacros().get("cluster"))),
+                        checked("shard", lone.shard()),
+                        checked("replica", lone.replica()),
+                        secret.isSet(),
+                        macros,
+                        values.getOrDefault("peer_url", listenerUrl),
+                        httpPort);
+    }
+
+    EngineOptions.Cluster options(Peers peers) {
+        return new EngineOptions.Cluster(
+                KeeperAddress.parse(requireNonNull(values.get("keeper"))),
+                secret::keeperPassword,
+                peers,
+                Integer.parseInt(values.getOrDefault("min_copies", "2")));
+    }
+
+    PeerListener bindPeerPort() throws IOException {
+        URI address = URI.create("http://" + values.getOrDefault("peer_address", "127.0.0.1:0"));
+        InetAddress host = InetAddress.getByName(address.getHost());
+        if (!host.isLoopbackAddress() && !secret.isSet()) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    "A peer_address beyond loopback needs " + ClusterSecret.VARIABLE + ", the same on all nodes");
+        }
+        if (host.isAnyLocalAddress() && !values.containsKey("peer_url")) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    "Peers cannot call " + address.getHost() + ". Give peer_url, or an address of this machine");
+        }
+        return new PeerListener(address.getHost(), address.getPort());
+    }
+}

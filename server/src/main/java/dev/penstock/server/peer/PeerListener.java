@@ -1,0 +1,72 @@
+package dev.penstock.server.peer;
+
+import dev.penstock.internal.replica.PeerService;
+import java.io.IOException;
+import java.net.BindException;
+import java.time.Duration;
+import java.util.Objects;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The port on which a node answers its peers. It is bound first, since the node's entry holds its address. */
+public final class PeerListener implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerListener.class);
+    private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
+
+    private final Server server;
+    private final ServerConnector connector;
+
+    /** Port 0 takes a free one. */
+    public PeerListener(String host, int port) throws BindException {
+        QueuedThreadPool threads = new QueuedThreadPool(64, 4);
+        threads.setName("peer");
+        threads.setStopTimeout(100);
+        server = new Server(threads);
+        HttpConfiguration configuration = new HttpConfiguration();
+        configuration.setSendServerVersion(false);
+        HttpConnectionFactory protocol = new HttpConnectionFactory(configuration);
+        protocol.setInputBufferSize(64 << 10);
+        connector = new ServerConnector(server, 1, 1, protocol);
+        connector.setHost(host);
+        connector.setPort(port);
+        connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+        server.addConnector(connector);
+        try {
+            connector.open();
+        } catch (IOException e) {
+            throw new BindException("The server cannot listen for peers on %s:%d: %s. Choose another --peer-address"
+                    .formatted(
+                            host,
+                            port,
+                            Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+        }
+    }
+
+    public String url() {
+        return "http://" + connector.getHost() + ":" + connector.getLocalPort();
+    }
+
+    public void serve(PeerService service, ClusterSecret secret) throws IOException {
+        server.setHandler(new PeerRoutes(service, secret));
+        try {
+            server.start();
+        } catch (Exception e) {
+            throw new IOException("The port for peers did not start: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            server.stop();
+        } catch (Exception e) {
+            LOG.warn("The port for peers did not stop cleanly", e);
+        }
+        connector.close();
+    }
+}

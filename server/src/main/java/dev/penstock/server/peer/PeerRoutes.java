@@ -1,0 +1,108 @@
+package dev.penstock.server.peer;
+
+import dev.penstock.internal.disk.Contents;
+import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.replica.PeerService;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/**
+ * Answers signed requests below {@code /<this node's id>}:
+ *
+ * <pre>
+ * PUT  /parts/table/part/size/checksum  stores and syncs a part, and answers with a receipt
+ * GET  /parts/table/part                gives a part, or 410
+ * POST /settle                          returns once all that is committed shows here
+ * </pre>
+ */
+final class PeerRoutes extends Handler.Abstract {
+    private static final String ID = "(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})";
+    private static final Pattern PUT = Pattern.compile("PUT /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,10})");
+    private static final Pattern GET = Pattern.compile("GET /parts/" + ID + "/" + ID);
+
+    private final PeerService service;
+    private final ClusterSecret secret;
+
+    PeerRoutes(PeerService service, ClusterSecret secret) {
+        this.service = service;
+        this.secret = secret;
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        String path = Request.getPathInContext(request);
+        String own = "/" + service.host();
+        Optional<String> objection = secret.objection(
+                request.getMethod(), path, request.getHeaders().get(ClusterSecret.HEADER), Instant.now());
+        try {
+            if (objection.isPresent()) {
+                answer(HttpStatus.FORBIDDEN_403, objection.get(), response, callback);
+            } else if (path.startsWith(own)) {
+                route(request.getMethod() + " " + path.substring(own.length()), request, response, callback);
+            } else {
+                answer(HttpStatus.MISDIRECTED_REQUEST_421, "Another node has this address now", response, callback);
+            }
+        } catch (IOException | PenstockException e) {
+            if (response.isCommitted()) {
+                callback.failed(new EofException(e));
+            } else {
+                boolean gone =
+                        e instanceof NoSuchFileException && request.getMethod().equals("GET");
+                answer(
+                        gone ? HttpStatus.GONE_410 : HttpStatus.INTERNAL_SERVER_ERROR_500,
+                        e.toString(),
+                        response,
+                        callback);
+            }
+        }
+        return true;
+    }
+
+    private void route(String route, Request request, Response response, Callback callback) throws IOException {
+        Matcher put = PUT.matcher(route);
+        Matcher get = GET.matcher(route);
+        if (put.matches()) {
+            Contents contents = new Contents(Long.parseLong(put.group(3)), Long.parseLong(put.group(4)));
+            long receipt = service.receive(id(put), contents, Request.asInputStream(request));
+            answer(HttpStatus.OK_200, Long.toString(receipt), response, callback);
+        } else if (get.matches()) {
+            try (InputStream part = service.open(id(get))) {
+                OutputStream body = new BufferedOutputStream(Content.Sink.asOutputStream(response), 64 << 10);
+                part.transferTo(body);
+                // Closed only when it is whole, so that a failure does not look like an end.
+                body.close();
+            }
+            callback.succeeded();
+        } else if (route.equals("POST /settle")) {
+            service.settle();
+            answer(HttpStatus.OK_200, "", response, callback);
+        } else {
+            answer(HttpStatus.NOT_FOUND_404, "There is no such route", response, callback);
+        }
+    }
+
+    private static PartId id(Matcher route) {
+        return new PartId(UUID.fromString(route.group(1)), UUID.fromString(route.group(2)));
+    }
+
+    private static void answer(int status, String text, Response response, Callback callback) {
+        response.setStatus(status);
+        Content.Sink.write(response, true, text, callback);
+    }
+}

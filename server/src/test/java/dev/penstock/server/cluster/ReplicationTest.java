@@ -1,0 +1,259 @@
+package dev.penstock.server.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import dev.penstock.server.testing.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.eclipse.jetty.util.IO;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** What replicas do for each other. */
+@Execution(ExecutionMode.CONCURRENT)
+class ReplicationTest {
+    private static final String R1 = "01/r1";
+    private static final String R2 = "01/r2";
+    private static final String R3 = "01/r3";
+    private static final String TABLE =
+            "CREATE TABLE t ON CLUSTER my_cluster (n UInt32) ENGINE = ReplicatedMergeTree ORDER BY n";
+    private static final String ROWS = "SELECT arraySort(groupArray(n)) FROM t";
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void anyReplicaTakesWritesAndAllShareTheirTokensMergesAndChanges() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2, R3)) {
+            assertThat(cluster.on(R1).run(TABLE).lines().map(row -> row.replaceFirst("\t[0-9]+", "")))
+                    .containsExactly("127.0.0.1\t0\t\t2\t0", "127.0.0.1\t0\t\t1\t0", "127.0.0.1\t0\t\t0\t0");
+            cluster.on(R1).run("INSERT INTO t VALUES (1)");
+            cluster.on(R2).run("INSERT INTO t VALUES (1)");
+            cluster.on(R3).run("INSERT INTO t VALUES (2), (3)");
+            cluster.on(R2).run("ALTER TABLE t ADD COLUMN at Date DEFAULT if(n = 3, '2001-01-01', '2100-01-01')");
+            cluster.on(R3).run("ALTER TABLE t MODIFY TTL at + INTERVAL 1 DAY");
+            cluster.on(R1).run("OPTIMIZE TABLE t FINAL SETTINGS alter_sync = 2");
+            for (String node : List.of(R1, R2, R3)) {
+                assertThat(cluster.on(node).run("SELECT groupArray(n), uniq(_part) FROM t"))
+                        .isEqualTo("[1,2]\t1");
+            }
+            assertThat(
+                            cluster.on(R2)
+                                    .run(
+                                            "SELECT total_replicas, active_replicas, is_degraded, replica_is_active FROM system.replicas"))
+                    .isEqualTo("3\t3\t0\t{'r1':1,'r2':1,'r3':1}");
+            assertThat(cluster.on(R1).post("DROP TABLE t ON CLUSTER other").text())
+                    .contains("CLUSTER_DOESNT_EXIST");
+        }
+    }
+
+    @Test
+    void aPartIsOnTwoDisksWhenItsInsertReturns() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            cluster.on(R1).run(TABLE);
+            cluster.on(R1).run("INSERT INTO t VALUES (1)");
+            assertThat(cluster.partFiles(R2)).hasSize(1);
+
+            cluster.stop(R2);
+            assertThat(cluster.on(R1)
+                            .post("INSERT INTO t SETTINGS insert_quorum = 2 VALUES (2)")
+                            .text())
+                    .contains("TOO_FEW_LIVE_REPLICAS");
+            cluster.on(R1).run("INSERT INTO t VALUES (3)");
+            assertThat(cluster.on(R1).run("SELECT is_degraded FROM system.replicas"))
+                    .isEqualTo("1");
+            assertThat(cluster.start(R2).run(ROWS)).isEqualTo("[1,3]");
+        }
+    }
+
+    @Test
+    void aNodeThatWasDownCatchesUpOnStatementsInTheirOrder() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            Sql first = cluster.on(R1);
+            first.run("CREATE TABLE own ON CLUSTER my_cluster (n UInt32, v UInt32) ENGINE = MergeTree ORDER BY n");
+            cluster.on(R2).run("INSERT INTO own VALUES (1, 1)");
+            cluster.stop(R2);
+
+            first.run(TABLE);
+            first.run("INSERT INTO t VALUES (1)");
+            first.run("DROP TABLE t ON CLUSTER my_cluster");
+            Sql impatient = first.with("distributed_ddl_task_timeout", "1");
+            assertThat(impatient
+                            .post("ALTER TABLE own ON CLUSTER my_cluster UPDATE v = v + 1 WHERE 1")
+                            .text())
+                    .contains("TIMEOUT_EXCEEDED", "replica r2");
+            assertThat(impatient
+                            .with("distributed_ddl_output_mode", "null_status_on_timeout")
+                            .run(TABLE))
+                    .contains("\\N");
+            first.run("ALTER TABLE t ADD COLUMN v UInt8");
+            first.run("INSERT INTO t VALUES (2, 2)");
+
+            Sql second = cluster.start(R2);
+            second.run("SYSTEM SYNC REPLICA ON CLUSTER my_cluster t");
+            assertThat(second.run("SELECT * FROM t")).isEqualTo("2\t2");
+            assertThat(second.run("SELECT * FROM own")).isEqualTo("1\t2");
+        }
+    }
+
+    @Test
+    void newAndWipedReplicasRebuildAndADamagedPartIsFetchedAgain() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            Sql first = cluster.on(R1);
+            first.run(TABLE);
+            first.run(
+                    "CREATE MATERIALIZED VIEW v ON CLUSTER my_cluster ENGINE = ReplicatedMergeTree ORDER BY n AS SELECT n FROM t");
+            first.run("CREATE TABLE private (n UInt8) ENGINE = Memory");
+            first.run("INSERT INTO t VALUES (1), (2)");
+
+            cluster.stop(R2);
+            IO.delete(cluster.directory(R2));
+            assertThat(cluster.start(R2).run(ROWS)).isEqualTo("[1,2]");
+            Sql third = cluster.start(R3);
+            third.run("INSERT INTO t VALUES (3)");
+            assertThat(third.run("SELECT sum(n) FROM v")).isEqualTo("6");
+            assertThat(third.run("EXISTS TABLE private")).isEqualTo("0");
+
+            for (Path file : cluster.partFiles(R1)) {
+                Files.write(file, new byte[(int) Files.size(file)]);
+            }
+            assertThat(first.with("select_sequential_consistency", "1").run(ROWS))
+                    .isEqualTo("[1,2,3]");
+        }
+    }
+
+    @Test
+    void aPartWithNoHolderLeftIsReportedAndCanBeGivenUp() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            cluster.on(R1).run(TABLE);
+            cluster.on(R1).run("INSERT INTO t VALUES (1)");
+            cluster.stop(R2);
+            cluster.on(R1).run("INSERT INTO t VALUES (2)");
+            cluster.stop(R1);
+
+            Sql second = cluster.start(R2);
+            assertThat(second.post(ROWS).text())
+                    .contains("NO_REPLICA_HAS_PART", "replica r1 of shard 01 cannot be asked");
+            assertThat(second.post("SYSTEM DROP REPLICA 'r2'").text()).contains("because it is running");
+            second.run("SYSTEM DROP REPLICA 'r1'");
+            assertThat(second.post("SYSTEM SYNC REPLICA t").text())
+                    .contains("ALTER TABLE default.t DROP PART 'all_2_2_0'");
+            assertThat(second.run("SELECT total_replicas, lost_part_count FROM system.replicas"))
+                    .isEqualTo("1\t1");
+            second.run("ALTER TABLE t DROP PART 'all_2_2_0'");
+            assertThat(second.run(ROWS)).isEqualTo("[1]");
+
+            assertThatThrownBy(() -> cluster.start(R1)).hasMessageContaining("a replica that was dropped");
+            assertThat(cluster.partFiles(R1)).hasSize(2);
+        }
+    }
+
+    @Test
+    void replicasThatAreCreatedOneByOneMustAgree() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            String create = "CREATE TABLE %s (n %s) ENGINE = ReplicatedMergeTree('/p', '{replica}') ORDER BY %s";
+            cluster.on(R1).run(create.formatted("a", "UInt8", "n"));
+            cluster.on(R1).run("INSERT INTO a VALUES (1)");
+            Sql second = cluster.on(R2);
+            assertThat(second.post(create.formatted("t", "UInt16", "n")).text()).contains("INCOMPATIBLE_COLUMNS");
+            assertThat(second.post(create.formatted("t", "UInt8", "tuple()")).text())
+                    .contains("METADATA_MISMATCH");
+            second.run(create.formatted("t", "UInt8", "n"));
+            second.run("SYSTEM SYNC REPLICA t");
+            cluster.on(R1).run("DROP TABLE a");
+            assertThat(second.run(ROWS)).isEqualTo("[1]");
+        }
+    }
+
+    @Test
+    void shardsShareATopicAndKeepTheirOwnRows() throws Exception {
+        String topic = Fixture.uniqueName();
+        Fixture.broker().createTopic(topic, 4);
+        try (TestCluster cluster = new TestCluster(directory, R1, "02/r1")) {
+            Sql first = cluster.on(R1).with("allow_experimental_kafka_offsets_storage_in_keeper", "1");
+            Sql other = cluster.on("02/r1");
+            first.run(TABLE);
+            first.run(("CREATE TABLE q ON CLUSTER my_cluster (n UInt32) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                            + " SETTINGS kafka_keeper_path = '/q', kafka_replica_name = '{shard}', kafka_num_consumers = 2")
+                    .formatted(Fixture.broker().address(), topic));
+            first.run("CREATE MATERIALIZED VIEW v ON CLUSTER my_cluster TO t AS SELECT n FROM q");
+            String assigned = "SELECT count() FROM system.kafka_consumers_info WHERE state = 'running'";
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> first.run(assigned).equals("2")
+                            && other.run(assigned).equals("2"));
+            for (int partition = 0; partition < 4; partition++) {
+                Fixture.broker().produce(topic, partition, List.of("1"));
+            }
+            first.run("SYSTEM SYNC KAFKA ON CLUSTER my_cluster q");
+            assertThat(List.of(first.run(ROWS), other.run(ROWS))).containsOnly("[1,1]");
+            await().until(() ->
+                    List.copyOf(Fixture.broker().groupOffsets(topic).values()).equals(List.of(1L, 1L, 1L, 1L)));
+
+            assertThat(first.run("SELECT shard_num, replica_num, is_local FROM system.clusters"))
+                    .isEqualTo("1\t1\t1\n2\t1\t0");
+            assertThat(first.post("CREATE TABLE d AS t ENGINE = Distributed(my_cluster, default, t)")
+                            .text())
+                    .contains("Distributed table over several shards is not supported");
+        }
+    }
+
+    @Test
+    void aChangeOfTypeIsNotStarvedByOtherReplicas() throws Exception {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            cluster.on(R1)
+                    .run(
+                            "CREATE TABLE t ON CLUSTER my_cluster (n UInt32, v UInt32) ENGINE = ReplicatedMergeTree ORDER BY n");
+            AtomicBoolean altering = new AtomicBoolean(true);
+            CompletableFuture<Long> stored = CompletableFuture.supplyAsync(
+                    () -> IntStream.iterate(0, n -> altering.get(), n -> n + 1)
+                            .filter(n -> cluster.on(R2)
+                                    .post("INSERT INTO t VALUES (" + n + ", 1)")
+                                    .succeeded())
+                            .count(),
+                    task -> new Thread(task).start());
+            try {
+                await().until(() -> Long.parseLong(cluster.on(R1).run("SELECT count() FROM t")) > 10);
+                cluster.on(R1).run("ALTER TABLE t MODIFY COLUMN v String");
+                cluster.on(R1).run("ALTER TABLE t UPDATE v = '1' WHERE n % 2 = 0");
+            } finally {
+                altering.set(false);
+            }
+            assertThat(stored.get() + "").isEqualTo(cluster.on(R2).run("SELECT countIf(v = '1') FROM t"));
+        }
+    }
+
+    @Test
+    void withoutZooKeeperANodeServesReadsAndHoldsWrites() throws Exception {
+        try (TestCluster cluster = new TestCluster(directory, R1)) {
+            Sql node = cluster.on(R1);
+            node.run(TABLE);
+            node.run("INSERT INTO t VALUES (1)");
+            assertThat(node.run("SELECT value FROM system.zookeeper WHERE path = '/penstock/tables'"))
+                    .isEqualTo("[HIDDEN]");
+            assertThat(node.run("SELECT count() FROM system.zookeeper WHERE path = '/penstock/parts'"))
+                    .isEqualTo("1");
+
+            cluster.stopKeeper();
+            await().until(() ->
+                    node.run("SELECT is_readonly FROM system.replicas").equals("1"));
+            CompletableFuture<String> held = CompletableFuture.supplyAsync(
+                    () -> node.run("INSERT INTO t VALUES (2)"), task -> new Thread(task).start());
+            assertThat(node.run(ROWS)).isEqualTo("[1]");
+            cluster.startKeeper();
+            held.get();
+            assertThat(node.run(ROWS)).isEqualTo("[1,2]");
+        }
+    }
+}
