@@ -90,6 +90,17 @@
       <groupId>com.squareup.wire</groupId>
       <artifactId>wire-schema-jvm</artifactId>
       <version>7.2.2</version>
+      <!-- Only the parser is used, and these serve the generation of code. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.palantir.javapoet</groupId>
+          <artifactId>javapoet</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.squareup</groupId>
+          <artifactId>kotlinpoet-jvm</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- The codecs of Avro files, in the versions that Kafka's client brings. -->
     <dependency>

@@ -1,5 +1,8 @@
 package dev.penstock.server.cases;
 
+import java.util.stream.Collectors;
+import dev.penstock.server.testing.FakeRegistry;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +27,8 @@ final class CaseRun {
     private final Duration awaitTime;
     private final Sql server;
     private final Sql session;
+
+    private FakeRegistry registry;
 
     CaseRun(Duration awaitTime) {
         this(awaitTime, Fixture.sql());
@@ -59,6 +64,10 @@ final class CaseRun {
                             e instanceof AssertionError ? null : e);
                 }
             }
+        } finally {
+            if (registry != null) {
+                registry.close();
+            }
         }
     }
 
@@ -82,21 +91,40 @@ final class CaseRun {
                 Fixture.broker()
                         .createTopic(arguments.get(0), arguments.size() > 1 ? Integer.parseInt(arguments.get(1)) : 1);
             case "produce" -> produce(arguments, body);
+            case "schema" -> register(arguments, text);
+            case "file" -> Fixture.writeSchemaFile(arguments.get(0), text + "\n");
             case "sleep" -> Thread.sleep(Long.parseLong(arguments.get(0)));
             default -> throw new AssertionError("unknown step: " + step.verb());
         }
     }
 
+    private FakeRegistry registry() {
+        if (registry == null) {
+            registry = new FakeRegistry();
+        }
+        return registry;
+    }
+
+    private void register(List<String> arguments, String schema) {
+        Map<String, Integer> references = arguments.stream()
+                .skip(2)
+                .map(reference -> reference.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> Integer.valueOf(pair[1])));
+        registry().register(Integer.parseInt(arguments.get(0)), arguments.size() > 1 ? arguments.get(1) : "AVRO", schema, references);
+    }
+
     private String fill(String text) {
         String named = text.replace("${id}", id);
+        if (named.contains("${registry}")) {
+            named = named.replace("${registry}", registry().url());
+        }
         return named.contains("${broker}")
                 ? named.replace("${broker}", Fixture.broker().address())
                 : named;
     }
 
     private List<String> rows(Answer answer) {
-        return answer.succeeded()
-                ? Case.trimmed(List.of(answer.text().replace(id, "${id}").split("\n", -1)))
+        return answer.succeeded() ? Case.trimmed(List.of(answer.text().replace(id, "${id}").split("\n", -1)))
                 : List.of("error: " + answer.text().strip());
     }
 

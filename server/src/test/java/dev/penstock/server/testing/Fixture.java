@@ -51,6 +51,13 @@ public final class Fixture {
         return broker;
     }
 
+    /** Puts a file among the shared server's schemas. */
+    public static synchronized void writeSchemaFile(String name, String text) throws IOException {
+        Path file = directory().resolve("server/format_schemas").resolve(name);
+        Files.createDirectories(file.getParent());
+        Files.writeString(file, text);
+    }
+
     /** A client of the shared server, with no database and no session. */
     public static Sql sql() {
         return new Sql(server().url());

@@ -85,6 +85,11 @@ public final class Rows {
         return true;
     }
 
+    /** Notes that the caller gives every field its value. */
+    public void claimAll() {
+        claimed = columns.length;
+    }
+
     public boolean isRowFull() {
         return claimed == columns.length;
     }

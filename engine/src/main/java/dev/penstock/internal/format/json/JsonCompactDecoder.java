@@ -19,7 +19,7 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
     private final JsonSyntax syntax;
     private final JsonFields values;
     private final Layout layout;
-    private final boolean variableWidth;
+    
     private boolean namesDue;
     private boolean typesDue;
 
@@ -29,7 +29,7 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, strings, settings, syntax);
         layout = new Layout(rows, settings);
-        variableWidth = settings.get(FormatSettings.JSON_VARIABLE_COLUMNS);
+        
     }
 
     @Override
@@ -49,7 +49,7 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
             layout.checkTypes(readHeader());
             typesDue = false;
         } else {
-            readValues();
+            values.readArray(input, layout);
         }
     }
 
@@ -70,23 +70,5 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
         return texts;
     }
 
-    private void readValues() {
-        int width = 0;
-        for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
-            int field = width < layout.size() ? layout.field(width) : NameIndex.ABSENT;
-            if (field != NameIndex.ABSENT && rows.claim(field)) {
-                values.read(input, field);
-            } else {
-                JsonSyntax.skipValue(input);
-            }
-            width++;
-        }
-        if (width != layout.size() && !variableWidth) {
-            throw new DataException(
-                    CANNOT_PARSE_INPUT_ASSERTION_FAILED,
-                    "Expected %d values, but found %d. Set %s = 1 to allow that"
-                            .formatted(layout.size(), width, FormatSettings.JSON_VARIABLE_COLUMNS.name()));
-        }
-        rows.endRow();
-    }
+    
 }

@@ -1,5 +1,9 @@
 package dev.penstock.internal.format.json;
 
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.format.input.Layout;
+
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.Rows;
@@ -17,6 +21,7 @@ final class JsonFields {
 
     private final Rows rows;
     private final boolean strings;
+    private final boolean variableWidth;
     private final JsonSyntax syntax;
     private final JsonValueReader[] readers;
     private final boolean[] emptyAsDefault;
@@ -27,6 +32,7 @@ final class JsonFields {
         this.rows = rows;
         this.strings = strings;
         this.syntax = syntax;
+        variableWidth = settings.get(FormatSettings.JSON_VARIABLE_COLUMNS);
         List<Type> types = rows.fields().stream().map(InputField::type).toList();
         JsonValues values = new JsonValues(settings, syntax);
         readers = types.stream().map(values::present).toArray(JsonValueReader[]::new);
@@ -65,6 +71,27 @@ final class JsonFields {
         } catch (DataException e) {
             throw rows.blame(field, e);
         }
+    }
+
+    /** Reads a whole row from an array. */
+    void readArray(Cursor input, Layout layout) {
+        int width = 0;
+        for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
+            int field = width < layout.size() ? layout.field(width) : NameIndex.ABSENT;
+            if (field != NameIndex.ABSENT && rows.claim(field)) {
+                read(input, field);
+            } else {
+                JsonSyntax.skipValue(input);
+            }
+            width++;
+        }
+        if (width != layout.size() && !variableWidth) {
+            throw new DataException(
+                    CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                    "Expected %d values, but found %d. Set %s = 1 to allow that"
+                            .formatted(layout.size(), width, FormatSettings.JSON_VARIABLE_COLUMNS.name()));
+        }
+        rows.endRow();
     }
 
     private void readText(Cursor input, int field) {

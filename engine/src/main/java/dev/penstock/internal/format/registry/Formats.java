@@ -1,5 +1,24 @@
 package dev.penstock.internal.format.registry;
 
+import dev.penstock.internal.format.avro.AvroWriters;
+
+import dev.penstock.internal.format.output.JsonColumnsEncoder;
+
+import dev.penstock.internal.format.avro.AvroConfluentDecoder;
+import dev.penstock.internal.format.avro.AvroFileDecoder;
+import dev.penstock.internal.format.avro.AvroFileEncoder;
+import dev.penstock.internal.format.json.JsonCompactColumnsDecoder;
+import dev.penstock.internal.format.json.JsonCompactDocumentDecoder;
+import dev.penstock.internal.format.confluent.JsonConfluentDecoder;
+import dev.penstock.internal.format.protobuf.MessageWriters;
+import dev.penstock.internal.format.msgpack.MsgPackDecoder;
+import dev.penstock.internal.format.msgpack.MsgPackWriters;
+import dev.penstock.internal.format.protobuf.ProtobufConfluentDecoder;
+import dev.penstock.internal.format.protobuf.ProtobufDecoder;
+import dev.penstock.internal.format.rowbinary.RowBinaryDecoder;
+import dev.penstock.internal.format.rowbinary.RowBinaryEncoder;
+import dev.penstock.internal.format.binary.Slot;
+
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_INPUT;
 import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT;
@@ -57,31 +76,34 @@ public final class Formats {
         Encoder create(List<Field> fields, Settings settings, OutputStream output);
     }
 
-    private record Output(String name, String contentType, EncoderFactory factory) implements OutputFormat {
+    private interface SchemaEncoderFactory {
+        Encoder create(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas);
+    }
+
+    private record Output(String name, String contentType, SchemaEncoderFactory factory) implements OutputFormat {
         @Override
         public Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-            return factory.create(fields, settings, output);
+            return factory.create(fields, settings, output, schemas);
         }
     }
 
     private static final String PLAIN = "text/plain; charset=UTF-8";
+    private static final String BINARY = "application/octet-stream";
     private static final String TABS = "text/tab-separated-values; charset=UTF-8";
     private static final String JSON = "application/json; charset=UTF-8";
     private static final String JSON_LINES = "application/x-ndjson; charset=UTF-8";
 
     /** The formats of ClickHouse that are missing here, in one direction or both. */
     private static final List<String> UNSUPPORTED = List.of("""
-            Arrow ArrowStream Avro AvroConfluent BSONEachRow Buffers CapnProto CustomSeparated \
+            Arrow ArrowStream BSONEachRow Buffers CapnProto CustomSeparated \
             CustomSeparatedIgnoreSpaces CustomSeparatedIgnoreSpacesWithNames \
             CustomSeparatedIgnoreSpacesWithNamesAndTypes CustomSeparatedWithNames CustomSeparatedWithNamesAndTypes \
-            DWARF Form GeoJSON Hash JSON JSONAsObject JSONColumns JSONColumnsWithMetadata JSONCompact \
-            JSONCompactColumns JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress \
-            JSONEachRowWithProgress JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MsgPack MySQLDump \
-            MySQLWire Native Npy ODBCDriver2 ORC One PNG Parquet ParquetMetadata PostgreSQLWire PrettyJSONEachRow \
-            PrettyJSONLines PrettyNDJSON PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes \
-            PrettySpaceNoEscapesMonoBlock Prometheus Protobuf ProtobufList ProtobufSingle Regexp RowBinary \
-            RowBinaryWithDefaults RowBinaryWithNames RowBinaryWithNamesAndTypes RowBinaryWithNamesAndTypesAndDefaults \
-            SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
+            DWARF Form GeoJSON Hash JSON JSONAsObject JSONColumns JSONColumnsWithMetadata \
+            JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
+            JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Native Npy ODBCDriver2 \
+            ORC One PNG Parquet ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
+            PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes PrettySpaceNoEscapesMonoBlock Prometheus \
+            ProtobufList Regexp SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
 
     private static final Map<String, InputFormat> INPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private static final Map<String, OutputFormat> OUTPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -136,6 +158,14 @@ public final class Formats {
         }
         addOutput(List.of("Vertical"), PLAIN, VerticalEncoder::new);
         addOutput(List.of("Null"), PLAIN, (fields, settings, output) -> DelimitedEncoders.nothing(output));
+        addInput("JSONCompact", (fields, settings, expressions) -> new JsonCompactDocumentDecoder(fields, settings));
+        add(
+                List.of("JSONCompactColumns"),
+                JSON,
+                (fields, settings, expressions) -> new JsonCompactColumnsDecoder(fields, settings),
+                JsonColumnsEncoder::new);
+        addBinary();
+        addWithSchemas();
     }
 
     private Formats() {}
@@ -197,6 +227,48 @@ public final class Formats {
                 (fields, settings, output) -> DelimitedEncoders.tsv(fields, settings, output, header, true));
     }
 
+    private static void addBinary() {
+        for (Header header : Header.values()) {
+            add(
+                    names(header, "RowBinary"),
+                    BINARY,
+                    (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, header, false),
+                    (fields, settings, output) -> new RowBinaryEncoder(Slot.of(fields), header, output));
+        }
+        addInput(
+                "RowBinaryWithDefaults",
+                (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, Header.NONE, true));
+        addInput(
+                "RowBinaryWithNamesAndTypesAndDefaults",
+                (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, Header.NAMES_AND_TYPES, true));
+        add(
+                List.of("MsgPack"),
+                BINARY,
+                (fields, settings, expressions) -> new MsgPackDecoder(fields, settings),
+                MsgPackWriters::encoder);
+        add(
+                List.of("Avro"),
+                BINARY,
+                (fields, settings, expressions) -> new AvroFileDecoder(fields, settings),
+                AvroFileEncoder::of);
+    }
+
+    private static void addWithSchemas() {
+        for (boolean single : List.of(false, true)) {
+            String name = single ? "ProtobufSingle" : "Protobuf";
+            INPUTS.put(name, (fields, settings, expressions, schemas) -> new ProtobufDecoder(fields, settings, schemas, single));
+            OUTPUTS.put(
+                    name,
+                    new Output(name, BINARY, (fields, settings, output, schemas) ->
+                            MessageWriters.encoder(fields, settings, output, schemas, single)));
+        }
+        INPUTS.put("AvroConfluent", (fields, settings, expressions, schemas) -> new AvroConfluentDecoder(fields, settings, schemas));
+        INPUTS.put("ProtobufConfluent", (fields, settings, expressions, schemas) -> new ProtobufConfluentDecoder(fields, settings, schemas));
+        OUTPUTS.put("AvroConfluent", new Output("AvroConfluent", BINARY, AvroWriters::confluent));
+        OUTPUTS.put("ProtobufConfluent", new Output("ProtobufConfluent", BINARY, MessageWriters::confluent));
+        INPUTS.put("JSONConfluent", (fields, settings, expressions, schemas) -> new JsonConfluentDecoder(fields, settings, schemas));
+    }
+
     private static List<String> names(Header header, String... stems) {
         return Arrays.stream(stems).map(stem -> stem + header.suffix()).toList();
     }
@@ -212,7 +284,7 @@ public final class Formats {
     }
 
     private static void addOutput(List<String> names, String contentType, EncoderFactory factory) {
-        names.forEach(name -> OUTPUTS.put(name, new Output(names.get(0), contentType, factory)));
+        names.forEach(name -> OUTPUTS.put(name, new Output(names.get(0), contentType, (fields, settings, output, schemas) -> factory.create(fields, settings, output))));
     }
 
     private static List<InputField> oneString(List<InputField> fields, String format, ErrorCode code) {

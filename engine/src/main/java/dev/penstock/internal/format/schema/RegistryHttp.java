@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Requests to registries, each bounded in time and in size. Whatever goes wrong with one is an outage. */
 final class RegistryHttp {
     private static final Duration DEADLINE = Duration.ofSeconds(5);
+    private static final String CONTENT_TYPE = "application/vnd.schemaregistry.v1+json";
 
     /** A client starts threads, which a node that uses no registry does not need. */
     private final Supplier<HttpClient> client = Suppliers.memoize(() -> HttpClient.newBuilder()
@@ -36,9 +37,13 @@ final class RegistryHttp {
             .connectTimeout(DEADLINE)
             .build());
 
-    HttpResponse<byte[]> get(RegistryAddress address, String path) {
+    /** A GET, unless there is something to post. */
+    HttpResponse<byte[]> send(RegistryAddress address, String path, @Nullable String posted) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(address.base() + path))
-                .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");
+                .header("Accept", CONTENT_TYPE + ", application/json");
+        if (posted != null) {
+            request.header("Content-Type", CONTENT_TYPE).POST(HttpRequest.BodyPublishers.ofString(posted));
+        }
         address.authorization().ifPresent(value -> request.header("Authorization", value));
         CompletableFuture<HttpResponse<byte[]>> response =
                 client.get().sendAsync(request.build(), head -> new BoundedBody());

@@ -1,15 +1,30 @@
 package dev.penstock.internal.format.schema;
 
+import dev.penstock.internal.setting.FormatSettings;
 import java.nio.file.Path;
+import dev.penstock.internal.setting.Settings;
 
-/** The places that one node reads schemas from. Many threads may use them at once. */
-public record SchemaSources(SchemaFiles files, Registries registries) {
+/** The places that one node gets schemas from. Many threads may use them at once. */
+public final class SchemaSources {
     /** A schema of real use has some kilobytes. */
     static final int MAXIMUM_MEBIBYTES = 8;
 
     static final int MAXIMUM_BYTES = MAXIMUM_MEBIBYTES << 20;
 
+    private final SchemaFiles files;
+    private final RegistryHttp http = new RegistryHttp();
+    private final Registry.Caches caches = new Registry.Caches();
+
     public SchemaSources(Path directory) {
-        this(new SchemaFiles(directory), new Registries());
+        files = new SchemaFiles(directory);
+    }
+
+    public SchemaFiles files() {
+        return files;
+    }
+
+    /** The registry that the settings name. */
+    public Registry registry(Settings settings) {
+        return new Registry(RegistryAddress.parse(settings.get(FormatSettings.REGISTRY_URL)), http, caches);
     }
 }

@@ -1,0 +1,41 @@
+package dev.penstock.internal.format.avro;
+
+import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.confluent.Frames;
+import dev.penstock.internal.format.InputField;
+import java.util.List;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+
+/** AvroConfluent: each row is a frame and a record. */
+public final class AvroConfluentDecoder extends BinaryDecoder {
+    private final Items items = new Items();
+    private final Frames<BinaryReader> frames;
+    private boolean streaming;
+
+    public AvroConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
+        super(fields, settings);
+        frames = new Frames<>(
+                settings,
+                schemas,
+                schema -> AvroReaders.plan(
+                                AvroSchemas.parse(schema.text(), schema.imports().values()), destination, items)
+                        .row());
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        items.renew();
+        streaming = !message;
+    }
+
+    @Override
+    protected void step(BinaryInput data) {
+        if (streaming) {
+            items.renew();
+        }
+        readRow(frames.read(data), data);
+    }
+}

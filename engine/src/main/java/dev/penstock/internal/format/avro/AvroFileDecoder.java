@@ -1,0 +1,131 @@
+package dev.penstock.internal.format.avro;
+
+import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.binary.BinaryInput;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import java.io.IOException;
+import dev.penstock.internal.format.InputField;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.penstock.internal.format.binary.Recent;
+import dev.penstock.internal.setting.Settings;
+
+/** Avro: a container file, which is a header with the schema, and then blocks of records. */
+public final class AvroFileDecoder extends BinaryDecoder {
+    /** What the blocks of one message, or one block of a stream, may decompress to. */
+    private static final int MESSAGE_MEBIBYTES = 16;
+
+    private static final int STREAM_BLOCK_MEBIBYTES = 64;
+
+    /** A block of a Kafka table cannot end within a message, and a row may be far larger than its encoding. */
+    private static final int MESSAGE_ROWS_MEBIBYTES = 128;
+
+    private static final int ROWS_BETWEEN_SIZE_CHECKS = 4096;
+
+    private record File(FileHeader header, AvroReaders.Plan plan) {}
+
+    private final Items items = new Items();
+    private final Recent<String, AvroReaders.Plan> plans = new Recent<>();
+    private final BinaryInput block = new BinaryInput();
+    private boolean streaming;
+    private @Nullable File file;
+    private int rowsLeft;
+    private int decompressedBytes;
+    private int messageRows;
+    private long bytesAtFirstCheck;
+
+    public AvroFileDecoder(List<InputField> fields, Settings settings) {
+        super(fields, settings);
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        streaming = !message;
+        file = null;
+        rowsLeft = 0;
+        decompressedBytes = 0;
+        messageRows = 0;
+        items.renew();
+    }
+
+    @Override
+    protected boolean isStepDue() {
+        return rowsLeft > 0;
+    }
+
+    @Override
+    protected void step(BinaryInput data) {
+        if (streaming) {
+            items.renew();
+            decompressedBytes = 0;
+        }
+        if (file == null) {
+            FileHeader header = FileHeader.read(data, items);
+            file = new File(header, plans.get(header.schema(), this::plan));
+            return;
+        }
+        if (rowsLeft == 0) {
+            readBlock(file, data);
+        } else {
+            readRow(file.plan().row(), block);
+            rowsLeft--;
+            if (!streaming && ++messageRows % ROWS_BETWEEN_SIZE_CHECKS == 0) {
+                checkSize();
+            }
+        }
+        if (rowsLeft == 0 && block.remaining() > 0) {
+            throw new DataException(
+                    INCORRECT_DATA, "A block of the Avro file has " + block.remaining() + " bytes after its last row");
+        }
+    }
+
+    private AvroReaders.Plan plan(String schema) {
+        return AvroReaders.plan(AvroSchemas.parse(schema, List.of()), destination, items);
+    }
+
+    /** The input's buffer stays as it is until the next block is asked for, so a block can be read in place. */
+    private void readBlock(File current, BinaryInput data) {
+        long count = data.zigzag();
+        int length = data.require(data.zigzag());
+        int from = data.skip(length);
+        current.header().readMarker(data);
+        Codec codec = current.header().codec();
+        if (codec == Codec.NULL) {
+            block.reset(data.bytes(), from, from + length);
+        } else {
+            byte[] plain = decompress(codec, data.bytes(), from, length);
+            decompressedBytes += plain.length;
+            block.reset(plain, 0, plain.length);
+        }
+        rowsLeft = items.admit(count, block, current.plan().isEmpty());
+    }
+
+    private byte[] decompress(Codec codec, byte[] bytes, int from, int length) {
+        int mebibytes = streaming ? STREAM_BLOCK_MEBIBYTES : MESSAGE_MEBIBYTES;
+        try {
+            return codec.decompress(bytes, from, length, (mebibytes << 20) - decompressedBytes)
+                    .orElseThrow(() -> new DataException(
+                            CANNOT_DECOMPRESS,
+                            "The Avro %s decompresses to more than the limit of %d MiB. Write smaller ones"
+                                    .formatted(streaming ? "block" : "message", mebibytes)));
+        } catch (IOException e) {
+            throw new DataException(
+                    CANNOT_DECOMPRESS,
+                    "Cannot decompress a block of the Avro file with " + codec.spelling() + ": " + e.getMessage());
+        }
+    }
+
+    private void checkSize() {
+        if (messageRows == ROWS_BETWEEN_SIZE_CHECKS) {
+            bytesAtFirstCheck = sizeBytes();
+        } else if (sizeBytes() - bytesAtFirstCheck > MESSAGE_ROWS_MEBIBYTES << 20) {
+            throw new DataException(
+                    LIMIT_EXCEEDED,
+                    "The rows of the Avro message take more than the limit of %d MiB. Write smaller ones"
+                            .formatted(MESSAGE_ROWS_MEBIBYTES));
+        }
+    }
+}

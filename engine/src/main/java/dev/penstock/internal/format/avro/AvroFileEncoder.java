@@ -1,0 +1,72 @@
+package dev.penstock.internal.format.avro;
+
+import java.util.Arrays;
+import dev.penstock.internal.format.binary.BinaryEncoder;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.column.Bytes;
+import java.time.Duration;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.setting.FormatSettings;
+import java.io.IOException;
+import java.util.List;
+import java.io.OutputStream;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.format.binary.Slot;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Writes an Avro container file. */
+public final class AvroFileEncoder extends BinaryEncoder {
+    /** Keeps a block of rows that take no bytes within what a reader admits. */
+    private static final int MAXIMUM_BLOCK_ROWS = 65_536;
+
+    private final FileHeader header;
+    private final long blockBytes;
+    private final BinaryOutput file = new BinaryOutput();
+    private int pendingRows;
+
+    private AvroFileEncoder(List<Slot> slots, AvroWriters.Encoding row, Settings settings, OutputStream output) {
+        super(slots, row.writer(), output);
+        byte[] marker = new byte[FileHeader.MARKER_BYTES];
+        ThreadLocalRandom.current().nextBytes(marker);
+        Codec codec = switch (settings.get(FormatSettings.AVRO_CODEC)) {
+            case "null" -> Codec.NULL;
+            case "deflate" -> Codec.DEFLATE;
+            case "zstd" -> Codec.ZSTANDARD;
+            default -> Codec.SNAPPY;
+        };
+        header = new FileHeader(row.schema().toString(), codec, new Bytes(marker));
+        header.write(file);
+        blockBytes = settings.get(FormatSettings.AVRO_BLOCK_BYTES);
+    }
+
+    public static Encoder of(List<Field> fields, Settings settings, OutputStream output) {
+        List<Slot> slots = Slot.of(fields);
+        return new AvroFileEncoder(slots, AvroWriters.row(slots), settings, output);
+    }
+
+    @Override
+    protected void endRow() throws IOException {
+        if (++pendingRows == MAXIMUM_BLOCK_ROWS || pending.size() >= blockBytes) {
+            endBlock();
+        }
+    }
+
+    @Override
+    public void finish(Duration elapsed) throws IOException {
+        endBlock();
+    }
+
+    private void endBlock() throws IOException {
+        if (pendingRows > 0) {
+            byte[] block = header.codec().compress(Arrays.copyOf(pending.bytes(), pending.size()));
+            file.zigzag(pendingRows);
+            file.zigzag(block.length);
+            file.write(block);
+            file.write(header.marker().array());
+            pending.truncate(0);
+            pendingRows = 0;
+        }
+        file.drainTo(output);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.penstock.internal.format.avro;
+
+
+
+
+import java.math.BigInteger;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.Destination;
+import dev.penstock.internal.format.binary.FixedWidth;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.type.SimpleType.IPV6;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.format.binary.NumberSink;
+import java.util.Optional;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.type.Type;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+import dev.penstock.internal.text.ValueParser;
+
+import java.math.BigDecimal;
+import org.apache.avro.Schema;
+
+/** Makes the readers of values that have no parts, for each type that they can go into. */
+final class AvroScalars {
+    private static final int LONGEST_DECIMAL_BYTES = 64;
+    private static final int LARGEST_SCALE = 154;
+
+    private final Destination destination;
+    private final boolean wrapsUnsigned;
+
+    /** @param wrapsUnsigned whether the writer put the bits of unsigned integers into Avro's signed ones */
+    AvroScalars(Destination destination, boolean wrapsUnsigned) {
+        this.destination = destination;
+        this.wrapsUnsigned = wrapsUnsigned;
+    }
+
+    Optional<BinaryReader> reader(Schema schema, Slot slot) {
+        return switch (schema.getType()) {
+            case BOOLEAN, INT, LONG, FLOAT, DOUBLE -> number(schema, slot);
+            case STRING, BYTES, FIXED -> string(schema, slot);
+            case ENUM -> symbol(schema, slot);
+            default -> Optional.empty();
+        };
+    }
+
+    private Optional<BinaryReader> number(Schema schema, Slot slot) {
+        Type type = slot.type();
+        boolean floating = schema.getType() == Schema.Type.FLOAT || schema.getType() == Schema.Type.DOUBLE;
+        if (!(floating ? NumberSink.takes(type) : NumberSink.takesUnits(type)) || (type.isDateTime() && AvroSchemas.logicalType(schema).equals("date"))) {
+            return Optional.empty();
+        }
+        NumberSink numbers = destination.numbers(slot);
+        return Optional.of(
+                switch (schema.getType()) {
+                    case BOOLEAN -> input -> numbers.add(bool(input));
+                    case FLOAT -> input -> numbers.add(Float.intBitsToFloat(input.littleEndianInt()));
+                    case DOUBLE -> input -> numbers.add(Double.longBitsToDouble(input.littleEndianLong()));
+                    default -> integer(schema, type, numbers);
+                });
+    }
+
+    private static long bool(BinaryInput input) {
+        int value = input.unsignedByte();
+        if (value > 1) {
+            throw new DataException(INCORRECT_DATA, "An Avro boolean is " + value + ", and not 0 or 1");
+        }
+        return value;
+    }
+
+    private BinaryReader integer(Schema schema, Type type, NumberSink numbers) {
+        int scale = switch (AvroSchemas.logicalType(schema)) {
+            case "timestamp-millis", "local-timestamp-millis", "time-millis" -> 3;
+            case "timestamp-micros", "local-timestamp-micros", "time-micros" -> 6;
+            case "timestamp-nanos", "local-timestamp-nanos" -> 9;
+            default -> NumberSink.scale(type);
+        };
+        if (type.isDateTime() && scale != NumberSink.scale(type)) {
+            return input -> numbers.addScaled(input.zigzag(), scale);
+        }
+        boolean narrow = schema.getType() == Schema.Type.INT;
+        boolean unsigned32 = type == IntegerType.UINT32 || type.kind() == Kind.DATE_TIME;
+        if (narrow && (type.kind() == Kind.IPV4 || (wrapsUnsigned && unsigned32))) {
+            return input -> numbers.add(IntegerType.UINT32.wrap(input.zigzag()));
+        }
+        return !narrow && wrapsUnsigned && type == IntegerType.UINT64
+                ? input -> numbers.addUnsigned(input.zigzag())
+                : input -> numbers.add(input.zigzag());
+    }
+
+    private Optional<BinaryReader> string(Schema schema, Slot slot) {
+        Type type = slot.type();
+        boolean fixed = schema.getType() == Schema.Type.FIXED;
+        int size = fixed ? schema.getFixedSize() : 0;
+        if (type.kind() == Kind.STRING && !fixed) {
+            return Optional.of(input -> slot.strings().add(input.bytes(), input.skip(input.zigzag()), input.position()));
+        }
+        if (type.isText() || (type.kind() == Kind.UUID && !fixed)) {
+            ValueParser parser = destination.parser(slot);
+            return Optional.of(input -> input.parse(fixed ? size : input.zigzag(), parser, slot.values()));
+        }
+        if (AvroSchemas.logicalType(schema).equals("decimal") && schema.getType() != Schema.Type.STRING) {
+            int scale = schema.getObjectProp("scale") instanceof Integer given ? given : 0;
+            NumberSink numbers = destination.numbers(slot);
+            return (type.kind() == Kind.DECIMAL || type.kind() == Kind.DATE_TIME64) && scale >= 0 && scale <= LARGEST_SCALE
+                    ? Optional.of(input -> decimal(input, fixed ? size : input.zigzag(), scale, numbers))
+                    : Optional.empty();
+        }
+        return switch (type.kind()) {
+            case UUID, IPV6, INTEGER, WIDE_INTEGER ->
+                fixed && size == FixedWidth.width(type)
+                        ? Optional.of(
+                                type.kind() == Kind.UUID
+                                        ? FixedWidth.networkOrder(slot)
+                                        : FixedWidth.reader(slot, destination))
+                        : Optional.empty();
+            default -> Optional.empty();
+        };
+    }
+
+    private static void decimal(BinaryInput input, long length, int scale, NumberSink numbers) {
+        int width = input.require(length);
+        if (width == 0 || width > LONGEST_DECIMAL_BYTES) {
+            throw new DataException(
+                    DECIMAL_OVERFLOW, "An Avro decimal has " + width + " bytes, and not 1 to " + LONGEST_DECIMAL_BYTES);
+        }
+        if (width <= Long.BYTES) {
+            int unused = Long.SIZE - Byte.SIZE * width;
+            numbers.addScaled((input.bigEndian(width) << unused) >> unused, scale);
+        } else {
+            numbers.addScaled(new BigDecimal(new BigInteger(input.bytes(), input.skip(width), width), scale));
+        }
+    }
+
+    /** An Enum takes a symbol by its name. */
+    private Optional<BinaryReader> symbol(Schema schema, Slot slot) {
+        if (!slot.type().isText() && slot.type().kind() != Kind.ENUM) {
+            return Optional.empty();
+        }
+        ValueParser parser = destination.parser(slot);
+        byte[][] symbols =
+                schema.getEnumSymbols().stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
+        return Optional.of(input -> {
+            byte[] symbol = symbols[Branches.position(input, symbols.length)];
+            parser.parse(symbol, 0, symbol.length, slot.values());
+        });
+    }
+}

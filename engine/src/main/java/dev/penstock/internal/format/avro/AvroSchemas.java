@@ -1,0 +1,38 @@
+package dev.penstock.internal.format.avro;
+
+import java.util.Collection;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import java.util.Objects;
+
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+
+/** Parses schemas that came with the data, or that it named. */
+final class AvroSchemas {
+    private static final int LONGEST_COMPLAINT = 200;
+
+    private AvroSchemas() {}
+
+    /** @param imports each after those that it refers to */
+    static Schema parse(String text, Collection<String> imports) {
+        // ClickHouse names fields as its columns are named, whatever Avro allows.
+        Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+        try {
+            imports.forEach(parser::parse);
+            return parser.parse(text);
+        } catch (RuntimeException | StackOverflowError e) {
+            // The library refuses with exceptions of many kinds, and recurses along the references between types.
+            String complaint = Objects.requireNonNullElse(e.getMessage(), "it is malformed or nests too deeply")
+                    .replaceAll("\\p{Cntrl}", " ");
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "Cannot parse the Avro schema: "
+                            + complaint.substring(0, Math.min(complaint.length(), LONGEST_COMPLAINT)));
+        }
+    }
+
+    static String logicalType(Schema schema) {
+        return Objects.requireNonNullElse(schema.getProp("logicalType"), "");
+    }
+}

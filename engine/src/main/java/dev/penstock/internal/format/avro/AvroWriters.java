@@ -1,0 +1,197 @@
+package dev.penstock.internal.format.avro;
+
+
+import dev.penstock.internal.format.binary.BinaryEncoder;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.format.confluent.Frames;
+import java.io.OutputStream;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.BinaryWriter;
+import static dev.penstock.internal.type.SimpleType.DATE;
+import static dev.penstock.internal.type.SimpleType.DATE32;
+import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.type.FloatType;
+import static dev.penstock.internal.type.SimpleType.IPV6;
+import dev.penstock.internal.type.Kind;
+import java.util.List;
+import dev.penstock.internal.format.binary.NumberSink;
+import dev.penstock.internal.error.PenstockException;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.binary.TextWriter;
+import dev.penstock.internal.type.Type;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+import java.util.UUID;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** Gives columns the Avro types that ClickHouse gives them, and makes their writers. */
+public final class AvroWriters {
+    /** The name of the record that ClickHouse writes. */
+    static final String ROW_NAME = "row";
+
+    record Encoding(JsonNode schema, BinaryWriter writer) {}
+
+    private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
+    private static final int LONG_DIGITS = 18;
+
+    private int namedTypes;
+
+    private AvroWriters() {}
+
+    /** AvroConfluent, which registers the schema of the columns under the subject. */
+    public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
+        List<Slot> slots = Slot.of(fields);
+        Encoding row = row(slots);
+        int id = schemas.registry(settings).registerAvro(Frames.subject(settings), row.schema().toString());
+        return new BinaryEncoder(slots, BinaryWriter.inOrder(List.of(Frames.writer(id), row.writer())), output);
+    }
+
+    static Encoding row(List<Slot> slots) {
+        return new AvroWriters().record(ofType("record").put("name", ROW_NAME), slots);
+    }
+
+    private Encoding record(ObjectNode schema, List<Slot> slots) {
+        if (slots.stream().map(Slot::name).distinct().count() < slots.size()) {
+            throw new PenstockException(DUPLICATE_COLUMN, "Avro needs a name of its own for each column. Add aliases");
+        }
+        ArrayNode fields = schema.putArray("fields");
+        List<BinaryWriter> writers = new ArrayList<>();
+        for (Slot slot : slots) {
+            Encoding field = encoding(slot);
+            fields.addObject().put("name", slot.name()).set("type", field.schema());
+            writers.add(field.writer());
+        }
+        return new Encoding(schema, BinaryWriter.inOrder(writers));
+    }
+
+    private Encoding encoding(Slot slot) {
+        Encoding present = present(slot);
+        if (!slot.declared().isNullable() || slot.type().kind() == Kind.NOTHING) {
+            return present;
+        }
+        return new Encoding(JSON.arrayNode().add("null").add(present.schema()), (row, output) -> {
+            output.zigzag(slot.isNull(row) ? 0 : 1);
+            if (!slot.isNull(row)) {
+                present.writer().write(row, output);
+            }
+        });
+    }
+
+    private Encoding present(Slot slot) {
+        Type type = slot.type();
+        return switch (type.kind()) {
+            case NOTHING -> new Encoding(JSON.textNode("null"), (row, output) -> {});
+            case BOOL -> new Encoding(JSON.textNode("boolean"), FixedWidth.writer(slot));
+            case FLOAT ->
+                new Encoding(JSON.textNode(type == FloatType.FLOAT32 ? "float" : "double"), FixedWidth.writer(slot));
+            case STRING -> new Encoding(JSON.textNode("string"), text(slot));
+            case UUID -> new Encoding(logical("string", "uuid"), text(slot));
+            case FIXED_STRING, IPV6, WIDE_INTEGER ->
+                new Encoding(named("fixed").put("size", FixedWidth.width(type)), FixedWidth.writer(slot));
+            case DECIMAL -> decimal(type, ((DecimalType) type).precision(), FixedWidth.bigEndian(slot));
+            case ENUM -> enumeration(slot, (EnumType) type);
+            case DATE, DATE32 -> new Encoding(logical("int", "date"), integer(slot));
+            case DATE_TIME64 -> time(slot);
+            case TUPLE -> record(named("record"), slot.parts());
+            case ARRAY -> {
+                Encoding element = encoding(slot.element());
+                yield runs(slot, ofType("array").set("items", element.schema()), element.writer());
+            }
+            case MAP -> {
+                List<Slot> pair = slot.element().parts();
+                Encoding value = encoding(pair.get(1));
+                yield runs(
+                        slot,
+                        ofType("map").set("values", value.schema()),
+                        BinaryWriter.inOrder(List.of(text(pair.get(0)), value.writer())));
+            }
+            default -> new Encoding(JSON.textNode(FixedWidth.width(type) == Long.BYTES ? "long" : "int"), integer(slot));
+        };
+    }
+
+    private static BinaryWriter integer(Slot slot) {
+        return FixedWidth.width(slot.type()) == Long.BYTES
+                ? (row, output) -> output.zigzag(slot.longs().getLong(row))
+                : (row, output) -> output.zigzag((int) slot.longs().getLong(row));
+    }
+
+    private static BinaryWriter text(Slot slot) {
+        return new TextWriter(slot, BinaryOutput::zigzag);
+    }
+
+    private static Encoding time(Slot slot) {
+        return switch (NumberSink.scale(slot.type())) {
+            case 3 -> new Encoding(logical("long", "timestamp-millis"), integer(slot));
+            case 6 -> new Encoding(logical("long", "timestamp-micros"), integer(slot));
+            default ->
+                decimal(
+                        slot.type(),
+                        LONG_DIGITS,
+                        (row, output) -> output.bigEndian(slot.longs().getLong(row), Long.BYTES));
+        };
+    }
+
+    private static Encoding decimal(Type type, int precision, BinaryWriter bytes) {
+        int width = FixedWidth.width(type);
+        return new Encoding(
+                logical("bytes", "decimal").put("precision", precision).put("scale", NumberSink.scale(type)),
+                (row, output) -> {
+                    output.zigzag(width);
+                    bytes.write(row, output);
+                });
+    }
+
+    private Encoding enumeration(Slot slot, EnumType type) {
+        ObjectNode schema = named("enum");
+        ArrayNode symbols = schema.putArray("symbols");
+        type.elements().forEach(element -> symbols.add(element.name()));
+        long[] values =
+                type.elements().stream().mapToLong(EnumType.Element::value).toArray();
+        return new Encoding(schema, (row, output) -> {
+            long value = slot.longs().getLong(row);
+            int position = Arrays.binarySearch(values, value);
+            if (position < 0) {
+                throw new DataException(UNKNOWN_ELEMENT_OF_ENUM, "The Enum has no element with the number " + value);
+            }
+            output.zigzag(position);
+        });
+    }
+
+    /** One run, and then the empty one that ends them. */
+    private static Encoding runs(Slot slot, JsonNode schema, BinaryWriter item) {
+        BinaryWriter run = BinaryWriter.counted(slot, BinaryOutput::zigzag, item);
+        return new Encoding(schema, (row, output) -> {
+            run.write(row, output);
+            if (slot.array().end(row) > slot.array().start(row)) {
+                output.zigzag(0);
+            }
+        });
+    }
+
+    private ObjectNode named(String type) {
+        return ofType(type).put("name", type + "_" + ++namedTypes);
+    }
+
+    private static ObjectNode logical(String type, String logicalType) {
+        return ofType(type).put("logicalType", logicalType);
+    }
+
+    private static ObjectNode ofType(String type) {
+        return JSON.objectNode().put("type", type);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.penstock.internal.format.avro;
+
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import java.util.List;
+
+/** Reads a union: the position of a branch, and then its value. */
+final class Branches implements BinaryReader {
+    private final BinaryReader[] branches;
+
+    Branches(List<BinaryReader> branches) {
+        this.branches = branches.toArray(BinaryReader[]::new);
+    }
+
+    /** Reads a position among the branches of a union or the symbols of an enum. */
+    static int position(BinaryInput input, int count) {
+        long position = input.zigzag();
+        if (position < 0 || position >= count) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The data chooses number %d of a union or an enum of %d. It was not written with this schema"
+                            .formatted(position, count));
+        }
+        return (int) position;
+    }
+
+    @Override
+    public void read(BinaryInput input) {
+        branches[position(input, branches.length)].read(input);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.penstock.internal.format.avro;
+
+import java.util.Arrays;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import java.util.List;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The start of a container file. The marker ends it, and each block. */
+record FileHeader(String schema, Codec codec, Bytes marker) {
+    static final int MARKER_BYTES = 16;
+
+    private static final byte[] MAGIC = {'O', 'b', 'j', 1};
+    private static final String SCHEMA_KEY = "avro.schema";
+    private static final String CODEC_KEY = "avro.codec";
+    private static final int MAXIMUM_SCHEMA_BYTES = 1 << 20;
+
+    static FileHeader read(BinaryInput input, Items items) {
+        for (byte expected : MAGIC) {
+            if (input.unsignedByte() != expected) {
+                throw new DataException(
+                        INCORRECT_DATA,
+                        "The data is no Avro container file. If it starts with a zero and a schema id, use the format AvroConfluent");
+            }
+        }
+        String schema = "";
+        Codec codec = Codec.NULL;
+        for (int left = items.nextRun(input, false); left > 0; left = items.nextRun(input, false)) {
+            for (; left > 0; left--) {
+                String key = input.text(input.zigzag());
+                int length = input.require(input.zigzag());
+                switch (key) {
+                    case SCHEMA_KEY -> schema = schema(input, length);
+                    case CODEC_KEY -> codec = codec(input, length);
+                    default -> input.skip(length);
+                }
+            }
+        }
+        int from = input.skip(MARKER_BYTES);
+        return new FileHeader(schema, codec, new Bytes(Arrays.copyOfRange(input.bytes(), from, input.position())));
+    }
+
+    private static String schema(BinaryInput input, int length) {
+        if (length > MAXIMUM_SCHEMA_BYTES) {
+            throw new DataException(INCORRECT_DATA, "The schema in the Avro file is larger than the limit of 1 MiB");
+        }
+        return input.text(length);
+    }
+
+    private static Codec codec(BinaryInput input, int length) {
+        int from = input.position();
+        return Codec.named(input.text(length))
+                .orElseThrow(() -> new DataException(
+                        NOT_IMPLEMENTED,
+                        "The Avro codec %s is not supported. Write the file with null, deflate, snappy or zstandard"
+                                .formatted(Ascii.excerpt(input.bytes(), from, input.position()))));
+    }
+
+    void write(BinaryOutput output) {
+        output.write(MAGIC);
+        output.zigzag(2);
+        for (String text : List.of(CODEC_KEY, codec.spelling(), SCHEMA_KEY, schema)) {
+            byte[] bytes = text.getBytes(UTF_8);
+            output.zigzag(bytes.length);
+            output.write(bytes);
+        }
+        output.zigzag(0);
+        output.write(marker.array());
+    }
+
+    void readMarker(BinaryInput input) {
+        int from = input.skip(MARKER_BYTES);
+        if (!Arrays.equals(input.bytes(), from, input.position(), marker.array(), 0, MARKER_BYTES)) {
+            throw new DataException(INCORRECT_DATA, "A block of the Avro file does not end with the file's marker");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.penstock.internal.format.avro;
+
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
+
+/** Reads the counts of arrays, maps and blocks, and bounds the items that take no bytes, which the data cannot. */
+final class Items {
+    private static final int MAXIMUM_EMPTY = 65_536;
+
+    private long emptyItems;
+
+    /** Starts a new allowance, for a message or a row of a stream. */
+    void renew() {
+        emptyItems = 0;
+    }
+
+    /** The count of the next run of an array or a map, which is 0 at its end. */
+    int nextRun(BinaryInput input, boolean empty) {
+        long count = input.zigzag();
+        if (count < 0) {
+            input.require(input.zigzag());
+        }
+        return admit(count < 0 ? -count : count, input, empty);
+    }
+
+    int admit(long count, BinaryInput input, boolean empty) {
+        if (!empty) {
+            return input.require(count);
+        }
+        if (count < 0 || count > MAXIMUM_EMPTY - emptyItems) {
+            throw new DataException(
+                    TOO_LARGE_ARRAY_SIZE,
+                    "The data declares more than the limit of " + MAXIMUM_EMPTY + " items that take no bytes");
+        }
+        emptyItems += count;
+        return (int) count;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.penstock.internal.format.binary;
+
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.format.InputField;
+import java.util.List;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.format.input.TextDecoder;
+
+/** Drives a binary format. Nothing marks where its rows start, so a bad one cannot be skipped. */
+public abstract class BinaryDecoder extends TextDecoder {
+    protected final Destination destination;
+    private final BinaryInput data = new BinaryInput(input);
+
+    protected BinaryDecoder(List<InputField> fields, Settings settings) {
+        super(fields, settings);
+        destination = new Destination(rows, settings);
+    }
+
+    /** Reads one row, or something else such as a header. There is a byte to read, unless something is due. */
+    protected abstract void step(BinaryInput data);
+
+    /** Whether another step is needed even if the input has ended. */
+    protected boolean isStepDue() {
+        return false;
+    }
+
+    @Override
+    protected void begin(boolean message) {}
+
+    @Override
+    protected final boolean step() {
+        if (!isStepDue() && input.peek() == Cursor.END) {
+            return false;
+        }
+        destination.followBlock();
+        data.reset(input.bytes(), input.position(), input.end());
+        step(data);
+        input.moveTo(data.position());
+        return data.remaining() > 0 || !input.isComplete() || isStepDue();
+    }
+
+    /** For a format whose row is the whole input: returns only once all of it is at hand. */
+    protected final void awaitEnd() {
+        input.peekAt(input.end());
+    }
+
+    /** Reads a row with a reader that fills every slot. */
+    protected final void readRow(BinaryReader reader, BinaryInput source) {
+        rows.claimAll();
+        reader.read(source);
+        rows.endRow();
+    }
+
+    @Override
+    protected final boolean skipBadRow(int stepFrom) {
+        return false;
+    }
+}

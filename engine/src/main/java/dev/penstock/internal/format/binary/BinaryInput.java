@@ -1,0 +1,165 @@
+package dev.penstock.internal.format.binary;
+
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.column.Bytes;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.penstock.internal.text.ValueParser;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** A position in binary data. No length that the data declares is believed until its bytes are there. */
+public final class BinaryInput {
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final int LAST_VARINT_SHIFT = 63;
+
+    /** No row of a stream can be this long, so there is no use in reading on. */
+    private static final long HOPELESS_LENGTH = 64L << 20;
+
+    private final @Nullable Cursor source;
+    private byte[] bytes = Bytes.EMPTY.array();
+    private int position;
+    private int end;
+
+    /** For data that is all there. */
+    public BinaryInput() {
+        this.source = null;
+    }
+
+    /** For data that ends where the cursor's does, so that a stream is read further at its end. */
+    BinaryInput(Cursor source) {
+        this.source = source;
+    }
+
+    public void reset(byte[] bytes, int from, int to) {
+        // Messages mostly share an array, and storing a reference costs a barrier of the garbage collector.
+        if (this.bytes != bytes) {
+            this.bytes = bytes;
+        }
+        position = from;
+        end = to;
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int position() {
+        return position;
+    }
+
+    public int remaining() {
+        return end - position;
+    }
+
+    /** Moves the end to so many bytes from here, and returns the former end, for {@link #widen}. */
+    public int narrow(long length) {
+        int former = end;
+        end = position + require(length);
+        return former;
+    }
+
+    public void widen(int formerEnd) {
+        end = formerEnd;
+    }
+
+    /** Returns a length, or a count of items that take a byte at least, if so many bytes are left. */
+    public int require(long length) {
+        if (length < 0 || length > end - position) {
+            throw tooShort(length);
+        }
+        return (int) length;
+    }
+
+    /** Moves past some bytes, and returns where they start. */
+    public int skip(long length) {
+        int from = position;
+        position += require(length);
+        return from;
+    }
+
+    public void parse(long length, ValueParser parser, Column column) {
+        int from = skip(length);
+        parser.parse(bytes, from, position, column);
+    }
+
+    public String text(long length) {
+        int from = skip(length);
+        return new String(bytes, from, position - from, UTF_8);
+    }
+
+    public int unsignedByte() {
+        return bytes[skip(1)] & 0xFF;
+    }
+
+    public int littleEndianInt() {
+        return (int) INTS.get(bytes, skip(Integer.BYTES));
+    }
+
+    public long littleEndianLong() {
+        return Ascii.word(bytes, skip(Long.BYTES));
+    }
+
+    /** An unsigned number of up to eight bytes. */
+    public long littleEndian(int width) {
+        int from = skip(width);
+        long value = 0;
+        for (int at = position - 1; at >= from; at--) {
+            value = value << Byte.SIZE | (bytes[at] & 0xFF);
+        }
+        return value;
+    }
+
+    /** An unsigned number of up to eight bytes. */
+    public long bigEndian(int width) {
+        long value = 0;
+        for (int at = skip(width); at < position; at++) {
+            value = value << Byte.SIZE | (bytes[at] & 0xFF);
+        }
+        return value;
+    }
+
+    /** Seven bits to a byte, the lowest first. */
+    public long varint() {
+        int at = position;
+        long value = 0;
+        for (int shift = 0; at < end; shift += 7) {
+            byte next = bytes[at++];
+            if (shift == LAST_VARINT_SHIFT && (next & 0xFE) != 0) {
+                throw new DataException(INCORRECT_DATA, "A number of variable length has more than 64 bits");
+            }
+            value |= (long) (next & 0x7F) << shift;
+            if (next >= 0) {
+                position = at;
+                return value;
+            }
+        }
+        throw tooShort(remaining() + 1L);
+    }
+
+    /** A varint whose lowest bit is the sign. */
+    public long zigzag() {
+        long value = varint();
+        return (value >>> 1) ^ -(value & 1);
+    }
+
+    private DataException tooShort(long length) {
+        boolean plausible = length >= 0 && length < HOPELESS_LENGTH;
+        if (source != null && plausible) {
+            source.peekAt(source.end());
+        }
+        return new DataException(
+                CANNOT_READ_ALL_DATA,
+                plausible
+                        ? "The data ends too soon: %d more bytes are needed, and %d are left. Check the format"
+                                .formatted(length, remaining())
+                        : "The data declares an impossible length of %d. Check the format".formatted(length));
+    }
+}

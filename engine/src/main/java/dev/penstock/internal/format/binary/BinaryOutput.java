@@ -1,0 +1,87 @@
+package dev.penstock.internal.format.binary;
+
+import java.util.Arrays;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** Bytes being written. */
+public final class BinaryOutput {
+    private static final int LONGEST_VARINT = 10;
+
+    private byte[] bytes = new byte[256];
+    private int size;
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public void truncate(int newSize) {
+        size = newSize;
+    }
+
+    public void write(int value) {
+        reserve(1);
+        bytes[size++] = (byte) value;
+    }
+
+    public void write(byte[] source) {
+        write(source, 0, source.length);
+    }
+
+    public void write(byte[] source, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(source, from, bytes, size, to - from);
+        size += to - from;
+    }
+
+    public void littleEndian(long value, int width) {
+        for (int i = 0; i < width; i++) {
+            write((int) (value >>> (Byte.SIZE * i)));
+        }
+    }
+
+    public void bigEndian(long value, int width) {
+        for (int i = width - 1; i >= 0; i--) {
+            write((int) (value >>> (Byte.SIZE * i)));
+        }
+    }
+
+    public void varint(long value) {
+        long rest = value;
+        for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
+            write((int) rest | 0x80);
+        }
+        write((int) rest);
+    }
+
+    public void zigzag(long value) {
+        varint((value << 1) ^ (value >> (Long.SIZE - 1)));
+    }
+
+    /** Puts a varint in front of what was written from a position on. */
+    public void insertVarint(int at, long value) {
+        int length = size - at;
+        reserve(LONGEST_VARINT);
+        varint(value);
+        int width = size - at - length;
+        System.arraycopy(bytes, at, bytes, at + width, length);
+        size = at;
+        varint(value);
+        size += length;
+    }
+
+    public void drainTo(OutputStream output) throws IOException {
+        output.write(bytes, 0, size);
+        size = 0;
+    }
+
+    private void reserve(int more) {
+        if (more > bytes.length - size) {
+            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), 2 * bytes.length));
+        }
+    }
+}

@@ -1,0 +1,254 @@
+package dev.penstock.internal.format.binary;
+
+
+import dev.penstock.internal.type.Kind;
+
+
+import dev.penstock.internal.setting.Settings;
+
+import java.util.Arrays;
+import java.math.BigInteger;
+import dev.penstock.internal.column.Bytes;
+import static dev.penstock.internal.type.SimpleType.DATE;
+import static dev.penstock.internal.type.SimpleType.DATE32;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.setting.FormatSettings;
+import static dev.penstock.internal.type.SimpleType.IPV4;
+import java.time.Instant;
+import dev.penstock.internal.type.IntegerType;
+import java.time.LocalDate;
+import dev.penstock.internal.type.Type;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import dev.penstock.internal.type.WideIntegerType;
+import dev.penstock.internal.type.ZonedType;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import com.google.common.math.LongMath;
+
+/**
+ * Adds numbers to a slot, and refuses those that it cannot hold. Unless a scale is given, an integer counts the units
+ * that the slot stores: days, ticks, or the last digit of a Decimal.
+ */
+public final class NumberSink {
+    private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
+    private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
+    private static final long FIRST_SECOND = Instant.parse("0000-01-01T00:00:00Z").getEpochSecond();
+    private static final long LAST_SECOND = Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
+    private static final int LONG_DIGITS = 18;
+    private static final double LONG_LIMIT = 0x1p63;
+
+    private final Slot slot;
+    private final Type type;
+    private final boolean lossy;
+    private final int scale;
+    private final int[] enumValues;
+
+    /** The range that goes into a column of longs as it is. It is empty for other columns. */
+    private final long minimum;
+
+    private final long maximum;
+
+    public NumberSink(Slot slot, Settings settings) {
+        this.slot = slot;
+        this.type = slot.type();
+        lossy = settings.get(FormatSettings.ALLOW_LOSSY_VALUES);
+        scale = scale(type);
+        enumValues = type instanceof EnumType enumType
+                ? enumType.elements().stream().mapToInt(EnumType.Element::value).toArray()
+                : new int[0];
+        switch (type.kind()) {
+            case BOOL -> {
+                minimum = 0;
+                maximum = 1;
+            }
+            case INTEGER, INTERVAL, IPV4, DATE, DATE_TIME -> {
+                IntegerType storage = FixedWidth.storage(type);
+                minimum = storage.minimum().longValue();
+                maximum = storage == IntegerType.UINT64 ? Long.MAX_VALUE : storage.maximum().longValue();
+            }
+            case DATE32 -> {
+                minimum = FIRST_DAY;
+                maximum = LAST_DAY;
+            }
+            case DATE_TIME64 -> {
+                long ticks = ((ZonedType) type).ticksPerSecond();
+                minimum = LongMath.saturatedMultiply(FIRST_SECOND, ticks);
+                maximum = LongMath.saturatedAdd(LongMath.saturatedMultiply(LAST_SECOND, ticks), ticks - 1);
+            }
+            default -> {
+                minimum = 1;
+                maximum = 0;
+            }
+        }
+    }
+
+    public static boolean takes(Type type) {
+        return switch (type.kind()) {
+            case BOOL, INTEGER, WIDE_INTEGER, FLOAT, DECIMAL, IPV4, ENUM, INTERVAL -> true;
+            default -> type.isDate() || type.isDateTime();
+        };
+    }
+
+    /** Whether Avro and MsgPack may give a type's units as an integer. ClickHouse has them do so up to 64 bits. */
+    public static boolean takesUnits(Type type) {
+        return takes(type) && (type.kind() != Kind.DECIMAL || FixedWidth.width(type) <= Long.BYTES);
+    }
+
+    /** The digits after the point that a type stores as part of an integer. */
+    public static int scale(Type type) {
+        return type instanceof DecimalType decimal
+                ? decimal.scale()
+                : type instanceof ZonedType time ? time.scale() : 0;
+    }
+
+    public void add(long units) {
+        if (units >= minimum && units <= maximum) {
+            slot.longs().add(units);
+        } else {
+            addOther(units);
+        }
+    }
+
+    private void addOther(long units) {
+        if (type instanceof FloatType) {
+            addFloat(type == FloatType.FLOAT32 ? (float) units : (double) units);
+        } else if (type instanceof DecimalType decimal && hasRoom(units, decimal.precision())) {
+            slot.wides().add(units >> (Long.SIZE - 1), units);
+        } else if (units == (int) units && Arrays.binarySearch(enumValues, (int) units) >= 0) {
+            slot.longs().add(units);
+        } else {
+            add(BigInteger.valueOf(units));
+        }
+    }
+
+    private static boolean hasRoom(long units, int precision) {
+        long limit = LongMath.pow(10, Math.min(precision, LONG_DIGITS));
+        return units > -limit && units < limit;
+    }
+
+    public void addUnsigned(long units) {
+        if (units >= 0) {
+            add(units);
+        } else if (type == IntegerType.UINT64) {
+            slot.longs().add(units);
+        } else {
+            add(IntegerType.UINT64.numberOf(units));
+        }
+    }
+
+    public void add(BigInteger units) {
+        if (type instanceof FloatType) {
+            addFloat(units.doubleValue());
+        } else if (type instanceof DecimalType decimal) {
+            if (units.abs().compareTo(BigInteger.TEN.pow(decimal.precision())) >= 0) {
+                throw new DataException(
+                        DECIMAL_OVERFLOW, type + " cannot hold " + new BigDecimal(units, scale) + ". Widen the type");
+            }
+            slot.values().append(units);
+        } else if (type instanceof WideIntegerType wide) {
+            if (!wide.wrap(units).equals(units)) {
+                allowLoss(units);
+            }
+            slot.values().append(Bytes.of(wide.encode(units)));
+        } else {
+            slot.longs().add(fitted(units));
+        }
+    }
+
+    private long fitted(BigInteger units) {
+        long low = units.longValue();
+        boolean small = units.bitLength() < Long.SIZE;
+        if (type instanceof EnumType) {
+            if (small && low == (int) low && Arrays.binarySearch(enumValues, (int) low) >= 0) {
+                return low;
+            }
+            throw new DataException(UNKNOWN_ELEMENT_OF_ENUM, "The Enum has no element with the number " + units);
+        }
+        if (small ? low >= minimum && low <= maximum : type == IntegerType.UINT64 && IntegerType.UINT64.holds(units)) {
+            return low;
+        }
+        allowLoss(units);
+        return switch (type.kind()) {
+            case BOOL -> 1;
+            case DATE32, DATE_TIME64 -> units.signum() < 0 ? minimum : maximum;
+            default -> FixedWidth.storage(type).wrap(low);
+        };
+    }
+
+    /** Adds a Decimal, or a time in seconds, that has so many digits after the point. Those beyond the slot's are cut. */
+    public void addScaled(long value, int valueScale) {
+        int shift = scale - valueScale;
+        if (shift == 0) {
+            add(value);
+        } else if (Math.abs(shift) > LONG_DIGITS || (shift > 0 && !hasRoom(value, LONG_DIGITS - shift))) {
+            addScaled(BigDecimal.valueOf(value, valueScale));
+        } else if (shift > 0) {
+            add(value * LongMath.pow(10, shift));
+        } else {
+            long divisor = LongMath.pow(10, -shift);
+            add(type.isDateTime() ? Math.floorDiv(value, divisor) : value / divisor);
+        }
+    }
+
+    public void addScaled(BigDecimal value) {
+        add(value.setScale(scale, type.isDateTime() ? RoundingMode.FLOOR : RoundingMode.DOWN).unscaledValue());
+    }
+
+    /** A time, in any of the slot's scales. */
+    public void addTime(long seconds, long nanoseconds) {
+        if (hasRoom(seconds, LONG_DIGITS - scale)) {
+            add(seconds * LongMath.pow(10, scale) + Math.floorDiv(nanoseconds, LongMath.pow(10, 9 - scale)));
+        } else {
+            addScaled(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanoseconds, 9)));
+        }
+    }
+
+    /** A Decimal takes the number as it prints, and not as the binary fraction nearest to that. */
+    public void add(float value) {
+        add(type instanceof DecimalType ? Double.parseDouble(Float.toString(value)) : (double) value);
+    }
+
+    /** For a Decimal it is the value itself, and for other types it counts units. */
+    public void add(double value) {
+        if (type instanceof FloatType) {
+            addFloat(value);
+        } else if (!Double.isFinite(value)) {
+            allowLoss(value);
+            add(0L);
+        } else if (type instanceof DecimalType) {
+            addScaled(BigDecimal.valueOf(value));
+        } else {
+            if (value != Math.rint(value) && !type.isDateTime()) {
+                allowLoss(value);
+            }
+            if (Math.abs(value) < LONG_LIMIT) {
+                add((long) value);
+            } else {
+                add(new BigDecimal(value).toBigInteger());
+            }
+        }
+    }
+
+    private void addFloat(double value) {
+        double stored = type == FloatType.FLOAT32 ? (float) value : value;
+        if (Double.isInfinite(stored) && !Double.isInfinite(value)) {
+            allowLoss(value);
+        }
+        slot.doubles().add(stored);
+    }
+
+    private void allowLoss(Number value) {
+        if (!lossy) {
+            throw new DataException(
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                    "%s cannot hold %s. Correct the value or the type, or set %s = 1 to store another value in its place"
+                            .formatted(type, value, FormatSettings.ALLOW_LOSSY_VALUES.name()));
+        }
+    }
+}

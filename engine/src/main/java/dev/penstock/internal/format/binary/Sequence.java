@@ -1,0 +1,47 @@
+package dev.penstock.internal.format.binary;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.penstock.internal.error.DataException;
+import java.util.function.Function;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Readers that run one after another, and name the slot at which one fails. */
+public final class Sequence implements BinaryReader {
+    private final Destination destination;
+    private final List<@Nullable Slot> blamed = new ArrayList<>();
+    private BinaryReader[] readers = new BinaryReader[0];
+
+    public Sequence(Destination destination) {
+        this.destination = destination;
+    }
+
+    /** A reader for each slot. */
+    public static Sequence of(List<Slot> slots, Function<Slot, BinaryReader> reader, Destination destination) {
+        Sequence sequence = new Sequence(destination);
+        slots.forEach(slot -> sequence.add(reader.apply(slot), slot));
+        return sequence;
+    }
+
+    public void add(BinaryReader reader, @Nullable Slot slot) {
+        if (blamed.size() == readers.length) {
+            readers = Arrays.copyOf(readers, 2 * readers.length + 1);
+        }
+        readers[blamed.size()] = reader;
+        blamed.add(slot);
+    }
+
+    @Override
+    public void read(BinaryInput input) {
+        int next = 0;
+        try {
+            for (int count = blamed.size(); next < count; next++) {
+                readers[next].read(input);
+            }
+        } catch (DataException e) {
+            Slot slot = blamed.get(next);
+            throw slot == null ? e : destination.blame(slot, e);
+        }
+    }
+}

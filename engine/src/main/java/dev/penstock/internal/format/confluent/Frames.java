@@ -1,0 +1,77 @@
+package dev.penstock.internal.format.confluent;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import dev.penstock.internal.format.binary.BinaryWriter;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.Registry;
+
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
+import java.util.function.Function;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import dev.penstock.internal.format.binary.Recent;
+import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+
+/** Reads and writes the start of messages, and keeps what a format makes of each schema. */
+public final class Frames<T> {
+    static final int BYTES = 1 + Integer.BYTES;
+
+    private final Registry registry;
+    private final Function<RegisteredSchema, T> preparation;
+    private final Recent<Integer, T> prepared = new Recent<>();
+    private int lastId;
+    private @Nullable T last;
+
+    /** @param preparation throws a DataException at a schema that it cannot use */
+    public Frames(Settings settings, SchemaSources schemas, Function<RegisteredSchema, T> preparation) {
+        this.registry = schemas.registry(settings);
+        this.preparation = preparation;
+    }
+
+    /** The subject whose schema an encoder writes with. */
+    public static String subject(Settings settings) {
+        String subject = settings.get(FormatSettings.REGISTRY_SUBJECT);
+        if (subject.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "Writing this format needs " + FormatSettings.REGISTRY_SUBJECT.name() + ", such as 'events-value'");
+        }
+        return subject;
+    }
+
+    public static BinaryWriter writer(int id) {
+        return (row, output) -> output.bigEndian(id, BYTES);
+    }
+
+    public T read(BinaryInput input) {
+        int magic = input.unsignedByte();
+        if (magic != 0) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The message starts with the byte 0x%02X, and not with the zero and the schema id of Confluent's framing. Check the format"
+                            .formatted(magic));
+        }
+        int id = Integer.reverseBytes(input.littleEndianInt());
+        if (last == null || id != lastId) {
+            last = prepared.get(id, this::prepare);
+            lastId = id;
+        }
+        return last;
+    }
+
+    private T prepare(int id) {
+        if (id < 0) {
+            throw new DataException(INCORRECT_DATA, "No schema can have the id " + id + ". Check the format");
+        }
+        RegisteredSchema schema = registry.schema(id);
+        try {
+            return preparation.apply(schema);
+        } catch (DataException e) {
+            throw e.within("Schema " + id + " (" + schema.type() + ")");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.penstock.internal.format.confluent;
+
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.Decoder;
+import java.io.IOException;
+import dev.penstock.internal.format.InputField;
+import java.io.InputStream;
+import dev.penstock.internal.format.json.JsonEachRowDecoder;
+import java.util.List;
+import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+
+/** JSONConfluent: a frame, and then JSON. The registry must know the schema, but the producer has validated against it. */
+public final class JsonConfluentDecoder implements Decoder {
+    private final Decoder json;
+    private final Frames<String> frames;
+    private final BinaryInput frame = new BinaryInput();
+    private boolean streaming;
+
+    public JsonConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
+        json = new JsonEachRowDecoder(fields, settings, false);
+        frames = new Frames<>(settings, schemas, RegisteredSchema::type);
+    }
+
+    @Override
+    public void decodeMessage(byte[] bytes, int from, int to) {
+        json.decodeMessage(bytes, afterFrame(bytes, from, to), to);
+    }
+
+    @Override
+    public List<DataException> decodeMessageSkipping(byte[] bytes, int from, int to, long maximumBadRows) {
+        return json.decodeMessageSkipping(bytes, afterFrame(bytes, from, to), to, maximumBadRows);
+    }
+
+    @Override
+    public boolean decodeStream(InputStream input, int maximumRows, long maximumBytes) throws IOException {
+        if (!streaming) {
+            byte[] start = input.readNBytes(Frames.BYTES);
+            afterFrame(start, 0, start.length);
+        }
+        streaming = false;
+        streaming = json.decodeStream(input, maximumRows, maximumBytes);
+        return streaming;
+    }
+
+    private int afterFrame(byte[] bytes, int from, int to) {
+        frame.reset(bytes, from, to);
+        if (from < to) {
+            frames.read(frame);
+        }
+        return frame.position();
+    }
+
+    @Override
+    public int rowCount() {
+        return json.rowCount();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return json.sizeBytes();
+    }
+
+    @Override
+    public Block takeBlock() {
+        return json.takeBlock();
+    }
+}

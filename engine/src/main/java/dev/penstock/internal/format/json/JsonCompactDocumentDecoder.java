@@ -1,0 +1,119 @@
+package dev.penstock.internal.format.json;
+
+import java.util.ArrayList;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.Layout;
+import java.util.List;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.format.input.TextDecoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** JSONCompact: one object, whose {@code meta} has the names and types, and whose {@code data} has an array for each row. */
+public final class JsonCompactDocumentDecoder extends TextDecoder {
+    private enum Stage {
+        START,
+        FIRST_ROW,
+        LATER_ROWS
+    }
+
+    private final JsonSyntax syntax;
+    private final JsonFields values;
+    private final Layout layout;
+    private Stage stage = Stage.START;
+
+    public JsonCompactDocumentDecoder(List<InputField> fields, Settings settings) {
+        super(fields, settings);
+        syntax = new JsonSyntax(settings);
+        values = new JsonFields(rows, false, settings, syntax);
+        layout = new Layout(rows, settings);
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        skipByteOrderMark();
+        stage = Stage.START;
+    }
+
+    @Override
+    protected boolean step() {
+        if (stage == Stage.START) {
+            if (input.peekVisible() == Cursor.END) {
+                return false;
+            }
+            readUpToData();
+            stage = Stage.FIRST_ROW;
+            return true;
+        }
+        if (stage == Stage.FIRST_ROW ? !JsonSyntax.open(input, '[', ']') : !JsonSyntax.more(input, ']')) {
+            readRest();
+            return false;
+        }
+        values.readArray(input, layout);
+        stage = Stage.LATER_ROWS;
+        return true;
+    }
+
+    private void readUpToData() {
+        layout.reset();
+        for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+            switch (key()) {
+                case "data" -> {
+                    return;
+                }
+                case "meta" -> readMeta();
+                default -> JsonSyntax.skipValue(input);
+            }
+        }
+        throw new DataException(INCORRECT_DATA, "A JSONCompact document needs the key 'data', with an array of rows");
+    }
+
+    private void readMeta() {
+        List<String> names = new ArrayList<>();
+        List<String> types = new ArrayList<>();
+        for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
+            for (boolean keys = JsonSyntax.open(input, '{', '}'); keys; keys = JsonSyntax.more(input, '}')) {
+                switch (key()) {
+                    case "name" -> names.add(string());
+                    case "type" -> types.add(string());
+                    default -> JsonSyntax.skipValue(input);
+                }
+                if (Math.max(names.size(), types.size()) > Layout.MAXIMUM_WIDTH) {
+                    throw Layout.tooWide();
+                }
+            }
+        }
+        layout.useNames(names);
+        layout.checkTypes(types);
+    }
+
+    private void readRest() {
+        while (JsonSyntax.more(input, '}')) {
+            if (key().equals("meta")) {
+                throw new DataException(INCORRECT_DATA, "In JSONCompact, 'meta' must come before 'data'");
+            }
+            JsonSyntax.skipValue(input);
+        }
+        if (input.peekVisible() != Cursor.END) {
+            throw input.expected("the end of the data");
+        }
+    }
+
+    private String key() {
+        String key = string();
+        input.expect(':');
+        return key;
+    }
+
+    private String string() {
+        syntax.readString(input);
+        return new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8);
+    }
+
+    @Override
+    protected boolean skipBadRow(int stepFrom) {
+        return false;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.penstock.internal.format.msgpack;
+
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.error.DataException;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+/** The start of a MessagePack value. One is reused for all the values of a decoder. */
+final class Head {
+    private Family family = Family.NIL;
+    private long number;
+
+    Family family() {
+        return family;
+    }
+
+    /** A scalar's bits, the length of a string or an extension, or the count of an array or a map. */
+    long number() {
+        return number;
+    }
+
+    void read(BinaryInput input) {
+        int first = input.unsignedByte();
+        if (first < 0x80) {
+            set(Family.UNSIGNED, first);
+        } else if (first < 0xA0) {
+            set(first < 0x90 ? Family.MAP : Family.ARRAY, first & 0x0F);
+        } else if (first < 0xC0) {
+            set(Family.STRING, first & 0x1F);
+        } else if (first >= 0xE0) {
+            set(Family.SIGNED, (byte) first);
+        } else {
+            readTagged(first, input);
+        }
+    }
+
+    private void readTagged(int tag, BinaryInput input) {
+        switch (tag) {
+            case 0xC0 -> set(Family.NIL, 0);
+            case 0xC2, 0xC3 -> set(Family.BOOLEAN, tag & 1);
+            case 0xC4, 0xC5, 0xC6 -> set(Family.STRING, input.bigEndian(1 << (tag - 0xC4)));
+            case 0xC7, 0xC8, 0xC9 -> set(Family.EXTENSION, input.bigEndian(1 << (tag - 0xC7)));
+            case 0xCA -> set(Family.FLOAT, input.bigEndian(Float.BYTES));
+            case 0xCB -> set(Family.DOUBLE, input.bigEndian(Double.BYTES));
+            case 0xCC, 0xCD, 0xCE, 0xCF -> set(Family.UNSIGNED, input.bigEndian(1 << (tag - 0xCC)));
+            case 0xD0, 0xD1, 0xD2, 0xD3 -> {
+                int width = 1 << (tag - 0xD0);
+                int unused = Long.SIZE - Byte.SIZE * width;
+                set(Family.SIGNED, (input.bigEndian(width) << unused) >> unused);
+            }
+            case 0xD4, 0xD5, 0xD6, 0xD7, 0xD8 -> set(Family.EXTENSION, 1L << (tag - 0xD4));
+            case 0xD9, 0xDA, 0xDB -> set(Family.STRING, input.bigEndian(1 << (tag - 0xD9)));
+            case 0xDC, 0xDD -> set(Family.ARRAY, input.bigEndian(2 << (tag - 0xDC)));
+            case 0xDE, 0xDF -> set(Family.MAP, input.bigEndian(2 << (tag - 0xDE)));
+            default -> throw new DataException(INCORRECT_DATA, "No MsgPack value starts with the byte 0xC1");
+        }
+    }
+
+    private void set(Family newFamily, long newNumber) {
+        family = newFamily;
+        number = newNumber;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.penstock.internal.format.output;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.BytesColumn;
+import java.time.Duration;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.setting.FormatSettings;
+import java.io.IOException;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import java.util.List;
+import java.io.OutputStream;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.setting.Settings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.penstock.internal.text.ValuePrinter;
+
+/** JSONCompactColumns: an array for each column. The first cannot end before the result does, so all are held. */
+public final class JsonColumnsEncoder implements Encoder {
+    private static final int MAXIMUM_MEBIBYTES = 64;
+
+    private final OutputStream output;
+    private final List<ValuePrinter> printers;
+    private final List<BytesColumn> texts;
+    private long rowCount;
+
+    public JsonColumnsEncoder(List<Field> fields, Settings settings, OutputStream output) {
+        this.output = output;
+        JsonPrinters json = new JsonPrinters(settings, settings.get(FormatSettings.JSON_VALIDATE_UTF8));
+        printers = fields.stream().map(field -> json.of(field.type(), JsonPrinters.FLAT)).toList();
+        texts = fields.stream().map(field -> new BytesColumn()).toList();
+    }
+
+    @Override
+    public void write(Block block) {
+        for (int row = 0; row < block.rowCount(); row++, rowCount++) {
+            long heldBytes = 0;
+            for (int i = 0; i < texts.size(); i++) {
+                texts.get(i).writeAscii(rowCount > 0 ? ", " : i > 0 ? ",\n\t[" : "\t[");
+                printers.get(i).print(block.column(i), row, texts.get(i));
+                heldBytes += texts.get(i).sizeBytes();
+            }
+            if (heldBytes > MAXIMUM_MEBIBYTES << 20) {
+                throw new PenstockException(
+                        LIMIT_EXCEEDED,
+                        "A result in JSONCompactColumns is limited to %d MiB. Use JSONCompactEachRow, which streams"
+                                .formatted(MAXIMUM_MEBIBYTES));
+            }
+        }
+    }
+
+    @Override
+    public void addTotals(Block row) {}
+
+    @Override
+    public void finish(Duration elapsed) throws IOException {
+        output.write("[\n".getBytes(UTF_8));
+        for (BytesColumn text : texts) {
+            text.writeAscii(rowCount > 0 ? "]" : "");
+            text.endValue();
+            output.write(text.data(), 0, text.end(0));
+        }
+        output.write("\n]\n".getBytes(UTF_8));
+    }
+}

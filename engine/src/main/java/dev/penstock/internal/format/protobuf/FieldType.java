@@ -1,0 +1,48 @@
+package dev.penstock.internal.format.protobuf;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** What a field of a message holds. */
+sealed interface FieldType permits Scalar, FieldType.Enumeration, FieldType.Message, FieldType.Unusable {
+    /** The constants are in the order of their declaration. */
+    record Enumeration(String name, Map<String, Integer> constants) implements FieldType {
+        @Override
+        public String toString() {
+            return "enum " + name;
+        }
+    }
+
+    /** It is compared by identity, since it may contain itself. */
+    final class Message implements FieldType {
+        private final String name;
+        private final List<ProtoField> fields = new ArrayList<>();
+
+        Message(String name) {
+            this.name = name;
+        }
+
+        String name() {
+            return name;
+        }
+
+        /** Filled once all the types that they may name are known. */
+        List<ProtoField> fields() {
+            return fields;
+        }
+
+        @Override
+        public String toString() {
+            return "message " + name;
+        }
+    }
+
+    /** A field that can only be skipped. */
+    record Unusable(String description) implements FieldType {
+        @Override
+        public String toString() {
+            return description;
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.penstock.internal.format.protobuf;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.stream.IntStream;
+import dev.penstock.internal.type.Kind;
+import java.util.List;
+import static dev.penstock.internal.error.ErrorCode.MULTIPLE_COLUMNS_SERIALIZED_TO_SAME_PROTOBUF_FIELD;
+import java.util.Map;
+import static dev.penstock.internal.error.ErrorCode.NO_COLUMNS_SERIALIZED_TO_PROTOBUF_FIELDS;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import static dev.penstock.internal.error.ErrorCode.PROTOBUF_FIELD_NOT_REPEATED;
+import dev.penstock.internal.error.PenstockException;
+import java.util.function.Predicate;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.format.binary.Slot;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import dev.penstock.internal.type.TupleType;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import dev.penstock.internal.format.binary.Member;
+import dev.penstock.internal.format.protobuf.FieldType.Message;
+
+/**
+ * Which fields of a message go with which slots, for reading and for writing. Names match in any case, a dot matches an
+ * underscore, and either may lead into a nested message.
+ *
+ * @param links in the order of the fields' numbers
+ * @param unmatched the slots that have no field
+ */
+record Mapping(Message message, List<Link> links, List<Slot> unmatched) {
+    /**
+     * One field and its slots.
+     *
+     * @param arrays the slots that get an element each time the field occurs; none if it fills its slots only once
+     * @param slots what one occurrence fills
+     * @param nested the fields within, unless the field is one value for one slot
+     */
+    record Link(ProtoField field, List<Slot> arrays, List<Slot> slots, @Nullable Mapping nested) {}
+
+    static Mapping of(Message message, List<Slot> slots) {
+        Mapping mapping = byName(message, Member.of(slots));
+        if (mapping.links().isEmpty()) {
+            throw noMatch(message, slots);
+        }
+        return mapping;
+    }
+
+    private static Mapping byName(Message message, List<Member> members) {
+        Map<ProtoField, List<Member>> grouped = new TreeMap<>(Comparator.comparingInt(ProtoField::number));
+        List<Slot> unmatched = new ArrayList<>();
+        for (Member member : members) {
+            fieldFor(message, member.name())
+                    .ifPresentOrElse(
+                            field -> grouped.computeIfAbsent(field, unused -> new ArrayList<>())
+                                    .add(member),
+                            () -> unmatched.add(member.slot()));
+        }
+        List<Link> links = grouped.entrySet().stream()
+                .map(group -> link(group.getKey(), group.getValue()))
+                .toList();
+        return new Mapping(message, links, unmatched);
+    }
+
+    /** The field with the name, or else one that the name leads through. */
+    private static Optional<ProtoField> fieldFor(Message message, String name) {
+        Stream<Predicate<ProtoField>> tests = Stream.of(
+                field -> field.name().equals(name),
+                field -> folded(field.name()).equals(folded(name)),
+                field -> folded(name).startsWith(folded(field.name()) + "_")
+                        && mayHold(field.type(), name.substring(field.name().length() + 1)));
+        return tests.flatMap(test -> message.fields().stream().filter(test).limit(1)).findFirst();
+    }
+
+    /** A type whose fields are not known may hold any, so a column that leads into it is refused and not left empty. */
+    private static boolean mayHold(FieldType type, String name) {
+        return type instanceof Message message ? fieldFor(message, name).isPresent() : type instanceof FieldType.Unusable;
+    }
+
+    private static String folded(String name) {
+        return Ascii.toLowerCase(name).replace('.', '_');
+    }
+
+    private static Link link(ProtoField field, List<Member> members) {
+        if (members.stream().noneMatch(member -> member.name().length() == field.name().length())) {
+            if (!(field.type() instanceof Message message)) {
+                throw field.mismatch(members.get(0).slot());
+            }
+            boolean repeats = field.isRepeated() && members.stream().allMatch(member -> member.slot().type().kind() == Kind.ARRAY);
+            List<Member> inner = members.stream()
+                    .map(member -> (repeats ? member.element() : member).after(field.name()))
+                    .toList();
+            return new Link(field, repeats ? slots(members) : List.of(), slots(inner), byName(message, inner));
+        }
+        if (members.size() > 1) {
+            throw new PenstockException(
+                    MULTIPLE_COLUMNS_SERIALIZED_TO_SAME_PROTOBUF_FIELD,
+                    "The columns %s all match the Protobuf field %s. Keep one".formatted(names(slots(members)), field.name()));
+        }
+        return link(field, members.get(0).slot());
+    }
+
+    private static Link link(ProtoField field, Slot whole) {
+        boolean repeats = field.isRepeated() && whole.isArray();
+        Slot slot = repeats ? whole.element() : whole;
+        Mapping nested = null;
+        if (slot.isArray()) {
+            // Protobuf has no arrays of arrays, and stands a message of one repeated field in for the inner one.
+            if (!(field.type() instanceof Message holder && holder.fields().size() == 1 && holder.fields().get(0).isRepeated())) {
+                throw new PenstockException(
+                        PROTOBUF_FIELD_NOT_REPEATED,
+                        "%s is of type %s, so the Protobuf field %s must be repeated, once for each level"
+                                .formatted(Quoting.name(whole.name()), whole.type(), field.name()));
+            }
+            nested = new Mapping(holder, List.of(link(holder.fields().get(0), slot)), List.of());
+        } else if (slot.type() instanceof TupleType tuple && field.type() instanceof Message inner) {
+            nested = tuple.isNamed() ? of(inner, slot.parts()) : byPosition(inner, slot, field);
+        }
+        return new Link(field, repeats ? List.of(whole) : List.of(), List.of(slot), nested);
+    }
+
+    private static Mapping byPosition(Message message, Slot tuple, ProtoField field) {
+        if (message.fields().size() != tuple.parts().size()) {
+            throw field.mismatch(tuple);
+        }
+        List<Link> links = IntStream.range(0, tuple.parts().size())
+                .mapToObj(i -> link(message.fields().get(i), tuple.parts().get(i)))
+                .sorted(Comparator.comparingInt(link -> link.field().number()))
+                .toList();
+        return new Mapping(message, links, List.of());
+    }
+
+    private static List<Slot> slots(List<Member> members) {
+        return members.stream().map(Member::slot).toList();
+    }
+
+    private static String names(List<Slot> slots) {
+        return slots.stream().map(slot -> Quoting.name(slot.name())).collect(joining(", "));
+    }
+
+    private static PenstockException noMatch(Message message, List<Slot> slots) {
+        return new PenstockException(
+                NO_COLUMNS_SERIALIZED_TO_PROTOBUF_FIELDS,
+                "None of %s is a field of the Protobuf %s, which has %s"
+                        .formatted(
+                                names(slots),
+                                message,
+                                message.fields().stream().map(ProtoField::name).collect(joining(", "))));
+    }
+}

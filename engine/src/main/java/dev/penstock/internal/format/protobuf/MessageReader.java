@@ -1,0 +1,183 @@
+package dev.penstock.internal.format.protobuf;
+
+import java.util.Arrays;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.Destination;
+import dev.penstock.internal.setting.FormatSettings;
+import org.jspecify.annotations.Nullable;
+import dev.penstock.internal.format.binary.Sequence;
+import dev.penstock.internal.format.binary.Slot;
+import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+/**
+ * Reads messages into slots. Fields come in any order, any number of times or not at all, so a value is whole only
+ * after {@link #finish}. As a reader, it takes all of the input for one row.
+ */
+final class MessageReader implements BinaryReader {
+    /** Fields with smaller numbers are found by index, and the rest by search. */
+    private static final int INDEXED_NUMBERS = 128;
+
+    private final FieldReader[] fields;
+    private final int[] numbers;
+    private final @Nullable FieldReader[] indexed;
+    private final BinaryReader unmatched;
+
+    MessageReader(Mapping mapping, Destination destination) {
+        fields = mapping.links().stream()
+                .map(link -> new FieldReader(link, destination))
+                .toArray(FieldReader[]::new);
+        numbers = mapping.links().stream().mapToInt(link -> link.field().number()).toArray();
+        indexed = new FieldReader[INDEXED_NUMBERS];
+        for (int i = 0; i < fields.length && numbers[i] < INDEXED_NUMBERS; i++) {
+            indexed[numbers[i]] = fields[i];
+        }
+        unmatched = Sequence.of(mapping.unmatched(), destination::omission, destination);
+    }
+
+    @Override
+    public void read(BinaryInput input) {
+        try {
+            merge(input);
+            finish(input);
+        } catch (RuntimeException e) {
+            forget();
+            throw e;
+        }
+    }
+
+    private void merge(BinaryInput input) {
+        while (input.remaining() > 0) {
+            int tag = WireType.readTag(input);
+            FieldReader field = field(tag >>> WireType.BITS);
+            if (field == null) {
+                WireType.skip(tag, input);
+            } else {
+                field.read(tag, input);
+            }
+        }
+    }
+
+    private @Nullable FieldReader field(int number) {
+        if (number < INDEXED_NUMBERS) {
+            return indexed[number];
+        }
+        int index = Arrays.binarySearch(numbers, number);
+        return index < 0 ? null : fields[index];
+    }
+
+    private void finish(BinaryInput input) {
+        for (FieldReader field : fields) {
+            field.finish(input);
+        }
+        unmatched.read(input);
+    }
+
+    private void forget() {
+        for (FieldReader field : fields) {
+            field.seen = false;
+            if (field.nested != null) {
+                field.nested.forget();
+            }
+        }
+    }
+
+    private static final class FieldReader {
+        private final Mapping.Link link;
+        private final Destination destination;
+        private final int wireType;
+        private final Slot[] arrays;
+        private final @Nullable MessageReader nested;
+        private final BinaryReader occurrence;
+        private final BinaryReader ending;
+        private boolean seen;
+
+        FieldReader(Mapping.Link link, Destination destination) {
+            this.link = link;
+            this.destination = destination;
+            wireType = link.field().wireType();
+            arrays = link.arrays().toArray(Slot[]::new);
+            if (link.nested() == null) {
+                ValueReaders values = new ValueReaders(destination);
+                nested = null;
+                occurrence = values.present(link.field(), link.slots().get(0));
+                ending = values.absent(link.field(), link.slots().get(0));
+            } else {
+                MessageReader inner = new MessageReader(link.nested(), destination);
+                nested = inner;
+                occurrence = input -> {
+                    int outerEnd = input.narrow(input.varint());
+                    inner.merge(input);
+                    input.widen(outerEnd);
+                };
+                ending = inner::finish;
+            }
+        }
+
+        void read(int tag, BinaryInput input) {
+            try {
+                if (WireType.of(tag) == wireType) {
+                    readOne(input);
+                } else if (WireType.of(tag) == WireType.DELIMITED && link.field().isRepeated()) {
+                    int outerEnd = input.narrow(input.varint());
+                    while (input.remaining() > 0) {
+                        readOne(input);
+                    }
+                    input.widen(outerEnd);
+                } else {
+                    throw WireType.unexpected(tag);
+                }
+            } catch (DataException e) {
+                throw blame(e);
+            }
+        }
+
+        private void readOne(BinaryInput input) {
+            if (seen) {
+                makeRoom(input);
+            }
+            occurrence.read(input);
+            if (arrays.length == 0) {
+                seen = true;
+            } else if (nested != null) {
+                nested.finish(input);
+            }
+        }
+
+        /** Of a field that occurs twice, the last value counts, and messages are merged. */
+        private void makeRoom(BinaryInput input) {
+            boolean repeated = link.field().isRepeated();
+            if (repeated && !destination.settings().get(FormatSettings.ALLOW_LOSSY_VALUES)) {
+                throw new DataException(
+                        VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                        "It has several values. Read it into an Array, or set %s = 1 to keep the last"
+                                .formatted(FormatSettings.ALLOW_LOSSY_VALUES.name()));
+            }
+            if (nested != null && repeated) {
+                nested.finish(input);
+            }
+            if (nested == null || repeated) {
+                link.slots().forEach(Slot::removeLast);
+            }
+        }
+
+        void finish(BinaryInput input) {
+            for (Slot array : arrays) {
+                array.array().endValue();
+            }
+            if (arrays.length == 0 && (!seen || nested != null)) {
+                try {
+                    ending.read(input);
+                } catch (DataException e) {
+                    throw blame(e);
+                }
+            }
+            seen = false;
+        }
+
+        private DataException blame(DataException error) {
+            return error.within("Field " + link.field().name());
+        }
+    }
+}

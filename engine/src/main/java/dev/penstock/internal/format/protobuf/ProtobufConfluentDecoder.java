@@ -1,0 +1,77 @@
+package dev.penstock.internal.format.protobuf;
+
+import java.util.ArrayList;
+import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.confluent.Frames;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import dev.penstock.internal.format.InputField;
+import java.util.List;
+import java.util.Optional;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.binary.Recent;
+import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+import java.util.function.Supplier;
+
+/** ProtobufConfluent: a frame, the indexes of a message in the schema, and a record that fills the rest of the input. */
+public final class ProtobufConfluentDecoder extends BinaryDecoder {
+    /** Written as a count of 0. */
+    static final List<Integer> FIRST_MESSAGE = List.of(0);
+    private static final int MAXIMUM_INDEXES = 100;
+
+    private record Prepared(ProtoSchema schema, Recent<List<Integer>, MessageReader> readers) {}
+
+    private final Frames<Prepared> frames;
+    private final BinaryInput record = new BinaryInput();
+
+    public ProtobufConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
+        super(fields, settings);
+        frames = new Frames<>(settings, schemas, schema -> blamingMessage(() -> new Prepared(ProtoSchema.of(schema), new Recent<>())));
+    }
+
+    @Override
+    protected void step(BinaryInput data) {
+        awaitEnd();
+        Prepared prepared = frames.read(data);
+        MessageReader reader = prepared.readers()
+                .get(
+                        indexes(data),
+                        indexes -> blamingMessage(() -> new MessageReader(
+                                Mapping.of(prepared.schema().message(indexes), destination.slots()), destination)));
+        int from = data.skip(data.remaining());
+        record.reset(data.bytes(), from, data.position());
+        readRow(reader, record);
+    }
+
+    private static List<Integer> indexes(BinaryInput data) {
+        int count = index(data, MAXIMUM_INDEXES);
+        if (count == 0) {
+            return FIRST_MESSAGE;
+        }
+        List<Integer> indexes = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            indexes.add(index(data, Integer.MAX_VALUE));
+        }
+        return indexes;
+    }
+
+    private static int index(BinaryInput data, int maximum) {
+        long value = data.zigzag();
+        if (value < 0 || value > maximum) {
+            throw new DataException(INCORRECT_DATA, "The message indexes after the schema id cannot hold " + value);
+        }
+        return (int) value;
+    }
+
+    /** The message chose the schema, which never changes, so trying again cannot help. */
+    private static <T> T blamingMessage(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (PenstockException e) {
+            throw new DataException(e.code(), e.getMessage());
+        }
+    }
+}

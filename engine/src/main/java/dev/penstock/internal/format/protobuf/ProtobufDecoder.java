@@ -1,0 +1,46 @@
+package dev.penstock.internal.format.protobuf;
+
+
+import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.InputField;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+
+/** Protobuf, which has a length before each record, and ProtobufSingle, whose whole input is one record. */
+public final class ProtobufDecoder extends BinaryDecoder {
+    private final SchemaFile schema;
+    private final boolean single;
+    private final BinaryInput record = new BinaryInput();
+
+    private FieldType.@Nullable Message message;
+    private @Nullable MessageReader reader;
+
+    public ProtobufDecoder(List<InputField> fields, Settings settings, SchemaSources schemas, boolean single) {
+        super(fields, settings);
+        this.schema = new SchemaFile(settings, schemas);
+        this.single = single;
+    }
+
+    
+
+    @Override
+    protected void step(BinaryInput data) {
+        // Not in the constructor, so that a stream retries a missing file, and each block sees the files anew.
+        if (reader == null || rowCount() == 0) {
+            FieldType.Message current = schema.message();
+            if (reader == null || current != message) {
+                reader = new MessageReader(Mapping.of(current, destination.slots()), destination);
+                message = current;
+            }
+        }
+        if (single) {
+            awaitEnd();
+        }
+        int from = data.skip(single ? data.remaining() : data.varint());
+        record.reset(data.bytes(), from, data.position());
+        readRow(reader, record);
+    }
+}

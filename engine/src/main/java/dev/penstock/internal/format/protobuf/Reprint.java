@@ -1,0 +1,33 @@
+package dev.penstock.internal.format.protobuf;
+
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+
+/** Converts values by way of their text, for pairs of types that have no shorter way. */
+final class Reprint {
+    private final Slot source;
+    private final Slot target;
+    private final ValuePrinter printer;
+    private final ValueParser parser;
+    private final BytesColumn text = new BytesColumn();
+
+    Reprint(Slot source, Slot target, Settings settings) {
+        this.source = source;
+        this.target = target;
+        printer = ValuePrinters.plain(source.type());
+        parser = ValueParsers.forInput(target.type(), settings);
+    }
+
+    /** Adds a row of the source to the target. */
+    void convert(int row) {
+        text.truncate(0);
+        printer.print(source.values(), row, text);
+        text.endValue();
+        parser.parse(text.data(), 0, text.end(0), target.values());
+    }
+}

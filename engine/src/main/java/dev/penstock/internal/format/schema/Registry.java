@@ -1,0 +1,66 @@
+package dev.penstock.internal.format.schema;
+
+import java.time.Duration;
+import dev.penstock.internal.type.Quoting;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import java.util.function.Supplier;
+
+/** One schema registry, behind the node's caches. No failure is cached. */
+public final class Registry {
+    /** The address holds the credentials, so that nobody is served what another's password fetched. */
+    private record Key(RegistryAddress address, String question) {}
+
+    static final class Caches {
+        private static final long CHARACTERS = 32L << 20;
+        private static final int CHARACTERS_OF_AN_ENTRY = 512;
+        private static final Duration SUBJECT_LIFETIME = Duration.ofMinutes(1);
+
+        /** An id never changes its meaning, so nothing expires. */
+        private final Cache<Key, RegisteredSchema> schemas = CacheBuilder.newBuilder()
+                .maximumWeight(CHARACTERS)
+                .weigher((Key key, RegisteredSchema schema) -> CHARACTERS_OF_AN_ENTRY + (int) schema.length())
+                .build();
+
+        private final Cache<Key, Integer> ids = CacheBuilder.newBuilder()
+                .maximumWeight(CHARACTERS)
+                .weigher((Key key, Integer id) -> CHARACTERS_OF_AN_ENTRY + key.question().length())
+                .expireAfterWrite(SUBJECT_LIFETIME)
+                .build();
+    }
+
+    private final RegistryAddress address;
+    private final RegistryHttp http;
+    private final Caches caches;
+
+    Registry(RegistryAddress address, RegistryHttp http, Caches caches) {
+        this.address = address;
+        this.http = http;
+        this.caches = caches;
+    }
+
+    /** @throws DataException only if the registry says that it does not know the id */
+    public RegisteredSchema schema(int id) {
+        return cached(caches.schemas, String.valueOf(id), () -> new RegistryCall(http, address).schema(id));
+    }
+
+    public int latestId(String subject) {
+        return cached(caches.ids, Quoting.string(subject), () -> new RegistryCall(http, address).latestId(subject));
+    }
+
+    /** Returns the schema's id, which it may already have. */
+    public int registerAvro(String subject, String schema) {
+        return cached(caches.ids, Quoting.string(subject) + schema, () -> new RegistryCall(http, address).register(subject, schema));
+    }
+
+    private <T> T cached(Cache<Key, T> cache, String question, Supplier<T> call) {
+        Key key = new Key(address, question);
+        T answer = cache.getIfPresent(key);
+        if (answer == null) {
+            answer = call.get();
+            cache.put(key, answer);
+        }
+        return answer;
+    }
+}

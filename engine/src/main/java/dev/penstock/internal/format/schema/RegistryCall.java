@@ -1,0 +1,130 @@
+package dev.penstock.internal.format.schema;
+
+import java.util.Collections;
+import dev.penstock.internal.error.DataException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.net.http.HttpResponse;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.penstock.internal.error.PenstockException;
+import static dev.penstock.internal.error.ErrorCode.RECEIVED_ERROR_FROM_REMOTE_IO_SERVER;
+import java.util.Set;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.net.URLEncoder;
+
+/** One question to a registry, by Confluent's REST interface. It takes a request more for each reference. */
+final class RegistryCall {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final int SCHEMA_NOT_FOUND = 40403;
+    private static final int MAXIMUM_REFERENCES = 1000;
+
+    /** The requests for a schema's references share this time. */
+    private static final Duration REFERENCES_DEADLINE = Duration.ofSeconds(30);
+
+    private record Answer(String request, int status, JsonNode body) {}
+
+    private final RegistryHttp http;
+    private final RegistryAddress address;
+    private final long startNanos = System.nanoTime();
+    private final Set<String> named = new HashSet<>();
+    private final Map<String, String> imports = new LinkedHashMap<>();
+    private long length;
+
+    RegistryCall(RegistryHttp http, RegistryAddress address) {
+        this.http = http;
+        this.address = address;
+    }
+
+    RegisteredSchema schema(int id) {
+        Answer answer = ask("/schemas/ids/" + id, null);
+        // Any other 404 may come from a wrong URL, which is no fault of the message.
+        if (answer.status() == 404 && answer.body().path("error_code").asInt() == SCHEMA_NOT_FOUND) {
+            throw new DataException(INCORRECT_DATA, "The registry at " + address + " has no schema with the id " + id);
+        }
+        String text = text(answer);
+        return new RegisteredSchema(
+                answer.body().path("schemaType").asText("AVRO"), text, Collections.unmodifiableMap(imports));
+    }
+
+    int latestId(String subject) {
+        return id(ask(versions(subject) + "/latest", null));
+    }
+
+    int register(String subject, String schema) {
+        return id(ask(versions(subject), JSON.createObjectNode().put("schema", schema).toString()));
+    }
+
+    private int id(Answer answer) {
+        if (answer.status() != 200 || !answer.body().path("id").isInt() || answer.body().path("id").asInt() < 0) {
+            throw refusal(answer);
+        }
+        return answer.body().path("id").asInt();
+    }
+
+    /** Also fetches what the schema refers to. */
+    private String text(Answer answer) {
+        if (answer.status() != 200 || !answer.body().path("schema").isTextual()) {
+            throw refusal(answer);
+        }
+        String text = answer.body().path("schema").asText();
+        length += text.length();
+        if (length > SchemaSources.MAXIMUM_BYTES || named.size() > MAXIMUM_REFERENCES) {
+            throw failure("gave a schema that is over the limit of %d MiB or %d references"
+                    .formatted(SchemaSources.MAXIMUM_MEBIBYTES, MAXIMUM_REFERENCES));
+        }
+        answer.body().path("references").forEach(this::follow);
+        return text;
+    }
+
+    private void follow(JsonNode reference) {
+        if (System.nanoTime() - startNanos > REFERENCES_DEADLINE.toNanos()) {
+            throw failure("did not give a schema's references within " + REFERENCES_DEADLINE.toSeconds() + " s");
+        }
+        String name = reference.path("name").asText();
+        if (named.add(name)) {
+            String path = versions(reference.path("subject").asText()) + "/" + reference.path("version").asInt();
+            imports.put(name, text(ask(path + "?deleted=true", null)));
+        }
+    }
+
+    private static String versions(String subject) {
+        return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20") + "/versions";
+    }
+
+    private Answer ask(String path, @Nullable String posted) {
+        HttpResponse<byte[]> response = http.send(address, path, posted);
+        JsonNode body;
+        try {
+            body = JSON.readTree(response.body());
+        } catch (IOException e) {
+            body = MissingNode.getInstance();
+        }
+        return new Answer(response.request().method() + " " + path, response.statusCode(), body);
+    }
+
+    /** The body is never shown, since a proxy may repeat the request's credentials in it. */
+    private PenstockException refusal(Answer answer) {
+        String advice = switch (answer.status()) {
+            case 200, 404 -> " and no schema. Check format_avro_schema_registry_url, and that the registry has it";
+            case 301, 302, 303, 307, 308 -> ". Redirects are not followed: put the final URL in format_avro_schema_registry_url";
+            case 401, 403 -> ". Check the user and the password in format_avro_schema_registry_url";
+            case 409 -> ". The columns are not compatible with the subject's earlier schemas";
+            case 422 -> ". Give the columns and the elements of tuples and Enums names that Avro allows";
+            default -> "";
+        };
+        return failure("answered " + answer.request() + " with status " + answer.status() + advice);
+    }
+
+    private PenstockException failure(String what) {
+        return new PenstockException(
+                RECEIVED_ERROR_FROM_REMOTE_IO_SERVER, "The schema registry at " + address + " " + what);
+    }
+}
