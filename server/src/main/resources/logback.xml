@@ -16,6 +16,9 @@
   <logger name="state.change.logger" level="ERROR"/>
   <logger name="org.apache.zookeeper" level="ERROR"/>
 
+  <!-- It warns about what it ignores in a schema, which any message may bring. -->
+  <logger name="org.apache.avro" level="ERROR"/>
+
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

@@ -98,8 +98,10 @@ public final class FormatSettings {
     /** Any text will do here, because a refusal would quote the credentials in it. */
     public static final Setting<String> REGISTRY_URL = TABLE.add(Setting.text("format_avro_schema_registry_url", ""));
 
-    public static final Setting<String> REGISTRY_SUBJECT = TABLE.add(Setting.text("output_format_avro_confluent_subject", ""));
-    public static final Setting<Boolean> AVRO_ALLOW_MISSING_FIELDS = flag("input_format_avro_allow_missing_fields", false);
+    public static final Setting<String> REGISTRY_SUBJECT =
+            TABLE.add(Setting.text("output_format_avro_confluent_subject", ""));
+    public static final Setting<Boolean> AVRO_ALLOW_MISSING_FIELDS =
+            flag("input_format_avro_allow_missing_fields", false);
     public static final Setting<String> AVRO_CODEC =
             TABLE.add(Setting.choice("output_format_avro_codec", "snappy", "null", "deflate", "zstd"));
     public static final Setting<Long> AVRO_BLOCK_BYTES =

@@ -1,30 +1,27 @@
 package dev.penstock.internal.format;
 
-import java.util.ArrayList;
-import dev.penstock.internal.column.Block;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import dev.penstock.internal.column.Bytes;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.type.Field;
-import java.nio.file.Files;
-import dev.penstock.internal.format.registry.Formats;
-import java.io.IOException;
-import dev.penstock.internal.type.Kind;
-import java.util.List;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.penstock.internal.format.schema.SchemaSources;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.avro.Schema;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.testing.TestEngine;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Kind;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
@@ -32,6 +29,12 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvFileSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BinaryFormatsTest {
     private static Messages messages;
@@ -47,22 +50,41 @@ class BinaryFormatsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"RowBinary", "RowBinaryWithNames", "RowBinaryWithNamesAndTypes", "MsgPack", "Avro", "JSONCompactColumns"})
+    @ValueSource(
+            strings = {
+                "RowBinary",
+                "RowBinaryWithNames",
+                "RowBinaryWithNamesAndTypes",
+                "MsgPack",
+                "Avro",
+                "JSONCompactColumns"
+            })
     void rowsOfEveryTypeAndAnyBytesSurviveAStream(String format) throws IOException {
         Block block = Samples.randomRows(Samples.FIELDS, 300, new Random(2));
         byte[] bytes = Samples.encode(format, Samples.FIELDS, Samples.DEFAULTS, block);
 
-        assertThat(Samples.decodeAll(Samples.decoder(format, Samples.FIELDS, Samples.DEFAULTS), new ByteArrayInputStream(bytes)))
+        assertThat(Samples.decodeAll(
+                        Samples.decoder(format, Samples.FIELDS, Samples.DEFAULTS), new ByteArrayInputStream(bytes)))
                 .isEqualTo(Samples.rows(block));
     }
 
     /** The decoder reads 4096 bytes first, and the padding moves that edge through the rows. */
     @ParameterizedTest
     @ValueSource(
-            strings = {"RowBinaryWithNamesAndTypes", "RowBinaryWithDefaults", "MsgPack", "Avro", "AvroConfluent", "Protobuf", "ProtobufSingle", "ProtobufConfluent"})
+            strings = {
+                "RowBinaryWithNamesAndTypes",
+                "RowBinaryWithDefaults",
+                "MsgPack",
+                "Avro",
+                "AvroConfluent",
+                "Protobuf",
+                "ProtobufSingle",
+                "ProtobufConfluent"
+            })
     void aStreamMayBeSplitAtAnyByte(String format) throws IOException {
         int count = format.matches("Protobuf.+") ? 1 : 2;
-        List<List<Object>> rows = new ArrayList<>(Samples.rows(Samples.randomRows(Messages.FIELDS, count, new Random(3))));
+        List<List<Object>> rows =
+                new ArrayList<>(Samples.rows(Samples.randomRows(Messages.FIELDS, count, new Random(3))));
         rows.set(0, new ArrayList<>(rows.get(0)));
         rows.get(0).set(1, Bytes.EMPTY);
         int length = messages.encode(format, Block.ofRows(Messages.FIELDS, rows)).length;
@@ -72,7 +94,8 @@ class BinaryFormatsTest {
             rows.get(0).set(1, Bytes.of("x".repeat(padding)));
             byte[] bytes = messages.encode(format, Block.ofRows(Messages.FIELDS, rows));
 
-            assertThat(Samples.decodeAll(decoder, new ByteArrayInputStream(bytes))).isEqualTo(rows);
+            assertThat(Samples.decodeAll(decoder, new ByteArrayInputStream(bytes)))
+                    .isEqualTo(rows);
         }
     }
 
@@ -80,22 +103,53 @@ class BinaryFormatsTest {
     @CsvSource({"null, zstandard", "deflate, snappy", "snappy, deflate", "zstd, null"})
     void avrosOwnLibraryReadsOurFilesAndWeReadItsCopies(String ours, String theirs) throws IOException {
         Block block = Samples.randomRows(Messages.FIELDS, 500, new Random(5));
-        byte[] written = Samples.encode("Avro", Messages.FIELDS, Samples.settings("output_format_avro_codec", ours), block);
+        byte[] written =
+                Samples.encode("Avro", Messages.FIELDS, Samples.settings("output_format_avro_codec", ours), block);
         ByteArrayOutputStream copy = new ByteArrayOutputStream();
 
-        try (DataFileStream<Object> file = new DataFileStream<>(new ByteArrayInputStream(written), new GenericDatumReader<>());
+        try (DataFileStream<Object> file =
+                        new DataFileStream<>(new ByteArrayInputStream(written), new GenericDatumReader<>());
                 DataFileWriter<Object> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
-            writer.setCodec(CodecFactory.fromString(theirs)).setSyncInterval(2000).create(file.getSchema(), copy);
+            writer.setCodec(CodecFactory.fromString(theirs))
+                    .setSyncInterval(2000)
+                    .create(file.getSchema(), copy);
             for (Object record : file) {
                 writer.append(record);
             }
         }
 
         // The library keeps a map's entries in a hash table.
-        List<Field> ordered = Messages.FIELDS.stream().filter(field -> field.type().kind() != Kind.MAP).toList();
-        assertThat(Samples.decodeAll(Samples.decoder("Avro", ordered, Samples.DEFAULTS), new ByteArrayInputStream(copy.toByteArray())))
+        List<Field> ordered = Messages.FIELDS.stream()
+                .filter(field -> field.type().kind() != Kind.MAP)
+                .toList();
+        assertThat(Samples.decodeAll(
+                        Samples.decoder("Avro", ordered, Samples.DEFAULTS),
+                        new ByteArrayInputStream(copy.toByteArray())))
                 .isEqualTo(Samples.rows(new Block(
-                        ordered.stream().map(field -> block.column(Messages.FIELDS.indexOf(field))).toList(), 500)));
+                        ordered.stream()
+                                .map(field -> block.column(Messages.FIELDS.indexOf(field)))
+                                .toList(),
+                        500)));
+    }
+
+    @ParameterizedTest
+    @CsvFileSource(resources = "/written.csv")
+    void theBytesAreThoseThatClickHouseWrites(String format, String hex, @TempDir Path directory) throws IOException {
+        try (TestEngine engine = new TestEngine(directory)) {
+            Files.writeString(
+                    directory.resolve("format_schemas/shapes.proto"),
+                    Samples.SCHEMAS.files().read("shapes.proto").orElseThrow());
+
+            String written = HexFormat.of().formatHex(engine.run(("""
+                    SELECT toInt8(-33) AS id, 'é' AS name, toDecimal32(-1.5, 2) AS price, toDate(3) AS day,
+                        toUUID('00112233-4455-6677-8899-aabbccddeeff') AS key, toIPv6('::1') AS address, toInt128(-2) AS huge,
+                        'OUT'::Enum8('IN' = 5, 'OUT' = 6) AS side, [[0, 300], []] AS grid, map('k', 4000000000, '', 0) AS counts,
+                        [(true, 1.5), (false, 0)]::Array(Tuple(on Bool, x Float32)) AS points, toNullable(toDateTime64(1.5, 3)) AS other
+                    SETTINGS format_schema = 'shapes:Row', output_format_avro_codec = 'null'
+                    FORMAT\s""" + format).getBytes(UTF_8)));
+
+            assertThat(written).matches(format.equals("Avro") ? ".+" + hex + ".{32}" : hex);
+        }
     }
 
     @Test

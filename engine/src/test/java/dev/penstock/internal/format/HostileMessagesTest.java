@@ -1,38 +1,38 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.type.ArrayType;
-import java.util.Arrays;
-import dev.penstock.internal.format.binary.BinaryOutput;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.type.Field;
-import java.util.HexFormat;
-import java.io.IOException;
-import dev.penstock.internal.type.IntegerType;
-import java.util.List;
-import java.util.Map;
-import dev.penstock.internal.type.MapType;
-import dev.penstock.internal.type.NullableType;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.penstock.internal.type.SimpleType;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import dev.penstock.internal.type.Type;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
 import com.sun.management.ThreadMXBean;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.NullableType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.xerial.snappy.Snappy;
 
 /** Small messages that ask for much memory, time or stack are refused, as messages and as streams. */
@@ -41,10 +41,14 @@ class HostileMessagesTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final String HUGE = "feffffff0f";
     private static final Map<String, Type> TYPES = Map.of(
-            "text", SimpleType.STRING,
-            "array", new ArrayType(new NullableType(IntegerType.INT64)),
-            "map", new MapType(SimpleType.STRING, IntegerType.INT64),
-            "number", IntegerType.INT64);
+            "text",
+            SimpleType.STRING,
+            "array",
+            new ArrayType(new NullableType(IntegerType.INT64)),
+            "map",
+            new MapType(SimpleType.STRING, IntegerType.INT64),
+            "number",
+            IntegerType.INT64);
 
     private static Messages messages;
 
@@ -101,7 +105,11 @@ class HostileMessagesTest {
             },
             quoteCharacter = '"')
     void anAvroCountIsNotBelieved(String type, String column, long rows, String hex, String expected) {
-        byte[] file = avro("{'name':'name','type':" + type + "}", "null", rows, HexFormat.of().parseHex(hex.replace("'", "")));
+        byte[] file = avro(
+                "{'name':'name','type':" + type + "}",
+                "null",
+                rows,
+                HexFormat.of().parseHex(hex.replace("'", "")));
 
         assertThatThrownBy(() -> decoder("Avro", column).decodeMessage(file, 0, file.length))
                 .isInstanceOf(DataException.class)
@@ -112,11 +120,18 @@ class HostileMessagesTest {
     void anAvroValueThatIsSkippedIsBoundedToo() {
         String kept = ",{'name':'name','type':'long'}";
         String emptyRecords = "{'name':'a','type':{'type':'array','items':{'type':'record','name':'E','fields':[]}}}";
-        assertRefused("Avro", "number", avro(emptyRecords + kept, "null", 1, HexFormat.of().parseHex(HUGE)), "take no bytes");
-        assertRefused("Avro", "number", avro("{'name':'self','type':'R'}" + kept, "null", 1, new byte[1]), "nests deeper");
+        assertRefused(
+                "Avro",
+                "number",
+                avro(emptyRecords + kept, "null", 1, HexFormat.of().parseHex(HUGE)),
+                "take no bytes");
+        assertRefused(
+                "Avro", "number", avro("{'name':'self','type':'R'}" + kept, "null", 1, new byte[1]), "nests deeper");
         byte[] list = "\2".repeat(100_000).getBytes(UTF_8);
-        assertRefused("Avro", "number", avro("{'name':'next','type':['null','R']}" + kept, "null", 1, list), "nests deeper");
-        assertRefused("Avro", "number", avro("[".repeat(100_000), "null", 1, new byte[1]), "Cannot parse the Avro schema");
+        assertRefused(
+                "Avro", "number", avro("{'name':'next','type':['null','R']}" + kept, "null", 1, list), "nests deeper");
+        assertRefused(
+                "Avro", "number", avro("[".repeat(100_000), "null", 1, new byte[1]), "Cannot parse the Avro schema");
     }
 
     @Test
@@ -126,7 +141,8 @@ class HostileMessagesTest {
             type = "{'type':'record','name':'E%d','fields':[{'name':'a','type':%s},{'name':'b','type':'E%d'}]}"
                     .formatted(level, type, level - 1);
         }
-        byte[] file = avro("{'name':'tree','type':" + type + "},{'name':'name','type':'long'}", "null", 1, new byte[] {14});
+        byte[] file =
+                avro("{'name':'tree','type':" + type + "},{'name':'name','type':'long'}", "null", 1, new byte[] {14});
         Decoder decoder = decoder("Avro", "number");
 
         decoder.decodeMessage(file, 0, file.length);
@@ -137,10 +153,22 @@ class HostileMessagesTest {
     @Test
     void aCompressedAvroBlockIsNotBelieved() {
         String field = "{'name':'name','type':'long'}";
-        assertRefused("Avro", "number", avro(field, "snappy", 1, HexFormat.of().parseHex("ffffffff07000000000000")), "damaged");
+        assertRefused(
+                "Avro",
+                "number",
+                avro(field, "snappy", 1, HexFormat.of().parseHex("ffffffff07000000000000")),
+                "damaged");
         // A frame that declares a window, or a content, of 1 GiB.
-        assertRefused("Avro", "number", avro(field, "zstandard", 1, HexFormat.of().parseHex("28b52ffd00a009000000")), "Cannot decompress");
-        assertRefused("Avro", "number", avro(field, "zstandard", 1, HexFormat.of().parseHex("28b52ffda00000004009000000")), "Cannot decompress");
+        assertRefused(
+                "Avro",
+                "number",
+                avro(field, "zstandard", 1, HexFormat.of().parseHex("28b52ffd00a009000000")),
+                "Cannot decompress");
+        assertRefused(
+                "Avro",
+                "number",
+                avro(field, "zstandard", 1, HexFormat.of().parseHex("28b52ffda00000004009000000")),
+                "Cannot decompress");
         assertRefused("Avro", "number", avro(field, "xz", 1, new byte[1]), "codec 'xz' is not supported");
     }
 
@@ -152,7 +180,13 @@ class HostileMessagesTest {
             stream.write(zeros);
         }
         byte[] snapped = Snappy.compress(zeros);
-        Map.of("deflate", deflated.toByteArray(), "zstandard", Zstd.compress(zeros), "snappy", Arrays.copyOf(snapped, snapped.length + 4))
+        Map.of(
+                        "deflate",
+                        deflated.toByteArray(),
+                        "zstandard",
+                        Zstd.compress(zeros),
+                        "snappy",
+                        Arrays.copyOf(snapped, snapped.length + 4))
                 .forEach((codec, block) -> {
                     byte[] file = avro("{'name':'name','type':'long'}", codec, zeros.length, block);
 
@@ -176,16 +210,19 @@ class HostileMessagesTest {
                 "JSONCompactColumns | [["
             })
     void jsonCannotNestWithoutEnd(String format, String start) {
-        for (String nested : List.of("[".repeat(100_000) + "]".repeat(100_000), "{\"a\":".repeat(100_000) + 1 + "}".repeat(100_000))) {
+        for (String nested : List.of(
+                "[".repeat(100_000) + "]".repeat(100_000), "{\"a\":".repeat(100_000) + 1 + "}".repeat(100_000))) {
             assertRefused(format, "text", (start + nested + "}").getBytes(UTF_8), "nested deeper than the limit");
         }
     }
 
     @Test
     void otherFormatsCannotNestWithoutEndEither() {
-        assertRefused("MsgPack", "array", HexFormat.of().parseHex("91".repeat(100_000)), "array cannot be read as Int64");
+        assertRefused(
+                "MsgPack", "array", HexFormat.of().parseHex("91".repeat(100_000)), "array cannot be read as Int64");
         assertRefused("ProtobufSingle", "text", HexFormat.of().parseHex("7b".repeat(100_000)), "ends too soon");
-        assertRefused("JSONConfluent", "text", ("\0\0\0\0\1{\"a\":" + "[".repeat(100_000)).getBytes(UTF_8), "nested deeper");
+        assertRefused(
+                "JSONConfluent", "text", ("\0\0\0\0\1{\"a\":" + "[".repeat(100_000)).getBytes(UTF_8), "nested deeper");
     }
 
     private static void assertRefused(String format, String column, byte[] data, String expected) {

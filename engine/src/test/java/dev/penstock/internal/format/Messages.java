@@ -1,29 +1,30 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.type.ArrayType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.sun.net.httpserver.HttpServer;
 import dev.penstock.internal.column.Block;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.FloatType;
-import java.io.IOException;
-import java.net.InetSocketAddress;
 import dev.penstock.internal.type.IntegerType;
-import java.util.List;
-import java.util.Map;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.NullableType;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.type.WideIntegerType;
-
-import com.sun.net.httpserver.HttpServer;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 
@@ -40,10 +41,15 @@ final class Messages implements AutoCloseable {
             new Field("key", SimpleType.UUID),
             new Field("address", SimpleType.IPV6),
             new Field("huge", WideIntegerType.INT128),
-            new Field("side", new EnumType(IntegerType.INT8, List.of(new EnumType.Element("in", 3), new EnumType.Element("out", 4)))),
+            new Field(
+                    "side",
+                    new EnumType(
+                            IntegerType.INT8, List.of(new EnumType.Element("in", 3), new EnumType.Element("out", 4)))),
             new Field("grid", new ArrayType(new ArrayType(IntegerType.UINT16))),
             new Field("counts", new MapType(SimpleType.STRING, IntegerType.UINT32)),
-            new Field("points", new ArrayType(new TupleType(List.of(SimpleType.BOOL, FloatType.FLOAT32), List.of("on", "x")))));
+            new Field(
+                    "points",
+                    new ArrayType(new TupleType(List.of(SimpleType.BOOL, FloatType.FLOAT32), List.of("on", "x")))));
 
     private static final List<Field> TEXT = List.of(new Field("name", SimpleType.STRING));
 
@@ -53,12 +59,16 @@ final class Messages implements AutoCloseable {
     Messages() throws IOException {
         String avro;
         try (DataFileStream<Object> file = new DataFileStream<>(
-                new ByteArrayInputStream(Samples.encode("Avro", FIELDS, Samples.DEFAULTS)), new GenericDatumReader<>())) {
+                new ByteArrayInputStream(Samples.encode("Avro", FIELDS, Samples.DEFAULTS)),
+                new GenericDatumReader<>())) {
             avro = file.getSchema().toString();
         }
         Map<String, String> schemas = Map.of(
-                "/schemas/ids/1", avro, "/schemas/ids/2", Samples.SCHEMAS.files().read("shapes.proto").orElseThrow());
-        registry = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+                "/schemas/ids/1",
+                avro,
+                "/schemas/ids/2",
+                Samples.SCHEMAS.files().read("shapes.proto").orElseThrow());
+        registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         registry.createContext("/", exchange -> {
             String path = exchange.getRequestURI().getPath();
             boolean known = schemas.containsKey(path) || path.startsWith("/subjects");
@@ -79,7 +89,8 @@ final class Messages implements AutoCloseable {
         registry.start();
         settings = Samples.DEFAULTS.with(Map.of(
                 "format_schema", "shapes:Row",
-                "format_avro_schema_registry_url", "http://127.0.0.1:" + registry.getAddress().getPort(),
+                "format_avro_schema_registry_url",
+                        "http://127.0.0.1:" + registry.getAddress().getPort(),
                 "output_format_avro_confluent_subject", "rows",
                 "output_format_avro_codec", "null"));
     }
@@ -112,7 +123,10 @@ final class Messages implements AutoCloseable {
                     for (int i = 0; i < FIELDS.size(); i++) {
                         flagged.write(0);
                         flagged.write(Samples.encode(
-                                "RowBinary", FIELDS.subList(i, i + 1), settings, rows.take(new int[] {row}).slice(i, 1)));
+                                "RowBinary",
+                                FIELDS.subList(i, i + 1),
+                                settings,
+                                rows.take(new int[] {row}).slice(i, 1)));
                     }
                 }
                 yield flagged.toByteArray();

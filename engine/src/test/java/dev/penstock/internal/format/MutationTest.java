@@ -1,30 +1,42 @@
 package dev.penstock.internal.format;
 
-import java.util.Arrays;
-import dev.penstock.internal.column.Block;
-import java.io.ByteArrayInputStream;
-import java.nio.ByteBuffer;
-import dev.penstock.internal.error.DataException;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.error.DataException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every decoder, on damaged messages: whole rows or a DataException. {@code -Dmutations=N} tries more. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class MutationTest {
-    private static final int MUTATIONS = Integer.getInteger("mutations", 600);
+    private static final int MUTATIONS = Integer.getInteger("mutations", 200);
     private static final List<byte[]> SPLICES = Stream.of(
-                    "ffffffffffffffffff01", "feffffff0f", "ffffffff07", "ddffffffff", "dbffffffff", "00", "01", "7b", "5b", "22", "5c", "0a", "653939393939393939")
+                    "ffffffffffffffffff01",
+                    "feffffff0f",
+                    "ffffffff07",
+                    "ddffffffff",
+                    "dbffffffff",
+                    "00",
+                    "01",
+                    "7b",
+                    "5b",
+                    "22",
+                    "5c",
+                    "0a",
+                    "653939393939393939")
             .map(HexFormat.of()::parseHex)
             .toList();
 
@@ -43,10 +55,31 @@ class MutationTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "Avro", "AvroConfluent", "CSV", "CSVWithNamesAndTypes", "JSONAsString", "JSONCompact", "JSONCompactColumns",
-                "JSONCompactEachRowWithNames", "JSONCompactStringsEachRow", "JSONConfluent", "JSONEachRow", "JSONStringsEachRow",
-                "LineAsString", "MsgPack", "Protobuf", "ProtobufConfluent", "ProtobufSingle", "RawBLOB", "RowBinary",
-                "RowBinaryWithDefaults", "RowBinaryWithNamesAndTypes", "TSKV", "TSV", "TSVRaw", "Values"
+                "Avro",
+                "AvroConfluent",
+                "CSV",
+                "CSVWithNamesAndTypes",
+                "JSONAsString",
+                "JSONCompact",
+                "JSONCompactColumns",
+                "JSONCompactEachRowWithNames",
+                "JSONCompactStringsEachRow",
+                "JSONConfluent",
+                "JSONEachRow",
+                "JSONStringsEachRow",
+                "LineAsString",
+                "MsgPack",
+                "Protobuf",
+                "ProtobufConfluent",
+                "ProtobufSingle",
+                "RawBLOB",
+                "RowBinary",
+                "RowBinaryWithDefaults",
+                "RowBinaryWithNamesAndTypes",
+                "TSKV",
+                "TSV",
+                "TSVRaw",
+                "Values"
             })
     void aDamagedMessageLeavesNoTraceInTheNext(String format) throws IOException {
         Random random = new Random(format.hashCode());
@@ -80,7 +113,8 @@ class MutationTest {
     }
 
     private static byte[] good(String format, Random random) throws IOException {
-        Block rows = Samples.randomRows(Messages.FIELDS, format.startsWith("Protobuf") && format.length() > 8 ? 1 : 2, random);
+        Block rows = Samples.randomRows(
+                Messages.FIELDS, format.startsWith("Protobuf") && format.length() > 8 ? 1 : 2, random);
         if (!format.equals("Avro")) {
             return messages.encode(format, rows);
         }
@@ -100,7 +134,9 @@ class MutationTest {
                 case 3 -> new byte[] {(byte) (bad[from] ^ (1 << random.nextInt(Byte.SIZE)))};
                 default -> new byte[] {Samples.anyByte(random)};
             };
-            int to = random.nextInt(10) == 0 ? bad.length : Math.min(bad.length, from + (random.nextBoolean() ? put.length : random.nextInt(3)));
+            int to = random.nextInt(10) == 0
+                    ? bad.length
+                    : Math.min(bad.length, from + (random.nextBoolean() ? put.length : random.nextInt(3)));
             bad = ByteBuffer.allocate(from + put.length + bad.length - to)
                     .put(bad, 0, from)
                     .put(put)

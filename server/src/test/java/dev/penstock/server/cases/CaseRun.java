@@ -1,13 +1,11 @@
 package dev.penstock.server.cases;
 
-import java.util.stream.Collectors;
-import dev.penstock.server.testing.FakeRegistry;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.penstock.server.testing.Answer;
+import dev.penstock.server.testing.FakeRegistry;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
@@ -16,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** One run of a case, in a database and a session of its own. */
@@ -110,7 +109,12 @@ final class CaseRun {
                 .skip(2)
                 .map(reference -> reference.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> Integer.valueOf(pair[1])));
-        registry().register(Integer.parseInt(arguments.get(0)), arguments.size() > 1 ? arguments.get(1) : "AVRO", schema, references);
+        registry()
+                .register(
+                        Integer.parseInt(arguments.get(0)),
+                        arguments.size() > 1 ? arguments.get(1) : "AVRO",
+                        schema,
+                        references);
     }
 
     private String fill(String text) {
@@ -124,7 +128,8 @@ final class CaseRun {
     }
 
     private List<String> rows(Answer answer) {
-        return answer.succeeded() ? Case.trimmed(List.of(answer.text().replace(id, "${id}").split("\n", -1)))
+        return answer.succeeded()
+                ? Case.trimmed(List.of(answer.text().replace(id, "${id}").split("\n", -1)))
                 : List.of("error: " + answer.text().strip());
     }
 

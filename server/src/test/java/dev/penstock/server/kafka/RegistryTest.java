@@ -1,26 +1,25 @@
 package dev.penstock.server.kafka;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.penstock.server.testing.Answer;
-import java.util.Arrays;
-import java.util.Base64;
-import dev.penstock.server.testing.FakeRegistry;
-import dev.penstock.server.testing.Fixture;
-import java.util.HexFormat;
-import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.penstock.server.testing.Sql;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpHandler;
-import java.util.concurrent.CountDownLatch;
+import dev.penstock.server.testing.Answer;
+import dev.penstock.server.testing.FakeRegistry;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Formats whose schemas come from a registry or a file, when those fail. */
 class RegistryTest {
@@ -107,15 +106,18 @@ class RegistryTest {
         assertThat(List.of(
                         sql.run("SHOW CREATE TABLE queue"),
                         sql.run("SELECT * FROM system.tables WHERE name = 'queue' AND database = '" + name + "'")))
-                .allSatisfy(shown -> assertThat(shown).contains("http://[HIDDEN]@127.0.0.1").doesNotContain("s3cr"));
-        assertThat(insert(urlWithPassword.replace("@:x", "%40%3Ax")).succeeded()).isTrue();
+                .allSatisfy(shown ->
+                        assertThat(shown).contains("http://[HIDDEN]@127.0.0.1").doesNotContain("s3cr"));
+        assertThat(insert(urlWithPassword.replace("@:x", "%40%3Ax")).succeeded())
+                .isTrue();
         assertThat(List.of(
                         insert(urlWithPassword.replace(":x", ":y")),
                         insert(urlWithPassword.replace(":x", "%zz")),
                         insert(urlWithPassword.replace("http", "ftp")),
                         insert(urlWithPassword.replace("@127", " 127")),
                         sql.post("SELECT 1 SETTINGS format_avro_schema_registry_url = '" + urlWithPassword + "' oops")))
-                .allSatisfy(answer -> assertThat(answer.text()).startsWith("Code: ").doesNotContain("s3cr", "Basic"));
+                .allSatisfy(
+                        answer -> assertThat(answer.text()).startsWith("Code: ").doesNotContain("s3cr", "Basic"));
         assertThat(insert(registry.url()).text()).contains("status 401", "Check the user and the password");
     }
 
@@ -172,7 +174,9 @@ class RegistryTest {
                 .with("output_format_avro_confluent_subject", "of/3")
                 .with("query", "SELECT toInt64(-7) AS id FORMAT " + format);
 
-        byte[] message = Sql.HTTP.send(query.request().build(), HttpResponse.BodyHandlers.ofByteArray()).body();
+        byte[] message = Sql.HTTP
+                .send(query.request().build(), HttpResponse.BodyHandlers.ofByteArray())
+                .body();
         registered.with("query", "INSERT INTO kept FORMAT " + format).post(message);
 
         assertThat(sql.run("SELECT id FROM kept")).isEqualTo("-7");
@@ -188,7 +192,8 @@ class RegistryTest {
     private void produce(String... hex) throws IOException {
         Fixture.broker()
                 .produce(Arrays.stream(hex)
-                        .map(value -> new ProducerRecord<byte[], byte[]>(name, HexFormat.of().parseHex(value)))
+                        .map(value -> new ProducerRecord<byte[], byte[]>(
+                                name, HexFormat.of().parseHex(value)))
                         .toList());
     }
 

@@ -1,19 +1,18 @@
 package dev.penstock.server.testing;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -31,7 +30,7 @@ public final class FakeRegistry implements AutoCloseable {
 
     public FakeRegistry() {
         try {
-            server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -50,15 +49,17 @@ public final class FakeRegistry implements AutoCloseable {
         return requests.get();
     }
 
-    /** @param references the ids of other schemas, by the names that this one knows them by */
+    /** The references are the ids of other schemas, by the names that this one knows them by. */
     public void register(int id, String type, String schema, Map<String, Integer> references) {
         ObjectNode answer = JSON.createObjectNode().put("id", id).put("schema", schema);
         if (!type.equals("AVRO")) {
             answer.put("schemaType", type);
         }
         ArrayNode listed = answer.putArray("references");
-        references.forEach((name, other) ->
-                listed.addObject().put("name", name).put("subject", "of/" + other).put("version", 1));
+        references.forEach((name, other) -> listed.addObject()
+                .put("name", name)
+                .put("subject", "of/" + other)
+                .put("version", 1));
         answers.put(root + "/schemas/ids/" + id, answer.toString());
         answers.put(root + "/subjects/of%2F" + id + "/versions/1", answer.toString());
         answers.put(root + "/subjects/of%2F" + id + "/versions/latest", answer.toString());
@@ -72,7 +73,11 @@ public final class FakeRegistry implements AutoCloseable {
     public void serve(HttpExchange exchange) throws IOException {
         if (exchange.getRequestMethod().equals("POST")) {
             int id = 1000 + answers.size();
-            register(id, "AVRO", JSON.readTree(exchange.getRequestBody()).get("schema").asText(), Map.of());
+            register(
+                    id,
+                    "AVRO",
+                    JSON.readTree(exchange.getRequestBody()).get("schema").asText(),
+                    Map.of());
             reply(exchange, 200, "{\"id\":" + id + "}");
             return;
         }

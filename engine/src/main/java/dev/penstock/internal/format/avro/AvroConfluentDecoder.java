@@ -1,13 +1,13 @@
 package dev.penstock.internal.format.avro;
 
+import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.confluent.Frames;
-import dev.penstock.internal.format.InputField;
-import java.util.List;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
+import java.util.List;
 
 /** AvroConfluent: each row is a frame and a record. */
 public final class AvroConfluentDecoder extends BinaryDecoder {
@@ -21,7 +21,10 @@ public final class AvroConfluentDecoder extends BinaryDecoder {
                 settings,
                 schemas,
                 schema -> AvroReaders.plan(
-                                AvroSchemas.parse(schema.text(), schema.imports().values()), destination, items)
+                                AvroSchemas.parse(
+                                        schema.text(), schema.imports().values()),
+                                destination,
+                                items)
                         .row());
     }
 

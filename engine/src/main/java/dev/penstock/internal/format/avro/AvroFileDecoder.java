@@ -1,17 +1,18 @@
 package dev.penstock.internal.format.avro;
 
+import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
-import dev.penstock.internal.error.DataException;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import java.io.IOException;
-import dev.penstock.internal.format.InputField;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.penstock.internal.format.binary.Recent;
 import dev.penstock.internal.setting.Settings;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Avro: a container file, which is a header with the schema, and then blocks of records. */
 public final class AvroFileDecoder extends BinaryDecoder {
@@ -24,11 +25,12 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private static final int MESSAGE_ROWS_MEBIBYTES = 128;
 
     private static final int ROWS_BETWEEN_SIZE_CHECKS = 4096;
+    private static final int KEPT_SCHEMAS = 16;
 
     private record File(FileHeader header, AvroReaders.Plan plan) {}
 
     private final Items items = new Items();
-    private final Recent<String, AvroReaders.Plan> plans = new Recent<>();
+    private final Recent<String, AvroReaders.Plan> plans = new Recent<>(KEPT_SCHEMAS);
     private final BinaryInput block = new BinaryInput();
     private boolean streaming;
     private @Nullable File file;

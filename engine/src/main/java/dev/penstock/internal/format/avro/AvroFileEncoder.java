@@ -1,18 +1,18 @@
 package dev.penstock.internal.format.avro;
 
-import java.util.Arrays;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
-import dev.penstock.internal.column.Bytes;
-import java.time.Duration;
-import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.setting.FormatSettings;
-import java.io.IOException;
-import java.util.List;
-import java.io.OutputStream;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes an Avro container file. */

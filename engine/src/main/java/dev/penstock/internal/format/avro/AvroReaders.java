@@ -1,22 +1,22 @@
 package dev.penstock.internal.format.avro;
 
-import java.util.ArrayList;
-import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.setting.FormatSettings;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
-import dev.penstock.internal.type.Kind;
-import java.util.List;
-import dev.penstock.internal.format.binary.Member;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.format.binary.Slot;
 import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
 import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.text.ValueParser;
 
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.Destination;
+import dev.penstock.internal.format.binary.Member;
+import dev.penstock.internal.format.binary.Sequence;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.TupleType;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.avro.Schema;
 
 /**
@@ -41,7 +41,8 @@ final class AvroReaders {
 
     /** @throws DataException if the schema does not fit the columns, since the data chose it */
     static Plan plan(Schema root, Destination destination, Items items) {
-        if (present(root).getType() != Schema.Type.RECORD) {
+        List<Schema> choices = isNullable(root) ? root.getTypes() : List.of(root);
+        if (choices.stream().noneMatch(choice -> choice.getType() == Schema.Type.RECORD)) {
             throw new DataException(TYPE_MISMATCH, "The Avro schema must be a record, but is " + describe(root));
         }
         AvroReaders readers = new AvroReaders(root, destination, items);
@@ -121,11 +122,13 @@ final class AvroReaders {
         List<List<Member>> taken = schema.getTypes().stream()
                 .map(branch -> takeNamed(branch.getName(), left))
                 .toList();
-        Schema only = present(schema);
+        boolean nullable = isNullable(schema);
         List<BinaryReader> branches = new ArrayList<>();
         for (Schema branch : schema.getTypes()) {
             List<Member> own = new ArrayList<>(taken.get(branches.size()));
-            if (branch == only && own.stream().noneMatch(member -> member.name().isEmpty())) {
+            if (nullable
+                    && !branch.isNullable()
+                    && own.stream().noneMatch(member -> member.name().isEmpty())) {
                 own.addAll(left);
                 left.clear();
             }
@@ -152,7 +155,8 @@ final class AvroReaders {
                     THERE_IS_NO_COLUMN,
                     "The Avro schema has no field %s. Set %s = 1 to give it its default"
                             .formatted(
-                                    Quoting.name(member.slot().name()), FormatSettings.AVRO_ALLOW_MISSING_FIELDS.name()));
+                                    Quoting.name(member.slot().name()),
+                                    FormatSettings.AVRO_ALLOW_MISSING_FIELDS.name()));
         }
     }
 
@@ -163,9 +167,10 @@ final class AvroReaders {
         if (given == Schema.Type.NULL) {
             return destination.nullValue(slot);
         }
-        if (schema.isUnion() && present(schema) != schema) {
-            return new Branches(
-                    schema.getTypes().stream().map(branch -> value(branch, slot)).toList());
+        if (isNullable(schema)) {
+            return new Branches(schema.getTypes().stream()
+                    .map(branch -> value(branch, slot))
+                    .toList());
         }
         if (given == Schema.Type.ARRAY && slot.isArray()) {
             Schema element = schema.getElementType();
@@ -216,14 +221,13 @@ final class AvroReaders {
         };
     }
 
-    /** The one branch of a union that is not null, or else the schema itself. */
-    private static Schema present(Schema schema) {
-        List<Schema> branches = schema.isUnion()
-                ? schema.getTypes().stream()
-                        .filter(branch -> branch.getType() != Schema.Type.NULL)
-                        .toList()
-                : List.of();
-        return branches.size() == 1 ? branches.get(0) : schema;
+    /** Whether it is a union with only one branch besides null. */
+    private static boolean isNullable(Schema schema) {
+        return schema.isUnion()
+                && schema.getTypes().stream()
+                                .filter(branch -> !branch.isNullable())
+                                .count()
+                        == 1;
     }
 
     private static DataException mismatch(Schema schema, Slot slot) {

@@ -1,29 +1,26 @@
 package dev.penstock.internal.format.avro;
 
-
-
-
-import java.math.BigInteger;
-import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.format.binary.BinaryReader;
 import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.format.binary.FixedWidth;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.internal.type.SimpleType.IPV6;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.Destination;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.format.binary.NumberSink;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.format.binary.NumberSink;
-import java.util.Optional;
-import static dev.penstock.internal.type.SimpleType.STRING;
-import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.type.Type;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-import dev.penstock.internal.text.ValueParser;
-
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Optional;
+import java.util.UUID;
 import org.apache.avro.Schema;
 
 /** Makes the readers of values that have no parts, for each type that they can go into. */
@@ -52,7 +49,8 @@ final class AvroScalars {
     private Optional<BinaryReader> number(Schema schema, Slot slot) {
         Type type = slot.type();
         boolean floating = schema.getType() == Schema.Type.FLOAT || schema.getType() == Schema.Type.DOUBLE;
-        if (!(floating ? NumberSink.takes(type) : NumberSink.takesUnits(type)) || (type.isDateTime() && AvroSchemas.logicalType(schema).equals("date"))) {
+        if (!(floating ? NumberSink.takes(type) : NumberSink.takesUnits(type))
+                || (type.isDateTime() && AvroSchemas.logicalType(schema).equals("date"))) {
             return Optional.empty();
         }
         NumberSink numbers = destination.numbers(slot);
@@ -98,7 +96,8 @@ final class AvroScalars {
         boolean fixed = schema.getType() == Schema.Type.FIXED;
         int size = fixed ? schema.getFixedSize() : 0;
         if (type.kind() == Kind.STRING && !fixed) {
-            return Optional.of(input -> slot.strings().add(input.bytes(), input.skip(input.zigzag()), input.position()));
+            return Optional.of(
+                    input -> slot.strings().add(input.bytes(), input.skip(input.zigzag()), input.position()));
         }
         if (type.isText() || (type.kind() == Kind.UUID && !fixed)) {
             ValueParser parser = destination.parser(slot);
@@ -107,7 +106,9 @@ final class AvroScalars {
         if (AvroSchemas.logicalType(schema).equals("decimal") && schema.getType() != Schema.Type.STRING) {
             int scale = schema.getObjectProp("scale") instanceof Integer given ? given : 0;
             NumberSink numbers = destination.numbers(slot);
-            return (type.kind() == Kind.DECIMAL || type.kind() == Kind.DATE_TIME64) && scale >= 0 && scale <= LARGEST_SCALE
+            return (type.kind() == Kind.DECIMAL || type.kind() == Kind.DATE_TIME64)
+                            && scale >= 0
+                            && scale <= LARGEST_SCALE
                     ? Optional.of(input -> decimal(input, fixed ? size : input.zigzag(), scale, numbers))
                     : Optional.empty();
         }
@@ -143,8 +144,9 @@ final class AvroScalars {
             return Optional.empty();
         }
         ValueParser parser = destination.parser(slot);
-        byte[][] symbols =
-                schema.getEnumSymbols().stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
+        byte[][] symbols = schema.getEnumSymbols().stream()
+                .map(name -> name.getBytes(UTF_8))
+                .toArray(byte[][]::new);
         return Optional.of(input -> {
             byte[] symbol = symbols[Branches.position(input, symbols.length)];
             parser.parse(symbol, 0, symbol.length, slot.values());

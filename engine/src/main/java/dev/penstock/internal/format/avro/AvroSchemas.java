@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.avro;
 
-import java.util.Collection;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import java.util.Objects;
 
+import dev.penstock.internal.error.DataException;
+import java.util.Collection;
+import java.util.Objects;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 

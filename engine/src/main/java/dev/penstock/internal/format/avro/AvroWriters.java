@@ -1,43 +1,41 @@
 package dev.penstock.internal.format.avro;
 
-
-import dev.penstock.internal.format.binary.BinaryEncoder;
-import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.format.confluent.Frames;
-import java.io.OutputStream;
-import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
-
-
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.penstock.internal.format.binary.BinaryOutput;
-import dev.penstock.internal.format.binary.BinaryWriter;
+import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 import static dev.penstock.internal.type.SimpleType.DATE;
 import static dev.penstock.internal.type.SimpleType.DATE32;
-import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.EnumType;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.type.FloatType;
 import static dev.penstock.internal.type.SimpleType.IPV6;
-import dev.penstock.internal.type.Kind;
-import java.util.List;
-import dev.penstock.internal.format.binary.NumberSink;
-import dev.penstock.internal.error.PenstockException;
 import static dev.penstock.internal.type.SimpleType.STRING;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.binary.TextWriter;
-import dev.penstock.internal.type.Type;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
-import java.util.UUID;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.binary.BinaryEncoder;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.BinaryWriter;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.format.binary.NumberSink;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.binary.TextWriter;
+import dev.penstock.internal.format.confluent.Frames;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
 
 /** Gives columns the Avro types that ClickHouse gives them, and makes their writers. */
 public final class AvroWriters {
@@ -57,7 +55,8 @@ public final class AvroWriters {
     public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
         List<Slot> slots = Slot.of(fields);
         Encoding row = row(slots);
-        int id = schemas.registry(settings).registerAvro(Frames.subject(settings), row.schema().toString());
+        int id = schemas.registry(settings)
+                .registerAvro(Frames.subject(settings), row.schema().toString());
         return new BinaryEncoder(slots, BinaryWriter.inOrder(List.of(Frames.writer(id), row.writer())), output);
     }
 
@@ -120,14 +119,16 @@ public final class AvroWriters {
                         ofType("map").set("values", value.schema()),
                         BinaryWriter.inOrder(List.of(text(pair.get(0)), value.writer())));
             }
-            default -> new Encoding(JSON.textNode(FixedWidth.width(type) == Long.BYTES ? "long" : "int"), integer(slot));
+            default ->
+                new Encoding(JSON.textNode(FixedWidth.width(type) == Long.BYTES ? "long" : "int"), integer(slot));
         };
     }
 
     private static BinaryWriter integer(Slot slot) {
         return FixedWidth.width(slot.type()) == Long.BYTES
                 ? (row, output) -> output.zigzag(slot.longs().getLong(row))
-                : (row, output) -> output.zigzag((int) slot.longs().getLong(row));
+                : (row, output) ->
+                        output.zigzag(IntegerType.INT32.wrap(slot.longs().getLong(row)));
     }
 
     private static BinaryWriter text(Slot slot) {

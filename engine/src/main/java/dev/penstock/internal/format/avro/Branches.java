@@ -1,9 +1,10 @@
 package dev.penstock.internal.format.avro;
 
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.error.DataException;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import java.util.List;
 
 /** Reads a union: the position of a branch, and then its value. */

@@ -1,15 +1,16 @@
 package dev.penstock.internal.format.avro;
 
-import java.util.Arrays;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.format.binary.BinaryOutput;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import java.util.List;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.text.Ascii;
+import java.util.Arrays;
+import java.util.List;
 
 /** The start of a container file. The marker ends it, and each block. */
 record FileHeader(String schema, Codec codec, Bytes marker) {

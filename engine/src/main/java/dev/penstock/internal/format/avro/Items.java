@@ -1,8 +1,9 @@
 package dev.penstock.internal.format.avro;
 
-import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.BinaryInput;
 
 /** Reads the counts of arrays, maps and blocks, and bounds the items that take no bytes, which the data cannot. */
 final class Items {

@@ -1,16 +1,14 @@
 package dev.penstock.internal.format.avro;
 
+import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
+import static dev.penstock.internal.type.SimpleType.STRING;
 
-import java.util.ArrayList;
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.error.DataException;
-import java.util.List;
-import java.util.Map;
-import static dev.penstock.internal.type.SimpleType.STRING;
-import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
-
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import org.apache.avro.Schema;
 
 /** Makes readers that pass over values. Their work is bounded by the bytes that they pass, however types recur. */
@@ -19,7 +17,7 @@ final class Skippers {
     private static final BinaryReader NOTHING = input -> {};
 
     private final Items items;
-    private final Map<Schema, BinaryReader> records = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, BinaryReader> records = new IdentityHashMap<>();
 
     /** How deep the making, or later the reading, has gone. */
     private int depth;

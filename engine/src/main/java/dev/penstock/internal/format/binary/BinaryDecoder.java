@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.binary;
 
-import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.format.InputField;
-import java.util.List;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import java.util.List;
 
 /** Drives a binary format. Nothing marks where its rows start, so a bad one cannot be skipped. */
 public abstract class BinaryDecoder extends TextDecoder {

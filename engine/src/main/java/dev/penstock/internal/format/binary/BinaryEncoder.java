@@ -1,11 +1,11 @@
 package dev.penstock.internal.format.binary;
 
 import dev.penstock.internal.column.Block;
-import java.time.Duration;
 import dev.penstock.internal.format.Encoder;
 import java.io.IOException;
-import java.util.List;
 import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
 
 /** Writes rows one after another, behind a header. Totals have no place in a binary format. */
 public class BinaryEncoder implements Encoder {

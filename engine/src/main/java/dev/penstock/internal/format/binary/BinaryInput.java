@@ -1,19 +1,19 @@
 package dev.penstock.internal.format.binary;
 
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.column.Bytes;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.penstock.internal.text.ValueParser;
 
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.ValueParser;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /** A position in binary data. No length that the data declares is believed until its bytes are there. */
 public final class BinaryInput {

@@ -1,8 +1,8 @@
 package dev.penstock.internal.format.binary;
 
-import java.util.Arrays;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
 
 /** Bytes being written. */
 public final class BinaryOutput {

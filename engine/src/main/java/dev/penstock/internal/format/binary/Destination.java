@@ -1,17 +1,16 @@
 package dev.penstock.internal.format.binary;
 
 import dev.penstock.internal.column.Column;
-import java.util.function.Consumer;
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.column.Defaults;
-import dev.penstock.internal.setting.FormatSettings;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.input.Rows;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.type.Quoting;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The slots of a decoder's rows, and the ways to fill them that the settings choose. */
 public final class Destination {

@@ -1,18 +1,19 @@
 package dev.penstock.internal.format.binary;
 
-import java.math.BigInteger;
 import static dev.penstock.internal.type.SimpleType.DATE;
 import static dev.penstock.internal.type.SimpleType.DATE32;
+import static dev.penstock.internal.type.SimpleType.IPV4;
+import static dev.penstock.internal.type.SimpleType.IPV6;
+
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.FloatType;
-import static dev.penstock.internal.type.SimpleType.IPV4;
-import static dev.penstock.internal.type.SimpleType.IPV6;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Type;
-import java.util.UUID;
 import dev.penstock.internal.type.WideIntegerType;
+import java.math.BigInteger;
+import java.util.UUID;
 
 /** Values of a fixed width as ClickHouse keeps them in memory. RowBinary is made of these, and the others borrow some. */
 public final class FixedWidth {
@@ -57,8 +58,7 @@ public final class FixedWidth {
                 type == FloatType.FLOAT32
                         ? input -> slot.doubles().add(Float.intBitsToFloat(input.littleEndianInt()))
                         : input -> slot.doubles().add(Double.longBitsToDouble(input.littleEndianLong()));
-            case DECIMAL ->
-                width == WIDE_BYTES ? input -> numbers.add(wide(input, width)) : signed(width, numbers);
+            case DECIMAL -> width == WIDE_BYTES ? input -> numbers.add(wide(input, width)) : signed(width, numbers);
             case WIDE_INTEGER -> input -> numbers.add(((WideIntegerType) type).wrap(wide(input, width)));
             case UUID -> input -> slot.wides().add(input.littleEndianLong(), input.littleEndianLong());
             case IPV6 -> networkOrder(slot);
@@ -102,7 +102,8 @@ public final class FixedWidth {
                 };
             case WIDE_INTEGER ->
                 (row, output) -> {
-                    BigInteger value = ((WideIntegerType) type).decode(slot.strings().get(row).toString());
+                    BigInteger value = ((WideIntegerType) type)
+                            .decode(slot.strings().get(row).toString());
                     for (int at = 0; at < width; at += Long.BYTES) {
                         output.littleEndian(value.shiftRight(at * Byte.SIZE).longValue(), Long.BYTES);
                     }
@@ -115,7 +116,9 @@ public final class FixedWidth {
             case IPV6 -> bigEndian(slot);
             case FIXED_STRING ->
                 (row, output) -> output.write(
-                        slot.strings().data(), slot.strings().start(row), slot.strings().end(row));
+                        slot.strings().data(),
+                        slot.strings().start(row),
+                        slot.strings().end(row));
             default -> (row, output) -> output.littleEndian(slot.longs().getLong(row), width);
         };
     }

@@ -1,35 +1,31 @@
 package dev.penstock.internal.format.binary;
 
-
-import dev.penstock.internal.type.Kind;
-
-
-import dev.penstock.internal.setting.Settings;
-
-import java.util.Arrays;
-import java.math.BigInteger;
-import dev.penstock.internal.column.Bytes;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static dev.penstock.internal.type.SimpleType.DATE;
 import static dev.penstock.internal.type.SimpleType.DATE32;
-import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.internal.type.SimpleType.IPV4;
+
+import com.google.common.math.LongMath;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.setting.FormatSettings;
-import static dev.penstock.internal.type.SimpleType.IPV4;
-import java.time.Instant;
 import dev.penstock.internal.type.IntegerType;
-import java.time.LocalDate;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
-import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
-
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
-import com.google.common.math.LongMath;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Arrays;
 
 /**
  * Adds numbers to a slot, and refuses those that it cannot hold. Unless a scale is given, an integer counts the units
@@ -38,8 +34,10 @@ import com.google.common.math.LongMath;
 public final class NumberSink {
     private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
-    private static final long FIRST_SECOND = Instant.parse("0000-01-01T00:00:00Z").getEpochSecond();
-    private static final long LAST_SECOND = Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
+    private static final long FIRST_SECOND =
+            Instant.parse("0000-01-01T00:00:00Z").getEpochSecond();
+    private static final long LAST_SECOND =
+            Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
     private static final int LONG_DIGITS = 18;
     private static final double LONG_LIMIT = 0x1p63;
 
@@ -70,7 +68,9 @@ public final class NumberSink {
             case INTEGER, INTERVAL, IPV4, DATE, DATE_TIME -> {
                 IntegerType storage = FixedWidth.storage(type);
                 minimum = storage.minimum().longValue();
-                maximum = storage == IntegerType.UINT64 ? Long.MAX_VALUE : storage.maximum().longValue();
+                maximum = storage == IntegerType.UINT64
+                        ? Long.MAX_VALUE
+                        : storage.maximum().longValue();
             }
             case DATE32 -> {
                 minimum = FIRST_DAY;
@@ -197,7 +197,8 @@ public final class NumberSink {
     }
 
     public void addScaled(BigDecimal value) {
-        add(value.setScale(scale, type.isDateTime() ? RoundingMode.FLOOR : RoundingMode.DOWN).unscaledValue());
+        add(value.setScale(scale, type.isDateTime() ? RoundingMode.FLOOR : RoundingMode.DOWN)
+                .unscaledValue());
     }
 
     /** A time, in any of the slot's scales. */

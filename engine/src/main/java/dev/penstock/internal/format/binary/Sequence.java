@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.binary;
 
+import dev.penstock.internal.error.DataException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.penstock.internal.error.DataException;
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Readers that run one after another, and name the slot at which one fails. */

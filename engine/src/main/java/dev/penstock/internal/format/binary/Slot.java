@@ -1,24 +1,24 @@
 package dev.penstock.internal.format.binary;
 
-import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.column.ArrayColumn;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.DoubleColumn;
-import dev.penstock.internal.type.Field;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import dev.penstock.internal.type.Kind;
-import java.util.List;
 import dev.penstock.internal.column.LongColumn;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.column.NullableColumn;
-import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.column.TupleColumn;
+import dev.penstock.internal.column.WideColumn;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.AggregateFunctionType;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
-import dev.penstock.internal.column.WideColumn;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * A column, or a part of one such as an array's elements, in whichever block is at hand. Readers and writers are made
@@ -59,7 +59,9 @@ public final class Slot {
     }
 
     public static List<Slot> of(List<Field> fields) {
-        return fields.stream().map(field -> new Slot(field.name(), field.type())).toList();
+        return fields.stream()
+                .map(field -> new Slot(field.name(), field.type()))
+                .toList();
     }
 
     public static void bind(List<Slot> slots, IntFunction<Column> columns) {

@@ -1,29 +1,29 @@
 package dev.penstock.internal.format.confluent;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.format.schema.Registry;
-
-import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.setting.FormatSettings;
-import java.util.function.Function;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.Recent;
 import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.format.schema.Registry;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the start of messages, and keeps what a format makes of each schema. */
 public final class Frames<T> {
     static final int BYTES = 1 + Integer.BYTES;
+    private static final int KEPT_SCHEMAS = 256;
 
     private final Registry registry;
     private final Function<RegisteredSchema, T> preparation;
-    private final Recent<Integer, T> prepared = new Recent<>();
+    private final Recent<Integer, T> prepared = new Recent<>(KEPT_SCHEMAS);
     private int lastId;
     private @Nullable T last;
 
@@ -38,7 +38,8 @@ public final class Frames<T> {
         String subject = settings.get(FormatSettings.REGISTRY_SUBJECT);
         if (subject.isEmpty()) {
             throw new PenstockException(
-                    BAD_ARGUMENTS, "Writing this format needs " + FormatSettings.REGISTRY_SUBJECT.name() + ", such as 'events-value'");
+                    BAD_ARGUMENTS,
+                    "Writing this format needs " + FormatSettings.REGISTRY_SUBJECT.name() + ", such as 'events-value'");
         }
         return subject;
     }

@@ -1,17 +1,17 @@
 package dev.penstock.internal.format.confluent;
 
-import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
-import java.io.IOException;
 import dev.penstock.internal.format.InputField;
-import java.io.InputStream;
+import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.json.JsonEachRowDecoder;
-import java.util.List;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
 
 /** JSONConfluent: a frame, and then JSON. The registry must know the schema, but the producer has validated against it. */
 public final class JsonConfluentDecoder implements Decoder {

@@ -1,12 +1,13 @@
 package dev.penstock.internal.format.json;
 
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
-import java.util.List;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import java.util.List;
 
 /** JSONCompactColumns: an array that has an array for each column. The whole input is held, and read across. */
 public final class JsonCompactColumnsDecoder extends TextDecoder {
@@ -68,7 +69,8 @@ public final class JsonCompactColumnsDecoder extends TextDecoder {
             if (givenColumns > 0 && count != rowCount) {
                 throw rows.blame(
                         givenColumns,
-                        new DataException(INCORRECT_DATA, "It has " + count + " values, and the first has " + rowCount));
+                        new DataException(
+                                INCORRECT_DATA, "It has " + count + " values, and the first has " + rowCount));
             }
             rowCount = count;
             givenColumns++;

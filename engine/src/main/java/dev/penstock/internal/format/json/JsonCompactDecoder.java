@@ -1,15 +1,11 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.NameIndex;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +15,7 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
     private final JsonSyntax syntax;
     private final JsonFields values;
     private final Layout layout;
-    
+
     private boolean namesDue;
     private boolean typesDue;
 
@@ -29,7 +25,6 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, strings, settings, syntax);
         layout = new Layout(rows, settings);
-        
     }
 
     @Override
@@ -69,6 +64,4 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
         }
         return texts;
     }
-
-    
 }

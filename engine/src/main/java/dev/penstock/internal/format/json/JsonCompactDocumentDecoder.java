@@ -1,15 +1,16 @@
 package dev.penstock.internal.format.json;
 
-import java.util.ArrayList;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.Layout;
-import java.util.List;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.input.TextDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import java.util.ArrayList;
+import java.util.List;
 
 /** JSONCompact: one object, whose {@code meta} has the names and types, and whose {@code data} has an array for each row. */
 public final class JsonCompactDocumentDecoder extends TextDecoder {

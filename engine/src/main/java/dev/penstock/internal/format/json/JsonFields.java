@@ -1,12 +1,12 @@
 package dev.penstock.internal.format.json;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.format.input.Layout;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.Layout;
 import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.NameIndex;

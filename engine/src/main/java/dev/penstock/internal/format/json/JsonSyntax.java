@@ -136,8 +136,7 @@ final class JsonSyntax {
         } else if (next != '{' && next != '[') {
             readLiteral(input);
         } else if (depth > MAXIMUM_DEPTH) {
-            throw new DataException(
-                    TOO_DEEP_RECURSION, "The JSON is nested deeper than the limit of " + MAXIMUM_DEPTH + " levels");
+            throw tooDeep();
         } else {
             char closing = next == '{' ? '}' : ']';
             for (boolean more = open(input, (char) next, closing); more; more = more(input, closing)) {
@@ -194,6 +193,7 @@ final class JsonSyntax {
     static void readBracketed(Cursor input, char opening, char closing) {
         input.expect(opening);
         int from = input.position() - 1;
+        int otherDepth = 0;
         for (int depth = 1; depth > 0; ) {
             int next = input.peek();
             if (next == '"') {
@@ -202,10 +202,22 @@ final class JsonSyntax {
                 throw input.expected(INCORRECT_DATA, "'" + closing + "'");
             } else {
                 depth += (next == opening ? 1 : 0) - (next == closing ? 1 : 0);
+                if (next != opening && next != closing) {
+                    otherDepth +=
+                            next == '{' || next == '[' ? 1 : otherDepth > 0 && (next == '}' || next == ']') ? -1 : 0;
+                }
+                if (depth + otherDepth > MAXIMUM_DEPTH) {
+                    throw tooDeep();
+                }
                 input.advance();
             }
         }
         input.setToken(from, input.position());
+    }
+
+    private static DataException tooDeep() {
+        return new DataException(
+                TOO_DEEP_RECURSION, "The JSON is nested deeper than the limit of " + MAXIMUM_DEPTH + " levels");
     }
 
     private static DataException unclosedString(Cursor input) {

@@ -1,8 +1,9 @@
 package dev.penstock.internal.format.msgpack;
 
-import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.error.DataException;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.BinaryInput;
 
 /** The start of a MessagePack value. One is reused for all the values of a decoder. */
 final class Head {

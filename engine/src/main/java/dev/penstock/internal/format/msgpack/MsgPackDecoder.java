@@ -1,27 +1,26 @@
 package dev.penstock.internal.format.msgpack;
 
+import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.internal.type.SimpleType.IPV6;
+import static dev.penstock.internal.type.SimpleType.STRING;
 
-
-
-import java.util.Arrays;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.FixedWidth;
-import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
-import static dev.penstock.internal.type.SimpleType.IPV6;
-import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.type.Kind;
-import java.util.List;
 import dev.penstock.internal.format.binary.NumberSink;
-import java.util.Optional;
-import static dev.penstock.internal.type.SimpleType.STRING;
 import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.binary.Slot;
-import java.util.UUID;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.type.Kind;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 
 /** Reads MsgPack. Only the columns' types lead into arrays and maps, so the data cannot nest deeper than they do. */
 public final class MsgPackDecoder extends BinaryDecoder {
@@ -41,14 +40,17 @@ public final class MsgPackDecoder extends BinaryDecoder {
     }
 
     private BinaryReader reader(Slot slot) {
-        BinaryReader[] byFamily = Arrays.stream(Family.values())
-                .map(family -> body(family, slot).orElse(data -> {
-                    throw mismatch(family.description(), slot);
-                }))
-                .toArray(BinaryReader[]::new);
+        Map<Family, BinaryReader> bodies = new EnumMap<>(Family.class);
+        for (Family family : Family.values()) {
+            body(family, slot).ifPresent(body -> bodies.put(family, body));
+        }
         return data -> {
             head.read(data);
-            byFamily[head.family().ordinal()].read(data);
+            BinaryReader body = bodies.get(head.family());
+            if (body == null) {
+                throw mismatch(head.family().description(), slot);
+            }
+            body.read(data);
         };
     }
 
@@ -57,7 +59,8 @@ public final class MsgPackDecoder extends BinaryDecoder {
         Kind kind = slot.type().kind();
         return switch (family) {
             case NIL -> Optional.of(destination.nullValue(slot));
-            case BOOLEAN, UNSIGNED, SIGNED -> NumberSink.takesUnits(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
+            case BOOLEAN, UNSIGNED, SIGNED ->
+                NumberSink.takesUnits(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
             case FLOAT, DOUBLE -> kind == Kind.FLOAT ? Optional.of(number(family, slot)) : Optional.empty();
             case STRING -> string(slot);
             case ARRAY ->

@@ -1,23 +1,23 @@
 package dev.penstock.internal.format.msgpack;
 
+import static dev.penstock.internal.type.SimpleType.IPV6;
+import static dev.penstock.internal.type.SimpleType.STRING;
 
+import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.type.Field;
 import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.setting.FormatSettings;
-import static dev.penstock.internal.type.SimpleType.IPV6;
-import dev.penstock.internal.type.IntegerType;
-import java.util.List;
-import java.io.OutputStream;
-import static dev.penstock.internal.type.SimpleType.STRING;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.binary.TextWriter;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Type;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.UUID;
 
 /** Writes rows as MsgPack, each integer and length in its shortest form. */
@@ -66,7 +66,9 @@ public final class MsgPackWriters {
             case ARRAY -> BinaryWriter.counted(slot, MsgPackWriters::arrayHead, writer(slot.element()));
             case MAP ->
                 BinaryWriter.counted(
-                        slot, (output, count) -> head(output, count, 0x80, 0xDE), inOrder(slot.element().parts()));
+                        slot,
+                        (output, count) -> head(output, count, 0x80, 0xDE),
+                        inOrder(slot.element().parts()));
             case TUPLE ->
                 BinaryWriter.inOrder(
                         List.of((row, output) -> arrayHead(output, slot.parts().size()), inOrder(slot.parts())));

@@ -1,19 +1,20 @@
 package dev.penstock.internal.format.output;
 
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.BytesColumn;
-import java.time.Duration;
-import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.setting.FormatSettings;
-import java.io.IOException;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
-import java.util.List;
-import java.io.OutputStream;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
 
 /** JSONCompactColumns: an array for each column. The first cannot end before the result does, so all are held. */
 public final class JsonColumnsEncoder implements Encoder {
@@ -27,7 +28,9 @@ public final class JsonColumnsEncoder implements Encoder {
     public JsonColumnsEncoder(List<Field> fields, Settings settings, OutputStream output) {
         this.output = output;
         JsonPrinters json = new JsonPrinters(settings, settings.get(FormatSettings.JSON_VALIDATE_UTF8));
-        printers = fields.stream().map(field -> json.of(field.type(), JsonPrinters.FLAT)).toList();
+        printers = fields.stream()
+                .map(field -> json.of(field.type(), JsonPrinters.FLAT))
+                .toList();
         texts = fields.stream().map(field -> new BytesColumn()).toList();
     }
 

@@ -1,11 +1,12 @@
 package dev.penstock.internal.format.protobuf;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.text.NameIndex;
 import dev.penstock.internal.type.EnumType;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.penstock.internal.text.NameIndex;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Pairs the constants of a Protobuf enum with the elements of an Enum: by name in any case, or else by number. */
 final class EnumNumbers {
@@ -13,13 +14,15 @@ final class EnumNumbers {
 
     /** From the number of each constant that has an element, to that element's. */
     static Map<Long, Long> pairs(FieldType.Enumeration constants, EnumType type) {
-        NameIndex names = new NameIndex(type.elements().stream().map(EnumType.Element::name).toList());
+        NameIndex names = new NameIndex(
+                type.elements().stream().map(EnumType.Element::name).toList());
         Map<Long, Long> pairs = new LinkedHashMap<>();
         constants.constants().forEach((name, number) -> {
             byte[] bytes = name.getBytes(UTF_8);
             int index = names.findInAnyCase(bytes, 0, bytes.length);
             if (index != NameIndex.ABSENT) {
-                pairs.putIfAbsent((long) number, (long) type.elements().get(index).value());
+                pairs.putIfAbsent(
+                        (long) number, (long) type.elements().get(index).value());
             }
         });
         Set<Long> named = Set.copyOf(pairs.values());

@@ -1,28 +1,28 @@
 package dev.penstock.internal.format.protobuf;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.stream.IntStream;
-import dev.penstock.internal.type.Kind;
-import java.util.List;
 import static dev.penstock.internal.error.ErrorCode.MULTIPLE_COLUMNS_SERIALIZED_TO_SAME_PROTOBUF_FIELD;
-import java.util.Map;
 import static dev.penstock.internal.error.ErrorCode.NO_COLUMNS_SERIALIZED_TO_PROTOBUF_FIELDS;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import static dev.penstock.internal.error.ErrorCode.PROTOBUF_FIELD_NOT_REPEATED;
-import dev.penstock.internal.error.PenstockException;
-import java.util.function.Predicate;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.format.binary.Slot;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import dev.penstock.internal.type.TupleType;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.binary.Member;
+import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.protobuf.FieldType.Message;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.TupleType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which fields of a message go with which slots, for reading and for writing. Names match in any case, a dot matches an
@@ -39,7 +39,11 @@ record Mapping(Message message, List<Link> links, List<Slot> unmatched) {
      * @param slots what one occurrence fills
      * @param nested the fields within, unless the field is one value for one slot
      */
-    record Link(ProtoField field, List<Slot> arrays, List<Slot> slots, @Nullable Mapping nested) {}
+    record Link(
+            ProtoField field,
+            List<Slot> arrays,
+            List<Slot> slots,
+            @Nullable Mapping nested) {}
 
     static Mapping of(Message message, List<Slot> slots) {
         Mapping mapping = byName(message, Member.of(slots));
@@ -72,12 +76,15 @@ record Mapping(Message message, List<Link> links, List<Slot> unmatched) {
                 field -> folded(field.name()).equals(folded(name)),
                 field -> folded(name).startsWith(folded(field.name()) + "_")
                         && mayHold(field.type(), name.substring(field.name().length() + 1)));
-        return tests.flatMap(test -> message.fields().stream().filter(test).limit(1)).findFirst();
+        return tests.flatMap(test -> message.fields().stream().filter(test).limit(1))
+                .findFirst();
     }
 
     /** A type whose fields are not known may hold any, so a column that leads into it is refused and not left empty. */
     private static boolean mayHold(FieldType type, String name) {
-        return type instanceof Message message ? fieldFor(message, name).isPresent() : type instanceof FieldType.Unusable;
+        return type instanceof Message message
+                ? fieldFor(message, name).isPresent()
+                : type instanceof FieldType.Unusable;
     }
 
     private static String folded(String name) {
@@ -85,11 +92,13 @@ record Mapping(Message message, List<Link> links, List<Slot> unmatched) {
     }
 
     private static Link link(ProtoField field, List<Member> members) {
-        if (members.stream().noneMatch(member -> member.name().length() == field.name().length())) {
+        if (members.stream()
+                .noneMatch(member -> member.name().length() == field.name().length())) {
             if (!(field.type() instanceof Message message)) {
                 throw field.mismatch(members.get(0).slot());
             }
-            boolean repeats = field.isRepeated() && members.stream().allMatch(member -> member.slot().type().kind() == Kind.ARRAY);
+            boolean repeats = field.isRepeated()
+                    && members.stream().allMatch(member -> member.slot().type().kind() == Kind.ARRAY);
             List<Member> inner = members.stream()
                     .map(member -> (repeats ? member.element() : member).after(field.name()))
                     .toList();
@@ -98,7 +107,8 @@ record Mapping(Message message, List<Link> links, List<Slot> unmatched) {
         if (members.size() > 1) {
             throw new PenstockException(
                     MULTIPLE_COLUMNS_SERIALIZED_TO_SAME_PROTOBUF_FIELD,
-                    "The columns %s all match the Protobuf field %s. Keep one".formatted(names(slots(members)), field.name()));
+                    "The columns %s all match the Protobuf field %s. Keep one"
+                            .formatted(names(slots(members)), field.name()));
         }
         return link(field, members.get(0).slot());
     }
@@ -109,7 +119,9 @@ record Mapping(Message message, List<Link> links, List<Slot> unmatched) {
         Mapping nested = null;
         if (slot.isArray()) {
             // Protobuf has no arrays of arrays, and stands a message of one repeated field in for the inner one.
-            if (!(field.type() instanceof Message holder && holder.fields().size() == 1 && holder.fields().get(0).isRepeated())) {
+            if (!(field.type() instanceof Message holder
+                    && holder.fields().size() == 1
+                    && holder.fields().get(0).isRepeated())) {
                 throw new PenstockException(
                         PROTOBUF_FIELD_NOT_REPEATED,
                         "%s is of type %s, so the Protobuf field %s must be repeated, once for each level"

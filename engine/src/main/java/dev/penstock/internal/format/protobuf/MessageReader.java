@@ -1,15 +1,16 @@
 package dev.penstock.internal.format.protobuf;
 
-import java.util.Arrays;
+import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.setting.FormatSettings;
-import org.jspecify.annotations.Nullable;
 import dev.penstock.internal.format.binary.Sequence;
 import dev.penstock.internal.format.binary.Slot;
-import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import dev.penstock.internal.setting.FormatSettings;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads messages into slots. Fields come in any order, any number of times or not at all, so a value is whole only
@@ -28,7 +29,8 @@ final class MessageReader implements BinaryReader {
         fields = mapping.links().stream()
                 .map(link -> new FieldReader(link, destination))
                 .toArray(FieldReader[]::new);
-        numbers = mapping.links().stream().mapToInt(link -> link.field().number()).toArray();
+        numbers =
+                mapping.links().stream().mapToInt(link -> link.field().number()).toArray();
         indexed = new FieldReader[INDEXED_NUMBERS];
         for (int i = 0; i < fields.length && numbers[i] < INDEXED_NUMBERS; i++) {
             indexed[numbers[i]] = fields[i];
@@ -119,7 +121,8 @@ final class MessageReader implements BinaryReader {
             try {
                 if (WireType.of(tag) == wireType) {
                     readOne(input);
-                } else if (WireType.of(tag) == WireType.DELIMITED && link.field().isRepeated()) {
+                } else if (WireType.of(tag) == WireType.DELIMITED
+                        && link.field().isRepeated()) {
                     int outerEnd = input.narrow(input.varint());
                     while (input.remaining() > 0) {
                         readOne(input);

@@ -1,29 +1,28 @@
 package dev.penstock.internal.format.protobuf;
 
-import dev.penstock.internal.format.confluent.Frames;
-import dev.penstock.internal.format.schema.Registry;
-
-import dev.penstock.internal.column.ArrayColumn;
-import dev.penstock.internal.format.binary.BinaryEncoder;
-import dev.penstock.internal.format.binary.BinaryWriter;
-import java.util.stream.Collectors;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.type.Field;
-import java.util.List;
 import static dev.penstock.internal.error.ErrorCode.NO_COLUMN_SERIALIZED_TO_REQUIRED_PROTOBUF_FIELD;
 import static dev.penstock.internal.error.ErrorCode.NO_ROW_DELIMITER;
-import java.io.OutputStream;
 import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
 import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
-import dev.penstock.internal.format.schema.SchemaSources;
-import java.util.Set;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.format.binary.Slot;
 
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.binary.BinaryEncoder;
+import dev.penstock.internal.format.binary.BinaryWriter;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.confluent.Frames;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
+import dev.penstock.internal.format.schema.Registry;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Writes rows as Protobuf messages. A column that has no field is left out, as is a NULL. */
 public final class MessageWriters {
@@ -33,7 +32,7 @@ public final class MessageWriters {
         values = new ValueWriters(settings);
     }
 
-    /** @param single whether to write ProtobufSingle, which has no length and so no room for a second row */
+    /** Protobuf, or ProtobufSingle, which has no length and so no room for a second row. */
     public static Encoder encoder(
             List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas, boolean single) {
         List<Slot> slots = Slot.of(fields);
@@ -51,7 +50,8 @@ public final class MessageWriters {
         int id = registry.latestId(Frames.subject(settings));
         FieldType.Message first = ProtoSchema.of(registry.schema(id)).message(ProtobufConfluentDecoder.FIRST_MESSAGE);
         BinaryWriter message = new MessageWriters(settings).message(Mapping.of(first, slots));
-        BinaryWriter framed = BinaryWriter.inOrder(List.of(Frames.writer(id), (row, bytes) -> bytes.zigzag(0), message));
+        BinaryWriter framed =
+                BinaryWriter.inOrder(List.of(Frames.writer(id), (row, bytes) -> bytes.zigzag(0), message));
         return oneRow("ProtobufConfluent", slots, framed, output);
     }
 
@@ -62,7 +62,8 @@ public final class MessageWriters {
             @Override
             protected void endRow() {
                 if (written) {
-                    throw new PenstockException(NO_ROW_DELIMITER, format + " holds only one row. Use Protobuf for several");
+                    throw new PenstockException(
+                            NO_ROW_DELIMITER, format + " holds only one row. Use Protobuf for several");
                 }
                 written = true;
             }
@@ -70,12 +71,14 @@ public final class MessageWriters {
     }
 
     private BinaryWriter message(Mapping mapping) {
-        Set<Integer> linked = mapping.links().stream().map(link -> link.field().number()).collect(Collectors.toSet());
+        Set<Integer> linked =
+                mapping.links().stream().map(link -> link.field().number()).collect(Collectors.toSet());
         for (ProtoField field : mapping.message().fields()) {
             if (field.occurrence() == Occurrence.REQUIRED && !linked.contains(field.number())) {
                 throw new PenstockException(
                         NO_COLUMN_SERIALIZED_TO_REQUIRED_PROTOBUF_FIELD,
-                        "No column matches the required field " + field.name() + " of the Protobuf " + mapping.message());
+                        "No column matches the required field " + field.name() + " of the Protobuf "
+                                + mapping.message());
             }
         }
         return BinaryWriter.inOrder(mapping.links().stream().map(this::field).toList());
@@ -85,17 +88,23 @@ public final class MessageWriters {
         ProtoField field = link.field();
         Slot slot = link.slots().get(0);
         boolean plain = link.nested() == null;
-        BinaryWriter value = link.nested() == null ? values.writer(field, slot) : WireType.delimited(message(link.nested()));
+        BinaryWriter value =
+                link.nested() == null ? values.writer(field, slot) : WireType.delimited(message(link.nested()));
         boolean optional = link.arrays().isEmpty() && field.occurrence() != Occurrence.REQUIRED;
-        boolean packed = !link.arrays().isEmpty() && field.occurrence() == Occurrence.PACKED && field.wireType() != WireType.DELIMITED;
-        boolean skipsZero = optional && (!plain || (field.occurrence() == Occurrence.IMPLICIT && !(field.type() instanceof FieldType.Message)));
+        boolean packed = !link.arrays().isEmpty()
+                && field.occurrence() == Occurrence.PACKED
+                && field.wireType() != WireType.DELIMITED;
+        boolean skipsZero = optional
+                && (!plain
+                        || (field.occurrence() == Occurrence.IMPLICIT && !(field.type() instanceof FieldType.Message)));
         BinaryWriter present = packed ? value : WireType.tagged(field.number(), field.wireType(), value, skipsZero);
         BinaryWriter occurrence = (row, output) -> {
             try {
                 if (!plain || !slot.isNull(row)) {
                     present.write(row, output);
                 } else if (!optional) {
-                    throw new DataException(PROTOBUF_BAD_CAST, "Protobuf cannot hold NULL in an array or a required field");
+                    throw new DataException(
+                            PROTOBUF_BAD_CAST, "Protobuf cannot hold NULL in an array or a required field");
                 }
             } catch (DataException e) {
                 throw e.within("Field " + field.name());
@@ -113,7 +122,8 @@ public final class MessageWriters {
         return (row, output) -> {
             ArrayColumn first = arrays.get(0).array();
             for (Slot other : arrays) {
-                if (other.array().start(row) != first.start(row) || other.array().end(row) != first.end(row)) {
+                if (other.array().start(row) != first.start(row)
+                        || other.array().end(row) != first.end(row)) {
                     throw new DataException(
                             SIZES_OF_ARRAYS_DONT_MATCH,
                             "The arrays %s and %s make one repeated Protobuf message, but differ in length"
@@ -125,6 +135,4 @@ public final class MessageWriters {
             }
         };
     }
-
-    
 }

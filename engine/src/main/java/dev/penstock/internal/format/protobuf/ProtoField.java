@@ -1,17 +1,23 @@
 package dev.penstock.internal.format.protobuf;
 
 import static dev.penstock.internal.error.ErrorCode.DATA_TYPE_INCOMPATIBLE_WITH_PROTOBUF_FIELD;
-import org.jspecify.annotations.Nullable;
+
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.type.Quoting;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A field of a message. A map is a repeated message of a key and a value.
  *
  * @param defaultValue the text of the default that proto2 lets a field declare
  */
-record ProtoField(String name, int number, Occurrence occurrence, FieldType type, @Nullable String defaultValue) {
+record ProtoField(
+        String name,
+        int number,
+        Occurrence occurrence,
+        FieldType type,
+        @Nullable String defaultValue) {
     enum Occurrence {
         /** Left out when it is zero or empty. */
         IMPLICIT,

@@ -1,23 +1,23 @@
 package dev.penstock.internal.format.protobuf;
 
-import java.util.ArrayList;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.penstock.internal.error.PenstockException;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 
 import com.squareup.wire.schema.Location;
 import com.squareup.wire.schema.internal.parser.ProtoFileElement;
 import com.squareup.wire.schema.internal.parser.ProtoParser;
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * A parsed {@code .proto} file, and after it all that it imports.
@@ -36,9 +36,12 @@ record ProtoFiles(List<ProtoFileElement> files, List<String> missing) {
         for (int i = 0; i < files.size(); i++) {
             ProtoFileElement file = files.get(i);
             for (List<String> names : List.of(file.getImports(), file.getPublicImports(), file.getWeakImports())) {
-                names.stream().filter(named::add).forEach(imported -> imports.apply(imported)
-                        .or(() -> wellKnown(imported))
-                        .ifPresentOrElse(found -> files.add(parse(imported, found)), () -> missing.add(imported)));
+                names.stream()
+                        .filter(named::add)
+                        .forEach(imported -> imports.apply(imported)
+                                .or(() -> wellKnown(imported))
+                                .ifPresentOrElse(
+                                        found -> files.add(parse(imported, found)), () -> missing.add(imported)));
             }
             if (files.size() > MAXIMUM_FILES) {
                 throw broken(name + " imports more than the limit of " + MAXIMUM_FILES + " files");
@@ -49,7 +52,8 @@ record ProtoFiles(List<ProtoFileElement> files, List<String> missing) {
 
     private static ProtoFileElement parse(String name, String text) {
         try {
-            return ProtoParser.Companion.parse(Location.get(name), text.startsWith("\uFEFF") ? text.substring(1) : text);
+            return ProtoParser.Companion.parse(
+                    Location.get(name), text.startsWith("\uFEFF") ? text.substring(1) : text);
         } catch (RuntimeException | StackOverflowError e) {
             // Wire refuses with exceptions of several kinds, and recurses as deep as the text nests.
             String complaint = Objects.requireNonNullElse(e.getMessage(), name + " is malformed or nests too deeply");

@@ -1,23 +1,7 @@
 package dev.penstock.internal.format.protobuf;
 
-import dev.penstock.internal.format.schema.RegisteredSchema;
-
-import java.util.ArrayList;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import java.util.HashMap;
-import java.util.HashSet;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
-import java.util.Set;
-import dev.penstock.internal.error.Suggestions;
 
 import com.squareup.wire.Syntax;
 import com.squareup.wire.schema.Field.Label;
@@ -28,8 +12,23 @@ import com.squareup.wire.schema.internal.parser.MessageElement;
 import com.squareup.wire.schema.internal.parser.OneOfElement;
 import com.squareup.wire.schema.internal.parser.ProtoFileElement;
 import com.squareup.wire.schema.internal.parser.TypeElement;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.format.protobuf.FieldType.Message;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
+import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.type.Quoting;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The messages of some files, with the names of their fields' types resolved. Options are not resolved, as Wire's own
@@ -59,7 +58,10 @@ final class ProtoSchema {
     /** A registry leaves out the files that its own clients have built in. */
     static ProtoSchema of(RegisteredSchema schema) {
         return new ProtoSchema(
-                ProtoFiles.parse("the registered text", schema.text(), name -> Optional.ofNullable(schema.imports().get(name))),
+                ProtoFiles.parse(
+                        "the registered text",
+                        schema.text(),
+                        name -> Optional.ofNullable(schema.imports().get(name))),
                 false);
     }
 
@@ -68,7 +70,8 @@ final class ProtoSchema {
         if (resolve(name, packageOf(files.files().get(0))).orElse(null) instanceof Message message) {
             return message;
         }
-        List<String> names = declared.stream().map(each -> each.element().getName()).toList();
+        List<String> names =
+                declared.stream().map(each -> each.element().getName()).toList();
         throw new PenstockException(
                 BAD_ARGUMENTS,
                 "The Protobuf schema has no message named " + Quoting.string(name) + Suggestions.hint(name, names));
@@ -122,12 +125,13 @@ final class ProtoSchema {
             groups.addAll(choice.getGroups());
         }
         FieldType group = new FieldType.Unusable("a group, which is not supported");
-        groups.forEach(one -> fields.add(new ProtoField(one.getName(), one.getTag(), Occurrence.OPTIONAL, group, null)));
+        groups.forEach(
+                one -> fields.add(new ProtoField(one.getName(), one.getTag(), Occurrence.OPTIONAL, group, null)));
         Set<Integer> numbers = new HashSet<>();
         for (ProtoField field : fields) {
             if (field.number() < 1 || field.number() > LARGEST_NUMBER || !numbers.add(field.number())) {
-                throw ProtoFiles.broken(
-                        "the number of %s.%s is out of range or taken".formatted(each.message().name(), field.name()));
+                throw ProtoFiles.broken("the number of %s.%s is out of range or taken"
+                        .formatted(each.message().name(), field.name()));
             }
         }
     }
@@ -160,12 +164,16 @@ final class ProtoSchema {
     }
 
     private FieldType type(String name, String scope) {
-        return Scalar.named(name).map(FieldType.class::cast).or(() -> resolve(name, scope)).orElseGet(() -> {
-            if (complete) {
-                throw ProtoFiles.broken(scope + " uses the type " + name + ", which is not defined");
-            }
-            return new FieldType.Unusable("the type " + name + ", which the schema and its references do not define");
-        });
+        return Scalar.named(name)
+                .map(FieldType.class::cast)
+                .or(() -> resolve(name, scope))
+                .orElseGet(() -> {
+                    if (complete) {
+                        throw ProtoFiles.broken(scope + " uses the type " + name + ", which is not defined");
+                    }
+                    return new FieldType.Unusable(
+                            "the type " + name + ", which the schema and its references do not define");
+                });
     }
 
     /** Looks in the innermost scope first. */

@@ -1,26 +1,27 @@
 package dev.penstock.internal.format.protobuf;
 
-import java.util.ArrayList;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.confluent.Frames;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import dev.penstock.internal.format.InputField;
-import java.util.List;
-import java.util.Optional;
-import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.binary.Recent;
-import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.format.confluent.Frames;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** ProtobufConfluent: a frame, the indexes of a message in the schema, and a record that fills the rest of the input. */
 public final class ProtobufConfluentDecoder extends BinaryDecoder {
     /** Written as a count of 0. */
     static final List<Integer> FIRST_MESSAGE = List.of(0);
+
     private static final int MAXIMUM_INDEXES = 100;
+    private static final int KEPT_MESSAGES = 64;
 
     private record Prepared(ProtoSchema schema, Recent<List<Integer>, MessageReader> readers) {}
 
@@ -29,7 +30,10 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
 
     public ProtobufConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         super(fields, settings);
-        frames = new Frames<>(settings, schemas, schema -> blamingMessage(() -> new Prepared(ProtoSchema.of(schema), new Recent<>())));
+        frames = new Frames<>(
+                settings,
+                schemas,
+                schema -> blamingMessage(() -> new Prepared(ProtoSchema.of(schema), new Recent<>(KEPT_MESSAGES))));
     }
 
     @Override

@@ -1,13 +1,12 @@
 package dev.penstock.internal.format.protobuf;
 
-
+import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.format.InputField;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Protobuf, which has a length before each record, and ProtobufSingle, whose whole input is one record. */
 public final class ProtobufDecoder extends BinaryDecoder {
@@ -23,8 +22,6 @@ public final class ProtobufDecoder extends BinaryDecoder {
         this.schema = new SchemaFile(settings, schemas);
         this.single = single;
     }
-
-    
 
     @Override
     protected void step(BinaryInput data) {

@@ -1,8 +1,8 @@
 package dev.penstock.internal.format.protobuf;
 
 import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.text.ValuePrinter;

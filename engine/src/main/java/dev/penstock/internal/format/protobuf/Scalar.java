@@ -1,14 +1,14 @@
 package dev.penstock.internal.format.protobuf;
 
-import java.util.Arrays;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
-import java.util.Locale;
-import java.util.Optional;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
 
 /** The types that Protobuf has built in. */
 enum Scalar implements FieldType {

@@ -2,20 +2,20 @@ package dev.penstock.internal.format.protobuf;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
-import dev.penstock.internal.setting.FormatSettings;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.format.schema.SchemaFiles;
-import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.protobuf.FieldType.Message;
+import dev.penstock.internal.format.schema.SchemaFiles;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Quoting;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** The message that {@code format_schema} names, as the files are now. */
 final class SchemaFile {
@@ -24,7 +24,9 @@ final class SchemaFile {
     /** A schema, and the texts that it was made from, by their names. One that is empty is no file. */
     private record Parsed(ProtoSchema schema, Map<String, Optional<String>> texts) {
         int length() {
-            return texts.values().stream().mapToInt(text -> text.orElse("").length()).sum();
+            return texts.values().stream()
+                    .mapToInt(text -> text.orElse("").length())
+                    .sum();
         }
     }
 

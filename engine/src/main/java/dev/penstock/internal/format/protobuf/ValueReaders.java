@@ -1,32 +1,32 @@
 package dev.penstock.internal.format.protobuf;
 
-import java.util.Arrays;
-import java.math.BigInteger;
+import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.type.FloatType;
-import java.util.HashMap;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.Kind;
-import java.util.Map;
 import dev.penstock.internal.format.binary.NumberSink;
-import java.util.Optional;
-import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
-import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.type.Type;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
-
+import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 
 /** Makes the readers of fields that are one value for one slot. A number is the value itself, or a time's seconds. */
 final class ValueReaders {
@@ -135,7 +135,8 @@ final class ValueReaders {
         if (scalar.natural() instanceof FloatType) {
             return input -> {
                 long bits = scalar.read(input);
-                double value = scalar == Scalar.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+                double value =
+                        scalar == Scalar.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
                 if (type.isDateTime() && Double.isFinite(value)) {
                     numbers.addScaled(BigDecimal.valueOf(value));
                 } else {
@@ -148,7 +149,9 @@ final class ValueReaders {
         }
         boolean unsigned = scalar.natural() == IntegerType.UINT64;
         if (NumberSink.scale(type) == 0) {
-            return unsigned ? input -> numbers.addUnsigned(scalar.read(input)) : input -> numbers.add(scalar.read(input));
+            return unsigned
+                    ? input -> numbers.addUnsigned(scalar.read(input))
+                    : input -> numbers.add(scalar.read(input));
         }
         return input -> {
             long value = scalar.read(input);
@@ -222,7 +225,8 @@ final class ValueReaders {
             throw new DataException(
                     PROTOBUF_BAD_CAST,
                     "The value %d of the Protobuf %s has no name in %s. Add it, or read the number into an Int32"
-                            .formatted(number, constants, slot.type().isText() ? "the schema" : "the schema or the Enum"));
+                            .formatted(
+                                    number, constants, slot.type().isText() ? "the schema" : "the schema or the Enum"));
         }
         return value;
     }

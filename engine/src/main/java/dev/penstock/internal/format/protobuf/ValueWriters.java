@@ -1,32 +1,32 @@
 package dev.penstock.internal.format.protobuf;
 
-import dev.penstock.internal.text.Ascii;
+import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
+
+import com.google.common.base.Strings;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.format.binary.NumberSink;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.binary.TextWriter;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
-import dev.penstock.internal.format.binary.FixedWidth;
 import dev.penstock.internal.type.FloatType;
-import java.util.HashMap;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.column.LongColumn;
-import java.util.Map;
-import dev.penstock.internal.format.binary.NumberSink;
-import java.util.Optional;
-import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.binary.TextWriter;
 import dev.penstock.internal.type.Type;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.ZonedType;
-
-import com.google.common.base.Strings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 
@@ -70,7 +70,9 @@ final class ValueWriters {
 
     /** The value of a row as another type, which it gets by being added to a slot of that type. */
     private IntToLongFunction bits(Slot slot, Type wanted) {
-        Slot converted = new Slot(slot.name(), slot.type().kind() == Kind.IPV4 && wanted == IntegerType.INT32 ? IntegerType.UINT32 : wanted);
+        Slot converted = new Slot(
+                slot.name(),
+                slot.type().kind() == Kind.IPV4 && wanted == IntegerType.INT32 ? IntegerType.UINT32 : wanted);
         IntConsumer conversion = conversion(slot, converted);
         return row -> {
             converted.column().truncate(0);
@@ -108,7 +110,9 @@ final class ValueWriters {
             EnumNumbers.pairs(constants, type).forEach((number, element) -> numbers.putIfAbsent(element, number));
         } else {
             int width = slot.type() instanceof FixedStringType fixed ? fixed.length() : 0;
-            constants.constants().forEach((name, number) -> numbers.put(Bytes.of(Strings.padEnd(name, width, '\0')), (long) number));
+            constants
+                    .constants()
+                    .forEach((name, number) -> numbers.put(Bytes.of(Strings.padEnd(name, width, '\0')), (long) number));
         }
         ValuePrinter printer = ValuePrinters.plain(slot.type());
         return (row, output) -> {
@@ -116,7 +120,8 @@ final class ValueWriters {
             if (number == null) {
                 byte[] name = printer.toBytes(slot.values(), row).array();
                 throw new DataException(
-                        PROTOBUF_BAD_CAST, "The Protobuf " + constants + " has no constant " + Ascii.excerpt(name, 0, name.length));
+                        PROTOBUF_BAD_CAST,
+                        "The Protobuf " + constants + " has no constant " + Ascii.excerpt(name, 0, name.length));
             }
             output.varint(number);
         };

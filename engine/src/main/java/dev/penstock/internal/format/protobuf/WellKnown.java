@@ -1,9 +1,8 @@
 package dev.penstock.internal.format.protobuf;
 
+import dev.penstock.internal.format.protobuf.FieldType.Message;
 import java.util.Optional;
 import java.util.regex.Pattern;
-
-import dev.penstock.internal.format.protobuf.FieldType.Message;
 
 /** Google's messages that stand for one value. */
 final class WellKnown {
@@ -21,7 +20,8 @@ final class WellKnown {
 
     /** The one field of a wrapper. */
     static Optional<ProtoField> wrapped(FieldType type) {
-        return type instanceof Message message && WRAPPER.matcher(message.name()).matches()
+        return type instanceof Message message
+                        && WRAPPER.matcher(message.name()).matches()
                 ? message.fields().stream()
                         .filter(field -> field.type() instanceof Scalar)
                         .findFirst()

@@ -1,9 +1,10 @@
 package dev.penstock.internal.format.protobuf;
 
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_PROTOBUF_FORMAT;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.error.DataException;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_PROTOBUF_FORMAT;
 
 /** The low bits of a field's tag, which say how to find its end. */
 final class WireType {

@@ -1,24 +1,5 @@
 package dev.penstock.internal.format.registry;
 
-import dev.penstock.internal.format.avro.AvroWriters;
-
-import dev.penstock.internal.format.output.JsonColumnsEncoder;
-
-import dev.penstock.internal.format.avro.AvroConfluentDecoder;
-import dev.penstock.internal.format.avro.AvroFileDecoder;
-import dev.penstock.internal.format.avro.AvroFileEncoder;
-import dev.penstock.internal.format.json.JsonCompactColumnsDecoder;
-import dev.penstock.internal.format.json.JsonCompactDocumentDecoder;
-import dev.penstock.internal.format.confluent.JsonConfluentDecoder;
-import dev.penstock.internal.format.protobuf.MessageWriters;
-import dev.penstock.internal.format.msgpack.MsgPackDecoder;
-import dev.penstock.internal.format.msgpack.MsgPackWriters;
-import dev.penstock.internal.format.protobuf.ProtobufConfluentDecoder;
-import dev.penstock.internal.format.protobuf.ProtobufDecoder;
-import dev.penstock.internal.format.rowbinary.RowBinaryDecoder;
-import dev.penstock.internal.format.rowbinary.RowBinaryEncoder;
-import dev.penstock.internal.format.binary.Slot;
-
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_INPUT;
 import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT;
@@ -35,17 +16,33 @@ import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.format.avro.AvroConfluentDecoder;
+import dev.penstock.internal.format.avro.AvroFileDecoder;
+import dev.penstock.internal.format.avro.AvroFileEncoder;
+import dev.penstock.internal.format.avro.AvroWriters;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.confluent.JsonConfluentDecoder;
 import dev.penstock.internal.format.delimited.DelimitedDecoder;
 import dev.penstock.internal.format.delimited.TskvDecoder;
 import dev.penstock.internal.format.delimited.ValuesDecoder;
 import dev.penstock.internal.format.delimited.WholeTextDecoder;
 import dev.penstock.internal.format.json.JsonAsStringDecoder;
+import dev.penstock.internal.format.json.JsonCompactColumnsDecoder;
 import dev.penstock.internal.format.json.JsonCompactDecoder;
+import dev.penstock.internal.format.json.JsonCompactDocumentDecoder;
 import dev.penstock.internal.format.json.JsonEachRowDecoder;
+import dev.penstock.internal.format.msgpack.MsgPackDecoder;
+import dev.penstock.internal.format.msgpack.MsgPackWriters;
 import dev.penstock.internal.format.output.DelimitedEncoders;
+import dev.penstock.internal.format.output.JsonColumnsEncoder;
 import dev.penstock.internal.format.output.JsonEncoders;
 import dev.penstock.internal.format.output.PrettyEncoder;
 import dev.penstock.internal.format.output.VerticalEncoder;
+import dev.penstock.internal.format.protobuf.MessageWriters;
+import dev.penstock.internal.format.protobuf.ProtobufConfluentDecoder;
+import dev.penstock.internal.format.protobuf.ProtobufDecoder;
+import dev.penstock.internal.format.rowbinary.RowBinaryDecoder;
+import dev.penstock.internal.format.rowbinary.RowBinaryEncoder;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
@@ -240,7 +237,8 @@ public final class Formats {
                 (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, Header.NONE, true));
         addInput(
                 "RowBinaryWithNamesAndTypesAndDefaults",
-                (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, Header.NAMES_AND_TYPES, true));
+                (fields, settings, expressions) ->
+                        new RowBinaryDecoder(fields, settings, Header.NAMES_AND_TYPES, true));
         add(
                 List.of("MsgPack"),
                 BINARY,
@@ -256,17 +254,28 @@ public final class Formats {
     private static void addWithSchemas() {
         for (boolean single : List.of(false, true)) {
             String name = single ? "ProtobufSingle" : "Protobuf";
-            INPUTS.put(name, (fields, settings, expressions, schemas) -> new ProtobufDecoder(fields, settings, schemas, single));
+            INPUTS.put(
+                    name,
+                    (fields, settings, expressions, schemas) -> new ProtobufDecoder(fields, settings, schemas, single));
             OUTPUTS.put(
                     name,
-                    new Output(name, BINARY, (fields, settings, output, schemas) ->
-                            MessageWriters.encoder(fields, settings, output, schemas, single)));
+                    new Output(
+                            name,
+                            BINARY,
+                            (fields, settings, output, schemas) ->
+                                    MessageWriters.encoder(fields, settings, output, schemas, single)));
         }
-        INPUTS.put("AvroConfluent", (fields, settings, expressions, schemas) -> new AvroConfluentDecoder(fields, settings, schemas));
-        INPUTS.put("ProtobufConfluent", (fields, settings, expressions, schemas) -> new ProtobufConfluentDecoder(fields, settings, schemas));
+        INPUTS.put(
+                "AvroConfluent",
+                (fields, settings, expressions, schemas) -> new AvroConfluentDecoder(fields, settings, schemas));
+        INPUTS.put(
+                "ProtobufConfluent",
+                (fields, settings, expressions, schemas) -> new ProtobufConfluentDecoder(fields, settings, schemas));
         OUTPUTS.put("AvroConfluent", new Output("AvroConfluent", BINARY, AvroWriters::confluent));
         OUTPUTS.put("ProtobufConfluent", new Output("ProtobufConfluent", BINARY, MessageWriters::confluent));
-        INPUTS.put("JSONConfluent", (fields, settings, expressions, schemas) -> new JsonConfluentDecoder(fields, settings, schemas));
+        INPUTS.put(
+                "JSONConfluent",
+                (fields, settings, expressions, schemas) -> new JsonConfluentDecoder(fields, settings, schemas));
     }
 
     private static List<String> names(Header header, String... stems) {
@@ -284,7 +293,12 @@ public final class Formats {
     }
 
     private static void addOutput(List<String> names, String contentType, EncoderFactory factory) {
-        names.forEach(name -> OUTPUTS.put(name, new Output(names.get(0), contentType, (fields, settings, output, schemas) -> factory.create(fields, settings, output))));
+        names.forEach(name -> OUTPUTS.put(
+                name,
+                new Output(
+                        names.get(0),
+                        contentType,
+                        (fields, settings, output, schemas) -> factory.create(fields, settings, output))));
     }
 
     private static List<InputField> oneString(List<InputField> fields, String format, ErrorCode code) {

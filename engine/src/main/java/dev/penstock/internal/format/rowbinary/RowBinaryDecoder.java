@@ -1,25 +1,25 @@
 package dev.penstock.internal.format.rowbinary;
 
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import java.util.BitSet;
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.Header;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import dev.penstock.internal.format.InputField;
-import java.util.stream.IntStream;
-import dev.penstock.internal.format.input.Layout;
-import java.util.List;
-import dev.penstock.internal.text.NameIndex;
-import static dev.penstock.internal.type.SimpleType.STRING;
 import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.format.binary.Slot;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.penstock.internal.format.input.Layout;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.NameIndex;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Reads the RowBinary family. */
 public final class RowBinaryDecoder extends BinaryDecoder {
@@ -124,7 +124,8 @@ public final class RowBinaryDecoder extends BinaryDecoder {
             int flag = data.unsignedByte();
             if (flag > 1) {
                 throw new DataException(
-                        INCORRECT_DATA, "A flag for NULL or a default is " + flag + ", and not 0 or 1. Check the types");
+                        INCORRECT_DATA,
+                        "A flag for NULL or a default is " + flag + ", and not 0 or 1. Check the types");
             }
             (flag == 1 ? flagged : value).read(data);
         };

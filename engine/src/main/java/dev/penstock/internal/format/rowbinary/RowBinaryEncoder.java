@@ -1,17 +1,17 @@
 package dev.penstock.internal.format.rowbinary;
 
+import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.Header;
-import java.util.List;
-import java.io.OutputStream;
-import static dev.penstock.internal.type.SimpleType.STRING;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.binary.TextWriter;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.OutputStream;
+import java.util.List;
 
 /** Writes RowBinary, with or without a header. */
 public final class RowBinaryEncoder extends BinaryEncoder {

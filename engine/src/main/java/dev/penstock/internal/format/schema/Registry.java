@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.schema;
 
-import java.time.Duration;
-import dev.penstock.internal.type.Quoting;
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.type.Quoting;
+import java.time.Duration;
 import java.util.function.Supplier;
 
 /** One schema registry, behind the node's caches. No failure is cached. */
@@ -25,7 +25,8 @@ public final class Registry {
 
         private final Cache<Key, Integer> ids = CacheBuilder.newBuilder()
                 .maximumWeight(CHARACTERS)
-                .weigher((Key key, Integer id) -> CHARACTERS_OF_AN_ENTRY + key.question().length())
+                .weigher((Key key, Integer id) ->
+                        CHARACTERS_OF_AN_ENTRY + key.question().length())
                 .expireAfterWrite(SUBJECT_LIFETIME)
                 .build();
     }
@@ -40,7 +41,7 @@ public final class Registry {
         this.caches = caches;
     }
 
-    /** @throws DataException only if the registry says that it does not know the id */
+    /** Fails with a {@link DataException} only if the registry says that it does not know the id. */
     public RegisteredSchema schema(int id) {
         return cached(caches.schemas, String.valueOf(id), () -> new RegistryCall(http, address).schema(id));
     }
@@ -51,7 +52,10 @@ public final class Registry {
 
     /** Returns the schema's id, which it may already have. */
     public int registerAvro(String subject, String schema) {
-        return cached(caches.ids, Quoting.string(subject) + schema, () -> new RegistryCall(http, address).register(subject, schema));
+        return cached(
+                caches.ids,
+                Quoting.string(subject) + schema,
+                () -> new RegistryCall(http, address).register(subject, schema));
     }
 
     private <T> T cached(Cache<Key, T> cache, String question, Supplier<T> call) {

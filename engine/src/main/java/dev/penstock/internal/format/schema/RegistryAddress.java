@@ -44,7 +44,7 @@ record RegistryAddress(URI base, Optional<String> authorization) {
         return new PenstockException(
                 BAD_ARGUMENTS,
                 "This format needs format_avro_schema_registry_url, as one URL of the form"
-                        + " http[s]://[user:password@]host[:port][/path]. In the credentials, write % as %25");
+                        + " http[s]://[user:password@]host[:port][/path]. The host can have no underscore. In the credentials, write % as %25");
     }
 
     @Override

@@ -1,24 +1,24 @@
 package dev.penstock.internal.format.schema;
 
-import java.util.Collections;
-import dev.penstock.internal.error.DataException;
-import java.time.Duration;
-import java.util.HashSet;
-import java.net.http.HttpResponse;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.penstock.internal.error.PenstockException;
 import static dev.penstock.internal.error.ErrorCode.RECEIVED_ERROR_FROM_REMOTE_IO_SERVER;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One question to a registry, by Confluent's REST interface. It takes a request more for each reference. */
 final class RegistryCall {
@@ -59,11 +59,14 @@ final class RegistryCall {
     }
 
     int register(String subject, String schema) {
-        return id(ask(versions(subject), JSON.createObjectNode().put("schema", schema).toString()));
+        return id(ask(
+                versions(subject), JSON.createObjectNode().put("schema", schema).toString()));
     }
 
     private int id(Answer answer) {
-        if (answer.status() != 200 || !answer.body().path("id").isInt() || answer.body().path("id").asInt() < 0) {
+        if (answer.status() != 200
+                || !answer.body().path("id").isInt()
+                || answer.body().path("id").asInt() < 0) {
             throw refusal(answer);
         }
         return answer.body().path("id").asInt();
@@ -90,7 +93,8 @@ final class RegistryCall {
         }
         String name = reference.path("name").asText();
         if (named.add(name)) {
-            String path = versions(reference.path("subject").asText()) + "/" + reference.path("version").asInt();
+            String path = versions(reference.path("subject").asText()) + "/"
+                    + reference.path("version").asInt();
             imports.put(name, text(ask(path + "?deleted=true", null)));
         }
     }
@@ -114,7 +118,8 @@ final class RegistryCall {
     private PenstockException refusal(Answer answer) {
         String advice = switch (answer.status()) {
             case 200, 404 -> " and no schema. Check format_avro_schema_registry_url, and that the registry has it";
-            case 301, 302, 303, 307, 308 -> ". Redirects are not followed: put the final URL in format_avro_schema_registry_url";
+            case 301, 302, 303, 307, 308 ->
+                ". Redirects are not followed: put the final URL in format_avro_schema_registry_url";
             case 401, 403 -> ". Check the user and the password in format_avro_schema_registry_url";
             case 409 -> ". The columns are not compatible with the subject's earlier schemas";
             case 422 -> ". Give the columns and the elements of tuples and Enums names that Avro allows";

@@ -1,8 +1,8 @@
 package dev.penstock.internal.format.schema;
 
 import dev.penstock.internal.setting.FormatSettings;
-import java.nio.file.Path;
 import dev.penstock.internal.setting.Settings;
+import java.nio.file.Path;
 
 /** The places that one node gets schemas from. Many threads may use them at once. */
 public final class SchemaSources {
