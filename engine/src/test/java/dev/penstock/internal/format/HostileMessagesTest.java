@@ -173,6 +173,18 @@ class HostileMessagesTest {
     }
 
     @Test
+    void aCompressedAvroArrayHasALimit() {
+        BinaryOutput block = new BinaryOutput();
+        block.zigzag(5_000_000);
+        byte[] packed = Zstd.compress(Arrays.copyOf(block.bytes(), block.size() + 5_000_001));
+        byte[] file = avro("{'name':'name','type':{'type':'array','items':'long'}}", "zstandard", 1, packed);
+
+        assertThatThrownBy(() -> decoder("Avro", "array").decodeMessage(file, 0, file.length))
+                .isInstanceOf(DataException.class)
+                .hasMessageContaining("limit of 4194304 elements");
+    }
+
+    @Test
     void aCompressedAvroMessageHasALimit() throws IOException {
         byte[] zeros = new byte[17 << 20];
         ByteArrayOutputStream deflated = new ByteArrayOutputStream();

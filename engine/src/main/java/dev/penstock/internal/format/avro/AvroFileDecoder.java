@@ -11,6 +11,7 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.Recent;
 import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,12 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private final Recent<String, AvroReaders.Plan> plans = new Recent<>(KEPT_SCHEMAS);
     private final BinaryInput block = new BinaryInput();
     private boolean streaming;
+    private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
+    private boolean headerDue;
+
+    /** The one being read, or until its header has been, the one before. */
     private @Nullable File file;
+
     private int rowsLeft;
     private int decompressedBytes;
     private int messageRows;
@@ -46,7 +52,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
     @Override
     protected void begin(boolean message) {
         streaming = !message;
-        file = null;
+        headerDue = true;
         rowsLeft = 0;
         decompressedBytes = 0;
         messageRows = 0;
@@ -64,9 +70,8 @@ public final class AvroFileDecoder extends BinaryDecoder {
             items.renew();
             decompressedBytes = 0;
         }
-        if (file == null) {
-            FileHeader header = FileHeader.read(data, items);
-            file = new File(header, plans.get(header.schema(), this::plan));
+        if (headerDue || file == null) {
+            readHeader(data);
             return;
         }
         if (rowsLeft == 0) {
@@ -84,6 +89,15 @@ public final class AvroFileDecoder extends BinaryDecoder {
         }
     }
 
+    private void readHeader(BinaryInput data) {
+        if (file == null || !data.take(file.header().encoded().array())) {
+            FileHeader header = FileHeader.read(data, items);
+            file = new File(header, plans.get(header.schema(), this::plan));
+        }
+        System.arraycopy(data.bytes(), data.skip(marker.length), marker, 0, marker.length);
+        headerDue = false;
+    }
+
     private AvroReaders.Plan plan(String schema) {
         return AvroReaders.plan(AvroSchemas.parse(schema, List.of()), destination, items);
     }
@@ -93,7 +107,9 @@ public final class AvroFileDecoder extends BinaryDecoder {
         long count = data.zigzag();
         int length = data.require(data.zigzag());
         int from = data.skip(length);
-        current.header().readMarker(data);
+        if (!Arrays.equals(data.bytes(), data.skip(marker.length), data.position(), marker, 0, marker.length)) {
+            throw new DataException(INCORRECT_DATA, "A block of the Avro file does not end with the file's marker");
+        }
         Codec codec = current.header().codec();
         if (codec == Codec.NULL) {
             block.reset(data.bytes(), from, from + length);

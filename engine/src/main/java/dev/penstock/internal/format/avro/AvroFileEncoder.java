@@ -1,6 +1,5 @@
 package dev.penstock.internal.format.avro;
 
-import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
@@ -20,23 +19,23 @@ public final class AvroFileEncoder extends BinaryEncoder {
     /** Keeps a block of rows that take no bytes within what a reader admits. */
     private static final int MAXIMUM_BLOCK_ROWS = 65_536;
 
-    private final FileHeader header;
+    private final Codec codec;
+    private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
     private final long blockBytes;
     private final BinaryOutput file = new BinaryOutput();
     private int pendingRows;
 
     private AvroFileEncoder(List<Slot> slots, AvroWriters.Encoding row, Settings settings, OutputStream output) {
         super(slots, row.writer(), output);
-        byte[] marker = new byte[FileHeader.MARKER_BYTES];
         ThreadLocalRandom.current().nextBytes(marker);
-        Codec codec = switch (settings.get(FormatSettings.AVRO_CODEC)) {
+        codec = switch (settings.get(FormatSettings.AVRO_CODEC)) {
             case "null" -> Codec.NULL;
             case "deflate" -> Codec.DEFLATE;
             case "zstd" -> Codec.ZSTANDARD;
             default -> Codec.SNAPPY;
         };
-        header = new FileHeader(row.schema().toString(), codec, new Bytes(marker));
-        header.write(file);
+        FileHeader.write(row.schema().toString(), codec, file);
+        file.write(marker);
         blockBytes = settings.get(FormatSettings.AVRO_BLOCK_BYTES);
     }
 
@@ -59,11 +58,11 @@ public final class AvroFileEncoder extends BinaryEncoder {
 
     private void endBlock() throws IOException {
         if (pendingRows > 0) {
-            byte[] block = header.codec().compress(Arrays.copyOf(pending.bytes(), pending.size()));
+            byte[] block = codec.compress(Arrays.copyOf(pending.bytes(), pending.size()));
             file.zigzag(pendingRows);
             file.zigzag(block.length);
             file.write(block);
-            file.write(header.marker().array());
+            file.write(marker);
             pending.truncate(0);
             pendingRows = 0;
         }

@@ -12,8 +12,12 @@ import dev.penstock.internal.text.Ascii;
 import java.util.Arrays;
 import java.util.List;
 
-/** The start of a container file. The marker ends it, and each block. */
-record FileHeader(String schema, Codec codec, Bytes marker) {
+/**
+ * The start of a container file, up to the marker that ends it and each block.
+ *
+ * @param encoded the bytes, by which the next file with the same header is known without parsing it
+ */
+record FileHeader(String schema, Codec codec, Bytes encoded) {
     static final int MARKER_BYTES = 16;
 
     private static final byte[] MAGIC = {'O', 'b', 'j', 1};
@@ -22,6 +26,7 @@ record FileHeader(String schema, Codec codec, Bytes marker) {
     private static final int MAXIMUM_SCHEMA_BYTES = 1 << 20;
 
     static FileHeader read(BinaryInput input, Items items) {
+        int from = input.position();
         for (byte expected : MAGIC) {
             if (input.unsignedByte() != expected) {
                 throw new DataException(
@@ -42,7 +47,6 @@ record FileHeader(String schema, Codec codec, Bytes marker) {
                 }
             }
         }
-        int from = input.skip(MARKER_BYTES);
         return new FileHeader(schema, codec, new Bytes(Arrays.copyOfRange(input.bytes(), from, input.position())));
     }
 
@@ -62,7 +66,7 @@ record FileHeader(String schema, Codec codec, Bytes marker) {
                                 .formatted(Ascii.excerpt(input.bytes(), from, input.position()))));
     }
 
-    void write(BinaryOutput output) {
+    static void write(String schema, Codec codec, BinaryOutput output) {
         output.write(MAGIC);
         output.zigzag(2);
         for (String text : List.of(CODEC_KEY, codec.spelling(), SCHEMA_KEY, schema)) {
@@ -71,13 +75,5 @@ record FileHeader(String schema, Codec codec, Bytes marker) {
             output.write(bytes);
         }
         output.zigzag(0);
-        output.write(marker.array());
-    }
-
-    void readMarker(BinaryInput input) {
-        int from = input.skip(MARKER_BYTES);
-        if (!Arrays.equals(input.bytes(), from, input.position(), marker.array(), 0, MARKER_BYTES)) {
-            throw new DataException(INCORRECT_DATA, "A block of the Avro file does not end with the file's marker");
-        }
     }
 }

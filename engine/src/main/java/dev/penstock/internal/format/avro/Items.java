@@ -5,15 +5,18 @@ import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 
-/** Reads the counts of arrays, maps and blocks, and bounds the items that take no bytes, which the data cannot. */
+/** Reads the counts of arrays, maps and blocks. The size of a message does not bound items that are empty or compressed. */
 final class Items {
     private static final int MAXIMUM_EMPTY = 65_536;
+    private static final int MAXIMUM_ELEMENTS = 4 << 20;
 
     private long emptyItems;
+    private long elements;
 
     /** Starts a new allowance, for a message or a row of a stream. */
     void renew() {
         emptyItems = 0;
+        elements = 0;
     }
 
     /** The count of the next run of an array or a map, which is 0 at its end. */
@@ -22,7 +25,14 @@ final class Items {
         if (count < 0) {
             input.require(input.zigzag());
         }
-        return admit(count < 0 ? -count : count, input, empty);
+        int admitted = admit(count < 0 ? -count : count, input, empty);
+        elements += admitted;
+        if (elements > MAXIMUM_ELEMENTS) {
+            throw new DataException(
+                    TOO_LARGE_ARRAY_SIZE,
+                    "The arrays and maps have more than the limit of " + MAXIMUM_ELEMENTS + " elements");
+        }
+        return admitted;
     }
 
     int admit(long count, BinaryInput input, boolean empty) {

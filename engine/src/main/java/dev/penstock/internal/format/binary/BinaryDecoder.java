@@ -1,13 +1,13 @@
 package dev.penstock.internal.format.binary;
 
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.List;
 
 /** Drives a binary format. Nothing marks where its rows start, so a bad one cannot be skipped. */
-public abstract class BinaryDecoder extends TextDecoder {
+public abstract class BinaryDecoder extends StepDecoder {
     protected final Destination destination;
     private final BinaryInput data = new BinaryInput(input);
 

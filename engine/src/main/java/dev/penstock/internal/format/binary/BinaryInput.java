@@ -13,6 +13,7 @@ import dev.penstock.internal.text.ValueParser;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A position in binary data. No length that the data declares is believed until its bytes are there. */
@@ -83,6 +84,14 @@ public final class BinaryInput {
         int from = position;
         position += require(length);
         return from;
+    }
+
+    /** Moves past some bytes, if they come next. */
+    public boolean take(byte[] expected) {
+        int length = expected.length;
+        boolean found = length <= remaining() && Arrays.equals(bytes, position, position + length, expected, 0, length);
+        position += found ? length : 0;
+        return found;
     }
 
     public void parse(long length, ValueParser parser, Column column) {

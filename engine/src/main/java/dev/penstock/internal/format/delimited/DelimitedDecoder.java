@@ -9,7 +9,7 @@ import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.TupleCells;
 import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  * skipped lines, NAMES or MAYBE_NAMES, TYPES or MAYBE_TYPES, DATA
  * </pre>
  */
-public final class DelimitedDecoder extends TextDecoder {
+public final class DelimitedDecoder extends StepDecoder {
     private enum Stage {
         NAMES,
         MAYBE_NAMES,

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
@@ -14,7 +14,7 @@ import dev.penstock.internal.text.NameIndex;
 import java.util.List;
 
 /** TSKV: TSV in which each value follows its name and an equals sign. */
-public final class TskvDecoder extends TextDecoder {
+public final class TskvDecoder extends StepDecoder {
     private static final byte[] MARKER = "tskv".getBytes(US_ASCII);
 
     private final Dialect dialect;

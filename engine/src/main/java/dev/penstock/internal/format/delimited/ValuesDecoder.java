@@ -9,7 +9,7 @@ import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
@@ -22,7 +22,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Values: rows in parentheses, as in SQL. Literals are read here, and only what is left is computed as an expression. */
-public final class ValuesDecoder extends TextDecoder {
+public final class ValuesDecoder extends StepDecoder {
     private final List<ValueReader> literals;
     private final ExpressionReader expressions;
     private final boolean computesExpressions;

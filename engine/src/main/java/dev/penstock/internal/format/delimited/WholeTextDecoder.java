@@ -1,7 +1,7 @@
 package dev.penstock.internal.format.delimited;
 
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
@@ -10,7 +10,7 @@ import dev.penstock.internal.text.ValueParsers;
 import java.util.List;
 
 /** LineAsString and RawBLOB: each line, or the whole input, is the value of the only column. */
-public final class WholeTextDecoder extends TextDecoder {
+public final class WholeTextDecoder extends StepDecoder {
     private final ValueParser parser;
     private final boolean byLine;
 

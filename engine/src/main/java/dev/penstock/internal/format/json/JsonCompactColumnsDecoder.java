@@ -4,13 +4,13 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.List;
 
 /** JSONCompactColumns: an array that has an array for each column. The whole input is held, and read across. */
-public final class JsonCompactColumnsDecoder extends TextDecoder {
+public final class JsonCompactColumnsDecoder extends StepDecoder {
     private final JsonFields values;
 
     /** Where the next value of each given column is. */

@@ -6,14 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.ArrayList;
 import java.util.List;
 
 /** JSONCompact: one object, whose {@code meta} has the names and types, and whose {@code data} has an array for each row. */
-public final class JsonCompactDocumentDecoder extends TextDecoder {
+public final class JsonCompactDocumentDecoder extends StepDecoder {
     private enum Stage {
         START,
         FIRST_ROW,

@@ -1,13 +1,13 @@
 package dev.penstock.internal.format.json;
 
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.TextDecoder;
+import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.List;
 
 /** The run of rows in a JSON format: back to back or with commas, perhaps all in one array, perhaps ended by a semicolon. */
-abstract class JsonRowsDecoder extends TextDecoder {
+abstract class JsonRowsDecoder extends StepDecoder {
     private final char opening;
     private boolean first;
     private boolean inArray;

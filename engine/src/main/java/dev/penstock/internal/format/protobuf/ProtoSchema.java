@@ -3,6 +3,8 @@ package dev.penstock.internal.format.protobuf;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.squareup.wire.Syntax;
 import com.squareup.wire.schema.Field.Label;
 import com.squareup.wire.schema.internal.parser.EnumElement;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,6 +40,10 @@ import java.util.regex.Pattern;
 final class ProtoSchema {
     private static final Pattern MAP = Pattern.compile("map<\\s*(\\w+)\\s*,\\s*([\\w.]+)\\s*>");
     private static final int LARGEST_NUMBER = (1 << 29) - 1;
+
+    /** An encoder may serve just one message. An entry lasts as long as the registry's cache holds its key. */
+    private static final Cache<RegisteredSchema, ProtoSchema> REGISTERED =
+            CacheBuilder.newBuilder().weakKeys().build();
 
     private record Declared(Message message, MessageElement element, boolean proto3) {}
 
@@ -57,12 +64,11 @@ final class ProtoSchema {
 
     /** A registry leaves out the files that its own clients have built in. */
     static ProtoSchema of(RegisteredSchema schema) {
-        return new ProtoSchema(
-                ProtoFiles.parse(
-                        "the registered text",
-                        schema.text(),
-                        name -> Optional.ofNullable(schema.imports().get(name))),
-                false);
+        return REGISTERED.asMap().computeIfAbsent(schema, unused -> {
+            Function<String, Optional<String>> imports =
+                    name -> Optional.ofNullable(schema.imports().get(name));
+            return new ProtoSchema(ProtoFiles.parse("the registered text", schema.text(), imports), false);
+        });
     }
 
     /** By its full name, or its name within the first file's package. */

@@ -14,11 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Drives a text format through messages and streams. The format reads one step at a time from the cursor. A step that
- * meets the end of a stream's buffer is undone and run again on more text, so it must change the format's own state only
+ * Drives a format through messages and streams. The format reads one step at a time from the cursor. A step that
+ * meets the end of a stream's buffer is undone and run again on more data, so it must change the format's own state only
  * after its last look at the input.
  */
-public abstract class TextDecoder implements Decoder {
+public abstract class StepDecoder implements Decoder {
     /** Asking the columns for their size costs more than a small row does. */
     private static final int BYTES_BETWEEN_SIZE_CHECKS = 1024;
 
@@ -32,7 +32,7 @@ public abstract class TextDecoder implements Decoder {
     private long streamRows;
     private long streamErrors;
 
-    protected TextDecoder(List<InputField> fields, Settings settings) {
+    protected StepDecoder(List<InputField> fields, Settings settings) {
         rows = new Rows(fields, settings);
         allowedErrors = settings.get(FormatSettings.ALLOW_ERRORS_NUMBER);
         allowedErrorRatio = settings.get(FormatSettings.ALLOW_ERRORS_RATIO);
