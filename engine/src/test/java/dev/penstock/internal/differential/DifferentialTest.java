@@ -159,9 +159,10 @@ class DifferentialTest {
     }
 
     private Optional<String> theirs(List<String> expressions, String query) {
+        // ClickHouse compiles an expression that it has seen a few times, and may then answer otherwise.
         HttpResponse<String> answer = ask(
                 query
-                        + " SETTINGS max_threads = 1, max_memory_usage = 1000000000, max_execution_time = 5 FORMAT TSVWithNamesAndTypes");
+                        + " SETTINGS compile_expressions = 0, max_threads = 1, max_memory_usage = 1000000000, max_execution_time = 5 FORMAT TSVWithNamesAndTypes");
         if (answer.statusCode() == 200) {
             return Optional.of(answer.body());
         }

@@ -146,10 +146,13 @@ public final class ConversionFunctions {
                 target.row("", ANY).with(SEES_NULLS).by(arguments -> convert(type.apply(arguments), arguments)),
                 target.row("OrNull", TEXT)
                         .with(PROPAGATES_NULLS)
-                        .by(arguments -> AccurateCasts.called(parsed.apply(arguments), arguments.get(0))),
+                        .by(arguments -> AccurateCasts.called(
+                                parsed.apply(arguments), text(parsed.apply(arguments), arguments))),
                 target.row("OrZero", TEXT)
-                        .by(arguments ->
-                                orElse(parsed.apply(arguments), arguments.get(0), zero(parsed.apply(arguments)))),
+                        .by(arguments -> orElse(
+                                parsed.apply(arguments),
+                                text(parsed.apply(arguments), arguments),
+                                zero(parsed.apply(arguments)))),
                 new Target(
                                 target.name(),
                                 target.required(),
@@ -166,6 +169,11 @@ public final class ConversionFunctions {
     /** The functions that only parse give a DateTime for the scale 0. */
     public static Type parsedAs(Type type) {
         return type instanceof DateTime64Type time && time.scale() == 0 ? new DateTimeType(time.declaredZone()) : type;
+    }
+
+    /** For a Decimal, the functions that only parse take the padding of a FixedString for text. */
+    private static Term text(Type target, Arguments arguments) {
+        return target instanceof DecimalType ? Casts.relabelled(arguments.get(0), SimpleType.STRING) : arguments.get(0);
     }
 
     /** A time without the zone that it would take from the value. */

@@ -52,10 +52,7 @@ final class TextCasts {
     /** The functions that give NULL or a default read fewer spellings of a time than CAST does. */
     static Term parseOrNull(Type bare, Term text) {
         Type target = bare.nullable();
-        if (text.type() instanceof FixedStringType && bare instanceof DecimalType) {
-            // The padding counts as text here.
-            return parse(target, Casts.relabelled(text, SimpleType.STRING));
-        }
+
         return bare.isDateTime()
                 ? parse(
                         target,

@@ -128,16 +128,19 @@ public final class MathFunctions {
         return unary("CASE WHEN NOT isfinite({0}) THEN CAST('nan' AS DOUBLE) ELSE " + name + "({0}) END", name);
     }
 
-    /** ClickHouse's library gives arbitrary numbers for such powers of ten. */
+    /** ClickHouse's library gives arbitrary numbers for powers that lie this far beyond a float's range. */
     private static Term raised(Arguments arguments) {
         Term[] numbers = floats(arguments);
         return Terms.sql(
                 FLOAT64,
-                "CASE WHEN {0} = 10 AND abs({1}) > 1e15 AND isfinite({1}) THEN {2} ELSE pow({0}, {1}) END",
+                "CASE WHEN abs({1}) > 1e12 AND isfinite({1}) AND isfinite({0}) AND {0} <> 0"
+                        + " AND abs({1} * log2(abs({0}))) > 3.4e15 THEN {2} ELSE pow({0}, {1}) END",
                 numbers[0],
                 numbers[1],
                 Terms.failure(
-                        FLOAT64, ARGUMENT_OUT_OF_BOUND, "Function pow takes 10 to a power of at most 1e15. Use exp10"));
+                        FLOAT64,
+                        ARGUMENT_OUT_OF_BOUND,
+                        "A power would have over 1e15 digits. Check the order of its arguments"));
     }
 
     private static Term power(Term number, int base, int largestExponent) {

@@ -81,24 +81,27 @@ public final class ConditionalFunctions {
     /** The terms are conditions, each followed by its result, and then the result for all other rows. */
     private static Term choose(List<Term> terms) {
         int last = terms.size() - 1;
-        Type type = Casts.commonType(IntStream.rangeClosed(0, last)
+        List<Term> branches = IntStream.rangeClosed(0, last)
                 .filter(i -> i % 2 == 1 || i == last)
                 .mapToObj(terms::get)
-                .toList());
+                .toList();
+        Type type = Casts.commonType(branches);
         StringBuilder sql = new StringBuilder("CASE");
         List<Term> operands = new ArrayList<>();
         for (int i = 0; i < last; i += 2) {
             sql.append(" WHEN {%d?} THEN {%d}".formatted(i, i + 1));
             operands.add(terms.get(i));
-            operands.add(branch(type, terms.get(i + 1)));
+            operands.add(branch(type, terms.get(i + 1), branches));
         }
-        operands.add(branch(type, terms.get(last)));
+        operands.add(branch(type, terms.get(last), branches));
         return Terms.sql(type, sql + " ELSE {" + last + "} END", operands);
     }
 
-    /** A FixedString keeps its padding here, which a cast would drop. */
-    private static Term branch(Type type, Term term) {
-        return type.bare() == SimpleType.STRING && term.type().bare().isText() ? term : Casts.to(type, term);
+    /** As one of two texts a FixedString keeps its padding, which a cast drops. */
+    private static Term branch(Type type, Term term, List<Term> branches) {
+        boolean areTwoTexts = branches.size() == 2
+                && branches.stream().allMatch(each -> each.type().bare().isText());
+        return type.bare() == SimpleType.STRING && areTwoTexts ? term : Casts.to(type, term);
     }
 
     private static Term multiIf(Arguments arguments) {
@@ -173,7 +176,9 @@ public final class ConditionalFunctions {
         return Terms.sql(
                 candidates.get(candidates.size() - 1).type().isNullable() ? common : common.bare(),
                 "coalesce(" + Terms.holes(candidates.size(), "{%d}", ", ") + ")",
-                candidates.stream().map(term -> branch(common, term)).toList());
+                candidates.stream()
+                        .map(term -> branch(common, term, candidates))
+                        .toList());
     }
 
     private static Term assumeNotNull(Arguments arguments) {

@@ -119,9 +119,9 @@ public final class LogicFunctions {
                 || call.arguments().stream().anyMatch(LogicFunctions::mayFail);
     }
 
+    /** A Nullable Bool does not make the result of AND or OR a Bool. */
     private static Type result(Arguments arguments) {
-        Type type =
-                arguments.types().stream().anyMatch(each -> each.bare() == SimpleType.BOOL) ? SimpleType.BOOL : UINT8;
+        Type type = arguments.types().contains(SimpleType.BOOL) ? SimpleType.BOOL : UINT8;
         return arguments.types().stream().anyMatch(Type::isNullable) ? type.nullable() : type;
     }
 }

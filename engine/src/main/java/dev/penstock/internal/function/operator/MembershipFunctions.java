@@ -1,9 +1,11 @@
 package dev.penstock.internal.function.operator;
 
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.stream.Collectors.joining;
 
@@ -20,6 +22,7 @@ import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
@@ -52,21 +55,16 @@ public final class MembershipFunctions {
     private static Term in(Arguments arguments) {
         Term left = arguments.get(0);
         Term right = arguments.get(1);
-        if (left.type().equals(NullableType.NULL)) {
-            return Constant.NULL;
-        }
         Type result = left.type().isNullable() ? UINT8.nullable() : UINT8;
+        boolean isNull = left.type().equals(NullableType.NULL);
         if (right instanceof Argument set && set.source() instanceof Subplan subplan) {
-            return inSubquery(result, left, subplan);
-        }
-        if (!right.traits().isConstant()
-                && !right.type().isContainer()
-                && right instanceof Argument computed
-                && computed.source() instanceof Call) {
-            return Terms.condition("coalesce({0?}, false)", arguments.call("equals", left, right));
+            return isNull ? Constant.NULL : inSubquery(result, left, subplan);
         }
         if (!right.traits().isConstant()) {
-            return Terms.retyped(inColumns(arguments, left, right), UINT8.nullable());
+            return inVarying(arguments, left, right);
+        }
+        if (isNull) {
+            return Constant.NULL;
         }
         Type type = left.type().bare();
         List<Constant> members =
@@ -103,6 +101,26 @@ public final class MembershipFunctions {
                 result,
                 type.isContainer() ? "coalesce(" + list + ", false)" : list,
                 Stream.concat(Stream.of(left), members.stream()).toList());
+    }
+
+    /** ClickHouse compares with one computed value as = does, but gives no NULL. */
+    private static Term inVarying(Arguments arguments, Term left, Term right) {
+        boolean isSingle = !right.type().isContainer();
+        if (isSingle && right instanceof Argument computed && computed.source() instanceof Call) {
+            return Terms.condition("coalesce({0?}, false)", arguments.call("equals", left, right));
+        }
+        Type type = left.type().bare();
+        Type other = right.type().bare();
+        boolean isConverted = type == SimpleType.BOOL
+                || type.isDateTime()
+                || (type instanceof IntegerType integer && integer.signed() && (other == UINT64 || other.isDateTime()));
+        if (isSingle && left.traits().isConstant() && isConverted && !type.equals(other)) {
+            throw new PenstockException(
+                    TYPE_MISMATCH, "A constant " + type + " IN a column of " + other + " has no defined result. Use =");
+        }
+        return type == SimpleType.NOTHING
+                ? Constant.defaultOf(UINT8.nullable())
+                : Terms.retyped(inColumns(arguments, left, right), UINT8.nullable());
     }
 
     private static List<Constant> members(Type left, Constant right) {

@@ -31,6 +31,7 @@ import java.util.regex.Pattern;
 /** Replaces parts of a string. */
 public final class ReplaceFunctions {
     private static final Pattern ESCAPE = Pattern.compile("\\\\(.?)", Pattern.DOTALL);
+    private static final Pattern LITERAL = Pattern.compile("[^\\\\|()^$.\\[?*+{\\x00]+");
 
     public static final List<FunctionRow> ROWS = List.of(
             scalar("replaceAll", "replace")
@@ -92,6 +93,10 @@ public final class ReplaceFunctions {
                 && arguments.get(2) instanceof Constant replacement
                 && replacement.value() instanceof Bytes template)) {
             return general;
+        }
+        if (LITERAL.matcher(Texts.raw(source)).matches() && !arguments.isFolded(0)) {
+            // ClickHouse then takes the replacement as it is, backslashes and all.
+            return arguments.call(all ? "replaceAll" : "replaceOne", arguments.all());
         }
         Regexp regexp = patterns.apply(source);
         String rewrite = expand(Texts.raw(template), regexp, group -> "\\" + group, "\\\\");
