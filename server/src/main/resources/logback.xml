@@ -12,6 +12,7 @@
 
   <!-- These warn about every retry, and Penstock reports the outcome itself. -->
   <logger name="org.apache.kafka" level="ERROR"/>
+  <logger name="org.apache.kafka.clients.NetworkClient" level="OFF"/>
   <logger name="kafka" level="ERROR"/>
   <logger name="state.change.logger" level="ERROR"/>
   <logger name="org.apache.zookeeper" level="ERROR"/>

@@ -36,6 +36,7 @@ import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.system.CatalogTables;
 import dev.penstock.internal.system.ClusterTables;
+import dev.penstock.internal.system.CollectionsTable;
 import dev.penstock.internal.system.FunctionsTable;
 import dev.penstock.internal.system.KafkaTables;
 import java.io.IOException;
@@ -81,7 +82,8 @@ public final class Engine implements AutoCloseable {
                 executor,
                 InstantSource.system(),
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1),
-                JOURNAL_LENGTH);
+                JOURNAL_LENGTH,
+                options.kafka());
         Node node = new Joining(outfit, options.profile()).join();
         closers.push(node.committer().sweeper()::sweep);
         peerService = new PeerService(node.committer(), node.files());
@@ -91,7 +93,7 @@ public final class Engine implements AutoCloseable {
                 node, table -> new KafkaBroker(table, node.latest().head().store()));
         Stream.of(
                         CatalogTables.of(node),
-                        List.of(FunctionsTable.table()),
+                        List.of(FunctionsTable.table(), CollectionsTable.of(options.kafka())),
                         KafkaTables.of(node, streams),
                         ClusterTables.of(node, () -> keeper.map(Znode::all).orElse(List.of())))
                 .flatMap(List::stream)

@@ -3,6 +3,7 @@ package dev.penstock.internal;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.keeper.KeeperAddress;
 import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.table.KafkaConfig;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +16,7 @@ import java.util.function.Supplier;
  * @param cluster empty for a lone node
  */
 public record EngineOptions(
-        Path dataDirectory, long queryMemoryBytes, Host.Profile profile, Optional<Cluster> cluster) {
+        Path dataDirectory, long queryMemoryBytes, Host.Profile profile, Optional<Cluster> cluster, KafkaConfig kafka) {
     /**
      * How a node reaches the rest of its cluster.
      *
@@ -26,6 +27,7 @@ public record EngineOptions(
             KeeperAddress keeper, Supplier<Optional<String>> keeperPassword, Peers peers, int minimumCopies) {}
 
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
-        return new EngineOptions(dataDirectory, queryMemoryBytes, Host.Profile.lone(Map.of(), 0), Optional.empty());
+        return new EngineOptions(
+                dataDirectory, queryMemoryBytes, Host.Profile.lone(Map.of(), 0), Optional.empty(), KafkaConfig.NONE);
     }
 }

@@ -1,6 +1,8 @@
 package dev.penstock.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,9 +11,12 @@ import java.io.PrintStream;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -22,16 +27,17 @@ import org.apache.kafka.server.common.MetadataVersion;
 /** A Kafka cluster of one node, which is both broker and controller. It deletes nothing for its age. */
 public final class KafkaSandbox implements Closeable {
     private static final int NODE_ID = 1;
+    private static final String PLAINTEXT = "PLAINTEXT";
     private static final String CONTROLLER = "CONTROLLER";
 
     private final KafkaRaftServer server;
     private final DirectoryLock lock;
-    private final int port;
+    private final Map<String, Integer> ports;
 
-    private KafkaSandbox(KafkaRaftServer server, DirectoryLock lock, int port) {
+    private KafkaSandbox(KafkaRaftServer server, DirectoryLock lock, Map<String, Integer> ports) {
         this.server = server;
         this.lock = lock;
-        this.port = port;
+        this.ports = ports;
     }
 
     /**
@@ -41,35 +47,63 @@ public final class KafkaSandbox implements Closeable {
      * @throws BindException if the port is taken
      */
     public static KafkaSandbox start(Path directory, int port) throws IOException {
+        return start(directory, port, List.of(), Map.of());
+    }
+
+    /**
+     * Also listens for other protocols, such as SASL_SSL, each on a free port.
+     *
+     * @param more the broker's settings for those, such as its keys
+     */
+    public static KafkaSandbox start(Path directory, int port, List<String> protocols, Map<String, String> more)
+            throws IOException {
         Path logs = directory.toAbsolutePath().resolve("logs");
         if (logs.toString().contains(",")) {
             throw new IOException("Kafka cannot keep its data in " + directory + ". Choose a path without a comma");
         }
         DirectoryLock lock = DirectoryLock.acquire(directory);
         try {
-            int brokerPort;
-            int controllerPort;
-            // The node must know both of its addresses before it binds them.
-            try (ServerSocket broker = Loopback.reserve("Kafka", port);
-                    ServerSocket controller = Loopback.reserve("Kafka", 0)) {
-                brokerPort = broker.getLocalPort();
-                controllerPort = controller.getLocalPort();
-            }
+            Map<String, Integer> ports = choosePorts(port, protocols);
+            Map<String, String> settings = settings(logs, ports);
+            settings.putAll(more);
             formatOnce(logs);
-            return new KafkaSandbox(startServer(settings(logs, brokerPort, controllerPort)), lock, brokerPort);
+            return new KafkaSandbox(startServer(settings), lock, ports);
         } catch (IOException | RuntimeException e) {
             lock.close();
             throw e;
         }
     }
 
+    /** The node must know all of its addresses before it binds them. */
+    private static Map<String, Integer> choosePorts(int port, List<String> protocols) throws IOException {
+        Map<String, Integer> ports = new LinkedHashMap<>();
+        List<ServerSocket> held = new ArrayList<>();
+        try {
+            for (String listener : Stream.concat(Stream.of(PLAINTEXT, CONTROLLER), protocols.stream())
+                    .toList()) {
+                ServerSocket socket = Loopback.reserve("Kafka", listener.equals(PLAINTEXT) ? port : 0);
+                held.add(socket);
+                ports.put(listener, socket.getLocalPort());
+            }
+        } finally {
+            for (ServerSocket socket : held) {
+                socket.close();
+            }
+        }
+        return ports;
+    }
+
     public int port() {
-        return port;
+        return requireNonNull(ports.get(PLAINTEXT));
     }
 
     /** The value for {@code bootstrap.servers} and {@code kafka_broker_list}. */
     public String address() {
-        return Loopback.HOST + ":" + port;
+        return address(PLAINTEXT);
+    }
+
+    public String address(String protocol) {
+        return Loopback.HOST + ":" + requireNonNull(ports.get(protocol));
     }
 
     @Override
@@ -113,15 +147,23 @@ public final class KafkaSandbox implements Closeable {
         }
     }
 
-    private static Map<String, String> settings(Path logs, int brokerPort, int controllerPort) {
-        String broker = "PLAINTEXT://" + Loopback.HOST + ":" + brokerPort;
-        String controller = Loopback.HOST + ":" + controllerPort;
+    private static Map<String, String> settings(Path logs, Map<String, Integer> ports) {
+        String broker = ports.keySet().stream()
+                .filter(listener -> !listener.equals(CONTROLLER))
+                .map(listener -> listener + "://" + Loopback.HOST + ":" + ports.get(listener))
+                .collect(joining(","));
+        String controller = Loopback.HOST + ":" + ports.get(CONTROLLER);
         Map<String, String> settings = new HashMap<>();
         settings.put("process.roles", "broker,controller");
         settings.put("node.id", String.valueOf(NODE_ID));
         settings.put("listeners", broker + "," + CONTROLLER + "://" + controller);
         settings.put("advertised.listeners", broker);
         settings.put("controller.listener.names", CONTROLLER);
+        settings.put(
+                "listener.security.protocol.map",
+                ports.keySet().stream()
+                        .map(listener -> listener + ":" + (listener.equals(CONTROLLER) ? PLAINTEXT : listener))
+                        .collect(joining(",")));
         settings.put("controller.quorum.voters", NODE_ID + "@" + controller);
         settings.put("log.dirs", logs.toString());
 

@@ -17,6 +17,7 @@ public record Key<T>(String path, Class<T> type) {
     public static final Key<Head> HEAD = new Key<>("/head", Head.class);
     public static final Key<Host> HOSTS = new Key<>("/hosts", Host.class);
     public static final Key<Database> DATABASES = new Key<>("/databases", Database.class);
+    public static final Key<NamedCollection> COLLECTIONS = new Key<>("/collections", NamedCollection.class);
     public static final Key<Replicas> TABLES = new Key<>("/tables", Replicas.class);
     public static final Key<Hold> HOLDS = new Key<>("/holds", Hold.class);
     public static final Key<Task> TASKS = new Key<>("/tasks", Task.class);
@@ -30,7 +31,19 @@ public record Key<T>(String path, Class<T> type) {
 
     /** All that a snapshot holds lies below these, but for its head. */
     public static final List<Key<?>> ROOTS = List.of(
-            HOSTS, DATABASES, TABLES, HOLDS, TASKS, READERS, PARTS, DETACHED, LAST_BLOCKS, TOKENS, POSITIONS, ROWS);
+            HOSTS,
+            DATABASES,
+            COLLECTIONS,
+            TABLES,
+            HOLDS,
+            TASKS,
+            READERS,
+            PARTS,
+            DETACHED,
+            LAST_BLOCKS,
+            TOKENS,
+            POSITIONS,
+            ROWS);
 
     /** The views that read a table. It is an entry so that a commit can check that the set has not changed. */
     public record Readers(List<UUID> views) {}
@@ -50,6 +63,10 @@ public record Key<T>(String path, Class<T> type) {
 
     public static Key<Database> of(Database database) {
         return DATABASES.child(database.id());
+    }
+
+    public static Key<NamedCollection> of(NamedCollection collection) {
+        return COLLECTIONS.child(collection.id());
     }
 
     public static Key<Replicas> of(Table table) {

@@ -100,7 +100,14 @@ public final class Snapshot {
         return below(Key.TABLES).values().stream().flatMap(replicas -> replicas.byHost().values().stream());
     }
 
-    /** The same object for as long as no database or table changes. */
+    /** This node's, by name. */
+    public Map<String, NamedCollection> collections() {
+        return below(Key.COLLECTIONS).values().stream()
+                .filter(collection -> collection.host().equals(hostId))
+                .collect(Collectors.toMap(NamedCollection::name, collection -> collection));
+    }
+
+    /** The same object for as long as no database, table or named collection changes. */
     public Catalog catalog() {
         return requireNonNull(catalog.updateAndGet(known -> known == null ? buildCatalog() : known));
     }
@@ -192,7 +199,8 @@ public final class Snapshot {
     }
 
     private Snapshot changed(Key<?> key, PSortedMap<String, Versioned> changed) {
-        boolean defines = key.type() == Replicas.class || key.type() == Database.class;
+        boolean defines =
+                key.type() == Replicas.class || key.type() == Database.class || key.type() == NamedCollection.class;
         return new Snapshot(changed, hostId, borrowed, defines ? new AtomicReference<>() : catalog);
     }
 }

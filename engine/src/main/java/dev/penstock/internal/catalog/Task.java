@@ -47,4 +47,10 @@ public record Task(
         table.ifPresent(done::add);
         return new Task(id, number, statement, database, settings, hosts, more, done, now.toEpochMilli());
     }
+
+    /** Without the statement, which may hold a secret. */
+    @Override
+    public String toString() {
+        return "Task " + number;
+    }
 }

@@ -18,8 +18,8 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
- * Gives a new node the definitions of a peer: its databases, all that was made ON CLUSTER, and the replicated tables of
- * the node's shard. Each table is one commit, so a start that is cut short goes on where it was.
+ * Gives a new node the definitions of a peer: its databases and named collections, all that was made ON CLUSTER, and the
+ * replicated tables of the node's shard. Each table is one commit, so a start that is cut short goes on where it was.
  */
 final class Furnishing {
     private final Node node;
@@ -35,6 +35,10 @@ final class Furnishing {
         }
         model(snapshot).ifPresent(model -> {
             commit(transaction -> copyDatabases(model, transaction));
+            snapshot.as(model.id()).collections().values().stream()
+                    .filter(theirs -> !snapshot.collections().containsKey(theirs.name()))
+                    .map(theirs -> theirs.copyFor(snapshot.hostId()))
+                    .forEach(own -> commit(transaction -> transaction.put(Key.of(own), own)));
             snapshot.as(model.id()).catalog().tablesEvenIfDetached().stream()
                     .filter(table -> !Table.isInner(table.name()))
                     .filter(table ->
@@ -78,7 +82,7 @@ final class Furnishing {
     private void copy(UUID id, Host model, Transaction transaction) {
         Snapshot snapshot = transaction.snapshot();
         Snapshot theirs = snapshot.as(model.id());
-        Placements placements = new Placements(snapshot);
+        Placements placements = new Placements(snapshot, node.kafkaConfig());
         Instant now = node.clock().instant();
         theirs.table(id)
                 .filter(table ->

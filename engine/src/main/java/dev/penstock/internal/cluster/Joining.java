@@ -162,6 +162,7 @@ public final class Joining {
                 new SchemaSources(directory.schemaDirectory()),
                 new Claims(new Holds(committer, outfit.presence())),
                 new Dictionaries(),
+                outfit.kafkaConfig(),
                 Optional.empty());
     }
 

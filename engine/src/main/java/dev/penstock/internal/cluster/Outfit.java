@@ -5,6 +5,7 @@ import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Presence;
+import dev.penstock.internal.table.KafkaConfig;
 import java.time.InstantSource;
 
 /**
@@ -20,4 +21,5 @@ public record Outfit(
         Executor executor,
         InstantSource clock,
         int minimumCopies,
-        int journalLength) {}
+        int journalLength,
+        KafkaConfig kafkaConfig) {}

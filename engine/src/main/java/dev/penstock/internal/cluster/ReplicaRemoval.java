@@ -92,6 +92,7 @@ public final class ReplicaRemoval {
             snapshot.below(Key.DATABASES).values().stream()
                     .filter(database -> database.host().equals(host.id()))
                     .forEach(database -> transaction.remove(Key.of(database)));
+            snapshot.collections().values().forEach(collection -> transaction.remove(Key.of(collection)));
             snapshot.below(Key.TASKS).values().stream()
                     .filter(task -> task.awaits(host.id()))
                     .forEach(task -> transaction.put(

@@ -65,7 +65,8 @@ final class SharedWork {
             return statement;
         }
         TableName name = create.name().in(context.currentDatabase());
-        Placements placements = new Placements(context.snapshot());
+        Placements placements =
+                new Placements(context.snapshot(), context.node().kafkaConfig());
         if (create.definition() instanceof TableDefinition given
                 && given.engine().isReplicated()) {
             return placements

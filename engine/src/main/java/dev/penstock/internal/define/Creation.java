@@ -53,7 +53,7 @@ public final class Creation {
     private List<Table> placedIn(Snapshot snapshot) {
         Optional<UUID> statement = context.node().errand().map(Errand::statement);
         return built.stream()
-                .map(table -> new Placements(snapshot)
+                .map(table -> new Placements(snapshot, context.node().kafkaConfig())
                         .place(table, statement, snapshot.catalog().find(name)))
                 .toList();
     }

@@ -20,6 +20,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.read.DictionarySource;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.ChangeDatabase;
 import dev.penstock.internal.syntax.Statement.ChangeTable;
@@ -90,6 +91,8 @@ public final class Definitions {
             createDatabase(create);
         } else if (statement instanceof ChangeDatabase change) {
             changeDatabase(change);
+        } else if (statement instanceof Statement.ChangeCollection change) {
+            new CollectionChange(change, transaction, context).apply();
         } else if (statement instanceof Rename rename) {
             new Renamer(transaction, context).apply(rename);
         } else if (statement instanceof SetStopped change) {

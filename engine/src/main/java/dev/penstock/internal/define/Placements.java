@@ -23,6 +23,7 @@ import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
@@ -37,7 +38,10 @@ public final class Placements {
 
     private final Snapshot snapshot;
 
-    public Placements(Snapshot snapshot) {
+    private final KafkaConfig config;
+
+    public Placements(Snapshot snapshot, KafkaConfig config) {
+        this.config = config;
         this.snapshot = snapshot;
     }
 
@@ -65,6 +69,10 @@ public final class Placements {
      * @param replaced the table that it takes the place of
      */
     Table place(Table given, Optional<UUID> statement, Optional<Table> replaced) {
+        if (TableEngine.KAFKA.isEngineOf(given)) {
+            // Its collection may have changed since it was built.
+            KafkaTable unused = KafkaTable.of(given, snapshot, config);
+        }
         UUID uuid = statement.or(() -> namesake(given)).orElse(given.id());
         Table table = located(given.withPlacement(Placement.of(uuid, statement.isPresent())), snapshot.host());
         Optional<UUID> leaving = replaced.map(Table::id).filter(id -> !snapshot.isShared(id));
@@ -134,7 +142,7 @@ public final class Placements {
 
     /** With the path that its definition gives on a node. */
     public static Table located(Table table, Host host) {
-        List<String> written = pathAndReplica(table, host);
+        List<String> written = pathAndReplica(table);
         if (written.isEmpty()) {
             return table;
         }
@@ -147,10 +155,9 @@ public final class Placements {
                 table.placement().at("/" + path, macros.expand("The replica's name", written.get(1))));
     }
 
-    private static List<String> pathAndReplica(Table table, Host host) {
+    private static List<String> pathAndReplica(Table table) {
         if (TableEngine.KAFKA.isEngineOf(table)) {
-            KafkaTable kafka = KafkaTable.of(table, host.profile());
-            return kafka.isClassic() ? List.of() : List.of(kafka.keeperPath(), kafka.replicaName());
+            return KafkaTable.pathAndReplica(table);
         }
         if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
             return List.of(text(engine(table).arguments().get(0)), "");
@@ -181,9 +188,9 @@ public final class Placements {
                     NOT_IMPLEMENTED, neighbour + ", and two replicas on one node are not supported");
         }
         if (TableEngine.KAFKA.isEngineOf(table)) {
-            if (!KafkaTable.of(table, snapshot.host().profile())
+            if (!KafkaTable.of(table, snapshot, config)
                     .group()
-                    .equals(KafkaTable.of(other, host.profile()).group())) {
+                    .equals(KafkaTable.of(other, snapshot.as(host.id()), config).group())) {
                 throw new PenstockException(
                         BAD_ARGUMENTS,
                         neighbour + " and another kafka_group_name. Tables that share positions need one group");

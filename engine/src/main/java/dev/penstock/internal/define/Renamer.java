@@ -77,7 +77,7 @@ final class Renamer {
     }
 
     private List<Object> subscription(Table table) {
-        KafkaTable kafka = KafkaTable.of(table, context.snapshot().host().profile());
+        KafkaTable kafka = context.kafka(table);
         return List.of(kafka.brokers(), kafka.topics(), kafka.group());
     }
 }

@@ -63,7 +63,7 @@ public final class TableBuilder {
                 given.withEngine(canonical(withDefaults(given.engine()), name)));
         MergeTree.of(table).ifPresent(MergeTree::checkDimensions);
         if (TableEngine.KAFKA.isEngineOf(table)) {
-            checkKafka(KafkaTable.of(table, context.snapshot().host().profile()));
+            checkKafka(context.kafka(table));
         }
         return table;
     }
@@ -183,16 +183,22 @@ public final class TableBuilder {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A Kafka table cannot have constraints. Put them in the view's target");
         }
+
+        if (!kafka.isClassic() && !context.settings().get(QuerySettings.KEEPER_OFFSETS)) {
+            throw new PenstockException(
+                    SUPPORT_IS_DISABLED,
+                    "kafka_keeper_path needs SET " + QuerySettings.KEEPER_OFFSETS.name() + " = 1 first");
+        }
+        checkReading(kafka);
+    }
+
+    /** What a change of the table's collection can break. */
+    void checkReading(KafkaTable kafka) {
         if (kafka.consumerCount() > MAXIMUM_CONSUMERS && !context.settings().get(QuerySettings.UNLIMITED_CONSUMERS)) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "kafka_num_consumers is at most " + MAXIMUM_CONSUMERS
                             + ", unless kafka_disable_num_consumers_limit = 1");
-        }
-        if (!kafka.isClassic() && !context.settings().get(QuerySettings.KEEPER_OFFSETS)) {
-            throw new PenstockException(
-                    SUPPORT_IS_DISABLED,
-                    "kafka_keeper_path needs SET " + QuerySettings.KEEPER_OFFSETS.name() + " = 1 first");
         }
         Formats.input(kafka.format());
     }

@@ -1,15 +1,24 @@
 package dev.penstock.internal.kafka;
 
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.table.ClientKey;
+import dev.penstock.internal.table.ClientRole;
+import dev.penstock.internal.table.ClientSettings;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.RangeAssignor;
 import org.apache.kafka.clients.consumer.RoundRobinAssignor;
+import org.apache.kafka.common.IsolationLevel;
 
 /** How Kafka's clients are set up for a table. */
 final class ClientProperties {
@@ -19,14 +28,14 @@ final class ClientProperties {
     private ClientProperties() {}
 
     static Map<String, Object> admin(KafkaTable table) {
-        Map<String, Object> properties = common(table, table.clientId());
+        Map<String, Object> properties = connection(table, ClientRole.CONSUMER, table.clientId());
         properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) DEADLINE.toMillis());
         return properties;
     }
 
     static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index) {
-        Map<String, Object> properties =
-                common(table, table.clientId() + (table.consumerCount() > 1 ? "-" + index : ""));
+        Map<String, Object> properties = connection(
+                table, ClientRole.CONSUMER, table.clientId() + (table.consumerCount() > 1 ? "-" + index : ""));
         properties.put(ConsumerConfig.GROUP_ID_CONFIG, table.group());
         // Only in the classic protocol does a static member replace its dead self at once.
         properties.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
@@ -37,30 +46,68 @@ final class ClientProperties {
         properties.put(
                 ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
                 List.of(RoundRobinAssignor.class, RangeAssignor.class));
-        properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
-        properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
-        properties.put(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 5_000);
+        properties.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+        properties.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
+        properties.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 5_000);
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
-        properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation(table).toString());
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
         // A message ends the wait at once, so a shorter one would only keep an idle table busy.
-        properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
+        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
                 Math.max(100, Math.min(500, table.pollTimeout().toMillis())));
-        properties.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
-        properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
+        properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
+        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
         properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         return properties;
     }
 
-    private static Map<String, Object> common(KafkaTable table, String clientId) {
-        Map<String, Object> properties = new HashMap<>();
+    static IsolationLevel isolation(KafkaTable table) {
+        return table.client(ClientRole.CONSUMER)
+                .find(ClientKey.ISOLATION_LEVEL)
+                .map(level -> IsolationLevel.valueOf(level.toUpperCase(Locale.ROOT)))
+                .orElse(IsolationLevel.READ_COMMITTED);
+    }
+
+    /**
+     * Where any one new client connects, how it logs in, and the tuning that was asked for; so a caller adds its
+     * defaults with putIfAbsent. This reads files, and may wait for a token.
+     */
+    static Map<String, Object> connection(KafkaTable table, ClientRole role, String clientId) {
+        ClientSettings settings = table.client(role);
+        Map<String, Object> properties = security(settings);
+        ClientKey.Use tuning = role == ClientRole.CONSUMER ? ClientKey.Use.CONSUMER : ClientKey.Use.PRODUCER;
+        settings.values().forEach((key, value) -> {
+            if (key.use() == tuning || key.use() == ClientKey.Use.ANY_CLIENT) {
+                properties.put(key.toString().replace('_', '.'), value);
+            }
+        });
         properties.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, table.brokers());
         properties.put(CommonClientConfigs.CLIENT_ID_CONFIG, clientId);
         properties.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) DEADLINE.toMillis());
         properties.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
         properties.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, List.of());
+        return properties;
+    }
+
+    private static Map<String, Object> security(ClientSettings settings) {
+        if (!settings.has(ClientKey.SECURITY_PROTOCOL)
+                && Arrays.stream(ClientKey.values())
+                        .filter(key -> key.use() == ClientKey.Use.CHANNEL || key.use() == ClientKey.Use.CREDENTIAL)
+                        .anyMatch(settings::has)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The table has settings for TLS or SASL, and no protocol that uses them. Give kafka_security_protocol");
+        }
+        Map<String, Object> properties = new HashMap<>();
+        properties.put(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, settings.protocol());
+        if (settings.usesTls()) {
+            properties.putAll(TlsProperties.of(settings));
+        }
+        if (settings.usesSasl()) {
+            properties.putAll(SaslProperties.of(settings));
+        }
         return properties;
     }
 }

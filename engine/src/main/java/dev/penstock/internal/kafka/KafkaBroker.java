@@ -3,6 +3,7 @@ package dev.penstock.internal.kafka;
 import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
@@ -11,6 +12,7 @@ import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +27,10 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +39,17 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaBroker implements Broker {
     private final KafkaTable table;
     private final UUID storeId;
+    private final Subscription subscription;
     private @Nullable Admin admin;
+    /** One whose login has failed. Its successor reads the credentials again. */
+    private volatile @Nullable Admin refused;
+
     private boolean closed;
 
     public KafkaBroker(KafkaTable table, UUID storeId) {
         this.table = table;
         this.storeId = storeId;
+        this.subscription = new Subscription(table.topics());
     }
 
     @Override
@@ -53,8 +60,15 @@ public final class KafkaBroker implements Broker {
     }
 
     private CompletableFuture<List<TopicDescription>> describeTopics(Admin client) {
+        return subscription.hasPatterns()
+                ? future(client.listTopics().names())
+                        .thenCompose(existing -> describeTopics(client, subscription.match(existing)))
+                : describeTopics(client, table.topics());
+    }
+
+    private static CompletableFuture<List<TopicDescription>> describeTopics(Admin client, Collection<String> names) {
         List<CompletableFuture<Optional<TopicDescription>>> topics =
-                client.describeTopics(table.topics()).topicNameValues().values().stream()
+                client.describeTopics(names).topicNameValues().values().stream()
                         .map(topic -> future(topic)
                                 .thenApply(Optional::of)
                                 .exceptionallyCompose(
@@ -67,7 +81,7 @@ public final class KafkaBroker implements Broker {
                         topics.stream().flatMap(topic -> topic.join().stream()).toList());
     }
 
-    private static CompletableFuture<Survey> survey(Admin client, String clusterId, List<TopicDescription> topics) {
+    private CompletableFuture<Survey> survey(Admin client, String clusterId, List<TopicDescription> topics) {
         Map<String, String> ids = topics.stream()
                 .collect(Collectors.toMap(
                         TopicDescription::name, topic -> topic.topicId().toString()));
@@ -87,11 +101,11 @@ public final class KafkaBroker implements Broker {
                 });
     }
 
-    private static CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
+    private CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
             Admin client, List<TopicPartition> partitions, OffsetSpec which) {
         Map<TopicPartition, OffsetSpec> request =
                 partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
-        return future(client.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+        return future(client.listOffsets(request, new ListOffsetsOptions(ClientProperties.isolation(table)))
                 .all());
     }
 
@@ -105,7 +119,7 @@ public final class KafkaBroker implements Broker {
     @Override
     public Member join(int index, Member.Listener listener) {
         try {
-            return new KafkaMember(table, ClientProperties.consumer(table, storeId, index), listener);
+            return new KafkaMember(table, ClientProperties.consumer(table, storeId, index), subscription, listener);
         } catch (KafkaException e) {
             throw failure(table, e);
         }
@@ -113,16 +127,27 @@ public final class KafkaBroker implements Broker {
 
     private <T> CompletableFuture<T> ask(Function<Admin, CompletableFuture<T>> question) {
         try {
-            return question.apply(admin())
-                    .exceptionallyCompose(failure -> CompletableFuture.failedFuture(failure(table, failure)));
+            Admin client = admin();
+            return question.apply(client).exceptionallyCompose(failure -> {
+                if (unwrap(failure) instanceof AuthenticationException) {
+                    refused = client;
+                }
+                return CompletableFuture.failedFuture(failure(table, failure));
+            });
         } catch (KafkaException e) {
             return CompletableFuture.failedFuture(failure(table, e));
+        } catch (PenstockException e) {
+            return CompletableFuture.failedFuture(e);
         }
     }
 
     private synchronized Admin admin() {
         if (closed) {
             throw new KafkaException("The table has stopped reading");
+        }
+        if (admin != null && admin.equals(refused)) {
+            admin.close(Duration.ofMillis(1));
+            admin = null;
         }
         if (admin == null) {
             admin = Admin.create(ClientProperties.admin(table));
@@ -153,10 +178,16 @@ public final class KafkaBroker implements Broker {
         return new PenstockException(
                 NETWORK_ERROR,
                 cause instanceof TimeoutException
-                        ? "Kafka at %s did not answer within %d s. Check kafka_broker_list, and that the addresses the brokers advertise can be reached from here"
+                        ? "Kafka at %s did not answer within %d s. Check kafka_broker_list and kafka_security_protocol, and that the addresses the brokers advertise can be reached from here"
                                 .formatted(brokers, ClientProperties.DEADLINE.toSeconds())
-                        : "Kafka at " + brokers + ": " + cause.getMessage(),
+                        : "Kafka at " + brokers + ": " + explanation(cause),
                 failure);
+    }
+
+    /** Of a failed handshake, only the last cause says what is wrong. */
+    private static String explanation(Throwable failure) {
+        Throwable root = Throwables.getRootCause(failure);
+        return failure.getMessage() + (root.equals(failure) ? "" : ": " + root.getMessage());
     }
 
     @Override

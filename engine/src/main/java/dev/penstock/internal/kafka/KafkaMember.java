@@ -1,6 +1,7 @@
 package dev.penstock.internal.kafka;
 
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
@@ -37,16 +38,27 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     private final KafkaTable table;
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Listener listener;
+    private final Subscription subscription;
+    private Set<String> subscribed = Set.of();
 
-    KafkaMember(KafkaTable table, Map<String, Object> properties, Listener listener) {
+    /** A static member that returns after a crash is given its old partitions, whatever topics have appeared since. */
+    private boolean owesRebalance;
+
+    KafkaMember(KafkaTable table, Map<String, Object> properties, Subscription subscription, Listener listener) {
+        this.subscription = subscription;
+        this.owesRebalance = subscription.hasPatterns();
         this.table = table;
         this.listener = listener;
         this.consumer = new KafkaConsumer<>(properties, new ByteBufferDeserializer(), new ByteBufferDeserializer());
-        consumer.subscribe(table.topics(), this);
     }
 
     @Override
     public void poll(Duration timeout) {
+        followSubscription();
+        if (subscribed.isEmpty()) {
+            Threads.sleep(timeout);
+            return;
+        }
         ConsumerRecords<ByteBuffer, ByteBuffer> records;
         try {
             records = consumer.poll(timeout);
@@ -59,6 +71,17 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         records.nextOffsets()
                 .forEach((partition, next) ->
                         listener.fetched(ours(partition), messages(records.records(partition)), next.offset()));
+    }
+
+    private void followSubscription() {
+        Set<String> topics = subscription.topics();
+        if (!topics.isEmpty() && !topics.equals(subscribed)) {
+            consumer.subscribe(topics, this);
+            subscribed = topics;
+        } else if (owesRebalance && !consumer.assignment().isEmpty()) {
+            consumer.enforceRebalance();
+            owesRebalance = false;
+        }
     }
 
     @Override

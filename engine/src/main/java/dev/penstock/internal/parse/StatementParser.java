@@ -99,6 +99,11 @@ final class StatementParser {
         if (queries.atQuery()) {
             return new SelectStatement(queries.query());
         }
+        for (Statement.CollectionAction action : Statement.CollectionAction.values()) {
+            if (tokens.accept(action + " NAMED COLLECTION")) {
+                return new CollectionParser(tokens).collection(action);
+            }
+        }
         tokens.refuse("KILL", "CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
 
         PenstockException unknown =

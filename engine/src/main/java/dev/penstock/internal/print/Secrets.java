@@ -5,7 +5,10 @@ import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.NamedArgument;
 import dev.penstock.internal.syntax.SettingsClause;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,7 +17,9 @@ import java.util.regex.Pattern;
 
 /** Definitions as users see them, with {@code [HIDDEN]} in place of credentials. The catalog stores the real ones. */
 public final class Secrets {
-    private static final String HIDDEN = "[HIDDEN]";
+    public static final String HIDDEN = "[HIDDEN]";
+
+    private static final Pattern SECRET_NAME = Pattern.compile("(password|secret|key_pem)$");
     private static final Pattern URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)?.*@");
 
     private Secrets() {}
@@ -25,8 +30,27 @@ public final class Secrets {
 
     public static EngineClause hide(EngineClause engine) {
         Map<String, Literal> values = new LinkedHashMap<>(engine.settings().values());
-        values.computeIfPresent(FormatSettings.REGISTRY_URL.name(), (name, url) -> withoutCredentials(url));
-        return engine.withSettings(new SettingsClause(values));
+        values.replaceAll(Secrets::hide);
+        return engine.withSettings(new SettingsClause(values))
+                .withArguments(
+                        engine.arguments().stream().map(Secrets::hideArgument).toList());
+    }
+
+    private static Expression hideArgument(Expression argument) {
+        return NamedArgument.of(argument)
+                .<Expression>map(named -> Invocation.of(
+                        "equals",
+                        argument.place(),
+                        named.name(),
+                        hide(named.name().dotted(), named.value())))
+                .orElse(argument);
+    }
+
+    private static Literal hide(String name, Literal value) {
+        if (SECRET_NAME.matcher(name).find()) {
+            return new Literal(Bytes.of(HIDDEN), value.place());
+        }
+        return name.equals(FormatSettings.REGISTRY_URL.name()) ? withoutCredentials(value) : value;
     }
 
     private static Literal withoutCredentials(Literal url) {

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
 
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
@@ -19,6 +20,8 @@ import dev.penstock.internal.replica.Reach;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.internal.table.KafkaTable;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +41,7 @@ public record Node(
         SchemaSources schemas,
         Claims claims,
         Dictionaries dictionaries,
+        KafkaConfig kafkaConfig,
         Optional<Errand> errand) {
     public Node on(Errand errand) {
         return new Node(
@@ -51,7 +55,13 @@ public record Node(
                 schemas,
                 claims,
                 dictionaries,
+                kafkaConfig,
                 Optional.of(errand));
+    }
+
+    /** With the collections as they are now. */
+    public KafkaTable kafka(Table table) {
+        return KafkaTable.of(table, latest(), kafkaConfig);
     }
 
     public PartFiles files() {

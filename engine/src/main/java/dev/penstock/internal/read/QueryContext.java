@@ -28,6 +28,7 @@ import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Statement.Subject;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.Distributed;
+import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
 import java.time.Instant;
@@ -55,6 +56,10 @@ public record QueryContext(
 
     public Catalog catalog() {
         return snapshot.catalog();
+    }
+
+    public KafkaTable kafka(Table table) {
+        return KafkaTable.of(table, snapshot, node.kafkaConfig());
     }
 
     public QueryContext substituting(TableName table, Supplier<Input> rows) {

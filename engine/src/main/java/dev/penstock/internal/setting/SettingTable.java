@@ -42,7 +42,7 @@ public final class SettingTable {
     }
 
     /** Accepts any text for any name that starts with one of the prefixes and is not declared itself. */
-    void addFamilies(String... prefixes) {
+    public void addFamilies(String... prefixes) {
         families.addAll(List.of(prefixes));
     }
 

@@ -9,7 +9,13 @@ public sealed interface Operation {
 
     long expectedVersion();
 
-    record Put(String path, long expectedVersion, String value) implements Operation {}
+    record Put(String path, long expectedVersion, String value) implements Operation {
+        /** Without the value, which may hold a secret. */
+        @Override
+        public String toString() {
+            return "Put " + path + " over version " + expectedVersion;
+        }
+    }
 
     record Delete(String path, long expectedVersion) implements Operation {}
 

@@ -8,6 +8,7 @@ import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TopicPattern;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -108,9 +109,11 @@ public final class KafkaStream {
 
     Optional<String> missingTopic(Survey answer) {
         return table.topics().stream()
-                .filter(topic -> !answer.topicIds().containsKey(topic))
+                .filter(topic -> answer.topicIds().keySet().stream().noneMatch(TopicPattern.matcher(topic)))
                 .findFirst()
-                .map(topic -> "Topic " + topic + " does not exist. It is read as soon as it does");
+                .map(topic -> TopicPattern.isPattern(topic)
+                        ? "No topic matches " + topic + ". One is read as soon as it does"
+                        : "Topic " + topic + " does not exist. It is read as soon as it does");
     }
 
     private void report(String text) {

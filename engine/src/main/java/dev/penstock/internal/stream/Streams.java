@@ -103,7 +103,7 @@ public final class Streams implements AutoCloseable {
 
     private void start(Table table) {
         try {
-            KafkaTable kafka = KafkaTable.of(table, node.latest().host().profile());
+            KafkaTable kafka = node.kafka(table);
             CompletableFuture<Void> predecessor =
                     stopping.getOrDefault(table.id(), CompletableFuture.completedFuture(null));
             running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), predecessor));

@@ -97,4 +97,10 @@ public record EngineClause(
         }
         return key == null ? List.of() : List.of(key);
     }
+
+    /** Without the arguments, which may be secret. */
+    @Override
+    public String toString() {
+        return "ENGINE = " + name;
+    }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.syntax;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Bytes;
@@ -7,7 +8,6 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** A byte of a statement's text, for errors to point at. */
 public record Place(Bytes text, int offset) {
@@ -15,8 +15,6 @@ public record Place(Bytes text, int offset) {
     public static final Place NOWHERE = new Place(Bytes.EMPTY, 0);
 
     private static final int CONTEXT_CHARACTERS = 60;
-    private static final Pattern SECRET =
-            Pattern.compile("(?i)((?:password|secret|registry_url)\\w*\\W{0,8}?')([^']*)");
 
     /** An error that shows the line and the column, with a caret under the text. */
     public PenstockException error(ErrorCode code, String message) {
@@ -40,25 +38,31 @@ public record Place(Bytes text, int offset) {
     }
 
     private String excerpt() {
-        byte[] bytes = text.array();
-        int line = 1;
-        int lineStart = 0;
-        for (int i = 0; i < offset; i++) {
-            if (bytes[i] == '\n') {
-                line++;
-                lineStart = i + 1;
-            }
-        }
-        int lineEnd = offset;
-        while (lineEnd < bytes.length && bytes[lineEnd] != '\n' && bytes[lineEnd] != '\r') {
-            lineEnd++;
-        }
-        int column = new String(bytes, lineStart, offset - lineStart, UTF_8).length();
-        String whole = SECRET.matcher(new String(bytes, lineStart, lineEnd - lineStart, UTF_8))
-                .replaceAll(secret -> "$1" + "*".repeat(secret.group(2).length()));
-        int first = Math.max(0, column - CONTEXT_CHARACTERS);
-        String shown = whole.substring(first, Math.min(whole.length(), column + CONTEXT_CHARACTERS));
-        return " (line " + line + ", column " + (column + 1) + "):\n" + shown.replace('\t', ' ') + "\n"
-                + " ".repeat(column - first) + "^";
+        String written = new String(text.array(), ISO_8859_1);
+        long line =
+                1 + written.chars().limit(offset).filter(each -> each == '\n').count();
+        int column = 1 + lineBefore(written, offset).length();
+        Redaction shown = Redaction.of(written, offset);
+        String before = lineBefore(shown.text(), shown.offset());
+        String after = decoded(
+                shown.text().substring(shown.offset()).lines().findFirst().orElse(""));
+        String left = before.substring(Math.max(0, before.length() - CONTEXT_CHARACTERS));
+        String right = after.substring(0, Math.min(after.length(), CONTEXT_CHARACTERS));
+        return " (line " + line + ", column " + column + "):\n" + (left + right).replace('\t', ' ') + "\n"
+                + " ".repeat(left.length()) + "^";
+    }
+
+    private static String lineBefore(String bytes, int end) {
+        return decoded(bytes.substring(bytes.lastIndexOf('\n', end - 1) + 1, end));
+    }
+
+    private static String decoded(String bytes) {
+        return new String(bytes.getBytes(ISO_8859_1), UTF_8);
+    }
+
+    /** Without the text, which may hold a secret. */
+    @Override
+    public String toString() {
+        return "byte " + offset;
     }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.syntax;
 
+import dev.penstock.internal.setting.Settings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,5 +29,11 @@ public record SettingsClause(Map<String, Expression.Literal> values) {
         Map<String, String> texts = new LinkedHashMap<>();
         values.forEach((name, literal) -> texts.put(name, String.valueOf(literal.value())));
         return texts;
+    }
+
+    /** Without the values, which may be secret. */
+    @Override
+    public String toString() {
+        return "SETTINGS " + values.keySet();
     }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.syntax;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 public sealed interface Statement {
@@ -49,6 +50,22 @@ public sealed interface Statement {
     record ExistsTable(TableName name, Subject subject) implements Reading {}
 
     record CreateDatabase(String name, boolean ifNotExists, String comment) implements Defining {}
+
+    /** The statement is a no-op, rather than an error, where it is lenient and there is nothing to do. */
+    record ChangeCollection(
+            CollectionAction action,
+            String name,
+            boolean lenient,
+            SettingsClause values,
+            Map<String, Boolean> overridable,
+            List<String> deleted)
+            implements Defining {}
+
+    enum CollectionAction {
+        CREATE,
+        ALTER,
+        DROP
+    }
 
     enum IfExists {
         FAIL,

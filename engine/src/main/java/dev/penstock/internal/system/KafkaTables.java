@@ -8,6 +8,7 @@ import dev.penstock.internal.consume.ConsumerStatus.Failure;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.stream.KafkaStream;
@@ -56,9 +57,11 @@ public final class KafkaTables {
         }
     }
 
-    private record PartitionRow(Table table, PartitionStatus status, Optional<Position> position, KafkaStream stream) {
+    private record PartitionRow(
+            Table table, PartitionStatus status, Optional<Position> position, Optional<KafkaStream> stream) {
         Optional<Survey.Range> range() {
-            return stream.lastSurvey().map(survey -> survey.ranges().get(status.partition()));
+            return stream.flatMap(KafkaStream::lastSurvey)
+                    .map(survey -> survey.ranges().get(status.partition()));
         }
 
         long offset() {
@@ -83,12 +86,14 @@ public final class KafkaTables {
                 return State.STOPPED;
             }
             boolean reads = status.state() == State.RUNNING || status.state() == State.STOPPED;
-            return !reads ? status.state() : stream.isUnreachable() ? State.RETRYING : State.RUNNING;
+            return !reads
+                    ? status.state()
+                    : stream.filter(KafkaStream::isUnreachable).isPresent() ? State.RETRYING : State.RUNNING;
         }
 
         String error() {
             return status.error().isEmpty()
-                    ? stream.problem().map(Failure::text).orElse("")
+                    ? stream.flatMap(KafkaStream::problem).map(Failure::text).orElse("")
                     : status.error();
         }
     }
@@ -174,7 +179,8 @@ public final class KafkaTables {
         Optional<KafkaStream> stream = streams.find(table);
         return stream
                 .map(KafkaStream::statuses)
-                .orElseGet(() -> Collections.nCopies(KafkaTable.consumerCount(table), ConsumerStatus.UNUSED))
+                .orElseGet(() -> Collections.nCopies(
+                        KafkaTable.consumerCount(table, snapshot, node.kafkaConfig()), ConsumerStatus.UNUSED))
                 .stream()
                 .map(status -> new ConsumerRow(
                         table,
@@ -224,11 +230,32 @@ public final class KafkaTables {
                 .completeOnTimeout(null, SURVEY_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         return kafkaTables(snapshot)
-                .flatMap(table -> streams.find(table).stream()
-                        .flatMap(stream -> stream.statuses().stream()
-                                .flatMap(status -> status.partitions().stream())
-                                .sorted(Comparator.comparing(PartitionStatus::partition))
-                                .map(status -> new PartitionRow(table, status, position(status, snapshot), stream))));
+                .flatMap(table -> partitionStatuses(table)
+                        .map(status ->
+                                new PartitionRow(table, status, position(status, snapshot), streams.find(table))));
+    }
+
+    /** A table that a failure keeps from getting any partition has partition -1. */
+    private Stream<PartitionStatus> partitionStatuses(Table table) {
+        Optional<KafkaStream> stream = streams.find(table);
+        List<ConsumerStatus> consumers = stream.map(KafkaStream::statuses).orElse(List.of());
+        if (consumers.stream().anyMatch(consumer -> !consumer.partitions().isEmpty())) {
+            return consumers.stream()
+                    .flatMap(consumer -> consumer.partitions().stream())
+                    .sorted(Comparator.comparing(PartitionStatus::partition));
+        }
+        return stream
+                .flatMap(KafkaStream::problem)
+                .or(() -> streams.failureToStart(table))
+                .or(() -> consumers.stream()
+                        .filter(consumer -> !consumer.joined())
+                        .map(ConsumerStatus::activity)
+                        .flatMap(activity -> activity.failures().stream()
+                                .filter(failure -> !failure.time().isBefore(activity.lastRevocation())))
+                        .max(Comparator.comparing(Failure::time)))
+                .map(failure -> new PartitionStatus(
+                        new TopicPart("", -1), null, false, State.RETRYING, failure.text(), failure.time()))
+                .stream();
     }
 
     private static Optional<Position> position(PartitionStatus status, Snapshot snapshot) {

@@ -13,6 +13,10 @@ import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.NamedArgument;
+import dev.penstock.internal.syntax.SettingsClause;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -78,11 +82,12 @@ final class KafkaSettings {
                 "kafka_consumer_reschedule_ms",
                 "kafka_consumer_acquire_timeout_ms",
                 "kafka_consumers_pool_ttl_ms");
+        // The client properties, which ClientEntry checks and reads.
+        TABLE.addFamilies("kafka.");
+        Arrays.stream(ClientKey.values())
+                .filter(ClientKey::isSetting)
+                .forEach(key -> TABLE.add(Setting.text(ClientEntry.SETTING_PREFIX + key, "")));
         TABLE.addUnsupported(
-                "kafka_security_protocol",
-                "kafka_sasl_mechanism",
-                "kafka_sasl_username",
-                "kafka_sasl_password",
                 "kafka_compression_codec",
                 "kafka_compression_level",
                 "kafka_map_virtual_columns_on_write",
@@ -92,7 +97,11 @@ final class KafkaSettings {
 
     private KafkaSettings() {}
 
-    static Settings of(EngineClause clause) {
+    /** What the table's own definition gives, in its arguments and its SETTINGS. */
+    static Map<String, String> written(EngineClause clause) {
+        if (KafkaSources.collection(clause).isPresent()) {
+            return overrides(clause);
+        }
         Map<String, String> values = clause.settings().texts();
         if (clause.arguments().size() > POSITIONS.size()) {
             throw new PenstockException(
@@ -106,6 +115,32 @@ final class KafkaSettings {
                         POSITIONS.get(i) + " is given both as an argument of the engine and in SETTINGS");
             }
         }
+        return values;
+    }
+
+    private static Map<String, String> overrides(EngineClause clause) {
+        Map<String, Literal> values = new LinkedHashMap<>();
+        clause.arguments().stream()
+                .skip(1)
+                .map(argument -> NamedArgument.of(argument)
+                        .orElseThrow(() -> new PenstockException(
+                                BAD_ARGUMENTS,
+                                "After a named collection, each argument of the Kafka engine is name = 'value'")))
+                .forEach(argument -> values.put(argument.name().dotted(), argument.value()));
+        return new SettingsClause(values).then(clause.settings()).texts();
+    }
+
+    /** Refuses what a collection cannot hold. */
+    static void checkShared(String name, String value) {
+        if (name.equals(KEEPER_PATH.name()) || name.equals(REPLICA_NAME.name())) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, name + " cannot come from a named collection. Give it in the table's SETTINGS");
+        }
+        ClientEntry.parse(name, value);
+        new Settings(TABLE).with(Map.of(name, value));
+    }
+
+    static Settings of(Map<String, String> values) {
         Settings settings = new Settings(TABLE).with(values);
         for (Setting<String> required : List.of(BROKERS, TOPICS, GROUP, FORMAT)) {
             if (!settings.isGiven(required)) {
@@ -132,12 +167,10 @@ final class KafkaSettings {
         if (argument instanceof Literal literal) {
             return String.valueOf(literal.value());
         }
-        if (argument instanceof Identifier word && index > 0) {
+        if (argument instanceof Identifier word) {
             return word.dotted();
         }
-        throw index == 0 && argument instanceof Identifier
-                ? PenstockException.unsupported("A named collection")
-                : new PenstockException(
-                        BAD_ARGUMENTS, "Argument " + (index + 1) + " of the Kafka engine must be a string or a number");
+        throw new PenstockException(
+                BAD_ARGUMENTS, "Argument " + (index + 1) + " of the Kafka engine must be a string or a number");
     }
 }

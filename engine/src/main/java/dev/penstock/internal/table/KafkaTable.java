@@ -1,23 +1,29 @@
 package dev.penstock.internal.table;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Macros;
 import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.type.Quoting;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A Kafka table, with its settings checked and its macros expanded. */
@@ -28,27 +34,51 @@ public record KafkaTable(
         List<String> topics,
         String group,
         String format,
-        String clientId) {
+        String clientId,
+        Map<ClientRole, ClientSettings> clients) {
 
     private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
     private static final Pattern BROKER = Pattern.compile("[^\\s/@]+?(:[0-9]{1,5})?");
 
-    public static KafkaTable of(Table table, Host.Profile host) {
-        Settings settings = KafkaSettings.of(((TableDefinition) table.definition()).engine());
+    public static KafkaTable of(Table table, Snapshot snapshot, KafkaConfig config) {
+        KafkaSources sources = KafkaSources.of(engine(table), snapshot, config);
+        Settings settings = KafkaSettings.of(sources.settings());
+        Host.Profile host = snapshot.host().profile();
         Macros macros = Macros.of(host, table);
         Function<Setting<String>, String> expanded = setting -> expand(setting, settings.get(setting), macros);
+        List<String> brokers = split(expanded.apply(KafkaSettings.BROKERS))
+                .map(KafkaTable::broker)
+                .toList();
+        List<String> topics = split(expanded.apply(KafkaSettings.TOPICS))
+                .map(KafkaTable::topic)
+                .toList();
+        Map<ClientRole, ClientSettings> clients = Arrays.stream(ClientRole.values())
+                .collect(
+                        Collectors.toMap(role -> role, role -> sources.client(role, brokers, topics, Macros.of(host))));
         return new KafkaTable(
                 table,
                 settings,
-                split(expanded.apply(KafkaSettings.BROKERS))
-                        .map(KafkaTable::broker)
-                        .toList(),
-                split(expanded.apply(KafkaSettings.TOPICS))
-                        .map(KafkaTable::topic)
-                        .toList(),
+                brokers,
+                topics,
                 expanded.apply(KafkaSettings.GROUP),
                 expanded.apply(KafkaSettings.FORMAT),
-                expanded.apply(KafkaSettings.CLIENT_ID));
+                expanded.apply(KafkaSettings.CLIENT_ID),
+                clients);
+    }
+
+    private static EngineClause engine(Table table) {
+        return ((TableDefinition) table.definition()).engine();
+    }
+
+    /** As they are written, and none in classic mode. No collection can give them. */
+    public static List<String> pathAndReplica(Table table) {
+        Map<String, String> written = KafkaSettings.written(engine(table));
+        String path = written.getOrDefault(KafkaSettings.KEEPER_PATH.name(), "");
+        return path.isEmpty() ? List.of() : List.of(path, written.getOrDefault(KafkaSettings.REPLICA_NAME.name(), ""));
+    }
+
+    public ClientSettings client(ClientRole role) {
+        return requireNonNull(clients.get(role));
     }
 
     /** Returns the table, if it is a Kafka table. */
@@ -60,11 +90,14 @@ public record KafkaTable(
         return table;
     }
 
-    /** Needs no macro, so it also answers for a table that cannot start. */
-    public static int consumerCount(Table table) {
-        return KafkaSettings.of(((TableDefinition) table.definition()).engine())
-                .get(KafkaSettings.CONSUMERS)
-                .intValue();
+    /** Also answers for a table that cannot start, as for a macro or a collection that has left the config. */
+    public static int consumerCount(Table table, Snapshot snapshot, KafkaConfig config) {
+        try {
+            return of(table, snapshot, config).consumerCount();
+        } catch (PenstockException e) {
+            return Integer.parseInt(
+                    KafkaSettings.written(engine(table)).getOrDefault(KafkaSettings.CONSUMERS.name(), "1"));
+        }
     }
 
     public int consumerCount() {
@@ -85,10 +118,6 @@ public record KafkaTable(
     /** As it is written. Empty in classic mode. */
     public String keeperPath() {
         return settings.get(KafkaSettings.KEEPER_PATH);
-    }
-
-    public String replicaName() {
-        return settings.get(KafkaSettings.REPLICA_NAME);
     }
 
     public boolean isClassic() {
@@ -132,14 +161,14 @@ public record KafkaTable(
         return expanded;
     }
 
-    private static Stream<String> split(String list) {
+    static Stream<String> split(String list) {
         return Arrays.stream(list.split(",", -1))
                 .map(String::strip)
                 .filter(element -> !element.isEmpty())
                 .distinct();
     }
 
-    private static String broker(String given) {
+    static String broker(String given) {
         Matcher address = BROKER.matcher(given.replaceFirst("(?i)^plaintext://", ""));
         if (!address.matches()) {
             throw new PenstockException(
@@ -149,10 +178,9 @@ public record KafkaTable(
     }
 
     private static String topic(String name) {
-        if (name.startsWith("^")) {
-            throw PenstockException.unsupported("A topic pattern");
-        }
-        if (!TOPIC.matcher(name).matches()) {
+        if (TopicPattern.isPattern(name)) {
+            Predicate<String> unused = TopicPattern.matcher(name);
+        } else if (!TOPIC.matcher(name).matches()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     Quoting.string(name)

@@ -28,7 +28,6 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.internal.statement.Changes;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.KafkaTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -160,12 +159,7 @@ final class ClusterSimulation implements AutoCloseable {
             TableConsumer consumer = consumers.computeIfAbsent(
                     replica,
                     unused -> new TableConsumer(
-                            own.node(),
-                            KafkaTable.of(
-                                    replica.table("queue"),
-                                    own.node().latest().host().profile()),
-                            kafka,
-                            replica.index()));
+                            own.node(), own.node().kafka(replica.table("queue")), kafka, replica.index()));
             for (int i = 0; i < 2; i++) {
                 consumer.step();
                 now = now.plusMillis(600);

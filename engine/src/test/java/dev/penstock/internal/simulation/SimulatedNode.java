@@ -17,6 +17,7 @@ import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.KafkaConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -60,7 +61,8 @@ class SimulatedNode implements AutoCloseable {
                                 executor,
                                 clock,
                                 2,
-                                JOURNAL_LENGTH),
+                                JOURNAL_LENGTH,
+                                KafkaConfig.NONE),
                         profile)
                 .join();
     }

@@ -113,6 +113,7 @@ final class Simulation implements AutoCloseable {
                 node.schemas(),
                 new Claims(node.claims().holds()),
                 node.dictionaries(),
+                node.kafkaConfig(),
                 Optional.empty()));
         now = now.plus(Duration.ofHours(1));
         merger.mergeNext(table(target), Long.MAX_VALUE);
@@ -147,7 +148,7 @@ final class Simulation implements AutoCloseable {
                 machine.start(profile, Presence.ALONE, Peers.NONE);
                 node = machine.node();
                 STATEMENTS.forEach(this::define);
-                KafkaTable queue = KafkaTable.of(table("queue"), profile);
+                KafkaTable queue = node.kafka(table("queue"));
                 consumers = List.of(new TableConsumer(node, queue, kafka, 0), new TableConsumer(node, queue, kafka, 1));
             } catch (Faults.PowerCut e) {
                 cutPower();

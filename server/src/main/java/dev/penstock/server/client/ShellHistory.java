@@ -7,7 +7,7 @@ import org.jline.reader.impl.history.DefaultHistory;
 /** The history of entries, less those that may hold a secret, which must not reach the file. */
 final class ShellHistory extends DefaultHistory {
     private static final Pattern SECRET =
-            Pattern.compile("password|secret|jaas|://[^/\\s]*:[^/\\s]*@", Pattern.CASE_INSENSITIVE);
+            Pattern.compile("password|secret|jaas|key_pem|private key|://[^/\\s]*:[^/\\s]*@", Pattern.CASE_INSENSITIVE);
 
     @Override
     public void add(Instant time, String entry) {

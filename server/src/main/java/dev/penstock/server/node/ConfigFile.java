@@ -10,6 +10,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.type.Quoting;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,8 +24,10 @@ import java.util.stream.Stream;
 /** Reads the YAML file. It goes token by token, so that errors have a line and {@code shard: 01} keeps its zero. */
 public final class ConfigFile {
     private static final List<String> KEYS = Stream.concat(
-                    Stream.of("http_port", "data_dir", "query_memory_mb", "macros"), ClusterConfig.KEYS.stream())
+                    Stream.of("http_port", "data_dir", "query_memory_mb", "macros", "kafka", "named_collections"),
+                    ClusterConfig.KEYS.stream())
             .toList();
+    private static final List<String> KAFKA_MAPPINGS = List.of("kafka", "consumer", "producer", "topics");
     private static final YAMLFactory YAML = YAMLFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
@@ -68,6 +71,11 @@ public final class ConfigFile {
                 case "data_dir" -> config.withDataDirectory(file.resolveSibling(scalar(key)));
                 case "query_memory_mb" -> config.withQueryMemoryBytes((long) number(key, 64, 100_000_000) << 20);
                 case "macros" -> config.withMacros(macros());
+                case "kafka" ->
+                    config.withKafka(new KafkaConfig(
+                            kafkaValues("kafka."), config.kafka().collections()));
+                case "named_collections" ->
+                    config.withKafka(new KafkaConfig(config.kafka().section(), collections()));
                 default -> config.withCluster(clusterValue(key, config.cluster()));
             };
         }
@@ -98,6 +106,45 @@ public final class ConfigFile {
             }
         }
         return macros;
+    }
+
+    private Map<String, Map<String, String>> collections() throws IOException {
+        Map<String, Map<String, String>> collections = new HashMap<>();
+        if (startsMapping("named_collections")) {
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                collections.put(parser.currentName(), kafkaValues(""));
+            }
+        }
+        return collections;
+    }
+
+    /** The values of a mapping and of those inside it, by their paths with dots. */
+    private Map<String, String> kafkaValues(String prefix) throws IOException {
+        Map<String, String> values = new HashMap<>();
+        if (startsMapping(parser.currentName())) {
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                String key = parser.currentName();
+                if (KAFKA_MAPPINGS.contains(key) || prefix.endsWith("topics.")) {
+                    values.putAll(kafkaValues(prefix + key + "."));
+                } else {
+                    String name = prefix + (prefix.isEmpty() ? key : key.replace('.', '_'));
+                    values.put(name, kafkaValue(name));
+                }
+            }
+        }
+        return values;
+    }
+
+    private String kafkaValue(String name) throws IOException {
+        String value = scalar(name);
+        try {
+            KafkaConfig.check(name, value);
+        } catch (PenstockException e) {
+            throw invalid(e.getMessage());
+        }
+        return name.endsWith("_location") && !value.isEmpty()
+                ? file.resolveSibling(value).toString()
+                : value;
     }
 
     /** False where the mapping is left empty. */

@@ -55,7 +55,8 @@ public final class PenstockServer implements AutoCloseable {
             ServerConfig config, Host.Profile profile, Optional<EngineOptions.Cluster> cluster, Deque<Runnable> closers)
             throws IOException {
         Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
-        Engine engine = Engine.open(new EngineOptions(directory, config.queryMemoryBytes(), profile, cluster));
+        Engine engine =
+                Engine.open(new EngineOptions(directory, config.queryMemoryBytes(), profile, cluster, config.kafka()));
         closers.push(engine::close);
         return engine;
     }
@@ -89,7 +90,8 @@ public final class PenstockServer implements AutoCloseable {
                 config.dataDirectory(),
                 config.queryMemoryBytes(),
                 cluster.profile(config.macros(), "http://127.0.0.1:0", config.httpPort()),
-                Optional.of(cluster.options(Peers.NONE))));
+                Optional.of(cluster.options(Peers.NONE)),
+                config.kafka()));
     }
 
     public URI url() {

@@ -1,6 +1,7 @@
 package dev.penstock.server.node;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.penstock.internal.table.KafkaConfig;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
@@ -11,8 +12,22 @@ import java.util.Map;
  * @param httpPort 0 takes a free one
  */
 public record ServerConfig(
-        int httpPort, Path dataDirectory, long queryMemoryBytes, Map<String, String> macros, ClusterConfig cluster) {
+        int httpPort,
+        Path dataDirectory,
+        long queryMemoryBytes,
+        Map<String, String> macros,
+        ClusterConfig cluster,
+        KafkaConfig kafka) {
     public static final int DEFAULT_HTTP_PORT = 8123;
+
+    public ServerConfig(
+            int httpPort,
+            Path dataDirectory,
+            long queryMemoryBytes,
+            Map<String, String> macros,
+            ClusterConfig cluster) {
+        this(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, KafkaConfig.NONE);
+    }
 
     public ServerConfig {
         macros = Map.copyOf(macros);
@@ -27,22 +42,26 @@ public record ServerConfig(
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, values);
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, values, kafka);
+    }
+
+    public ServerConfig withKafka(KafkaConfig values) {
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, values);
     }
 
     public ServerConfig withHttpPort(int port) {
-        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster);
+        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster, kafka);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
-        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster);
+        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster, kafka);
     }
 
     public ServerConfig withQueryMemoryBytes(long bytes) {
-        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster);
+        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster, kafka);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values, cluster);
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values, cluster, kafka);
     }
 }

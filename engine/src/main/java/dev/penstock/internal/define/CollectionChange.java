@@ -1,0 +1,113 @@
+package dev.penstock.internal.define;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.NAMED_COLLECTION_ALREADY_EXISTS;
+import static dev.penstock.internal.error.ErrorCode.NAMED_COLLECTION_IS_IMMUTABLE;
+import static dev.penstock.internal.error.ErrorCode.NAMED_COLLECTION_IS_USED;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.NamedCollection;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.Statement.ChangeCollection;
+import dev.penstock.internal.syntax.Statement.CollectionAction;
+import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.internal.table.KafkaSources;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.Quoting;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** CREATE, ALTER or DROP NAMED COLLECTION. None of them leaves a table without settings that it can run on. */
+final class CollectionChange {
+    private final ChangeCollection change;
+    private final Transaction transaction;
+    private final QueryContext context;
+    private final KafkaConfig config;
+
+    CollectionChange(ChangeCollection change, Transaction transaction, QueryContext context) {
+        this.change = change;
+        this.transaction = transaction;
+        this.context = context;
+        this.config = context.node().kafkaConfig();
+    }
+
+    void apply() {
+        KafkaSources.checkSql(change.values().texts());
+        NamedCollection existing = context.snapshot().collections().get(change.name());
+        boolean configured = config.collections().containsKey(change.name());
+        String subject = "Named collection " + Quoting.name(change.name());
+        if (change.action() == CollectionAction.CREATE) {
+            if (existing == null && !configured) {
+                put(new NamedCollection(
+                        UUID.randomUUID(), context.snapshot().hostId(), change.name(), Map.of(), Map.of()));
+            } else if (!change.lenient()) {
+                throw Definitions.exists(NAMED_COLLECTION_ALREADY_EXISTS, subject, false);
+            }
+        } else if (existing != null && change.action() == CollectionAction.DROP) {
+            if (!configured) {
+                requireUnused(existing);
+            }
+            transaction.remove(Key.of(existing));
+        } else if (configured) {
+            throw new PenstockException(
+                    NAMED_COLLECTION_IS_IMMUTABLE, subject + " is in the server's config. Change it there");
+        } else if (existing != null) {
+            put(existing);
+            users().forEach(this::requireUsable);
+        } else if (!change.lenient()) {
+            throw KafkaSources.unknown(change.name(), context.snapshot(), config);
+        }
+    }
+
+    private void put(NamedCollection before) {
+        Map<String, String> values = new TreeMap<>(before.values());
+        Map<String, Boolean> overridable = new TreeMap<>(before.overridable());
+        values.putAll(change.values().texts());
+        overridable.putAll(change.overridable());
+        for (String key : change.deleted()) {
+            if (values.remove(key) == null) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, before + " has no key " + key + Suggestions.hint(key, values.keySet()));
+            }
+            overridable.remove(key);
+        }
+        if (values.isEmpty()) {
+            throw new PenstockException(BAD_ARGUMENTS, before + " would be empty. Use DROP NAMED COLLECTION");
+        }
+        transaction.put(
+                Key.of(before), new NamedCollection(before.id(), before.host(), before.name(), values, overridable));
+    }
+
+    private void requireUnused(NamedCollection collection) {
+        String names = users().map(table -> table.name().toString()).collect(joining(", "));
+        if (!names.isEmpty()) {
+            throw new PenstockException(
+                    NAMED_COLLECTION_IS_USED, collection + " is used by " + names + ". Drop its tables first");
+        }
+    }
+
+    private void requireUsable(Table table) {
+        try {
+            new TableBuilder(context).checkReading(KafkaTable.of(table, transaction.snapshot(), config));
+        } catch (PenstockException e) {
+            throw new PenstockException(e.code(), "The change does not fit " + table.name() + ". " + e.getMessage(), e);
+        }
+    }
+
+    private Stream<Table> users() {
+        return context.catalog().tablesEvenIfDetached().stream()
+                .filter(TableEngine.KAFKA::isEngineOf)
+                .filter(table -> KafkaSources.collection(((TableDefinition) table.definition()).engine())
+                        .equals(Optional.of(change.name())));
+    }
+}

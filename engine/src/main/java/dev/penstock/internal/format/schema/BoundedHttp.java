@@ -1,0 +1,96 @@
+package dev.penstock.internal.format.schema;
+
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import dev.penstock.internal.error.PenstockException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Flow;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Requests, each bounded in time and in size. Whatever goes wrong with one is an outage. */
+public final class BoundedHttp {
+    private static final Duration DEADLINE = Duration.ofSeconds(5);
+
+    /** A client starts threads, which a node that sends no request does not need. */
+    private final Supplier<HttpClient> client = Suppliers.memoize(() -> HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .followRedirects(HttpClient.Redirect.NEVER)
+            .connectTimeout(DEADLINE)
+            .build());
+
+    /** The service is what an error calls the other side. */
+    public HttpResponse<byte[]> send(HttpRequest request, String service) {
+        CompletableFuture<HttpResponse<byte[]>> response = client.get().sendAsync(request, head -> new BoundedBody());
+        try {
+            return response.get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            throw new PenstockException(
+                    TIMEOUT_EXCEEDED, "The " + service + " did not answer within " + DEADLINE.toSeconds() + " s", e);
+        } catch (ExecutionException e) {
+            throw new PenstockException(NETWORK_ERROR, "Cannot read from the " + service + ": " + e.getCause(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PenstockException(QUERY_WAS_CANCELLED, "The wait for the " + service + " was interrupted", e);
+        } finally {
+            response.cancel(true);
+        }
+    }
+
+    private static final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
+        private final ByteArrayOutputStream received = new ByteArrayOutputStream();
+        private final CompletableFuture<byte[]> body = new CompletableFuture<>();
+        private Flow.@Nullable Subscription subscription;
+
+        @Override
+        public CompletionStage<byte[]> getBody() {
+            return body;
+        }
+
+        @Override
+        public void onSubscribe(Flow.Subscription subscription) {
+            this.subscription = subscription;
+            subscription.request(Long.MAX_VALUE);
+        }
+
+        @Override
+        public void onNext(List<ByteBuffer> buffers) {
+            for (ByteBuffer buffer : buffers) {
+                byte[] piece = new byte[buffer.remaining()];
+                buffer.get(piece);
+                received.writeBytes(piece);
+            }
+            if (received.size() > SchemaSources.MAXIMUM_BYTES) {
+                onError(new IOException(
+                        "The answer is larger than the limit of " + SchemaSources.MAXIMUM_MEBIBYTES + " MiB"));
+                requireNonNull(subscription).cancel();
+            }
+        }
+
+        @Override
+        public void onError(Throwable error) {
+            body.completeExceptionally(error);
+        }
+
+        @Override
+        public void onComplete() {
+            body.complete(received.toByteArray());
+        }
+    }
+}

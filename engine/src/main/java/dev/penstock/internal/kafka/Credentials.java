@@ -1,0 +1,48 @@
+package dev.penstock.internal.kafka;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.table.ClientKey;
+import dev.penstock.internal.table.ClientSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Reads the values that a client logs in with. A file is read again for each new client. */
+final class Credentials {
+    private static final int MAXIMUM_FILE_BYTES = 4 << 20;
+
+    private Credentials() {}
+
+    static String require(ClientSettings settings, ClientKey key) {
+        return find(settings, key)
+                .orElseThrow(() -> new PenstockException(
+                        BAD_ARGUMENTS,
+                        "security_protocol is %s, and %s is missing. Give kafka_%2$s"
+                                .formatted(settings.protocol(), key)));
+    }
+
+    /** A value wins over a file. */
+    static Optional<String> find(ClientSettings settings, ClientKey key) {
+        return settings.find(key)
+                .or(() -> key.location()
+                        .flatMap(location -> settings.find(location).map(path -> read(location, path))));
+    }
+
+    private static String read(ClientKey key, String path) {
+        try (InputStream file = Files.newInputStream(Path.of(path))) {
+            byte[] content = file.readNBytes(MAXIMUM_FILE_BYTES + 1);
+            if (content.length > MAXIMUM_FILE_BYTES) {
+                throw new IOException("It has more than " + MAXIMUM_FILE_BYTES + " bytes");
+            }
+            return new String(content, UTF_8).replaceFirst("\r?\n\\z", "");
+        } catch (IOException e) {
+            throw new PenstockException(INVALID_CONFIG_PARAMETER, "Cannot read " + key + ": " + e, e);
+        }
+    }
+}

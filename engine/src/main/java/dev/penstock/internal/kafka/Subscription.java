@@ -1,0 +1,47 @@
+package dev.penstock.internal.kafka;
+
+import dev.penstock.internal.table.TopicPattern;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The topics that a table's members read. Surveys match the patterns, in linear time and once for all members; Kafka's
+ * client would match them by backtracking. Thread-safe.
+ */
+final class Subscription {
+    private final Set<String> named;
+    private final List<Predicate<String>> patterns;
+    private volatile Set<String> topics;
+
+    Subscription(List<String> elements) {
+        named = elements.stream()
+                .filter(element -> !TopicPattern.isPattern(element))
+                .collect(Collectors.toUnmodifiableSet());
+        patterns = elements.stream()
+                .filter(TopicPattern::isPattern)
+                .map(TopicPattern::matcher)
+                .toList();
+        topics = named;
+    }
+
+    boolean hasPatterns() {
+        return !patterns.isEmpty();
+    }
+
+    /** Takes note of the topics that the cluster has now, and returns the table's. */
+    Set<String> match(Set<String> existing) {
+        Set<String> matched = Stream.concat(
+                        named.stream(),
+                        existing.stream().filter(topic -> patterns.stream().anyMatch(pattern -> pattern.test(topic))))
+                .collect(Collectors.toUnmodifiableSet());
+        topics = matched;
+        return matched;
+    }
+
+    Set<String> topics() {
+        return topics;
+    }
+}

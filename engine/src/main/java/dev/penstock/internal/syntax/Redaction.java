@@ -1,0 +1,40 @@
+package dev.penstock.internal.syntax;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A statement's text with {@code [HIDDEN]} for whatever looks like a secret, and an offset in it. The text need not be
+ * valid SQL, so this errs on the side of hiding.
+ */
+record Redaction(String text, int offset) {
+    private static final String HIDDEN = "'[HIDDEN]'";
+    private static final String NAME = "(?:passw|sasl_p|secret|jaas|key_pem|registry_url)[\\w.]{0,64}+[`\"]?+";
+    private static final String GAP = "(?:\\s|--[^\\n]*+|/\\*.{0,200}?\\*/)*+";
+
+    /** In any of the lexer's quotes, to the end of the text if it is not closed. The typographic ones are in UTF-8. */
+    private static final String QUOTED = "[xb]?(?<quote>['\"`])(?:\\\\.|\\k<quote>{2}|(?!\\k<quote>).)*+.?"
+            + "|(?<tag>\\$\\w{0,64}\\$).*?(?:\\k<tag>|\\z)"
+            + "|\u00e2\u0080[\u0098\u009c].*?(?:\u00e2\u0080[\u0099\u009d]|\\z)";
+
+    /** What follows a value before the next separator is its rest, if a quote in it was not escaped. */
+    private static final Pattern SECRET =
+            Pattern.compile("(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
+                    + "|[^\\s,])(?:[^\\n,'=]*+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
+
+    /** The text has a character for each byte. */
+    static Redaction of(String text, int offset) {
+        StringBuilder shown = new StringBuilder();
+        int shownOffset = offset;
+        int copied = 0;
+        for (Matcher secret = SECRET.matcher(text); secret.find(); copied = secret.end()) {
+            int start = Math.max(secret.start("value"), secret.start("key"));
+            shown.append(text, copied, start);
+            if (offset >= start) {
+                shownOffset = shown.length() + (offset < secret.end() ? 0 : HIDDEN.length() + offset - secret.end());
+            }
+            shown.append(HIDDEN);
+        }
+        return new Redaction(shown.append(text, copied, text.length()).toString(), shownOffset);
+    }
+}
