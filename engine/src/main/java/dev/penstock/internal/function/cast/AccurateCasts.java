@@ -35,7 +35,7 @@ public final class AccurateCasts {
         boolean saturates = (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)
                 && (source.isDate() || source.kind() == Kind.DATE_TIME64);
         Term value = Casts.relabelled(orNull(target, saturates ? TimeCasts.saturated(target, term) : term), result);
-        if (!(target instanceof DecimalType decimal && source.isNumber())) {
+        if (!(target instanceof DecimalType decimal && NumberCasts.isCount(source))) {
             return value;
         }
         // ClickHouse goes on to the end of the Decimal's integer, so it does not give NULL there.
@@ -45,7 +45,7 @@ public final class AccurateCasts {
                 result,
                 "coalesce({0}, CASE WHEN abs(CAST({1} AS DOUBLE)) < " + limit + " THEN {2} END)",
                 value,
-                term,
+                NumberCasts.asNumber(term),
                 Terms.failure(
                         target,
                         DECIMAL_OVERFLOW,

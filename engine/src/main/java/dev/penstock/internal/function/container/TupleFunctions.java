@@ -15,6 +15,7 @@ import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.SimpleType;
@@ -55,7 +56,9 @@ public final class TupleFunctions {
 
     private static Term element(Arguments arguments, Term container) {
         if (!(container.type() instanceof TupleType tuple)) {
-            return Terms.mapElements(container, inner -> element(arguments, inner));
+            Term inner = element(arguments, Variable.fresh(Containers.element(container)));
+            boolean isMissing = arguments.count() > 2 && inner.equals(arguments.get(2));
+            return isMissing ? inner : Terms.mapElements(container, each -> element(arguments, each));
         }
         Object selector = arguments.constant(arguments.get(1));
         int size = tuple.elements().size();

@@ -41,7 +41,7 @@ public final class BarFunctions {
             throw new DataException(ARGUMENT_OUT_OF_BOUND, "The width of a bar must be from 1 to " + WIDEST);
         }
         double width =
-                value <= least ? 0 : value >= greatest ? fullWidth : (value - least) / (greatest - least) * fullWidth;
+                !(value > least) ? 0 : value >= greatest ? fullWidth : (value - least) / (greatest - least) * fullWidth;
         int eighths = (int) (width * 8);
         return Bytes.of(
                 "█".repeat(eighths / 8) + (eighths % 8 == 0 ? "" : String.valueOf(EIGHTHS.charAt(eighths % 8 - 1))));

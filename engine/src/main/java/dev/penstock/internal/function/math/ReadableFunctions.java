@@ -21,6 +21,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.math.BigDecimal;
@@ -117,11 +118,15 @@ public final class ReadableFunctions {
         if (!Double.isFinite(number)) {
             return Double.isNaN(number) ? "nan" : sign + "inf";
         }
-        return sign
-                + NumberValues.exact(type, value)
-                        .abs()
-                        .setScale(decimals, RoundingMode.HALF_UP)
-                        .toPlainString();
+        BigDecimal size = NumberValues.exact(type, value).abs();
+        if (type instanceof DecimalType && decimals == 0) {
+            return sign + size.toBigInteger() + ".";
+        }
+        BigDecimal rounded = size.setScale(decimals, RoundingMode.HALF_UP);
+        // ClickHouse rounds a Decimal's fraction on its own, and loses the carry.
+        boolean losesCarry =
+                type instanceof DecimalType && !rounded.toBigInteger().equals(size.toBigInteger());
+        return sign + (losesCarry ? rounded.subtract(BigDecimal.ONE) : rounded).toPlainString();
     }
 
     private static String shortest(double number) {

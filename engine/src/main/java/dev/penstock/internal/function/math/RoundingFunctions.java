@@ -124,7 +124,7 @@ public final class RoundingFunctions {
                     decimal, NumberValues.exact(type, value).setScale(digits, mode));
         }
         IntegerType integer = IntegerType.of(type);
-        BigInteger unit = BigInteger.TEN.pow(-digits);
+        BigInteger unit = BigInteger.TEN.pow(-digits).min(UINT64.maximum());
         return integer.holds(unit) ? ofInteger(integer, (Long) value, unit.longValue(), mode) : 0L;
     }
 

@@ -122,11 +122,17 @@ public final class ConditionalFunctions {
         if (arguments.count() % 2 == 1) {
             throw arguments.illegalTypes();
         }
-        return choose(IntStream.range(1, arguments.count())
+        // Its results lose the padding of a FixedString, as those of several conditions do.
+        List<Term> terms = IntStream.range(1, arguments.count())
                 .mapToObj(i -> i % 2 == 1 && i < arguments.count() - 1
                         ? ComparisonFunctions.same(arguments, arguments.get(0), arguments.get(i))
                         : arguments.get(i))
-                .toList());
+                .toList();
+        if (terms.size() > 3) {
+            return choose(terms);
+        }
+        Type type = Casts.commonType(terms.subList(1, 3));
+        return choose(List.of(terms.get(0), Casts.to(type, terms.get(1)), Casts.to(type, terms.get(2))));
     }
 
     private static Term transform(Arguments arguments) {

@@ -60,7 +60,7 @@ public final class MembershipFunctions {
         if (right instanceof Argument set && set.source() instanceof Subplan subplan) {
             return isNull ? Constant.NULL : inSubquery(result, left, subplan);
         }
-        if (!right.traits().isConstant()) {
+        if (!right.traits().isConstant() || !arguments.isFolded(1)) {
             return inVarying(arguments, left, right);
         }
         if (isNull) {

@@ -151,6 +151,10 @@ final class RoundingFunctions {
         if (Units.scale(unit) > 0) {
             return startOfFraction(moment, unit, count);
         }
+        if (unit == DAY && moment.type() == DATE) {
+            Term day = Ticks.toDate(DATE, Roundings.startDay(moment, unit, count));
+            return Ticks.toTime(moment.dateTime(), new Moment(day, moment.declaredZone()).seconds());
+        }
         if (unit.compareTo(DAY) <= 0) {
             return dateTime(moment, Roundings.startSecond(moment.inWholeSeconds(), unit, count));
         }
