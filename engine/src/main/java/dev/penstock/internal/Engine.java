@@ -15,6 +15,7 @@ import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.kafka.KafkaBroker;
+import dev.penstock.internal.kafka.KafkaBrokers;
 import dev.penstock.internal.keeper.KeeperPresence;
 import dev.penstock.internal.keeper.KeeperSession;
 import dev.penstock.internal.keeper.KeeperStore;
@@ -74,10 +75,13 @@ public final class Engine implements AutoCloseable {
         Executor executor =
                 new Executor(directory.parts().root(), directory.spillDirectory(), options.queryMemoryBytes());
         closers.push(executor::close);
+        KafkaBrokers brokers = new KafkaBrokers();
+        closers.push(brokers::close);
         Outfit outfit = new Outfit(
                 store,
                 keeper.<Presence>map(KeeperPresence::new).orElse(Presence.ALONE),
                 options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE),
+                brokers,
                 directory,
                 executor,
                 InstantSource.system(),
@@ -103,6 +107,7 @@ public final class Engine implements AutoCloseable {
 
         closers.push(new BackgroundMerges(node, merger)::close);
         startWorkers(node, store, streams, commands);
+        start("penstock-producers", () -> brokers.retain(node.latest().catalog()));
         closers.push(streams::close);
         streams.follow();
     }

@@ -16,5 +16,7 @@ public interface Context extends Environment {
     /** Empty if the name is not that of an ordinary view. */
     Optional<Input> openView(TableName view, Supplier<Map<String, Term>> parameters);
 
+    Input openTopic(TopicCall call);
+
     Context with(SettingsClause settings);
 }

@@ -40,12 +40,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One call of a table function. */
 record TableFunctions(Invocation call, Surroundings surroundings) {
-    private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values");
+    private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values", "kafka");
 
     /** The system tables that never end. */
     static Optional<Input> systemTable(TableName name) {
@@ -73,6 +74,7 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
             case "values" ->
                 values(call.arguments().size() > 1 ? structure(call.arguments().get(0)) : Optional.empty());
             case "sqlstandardvalues" -> values(Optional.empty());
+            case "kafka" -> surroundings.context().openTopic(topicCall());
             default ->
                 surroundings
                         .context()
@@ -101,11 +103,42 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
         return values;
     }
 
-    private List<Long> counts(int least, int most, String usage) {
+    private void requireArguments(int least, int most, String usage) {
         if (call.arguments().size() < least || call.arguments().size() > most) {
             throw new PenstockException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function " + call.name() + " takes (" + usage + ")");
         }
+    }
+
+    private TopicCall topicCall() {
+        requireArguments(2, 4, "'broker' or collection, 'topic' [, 'format' [, 'structure']]");
+        List<Expression> arguments = call.arguments();
+        Optional<String> collection = arguments.get(0) instanceof Expression.Identifier name
+                        && !surroundings.expressions().containsKey(name.dotted())
+                ? Optional.of(name.dotted())
+                : Optional.empty();
+        IntFunction<Optional<String>> given = index ->
+                arguments.stream().skip(index).findFirst().map(this::text).filter(text -> !text.equals("auto"));
+        return new TopicCall(
+                collection.orElseGet(() -> text(arguments.get(0))),
+                collection.isPresent(),
+                text(arguments.get(1)),
+                given.apply(2),
+                given.apply(3));
+    }
+
+    private String text(Expression argument) {
+        Term term = term(argument);
+        if (term.traits().isConstant()
+                && term.type().bare().isText()
+                && surroundings.context().evaluate(term) instanceof Bytes text) {
+            return text.toString();
+        }
+        throw argument.place().error(BAD_ARGUMENTS, "Expected a constant string");
+    }
+
+    private List<Long> counts(int least, int most, String usage) {
+        requireArguments(least, most, usage);
         return call.arguments().stream()
                 .map(argument ->
                         Constants.count(argument, term(argument), surroundings.context(), ILLEGAL_TYPE_OF_ARGUMENT))

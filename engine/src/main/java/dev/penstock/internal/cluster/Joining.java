@@ -163,6 +163,7 @@ public final class Joining {
                 new Claims(new Holds(committer, outfit.presence())),
                 new Dictionaries(),
                 outfit.kafkaConfig(),
+                outfit.brokers(),
                 Optional.empty());
     }
 

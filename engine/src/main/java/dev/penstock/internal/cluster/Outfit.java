@@ -2,6 +2,7 @@ package dev.penstock.internal.cluster;
 
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Presence;
@@ -17,6 +18,7 @@ public record Outfit(
         MetaStore store,
         Presence presence,
         Peers peers,
+        Brokers brokers,
         DataDirectory directory,
         Executor executor,
         InstantSource clock,

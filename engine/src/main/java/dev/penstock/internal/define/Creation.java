@@ -116,7 +116,7 @@ public final class Creation {
             return like(context.catalog().table(model.name().in(context.currentDatabase())), given);
         }
         if (create.origin() instanceof QuerySource source && given.columns().isEmpty()) {
-            return given.withColumns(Analyzer.query(source.query(), context).fields().stream()
+            return given.withColumns(Analyzer.query(source.query(), context.readingTopics()).fields().stream()
                     .map(ColumnDeclaration::of)
                     .toList());
         }

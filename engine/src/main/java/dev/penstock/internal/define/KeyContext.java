@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.analyze.TopicCall;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Dictionary;
 import dev.penstock.internal.plan.Term;
@@ -43,6 +44,11 @@ record KeyContext(Context statement) implements Context {
     @Override
     public Optional<Input> openView(TableName view, Supplier<Map<String, Term>> parameters) {
         return Optional.of(open(view, false));
+    }
+
+    @Override
+    public Input openTopic(TopicCall call) {
+        throw notDeterministic();
     }
 
     @Override

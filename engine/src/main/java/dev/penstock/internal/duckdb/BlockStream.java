@@ -3,6 +3,7 @@ package dev.penstock.internal.duckdb;
 import static dev.penstock.internal.type.FloatType.FLOAT32;
 
 import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.DoubleColumn;
@@ -11,7 +12,7 @@ import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.column.WideColumn;
-import dev.penstock.internal.plan.Relation.BlockScan;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
@@ -24,8 +25,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -35,24 +38,28 @@ import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** Serves a block to DuckDB as Arrow batches, copied one at a time as DuckDB asks for them. */
+/** Serves blocks to DuckDB as Arrow batches, copied one at a time as DuckDB asks for them. */
 final class BlockStream extends ArrowReader {
     /** One row group of a part. */
     private static final int BATCH_ROWS = 122_880;
 
-    private final BlockScan scan;
+    private final List<Variable> variables;
+    private final Supplier<Optional<Block>> following;
     private final List<ArrowFieldNode> nodes = new ArrayList<>();
     private final List<ArrowBuf> buffers = new ArrayList<>();
+    private Block block;
     private int nextRow;
 
-    BlockStream(BufferAllocator allocator, BlockScan scan) {
+    BlockStream(BufferAllocator allocator, List<Variable> variables, Block first, Supplier<Optional<Block>> following) {
         super(allocator);
-        this.scan = scan;
+        this.variables = variables;
+        this.block = first;
+        this.following = following;
     }
 
     @Override
     protected Schema readSchema() {
-        return new Schema(scan.variables().stream()
+        return new Schema(variables.stream()
                 .map(variable -> ArrowFields.of(TermWriter.name(variable), variable.type()))
                 .toList());
     }
@@ -60,14 +67,19 @@ final class BlockStream extends ArrowReader {
     @Override
     public boolean loadNextBatch() throws IOException {
         prepareLoadNextBatch();
-        int from = nextRow;
-        nextRow = Math.min(scan.block().rowCount(), from + BATCH_ROWS);
-        if (from == nextRow) {
-            return false;
+        while (nextRow == block.rowCount()) {
+            Optional<Block> next = following.get();
+            if (next.isEmpty()) {
+                return false;
+            }
+            block = next.get();
+            nextRow = 0;
         }
+        int from = nextRow;
+        nextRow = Math.min(block.rowCount(), from + BATCH_ROWS);
         try {
-            for (int i = 0; i < scan.variables().size(); i++) {
-                add(scan.variables().get(i).type(), scan.block().column(i), from, nextRow);
+            for (int i = 0; i < variables.size(); i++) {
+                add(variables.get(i).type(), block.column(i), from, nextRow);
             }
             loadRecordBatch(new ArrowRecordBatch(nextRow - from, nodes, buffers));
         } finally {

@@ -86,6 +86,7 @@ final class Execution implements Cursor {
                 rows = Math.addExact(rows, batch.getRowCount());
             }
         } catch (SQLException | IOException e) {
+            inputs.requireNoFailure();
             throw Failures.translate(e);
         }
         return rows == 0 ? Optional.empty() : Optional.of(new Block(columns, rows));
@@ -96,6 +97,7 @@ final class Execution implements Cursor {
             return (ArrowReader)
                     ((DuckDBResultSet) newStatement().executeQuery(query())).arrowExportStream(allocator, BATCH_ROWS);
         } catch (SQLException e) {
+            inputs.requireNoFailure();
             if (Failures.lacksCause(e)) {
                 // A statement that is not streamed fails in the same way, and keeps the cause.
                 newStatement().execute("CREATE TEMPORARY TABLE failing AS " + query());

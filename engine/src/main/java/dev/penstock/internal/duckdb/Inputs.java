@@ -1,23 +1,32 @@
 package dev.penstock.internal.duckdb;
 
+import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Feed;
+import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.BlockScan;
 import dev.penstock.internal.plan.Term.KernelCall;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
-/** What one statement takes from Java: its blocks and its kernels. Close it after the statement's connection. */
+/** What one statement takes from Java: its blocks, feeds and kernels. Close it after the statement's connection. */
 final class Inputs implements AutoCloseable {
     private final DuckDBConnection connection;
     private final BufferAllocator allocator;
     private final Kernels kernels;
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private final List<Long> kernelIds = new ArrayList<>();
+    private final List<Feed> feeds = new ArrayList<>();
+    private volatile @Nullable RuntimeException failure;
 
     Inputs(DuckDBConnection connection, BufferAllocator allocator, Kernels kernels) {
         this.connection = connection;
@@ -27,9 +36,44 @@ final class Inputs implements AutoCloseable {
 
     /** Returns the name of a view that can be scanned once. */
     String register(BlockScan scan) {
+        return register(new BlockStream(allocator, scan.variables(), scan.block(), Optional::empty));
+    }
+
+    String register(Relation.FeedScan scan) {
+        Feed feed = scan.opener().get();
+        feeds.add(feed);
+        return register(new BlockStream(allocator, scan.variables(), new Block(List.of(), 0), () -> next(feed)));
+    }
+
+    /** DuckDB calls this from its own threads, and passes on only the text of an exception. */
+    private Optional<Block> next(Feed feed) {
+        try {
+            synchronized (feed) {
+                return feed.next();
+            }
+        } catch (RuntimeException e) {
+            failure = e;
+            throw e;
+        } catch (OutOfMemoryError e) {
+            RuntimeException translated = new PenstockException(
+                    MEMORY_LIMIT_EXCEEDED, "The rows that the query reads do not fit in the JVM's heap. Raise -Xmx", e);
+            failure = translated;
+            throw translated;
+        }
+    }
+
+    /** Throws what a feed threw, if one did. */
+    void requireNoFailure() {
+        RuntimeException thrown = failure;
+        if (thrown != null) {
+            throw thrown;
+        }
+    }
+
+    private String register(BlockStream blocks) {
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
         streams.add(stream);
-        Data.exportArrayStream(allocator, new BlockStream(allocator, scan), stream);
+        Data.exportArrayStream(allocator, blocks, stream);
         String name = "block" + streams.size();
         connection.registerArrowStream(name, stream);
         return name;
@@ -51,6 +95,11 @@ final class Inputs implements AutoCloseable {
                 stream.release();
             }
             stream.close();
+        }
+        for (Feed feed : feeds) {
+            synchronized (feed) {
+                feed.close();
+            }
         }
     }
 }

@@ -92,6 +92,9 @@ final class RelationWriter {
                     ? "SELECT 0 FROM range(" + scan.block().rowCount() + ")"
                     : "SELECT * FROM " + inputs.register(scan);
         }
+        if (relation instanceof Relation.FeedScan scan) {
+            return "SELECT * FROM " + inputs.register(scan);
+        }
         if (relation instanceof TableRead read) {
             return write(read.input());
         }

@@ -189,7 +189,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         };
     }
 
-    private record Fetched(ConsumerRecord<ByteBuffer, ByteBuffer> fetched) implements Message {
+    record Fetched(ConsumerRecord<ByteBuffer, ByteBuffer> fetched) implements Message {
         @Override
         public long offset() {
             return fetched.offset();

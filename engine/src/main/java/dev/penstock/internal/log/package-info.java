@@ -1,4 +1,4 @@
-/** What a stream needs of Kafka, free of the client's own types. */
+/** What streams and statements need of Kafka, free of the client's own types. */
 @NullMarked
 package dev.penstock.internal.log;
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A step that produces rows. Its columns are variables, which later steps use in their terms. */
@@ -53,6 +54,9 @@ public sealed interface Relation {
 
     /** Each variable is the block's column of the same index. */
     record BlockScan(Block block, List<Variable> variables) implements Relation {}
+
+    /** Reads blocks from outside, as the query needs them. Each run of the plan opens a feed of its own. */
+    record FeedScan(String source, Supplier<Feed> opener, List<Variable> variables) implements Relation {}
 
     /**
      * Reads Parquet files that all have the given fields.

@@ -12,7 +12,6 @@ import dev.penstock.internal.syntax.NamedArgument;
 import dev.penstock.internal.syntax.SettingsClause;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Definitions as users see them, with {@code [HIDDEN]} in place of credentials. The catalog stores the real ones. */
@@ -54,9 +53,10 @@ public final class Secrets {
     }
 
     private static Literal withoutCredentials(Literal url) {
-        Matcher credentials = URL_CREDENTIALS.matcher(String.valueOf(url.value()));
-        return credentials.find()
-                ? new Literal(Bytes.of(credentials.replaceFirst("$1" + HIDDEN + "@")), url.place())
-                : url;
+        return new Literal(Bytes.of(withoutCredentials(String.valueOf(url.value()))), url.place());
+    }
+
+    public static String withoutCredentials(String url) {
+        return URL_CREDENTIALS.matcher(url).replaceFirst("$1" + HIDDEN + "@");
     }
 }

@@ -13,6 +13,7 @@ import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.replica.LocalParts;
 import dev.penstock.internal.replica.PartFile;
@@ -42,6 +43,7 @@ public record Node(
         Claims claims,
         Dictionaries dictionaries,
         KafkaConfig kafkaConfig,
+        Brokers brokers,
         Optional<Errand> errand) {
     public Node on(Errand errand) {
         return new Node(
@@ -56,6 +58,7 @@ public record Node(
                 claims,
                 dictionaries,
                 kafkaConfig,
+                brokers,
                 Optional.of(errand));
     }
 
@@ -110,6 +113,7 @@ public record Node(
     }
 
     public QueryContext context(Snapshot snapshot, String database, Settings settings) {
-        return new QueryContext(this, seen(snapshot), database, settings, clock.instant(), Map.of(), Nesting.NONE);
+        return new QueryContext(
+                this, seen(snapshot), database, settings, clock.instant(), Map.of(), Nesting.NONE, false);
     }
 }

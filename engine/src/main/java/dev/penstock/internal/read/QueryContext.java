@@ -8,6 +8,7 @@ import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.analyze.PlanInput;
+import dev.penstock.internal.analyze.TopicCall;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
@@ -31,6 +32,7 @@ import dev.penstock.internal.table.Distributed;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.topic.TopicInputs;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  * One statement's view of the node.
  *
  * @param substitutes stand in for tables, as a block of new rows does for the source of a materialized view
+ * @param readsTopics holds only for a statement's own query. Stored text runs again and again, with nobody asking
  */
 public record QueryContext(
         Node node,
@@ -51,7 +54,8 @@ public record QueryContext(
         Settings settings,
         Instant now,
         Map<TableName, Supplier<Input>> substitutes,
-        Nesting nesting)
+        Nesting nesting,
+        boolean readsTopics)
         implements Context {
 
     public Catalog catalog() {
@@ -62,12 +66,17 @@ public record QueryContext(
         return KafkaTable.of(table, snapshot, node.kafkaConfig());
     }
 
+    public QueryContext readingTopics() {
+        return new QueryContext(node, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
+    }
+
     public QueryContext substituting(TableName table, Supplier<Input> rows) {
-        return new QueryContext(node, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting);
+        return new QueryContext(node, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting, false);
     }
 
     public QueryContext over(Snapshot other) {
-        return new QueryContext(node, node.seen(other), currentDatabase, settings, now, substitutes, nesting);
+        return new QueryContext(
+                node, node.seen(other), currentDatabase, settings, now, substitutes, nesting, readsTopics);
     }
 
     /** As if the tables were stored, each in place of any that has its name. */
@@ -83,18 +92,19 @@ public record QueryContext(
     }
 
     QueryContext withDefaultSettings() {
-        return new QueryContext(node, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting);
+        return new QueryContext(
+                node, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
     }
 
     /** For stored text, whose names mean the same whichever database a session is in. */
     public QueryContext in(String database) {
-        return new QueryContext(node, snapshot, database, settings, now, substitutes, nesting);
+        return new QueryContext(node, snapshot, database, settings, now, substitutes, nesting, false);
     }
 
     /** For the query of a view or a dictionary, which reads whole tables. */
     public QueryContext within(TableName name) {
         return new QueryContext(
-                node, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name));
+                node, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name), false);
     }
 
     public boolean hasRows(Relation relation) {
@@ -110,7 +120,7 @@ public record QueryContext(
     @Override
     public QueryContext with(SettingsClause clause) {
         return new QueryContext(
-                node, snapshot, currentDatabase, settings.with(clause.texts()), now, substitutes, nesting);
+                node, snapshot, currentDatabase, settings.with(clause.texts()), now, substitutes, nesting, readsTopics);
     }
 
     @Override
@@ -147,10 +157,10 @@ public record QueryContext(
             return unlessFinal(name, isFinal, BlockInput.of(dictionary.fields(), dictionary.rows()));
         }
         if (TableEngine.KAFKA.isEngineOf(table)) {
-            throw new PenstockException(
-                    QUERY_NOT_ALLOWED,
-                    "Direct SELECT from the Kafka table " + name
-                            + " is not supported. Read it through a materialized view");
+            return unlessFinal(
+                    name,
+                    isFinal,
+                    topics("Direct SELECT from the Kafka table " + name).unread(table));
         }
         if (TableEngine.DISTRIBUTED.isEngineOf(table)) {
             Input local =
@@ -180,6 +190,22 @@ public record QueryContext(
                 .filter(table -> table.definition() instanceof PlainViewDefinition)
                 .map(table -> (PlainViewDefinition) catalog().table(name).definition())
                 .map(view -> new PlanInput(Analyzer.query(view.query(), within(name), parameters.get())));
+    }
+
+    @Override
+    public Input openTopic(TopicCall call) {
+        return topics("Table function kafka").called(call);
+    }
+
+    private TopicInputs topics(String use) {
+        if (!readsTopics) {
+            throw new PenstockException(
+                    QUERY_NOT_ALLOWED,
+                    use
+                            + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. To keep reading a topic, let a materialized view select from a Kafka table");
+        }
+        return new TopicInputs(
+                node.brokers(), node.kafkaConfig(), node.schemas(), new ValuesExpressions(this), snapshot, settings);
     }
 
     private static Input unlessFinal(TableName name, boolean isFinal, Input input) {

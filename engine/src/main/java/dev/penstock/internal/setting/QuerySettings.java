@@ -45,6 +45,8 @@ public final class QuerySettings {
     public static final Setting<Boolean> UNLIMITED_CONSUMERS =
             TABLE.add(Setting.flag("kafka_disable_num_consumers_limit", false));
 
+    public static final Setting<Boolean> DIRECT_SELECT =
+            TABLE.add(Setting.flag("stream_like_engine_allow_direct_select", false));
     public static final Setting<Boolean> MATERIALIZE_TTL =
             TABLE.add(Setting.flag("materialize_ttl_after_modify", true));
 
@@ -149,8 +151,7 @@ public final class QuerySettings {
                 "database_atomic_wait_for_drop_and_detach_synchronously",
                 "join_algorithm",
                 "joined_subquery_requires_alias");
-        TABLE.addUnsupported(
-                "max_execution_time", "max_memory_usage", "readonly", "stream_like_engine_allow_direct_select");
+        TABLE.addUnsupported("max_execution_time", "max_memory_usage", "readonly");
     }
 
     private QuerySettings() {}

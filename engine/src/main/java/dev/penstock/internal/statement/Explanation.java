@@ -88,6 +88,9 @@ final class Explanation {
         if (relation instanceof BlockScan scan) {
             return "ReadFromMemory (rows: " + scan.block().rowCount() + ")";
         }
+        if (relation instanceof Relation.FeedScan scan) {
+            return "ReadFrom" + scan.source();
+        }
         if (relation instanceof Numbers numbers) {
             return numbers.count() == 1 ? "OneRow" : "Numbers (rows: " + numbers.count() + ")";
         }

@@ -36,7 +36,6 @@ import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.Backpressure;
@@ -79,10 +78,10 @@ final class Insertion implements AutoCloseable {
     static Insertion into(TableName name, List<String> columnNames, QueryContext context) {
         Table named = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
         Table table = named.target().isPresent() ? Pipeline.target(named, context.snapshot()) : named;
-        if (TableEngine.KAFKA.isEngineOf(table) || !(table.definition() instanceof TableDefinition)) {
+        if (!(table.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("INSERT into a " + table.engineName() + " table");
         }
-        return new Insertion(Pipeline.of(table, context.snapshot()), named, columnNames, context);
+        return new Insertion(Pipeline.into(table, context.snapshot()), named, columnNames, context);
     }
 
     private List<ColumnDeclaration> columns(Table named, List<String> given) {
@@ -145,7 +144,7 @@ final class Insertion implements AutoCloseable {
 
     /** The query's columns are matched by position. */
     void addQuery(Query query) {
-        Plan rows = Analyzer.query(query, context);
+        Plan rows = Analyzer.query(query, context.readingTopics());
         if (rows.outputs().size() != columns.size()) {
             throw new PenstockException(
                     NUMBER_OF_COLUMNS_DOESNT_MATCH,

@@ -53,7 +53,7 @@ final class Readings {
     private final QueryContext context;
 
     Readings(QueryContext context) {
-        this.context = context;
+        this.context = context.readingTopics();
     }
 
     Plan plan(Reading statement) {

@@ -46,12 +46,19 @@ final class KafkaSettings {
     static final Setting<String> REPLICA_NAME = TABLE.add(Setting.text("kafka_replica_name", ""));
     static final Setting<Long> QUORUM = TABLE.add(QuerySettings.INSERT_QUORUM);
 
+    static final Setting<Long> ROWS_PER_MESSAGE =
+            TABLE.add(Setting.number("kafka_max_rows_per_message", 1, 1, Long.MAX_VALUE));
+    static final Setting<String> CODEC =
+            TABLE.add(Setting.choice("kafka_compression_codec", "", "none", "gzip", "snappy", "lz4", "zstd"));
+    static final Setting<Long> COMPRESSION_LEVEL = TABLE.add(Setting.number("kafka_compression_level", -1, -1, 12));
+    static final Setting<Boolean> MAPS_VIRTUAL_COLUMNS =
+            TABLE.add(Setting.flag("kafka_map_virtual_columns_on_write", false));
+
     /** Settings that may only be given the value that changes nothing. */
     private static final List<Setting<?>> ONLY_AT_DEFAULT = List.of(
             TABLE.add(Setting.number("kafka_skip_broken_messages", 0)),
             TABLE.add(Setting.flag("kafka_commit_every_batch", false)),
             TABLE.add(Setting.flag("kafka_commit_on_select", false)),
-            TABLE.add(Setting.number("kafka_max_rows_per_message", 1)),
             TABLE.add(Setting.choice("kafka_handle_error_mode", "default", "stream", "dead_letter_queue")));
 
     private static final List<String> POSITIONS = Stream.of(
@@ -87,12 +94,7 @@ final class KafkaSettings {
         Arrays.stream(ClientKey.values())
                 .filter(ClientKey::isSetting)
                 .forEach(key -> TABLE.add(Setting.text(ClientEntry.SETTING_PREFIX + key, "")));
-        TABLE.addUnsupported(
-                "kafka_compression_codec",
-                "kafka_compression_level",
-                "kafka_map_virtual_columns_on_write",
-                "kafka_aws_region",
-                "kafka_autodetect_client_rack");
+        TABLE.addUnsupported("kafka_aws_region", "kafka_autodetect_client_rack");
     }
 
     private KafkaSettings() {}

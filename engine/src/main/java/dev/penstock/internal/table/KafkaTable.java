@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -41,9 +42,13 @@ public record KafkaTable(
     private static final Pattern BROKER = Pattern.compile("[^\\s/@]+?(:[0-9]{1,5})?");
 
     public static KafkaTable of(Table table, Snapshot snapshot, KafkaConfig config) {
+        return of(table, snapshot, config, snapshot.host().profile());
+    }
+
+    public static KafkaTable of(Table table, Snapshot snapshot, KafkaConfig config, Host.Profile host) {
         KafkaSources sources = KafkaSources.of(engine(table), snapshot, config);
         Settings settings = KafkaSettings.of(sources.settings());
-        Host.Profile host = snapshot.host().profile();
+
         Macros macros = Macros.of(host, table);
         Function<Setting<String>, String> expanded = setting -> expand(setting, settings.get(setting), macros);
         List<String> brokers = split(expanded.apply(KafkaSettings.BROKERS))
@@ -113,6 +118,23 @@ public record KafkaTable(
     /** How many bytes are cut from the front of each message. */
     public int skippedBytes() {
         return settings.get(KafkaSettings.SKIPPED_BYTES).intValue();
+    }
+
+    public long rowsPerMessage() {
+        return settings.get(KafkaSettings.ROWS_PER_MESSAGE);
+    }
+
+    public Optional<String> compressionCodec() {
+        return Optional.of(settings.get(KafkaSettings.CODEC)).filter(codec -> !codec.isEmpty());
+    }
+
+    /** The codec's own default unless it is positive. */
+    public int compressionLevel() {
+        return settings.get(KafkaSettings.COMPRESSION_LEVEL).intValue();
+    }
+
+    public boolean mapsVirtualColumns() {
+        return settings.get(KafkaSettings.MAPS_VIRTUAL_COLUMNS);
     }
 
     /** As it is written. Empty in classic mode. */

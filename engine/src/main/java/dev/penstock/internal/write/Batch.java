@@ -28,7 +28,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed. */
+/**
+ * The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed.
+ *
+ * <p>Messages for Kafka tables are acknowledged before that commit, so they arrive at least once. None is sent before
+ * every view has taken the block that it came from.
+ */
 public final class Batch implements AutoCloseable {
     /** A failing view is run again, column by column, to say which one fails. That is only done for few rows. */
     private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
@@ -39,6 +44,7 @@ public final class Batch implements AutoCloseable {
     private final Pipeline pipeline;
     private final QueryContext context;
     private final Runnable checkpoint;
+    private final Outbox outbox;
     private final List<Staged> staged = new ArrayList<>();
     private final List<Consumer<Transaction>> keyedRows = new ArrayList<>();
 
@@ -51,11 +57,15 @@ public final class Batch implements AutoCloseable {
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
+        this.outbox = new Outbox(context);
     }
 
     /** Adds a block of the first table's stored columns to that table, and to those below it. */
     public void insert(Block block) {
         insert(pipeline, block, "");
+        if (outbox.isFull()) {
+            outbox.send(checkpoint);
+        }
     }
 
     /** Adds rows to the tables below the first, which itself stores nothing. */
@@ -69,6 +79,9 @@ public final class Batch implements AutoCloseable {
             MergeTree.of(into.table())
                     .ifPresent(tree ->
                             new PartWriter(tree, context).write(block, file -> stage(new Staged(tree, file, route))));
+            if (TableEngine.KAFKA.isEngineOf(into.table())) {
+                outbox.add(into.table(), block);
+            }
             if (TableEngine.KEEPER_MAP.isEngineOf(into.table())) {
                 KeeperMap map = new KeeperMap(into.table(), context);
                 Map<Key<String>, String> entries = map.encode(block);
@@ -128,6 +141,7 @@ public final class Batch implements AutoCloseable {
      */
     public Optional<Snapshot> commit(
             Stream<Key<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
+        outbox.send(checkpoint);
         List<Key<?>> fence = fenced.distinct().toList();
         List<Staged> parts = List.copyOf(staged);
         Set<UUID> tables = parts.stream().map(part -> part.file().table()).collect(Collectors.toSet());

@@ -34,6 +34,18 @@ public record Pipeline(Table table, List<Branch> branches) {
         return of(table, snapshot, List.of(), new AtomicInteger());
     }
 
+    /** For rows that are written to the table. */
+    public static Pipeline into(Table table, Snapshot snapshot) {
+        return into(table, snapshot, List.of(), new AtomicInteger());
+    }
+
+    /** Rows that are written to a Kafka table reach its views only by way of the topic. */
+    private static Pipeline into(Table table, Snapshot snapshot, List<TableName> upstream, AtomicInteger count) {
+        return TableEngine.KAFKA.isEngineOf(table)
+                ? new Pipeline(table, List.of())
+                : of(table, snapshot, upstream, count);
+    }
+
     private static Pipeline of(Table table, Snapshot snapshot, List<TableName> upstream, AtomicInteger count) {
         if (upstream.contains(table.name())) {
             throw new PenstockException(
@@ -52,7 +64,7 @@ public record Pipeline(Table table, List<Branch> branches) {
         return new Pipeline(
                 table,
                 Stream.concat(direct, snapshot.catalog().views(table.name()).stream())
-                        .map(view -> new Branch(view, of(target(view, snapshot), snapshot, path, count)))
+                        .map(view -> new Branch(view, into(target(view, snapshot), snapshot, path, count)))
                         .toList());
     }
 
@@ -66,7 +78,7 @@ public record Pipeline(Table table, List<Branch> branches) {
                         UNKNOWN_TABLE,
                         "Table " + name + ", the target of view " + view.name()
                                 + ", does not exist. Create or attach it, or drop the view"));
-        if (!(target.definition() instanceof TableDefinition) || TableEngine.KAFKA.isEngineOf(target)) {
+        if (!(target.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported(
                     "A view into " + name + ", whose engine is " + target.engineName() + ",");
         }

@@ -18,6 +18,7 @@ import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.table.KafkaColumn;
 import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.topic.Envelopes;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
@@ -34,6 +35,9 @@ public final class Views {
 
     /** The stored columns of the target, which the view fills by name. */
     public static Plan plan(Table view, Table target, Supplier<Input> newRows, QueryContext context) {
+        if (TableEngine.KAFKA.isEngineOf(target)) {
+            Envelopes.requireWritable(context.kafka(target));
+        }
         Plan selected = view.definition() instanceof ViewDefinition definition
                 ? Analyzer.query(
                         definition.query(),

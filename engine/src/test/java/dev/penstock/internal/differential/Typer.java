@@ -4,6 +4,7 @@ import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.analyze.PlanInput;
+import dev.penstock.internal.analyze.TopicCall;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.duckdb.Executor;
@@ -63,6 +64,11 @@ final class Typer implements Context, AutoCloseable {
     @Override
     public Dictionary dictionary(String name) {
         throw PenstockException.unsupported("A dictionary in a random expression");
+    }
+
+    @Override
+    public Input openTopic(TopicCall call) {
+        throw PenstockException.unsupported("A topic in a random expression");
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.penstock.internal.cluster.Outfit;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.kafka.KafkaBrokers;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.replica.Peers;
@@ -57,6 +58,7 @@ class SimulatedNode implements AutoCloseable {
                                 new SimulatedStore(store, this),
                                 presence,
                                 peers,
+                                new KafkaBrokers(),
                                 directory,
                                 executor,
                                 clock,

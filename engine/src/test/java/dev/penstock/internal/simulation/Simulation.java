@@ -114,6 +114,7 @@ final class Simulation implements AutoCloseable {
                 new Claims(node.claims().holds()),
                 node.dictionaries(),
                 node.kafkaConfig(),
+                node.brokers(),
                 Optional.empty()));
         now = now.plus(Duration.ofHours(1));
         merger.mergeNext(table(target), Long.MAX_VALUE);

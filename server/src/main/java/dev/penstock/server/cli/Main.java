@@ -41,6 +41,7 @@ public final class Main {
                 .addSubcommand(new ClientCommand(streams))
                 .addSubcommand(new SandboxCommand(streams))
                 .addSubcommand(new ProduceCommand(streams))
+                .addSubcommand(new ScaffoldCommand(streams))
                 .addSubcommand(new MigrateCommand(streams))
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(streams.output(), true, UTF_8))

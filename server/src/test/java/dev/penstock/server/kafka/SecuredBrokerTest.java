@@ -168,6 +168,26 @@ class SecuredBrokerTest {
     }
 
     @Test
+    void writingAndLookingLogInToo() {
+        String engine = "ENGINE = Kafka('%s', '%s', 'unused', 'CSV')".formatted(kafka.address("SASL_SSL"), name);
+        sql.run("CREATE TABLE nobody (id UInt32) " + engine + " SETTINGS kafka_sasl_password = 'wrong-hush'");
+        sql.run("CREATE TABLE sink (id UInt32) " + engine
+                + " SETTINGS kafka_sasl_username = 'plain', kafka_sasl_password = 'plain-hush'");
+
+        assertThat(sql.post("INSERT INTO nobody VALUES (100)").text())
+                .contains("Authentication failed")
+                .doesNotContain("hush");
+        sql.run("INSERT INTO sink VALUES (100)");
+
+        assertThat(sql.run("SELECT count(), max(c1) FROM kafka('%s', '%s', 'CSV')"
+                        .formatted(kafka.address("SASL_SSL"), name)))
+                .isEqualTo("101\t100");
+        assertThat(sql.post("SELECT * FROM kafka('%s', '%s')".formatted(broker.address(), name))
+                        .errorName())
+                .isEqualTo("ACCESS_DENIED");
+    }
+
+    @Test
     void pemFilesAreReadAgainUntilTheBrokerTakesThem() throws IOException {
         read("queue", "(mutual) SETTINGS");
         awaitError("queue", "Cannot read ssl_certificate_location");

@@ -1,0 +1,107 @@
+package dev.penstock.internal.format.avro;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+
+/** The columns that the records of an Avro schema can be read into. */
+public final class AvroColumns {
+    /** A few named types that use each other can stand for very many fields. */
+    private static final int MAXIMUM_FIELDS = 10_000;
+
+    private static final int MAXIMUM_DEPTH = 14;
+
+    private int fieldCount;
+
+    private AvroColumns() {}
+
+    public static List<Field> of(RegisteredSchema schema) {
+        Schema root = AvroSchemas.parse(schema.text(), schema.imports().values());
+        if (!(new AvroColumns().type(root, "the row", 0) instanceof TupleType row)) {
+            throw refusal("the row", "is no record");
+        }
+        return IntStream.range(0, row.names().size())
+                .mapToObj(i -> new Field(row.names().get(i), row.elements().get(i)))
+                .toList();
+    }
+
+    private Type type(Schema schema, String place, int depth) {
+        if (depth > MAXIMUM_DEPTH || ++fieldCount > MAXIMUM_FIELDS) {
+            throw refusal(place, "contains itself, or nests too much");
+        }
+        String logicalType = AvroSchemas.logicalType(schema);
+        return switch (schema.getType()) {
+            case NULL -> SimpleType.STRING.nullable();
+            case BOOLEAN -> SimpleType.BOOL;
+            case INT -> logicalType.equals("date") ? SimpleType.DATE32 : IntegerType.INT32;
+            case LONG ->
+                switch (logicalType) {
+                    case "timestamp-millis", "local-timestamp-millis" -> new DateTime64Type(3, null);
+                    case "timestamp-micros", "local-timestamp-micros" -> new DateTime64Type(6, null);
+                    case "timestamp-nanos", "local-timestamp-nanos" -> new DateTime64Type(9, null);
+                    default -> IntegerType.INT64;
+                };
+            case FLOAT -> FloatType.FLOAT32;
+            case DOUBLE -> FloatType.FLOAT64;
+            case STRING -> logicalType.equals("uuid") ? SimpleType.UUID : SimpleType.STRING;
+            case ENUM -> SimpleType.STRING;
+            case BYTES, FIXED -> logicalType.equals("decimal") ? decimal(schema, place) : SimpleType.STRING;
+            case ARRAY -> new ArrayType(type(schema.getElementType(), place, depth + 1));
+            case MAP -> new MapType(SimpleType.STRING, type(schema.getValueType(), place, depth + 1));
+            case RECORD -> record(schema, place, depth);
+            case UNION -> union(schema, place, depth);
+        };
+    }
+
+    private static Type decimal(Schema schema, String place) {
+        if (!(schema.getObjectProp("precision") instanceof Integer precision)
+                || precision > DecimalType.MAXIMUM_PRECISION) {
+            throw refusal(place, "is a decimal of more than " + DecimalType.MAXIMUM_PRECISION + " digits");
+        }
+        return new DecimalType(precision, schema.getObjectProp("scale") instanceof Integer scale ? scale : 0);
+    }
+
+    private Type record(Schema schema, String place, int depth) {
+        if (schema.getFields().isEmpty()) {
+            throw refusal(place, "has no fields");
+        }
+        return new TupleType(
+                schema.getFields().stream()
+                        .map(field -> type(field.schema(), "field " + Quoting.name(field.name()), depth + 1))
+                        .toList(),
+                schema.getFields().stream().map(Schema.Field::name).toList());
+    }
+
+    private Type union(Schema schema, String place, int depth) {
+        List<Schema> branches = schema.getTypes().stream()
+                .filter(branch -> branch.getType() != Schema.Type.NULL)
+                .toList();
+        if (branches.size() != 1) {
+            throw refusal(place, "is a union of several types");
+        }
+        Type type = type(branches.get(0), place, depth);
+        return schema.getTypes().size() > 1 ? type.nullable() : type;
+    }
+
+    private static PenstockException refusal(String place, String reason) {
+        return new PenstockException(
+                CANNOT_EXTRACT_TABLE_STRUCTURE,
+                "The columns cannot be inferred, because in the Avro schema " + place + " " + reason
+                        + ". Give the structure");
+    }
+}

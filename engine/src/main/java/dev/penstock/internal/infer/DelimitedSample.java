@@ -1,0 +1,141 @@
+package dev.penstock.internal.infer;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.delimited.Lines;
+import dev.penstock.internal.format.delimited.Lines.Cell;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.SimpleType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A sample, read as CSV or TSV. Messages that are malformed, or not as wide as most, are passed over. */
+final class DelimitedSample {
+    private static final int SAMPLED_LINES = 50_000;
+
+    private final Settings settings;
+    private final List<List<List<Cell>>> messages;
+    private final int width;
+
+    DelimitedSample(List<Bytes> sample, boolean csv, Settings settings) {
+        this.settings = settings;
+        List<List<List<Cell>>> split = new ArrayList<>();
+        for (Bytes message : sample) {
+            split.add(lines(message, csv, Math.max(10, SAMPLED_LINES / sample.size())));
+        }
+        Map<Integer, List<List<List<Cell>>>> byWidth = split.stream()
+                .filter(lines -> !lines.isEmpty()
+                        && lines.stream()
+                                .allMatch(line -> line.size() == lines.get(0).size()))
+                .collect(Collectors.groupingBy(lines -> lines.get(0).size()));
+        width = byWidth.entrySet().stream()
+                .max(Comparator.comparingInt(entry -> entry.getValue().size()))
+                .map(Map.Entry::getKey)
+                .orElse(0);
+        messages = byWidth.getOrDefault(width, List.of());
+    }
+
+    private List<List<Cell>> lines(Bytes message, boolean csv, int maximumLines) {
+        try {
+            return Lines.split(message, csv, settings, maximumLines);
+        } catch (DataException e) {
+            return List.of();
+        }
+    }
+
+    /** How many messages have the same several columns. */
+    int tabularCount() {
+        return width > 1 ? messages.size() : 0;
+    }
+
+    /** Each message has a header of its own, so the names are a line of text that all of them start with. */
+    Header header() {
+        List<String> names = texts(0);
+        boolean named = messages.stream()
+                        .allMatch(
+                                lines -> lines.size() > 1 && texts(lines.get(0)).equals(names))
+                && Set.copyOf(names).size() == width
+                && names.stream().noneMatch(String::isEmpty)
+                && isText(shape(names, List.of(messages.get(0).subList(0, 1)), 0));
+        if (named && texts(1).stream().allMatch(DelimitedSample::isType)) {
+            return Header.NAMES_AND_TYPES;
+        }
+        return named && (messages.size() > 1 || !isText(shape(names, messages, 1))) ? Header.NAMES : Header.NONE;
+    }
+
+    private static boolean isText(Shape rows) {
+        return rows.fields(Nulls.AS_SAMPLED).stream()
+                .allMatch(field -> field.type().bare() == SimpleType.STRING);
+    }
+
+    private static boolean isType(String text) {
+        try {
+            return Parser.type(text).toString().equals(text);
+        } catch (PenstockException e) {
+            return false;
+        }
+    }
+
+    List<Field> columns(Header header, Nulls nulls) {
+        if (messages.isEmpty()) {
+            return List.of();
+        }
+        if (header == Header.NONE) {
+            return shape(IntStream.rangeClosed(1, width).mapToObj(i -> "c" + i).toList(), messages, 0)
+                    .fields(nulls);
+        }
+        List<String> names = texts(0);
+        if (header == Header.NAMES) {
+            return shape(
+                            names,
+                            messages.stream()
+                                    .filter(lines -> texts(lines.get(0)).equals(names))
+                                    .toList(),
+                            1)
+                    .fields(nulls);
+        }
+        List<String> types = messages.get(0).size() > 1 ? texts(1) : List.of();
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> new Field(names.get(i), Parser.type(types.get(i))))
+                .toList();
+    }
+
+    private Shape shape(List<String> names, List<List<List<Cell>>> tables, int headerLines) {
+        Shape rows = new Shape();
+        List<Shape> columns = names.stream().map(rows::member).toList();
+        tables.stream().flatMap(lines -> lines.stream().skip(headerLines)).forEach(line -> {
+            rows.addObject();
+            for (int i = 0; i < width; i++) {
+                add(line.get(i), columns.get(i));
+            }
+        });
+        return rows;
+    }
+
+    private void add(Cell cell, Shape column) {
+        cell.text().ifPresent(text -> {
+            if (cell.quoted() || Scalar.ofLiteral(text).isEmpty()) {
+                column.addText(text, settings);
+            } else {
+                column.addLiteral(text);
+            }
+        });
+    }
+
+    private List<String> texts(int lineOfFirstMessage) {
+        return texts(messages.get(0).get(lineOfFirstMessage));
+    }
+
+    private static List<String> texts(List<Cell> line) {
+        return line.stream().map(cell -> cell.text().orElse("")).toList();
+    }
+}

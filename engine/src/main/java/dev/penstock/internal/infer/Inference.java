@@ -1,0 +1,184 @@
+package dev.penstock.internal.infer;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_DETECT_FORMAT;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
+
+import com.google.common.base.Utf8;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.avro.AvroColumns;
+import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.schema.RegisteredSchema;
+import dev.penstock.internal.format.schema.Registry;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Tells the format and the columns of some messages. A few bad ones among them do not mislead it.
+ *
+ * @param sample gives at least one message, and is asked only where that is needed
+ */
+public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaSources schemas) {
+    private static final int MAXIMUM_COLUMNS = 1000;
+
+    /** Messages that only look framed could name any number of ids. */
+    private static final int MAXIMUM_SCHEMAS = 10;
+
+    /** Confluent's framing is a zero and the schema's id. */
+    private static final int FRAME_BYTES = 1 + Integer.BYTES;
+
+    private static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
+
+    public String format() {
+        List<Bytes> messages = sample.get();
+        if (isMost(messages.stream().filter(JsonShapes::isRows).count())) {
+            return "JSONEachRow";
+        }
+        if (isMost(framed().count())) {
+            return confluentFormat();
+        }
+        if (isMost(messages.stream().filter(Inference::isPlainText).count())) {
+            for (boolean csv : List.of(false, true)) {
+                DelimitedSample table = new DelimitedSample(messages, csv, settings);
+                if (isMost(table.tabularCount())) {
+                    return (csv ? "CSV" : "TSV") + table.header().suffix();
+                }
+            }
+        }
+        throw new PenstockException(
+                CANNOT_DETECT_FORMAT,
+                "The messages are not JSON objects, CSV or TSV, and name no schema in a registry. Give their format; RawBLOB shows any message as it is");
+    }
+
+    private boolean isMost(long count) {
+        return 2 * count > sample.get().size();
+    }
+
+    /** JSON that is broken, or that is no object, has commas too. */
+    private static boolean isPlainText(Bytes message) {
+        String text = message.toString().stripLeading();
+        return Utf8.isWellFormed(message.array())
+                && !text.startsWith("{")
+                && !text.startsWith("[")
+                && text.chars().noneMatch(character -> character < ' ' && !Character.isWhitespace(character));
+    }
+
+    private Stream<Bytes> framed() {
+        return sample.get().stream().filter(message -> message.length() >= FRAME_BYTES && message.array()[0] == 0);
+    }
+
+    /** Of the schemas that the sample names, the one that was registered last comes first. */
+    private List<RegisteredSchema> registeredSchemas() {
+        Registry registry = schemas.registry(settings);
+        List<RegisteredSchema> found = new ArrayList<>();
+        DataException unknown = new DataException(
+                CANNOT_EXTRACT_TABLE_STRUCTURE, "No sampled message starts with the id of a schema. Check the format");
+        for (int id : commonestIds()) {
+            try {
+                found.add(registry.schema(id));
+            } catch (DataException e) {
+                unknown = e;
+            }
+        }
+        if (found.isEmpty()) {
+            throw unknown;
+        }
+        return found;
+    }
+
+    private List<Integer> commonestIds() {
+        return framed()
+                .collect(Collectors.groupingBy(
+                        message -> ByteBuffer.wrap(message.array()).getInt(1), Collectors.counting()))
+                .entrySet()
+                .stream()
+                .filter(id -> id.getKey() >= 0)
+                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
+                .limit(MAXIMUM_SCHEMAS)
+                .map(Map.Entry::getKey)
+                .sorted(Comparator.reverseOrder())
+                .toList();
+    }
+
+    private String confluentFormat() {
+        if (settings.get(FormatSettings.REGISTRY_URL).isEmpty()) {
+            throw new PenstockException(
+                    CANNOT_DETECT_FORMAT,
+                    "The messages seem to name their schemas in a registry. Give its address as "
+                            + FormatSettings.REGISTRY_URL.name() + ", or give their format");
+        }
+        return switch (registeredSchemas().get(0).type()) {
+            case "AVRO" -> "AvroConfluent";
+            case "PROTOBUF" -> "ProtobufConfluent";
+            default -> "JSONConfluent";
+        };
+    }
+
+    public List<Field> columns(String format, Nulls nulls) {
+        Formats.input(format);
+        List<Field> fields = fields(format, nulls).stream()
+                .filter(field -> !field.name().isEmpty())
+                .toList();
+        if (fields.isEmpty() || fields.size() > MAXIMUM_COLUMNS) {
+            throw new PenstockException(
+                    CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    fields.isEmpty()
+                            ? "No sampled message has columns in the format " + format
+                                    + ". Check the format; RawBLOB shows any message as it is"
+                            : "The messages have more than " + MAXIMUM_COLUMNS
+                                    + " different fields. Give the structure, or read them as RawBLOB");
+        }
+        return fields;
+    }
+
+    private List<Field> fields(String format, Nulls nulls) {
+        String name = format.toLowerCase(Locale.ROOT);
+        Matcher delimited = DELIMITED.matcher(name);
+        if (delimited.matches()) {
+            Header header = Arrays.stream(Header.values())
+                    .filter(each -> each.suffix().equalsIgnoreCase(delimited.group(2)))
+                    .findFirst()
+                    .orElseThrow();
+            return new DelimitedSample(sample.get(), delimited.group(1).equals("csv"), settings).columns(header, nulls);
+        }
+        return switch (name) {
+            case "rawblob" -> List.of(new Field("raw_blob", SimpleType.STRING));
+            case "lineasstring" -> List.of(new Field("line", SimpleType.STRING));
+            case "jsonasstring" -> List.of(new Field("json", SimpleType.STRING));
+            case "jsoneachrow", "jsonlines", "jsonl", "ndjson" ->
+                JsonShapes.of(sample.get(), settings).fields(nulls);
+            case "jsonconfluent" ->
+                JsonShapes.of(framed().map(Inference::unframed).toList(), settings)
+                        .fields(nulls);
+            case "avroconfluent" -> AvroColumns.of(registeredSchemas().get(0));
+            default ->
+                throw new PenstockException(
+                        CANNOT_EXTRACT_TABLE_STRUCTURE,
+                        "The columns of the format " + format
+                                + " cannot be inferred. Give the structure, as in kafka('broker', 'topic', "
+                                + Quoting.string(format) + ", 'id UInt64, name String')");
+        };
+    }
+
+    private static Bytes unframed(Bytes message) {
+        return new Bytes(Arrays.copyOfRange(message.array(), FRAME_BYTES, message.length()));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.penstock.internal.infer;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.setting.Settings;
+import java.io.IOException;
+import java.util.List;
+
+/** Finds the shape of JSON objects. */
+final class JsonShapes {
+    /** What lies deeper is kept as text. */
+    private static final int MAXIMUM_DEPTH = 10;
+
+    /** As the decoder does, it takes a raw tab or line feed in a string. */
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .build();
+
+    private final Settings settings;
+    private final Shape rows = new Shape();
+
+    private JsonShapes(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Messages that are not rows are passed over. */
+    static Shape of(List<Bytes> messages, Settings settings) {
+        JsonShapes shapes = new JsonShapes(settings);
+        messages.stream()
+                .filter(JsonShapes::isRows)
+                .forEach(message -> visit(message, parser -> shapes.add(parser, shapes.rows, 0)));
+        return shapes.rows;
+    }
+
+    /** Whether the message is objects, back to back or in an array. */
+    static boolean isRows(Bytes message) {
+        return visit(message, JsonParser::skipChildren);
+    }
+
+    private interface RowVisitor {
+        void visit(JsonParser parser) throws IOException;
+    }
+
+    private static boolean visit(Bytes message, RowVisitor visitor) {
+        try (JsonParser parser = JSON.createParser(message.toString())) {
+            boolean listed = parser.nextToken() == JsonToken.START_ARRAY;
+            if (listed) {
+                parser.nextToken();
+            }
+            for (; parser.currentToken() == JsonToken.START_OBJECT; parser.nextToken()) {
+                visitor.visit(parser);
+            }
+            return listed
+                    ? parser.currentToken() == JsonToken.END_ARRAY && parser.nextToken() == null
+                    : parser.currentToken() == null;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private void add(JsonParser parser, Shape shape, int depth) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token.isStructStart() && depth > MAXIMUM_DEPTH) {
+            parser.skipChildren();
+            shape.addLiteral("");
+        } else if (token == JsonToken.START_OBJECT) {
+            shape.addObject();
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                String name = parser.currentName();
+                parser.nextToken();
+                add(parser, shape.member(name), depth + 1);
+            }
+        } else if (token == JsonToken.START_ARRAY) {
+            shape.addArray();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                add(parser, shape.nextElement(), depth + 1);
+            }
+        } else if (token == JsonToken.VALUE_STRING) {
+            shape.addText(parser.getText(), settings);
+        } else if (token != JsonToken.VALUE_NULL) {
+            shape.addLiteral(parser.getText());
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.penstock.internal.infer;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.math.BigInteger;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The types that a single value can be inferred to have. Of those that fit every value, the first is taken. */
+enum Scalar {
+    BOOL,
+    SIGNED,
+    UNSIGNED,
+    FLOAT,
+    DATE,
+    DATE32,
+    SECONDS,
+    MILLIS,
+    MICROS,
+    NANOS;
+
+    private static final Pattern INTEGER = Pattern.compile("-?(0|[1-9][0-9]{0,19})");
+    private static final Pattern FRACTION =
+            Pattern.compile("-?(0|[1-9][0-9]*)(?=[.eE])(\\.[0-9]+)?([eE][-+]?[0-9]{1,3})?");
+    private static final Pattern TIME = Pattern.compile(
+            "([0-9]{4}-[0-9]{2}-[0-9]{2})([ T][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\\.([0-9]{1,9}))?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?");
+    private static final int EXACT_FLOAT_BITS = 53;
+
+    Type type() {
+        return switch (this) {
+            case BOOL -> SimpleType.BOOL;
+            case SIGNED -> IntegerType.INT64;
+            case UNSIGNED -> IntegerType.UINT64;
+            case FLOAT -> FloatType.FLOAT64;
+            case DATE -> SimpleType.DATE;
+            case DATE32 -> SimpleType.DATE32;
+            case SECONDS -> DateTimeType.DATE_TIME;
+            case MILLIS -> new DateTime64Type(3, null);
+            case MICROS -> new DateTime64Type(6, null);
+            case NANOS -> new DateTime64Type(9, null);
+        };
+    }
+
+    /** The types that hold a number or a truth value unchanged. A zero in front makes it text, as in a postal code. */
+    static Set<Scalar> ofLiteral(String text) {
+        Set<Scalar> fitting = EnumSet.noneOf(Scalar.class);
+        if (text.equals("true") || text.equals("false")) {
+            fitting.add(BOOL);
+        } else if (INTEGER.matcher(text).matches()) {
+            BigInteger number = new BigInteger(text);
+            if (number.bitLength() < Long.SIZE) {
+                fitting.add(SIGNED);
+            }
+            if (!text.startsWith("-") && number.bitLength() <= Long.SIZE) {
+                fitting.add(UNSIGNED);
+            }
+            if (number.bitLength() <= EXACT_FLOAT_BITS) {
+                fitting.add(FLOAT);
+            }
+        } else if (FRACTION.matcher(text).matches() && Double.isFinite(Double.parseDouble(text))) {
+            fitting.add(FLOAT);
+        }
+        return fitting;
+    }
+
+    /** The types that hold a date or a time unchanged, among some candidates. The decoder's own parsers decide. */
+    static Set<Scalar> ofText(String text, Set<Scalar> candidates, Settings settings) {
+        Set<Scalar> fitting = EnumSet.noneOf(Scalar.class);
+        Matcher time = TIME.matcher(text);
+        if (!candidates.isEmpty() && time.matches()) {
+            int digits = time.group(3) == null ? 0 : time.group(3).length();
+            candidates.stream()
+                    .filter(each -> each.type() instanceof ZonedType zoned
+                            ? zoned.scale() >= digits
+                            : each.type().isDate() && time.group(2) == null)
+                    .filter(each -> each.parses(text, settings))
+                    .forEach(fitting::add);
+        }
+        return fitting;
+    }
+
+    private boolean parses(String text, Settings settings) {
+        try {
+            ValueParsers.forInput(type(), settings).parse(Bytes.of(text).array(), 0, text.length(), Column.of(type()));
+            return true;
+        } catch (DataException e) {
+            return false;
+        }
+    }
+}

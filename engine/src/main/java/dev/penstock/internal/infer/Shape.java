@@ -1,0 +1,90 @@
+package dev.penstock.internal.infer;
+
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the values at one place of the rows have been so far. Values that have no type in common are kept as text. */
+final class Shape {
+    /** An object with more keys uses them as data, such as ids. */
+    private static final int MAXIMUM_TUPLE_ELEMENTS = 200;
+
+    private final Set<Scalar> fitting = EnumSet.allOf(Scalar.class);
+    private final Map<String, Shape> members = new LinkedHashMap<>();
+    private @Nullable Shape element;
+    private long scalars;
+    private long arrays;
+    private long elements;
+    private long objects;
+
+    /** A number or a truth value, or else text. */
+    void addLiteral(String text) {
+        scalars++;
+        fitting.retainAll(Scalar.ofLiteral(text));
+    }
+
+    /** A date or a time, or else text. */
+    void addText(String text, Settings settings) {
+        scalars++;
+        fitting.retainAll(Scalar.ofText(text, fitting, settings));
+    }
+
+    void addArray() {
+        arrays++;
+    }
+
+    /** Counts one more element of an array, and returns the shape of them all. */
+    Shape nextElement() {
+        elements++;
+        element = element == null ? new Shape() : element;
+        return element;
+    }
+
+    void addObject() {
+        objects++;
+    }
+
+    Shape member(String name) {
+        return members.computeIfAbsent(name, unused -> new Shape());
+    }
+
+    int width() {
+        return members.size();
+    }
+
+    /** In the order in which they first came. */
+    List<Field> fields(Nulls nulls) {
+        return members.entrySet().stream()
+                .map(member -> new Field(member.getKey(), member.getValue().type(objects, nulls)))
+                .toList();
+    }
+
+    /** Of the places where a value could have stood, those that told none were null or left out. */
+    private Type type(long places, Nulls nulls) {
+        long values = scalars + arrays + objects;
+        Type type = SimpleType.STRING;
+        if (arrays == values && arrays > 0) {
+            type = new ArrayType(element == null ? new Shape().type(0, nulls) : element.type(elements, nulls));
+        } else if (objects == values
+                && !members.isEmpty()
+                && width() <= MAXIMUM_TUPLE_ELEMENTS
+                && !members.containsKey("")) {
+            List<Field> fields = fields(nulls);
+            type = new TupleType(
+                    fields.stream().map(Field::type).toList(),
+                    fields.stream().map(Field::name).toList());
+        } else if (scalars == values && scalars > 0 && !fitting.isEmpty()) {
+            type = fitting.iterator().next().type();
+        }
+        return nulls == Nulls.ANYWHERE || values < places ? type.nullable() : type;
+    }
+}

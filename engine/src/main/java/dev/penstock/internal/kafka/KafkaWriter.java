@@ -1,0 +1,284 @@
+package dev.penstock.internal.kafka;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_STRING_SIZE;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Outgoing;
+import dev.penstock.internal.log.Writer;
+import dev.penstock.internal.table.ClientKey;
+import dev.penstock.internal.table.ClientRole;
+import dev.penstock.internal.table.ClientSettings;
+import dev.penstock.internal.table.KafkaTable;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.zip.CRC32;
+import java.util.zip.Deflater;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A real producer. After an outage it is spent, since the client may then refuse all further work. */
+final class KafkaWriter implements Writer {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaWriter.class);
+    private static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(15);
+    private static final Duration CHECKPOINT_INTERVAL = Duration.ofMillis(100);
+    private static final int LINGER_MILLIS = 5;
+    private static final int MAXIMUM_MESSAGE_BYTES = 32 << 20;
+
+    /** Kafka's default, for a topic whose own limit we may not ask for. */
+    private static final int USUAL_MESSAGE_BYTES = 1_048_588;
+
+    /** The client splits a batch that is too large for its topic, but reliably only down to this size. */
+    private static final int BATCH_BYTES = 64 << 10;
+
+    private final KafkaTable table;
+    private final String topic;
+    private final ClientSettings settings;
+    private final int maximumMessageBytes;
+    private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
+
+    /** The topic's limit as it was last told, or 0 where it must be asked for. */
+    private volatile int roomBytes;
+
+    private volatile boolean spent;
+
+    KafkaWriter(KafkaTable table) {
+        this.table = table;
+        this.topic = table.topics().get(0);
+        this.settings = table.client(ClientRole.PRODUCER);
+        this.maximumMessageBytes = number(ClientKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
+    }
+
+    private int number(ClientKey key, int otherwise) {
+        return settings.find(key).map(Integer::parseInt).orElse(otherwise);
+    }
+
+    boolean serves(KafkaTable present) {
+        return !spent && purpose(present).equals(purpose(table));
+    }
+
+    /** All that a producer is made from. */
+    private static List<Object> purpose(KafkaTable table) {
+        return List.of(
+                table.brokers(),
+                table.topics(),
+                table.clientId(),
+                table.client(ClientRole.PRODUCER),
+                table.compressionCodec(),
+                table.compressionLevel());
+    }
+
+    private Map<String, Object> connection() {
+        Map<String, Object> properties = ClientProperties.connection(table, ClientRole.PRODUCER, table.clientId());
+        properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) ClientProperties.DEADLINE.toMillis());
+        return properties;
+    }
+
+    private Map<String, Object> properties() {
+        Map<String, Object> properties = connection();
+        int lingerMillis = number(ClientKey.LINGER_MS, LINGER_MILLIS);
+        int deliveryMillis = number(ClientKey.DELIVERY_TIMEOUT_MS, (int) DELIVERY_DEADLINE.toMillis() + lingerMillis);
+        properties.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
+        properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, deliveryMillis);
+        // The client demands that one request fits into a delivery.
+        properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, (int)
+                Math.max(1, Math.min(ClientProperties.DEADLINE.toMillis(), (long) deliveryMillis - lingerMillis)));
+        properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, ClientProperties.DEADLINE.toMillis());
+        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maximumMessageBytes);
+        properties.put(
+                ProducerConfig.BUFFER_MEMORY_CONFIG, (long) Math.max(maximumMessageBytes, MAXIMUM_MESSAGE_BYTES));
+        int batchBytes = number(ClientKey.BATCH_SIZE, BATCH_BYTES);
+        properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Math.min(batchBytes, roomBytes == 0 ? askRoom() : roomBytes));
+        properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
+        String codec = table.compressionCodec()
+                .or(() -> settings.find(ClientKey.COMPRESSION_TYPE))
+                .orElse("none");
+        properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec);
+        if (table.compressionLevel() > 0 && List.of("gzip", "lz4", "zstd").contains(codec)) {
+            properties.put(
+                    "compression." + codec + ".level",
+                    codec.equals("gzip")
+                            ? Math.min(table.compressionLevel(), Deflater.BEST_COMPRESSION)
+                            : table.compressionLevel());
+        }
+        return properties;
+    }
+
+    /** Connecting may wait for a token, so it holds no lock that closing needs. */
+    private KafkaProducer<byte[], byte[]> producer() {
+        KafkaProducer<byte[], byte[]> present = producer;
+        return present == null ? producer(properties()) : present;
+    }
+
+    private synchronized KafkaProducer<byte[], byte[]> producer(Map<String, Object> properties) {
+        if (spent) {
+            throw new KafkaException("The producer has been closed");
+        }
+        if (producer == null) {
+            producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+        }
+        return producer;
+    }
+
+    @Override
+    public void requireRoom(long sizeBytes) {
+        if (sizeBytes <= roomBytes) {
+            return;
+        }
+        int room = Math.min(maximumMessageBytes, askRoom());
+        roomBytes = room;
+        if (sizeBytes > room) {
+            throw new DataException(
+                    TOO_LARGE_STRING_SIZE,
+                    "A message of %d bytes is too large for topic %s, which takes %d. Make the rows smaller, lower kafka_max_rows_per_message, or raise the topic's max.message.bytes and, beyond %d, the producer's message_max_bytes"
+                            .formatted(sizeBytes, topic, room, maximumMessageBytes));
+        }
+    }
+
+    private int askRoom() {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        Admin admin;
+        try {
+            admin = Admin.create(connection());
+        } catch (KafkaException e) {
+            throw KafkaBroker.failure(table, e);
+        }
+        try {
+            Config config = requireNonNull(
+                    admin.describeConfigs(List.of(resource)).all().get().get(resource));
+            ConfigEntry limit = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+            return limit == null ? USUAL_MESSAGE_BYTES : Integer.parseInt(limit.value());
+        } catch (ExecutionException e) {
+            // Any other failure would have a message blamed for a limit that is only a guess.
+            if (!(e.getCause() instanceof AuthorizationException
+                    || e.getCause() instanceof UnknownTopicOrPartitionException
+                    || e.getCause() instanceof UnsupportedVersionException)) {
+                throw KafkaBroker.failure(table, Objects.requireNonNullElse(e.getCause(), e));
+            }
+            LOG.debug("Kafka does not tell the largest message of topic {}", topic, e);
+            return USUAL_MESSAGE_BYTES;
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        } finally {
+            admin.close(Duration.ofMillis(1));
+        }
+    }
+
+    @Override
+    public void send(Iterable<Outgoing> messages, Runnable checkpoint) {
+        AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+        Semaphore answers = new Semaphore(0);
+        Callback answer = (stored, refusal) -> {
+            if (refusal != null) {
+                failure.compareAndSet(null, refusal);
+            }
+            answers.release();
+        };
+        try {
+            KafkaProducer<byte[], byte[]> client = producer();
+            int partitions = client.partitionsFor(topic).size();
+            int sent = 0;
+            for (Iterator<Outgoing> rest = messages.iterator(); rest.hasNext() && failure.get() == null; sent++) {
+                Future<?> unused = client.send(record(rest.next(), partitions), answer);
+            }
+            // The client answers for every message within the delivery's deadline.
+            while (failure.get() == null
+                    && !answers.tryAcquire(sent, CHECKPOINT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
+                checkpoint.run();
+            }
+        } catch (KafkaException | IllegalStateException e) {
+            failure.compareAndSet(null, e);
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
+        Exception first = failure.get();
+        if (first != null) {
+            throw explain(first);
+        }
+    }
+
+    /** A key picks its partition as in librdkafka, so that it stays where ClickHouse put it. */
+    private ProducerRecord<byte[], byte[]> record(Outgoing message, int partitions) {
+        byte[] key = message.key() == null ? null : message.key().array();
+        Integer partition = null;
+        if (key != null && key.length > 0) {
+            CRC32 hash = new CRC32();
+            hash.update(key);
+            partition = (int) (hash.getValue() % partitions);
+        }
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
+                topic,
+                partition,
+                message.timestampMillis(),
+                key,
+                message.value().array());
+        message.headers()
+                .forEach(header ->
+                        record.headers().add(header.name(), header.value().array()));
+        return record;
+    }
+
+    private PenstockException explain(Exception failure) {
+        if (failure instanceof RecordTooLargeException) {
+            roomBytes = 0;
+            return new DataException(
+                    TOO_LARGE_STRING_SIZE, "A message is too large for topic " + topic + ": " + failure.getMessage());
+        }
+        if (failure instanceof InvalidRecordException || failure instanceof InvalidTimestampException) {
+            return new DataException(INCORRECT_DATA, "Topic " + topic + " refuses a message: " + failure.getMessage());
+        }
+        close();
+        return failure instanceof TimeoutException
+                ? new PenstockException(
+                        NETWORK_ERROR,
+                        "Kafka at %s did not take the messages in time. Check that its brokers are up and that topic %s exists: %s"
+                                .formatted(String.join(",", table.brokers()), topic, failure.getMessage()),
+                        failure)
+                : KafkaBroker.failure(table, failure);
+    }
+
+    private static PenstockException interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new PenstockException(QUERY_WAS_CANCELLED, "Interrupted while waiting for Kafka", cause);
+    }
+
+    /** What has not been acknowledged fails at once. */
+    synchronized void close() {
+        spent = true;
+        if (producer != null) {
+            producer.close(Duration.ZERO);
+        }
+    }
+}

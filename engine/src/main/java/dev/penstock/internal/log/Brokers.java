@@ -1,0 +1,12 @@
+package dev.penstock.internal.log;
+
+import dev.penstock.internal.table.KafkaTable;
+
+/** A node's way to Kafka, for all that is not a stream. Thread-safe. Every call has a deadline. */
+public interface Brokers {
+    /** Neither joins the table's group nor commits for it. The caller closes it. */
+    Reader reader(KafkaTable table);
+
+    /** The table has one topic. Its writer is shared, and stays open for as long as the table is there. */
+    Writer writer(KafkaTable table);
+}

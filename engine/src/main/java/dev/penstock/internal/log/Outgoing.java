@@ -1,0 +1,23 @@
+package dev.penstock.internal.log;
+
+import dev.penstock.internal.column.Bytes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A message to be sent. Without a timestamp, it gets the time of sending. */
+public record Outgoing(
+        @Nullable Bytes key, Bytes value, @Nullable Long timestampMillis, List<Message.Header> headers) {
+    private static final int FRAMING_BYTES = 100;
+    private static final int HEADER_FRAMING_BYTES = 10;
+
+    /** At least what it takes, uncompressed, in a batch of its own. */
+    public long sizeBytes() {
+        long size = FRAMING_BYTES + (long) value.length() + (key == null ? 0 : key.length());
+        for (Message.Header header : headers) {
+            size += HEADER_FRAMING_BYTES
+                    + Bytes.of(header.name()).length()
+                    + header.value().length();
+        }
+        return size;
+    }
+}

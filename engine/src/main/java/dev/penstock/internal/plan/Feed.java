@@ -1,0 +1,13 @@
+package dev.penstock.internal.plan;
+
+import dev.penstock.internal.column.Block;
+import java.util.Optional;
+
+/** Blocks that come one after another. It serves one thread at a time. */
+public interface Feed extends AutoCloseable {
+    /** The next block, which has rows, or nothing at the end. */
+    Optional<Block> next();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,67 @@
+package dev.penstock.internal.topic;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.analyze.TopicCall;
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Reader;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.syntax.ColumnDeclaration;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TopicPattern;
+import dev.penstock.internal.type.Field;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** A topic that is named by its address, and by no table. */
+final class Topic {
+    private static final TableName NAME = new TableName(Database.DEFAULT, "kafka");
+
+    private Topic() {}
+
+    /** Stands in for a Kafka table, whose group and format nothing asks for. */
+    static Table table(TopicCall call, List<Field> fields) {
+        Map<String, Expression.Literal> settings = Map.of(
+                "kafka_topic_list",
+                literal(call.topic()),
+                "kafka_group_name",
+                literal("none"),
+                "kafka_format",
+                literal("RawBLOB"));
+        Expression cluster = call.isCollection()
+                ? new Expression.Identifier(List.of(call.cluster()), Place.NOWHERE)
+                : literal(call.cluster());
+        EngineClause engine =
+                EngineClause.of("Kafka").withArguments(List.of(cluster)).withSettings(new SettingsClause(settings));
+        TableDefinition definition =
+                new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), engine, "");
+        return new Table(new UUID(0, 0), NAME, definition, Instant.EPOCH);
+    }
+
+    private static Expression.Literal literal(String text) {
+        return new Expression.Literal(Bytes.of(text), Place.NOWHERE);
+    }
+
+    /** Fails unless each topic that the table names exists. */
+    static Survey survey(KafkaTable table, Reader reader) {
+        Survey survey = reader.survey();
+        for (String topic : table.topics()) {
+            if (!TopicPattern.isPattern(topic) && !survey.topicIds().containsKey(topic)) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "Topic " + topic + " does not exist at " + String.join(",", table.brokers()));
+            }
+        }
+        return survey;
+    }
+}

@@ -1,0 +1,173 @@
+package dev.penstock.server.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.penstock.server.testing.Answer;
+import dev.penstock.server.testing.Broker;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the cases cannot set up or see, of reading a topic in a query and of writing to one. */
+class TopicsTest {
+    private final Broker broker = Fixture.broker();
+    private final String database = Fixture.newDatabase();
+    private final Sql sql = Fixture.sql().with("database", database);
+    private final String topic = Fixture.uniqueName();
+
+    @Test
+    void aLimitEndsTheReadingLongBeforeABadMessage() throws IOException {
+        broker.createTopic(topic, 1);
+        broker.produce(topic, 0, Collections.nCopies(500, "1\n".repeat(1000)));
+        broker.produce(topic, 0, List.of("bad"));
+
+        assertThat(sql.run("SELECT * FROM " + numbers() + " LIMIT 2")).isEqualTo("1\n1");
+        assertThat(sql.post("SELECT count() FROM " + numbers()).text())
+                .contains("topic " + topic + ", partition 0, offset 500");
+    }
+
+    @Test
+    void onlyCommittedTransactionsAreReadAndAnOpenOneIsTheEnd() throws IOException {
+        broker.createTopic(topic, 1);
+        try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                Map.<String, Object>of("bootstrap.servers", broker.address(), "transactional.id", topic),
+                new StringSerializer(),
+                new StringSerializer())) {
+            producer.initTransactions();
+            begin(producer, "1");
+            producer.abortTransaction();
+            begin(producer, "2");
+            producer.commitTransaction();
+            begin(producer, "3");
+            producer.abortTransaction();
+            begin(producer, "4");
+
+            assertThat(sql.run("SELECT _offset, n FROM " + numbers())).isEqualTo("2\t2");
+            producer.abortTransaction();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gzip", "snappy", "lz4", "zstd"})
+    void messagesAreCompressed(String codec) throws Exception {
+        broker.createTopic(topic, 1);
+        createSink(
+                broker.address(), "SETTINGS kafka_compression_codec = '" + codec + "', kafka_compression_level = 12");
+
+        sql.run("INSERT INTO sink SELECT repeat('x', 100000)");
+
+        assertThat(broker.values(topic, 0)).extracting(value -> value.length).containsExactly(100_001);
+        int node =
+                broker.admin().describeCluster().nodes().get().iterator().next().id();
+        assertThat(broker.admin().describeLogDirs(List.of(node)).allDescriptions().get().get(node).values().stream()
+                        .mapToLong(directory -> directory
+                                .replicaInfos()
+                                .get(new TopicPartition(topic, 0))
+                                .size())
+                        .sum())
+                .isBetween(1L, 10_000L);
+    }
+
+    @Test
+    void theTopicsOwnLimitDecidesWhatIsTooLarge() throws Exception {
+        broker.admin()
+                .createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "2000"))))
+                .all()
+                .get();
+        broker.createTopic(topic, 1);
+        createSink(broker.address(), "");
+
+        assertThat(sql.post("INSERT INTO sink SELECT repeat('x', 1000 * number) FROM numbers(3)")
+                        .text())
+                .contains("which takes 2000");
+        sql.run("INSERT INTO sink SELECT repeat('x', 1800) FROM numbers(50)");
+
+        assertThat(broker.values(topic, 0)).hasSize(50);
+    }
+
+    @Test
+    void anInsertThatOutgrowsTheOutboxArrivesWholeAndInOrder() throws IOException {
+        broker.createTopic(topic, 1);
+        createSink(broker.address(), "SETTINGS kafka_compression_codec = 'lz4'");
+
+        sql.run("INSERT INTO sink SELECT toString(number) || ',' || repeat('x', 100000) FROM numbers(400)");
+
+        assertThat(sql.run("SELECT count(), countIf(n = _offset) FROM kafka('%s', '%s', 'CSV', 'n UInt64, s String')"
+                        .formatted(broker.address(), topic)))
+                .isEqualTo("400\t400");
+    }
+
+    @Test
+    void aTableKeepsOneProducerUntilItIsDropped() throws IOException {
+        broker.createTopic(topic, 1);
+        createSink(broker.address(), "");
+
+        sql.run("INSERT INTO sink VALUES ('a')");
+        List<Thread> first = clientThreads();
+        sql.run("INSERT INTO sink VALUES ('b')");
+        assertThat(clientThreads()).hasSize(1).isEqualTo(first);
+
+        sql.run("DROP TABLE sink");
+        await().until(() -> clientThreads().isEmpty());
+    }
+
+    @Test
+    void aBrokerThatIsDownIsAnOutageAndNothingIsStored() throws IOException {
+        // A socket that is bound but does not listen keeps the port from everyone else.
+        try (Socket unused = new Socket()) {
+            unused.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            String address = "127.0.0.1:" + unused.getLocalPort();
+            createSink(address, "");
+            sql.run("CREATE TABLE t (s String) ENGINE = MergeTree ORDER BY s");
+            sql.run("CREATE MATERIALIZED VIEW mv TO sink AS SELECT s FROM t");
+
+            CompletableFuture<Answer> reading = CompletableFuture.supplyAsync(
+                    () -> sql.post("SELECT * FROM kafka('%s', 't', 'RawBLOB')".formatted(address)));
+
+            assertThat(List.of(sql.post("INSERT INTO t VALUES ('a')"), reading.join()))
+                    .allSatisfy(answer -> {
+                        assertThat(answer.errorName()).isEqualTo("NETWORK_ERROR");
+                        assertThat(answer.text()).contains(address);
+                    });
+            assertThat(sql.run("SELECT count() FROM t")).isEqualTo("0");
+        }
+    }
+
+    private void begin(KafkaProducer<String, String> producer, String value) {
+        producer.beginTransaction();
+        Future<?> unused = producer.send(new ProducerRecord<>(topic, value));
+        producer.flush();
+    }
+
+    private String numbers() {
+        return "kafka('%s', '%s', 'CSV', 'n UInt8')".formatted(broker.address(), topic);
+    }
+
+    private void createSink(String address, String settings) {
+        sql.run("CREATE TABLE sink (s String) ENGINE = Kafka('%s', '%s', 'unused', 'TSV') %s"
+                .formatted(address, topic, settings));
+    }
+
+    private List<Thread> clientThreads() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().contains(database + "-sink"))
+                .toList();
+    }
+}
