@@ -19,6 +19,8 @@
 
   <!-- It warns about what it ignores in a schema, which any message may bring. -->
   <logger name="org.apache.avro" level="ERROR"/>
+  <!-- It takes the end of each poll's allowance for an error. -->
+  <logger name="org.apache.kafka.clients.consumer.internals.CompletedFetch" level="OFF"/>
 
   <root level="WARN">
     <appender-ref ref="stderr"/>

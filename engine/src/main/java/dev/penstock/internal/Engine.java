@@ -129,6 +129,10 @@ public final class Engine implements AutoCloseable {
             node.committer().sweeper().sweep();
             node.dictionaries().retain(node.latest().catalog());
             node.claims().holds().tidy();
+            node.latest()
+                    .below(Key.DROPPED)
+                    .values()
+                    .forEach(table -> node.commit(transaction -> transaction.removeContents(table)));
         });
     }
 

@@ -54,15 +54,18 @@ public final class Alterations {
     }
 
     public void alter(Alter alter) {
-        Table named = table(alter.table());
         List<Alteration> commands = alter.commands();
+        boolean onlyDiscards = commands.stream()
+                .allMatch(
+                        command -> command instanceof Alteration.DeleteRows || command instanceof Alteration.ModifyTtl);
+        Table named = onlyDiscards ? evenIfBuiltIn(alter.table()) : table(alter.table());
         if (TableEngine.KEEPER_MAP.isEngineOf(named)) {
             new KeeperMapChange(named, context).run(commands);
         } else if (named.target().isPresent()
                 && commands.stream().anyMatch(Alteration.OfDefinition.class::isInstance)) {
             alterView(named, commands);
         } else if (commands.stream().noneMatch(OfParts.class::isInstance)) {
-            Table table = storage(named, "ALTER");
+            Table table = TableEngine.KAFKA.isEngineOf(named) ? named : storage(named, "ALTER");
             if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
                 throw PenstockException.unsupported("Changing a KeeperMap through a view");
             }
@@ -83,7 +86,7 @@ public final class Alterations {
                 || context.catalog()
                         .find(truncate.table().in(context.currentDatabase()))
                         .isPresent()) {
-            Table named = table(truncate.table());
+            Table named = evenIfBuiltIn(truncate.table());
             if (named.target().isPresent() && named.inner().isEmpty()) {
                 throw new PenstockException(
                         BAD_ARGUMENTS,
@@ -196,6 +199,11 @@ public final class Alterations {
 
     private Table table(TableName name) {
         return context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
+    }
+
+    /** The rows of a system table that stores them may be thrown away. */
+    private Table evenIfBuiltIn(TableName name) {
+        return context.catalog().find(name.in(context.currentDatabase())).orElseGet(() -> table(name));
     }
 
     /** A materialized view stands for its target. */

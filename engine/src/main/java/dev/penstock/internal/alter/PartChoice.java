@@ -29,13 +29,18 @@ final class PartChoice {
         if (parts instanceof Alteration.Parts.Named named) {
             return part -> part.name().equals(named.name());
         }
-        if (parts instanceof Alteration.Parts.All) {
-            return part -> true;
+        Predicate<String> chosen = partitions(parts, table, context);
+        return part -> chosen.test(part.partition().id());
+    }
+
+    /** By their ids. A PART clause means no whole partition. */
+    static Predicate<String> partitions(Alteration.Parts parts, Table table, QueryContext context) {
+        if (parts instanceof Alteration.Parts.OfValue given) {
+            return id(given.value(), table, context)::equals;
         }
-        String id = parts instanceof Alteration.Parts.OfId given
-                ? given.id()
-                : id(((Alteration.Parts.OfValue) parts).value(), table, context);
-        return part -> part.partition().id().equals(id);
+        return parts instanceof Alteration.Parts.OfId given
+                ? given.id()::equals
+                : id -> parts instanceof Alteration.Parts.All;
     }
 
     private static String id(Expression value, Table table, QueryContext context) {

@@ -29,7 +29,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Drops, detaches and attaches parts, and copies them between tables. PartRows that arrive this way reach no view. */
 final class PartMoves implements AutoCloseable {
@@ -125,10 +124,15 @@ final class PartMoves implements AutoCloseable {
 
     private void takeOut(OfParts command, List<Part> parts, Consumer<Part> action, Transaction transaction) {
         parts.forEach(action);
-        if (!(command.parts() instanceof Alteration.Parts.Named)) {
-            Deduplication.forget(
-                    table, parts.stream().map(part -> part.partition().id()).collect(Collectors.toSet()), transaction);
-        }
+        Predicate<String> whole = PartChoice.partitions(command.parts(), table, context);
+        Deduplication.forget(
+                table,
+                token -> whole.test(token.partition())
+                        || parts.stream()
+                                .anyMatch(part -> part.partition().id().equals(token.partition())
+                                        && part.firstBlock() <= token.block()
+                                        && token.block() <= part.lastBlock()),
+                transaction);
     }
 
     private static List<Part> choose(OfParts command, List<Part> parts, Predicate<Part> chosen) {

@@ -22,7 +22,10 @@ import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.StoredTypes;
+import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.Type;
@@ -46,7 +49,13 @@ final class Redefinition {
         this.before = before;
 
         this.context = context;
-        this.draft = new Draft((TableDefinition) before.definition());
+        TableDefinition definition = (TableDefinition) before.definition();
+        boolean namesSettings = TableEngine.KAFKA.isEngineOf(before)
+                && commands.stream()
+                        .anyMatch(command -> command instanceof Alteration.ModifySettings
+                                || command instanceof Alteration.ResetSettings);
+        this.draft = new Draft(
+                namesSettings ? definition.withEngine(KafkaTable.withNamedSettings(definition.engine())) : definition);
         for (Alteration command : commands) {
             if (command instanceof Alteration.OfDefinition change) {
                 draft.apply(change);
@@ -60,6 +69,10 @@ final class Redefinition {
         requireDroppedUnused(definition);
         Table table = new TableBuilder(context).redefine(before, definition);
         requireOrderKept(table);
+        if (MergeTree.of(before).isEmpty()) {
+            requireViewsWork(table);
+            return table;
+        }
         Map<String, String> successors = storedSuccessors(table);
         for (Field field : before.storedFields()) {
             if (successors.containsKey(field.name())) {

@@ -76,8 +76,8 @@ public final class Catalog {
 
     /** The name has its database. */
     public Table table(TableName name) {
-        String database = database(name.requireDatabase()).name();
         return find(name).orElseThrow(() -> {
+            String database = database(name.requireDatabase()).name();
             List<String> neighbours = tables().stream()
                     .map(Table::name)
                     .filter(each -> database.equals(each.database()))
@@ -98,6 +98,8 @@ public final class Catalog {
     }
 
     private boolean isAttached(Table table) {
-        return !table.detached() && findDatabase(table.name().requireDatabase()).isPresent();
+        return table.isBuiltIn()
+                || (!table.detached()
+                        && findDatabase(table.name().requireDatabase()).isPresent());
     }
 }

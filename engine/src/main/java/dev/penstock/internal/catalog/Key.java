@@ -21,6 +21,9 @@ public record Key<T>(String path, Class<T> type) {
     public static final Key<Replicas> TABLES = new Key<>("/tables", Replicas.class);
     public static final Key<Hold> HOLDS = new Key<>("/holds", Hold.class);
     public static final Key<Task> TASKS = new Key<>("/tasks", Task.class);
+    /** Below this are the ids of dropped tables that had too many parts to remove in one commit. */
+    public static final Key<UUID> DROPPED = new Key<>("/dropped", UUID.class);
+
     private static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
     private static final Key<Part> PARTS = new Key<>("/parts", Part.class);
     private static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
@@ -37,6 +40,7 @@ public record Key<T>(String path, Class<T> type) {
             TABLES,
             HOLDS,
             TASKS,
+            DROPPED,
             READERS,
             PARTS,
             DETACHED,

@@ -157,6 +157,10 @@ public record Table(
                 .toList();
     }
 
+    public boolean isBuiltIn() {
+        return Database.SYSTEM.equals(name.database());
+    }
+
     public boolean isReplicated() {
         return definition instanceof TableDefinition table && table.engine().isReplicated();
     }

@@ -2,6 +2,7 @@ package dev.penstock.internal.catalog;
 
 import dev.penstock.internal.error.ErrorCode;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,15 @@ public record Task(
 
     public boolean isFinished() {
         return hosts.stream().noneMatch(this::awaits);
+    }
+
+    /** For a node that it was not for, or no longer for one that it was. */
+    public Task toggling(UUID host) {
+        List<UUID> changed = new ArrayList<>(hosts);
+        if (!changed.remove(host)) {
+            changed.add(host);
+        }
+        return new Task(id, number, statement, database, settings, changed, results, tables, changedMillis);
     }
 
     public Task with(UUID host, Result result, Optional<UUID> table, Instant now) {

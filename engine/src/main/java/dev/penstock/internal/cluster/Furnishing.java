@@ -10,6 +10,7 @@ import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.read.Node;
+import dev.penstock.internal.table.BuiltInTable;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
@@ -29,11 +30,13 @@ final class Furnishing {
     }
 
     void finish() {
+        commit(this::addBuiltInTables);
         Snapshot snapshot = node.latest();
         if (snapshot.host().furnished()) {
             return;
         }
-        model(snapshot).ifPresent(model -> {
+        Optional<Host> peer = model(snapshot);
+        peer.ifPresent(model -> {
             commit(transaction -> copyDatabases(model, transaction));
             snapshot.as(model.id()).collections().values().stream()
                     .filter(theirs -> !snapshot.collections().containsKey(theirs.name()))
@@ -47,9 +50,22 @@ final class Furnishing {
         });
         commit(transaction -> {
             Definitions.recordReaders(transaction);
+            peer.ifPresent(model -> takeOverTasks(model, transaction));
             Host host = transaction.snapshot().host();
             transaction.put(Key.of(host), host.asFurnished());
         });
+    }
+
+    private void addBuiltInTables(Transaction transaction) {
+        for (BuiltInTable builtIn : BuiltInTable.values()) {
+            Snapshot snapshot = transaction.snapshot();
+            if (snapshot.catalog().find(builtIn.tableName()).isEmpty()) {
+                Table table = new Table(
+                        UUID.randomUUID(), builtIn.tableName(), builtIn.definition(snapshot.hostId()), Instant.EPOCH);
+                transaction.put(new Placements(snapshot, node.kafkaConfig())
+                        .joined(Placements.located(table, snapshot.host())));
+            }
+        }
     }
 
     /** A peer of the same shard if there is one, and of those the one that is furthest with its tasks. */
@@ -61,6 +77,14 @@ final class Furnishing {
                         .thenComparingLong(host -> tasks.stream()
                                 .filter(task -> task.awaits(host.id()))
                                 .count()));
+    }
+
+    /** What it has copied is as far as the model has got, so it has the same tasks before it. */
+    private static void takeOverTasks(Host model, Transaction transaction) {
+        UUID own = transaction.snapshot().hostId();
+        transaction.snapshot().below(Key.TASKS).values().stream()
+                .filter(task -> task.awaits(own) != task.awaits(model.id()))
+                .forEach(task -> transaction.put(Key.of(task), task.toggling(own)));
     }
 
     private static boolean isOfShard(Host peer, Snapshot snapshot) {

@@ -8,6 +8,7 @@ import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyQuery;
+import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.Query;
@@ -59,32 +60,36 @@ final class SharedWork {
                 : Optional.empty();
     }
 
-    /** A node that comes later joins the table as it is by then, and does not fill it again. */
-    static Statement joining(Statement statement, Task task, QueryContext context) {
+    /** Another node's replica of the table that a CREATE is about to make. */
+    static Optional<Table> joined(Statement statement, Task task, QueryContext context) {
         if (!(statement instanceof Create create)) {
-            return statement;
+            return Optional.empty();
         }
         TableName name = create.name().in(context.currentDatabase());
         Placements placements =
                 new Placements(context.snapshot(), context.node().kafkaConfig());
         if (create.definition() instanceof TableDefinition given
                 && given.engine().isReplicated()) {
-            return placements
-                    .replicaAt(name, given.engine(), task.id())
-                    .filter(table -> task.tables().contains(table.id()))
-                    .<Statement>map(table -> new Create(name, create.ifExists(), table.definition(), null, false))
-                    .orElse(statement);
+            return placements.replicaAt(name, given.engine(), task.id());
         }
-        if (create.definition() instanceof ViewDefinition view
-                && view.engine() != null
-                && view.engine().isReplicated()) {
-            return placements
-                    .replicaAt(Table.innerName(name, task.id()), view.engine(), task.id())
-                    .filter(table -> task.tables().contains(table.id()))
-                    .<Statement>map(table -> new Create(name, create.ifExists(), view, null, false))
-                    .orElse(statement);
-        }
-        return statement;
+        return create.definition() instanceof ViewDefinition view
+                        && view.engine() != null
+                        && view.engine().isReplicated()
+                ? placements.replicaAt(Table.innerName(name, task.id()), view.engine(), task.id())
+                : Optional.empty();
+    }
+
+    /** A node that comes later joins the table as it is by then, and does not fill it again. */
+    static Statement joining(Statement statement, Task task, QueryContext context) {
+        return joined(statement, task, context)
+                .filter(table -> task.tables().contains(table.id()))
+                .<Statement>map(table -> {
+                    Create create = (Create) statement;
+                    Definition definition =
+                            create.definition() instanceof ViewDefinition view ? view : table.definition();
+                    return new Create(create.name(), create.ifExists(), definition, null, false);
+                })
+                .orElse(statement);
     }
 
     /** A view of a Kafka table that only other nodes have is checked against one of theirs. Here it then lies dormant. */

@@ -31,8 +31,6 @@ import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Alter;
 import dev.penstock.internal.syntax.Statement.Defining;
 import dev.penstock.internal.syntax.Statement.Optimize;
-import dev.penstock.internal.syntax.Statement.SyncKafka;
-import dev.penstock.internal.syntax.Statement.SyncReplica;
 import dev.penstock.internal.syntax.Statement.Truncate;
 import java.time.Duration;
 import java.util.Comparator;
@@ -56,12 +54,8 @@ public final class TaskRunner {
     private static final int MAXIMUM_ATTEMPTS = 5;
 
     /** These say nothing about the statement, which is tried again. */
-    private static final Set<ErrorCode> OUTAGES = Set.of(
-            KEEPER_EXCEPTION,
-            UNKNOWN_STATUS_OF_INSERT,
-            QUERY_WAS_CANCELLED,
-            CANNOT_WRITE_TO_FILE,
-            REPLICA_IS_ALREADY_ACTIVE);
+    private static final Set<ErrorCode> OUTAGES =
+            Set.of(KEEPER_EXCEPTION, UNKNOWN_STATUS_OF_INSERT, QUERY_WAS_CANCELLED, REPLICA_IS_ALREADY_ACTIVE);
 
     private final Node node;
     private final BiConsumer<Statement, QueryContext> commands;
@@ -113,7 +107,7 @@ public final class TaskRunner {
         for (int attempt = 1; ; attempt++) {
             try {
                 return attempt(task, host);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
                 ErrorCode code = e instanceof PenstockException known ? known.code() : LOGICAL_ERROR;
                 if (stopped || OUTAGES.contains(code)) {
                     throw e;
@@ -132,19 +126,37 @@ public final class TaskRunner {
                 if (overtaken) {
                     return true;
                 }
-                if (code != ABORTED || attempt == MAXIMUM_ATTEMPTS) {
+                if ((code != ABORTED && code != CANNOT_WRITE_TO_FILE) || attempt == MAXIMUM_ATTEMPTS) {
                     LOG.debug("A statement failed ON CLUSTER", e);
-                    return record(task, host, new Task.Result(code, String.valueOf(e.getMessage())));
+                    return record(
+                            task,
+                            failing(task, host),
+                            new Task.Result(
+                                    code,
+                                    e instanceof PenstockException failure ? failure.getMessage() : e.toString()));
                 }
             }
         }
     }
 
+    /** A failure on a shared table is one for all its replicas. Otherwise the next might do what the client was told had failed. */
+    private List<Host> failing(Task task, Host host) {
+        Snapshot snapshot = node.latest().as(host.id());
+        return SharedWork.table(parse(task), node.context(snapshot, task.database(), QuerySettings.defaults()))
+                .map(table -> snapshot.hosts(table.id()))
+                .orElse(List.of(host));
+    }
+
+    private static Statement parse(Task task) {
+        Map<String, String> parameters =
+                QuerySettings.parameters(QuerySettings.defaults().with(task.settings()));
+        return Parser.statement(new Bytes(task.statement().getBytes(ISO_8859_1)), false, parameters)
+                .statement();
+    }
+
     private boolean attempt(Task task, Host host) {
         Settings given = QuerySettings.defaults().with(task.settings());
-        Statement statement = Parser.statement(
-                        new Bytes(task.statement().getBytes(ISO_8859_1)), false, QuerySettings.parameters(given))
-                .statement();
+        Statement statement = parse(task);
         Node errand =
                 node.on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, transaction)));
         try (Snapshots.Pin pin = node.pin()) {
@@ -154,9 +166,12 @@ public final class TaskRunner {
             if (!current.awaits(host.id())
                     || shared.filter(table -> current.tables().contains(SharedWork.id(table)))
                             .isPresent()) {
-                return record(task, host, Task.Result.SUCCESS);
+                return record(task, List.of(host), Task.Result.SUCCESS);
             }
-            if (shared.filter(table -> isForAnother(table, current, host)).isPresent()) {
+            if (shared.filter(table -> isForAnother(table, current, host)).isPresent()
+                    || SharedWork.joined(statement, current, context)
+                            .filter(table -> mayStillBeDropped(table, current))
+                            .isPresent()) {
                 return false;
             }
             if (isOwn(host)
@@ -166,9 +181,7 @@ public final class TaskRunner {
                 commands.accept(
                         SharedWork.joining(statement, current, context),
                         SharedWork.withDormantSource(statement, context));
-            } else if (statement instanceof Optimize
-                    || statement instanceof SyncReplica
-                    || statement instanceof SyncKafka) {
+            } else if (statement instanceof Optimize) {
                 return false;
             }
             // Some statements make no commit of their own, and for a node that is down those have nothing to do.
@@ -180,6 +193,17 @@ public final class TaskRunner {
             }
             return true;
         }
+    }
+
+    /** A CREATE must not join a table, and its old rows, that some node has yet to drop. */
+    private boolean mayStillBeDropped(Table table, Task task) {
+        Snapshot snapshot = node.latest();
+        return !task.tables().contains(table.id())
+                && snapshot.below(Key.TASKS).values().stream()
+                        .filter(earlier -> earlier.number() < task.number())
+                        .anyMatch(earlier -> snapshot.hosts(table.id()).stream()
+                                .map(Host::id)
+                                .anyMatch(earlier::awaits));
     }
 
     private boolean isOwn(Host host) {
@@ -195,6 +219,11 @@ public final class TaskRunner {
     }
 
     private void conclude(Task task, Statement statement, Host host, Transaction transaction) {
+        // A new node is copying a peer's definitions, which must stand still meanwhile.
+        if (transaction.snapshot().hosts().stream()
+                .anyMatch(other -> !other.furnished() && node.reach().isLive(other))) {
+            transaction.postpone();
+        }
         Task current = transaction
                 .snapshot()
                 .get(Key.of(task))
@@ -215,18 +244,19 @@ public final class TaskRunner {
                 current.with(host.id(), Task.Result.SUCCESS, done, node.clock().instant()));
     }
 
-    private boolean record(Task task, Host host, Task.Result result) {
-        Definitions.requireCommitted(node.commit(transaction -> transaction
+    private boolean record(Task task, List<Host> hosts, Task.Result result) {
+        Definitions.requireCommitted(node.commit(transaction -> hosts.forEach(host -> transaction
                 .snapshot()
                 .get(Key.of(task))
-                .filter(current -> current.awaits(host.id()))
+                .filter(current -> current.awaits(host.id())
+                        && (result.code() == null || current.tables().equals(task.tables())))
                 .ifPresent(current -> transaction.put(
                         Key.of(task),
                         current.with(
                                 host.id(),
                                 result,
                                 Optional.empty(),
-                                node.clock().instant())))));
+                                node.clock().instant()))))));
         return true;
     }
 

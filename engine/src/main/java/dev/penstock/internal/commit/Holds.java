@@ -91,6 +91,7 @@ public final class Holds {
     private boolean isOver(Map.Entry<Key<Hold>, Hold> hold, Snapshot own) {
         return hold.getValue().host().equals(own.hostId())
                 && turns.stream()
+                        .filter(turn -> turn.recorded)
                         .filter(turn -> turn.closedToWriters || !hold.getValue().closed())
                         .flatMap(turn -> turn.tables.stream())
                         .noneMatch(table -> Key.HOLDS.child(table).equals(hold.getKey()));
@@ -99,6 +100,9 @@ public final class Holds {
     public final class Turn implements AutoCloseable {
         private final Set<UUID> tables;
         private volatile boolean closedToWriters;
+
+        /** A turn that is still waiting keeps no entry alive, or two nodes could wait for each other. */
+        private volatile boolean recorded;
 
         private Turn(Set<UUID> tables) {
             this.tables = tables;
@@ -113,8 +117,11 @@ public final class Holds {
         private void record() {
             committer.commit(transaction -> {
                 Snapshot latest = transaction.snapshot();
+                boolean waits =
+                        tables.stream().anyMatch(table -> foreign(table, latest).isPresent());
+                recorded = !waits;
                 for (UUID table : tables) {
-                    if (foreign(table, latest).isPresent()) {
+                    if (waits) {
                         transaction.postpone();
                     } else if (latest.isShared(table)) {
                         boolean closed =

@@ -24,6 +24,8 @@ import java.util.stream.Stream;
  * store rejects the commit if that has moved. That is the only fence.
  */
 public final class Transaction {
+    private static final int MAXIMUM_REMOVALS = 2000;
+
     private final List<Operation> operations = new ArrayList<>();
     private final Map<String, Integer> lastPuts = new HashMap<>();
     private final Map<String, Journal.Change> changes = new LinkedHashMap<>();
@@ -143,13 +145,26 @@ public final class Transaction {
             put(Key.of(table), snapshot.get(Key.of(table)).orElseThrow().without(snapshot.hostId()));
             return;
         }
-        Stream.of(Key.parts(table.id()), Key.detached(table.id()), Key.tokens(table.id()))
-                .forEach(this::removeBelow);
+        removeContents(table.id());
         Stream.of(Key.lastBlock(table.id()), Key.HOLDS.child(table.id()), Key.of(table))
                 .forEach(this::remove);
         if (table.engineName().equals("KeeperMap")
                 && snapshot.tablesEverywhere().noneMatch(table::sharesPathWith)) {
             removeBelow(Key.rows(table.placement().path()));
+        }
+    }
+
+    /** Removes the parts and tokens of a dropped table, as far as they fit in this commit. A note is left for the rest. */
+    public void removeContents(UUID table) {
+        List<Key<?>> keys = Stream.of(Key.parts(table), Key.detached(table), Key.tokens(table))
+                .<Key<?>>flatMap(parent -> snapshot.below(parent).keySet().stream())
+                .toList();
+        int room = Math.max(0, MAXIMUM_REMOVALS - operations.size());
+        keys.stream().limit(room).forEach(this::remove);
+        if (keys.size() > room) {
+            put(Key.DROPPED.child(table), table);
+        } else {
+            remove(Key.DROPPED.child(table));
         }
     }
 

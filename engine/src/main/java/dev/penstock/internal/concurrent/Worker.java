@@ -24,7 +24,7 @@ public final class Worker implements AutoCloseable {
             try {
                 task.run();
                 lastFailure = "";
-            } catch (RuntimeException | OutOfMemoryError e) {
+            } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
                 if (!closed && !e.toString().equals(lastFailure)) {
                     LOG.warn(
                             "Background work failed, and will be tried again: {}",

@@ -6,7 +6,10 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.type.Quoting;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,18 +17,20 @@ import org.jspecify.annotations.Nullable;
  * that position's version, and so voids this claim.
  */
 final class Claim {
+    private final TableName table;
     private final TopicPart partition;
     private final Key<Position> key;
     private Position committed;
     private long version;
     private long nextOffset;
     private long announcedOffset;
-    private @Nullable String blockage;
+    private Position.@Nullable Blockage blockage;
 
     /** No message beyond the position is older than this, as far as is known. */
     private long waitingSinceMillis;
 
-    Claim(TopicPart partition, Key<Position> key, Snapshot snapshot, Instant now) {
+    Claim(TableName table, TopicPart partition, Key<Position> key, Snapshot snapshot, Instant now) {
+        this.table = table;
         this.partition = partition;
         this.key = key;
         this.committed = snapshot.get(key).orElseThrow();
@@ -57,11 +62,25 @@ final class Claim {
     }
 
     boolean hasUncommitted() {
-        return nextOffset != committed.offset();
+        return nextOffset != committed.offset() || (blockage != null && !blockage.equals(committed.blockage()));
+    }
+
+    long version() {
+        return version;
+    }
+
+    /** Whether a SEEK, a SKIP or another owner has moved the position. */
+    boolean isVoidIn(Snapshot snapshot) {
+        return snapshot.version(key) > version;
+    }
+
+    boolean isSkipped(long offset) {
+        return offset == committed.offset() && committed.isHeldBy(Position.Cause.SKIPPED_MESSAGE);
     }
 
     void move(Transaction transaction, long offset, long rows) {
-        transaction.put(key, version, new Position(offset, committed.topicId(), committed.rowsRead() + rows));
+        Position next = new Position(offset, committed.topicId(), committed.rowsRead() + rows);
+        transaction.put(key, version, next.with(offset == nextOffset ? blockage : null));
     }
 
     /** Takes the position from the snapshot that this claim's own commit made. */
@@ -80,9 +99,10 @@ final class Claim {
     }
 
     /** Nothing is read from the offset on. What lies before it is still committed. */
-    void block(long offset, String cause) {
+    private void block(long offset, Position.Cause cause, String text) {
         nextOffset = offset;
-        blockage = "Reading is blocked at %s, offset %d. %s".formatted(partition, offset, cause);
+        blockage = new Position.Blockage(
+                cause, "Reading is blocked at %s, offset %d. %s".formatted(partition, offset, text));
     }
 
     /** Blocks at a message that cannot become rows. */
@@ -90,19 +110,41 @@ final class Claim {
         waitingSince(timestampMillis);
         block(
                 offset,
-                error.getMessage() + " (" + error.code()
-                        + "). To read the message, create the table or the view again so that it fits. To pass over it, "
-                        + resetAdvice("--to-offset " + (offset + 1)));
+                Position.Cause.BAD_MESSAGE,
+                OpenBlock.describe(error) + ". To read the message, alter the table or the view so that it fits."
+                        + " To set it aside as a dead letter, use SYSTEM SKIP KAFKA " + table);
     }
 
-    String resetAdvice(String option) {
-        return "DETACH the table, run kafka-consumer-groups with --reset-offsets --topic %s:%d %s --execute for its group, and ATTACH it"
-                .formatted(partition.topic(), partition.number(), option);
+    void blockAtGap() {
+        block(
+                nextOffset,
+                Position.Cause.OFFSET_GONE,
+                "The partition does not hold that offset: retention has passed it, or the topic was cut back. To accept the gap, "
+                        + seekAdvice());
+    }
+
+    void blockAtNewTopic() {
+        block(
+                nextOffset,
+                Position.Cause.TOPIC_RECREATED,
+                "The topic has been created again, so the offset no longer means what it did. To read the new topic, "
+                        + seekAdvice());
+    }
+
+    private String seekAdvice() {
+        return "use SYSTEM SEEK KAFKA %s TOPIC %s PARTITION %d TO EARLIEST"
+                .formatted(table, Quoting.string(partition.topic()), partition.number());
+    }
+
+    /** Whether the topic that has the name now is another, and this claim has not said so yet. */
+    boolean missesNewTopic(Map<String, String> topicIds) {
+        return !topicIds.getOrDefault(partition.topic(), committed.topicId()).equals(committed.topicId())
+                && (blockage == null || blockage.cause() != Position.Cause.TOPIC_RECREATED);
     }
 
     @Nullable
     String blockage() {
-        return blockage;
+        return blockage == null ? null : blockage.text();
     }
 
     boolean isReading() {

@@ -3,6 +3,7 @@ package dev.penstock.internal.consume;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.log.TopicPart;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -43,15 +44,20 @@ public record ConsumerStatus(
      * One assigned partition.
      *
      * @param key absent until the partition has first been positioned
-     * @param isClaimed whether the key's position is where this consumer goes on from
+     * @param version that of the position which this consumer goes on from, or -1 while it has no claim
      */
     public record PartitionStatus(
             TopicPart partition,
             @Nullable Key<Position> key,
-            boolean isClaimed,
+            long version,
             State state,
             String error,
-            Instant waitingSince) {}
+            Instant waitingSince) {
+        /** False once a SEEK or a SKIP has moved the position, until the consumer has seen that. */
+        public boolean isCurrentIn(Snapshot snapshot) {
+            return key != null && version >= 0 && snapshot.version(key) <= version;
+        }
+    }
 
     public record Failure(Instant time, String text) {}
 

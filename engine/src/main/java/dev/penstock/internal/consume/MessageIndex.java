@@ -7,21 +7,42 @@ import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaColumn;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** For each message of a block that gave rows: where it came from, and which rows are its own. */
+/** For each message of a block: where it came from, which rows are its own, and what is wrong with it. */
 final class MessageIndex {
+    /** How a message differs from one that simply gave its rows. */
+    enum Fate {
+        /** It gives a row of defaults. */
+        TOMBSTONE,
+        /** It gives a row of defaults, with its error. */
+        ERROR_ROW,
+        /** It gives its good rows, and a dead letter for the others. */
+        PARTLY_DEAD,
+        DEAD
+    }
+
+    record Remark(Fate fate, String error) {}
+
+    private final Map<Integer, Remark> remarks = new HashMap<>();
+    private final List<@Nullable KeptMessage> kept = new ArrayList<>();
+    private long keptBytes;
     private final boolean keepsKeys;
     private final boolean keepsHeaders;
-    private final List<Claim> claims = new ArrayList<>();
+    private final List<TopicPart> partitions = new ArrayList<>();
     private final LongColumn offsets = new LongColumn();
     private final LongColumn timestamps = new LongColumn();
     private final LongColumn rowEnds = new LongColumn();
@@ -38,8 +59,46 @@ final class MessageIndex {
                 .anyMatch(column -> usedColumns.contains(column.field().name()));
     }
 
-    void add(Claim claim, Message message, int rowEnd) {
-        claims.add(claim);
+    /** Keeps the whole of the last message, for one that may become a dead letter. */
+    void keep(Message message) {
+        KeptMessage copy = KeptMessage.of(message);
+        kept.addAll(Collections.nCopies(size() - 1 - kept.size(), null));
+        kept.add(copy);
+        keptBytes += copy.sizeBytes();
+    }
+
+    Optional<KeptMessage> kept(int message) {
+        return Optional.ofNullable(message < kept.size() ? kept.get(message) : null);
+    }
+
+    void remark(int message, Fate fate, String error) {
+        remarks.put(message, new Remark(fate, error));
+        keptBytes += 64 + error.length();
+    }
+
+    boolean hasRemarks() {
+        return !remarks.isEmpty();
+    }
+
+    Optional<Remark> remarkOn(int message) {
+        return Optional.ofNullable(remarks.get(message));
+    }
+
+    boolean is(int message, Fate fate) {
+        return hasRemarks()
+                && remarkOn(message).filter(remark -> remark.fate() == fate).isPresent();
+    }
+
+    boolean givesDefaults(int message) {
+        return is(message, Fate.TOMBSTONE) || is(message, Fate.ERROR_ROW);
+    }
+
+    int rowCount(int message) {
+        return givesDefaults(message) ? 1 : is(message, Fate.DEAD) ? 0 : rowEnd(message) - firstRow(message);
+    }
+
+    void add(TopicPart partition, Message message, int rowEnd) {
+        partitions.add(partition);
         offsets.add(message.offset());
         timestamps.add(message.timestampMillis());
         rowEnds.add(rowEnd);
@@ -59,17 +118,18 @@ final class MessageIndex {
     }
 
     int size() {
-        return claims.size();
+        return partitions.size();
     }
 
     long sizeBytes() {
         return 4 * offsets.sizeBytes()
+                + keptBytes
                 + keys.sizeBytes()
                 + (keepsHeaders ? headerNames.sizeBytes() + headerValues.sizeBytes() : 0);
     }
 
-    Claim claim(int message) {
-        return claims.get(message);
+    TopicPart partition(int message) {
+        return partitions.get(message);
     }
 
     long offset(int message) {
@@ -84,7 +144,7 @@ final class MessageIndex {
         return message == 0 ? 0 : rowEnd(message - 1);
     }
 
-    int rowEnd(int message) {
+    private int rowEnd(int message) {
         return (int) rowEnds.getLong(message);
     }
 
@@ -92,16 +152,13 @@ final class MessageIndex {
     Column column(KafkaColumn column, int[] messages, String tableName) {
         return switch (column) {
             case TOPIC ->
-                build(
-                        column,
-                        messages,
-                        message -> Bytes.of(claim(message).partition().topic()));
+                build(column, messages, message -> Bytes.of(partition(message).topic()));
             case TABLE -> build(column, messages, message -> Bytes.of(tableName));
             case KEY -> keys.take(messages);
             case OFFSET -> offsets.take(messages);
             case PARTITION ->
                 new LongColumn(Arrays.stream(messages)
-                        .mapToLong(message -> claim(message).partition().number())
+                        .mapToLong(message -> partition(message).number())
                         .toArray());
             case TIMESTAMP ->
                 build(
@@ -111,6 +168,21 @@ final class MessageIndex {
             case TIMESTAMP_MILLIS -> build(column, messages, message -> ticks(message, 1, Long.MAX_VALUE / 1000));
             case HEADER_NAMES -> headerNames.take(messages);
             case HEADER_VALUES -> headerValues.take(messages);
+            case RAW_MESSAGE ->
+                build(
+                        column,
+                        messages,
+                        message -> is(message, Fate.ERROR_ROW)
+                                ? kept(message).orElseThrow().raw()
+                                : Bytes.EMPTY);
+            case ERROR ->
+                build(
+                        column,
+                        messages,
+                        message -> is(message, Fate.ERROR_ROW)
+                                ? Bytes.of(remarkOn(message).orElseThrow().error())
+                                : Bytes.EMPTY);
+            case TOMBSTONE -> build(column, messages, message -> is(message, Fate.TOMBSTONE) ? 1L : 0L);
         };
     }
 

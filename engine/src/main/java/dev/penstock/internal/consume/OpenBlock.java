@@ -2,50 +2,67 @@ package dev.penstock.internal.consume;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
 
+import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.log.Message;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.ValuesExpressions;
+import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The messages that have been read and decoded, and not yet committed. */
 final class OpenBlock {
-    /** A block is copied a few times on its way to a part, and several consumers share the heap. */
-    private static final long MAXIMUM_BYTES =
-            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 16);
-
     /** Measuring a block walks its columns, so it is done once in this many bytes of messages. */
-    private static final int MEASURING_INTERVAL_BYTES = 1 << 20;
+    private static final int MEASURING_INTERVAL_BYTES = 256 << 10;
 
-    private final Decoder decoder;
-    private final int skippedBytes;
+    /** What a message costs however short it is. */
+    private static final int MESSAGE_OVERHEAD_BYTES = 32;
+
+    private final KafkaTable table;
     private final Route route;
+    private final BlockBudget budget;
+    private final Supplier<Decoder> decoders;
+    private final Decoder decoder;
+    private final ErrorMode mode;
     private final long maximumRows;
-    private final long quorum;
+    private final long skippedRows;
+    private final int skippedBytes;
     private MessageIndex messages;
     private long unmeasuredBytes;
+    private long measuredBytes;
 
-    OpenBlock(KafkaTable table, Route route, QueryContext context) {
+    OpenBlock(KafkaTable table, Route route, BlockBudget budget, QueryContext context) {
         List<InputField> fields = route.pipeline().table().storedFields().stream()
                 .map(field -> new InputField(field.name(), field.type(), false))
                 .toList();
-        this.decoder = Formats.input(table.format())
+        this.table = table;
+        this.route = route;
+        this.budget = budget;
+        this.decoders = () -> Formats.input(table.format())
                 .decoder(
                         fields,
                         table.settings(),
                         new ValuesExpressions(context),
                         context.node().schemas());
-        this.skippedBytes = table.skippedBytes();
-        this.route = route;
-        this.quorum = table.quorum();
+        this.decoder = decoders.get();
+        this.mode = table.errorMode();
         this.maximumRows = table.maximumBlockRows();
+        this.skippedRows = table.skippedRows();
+        this.skippedBytes = table.skippedBytes();
         this.messages = new MessageIndex(route.usedColumns());
+    }
+
+    int messageCount() {
+        return messages.size();
     }
 
     Route route() {
@@ -53,42 +70,100 @@ final class OpenBlock {
     }
 
     /**
-     * Adds a message's rows. A tombstone or an empty message has none.
+     * Adds a message's rows. An empty message has none, and neither has a tombstone unless the table keeps those.
      *
+     * @param mayDie whether it becomes a dead letter if it is bad, whatever the table's mode
      * @return whether the block is now full
-     * @throws DataException if the message is bad, and then adds nothing
+     * @throws DataException if the message is bad and holds its partition, and then adds nothing
      */
-    boolean add(Claim claim, Message message) {
+    boolean add(TopicPart partition, Message message, boolean mayDie) {
         ByteBuffer value = message.value();
-        if (value == null || !value.hasRemaining()) {
+        boolean dies = mayDie || mode == ErrorMode.DEAD_LETTER_QUEUE;
+        if (value == null ? !table.keepsTombstones() : !value.hasRemaining()) {
             return false;
         }
-        if (value.remaining() < skippedBytes) {
-            throw new DataException(
-                    CANNOT_READ_ALL_DATA,
-                    "The message is shorter than kafka_schema_registry_skip_bytes = " + skippedBytes);
-        }
         int before = decoder.rowCount();
-        decoder.decodeMessage(
-                value.array(),
-                value.arrayOffset() + value.position() + skippedBytes,
-                value.arrayOffset() + value.limit());
-        int rows = decoder.rowCount();
-        if (rows > before) {
-            messages.add(claim, message, rows);
+        MessageIndex.Remark remark = value == null ? new MessageIndex.Remark(Fate.TOMBSTONE, "") : decode(value, dies);
+        if (remark == null && decoder.rowCount() == before) {
+            return false;
         }
-        unmeasuredBytes += value.remaining();
-        if (unmeasuredBytes < MEASURING_INTERVAL_BYTES) {
-            return rows >= maximumRows;
+        messages.add(partition, message, decoder.rowCount());
+        if (remark != null) {
+            messages.remark(messages.size() - 1, remark.fate(), remark.error());
         }
-        unmeasuredBytes = 0;
-        return rows >= maximumRows || decoder.sizeBytes() + messages.sizeBytes() >= MAXIMUM_BYTES;
+        if (dies || remark != null) {
+            messages.keep(message);
+        }
+        unmeasuredBytes += MESSAGE_OVERHEAD_BYTES + (value == null ? 0 : value.remaining());
+        return (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
+                || Math.max(decoder.rowCount(), messages.size()) >= maximumRows;
     }
 
-    /** Hands the messages over, and starts anew. */
-    Delivery seal(Node node) {
-        Delivery delivery = new Delivery(node, route, quorum, decoder.takeBlock(), messages);
-        messages = new MessageIndex(route.usedColumns());
-        return delivery;
+    private MessageIndex.@Nullable Remark decode(ByteBuffer value, boolean dies) {
+        int from = value.arrayOffset() + value.position() + skippedBytes;
+        int to = value.arrayOffset() + value.limit();
+        int before = decoder.rowCount();
+        try {
+            if (from > to) {
+                throw new DataException(
+                        CANNOT_READ_ALL_DATA,
+                        "The message is shorter than kafka_schema_registry_skip_bytes = " + skippedBytes);
+            }
+            if (skippedRows == 0) {
+                decoder.decodeMessage(value.array(), from, to);
+                return null;
+            }
+            List<DataException> errors = decoder.decodeMessageSkipping(value.array(), from, to, skippedRows);
+            return errors.isEmpty()
+                    ? null
+                    : new MessageIndex.Remark(
+                            decoder.rowCount() > before ? Fate.PARTLY_DEAD : Fate.DEAD, describe(errors.get(0)));
+        } catch (DataException e) {
+            if (dies || (skippedRows > 0 && (from > to || isOneBadRow(value.array(), from, to)))) {
+                return new MessageIndex.Remark(Fate.DEAD, describe(e));
+            }
+            if (mode == ErrorMode.STREAM) {
+                return new MessageIndex.Remark(Fate.ERROR_ROW, describe(e));
+            }
+            throw e;
+        }
+    }
+
+    /** A message whose rows cannot be told apart counts as one. */
+    private boolean isOneBadRow(byte[] bytes, int from, int to) {
+        try {
+            decoders.get().decodeMessageSkipping(bytes, from, to, Long.MAX_VALUE);
+            return false;
+        } catch (DataException e) {
+            return true;
+        }
+    }
+
+    static String describe(DataException error) {
+        return error.getMessage() + " (" + error.code() + ")";
+    }
+
+    private boolean measure() {
+        long before = measuredBytes;
+        unmeasuredBytes = 0;
+        measuredBytes = decoder.sizeBytes() + messages.sizeBytes();
+        return budget.resize(before, measuredBytes);
+    }
+
+    /** Hands the messages to the work, and starts anew. They count against the budget until the work is done. */
+    <T> T seal(Function<SealedBlock, T> work) {
+        try {
+            SealedBlock full = new SealedBlock(route, decoder.takeBlock(), messages, budget);
+            messages = new MessageIndex(route.usedColumns());
+            return work.apply(full);
+        } finally {
+            release();
+        }
+    }
+
+    /** For a block that is thrown away whole. */
+    void release() {
+        budget.resize(measuredBytes, 0);
+        measuredBytes = 0;
     }
 }

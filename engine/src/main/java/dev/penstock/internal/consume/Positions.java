@@ -1,21 +1,18 @@
 package dev.penstock.internal.consume;
 
-import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
-import static java.util.Objects.requireNonNull;
-
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.table.KafkaTable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,13 +22,14 @@ import java.util.stream.Collectors;
  * their metadata. In classic mode one without it was set by someone else, such as a reset with Kafka's tools, and wins.
  * In Keeper mode the group's offset is read only where there is no position yet.
  */
-final class Positions {
+public final class Positions {
     private final Node node;
     private final KafkaTable table;
     private final String classicMark;
     private final String mark;
+    private volatile boolean sawNoPartition;
 
-    Positions(Node node, KafkaTable table) {
+    public Positions(Node node, KafkaTable table) {
         this.node = node;
         this.table = table;
         this.classicMark = "penstock:" + node.latest().head().store();
@@ -42,38 +40,98 @@ final class Positions {
     List<Claim> claim(Set<TopicPart> partitions, Survey survey, Member member) {
         node.committer().settle();
         // Our versions are read first: an owner that commits after Kafka's offsets were read then fails the check.
-        Snapshot before = node.latest();
-        Map<TopicPart, GroupOffset> groupOffsets = member.committed(partitions);
-        Map<Key<Position>, Position> adopted = new HashMap<>();
-        for (TopicPart partition : partitions) {
-            Optional<Position> ours = before.get(key(survey, partition));
-            GroupOffset theirs = groupOffsets.get(partition);
-            if (ours.isEmpty()
-                    || (table.isClassic()
-                            && theirs != null
-                            && !theirs.metadata().equals(mark))) {
-                long offset =
-                        theirs == null ? range(survey, partition).start() : start(theirs, partition, survey, before);
-                adopted.put(
-                        key(survey, partition),
-                        new Position(
-                                offset,
-                                topicId(survey, partition),
-                                ours.map(Position::rowsRead).orElse(0L)));
+        Relocation relocation = new Relocation(node, table, survey);
+        Set<TopicPart> settled =
+                resolvesLatest(relocation, survey) ? survey.ranges().keySet() : partitions;
+        adopt(settled, member.committed(settled), survey, relocation);
+        for (TopicPart partition : table.acceptsGaps() ? partitions : Set.<TopicPart>of()) {
+            if (relocation
+                    .position(partition)
+                    .filter(position -> relocation.isInvalid(partition, position))
+                    .isPresent()) {
+                relocation.move(partition, survey.range(partition).start(), "retention", null);
             }
         }
-        Optional<Snapshot> after = node.commit(
-                transaction -> adopted.forEach((key, position) -> transaction.put(key, before.version(key), position)));
+        Optional<Snapshot> after = relocation.commit();
         if (after.isEmpty()) {
             return List.of();
         }
         List<Claim> claims = partitions.stream()
-                .map(partition -> claim(partition, survey, after.get()))
+                .map(partition -> new Claim(
+                        table.table().name(),
+                        partition,
+                        relocation.key(partition),
+                        after.get(),
+                        node.clock().instant()))
                 .toList();
+        claims.stream().filter(claim -> claim.missesNewTopic(survey.topicIds())).forEach(Claim::blockAtNewTopic);
         // Nothing is read before Kafka has our mark. Otherwise the same offset would be adopted again after a crash.
         announce(claims.stream().filter(Claim::isReading).toList(), member);
         claims.forEach(claim -> member.seek(claim.partition(), claim.nextOffset()));
         return claims;
+    }
+
+    /** Resolves {@code latest} now, if it is still to be resolved, so that what is produced from now on is read. */
+    public void saveStart(Broker broker) {
+        Survey survey = Broker.await(broker.survey());
+        notice(survey);
+        Relocation relocation = new Relocation(node, table, survey);
+        if (resolvesLatest(relocation, survey)) {
+            adopt(survey.ranges().keySet(), Broker.await(broker.groupOffsets()), survey, relocation);
+            relocation.commit();
+        }
+    }
+
+    /** All that a topic holds which appears later was produced after the table began to read. */
+    void notice(Survey survey) {
+        if (survey.ranges().isEmpty()) {
+            sawNoPartition = true;
+        }
+    }
+
+    /** It is resolved once, for all partitions together. Those that are added later start at their beginning. */
+    private boolean resolvesLatest(Relocation relocation, Survey survey) {
+        return table.startsAtLatest()
+                && !sawNoPartition
+                && survey.ranges().keySet().stream()
+                        .allMatch(partition -> relocation.position(partition).isEmpty());
+    }
+
+    /** Gives each partition the position that it would start from now. */
+    void adopt(
+            Set<TopicPart> partitions, Map<TopicPart, GroupOffset> groupOffsets, Survey survey, Relocation relocation) {
+        boolean atLatest = resolvesLatest(relocation, survey);
+        for (TopicPart partition : partitions) {
+            Optional<Position> ours = relocation.position(partition);
+            GroupOffset theirs = groupOffsets.get(partition);
+            if (theirs == null && ours.isEmpty()) {
+                Survey.Range range = survey.range(partition);
+                relocation.move(partition, atLatest ? range.end() : range.start(), "", null);
+            } else if (theirs != null) {
+                long start = start(theirs, partition, survey, relocation.before());
+                if (ours.map(position -> wins(theirs, position) || isBehindClassicTable(theirs, start, position))
+                        .orElse(true)) {
+                    relocation.move(partition, start, "group_offset", null);
+                }
+            }
+        }
+    }
+
+    private boolean wins(GroupOffset theirs, Position ours) {
+        return table.isClassic() && isForeign(theirs) && !Objects.equals(ours.overruled(), theirs.offset());
+    }
+
+    /** While a cluster changes to Keeper mode node by node, a partition may come back from a node that has not. */
+    private boolean isBehindClassicTable(GroupOffset theirs, long start, Position ours) {
+        return !table.isClassic()
+                && theirs.metadata().equals(classicMark)
+                && start > ours.offset()
+                && ours.overruled() == null;
+    }
+
+    /** Whether someone other than this table has set it. */
+    boolean isForeign(GroupOffset offset) {
+        return !offset.metadata().equals(mark);
     }
 
     /** The group's offset may lag behind a classic table that this one takes over from. */
@@ -82,21 +140,9 @@ final class Positions {
                         .child(partition.topic())
                         .child(partition.number()))
                 .filter(classic -> theirs.metadata().equals(classicMark)
-                        && classic.topicId().equals(topicId(survey, partition)))
+                        && classic.topicId().equals(survey.topicId(partition)))
                 .map(Position::offset)
                 .orElse(theirs.offset());
-    }
-
-    private Claim claim(TopicPart partition, Survey survey, Snapshot snapshot) {
-        Claim claim = new Claim(
-                partition, key(survey, partition), snapshot, node.clock().instant());
-        if (!claim.committed().topicId().equals(topicId(survey, partition))) {
-            claim.block(
-                    claim.nextOffset(),
-                    "The topic has been created again, so the offset no longer means what it did. To read the new topic, "
-                            + claim.resetAdvice("--to-earliest"));
-        }
-        return claim;
     }
 
     /** Tells Kafka the committed positions. */
@@ -108,22 +154,5 @@ final class Positions {
                             claim -> new GroupOffset(claim.committed().offset(), mark))));
             claims.forEach(Claim::announced);
         }
-    }
-
-    private Key<Position> key(Survey survey, TopicPart partition) {
-        return table.positionKey(survey.clusterId(), partition.topic(), partition.number());
-    }
-
-    private static String topicId(Survey survey, TopicPart partition) {
-        range(survey, partition);
-        return requireNonNull(survey.topicIds().get(partition.topic()));
-    }
-
-    private static Survey.Range range(Survey survey, TopicPart partition) {
-        Survey.Range range = survey.ranges().get(partition);
-        if (range == null) {
-            throw new PenstockException(NETWORK_ERROR, "Kafka assigned " + partition + ", but does not describe it");
-        }
-        return range;
     }
 }

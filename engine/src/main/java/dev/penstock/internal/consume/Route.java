@@ -8,9 +8,12 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.table.KafkaColumn;
+import dev.penstock.internal.type.Field;
 import dev.penstock.internal.write.Pipeline;
 import dev.penstock.internal.write.Views;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -22,7 +25,7 @@ import java.util.stream.Collectors;
  *
  * @param usedColumns the table's columns, virtual ones too, that some view reads
  */
-record Route(Pipeline pipeline, Map<Key<?>, Long> versions, Set<String> usedColumns) {
+record Route(Pipeline pipeline, Map<Key<?>, Long> versions, List<Field> virtualColumns, Set<String> usedColumns) {
     /** Fails if the table is gone, a target is missing, or a view no longer fits its tables. */
     static Route of(UUID tableId, QueryContext context) {
         Catalog catalog = context.catalog();
@@ -38,12 +41,16 @@ record Route(Pipeline pipeline, Map<Key<?>, Long> versions, Set<String> usedColu
         Map<Key<?>, Long> versions = pipeline.allKeys(context.snapshot())
                 .distinct()
                 .collect(Collectors.toMap(key -> key, context.snapshot()::version));
-        return new Route(pipeline, versions, usedColumns);
+        return new Route(pipeline, versions, KafkaColumn.fields(context.kafka(table)), usedColumns);
     }
 
     private static void plan(Pipeline pipeline, QueryContext context, Consumer<String> listener) {
         for (Pipeline.Branch branch : pipeline.branches()) {
-            Views.plan(branch.view(), branch.target().table(), () -> Views.noRows(pipeline.table(), listener), context);
+            Views.plan(
+                    branch.view(),
+                    branch.target().table(),
+                    () -> Views.noNewRows(pipeline.table(), context, listener),
+                    context);
             plan(branch.target(), context, column -> {});
         }
     }

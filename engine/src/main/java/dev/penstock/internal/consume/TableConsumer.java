@@ -9,6 +9,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
@@ -24,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * unclaimed to reading    its position is settled with Kafka, and sought
  * reading   to reading    a block is committed, and then announced to Kafka
  * reading   to blocked    a message is bad, or the offset is gone; what came before it is still committed
- * any       to unclaimed  a commit is rejected, an outage strikes, or the route changes: the open block is dropped
+ * any       to unclaimed  a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
  * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
  * </pre>
  *
@@ -58,7 +60,9 @@ public final class TableConsumer implements AutoCloseable {
     private final KafkaTable table;
     private final Broker broker;
     private final int index;
+    private final BlockBudget budget;
     private final Positions positions;
+    private final AtomicReference<@Nullable Survey> news = new AtomicReference<>();
     private final Statistics statistics;
     private final Countdown hold;
     private final Countdown linger;
@@ -72,6 +76,7 @@ public final class TableConsumer implements AutoCloseable {
 
     private @Nullable Member member;
     private boolean joined;
+    private boolean metGap;
     private @Nullable Catalog catalog;
 
     /** Null while the table has no route, and then the route's error says why. */
@@ -81,12 +86,14 @@ public final class TableConsumer implements AutoCloseable {
     private String outage = "";
     private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
 
-    public TableConsumer(Node node, KafkaTable table, Broker broker, int index) {
+    public TableConsumer(
+            Node node, KafkaTable table, Broker broker, Positions positions, BlockBudget budget, int index) {
+        this.budget = budget;
         this.node = node;
         this.table = table;
         this.broker = broker;
         this.index = index;
-        this.positions = new Positions(node, table);
+        this.positions = positions;
         this.statistics = new Statistics(table.table().name().toString(), node.clock());
         this.hold = new Countdown(node.clock());
         this.linger = new Countdown(node.clock());
@@ -97,6 +104,12 @@ public final class TableConsumer implements AutoCloseable {
     /** Any thread may ask. */
     public ConsumerStatus status() {
         return status;
+    }
+
+    /** Any thread may tell it what the topics hold. */
+    public void notice(Survey survey) {
+        positions.notice(survey);
+        news.set(survey);
     }
 
     /** Polls once, and commits if a block is due. False if it is in no group, and so has not waited for anything. */
@@ -112,6 +125,7 @@ public final class TableConsumer implements AutoCloseable {
         });
         Member current = member;
         if (current != null) {
+            guarded(this::checkClaims);
             guarded(() -> claimAssigned(current));
             publish();
             guarded(() -> poll(current));
@@ -132,9 +146,14 @@ public final class TableConsumer implements AutoCloseable {
             // Planned after any DDL, since a view may also read tables that its route does not hold.
             QueryContext context = node.context(snapshot);
             Route route = Route.of(table.table().id(), context);
-            if (block == null || !block.route().versions().equals(route.versions())) {
+            if (!context.kafka(route.pipeline().table()).fingerprint().equals(table.fingerprint())) {
+                // Its successor is on the way. No block is read under the old settings.
                 dropBlock();
-                block = new OpenBlock(table, route, context);
+                block = null;
+                routeError = "";
+            } else if (block == null || !block.route().versions().equals(route.versions())) {
+                dropBlock();
+                block = new OpenBlock(table, route, budget, context);
             }
         } catch (PenstockException e) {
             dropBlock();
@@ -146,6 +165,24 @@ public final class TableConsumer implements AutoCloseable {
                 statistics.failed(routeError, e);
             }
         }
+    }
+
+    /** A claim is made again if its position has been moved, or has stopped being valid in a way that it has not noted. */
+    private void checkClaims() {
+        Snapshot latest = node.latest();
+        boolean asks = metGap && !hasUncommitted();
+        Survey survey = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
+        metGap &= !asks;
+        if (claims.values().stream()
+                .anyMatch(claim -> claim.isVoidIn(latest) || (survey != null && isOutdated(claim, survey)))) {
+            dropBlock();
+        }
+    }
+
+    private boolean isOutdated(Claim claim, Survey survey) {
+        Survey.Range range = survey.ranges().get(claim.partition());
+        return claim.missesNewTopic(survey.topicIds())
+                || (table.acceptsGaps() && !claim.isReading() && range != null && claim.nextOffset() < range.start());
     }
 
     private void claimAssigned(Member current) {
@@ -192,7 +229,7 @@ public final class TableConsumer implements AutoCloseable {
             }
             boolean full;
             try {
-                full = open.add(claim, message);
+                full = open.add(claim.partition(), message, claim.isSkipped(message.offset()));
             } catch (DataException e) {
                 claim.blame(message.offset(), message.timestampMillis(), e);
                 reportBlockages(Set.of(claim.partition()));
@@ -229,7 +266,7 @@ public final class TableConsumer implements AutoCloseable {
         }
         Map<TopicPart, Long> before =
                 claims.values().stream().collect(Collectors.toMap(Claim::partition, Claim::nextOffset));
-        if (!block.seal(node).deliver(claims.values())) {
+        if (readsNewTopic() || !block.seal(decoded -> new Delivery(node, table, decoded, claims).deliver())) {
             dropBlock();
             return;
         }
@@ -240,6 +277,16 @@ public final class TableConsumer implements AutoCloseable {
                 .map(Claim::partition)
                 .collect(Collectors.toSet()));
         hold.start(Backpressure.delay(block.route().pipeline(), node.latest()));
+    }
+
+    /** The client goes on in a topic that was created again as if it were the old one. Ids never come back, so a look after reading tells. */
+    private boolean readsNewTopic() {
+        Set<String> topics = claims.values().stream()
+                .filter(Claim::hasUncommitted)
+                .map(claim -> claim.partition().topic())
+                .collect(Collectors.toSet());
+        Map<String, String> ids = Broker.await(broker.topicIds(topics));
+        return claims.values().stream().anyMatch(claim -> claim.missesNewTopic(ids));
     }
 
     /** Kafka's offset only serves other readers of the group, so a failure here holds nothing up. */
@@ -257,7 +304,7 @@ public final class TableConsumer implements AutoCloseable {
     private void dropBlock() {
         claims.clear();
         if (block != null) {
-            block.seal(node);
+            block.seal(decoded -> decoded);
         }
     }
 
@@ -277,6 +324,9 @@ public final class TableConsumer implements AutoCloseable {
             work.run();
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
             claims.clear();
+            if (block != null) {
+                block.release();
+            }
             block = null;
             catalog = null;
             outage = e instanceof PenstockException ? String.valueOf(e.getMessage()) : e.toString();
@@ -323,7 +373,7 @@ public final class TableConsumer implements AutoCloseable {
         if (!outage.isEmpty()) {
             state = State.RETRYING;
         } else if (block == null) {
-            state = State.WAITING;
+            state = routeError.isEmpty() ? State.STARTING : State.WAITING;
         } else if (block.route().isStopped()) {
             state = State.STOPPED;
         } else {
@@ -334,7 +384,7 @@ public final class TableConsumer implements AutoCloseable {
         return new PartitionStatus(
                 partition,
                 last == null ? null : last.key(),
-                claim != null,
+                claim == null ? -1 : claim.version(),
                 state,
                 error,
                 last == null ? node.clock().instant() : last.waitingSince());
@@ -351,7 +401,7 @@ public final class TableConsumer implements AutoCloseable {
         flush();
         announcePause.start(Duration.ZERO);
         announce();
-        claims.clear();
+        dropBlock();
     }
 
     private final class Listener implements Member.Listener {
@@ -384,10 +434,8 @@ public final class TableConsumer implements AutoCloseable {
         public void outOfRange(TopicPart partition) {
             Claim claim = claims.get(partition);
             if (claim != null) {
-                claim.block(
-                        claim.nextOffset(),
-                        "The partition does not hold that offset: retention has passed it, or the topic was cut back. To accept the gap, "
-                                + claim.resetAdvice("--to-earliest"));
+                claim.blockAtGap();
+                metGap = true;
                 reportBlockages(Set.of(partition));
             }
         }

@@ -28,6 +28,7 @@ import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -76,6 +77,9 @@ public final class Placements {
         UUID uuid = statement.or(() -> namesake(given)).orElse(given.id());
         Table table = located(given.withPlacement(Placement.of(uuid, statement.isPresent())), snapshot.host());
         Optional<UUID> leaving = replaced.map(Table::id).filter(id -> !snapshot.isShared(id));
+        if (TableEngine.KAFKA.isEngineOf(table) && !table.placement().path().isEmpty()) {
+            snapshot.hosts().forEach(host -> requireOnePathForGroup(table, host, leaving));
+        }
         Optional<Table> joined = Optional.empty();
         for (Host host : table.placement().path().isEmpty() ? List.<Host>of() : snapshot.hosts()) {
             for (Table other : onPath(table, host)) {
@@ -110,11 +114,15 @@ public final class Placements {
         Placement own = located(table, snapshot.host()).placement();
         // The model may have been renamed since its path was fixed, or have its replica's name written out.
         Placement written = located(table, modelHost).placement();
-        table = table.withPlacement(own.at(
+        return joined(table.withPlacement(own.at(
                 own.path().equals(written.path()) ? theirs.path() : own.path(),
                 own.replica().equals(written.replica())
                         ? snapshot.host().profile().replica()
-                        : own.replica()));
+                        : own.replica())));
+    }
+
+    /** As one of the replicas that are on its path, whatever structure those have by now. */
+    public Table joined(Table table) {
         return snapshot.tablesEverywhere()
                 .filter(table::sharesPathWith)
                 .filter(Table::isReplicated)
@@ -128,10 +136,35 @@ public final class Placements {
         return snapshot.tablesEverywhere()
                 .filter(other ->
                         other.name().equals(table.name()) && other.engineName().equals(table.engineName()))
-                .filter(other ->
-                        other.isReplicated() && snapshot.table(other.id()).isEmpty())
+                .filter(other -> !other.placement().path().isEmpty()
+                        && snapshot.table(other.id()).isEmpty())
                 .map(other -> other.placement().uuid())
                 .findFirst();
+    }
+
+    /** Kafka hands a partition from one member to the next, and each would go on from a position of its own. */
+    private void requireOnePathForGroup(Table table, Host host, Optional<UUID> leaving) {
+        KafkaTable own = KafkaTable.of(table, snapshot, config);
+        for (Table other : snapshot.as(host.id()).catalog().tables()) {
+            if (TableEngine.KAFKA.isEngineOf(other)
+                    && !other.placement().path().isEmpty()
+                    && !table.sharesPathWith(other)
+                    && !leaving.equals(Optional.of(other.id()))) {
+                KafkaTable theirs = KafkaTable.of(other, snapshot.as(host.id()), config);
+                if (theirs.group().equals(own.group())
+                        && !Collections.disjoint(theirs.brokers(), own.brokers())
+                        && !Collections.disjoint(theirs.topics(), own.topics())) {
+                    throw new PenstockException(
+                            BAD_ARGUMENTS,
+                            ("%s on %s reads the same topic in the same group under the path %s, so messages would land twice."
+                                            + " Give both one kafka_keeper_path, or each its own group")
+                                    .formatted(
+                                            other.name(),
+                                            host.name(),
+                                            Quoting.string(other.placement().path())));
+                }
+            }
+        }
     }
 
     private List<Table> onPath(Table table, Host host) {

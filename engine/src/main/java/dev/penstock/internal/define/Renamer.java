@@ -4,22 +4,31 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
+import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.print.QueryPrinter;
 import dev.penstock.internal.read.DictionarySource;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Statement.Rename;
 import dev.penstock.internal.syntax.Statement.Renaming;
+import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.write.Views;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Runs RENAME and EXCHANGE. Views and dictionaries know tables by name, so they go on with whichever table has the name
- * afterwards, and a statement that would leave one without a source is refused.
+ * afterwards, and a statement that would leave one without a source is refused. The views of a Kafka table
+ * follow it instead.
  */
 final class Renamer {
     private final Transaction transaction;
@@ -45,6 +54,9 @@ final class Renamer {
             }
             move(table, name, catalog);
         }
+        context.catalog().tables().stream()
+                .filter(TableEngine.KAFKA::isEngineOf)
+                .forEach(this::takeViewsAlong);
         Catalog after = transaction.snapshot().catalog();
         for (Table table : after.tablesEvenIfDetached()) {
             table.source()
@@ -59,6 +71,28 @@ final class Renamer {
                                         .formatted(table.name(), source));
                     });
             ViewBuilder.requireNoLoop(table, after);
+        }
+    }
+
+    private void takeViewsAlong(Table before) {
+        Catalog catalog = transaction.snapshot().catalog();
+        if (catalog.find(before.name()).isPresent()) {
+            return;
+        }
+        TableName name = transaction.snapshot().table(before.id()).orElseThrow().name();
+        for (Table view : catalog.tablesEvenIfDetached()) {
+            if (view.definition() instanceof ViewDefinition old && view.source().equals(Optional.of(before.name()))) {
+                String text = QueryPrinter.printRenaming(old.query(), before.name(), name);
+                Query query = ((SelectStatement) Parser.statement(text).statement()).query();
+                Table moved = view.withDefinition(
+                        new ViewDefinition(old.columns(), old.target(), old.engine(), query, old.comment()));
+                Table source = transaction.snapshot().table(before.id()).orElseThrow();
+                Analyzer.query(
+                        query,
+                        context.over(transaction.snapshot())
+                                .substituting(name, () -> Views.noNewRows(source, context, column -> {})));
+                transaction.put(moved);
+            }
         }
     }
 

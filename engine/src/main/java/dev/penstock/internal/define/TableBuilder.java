@@ -63,7 +63,7 @@ public final class TableBuilder {
                 given.withEngine(canonical(withDefaults(given.engine()), name)));
         MergeTree.of(table).ifPresent(MergeTree::checkDimensions);
         if (TableEngine.KAFKA.isEngineOf(table)) {
-            checkKafka(context.kafka(table));
+            checkPermissions(context.kafka(table));
         }
         return table;
     }
@@ -97,8 +97,10 @@ public final class TableBuilder {
             new KeeperMap(table, own).check();
         } else if (engine == TableEngine.DISTRIBUTED) {
             Distributed.check(table, context.snapshot());
-        } else if (engine != TableEngine.KAFKA
-                && !(clause.arguments().isEmpty() && clause.settings().isEmpty())) {
+            ColumnUses.of(clause.arguments().stream().skip(3).limit(1).toList(), table, own);
+        } else if (engine == TableEngine.KAFKA) {
+            checkKafka(context.kafka(table), before);
+        } else if (!(clause.arguments().isEmpty() && clause.settings().isEmpty())) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "Engine " + clause.name() + " takes no arguments and no settings");
         }
@@ -173,7 +175,17 @@ public final class TableBuilder {
         }
     }
 
-    private void checkKafka(KafkaTable kafka) {
+    private void checkKafka(KafkaTable kafka, Table before) {
+        KafkaTable earlier = context.kafka(before);
+        if (!KafkaTable.pathAndReplica(kafka.table()).equals(KafkaTable.pathAndReplica(before))
+                || (!kafka.isClassic() && !kafka.group().equals(earlier.group()))) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "kafka_keeper_path, kafka_replica_name and, with those, kafka_group_name cannot be altered. Use CREATE OR REPLACE");
+        }
+        if (kafka.consumerCount() > earlier.consumerCount()) {
+            checkConsumerCount(kafka);
+        }
         if (kafka.table().columns().stream().anyMatch(column -> column.computed() != null && !column.has(Role.ALIAS))) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
@@ -183,23 +195,30 @@ public final class TableBuilder {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A Kafka table cannot have constraints. Put them in the view's target");
         }
-
-        if (!kafka.isClassic() && !context.settings().get(QuerySettings.KEEPER_OFFSETS)) {
-            throw new PenstockException(
-                    SUPPORT_IS_DISABLED,
-                    "kafka_keeper_path needs SET " + QuerySettings.KEEPER_OFFSETS.name() + " = 1 first");
-        }
-        checkReading(kafka);
+        Formats.input(kafka.format());
     }
 
     /** What a change of the table's collection can break. */
     void checkReading(KafkaTable kafka) {
+        checkConsumerCount(kafka);
+        Formats.input(kafka.format());
+    }
+
+    private void checkConsumerCount(KafkaTable kafka) {
         if (kafka.consumerCount() > MAXIMUM_CONSUMERS && !context.settings().get(QuerySettings.UNLIMITED_CONSUMERS)) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "kafka_num_consumers is at most " + MAXIMUM_CONSUMERS
                             + ", unless kafka_disable_num_consumers_limit = 1");
         }
-        Formats.input(kafka.format());
+    }
+
+    private void checkPermissions(KafkaTable kafka) {
+        checkConsumerCount(kafka);
+        if (!kafka.isClassic() && !context.settings().get(QuerySettings.KEEPER_OFFSETS)) {
+            throw new PenstockException(
+                    SUPPORT_IS_DISABLED,
+                    "kafka_keeper_path needs SET " + QuerySettings.KEEPER_OFFSETS.name() + " = 1 first");
+        }
     }
 }

@@ -109,7 +109,7 @@ public final class ViewBuilder {
         Table source = context.catalog().table(view.source().orElseThrow());
         Table target = Pipeline.target(view, context.snapshot());
         requireNoLoop(view, context.catalog());
-        Views.plan(view, target, () -> Views.noRows(source, column -> {}), context);
+        Views.plan(view, target, () -> Views.noNewRows(source, context, column -> {}), context);
     }
 
     public static void requireNoLoop(Table view, Catalog catalog) {
@@ -126,7 +126,8 @@ public final class ViewBuilder {
                         () -> new PenstockException(
                                 QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
                                 "A materialized view must select from a table that receives rows, not from a view or a dictionary"));
-        return Analyzer.query(query, context.substituting(source.name(), () -> Views.noRows(source, column -> {})));
+        return Analyzer.query(
+                query, context.substituting(source.name(), () -> Views.noNewRows(source, context, column -> {})));
     }
 
     private List<ColumnDeclaration> columns(List<ColumnDeclaration> declared, Plan selected) {

@@ -65,7 +65,7 @@ final class Execution implements Cursor {
     }
 
     @Override
-    public Optional<Block> next(long maximumRows) {
+    public Optional<Block> next(long maximumRows, long maximumBytes) {
         List<Column> columns =
                 plan.fields().stream().map(field -> Column.of(field.type())).toList();
         int rows = 0;
@@ -73,7 +73,9 @@ final class Execution implements Cursor {
             if (reader == null) {
                 reader = start();
             }
-            while (rows < maximumRows && reader.loadNextBatch()) {
+            while (rows < maximumRows
+                    && columns.stream().mapToLong(Column::sizeBytes).sum() < maximumBytes
+                    && reader.loadNextBatch()) {
                 requireNotCancelled();
                 VectorSchemaRoot batch = reader.getVectorSchemaRoot();
                 for (int i = 0; i < columns.size(); i++) {

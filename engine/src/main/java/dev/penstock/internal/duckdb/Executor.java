@@ -12,8 +12,11 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
@@ -73,6 +76,26 @@ public final class Executor implements AutoCloseable {
         return Projections.of(plan)
                 .map(projections -> projections.compute(this::run))
                 .orElseGet(() -> run(plan));
+    }
+
+    /** As {@link #open}, but a plan that only derives columns from a block gives them at once, without copying them. */
+    public Cursor inPieces(Plan plan) {
+        return Projections.of(plan)
+                .map(projections -> once(projections.compute(this::run)))
+                .orElseGet(() -> open(plan));
+    }
+
+    private static Cursor once(Block block) {
+        Deque<Block> left = new ArrayDeque<>(List.of(block));
+        return new Cursor() {
+            @Override
+            public Optional<Block> next(long maximumRows, long maximumBytes) {
+                return Optional.ofNullable(left.poll());
+            }
+
+            @Override
+            public void close() {}
+        };
     }
 
     /** The value of a term that reads no variable. */

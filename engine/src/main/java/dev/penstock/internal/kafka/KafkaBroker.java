@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -82,9 +83,7 @@ public final class KafkaBroker implements Broker {
     }
 
     private CompletableFuture<Survey> survey(Admin client, String clusterId, List<TopicDescription> topics) {
-        Map<String, String> ids = topics.stream()
-                .collect(Collectors.toMap(
-                        TopicDescription::name, topic -> topic.topicId().toString()));
+
         List<TopicPartition> partitions = topics.stream()
                 .flatMap(topic -> topic.partitions().stream()
                         .map(partition -> new TopicPartition(topic.name(), partition.partition())))
@@ -97,7 +96,7 @@ public final class KafkaBroker implements Broker {
                             new Survey.Range(
                                     start.offset(),
                                     requireNonNull(ends.get(partition)).offset())));
-                    return new Survey(clusterId, ids, ranges);
+                    return new Survey(clusterId, ids(topics), ranges);
                 });
     }
 
@@ -114,6 +113,30 @@ public final class KafkaBroker implements Broker {
         return ask(
                 client -> future(client.listConsumerGroupOffsets(table.group()).partitionsToOffsetAndMetadata())
                         .thenApply(KafkaMember::ours));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, String>> topicIds(Set<String> topics) {
+        return ask(client -> describeTopics(client, topics).thenApply(KafkaBroker::ids));
+    }
+
+    private static Map<String, String> ids(List<TopicDescription> topics) {
+        return topics.stream()
+                .collect(Collectors.toMap(
+                        TopicDescription::name, topic -> topic.topicId().toString()));
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis) {
+        List<TopicPartition> asked = partitions.stream()
+                .map(each -> new TopicPartition(each.topic(), each.number()))
+                .toList();
+        return ask(client -> offsets(client, asked, OffsetSpec.forTimestamp(timestampMillis))
+                .thenApply(found -> found.entrySet().stream()
+                        .filter(entry -> entry.getValue().offset() >= 0)
+                        .collect(Collectors.toMap(
+                                entry -> KafkaMember.ours(entry.getKey()),
+                                entry -> entry.getValue().offset()))));
     }
 
     @Override

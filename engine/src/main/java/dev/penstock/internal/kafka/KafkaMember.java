@@ -40,6 +40,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     private final Listener listener;
     private final Subscription subscription;
     private Set<String> subscribed = Set.of();
+    private final PollAllowance allowance = new PollAllowance();
 
     /** A static member that returns after a crash is given its old partitions, whatever topics have appeared since. */
     private boolean owesRebalance;
@@ -49,7 +50,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         this.owesRebalance = subscription.hasPatterns();
         this.table = table;
         this.listener = listener;
-        this.consumer = new KafkaConsumer<>(properties, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+        this.consumer = new KafkaConsumer<>(properties, new ByteBufferDeserializer(), allowance);
     }
 
     @Override
@@ -61,11 +62,15 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         }
         ConsumerRecords<ByteBuffer, ByteBuffer> records;
         try {
+            allowance.renew();
             records = consumer.poll(timeout);
         } catch (OffsetOutOfRangeException e) {
             e.partitions().forEach(partition -> listener.outOfRange(ours(partition)));
             return;
         } catch (KafkaException e) {
+            if (PollAllowance.explains(e)) {
+                return;
+            }
             throw KafkaBroker.failure(table, e);
         }
         records.nextOffsets()

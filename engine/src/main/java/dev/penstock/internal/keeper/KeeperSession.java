@@ -62,6 +62,7 @@ public final class KeeperSession implements AutoCloseable {
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("penstock-keeper", task));
     private ZooKeeper client;
+    private int sessions;
     private boolean connected;
     private long lostNanos = System.nanoTime();
     private boolean closed;
@@ -97,8 +98,10 @@ public final class KeeperSession implements AutoCloseable {
         config.setProperty(ZKConfig.JUTE_MAXBUFFER, Integer.toString(LARGEST_REPLY_BYTES));
         config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, Long.toString(CALL_DEADLINE.toMillis()));
         config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+        int session = ++sessions;
         try {
-            ZooKeeper fresh = new ZooKeeper(address.servers(), (int) TIMEOUT.toMillis(), this::noteState, config);
+            ZooKeeper fresh = new ZooKeeper(
+                    address.servers(), (int) TIMEOUT.toMillis(), event -> noteState(session, event), config);
             password.ifPresent(secret -> fresh.addAuthInfo("digest", ("penstock:" + secret).getBytes(UTF_8)));
             return fresh;
         } catch (IOException | IllegalArgumentException e) {
@@ -106,22 +109,35 @@ public final class KeeperSession implements AutoCloseable {
         }
     }
 
-    private synchronized void noteState(WatchedEvent event) {
-        boolean now = event.getState() == Watcher.Event.KeeperState.SyncConnected;
+    /** The news that a session has expired can come after its successor has connected. */
+    private synchronized void noteState(int session, WatchedEvent event) {
+        if (session == sessions) {
+            setConnected(event.getState() == Watcher.Event.KeeperState.SyncConnected);
+        }
+    }
+
+    private void setConnected(boolean now) {
+        if (now) {
+            // A new session may land on a server that lags behind what the last one has read. Calls keep their order.
+            client.sync("/", (code, path, unused) -> {}, null);
+        }
         if (connected && !now && !closed) {
             lostNanos = System.nanoTime();
             LOG.warn("ZooKeeper at {} is out of reach. Reads go on, and writes wait", address);
         } else if (now && !connected) {
             LOG.info("Connected to ZooKeeper at {}", address);
         }
-        connected = now;
-        notifyAll();
-        maintainSoon();
+        if (connected != now) {
+            connected = now;
+            notifyAll();
+            maintainSoon();
+        }
     }
 
     private void maintain() {
         synchronized (this) {
             if (!closed && !client.getState().isAlive()) {
+                setConnected(false);
                 client = connect();
             }
             if (!connected) {

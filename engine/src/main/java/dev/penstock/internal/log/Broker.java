@@ -2,6 +2,7 @@ package dev.penstock.internal.log;
 
 import dev.penstock.internal.error.PenstockException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -10,6 +11,12 @@ public interface Broker extends AutoCloseable {
     CompletableFuture<Survey> survey();
 
     CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets();
+
+    /** By name, for those of the topics that exist. */
+    CompletableFuture<Map<String, String>> topicIds(Set<String> topics);
+
+    /** The offset of each partition's first message from a time on, where there is one. */
+    CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis);
 
     /** Joins the table's group. The same index is the same member to Kafka, also after a restart. */
     Member join(int index, Member.Listener listener);

@@ -1,5 +1,7 @@
 package dev.penstock.internal.merge;
 
+import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
@@ -59,6 +61,9 @@ public final class BackgroundMerges implements AutoCloseable {
         try {
             return step.test(table);
         } catch (PenstockException e) {
+            if (e.code() == TOO_FEW_LIVE_REPLICAS) {
+                return false;
+            }
             failures.put(table.id(), node.clock().instant());
             if (!threads.isShutdown() && node.latest().table(table.id()).isPresent()) {
                 LOG.warn("A merge in {} failed, and will be tried again: {}", table.name(), e.getMessage());

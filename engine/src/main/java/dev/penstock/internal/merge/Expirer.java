@@ -60,6 +60,7 @@ final class Expirer {
             boolean due = whole
                     || (outlook.first() <= now.getEpochSecond()
                             && !tree.dropsOnlyWholeParts()
+                            && merger.mayRewrite(tree.table(), snapshot).test(part)
                             && !known.rewritesByFirstBlock().containsKey(part.firstBlock()));
             if (due
                     && node.claims()
@@ -69,7 +70,7 @@ final class Expirer {
                             .isPresent()) {
                 if (whole) {
                     drop(part, snapshot);
-                } else if (merger.mergeClaimed(List.of(part), null, snapshot)) {
+                } else if (merger.mergeInBackground(List.of(part), snapshot)) {
                     known.rewritesByFirstBlock().put(part.firstBlock(), now);
                 }
                 return true;

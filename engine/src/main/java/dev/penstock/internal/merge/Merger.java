@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,19 +65,20 @@ public final class Merger {
             List<List<Part>> partitions = pin.snapshot().partitions(table).stream()
                     .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
                     .toList();
+            Predicate<Part> usable = mayRewrite(table, pin.snapshot());
             Optional<List<Part>> due = node.claims()
                     .claim(
                             table,
                             isFree -> partitions.stream()
-                                    .flatMap(parts -> MergeSelector.select(
-                                            parts,
-                                            isFree.and(part ->
-                                                    node.parts().problem(part).isEmpty()),
-                                            maximumBytes,
-                                            node.clock().instant())
-                                            .stream())
+                                    .flatMap(
+                                            parts -> MergeSelector.select(
+                                                    parts,
+                                                    isFree.and(usable),
+                                                    maximumBytes,
+                                                    node.clock().instant())
+                                                    .stream())
                                     .findFirst());
-            due.ifPresent(inputs -> mergeClaimed(inputs, null, pin.snapshot()));
+            due.ifPresent(inputs -> mergeInBackground(inputs, pin.snapshot()));
             return due.isPresent();
         }
     }
@@ -101,7 +103,7 @@ public final class Merger {
                         .toList();
                 done = parts.isEmpty()
                         || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
-                        || (node.claims().claimOrWait(table, parts) && mergeClaimed(parts, distinctBy, snapshot));
+                        || (node.claims().claimOrWait(table, parts) && mergeClaimed(parts, distinctBy, 0, snapshot));
             }
         }
     }
@@ -117,14 +119,33 @@ public final class Merger {
                                 > node.clock().instant().getEpochSecond());
     }
 
+    /** Work that nobody asked for never leaves rows on fewer disks than they were on. */
+    Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
+        long available = node.copies().inReach(table.id(), snapshot);
+        boolean degraded = node.copies().isDegraded(table.id(), snapshot);
+        return part -> node.parts().problem(part).isEmpty()
+                && (!degraded || node.copies().owedTo(part, snapshot) <= available);
+    }
+
+    boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {
+        return mergeClaimed(
+                inputs,
+                null,
+                inputs.stream()
+                        .mapToLong(part -> node.copies().owedTo(part, snapshot))
+                        .max()
+                        .orElseThrow(),
+                snapshot);
+    }
+
     /** Releases the inputs. Returns false if the commit was rejected. */
-    boolean mergeClaimed(List<Part> inputs, @Nullable List<String> distinctBy, Snapshot snapshot) {
+    private boolean mergeClaimed(List<Part> inputs, @Nullable List<String> distinctBy, long copies, Snapshot snapshot) {
         try {
             Part first = inputs.get(0);
 
             PartFile file = write(inputs, distinctBy, tree(first, snapshot), node.context(snapshot));
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
-            return node.commit(List.of(file), Spread.EVERYWHERE, transaction -> {
+            return node.commit(List.of(file), new Spread(copies, true), transaction -> {
                         fence(first.table(), snapshot, transaction);
                         inputs.forEach(transaction::remove);
                         if (file.rowCount() > 0) {

@@ -126,7 +126,7 @@ final class StatementParser {
             case "SET" -> new SetSettings(queries.assignments());
             case "USE" -> new Use(tokens.name());
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
-            case "SYSTEM" -> new SystemParser(tokens).system();
+            case "SYSTEM" -> new SystemParser(tokens, queries.expressions()).system();
             default -> throw unknown;
         };
     }
@@ -201,6 +201,10 @@ final class StatementParser {
     private Statement show() {
         if (tokens.accept("DATABASES")) {
             return new ShowDatabases(nameFilter());
+        }
+        if (tokens.accept("CLUSTERS")) {
+            return Parser.statement("SELECT DISTINCT cluster FROM system.clusters")
+                    .statement();
         }
         boolean full = tokens.accept("FULL");
         if (tokens.accept("TABLES")) {

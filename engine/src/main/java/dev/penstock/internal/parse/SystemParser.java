@@ -1,25 +1,47 @@
 package dev.penstock.internal.parse;
 
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Expression.Invocation;
+import dev.penstock.internal.syntax.Expression.Literal;
+import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.DropReplica;
 import dev.penstock.internal.syntax.Statement.Needless;
 import dev.penstock.internal.syntax.Statement.ReloadDictionaries;
+import dev.penstock.internal.syntax.Statement.SeekKafka;
 import dev.penstock.internal.syntax.Statement.SetStopped;
 import dev.penstock.internal.syntax.Statement.SwitchMerges;
 import dev.penstock.internal.syntax.Statement.SyncKafka;
 import dev.penstock.internal.syntax.Statement.SyncReplica;
 import dev.penstock.internal.syntax.TableName;
+import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 
 /** Reads what follows SYSTEM. */
 final class SystemParser {
     private final Tokens tokens;
+    private final ExpressionParser expressions;
 
-    SystemParser(Tokens tokens) {
+    SystemParser(Tokens tokens, ExpressionParser expressions) {
         this.tokens = tokens;
+        this.expressions = expressions;
     }
 
     Statement system() {
+        if (tokens.accept("SEEK KAFKA")) {
+            return seek(sharedTable());
+        }
+        if (tokens.accept("SKIP KAFKA")) {
+            return new Statement.SkipKafka(sharedTable());
+        }
+        if (tokens.accept("REPLAY DEAD LETTERS")) {
+            return new Statement.ReplayDeadLetters(
+                    sharedTable(), tokens.accept("WHERE") ? expressions.expression() : null);
+        }
         Statement statement = command();
         tokens.acceptCluster();
         return statement;
@@ -31,6 +53,7 @@ final class SystemParser {
         }
         if (tokens.acceptAny("SYNC REPLICA", "RESTART REPLICA")) {
             TableName table = table();
+            tokens.refuse("IF EXISTS");
             tokens.acceptAny("STRICT", "LIGHTWEIGHT", "PULL");
             return new SyncReplica(table);
         }
@@ -58,8 +81,8 @@ final class SystemParser {
             return new ReloadDictionaries(
                     tokens.peek().isName() ? tokens.tableName() : TableName.ofDotted(tokens.string()));
         }
-        if (tokens.at("STOP") || tokens.at("START")) {
-            return switching(tokens.next().is("STOP"));
+        if (tokens.at("STOP") || tokens.at("PAUSE") || tokens.at("START")) {
+            return switching(!tokens.next().is("START"));
         }
         throw tokens.peek().isName()
                 ? tokens.unsupported("SYSTEM " + tokens.peek().text())
@@ -91,6 +114,39 @@ final class SystemParser {
                 tokens.accept("FROM DATABASE") ? tokens.name() : null,
                 tokens.accept("FROM ZKPATH") ? tokens.string() : null,
                 shard);
+    }
+
+    private Statement seek(TableName table) {
+        String topic = tokens.accept("TOPIC") ? tokens.string() : null;
+        Integer partition = tokens.accept("PARTITION") ? tokens.integer() : null;
+        tokens.expect("TO");
+        SeekKafka.Target target = Arrays.stream(SeekKafka.Target.values())
+                .filter(each -> tokens.accept(each.name()))
+                .findFirst()
+                .orElseThrow(() -> tokens.expected("EARLIEST, LATEST, OFFSET or TIMESTAMP"));
+        Place place = tokens.place();
+        Expression value = switch (target) {
+            case EARLIEST, LATEST -> null;
+            case OFFSET ->
+                Invocation.of("accurateCast", place, expressions.expression(), new Literal(Bytes.of("Int64"), place));
+            case TIMESTAMP ->
+                Invocation.of(
+                        "parseDateTime64BestEffort",
+                        place,
+                        new Literal(Bytes.of(tokens.string()), place),
+                        new Literal(BigInteger.valueOf(3), place));
+        };
+        return new SeekKafka(table, topic, partition, target, value);
+    }
+
+    /** Positions and dead letters belong to the cluster. Moved once by each node, they would repeat rows. */
+    private TableName sharedTable() {
+        TableName table = tokens.at("ON CLUSTER") ? null : tokens.tableName();
+        if (table == null || tokens.at("ON CLUSTER")) {
+            throw tokens.place()
+                    .error(NOT_IMPLEMENTED, "This statement acts on the whole cluster by itself. Leave out ON CLUSTER");
+        }
+        return table;
     }
 
     private TableName table() {

@@ -45,6 +45,11 @@ public final class QueryPrinter {
         return new QueryPrinter(layout, name -> name.in(database)).print(query);
     }
 
+    /** A stored query, whose tables all name their databases, with one of them under another name. */
+    public static String printRenaming(Query query, TableName from, TableName to) {
+        return new QueryPrinter(Layout.ONE_LINE, name -> name.equals(from) ? to : name).print(query);
+    }
+
     String print(Query query) {
         if (query instanceof SetOperation operation) {
             QueryPrinter later = seeing(operation.first());
@@ -180,7 +185,12 @@ public final class QueryPrinter {
         }
         String alias = source.alias() == null ? "" : " AS " + Quoting.name(source.alias());
         if (source instanceof NamedSource named) {
-            return " " + qualifier.apply(named.name()) + alias + (named.isFinal() ? layout.gap() + "FINAL" : "");
+            TableName name = qualifier.apply(named.name());
+            // Columns may be written with the name that the table had.
+            boolean renamed =
+                    named.alias() == null && !name.table().equals(named.name().table());
+            return " " + name + (renamed ? " AS " + Quoting.name(named.name().table()) : alias)
+                    + (named.isFinal() ? layout.gap() + "FINAL" : "");
         }
         if (source instanceof QuerySource nested) {
             return layout.gap()

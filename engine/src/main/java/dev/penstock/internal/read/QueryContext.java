@@ -139,7 +139,8 @@ public record QueryContext(
             }
             return substitute.get();
         }
-        if (name.requireDatabase().equals(Database.SYSTEM)) {
+        if (name.requireDatabase().equals(Database.SYSTEM)
+                && catalog().find(name).isEmpty()) {
             SystemTable table = node.systemTables().table(name);
             return unlessFinal(
                     name, isFinal, BlockInput.of(table.fields(), table.rows().apply(snapshot)));

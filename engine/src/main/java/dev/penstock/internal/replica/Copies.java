@@ -1,14 +1,17 @@
 package dev.penstock.internal.replica;
 
 import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.TABLE_WAS_NOT_DROPPED;
 import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
@@ -19,6 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -71,12 +75,7 @@ public final class Copies {
         for (Host peer : inOrder(replicas, snapshot.hostId())) {
             if ((spread.toAll() || 1 + receipts.size() < wanted(file.id(), spread, snapshot))
                     && reach.isWorthAsking(peer)) {
-                try {
-                    receipts.put(peer.id(), peers.send(peer, file.id(), file.contents(), files.path(file.id())));
-                    reach.answered(peer);
-                } catch (IOException e) {
-                    reach.failed(peer, e);
-                }
+                send(peer, file.id(), file.contents()).ifPresent(receipt -> receipts.put(peer.id(), receipt));
             }
         }
         long required = spread.required(replicas.size());
@@ -102,11 +101,55 @@ public final class Copies {
 
     /** Whether new parts of a table get fewer copies than they would with all its replicas up. */
     public boolean isDegraded(UUID table, Snapshot snapshot) {
-        List<Host> replicas = snapshot.hosts(table);
-        return replicas.stream()
-                        .filter(host -> host.id().equals(snapshot.hostId()) || reach.isWell(host))
-                        .count()
-                < Math.min(minimum, replicas.size());
+        return inReach(table, snapshot)
+                < Math.min(minimum, snapshot.hosts(table).size());
+    }
+
+    public long inReach(UUID table, Snapshot snapshot) {
+        return snapshot.hosts(table).stream()
+                .filter(host -> host.id().equals(snapshot.hostId()) || reach.isWell(host))
+                .count();
+    }
+
+    /** The copies that a part's successor needs, if its rows are to be as safe as they are now. */
+    public long owedTo(Part part, Snapshot snapshot) {
+        return Math.min(
+                minimum,
+                snapshot.hosts(part.table()).stream()
+                        .map(Host::id)
+                        .filter(part.holders()::contains)
+                        .count());
+    }
+
+    /** Before this node drops a table that others keep: gives them the parts that none of them is known to have. */
+    public void handOver(Table table, LocalParts parts, Snapshot snapshot) {
+        List<Host> others = inOrder(snapshot.hosts(table.id()), snapshot.hostId());
+        for (Part part : others.isEmpty()
+                ? List.<Part>of()
+                : snapshot.partsEvenIfDetached(table).toList()) {
+            boolean safe = others.stream().map(Host::id).anyMatch(part.holders()::contains) || parts.lacks(part);
+            if (!safe
+                    && others.stream()
+                            .noneMatch(peer ->
+                                    send(peer, part.file(), part.contents()).isPresent())) {
+                throw new PenstockException(
+                        TABLE_WAS_NOT_DROPPED,
+                        ("Only this node has part %s of %s, and no other replica can take it now."
+                                        + " Bring one back, or drop the table everywhere with ON CLUSTER")
+                                .formatted(part.name(), table.name()));
+            }
+        }
+    }
+
+    private OptionalLong send(Host peer, PartId file, Contents contents) {
+        try {
+            long receipt = peers.send(peer, file, contents, files.path(file));
+            reach.answered(peer);
+            return OptionalLong.of(receipt);
+        } catch (IOException e) {
+            reach.failed(peer, e);
+            return OptionalLong.empty();
+        }
     }
 
     /** Returns once every live peer shows what is committed now. */

@@ -18,6 +18,8 @@ public final class Reach {
     private static final Logger LOG = LoggerFactory.getLogger(Reach.class);
     private static final Duration REST = Duration.ofSeconds(5);
 
+    private static final Duration SUSPICION = Duration.ofSeconds(30);
+
     private record Failure(UUID process, Instant time) {}
 
     private final Presence presence;
@@ -37,19 +39,20 @@ public final class Reach {
         return presence.isLive(host.name());
     }
 
-    /** Alive, and its last transfer worked. */
+    /** Alive, and no transfer has failed lately. */
     public boolean isWell(Host peer) {
-        return isLive(peer) && failure(peer).isEmpty();
+        return isLive(peer)
+                && failure(peer).filter(failure -> !isOlder(failure, SUSPICION)).isEmpty();
+    }
+
+    private boolean isOlder(Failure failure, Duration age) {
+        return Duration.between(failure.time(), clock.instant()).abs().compareTo(age) >= 0;
     }
 
     /** A peer that seems dead is tried once, since it may only have lost its session. */
     boolean isWorthAsking(Host peer) {
         return failure(peer)
-                .map(failure -> isLive(peer)
-                        && Duration.between(failure.time(), clock.instant())
-                                        .abs()
-                                        .compareTo(REST)
-                                >= 0)
+                .map(failure -> isLive(peer) && isOlder(failure, REST))
                 .orElse(true);
     }
 

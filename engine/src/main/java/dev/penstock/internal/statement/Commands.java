@@ -52,6 +52,12 @@ public final class Commands {
     private void system(Statement statement, QueryContext context) {
         if (statement instanceof SyncKafka sync) {
             new Sync(node, streams, sync.table().in(context.currentDatabase())).await(timeout(context));
+        } else if (statement instanceof Statement.SeekKafka seek) {
+            streams.steer(storage(seek.table(), context), context, steering -> steering.seek(seek));
+        } else if (statement instanceof Statement.SkipKafka skip) {
+            streams.steer(storage(skip.table(), context), context, steering -> steering.skip(timeout(context)));
+        } else if (statement instanceof Statement.ReplayDeadLetters replay) {
+            streams.replay(storage(replay.table(), context), context).run(replay.where());
         } else if (statement instanceof SyncReplica sync) {
             syncReplica(storage(sync.table(), context), context);
         } else if (statement instanceof DropReplica drop) {

@@ -182,6 +182,7 @@ final class Readings {
     private Table table(TableName given) {
         TableName name = given.in(context.currentDatabase());
         return Database.SYSTEM.equals(name.database())
+                        && context.catalog().find(name).isEmpty()
                 ? context.node().systemTables().table(name).asTable()
                 : context.catalog().table(name);
     }

@@ -117,6 +117,7 @@ public final class Statements {
     private boolean mayReadKeeperMap(byte[] statement) {
         Snapshot latest = node.latest();
         return !latest.host().profile().isLone()
+                && node.reach().presence().outage().isZero()
                 && latest.catalog().tables().stream()
                         .filter(TableEngine.KEEPER_MAP::isEngineOf)
                         .anyMatch(table -> new String(statement, UTF_8)

@@ -1,7 +1,9 @@
 package dev.penstock.internal.stream;
 
 import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.consume.BlockBudget;
 import dev.penstock.internal.consume.ConsumerStatus;
+import dev.penstock.internal.consume.Positions;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
@@ -34,6 +36,7 @@ public final class KafkaStream {
     private final KafkaTable table;
     private final Broker broker;
     private final InstantSource clock;
+    private final Positions positions;
     private final List<TableConsumer> consumers;
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -45,12 +48,13 @@ public final class KafkaStream {
     private final AtomicBoolean warnedOfIdle = new AtomicBoolean();
 
     /** The threads start once the predecessor has ended, since Kafka takes the two for the same members. */
-    KafkaStream(Node node, KafkaTable table, Broker broker, CompletableFuture<Void> predecessor) {
+    KafkaStream(Node node, KafkaTable table, Broker broker, BlockBudget budget, CompletableFuture<Void> predecessor) {
+        this.positions = new Positions(node, table);
         this.table = table;
         this.broker = broker;
         this.clock = node.clock();
         this.consumers = IntStream.range(0, table.consumerCount())
-                .mapToObj(index -> new TableConsumer(node, table, broker, index))
+                .mapToObj(index -> new TableConsumer(node, table, broker, positions, budget, index))
                 .toList();
         this.running = new AtomicInteger(consumers.size());
         for (TableConsumer consumer : consumers) {
@@ -95,6 +99,7 @@ public final class KafkaStream {
 
     private void note(Survey answer) {
         survey = answer;
+        consumers.forEach(consumer -> consumer.notice(answer));
         missingTopic(answer).ifPresentOrElse(this::report, () -> problem = null);
         int partitions = answer.ranges().size();
         if (partitions > 0 && partitions < consumers.size() && !warnedOfIdle.getAndSet(true)) {
@@ -122,6 +127,15 @@ public final class KafkaStream {
             LOG.warn("{}: {}", table.table().name(), text);
         }
         problem = new ConsumerStatus.Failure(clock.instant(), text);
+    }
+
+    /** If Kafka does not answer now, the consumers do it once it does. */
+    void saveStart() {
+        try {
+            positions.saveStart(broker);
+        } catch (PenstockException e) {
+            report(e.getMessage());
+        }
     }
 
     public List<ConsumerStatus> statuses() {

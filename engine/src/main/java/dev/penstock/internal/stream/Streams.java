@@ -2,10 +2,14 @@ package dev.penstock.internal.stream;
 
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.consume.BlockBudget;
 import dev.penstock.internal.consume.ConsumerStatus;
+import dev.penstock.internal.consume.Replay;
+import dev.penstock.internal.consume.Steering;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TableEngine;
 import java.time.Duration;
@@ -18,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -37,6 +42,7 @@ public final class Streams implements AutoCloseable {
     private final Map<UUID, KafkaStream> running = new ConcurrentHashMap<>();
     private final Map<UUID, CompletableFuture<Void>> stopping = new HashMap<>();
     private final Map<UUID, ConsumerStatus.Failure> failures = new ConcurrentHashMap<>();
+    private final BlockBudget budget = new BlockBudget();
     private @Nullable Catalog followed;
     private boolean closed;
 
@@ -61,23 +67,49 @@ public final class Streams implements AutoCloseable {
             followed = catalog;
             Map<UUID, Table> wanted = closed ? Map.of() : tablesToRead(catalog);
             running.forEach((id, stream) -> {
-                if (!wanted.containsKey(id)) {
+                if (!isCurrent(stream, wanted.get(id))) {
                     stopping.put(id, stream.stop());
                     running.remove(id);
                 }
             });
-            failures.keySet().retainAll(wanted.keySet());
+            failures.clear();
             wanted.values().stream()
-                    .filter(table -> !running.containsKey(table.id()) && !failures.containsKey(table.id()))
+                    .filter(table -> !running.containsKey(table.id()))
                     .forEach(this::start);
         }
         stopping.values().removeIf(CompletableFuture::isDone);
     }
 
-    /** Follows DDL, and waits until the streams that it stopped have left their groups. */
+    private boolean isCurrent(KafkaStream stream, @Nullable Table table) {
+        try {
+            return table != null
+                    && node.kafka(table).fingerprint().equals(stream.table().fingerprint());
+        } catch (PenstockException e) {
+            return false;
+        }
+    }
+
+    /** Follows DDL. It waits until the streams that it stopped have left their groups, and the new ones know where they start. */
     public void followChangeFrom(Catalog before) {
         follow();
-        awaitStopped(tablesToRead(before)::containsKey);
+        Map<UUID, Table> earlier = tablesToRead(before);
+        awaitStopped(earlier::containsKey);
+        running.values().stream()
+                .filter(stream -> stream.table().startsAtLatest()
+                        && !earlier.containsKey(stream.table().table().id()))
+                .forEach(KafkaStream::saveStart);
+    }
+
+    /** Lends a way to a table's brokers, whether or not it is being read. */
+    public void steer(Table table, QueryContext context, Consumer<Steering> work) {
+        KafkaTable kafka = node.kafka(KafkaTable.require(table));
+        try (Broker broker = brokers.apply(kafka)) {
+            work.accept(new Steering(kafka, broker, context));
+        }
+    }
+
+    public Replay replay(Table table, QueryContext context) {
+        return new Replay(node.kafka(KafkaTable.require(table)), budget, context);
     }
 
     private static Map<UUID, Table> tablesToRead(Catalog catalog) {
@@ -106,7 +138,7 @@ public final class Streams implements AutoCloseable {
             KafkaTable kafka = node.kafka(table);
             CompletableFuture<Void> predecessor =
                     stopping.getOrDefault(table.id(), CompletableFuture.completedFuture(null));
-            running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), predecessor));
+            running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), budget, predecessor));
         } catch (PenstockException e) {
             failures.put(table.id(), new ConsumerStatus.Failure(node.clock().instant(), e.getMessage()));
             LOG.error("{} cannot start: {}", table.name(), e.getMessage());

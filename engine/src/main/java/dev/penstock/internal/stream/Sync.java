@@ -4,6 +4,8 @@ import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
 
 import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.consume.ConsumerStatus;
@@ -23,10 +25,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** SYSTEM SYNC KAFKA: waits until all that the topics held at the call is committed. */
 public final class Sync {
     private static final Duration PAUSE = Duration.ofMillis(10);
+
+    /** The owner of a blocked partition on another node gets this long to act on DDL that has mended it. */
+    private static final Duration FOREIGN_BLOCKAGE_PATIENCE = Duration.ofSeconds(2);
 
     private final Node node;
     private final Streams streams;
@@ -46,7 +53,8 @@ public final class Sync {
         if (missing.isPresent()) {
             throw refusal(missing.get());
         }
-        while (!hasReached(survey)) {
+        Instant begun = node.clock().instant();
+        while (!hasReached(survey, node.clock().instant().isAfter(begun.plus(FOREIGN_BLOCKAGE_PATIENCE)))) {
             if (node.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
                         .flatMap(status -> status.partitions().stream())
@@ -63,44 +71,71 @@ public final class Sync {
         node.committer().settle();
     }
 
-    private boolean hasReached(Survey survey) {
-        Catalog catalog = node.latest().catalog();
-        KafkaStream stream = stream(catalog);
+    private boolean hasReached(Survey survey, boolean trustsStoredBlockages) {
+        KafkaStream stream = stream(node.latest().catalog());
         List<ConsumerStatus> statuses = stream.statuses();
+        Snapshot snapshot = node.latest();
         Map<TopicPart, Survey.Range> elsewhere = new HashMap<>(survey.ranges());
-        boolean reached = statuses.stream().allMatch(ConsumerStatus::joined);
+        boolean joined = statuses.stream().allMatch(ConsumerStatus::joined);
+        boolean reached = joined;
         for (ConsumerStatus status : statuses) {
             for (PartitionStatus partition : status.partitions()) {
-                // DDL since the consumer last spoke may have mended what blocked it.
-                if (catalog.equals(status.catalog())
-                        && (partition.state() == State.BLOCKED || partition.state() == State.WAITING)) {
+                boolean blocked = partition.state() == State.BLOCKED;
+                // DDL, a SEEK or a SKIP since the consumer last spoke may have mended what blocked it.
+                if (snapshot.catalog().equals(status.catalog())
+                        && ((blocked
+                                        && partition.isCurrentIn(snapshot)
+                                        && !mendsItself(partition, stream, survey, snapshot))
+                                || partition.state() == State.WAITING)) {
                     throw refusal(partition.error());
                 }
-                Survey.Range range = elsewhere.remove(partition.partition());
-                reached &= range == null || hasReached(partition, range);
+                reached &= elsewhere.remove(partition.partition()) == null
+                        || (!blocked
+                                && partition.isCurrentIn(snapshot)
+                                && hasReached(partition.partition(), stream, survey, snapshot));
             }
         }
-        if (!stream.table().isClassic()) {
-            return elsewhere.entrySet().stream()
-                            .allMatch(range -> node.latest()
-                                    .get(stream.table()
-                                            .positionKey(
-                                                    survey.clusterId(),
-                                                    range.getKey().topic(),
-                                                    range.getKey().number()))
-                                    .filter(position -> position.offset()
-                                            >= range.getValue().end())
-                                    .isPresent())
-                    && reached;
+        for (TopicPart partition : joined && trustsStoredBlockages ? elsewhere.keySet() : Set.<TopicPart>of()) {
+            position(partition, stream, survey, snapshot)
+                    .filter(position -> !position.isHeldBy(Position.Cause.SKIPPED_MESSAGE))
+                    .map(Position::blockage)
+                    .ifPresent(blockage -> {
+                        throw refusal(blockage.text());
+                    });
         }
-        return reached && (elsewhere.isEmpty() || groupHasReached(stream.broker(), elsewhere));
+        if (!reached || elsewhere.isEmpty()) {
+            return reached;
+        }
+        // In classic mode the other members need not be ours, and then there is only the group's offset to go by.
+        Stream<TopicPart> known = elsewhere.keySet().stream()
+                .filter(partition -> !stream.table().isClassic()
+                        || (snapshot.hosts().size() > 1
+                                && position(partition, stream, survey, snapshot).isPresent()));
+        return known.allMatch(partition -> hasReached(partition, stream, survey, snapshot))
+                && (!stream.table().isClassic() || groupHasReached(stream.broker(), elsewhere));
     }
 
-    private boolean hasReached(PartitionStatus partition, Survey.Range range) {
-        return partition.isClaimed()
-                && partition.state() != State.BLOCKED
-                && partition.key() != null
-                && node.latest().get(partition.key()).orElseThrow().offset() >= range.end();
+    private static boolean mendsItself(
+            PartitionStatus partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
+        return stream.table().acceptsGaps()
+                && survey.ranges().containsKey(partition.partition())
+                && position(partition.partition(), stream, survey, snapshot)
+                        .filter(position -> position.offset()
+                                        < survey.range(partition.partition()).start()
+                                || !position.topicId().equals(survey.topicId(partition.partition())))
+                        .isPresent();
+    }
+
+    private static boolean hasReached(TopicPart partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
+        return position(partition, stream, survey, snapshot)
+                .filter(position -> position.topicId().equals(survey.topicId(partition))
+                        && position.offset() >= survey.range(partition).end())
+                .isPresent();
+    }
+
+    private static Optional<Position> position(
+            TopicPart partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
+        return snapshot.get(stream.table().positionKey(survey.clusterId(), partition.topic(), partition.number()));
     }
 
     /** For partitions that other members of the group hold. */

@@ -137,6 +137,26 @@ public sealed interface Statement {
 
     record SyncKafka(TableName table) implements Statement {}
 
+    /** Without a topic or a partition, it moves all. The value is an offset, or a time in milliseconds. */
+    record SeekKafka(
+            TableName table,
+            @Nullable String topic,
+            @Nullable Integer partition,
+            Target target,
+            @Nullable Expression value)
+            implements Statement {
+        public enum Target {
+            EARLIEST,
+            LATEST,
+            OFFSET,
+            TIMESTAMP
+        }
+    }
+
+    record SkipKafka(TableName table) implements Statement {}
+
+    record ReplayDeadLetters(TableName table, @Nullable Expression where) implements Statement {}
+
     record SyncReplica(TableName table) implements Statement {}
 
     /** From one table, one database, one path or one shard; with none of them, from this node's shard. */

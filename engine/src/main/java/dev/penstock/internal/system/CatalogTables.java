@@ -37,7 +37,7 @@ public final class CatalogTables {
     private record TableRow(Table table, Snapshot snapshot) {
         Optional<List<Part>> parts() {
             return Optional.of(table)
-                    .filter(each -> !Database.SYSTEM.equals(each.name().database())
+                    .filter(each -> snapshot.table(each.id()).isPresent()
                             && MergeTree.of(each).isPresent())
                     .map(snapshot::parts);
         }

@@ -124,6 +124,8 @@ public final class ClusterTables {
                         "replica_path",
                         row -> row.table().placement().path() + "/replicas/"
                                 + row.table().placement().replica())
+                .column("future_parts", "UInt32", row -> 0)
+                .column("parts_to_check", "UInt32", row -> 0)
                 .column("queue_size", "UInt32", row -> row.missing().size())
                 .column(
                         "inserts_in_queue",
@@ -156,7 +158,7 @@ public final class ClusterTables {
                 .build(
                         "replicas",
                         snapshot -> snapshot.catalog().tables().stream()
-                                .filter(Table::isReplicated)
+                                .filter(table -> table.isReplicated() && !table.isBuiltIn())
                                 .map(table -> new ReplicaRow(
                                         table, snapshot, missing(table).toList())));
     }

@@ -85,14 +85,25 @@ public final class KafkaTables {
             if (table.stopped()) {
                 return State.STOPPED;
             }
+            if (isMended()) {
+                return State.STARTING;
+            }
             boolean reads = status.state() == State.RUNNING || status.state() == State.STOPPED;
             return !reads
                     ? status.state()
                     : stream.filter(KafkaStream::isUnreachable).isPresent() ? State.RETRYING : State.RUNNING;
         }
 
+        /** A SEEK or a SKIP has moved the position, and the consumer has yet to see it. */
+        private boolean isMended() {
+            return status.state() == State.BLOCKED
+                    && position.filter(stored ->
+                                    stored.blockage() == null || stored.isHeldBy(Position.Cause.SKIPPED_MESSAGE))
+                            .isPresent();
+        }
+
         String error() {
-            return status.error().isEmpty()
+            return status.error().isEmpty() || isMended()
                     ? stream.flatMap(KafkaStream::problem).map(Failure::text).orElse("")
                     : status.error();
         }
@@ -254,7 +265,7 @@ public final class KafkaTables {
                                 .filter(failure -> !failure.time().isBefore(activity.lastRevocation())))
                         .max(Comparator.comparing(Failure::time)))
                 .map(failure -> new PartitionStatus(
-                        new TopicPart("", -1), null, false, State.RETRYING, failure.text(), failure.time()))
+                        new TopicPart("", -1), null, -1, State.RETRYING, failure.text(), failure.time()))
                 .stream();
     }
 

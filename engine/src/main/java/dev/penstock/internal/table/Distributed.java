@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import dev.penstock.internal.catalog.Macros;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
@@ -78,7 +79,9 @@ public final class Distributed {
         check(table, snapshot);
         List<Expression> arguments =
                 ((TableDefinition) table.definition()).engine().arguments();
-        return snapshot.catalog().table(new TableName(text(arguments.get(1)), text(arguments.get(2))));
+        Macros macros = Macros.of(snapshot.host().profile(), table);
+        return snapshot.catalog()
+                .table(new TableName(macros.expand("The database", text(arguments.get(1))), text(arguments.get(2))));
     }
 
     /** Whether the local table can be read as it is. */

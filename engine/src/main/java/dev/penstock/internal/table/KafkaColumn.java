@@ -2,7 +2,8 @@ package dev.penstock.internal.table;
 
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.type.Field;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 
 /** The virtual columns of a Kafka table. All the rows of one message share their values. */
@@ -15,7 +16,10 @@ public enum KafkaColumn {
     TIMESTAMP("_timestamp", "Nullable(DateTime)"),
     TIMESTAMP_MILLIS("_timestamp_ms", "Nullable(DateTime64(3))"),
     HEADER_NAMES("_headers.name", "Array(String)"),
-    HEADER_VALUES("_headers.value", "Array(String)");
+    HEADER_VALUES("_headers.value", "Array(String)"),
+    RAW_MESSAGE("_raw_message", "String"),
+    ERROR("_error", "String"),
+    TOMBSTONE("_tombstone", "UInt8");
 
     private final String columnName;
     private final String typeName;
@@ -29,7 +33,22 @@ public enum KafkaColumn {
         return new Field(columnName, Parser.type(typeName));
     }
 
+    /** Those that every message has. */
     public static List<Field> fields() {
-        return Arrays.stream(values()).map(KafkaColumn::field).toList();
+        return EnumSet.range(TOPIC, HEADER_VALUES).stream()
+                .map(KafkaColumn::field)
+                .toList();
+    }
+
+    /** With those that the table's settings ask for. */
+    public static List<Field> fields(KafkaTable table) {
+        List<Field> fields = new ArrayList<>(fields());
+        if (table.errorMode() == ErrorMode.STREAM) {
+            fields.addAll(List.of(RAW_MESSAGE.field(), ERROR.field()));
+        }
+        if (table.keepsTombstones()) {
+            fields.add(TOMBSTONE.field());
+        }
+        return fields;
     }
 }

@@ -3,6 +3,7 @@ package dev.penstock.internal.table;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
@@ -14,6 +15,7 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.NamedArgument;
+import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -44,6 +46,14 @@ final class KafkaSettings {
 
     static final Setting<String> KEEPER_PATH = TABLE.add(Setting.text("kafka_keeper_path", ""));
     static final Setting<String> REPLICA_NAME = TABLE.add(Setting.text("kafka_replica_name", ""));
+    static final Setting<Long> SKIPPED_ROWS = TABLE.add(Setting.number("kafka_skip_broken_messages", 0));
+    static final Setting<String> ERROR_MODE =
+            TABLE.add(Setting.choice("kafka_handle_error_mode", "default", "stream", "dead_letter_queue"));
+    static final Setting<Boolean> KEEP_TOMBSTONES = TABLE.add(Setting.flag("kafka_keep_tombstones", false));
+    static final Setting<String> OFFSET_RESET = TABLE.add(
+            Setting.choice("kafka_auto_offset_reset", "earliest", "smallest", "beginning", "latest", "largest", "end"));
+    static final Setting<String> INVALID_OFFSETS =
+            TABLE.add(Setting.choice("kafka_invalid_offset_policy", "block", "earliest"));
     static final Setting<Long> QUORUM = TABLE.add(QuerySettings.INSERT_QUORUM);
 
     static final Setting<Long> ROWS_PER_MESSAGE =
@@ -54,12 +64,7 @@ final class KafkaSettings {
     static final Setting<Boolean> MAPS_VIRTUAL_COLUMNS =
             TABLE.add(Setting.flag("kafka_map_virtual_columns_on_write", false));
 
-    /** Settings that may only be given the value that changes nothing. */
-    private static final List<Setting<?>> ONLY_AT_DEFAULT = List.of(
-            TABLE.add(Setting.number("kafka_skip_broken_messages", 0)),
-            TABLE.add(Setting.flag("kafka_commit_every_batch", false)),
-            TABLE.add(Setting.flag("kafka_commit_on_select", false)),
-            TABLE.add(Setting.choice("kafka_handle_error_mode", "default", "stream", "dead_letter_queue")));
+    private static final Setting<Boolean> COMMIT_ON_SELECT = TABLE.add(Setting.flag("kafka_commit_on_select", false));
 
     private static final List<String> POSITIONS = Stream.of(
                     "broker_list",
@@ -85,6 +90,7 @@ final class KafkaSettings {
     static {
         TABLE.addNeedless(
                 "kafka_row_delimiter",
+                "kafka_commit_every_batch",
                 "kafka_thread_per_consumer",
                 "kafka_consumer_reschedule_ms",
                 "kafka_consumer_acquire_timeout_ms",
@@ -155,13 +161,27 @@ final class KafkaSettings {
             throw new PenstockException(
                     BAD_ARGUMENTS, "kafka_keeper_path and kafka_replica_name go together. Give both");
         }
-        for (Setting<?> setting : ONLY_AT_DEFAULT) {
-            if (!setting.defaultValue().equals(settings.get(setting))) {
-                throw PenstockException.unsupported(setting.name() + " = " + values.get(setting.name()));
-            }
+        if (settings.get(COMMIT_ON_SELECT)) {
+            throw PenstockException.unsupported(COMMIT_ON_SELECT.name() + " = 1");
         }
         String schema = settings.get(SCHEMA);
         return schema.isEmpty() ? settings : settings.with(Map.of(FormatSettings.SCHEMA.name(), schema));
+    }
+
+    /** A named collection and its overrides stay as they are. */
+    static EngineClause withNamedSettings(EngineClause clause) {
+        if (clause.arguments().isEmpty() || clause.arguments().get(0) instanceof Identifier) {
+            return clause;
+        }
+        Map<String, Literal> values = new LinkedHashMap<>();
+        for (int i = 0; i < clause.arguments().size(); i++) {
+            values.put(
+                    POSITIONS.get(i),
+                    clause.arguments().get(i) instanceof Literal literal
+                            ? literal
+                            : new Literal(Bytes.of(text(clause.arguments(), i)), Place.NOWHERE));
+        }
+        return clause.withArguments(List.of()).withSettings(new SettingsClause(values).then(clause.settings()));
     }
 
     private static String text(List<Expression> arguments, int index) {

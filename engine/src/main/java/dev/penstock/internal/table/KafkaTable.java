@@ -1,8 +1,10 @@
 package dev.penstock.internal.table;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hashing;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Macros;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -152,6 +155,54 @@ public record KafkaTable(
                         : Key.keeperPositions(table.placement().path()))
                 .child(topic)
                 .child(partition);
+    }
+
+    /** With its positional arguments among its settings, so that ALTER can change them by name. */
+    public static EngineClause withNamedSettings(EngineClause clause) {
+        return KafkaSettings.withNamedSettings(clause);
+    }
+
+    /** Consumers are made anew when this changes. They follow a change of columns by themselves. */
+    public String fingerprint() {
+        return Hashing.sha256()
+                .hashString(
+                        List.of(
+                                        table.name(),
+                                        brokers,
+                                        topics,
+                                        group,
+                                        new TreeMap<>(settings.texts()),
+                                        new TreeMap<>(
+                                                client(ClientRole.CONSUMER).values()))
+                                .toString(),
+                        UTF_8)
+                .toString();
+    }
+
+    public ErrorMode errorMode() {
+        return ErrorMode.of(settings);
+    }
+
+    /** How many bad rows of one message are passed over. */
+    public long skippedRows() {
+        return settings.get(KafkaSettings.SKIPPED_ROWS);
+    }
+
+    public boolean keepsTombstones() {
+        return settings.get(KafkaSettings.KEEP_TOMBSTONES);
+    }
+
+    public boolean startsAtLatest() {
+        String start = client(ClientRole.CONSUMER)
+                .find(ClientKey.AUTO_OFFSET_RESET)
+                .filter(unused -> !settings.isGiven(KafkaSettings.OFFSET_RESET))
+                .orElse(settings.get(KafkaSettings.OFFSET_RESET));
+        return List.of("latest", "largest", "end").contains(start);
+    }
+
+    /** Whether it goes on from the oldest message when its position has stopped being valid. */
+    public boolean acceptsGaps() {
+        return settings.get(KafkaSettings.INVALID_OFFSETS).equals("earliest");
     }
 
     public long quorum() {

@@ -4,8 +4,10 @@ import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Hold;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.BlockInput;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,6 +41,10 @@ public final class Batch implements AutoCloseable {
     /** A failing view is run again, column by column, to say which one fails. That is only done for few rows. */
     private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
 
+    /** A view may give far more than it is given. What it gives is taken on in pieces of this size. */
+    private static final long PIECE_BYTES =
+            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 64);
+
     /** The route is the names of the views that the rows came through. */
     private record Staged(MergeTree tree, PartFile file, String route) {}
 
@@ -47,6 +54,15 @@ public final class Batch implements AutoCloseable {
     private final Outbox outbox;
     private final List<Staged> staged = new ArrayList<>();
     private final List<Consumer<Transaction>> keyedRows = new ArrayList<>();
+
+    private boolean isRehearsal;
+
+    /** One that only finds out whether rows pass. It writes no parts, and is never committed. */
+    public static Batch rehearsal(Pipeline pipeline, QueryContext context) {
+        Batch batch = new Batch(pipeline, context);
+        batch.isRehearsal = true;
+        return batch;
+    }
 
     public Batch(Pipeline pipeline, QueryContext context) {
         this(pipeline, context, () -> {});
@@ -68,6 +84,11 @@ public final class Batch implements AutoCloseable {
         }
     }
 
+    /** Adds a block to a table outside the pipeline, which no view reads. */
+    public void insertAside(Table table, Block block) {
+        insert(new Pipeline(table, List.of()), block, "");
+    }
+
     /** Adds rows to the tables below the first, which itself stores nothing. */
     public void forward(Supplier<Input> rows, int rowCount) {
         forward(pipeline, rows, rowCount, "");
@@ -77,8 +98,7 @@ public final class Batch implements AutoCloseable {
         if (block.rowCount() > 0) {
             RowChecks.require(into.table(), block, context);
             MergeTree.of(into.table())
-                    .ifPresent(tree ->
-                            new PartWriter(tree, context).write(block, file -> stage(new Staged(tree, file, route))));
+                    .ifPresent(tree -> write(tree, block, route));
             if (TableEngine.KAFKA.isEngineOf(into.table())) {
                 outbox.add(into.table(), block);
             }
@@ -91,6 +111,15 @@ public final class Batch implements AutoCloseable {
         }
     }
 
+    private void write(MergeTree tree, Block block, String route) {
+        PartWriter writer = new PartWriter(tree, context);
+        if (isRehearsal) {
+            writer.rehearse(block);
+        } else {
+            writer.write(block, file -> stage(new Staged(tree, file, route)));
+        }
+    }
+
     private void stage(Staged part) {
         staged.add(part);
         checkpoint.run();
@@ -99,18 +128,25 @@ public final class Batch implements AutoCloseable {
     private void forward(Pipeline from, Supplier<Input> rows, int rowCount, String route) {
         for (Pipeline.Branch branch : from.branches()) {
             Plan plan = Views.plan(branch.view(), branch.target().table(), rows, context);
-            Block result;
-            try {
-                result = context.node().executor().collect(plan);
-            } catch (DataException e) {
-                throw e.within("view " + branch.view().name()
-                        + (rowCount <= MAXIMUM_DIAGNOSED_ROWS ? failingColumn(plan) : ""));
-            }
             // The view has another id on each node, and a retry may come through any of them.
-            insert(
-                    branch.target(),
-                    result,
-                    branch.isDirect() ? route : route + "/" + branch.view().name());
+            String onward =
+                    branch.isDirect() ? route : route + "/" + branch.view().name();
+            UnaryOperator<DataException> locate = failure -> failure.within(
+                    "view " + branch.view().name() + (rowCount <= MAXIMUM_DIAGNOSED_ROWS ? failingColumn(plan) : ""));
+            try (Cursor cursor = located(() -> context.node().executor().inPieces(plan), locate)) {
+                Supplier<Optional<Block>> next = () -> located(() -> cursor.next(Long.MAX_VALUE, PIECE_BYTES), locate);
+                for (Optional<Block> piece = next.get(); piece.isPresent(); piece = next.get()) {
+                    insert(branch.target(), piece.get(), onward);
+                }
+            }
+        }
+    }
+
+    private static <T> T located(Supplier<T> work, UnaryOperator<DataException> locate) {
+        try {
+            return work.get();
+        } catch (DataException e) {
+            throw locate.apply(e);
         }
     }
 
@@ -156,8 +192,8 @@ public final class Batch implements AutoCloseable {
                         fence.forEach(
                                 key -> transaction.check(key, context.snapshot().version(key)));
                         add(parts, identity, transaction);
-                        keyedRows.forEach(rows -> rows.accept(transaction));
                         changes.accept(transaction);
+                        keyedRows.forEach(rows -> rows.accept(transaction));
                     });
         });
     }

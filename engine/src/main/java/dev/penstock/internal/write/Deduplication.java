@@ -10,13 +10,12 @@ import dev.penstock.internal.table.MergeTree;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Checks and records the tokens of one commit, so that a token and its rows are stored together or not at all. */
@@ -32,17 +31,13 @@ public final class Deduplication {
         this.nowMillis = now.toEpochMilli();
     }
 
-    /** Lets the rows of partitions that are dropped be inserted again. */
-    public static void forget(Table table, Set<String> partitions, Transaction transaction) {
+    /** Lets rows that are dropped be inserted again. */
+    public static void forget(Table table, Predicate<Token> dropped, Transaction transaction) {
         transaction
                 .snapshot()
                 .below(Key.tokens(table.id()))
                 .forEach((key, page) -> store(
-                        key,
-                        page.tokens().stream()
-                                .filter(token -> !partitions.contains(token.partition()))
-                                .toList(),
-                        transaction));
+                        key, page.tokens().stream().filter(dropped.negate()).toList(), transaction));
     }
 
     private static void store(Key<TokenPage> key, List<Token> tokens, Transaction transaction) {
@@ -57,7 +52,15 @@ public final class Deduplication {
     boolean admit(MergeTree tree, Part.Partition partition, String digest) {
         return tree.deduplicationWindow() == 0
                 || windows.computeIfAbsent(tree.table().id(), table -> new Window(tree))
-                        .admit(new Token(partition.id(), digest, nowMillis));
+                        .admit(new Token(
+                                partition.id(),
+                                digest,
+                                transaction
+                                                .snapshot()
+                                                .get(Key.lastBlock(tree.table().id()))
+                                                .orElse(0L)
+                                        + 1,
+                                nowMillis));
     }
 
     /** After the parts have their block numbers, which give the pages their order. */
@@ -70,7 +73,7 @@ public final class Deduplication {
         private final MergeTree tree;
         private final Map<Key<TokenPage>, TokenPage> pages;
         private final List<Token> earlier;
-        private final Set<Token> added = new LinkedHashSet<>();
+        private final Map<List<String>, Token> added = new LinkedHashMap<>();
 
         Window(MergeTree tree) {
             this.tree = tree;
@@ -85,7 +88,7 @@ public final class Deduplication {
                     .anyMatch(old -> old.digest().equals(token.digest())
                             && old.partition().equals(token.partition()));
             if (!known) {
-                added.add(token);
+                added.putIfAbsent(List.of(token.partition(), token.digest()), token);
             }
             return !known;
         }
@@ -106,8 +109,8 @@ public final class Deduplication {
             if (added.isEmpty()) {
                 return;
             }
-            int outdated =
-                    outdated(Stream.concat(earlier.stream(), added.stream()).toList());
+            int outdated = outdated(
+                    Stream.concat(earlier.stream(), added.values().stream()).toList());
             long block =
                     transaction.snapshot().get(Key.lastBlock(tree.table().id())).orElseThrow();
             Key<TokenPage> open = Key.tokens(tree.table().id()).child(String.format(Locale.ROOT, "%019d", block));
@@ -124,7 +127,7 @@ public final class Deduplication {
                 }
                 outdated -= held.size();
             }
-            tokens.addAll(added);
+            tokens.addAll(added.values());
             store(open, List.copyOf(tokens), transaction);
         }
     }

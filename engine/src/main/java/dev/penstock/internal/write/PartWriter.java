@@ -41,11 +41,22 @@ public final class PartWriter {
         this.context = context;
     }
 
-    /** Hands over a file for each partition that a block of the table's stored columns touches. */
-    void write(Block block, Consumer<PartFile> files) {
+    /** Fails as {@link #write(Block, Consumer)} would on a bad row, and writes nothing. */
+    void rehearse(Block block) {
+        checkRule(block);
+        context.node().executor().collect(key(tree.clause().partitionKey(), block));
+        context.node().executor().collect(key(tree.clause().sortingKey(), block));
+    }
+
+    private void checkRule(Block block) {
         List<String> names =
                 tree.table().storedFields().stream().map(Field::name).toList();
         tree.collapseRule().ifPresent(rule -> rule.check(name -> block.column(names.indexOf(name))));
+    }
+
+    /** Hands over a file for each partition that a block of the table's stored columns touches. */
+    void write(Block block, Consumer<PartFile> files) {
+        checkRule(block);
         Plan partitionKey = key(tree.clause().partitionKey(), block);
         Partitions.split(context.node().executor().collect(partitionKey), types(partitionKey))
                 .forEach((partition, rows) ->

@@ -73,9 +73,20 @@ public final class Views {
         return new Plan(rows.relation(), outputs);
     }
 
-    /** No rows of a view's source, to plan it with. The listener hears which columns the view reads. */
-    public static Input noRows(Table source, Consumer<String> listener) {
-        List<Field> virtual = TableEngine.KAFKA.isEngineOf(source) ? KafkaColumn.fields() : List.of();
+    /** No rows of a table, to plan its own expressions with. The listener hears which columns they read. */
+    public static Input noRows(Table table, Consumer<String> listener) {
+        return noRows(table, TableEngine.KAFKA.isEngineOf(table) ? KafkaColumn.fields() : List.of(), listener);
+    }
+
+    /** No rows of a view's source, to plan the view with. */
+    public static Input noNewRows(Table source, QueryContext context, Consumer<String> listener) {
+        return noRows(
+                source,
+                TableEngine.KAFKA.isEngineOf(source) ? KafkaColumn.fields(context.kafka(source)) : List.of(),
+                listener);
+    }
+
+    private static Input noRows(Table source, List<Field> virtual, Consumer<String> listener) {
         return new BlockInput(source.readableColumns(), virtual, 0, name -> {
             listener.accept(name);
             return new LongColumn();

@@ -157,9 +157,7 @@ final class ClusterSimulation implements AutoCloseable {
     private void consume(Replica replica) {
         act(replica, own -> {
             TableConsumer consumer = consumers.computeIfAbsent(
-                    replica,
-                    unused -> new TableConsumer(
-                            own.node(), own.node().kafka(replica.table("queue")), kafka, replica.index()));
+                    replica, unused -> kafka.consumer(own.node(), replica.table("queue"), replica.index()));
             for (int i = 0; i < 2; i++) {
                 consumer.step();
                 now = now.plusMillis(600);

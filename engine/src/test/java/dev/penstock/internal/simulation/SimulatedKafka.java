@@ -3,6 +3,10 @@ package dev.penstock.internal.simulation;
 import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.consume.BlockBudget;
+import dev.penstock.internal.consume.Positions;
+import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.log.Broker;
@@ -11,7 +15,9 @@ import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.read.Node;
 import dev.penstock.internal.simulation.Faults.Fault;
+import dev.penstock.internal.table.KafkaTable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,6 +83,22 @@ final class SimulatedKafka implements Broker {
     @Override
     public CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets() {
         return CompletableFuture.completedFuture(Map.copyOf(groupOffsets));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, String>> topicIds(Set<String> topics) {
+        return survey().thenApply(Survey::topicIds);
+    }
+
+    @Override
+    public CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis) {
+        throw new UnsupportedOperationException("Its messages have no times");
+    }
+
+    /** One of the table's consumers. */
+    TableConsumer consumer(Node node, Table queue, int index) {
+        KafkaTable table = node.kafka(queue);
+        return new TableConsumer(node, table, this, new Positions(node, table), new BlockBudget(), index);
     }
 
     @Override

@@ -21,7 +21,6 @@ import dev.penstock.internal.read.Node;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.syntax.Statement.Defining;
-import dev.penstock.internal.table.KafkaTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -149,8 +148,7 @@ final class Simulation implements AutoCloseable {
                 machine.start(profile, Presence.ALONE, Peers.NONE);
                 node = machine.node();
                 STATEMENTS.forEach(this::define);
-                KafkaTable queue = node.kafka(table("queue"));
-                consumers = List.of(new TableConsumer(node, queue, kafka, 0), new TableConsumer(node, queue, kafka, 1));
+                consumers = List.of(kafka.consumer(node, table("queue"), 0), kafka.consumer(node, table("queue"), 1));
             } catch (Faults.PowerCut e) {
                 cutPower();
             } catch (PenstockException e) {

@@ -74,7 +74,26 @@ class ReplicationTest {
             cluster.on(R1).run("INSERT INTO t VALUES (3)");
             assertThat(cluster.on(R1).run("SELECT is_degraded FROM system.replicas"))
                     .isEqualTo("1");
-            assertThat(cluster.start(R2).run(ROWS)).isEqualTo("[1,3]");
+            assertThat(cluster.on(R1).post("DROP TABLE t").text()).contains("Only this node has part all_2_2_0");
+            cluster.start(R2);
+            cluster.on(R1).run("DROP TABLE t");
+            assertThat(cluster.on(R2).run(ROWS)).isEqualTo("[1,3]");
+        }
+    }
+
+    @Test
+    void whileAReplicaIsDownNoMergeTakesRowsOffItsDisk() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            Sql first = cluster.on(R1);
+            first.run(TABLE);
+            IntStream.range(0, 3).forEach(n -> first.run("INSERT INTO t VALUES (" + n + ")"));
+            cluster.stop(R2);
+            IntStream.range(3, 12).forEach(n -> first.run("INSERT INTO t VALUES (" + n + ")"));
+
+            await().until(() ->
+                    first.run("SELECT max(level) > 0 FROM system.parts").equals("1"));
+            assertThat(first.run("SELECT name FROM system.parts ORDER BY min_block_number LIMIT 3"))
+                    .isEqualTo("all_1_1_0\nall_2_2_0\nall_3_3_0");
         }
     }
 
@@ -201,6 +220,11 @@ class ReplicationTest {
             await().until(() ->
                     List.copyOf(Fixture.broker().groupOffsets(topic).values()).equals(List.of(1L, 1L, 1L, 1L)));
 
+            assertThat(first.post(("CREATE TABLE p (n UInt32) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                                            + " SETTINGS kafka_keeper_path = '/other', kafka_replica_name = 'r'")
+                                    .formatted(Fixture.broker().address(), topic))
+                            .text())
+                    .contains("messages would land twice");
             assertThat(first.run("SELECT shard_num, replica_num, is_local FROM system.clusters"))
                     .isEqualTo("1\t1\t1\n2\t1\t0");
             assertThat(first.post("CREATE TABLE d AS t ENGINE = Distributed(my_cluster, default, t)")

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -67,11 +68,9 @@ class OffsetsTest {
                 .contains(
                         "topic " + name + ", partition 0, offset 4",
                         "Column id",
-                        "--topic " + name + ":0 --to-offset 5");
+                        "SYSTEM SKIP KAFKA " + name + ".queue");
 
-        sql.run("DETACH TABLE queue");
-        reset("--to-offset", "5");
-        sql.run("ATTACH TABLE queue");
+        sql.run("SYSTEM SKIP KAFKA " + name + ".queue");
 
         assertThat(synced()).isEqualTo("1 2 3 4 5");
     }
@@ -120,12 +119,87 @@ class OffsetsTest {
                 .get();
 
         sql.run("ATTACH TABLE queue");
-        assertThat(sql.post("SYSTEM SYNC KAFKA queue").text()).contains("offset 3", "retention", "--to-earliest");
+        assertThat(sql.post("SYSTEM SYNC KAFKA queue").text()).contains("offset 3", "retention", "TO EARLIEST");
+        assertThat(sql.post("SYSTEM SKIP KAFKA queue").text()).contains("no message to skip");
 
         sql.run("DETACH TABLE queue");
         reset("--to-earliest");
         sql.run("ATTACH TABLE queue");
         assertThat(synced()).isEqualTo("1 2 3 5");
+        assertThat(gaps()).isEqualTo("3\t3\tretention");
+    }
+
+    @Test
+    void aPolicyAcceptsWhatRetentionTookAndRecordsIt() throws Exception {
+        sql.run("SYSTEM STOP queue");
+        sql.run("ALTER TABLE queue MODIFY SETTING kafka_invalid_offset_policy = 'earliest'");
+        broker.produce(name, 0, List.of("4", "5", "6"));
+        broker.admin()
+                .deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(5)))
+                .all()
+                .get();
+
+        sql.run("SYSTEM START queue");
+
+        assertThat(synced()).isEqualTo("1 2 3 6");
+        assertThat(gaps()).isEqualTo("3\t4\tretention");
+    }
+
+    @Test
+    void aTopicThatIsCreatedAgainUnderARunningTableBlocksUntilASeek() throws Exception {
+        broker.admin().deleteTopics(List.of(name)).all().get();
+        await().ignoreExceptions()
+                .until(() -> broker.admin()
+                                .createTopics(List.of(new NewTopic(name, 1, (short) 1)))
+                                .all()
+                                .get()
+                        == null);
+        try (Broker fresh = new Broker(broker.address())) {
+            fresh.produce(name, 0, List.of("11", "12", "13", "14"));
+        }
+
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> sql.post("SYSTEM SYNC KAFKA queue").text().contains("created again"));
+        assertThat(sql.run("SELECT count() FROM target")).isEqualTo("3");
+
+        sql.run("SYSTEM SEEK KAFKA queue TO OFFSET 1");
+        assertThat(synced()).isEqualTo("1 2 3 12 13 14");
+        assertThat(gaps()).isEqualTo("0\t0\tseek\n3\t-1\ttopic_recreated");
+    }
+
+    @Test
+    void aSeekOverrulesAnEarlierReset() {
+        sql.run("DROP VIEW view");
+        reset("--to-offset", "0");
+        sql.run("SYSTEM SEEK KAFKA queue TO OFFSET 2");
+        sql.run("CREATE MATERIALIZED VIEW view TO target AS SELECT id FROM queue");
+
+        assertThat(synced()).isEqualTo("1 2 3 3");
+    }
+
+    @Test
+    void aTableThatStartedAtLatestReadsAnAddedPartitionFromItsStart() throws Exception {
+        sql.run(("CREATE OR REPLACE TABLE queue (id UInt8) ENGINE = Kafka('%s', '%s', 'late_%2$s', 'CSV')"
+                        + " SETTINGS kafka_auto_offset_reset = 'latest'")
+                .formatted(broker.address(), name));
+        broker.produce(name, 0, List.of("4"));
+        sql.run("DETACH TABLE queue");
+        broker.admin()
+                .createPartitions(Map.of(name, NewPartitions.increaseTo(2)))
+                .all()
+                .get();
+        try (Broker fresh = new Broker(broker.address())) {
+            fresh.produce(name, 1, List.of("5"));
+        }
+        sql.run("ATTACH TABLE queue");
+
+        assertThat(synced()).isEqualTo("1 2 3 4 5");
+        assertThat(gaps()).isEmpty();
+    }
+
+    private String gaps() {
+        return sql.run(
+                "SELECT first_offset, last_offset, reason FROM system.kafka_gaps WHERE database = currentDatabase() ORDER BY 1");
     }
 
     @Test

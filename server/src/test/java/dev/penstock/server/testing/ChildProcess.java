@@ -105,6 +105,10 @@ public final class ChildProcess implements AutoCloseable {
                 .join();
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     public String output() {
         return read(output);
     }

@@ -1,0 +1,36 @@
+package dev.penstock.internal.consume;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The heap that the blocks of all streams share. It makes blocks smaller, and never refuses one. */
+public final class BlockBudget {
+    /** A block is copied a few times on its way to a part. */
+    private static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 16;
+
+    private static final long LARGEST_BLOCK_BYTES = Math.min(96L << 20, TOTAL_BYTES / 2);
+
+    /** Each consumer may hold this much whatever the others do, so that all get on. */
+    private static final long SMALLEST_BLOCK_BYTES = 1 << 20;
+
+    private final AtomicLong usedBytes = new AtomicLong();
+
+    /** More blocks than this in the views at once would take memory and save no time. */
+    private final Semaphore turns =
+            new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
+
+    /** Returns whether the block must end. */
+    boolean resize(long fromBytes, long toBytes) {
+        long used = usedBytes.addAndGet(toBytes - fromBytes);
+        return toBytes >= LARGEST_BLOCK_BYTES || (used >= TOTAL_BYTES && toBytes >= SMALLEST_BLOCK_BYTES);
+    }
+
+    void inTurn(Runnable work) {
+        turns.acquireUninterruptibly();
+        try {
+            work.run();
+        } finally {
+            turns.release();
+        }
+    }
+}

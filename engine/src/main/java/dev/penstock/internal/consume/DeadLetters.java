@@ -1,0 +1,132 @@
+package dev.penstock.internal.consume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.consume.MessageIndex.Fate;
+import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.write.Batch;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Messages to and from the rows of {@code system.dead_letter_queue}. */
+final class DeadLetters {
+    private static final long KAFKA = 1;
+    private static final long LATEST_MILLIS =
+            Instant.parse("2299-12-31T23:59:59Z").toEpochMilli();
+
+    private final Table queue;
+    private final List<String> names;
+
+    DeadLetters(Snapshot snapshot) {
+        this.queue = BuiltInTable.DEAD_LETTERS.in(snapshot);
+        this.names = queue.storedFields().stream().map(Field::name).toList();
+    }
+
+    Table table() {
+        return queue;
+    }
+
+    /** Adds a row for each of the messages that is dead, wholly or in part. */
+    void add(SealedBlock block, int[] messages, Instant now, Batch batch) {
+        MessageIndex index = block.index();
+        if (index.hasRemarks()) {
+            List<List<@Nullable Object>> rows = Arrays.stream(messages)
+                    .filter(message -> index.is(message, Fate.DEAD) || index.is(message, Fate.PARTLY_DEAD))
+                    .mapToObj(message -> row(block.route().pipeline().table(), index, message, now))
+                    .toList();
+            batch.insertAside(queue, Block.ofRows(queue.storedFields(), rows));
+        }
+    }
+
+    private List<@Nullable Object> row(Table source, MessageIndex index, int message, Instant now) {
+        KeptMessage kept = index.kept(message).orElseThrow();
+        List<@Nullable Object> row = new ArrayList<>();
+        queue.storedFields().forEach(field -> row.add(Defaults.of(field.type())));
+        BiConsumer<String, @Nullable Object> set = (name, value) -> row.set(names.indexOf(name), value);
+        set.accept("table_engine", KAFKA);
+        set.accept("event_date", LocalDate.ofInstant(now, ZoneOffset.UTC).toEpochDay());
+        set.accept("event_time", now.getEpochSecond());
+        set.accept("event_time_microseconds", ChronoUnit.MICROS.between(Instant.EPOCH, now));
+        set.accept("database", Bytes.of(source.name().requireDatabase()));
+        set.accept("table", Bytes.of(source.name().table()));
+        set.accept(
+                "table_uuid",
+                new BigInteger(HexFormat.of().parseHex(source.id().toString().replace("-", ""))));
+        set.accept("error", Bytes.of(index.remarkOn(message).orElseThrow().error()));
+        set.accept("raw_message", kept.raw());
+        set.accept("kafka_topic_name", Bytes.of(index.partition(message).topic()));
+        set.accept("kafka_partition", (long) index.partition(message).number());
+        set.accept("kafka_offset", kept.offset());
+        set.accept("kafka_key", kept.keyBytes());
+        set.accept(
+                "kafka_timestamp",
+                kept.timestampMillis() < 0 || kept.timestampMillis() > LATEST_MILLIS ? null : kept.timestampMillis());
+        set.accept(
+                "kafka_headers.name",
+                kept.headers().stream().map(header -> Bytes.of(header.name())).toList());
+        set.accept(
+                "kafka_headers.value",
+                kept.headers().stream().map(Message.Header::value).toList());
+        set.accept("kafka_tombstone", kept.valueBytes() == null ? 1L : 0L);
+        set.accept("rows_kept", (long) index.rowCount(message));
+        return row;
+    }
+
+    /** The block starts with the queue's stored columns. */
+    TopicPart partition(Block letters, int row) {
+        return new TopicPart(
+                value(letters, row, "kafka_topic_name").toString(),
+                ((Long) value(letters, row, "kafka_partition")).intValue());
+    }
+
+    Message message(Block letters, int row) {
+        List<?> headerNames = (List<?>) value(letters, row, "kafka_headers.name");
+        List<?> headerValues = (List<?>) value(letters, row, "kafka_headers.value");
+        return new KeptMessage(
+                (Long) value(letters, row, "kafka_offset"),
+                letters.column(names.indexOf("kafka_timestamp")).get(row) instanceof Long millis ? millis : -1,
+                (Bytes) value(letters, row, "kafka_key"),
+                value(letters, row, "kafka_tombstone").equals(1L) ? null : (Bytes) value(letters, row, "raw_message"),
+                IntStream.range(0, headerNames.size())
+                        .mapToObj(i ->
+                                new Message.Header(String.valueOf(headerNames.get(i)), (Bytes) headerValues.get(i)))
+                        .toList());
+    }
+
+    /** The letters, with other errors for some of the rows. */
+    Block withErrors(Block letters, Map<Integer, String> errors) {
+        List<Column> columns = new ArrayList<>(letters.columns().subList(0, names.size()));
+        Column texts = new BytesColumn();
+        for (int row = 0; row < letters.rowCount(); row++) {
+            String error = errors.get(row);
+            texts.append(error == null ? value(letters, row, "error") : Bytes.of(error));
+        }
+        columns.set(names.indexOf("error"), texts);
+        return new Block(columns, letters.rowCount());
+    }
+
+    private Object value(Block letters, int row, String column) {
+        return requireNonNull(letters.column(names.indexOf(column)).get(row));
+    }
+}

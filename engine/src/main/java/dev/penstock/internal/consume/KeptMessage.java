@@ -1,0 +1,57 @@
+package dev.penstock.internal.consume;
+
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.log.Message;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A message that outlives its poll. */
+record KeptMessage(
+        long offset,
+        long timestampMillis,
+        Bytes keyBytes,
+        @Nullable Bytes valueBytes,
+        List<Header> headers) implements Message {
+    static KeptMessage of(Message message) {
+        ByteBuffer key = message.key();
+        ByteBuffer value = message.value();
+        return new KeptMessage(
+                message.offset(),
+                message.timestampMillis(),
+                key == null ? Bytes.EMPTY : copy(key),
+                value == null ? null : copy(value),
+                message.headers());
+    }
+
+    private static Bytes copy(ByteBuffer view) {
+        return new Bytes(Arrays.copyOfRange(
+                view.array(), view.arrayOffset() + view.position(), view.arrayOffset() + view.limit()));
+    }
+
+    @Override
+    public ByteBuffer key() {
+        return ByteBuffer.wrap(keyBytes.array());
+    }
+
+    @Override
+    public @Nullable ByteBuffer value() {
+        return valueBytes == null ? null : ByteBuffer.wrap(valueBytes.array());
+    }
+
+    Bytes raw() {
+        return Objects.requireNonNullElse(valueBytes, Bytes.EMPTY);
+    }
+
+    long sizeBytes() {
+        return 128
+                + keyBytes.length()
+                + raw().length()
+                + headers.stream()
+                        .mapToLong(header -> 64 + header.value().length())
+                        .sum();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.penstock.internal.consume;
+
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.write.Batch;
+import dev.penstock.internal.write.Pipeline;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Moves positions other than by reading, in one commit with a row of {@code system.kafka_gaps} for each range passed over. */
+final class Relocation {
+    /** The end of a topic that no longer exists is not known. */
+    private static final long UNKNOWN = -1;
+
+    private final Node node;
+    private final KafkaTable table;
+    private final Survey survey;
+    private final Snapshot before;
+    private final Map<Key<Position>, Position> positions = new LinkedHashMap<>();
+    private final List<List<Object>> gaps = new ArrayList<>();
+
+    /** The commit is rejected if a position that it moves is no longer as it is now. */
+    Relocation(Node node, KafkaTable table, Survey survey) {
+        this.node = node;
+        this.table = table;
+        this.survey = survey;
+        this.before = node.latest();
+    }
+
+    Key<Position> key(TopicPart partition) {
+        return table.positionKey(survey.clusterId(), partition.topic(), partition.number());
+    }
+
+    Snapshot before() {
+        return before;
+    }
+
+    Optional<Position> position(TopicPart partition) {
+        return Optional.ofNullable(positions.get(key(partition))).or(() -> before.get(key(partition)));
+    }
+
+    /** Whether its offset lies before the partition's start, or in an earlier topic of the same name. */
+    boolean isInvalid(TopicPart partition, Position position) {
+        return !position.topicId().equals(survey.topicId(partition))
+                || position.offset() < survey.range(partition).start();
+    }
+
+    /** The reason is that of the gap between the position and the offset, where those messages still exist. */
+    void move(TopicPart partition, long offset, String reason, @Nullable Long overruled) {
+        Optional<Position> earlier = position(partition);
+        if (earlier.isPresent()) {
+            long from = earlier.get().offset();
+            if (!earlier.get().topicId().equals(survey.topicId(partition))) {
+                addGap(partition, from, UNKNOWN, "topic_recreated");
+                from = 0;
+            }
+            long start = Math.min(offset, survey.range(partition).start());
+            if (from < start) {
+                addGap(partition, from, start - 1, "retention");
+            }
+            if (Math.max(from, start) < offset) {
+                addGap(partition, Math.max(from, start), offset - 1, reason);
+            }
+        }
+        positions.put(
+                key(partition),
+                new Position(
+                        offset,
+                        survey.topicId(partition),
+                        earlier.map(Position::rowsRead).orElse(0L),
+                        null,
+                        overruled));
+    }
+
+    private void addGap(TopicPart partition, long first, long last, String reason) {
+        TableName name = table.table().name();
+        gaps.add(List.of(
+                Bytes.of(name.requireDatabase()),
+                Bytes.of(name.table()),
+                Bytes.of(partition.topic()),
+                (long) partition.number(),
+                first,
+                last,
+                Bytes.of(reason),
+                node.clock().instant().getEpochSecond()));
+    }
+
+    Optional<Snapshot> commit() {
+        Table log = BuiltInTable.GAPS.in(before);
+        try (Batch batch = new Batch(new Pipeline(log, List.of()), node.context(before))) {
+            batch.insert(Block.ofRows(log.storedFields(), gaps));
+            return batch.commit(
+                    Stream.of(),
+                    Optional.empty(),
+                    0,
+                    transaction ->
+                            positions.forEach((key, position) -> transaction.put(key, before.version(key), position)));
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.penstock.internal.consume;
+
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.GroupOffset;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.syntax.Statement.SeekKafka;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.write.Views;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** SYSTEM SEEK KAFKA and SYSTEM SKIP KAFKA. They change positions in the store, where the owner, on whichever node, finds them. */
+public final class Steering {
+    private static final int MAXIMUM_ATTEMPTS = 200;
+    private static final Duration PAUSE = Duration.ofMillis(10);
+
+    private final KafkaTable table;
+    private final Broker broker;
+    private final QueryContext context;
+    private final Node node;
+
+    public Steering(KafkaTable table, Broker broker, QueryContext context) {
+        this.table = table;
+        this.broker = broker;
+        this.context = context;
+        this.node = context.node();
+    }
+
+    public void seek(SeekKafka seek) {
+        Survey survey = Broker.await(broker.survey());
+        Map<TopicPart, Long> targets = targets(seek, survey);
+        Positions positions = new Positions(node, table);
+        for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
+            Relocation relocation = new Relocation(node, table, survey);
+            Map<TopicPart, GroupOffset> groupOffsets = Broker.await(broker.groupOffsets());
+            positions.adopt(
+                    survey.ranges().keySet().stream()
+                            .filter(partition -> targets.containsKey(partition)
+                                    || relocation.position(partition).isEmpty())
+                            .collect(Collectors.toSet()),
+                    groupOffsets,
+                    survey,
+                    relocation);
+            targets.forEach((partition, offset) -> relocation.move(
+                    partition,
+                    offset,
+                    "seek",
+                    Optional.ofNullable(groupOffsets.get(partition))
+                            .filter(positions::isForeign)
+                            .map(GroupOffset::offset)
+                            .orElse(null)));
+            if (relocation.commit().isPresent()) {
+                return;
+            }
+        }
+        throw new PenstockException(
+                ABORTED,
+                "The positions keep moving. Use SYSTEM STOP " + table.table().name() + " first");
+    }
+
+    private Map<TopicPart, Long> targets(SeekKafka seek, Survey survey) {
+        Set<TopicPart> partitions = survey.ranges().keySet().stream()
+                .filter(partition -> seek.topic() == null || seek.topic().equals(partition.topic()))
+                .filter(partition -> seek.partition() == null || seek.partition() == partition.number())
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (partitions.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "%s reads no such partition. It has %d, of the topics %s"
+                            .formatted(
+                                    table.table().name(),
+                                    survey.ranges().size(),
+                                    new TreeSet<>(survey.topicIds().keySet())));
+        }
+        Map<TopicPart, Long> atTime = seek.target() == SeekKafka.Target.TIMESTAMP
+                ? Broker.await(broker.offsetsAt(partitions, Math.max(0, value(seek))))
+                : Map.of();
+        Map<TopicPart, Long> targets = new TreeMap<>();
+        for (TopicPart partition : partitions) {
+            Survey.Range range = survey.range(partition);
+            long offset = switch (seek.target()) {
+                case EARLIEST -> range.start();
+                case LATEST -> range.end();
+                case TIMESTAMP -> Math.min(range.end(), atTime.getOrDefault(partition, range.end()));
+                case OFFSET -> value(seek);
+            };
+            if (offset < range.start() || offset > range.end()) {
+                throw new PenstockException(
+                        ARGUMENT_OUT_OF_BOUND,
+                        "In %s an offset is from %d to %d. Nothing was moved"
+                                .formatted(partition, range.start(), range.end()));
+            }
+            targets.put(partition, offset);
+        }
+        return targets;
+    }
+
+    private long value(SeekKafka seek) {
+        Term term = Analyzer.expressions(
+                        List.of(requireNonNull(seek.value())), Views.noRows(table.table(), column -> {}), context)
+                .get(0);
+        return (Long) requireNonNull(context.evaluate(term));
+    }
+
+    /** Returns once the messages are set aside, unless the table is not reading. Then that happens when it next does. */
+    public void skip(Duration timeout) {
+        Survey survey = Broker.await(broker.survey());
+        List<Key<Position>> keys = survey.ranges().keySet().stream()
+                .map(partition -> table.positionKey(survey.clusterId(), partition.topic(), partition.number()))
+                .toList();
+        node.commit(transaction -> markSkipped(keys, transaction));
+        Instant deadline = node.clock().instant().plus(timeout);
+        boolean reads = !table.table().stopped()
+                && !context.catalog().views(table.table().name()).isEmpty();
+        while (reads
+                && keys.stream()
+                        .flatMap(key -> node.latest().get(key).stream())
+                        .anyMatch(position -> position.isHeldBy(Position.Cause.SKIPPED_MESSAGE))) {
+            if (node.clock().instant().isAfter(deadline)) {
+                throw new PenstockException(
+                        TIMEOUT_EXCEEDED,
+                        "The messages are marked, but not yet set aside. See system.kafka_consumers_info for why");
+            }
+            Threads.sleep(PAUSE);
+        }
+    }
+
+    private static void markSkipped(List<Key<Position>> keys, Transaction transaction) {
+        boolean found = false;
+        Position.Blockage other = null;
+        for (Key<Position> key : keys) {
+            Optional<Position> position = transaction.snapshot().get(key);
+            Position.Blockage blockage = position.map(Position::blockage).orElse(null);
+            if (blockage != null && blockage.cause() == Position.Cause.BAD_MESSAGE) {
+                transaction.put(
+                        key,
+                        position.orElseThrow()
+                                .with(new Position.Blockage(Position.Cause.SKIPPED_MESSAGE, blockage.text())));
+                found = true;
+            } else if (blockage != null && blockage.cause() != Position.Cause.SKIPPED_MESSAGE) {
+                other = blockage;
+            }
+        }
+        if (!found && other != null) {
+            throw new PenstockException(BAD_ARGUMENTS, "There is no message to skip. " + other.text());
+        }
+    }
+}

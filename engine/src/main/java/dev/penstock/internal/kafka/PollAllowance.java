@@ -1,0 +1,52 @@
+package dev.penstock.internal.kafka;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
+
+/**
+ * Bounds a poll in bytes. The client bounds it only in messages, and one fetch of compressed messages can expand to
+ * gigabytes. When a deserializer fails, the client returns the messages before that one, and offers it again next time.
+ */
+final class PollAllowance implements Deserializer<ByteBuffer> {
+    private static final int BYTES = 4 << 20;
+
+    private static final class UsedUp extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        UsedUp() {
+            super("The rest is left for the next poll", null, false, false);
+        }
+    }
+
+    private long usedBytes;
+
+    void renew() {
+        usedBytes = 0;
+    }
+
+    /** Whether a poll failed only because of this. */
+    static boolean explains(KafkaException failure) {
+        return failure instanceof RecordDeserializationException && failure.getCause() instanceof UsedUp;
+    }
+
+    @Override
+    public ByteBuffer deserialize(String topic, byte[] value) {
+        return admit(ByteBuffer.wrap(value));
+    }
+
+    @Override
+    public ByteBuffer deserialize(String topic, Headers headers, ByteBuffer value) {
+        return admit(value);
+    }
+
+    private ByteBuffer admit(ByteBuffer value) {
+        if (usedBytes >= BYTES) {
+            throw new UsedUp();
+        }
+        usedBytes += value.remaining();
+        return value;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.penstock.server.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.server.testing.Broker;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each message is stored once or dead-lettered once. */
+@Execution(ExecutionMode.CONCURRENT)
+class BadMessagesTest {
+    private static final String LETTERS = " FROM system.dead_letter_queue WHERE database = currentDatabase()";
+
+    private final Broker broker = Fixture.broker();
+    private final String name = Fixture.newDatabase();
+    private final Sql sql = Fixture.sql().with("database", name);
+
+    @AfterEach
+    void drop() {
+        sql.run("DROP DATABASE " + name);
+    }
+
+    @Test
+    void oneInAHundredIsBadInParsingOrInAViewAndTheStreamKeepsMoving() throws IOException {
+        broker.createTopic(name, 2);
+        for (int partition = 0; partition < 2; partition++) {
+            broker.produce(
+                    name,
+                    partition,
+                    IntStream.range(partition * 5000, partition * 5000 + 5000)
+                            .mapToObj(id -> id % 200 == 7 ? "x,1" : id + (id % 200 == 107 ? ",x" : ",1"))
+                            .toList());
+        }
+        pipeline("id UInt32, s String", "CSV", "", "SELECT id + toUInt8(s) AS id FROM queue");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT count(), uniqExact(id) FROM target")).isEqualTo("9900\t9900");
+        assertThat(sql.run("SELECT count(), uniqExact(kafka_partition, kafka_offset), countIf(error LIKE '%view%')"
+                        + LETTERS))
+                .isEqualTo("100\t100\t50");
+    }
+
+    @Test
+    void oneBlockTouches365Partitions() throws IOException {
+        broker.createTopic(name, 1);
+        broker.produce(
+                name, 0, IntStream.range(0, 730).mapToObj(String::valueOf).toList());
+        sql.run("CREATE TABLE target (id UInt32) ENGINE = MergeTree PARTITION BY toDate(id % 365) ORDER BY id");
+        pipeline("id UInt32", "CSV", "", "SELECT id FROM queue");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT count(), uniqExact(id), uniqExact(_partition_id) FROM target"))
+                .isEqualTo("730\t730\t365");
+    }
+
+    /** The first message says that its string is gigabytes long. */
+    @ParameterizedTest
+    @CsvSource({
+        "RowBinary, ffffffff07, 0161",
+        "MsgPack, db7fffffff, a161",
+        "ProtobufSingle, 0affffffff07, 0a0161",
+        "Protobuf, ffffffff07, 030a0161",
+        "Avro, 4f626a0102feffffff0f, "
+    })
+    void aTinyMessageDeclaresAHugeLength(String format, String bad, String good) throws IOException {
+        broker.createTopic(name, 1);
+        Fixture.writeSchemaFile(name + ".proto", "syntax = \"proto3\"; message M { string s = 1; }");
+        broker.produce(Stream.of(bad, good)
+                .filter(Objects::nonNull)
+                .map(hex ->
+                        new ProducerRecord<byte[], byte[]>(name, HexFormat.of().parseHex(hex)))
+                .toList());
+        pipeline(
+                "s String",
+                format,
+                format.startsWith("Proto") ? ", kafka_schema = '" + name + ":M'" : "",
+                "SELECT length(s) AS id FROM queue");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT lower(hex(raw_message))" + LETTERS)).isEqualTo(bad);
+        assertThat(sql.run("SELECT count() FROM target")).isEqualTo(good == null ? "0" : "1");
+    }
+
+    @Test
+    void jsonNests100000Deep() throws IOException {
+        broker.createTopic(name, 1);
+        broker.produce(name, 0, List.of("{\"id\":" + "[".repeat(100_000) + "]".repeat(100_000) + "}", "{\"id\":1}"));
+        pipeline("id UInt32", "JSONEachRow", "", "SELECT id FROM queue");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT kafka_offset, (SELECT count() FROM target)" + LETTERS))
+                .isEqualTo("0\t1");
+    }
+
+    private void pipeline(String columns, String format, String settings, String select) {
+        sql.run("CREATE TABLE IF NOT EXISTS target (id UInt32) ENGINE = MergeTree ORDER BY id");
+        sql.run(
+                "CREATE TABLE queue (%s) ENGINE = Kafka('%s', '%s', '%s', '%s') SETTINGS kafka_handle_error_mode = 'dead_letter_queue'%s"
+                        .formatted(columns, broker.address(), name, name, format, settings));
+        sql.run("CREATE MATERIALIZED VIEW view TO target AS " + select);
+    }
+}
