@@ -97,8 +97,7 @@ public final class Batch implements AutoCloseable {
     private void insert(Pipeline into, Block block, String route) {
         if (block.rowCount() > 0) {
             RowChecks.require(into.table(), block, context);
-            MergeTree.of(into.table())
-                    .ifPresent(tree -> write(tree, block, route));
+            MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, route));
             if (TableEngine.KAFKA.isEngineOf(into.table())) {
                 outbox.add(into.table(), block);
             }
