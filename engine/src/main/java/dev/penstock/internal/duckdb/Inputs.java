@@ -45,20 +45,23 @@ final class Inputs implements AutoCloseable {
         return register(new BlockStream(allocator, scan.variables(), new Block(List.of(), 0), () -> next(feed)));
     }
 
-    /** DuckDB calls this from its own threads, and passes on only the text of an exception. */
+    /** DuckDB calls this from its own threads, even after a failure, and passes on only the text of an exception. */
     private Optional<Block> next(Feed feed) {
-        try {
-            synchronized (feed) {
+        synchronized (feed) {
+            requireNoFailure();
+            try {
                 return feed.next();
+            } catch (RuntimeException e) {
+                failure = e;
+                throw e;
+            } catch (OutOfMemoryError e) {
+                RuntimeException translated = new PenstockException(
+                        MEMORY_LIMIT_EXCEEDED,
+                        "The rows that the query reads do not fit in the JVM's heap. Raise -Xmx",
+                        e);
+                failure = translated;
+                throw translated;
             }
-        } catch (RuntimeException e) {
-            failure = e;
-            throw e;
-        } catch (OutOfMemoryError e) {
-            RuntimeException translated = new PenstockException(
-                    MEMORY_LIMIT_EXCEEDED, "The rows that the query reads do not fit in the JVM's heap. Raise -Xmx", e);
-            failure = translated;
-            throw translated;
         }
     }
 

@@ -13,4 +13,9 @@ public interface Encoder {
 
     /** Writes what is still held, and whatever ends the result. It does not close the output. */
     void finish(Duration elapsed) throws IOException;
+
+    /** Once finished, begins another result if it can, and says so. For a small one, a new encoder is most of the cost. */
+    default boolean restart() {
+        return false;
+    }
 }

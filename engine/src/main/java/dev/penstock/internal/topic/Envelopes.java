@@ -26,8 +26,9 @@ import java.time.Duration;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the messages of a Kafka table's rows. Each is a complete document, and its last row gives its metadata. */
+/** Makes the messages of a Kafka table's rows. Each is a complete document, and its last row gives its metadata. It serves one thread. */
 public final class Envelopes {
     private static final int ABSENT = -1;
 
@@ -40,6 +41,8 @@ public final class Envelopes {
     private final int headerValues;
     private final List<Integer> payload;
     private final List<Field> payloadFields;
+    private final ByteArrayOutputStream output = new ByteArrayOutputStream();
+    private @Nullable Encoder encoder;
 
     public Envelopes(KafkaTable table, SchemaSources schemas) {
         requireWritable(table);
@@ -102,9 +105,11 @@ public final class Envelopes {
     }
 
     private Bytes encode(Block rows) {
-        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        output.reset();
+        if (encoder == null || !encoder.restart()) {
+            encoder = format.encoder(payloadFields, table.settings(), output, schemas);
+        }
         try {
-            Encoder encoder = format.encoder(payloadFields, table.settings(), output, schemas);
             encoder.write(rows);
             encoder.finish(Duration.ZERO);
         } catch (IOException e) {

@@ -22,8 +22,6 @@ import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.table.ClientKey;
-import dev.penstock.internal.table.ClientRole;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.type.Field;
@@ -32,6 +30,7 @@ import dev.penstock.internal.type.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -98,24 +97,29 @@ public record TopicInputs(
     private Map<TopicPart, Survey.Range> unread(KafkaTable table, Reader reader) {
         Survey survey = Topic.survey(table, reader);
         Map<TopicPart, GroupOffset> groupOffsets = reader.groupOffsets();
-        boolean startsAtEnd = table.client(ClientRole.CONSUMER)
-                .find(ClientKey.AUTO_OFFSET_RESET)
-                .equals(Optional.of("latest"));
+        Function<TopicPart, Optional<Position>> positions =
+                partition -> snapshot.get(table.positionKey(survey.clusterId(), partition.topic(), partition.number()));
+        boolean startsAtEnd = table.startsAtLatest()
+                && survey.ranges().keySet().stream().map(positions).allMatch(Optional::isEmpty);
         Map<TopicPart, Survey.Range> ranges = new HashMap<>();
         survey.ranges().forEach((partition, range) -> {
             Optional<GroupOffset> theirs = Optional.ofNullable(groupOffsets.get(partition));
-            boolean overruled = table.isClassic()
-                    && theirs.filter(offset -> !offset.metadata()
-                                    .equals("penstock:" + snapshot.head().store()))
-                            .isPresent();
-            long start = snapshot.get(table.positionKey(survey.clusterId(), partition.topic(), partition.number()))
-                    .filter(ours -> !overruled
-                            && ours.topicId().equals(survey.topicIds().get(partition.topic())))
-                    .map(Position::offset)
+            long start = positions
+                    .apply(partition)
+                    .filter(ours ->
+                            theirs.filter(offset -> wins(offset, ours, table)).isEmpty())
+                    .map(ours -> ours.topicId().equals(survey.topicId(partition)) ? ours.offset() : range.start())
                     .or(() -> theirs.map(GroupOffset::offset))
                     .orElse(startsAtEnd ? range.end() : range.start());
             ranges.put(partition, new Survey.Range(Math.max(start, range.start()), range.end()));
         });
         return ranges;
+    }
+
+    /** As for a stream, an offset that someone else has set wins in classic mode, until a seek overrules it. */
+    private boolean wins(GroupOffset theirs, Position ours, KafkaTable table) {
+        return table.isClassic()
+                && !theirs.metadata().equals("penstock:" + snapshot.head().store())
+                && !Objects.equals(ours.overruled(), theirs.offset());
     }
 }

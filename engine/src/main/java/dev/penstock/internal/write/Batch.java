@@ -78,8 +78,13 @@ public final class Batch implements AutoCloseable {
 
     /** Adds a block of the first table's stored columns to that table, and to those below it. */
     public void insert(Block block) {
+        sendIfFull();
         insert(pipeline, block, "");
-        if (outbox.isFull()) {
+    }
+
+    /** Between two blocks, all that the outbox holds has passed every view. */
+    private void sendIfFull() {
+        if (outbox.isFull() && !isRehearsal) {
             outbox.send(checkpoint);
         }
     }
@@ -91,6 +96,7 @@ public final class Batch implements AutoCloseable {
 
     /** Adds rows to the tables below the first, which itself stores nothing. */
     public void forward(Supplier<Input> rows, int rowCount) {
+        sendIfFull();
         forward(pipeline, rows, rowCount, "");
     }
 

@@ -36,11 +36,11 @@ class TopicsTest {
     void aLimitEndsTheReadingLongBeforeABadMessage() throws IOException {
         broker.createTopic(topic, 1);
         broker.produce(topic, 0, Collections.nCopies(500, "1\n".repeat(1000)));
-        broker.produce(topic, 0, List.of("bad"));
+        broker.produce(topic, 0, Collections.nCopies(20, "bad"));
 
         assertThat(sql.run("SELECT * FROM " + numbers() + " LIMIT 2")).isEqualTo("1\n1");
         assertThat(sql.post("SELECT count() FROM " + numbers()).text())
-                .contains("topic " + topic + ", partition 0, offset 500");
+                .contains("topic " + topic + ", partition 0, offset 500:");
     }
 
     @Test
@@ -83,6 +83,31 @@ class TopicsTest {
                                 .size())
                         .sum())
                 .isBetween(1L, 10_000L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "JSONCompact",
+                "Values",
+                "TSVWithNames",
+                "RowBinaryWithNamesAndTypes",
+                "MsgPack",
+                "Avro",
+                "JSONCompactColumns",
+                "ProtobufSingle"
+            })
+    void eachMessageIsADocumentOfItsOwn(String format) throws IOException {
+        broker.createTopic(topic, 1);
+        Fixture.writeSchemaFile(topic + ".proto", "syntax = \"proto3\"; message M { string s = 1; }");
+        sql.run("CREATE TABLE sink (s String) ENGINE = Kafka('%s', '%s', 'unused', '%s', '', '%2$s:M')"
+                .formatted(broker.address(), topic, format));
+
+        sql.run("INSERT INTO sink VALUES ('a'), ('b'), ('c')");
+
+        assertThat(sql.with("stream_like_engine_allow_direct_select", "1")
+                        .run("SELECT _offset, s FROM sink ORDER BY s"))
+                .isEqualTo("0\ta\n1\tb\n2\tc");
     }
 
     @Test

@@ -21,6 +21,7 @@ public final class AvroFileEncoder extends BinaryEncoder {
 
     private final Codec codec;
     private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
+    private final byte[] header;
     private final long blockBytes;
     private final BinaryOutput file = new BinaryOutput();
     private int pendingRows;
@@ -36,6 +37,7 @@ public final class AvroFileEncoder extends BinaryEncoder {
         };
         FileHeader.write(row.schema().toString(), codec, file);
         file.write(marker);
+        header = Arrays.copyOf(file.bytes(), file.size());
         blockBytes = settings.get(FormatSettings.AVRO_BLOCK_BYTES);
     }
 
@@ -54,6 +56,12 @@ public final class AvroFileEncoder extends BinaryEncoder {
     @Override
     public void finish(Duration elapsed) throws IOException {
         endBlock();
+    }
+
+    @Override
+    public boolean restart() {
+        file.write(header);
+        return true;
     }
 
     private void endBlock() throws IOException {

@@ -44,4 +44,10 @@ public class BinaryEncoder implements Encoder {
     public void finish(Duration elapsed) throws IOException {
         pending.drainTo(output);
     }
+
+    /** A subclass that writes a header, or counts rows, must override this. */
+    @Override
+    public boolean restart() {
+        return true;
+    }
 }

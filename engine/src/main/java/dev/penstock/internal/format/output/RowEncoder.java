@@ -57,6 +57,7 @@ final class RowEncoder implements Encoder {
     static final Footer NO_FOOTER = (rowCount, elapsed) -> "";
 
     private final Sink sink;
+    private final byte[] header;
     private final List<ValuePrinter> printers;
     private final byte[][] before;
     private final byte[] closing;
@@ -85,8 +86,9 @@ final class RowEncoder implements Encoder {
                 .toArray(byte[][]::new);
         closing = shape.closing().getBytes(UTF_8);
         betweenRows = shape.betweenRows().getBytes(UTF_8);
+        this.header = header.getBytes(UTF_8);
         sink = new Sink(output);
-        sink.write(header);
+        sink.write(this.header);
     }
 
     /** The rows of a header, with each name and type spelled as a String would be. */
@@ -158,5 +160,13 @@ final class RowEncoder implements Encoder {
         }
         sink.write(footer.text(rowCount, elapsed));
         sink.drain();
+    }
+
+    @Override
+    public boolean restart() {
+        rowCount = 0;
+        totalsRow = null;
+        sink.write(header);
+        return true;
     }
 }

@@ -67,6 +67,12 @@ public final class MessageWriters {
                 }
                 written = true;
             }
+
+            @Override
+            public boolean restart() {
+                written = false;
+                return true;
+            }
         };
     }
 

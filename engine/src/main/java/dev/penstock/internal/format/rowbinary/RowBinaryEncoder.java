@@ -11,10 +11,13 @@ import dev.penstock.internal.format.binary.FixedWidth;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.binary.TextWriter;
 import java.io.OutputStream;
+import java.util.Arrays;
 import java.util.List;
 
 /** Writes RowBinary, with or without a header. */
 public final class RowBinaryEncoder extends BinaryEncoder {
+    private final byte[] headerBytes;
+
     public RowBinaryEncoder(List<Slot> slots, Header header, OutputStream output) {
         super(slots, writer(slots), output);
         if (header != Header.NONE) {
@@ -24,6 +27,13 @@ public final class RowBinaryEncoder extends BinaryEncoder {
         if (header == Header.NAMES_AND_TYPES) {
             slots.forEach(slot -> writeString(slot.declared().toString()));
         }
+        headerBytes = Arrays.copyOf(pending.bytes(), pending.size());
+    }
+
+    @Override
+    public boolean restart() {
+        pending.write(headerBytes);
+        return true;
     }
 
     private void writeString(String text) {
