@@ -72,11 +72,14 @@ final class ClientProperties {
 
     /**
      * Where any one new client connects, how it logs in, and the tuning that was asked for; so a caller adds its
-     * defaults with putIfAbsent. This reads files, and may wait for a token.
+     * defaults with putIfAbsent. This reads files, and may wait for a token or a broker.
      */
     static Map<String, Object> connection(KafkaTable table, ClientRole role, String clientId) {
         ClientSettings settings = table.client(role);
         Map<String, Object> properties = security(settings);
+        if (!settings.usesTls()) {
+            TlsProbe.requirePlain(table.brokers().get(0));
+        }
         ClientKey.Use tuning = role == ClientRole.CONSUMER ? ClientKey.Use.CONSUMER : ClientKey.Use.PRODUCER;
         settings.values().forEach((key, value) -> {
             if (key.use() == tuning || key.use() == ClientKey.Use.ANY_CLIENT) {

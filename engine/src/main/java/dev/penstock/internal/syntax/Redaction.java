@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 record Redaction(String text, int offset) {
     private static final String HIDDEN = "'[HIDDEN]'";
     private static final String NAME = "(?:passw|sasl_p|secret|jaas|key_pem|registry_url)[\\w.]{0,64}+[`\"]?+";
-    private static final String GAP = "(?:\\s|--[^\\n]*+|/\\*.{0,200}?\\*/)*+";
+    private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
 
     /** In any of the lexer's quotes, to the end of the text if it is not closed. The typographic ones are in UTF-8. */
     private static final String QUOTED = "[xb]?(?<quote>['\"`])(?:\\\\.|\\k<quote>{2}|(?!\\k<quote>).)*+.?"
@@ -20,7 +20,7 @@ record Redaction(String text, int offset) {
     /** What follows a value before the next separator is its rest, if a quote in it was not escaped. */
     private static final Pattern SECRET =
             Pattern.compile("(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
-                    + "|[^\\s,])(?:[^\\n,'=]*+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
+                    + "|[^\\s,])(?:[^\\n,'=]{0,200}+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
 
     /** The text has a character for each byte. */
     static Redaction of(String text, int offset) {

@@ -1,5 +1,7 @@
 package dev.penstock.server.kafka;
 
+import org.junit.jupiter.api.Timeout;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.server.node.ConfigFile;
@@ -133,6 +135,17 @@ class CredentialsTest {
                         .text())
                 .contains("SYNTAX_ERROR", "[HIDDEN]")
                 .doesNotContain("hush");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"secret--", "secret:a ", "\\'", "secret /*"})
+    @Timeout(20)
+    void theLongestStatementIsSearchedForSecretsInTime(String piece) {
+        assertThat(sql.post("SET ? secret = 'a', b = secret '" + piece.repeat(1_000_000 / piece.length()))
+                        .errorName())
+                .isEqualTo("SYNTAX_ERROR");
+        assertThat(sql.post("SET ? " + piece.repeat(1_000_000 / piece.length())).errorName())
+                .isEqualTo("SYNTAX_ERROR");
     }
 
     @Test
