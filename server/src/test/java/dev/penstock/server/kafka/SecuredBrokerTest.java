@@ -160,9 +160,12 @@ class SecuredBrokerTest {
         for (String table : List.of("configured", "scram", "certified", "bearer")) {
             assertStoredOnce(table, 100);
         }
+        assertThat(sql.run("SELECT count() FROM kafka('%s', '%s', 'CSV', 'id UInt32')"
+                        .formatted(kafka.address("SASL_SSL"), name)))
+                .isEqualTo("100");
         int issued = tokens.issued();
         await().atMost(Duration.ofSeconds(30)).until(() -> tokens.issued() >= issued + 2);
-        produce(100, 200);
+        sql.run("INSERT INTO bearer SELECT 100 + number FROM numbers(100)");
         assertStoredOnce("bearer", 200);
         assertThat(sql.run("SELECT * FROM system.tables")).doesNotContain("hush", "PRIVATE KEY", Identity.KEY_PASSWORD);
     }
@@ -185,6 +188,30 @@ class SecuredBrokerTest {
         assertThat(sql.post("SELECT * FROM kafka('%s', '%s')".formatted(broker.address(), name))
                         .errorName())
                 .isEqualTo("ACCESS_DENIED");
+    }
+
+    @Test
+    void aWrongPasswordShowsAndARotatedOneIsTakenUpWithoutARestart() throws Exception {
+        setPassword(name, ScramMechanism.SCRAM_SHA_512, "first-hush");
+        sql.run("""
+                CREATE NAMED COLLECTION %s AS kafka_broker_list = '%s', kafka.security_protocol = 'sasl_ssl',
+                kafka.ssl_ca_pem = '%s', kafka.sasl_mechanism = 'SCRAM-SHA-512', kafka.sasl_username = '%1$s',
+                kafka.sasl_password = 'wrong-hush'
+                """.formatted(name, kafka.address("SASL_SSL"), brokerIdentity.certificate()));
+        read("queue", "(" + name + ") SETTINGS");
+        awaitError("queue", "invalid credentials with SASL mechanism SCRAM-SHA-512");
+
+        sql.run("ALTER NAMED COLLECTION " + name + " SET kafka.sasl_password = 'first-hush'");
+        assertStoredOnce("queue", 100);
+
+        setPassword(name, ScramMechanism.SCRAM_SHA_512, "second-hush");
+        produce(100, 200);
+        awaitError("queue", "Authentication failed");
+        produce(200, 300);
+        sql.run("ALTER NAMED COLLECTION " + name + " SET kafka.sasl_password = 'second-hush'");
+        assertStoredOnce("queue", 300);
+        assertThat(sql.run("SELECT partition, state, last_error FROM system.kafka_consumers_info"))
+                .isEqualTo("0\trunning\t");
     }
 
     @Test
