@@ -1,12 +1,13 @@
 package dev.penstock.internal.kafka;
 
-import java.util.Arrays;
-import java.util.HexFormat;
+import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+
+import dev.penstock.internal.error.PenstockException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
-import dev.penstock.internal.error.PenstockException;
 import java.net.Socket;
+import java.util.Arrays;
+import java.util.HexFormat;
 
 /**
  * Finds out whether a broker that is to be called in plain text demands TLS. Kafka's client would read the broker's

@@ -18,8 +18,8 @@ record Redaction(String text, int offset) {
             + "|\u00e2\u0080[\u0098\u009c].*?(?:\u00e2\u0080[\u0099\u009d]|\\z)";
 
     /** What follows a value before the next separator is its rest, if a quote in it was not escaped. */
-    private static final Pattern SECRET =
-            Pattern.compile("(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
+    private static final Pattern SECRET = Pattern.compile(
+            "(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
                     + "|[^\\s,])(?:[^\\n,'=]{0,200}+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
 
     /** The text has a character for each byte. */

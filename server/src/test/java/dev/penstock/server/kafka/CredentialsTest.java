@@ -1,7 +1,5 @@
 package dev.penstock.server.kafka;
 
-import org.junit.jupiter.api.Timeout;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.server.node.ConfigFile;
@@ -11,9 +9,11 @@ import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -146,6 +146,18 @@ class CredentialsTest {
                 .isEqualTo("SYNTAX_ERROR");
         assertThat(sql.post("SET ? " + piece.repeat(1_000_000 / piece.length())).errorName())
                 .isEqualTo("SYNTAX_ERROR");
+    }
+
+    @Test
+    void neitherAlterNorTheTableFunctionGetsAroundTheList() {
+        sql.run("CREATE TABLE moved (n UInt8) ENGINE = Kafka(oauth, " + REST + ")");
+
+        assertThat(List.of(
+                        "ALTER TABLE moved MODIFY SETTING kafka_broker_list = '127.0.0.1:9'",
+                        "ALTER TABLE moved MODIFY SETTING kafka_ssl_ca_location = 'ca.pem'",
+                        "SELECT * FROM kafka('127.0.0.1:9', 't', 'CSV', 'n UInt8')"))
+                .map(statement -> sql.post(statement).errorName())
+                .containsOnly("ACCESS_DENIED");
     }
 
     @Test

@@ -241,7 +241,10 @@ class SecuredBrokerTest {
                         + "'%s', kafka_ssl_certificate_pem = '%s', kafka_ssl_key_pem = '%s', kafka_ssl_key_password = 'hush',"
                                 .formatted(kafka.address("SSL"), client.certificate(), client.encryptedKey()));
         read("unknown", bearer("wrong-hush"));
-        read("plain", "SETTINGS kafka_security_protocol = 'plaintext', kafka_broker_list = '%s',".formatted(kafka.address("SSL")));
+        read(
+                "plain",
+                "SETTINGS kafka_security_protocol = 'plaintext', kafka_broker_list = '%s',"
+                        .formatted(kafka.address("SSL")));
 
         awaitError("untrusted", "SSL handshake failed: ");
         awaitError("locked", "ssl_key_password does not decrypt");
