@@ -66,7 +66,12 @@ class KeeperStoreTest extends MetaStoreContract {
             assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("none");
             session.client().getTestable().injectSessionExpiration();
             other.commit(List.of(new Put("/a", Operation.ABSENT, "one")));
-            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("one");
+            // The listener may also hear of the new session before the change is made.
+            String value = "none";
+            while ("none".equals(value)) {
+                value = seen.poll(1, TimeUnit.MINUTES);
+            }
+            assertThat(value).isEqualTo("one");
         }
     }
 

@@ -212,7 +212,7 @@ class FaultRunTest {
     /** Every node consumes, has its peers in reach, and has every part. Only then can the cluster lose a disk. */
     private void awaitHealth() {
         String healthy =
-                "SELECT (SELECT count() FROM system.kafka_consumers_info WHERE state = 'running' AND lag < 1000) = 2"
+                "SELECT (SELECT count() FROM system.kafka_consumers_info WHERE state = 'running' AND lag < 2000) = 2"
                         + " AND (SELECT sum(is_degraded + is_readonly) FROM system.replicas) = 0";
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(250))
@@ -226,11 +226,11 @@ class FaultRunTest {
     private Void produce(Broker broker) throws InterruptedException {
         for (int batch = 0; loaded.get(); batch++) {
             try {
-                broker.produce(TOPIC, batch % PARTITIONS, Collections.nCopies(100, "1"));
+                broker.produce(TOPIC, batch % PARTITIONS, Collections.nCopies(200, "1"));
             } catch (IOException e) {
                 System.out.println("A batch was not acknowledged: " + e.getMessage());
             }
-            Thread.sleep(50);
+            Thread.sleep(80);
         }
         return null;
     }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Znodes and files level off. It runs only when asked, as with {@code -Dcommits=100000}. */
+/** Znodes and files level off. Each message is a commit, and one in five makes a part. It runs only when asked, as with {@code -Dcommits=100000}. */
 @EnabledIfSystemProperty(named = "commits", matches = "[0-9]+")
 class GrowthTest {
     private static final int SAMPLES = 10;
@@ -36,19 +36,19 @@ class GrowthTest {
             sql.run(("CREATE TABLE q ON CLUSTER my_cluster (n UInt64) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
                             + " SETTINGS kafka_keeper_path = '/q', kafka_replica_name = '{replica}', kafka_max_block_size = 1")
                     .formatted(Fixture.broker().address(), topic));
-            sql.run("CREATE MATERIALIZED VIEW v ON CLUSTER my_cluster TO t AS SELECT n FROM q");
+            sql.run("CREATE MATERIALIZED VIEW v ON CLUSTER my_cluster TO t AS SELECT n FROM q WHERE _offset % 5 = 0");
             List<Long> znodes = new ArrayList<>();
             List<Long> files = new ArrayList<>();
             long rows = 0;
             for (int sample = 1; sample <= SAMPLES; sample++) {
                 while (number(sql, "SELECT log_pointer FROM system.replicas") < commits * sample / SAMPLES) {
                     for (int partition = 0; partition < 2; partition++) {
-                        Fixture.broker().produce(topic, partition, Collections.nCopies(45, "0"));
+                        Fixture.broker().produce(topic, partition, Collections.nCopies(250, "0"));
                     }
                     for (int insert = 0; insert < 10; insert++) {
                         sql.run("INSERT INTO t VALUES (" + ++rows + ")");
                     }
-                    rows += 90;
+                    rows += 100;
                     sql.run("SYSTEM SYNC KAFKA q");
                 }
                 znodes.add(number(sql, "SELECT count() FROM system.zookeeper"));
