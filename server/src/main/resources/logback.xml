@@ -14,9 +14,11 @@
   <logger name="org.apache.kafka" level="ERROR"/>
   <logger name="org.apache.kafka.clients.NetworkClient" level="OFF"/>
   <logger name="kafka" level="ERROR"/>
-  <logger name="state.change.logger" level="ERROR"/>
   <logger name="org.apache.zookeeper" level="ERROR"/>
 
+  <!-- On a busy machine the sandbox's broker calls its own late heartbeats and late partitions errors. -->
+  <logger name="state.change.logger" level="OFF"/>
+  <logger name="org.apache.kafka.controller.ReplicationControlManager" level="OFF"/>
   <!-- It warns about what it ignores in a schema, which any message may bring. -->
   <logger name="org.apache.avro" level="ERROR"/>
   <!-- It takes the end of each poll's allowance for an error. -->

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import org.apache.arrow.c.jni.JniLoader;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.duckdb.DuckDBConnection;
@@ -65,6 +66,8 @@ public final class Executor implements AutoCloseable {
         }
         allocator = new RootAllocator();
         kernels = new Kernels(database);
+        // Arrow unpacks its library at its first use. That fails for good if the disk is full by then.
+        JniLoader.get().ensureLoaded();
     }
 
     public Cursor open(Plan plan) {

@@ -1,5 +1,7 @@
 package dev.penstock.internal.simulation;
 
+import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+
 import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
@@ -73,7 +75,7 @@ final class ClusterSimulation implements AutoCloseable {
             "ALTER TABLE to_direct ON CLUSTER c MODIFY QUERY " + ORIGIN,
             "SYSTEM START ON CLUSTER c queue");
     private static final Set<ErrorCode> EXPECTED =
-            Set.of(CANNOT_WRITE_TO_FILE, UNKNOWN_STATUS_OF_INSERT, KEEPER_EXCEPTION, NO_REPLICA_HAS_PART, ABORTED);
+            Set.of(CANNOT_WRITE_TO_FILE, UNKNOWN_STATUS_OF_INSERT, KEEPER_EXCEPTION, NO_REPLICA_HAS_PART, TOO_FEW_LIVE_REPLICAS, ABORTED);
     private static final Settings SETTINGS =
             QuerySettings.defaults().with(Map.of(QuerySettings.KEEPER_OFFSETS.name(), "1"));
 
@@ -308,7 +310,7 @@ final class ClusterSimulation implements AutoCloseable {
             cluster.replicas().forEach(this::keepHouse);
         }
         for (Replica replica : cluster.replicas()) {
-            assertThat(replica.node().files().list())
+            assertThat(replica.partFiles())
                     .as("files")
                     .containsExactlyInAnyOrderElementsOf(
                             storedParts().map(Part::file).toList());

@@ -7,8 +7,7 @@ enum Defect {
     DIRECTORIES_NOT_SYNCED(""),
     POSITIONS_NOT_CHECKED("/positions/"),
     PARTS_NOT_CHECKED("/parts/"),
-    /** Either check alone stops a late commit from doing harm to a stream. */
-    WRITER_AND_HEAD_NOT_CHECKED("/(writers/|head|log/)"),
+    WRITER_NOT_CHECKED("/writers/"),
     HEAD_NOT_CHECKED("/(head|log/)");
 
     private final String uncheckedPaths;

@@ -68,7 +68,7 @@ class ExactlyOnceTest {
     void theSimulationCatchesARemovedSafeguard(Defect defect) {
         Fault exposing = switch (defect) {
             case POSITIONS_NOT_CHECKED, PARTS_NOT_CHECKED -> Fault.OVERTAKEN;
-            case WRITER_AND_HEAD_NOT_CHECKED -> Fault.LATE_ARRIVAL;
+            case WRITER_NOT_CHECKED -> Fault.ARRIVAL_AFTER_GIVING_UP;
             default -> Fault.POWER_CUT;
         };
         String symptom = switch (defect) {
@@ -102,7 +102,7 @@ class ExactlyOnceTest {
     private static boolean canStrike(Fault fault, String step) {
         return switch (fault) {
             case OVERTAKEN -> step.equals("sync part");
-            case LATE_ARRIVAL -> step.equals("commit");
+            case LATE_ARRIVAL, ARRIVAL_AFTER_GIVING_UP -> step.equals("commit");
             case LOST_REPLY -> step.equals("commit") || step.equals("tell Kafka");
             default -> true;
         };

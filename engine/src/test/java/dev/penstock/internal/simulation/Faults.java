@@ -15,6 +15,8 @@ final class Faults {
         LOST_REPLY,
         /** The step reports an error, and a commit arrives at the store some time later. */
         LATE_ARRIVAL,
+        /** The same, but the commit is sent again in vain, and arrives only after its sender has given up. */
+        ARRIVAL_AFTER_GIVING_UP,
         /** Other work runs between the writing of a part and its commit. */
         OVERTAKEN
     }

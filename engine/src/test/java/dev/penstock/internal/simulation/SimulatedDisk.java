@@ -21,6 +21,7 @@ final class SimulatedDisk implements Disk {
     private final Faults faults;
     private final Defect defect;
     private final Runnable overtaker;
+    private final Set<Path> undeleted = new HashSet<>();
     private final Set<Path> durableNames = new HashSet<>();
     private final Set<Path> durableContents = new HashSet<>();
 
@@ -65,8 +66,10 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public void delete(Path path) throws IOException {
+        undeleted.add(path);
         step("delete");
         files.delete(path);
+        undeleted.remove(path);
     }
 
     /** Empties every file that was not synced, and removes every name that was not. */
@@ -83,6 +86,10 @@ final class SimulatedDisk implements Disk {
                 }
             }
         }
+    }
+
+    boolean refusedToDelete(Path file) {
+        return undeleted.contains(file);
     }
 
     void forgetAll() {

@@ -1,5 +1,7 @@
 package dev.penstock.internal.simulation;
 
+import dev.penstock.internal.disk.PartId;
+
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Host;
@@ -118,6 +120,11 @@ class SimulatedNode implements AutoCloseable {
                 .mapToObj(row ->
                         block.columns().stream().map(column -> column.get(row)).toList())
                 .toList();
+    }
+
+    /** Without those that the disk refused to delete, which are left for the next start. */
+    List<PartId> partFiles() {
+        return node.files().list().stream().filter(file -> !disk.refusedToDelete(node.files().path(file))).toList();
     }
 
     void cutPower() {

@@ -16,6 +16,8 @@ import java.util.Optional;
 final class SimulatedStore implements MetaStore {
     private final MemoryStore store;
     private final SimulatedNode node;
+    private List<Operation> heldBack = List.of();
+    private int retriesToFail;
 
     SimulatedStore(MemoryStore store, SimulatedNode node) {
         this.store = store;
@@ -57,7 +59,17 @@ final class SimulatedStore implements MetaStore {
         if (fault == Fault.OVERTAKEN) {
             node.freezeAtCommit();
         }
-        if (fault == Fault.LATE_ARRIVAL) {
+        boolean isBump = operations.size() == 1;
+        if (!isBump && retriesToFail == 0 && !heldBack.isEmpty()) {
+            store.commit(heldBack);
+            heldBack = List.of();
+        }
+        if (!isBump && retriesToFail > 0) {
+            retriesToFail--;
+        } else if (!isBump && fault == Fault.ARRIVAL_AFTER_GIVING_UP) {
+            heldBack = operations;
+            retriesToFail = 2;
+        } else if (fault == Fault.LATE_ARRIVAL) {
             store.delay(operations);
         } else if (fault != Fault.FAILURE) {
             Outcome actual = store.commit(operations);

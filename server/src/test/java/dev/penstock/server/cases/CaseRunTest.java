@@ -16,7 +16,7 @@ class CaseRunTest {
             --- run|SELECT * FROM missing                     > UNKNOWN_TABLE
             --- fail|SELECT 1|--- expect|SYNTAX_ERROR         > expected an error, but it succeeded
             --- fail|SELECT * FROM missing|--- expect|ABORTED > UNKNOWN_TABLE
-            --- schema 1|{}                                   > unknown step: schema
+            --- dance|{}                                      > unknown step: dance
             """)
     void aStepThatGoesWrongFailsItsCase(String steps, String message) {
         Case one = Case.parse("=== sample\nA note\n" + steps.replace('|', '\n')).get(0);

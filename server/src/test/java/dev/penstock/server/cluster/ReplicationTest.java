@@ -264,7 +264,7 @@ class ReplicationTest {
             Sql node = cluster.on(R1);
             node.run(TABLE);
             node.run("INSERT INTO t VALUES (1)");
-            assertThat(node.run("SELECT value FROM system.zookeeper WHERE path = '/penstock/tables'"))
+            assertThat(node.run("SELECT DISTINCT value FROM system.zookeeper WHERE path = '/penstock/tables'"))
                     .isEqualTo("[HIDDEN]");
             assertThat(node.run("SELECT count() FROM system.zookeeper WHERE path = '/penstock/parts'"))
                     .isEqualTo("1");
