@@ -1,11 +1,10 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
-
 import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
+import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -74,8 +73,13 @@ final class ClusterSimulation implements AutoCloseable {
             "ALTER TABLE cascaded ON CLUSTER c MODIFY COLUMN touched UInt32",
             "ALTER TABLE to_direct ON CLUSTER c MODIFY QUERY " + ORIGIN,
             "SYSTEM START ON CLUSTER c queue");
-    private static final Set<ErrorCode> EXPECTED =
-            Set.of(CANNOT_WRITE_TO_FILE, UNKNOWN_STATUS_OF_INSERT, KEEPER_EXCEPTION, NO_REPLICA_HAS_PART, TOO_FEW_LIVE_REPLICAS, ABORTED);
+    private static final Set<ErrorCode> EXPECTED = Set.of(
+            CANNOT_WRITE_TO_FILE,
+            UNKNOWN_STATUS_OF_INSERT,
+            KEEPER_EXCEPTION,
+            NO_REPLICA_HAS_PART,
+            TOO_FEW_LIVE_REPLICAS,
+            ABORTED);
     private static final Settings SETTINGS =
             QuerySettings.defaults().with(Map.of(QuerySettings.KEEPER_OFFSETS.name(), "1"));
 

@@ -1,7 +1,5 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.disk.PartId;
-
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Host;
@@ -11,6 +9,7 @@ import dev.penstock.internal.cluster.Joining;
 import dev.penstock.internal.cluster.Outfit;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.disk.DataDirectory;
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.kafka.KafkaBrokers;
 import dev.penstock.internal.parse.Parser;
@@ -124,7 +123,9 @@ class SimulatedNode implements AutoCloseable {
 
     /** Without those that the disk refused to delete, which are left for the next start. */
     List<PartId> partFiles() {
-        return node.files().list().stream().filter(file -> !disk.refusedToDelete(node.files().path(file))).toList();
+        return node.files().list().stream()
+                .filter(file -> !disk.refusedToDelete(node.files().path(file)))
+                .toList();
     }
 
     void cutPower() {
