@@ -52,7 +52,7 @@ class DifferentialTest {
 
     @Test
     void noAnswerDiffersInSilence(@TempDir Path directory) {
-        long seed = Long.getLong("differential.seed", 1);
+        long seed = Long.getLong("differential.seed", 10);
         int count = Integer.getInteger("differential.count", 20_000);
         try (TestEngine engine = new TestEngine(directory);
                 Typer typer = new Typer(directory.resolve("typer"))) {
