@@ -46,7 +46,8 @@ class RegistryTest {
 
     @Test
     void goodMessagesWaitThroughAnOutageAndThenLandOnce() throws Exception {
-        stream("AvroConfluent", "format_avro_schema_registry_url = '" + urlWithPassword + "'");
+        String mode = "kafka_handle_error_mode = 'dead_letter_queue'";
+        stream("AvroConfluent", mode + ", format_avro_schema_registry_url = '" + urlWithPassword + "'");
         produce("000000000102");
         sql.run("SYSTEM SYNC KAFKA queue");
         registry.handleWith(exchange -> FakeRegistry.reply(exchange, 503, "later"));
@@ -64,6 +65,13 @@ class RegistryTest {
         sql.run("SYSTEM SYNC KAFKA queue");
         assertThat(sql.run("SELECT id FROM kept ORDER BY id")).isEqualTo("1\n2\n3\n4");
 
+        produce("00000000620c");
+        sql.run("SYSTEM SYNC KAFKA queue");
+        assertThat(sql.run("SELECT error FROM system.dead_letter_queue WHERE database = currentDatabase()"))
+                .hasLineCount(1)
+                .contains("has no schema with the id 98");
+
+        sql.run("ALTER TABLE queue RESET SETTING kafka_handle_error_mode");
         produce("00000000010a", "00000000630c");
         assertThat(awaitState("blocked")).contains("has no schema with the id 99");
         assertThat(sql.run("SELECT count() FROM kept")).isEqualTo("5");
