@@ -14,6 +14,7 @@ import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.kafka.KafkaBroker;
 import dev.penstock.internal.kafka.KafkaBrokers;
 import dev.penstock.internal.keeper.KeeperPresence;
@@ -40,8 +41,10 @@ import dev.penstock.internal.system.ClusterTables;
 import dev.penstock.internal.system.CollectionsTable;
 import dev.penstock.internal.system.FunctionsTable;
 import dev.penstock.internal.system.KafkaTables;
+import dev.penstock.internal.system.ProcessesTable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -72,9 +75,14 @@ public final class Engine implements AutoCloseable {
         Optional<KeeperSession> keeper = options.cluster().map(cluster -> connect(cluster, directory));
         MetaStore store = keeper.<MetaStore>map(KeeperStore::new).orElseGet(() -> loneStore(directory));
         closers.push(store::close);
-        Executor executor =
-                new Executor(directory.parts().root(), directory.spillDirectory(), options.queryMemoryBytes());
+        // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
+        Path parts = directory.parts().root();
+        Executor executor = new Executor(parts, directory.backgroundSpillDirectory(), options.backgroundMemoryBytes());
         closers.push(executor::close);
+        Executor queries = new Executor(parts, directory.spillDirectory(), options.queryMemoryBytes());
+        closers.push(queries::close);
+        Jobs jobs = new Jobs(Jobs.MAXIMUM);
+        closers.push(jobs::close);
         KafkaBrokers brokers = new KafkaBrokers();
         closers.push(brokers::close);
         Outfit outfit = new Outfit(
@@ -97,13 +105,13 @@ public final class Engine implements AutoCloseable {
                 node, table -> new KafkaBroker(table, node.latest().head().store()));
         Stream.of(
                         CatalogTables.of(node),
-                        List.of(FunctionsTable.table(), CollectionsTable.of(options.kafka())),
+                        List.of(FunctionsTable.table(), CollectionsTable.of(options.kafka()), ProcessesTable.of(jobs)),
                         KafkaTables.of(node, streams),
                         ClusterTables.of(node, () -> keeper.map(Znode::all).orElse(List.of())))
                 .flatMap(List::stream)
                 .forEach(node.systemTables()::add);
         Commands commands = new Commands(node, merger, streams);
-        statements = new Statements(node, commands);
+        statements = new Statements(node.using(queries), commands, jobs);
 
         closers.push(new BackgroundMerges(node, merger)::close);
         startWorkers(node, store, streams, commands);

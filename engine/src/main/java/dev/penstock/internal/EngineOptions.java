@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 /**
  * How an engine uses the machine, and who it is.
  *
- * @param queryMemoryBytes the memory that queries and merges share, beyond which they spill to disk
+ * @param queryMemoryBytes the memory that statements share, beyond which they spill to disk
  * @param cluster empty for a lone node
  */
 public record EngineOptions(
@@ -25,6 +25,11 @@ public record EngineOptions(
      */
     public record Cluster(
             KeeperAddress keeper, Supplier<Optional<String>> keeperPassword, Peers peers, int minimumCopies) {}
+
+    /** What streams and merges share, apart from statements. */
+    long backgroundMemoryBytes() {
+        return Math.max(queryMemoryBytes / 4, Math.min(queryMemoryBytes, 1L << 30));
+    }
 
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
         return new EngineOptions(

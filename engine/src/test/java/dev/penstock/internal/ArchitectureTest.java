@@ -23,6 +23,7 @@ class ArchitectureTest {
             "type",
             "column",
             "setting",
+            "govern",
             "text",
             "format",
             "syntax",

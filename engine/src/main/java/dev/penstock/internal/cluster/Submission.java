@@ -10,7 +10,6 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parse.Parser;
@@ -75,7 +74,7 @@ public final class Submission {
         Task task = read(key);
         while (!awaited(task).isEmpty()
                 && (seconds < 0 || node.clock().instant().isBefore(context.now().plusSeconds(seconds)))) {
-            Threads.sleep(PAUSE);
+            node.job().pause(PAUSE);
             task = read(key);
         }
         if (!mode.equals("never_throw")) {

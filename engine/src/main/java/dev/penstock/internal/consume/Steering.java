@@ -10,7 +10,6 @@ import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
@@ -144,7 +143,7 @@ public final class Steering {
                         TIMEOUT_EXCEEDED,
                         "The messages are marked, but not yet set aside. See system.kafka_consumers_info for why");
             }
-            Threads.sleep(PAUSE);
+            node.job().pause(PAUSE);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.analyze.TopicCall;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Dictionary;
+import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -33,6 +34,11 @@ record KeyContext(Context statement) implements Context {
 
     @Override
     public String currentDatabase() {
+        throw notDeterministic();
+    }
+
+    @Override
+    public Caller caller() {
         throw notDeterministic();
     }
 

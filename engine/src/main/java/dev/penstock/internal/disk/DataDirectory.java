@@ -53,6 +53,7 @@ public final class DataDirectory implements AutoCloseable {
             Files.createDirectories(parts.root());
             Files.createDirectories(schemaDirectory());
             clear(spillDirectory(), "duckdb_temp");
+            clear(backgroundSpillDirectory(), "duckdb_temp");
             clear(root.resolve("incoming"), "part");
         } catch (IOException | RuntimeException e) {
             close();
@@ -137,6 +138,10 @@ public final class DataDirectory implements AutoCloseable {
 
     public Path spillDirectory() {
         return root.resolve("spill");
+    }
+
+    public Path backgroundSpillDirectory() {
+        return root.resolve("spill-background");
     }
 
     /** Refuses a store that is not the one, or not as recent as the one, that this directory was last used with. */

@@ -5,6 +5,9 @@ import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.govern.Step;
 import dev.penstock.internal.plan.Plan;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,31 +22,39 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBResultSet;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** One plan being run, on a connection of its own. */
-final class Execution implements Cursor {
+final class Execution implements Cursor, Step {
     private static final int BATCH_ROWS = 8192;
 
+    /** A plan that reads fewer rows ends before anyone asks how far it is. */
+    private static final long TRACKED_ROWS = 1_000_000;
+
     private final Plan plan;
+    private final Job job;
     private final DuckDBConnection connection;
 
     private final BufferAllocator allocator;
     private final Inputs inputs;
     private final Consumer<Execution> onClose;
     private @Nullable ArrowReader reader;
-    private volatile @Nullable Statement running;
+    private volatile @Nullable DuckDBPreparedStatement tracked;
+    private volatile Amount source = Amount.NONE;
+    private volatile boolean drained;
     private volatile boolean cancelled;
 
     Execution(
             Plan plan,
+            Job job,
             DuckDBConnection connection,
             BufferAllocator allocator,
             Kernels kernels,
             Consumer<Execution> onClose) {
         this.plan = plan;
+        this.job = job;
         this.connection = connection;
 
         this.allocator = allocator;
@@ -52,16 +63,17 @@ final class Execution implements Cursor {
     }
 
     /** Returns the number of rows written. */
-    long copyTo(Path file) throws SQLException {
-        String query = new RelationWriter(inputs)
-                .write(
-                        plan,
-                        SqlTypes.storedNames(
-                                plan.outputs().stream().map(Plan.Output::name).toList()));
-        return newStatement()
-                .executeLargeUpdate(
-                        "COPY (" + query + ") TO " + SqlLiterals.string(file.toString())
-                                + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, DICTIONARY_SIZE_LIMIT 8192, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)");
+    long copyTo(Path file) {
+        String query = query(SqlTypes.storedNames(
+                plan.outputs().stream().map(Plan.Output::name).toList()));
+        try {
+            return newStatement()
+                    .executeLargeUpdate(
+                            "COPY (" + query + ") TO " + SqlLiterals.string(file.toString())
+                                    + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, DICTIONARY_SIZE_LIMIT 8192, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)");
+        } catch (SQLException e) {
+            throw failure(e);
+        }
     }
 
     @Override
@@ -75,8 +87,7 @@ final class Execution implements Cursor {
             }
             while (rows < maximumRows
                     && columns.stream().mapToLong(Column::sizeBytes).sum() < maximumBytes
-                    && reader.loadNextBatch()) {
-                requireNotCancelled();
+                    && loadBatch(reader)) {
                 VectorSchemaRoot batch = reader.getVectorSchemaRoot();
                 for (int i = 0; i < columns.size(); i++) {
                     IntConsumer copier =
@@ -88,65 +99,98 @@ final class Execution implements Cursor {
                 rows = Math.addExact(rows, batch.getRowCount());
             }
         } catch (SQLException | IOException e) {
-            inputs.requireNoFailure();
-            throw Failures.translate(e);
+            throw failure(e);
         }
         return rows == 0 ? Optional.empty() : Optional.of(new Block(columns, rows));
     }
 
+    /** An interrupted stream may look as if it had ended, so the check comes afterwards. */
+    private boolean loadBatch(ArrowReader batches) throws IOException {
+        drained = !batches.loadNextBatch();
+        requireNotCancelled();
+        return !drained;
+    }
+
+    private RuntimeException failure(Exception cause) {
+        requireNotCancelled();
+        inputs.requireNoFailure();
+        return Failures.translate(cause);
+    }
+
     private ArrowReader start() throws SQLException {
+        List<String> names =
+                IntStream.range(0, plan.outputs().size()).mapToObj(i -> "c" + i).toList();
+        String query = query(names);
         try {
             return (ArrowReader)
-                    ((DuckDBResultSet) newStatement().executeQuery(query())).arrowExportStream(allocator, BATCH_ROWS);
+                    ((DuckDBResultSet) newStatement().executeQuery(query)).arrowExportStream(allocator, BATCH_ROWS);
         } catch (SQLException e) {
             inputs.requireNoFailure();
             if (Failures.lacksCause(e)) {
                 // A statement that is not streamed fails in the same way, and keeps the cause.
-                newStatement().execute("CREATE TEMPORARY TABLE failing AS " + query());
+                newStatement().execute("CREATE TEMPORARY TABLE failing AS " + query(names));
             }
             throw e;
         }
     }
 
+    private String query(List<String> names) {
+        RelationWriter writer = new RelationWriter(inputs);
+        String query = writer.write(plan, names);
+        source = writer.source();
+        job.begin(this);
+        return query;
+    }
+
     /** The connection closes it. */
     private Statement newStatement() throws SQLException {
-        Statement statement = connection.createStatement();
-        running = statement;
+        DuckDBPreparedStatement statement = (DuckDBPreparedStatement) connection.createStatement();
+        if (job.memoryBytes() > 0) {
+            statement.execute("SET operator_memory_limit = '" + job.memoryBytes() + "B'");
+        }
+        if (job != Job.BACKGROUND && source.rows() >= TRACKED_ROWS) {
+            statement.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
+            tracked = statement;
+        }
         requireNotCancelled();
         return statement;
     }
 
-    private String query() {
-        return new RelationWriter(inputs)
-                .write(
-                        plan,
-                        IntStream.range(0, plan.outputs().size())
-                                .mapToObj(i -> "c" + i)
-                                .toList());
-    }
-
-    /** The driver interrupts a statement only until its first rows. */
     private void requireNotCancelled() {
+        job.requireNotCancelled();
         if (cancelled) {
             throw new PenstockException(QUERY_WAS_CANCELLED, "The query was cancelled");
         }
     }
 
-    /** Any thread may call this. */
-    void cancel() {
-        cancelled = true;
-        Statement statement = running;
+    @Override
+    public Amount source() {
+        return source;
+    }
+
+    @Override
+    public double shareDone() {
+        DuckDBPreparedStatement statement = tracked;
+        if (drained || statement == null) {
+            return 1;
+        }
         try {
-            if (statement != null) {
-                statement.cancel();
-            }
+            return Math.max(0, statement.getQueryProgress().getPercentage() / 100);
         } catch (SQLException e) {
-            LoggerFactory.getLogger(Execution.class).debug("A statement ended while it was being cancelled", e);
+            // The driver closes a statement that has failed.
+            return 0;
         }
     }
 
     @Override
+    public void interrupt() {
+        cancelled = true;
+        Interrupts.send(connection);
+    }
+
+    @Override
     public void close() {
+        job.end(this);
         // The reader goes first and the inputs last, since each may still be used by the one before it.
         try (inputs;
                 connection) {

@@ -5,6 +5,7 @@ import static dev.penstock.internal.type.IntegerType.UINT64;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.plan.Orderings;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
@@ -46,6 +47,7 @@ final class RelationWriter {
     private final Inputs inputs;
     private final TermWriter terms;
     private final List<String> subqueries = new ArrayList<>();
+    private Amount source = Amount.NONE;
 
     RelationWriter(Inputs inputs) {
         this.inputs = inputs;
@@ -72,6 +74,11 @@ final class RelationWriter {
         return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
     }
 
+    /** The parts and the numbers that what was written reads. */
+    Amount source() {
+        return source;
+    }
+
     /** One that stands alone is named, since its text may be repeated and a block can be scanned only once. */
     String subquery(Subplan subplan) {
         String sql = write(subplan.relation());
@@ -96,12 +103,16 @@ final class RelationWriter {
             return "SELECT * FROM " + inputs.register(scan);
         }
         if (relation instanceof TableRead read) {
+            source = source.plus(read.size());
             return write(read.input());
         }
         if (relation instanceof PartScan scan) {
             return parts(scan);
         }
         if (relation instanceof Numbers numbers) {
+            if (numbers.count() < Long.MAX_VALUE / Long.BYTES) {
+                source = source.plus(new Amount(numbers.count(), numbers.count() * Long.BYTES));
+            }
             return "SELECT CAST(range AS UBIGINT) + %s AS %s FROM range(%s)"
                     .formatted(
                             SqlLiterals.of(UINT64, numbers.first()),

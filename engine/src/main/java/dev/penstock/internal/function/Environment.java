@@ -1,5 +1,6 @@
 package dev.penstock.internal.function;
 
+import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.setting.Settings;
 import java.time.Instant;
@@ -11,6 +12,8 @@ public interface Environment {
     Instant now();
 
     String currentDatabase();
+
+    Caller caller();
 
     Settings settings();
 

@@ -21,6 +21,7 @@ import dev.penstock.internal.syntax.Statement.Explain;
 import dev.penstock.internal.syntax.Statement.IfExists;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
+import dev.penstock.internal.syntax.Statement.KillQuery;
 import dev.penstock.internal.syntax.Statement.NameFilter;
 import dev.penstock.internal.syntax.Statement.Rename;
 import dev.penstock.internal.syntax.Statement.Renaming;
@@ -65,6 +66,7 @@ final class StatementParser {
             "SET",
             "USE",
             "OPTIMIZE",
+            "KILL",
             "SYSTEM");
 
     private final Tokens tokens;
@@ -104,7 +106,7 @@ final class StatementParser {
                 return new CollectionParser(tokens).collection(action);
             }
         }
-        tokens.refuse("KILL", "CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
+        tokens.refuse("CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
 
         PenstockException unknown =
                 tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));
@@ -126,6 +128,7 @@ final class StatementParser {
             case "SET" -> new SetSettings(queries.assignments());
             case "USE" -> new Use(tokens.name());
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
+            case "KILL" -> kill();
             case "SYSTEM" -> new SystemParser(tokens, queries.expressions()).system();
             default -> throw unknown;
         };
@@ -198,7 +201,26 @@ final class StatementParser {
         return new Rename(pairs, exchanges);
     }
 
+    private Statement kill() {
+        tokens.refuse("MUTATION", "TRANSACTION");
+        tokens.expect("QUERY");
+        if (tokens.at("ON CLUSTER")) {
+            throw tokens.unsupported("KILL QUERY ON CLUSTER");
+        }
+        tokens.expect("WHERE");
+        return new KillQuery(
+                queries.expressions().expression(),
+                Arrays.stream(KillQuery.Mode.values())
+                        .filter(mode -> tokens.accept(mode.name()))
+                        .findFirst()
+                        .orElse(KillQuery.Mode.ASYNC));
+    }
+
     private Statement show() {
+        if (tokens.accept("PROCESSLIST")) {
+            return Parser.statement("SELECT * FROM system.processes ORDER BY elapsed DESC")
+                    .statement();
+        }
         if (tokens.accept("DATABASES")) {
             return new ShowDatabases(nameFilter());
         }

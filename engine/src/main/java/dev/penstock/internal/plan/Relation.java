@@ -1,6 +1,7 @@
 package dev.penstock.internal.plan;
 
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Kind;
@@ -71,7 +72,7 @@ public sealed interface Relation {
             @Nullable Variable sequence) implements Relation {}
 
     /** Has the rows of its input, and tells EXPLAIN which parts of which table they come from. */
-    record TableRead(Relation input, String table, List<String> parts, int allParts) implements Unary {}
+    record TableRead(Relation input, String table, List<String> parts, int allParts, Amount size) implements Unary {}
 
     /** Consecutive UInt64 values. */
     record Numbers(Variable variable, long first, long count) implements Relation {}

@@ -13,6 +13,7 @@ import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.replica.LocalParts;
@@ -46,6 +47,19 @@ public record Node(
         Brokers brokers,
         Optional<Errand> errand) {
     public Node on(Errand errand) {
+        return with(executor, Optional.of(errand));
+    }
+
+    public Node using(Executor other) {
+        return with(other, errand);
+    }
+
+    /** The statement that this node is seen by. */
+    public Job job() {
+        return executor.job();
+    }
+
+    private Node with(Executor executor, Optional<Errand> errand) {
         return new Node(
                 committer,
                 parts,
@@ -59,7 +73,7 @@ public record Node(
                 dictionaries,
                 kafkaConfig,
                 brokers,
-                Optional.of(errand));
+                errand);
     }
 
     /** With the collections as they are now. */

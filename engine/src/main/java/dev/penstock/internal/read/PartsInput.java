@@ -8,6 +8,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Schemas;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
@@ -104,7 +105,10 @@ public final class PartsInput implements SequencedInput {
                 relation(kept),
                 table.name().toString(),
                 kept.stream().map(Part::name).toList(),
-                parts.size());
+                parts.size(),
+                kept.stream()
+                        .map(part -> new Amount(part.rowCount(), part.sizeBytes()))
+                        .reduce(Amount.NONE, Amount::plus));
     }
 
     private Relation relation(List<Part> read) {

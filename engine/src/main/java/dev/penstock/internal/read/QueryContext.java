@@ -17,6 +17,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Dictionary;
+import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Limit;
@@ -110,6 +111,11 @@ public record QueryContext(
     public boolean hasRows(Relation relation) {
         Relation first = new Limit(relation, 0, OptionalLong.of(1));
         return node.executor().collect(Plan.of(first, List.of(Constant.of(1)))).rowCount() > 0;
+    }
+
+    @Override
+    public Caller caller() {
+        return node.job().caller();
     }
 
     @Override

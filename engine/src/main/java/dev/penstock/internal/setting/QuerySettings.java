@@ -1,5 +1,6 @@
 package dev.penstock.internal.setting;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -9,6 +10,17 @@ public final class QuerySettings {
 
     /** The value of {@code {x:Type}} is the setting {@code param_x}. */
     public static final String PARAMETER_PREFIX = "param_";
+
+    /** 0 is no limit, as for memory. */
+    public static final Setting<Duration> MAX_EXECUTION_TIME =
+            TABLE.add(Setting.seconds("max_execution_time", Duration.ZERO));
+
+    public static final Setting<Long> MAX_MEMORY_USAGE = TABLE.add(Setting.number("max_memory_usage", 0));
+    public static final Setting<Boolean> CANCEL_ON_CLIENT_CLOSE =
+            TABLE.add(Setting.flag("cancel_http_readonly_queries_on_client_close", true));
+
+    /** 2 allows reading and settings, and 1 only reading. */
+    public static final Setting<Long> READ_ONLY = TABLE.add(Setting.number("readonly", 0, 0, 2));
 
     public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
     public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
@@ -154,7 +166,8 @@ public final class QuerySettings {
                 "database_atomic_wait_for_drop_and_detach_synchronously",
                 "join_algorithm",
                 "joined_subquery_requires_alias");
-        TABLE.addUnsupported("max_execution_time", "max_memory_usage", "readonly");
+        TABLE.addFixed("timeout_overflow_mode", "throw");
+        TABLE.addNeedless("timeout_before_checking_execution_speed");
     }
 
     private QuerySettings() {}

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.type.Quoting;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -36,6 +37,16 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
             }
             throw new IllegalArgumentException(
                     "a whole number from " + minimum + (maximum == Long.MAX_VALUE ? " up" : " to " + maximum));
+        });
+    }
+
+    /** Seconds, which may have a fraction. */
+    public static Setting<Duration> seconds(String name, Duration defaultValue) {
+        return new Setting<>(name, Duration.class, defaultValue, text -> {
+            if (!text.matches("[0-9]{1,12}(\\.[0-9]*)?")) {
+                throw new IllegalArgumentException("a number of seconds");
+            }
+            return Duration.ofMillis((long) Math.ceil(Double.parseDouble(text) * 1000));
         });
     }
 

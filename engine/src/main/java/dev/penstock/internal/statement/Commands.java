@@ -6,7 +6,6 @@ import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.cluster.ReplicaRemoval;
-import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.read.Node;
@@ -51,7 +50,7 @@ public final class Commands {
 
     private void system(Statement statement, QueryContext context) {
         if (statement instanceof SyncKafka sync) {
-            new Sync(node, streams, sync.table().in(context.currentDatabase())).await(timeout(context));
+            new Sync(context.node(), streams, sync.table().in(context.currentDatabase())).await(timeout(context));
         } else if (statement instanceof Statement.SeekKafka seek) {
             streams.steer(storage(seek.table(), context), context, steering -> steering.seek(seek));
         } else if (statement instanceof Statement.SkipKafka skip) {
@@ -100,7 +99,7 @@ public final class Commands {
                 if (lost || node.clock().instant().isAfter(deadline)) {
                     throw e;
                 }
-                Threads.sleep(Duration.ofMillis(100));
+                context.node().job().pause(Duration.ofMillis(100));
             }
         }
     }

@@ -21,6 +21,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
@@ -130,6 +131,7 @@ final class Insertion implements AutoCloseable {
         int blockRows =
                 context.settings().get(QuerySettings.MAX_INSERT_BLOCK_SIZE).intValue();
         for (boolean more = true; more; ) {
+            context.node().job().requireNotCancelled();
             more = decoder.decodeStream(data, blockRows, MAXIMUM_BLOCK_BYTES);
             Block block = decoder.takeBlock();
             if (block.rowCount() > 0) {
@@ -186,10 +188,12 @@ final class Insertion implements AutoCloseable {
         batch.insert(block);
         rowCount += block.rowCount();
         sizeBytes += block.sizeBytes();
+        context.node().job().addWritten(new Amount(block.rowCount(), block.sizeBytes()));
     }
 
     void commit(Reply reply) {
         Threads.sleep(Backpressure.delay(pipeline, context.node().latest()));
+        context.node().job().requireNotCancelled();
         commitWith(transaction -> pipeline.tables().forEach(table -> requireStillTakes(table, transaction)));
         reply.addWrittenRows(rowCount, sizeBytes);
     }

@@ -187,7 +187,7 @@ final class Readings {
                 : context.catalog().table(name);
     }
 
-    private Plan select(String query) {
+    Plan select(String query) {
         return plan((Reading) Parser.statement(query).statement());
     }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.statement;
 
+import dev.penstock.internal.govern.Amount;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -10,6 +11,9 @@ public interface Reply {
 
     /** Counts rows that are about to be written to the result. */
     void addResultRows(long rows);
+
+    /** Says how much the statement has read so far, of how much. */
+    void setRead(Amount read, Amount total);
 
     /** Counts rows that an INSERT has committed. */
     void addWrittenRows(long rows, long bytes);

@@ -1,5 +1,6 @@
 package dev.penstock.internal.statement;
 
+import dev.penstock.internal.govern.Caller;
 import java.io.InputStream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,4 +19,5 @@ public record Request(
         @Nullable String database,
         Map<String, String> settings,
         String defaultFormat,
-        boolean readOnly) {}
+        boolean readOnly,
+        Caller caller) {}

@@ -1,7 +1,6 @@
 package dev.penstock.internal.statement;
 
 import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
-import static dev.penstock.internal.error.ErrorCode.READONLY;
 import static dev.penstock.internal.error.ErrorCode.TABLE_IS_READ_ONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,12 +9,14 @@ import dev.penstock.internal.cluster.Submission;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Snapshots;
-import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.OutputFormat;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.Node;
@@ -26,6 +27,7 @@ import dev.penstock.internal.syntax.Parsed;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.Source;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
@@ -33,6 +35,7 @@ import dev.penstock.internal.syntax.Statement.Reading;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.Statement.SetSettings;
 import dev.penstock.internal.syntax.Statement.Use;
+import dev.penstock.internal.system.ProcessesTable;
 import dev.penstock.internal.table.TableEngine;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -50,13 +53,16 @@ public final class Statements {
     private static final Duration LONGEST_HOLD = Duration.ofSeconds(20);
 
     private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final int LONGEST_SHOWN_BYTES = 100_000;
 
     private final Node node;
     private final Commands commands;
+    private final Jobs jobs;
 
-    public Statements(Node node, Commands commands) {
+    public Statements(Node node, Commands commands, Jobs jobs) {
         this.node = node;
         this.commands = commands;
+        this.jobs = jobs;
     }
 
     public void execute(Session session, Request request, Reply reply) throws IOException {
@@ -65,50 +71,81 @@ public final class Statements {
         Parsed parsed = Parser.statement(
                 new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES, QuerySettings.parameters(given));
         Statement statement = parsed.statement();
-        boolean changes =
-                !(statement instanceof Reading || statement instanceof SetSettings || statement instanceof Use);
-        if (request.readOnly() && changes) {
-            throw new PenstockException(
-                    READONLY,
-                    "This request is read-only, as every GET is. Use POST for a statement that changes something");
-        }
-        Settings settings =
-                given.with(querySettings(statement).then(parsed.settings()).texts());
-        if (changes || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY) || mayReadKeeperMap(head)) {
-            awaitStore();
-        }
-        try (Snapshots.Pin pin = node.pin()) {
-            QueryContext context = node.context(pin.snapshot(), session.database(request.database()), settings);
-            Readings readings = new Readings(context);
-            if (request.database() != null) {
-                readings.requireDatabase(request.database());
+        SettingsClause own = querySettings(statement).then(parsed.settings());
+        Rights.require(request, statement, session.settings(), given, own);
+        Settings settings = given.with(own.texts());
+        int textBytes = statement instanceof InsertData insert ? insert.dataOffset() : head.length;
+        Job job = new Job(
+                request.caller(),
+                () -> new String(head, 0, Math.min(textBytes, LONGEST_SHOWN_BYTES), UTF_8).strip(),
+                session.database(request.database()),
+                settings,
+                statement instanceof Reading);
+        jobs.admit(job, isAboutJobs(statement));
+        try {
+            if (Rights.changesTables(statement)
+                    || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)
+                    || mayReadKeeperMap(head)) {
+                awaitStore(job);
             }
-            Supplier<OutputFormat> format =
-                    () -> Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
-            if (statement instanceof Reading reading) {
-                writeResult(readings.plan(reading), readings.totals(reading), format.get(), context, reply);
-            } else if (parsed.cluster() != null) {
-                runOnCluster(parsed.cluster(), head, format.get(), context, reply);
-            } else if (statement instanceof InsertData insert) {
-                try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
-                    insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
-                    insertion.commit(reply);
-                }
-            } else if (statement instanceof InsertSelect insert) {
-                try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
-                    insertion.addQuery(insert.query());
-                    insertion.commit(reply);
-                }
+            try (Snapshots.Pin pin = node.pin()) {
+                run(
+                        parsed,
+                        head,
+                        session,
+                        request,
+                        reply,
+                        node.using(node.executor().serving(job)).context(pin.snapshot(), job.database(), settings));
+            }
+        } finally {
+            jobs.remove(job);
+            reply.setRead(job.read(), job.toRead());
+        }
+    }
 
-            } else if (statement instanceof Use use) {
-                session.use(readings.requireDatabase(use.database()));
-            } else if (statement instanceof SetSettings set) {
-                session.set(set.settings());
-            } else {
-                commands.run(statement, context);
-                if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
-                    node.copies().awaitPeers(node.latest());
-                }
+    private static boolean isAboutJobs(Statement statement) {
+        return statement instanceof Statement.KillQuery
+                || (statement instanceof SelectStatement reading
+                        && reading.query() instanceof Select select
+                        && select.from() instanceof Source.NamedSource source
+                        && source.name().equals(ProcessesTable.NAME));
+    }
+
+    private void run(Parsed parsed, byte[] head, Session session, Request request, Reply reply, QueryContext context)
+            throws IOException {
+        Statement statement = parsed.statement();
+        Settings settings = context.settings();
+        Readings readings = new Readings(context);
+        if (request.database() != null) {
+            readings.requireDatabase(request.database());
+        }
+        Supplier<OutputFormat> format =
+                () -> Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
+        if (statement instanceof Statement.KillQuery kill) {
+            writeResult(Killing.run(kill, jobs, context), Optional.empty(), format.get(), context, reply);
+        } else if (statement instanceof Reading reading) {
+            writeResult(readings.plan(reading), readings.totals(reading), format.get(), context, reply);
+        } else if (parsed.cluster() != null) {
+            runOnCluster(parsed.cluster(), head, format.get(), context, reply);
+        } else if (statement instanceof InsertData insert) {
+            try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
+                insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
+                insertion.commit(reply);
+            }
+        } else if (statement instanceof InsertSelect insert) {
+            try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
+                insertion.addQuery(insert.query());
+                insertion.commit(reply);
+            }
+
+        } else if (statement instanceof Use use) {
+            session.use(readings.requireDatabase(use.database()));
+        } else if (statement instanceof SetSettings set) {
+            session.set(set.settings());
+        } else {
+            commands.run(statement, context);
+            if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
+                node.copies().awaitPeers(node.latest());
             }
         }
     }
@@ -125,7 +162,7 @@ public final class Statements {
     }
 
     /** Afterwards this node sees all that any node has committed. */
-    private void awaitStore() {
+    private void awaitStore(Job job) {
         Instant deadline = node.clock().instant().plus(LONGEST_HOLD);
         while (true) {
             try {
@@ -142,7 +179,7 @@ public final class Statements {
                                     .formatted(LONGEST_HOLD.toSeconds(), e.getMessage()),
                             e);
                 }
-                Threads.sleep(PAUSE);
+                job.pause(PAUSE);
             }
         }
     }
@@ -174,8 +211,9 @@ public final class Statements {
 
     private void writeResult(Plan plan, Optional<Plan> totals, OutputFormat format, QueryContext context, Reply reply)
             throws IOException {
-        Optional<Block> totalsRow = totals.map(node.executor()::collect).filter(row -> row.rowCount() > 0);
-        try (Cursor cursor = node.executor().open(plan)) {
+        Executor executor = context.node().executor();
+        Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
+        try (Cursor cursor = executor.open(plan)) {
             Optional<Block> block = cursor.next(1);
             Encoder encoder = format.encoder(
                     plan.fields(),
@@ -183,6 +221,7 @@ public final class Statements {
                     reply.beginResult(format.name(), format.contentType()),
                     node.schemas());
             for (; block.isPresent(); block = cursor.next(1)) {
+                reply.setRead(executor.job().read(), executor.job().toRead());
                 reply.addResultRows(block.get().rowCount());
                 encoder.write(block.get());
             }

@@ -7,7 +7,6 @@ import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
@@ -66,7 +65,7 @@ public final class Sync {
                         TIMEOUT_EXCEEDED,
                         "Table %s has not caught up within %d s. %s".formatted(name, timeout.toSeconds(), cause));
             }
-            Threads.sleep(PAUSE);
+            node.job().pause(PAUSE);
         }
         node.committer().settle();
     }

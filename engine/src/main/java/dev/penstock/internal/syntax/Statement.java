@@ -128,6 +128,15 @@ public sealed interface Statement {
     /** Flushes or drops something that Penstock does not keep. */
     record Needless() implements Statement {}
 
+    /** It changes no table, and lists the statements that it has cancelled. */
+    record KillQuery(Expression where, Mode mode) implements Reading {
+        public enum Mode {
+            ASYNC,
+            SYNC,
+            TEST
+        }
+    }
+
     record SetSettings(SettingsClause settings) implements Statement {}
 
     record Use(String database) implements Statement {}

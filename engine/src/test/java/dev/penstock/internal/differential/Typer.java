@@ -10,6 +10,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Dictionary;
+import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
@@ -44,6 +45,11 @@ final class Typer implements Context, AutoCloseable {
     @Override
     public Instant now() {
         return Instant.EPOCH;
+    }
+
+    @Override
+    public Caller caller() {
+        return Caller.local();
     }
 
     @Override

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
+import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.statement.Reply;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
@@ -49,7 +51,8 @@ public final class TestEngine implements AutoCloseable {
         try {
             engine.execute(
                     session,
-                    new Request(new ByteArrayInputStream(statement), null, Map.of(), "TabSeparated", false),
+                    new Request(
+                            new ByteArrayInputStream(statement), null, Map.of(), "TabSeparated", false, Caller.local()),
                     new Reply() {
                         @Override
                         public OutputStream beginResult(String formatName, String contentType) {
@@ -58,6 +61,9 @@ public final class TestEngine implements AutoCloseable {
 
                         @Override
                         public void addResultRows(long rows) {}
+
+                        @Override
+                        public void setRead(Amount read, Amount total) {}
 
                         @Override
                         public void addWrittenRows(long rows, long bytes) {}

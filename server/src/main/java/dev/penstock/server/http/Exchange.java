@@ -4,29 +4,34 @@ import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Client;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
 /** One request and its response, as blocking reads and writes. It ends by exactly one finish or abort. */
-final class Exchange {
+final class Exchange implements Client {
     private final Request request;
     private final Response response;
     private final Callback callback;
     private final RequestBody body;
+    private final EndPoint endPoint;
+    private volatile boolean sending;
 
     Exchange(Request request, Response response, Callback callback) {
         this.request = request;
         this.response = response;
         this.callback = callback;
         this.body = new RequestBody(request);
+        this.endPoint = request.getConnectionMetaData().getConnection().getEndPoint();
         // Jetty asks only when it waits for neither a read nor a write, so the silence is the statement's own.
         request.addIdleTimeoutListener(timeout -> false);
     }
@@ -49,10 +54,25 @@ final class Exchange {
 
     /** Sends a piece of the response. The first piece takes the headers with it. */
     void send(ByteBuffer bytes) {
+        sending = true;
         try {
             Content.Sink.write(response, false, bytes);
         } catch (IOException e) {
             throw new PenstockException(NETWORK_ERROR, "The client stopped reading the result", e);
+        } finally {
+            sending = false;
+        }
+    }
+
+    @Override
+    public boolean hasLeft() {
+        return body.hasEnded() && HangUps.hasHappened(endPoint);
+    }
+
+    @Override
+    public void stopWaiting() {
+        if (sending || body.isAwaited()) {
+            endPoint.close();
         }
     }
 

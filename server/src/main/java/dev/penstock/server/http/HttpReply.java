@@ -3,6 +3,7 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.statement.Reply;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -25,6 +26,8 @@ final class HttpReply implements Reply, AutoCloseable {
 
     private ByteBuffer buffer = ByteBuffer.allocate(0);
     private long heldBytes;
+    private Amount read = Amount.NONE;
+    private long totalRowsToRead;
     private long resultRows;
     private long resultBytes;
     private long writtenRows;
@@ -68,6 +71,12 @@ final class HttpReply implements Reply, AutoCloseable {
     @Override
     public void addResultRows(long rows) {
         resultRows += rows;
+    }
+
+    @Override
+    public void setRead(Amount read, Amount total) {
+        this.read = read;
+        totalRowsToRead = total.rows();
     }
 
     @Override
@@ -127,9 +136,17 @@ final class HttpReply implements Reply, AutoCloseable {
 
     private String summary() {
         return """
-                {"read_rows":"0","read_bytes":"0","written_rows":"%s","written_bytes":"%s","total_rows_to_read":"0",\
+                {"read_rows":"%s","read_bytes":"%s","written_rows":"%s","written_bytes":"%s","total_rows_to_read":"%s",\
                 "result_rows":"%s","result_bytes":"%s","elapsed_ns":"%s"}\
-                """.formatted(writtenRows, writtenBytes, resultRows, resultBytes, System.nanoTime() - startNanos);
+                """.formatted(
+                        read.rows(),
+                        read.bytes(),
+                        writtenRows,
+                        writtenBytes,
+                        totalRowsToRead,
+                        resultRows,
+                        resultBytes,
+                        System.nanoTime() - startNanos);
     }
 
     private static String randomTag() {

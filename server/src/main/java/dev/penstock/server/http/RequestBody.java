@@ -14,6 +14,8 @@ final class RequestBody extends InputStream {
     private final Request request;
     private Content.Chunk chunk = Content.Chunk.EMPTY;
     private boolean wasRead;
+    private volatile boolean ended;
+    private volatile boolean awaited;
 
     RequestBody(Request request) {
         this.request = request;
@@ -41,6 +43,15 @@ final class RequestBody extends InputStream {
         return wasRead;
     }
 
+    boolean hasEnded() {
+        return ended;
+    }
+
+    /** Whether a reader is waiting for the client to send more. */
+    boolean isAwaited() {
+        return awaited;
+    }
+
     /** Gives the current buffer back to Jetty. */
     void release() {
         chunk.release();
@@ -51,6 +62,7 @@ final class RequestBody extends InputStream {
         wasRead = true;
         while (!chunk.hasRemaining()) {
             if (chunk.isLast()) {
+                ended = true;
                 return false;
             }
             release();
@@ -67,11 +79,14 @@ final class RequestBody extends InputStream {
     }
 
     private void awaitMore() {
+        awaited = true;
         try (Blocker.Runnable arrival = Blocker.runnable()) {
             request.demand(arrival);
             arrival.block();
         } catch (IOException e) {
             throw brokenOff(e);
+        } finally {
+            awaited = false;
         }
     }
 

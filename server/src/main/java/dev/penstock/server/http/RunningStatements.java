@@ -4,13 +4,15 @@ import static dev.penstock.internal.error.ErrorCode.QUERY_WITH_SAME_ID_IS_ALREAD
 import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashSet;
 import java.util.Set;
 
 /** The ids of the statements that are running, each of which holds a thread. */
 final class RunningStatements {
-    static final int LIMIT = 256;
+    /** More than the engine runs, so that KILL QUERY reaches it when it is full. */
+    static final int LIMIT = Jobs.MAXIMUM + 16;
 
     private final Set<String> ids = new HashSet<>();
 
@@ -23,7 +25,8 @@ final class RunningStatements {
         }
         if (ids.size() >= LIMIT) {
             throw new PenstockException(
-                    TOO_MANY_SIMULTANEOUS_QUERIES, LIMIT + " statements are running already. Try again when one ends");
+                    TOO_MANY_SIMULTANEOUS_QUERIES,
+                    "The server is too busy: it has " + LIMIT + " open requests. Try again when one ends");
         }
         ids.add(id);
     }

@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Caller;
+import dev.penstock.internal.govern.User;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
 import java.io.ByteArrayInputStream;
@@ -61,7 +63,7 @@ final class StatementEndpoint {
         long bufferBytes = parameters.takeNumber("buffer_size", 0, Long.MAX_VALUE, BAD_ARGUMENTS);
         reply.holdAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
         Sessions.Claim claim = Sessions.Claim.takeFrom(parameters);
-        Request request = request(parameters, exchange.body(), readOnly);
+        Request request = request(parameters, exchange.body(), readOnly, new Caller(User.DEFAULT, queryId, exchange));
 
         running.add(queryId);
         try {
@@ -77,7 +79,7 @@ final class StatementEndpoint {
     }
 
     /** Comes last, because every parameter that is left by now is a setting. */
-    private static Request request(Parameters parameters, InputStream body, boolean readOnly) {
+    private static Request request(Parameters parameters, InputStream body, boolean readOnly, Caller caller) {
         InputStream text = new SequenceInputStream(new ByteArrayInputStream(parameters.takeQuery()), body);
         Optional<String> database = parameters.take("database");
         Optional<String> format = parameters.take("default_format");
@@ -86,6 +88,7 @@ final class StatementEndpoint {
                 parameters.header(ClickHouseHeaders.DATABASE).or(() -> database).orElse(null),
                 parameters.rest(),
                 parameters.header(ClickHouseHeaders.FORMAT).or(() -> format).orElse("TabSeparated"),
-                readOnly);
+                readOnly,
+                caller);
     }
 }

@@ -39,7 +39,13 @@ public final class ContextFunctions {
                     .with(ANY_CASE)
                     .by(arguments -> Constant.of(arguments.environment().currentDatabase())),
             scalar("version").with(ANY_CASE).by(arguments -> Constant.of(CLICKHOUSE_VERSION)),
-            scalar("currentUser", "user", "current_user").with(ANY_CASE).by(arguments -> Constant.of("default")),
+            scalar("currentUser", "user", "current_user")
+                    .with(ANY_CASE)
+                    .by(arguments ->
+                            Constant.of(arguments.environment().caller().user().name())),
+            scalar("queryID", "query_id", "initialQueryID", "initial_query_id")
+                    .by(arguments ->
+                            Constant.of(arguments.environment().caller().queryId())),
             scalar("hostName", "hostname", "FQDN", "fullHostName", "displayName")
                     .by(arguments -> Constant.of(hostName())),
             scalar("uptime")
@@ -68,7 +74,7 @@ public final class ContextFunctions {
                     .by(arguments -> truth(false)),
             scalar("indexHint")
                     .repeated(ANY)
-                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
+                    .with(SEES_NULLS, SEES_LOW_CARDINALITY, FOLDS)
                     .by(arguments -> truth(true)));
 
     private ContextFunctions() {}

@@ -1,0 +1,42 @@
+package dev.penstock.internal.duckdb;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.concurrent.locks.Lock;
+import org.duckdb.DuckDBConnection;
+import org.slf4j.LoggerFactory;
+
+/** The driver's own cancel does nothing once a query has given its first rows, however long the next ones take. */
+final class Interrupts {
+    private static final Field LOCK;
+    private static final Method INTERRUPT;
+
+    static {
+        try {
+            LOCK = DuckDBConnection.class.getDeclaredField("connRefLock");
+            INTERRUPT = DuckDBConnection.class.getDeclaredMethod("interrupt");
+            LOCK.setAccessible(true);
+            INTERRUPT.setAccessible(true);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Penstock was built for another version of DuckDB's driver", e);
+        }
+    }
+
+    private Interrupts() {}
+
+    /** Never waits. A connection that is busy opening or closing something is left alone, so call it again. */
+    static void send(DuckDBConnection connection) {
+        try {
+            Lock lock = (Lock) LOCK.get(connection);
+            if (lock.tryLock()) {
+                try {
+                    INTERRUPT.invoke(connection);
+                } finally {
+                    lock.unlock();
+                }
+            }
+        } catch (ReflectiveOperationException e) {
+            LoggerFactory.getLogger(Interrupts.class).debug("A statement ended while it was being cancelled", e);
+        }
+    }
+}

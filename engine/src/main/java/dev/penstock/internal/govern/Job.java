@@ -1,0 +1,140 @@
+package dev.penstock.internal.govern;
+
+import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+
+import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One running statement. It ends early by failing at its next check, so what it has committed by then stays. */
+public final class Job {
+    /** Streams and merges, which nobody limits or cancels. It is not listed. */
+    public static final Job BACKGROUND = new Job(Caller.local(), () -> "", "", QuerySettings.defaults(), false);
+
+    /** How long a cancelled statement has to hand its error to a client that it is waiting for. */
+    private static final Duration FAREWELL = Duration.ofSeconds(1);
+
+    private final Caller caller;
+    private final Supplier<String> text;
+    private final String database;
+    private final Settings settings;
+    private final boolean endsWithClient;
+    private final long startNanos = System.nanoTime();
+    private final Set<Step> steps = new HashSet<>();
+    private Amount readByEndedSteps = Amount.NONE;
+    private Amount written = Amount.NONE;
+    private volatile @Nullable Cancellation cancellation;
+
+    private record Cancellation(ErrorCode code, String reason, Duration elapsed) {}
+
+    /**
+     * @param text gives the statement without its data and its secrets
+     * @param onlyReads whether the statement is worth nothing once its client has left
+     */
+    public Job(Caller caller, Supplier<String> text, String database, Settings settings, boolean onlyReads) {
+        this.caller = caller;
+        this.text = text;
+        this.database = database;
+        this.settings = settings;
+        this.endsWithClient = onlyReads && settings.get(QuerySettings.CANCEL_ON_CLIENT_CLOSE);
+    }
+
+    public Caller caller() {
+        return caller;
+    }
+
+    public String text() {
+        return text.get();
+    }
+
+    public String database() {
+        return database;
+    }
+
+    /** Beyond this, its sorts, joins and groupings spill. 0 leaves them to the server's limit. */
+    public long memoryBytes() {
+        return settings.get(QuerySettings.MAX_MEMORY_USAGE);
+    }
+
+    public Duration elapsed() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    public synchronized void begin(Step step) {
+        steps.add(step);
+    }
+
+    public synchronized void end(Step step) {
+        if (steps.remove(step)) {
+            readByEndedSteps = readByEndedSteps.plus(step.source());
+        }
+    }
+
+    public synchronized Amount read() {
+        return steps.stream().map(step -> step.source().times(step.shareDone())).reduce(readByEndedSteps, Amount::plus);
+    }
+
+    public synchronized Amount toRead() {
+        return steps.stream().map(Step::source).reduce(readByEndedSteps, Amount::plus);
+    }
+
+    public synchronized void addWritten(Amount amount) {
+        written = written.plus(amount);
+    }
+
+    public synchronized Amount written() {
+        return written;
+    }
+
+    /** The first reason stands. */
+    public synchronized void cancel(ErrorCode code, String reason) {
+        if (cancellation == null) {
+            cancellation = new Cancellation(code, reason, elapsed());
+        }
+        steps.forEach(Step::interrupt);
+    }
+
+    public boolean isCancelled() {
+        return cancellation != null;
+    }
+
+    public void requireNotCancelled() {
+        Cancellation given = cancellation;
+        if (given != null) {
+            throw new PenstockException(given.code(), given.reason());
+        }
+    }
+
+    /** For a statement that waits in a loop. */
+    public void pause(Duration pause) {
+        requireNotCancelled();
+        Threads.sleep(pause);
+    }
+
+    /** Called again and again, because an interrupt that comes just before DuckDB starts a statement is lost. */
+    void enforce() {
+        Cancellation given = cancellation;
+        Duration limit = settings.get(QuerySettings.MAX_EXECUTION_TIME);
+        if (given != null) {
+            cancel(given.code(), given.reason());
+            if (elapsed().compareTo(given.elapsed().plus(FAREWELL)) > 0) {
+                caller.client().stopWaiting();
+            }
+        } else if (!limit.isZero() && elapsed().compareTo(limit) > 0) {
+            cancel(
+                    TIMEOUT_EXCEEDED,
+                    "Timeout exceeded: the statement ran for more than %s ms. Raise max_execution_time"
+                            .formatted(limit.toMillis()));
+        } else if (endsWithClient && caller.client().hasLeft()) {
+            cancel(QUERY_WAS_CANCELLED, "The query was cancelled, because its client hung up");
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.error.ErrorCode.READONLY;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.User;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.type.Quoting;
+
+/** Refuses what a read-only user, request or session may not do. */
+final class Rights {
+    private Rights() {}
+
+    static boolean changesTables(Statement statement) {
+        return !(statement instanceof Statement.Reading
+                || statement instanceof Statement.SetSettings
+                || statement instanceof Statement.Use);
+    }
+
+    /**
+     * @param session the settings that earlier statements left
+     * @param given those with the request's
+     * @param own what the statement itself sets
+     */
+    static void require(Request request, Statement statement, Settings session, Settings given, SettingsClause own) {
+        SettingsClause changes = statement instanceof Statement.SetSettings set ? set.settings() : own;
+        long level = given.get(QuerySettings.READ_ONLY);
+        long changedLevel = given.with(changes.texts()).get(QuerySettings.READ_ONLY);
+        if (loosens(session.get(QuerySettings.READ_ONLY), level) || loosens(level, changedLevel)) {
+            throw refusal("The setting readonly cannot be loosened once it is set. Use another session");
+        }
+        if (level == 1 && !changes.values().isEmpty()) {
+            throw refusal("Settings cannot be changed with readonly = 1. Use readonly = 2");
+        }
+        if (!changesTables(statement)) {
+            return;
+        }
+        User user = request.caller().user();
+        if (user.readOnly()) {
+            throw refusal("User " + Quoting.name(user.name()) + " is read-only. Connect as one with full access");
+        }
+        if (request.readOnly()) {
+            throw refusal(
+                    "This request is read-only, as every GET is. Use POST for a statement that changes something");
+        }
+        if (changedLevel > 0) {
+            throw refusal("The statement changes something, which the setting readonly forbids");
+        }
+    }
+
+    private static boolean loosens(long level, long next) {
+        return level > 0 && (next == 0 || next > level);
+    }
+
+    private static PenstockException refusal(String text) {
+        return new PenstockException(READONLY, text);
+    }
+}
