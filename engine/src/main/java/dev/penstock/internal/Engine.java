@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
 import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
+import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.cluster.Joining;
 import dev.penstock.internal.cluster.Migration;
@@ -24,6 +25,7 @@ import dev.penstock.internal.keeper.Znode;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.replica.PeerService;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.replica.Replicator;
@@ -36,12 +38,14 @@ import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.system.CatalogTables;
 import dev.penstock.internal.system.ClusterTables;
 import dev.penstock.internal.system.CollectionsTable;
 import dev.penstock.internal.system.FunctionsTable;
 import dev.penstock.internal.system.KafkaTables;
 import dev.penstock.internal.system.ProcessesTable;
+import dev.penstock.internal.system.StreamsTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,8 +54,10 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -64,6 +70,7 @@ public final class Engine implements AutoCloseable {
     /** What is open, the latest first. */
     private final Deque<Runnable> closers;
 
+    private final Node node;
     private final Statements statements;
 
     private final PeerService peerService;
@@ -96,7 +103,7 @@ public final class Engine implements AutoCloseable {
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1),
                 JOURNAL_LENGTH,
                 options.kafka());
-        Node node = new Joining(outfit, options.profile()).join();
+        node = new Joining(outfit, options.profile()).join();
         closers.push(node.committer().sweeper()::sweep);
         peerService = new PeerService(node.committer(), node.files());
 
@@ -107,6 +114,7 @@ public final class Engine implements AutoCloseable {
                         CatalogTables.of(node),
                         List.of(FunctionsTable.table(), CollectionsTable.of(options.kafka()), ProcessesTable.of(jobs)),
                         KafkaTables.of(node, streams),
+                        List.of(StreamsTable.of(node, streams)),
                         ClusterTables.of(node, () -> keeper.map(Znode::all).orElse(List.of())))
                 .flatMap(List::stream)
                 .forEach(node.systemTables()::add);
@@ -179,6 +187,20 @@ public final class Engine implements AutoCloseable {
                         cluster.keeper(), cluster.keeperPassword().get()))) {
             new Migration(directory, target).run(options.profile());
         }
+    }
+
+    /** A system table's rows by column name, read without a query, so that no limit on queries applies. */
+    public List<Map<String, @Nullable Object>> systemTable(String name) {
+        SystemTable table = node.systemTables().table(new TableName(Database.SYSTEM, name));
+        return table.namedRows(node.latest());
+    }
+
+    /** Why this node could not commit now. */
+    public Optional<String> unreadiness() {
+        if (node.committer().isSuperseded()) {
+            return Optional.of("Another process has become this node, or the node was dropped");
+        }
+        return node.reach().presence().outage().isZero() ? Optional.empty() : Optional.of("ZooKeeper is out of reach");
     }
 
     public PeerService peerService() {

@@ -70,7 +70,7 @@ public final class Committer {
     private volatile Snapshot head;
 
     private @Nullable Doubt doubt;
-    private boolean superseded;
+    private volatile boolean superseded;
 
     /**
      * The store must have a head, and belong to the directory.
@@ -102,6 +102,10 @@ public final class Committer {
     /** The latest state that is known, which may not be published yet. */
     public Snapshot known() {
         return head;
+    }
+
+    public boolean isSuperseded() {
+        return superseded;
     }
 
     public Sweeper sweeper() {

@@ -69,5 +69,6 @@ public record ConsumerStatus(
             Instant lastRevocation,
             long revocations,
             long assignments,
-            List<Failure> failures) {}
+            List<Failure> failures,
+            Totals totals) {}
 }

@@ -47,8 +47,8 @@ final class DeadLetters {
         return queue;
     }
 
-    /** Adds a row for each of the messages that is dead, wholly or in part. */
-    void add(SealedBlock block, int[] messages, Instant now, Batch batch) {
+    /** Adds a row for each of the messages that is dead, wholly or in part, and returns how many. */
+    int add(SealedBlock block, int[] messages, Instant now, Batch batch) {
         MessageIndex index = block.index();
         if (index.hasRemarks()) {
             List<List<@Nullable Object>> rows = Arrays.stream(messages)
@@ -56,7 +56,9 @@ final class DeadLetters {
                     .mapToObj(message -> row(block.route().pipeline().table(), index, message, now))
                     .toList();
             batch.insertAside(queue, Block.ofRows(queue.storedFields(), rows));
+            return rows.size();
         }
+        return 0;
     }
 
     private List<@Nullable Object> row(Table source, MessageIndex index, int message, Instant now) {

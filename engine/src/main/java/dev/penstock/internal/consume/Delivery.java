@@ -14,6 +14,7 @@ import dev.penstock.internal.read.Node;
 import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Batch;
+import dev.penstock.internal.write.Stopwatch;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -36,14 +37,16 @@ final class Delivery {
     private final Route route;
     private final MessageIndex index;
     private final Map<TopicPart, Claim> claims;
+    private final Statistics statistics;
 
-    Delivery(Node node, KafkaTable table, SealedBlock block, Map<TopicPart, Claim> claims) {
+    Delivery(Node node, KafkaTable table, SealedBlock block, Map<TopicPart, Claim> claims, Statistics statistics) {
         this.node = node;
         this.table = table;
         this.block = block;
         this.route = block.route();
         this.index = block.index();
         this.claims = claims;
+        this.statistics = statistics;
     }
 
     /** Commits all that the claims have read. False if a commit was rejected, which voids the claims. */
@@ -91,7 +94,7 @@ final class Delivery {
 
     private void sift(int[] messages) {
         try (Snapshots.Pin pin = node.pin()) {
-            block.sift(messages, node.context(pin.snapshot()));
+            statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> block.sift(messages, node.context(pin.snapshot())));
         }
     }
 
@@ -119,20 +122,26 @@ final class Delivery {
             if (!route.holdsIn(pin.snapshot())) {
                 return false;
             }
-            block.forward(messages, batch);
-            new DeadLetters(pin.snapshot()).add(block, messages, node.clock().instant(), batch);
-            Optional<Snapshot> committed = batch.commit(
-                    route.versions().keySet().stream(),
-                    Optional.empty(),
-                    table.quorum(),
-                    transaction -> moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows)));
+            statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> block.forward(messages, batch));
+            long rows = moves.values().stream().mapToLong(move -> move.rows).sum();
+            int letters = new DeadLetters(pin.snapshot())
+                    .add(block, messages, node.clock().instant(), batch);
+            Optional<Snapshot> committed = statistics.commit(
+                    rows,
+                    letters,
+                    () -> batch.commit(
+                            route.versions().keySet().stream(),
+                            Optional.empty(),
+                            table.quorum(),
+                            transaction ->
+                                    moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows))));
             committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
             return committed.isPresent();
         }
     }
 
     private Batch batch(Snapshot snapshot) {
-        return new Batch(route.pipeline(), node.context(snapshot), this::requireRoute);
+        return new Batch(route.pipeline(), node.context(snapshot), this::requireRoute, statistics.stopwatch());
     }
 
     private void requireRoute() {

@@ -39,6 +39,7 @@ final class OpenBlock {
     private MessageIndex messages;
     private long unmeasuredBytes;
     private long measuredBytes;
+    private long addedBytes;
 
     OpenBlock(KafkaTable table, Route route, BlockBudget budget, QueryContext context) {
         List<InputField> fields = route.pipeline().table().storedFields().stream()
@@ -63,6 +64,11 @@ final class OpenBlock {
 
     int messageCount() {
         return messages.size();
+    }
+
+    /** Of the messages' values. */
+    long messageBytes() {
+        return addedBytes + unmeasuredBytes - (long) MESSAGE_OVERHEAD_BYTES * messages.size();
     }
 
     Route route() {
@@ -145,6 +151,7 @@ final class OpenBlock {
 
     private boolean measure() {
         long before = measuredBytes;
+        addedBytes += unmeasuredBytes;
         unmeasuredBytes = 0;
         measuredBytes = decoder.sizeBytes() + messages.sizeBytes();
         return budget.resize(before, measuredBytes);
@@ -164,6 +171,8 @@ final class OpenBlock {
     /** For a block that is thrown away whole. */
     void release() {
         budget.resize(measuredBytes, 0);
+        addedBytes = 0;
+        unmeasuredBytes = 0;
         measuredBytes = 0;
     }
 }

@@ -1,13 +1,20 @@
 package dev.penstock.internal.consume;
 
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.consume.ConsumerStatus.Activity;
 import dev.penstock.internal.consume.ConsumerStatus.Failure;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.write.Stopwatch;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +34,11 @@ final class Statistics {
     private long commits;
     private long revocations;
     private long assignments;
+    private final Stopwatch stopwatch = new Stopwatch();
+    private final long[] commitsWithin = new long[Totals.COMMIT_BOUNDS_SECONDS.size()];
+    private long bytes;
+    private long rows;
+    private long deadLetters;
 
     Statistics(String subject, InstantSource clock) {
         this.subject = subject;
@@ -39,6 +51,33 @@ final class Statistics {
 
     void read(int messages) {
         messagesRead += messages;
+    }
+
+    Stopwatch stopwatch() {
+        return stopwatch;
+    }
+
+    void decoded(long messageBytes) {
+        bytes += messageBytes;
+    }
+
+    /** Times a commit, and counts its rows and letters if it lands. */
+    Optional<Snapshot> commit(long rowCount, int letterCount, Supplier<Optional<Snapshot>> commit) {
+        Duration before = stopwatch.spentIn(Stopwatch.Stage.COMMIT);
+        try {
+            Optional<Snapshot> committed = stopwatch.get(Stopwatch.Stage.COMMIT, commit);
+            if (committed.isPresent()) {
+                rows += rowCount;
+                deadLetters += letterCount;
+            }
+            return committed;
+        } finally {
+            double seconds =
+                    stopwatch.spentIn(Stopwatch.Stage.COMMIT).minus(before).toNanos() / 1e9;
+            for (int i = 0; i < commitsWithin.length; i++) {
+                commitsWithin[i] += seconds <= Totals.COMMIT_BOUNDS_SECONDS.get(i) ? 1 : 0;
+            }
+        }
     }
 
     void committed() {
@@ -77,6 +116,13 @@ final class Statistics {
                 lastRevocation,
                 revocations,
                 assignments,
-                List.copyOf(failures));
+                List.copyOf(failures),
+                new Totals(
+                        bytes,
+                        rows,
+                        deadLetters,
+                        Arrays.stream(Stopwatch.Stage.values())
+                                .collect(Collectors.toMap(stage -> stage, stopwatch::spentIn)),
+                        Arrays.stream(commitsWithin).boxed().toList()));
     }
 }

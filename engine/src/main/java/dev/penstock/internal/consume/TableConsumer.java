@@ -15,6 +15,7 @@ import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Backpressure;
+import dev.penstock.internal.write.Stopwatch;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -128,7 +129,7 @@ public final class TableConsumer implements AutoCloseable {
             guarded(this::checkClaims);
             guarded(() -> claimAssigned(current));
             publish();
-            guarded(() -> poll(current));
+            guarded(() -> statistics.stopwatch().run(Stopwatch.Stage.POLL, () -> poll(current)));
             guarded(this::flushIfDue);
             announce();
         }
@@ -266,7 +267,9 @@ public final class TableConsumer implements AutoCloseable {
         }
         Map<TopicPart, Long> before =
                 claims.values().stream().collect(Collectors.toMap(Claim::partition, Claim::nextOffset));
-        if (readsNewTopic() || !block.seal(decoded -> new Delivery(node, table, decoded, claims).deliver())) {
+        statistics.decoded(block.messageBytes());
+        if (readsNewTopic()
+                || !block.seal(decoded -> new Delivery(node, table, decoded, claims, statistics).deliver())) {
             dropBlock();
             return;
         }
@@ -426,7 +429,9 @@ public final class TableConsumer implements AutoCloseable {
             Claim claim = claims.get(partition);
             OpenBlock open = block;
             if (claim != null && claim.isReading() && open != null) {
-                guarded(() -> receive(claim, open, messages, nextOffset));
+                guarded(() -> statistics
+                        .stopwatch()
+                        .run(Stopwatch.Stage.DECODE, () -> receive(claim, open, messages, nextOffset)));
             }
         }
 

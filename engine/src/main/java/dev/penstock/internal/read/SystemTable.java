@@ -22,9 +22,11 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -41,6 +43,19 @@ public record SystemTable(String name, List<Field> fields, Function<Snapshot, Bl
         Definition definition =
                 new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), clause, "");
         return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, Instant.EPOCH);
+    }
+
+    public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
+        Block block = rows.apply(snapshot);
+        List<Map<String, @Nullable Object>> named = new ArrayList<>();
+        for (int row = 0; row < block.rowCount(); row++) {
+            Map<String, @Nullable Object> values = new HashMap<>();
+            for (int i = 0; i < fields.size(); i++) {
+                values.put(fields.get(i).name(), block.column(i).get(row));
+            }
+            named.add(values);
+        }
+        return named;
     }
 
     /** A column, and how to get its value from the thing that a row describes. */

@@ -133,6 +133,15 @@ public final class CatalogTables {
                 .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
                 .column("active_parts", "Nullable(UInt64)", row -> row.total(part -> 1))
                 .text("comment", row -> row.table().definition().comment())
+                .text(
+                        "target_database",
+                        row -> row.table()
+                                .target()
+                                .map(TableName::requireDatabase)
+                                .orElse(""))
+                .text(
+                        "target_table",
+                        row -> row.table().target().map(TableName::table).orElse(""))
                 .build("tables", snapshot -> allTables(snapshot, node).map(table -> new TableRow(table, snapshot)));
     }
 

@@ -51,6 +51,7 @@ public final class Batch implements AutoCloseable {
     private final Pipeline pipeline;
     private final QueryContext context;
     private final Runnable checkpoint;
+    private final Stopwatch stopwatch;
     private final Outbox outbox;
     private final List<Staged> staged = new ArrayList<>();
     private final List<Consumer<Transaction>> keyedRows = new ArrayList<>();
@@ -65,11 +66,12 @@ public final class Batch implements AutoCloseable {
     }
 
     public Batch(Pipeline pipeline, QueryContext context) {
-        this(pipeline, context, () -> {});
+        this(pipeline, context, () -> {}, new Stopwatch());
     }
 
     /** A block of many partitions takes long to write. The checkpoint runs after each part, and throws to give up. */
-    public Batch(Pipeline pipeline, QueryContext context, Runnable checkpoint) {
+    public Batch(Pipeline pipeline, QueryContext context, Runnable checkpoint, Stopwatch stopwatch) {
+        this.stopwatch = stopwatch;
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
@@ -121,7 +123,8 @@ public final class Batch implements AutoCloseable {
         if (isRehearsal) {
             writer.rehearse(block);
         } else {
-            writer.write(block, file -> stage(new Staged(tree, file, route)));
+            stopwatch.run(
+                    Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, route))));
         }
     }
 

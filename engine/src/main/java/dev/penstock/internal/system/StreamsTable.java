@@ -1,0 +1,94 @@
+package dev.penstock.internal.system;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.consume.ConsumerStatus;
+import dev.penstock.internal.consume.Totals;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.write.Stopwatch;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/** {@code system.kafka_tables}: what each Kafka table reads, and the totals of its consumers on this node. */
+public final class StreamsTable {
+    private record Row(Table table, Optional<KafkaTable> kafka, List<ConsumerStatus.Activity> consumers) {
+        long count(ToLongFunction<ConsumerStatus.Activity> counter) {
+            return consumers.stream().mapToLong(counter).sum();
+        }
+
+        long total(ToLongFunction<Totals> counter) {
+            return count(consumer -> counter.applyAsLong(consumer.totals()));
+        }
+
+        List<Long> commits() {
+            return IntStream.range(0, Totals.COMMIT_BOUNDS_SECONDS.size())
+                    .mapToObj(bound -> total(totals -> totals.commits().get(bound)))
+                    .toList();
+        }
+    }
+
+    private StreamsTable() {}
+
+    public static SystemTable of(Node node, Streams streams) {
+        SystemTable.Builder<Row> builder = new SystemTable.Builder<Row>()
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .column(
+                        "topics",
+                        "Array(String)",
+                        row -> row.kafka().map(KafkaTable::topics).orElse(List.of()))
+                .text(
+                        "consumer_group",
+                        row -> row.kafka().map(KafkaTable::group).orElse(""))
+                .text("format", row -> row.kafka().map(KafkaTable::format).orElse(""))
+                .column("is_stopped", "UInt8", row -> row.table().stopped())
+                .column("consumers", "UInt32", row -> row.consumers().size())
+                .column("messages", "UInt64", row -> row.count(ConsumerStatus.Activity::messagesRead))
+                .column("bytes", "UInt64", row -> row.total(Totals::bytes))
+                .column("rows", "UInt64", row -> row.total(Totals::rows))
+                .column("dead_letters", "UInt64", row -> row.total(Totals::deadLetters))
+                .column("assignments", "UInt64", row -> row.count(ConsumerStatus.Activity::assignments));
+        for (Stopwatch.Stage stage : Stopwatch.Stage.values()) {
+            builder.column(
+                    stage.name().toLowerCase(Locale.ROOT) + "_seconds",
+                    "Float64",
+                    row -> row.total(totals ->
+                                    requireNonNull(totals.times().get(stage)).toNanos())
+                            / 1e9);
+        }
+        return builder.column("commits.within_seconds", "Array(Float64)", row -> Totals.COMMIT_BOUNDS_SECONDS)
+                .column("commits.count", "Array(UInt64)", Row::commits)
+                .build(
+                        "kafka_tables",
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .filter(TableEngine.KAFKA::isEngineOf)
+                                .map(table ->
+                                        new Row(table, settings(table, snapshot, node), consumers(table, streams))));
+    }
+
+    /** A table whose collection has left the config has none. {@code system.kafka_consumers_info} says so. */
+    private static Optional<KafkaTable> settings(Table table, Snapshot snapshot, Node node) {
+        try {
+            return Optional.of(KafkaTable.of(table, snapshot, node.kafkaConfig()));
+        } catch (PenstockException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static List<ConsumerStatus.Activity> consumers(Table table, Streams streams) {
+        return streams.find(table).stream()
+                .flatMap(stream -> stream.statuses().stream())
+                .map(ConsumerStatus::activity)
+                .toList();
+    }
+}
