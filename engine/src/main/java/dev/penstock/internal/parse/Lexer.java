@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Splits text into tokens, one at a time, so that the data after an INSERT is never read as SQL. */
-final class Lexer {
+public final class Lexer {
     private static final List<String> SYMBOLS = List.of(
             "<=>", "<=", ">=", "<>", "!=", "==", "||", "->", "::", "(", ")", "[", "]", "{", "}", ",", ".", ";", "*",
             "+", "-", "/", "%", "=", "<", ">", "?", ":");
@@ -39,13 +39,13 @@ final class Lexer {
     private boolean afterDot;
 
     /** A text is truncated when the request goes on beyond it. */
-    Lexer(Bytes text, boolean truncated) {
+    public Lexer(Bytes text, boolean truncated) {
         this.text = text;
         this.bytes = text.array();
         this.truncated = truncated;
     }
 
-    Token next() {
+    public Token next() {
         skipBlanks();
         Token token = read();
         afterOperand = (token.form() != Form.SYMBOL || token.is(")") || token.is("]")) && peek(0) == '.';

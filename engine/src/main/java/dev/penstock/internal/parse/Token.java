@@ -3,8 +3,8 @@ package dev.penstock.internal.parse;
 import dev.penstock.internal.column.Bytes;
 
 /** The value of a name or a string is without its quotes and escapes. */
-record Token(Form form, Bytes value, int start, int end) {
-    enum Form {
+public record Token(Form form, Bytes value, int start, int end) {
+    public enum Form {
         WORD,
         QUOTED_NAME,
         NUMBER,
@@ -13,18 +13,18 @@ record Token(Form form, Bytes value, int start, int end) {
         END
     }
 
-    String text() {
+    public String text() {
         return value.toString();
     }
 
     /** Whether this is the keyword, in any case, or the symbol. */
-    boolean is(String spelling) {
+    public boolean is(String spelling) {
         return (form == Form.WORD || form == Form.SYMBOL)
                 && value.length() == spelling.length()
                 && text().equalsIgnoreCase(spelling);
     }
 
-    boolean isName() {
+    public boolean isName() {
         return form == Form.WORD || form == Form.QUOTED_NAME;
     }
 }

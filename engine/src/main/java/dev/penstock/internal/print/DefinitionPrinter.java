@@ -15,6 +15,7 @@ import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the CREATE statement of a table, a view or a dictionary, as SHOW CREATE gives it and as the catalog stores it. */
@@ -39,7 +40,7 @@ public final class DefinitionPrinter {
             query = view.query();
         } else if (definition instanceof DictionaryDefinition dictionary) {
             clauses.addAll(List.of("CREATE DICTIONARY " + name, elements(definition, layout)));
-            clauses.addAll(dictionary(dictionary));
+            clauses.addAll(dictionary(dictionary, layout));
         } else {
             clauses.addAll(List.of("CREATE TABLE " + name, elements(definition, layout)));
             clauses.add("ENGINE = " + engine(((TableDefinition) definition).engine(), layout));
@@ -53,7 +54,8 @@ public final class DefinitionPrinter {
         return String.join(layout.gap(), clauses);
     }
 
-    public static String engine(EngineClause engine, Layout layout) {
+    public static String engine(EngineClause given, Layout layout) {
+        EngineClause engine = layout.hidesSecrets() ? Secrets.hide(given) : given;
         List<String> clauses = new ArrayList<>();
         clauses.add(engine.name()
                 + (engine.arguments().isEmpty() ? "" : "(" + ExpressionPrinter.oneLine(engine.arguments()) + ")"));
@@ -86,11 +88,12 @@ public final class DefinitionPrinter {
         return codecs.isEmpty() ? "" : "CODEC(" + ExpressionPrinter.oneLine(codecs) + ")";
     }
 
-    private static List<String> dictionary(DictionaryDefinition dictionary) {
+    private static List<String> dictionary(DictionaryDefinition dictionary, Layout layout) {
+        UnaryOperator<String> shown = layout.hidesSecrets() ? Secrets::hideIn : UnaryOperator.identity();
         return List.of(
                 dictionary.key().stream().map(Quoting::name).collect(joining(", ", "PRIMARY KEY ", "")),
                 dictionary.source().entrySet().stream()
-                        .map(parameter -> parameter.getKey() + " " + Quoting.string(parameter.getValue()))
+                        .map(parameter -> parameter.getKey() + " " + Quoting.string(shown.apply(parameter.getValue())))
                         .collect(joining(" ", "SOURCE(CLICKHOUSE(", "))")),
                 "LIFETIME(MIN " + dictionary.minimumLifetimeSeconds() + " MAX " + dictionary.maximumLifetimeSeconds()
                         + ")",

@@ -101,7 +101,7 @@ public final class QueryPrinter {
         limit(clauses, select.limitBy());
         limit(clauses, select.limit());
         if (!select.settings().isEmpty()) {
-            clauses.add(settings(select.settings()));
+            clauses.add(settings(layout.hidesSecrets() ? Secrets.hide(select.settings()) : select.settings()));
         }
         return String.join(layout.gap(), clauses);
     }

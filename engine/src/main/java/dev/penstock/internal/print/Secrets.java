@@ -2,8 +2,6 @@ package dev.penstock.internal.print;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.syntax.Definition;
-import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
@@ -14,23 +12,28 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Definitions as users see them, with {@code [HIDDEN]} in place of credentials. The catalog stores the real ones. */
+/** Definitions and statements as users see them, with {@code [HIDDEN]} in place of credentials. The catalog stores the real ones. */
 public final class Secrets {
     public static final String HIDDEN = "[HIDDEN]";
 
-    private static final Pattern SECRET_NAME = Pattern.compile("(password|secret|key_pem)$");
+    private static final Pattern SECRET_NAME = Pattern.compile("(password|secret|key[._]pem)$");
     private static final Pattern URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)?.*@");
 
     private Secrets() {}
 
-    public static Definition hide(Definition definition) {
-        return definition instanceof TableDefinition table ? table.withEngine(hide(table.engine())) : definition;
+    /** Any text that was sent as SQL, even if it is cut short or does not parse. This errs on the side of hiding. */
+    public static String hideIn(String statementText) {
+        return new SecretScanner(statementText).scan();
     }
 
-    public static EngineClause hide(EngineClause engine) {
-        Map<String, Literal> values = new LinkedHashMap<>(engine.settings().values());
+    static SettingsClause hide(SettingsClause settings) {
+        Map<String, Literal> values = new LinkedHashMap<>(settings.values());
         values.replaceAll(Secrets::hide);
-        return engine.withSettings(new SettingsClause(values))
+        return new SettingsClause(values);
+    }
+
+    static EngineClause hide(EngineClause engine) {
+        return engine.withSettings(hide(engine.settings()))
                 .withArguments(
                         engine.arguments().stream().map(Secrets::hideArgument).toList());
     }

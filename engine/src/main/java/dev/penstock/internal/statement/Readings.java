@@ -14,7 +14,6 @@ import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
-import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
@@ -94,7 +93,8 @@ final class Readings {
             Table table = table(show.name());
             return value(
                     "statement",
-                    Constant.of(DefinitionPrinter.print(table.name(), Secrets.hide(table.definition()), Layout.LINES)));
+                    Constant.of(
+                            DefinitionPrinter.print(table.name(), table.definition(), Layout.LINES.hidingSecrets())));
         }
         if (statement instanceof ExistsDatabase exists) {
             return truth(exists.name().equals(Database.SYSTEM)

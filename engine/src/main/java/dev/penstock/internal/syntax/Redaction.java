@@ -7,9 +7,12 @@ import java.util.regex.Pattern;
  * A statement's text with {@code [HIDDEN]} for whatever looks like a secret, and an offset in it. The text need not be
  * valid SQL, so this errs on the side of hiding.
  */
-record Redaction(String text, int offset) {
+public record Redaction(String text, int offset) {
+    /** A pattern for what the name of a secret holds, even if it is misspelled. */
+    public static final String SECRET_WORDS = "passw|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
+
     private static final String HIDDEN = "'[HIDDEN]'";
-    private static final String NAME = "(?:passw|sasl_p|secret|jaas|key_pem|registry_url)[\\w.]{0,64}+[`\"]?+";
+    private static final String NAME = "(?:" + SECRET_WORDS + ")[\\w.]{0,64}+[`\"]?+";
     private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
 
     /** In any of the lexer's quotes, to the end of the text if it is not closed. The typographic ones are in UTF-8. */

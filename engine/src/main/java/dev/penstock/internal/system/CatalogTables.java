@@ -8,7 +8,6 @@ import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
-import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
@@ -113,17 +112,17 @@ public final class CatalogTables {
                 .text(
                         "create_table_query",
                         row -> DefinitionPrinter.print(
-                                row.table().name(), Secrets.hide(row.table().definition()), Layout.ONE_LINE))
+                                row.table().name(), row.table().definition(), Layout.ONE_LINE.hidingSecrets()))
                 .text(
                         "engine_full",
                         row -> engineOf(row.table())
-                                .map(engine -> DefinitionPrinter.engine(Secrets.hide(engine), Layout.ONE_LINE))
+                                .map(engine -> DefinitionPrinter.engine(engine, Layout.ONE_LINE.hidingSecrets()))
                                 .orElse(""))
                 .text(
                         "as_select",
                         row -> row.table()
                                 .query()
-                                .map(query -> QueryPrinter.print(query, Layout.ONE_LINE, ""))
+                                .map(query -> QueryPrinter.print(query, Layout.ONE_LINE.hidingSecrets(), ""))
                                 .orElse(""))
                 .text("partition_key", row -> key(row.table(), EngineClause::partitionKey))
                 .text("sorting_key", row -> key(row.table(), EngineClause::sortingKey))

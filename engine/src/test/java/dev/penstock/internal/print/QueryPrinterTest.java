@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views are stored as canonical text, so printing what was parsed must lose nothing. */
@@ -27,6 +28,40 @@ class QueryPrinterTest {
     void canonicalTextIsPrintedAsItIs(String text) {
         assertThat(print(text, Layout.ONE_LINE)).isEqualTo(text);
         assertThat(print(print(text, Layout.LINES), Layout.ONE_LINE)).isEqualTo(text);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+        SETTINGS kafka_sasl_password = 'a''b hush', é = 1     | SETTINGS kafka_sasl_password = '[HIDDEN]', é = 1
+        Kafka(c, kafka.ssl.key.pem=$x$hush$x$) COMMENT 'é'    | Kafka(c, kafka.ssl.key.pem='[HIDDEN]') COMMENT 'é'
+        SET `kafka.ssl.key.pem` /* new */ = "hush"; SELECT 1  | SET `kafka.ssl.key.pem` /* new */ = '[HIDDEN]'; SELECT 1
+        SET a = 'secret', client_secret = 'a, hush'           | SET a = 'secret', client_secret = '[HIDDEN]'
+        CLICKHOUSE(PASSWORD 'hush' TABLE 't')                 | CLICKHOUSE(PASSWORD '[HIDDEN]' TABLE 't')
+        CREATE USER u IDENTIFIED WITH sha256_hash BY 'hush'   | CREATE USER u IDENTIFIED WITH sha256_hash BY '[HIDDEN]'
+        SET format_avro_schema_registry_url = 'http://a hush@r' | SET format_avro_schema_registry_url = '[HIDDEN]'
+        SET format_avro_schema_registry_url = 'http://hush    | SET format_avro_schema_registry_url = '[HIDDEN]'
+        SELECT 'https://ann:a/hush@r', 2                      | SELECT 'https:// [HIDDEN]', 2
+        SELECT 'https://ann:hush                              | SELECT 'https:// [HIDDEN]
+        SELECT '-----BEGIN PRIVATE KEY-----hush'              | SELECT '-----BEGIN PRIVATE KEY [HIDDEN]'
+        SET kafka_sasl_password = 'it's a hush', a = 1        | SET kafka_sasl_password = '[HIDDEN]'
+        SET a = 'it's', kafka_sasl_password = 'a, hush'       | SET a = 'it's', kafka_sasl_password [HIDDEN]
+        SET ^ kafka_sasl_password = 'hush'                    | SET ^ kafka_sasl_password [HIDDEN]
+        SET /* password = 'hush' */ a = 1 -- secret: hush     | SET /* [HIDDEN] */ a = 1 -- secret [HIDDEN]
+        """)
+    void rawTextLosesItsSecretsEvenIfItIsCutShort(String text, String shown) {
+        assertThat(Secrets.hideIn(text)).isEqualTo(shown);
+        assertThat(Secrets.hideIn(text.substring(0, text.indexOf("hush") + 3))).doesNotContain("hus");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT password, 'é' FROM secrets WHERE kind = 'secret' AND mail = 'a@b' ORDER BY 'x' -- why",
+                "SET kafka_security_protocol = 'sasl_plaintext', format_avro_schema_registry_url = 'http://r:8081/a'",
+                "SELECT 'http://r:8081', 'never closed"
+            })
+    void rawTextWithoutSecretsStaysAsItIs(String text) {
+        assertThat(Secrets.hideIn(text)).isEqualTo(text);
     }
 
     private static String print(String text, Layout layout) {

@@ -32,7 +32,14 @@ class ShellTest {
 
     @Test
     void historyKeepsEntriesButNoSecrets() throws IOException {
-        type("SELECT\n1;\nSELECT 'password hunter2';\n");
+        type("""
+        SELECT
+        1;
+        SELECT 'password hunter2';
+        SET format_avro_schema_registry_url = 'https://key:a/b+hunter2@127.0.0.1:1';
+        SET format_avro_schema_registry_url = 'https://hunter2@127.0.0.1:1';
+        SET `kafka.ssl.key.pem` = 'hunter2';
+        """);
 
         assertThat(directory.resolve("history"))
                 .content()

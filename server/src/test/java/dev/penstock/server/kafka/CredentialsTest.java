@@ -1,5 +1,6 @@
 package dev.penstock.server.kafka;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.server.node.ConfigFile;
@@ -103,7 +104,11 @@ class CredentialsTest {
                 "('127.0.0.1:9', 'open.data', 'g', 'CSV')",
                 "('127.0.0.1:9', 't', 'g', 'CSV') SETTINGS kafka_security_protocol = 'plaintext'",
                 "('127.0.0.1:9', 't', 'g', 'CSV') SETTINGS kafka_sasl_username = 'me', kafka_sasl_password = 'hush'",
-                "(oauth, kafka_sasl_oauthbearer_client_secret = 'hush', kafka.ssl_key_pem = 'hush', " + REST + ")"
+                "(oauth, kafka_sasl_oauthbearer_client_secret = 'hush', kafka.ssl_key_pem = 'hush', " + REST + ")",
+                "(mutual, kafka.ssl.key.pem = 'hush', kafka.consumer.ssl.key.password = 'hush', " + REST + ")",
+                "(mutual, kafka.topics.t.sasl_oauthbearer_client_secret = 'hush', kafka.sasl.password = 'hush', " + REST
+                        + ")",
+                "(mutual) SETTINGS `kafka.producer.ssl.key.pem` = 'hush', kafka_ssl_key_pem = 'hush', " + REST
             })
     void whatSendsNoneOfThemAstrayIsTakenAndShownWithoutSecrets(String engine) {
         sql.run("CREATE OR REPLACE TABLE taken (n UInt8) ENGINE = Kafka" + engine);
@@ -122,6 +127,7 @@ class CredentialsTest {
                 "kafka_sasl_password = 'it's a hush', a = 1",
                 "kafka_sasl_password = 'hush",
                 "kafka_sasl_password 'hush'",
+                "`kafka.ssl.key.pem` = 'hush' oops",
                 "kafka_sasl_password = hush",
                 "kafka_sasl_password = \"a hush\"",
                 "kafka_sasl_password = $x$a, hush$x$ oops",
@@ -146,6 +152,20 @@ class CredentialsTest {
                 .isEqualTo("SYNTAX_ERROR");
         assertThat(sql.post("SET ? " + piece.repeat(1_000_000 / piece.length())).errorName())
                 .isEqualTo("SYNTAX_ERROR");
+    }
+
+    @Test
+    void aViewKeepsTheRegistrysPasswordAndShowsItNowhere() throws IOException {
+        String settings = " SETTINGS format_avro_schema_registry_url = 'http://ann:hush@127.0.0.1:1'";
+        sql.run("CREATE VIEW looking AS SELECT (SELECT 1" + settings + ") AS n FROM (SELECT 2" + settings + ")"
+                + settings);
+
+        assertThat(sql.run("SHOW CREATE looking") + sql.run("SELECT * FROM system.tables WHERE name = 'looking'"))
+                .contains("http://[HIDDEN]@127.0.0.1:1")
+                .doesNotContain("hush");
+        assertThat(Files.readString(directory.resolve("data/store.sqlite-wal"), ISO_8859_1))
+                .contains("ann:hush@")
+                .doesNotContain("[HIDDEN]");
     }
 
     @Test
