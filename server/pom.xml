@@ -39,6 +39,11 @@
       <version>${jetty.version}</version>
     </dependency>
     <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -68,6 +73,13 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.4.0</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- It brings client-v2, and the older client that Kafka Connect's sink uses. -->
+    <dependency>
+      <groupId>com.clickhouse</groupId>
+      <artifactId>clickhouse-jdbc</artifactId>
+      <version>0.11.2</version>
       <scope>test</scope>
     </dependency>
     <!-- For kafka-consumer-groups, which needs none of Kafka Connect and its older Jetty. -->
