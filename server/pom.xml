@@ -43,6 +43,12 @@
       <artifactId>lz4-java</artifactId>
       <version>1.14.1</version>
     </dependency>
+    <!-- It reads the linked blocks of LZ4 frames, which lz4-java does not. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -81,6 +87,12 @@
       <artifactId>clickhouse-jdbc</artifactId>
       <version>0.11.2</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- For kafka-consumer-groups, which needs none of Kafka Connect and its older Jetty. -->
     <dependency>
@@ -96,22 +108,4 @@
       </exclusions>
     </dependency>
   </dependencies>
-
-  <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-        <filtering>true</filtering>
-        <includes>
-          <include>**/version.properties</include>
-        </includes>
-      </resource>
-      <resource>
-        <directory>src/main/resources</directory>
-        <excludes>
-          <exclude>**/version.properties</exclude>
-        </excludes>
-      </resource>
-    </resources>
-  </build>
 </project>

@@ -3,7 +3,7 @@ package dev.penstock.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import dev.penstock.server.client.StatementFailedException;
 import java.io.IOException;
 import java.io.PrintWriter;

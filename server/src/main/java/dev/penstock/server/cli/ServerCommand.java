@@ -1,6 +1,6 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
 import java.io.IOException;

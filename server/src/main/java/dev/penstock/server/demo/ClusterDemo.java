@@ -1,9 +1,9 @@
 package dev.penstock.server.demo;
 
+import dev.penstock.internal.setting.Version;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.sandbox.KeeperSandbox;
-import dev.penstock.server.Version;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.produce.TopicWriter;
 import java.io.IOException;

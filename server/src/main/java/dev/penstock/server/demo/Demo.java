@@ -1,8 +1,8 @@
 package dev.penstock.server.demo;
 
+import dev.penstock.internal.setting.Version;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.sandbox.KafkaSandbox;
-import dev.penstock.server.Version;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;

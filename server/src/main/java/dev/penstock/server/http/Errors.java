@@ -27,7 +27,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
@@ -42,7 +42,7 @@ final class Errors {
 
     static String text(PenstockException error) {
         return "Code: %s. DB::Exception: %s. (%s) (version %s)\n"
-                .formatted(error.code().number(), error.getMessage(), error.code(), Version.NUMBER);
+                .formatted(error.code().number(), error.getMessage(), error.code(), Version.FULL);
     }
 
     /** What follows a result that an error cut short. The tag tells it from rows that look the same. */

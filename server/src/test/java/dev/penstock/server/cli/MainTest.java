@@ -2,7 +2,7 @@ package dev.penstock.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import dev.penstock.server.http.HttpInterface;
 import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
@@ -56,7 +56,7 @@ class ServerConnectionTest {
         try (HttpInterface http = FaultyServer.failingAtTheEnd(directory, new PenstockException(ABORTED, "A fault"));
                 ServerConnection connection = ServerConnection.open(http.url(), Duration.ofHours(1))) {
             assertThatThrownBy(() -> connection.execute(query, FORMAT, rows))
-                    .hasMessage("Code: 236. DB::Exception: A fault. (ABORTED) (version " + Version.NUMBER + ")");
+                    .hasMessage("Code: 236. DB::Exception: A fault. (ABORTED) (version " + Version.FULL + ")");
         }
         assertThat(rows.toString(UTF_8).equals("row\n".repeat(600_000))).isTrue();
     }

@@ -3,7 +3,7 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
@@ -138,7 +138,7 @@ class HttpRequestsTest {
         assertThat(answer.header("X-ClickHouse-Exception-Code")).isEqualTo(code);
         assertThat(answer.text())
                 .startsWith("Code: " + code + ". DB::Exception: ")
-                .endsWith(". (" + name + ") (version " + Version.NUMBER + ")\n");
+                .endsWith(". (" + name + ") (version " + Version.FULL + ")\n");
     }
 
     @ParameterizedTest

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.server.Version;
+import dev.penstock.internal.setting.Version;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
@@ -73,7 +73,7 @@ class HttpResultsTest {
                     Pattern.compile("X-ClickHouse-Exception-Tag: (\\w+)").matcher(response);
             assertThat(header.find()).isTrue();
             String tag = header.group(1);
-            String text = "Code: 236. DB::Exception: A fault: é. (ABORTED) (version " + Version.NUMBER + ")\n";
+            String text = "Code: 236. DB::Exception: A fault: é. (ABORTED) (version " + Version.FULL + ")\n";
             assertThat(response.substring(0, 15)).isEqualTo("HTTP/1.1 200 OK");
             assertThat(response.substring(response.length() - 300).stripTrailing())
                     .endsWith("499999\n\r\n__exception__\r\n" + tag + "\r\n" + text + text.getBytes(UTF_8).length + " "

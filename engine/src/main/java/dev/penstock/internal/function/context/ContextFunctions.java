@@ -17,6 +17,7 @@ import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.setting.Version;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.Quoting;
@@ -31,14 +32,15 @@ import java.util.stream.IntStream;
 
 /** What a statement can ask about the server, about itself and about its expressions. */
 public final class ContextFunctions {
-    /** The release of ClickHouse whose SQL this is. Clients choose their features by it. */
-    private static final String CLICKHOUSE_VERSION = "26.7.2.1";
+    public static final String HOST_NAME = hostName();
 
     public static final List<FunctionRow> ROWS = List.of(
             scalar("currentDatabase", "database", "current_database", "schema")
                     .with(ANY_CASE)
                     .by(arguments -> Constant.of(arguments.environment().currentDatabase())),
-            scalar("version").with(ANY_CASE).by(arguments -> Constant.of(CLICKHOUSE_VERSION)),
+            scalar("version").with(ANY_CASE).by(arguments -> Constant.of(Version.CLICKHOUSE)),
+            scalar("penstockVersion").by(arguments -> Constant.of(Version.NUMBER)),
+            scalar("revision").by(arguments -> new Constant(UINT32, Version.REVISION)),
             scalar("currentUser", "user", "current_user")
                     .with(ANY_CASE)
                     .by(arguments ->
@@ -47,7 +49,7 @@ public final class ContextFunctions {
                     .by(arguments ->
                             Constant.of(arguments.environment().caller().queryId())),
             scalar("hostName", "hostname", "FQDN", "fullHostName", "displayName")
-                    .by(arguments -> Constant.of(hostName())),
+                    .by(arguments -> Constant.of(HOST_NAME)),
             scalar("uptime")
                     .by(arguments -> new Constant(
                             UINT32,

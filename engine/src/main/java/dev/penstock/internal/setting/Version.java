@@ -1,4 +1,4 @@
-package dev.penstock.server;
+package dev.penstock.internal.setting;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +10,15 @@ import java.util.Properties;
 /** The release that this is. */
 public final class Version {
     public static final String NUMBER = read();
+
+    /** The release of ClickHouse whose SQL this is. Clients choose their features by it. */
+    public static final String CLICKHOUSE = "26.7.2.1";
+
+    /** That release's revision of the native protocol, by which clients decode blocks. */
+    public static final long REVISION = 54_513;
+
+    /** As it stands in errors, where ClickHouse has its own number and the kind of its build. */
+    public static final String FULL = CLICKHOUSE + " (Penstock " + NUMBER + ")";
 
     private Version() {}
 
