@@ -12,7 +12,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "server", description = "Runs the server, on loopback, until SIGTERM or Ctrl-C.")
+@Command(name = "server", description = "Runs the server, until SIGTERM or Ctrl-C.")
 final class ServerCommand implements Callable<Integer> {
     /** Halting loses nothing that was committed, and what was not is read from Kafka again. */
     private static final Duration PATIENCE = Duration.ofMillis(9500);
@@ -28,6 +28,12 @@ final class ServerCommand implements Callable<Integer> {
             converter = Numbers.Port.class,
             description = "0 takes a free one. Default: " + ServerConfig.DEFAULT_HTTP_PORT)
     private @Nullable Integer httpPort;
+
+    @Option(
+            names = "--listen-host",
+            paramLabel = "HOST",
+            description = "Beyond loopback, every user needs a password. Default: 127.0.0.1")
+    private @Nullable String listenHost;
 
     ServerCommand(StandardStreams streams) {
         this.streams = streams;
@@ -51,6 +57,9 @@ final class ServerCommand implements Callable<Integer> {
 
     private ServerConfig config() throws IOException {
         ServerConfig config = node.config();
+        if (listenHost != null) {
+            config = config.withAccess(config.access().withListenHost(listenHost));
+        }
         return httpPort == null ? config : config.withHttpPort(httpPort);
     }
 }

@@ -4,36 +4,49 @@ import static dev.penstock.internal.error.ErrorCode.AUTHENTICATION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.User;
+import dev.penstock.server.access.Users;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpHeader;
 
-/** There is one user, {@code default}, with no password. Other credentials are refused, lest they seem to protect. */
+/** The name and the password in a request, each empty where it is left out. */
 final class Credentials {
-    private static final String USER = "default";
     private static final String BASIC = "Basic ";
 
-    private Credentials() {}
+    private final String user;
+    private final String password;
+
+    private Credentials(String user, String password) {
+        this.user = user;
+        this.password = password;
+    }
 
     /** Takes {@code user} and {@code password} out of the parameters. */
-    static void check(Parameters parameters) {
-        boolean inUrl = checkForm(parameters.take("user"), parameters.take("password"));
-        boolean inHeaders =
-                checkForm(parameters.header(ClickHouseHeaders.USER), parameters.header(ClickHouseHeaders.KEY));
-        Optional<String> authorization = parameters.header(HttpHeader.AUTHORIZATION.asString());
-        authorization.ifPresent(Credentials::checkAuthorization);
-        if ((inUrl && inHeaders) || (authorization.isPresent() && (inUrl || inHeaders))) {
+    static Credentials takeFrom(Parameters parameters) {
+        List<Credentials> forms = Stream.of(
+                        pair(parameters.take("user"), parameters.take("password")),
+                        pair(parameters.header(ClickHouseHeaders.USER), parameters.header(ClickHouseHeaders.KEY)),
+                        parameters.header(HttpHeader.AUTHORIZATION.asString()).map(Credentials::basic))
+                .flatMap(Optional::stream)
+                .toList();
+        if (forms.size() > 1) {
             throw refusal("Credentials are given in more than one form. Keep one");
         }
+        return forms.isEmpty() ? new Credentials("", "") : forms.get(0);
     }
 
-    /** Whether this form was used. */
-    private static boolean checkForm(Optional<String> user, Optional<String> password) {
-        checkPair(user.orElse(USER), password.orElse(""));
-        return user.isPresent();
+    User signIn(Users users) {
+        return users.signIn(user, password);
     }
 
-    private static void checkAuthorization(String header) {
+    private static Optional<Credentials> pair(Optional<String> user, Optional<String> password) {
+        return user.or(() -> password).map(given -> new Credentials(user.orElse(""), password.orElse("")));
+    }
+
+    private static Credentials basic(String header) {
         if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             throw refusal("An Authorization scheme other than Basic is not supported");
         }
@@ -45,16 +58,9 @@ final class Credentials {
             throw refusal("The Basic credentials are not valid Base64");
         }
         int colon = pair.indexOf(':');
-        checkPair(colon < 0 ? pair : pair.substring(0, colon), colon < 0 ? "" : pair.substring(colon + 1));
-    }
-
-    private static void checkPair(String user, String password) {
-        if (!user.isEmpty() && !user.equals(USER)) {
-            throw refusal("A user other than default is not supported. Connect as default, with no password");
-        }
-        if (!password.isEmpty()) {
-            throw refusal("A password is not supported. Connect as default, with no password");
-        }
+        return colon < 0
+                ? new Credentials(pair, "")
+                : new Credentials(pair.substring(0, colon), pair.substring(colon + 1));
     }
 
     private static PenstockException refusal(String message) {

@@ -63,6 +63,7 @@ final class Errors {
                     TOO_BIG_AST,
                     TYPE_MISMATCH,
                     VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE -> HttpStatus.BAD_REQUEST_400;
+            case REQUIRED_PASSWORD -> HttpStatus.UNAUTHORIZED_401;
             case AUTHENTICATION_FAILED -> HttpStatus.FORBIDDEN_403;
             case UNKNOWN_DATABASE,
                     UNKNOWN_DATABASE_ENGINE,

@@ -1,7 +1,12 @@
 package dev.penstock.server.http;
 
+import dev.penstock.server.access.AccessConfig;
+import dev.penstock.server.access.Connectors;
+import dev.penstock.server.access.ForeignPages;
+import dev.penstock.server.access.Users;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,7 +17,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
@@ -20,11 +24,10 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP server, on loopback. It is bound first and served later, so that a taken port fails before any work. */
+/** The HTTP server. It is bound first and served later, so that a taken port fails before any work. */
 public final class HttpInterface implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpInterface.class);
 
-    private static final String HOST = "127.0.0.1";
     private static final int LONGEST_HEAD_BYTES = 1 << 20;
     private static final int ACCEPT_QUEUE_SIZE = 1024;
     /** The parser and the analyzer recurse as deeply as a statement nests. */
@@ -35,22 +38,24 @@ public final class HttpInterface implements AutoCloseable {
     private static final long STOP_STEP_MILLIS = 400;
 
     private final Server server = new Server(threads());
-    private final GracefulHandler gate = new GracefulHandler();
+    private final GracefulHandler intake = new GracefulHandler();
     private final ServerConnector connector;
+    private final Gate gate;
 
-    private HttpInterface(int port, Duration idleTimeout) {
+    private HttpInterface(int port, AccessConfig access, Duration idleTimeout) throws IOException {
+        InetAddress address = access.listenAddress();
+        gate = new Gate(new ForeignPages(access, address), new Users(access));
         HttpConfiguration configuration = new HttpConfiguration();
-        configuration.setSendServerVersion(false);
         configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
-        HttpConnectionFactory protocol = new HttpConnectionFactory(configuration);
-        protocol.setInputBufferSize(64 << 10);
-        connector = new ServerConnector(server, 1, 1, protocol);
-        connector.setHost(HOST);
+        // Jetty would take a header from an earlier request of the connection, where Base64 differs only in case.
+        configuration.setHeaderCacheCaseSensitive(true);
+        connector = Connectors.add(server, configuration, access.tls());
+        // The address that was judged, since a name may resolve to another the next time.
+        connector.setHost(InetAddress.getByAddress(address.getAddress()).getHostAddress());
         connector.setPort(port);
         connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
         connector.setIdleTimeout(idleTimeout.toMillis());
-        server.addConnector(connector);
-        server.setHandler(gate);
+        server.setHandler(intake);
         server.setErrorHandler(Errors::answerForJetty);
     }
 
@@ -60,14 +65,14 @@ public final class HttpInterface implements AutoCloseable {
      * @param idleTimeout how long a client may keep the server waiting; the time that a statement runs does not count
      * @throws BindException if the port is taken
      */
-    public static HttpInterface bind(int port, Duration idleTimeout) throws BindException {
-        HttpInterface http = new HttpInterface(port, idleTimeout);
+    public static HttpInterface bind(int port, AccessConfig access, Duration idleTimeout) throws IOException {
+        HttpInterface http = new HttpInterface(port, access, idleTimeout);
         try {
             http.connector.open();
         } catch (IOException e) {
             throw new BindException("The server cannot listen on %s:%d: %s. Stop what uses the port, or choose another"
                     .formatted(
-                            HOST,
+                            access.listenHost(),
                             port,
                             Objects.requireNonNullElse(e.getCause(), e).getMessage()));
         }
@@ -80,7 +85,7 @@ public final class HttpInterface implements AutoCloseable {
      * @param spillDirectory where results that are held back go when they outgrow memory
      */
     public void serve(StatementRunner runner, Path spillDirectory) throws IOException {
-        gate.setHandler(new Routes(new StatementEndpoint(runner, spillDirectory)));
+        intake.setHandler(new Routes(gate, new StatementEndpoint(runner, spillDirectory)));
         try {
             server.start();
         } catch (Exception e) {
@@ -89,19 +94,19 @@ public final class HttpInterface implements AutoCloseable {
     }
 
     public URI url() {
-        return URI.create("http://" + HOST + ":" + connector.getLocalPort());
+        return Connectors.url(connector);
     }
 
     /**
      * Turns new requests away, ends the running ones by {@code cancel}, and gives them a moment to send their answers.
      */
     public void drain(Runnable cancel) {
-        CompletableFuture<Void> answered = gate.shutdown();
+        CompletableFuture<Void> answered = intake.shutdown();
         cancel.run();
         try {
             answered.get(STOP_STEP_MILLIS, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            LOG.info("Hanging up on {} unfinished requests", gate.getCurrentRequestCount());
+            LOG.info("Hanging up on {} unfinished requests", intake.getCurrentRequestCount());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -3,6 +3,7 @@ package dev.penstock.server.http;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.error.PenstockException;
+import java.util.Optional;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
@@ -10,33 +11,41 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
-/** Decides what a request is for. */
+/** Takes a request through the gate to what answers it. */
 final class Routes extends Handler.Abstract {
+    private final Gate gate;
     private final StatementEndpoint statements;
 
-    Routes(StatementEndpoint statements) {
+    Routes(Gate gate, StatementEndpoint statements) {
+        this.gate = gate;
         this.statements = statements;
     }
 
     @Override
     public boolean handle(Request request, Response response, Callback callback) {
-        String path = Request.getPathInContext(request);
         String method = request.getMethod();
         boolean reads = HttpMethod.GET.is(method) || HttpMethod.HEAD.is(method);
         Exchange exchange = new Exchange(request, response, callback);
+        Optional<Route> route = Route.of(request, reads);
         if (!reads && !HttpMethod.POST.is(method)) {
             exchange.refuse(HttpStatus.NOT_IMPLEMENTED_501, PenstockException.unsupported("HTTP method " + method));
-        } else if (path.equals("/ping") || (path.equals("/") && reads && !Parameters.hasQuery(request))) {
-            exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
-        } else if (path.equals("/")) {
-            statements.answer(exchange, reads);
-        } else {
+        } else if (route.isEmpty()) {
             exchange.refuse(
                     HttpStatus.NOT_FOUND_404,
                     new PenstockException(
                             BAD_ARGUMENTS,
-                            "There is nothing at " + path + ". Send statements to / and health checks to /ping"));
+                            "There is nothing at %s. Send statements to / and health checks to /ping"
+                                    .formatted(Request.getPathInContext(request))));
+        } else {
+            gate.admit(exchange, route.get()).ifPresent(pass -> answer(route.get(), exchange, pass, reads));
         }
         return true;
+    }
+
+    private void answer(Route route, Exchange exchange, Gate.Pass pass, boolean reads) {
+        switch (route) {
+            case PING -> exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
+            case STATEMENT -> statements.answer(exchange, pass, reads);
+        }
     }
 }

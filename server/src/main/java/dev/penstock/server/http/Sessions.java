@@ -6,6 +6,7 @@ import static dev.penstock.internal.error.ErrorCode.SESSION_IS_LOCKED;
 import static dev.penstock.internal.error.ErrorCode.SESSION_NOT_FOUND;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.User;
 import dev.penstock.internal.statement.Session;
 import dev.penstock.internal.type.Quoting;
 import java.time.Duration;
@@ -25,20 +26,23 @@ final class Sessions {
     private static final long LONGEST_TIMEOUT_SECONDS = 3600;
 
     private final InstantSource clock;
-    private final Map<String, Idle> idle = new HashMap<>();
-    private final Set<String> busy = new HashSet<>();
+    private final Map<Id, Idle> idle = new HashMap<>();
+    private final Set<Id> busy = new HashSet<>();
 
     Sessions(InstantSource clock) {
         this.clock = clock;
     }
 
+    /** Each user has names of its own, so that none can enter or change another's session. */
+    record Id(User user, String name) {}
+
     /** What a request asks of its session. Without an id, the session lasts for that request. */
-    record Claim(@Nullable String id, Duration timeout, boolean mustExist, boolean closes) {
-        static Claim takeFrom(Parameters parameters) {
+    record Claim(@Nullable Id id, Duration timeout, boolean mustExist, boolean closes) {
+        static Claim takeFrom(Parameters parameters, User user) {
             return new Claim(
                     parameters
                             .take("session_id")
-                            .map(id -> Parameters.identifier("session_id", id))
+                            .map(name -> new Id(user, Parameters.identifier("session_id", name)))
                             .orElse(null),
                     Duration.ofSeconds(parameters.takeNumber(
                             "session_timeout",
@@ -54,7 +58,7 @@ final class Sessions {
 
     /** The caller must give the session back with {@link #release}. */
     synchronized Session acquire(Claim claim) {
-        String id = claim.id();
+        Id id = claim.id();
         if (id == null) {
             return new Session();
         }
@@ -62,7 +66,7 @@ final class Sessions {
             throw new PenstockException(
                     SESSION_IS_LOCKED,
                     "Session %s is running another statement. Wait for it, or use another session"
-                            .formatted(Quoting.string(id)));
+                            .formatted(Quoting.string(id.name())));
         }
         Idle found = idle.remove(id);
         Session session =
@@ -72,7 +76,7 @@ final class Sessions {
     }
 
     synchronized void release(Claim claim, Session session) {
-        String id = claim.id();
+        Id id = claim.id();
         if (id != null) {
             busy.remove(id);
             if (!claim.closes()) {
@@ -81,12 +85,12 @@ final class Sessions {
         }
     }
 
-    private Session create(String id, Claim claim) {
+    private Session create(Id id, Claim claim) {
         if (claim.mustExist()) {
             throw new PenstockException(
                     SESSION_NOT_FOUND,
                     "Session %s does not exist: it has expired, or the server has restarted"
-                            .formatted(Quoting.string(id)));
+                            .formatted(Quoting.string(id.name())));
         }
         if (isFull()) {
             Instant now = clock.instant();

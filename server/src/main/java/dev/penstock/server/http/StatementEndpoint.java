@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.govern.User;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
 import java.io.ByteArrayInputStream;
@@ -36,10 +35,10 @@ final class StatementEndpoint {
     }
 
     /** The session and the id are free again before the last byte leaves, so the client's next request finds them so. */
-    void answer(Exchange exchange, boolean readOnly) {
+    void answer(Exchange exchange, Gate.Pass pass, boolean readOnly) {
         try (HttpReply reply = new HttpReply(exchange, spillDirectory)) {
             try {
-                run(exchange, readOnly, reply);
+                run(exchange, pass, readOnly, reply);
                 reply.succeed();
             } catch (PenstockException e) {
                 reply.fail(e);
@@ -50,20 +49,20 @@ final class StatementEndpoint {
         }
     }
 
-    private void run(Exchange exchange, boolean readOnly, HttpReply reply) throws IOException {
-        Parameters parameters = new Parameters(exchange.request());
+    private void run(Exchange exchange, Gate.Pass pass, boolean readOnly, HttpReply reply) throws IOException {
+        Parameters parameters = pass.parameters();
         String queryId = parameters
                 .take("query_id")
                 .or(() -> parameters.header(ClickHouseHeaders.QUERY_ID))
                 .map(id -> Parameters.identifier("query_id", id))
                 .orElseGet(() -> UUID.randomUUID().toString());
         exchange.headers().put(ClickHouseHeaders.QUERY_ID, new String(queryId.getBytes(UTF_8), ISO_8859_1));
-        Credentials.check(parameters);
+
         UnsupportedFeatures.refuse(parameters);
         long bufferBytes = parameters.takeNumber("buffer_size", 0, Long.MAX_VALUE, BAD_ARGUMENTS);
         reply.holdAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
-        Sessions.Claim claim = Sessions.Claim.takeFrom(parameters);
-        Request request = request(parameters, exchange.body(), readOnly, new Caller(User.DEFAULT, queryId, exchange));
+        Sessions.Claim claim = Sessions.Claim.takeFrom(parameters, pass.user());
+        Request request = request(parameters, exchange.body(), readOnly, new Caller(pass.user(), queryId, exchange));
 
         running.add(queryId);
         try {

@@ -9,6 +9,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.keeper.KeeperAddress;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.server.access.TlsFiles;
 import dev.penstock.server.peer.ClusterSecret;
 import dev.penstock.server.peer.PeerListener;
 import java.io.IOException;
@@ -55,10 +56,10 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
             case "peer_address" -> require(isAddress(value), key, value, "host:port");
             case "peer_url" ->
                 require(
-                        value.startsWith("http://") && isAddress(value.substring("http://".length())),
+                        value.matches("https?://.*") && isAddress(value.replaceFirst("https?://", "")),
                         key,
                         value,
-                        "http://host:port");
+                        "http://host:port or https://host:port");
             case "min_copies" -> require(value.matches("[1-9][0-9]?"), key, value, "a whole number from 1 to 99");
             default ->
                 require(NAME.matcher(value).matches(), key, value, "up to 100 letters, digits, '_', '.' and '-'");
@@ -112,7 +113,7 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
                 Integer.parseInt(values.getOrDefault("min_copies", "2")));
     }
 
-    PeerListener bindPeerPort() throws IOException {
+    PeerListener bindPeerPort(TlsFiles tls) throws IOException {
         URI address = URI.create("http://" + values.getOrDefault("peer_address", "127.0.0.1:0"));
         InetAddress host = InetAddress.getByName(address.getHost());
         if (!host.isLoopbackAddress() && !secret.isSet()) {
@@ -125,6 +126,10 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
                     INVALID_CONFIG_PARAMETER,
                     "Peers cannot call " + address.getHost() + ". Give peer_url, or an address of this machine");
         }
-        return new PeerListener(address.getHost(), address.getPort());
+        if (tls.identity().isPresent() && values.getOrDefault("peer_url", "").startsWith("http://")) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER, "With a certificate under tls, peer_url must start with https://");
+        }
+        return new PeerListener(address.getHost(), address.getPort(), tls);
     }
 }

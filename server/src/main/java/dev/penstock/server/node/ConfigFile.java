@@ -4,14 +4,11 @@ import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.table.KafkaConfig;
-import dev.penstock.internal.type.Quoting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,11 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Reads the YAML file. It goes token by token, so that errors have a line and {@code shard: 01} keeps its zero. */
+/** Reads the YAML file. */
 public final class ConfigFile {
-    private static final List<String> KEYS = Stream.concat(
-                    Stream.of("http_port", "data_dir", "query_memory_mb", "macros", "kafka", "named_collections"),
-                    ClusterConfig.KEYS.stream())
+    private static final List<String> KEYS = Stream.of(
+                    List.of("http_port", "data_dir", "query_memory_mb", "macros", "kafka", "named_collections"),
+                    AccessKeys.KEYS,
+                    ClusterConfig.KEYS)
+            .flatMap(List::stream)
             .toList();
     private static final List<String> KAFKA_MAPPINGS = List.of("kafka", "consumer", "producer", "topics");
     private static final YAMLFactory YAML = YAMLFactory.builder()
@@ -33,12 +32,10 @@ public final class ConfigFile {
             .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
             .build();
 
-    private final Path file;
-    private final YAMLParser parser;
+    private final YamlCursor yaml;
 
-    private ConfigFile(Path file, YAMLParser parser) {
-        this.file = file;
-        this.parser = parser;
+    private ConfigFile(YamlCursor yaml) {
+        this.yaml = yaml;
     }
 
     /** The defaults, with what the file says over them. */
@@ -48,61 +45,59 @@ public final class ConfigFile {
         }
         try (InputStream text = Files.newInputStream(file);
                 YAMLParser parser = YAML.createParser(text)) {
-            return new ConfigFile(file, parser).document();
+            return new ConfigFile(new YamlCursor(file, parser)).document();
         } catch (JsonProcessingException e) {
             // The indented lines quote the file, and the others say what is wrong with it.
             String problem = e.getOriginalMessage()
                     .lines()
                     .filter(line -> !line.isBlank() && !line.startsWith(" "))
                     .collect(joining(", "));
-            throw invalid(file, e.getLocation() == null ? 1 : e.getLocation().getLineNr(), problem);
+            throw YamlCursor.invalid(
+                    file, e.getLocation() == null ? 1 : e.getLocation().getLineNr(), problem);
         }
     }
 
     private ServerConfig document() throws IOException {
         ServerConfig config = ServerConfig.defaults();
-        if (!startsMapping("the file")) {
+        if (!yaml.startsMapping("the file")) {
             return config;
         }
-        while (parser.nextToken() == JsonToken.FIELD_NAME) {
-            String key = parser.currentName();
+        while (yaml.nextKey()) {
+            String key = yaml.key();
+            if (!KEYS.contains(key)) {
+                throw yaml.unknown(key, KEYS);
+            }
             config = switch (key) {
-                case "http_port" -> config.withHttpPort(number(key, 0, 65_535));
-                case "data_dir" -> config.withDataDirectory(file.resolveSibling(scalar(key)));
-                case "query_memory_mb" -> config.withQueryMemoryBytes((long) number(key, 64, 100_000_000) << 20);
+                case "http_port" -> config.withHttpPort(yaml.number(key, 0, 65_535));
+                case "data_dir" -> config.withDataDirectory(yaml.path(key));
+                case "query_memory_mb" -> config.withQueryMemoryBytes((long) yaml.number(key, 64, 100_000_000) << 20);
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->
                     config.withKafka(new KafkaConfig(
                             kafkaValues("kafka."), config.kafka().collections()));
                 case "named_collections" ->
                     config.withKafka(new KafkaConfig(config.kafka().section(), collections()));
-                default -> config.withCluster(clusterValue(key, config.cluster()));
+                default ->
+                    AccessKeys.KEYS.contains(key)
+                            ? config.withAccess(new AccessKeys(yaml).read(key, config.access()))
+                            : config.withCluster(clusterValue(key, config.cluster()));
             };
         }
-        if (parser.nextToken() != null) {
-            throw invalid("a second document starts here. Keep one");
-        }
+        yaml.requireEnd();
         return config;
     }
 
     private ClusterConfig clusterValue(String key, ClusterConfig cluster) throws IOException {
-        if (!KEYS.contains(key)) {
-            throw unknown(key);
-        }
-        String value = scalar(key);
-        try {
-            return cluster.with(key, value);
-        } catch (PenstockException e) {
-            throw invalid(e.getMessage());
-        }
+        String value = yaml.scalar(key);
+        return yaml.located(() -> cluster.with(key, value));
     }
 
     private Map<String, String> macros() throws IOException {
         Map<String, String> macros = new HashMap<>();
-        if (startsMapping("macros")) {
-            while (parser.nextToken() == JsonToken.FIELD_NAME) {
-                String name = parser.currentName();
-                macros.put(name, scalar("macro " + name));
+        if (yaml.startsMapping("macros")) {
+            while (yaml.nextKey()) {
+                String name = yaml.key();
+                macros.put(name, yaml.scalar("macro " + name));
             }
         }
         return macros;
@@ -110,9 +105,9 @@ public final class ConfigFile {
 
     private Map<String, Map<String, String>> collections() throws IOException {
         Map<String, Map<String, String>> collections = new HashMap<>();
-        if (startsMapping("named_collections")) {
-            while (parser.nextToken() == JsonToken.FIELD_NAME) {
-                collections.put(parser.currentName(), kafkaValues(""));
+        if (yaml.startsMapping("named_collections")) {
+            while (yaml.nextKey()) {
+                collections.put(yaml.key(), kafkaValues(""));
             }
         }
         return collections;
@@ -121,9 +116,9 @@ public final class ConfigFile {
     /** The values of a mapping and of those inside it, by their paths with dots. */
     private Map<String, String> kafkaValues(String prefix) throws IOException {
         Map<String, String> values = new HashMap<>();
-        if (startsMapping(parser.currentName())) {
-            while (parser.nextToken() == JsonToken.FIELD_NAME) {
-                String key = parser.currentName();
+        if (yaml.startsMapping(yaml.key())) {
+            while (yaml.nextKey()) {
+                String key = yaml.key();
                 if (KAFKA_MAPPINGS.contains(key) || prefix.endsWith("topics.")) {
                     values.putAll(kafkaValues(prefix + key + "."));
                 } else {
@@ -136,54 +131,12 @@ public final class ConfigFile {
     }
 
     private String kafkaValue(String name) throws IOException {
-        String value = scalar(name);
-        try {
+        String value = yaml.scalar(YamlCursor.shown(name), KAFKA_MAPPINGS);
+        return yaml.located(() -> {
             KafkaConfig.check(name, value);
-        } catch (PenstockException e) {
-            throw invalid(e.getMessage());
-        }
-        return name.endsWith("_location") && !value.isEmpty()
-                ? file.resolveSibling(value).toString()
-                : value;
-    }
-
-    /** False where the mapping is left empty. */
-    private boolean startsMapping(String what) throws IOException {
-        JsonToken token = parser.nextToken();
-        if (token != null && token != JsonToken.VALUE_NULL && token != JsonToken.START_OBJECT) {
-            throw invalid(what + " must hold lines of the form name: value");
-        }
-        return token == JsonToken.START_OBJECT;
-    }
-
-    private String scalar(String what) throws IOException {
-        JsonToken token = parser.nextToken();
-        if (token == null || token == JsonToken.VALUE_NULL || !token.isScalarValue() || parser.isCurrentAlias()) {
-            throw invalid(what + " needs one plain value");
-        }
-        return parser.getText();
-    }
-
-    private int number(String key, int minimum, int maximum) throws IOException {
-        String text = scalar(key);
-        int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
-        if (value < minimum || value > maximum) {
-            throw invalid("%s cannot be %s: expected a whole number from %d to %d"
-                    .formatted(key, Quoting.string(text), minimum, maximum));
-        }
-        return value;
-    }
-
-    private PenstockException unknown(String key) {
-        String hint = Suggestions.hint(key, KEYS);
-        return invalid("unknown key " + key + (hint.isEmpty() ? ". The keys are " + String.join(", ", KEYS) : hint));
-    }
-
-    private PenstockException invalid(String problem) {
-        return invalid(file, parser.currentTokenLocation().getLineNr(), problem);
-    }
-
-    private static PenstockException invalid(Path file, int line, String problem) {
-        return new PenstockException(INVALID_CONFIG_PARAMETER, "%s, line %d: %s".formatted(file, line, problem));
+            return name.endsWith("_location") && !value.isEmpty()
+                    ? yaml.resolve(value).toString()
+                    : value;
+        });
     }
 }

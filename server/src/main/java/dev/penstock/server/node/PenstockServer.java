@@ -29,7 +29,7 @@ public final class PenstockServer implements AutoCloseable {
 
     private PenstockServer(ServerConfig config, Deque<Runnable> closers) throws IOException {
         this.closers = closers;
-        http = HttpInterface.bind(config.httpPort(), IDLE_TIMEOUT);
+        http = HttpInterface.bind(config.httpPort(), config.access(), IDLE_TIMEOUT);
         closers.push(http::close);
         Path directory = config.dataDirectory().toAbsolutePath();
         ClusterConfig cluster = config.cluster();
@@ -37,9 +37,9 @@ public final class PenstockServer implements AutoCloseable {
         if (cluster.isLone()) {
             engine = open(config, cluster.profile(config.macros(), "", port), Optional.empty(), closers);
         } else {
-            PeerListener listener = cluster.bindPeerPort();
+            PeerListener listener = cluster.bindPeerPort(config.access().tls());
             closers.push(listener::close);
-            PeerClient peers = new PeerClient(cluster.secret());
+            PeerClient peers = new PeerClient(cluster.secret(), config.access().tls());
             closers.push(peers::close);
             engine = open(
                     config,

@@ -2,6 +2,7 @@ package dev.penstock.server.node;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.server.access.AccessConfig;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,7 +18,8 @@ public record ServerConfig(
         long queryMemoryBytes,
         Map<String, String> macros,
         ClusterConfig cluster,
-        KafkaConfig kafka) {
+        KafkaConfig kafka,
+        AccessConfig access) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
     public ServerConfig(
@@ -26,7 +28,7 @@ public record ServerConfig(
             long queryMemoryBytes,
             Map<String, String> macros,
             ClusterConfig cluster) {
-        this(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, KafkaConfig.NONE);
+        this(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, KafkaConfig.NONE, AccessConfig.LOCAL);
     }
 
     public ServerConfig {
@@ -42,26 +44,30 @@ public record ServerConfig(
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, values, kafka);
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, values, kafka, access);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, values);
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, values, access);
+    }
+
+    public ServerConfig withAccess(AccessConfig values) {
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, kafka, values);
     }
 
     public ServerConfig withHttpPort(int port) {
-        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster, kafka);
+        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster, kafka, access);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
-        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster, kafka);
+        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster, kafka, access);
     }
 
     public ServerConfig withQueryMemoryBytes(long bytes) {
-        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster, kafka);
+        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster, kafka, access);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values, cluster, kafka);
+        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values, cluster, kafka, access);
     }
 }

@@ -6,6 +6,7 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.replica.Peers;
+import dev.penstock.server.access.TlsFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -42,12 +43,13 @@ public final class PeerClient implements Peers, AutoCloseable {
     private final HttpClient client = new HttpClient();
     private final ClusterSecret secret;
 
-    public PeerClient(ClusterSecret secret) throws IOException {
+    public PeerClient(ClusterSecret secret, TlsFiles tls) throws IOException {
         this.secret = secret;
         QueuedThreadPool threads = new QueuedThreadPool(32, 2);
         threads.setName("peer-client");
         threads.setStopTimeout(100);
         client.setExecutor(threads);
+        client.setSslContextFactory(tls.forCalling());
         client.setFollowRedirects(false);
         client.setConnectTimeout(LONGEST_SILENCE.toMillis());
         client.setResponseBufferSize(BUFFER_BYTES);

@@ -1,12 +1,13 @@
 package dev.penstock.server.peer;
 
 import dev.penstock.internal.replica.PeerService;
+import dev.penstock.server.access.Connectors;
+import dev.penstock.server.access.TlsFiles;
 import java.io.IOException;
 import java.net.BindException;
 import java.time.Duration;
 import java.util.Objects;
 import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -22,20 +23,16 @@ public final class PeerListener implements AutoCloseable {
     private final ServerConnector connector;
 
     /** Port 0 takes a free one. */
-    public PeerListener(String host, int port) throws BindException {
+    public PeerListener(String host, int port, TlsFiles tls) throws IOException {
         QueuedThreadPool threads = new QueuedThreadPool(64, 4);
         threads.setName("peer");
         threads.setStopTimeout(100);
         server = new Server(threads);
-        HttpConfiguration configuration = new HttpConfiguration();
-        configuration.setSendServerVersion(false);
-        HttpConnectionFactory protocol = new HttpConnectionFactory(configuration);
-        protocol.setInputBufferSize(64 << 10);
-        connector = new ServerConnector(server, 1, 1, protocol);
+        connector = Connectors.add(server, new HttpConfiguration(), tls);
         connector.setHost(host);
         connector.setPort(port);
         connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
-        server.addConnector(connector);
+
         try {
             connector.open();
         } catch (IOException e) {
@@ -48,7 +45,7 @@ public final class PeerListener implements AutoCloseable {
     }
 
     public String url() {
-        return "http://" + connector.getHost() + ":" + connector.getLocalPort();
+        return Connectors.url(connector).toString();
     }
 
     public void serve(PeerService service, ClusterSecret secret) throws IOException {

@@ -15,8 +15,9 @@ record Run(int exitCode, String output, String errors) {
     static Run withInput(InputStream input, String... arguments) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
-        int exitCode =
-                Main.run(new StandardStreams(input, output, new PrintStream(errors, true, UTF_8), false), arguments);
+        int exitCode = Main.run(
+                new StandardStreams(input, 0, output, new PrintStream(errors, true, UTF_8), stream -> false),
+                arguments);
         return new Run(exitCode, output.toString(UTF_8), errors.toString(UTF_8));
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartId;
+import dev.penstock.server.access.TlsFiles;
 import dev.penstock.server.node.ClusterConfig;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
@@ -70,8 +71,8 @@ class JoiningTest {
     @Test
     void aPeerThatDoesNotKnowTheSecretGetsNoPart() throws IOException {
         try (TestCluster cluster = new TestCluster(directory, R1);
-                PeerClient friend = new PeerClient(new ClusterSecret(TestCluster.SECRET));
-                PeerClient stranger = new PeerClient(new ClusterSecret("wrong"))) {
+                PeerClient friend = new PeerClient(new ClusterSecret(TestCluster.SECRET), TlsFiles.NONE);
+                PeerClient stranger = new PeerClient(new ClusterSecret("wrong"), TlsFiles.NONE)) {
             Sql node = cluster.on(R1);
             node.run("CREATE TABLE t ENGINE = ReplicatedMergeTree ORDER BY n AS SELECT 1 AS n");
             Host host = new ObjectMapper()

@@ -147,8 +147,8 @@ class HttpRequestsTest {
             decompress=true               | 501 | decompress=1 is not supported
             role=admin                    | 501 | role is not supported
             client_protocol_version=54405 | 501 | client_protocol_version is not supported
-            user=alice                    | 403 | user other than default is not supported
-            password=hunter2              | 403 | password is not supported
+            user=alice                    | 403 | config has no users
+            password=hunter2              | 403 | config has no users
             wait_end_of_query=yes         | 400 | wait_end_of_query cannot be 'yes'
             query_id=a%0d%0aX-Evil:1      | 400 | no control characters
             database=a&database=b         | 400 | database is given twice
@@ -167,7 +167,7 @@ class HttpRequestsTest {
             Content-Type      | multipart/form-data; boundary=x | multipart body is not supported
             X-ClickHouse-User | alice                           | (AUTHENTICATION_FAILED)
             X-ClickHouse-Key  | hunter2                         | (AUTHENTICATION_FAILED)
-            Authorization     | Basic ZGVmYXVsdDpodW50ZXIy      | password is not supported
+            Authorization     | Basic ZGVmYXVsdDpodW50ZXIy      | config has no users
             Authorization     | Basic !                         | not valid Base64
             Authorization     | Bearer hunter2                  | other than Basic is not supported
             """)

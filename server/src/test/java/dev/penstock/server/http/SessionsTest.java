@@ -3,6 +3,7 @@ package dev.penstock.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.penstock.internal.govern.User;
 import dev.penstock.internal.statement.Session;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,6 +51,6 @@ class SessionsTest {
     }
 
     private static Sessions.Claim claim(String id) {
-        return new Sessions.Claim(id, TIMEOUT, false, false);
+        return new Sessions.Claim(new Sessions.Id(User.DEFAULT, id), TIMEOUT, false, false);
     }
 }

@@ -62,6 +62,22 @@ class ConfigFileTest {
             kafka:|  sasl_pasword: x          > is unknown or not allowed. Maybe you meant sasl_password
             kafka:|  security_protocol: tls   > line 2: security_protocol must be PLAINTEXT or SSL
             named_collections:|  a:|    b: 1  > line 3: Setting b is unknown
+            listen_hots: a                    > unknown key listen_hots. Maybe you meant listen_host
+            users:|  a:|    read_only: true   > line 3: unknown key read_only. Maybe you meant readonly
+            users:|  a: {readonly: yes}       > readonly cannot be 'yes': expected true or false
+            users:|  a: {password: hunter2}   > a plain password is not accepted
+            users:|  a: {password:hunter2}    > unknown key password...
+            users:|  a: hunter2               > user a must hold lines
+            users: {"a:hunter2"}              > a user's name has up to 100 letters
+            users:|  a: {password_hash: hunter2}       > must be a line that `penstock hash-password` printed
+            users:|  a: {password_sha256_hex: hunter2} > must be 64 hexadecimal digits
+            tls: {certficate: a}              > unknown key certficate. Maybe you meant certificate
+            tls: {certificate: a}             > certificate and key go together
+            tls: {key: -----BEGIN hunter2}    > key must be the path of a PEM file
+            allowed_hosts: [a, "http://b"]    > cannot be 'http://b': expected a name without a scheme
+            allowed_origins: "*"              > cannot be '*': expected https://host[:port]
+            kafka:|  consumr: {a: b}          > unknown key consumr. Maybe you meant consumer
+            kafka: {sasl_password:hunter2}    > kafka.sasl_password... needs one plain value
             just words                        > the file must hold lines
             """)
     void aMistakeIsOneLineThatNamesThePlace(String lines, String message) {
@@ -69,7 +85,7 @@ class ConfigFileTest {
                 .isInstanceOf(PenstockException.class)
                 .hasMessageStartingWith(directory.resolve("server.yaml") + ", line ")
                 .hasMessageContaining(message)
-                .hasMessageNotContaining("\n");
+                .hasMessageNotContainingAny("\n", "hunter2");
     }
 
     private ServerConfig read(String text) throws IOException {

@@ -1,5 +1,6 @@
 package dev.penstock.server.testing;
 
+import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.http.HttpInterface;
 import dev.penstock.server.http.StatementRunner;
 import java.io.IOException;
@@ -13,7 +14,7 @@ public final class FaultyServer {
 
     public static HttpInterface start(Path directory, Duration idleTimeout, UnaryOperator<StatementRunner> fault)
             throws IOException {
-        HttpInterface http = HttpInterface.bind(0, idleTimeout);
+        HttpInterface http = HttpInterface.bind(0, AccessConfig.LOCAL, idleTimeout);
         http.serve(fault.apply(Fixture.server().engine()::execute), directory);
         return http;
     }

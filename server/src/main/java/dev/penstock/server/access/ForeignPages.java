@@ -1,0 +1,75 @@
+package dev.penstock.server.access;
+
+import static dev.penstock.internal.error.ErrorCode.ACCESS_DENIED;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Quoting;
+import java.net.InetAddress;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpFields;
+
+/**
+ * Turns away what a web page of another origin makes a browser send. Such a page can reach loopback, and the browser
+ * adds any credentials that it remembers. Other clients send none of the headers by which a page is known.
+ */
+public final class ForeignPages {
+    /** Only to these do browsers send Sec-Fetch-Site without TLS. 0.0.0.0 reaches loopback too, and gets none. */
+    private static final Pattern LOOPBACK = Pattern.compile("(.+\\.)?localhost|127(\\.[0-9]{1,3}){3}|\\[::1]");
+
+    private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
+
+    private final AccessConfig config;
+    private final boolean onLoopback;
+
+    public ForeignPages(AccessConfig config, InetAddress listenAddress) {
+        this.config = config;
+        this.onLoopback = listenAddress.isLoopbackAddress();
+    }
+
+    /** A request is {@code linkable} if it does nothing, so that a link on any page may lead to it. */
+    public void refuse(HttpFields headers, boolean secure, boolean linkable) {
+        String authority = lowerCase(headers, "Host");
+        requireOwnHost(authority.replaceFirst(":[0-9]*$", ""));
+        String origin = lowerCase(headers, "Origin");
+        String site = lowerCase(headers, "Sec-Fetch-Site");
+        boolean followsLink = linkable && lowerCase(headers, "Sec-Fetch-Dest").equals("document");
+        if (config.allowedOrigins().contains(origin)) {
+            return;
+        }
+        // A proxy in front may have ended the TLS.
+        boolean own = origin.equals("https://" + authority) || (!secure && origin.equals("http://" + authority));
+        if (!origin.isEmpty() && !own) {
+            throw new PenstockException(
+                    ACCESS_DENIED,
+                    "A web page at %s cannot use this server. If that is a proxy of yours, add it to allowed_origins in the config"
+                            .formatted(Quoting.string(origin)));
+        }
+        if (!site.isEmpty() && !OWN_SITES.contains(site) && !followsLink) {
+            throw new PenstockException(
+                    ACCESS_DENIED, "A web page of another origin cannot use this server. Open the address yourself");
+        }
+    }
+
+    /**
+     * A page can point its own name at loopback, and is then of the same origin. Beyond loopback that gains it nothing,
+     * since every user has a password.
+     */
+    private void requireOwnHost(String host) {
+        if (onLoopback
+                && !host.isEmpty()
+                && !LOOPBACK.matcher(host).matches()
+                && !host.equalsIgnoreCase(config.listenHost())
+                && !config.allowedHosts().contains(host)) {
+            throw new PenstockException(
+                    ACCESS_DENIED,
+                    "This server is on loopback, and does not answer to the name %s. Call it localhost, or add the name to allowed_hosts in the config"
+                            .formatted(Quoting.string(host)));
+        }
+    }
+
+    private static String lowerCase(HttpFields headers, String name) {
+        return String.join(",", headers.getValuesList(name)).toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.penstock.server.access;
+
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.PenstockException;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
+
+/** What the config keeps of a password. No error and no text of this class shows the hash. */
+public final class PasswordHash {
+    private static final int ITERATIONS = 600_000;
+    private static final int SALT_BYTES = 16;
+    private static final int HASH_BITS = 256;
+    private static final Pattern PBKDF2 =
+            Pattern.compile("pbkdf2-sha256:([1-9][0-9]{3,6}):((?:\\p{XDigit}{2}){4,64}):(\\p{XDigit}{64})");
+    private static final HexFormat HEX = HexFormat.of();
+
+    /** The empty password. */
+    public static final PasswordHash NONE = new PasswordHash(PasswordHash::sha256, sha256(""), false);
+
+    private final Function<String, byte[]> function;
+    private final byte[] expected;
+    private final boolean slow;
+
+    private PasswordHash(Function<String, byte[]> function, byte[] expected, boolean slow) {
+        this.function = function;
+        this.expected = expected;
+        this.slow = slow;
+    }
+
+    /** The text that {@link #parse} reads, with a new salt. */
+    public static String create(String password) {
+        byte[] salt = new byte[SALT_BYTES];
+        new SecureRandom().nextBytes(salt);
+        return "pbkdf2-sha256:%s:%s:%s"
+                .formatted(ITERATIONS, HEX.formatHex(salt), HEX.formatHex(pbkdf2(password, salt, ITERATIONS)));
+    }
+
+    public static PasswordHash parse(String text) {
+        Matcher parts = PBKDF2.matcher(text);
+        if (!parts.matches()) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER, "password_hash must be a line that `penstock hash-password` printed");
+        }
+        int iterations = Integer.parseInt(parts.group(1));
+        byte[] salt = HEX.parseHex(parts.group(2));
+        return new PasswordHash(password -> pbkdf2(password, salt, iterations), HEX.parseHex(parts.group(3)), true);
+    }
+
+    /** ClickHouse's form, which is neither salted nor slow. */
+    public static PasswordHash parseSha256(String hex) {
+        if (!hex.matches("\\p{XDigit}{64}")) {
+            throw new PenstockException(INVALID_CONFIG_PARAMETER, "password_sha256_hex must be 64 hexadecimal digits");
+        }
+        return new PasswordHash(PasswordHash::sha256, HEX.parseHex(hex), false);
+    }
+
+    boolean isSlow() {
+        return slow;
+    }
+
+    /** The time that it takes does not depend on how near the password is. The empty one is answered quickly. */
+    boolean matches(String password) {
+        return !(slow && password.isEmpty()) && MessageDigest.isEqual(function.apply(password), expected);
+    }
+
+    static byte[] sha256(String text) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static byte[] pbkdf2(String password, byte[] salt, int iterations) {
+        try {
+            return SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
+                    .generateSecret(new PBEKeySpec(password.toCharArray(), salt, iterations, HASH_BITS))
+                    .getEncoded();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

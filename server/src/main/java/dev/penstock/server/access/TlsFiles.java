@@ -1,0 +1,76 @@
+package dev.penstock.server.access;
+
+import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.cert.Certificate;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+
+/**
+ * The PEM files of HTTPS.
+ *
+ * @param identity what a listener shows; without it, the listener speaks plain HTTP
+ * @param authorities the certificates that a caller trusts; without them, the JVM's
+ */
+public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) {
+    public static final TlsFiles NONE = new TlsFiles(Optional.empty(), Optional.empty());
+
+    /** The stores exist only in memory. */
+    private static final String STORE_PASSWORD = "penstock";
+
+    /** The first certificate in its file is the server's own, and the others vouch for it. */
+    public record Identity(Path certificate, Path key) {}
+
+    Optional<SslContextFactory.Server> forListening() throws IOException {
+        if (identity.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Certificate> chain = Pem.certificates(identity.get().certificate());
+        PrivateKey key = Pem.privateKey(identity.get().key(), chain.get(0).getPublicKey());
+        SslContextFactory.Server factory = new SslContextFactory.Server();
+        try {
+            KeyStore store = emptyStore();
+            store.setKeyEntry("own", key, STORE_PASSWORD.toCharArray(), chain.toArray(Certificate[]::new));
+            factory.setKeyStore(store);
+        } catch (GeneralSecurityException e) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    "%s must hold the server's certificate, and then each one's issuer: %s"
+                            .formatted(identity.get().certificate(), e.getMessage()),
+                    e);
+        }
+        factory.setKeyStorePassword(STORE_PASSWORD);
+        factory.setRenegotiationAllowed(false);
+        return Optional.of(factory);
+    }
+
+    /** It checks the other side's name against its certificate. */
+    public SslContextFactory.Client forCalling() throws IOException {
+        SslContextFactory.Client factory = new SslContextFactory.Client();
+        if (authorities.isPresent()) {
+            try {
+                KeyStore store = emptyStore();
+                for (Certificate certificate : Pem.certificates(authorities.get())) {
+                    store.setCertificateEntry(String.valueOf(store.size()), certificate);
+                }
+                factory.setTrustStore(store);
+            } catch (GeneralSecurityException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return factory;
+    }
+
+    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
+        KeyStore store = KeyStore.getInstance("PKCS12");
+        store.load(null, null);
+        return store;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.penstock.server.cli;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.server.access.PasswordHash;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "hash-password",
+        description =
+                "Prints a password_hash for the config. It asks for the password, or reads it from standard input.")
+final class HashPasswordCommand implements Callable<Integer> {
+    private final StandardStreams streams;
+
+    HashPasswordCommand(StandardStreams streams) {
+        this.streams = streams;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        String password = Passwords.canAsk(streams) ? askTwice() : Passwords.read(streams.input());
+        if (password.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "The password is empty. Give it at the prompt, or on standard input");
+        }
+        streams.text().println(PasswordHash.create(password));
+        return CommandLine.ExitCode.OK;
+    }
+
+    private static String askTwice() throws IOException {
+        String password = Passwords.ask("Password: ");
+        if (!password.equals(Passwords.ask("Again: "))) {
+            throw new PenstockException(BAD_ARGUMENTS, "The two passwords differ");
+        }
+        return password;
+    }
+}
