@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class ArrayColumn implements Column {
     private final Column elements;
     private final Offsets offsets;
+    private Runnable watcher = () -> {};
 
     ArrayColumn(Column elements) {
         this(elements, new Offsets(Capacity.INITIAL));
@@ -22,6 +23,17 @@ public final class ArrayColumn implements Column {
     }
 
     public Column elements() {
+        return elements;
+    }
+
+    /** Lets a decoder bound its arrays, whichever reader fills them. */
+    public void beforeEachElement(Runnable watcher) {
+        this.watcher = watcher;
+    }
+
+    /** The elements, for a reader of outside data that is about to add one. */
+    public Column nextElement() {
+        watcher.run();
         return elements;
     }
 

@@ -2,6 +2,7 @@ package dev.penstock.internal.consume;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
 
+import com.google.common.base.Suppliers;
 import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
@@ -30,7 +31,10 @@ final class OpenBlock {
     private final KafkaTable table;
     private final Route route;
     private final BlockBudget budget;
-    private final Supplier<Decoder> decoders;
+
+    /** Tries a bad message again. It is kept, with what it has learned of schemas. */
+    private final Supplier<Decoder> spare;
+
     private final Decoder decoder;
     private final ErrorMode mode;
     private final long maximumRows;
@@ -48,13 +52,14 @@ final class OpenBlock {
         this.table = table;
         this.route = route;
         this.budget = budget;
-        this.decoders = () -> Formats.input(table.format())
+        Supplier<Decoder> decoders = () -> Formats.input(table.format())
                 .decoder(
                         fields,
                         table.settings(),
                         new ValuesExpressions(context),
                         context.node().schemas());
         this.decoder = decoders.get();
+        this.spare = Suppliers.memoize(decoders::get);
         this.mode = table.errorMode();
         this.maximumRows = table.maximumBlockRows();
         this.skippedRows = table.skippedRows();
@@ -138,7 +143,8 @@ final class OpenBlock {
     /** A message whose rows cannot be told apart counts as one. */
     private boolean isOneBadRow(byte[] bytes, int from, int to) {
         try {
-            decoders.get().decodeMessageSkipping(bytes, from, to, Long.MAX_VALUE);
+            spare.get().decodeMessageSkipping(bytes, from, to, Long.MAX_VALUE);
+            spare.get().takeBlock();
             return false;
         } catch (DataException e) {
             return true;

@@ -23,7 +23,7 @@ public interface Decoder {
     /**
      * As {@link #decodeMessage}, but drops up to a number of bad rows and keeps the message's others.
      *
-     * @return the errors of the rows that were dropped
+     * @return the errors of the first hundred rows that were dropped
      * @throws DataException at one bad row more, or at one that the format cannot find the end of; then none of the
      *     message's rows is added
      */

@@ -125,11 +125,7 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
                     "The messages seem to name their schemas in a registry. Give its address as "
                             + FormatSettings.REGISTRY_URL.name() + ", or give their format");
         }
-        return switch (registeredSchemas().get(0).type()) {
-            case "AVRO" -> "AvroConfluent";
-            case "PROTOBUF" -> "ProtobufConfluent";
-            default -> "JSONConfluent";
-        };
+        return registeredSchemas().get(0).format();
     }
 
     public List<Field> columns(String format, Nulls nulls) {

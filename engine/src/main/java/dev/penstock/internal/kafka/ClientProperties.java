@@ -78,7 +78,7 @@ final class ClientProperties {
         ClientSettings settings = table.client(role);
         Map<String, Object> properties = security(settings);
         if (!settings.usesTls()) {
-            TlsProbe.requirePlain(table.brokers().get(0));
+            BrokerProbe.requirePlain(table.brokers());
         }
         ClientKey.Use tuning = role == ClientRole.CONSUMER ? ClientKey.Use.CONSUMER : ClientKey.Use.PRODUCER;
         settings.values().forEach((key, value) -> {

@@ -73,6 +73,9 @@ final class SystemParser {
                 "DROP FILESYSTEM CACHE")) {
             return new Needless();
         }
+        if (tokens.accept("DROP FORMAT SCHEMA CACHE")) {
+            return new Statement.DropSchemaCache();
+        }
         if (tokens.accept("RELOAD DICTIONARIES")) {
             return new ReloadDictionaries(null);
         }

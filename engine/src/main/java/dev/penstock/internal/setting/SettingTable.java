@@ -57,6 +57,10 @@ public final class SettingTable {
         }));
     }
 
+    boolean declares(String name) {
+        return settings.containsKey(name);
+    }
+
     Setting<?> named(String name) {
 
         if (unsupported.contains(name)) {

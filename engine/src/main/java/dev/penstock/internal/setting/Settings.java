@@ -1,5 +1,6 @@
 package dev.penstock.internal.setting;
 
+import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -47,6 +48,11 @@ public final class Settings {
         Map<String, String> written = new HashMap<>(texts);
         written.putAll(changes);
         return new Settings(table, changed, written);
+    }
+
+    /** These settings, and where they give none, those of another place that this one has too. */
+    public Settings over(Settings weaker) {
+        return with(Maps.filterKeys(weaker.texts, name -> table.declares(name) && !values.containsKey(name)));
     }
 
     /** The given settings, as they were written. */

@@ -65,6 +65,8 @@ public final class Commands {
             List<Table> tables =
                     change.table() == null ? context.catalog().tables() : List.of(storage(change.table(), context));
             tables.forEach(table -> merger.setStopped(table, change.ttlOnly(), change.stopped()));
+        } else if (statement instanceof Statement.DropSchemaCache) {
+            node.schemas().dropCache();
         } else if (statement instanceof ReloadDictionaries reload) {
             List<TableName> names = reload.name() == null
                     ? context.catalog().tables().stream()

@@ -125,6 +125,8 @@ public sealed interface Statement {
     /** No name stands for all. */
     record ReloadDictionaries(@Nullable TableName name) implements Statement {}
 
+    record DropSchemaCache() implements Statement {}
+
     /** Flushes or drops something that Penstock does not keep. */
     record Needless() implements Statement {}
 

@@ -71,6 +71,12 @@ public final class KafkaSources {
                 .findFirst();
     }
 
+    /** What a collection holds, which is nothing if there is none of the name. */
+    public static Map<String, String> collected(String name, Snapshot snapshot, KafkaConfig config) {
+        NamedCollection stored = snapshot.collections().get(name);
+        return config.collections().getOrDefault(name, stored == null ? Map.of() : stored.values());
+    }
+
     public static PenstockException unknown(String name, Snapshot snapshot, KafkaConfig config) {
         List<String> known = Stream.concat(
                         snapshot.collections().keySet().stream(), config.collections().keySet().stream())

@@ -86,7 +86,7 @@ public final class LiteralReaders {
                 throw input.expected(CANNOT_READ_ARRAY_FROM_TEXT, "'" + opening + "'");
             }
             while (!input.takeVisible(closing)) {
-                element.read(input, arrays.elements());
+                element.read(input, arrays.nextElement());
                 if (!input.takeVisible(',') && input.peek() != closing) {
                     throw input.expected("',' or '" + closing + "'");
                 }

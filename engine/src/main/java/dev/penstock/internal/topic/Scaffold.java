@@ -17,6 +17,7 @@ import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.table.KafkaColumn;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
@@ -61,16 +62,17 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
 
     public static Scaffold of(Request request, Brokers brokers, SchemaSources schemas) {
         TopicCall call = request.call();
+        Snapshot empty = Snapshot.empty(UUID.randomUUID());
         KafkaTable table = KafkaTable.of(
-                Topic.table(call, List.of()),
-                Snapshot.empty(UUID.randomUUID()),
+                Topic.table(call, List.of(), empty, request.config()),
+                empty,
                 request.config(),
                 Host.Profile.lone(request.macros(), 0));
         List<Bytes> sample = Sample.of(table, brokers);
         Map<String, String> given = new LinkedHashMap<>();
         request.registry().ifPresent(url -> given.put(FormatSettings.REGISTRY_URL.name(), url));
-        Inference inference =
-                new Inference(() -> sample, QuerySettings.defaults().with(given), schemas);
+        Settings collected = QuerySettings.defaults().over(table.settings());
+        Inference inference = new Inference(() -> sample, collected.with(given), schemas);
         String format = call.format().orElseGet(inference::format);
         if (format.equalsIgnoreCase("AvroConfluent")) {
             // Older messages lack the fields that the latest schema has gained.
@@ -80,8 +82,7 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
         ExpressionReader noExpressions = (expression, type) -> {
             throw PenstockException.unsupported("An expression in a sampled message");
         };
-        Decoding decoding =
-                new Decoding(format, QuerySettings.defaults().with(given), 0, fields, noExpressions, schemas);
+        Decoding decoding = new Decoding(format, collected.with(given), 0, fields, noExpressions, schemas);
 
         String name = request.name().orElseGet(() -> tableName(call.topic()));
         Map<String, String> settings = new LinkedHashMap<>();

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.analyze.TopicCall;
 import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
@@ -16,10 +17,13 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.internal.table.KafkaSources;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TopicPattern;
 import dev.penstock.internal.type.Field;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,14 +35,16 @@ final class Topic {
     private Topic() {}
 
     /** Stands in for a Kafka table, whose group and format nothing asks for. */
-    static Table table(TopicCall call, List<Field> fields) {
-        Map<String, Expression.Literal> settings = Map.of(
-                "kafka_topic_list",
-                literal(call.topic()),
-                "kafka_group_name",
-                literal("none"),
-                "kafka_format",
-                literal("RawBLOB"));
+    static Table table(TopicCall call, List<Field> fields, Snapshot snapshot, KafkaConfig config) {
+        Map<String, String> collected =
+                call.isCollection() ? KafkaSources.collected(call.cluster(), snapshot, config) : Map.of();
+        Map<String, Expression.Literal> settings =
+                new HashMap<>(Map.of("kafka_group_name", literal("none"), "kafka_format", literal("RawBLOB")));
+        // The collection may forbid overriding them.
+        settings.keySet().removeAll(collected.keySet());
+        if (!call.topic().equals(collected.get("kafka_topic_list"))) {
+            settings.put("kafka_topic_list", literal(call.topic()));
+        }
         Expression cluster = call.isCollection()
                 ? new Expression.Identifier(List.of(call.cluster()), Place.NOWHERE)
                 : literal(call.cluster());

@@ -44,9 +44,11 @@ public record TopicInputs(
         Snapshot snapshot,
         Settings settings) {
     public Input called(TopicCall call) {
-        Function<List<Field>, KafkaTable> table = fields -> KafkaTable.of(Topic.table(call, fields), snapshot, config);
-        Inference inference =
-                new Inference(Suppliers.memoize(() -> Sample.of(table.apply(List.of()), brokers)), settings, schemas);
+        Function<List<Field>, KafkaTable> table =
+                fields -> KafkaTable.of(Topic.table(call, fields, snapshot, config), snapshot, config);
+        KafkaTable sampled = table.apply(List.of());
+        Settings combined = settings.over(sampled.settings());
+        Inference inference = new Inference(Suppliers.memoize(() -> Sample.of(sampled, brokers)), combined, schemas);
         String format = call.format().orElseGet(inference::format);
         List<Field> fields =
                 call.structure().map(TopicInputs::structure).orElseGet(() -> inference.columns(format, Nulls.ANYWHERE));
@@ -54,7 +56,7 @@ public record TopicInputs(
         return new TopicInput(
                 brokers,
                 kafka,
-                new Decoding(format, settings, 0, fields, expressions, schemas),
+                new Decoding(format, combined, 0, fields, expressions, schemas),
                 reader -> Topic.survey(kafka, reader).ranges());
     }
 

@@ -9,8 +9,10 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.Kind;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -149,6 +151,70 @@ class BinaryFormatsTest {
                     FORMAT\s""" + format).getBytes(UTF_8)));
 
             assertThat(written).matches(format.equals("Avro") ? ".+" + hex + ".{32}" : hex);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        5 AS a, '' AS b                                    | 020805
+        0 AS a, 'x' AS b                                   | 03120178
+        toNullable(0) AS a, NULL::Nullable(String) AS b    | 020800
+        arrayJoin([5, 0]) AS a, if(a = 0, 'x', '') AS b    | 02080503120178
+        5 AS a, 'x' AS b                                   |
+        """, quoteCharacter = '"')
+    void onlyOneMemberOfAOneofIsWritten(String row, String hex, @TempDir Path directory) throws IOException {
+        try (TestEngine engine = new TestEngine(directory)) {
+            Files.writeString(
+                    directory.resolve("format_schemas/choice.proto"),
+                    "syntax = 'proto3'; message M { oneof v { int64 a = 1; string b = 2; } }");
+            byte[] query = ("SELECT " + row + " SETTINGS format_schema = 'choice:M' FORMAT Protobuf").getBytes(UTF_8);
+
+            if (hex == null) {
+                assertThatThrownBy(() -> engine.run(query))
+                        .hasMessageContaining("both a and b of the Protobuf oneof v");
+            } else {
+                assertThat(HexFormat.of().formatHex(engine.run(query))).isEqualTo(hex);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        Avro    | 1700000000123  | DateTime64(3) | 1700000000123
+        Avro    | 1700000000.123 | DateTime      | 1700000000
+        Avro    | 1700000000.123 | DateTime64(3) |
+        MsgPack | 1700000000.123 | DateTime64(3) |
+        MsgPack | 0.29           | Decimal(9, 2) | 29
+        MsgPack | 2              | Int32         | 2
+        MsgPack | 2.5            | Int32         |
+        """)
+    void aDoubleGoesIntoAColumnThatHoldsIt(String format, double value, String type, String units) throws IOException {
+        List<Field> written = List.of(new Field("x", FloatType.FLOAT64));
+        byte[] message =
+                Samples.encode(format, written, Samples.DEFAULTS, Block.ofRows(written, List.of(List.of(value))));
+        Decoder decoder = Samples.decoder(format, List.of(new Field("x", Parser.type(type))), Samples.DEFAULTS);
+
+        if (units == null) {
+            assertThatThrownBy(() -> decoder.decodeMessage(message, 0, message.length))
+                    .isInstanceOf(DataException.class)
+                    .hasMessageContaining("cannot hold");
+        } else {
+            decoder.decodeMessage(message, 0, message.length);
+            assertThat(decoder.takeBlock().column(0).get(0)).hasToString(units);
+        }
+    }
+
+    @Test
+    void aSchemaOfAnotherTypeNamesItsFormat() throws IOException {
+        List<String> formats = List.of("AvroConfluent", "ProtobufConfluent", "JSONConfluent");
+        for (String written : formats) {
+            byte[] message = messages.encode(written, Samples.randomRows(Messages.FIELDS, 1, new Random(3)));
+            assertThat(formats)
+                    .filteredOn(format -> !format.equals(written))
+                    .allSatisfy(format -> assertThatThrownBy(
+                                    () -> messages.decoder(format).decodeMessage(message, 0, message.length))
+                            .isInstanceOf(DataException.class)
+                            .hasMessageEndingWith("which " + format + " cannot read. Use " + written));
         }
     }
 

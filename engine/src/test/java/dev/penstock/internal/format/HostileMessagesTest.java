@@ -1,13 +1,16 @@
 package dev.penstock.internal.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import com.google.common.base.Strings;
 import com.sun.management.ThreadMXBean;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.IntegerType;
@@ -234,7 +237,75 @@ class HostileMessagesTest {
                 "MsgPack", "array", HexFormat.of().parseHex("91".repeat(100_000)), "array cannot be read as Int64");
         assertRefused("ProtobufSingle", "text", HexFormat.of().parseHex("7b".repeat(100_000)), "ends too soon");
         assertRefused(
-                "JSONConfluent", "text", ("\0\0\0\0\1{\"a\":" + "[".repeat(100_000)).getBytes(UTF_8), "nested deeper");
+                "JSONConfluent", "text", ("\0\0\0\0\3{\"a\":" + "[".repeat(100_000)).getBytes(UTF_8), "nested deeper");
+    }
+
+    /** Each piece stands for a row, or an element, of 10 kB. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        JSONEachRow    | Nullable(FixedString(10000))                         |            | {}      |
+        CSV            | Nullable(FixedString(10000))                         |            | a\\r\\n |
+        Protobuf       | Nullable(FixedString(10000))                         |            | \\0     |
+        JSONEachRow    | Tuple(Array(Array(Nullable(FixedString(10000)))))    | {"name":[[ | [null], | []]]}
+        JSONEachRow    | Map(String, FixedString(10000))                      | {"name":{  | "":"",  | "":""}}
+        TSV            | Array(Nullable(FixedString(10000)))                  | [          | NULL,   | NULL]
+        RowBinary      | Array(Nullable(FixedString(10000)))                  | \\220\\116 | \\1     |
+        MsgPack        | Array(Nullable(FixedString(10000)))                  | \\334\\47\\20 | \\300 |
+        """)
+    void whatOneMessageBecomesHasALimit(String format, String type, String start, String piece, String end) {
+        String text = Strings.nullToEmpty(start) + piece.repeat(10_000) + Strings.nullToEmpty(end);
+        assertTooLarge(format, "name", type, text.translateEscapes().getBytes(ISO_8859_1));
+    }
+
+    @Test
+    void whatAnAvroOrProtobufArrayBecomesHasALimit() {
+        String symbols = "{'type':'enum','name':'E','symbols':['%s']}".formatted("s".repeat(1000));
+        byte[] array = Arrays.copyOf(HexFormat.of().parseHex("c09a0c"), 3 + 100_000 + 1);
+
+        assertTooLarge(
+                "Avro",
+                "name",
+                "String",
+                avro("{'name':'name','type':" + symbols + "}", "null", 100_000, new byte[100_000]));
+        assertTooLarge(
+                "Avro",
+                "name",
+                "Array(String)",
+                avro("{'name':'name','type':{'type':'array','items':" + symbols + "}}", "null", 1, array));
+        assertTooLarge(
+                "ProtobufSingle",
+                "points",
+                "Array(Tuple(x Float32, wide FixedString(10000)))",
+                HexFormat.of().parseHex("c2b80200".repeat(10_000)));
+        assertRefused(
+                "Avro",
+                "text",
+                avro("{'name':'name','type':" + symbols.replace("ss", "sss") + "}", "null", 1, new byte[1]),
+                "limit of 1024 bytes");
+    }
+
+    @Test
+    void theErrorsOfSkippedRowsAreNotAllKept() {
+        byte[] message = "x\n".repeat(1000).getBytes(UTF_8);
+
+        assertThat(decoder("CSV", "number").decodeMessageSkipping(message, 0, message.length, 1000))
+                .hasSize(100);
+        assertThatThrownBy(() -> decoder("CSV", "number").decodeMessageSkipping(message, 0, message.length, 999))
+                .isInstanceOf(DataException.class);
+    }
+
+    /** It cannot be skipped as one bad row, and the rows of an earlier message stay. */
+    private static void assertTooLarge(String format, String column, String type, byte[] message) {
+        Decoder decoder = Samples.decoder(format, List.of(new Field(column, Parser.type(type))), messages.settings());
+        byte[] earlier = format.equals("JSONEachRow") ? "{}".getBytes(UTF_8) : new byte[0];
+        decoder.decodeMessage(earlier, 0, earlier.length);
+        int rows = decoder.rowCount();
+
+        assertThatThrownBy(() -> decoder.decodeMessageSkipping(message, 0, message.length, Long.MAX_VALUE))
+                .isInstanceOf(DataException.class)
+                .hasMessageContaining("The message takes more than the limit of 64 MiB");
+        decoder.decodeMessage(earlier, 0, earlier.length);
+        assertThat(decoder.takeBlock().column(0).size()).isEqualTo(2 * rows);
     }
 
     private static void assertRefused(String format, String column, byte[] data, String expected) {

@@ -67,7 +67,9 @@ final class Messages implements AutoCloseable {
                 "/schemas/ids/1",
                 avro,
                 "/schemas/ids/2",
-                Samples.SCHEMAS.files().read("shapes.proto").orElseThrow());
+                Samples.SCHEMAS.files().read("shapes.proto").orElseThrow(),
+                "/schemas/ids/3",
+                "{}");
         registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         registry.createContext("/", exchange -> {
             String path = exchange.getRequestURI().getPath();
@@ -76,6 +78,7 @@ final class Messages implements AutoCloseable {
                     .objectNode()
                     .put("id", path.endsWith("latest") ? 2 : 1)
                     .put("schema", schemas.get(path))
+                    .put("schemaType", path.endsWith("/1") ? "AVRO" : path.endsWith("/2") ? "PROTOBUF" : "JSON")
                     .put("error_code", 40403)
                     .toString()
                     .getBytes(UTF_8);
@@ -113,7 +116,7 @@ final class Messages implements AutoCloseable {
             case "LineAsString", "RawBLOB" -> Samples.encode("TSV", FIELDS, settings, rows);
             case "JSONConfluent" -> {
                 ByteArrayOutputStream framed = new ByteArrayOutputStream();
-                framed.write(new byte[] {0, 0, 0, 0, 1});
+                framed.write(new byte[] {0, 0, 0, 0, 3});
                 framed.write(Samples.encode("JSONEachRow", FIELDS, settings, rows));
                 yield framed.toByteArray();
             }

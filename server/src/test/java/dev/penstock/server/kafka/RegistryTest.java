@@ -2,22 +2,33 @@ package dev.penstock.server.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpHandler;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.FakeRegistry;
 import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Identity;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -138,6 +149,86 @@ class RegistryTest {
         assertThat(insert(registry.url(), "000000000702").errorName()).isEqualTo("INCORRECT_DATA");
         registry.register(7, "AVRO", RECORD, Map.of());
         assertThat(insert(registry.url(), "000000000702").succeeded()).isTrue();
+    }
+
+    @Test
+    void aRunOfMessagesWithAnUnknownIdCostsFewRequests() throws IOException {
+        stream(
+                "AvroConfluent",
+                "kafka_skip_broken_messages = 1, format_avro_schema_registry_url = '" + registry.url() + "'");
+        produce(Collections.nCopies(1000, "000000000702").toArray(String[]::new));
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT count() FROM system.dead_letter_queue WHERE database = currentDatabase()"))
+                .isEqualTo("1000");
+        assertThat(registry.requests()).isLessThan(100);
+    }
+
+    @Test
+    void aRunningStreamForgetsTheSchemasOfARegistryThatWasRebuilt() throws IOException {
+        stream("AvroConfluent", "format_avro_schema_registry_url = '" + registry.url() + "'");
+        produce("000000000102");
+        sql.run("SYSTEM SYNC KAFKA queue");
+        registry.register(1, "AVRO", RECORD.replace("[", "[{\"name\":\"first\",\"type\":\"long\"},"), Map.of());
+
+        sql.run("SYSTEM DROP FORMAT SCHEMA CACHE");
+        produce("00000000010406");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT id FROM kept ORDER BY id")).isEqualTo("1\n3");
+    }
+
+    @Test
+    void theTableFunctionTakesTheRegistryFromACollectionAndOverridesNothing() throws IOException {
+        Fixture.broker().createTopic(name, 1);
+        produce("000000000102");
+        sql.run("""
+            CREATE NAMED COLLECTION %s AS kafka_broker_list = '%s', kafka_topic_list = '%1$s' NOT OVERRIDABLE,
+                kafka_group_name = 'g' NOT OVERRIDABLE, kafka_format = 'AvroConfluent' NOT OVERRIDABLE,
+                format_avro_schema_registry_url = '%s'""".formatted(name, Fixture.broker().address(), urlWithPassword));
+        String query = "SELECT id FROM kafka(%s, '%1$s')".formatted(name);
+
+        assertThat(sql.run(query)).isEqualTo("1");
+        assertThat(sql.with("format_avro_schema_registry_url", registry.url() + "/other")
+                        .post(query)
+                        .text())
+                .contains("/other has no schema");
+        sql.run("DROP NAMED COLLECTION " + name);
+    }
+
+    @Test
+    void httpsTrustsWhatTheJvmTrustsAndChecksTheHost(@TempDir Path directory) throws Exception {
+        SSLContext trusting = Identity.context(directory, "registry");
+        SSLContext usual = SSLContext.getDefault();
+        List<String> authorizations = new CopyOnWriteArrayList<>();
+        try (FakeRegistry secure = new FakeRegistry(trusting)) {
+            secure.register(1, "AVRO", RECORD, Map.of());
+            secure.handleWith(exchange -> {
+                authorizations.add(exchange.getRequestHeaders().getFirst("Authorization"));
+                secure.serve(exchange);
+            });
+            String url = secure.url().replace("://", "://ann:" + PASSWORD + "@");
+            Function<String, String> fetch = address -> new SchemaSources(directory)
+                    .registry(QuerySettings.defaults().with(Map.of("format_avro_schema_registry_url", address)))
+                    .schema(1)
+                    .text();
+
+            Throwable untrusted = catchThrowable(() -> fetch.apply(url));
+            SSLContext.setDefault(trusting);
+            Throwable misnamed = catchThrowable(() -> fetch.apply(url.replace("127.0.0.1", "localhost")));
+
+            assertThat(fetch.apply(url)).isEqualTo(RECORD);
+            assertThat(authorizations)
+                    .containsExactly(
+                            "Basic " + Base64.getEncoder().encodeToString(("ann:" + PASSWORD).getBytes(UTF_8)));
+            assertThat(List.of(untrusted, misnamed))
+                    .allSatisfy(error -> assertThat(error)
+                            .isExactlyInstanceOf(PenstockException.class)
+                            .hasMessageContaining("SSLHandshakeException")
+                            .hasMessageNotContaining("s3cr"));
+        } finally {
+            SSLContext.setDefault(usual);
+        }
     }
 
     @Test

@@ -10,7 +10,9 @@ import dev.penstock.server.testing.Sql;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,16 @@ class TopicsTest {
         assertThat(sql.run("SELECT * FROM " + numbers() + " LIMIT 2")).isEqualTo("1\n1");
         assertThat(sql.post("SELECT count() FROM " + numbers()).text())
                 .contains("topic " + topic + ", partition 0, offset 500:");
+    }
+
+    @Test
+    void aPortThatSpeaksHttpIsNamedEvenBehindABrokerThatIsSilent() throws IOException {
+        String http = URI.create(Fixture.server().url().toString()).getAuthority();
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            assertThat(sql.post("DESCRIBE kafka('127.0.0.1:%d,%s', 't')".formatted(silent.getLocalPort(), http))
+                            .text())
+                    .contains("What answers at " + http + " is no Kafka broker");
+        }
     }
 
     @Test

@@ -15,6 +15,9 @@ import javax.crypto.Cipher;
 import javax.crypto.EncryptedPrivateKeyInfo;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 
 /** A new key and its self-signed certificate for 127.0.0.1, as PEM text. */
 public record Identity(String certificate, String key, String encryptedKey) {
@@ -39,6 +42,19 @@ public record Identity(String certificate, String key, String encryptedKey) {
                 pem("CERTIFICATE", store.getCertificate("own").getEncoded()),
                 pem("PRIVATE KEY", key),
                 pem("ENCRYPTED PRIVATE KEY", encrypted(key)));
+    }
+
+    /** Presents a new identity, and trusts only that one. */
+    public static SSLContext context(Path directory, String name) throws Exception {
+        generate(directory, name);
+        KeyStore store = KeyStore.getInstance(directory.resolve(name + ".p12").toFile(), KEY_PASSWORD.toCharArray());
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(store, KEY_PASSWORD.toCharArray());
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(store);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+        return context;
     }
 
     /** With PBES2, as OpenSSL does it. */

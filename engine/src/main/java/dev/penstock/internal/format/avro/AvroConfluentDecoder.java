@@ -18,6 +18,7 @@ public final class AvroConfluentDecoder extends BinaryDecoder {
     public AvroConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         super(fields, settings);
         frames = new Frames<>(
+                "AvroConfluent",
                 settings,
                 schemas,
                 schema -> AvroReaders.plan(

@@ -2,7 +2,6 @@ package dev.penstock.internal.format.avro;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
@@ -22,10 +21,6 @@ public final class AvroFileDecoder extends BinaryDecoder {
 
     private static final int STREAM_BLOCK_MEBIBYTES = 64;
 
-    /** A block of a Kafka table cannot end within a message, and a row may be far larger than its encoding. */
-    private static final int MESSAGE_ROWS_MEBIBYTES = 128;
-
-    private static final int ROWS_BETWEEN_SIZE_CHECKS = 4096;
     private static final int KEPT_SCHEMAS = 16;
 
     private record File(FileHeader header, AvroReaders.Plan plan) {}
@@ -42,8 +37,6 @@ public final class AvroFileDecoder extends BinaryDecoder {
 
     private int rowsLeft;
     private int decompressedBytes;
-    private int messageRows;
-    private long bytesAtFirstCheck;
 
     public AvroFileDecoder(List<InputField> fields, Settings settings) {
         super(fields, settings);
@@ -55,7 +48,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
         headerDue = true;
         rowsLeft = 0;
         decompressedBytes = 0;
-        messageRows = 0;
+
         items.renew();
     }
 
@@ -79,9 +72,6 @@ public final class AvroFileDecoder extends BinaryDecoder {
         } else {
             readRow(file.plan().row(), block);
             rowsLeft--;
-            if (!streaming && ++messageRows % ROWS_BETWEEN_SIZE_CHECKS == 0) {
-                checkSize();
-            }
         }
         if (rowsLeft == 0 && block.remaining() > 0) {
             throw new DataException(
@@ -133,17 +123,6 @@ public final class AvroFileDecoder extends BinaryDecoder {
             throw new DataException(
                     CANNOT_DECOMPRESS,
                     "Cannot decompress a block of the Avro file with " + codec.spelling() + ": " + e.getMessage());
-        }
-    }
-
-    private void checkSize() {
-        if (messageRows == ROWS_BETWEEN_SIZE_CHECKS) {
-            bytesAtFirstCheck = sizeBytes();
-        } else if (sizeBytes() - bytesAtFirstCheck > MESSAGE_ROWS_MEBIBYTES << 20) {
-            throw new DataException(
-                    LIMIT_EXCEEDED,
-                    "The rows of the Avro message take more than the limit of %d MiB. Write smaller ones"
-                            .formatted(MESSAGE_ROWS_MEBIBYTES));
         }
     }
 }

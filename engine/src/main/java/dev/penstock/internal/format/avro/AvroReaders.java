@@ -212,6 +212,9 @@ final class AvroReaders {
         return input -> {
             for (int left = items.nextRun(input, empty); left > 0; left = items.nextRun(input, empty)) {
                 for (; left > 0; left--) {
+                    for (Slot array : arrays) {
+                        array.array().nextElement();
+                    }
                     item.read(input);
                 }
             }

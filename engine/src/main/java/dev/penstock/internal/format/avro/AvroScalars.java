@@ -2,6 +2,7 @@ package dev.penstock.internal.format.avro;
 
 import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
 import static dev.penstock.internal.type.SimpleType.IPV6;
 import static dev.penstock.internal.type.SimpleType.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,12 +14,14 @@ import dev.penstock.internal.format.binary.Destination;
 import dev.penstock.internal.format.binary.FixedWidth;
 import dev.penstock.internal.format.binary.NumberSink;
 import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.input.Allowance;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.avro.Schema;
@@ -147,6 +150,12 @@ final class AvroScalars {
         byte[][] symbols = schema.getEnumSymbols().stream()
                 .map(name -> name.getBytes(UTF_8))
                 .toArray(byte[][]::new);
+        if (Arrays.stream(symbols).anyMatch(symbol -> symbol.length > Allowance.LONGEST_CONSTANT_BYTES)) {
+            throw new DataException(
+                    LIMIT_EXCEEDED,
+                    "A symbol of the Avro enum is longer than the limit of " + Allowance.LONGEST_CONSTANT_BYTES
+                            + " bytes");
+        }
         return Optional.of(input -> {
             byte[] symbol = symbols[Branches.position(input, symbols.length)];
             parser.parse(symbol, 0, symbol.length, slot.values());

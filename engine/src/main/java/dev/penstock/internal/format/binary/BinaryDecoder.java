@@ -19,11 +19,6 @@ public abstract class BinaryDecoder extends StepDecoder {
     /** Reads one row, or something else such as a header. There is a byte to read, unless something is due. */
     protected abstract void step(BinaryInput data);
 
-    /** Whether another step is needed even if the input has ended. */
-    protected boolean isStepDue() {
-        return false;
-    }
-
     @Override
     protected void begin(boolean message) {}
 

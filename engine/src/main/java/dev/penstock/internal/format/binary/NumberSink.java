@@ -225,14 +225,26 @@ public final class NumberSink {
         } else if (type instanceof DecimalType) {
             addScaled(BigDecimal.valueOf(value));
         } else {
-            if (value != Math.rint(value) && !type.isDateTime()) {
-                allowLoss(value);
+            if (value != Math.rint(value)) {
+                allowFraction(value);
             }
             if (Math.abs(value) < LONG_LIMIT) {
                 add((long) value);
             } else {
                 add(new BigDecimal(value).toBigInteger());
             }
+        }
+    }
+
+    /** A fraction of a second is cut off. One of a tick means that the number counts something else. */
+    private void allowFraction(double value) {
+        if (!type.isDateTime()) {
+            allowLoss(value);
+        } else if (scale > 0 && !lossy) {
+            throw new DataException(
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                    "%s counts whole ticks, and cannot hold %s. If that is seconds, read it as Float64 and convert it in a view"
+                            .formatted(type, value));
         }
     }
 

@@ -3,6 +3,8 @@ package dev.penstock.internal.format.confluent;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.binary.BinaryInput;
@@ -13,7 +15,9 @@ import dev.penstock.internal.format.schema.Registry;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import java.time.Duration;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the start of messages, and keeps what a format makes of each schema. */
@@ -21,16 +25,27 @@ public final class Frames<T> {
     static final int BYTES = 1 + Integer.BYTES;
     private static final int KEPT_SCHEMAS = 256;
 
-    private final Registry registry;
+    /** A run of messages with one bad id then costs one request, and a new schema is still seen soon. */
+    private static final Duration REFUSAL_LIFETIME = Duration.ofSeconds(1);
+
+    private final String format;
+    private final Supplier<Registry> registries;
     private final Function<RegisteredSchema, T> preparation;
-    private final Recent<Integer, T> prepared = new Recent<>(KEPT_SCHEMAS);
+    private final Cache<Integer, DataException> refusals = CacheBuilder.newBuilder()
+            .maximumSize(KEPT_SCHEMAS)
+            .expireAfterWrite(REFUSAL_LIFETIME)
+            .build();
+    private Registry registry;
+    private Recent<Integer, T> prepared = new Recent<>(KEPT_SCHEMAS);
     private int lastId;
     private @Nullable T last;
 
     /** @param preparation throws a DataException at a schema that it cannot use */
-    public Frames(Settings settings, SchemaSources schemas, Function<RegisteredSchema, T> preparation) {
-        this.registry = schemas.registry(settings);
+    public Frames(String format, Settings settings, SchemaSources schemas, Function<RegisteredSchema, T> preparation) {
+        this.format = format;
+        this.registries = () -> schemas.registry(settings);
         this.preparation = preparation;
+        registry = registries.get();
     }
 
     /** The subject whose schema an encoder writes with. */
@@ -57,11 +72,30 @@ public final class Frames<T> {
                             .formatted(magic));
         }
         int id = Integer.reverseBytes(input.littleEndianInt());
+        if (registry.isDropped()) {
+            registry = registries.get();
+            prepared = new Recent<>(KEPT_SCHEMAS);
+            refusals.invalidateAll();
+            last = null;
+        }
         if (last == null || id != lastId) {
-            last = prepared.get(id, this::prepare);
+            last = prepared.get(id, this::prepareUnlessRefused);
             lastId = id;
         }
         return last;
+    }
+
+    private T prepareUnlessRefused(int id) {
+        DataException refusal = refusals.getIfPresent(id);
+        if (refusal != null) {
+            throw refusal;
+        }
+        try {
+            return prepare(id);
+        } catch (DataException e) {
+            refusals.put(id, e);
+            throw e;
+        }
     }
 
     private T prepare(int id) {
@@ -69,6 +103,12 @@ public final class Frames<T> {
             throw new DataException(INCORRECT_DATA, "No schema can have the id " + id + ". Check the format");
         }
         RegisteredSchema schema = registry.schema(id);
+        if (!schema.format().equals(format)) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "Schema %d is %s, which %s cannot read. Use %s"
+                            .formatted(id, schema.type(), format, schema.format()));
+        }
         try {
             return preparation.apply(schema);
         } catch (DataException e) {

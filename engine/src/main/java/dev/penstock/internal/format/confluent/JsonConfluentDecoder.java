@@ -22,7 +22,7 @@ public final class JsonConfluentDecoder implements Decoder {
 
     public JsonConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         json = new JsonEachRowDecoder(fields, settings, false);
-        frames = new Frames<>(settings, schemas, RegisteredSchema::type);
+        frames = new Frames<>("JSONConfluent", settings, schemas, RegisteredSchema::type);
     }
 
     @Override

@@ -36,6 +36,7 @@ public final class Rows {
     private final boolean usesDefaults;
     private final boolean nullAsDefault;
     private final boolean skipsUnknownFields;
+    private final Allowance allowance = new Allowance(this::sizeBytes);
     private final Column[] columns;
     private final LongColumn[] omissions;
     private int count;
@@ -161,6 +162,10 @@ public final class Rows {
         return blame(field, new DataException(INCORRECT_DATA, "It is given twice"));
     }
 
+    Allowance allowance() {
+        return allowance;
+    }
+
     int count() {
         return count;
     }
@@ -181,6 +186,13 @@ public final class Rows {
         claimed = 0;
     }
 
+    /** Gives back the room that forgotten rows took. */
+    void shrink() {
+        int[] kept = IntStream.range(0, count).toArray();
+        Arrays.setAll(columns, field -> watched(columns[field].take(kept), field));
+        Arrays.setAll(omissions, i -> omissions[i].take(kept));
+    }
+
     Block takeBlock() {
         Block block = new Block(allColumns().toList(), count);
         previousBlockBytes = sizeBytes();
@@ -193,8 +205,13 @@ public final class Rows {
     }
 
     private void startBlock() {
-        Arrays.setAll(columns, field -> Column.of(fields.get(field).type()));
+        Arrays.setAll(columns, field -> watched(Column.of(fields.get(field).type()), field));
         Arrays.setAll(omissions, i -> new LongColumn());
         count = 0;
+    }
+
+    private Column watched(Column column, int field) {
+        allowance.watch(column, fields.get(field).type());
+        return column;
     }
 }

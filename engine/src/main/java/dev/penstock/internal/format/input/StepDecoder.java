@@ -22,9 +22,14 @@ public abstract class StepDecoder implements Decoder {
     /** Asking the columns for their size costs more than a small row does. */
     private static final int BYTES_BETWEEN_SIZE_CHECKS = 1024;
 
+    /** An error takes far more memory than the bad row may. */
+    private static final int KEPT_ERRORS = 100;
+
     protected final Cursor input = new Cursor();
     protected final Rows rows;
 
+    private final Allowance allowance;
+    private final long rowWidth;
     private final long allowedErrors;
     private final double allowedErrorRatio;
     private final StreamBuffer buffer = new StreamBuffer();
@@ -34,6 +39,10 @@ public abstract class StepDecoder implements Decoder {
 
     protected StepDecoder(List<InputField> fields, Settings settings) {
         rows = new Rows(fields, settings);
+        allowance = rows.allowance();
+        rowWidth = fields.stream()
+                .mapToLong(field -> Allowance.width(field.type()))
+                .sum();
         allowedErrors = settings.get(FormatSettings.ALLOW_ERRORS_NUMBER);
         allowedErrorRatio = settings.get(FormatSettings.ALLOW_ERRORS_RATIO);
     }
@@ -43,6 +52,11 @@ public abstract class StepDecoder implements Decoder {
 
     /** Reads one row, or something else such as a header, and says whether the input may hold more. */
     protected abstract boolean step();
+
+    /** Whether another step is needed even if the input has ended. */
+    protected boolean isStepDue() {
+        return false;
+    }
 
     /**
      * Moves from the error in a bad row to where the next may start. Returns false if the format cannot go on.
@@ -66,28 +80,36 @@ public abstract class StepDecoder implements Decoder {
     @Override
     public final List<DataException> decodeMessageSkipping(byte[] bytes, int from, int to, long maximumBadRows) {
         List<DataException> errors = List.of();
+        long badRows = 0;
         int rowsBefore = rows.count();
         input.reset(bytes, from, to, true);
+        allowance.renew(true);
         try {
             begin(true);
-            boolean more = from < to;
+            boolean more = from < to || isStepDue();
             while (more) {
+                allowance.charge(rowWidth);
                 int stepFrom = input.position();
                 int goodRows = rows.count();
                 try {
                     more = step();
                 } catch (DataException e) {
-                    if (errors.size() >= maximumBadRows || !skipBadRow(stepFrom)) {
+                    if (++badRows > maximumBadRows || allowance.isExceeded() || !skipBadRow(stepFrom)) {
                         throw e;
                     }
                     rows.truncate(goodRows);
                     errors = errors.isEmpty() ? new ArrayList<>() : errors;
-                    errors.add(e);
+                    if (badRows <= KEPT_ERRORS) {
+                        errors.add(e);
+                    }
                 }
             }
             return errors;
         } catch (RuntimeException e) {
             rows.truncate(rowsBefore);
+            if (allowance.isExceeded()) {
+                rows.shrink();
+            }
             throw e;
         }
     }
@@ -108,12 +130,14 @@ public abstract class StepDecoder implements Decoder {
                     && (unchecked > 0 || rows.count() == 0 || rows.sizeBytes() < maximumBytes)) {
                 int from = input.position();
                 int rowsBefore = rows.count();
+                allowance.renew(false);
+                allowance.charge(rowWidth);
                 try {
                     if (!stepOrSkip(from, rowsBefore)) {
                         return false;
                     }
                     unchecked += input.position() - from;
-                    unchecked = unchecked < BYTES_BETWEEN_SIZE_CHECKS ? unchecked : 0;
+                    unchecked = unchecked < BYTES_BETWEEN_SIZE_CHECKS && !allowance.wasMeasured() ? unchecked : 0;
                 } catch (Cursor.Starved e) {
                     rows.truncate(rowsBefore);
                     buffer.refill(stream, input, from);

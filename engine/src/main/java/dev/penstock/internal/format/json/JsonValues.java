@@ -159,7 +159,7 @@ final class JsonValues {
                 throw input.expected(CANNOT_READ_ARRAY_FROM_TEXT, "an array");
             }
             for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
-                element.read(input, arrays.elements());
+                element.read(input, arrays.nextElement());
             }
             arrays.endValue();
         };
@@ -172,6 +172,7 @@ final class JsonValues {
             ArrayColumn maps = (ArrayColumn) column;
             List<Column> entries = ((TupleColumn) maps.elements()).elements();
             for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+                maps.nextElement();
                 syntax.readString(input);
                 input.parseToken(key, entries.get(0));
                 input.expect(':');

@@ -61,7 +61,7 @@ public final class MsgPackDecoder extends BinaryDecoder {
             case NIL -> Optional.of(destination.nullValue(slot));
             case BOOLEAN, UNSIGNED, SIGNED ->
                 NumberSink.takesUnits(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
-            case FLOAT, DOUBLE -> kind == Kind.FLOAT ? Optional.of(number(family, slot)) : Optional.empty();
+            case FLOAT, DOUBLE -> NumberSink.takes(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
             case STRING -> string(slot);
             case ARRAY ->
                 kind == Kind.ARRAY
@@ -109,6 +109,7 @@ public final class MsgPackDecoder extends BinaryDecoder {
     private BinaryReader elements(Slot slot, BinaryReader element) {
         return data -> {
             for (int left = data.require(head.number()); left > 0; left--) {
+                slot.array().nextElement();
                 element.read(data);
             }
             slot.array().endValue();

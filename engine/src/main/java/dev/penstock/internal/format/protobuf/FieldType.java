@@ -1,6 +1,7 @@
 package dev.penstock.internal.format.protobuf;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -18,6 +19,7 @@ sealed interface FieldType permits Scalar, FieldType.Enumeration, FieldType.Mess
     final class Message implements FieldType {
         private final String name;
         private final List<ProtoField> fields = new ArrayList<>();
+        private final Map<Integer, String> oneOfs = new HashMap<>();
 
         Message(String name) {
             this.name = name;
@@ -30,6 +32,11 @@ sealed interface FieldType permits Scalar, FieldType.Enumeration, FieldType.Mess
         /** Filled once all the types that they may name are known. */
         List<ProtoField> fields() {
             return fields;
+        }
+
+        /** The name of the oneof that a field is a member of, by the field's number. Filled with the fields. */
+        Map<Integer, String> oneOfs() {
+            return oneOfs;
         }
 
         @Override

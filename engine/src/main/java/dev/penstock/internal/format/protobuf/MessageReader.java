@@ -140,6 +140,9 @@ final class MessageReader implements BinaryReader {
             if (seen) {
                 makeRoom(input);
             }
+            for (Slot array : arrays) {
+                array.array().nextElement();
+            }
             occurrence.read(input);
             if (arrays.length == 0) {
                 seen = true;

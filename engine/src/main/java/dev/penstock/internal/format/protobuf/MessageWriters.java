@@ -20,7 +20,10 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -87,10 +90,35 @@ public final class MessageWriters {
                                 + mapping.message());
             }
         }
-        return BinaryWriter.inOrder(mapping.links().stream().map(this::field).toList());
+        Map<String, ProtoField> chosen = new HashMap<>();
+        List<BinaryWriter> fields = new ArrayList<>();
+        for (Mapping.Link link : mapping.links()) {
+            String oneOf = mapping.message().oneOfs().get(link.field().number());
+            fields.add(oneOf == null ? field(link, false) : member(link, oneOf, chosen));
+        }
+        if (!mapping.message().oneOfs().isEmpty()) {
+            fields.add(0, (row, output) -> chosen.clear());
+        }
+        return BinaryWriter.inOrder(fields);
     }
 
-    private BinaryWriter field(Mapping.Link link) {
+    /** A reader keeps only the last member of a oneof, so a column that cannot be NULL stays out by being zero. */
+    private BinaryWriter member(Mapping.Link link, String oneOf, Map<String, ProtoField> chosen) {
+        BinaryWriter writer = field(link, !link.slots().get(0).declared().isNullable());
+        return (row, output) -> {
+            int start = output.size();
+            writer.write(row, output);
+            ProtoField rival = output.size() > start ? chosen.put(oneOf, link.field()) : null;
+            if (rival != null) {
+                throw new DataException(
+                        PROTOBUF_BAD_CAST,
+                        "The row has values for both %s and %s of the Protobuf oneof %s. Make all but one NULL"
+                                .formatted(rival.name(), link.field().name(), oneOf));
+            }
+        };
+    }
+
+    private BinaryWriter field(Mapping.Link link, boolean zeroIsAbsent) {
         ProtoField field = link.field();
         Slot slot = link.slots().get(0);
         boolean plain = link.nested() == null;
@@ -102,6 +130,7 @@ public final class MessageWriters {
                 && field.wireType() != WireType.DELIMITED;
         boolean skipsZero = optional
                 && (!plain
+                        || zeroIsAbsent
                         || (field.occurrence() == Occurrence.IMPLICIT && !(field.type() instanceof FieldType.Message)));
         BinaryWriter present = packed ? value : WireType.tagged(field.number(), field.wireType(), value, skipsZero);
         BinaryWriter occurrence = (row, output) -> {

@@ -128,6 +128,7 @@ final class ProtoSchema {
         each.element().getFields().forEach(field -> fields.add(field(field, occurrence(field, each.proto3()), each)));
         for (OneOfElement choice : each.element().getOneOfs()) {
             choice.getFields().forEach(field -> fields.add(field(field, Occurrence.OPTIONAL, each)));
+            choice.getFields().forEach(field -> each.message().oneOfs().put(field.getTag(), choice.getName()));
             groups.addAll(choice.getGroups());
         }
         FieldType group = new FieldType.Unusable("a group, which is not supported");

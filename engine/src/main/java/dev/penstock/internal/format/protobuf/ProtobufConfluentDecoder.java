@@ -31,6 +31,7 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
     public ProtobufConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         super(fields, settings);
         frames = new Frames<>(
+                "ProtobufConfluent",
                 settings,
                 schemas,
                 schema -> blamingMessage(() -> new Prepared(ProtoSchema.of(schema), new Recent<>(KEPT_MESSAGES))));

@@ -17,6 +17,9 @@ public final class ProtobufDecoder extends BinaryDecoder {
     private FieldType.@Nullable Message message;
     private @Nullable MessageReader reader;
 
+    /** A record of defaults has no bytes, and is a row all the same. */
+    private boolean recordDue;
+
     public ProtobufDecoder(List<InputField> fields, Settings settings, SchemaSources schemas, boolean single) {
         super(fields, settings);
         this.schema = new SchemaFile(settings, schemas);
@@ -24,7 +27,18 @@ public final class ProtobufDecoder extends BinaryDecoder {
     }
 
     @Override
+    protected void begin(boolean message) {
+        recordDue = single && message;
+    }
+
+    @Override
+    protected boolean isStepDue() {
+        return recordDue;
+    }
+
+    @Override
     protected void step(BinaryInput data) {
+        recordDue = false;
         // Not in the constructor, so that a stream retries a missing file, and each block sees the files anew.
         if (reader == null || rowCount() == 0) {
             FieldType.Message current = schema.message();

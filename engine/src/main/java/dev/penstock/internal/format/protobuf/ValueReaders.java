@@ -14,6 +14,7 @@ import dev.penstock.internal.format.binary.Destination;
 import dev.penstock.internal.format.binary.FixedWidth;
 import dev.penstock.internal.format.binary.NumberSink;
 import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.input.Allowance;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.type.EnumType;
@@ -99,6 +100,7 @@ final class ValueReaders {
         } else if (text == null) {
             return ZEROS;
         } else if (field.type() instanceof Scalar scalar) {
+            requireShort(text, "the default of " + field.name());
             Slot natural = new Slot(field.name(), scalar.natural());
             byte[] bytes = decimal(text, scalar).getBytes(scalar == Scalar.BYTES ? ISO_8859_1 : UTF_8);
             try {
@@ -120,6 +122,13 @@ final class ValueReaders {
         }
         String digits = text.replaceFirst("0[xX]", "");
         return new BigInteger(digits, digits.length() < text.length() ? 16 : 8).toString();
+    }
+
+    private static void requireShort(String constant, String what) {
+        if (constant.getBytes(UTF_8).length > Allowance.LONGEST_CONSTANT_BYTES) {
+            throw ProtoFiles.broken(
+                    what + " is longer than the limit of " + Allowance.LONGEST_CONSTANT_BYTES + " bytes");
+        }
     }
 
     private static PenstockException badDefault(ProtoField field) {
@@ -205,6 +214,7 @@ final class ValueReaders {
     }
 
     private BinaryReader constant(FieldType.Enumeration constants, Slot slot) {
+        constants.constants().keySet().forEach(name -> requireShort(name, "a name in the " + constants));
         Map<Long, byte[]> names = new HashMap<>();
         constants.constants().forEach((name, number) -> names.putIfAbsent((long) number, name.getBytes(UTF_8)));
         if (slot.type() instanceof EnumType type) {

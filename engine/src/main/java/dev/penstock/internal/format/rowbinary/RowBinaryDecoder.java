@@ -110,6 +110,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                 BinaryReader element = reader(slot.element());
                 yield data -> {
                     for (int left = data.require(data.varint()); left > 0; left--) {
+                        slot.array().nextElement();
                         element.read(data);
                     }
                     slot.array().endValue();

@@ -10,6 +10,15 @@ import java.util.Map;
  *     Each comes after those that it refers to
  */
 public record RegisteredSchema(String type, String text, Map<String, String> imports) {
+    /** The format that reads messages with this schema. */
+    public String format() {
+        return switch (type) {
+            case "AVRO" -> "AvroConfluent";
+            case "PROTOBUF" -> "ProtobufConfluent";
+            default -> "JSONConfluent";
+        };
+    }
+
     long length() {
         return text.length()
                 + imports.values().stream().mapToLong(String::length).sum();

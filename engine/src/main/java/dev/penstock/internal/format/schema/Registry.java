@@ -17,7 +17,9 @@ public final class Registry {
         private static final int CHARACTERS_OF_AN_ENTRY = 512;
         private static final Duration SUBJECT_LIFETIME = Duration.ofMinutes(1);
 
-        /** An id never changes its meaning, so nothing expires. */
+        private volatile boolean dropped;
+
+        /** An id never changes its meaning while its registry lasts, so nothing expires. */
         private final Cache<Key, RegisteredSchema> schemas = CacheBuilder.newBuilder()
                 .maximumWeight(CHARACTERS)
                 .weigher((Key key, RegisteredSchema schema) -> CHARACTERS_OF_AN_ENTRY + (int) schema.length())
@@ -29,6 +31,10 @@ public final class Registry {
                         CHARACTERS_OF_AN_ENTRY + key.question().length())
                 .expireAfterWrite(SUBJECT_LIFETIME)
                 .build();
+
+        void drop() {
+            dropped = true;
+        }
     }
 
     private final RegistryAddress address;
@@ -39,6 +45,11 @@ public final class Registry {
         this.address = address;
         this.http = http;
         this.caches = caches;
+    }
+
+    /** Whether all that this has answered is to be forgotten, and asked of a new one. */
+    public boolean isDropped() {
+        return caches.dropped;
     }
 
     /** Fails with a {@link DataException} only if the registry says that it does not know the id. */

@@ -13,7 +13,7 @@ public final class SchemaSources {
 
     private final SchemaFiles files;
     private final RegistryHttp http = new RegistryHttp();
-    private final Registry.Caches caches = new Registry.Caches();
+    private volatile Registry.Caches caches = new Registry.Caches();
 
     public SchemaSources(Path directory) {
         files = new SchemaFiles(directory);
@@ -26,5 +26,12 @@ public final class SchemaSources {
     /** The registry that the settings name. */
     public Registry registry(Settings settings) {
         return new Registry(RegistryAddress.parse(settings.get(FormatSettings.REGISTRY_URL)), http, caches);
+    }
+
+    /** For a registry that was rebuilt, and gives its ids to other schemas. Files are never served stale. */
+    public synchronized void dropCache() {
+        Registry.Caches old = caches;
+        caches = new Registry.Caches();
+        old.drop();
     }
 }

@@ -1,0 +1,100 @@
+package dev.penstock.internal.format.input;
+
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.TupleColumn;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import java.util.function.LongSupplier;
+
+/**
+ * Bounds what one message, or one row of a stream, adds to the columns. The size of the input does not: one byte may
+ * stand for a wide row of defaults. Measuring walks the columns, so each row and each element is only charged the most
+ * that it can add beyond its own bytes, and the columns are measured whenever the charges reach some mebibytes.
+ */
+public final class Allowance {
+    /** The longest text that a schema may give a value, as the name of an enum's constant or as a default. */
+    public static final int LONGEST_CONSTANT_BYTES = 1024;
+
+    private static final int MESSAGE_MEBIBYTES = 64;
+    private static final int STREAM_ROW_MEBIBYTES = 256;
+    private static final long BYTES_BETWEEN_MEASURES = 8 << 20;
+    private static final long UNMEASURED = -1;
+
+    private final LongSupplier sizeBytes;
+    private long uncharged = BYTES_BETWEEN_MEASURES;
+    private long firstSize = UNMEASURED;
+    private boolean message;
+    private boolean exceeded;
+
+    Allowance(LongSupplier sizeBytes) {
+        this.sizeBytes = sizeBytes;
+    }
+
+    /** The most that a value adds, apart from the elements of its arrays and the text that it copies from the input. */
+    static long width(Type type) {
+        Type bare = type.bare();
+        return bare instanceof TupleType tuple
+                ? tuple.elements().stream().mapToLong(Allowance::width).sum()
+                : Math.max(LONGEST_CONSTANT_BYTES, bare instanceof FixedStringType fixed ? fixed.length() : 0);
+    }
+
+    /** Has the arrays in a column charge for their elements. */
+    void watch(Column column, Type type) {
+        Type bare = type.bare();
+        Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
+        if (values instanceof TupleColumn parts && bare instanceof TupleType tuple) {
+            for (int i = 0; i < parts.elements().size(); i++) {
+                watch(parts.elements().get(i), tuple.elements().get(i));
+            }
+        } else if (values instanceof ArrayColumn array && bare.isContainer()) {
+            Type element = bare instanceof MapType map ? map.entry() : ((ArrayType) bare).element();
+            long width = width(element);
+            array.beforeEachElement(() -> charge(width));
+            watch(array.elements(), element);
+        }
+    }
+
+    /** Starts on a message, or else on a row of a stream. */
+    void renew(boolean message) {
+        this.message = message;
+        firstSize = UNMEASURED;
+        exceeded = false;
+    }
+
+    void charge(long bytes) {
+        uncharged -= bytes;
+        if (uncharged < 0) {
+            measure();
+        }
+    }
+
+    boolean wasMeasured() {
+        return firstSize != UNMEASURED;
+    }
+
+    boolean isExceeded() {
+        return exceeded;
+    }
+
+    private void measure() {
+        uncharged = BYTES_BETWEEN_MEASURES;
+        int mebibytes = message ? MESSAGE_MEBIBYTES : STREAM_ROW_MEBIBYTES;
+        if (!wasMeasured()) {
+            firstSize = sizeBytes.getAsLong();
+        } else if (sizeBytes.getAsLong() - firstSize > (long) mebibytes << 20) {
+            exceeded = true;
+            throw new DataException(
+                    LIMIT_EXCEEDED,
+                    "The %s takes more than the limit of %d MiB once it is decoded. Write smaller ones"
+                            .formatted(message ? "message" : "row", mebibytes));
+        }
+    }
+}
