@@ -91,9 +91,13 @@ final class Exchange implements Client {
     }
 
     void finishWithText(int status, String text) {
-        response.setStatus(status);
-        headers().put(HttpHeader.CONTENT_TYPE, "text/plain; charset=UTF-8");
-        finish(ByteBuffer.wrap(text.getBytes(UTF_8)));
+        finish(Page.of(status, "text/plain; charset=UTF-8", text));
+    }
+
+    void finish(Page page) {
+        response.setStatus(page.status());
+        page.headers().forEach(headers()::put);
+        finish(ByteBuffer.wrap(page.text().getBytes(UTF_8)));
     }
 
     void refuse(int status, PenstockException error) {

@@ -84,8 +84,8 @@ public final class HttpInterface implements AutoCloseable {
      *
      * @param spillDirectory where results that are held back go when they outgrow memory
      */
-    public void serve(StatementRunner runner, Path spillDirectory) throws IOException {
-        intake.setHandler(new Routes(gate, new StatementEndpoint(runner, spillDirectory)));
+    public void serve(StatementRunner runner, Pages pages, Path spillDirectory) throws IOException {
+        intake.setHandler(new Routes(gate, new StatementEndpoint(runner, spillDirectory), pages));
         try {
             server.start();
         } catch (Exception e) {

@@ -1,11 +1,15 @@
 package dev.penstock.server.http;
 
 import java.util.Optional;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
 
 /** What a request can be for, and who may ask for it. */
 enum Route {
     PING(Audience.ANYONE),
+    READINESS(Audience.ANYONE),
+    CONSOLE(Audience.ANYONE),
+    METRICS(Audience.USERS),
     STATEMENT(Audience.USERS);
 
     enum Audience {
@@ -15,6 +19,9 @@ enum Route {
         USERS
     }
 
+    /** What Java's HttpURLConnection accepts unless it is told otherwise. It is no browser. */
+    private static final String JAVA_DEFAULT_ACCEPT = "text/html, image/gif, image/jpeg,";
+
     private final Audience audience;
 
     Route(Audience audience) {
@@ -22,11 +29,20 @@ enum Route {
     }
 
     static Optional<Route> of(Request request, boolean reads) {
-        return switch (Request.getPathInContext(request)) {
+        String path = Request.getPathInContext(request);
+        return switch (path) {
             case "/ping" -> Optional.of(PING);
-            case "/" -> Optional.of(reads && !Parameters.hasQuery(request) ? PING : STATEMENT);
-            default -> Optional.empty();
+            case "/ready" -> Optional.of(READINESS);
+            case "/metrics" -> Optional.of(METRICS);
+            case "/" ->
+                Optional.of(!reads || Parameters.hasQuery(request) ? STATEMENT : isBrowser(request) ? CONSOLE : PING);
+            default -> Optional.of(CONSOLE).filter(route -> path.startsWith("/console/"));
         };
+    }
+
+    private static boolean isBrowser(Request request) {
+        String accept = request.getHeaders().get(HttpHeader.ACCEPT);
+        return accept != null && accept.contains("text/html") && !accept.startsWith(JAVA_DEFAULT_ACCEPT);
     }
 
     boolean isOpen() {

@@ -15,10 +15,12 @@ import org.eclipse.jetty.util.Callback;
 final class Routes extends Handler.Abstract {
     private final Gate gate;
     private final StatementEndpoint statements;
+    private final Pages pages;
 
-    Routes(Gate gate, StatementEndpoint statements) {
+    Routes(Gate gate, StatementEndpoint statements, Pages pages) {
         this.gate = gate;
         this.statements = statements;
+        this.pages = pages;
     }
 
     @Override
@@ -30,12 +32,7 @@ final class Routes extends Handler.Abstract {
         if (!reads && !HttpMethod.POST.is(method)) {
             exchange.refuse(HttpStatus.NOT_IMPLEMENTED_501, PenstockException.unsupported("HTTP method " + method));
         } else if (route.isEmpty()) {
-            exchange.refuse(
-                    HttpStatus.NOT_FOUND_404,
-                    new PenstockException(
-                            BAD_ARGUMENTS,
-                            "There is nothing at %s. Send statements to / and health checks to /ping"
-                                    .formatted(Request.getPathInContext(request))));
+            refuseMissing(exchange);
         } else {
             gate.admit(exchange, route.get()).ifPresent(pass -> answer(route.get(), exchange, pass, reads));
         }
@@ -45,7 +42,19 @@ final class Routes extends Handler.Abstract {
     private void answer(Route route, Exchange exchange, Gate.Pass pass, boolean reads) {
         switch (route) {
             case PING -> exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
+            case READINESS, CONSOLE, METRICS ->
+                pages.find(Request.getPathInContext(exchange.request()))
+                        .ifPresentOrElse(exchange::finish, () -> refuseMissing(exchange));
             case STATEMENT -> statements.answer(exchange, pass, reads);
         }
+    }
+
+    private static void refuseMissing(Exchange exchange) {
+        exchange.refuse(
+                HttpStatus.NOT_FOUND_404,
+                new PenstockException(
+                        BAD_ARGUMENTS,
+                        "There is nothing at %s. Send statements to / and health checks to /ping"
+                                .formatted(Request.getPathInContext(exchange.request()))));
     }
 }

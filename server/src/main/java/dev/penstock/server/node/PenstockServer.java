@@ -7,7 +7,9 @@ import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.replica.Peers;
+import dev.penstock.server.console.ConsoleFiles;
 import dev.penstock.server.http.HttpInterface;
+import dev.penstock.server.metrics.Monitoring;
 import dev.penstock.server.peer.PeerClient;
 import dev.penstock.server.peer.PeerListener;
 import java.io.IOException;
@@ -48,7 +50,7 @@ public final class PenstockServer implements AutoCloseable {
                     closers);
             listener.serve(engine.peerService(), cluster.secret());
         }
-        http.serve(engine::execute, directory);
+        http.serve(engine::execute, new ConsoleFiles().or(new Monitoring(engine)), directory);
     }
 
     private static Engine open(

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -272,12 +274,17 @@ class ReplicationTest {
             cluster.stopKeeper();
             await().until(() ->
                     node.run("SELECT is_readonly FROM system.replicas").equals("1"));
+            HttpRequest.Builder ready = HttpRequest.newBuilder(node.url().resolve("/ready"));
+            assertThat(Sql.send(ready))
+                    .extracting(Answer::status, Answer::text)
+                    .containsExactly(503, "ZooKeeper is out of reach.\n");
             CompletableFuture<String> held = CompletableFuture.supplyAsync(
                     () -> node.run("INSERT INTO t VALUES (2)"), task -> new Thread(task).start());
             assertThat(node.run(ROWS)).isEqualTo("[1]");
             cluster.startKeeper();
             held.get();
             assertThat(node.run(ROWS)).isEqualTo("[1,2]");
+            await().until(() -> Sql.send(ready).succeeded());
         }
     }
 }

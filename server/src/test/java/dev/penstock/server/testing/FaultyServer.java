@@ -6,6 +6,7 @@ import dev.penstock.server.http.StatementRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A second HTTP interface to the shared engine, with a fault around each statement. */
@@ -15,7 +16,7 @@ public final class FaultyServer {
     public static HttpInterface start(Path directory, Duration idleTimeout, UnaryOperator<StatementRunner> fault)
             throws IOException {
         HttpInterface http = HttpInterface.bind(0, AccessConfig.LOCAL, idleTimeout);
-        http.serve(fault.apply(Fixture.server().engine()::execute), directory);
+        http.serve(fault.apply(Fixture.server().engine()::execute), path -> Optional.empty(), directory);
         return http;
     }
 

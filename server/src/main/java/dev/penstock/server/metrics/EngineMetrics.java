@@ -1,0 +1,150 @@
+package dev.penstock.server.metrics;
+
+import dev.penstock.internal.Engine;
+import dev.penstock.internal.setting.Version;
+import dev.penstock.internal.write.Stopwatch;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the system tables at each scrape and keeps nothing, so metrics agree with SQL and go with their tables. */
+final class EngineMetrics implements MultiCollector {
+    private final Engine engine;
+
+    EngineMetrics(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public MetricSnapshots collect() {
+        Families families = new Families();
+        addNode(families);
+        addStreams(families);
+        addPartitions(families);
+        addTables(families);
+        addReplicas(families);
+        return families.snapshots();
+    }
+
+    private void addNode(Families families) {
+        families.gauge(
+                "version",
+                "1, with the version as a label",
+                List.of(Sample.of(Map.of()).with("version", Version.NUMBER)),
+                sample -> 1);
+        families.gauge("ready", "1 if the node can commit", engine.unreadiness().isEmpty() ? 1 : 0);
+        families.gauge(
+                "running_queries",
+                "Statements that are running",
+                engine.systemTable("processes").size());
+    }
+
+    private void addStreams(Families families) {
+        List<Sample> tables = read("kafka_tables", "database", "table");
+        families.counter("kafka_messages", "Messages fetched", tables, table -> table.number("messages"));
+        families.counter("kafka_bytes", "Bytes of messages' values decoded", tables, table -> table.number("bytes"));
+        families.counter("kafka_rows", "Rows decoded and committed", tables, table -> table.number("rows"));
+        families.counter(
+                "kafka_dead_letters",
+                "Messages committed as dead letters",
+                tables,
+                table -> table.number("dead_letters"));
+        families.counter(
+                "kafka_assignments",
+                "Times that a consumer was given its partitions",
+                tables,
+                table -> table.number("assignments"));
+        families.counter(
+                "kafka_stage_seconds",
+                "Consumers' time in each stage; poll includes waiting for messages",
+                tables.stream()
+                        .flatMap(table -> Stream.of(Stopwatch.Stage.values())
+                                .map(stage -> table.with("stage", stage.name().toLowerCase(Locale.ROOT))))
+                        .toList(),
+                stage -> stage.number(stage.labels().get("stage") + "_seconds"));
+        families.histogram(
+                "kafka_commit_seconds",
+                "Time to sync a block's parts, copy them to replicas and commit",
+                tables,
+                "commits.within_seconds",
+                "commits.count",
+                "commit_seconds");
+    }
+
+    private void addPartitions(Families families) {
+        List<Sample> partitions = read("kafka_consumers_info", "database", "table", "topic", "partition");
+        families.gauge(
+                "kafka_lag_messages",
+                "Offsets between the position and the partition's end",
+                partitions,
+                partition -> partition.number("lag"));
+        families.gauge(
+                "kafka_lag_seconds",
+                "Age of the oldest message not yet committed",
+                partitions,
+                partition -> partition.number("lag_seconds"));
+        families.gauge(
+                "kafka_partition_state",
+                "1, with the partition's state as a label",
+                partitions.stream()
+                        .map(partition -> partition.with("state", partition.text("state")))
+                        .toList(),
+                partition -> 1);
+    }
+
+    private void addTables(Families families) {
+        List<Sample> tables = engine.systemTable("tables").stream()
+                .filter(row -> row.get("active_parts") != null)
+                .map(row -> Sample.of(row, "database").with("table", String.valueOf(row.get("name"))))
+                .toList();
+        families.gauge("table_rows", "Rows stored, before any collapse", tables, table -> table.number("total_rows"));
+        families.gauge("table_bytes", "Bytes of the table's parts", tables, table -> table.number("total_bytes"));
+        families.gauge("table_parts", "Active parts", tables, table -> table.number("active_parts"));
+        Map<Labels, Map<String, Long>> parts = read("parts", "database", "table").stream()
+                .collect(Collectors.groupingBy(
+                        Sample::labels,
+                        Collectors.groupingBy(part -> part.text("partition_id"), Collectors.counting())));
+        families.gauge(
+                "table_most_parts_in_partition",
+                "Parts in the table's fullest partition; beyond 200, writers are slowed",
+                tables,
+                table -> parts.getOrDefault(table.labels(), Map.of()).values().stream()
+                        .reduce(0L, Math::max)
+                        .doubleValue());
+    }
+
+    private void addReplicas(Families families) {
+        List<Sample> replicas = read("replicas", "database", "table");
+        families.gauge(
+                "replica_delay_seconds",
+                "Age of the oldest part that this node lacks, or of its loss of ZooKeeper",
+                replicas,
+                replica -> replica.number("absolute_delay"));
+        families.gauge(
+                "replica_missing_parts",
+                "Parts that this node has yet to fetch",
+                replicas,
+                replica -> replica.number("queue_size"));
+        families.gauge(
+                "replica_lost_parts",
+                "Parts that no replica holds",
+                replicas,
+                replica -> replica.number("lost_part_count"));
+        families.gauge(
+                "replica_degraded",
+                "1 if new parts get fewer copies than they should",
+                replicas,
+                replica -> replica.number("is_degraded"));
+    }
+
+    private List<Sample> read(String table, String... labels) {
+        return engine.systemTable(table).stream()
+                .map(row -> Sample.of(row, labels))
+                .toList();
+    }
+}

@@ -1,0 +1,86 @@
+// Reads the system tables again and again while the tab is visible, and tells its listeners what they hold.
+
+import {sum} from './figures.js';
+import {History} from './history.js';
+import {query} from './server.js';
+
+const PAUSE_MILLIS = 2000;
+
+/** A pipeline is in the first of these that any of its partitions is in. */
+const STATES = ['blocked', 'waiting', 'retrying', 'starting', 'running'];
+
+const listeners = [];
+let histories = new Map();
+let letters = {total: 0, counts: []};
+let round = Promise.resolve();
+
+/** `pipelines` is missing until the first answer. After a failure the rest is as it last was. */
+export const present = {pipelines: undefined, tables: new Map(), letterCount: 0, failure: ''};
+
+export const keyOf = (database, name) => JSON.stringify([database, name]);
+export const listen = listener => listeners.push(listener);
+
+export async function start() {
+  if (!document.hidden || !present.pipelines) {
+    await refresh();
+  }
+  setTimeout(start, PAUSE_MILLIS);
+}
+
+/** Rounds never overlap, so an older answer cannot replace a newer one. */
+export function refresh() {
+  round = round
+    .then(read)
+    .catch(error => present.failure = error.message)
+    .then(() => listeners.forEach(listener => listener()))
+    .catch(reportError);
+  return round;
+}
+
+async function read() {
+  const tableRows = await query(`
+    SELECT database, name, uuid, engine, total_rows, total_bytes, as_select,
+      dependencies_database, dependencies_table, target_database, target_table
+    FROM system.tables WHERE database != 'system' OR name = 'dead_letter_queue' ORDER BY database, name`);
+  const partitionRows = await query('SELECT * FROM system.kafka_consumers_info ORDER BY topic, partition');
+  const streams = await query('SELECT * FROM system.kafka_tables ORDER BY database, table');
+  const seconds = Date.now() / 1000;
+  const tables = new Map(tableRows.map(table => [keyOf(table.database, table.name), table]));
+  await countLetters(tables.get(keyOf('system', 'dead_letter_queue')).total_rows);
+  const partitions = Map.groupBy(partitionRows, row => keyOf(row.database, row.table));
+  const pipelines = streams
+    .filter(stream => tables.has(keyOf(stream.database, stream.table)))
+    .map(stream => {
+      const key = keyOf(stream.database, stream.table);
+      return describe(key, stream, tables.get(key), partitions.get(key) ?? [], seconds);
+    });
+  histories = new Map(pipelines.map(pipeline => [pipeline.uuid, pipeline.history]));
+  Object.assign(present, {pipelines, tables, letterCount: letters.total, failure: ''});
+}
+
+/** This alone reads stored rows, so it is done only when their number has changed. */
+async function countLetters(total) {
+  if (total !== letters.total) {
+    letters = {total, counts: await query('SELECT database, table, table_uuid, count() AS count FROM system.dead_letter_queue GROUP BY ALL')};
+  }
+}
+
+function describe(key, stream, table, partitions, seconds) {
+  const lag = sum(partitions, 'lag');
+  const history = histories.get(table.uuid) ?? new History();
+  history.add(seconds, stream, lag);
+  return {
+    key,
+    database: table.database,
+    name: table.name,
+    uuid: table.uuid,
+    stream,
+    partitions,
+    history,
+    lag,
+    lagSeconds: partitions.reduce((most, partition) => Math.max(most, partition.lag_seconds), 0),
+    hasViews: table.dependencies_table.length > 0,
+    letterCount: sum(letters.counts.filter(row => row.table_uuid === table.uuid || keyOf(row.database, row.table) === key), 'count'),
+    state: stream.is_stopped ? 'stopped' : STATES.find(state => partitions.some(partition => partition.state === state)) ?? 'idle',
+  };
+}

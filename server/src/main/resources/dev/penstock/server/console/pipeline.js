@@ -1,0 +1,84 @@
+// One Kafka table: its flow, its figures, its partitions, and the buttons that steer it.
+
+import {action, confirm} from './actions.js';
+import {Chart} from './chart.js';
+import {element, update} from './dom.js';
+import {bytes, counted, duration, whole} from './figures.js';
+import {flow} from './flow.js';
+import {lettersLink} from './links.js';
+import {present, refresh} from './monitor.js';
+import {partitions} from './partitions.js';
+import {quoteTable} from './quoting.js';
+import {query} from './server.js';
+
+/** A young chart is this wide, so that its first points do not fill it. */
+const SHORTEST_CHART_SECONDS = 60;
+
+export function pipelinePage({name}) {
+  const top = element('div.stack');
+  const bottom = element('div.stack');
+  const rate = panel('Rows a second', 0);
+  const lag = panel('Messages behind', 1);
+  return {
+    title: name,
+    root: element('div.stack', {}, top, element('div.pair', {}, rate.root, lag.root), bottom),
+    refresh(pipeline) {
+      const {history} = pipeline;
+      const rows = history.rate('rows');
+      update(top, heading(pipeline), element('section.card.flow', {}, flow(pipeline, present.tables)));
+      rate.show(history.points, 'rate', rows === null ? '–' : whole(rows), rows === null ? '' : `${bytes(history.rate('bytes'))}/s`);
+      lag.show(history.points, 'lag', whole(pipeline.lag), pipeline.lag === 0 ? 'caught up' : `the oldest for ${duration(pipeline.lagSeconds)}`);
+      update(bottom, partitions(pipeline), stages(history.shares()));
+    },
+    close: () => [rate, lag].forEach(({chart}) => chart.close()),
+  };
+}
+
+function panel(title, colour) {
+  const figure = element('p.figure');
+  const chart = new Chart({height: 130, kind: 'time', labels: [title], firstColour: colour, shortestSeconds: SHORTEST_CHART_SECONDS, live: true});
+  return {
+    chart,
+    root: element('section.card', {}, element('h2', {}, title), figure, chart.root),
+    show(points, key, value, remark) {
+      update(figure, element('strong', {}, value), element('span.quiet', {}, remark));
+      chart.show([points.map(point => point.seconds), points.map(point => point[key])]);
+    },
+  };
+}
+
+function heading(pipeline) {
+  const {database, name, state, stream, letterCount} = pipeline;
+  return element('header', {},
+    element('h1', {}, element('span.quiet', {}, database + '.'), name),
+    element(`span.state.${state}`, {}, state),
+    element('div.buttons', {},
+      stream.is_stopped
+        ? element('button.primary', {onclick: action(() => steer('START', pipeline, `${name} is started.`))}, 'Start')
+        : element('button', {onclick: action(() => steer('STOP', pipeline, `${name} is stopped on this node until it is started.`))}, 'Stop'),
+      letterCount > 0 && element('a.button', {href: lettersLink(pipeline)}, counted(letterCount, 'dead letter')),
+      state === 'blocked' && element('button.primary', {onclick: action(() => skip(pipeline))}, 'Skip')));
+}
+
+async function steer(verb, pipeline, outcome) {
+  await query(`SYSTEM ${verb} ${quoteTable(pipeline)}`);
+  await refresh();
+  return outcome;
+}
+
+async function skip(pipeline) {
+  const agreed = await confirm(
+    `Skip what blocks ${pipeline.name}?`,
+    'Each message that blocks a partition becomes a dead letter, which can be replayed later. Reading goes on after it.',
+    'Skip');
+  return agreed && steer('SKIP KAFKA', pipeline, 'What blocked it is now among the dead letters.');
+}
+
+function stages(shares) {
+  const percent = share => (share * 100).toFixed(1) + '%';
+  return shares.length > 0 && element('section.card', {},
+    element('h2', {}, 'Where the consumers’ time goes'),
+    element('div.shares', {}, shares.map(({stage, share}) => element(`span.${stage}`, {style: `width: ${percent(share)}`}))),
+    element('ul.key', {}, shares.map(({stage, share}) =>
+      element('li', {}, element(`span.dot.${stage}`), stage === 'poll' ? 'poll and wait' : stage, element('b', {}, percent(share))))));
+}
