@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
 import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
+import dev.penstock.internal.backup.Backups;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.cluster.Joining;
@@ -119,7 +120,8 @@ public final class Engine implements AutoCloseable {
                 .flatMap(List::stream)
                 .forEach(node.systemTables()::add);
         Commands commands = new Commands(node, merger, streams);
-        statements = new Statements(node.using(queries), commands, jobs);
+        statements = new Statements(
+                node.using(queries), commands, new Backups(options.backupDirectory(), new LocalDisk()), jobs);
 
         closers.push(new BackgroundMerges(node, merger)::close);
         startWorkers(node, store, streams, commands);

@@ -16,7 +16,12 @@ import java.util.function.Supplier;
  * @param cluster empty for a lone node
  */
 public record EngineOptions(
-        Path dataDirectory, long queryMemoryBytes, Host.Profile profile, Optional<Cluster> cluster, KafkaConfig kafka) {
+        Path dataDirectory,
+        long queryMemoryBytes,
+        Host.Profile profile,
+        Optional<Cluster> cluster,
+        KafkaConfig kafka,
+        Optional<Path> backupDirectory) {
     /**
      * How a node reaches the rest of its cluster.
      *
@@ -33,6 +38,11 @@ public record EngineOptions(
 
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
         return new EngineOptions(
-                dataDirectory, queryMemoryBytes, Host.Profile.lone(Map.of(), 0), Optional.empty(), KafkaConfig.NONE);
+                dataDirectory,
+                queryMemoryBytes,
+                Host.Profile.lone(Map.of(), 0),
+                Optional.empty(),
+                KafkaConfig.NONE,
+                Optional.empty());
     }
 }

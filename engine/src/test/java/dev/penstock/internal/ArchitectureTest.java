@@ -51,6 +51,7 @@ class ArchitectureTest {
             "merge",
             "define",
             "alter",
+            "backup",
             "cluster",
             "kafka",
             "consume",

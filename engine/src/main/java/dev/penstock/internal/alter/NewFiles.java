@@ -10,20 +10,20 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** The files that a statement has written. Closing it deletes them, unless a commit has taken them over. */
-final class NewFiles implements AutoCloseable {
+public final class NewFiles implements AutoCloseable {
     private final Node node;
     private final List<PartFile> files = new ArrayList<>();
 
-    NewFiles(Node node) {
+    public NewFiles(Node node) {
         this.node = node;
     }
 
-    PartFile add(PartFile file) {
+    public PartFile add(PartFile file) {
         files.add(file);
         return file;
     }
 
-    void commit(Consumer<Transaction> changes) {
+    public void commit(Consumer<Transaction> changes) {
         List<PartFile> taken = List.copyOf(files);
         files.clear();
         Definitions.requireCommitted(node.commit(taken, Spread.EVERYWHERE, changes));

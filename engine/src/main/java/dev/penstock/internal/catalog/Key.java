@@ -4,7 +4,9 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -29,7 +31,7 @@ public record Key<T>(String path, Class<T> type) {
     private static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
     private static final Key<Long> LAST_BLOCKS = new Key<>("/blocks", Long.class);
     private static final Key<TokenPage> TOKENS = new Key<>("/tokens", TokenPage.class);
-    private static final Key<Position> POSITIONS = new Key<>("/positions", Position.class);
+    public static final Key<Position> POSITIONS = new Key<>("/positions", Position.class);
     private static final Key<String> ROWS = new Key<>("/rows", String.class);
 
     /** All that a snapshot holds lies below these, but for its head. */
@@ -121,6 +123,13 @@ public record Key<T>(String path, Class<T> type) {
     /** Below this are the rows of a KeeperMap, by key. */
     public static Key<String> rows(String path) {
         return ROWS.child(path);
+    }
+
+    /** The names that lead here from the root. */
+    public List<String> names() {
+        return Arrays.stream(path.substring(1).split("/", -1))
+                .map(name -> URLDecoder.decode(name, UTF_8))
+                .toList();
     }
 
     public Key<T> child(Object name) {

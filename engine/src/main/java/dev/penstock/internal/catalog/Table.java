@@ -3,6 +3,7 @@ package dev.penstock.internal.catalog;
 import static dev.penstock.internal.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
@@ -33,6 +34,7 @@ import java.util.UUID;
  *
  * @param name with its database
  * @param stopped whether SYSTEM STOP holds its consumers
+ * @param dormant whether it has been stopped since a RESTORE. Then it has no consumers, and leaves its group alone
  */
 public record Table(
         UUID id,
@@ -41,13 +43,14 @@ public record Table(
         Schemas schemas,
         boolean detached,
         boolean stopped,
+        boolean dormant,
         Instant modified,
         Placement placement) {
 
     static final String INNER_PREFIX = ".inner_id.";
 
     public Table(UUID id, TableName name, Definition definition, Instant created) {
-        this(id, name, definition, Schemas.FIRST, false, false, created, Placement.of(id, false));
+        this(id, name, definition, Schemas.FIRST, false, false, false, created, Placement.of(id, false));
     }
 
     /** The definition is stored as its canonical CREATE statement. */
@@ -57,6 +60,7 @@ public record Table(
             Schemas schemas,
             boolean detached,
             boolean stopped,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dormant,
             long modifiedMillis,
             Placement placement) {}
 
@@ -70,6 +74,7 @@ public record Table(
                 stored.schemas(),
                 stored.detached(),
                 stored.stopped(),
+                stored.dormant(),
                 Instant.ofEpochMilli(stored.modifiedMillis()),
                 stored.placement());
     }
@@ -82,6 +87,7 @@ public record Table(
                 schemas,
                 detached,
                 stopped,
+                dormant,
                 modified.toEpochMilli(),
                 placement);
     }
@@ -92,31 +98,35 @@ public record Table(
     }
 
     public Table withDefinition(Definition definition) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
     }
 
     public Table withName(TableName name) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
     }
 
     public Table withSchemas(Schemas schemas) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
     }
 
     public Table withModified(Instant modified) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
     }
 
     public Table withDetached(boolean detached) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
     }
 
     public Table withStopped(boolean stopped) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant && stopped, modified, placement);
+    }
+
+    public Table withDormant(boolean dormant) {
+        return new Table(id, name, definition, schemas, detached, stopped || dormant, dormant, modified, placement);
     }
 
     public Table withPlacement(Placement placement) {
-        return new Table(id, name, definition, schemas, detached, stopped, modified, placement);
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
     }
 
     /** This replica with the id and the structure of another. The path and the replica's name stay as it wrote them. */
@@ -124,7 +134,15 @@ public record Table(
         TableDefinition theirs = (TableDefinition) other.definition;
         EngineClause engine = theirs.engine().replicatedAs(((TableDefinition) definition).engine());
         return new Table(
-                other.id, name, theirs.withEngine(engine), other.schemas, detached, stopped, other.modified, placement);
+                other.id,
+                name,
+                theirs.withEngine(engine),
+                other.schemas,
+                detached,
+                stopped,
+                dormant,
+                other.modified,
+                placement);
     }
 
     public List<ColumnDeclaration> columns() {

@@ -12,7 +12,6 @@ import dev.penstock.internal.read.Node;
 import dev.penstock.internal.table.KafkaTable;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -20,7 +19,7 @@ import java.util.stream.Collectors;
 /**
  * Settles where partitions start, between the store's positions and Kafka's group offsets. Ours carry the store's id as
  * their metadata. In classic mode one without it was set by someone else, such as a reset with Kafka's tools, and wins.
- * In Keeper mode the group's offset is read only where there is no position yet.
+ * In Keeper mode the group's offset is read only where there is no position yet. After a RESTORE the store wins once, in both modes.
  */
 public final class Positions {
     private final Node node;
@@ -41,8 +40,9 @@ public final class Positions {
         node.committer().settle();
         // Our versions are read first: an owner that commits after Kafka's offsets were read then fails the check.
         Relocation relocation = new Relocation(node, table, survey);
-        Set<TopicPart> settled =
-                resolvesLatest(relocation, survey) ? survey.ranges().keySet() : partitions;
+        Set<TopicPart> settled = resolvesLatest(relocation, survey) || isRestored(relocation, survey)
+                ? survey.ranges().keySet()
+                : partitions;
         adopt(settled, member.committed(settled), survey, relocation);
         for (TopicPart partition : table.acceptsGaps() ? partitions : Set.<TopicPart>of()) {
             if (relocation
@@ -97,14 +97,24 @@ public final class Positions {
                         .allMatch(partition -> relocation.position(partition).isEmpty());
     }
 
+    /** That too is settled for all partitions together: one that the backup lacks has no rows, whoever has read it since. */
+    private static boolean isRestored(Relocation relocation, Survey survey) {
+        return survey.ranges().keySet().stream()
+                .flatMap(partition -> relocation.position(partition).stream())
+                .anyMatch(Position::isRestored);
+    }
+
     /** Gives each partition the position that it would start from now. */
     void adopt(
             Set<TopicPart> partitions, Map<TopicPart, GroupOffset> groupOffsets, Survey survey, Relocation relocation) {
         boolean atLatest = resolvesLatest(relocation, survey);
+        boolean restored = isRestored(relocation, survey);
         for (TopicPart partition : partitions) {
             Optional<Position> ours = relocation.position(partition);
             GroupOffset theirs = groupOffsets.get(partition);
-            if (theirs == null && ours.isEmpty()) {
+            if (ours.map(Position::isRestored).orElse(restored)) {
+                relocation.overrule(partition, theirs != null && isForeign(theirs) ? theirs.offset() : null);
+            } else if (theirs == null && ours.isEmpty()) {
                 Survey.Range range = survey.range(partition);
                 relocation.move(partition, atLatest ? range.end() : range.start(), "", null);
             } else if (theirs != null) {
@@ -118,7 +128,7 @@ public final class Positions {
     }
 
     private boolean wins(GroupOffset theirs, Position ours) {
-        return table.isClassic() && isForeign(theirs) && !Objects.equals(ours.overruled(), theirs.offset());
+        return table.isClassic() && isForeign(theirs) && !ours.overrules(theirs.offset());
     }
 
     /** While a cluster changes to Keeper mode node by node, a partition may come back from a node that has not. */

@@ -87,6 +87,13 @@ final class Relocation {
                         overruled));
     }
 
+    /** Leaves the position where it is, or at the start if there is none, against a group offset. */
+    void overrule(TopicPart partition, @Nullable Long groupOffset) {
+        Position position = position(partition)
+                .orElseGet(() -> new Position(survey.range(partition).start(), survey.topicId(partition), 0));
+        positions.put(key(partition), position.overruling(groupOffset));
+    }
+
     private void addGap(TopicPart partition, long first, long last, String reason) {
         TableName name = table.table().name();
         gaps.add(List.of(

@@ -69,7 +69,7 @@ public final class Placements {
      * @param statement that of ON CLUSTER, whose id is the same on all nodes
      * @param replaced the table that it takes the place of
      */
-    Table place(Table given, Optional<UUID> statement, Optional<Table> replaced) {
+    public Table place(Table given, Optional<UUID> statement, Optional<Table> replaced) {
         if (TableEngine.KAFKA.isEngineOf(given)) {
             // Its collection may have changed since it was built.
             KafkaTable unused = KafkaTable.of(given, snapshot, config);
@@ -107,7 +107,8 @@ public final class Placements {
         Table table = new Table(UUID.randomUUID(), name, model.definition(), now)
                 .withPlacement(theirs)
                 .withDetached(model.detached())
-                .withStopped(model.stopped());
+                .withStopped(model.stopped())
+                .withDormant(model.dormant());
         if (theirs.path().isEmpty()) {
             return table;
         }

@@ -11,7 +11,7 @@ import java.util.zip.CRC32C;
  * @param checksum CRC-32C
  */
 public record Contents(long sizeBytes, long checksum) {
-    static Contents copy(InputStream input, OutputStream output) throws IOException {
+    public static Contents copy(InputStream input, OutputStream output) throws IOException {
         CRC32C checksum = new CRC32C();
         byte[] buffer = new byte[64 << 10];
         long size = 0;

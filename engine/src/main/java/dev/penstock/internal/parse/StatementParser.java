@@ -67,6 +67,8 @@ final class StatementParser {
             "USE",
             "OPTIMIZE",
             "KILL",
+            "BACKUP",
+            "RESTORE",
             "SYSTEM");
 
     private final Tokens tokens;
@@ -106,7 +108,7 @@ final class StatementParser {
                 return new CollectionParser(tokens).collection(action);
             }
         }
-        tokens.refuse("CHECK", "BACKUP", "RESTORE", "GRANT", "REVOKE", "UNDROP", "BEGIN");
+        tokens.refuse("CHECK", "GRANT", "REVOKE", "UNDROP", "BEGIN");
 
         PenstockException unknown =
                 tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));
@@ -129,6 +131,7 @@ final class StatementParser {
             case "USE" -> new Use(tokens.name());
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
             case "KILL" -> kill();
+            case "BACKUP", "RESTORE" -> new BackupParser(tokens, queries, word).parse();
             case "SYSTEM" -> new SystemParser(tokens, queries.expressions()).system();
             default -> throw unknown;
         };

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.internal.error.ErrorCode.TABLE_IS_READ_ONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.backup.Backups;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.cluster.Submission;
 import dev.penstock.internal.column.Block;
@@ -57,9 +58,11 @@ public final class Statements {
 
     private final Node node;
     private final Commands commands;
+    private final Backups backups;
     private final Jobs jobs;
 
-    public Statements(Node node, Commands commands, Jobs jobs) {
+    public Statements(Node node, Commands commands, Backups backups, Jobs jobs) {
+        this.backups = backups;
         this.node = node;
         this.commands = commands;
         this.jobs = jobs;
@@ -125,6 +128,9 @@ public final class Statements {
             writeResult(Killing.run(kill, jobs, context), Optional.empty(), format.get(), context, reply);
         } else if (statement instanceof Reading reading) {
             writeResult(readings.plan(reading), readings.totals(reading), format.get(), context, reply);
+        } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
+            OutputFormat known = format.get();
+            writeResult(backups.run(statement, context), Optional.empty(), known, context, reply);
         } else if (parsed.cluster() != null) {
             runOnCluster(parsed.cluster(), head, format.get(), context, reply);
         } else if (statement instanceof InsertData insert) {

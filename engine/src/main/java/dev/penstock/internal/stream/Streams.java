@@ -115,6 +115,7 @@ public final class Streams implements AutoCloseable {
     private static Map<UUID, Table> tablesToRead(Catalog catalog) {
         return catalog.tables().stream()
                 .filter(table -> TableEngine.KAFKA.isEngineOf(table)
+                        && !table.dormant()
                         && !catalog.views(table.name()).isEmpty())
                 .collect(Collectors.toMap(Table::id, table -> table));
     }

@@ -139,6 +139,11 @@ public sealed interface Statement {
         }
     }
 
+    record Backup(String database, String name) implements Statement {}
+
+    /** The database has one name in the backup, and gets the target's. */
+    record Restore(String database, String target, String name, boolean structureOnly) implements Statement {}
+
     record SetSettings(SettingsClause settings) implements Statement {}
 
     record Use(String database) implements Statement {}

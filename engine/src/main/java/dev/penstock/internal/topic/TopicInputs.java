@@ -30,7 +30,6 @@ import dev.penstock.internal.type.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -122,6 +121,6 @@ public record TopicInputs(
     private boolean wins(GroupOffset theirs, Position ours, KafkaTable table) {
         return table.isClassic()
                 && !theirs.metadata().equals("penstock:" + snapshot.head().store())
-                && !Objects.equals(ours.overruled(), theirs.offset());
+                && !ours.overrules(theirs.offset());
     }
 }

@@ -21,7 +21,14 @@ import java.util.stream.Stream;
 /** Reads the YAML file. */
 public final class ConfigFile {
     private static final List<String> KEYS = Stream.of(
-                    List.of("http_port", "data_dir", "query_memory_mb", "macros", "kafka", "named_collections"),
+                    List.of(
+                            "http_port",
+                            "data_dir",
+                            "backup_dir",
+                            "query_memory_mb",
+                            "macros",
+                            "kafka",
+                            "named_collections"),
                     AccessKeys.KEYS,
                     ClusterConfig.KEYS)
             .flatMap(List::stream)
@@ -70,6 +77,7 @@ public final class ConfigFile {
             config = switch (key) {
                 case "http_port" -> config.withHttpPort(yaml.number(key, 0, 65_535));
                 case "data_dir" -> config.withDataDirectory(yaml.path(key));
+                case "backup_dir" -> config.withBackupDirectory(yaml.path(key));
                 case "query_memory_mb" -> config.withQueryMemoryBytes((long) yaml.number(key, 64, 100_000_000) << 20);
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->

@@ -57,8 +57,8 @@ public final class PenstockServer implements AutoCloseable {
             ServerConfig config, Host.Profile profile, Optional<EngineOptions.Cluster> cluster, Deque<Runnable> closers)
             throws IOException {
         Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
-        Engine engine =
-                Engine.open(new EngineOptions(directory, config.queryMemoryBytes(), profile, cluster, config.kafka()));
+        Engine engine = Engine.open(new EngineOptions(
+                directory, config.queryMemoryBytes(), profile, cluster, config.kafka(), config.backupDirectory()));
         closers.push(engine::close);
         return engine;
     }
@@ -93,7 +93,8 @@ public final class PenstockServer implements AutoCloseable {
                 config.queryMemoryBytes(),
                 cluster.profile(config.macros(), "http://127.0.0.1:0", config.httpPort()),
                 Optional.of(cluster.options(Peers.NONE)),
-                config.kafka()));
+                config.kafka(),
+                config.backupDirectory()));
     }
 
     public URI url() {

@@ -6,6 +6,7 @@ import dev.penstock.server.access.AccessConfig;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * How a server is set up.
@@ -19,7 +20,8 @@ public record ServerConfig(
         Map<String, String> macros,
         ClusterConfig cluster,
         KafkaConfig kafka,
-        AccessConfig access) {
+        AccessConfig access,
+        Optional<Path> backupDirectory) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
     public ServerConfig(
@@ -28,7 +30,15 @@ public record ServerConfig(
             long queryMemoryBytes,
             Map<String, String> macros,
             ClusterConfig cluster) {
-        this(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, KafkaConfig.NONE, AccessConfig.LOCAL);
+        this(
+                httpPort,
+                dataDirectory,
+                queryMemoryBytes,
+                macros,
+                cluster,
+                KafkaConfig.NONE,
+                AccessConfig.LOCAL,
+                Optional.empty());
     }
 
     public ServerConfig {
@@ -44,30 +54,39 @@ public record ServerConfig(
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, values, kafka, access);
+        return new ServerConfig(
+                httpPort, dataDirectory, queryMemoryBytes, macros, values, kafka, access, backupDirectory);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, values, access);
+        return new ServerConfig(
+                httpPort, dataDirectory, queryMemoryBytes, macros, cluster, values, access, backupDirectory);
     }
 
     public ServerConfig withAccess(AccessConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, macros, cluster, kafka, values);
+        return new ServerConfig(
+                httpPort, dataDirectory, queryMemoryBytes, macros, cluster, kafka, values, backupDirectory);
     }
 
     public ServerConfig withHttpPort(int port) {
-        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster, kafka, access);
+        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster, kafka, access, backupDirectory);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
-        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster, kafka, access);
+        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster, kafka, access, backupDirectory);
+    }
+
+    public ServerConfig withBackupDirectory(Path directory) {
+        return new ServerConfig(
+                httpPort, dataDirectory, queryMemoryBytes, macros, cluster, kafka, access, Optional.of(directory));
     }
 
     public ServerConfig withQueryMemoryBytes(long bytes) {
-        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster, kafka, access);
+        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster, kafka, access, backupDirectory);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
-        return new ServerConfig(httpPort, dataDirectory, queryMemoryBytes, values, cluster, kafka, access);
+        return new ServerConfig(
+                httpPort, dataDirectory, queryMemoryBytes, values, cluster, kafka, access, backupDirectory);
     }
 }

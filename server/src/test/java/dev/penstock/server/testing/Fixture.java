@@ -31,7 +31,8 @@ public final class Fixture {
         if (server == null) {
             try {
                 server = PenstockServer.start(new ServerConfig(
-                        0, directory().resolve("server"), QUERY_MEMORY_BYTES, Map.of(), ClusterConfig.NONE));
+                                0, directory().resolve("server"), QUERY_MEMORY_BYTES, Map.of(), ClusterConfig.NONE)
+                        .withBackupDirectory(backupDirectory()));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -49,6 +50,10 @@ public final class Fixture {
             broker = new Broker(kafka.address());
         }
         return broker;
+    }
+
+    public static synchronized Path backupDirectory() throws IOException {
+        return directory().resolve("backups");
     }
 
     /** Puts a file among the shared server's schemas. */

@@ -45,16 +45,17 @@ public final class TestCluster implements AutoCloseable {
     public ServerConfig config(String node) {
         String[] names = node.split("/", -1);
         return new ServerConfig(
-                0,
-                directory(node),
-                256L << 20,
-                Map.of(),
-                ClusterConfig.NONE
-                        .with(new ClusterSecret(SECRET))
-                        .with("keeper", keeper())
-                        .with("cluster", "my_cluster")
-                        .with("shard", names[0])
-                        .with("replica", names[1]));
+                        0,
+                        directory(node),
+                        256L << 20,
+                        Map.of(),
+                        ClusterConfig.NONE
+                                .with(new ClusterSecret(SECRET))
+                                .with("keeper", keeper())
+                                .with("cluster", "my_cluster")
+                                .with("shard", names[0])
+                                .with("replica", names[1]))
+                .withBackupDirectory(directory.resolve("backups"));
     }
 
     public Sql start(String node) throws IOException {

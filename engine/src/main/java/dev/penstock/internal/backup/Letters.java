@@ -1,0 +1,133 @@
+package dev.penstock.internal.backup;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.alter.NewFiles;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.merge.PartRows;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.write.PartWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One database's share of {@code system.dead_letter_queue}. */
+final class Letters {
+    private final QueryContext context;
+    private final Node node;
+    private final Table queue;
+
+    Letters(QueryContext context) {
+        this.context = context;
+        this.node = context.node();
+        this.queue = BuiltInTable.DEAD_LETTERS.in(context.snapshot());
+    }
+
+    /** A table's letters keep the name that it had at the time. */
+    Optional<Part> save(String database, List<Table> tables, BackupFiles files) throws IOException {
+        String own = "database = " + Quoting.string(database) + " OR " + isFrom(tables.stream());
+        List<Part> parts = holding(own);
+        if (parts.isEmpty()) {
+            return Optional.empty();
+        }
+        PartRows rows = PartRows.of(queue, parts, context);
+        try (NewFiles temporary = new NewFiles(node)) {
+            Part part = temporary
+                    .add(write(rows.only(term(own, rows)), parts.get(0)))
+                    .asPart(0, 0, 0, context.now());
+            files.add(part, node.files().path(part.file()));
+            return Optional.of(part);
+        }
+    }
+
+    /**
+     * Puts the saved letters in place of those that dropped tables of the same names have left: such a letter is in the
+     * backup too, or its message will be read again. The queue must not merge until the commit.
+     *
+     * @param tables the restored Kafka tables, by the ids that they had
+     * @return the queue's part in that commit
+     */
+    Consumer<Transaction> restore(
+            @Nullable Part saved, String database, Map<UUID, Table> tables, BackupFiles files, NewFiles newFiles)
+            throws IOException {
+        List<PartFile> added = new ArrayList<>();
+        List<Part> replaced = new ArrayList<>();
+        if (saved != null) {
+            try (NewFiles temporary = new NewFiles(node)) {
+                Part copy = temporary
+                        .add(files.copy(saved, queue.id(), node.files()))
+                        .asPart(0, 0, 0, context.now());
+                PartRows rows = PartRows.of(queue, List.of(copy), context);
+                rows = rows.with(Map.of("database", Constant.of(database)), term("1", rows));
+                for (Map.Entry<UUID, Table> table : tables.entrySet()) {
+                    rows = rows.with(
+                            Map.of(
+                                    "table_uuid",
+                                    term("toUUID('" + table.getValue().id() + "')", rows)),
+                            term("table_uuid = '" + table.getKey() + "'", rows));
+                }
+                added.add(newFiles.add(write(rows, copy)));
+            }
+        }
+        String leftOver = "database = %s AND has([%s], table) AND NOT %s"
+                .formatted(
+                        Quoting.string(database),
+                        tables.values().stream()
+                                .map(table -> Quoting.string(table.name().table()))
+                                .collect(joining(", ")),
+                        isFrom(context.snapshot().tablesEverywhere()));
+        replaced.addAll(tables.isEmpty() ? List.of() : holding(leftOver));
+        if (!replaced.isEmpty()) {
+            PartRows rows = PartRows.of(queue, replaced, context);
+            added.add(newFiles.add(write(rows.without(term(leftOver, rows)), replaced.get(0))));
+        }
+        return transaction -> {
+            replaced.forEach(transaction::remove);
+            added.stream().filter(file -> file.rowCount() > 0).forEach(file -> {
+                long block = transaction.nextBlock(queue.id());
+                transaction.add(file.asPart(block, block, 0, context.now()));
+            });
+        };
+    }
+
+    private static String isFrom(Stream<Table> tables) {
+        return tables.filter(TableEngine.KAFKA::isEngineOf)
+                .map(table -> ", '" + table.id() + "'")
+                .collect(joining("", "has([''", "], toString(table_uuid))"));
+    }
+
+    private List<Part> holding(String condition) {
+        return context.snapshot().parts(queue).stream()
+                .filter(part -> {
+                    PartRows rows = PartRows.of(queue, List.of(part), context);
+                    return context.hasRows(rows.only(term(condition, rows)).relation());
+                })
+                .toList();
+    }
+
+    private Term term(String expression, PartRows rows) {
+        return rows.resolve(Parser.expression(Bytes.of(expression), Map.of()), context);
+    }
+
+    private PartFile write(PartRows rows, Part model) {
+        return new PartWriter(MergeTree.of(queue).orElseThrow(), context).rewrite(rows, model.partition());
+    }
+}

@@ -1,0 +1,104 @@
+package dev.penstock.internal.backup;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_RESTORE_TABLE;
+
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.define.Placements;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.EngineClause;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TableEngine;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Keeps restored tables from taking over what living ones use: the rows under a path, and a group's positions. A copy
+ * beside its original gets a path and a group of its own.
+ */
+final class Neighbours {
+    private final Snapshot snapshot;
+    private final KafkaConfig config;
+
+    Neighbours(Snapshot snapshot, KafkaConfig config) {
+        this.snapshot = snapshot;
+        this.config = config;
+    }
+
+    /** With its database's name after the path and the group, if a table of another database has either. */
+    Table apart(Table given, List<SavedPosition> positions) {
+        Table table = Placements.located(given, snapshot.host());
+        String database = table.name().requireDatabase();
+        if (sharing(table, positions)
+                .allMatch(other -> database.equals(other.name().database()))) {
+            return given;
+        }
+        String suffix = "_" + database.replaceAll("\\W", "_");
+        String path = table.placement().path();
+        Definition.TableDefinition definition = (Definition.TableDefinition) table.definition();
+        EngineClause engine = definition.engine();
+        if (TableEngine.KAFKA.isEngineOf(table)) {
+            Map<String, Expression.Literal> settings = new LinkedHashMap<>();
+            settings.put(
+                    "kafka_group_name",
+                    literal(KafkaTable.of(table, snapshot, config).group() + suffix));
+            if (!path.isEmpty()) {
+                settings.put("kafka_keeper_path", literal(path + suffix));
+            }
+            engine = KafkaTable.withNamedSettings(engine);
+            engine = engine.withSettings(engine.settings().then(new SettingsClause(settings)));
+        } else {
+            List<Expression> arguments = new ArrayList<>(engine.arguments());
+            arguments.set(0, literal(path + suffix));
+            engine = engine.withArguments(arguments);
+        }
+        return given.withDefinition(definition.withEngine(engine));
+    }
+
+    void requireAlone(Table table, List<SavedPosition> positions) {
+        sharing(table, positions).findFirst().ifPresent(other -> {
+            throw new PenstockException(
+                    CANNOT_RESTORE_TABLE,
+                    "%s cannot be restored, since %s on %s has the same %s. Drop that table, restore AS another database, or join it with SETTINGS structure_only = 1"
+                            .formatted(
+                                    table.name(),
+                                    other.name(),
+                                    snapshot.hosts(other.id()).get(0).name(),
+                                    table.sharesPathWith(other) ? "path" : "consumer group and topic"));
+        });
+    }
+
+    private Stream<Table> sharing(Table table, List<SavedPosition> positions) {
+        Optional<KafkaTable> kafka = Optional.of(table)
+                .filter(TableEngine.KAFKA::isEngineOf)
+                .map(own -> KafkaTable.of(own, snapshot, config));
+        return snapshot.hosts().stream()
+                .map(host -> snapshot.as(host.id()))
+                .flatMap(theirs -> theirs.catalog().tablesEvenIfDetached().stream()
+                        .filter(other -> table.sharesPathWith(other)
+                                || (kafka.isPresent()
+                                        && TableEngine.KAFKA.isEngineOf(other)
+                                        && competes(kafka.get(), positions, KafkaTable.of(other, theirs, config)))));
+    }
+
+    private static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {
+        return own.group().equals(other.group())
+                && (Stream.concat(own.topics().stream(), positions.stream().map(SavedPosition::topic))
+                                .anyMatch(topic -> SavedPosition.reads(other, topic))
+                        || other.topics().stream().anyMatch(topic -> SavedPosition.reads(own, topic)));
+    }
+
+    private static Expression.Literal literal(String text) {
+        return new Expression.Literal(Bytes.of(text), Place.NOWHERE);
+    }
+}

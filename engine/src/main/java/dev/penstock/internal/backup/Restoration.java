@@ -1,0 +1,240 @@
+package dev.penstock.internal.backup;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_RESTORE_TABLE;
+import static dev.penstock.internal.error.ErrorCode.TOO_MANY_PARTS;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.penstock.internal.alter.NewFiles;
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Placement;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Snapshots;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.define.Placements;
+import dev.penstock.internal.define.ViewBuilder;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.syntax.Definition;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.Quoting;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * One RESTORE. The files are copied first, under new ids, and one commit then adds the database with all that it holds.
+ * What stands in the way is looked for before the copying, and again in the commit.
+ */
+final class Restoration {
+    private final Statement.Restore statement;
+    private final BackupFiles files;
+    private final QueryContext context;
+    private final Node node;
+    private final Inventory inventory;
+    private final boolean isRenamed;
+
+    /** By the ids that they had. */
+    private final Map<UUID, Table> tables = new HashMap<>();
+
+    /** By the ids of the saved parts. */
+    private final Map<UUID, PartFile> copies = new HashMap<>();
+
+    Restoration(Statement.Restore statement, BackupFiles files, QueryContext context) throws IOException {
+        this.statement = statement;
+        this.files = files;
+        this.context = context;
+        this.node = context.node();
+        this.inventory = files.inventory();
+        this.isRenamed = !statement.target().equals(statement.database());
+        if (!inventory.database().equals(statement.database())) {
+            throw new PenstockException(
+                    UNKNOWN_DATABASE,
+                    "The backup holds the database %1$s, and not %2$s. To rename it, use RESTORE DATABASE %1$s AS %3$s"
+                            .formatted(
+                                    Quoting.name(inventory.database()),
+                                    Quoting.name(statement.database()),
+                                    Quoting.name(statement.target())));
+        }
+        Renaming renaming = new Renaming(inventory, statement.target());
+        inventory
+                .tables()
+                .forEach(saved -> tables.put(saved.table().id(), renewed(saved.table(), renaming.of(saved.table()))));
+        inventory.tables().forEach(saved -> nameInnerTable(saved.table()));
+    }
+
+    /** The value of {@code {uuid}} is the same on every replica that restores the backup under one name. */
+    private Table renewed(Table saved, Definition definition) {
+        UUID uuid = saved.placement().uuid();
+        return new Table(
+                        UUID.randomUUID(),
+                        new TableName(statement.target(), saved.name().table()),
+                        definition,
+                        saved.modified())
+                .withSchemas(saved.schemas())
+                .withDetached(saved.detached() || wouldWriteTwice(saved))
+                .withDormant(TableEngine.KAFKA.isEngineOf(saved))
+                .withPlacement(Placement.of(
+                        isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
+                        saved.placement().onCluster()));
+    }
+
+    /** Whether it is a view into another database, where its original still writes. */
+    private boolean wouldWriteTwice(Table saved) {
+        return isRenamed
+                && saved.target()
+                        .filter(target -> !inventory.database().equals(target.database()))
+                        .isPresent()
+                && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
+    }
+
+    private void nameInnerTable(Table view) {
+        inventory.tables().stream()
+                .map(Inventory.SavedTable::table)
+                .filter(table -> view.inner().equals(Optional.of(table.name())))
+                .forEach(inner -> tables.put(
+                        inner.id(),
+                        restored(inner).withName(restored(view).inner().orElseThrow())));
+    }
+
+    private Table restored(Table saved) {
+        return requireNonNull(tables.get(saved.id()));
+    }
+
+    void run() throws IOException {
+        inventory.tables().forEach(saved -> placed(saved, context.snapshot()));
+        try (NewFiles newFiles = new NewFiles(node)) {
+            if (statement.structureOnly()) {
+                newFiles.commit(this::addTo);
+                return;
+            }
+            for (Inventory.SavedTable saved : inventory.tables()) {
+                for (Part part : saved.allParts().toList()) {
+                    node.job().requireNotCancelled();
+                    copies.put(
+                            part.id(),
+                            newFiles.add(
+                                    files.copy(part, restored(saved.table()).id(), node.files())));
+                }
+            }
+            commitWithLetters(newFiles);
+        } catch (PenstockException e) {
+            tables.values().forEach(table -> node.files().deleteDirectory(table.id()));
+            throw e.code() == TOO_MANY_PARTS ? tooLarge(e) : e;
+        }
+    }
+
+    private void commitWithLetters(NewFiles newFiles) throws IOException {
+        try (Claims.Hold hold = node.claims()
+                .hold(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
+            hold.awaitMerges();
+            try (Snapshots.Pin pin = node.pin()) {
+                Consumer<Transaction> letters = new Letters(context.over(pin.snapshot()))
+                        .restore(
+                                inventory.deadLetters(),
+                                statement.target(),
+                                Maps.filterValues(tables, TableEngine.KAFKA::isEngineOf),
+                                files,
+                                newFiles);
+                node.job().requireNotCancelled();
+                newFiles.commit(letters.andThen(this::addTo));
+            }
+        }
+    }
+
+    private Table placed(Inventory.SavedTable saved, Snapshot snapshot) {
+        Table table = restored(saved.table());
+        if (snapshot.catalog().tableEvenIfDetached(table.name()).isPresent()) {
+            throw new PenstockException(
+                    CANNOT_RESTORE_TABLE,
+                    "Table " + table.name() + " already exists. Drop it, or restore AS another database");
+        }
+        Neighbours neighbours = new Neighbours(snapshot, node.kafkaConfig());
+        table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
+        if (!statement.structureOnly()) {
+            neighbours.requireAlone(Placements.located(table, snapshot.host()), saved.positions());
+        }
+        Placement given = table.placement();
+        table = new Placements(snapshot, node.kafkaConfig()).place(table, Optional.of(given.uuid()), Optional.empty());
+        return table.withPlacement(
+                given.at(table.placement().path(), table.placement().replica()));
+    }
+
+    private void addTo(Transaction transaction) {
+        Snapshot before = transaction.snapshot();
+        if (before.catalog().databaseEvenIfDetached(statement.target()).isEmpty()) {
+            Database database =
+                    new Database(UUID.randomUUID(), before.hostId(), statement.target(), inventory.comment(), false);
+            transaction.put(Key.of(database), database);
+        }
+        for (Inventory.SavedTable saved : inventory.tables()) {
+            Table table = placed(saved, before);
+            transaction.put(table);
+            if (!statement.structureOnly()) {
+                fill(table, saved, transaction);
+            }
+        }
+        Catalog after = transaction.snapshot().catalog();
+        after.database(statement.target());
+        tables.values().forEach(table -> ViewBuilder.requireNoLoop(table, after));
+        Definitions.recordReaders(transaction);
+    }
+
+    /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
+    private void fill(Table table, Inventory.SavedTable saved, Transaction transaction) {
+        saved.parts().forEach(part -> transaction.add(copyOf(part)));
+        saved.detachedParts().stream()
+                .map(this::copyOf)
+                .forEach(part -> transaction.put(
+                        Key.detached(table.id()).child(part.id()),
+                        part.heldBy(List.of(transaction.snapshot().hostId()))));
+        if (saved.lastBlock() > 0) {
+            transaction.put(Key.lastBlock(table.id()), saved.lastBlock());
+        }
+        saved.tokens()
+                .forEach((name, page) -> transaction.put(Key.tokens(table.id()).child(name), page));
+        saved.rows()
+                .forEach((key, row) ->
+                        transaction.put(Key.rows(table.placement().path()).child(key), row));
+        if (TableEngine.KAFKA.isEngineOf(table)) {
+            SavedPosition.restore(
+                    saved.positions(), KafkaTable.of(table, transaction.snapshot(), node.kafkaConfig()), transaction);
+        }
+    }
+
+    private Part copyOf(Part saved) {
+        return requireNonNull(copies.get(saved.id()))
+                .asPart(
+                        saved.firstBlock(),
+                        saved.lastBlock(),
+                        saved.level(),
+                        Instant.ofEpochMilli(saved.createdMillis()));
+    }
+
+    private static PenstockException tooLarge(PenstockException cause) {
+        return new PenstockException(
+                TOO_MANY_PARTS,
+                "The backup has more parts, tokens and KeeperMap rows than one transaction of ZooKeeper holds. Nothing was restored. Restore it on a lone node, and move that into a new cluster with penstock migrate",
+                cause);
+    }
+}

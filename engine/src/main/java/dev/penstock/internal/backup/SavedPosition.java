@@ -1,0 +1,53 @@
+package dev.penstock.internal.backup;
+
+import com.google.common.collect.Lists;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.TopicPattern;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A position without its group or its path, which may be another after a restore.
+ *
+ * @param cluster Kafka's id, and empty in Keeper mode
+ */
+record SavedPosition(String cluster, String topic, int partition, Position position) {
+    /** Those of the table's topics. Kafka is not asked, so in classic mode they are those of the group in any cluster. */
+    static List<SavedPosition> allOf(KafkaTable table, Snapshot snapshot) {
+        List<SavedPosition> found = new ArrayList<>();
+        snapshot.below(Key.POSITIONS).forEach((key, position) -> {
+            List<String> names = Lists.reverse(key.names());
+            SavedPosition saved = new SavedPosition(
+                    table.isClassic() ? names.get(3) : "", names.get(1), Integer.parseInt(names.get(0)), position);
+            if (saved.key(table).equals(key) && reads(table, saved.topic())) {
+                found.add(saved);
+            }
+        });
+        return found;
+    }
+
+    static boolean reads(KafkaTable table, String topic) {
+        return table.topics().stream()
+                .anyMatch(element ->
+                        element.equals(topic) || TopicPattern.matcher(element).test(topic));
+    }
+
+    /** The store may still have later positions, also for partitions that the backup has not seen and holds no row of. */
+    static void restore(List<SavedPosition> positions, KafkaTable table, Transaction transaction) {
+        if (!positions.isEmpty()) {
+            allOf(table, transaction.snapshot())
+                    .forEach(later -> transaction.put(
+                            later.key(table), new Position(0, later.position().topicId(), 0).asRestored()));
+            positions.forEach(
+                    saved -> transaction.put(saved.key(table), saved.position().asRestored()));
+        }
+    }
+
+    private Key<Position> key(KafkaTable table) {
+        return table.positionKey(cluster, topic, partition);
+    }
+}

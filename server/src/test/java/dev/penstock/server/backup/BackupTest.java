@@ -1,0 +1,152 @@
+package dev.penstock.server.backup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a backup holds, and what is refused. */
+class BackupTest {
+    @TempDir
+    Path elsewhere;
+
+    private final String name = Fixture.newDatabase();
+    private final String copy = name + "_copy";
+    private final Sql sql = Fixture.sql().with("database", name);
+    private final String backUp = "BACKUP DATABASE %s TO File('%1$s')".formatted(name);
+    private final String restoreCopy = "RESTORE DATABASE %s AS %s FROM Disk('backups', '%1$s')".formatted(name, copy);
+
+    @AfterEach
+    void drop() {
+        Stream.of(name, copy).forEach(database -> Fixture.sql().run("DROP DATABASE IF EXISTS " + database));
+    }
+
+    @Test
+    void aCopyHasAllThatTheOriginalHadAndIsIndependentOfIt() {
+        run("""
+        CREATE TABLE t (k UInt8, v String) ENGINE = ReplicatedReplacingMergeTree('/t/{database}', 'r') PARTITION BY k ORDER BY k
+        CREATE TABLE map (k String, v UInt8) ENGINE = KeeperMap('/$') PRIMARY KEY k
+        CREATE TABLE spread AS t ENGINE = Distributed(c, $, t)
+        CREATE MATERIALIZED VIEW sums ENGINE = SummingMergeTree ORDER BY tuple() AS SELECT toUInt64($.t.k) AS n FROM t
+        CREATE DICTIONARY words (k UInt64, v String) PRIMARY KEY k SOURCE(CLICKHOUSE(DB '$' TABLE 'spread')) LAYOUT(HASHED()) LIFETIME(0)
+        CREATE VIEW looked AS SELECT dictGet('$.words', 'v', toUInt64(4)), '$.t' FROM numbers(1)
+        SYSTEM STOP MERGES t
+        INSERT INTO t VALUES (1, 'old'), (2, 'detached')
+        INSERT INTO t SETTINGS insert_deduplication_token = 'x' VALUES (1, 'new')
+        ALTER TABLE t RENAME COLUMN v TO w
+        ALTER TABLE t RENAME COLUMN w TO v
+        ALTER TABLE t ADD COLUMN added UInt8 DEFAULT 7
+        ALTER TABLE t DETACH PARTITION 2
+        INSERT INTO map VALUES ('a.b/c', 1)""");
+        assertThat(sql.run(backUp + " FORMAT TSVWithNames")).matches("id\tstatus\n[-0-9a-f]{36}\tBACKUP_CREATED");
+        run("INSERT INTO t (k, v) VALUES (3, 'later')\nINSERT INTO map VALUES ('later', 2)");
+
+        assertThat(sql.run(restoreCopy)).endsWith("\tRESTORED");
+
+        Sql restored = sql.with("database", copy);
+        restored.run("INSERT INTO t (k, v) SETTINGS insert_deduplication_token = 'x' VALUES (1, 'repeated')");
+        restored.run("INSERT INTO spread VALUES (4, 'own')");
+        restored.run("ALTER TABLE t ATTACH PARTITION 2");
+        assertThat(restored.run("SELECT * FROM t FINAL ORDER BY k")).isEqualTo("1\tnew\t7\n2\tdetached\t7\n4\town\t7");
+        assertThat(restored.run("SELECT * FROM map")).isEqualTo("a.b/c\t1");
+        assertThat(restored.run("SELECT * FROM looked")).isEqualTo("own\t" + name + ".t");
+        assertThat(restored.run("SELECT sum(n) FROM sums")).isEqualTo("8");
+        assertThat(sql.run("SELECT (SELECT sum(n) FROM sums), (SELECT count() FROM map), max(k) FROM t"))
+                .isEqualTo("7\t2\t3");
+    }
+
+    @Test
+    void aDamagedOrUnfinishedBackupIsRefusedAndLeavesNothing() throws IOException {
+        run("CREATE TABLE t (k UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k\nINSERT INTO t VALUES (1), (2)");
+        sql.run(backUp);
+        Path directory = Fixture.backupDirectory().resolve(name);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)))
+                .isEqualTo("rwx------");
+
+        try (PenstockServer server = PenstockServer.start(ServerConfig.defaults()
+                        .withHttpPort(0)
+                        .withDataDirectory(elsewhere)
+                        .withBackupDirectory(Fixture.backupDirectory()));
+                Stream<Path> listed = Files.list(directory)) {
+            Sql fresh = new Sql(server.url());
+            List<Path> files = listed.toList();
+            assertThat(files).hasSize(4);
+            for (Path file : files) {
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                        .isEqualTo("rw-------");
+                byte[] whole = Files.readAllBytes(file);
+                byte[] flipped = whole.clone();
+                flipped[whole.length - 4] ^= 1;
+                for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, whole.length / 2), new byte[0])) {
+                    Files.write(file, damaged);
+                    assertThat(fresh.post(restoreCopy).text()).contains("BACKUP_DAMAGED");
+                }
+                Files.delete(file);
+                assertThat(fresh.post(restoreCopy).text())
+                        .contains("BACKUP_DAMAGED", file.getFileName() + " is missing");
+                Files.write(file, whole);
+            }
+            assertThat(fresh.run("EXISTS DATABASE " + copy)).isEqualTo("0");
+            assertThat(elsewhere.resolve("parts")).isEmptyDirectory();
+
+            fresh.run(restoreCopy);
+            assertThat(fresh.run("SELECT sum(k) FROM " + copy + ".t")).isEqualTo("3");
+            Files.writeString(directory.resolve("manifest.json"), "{\"format\": 2}");
+            assertThat(fresh.post(restoreCopy).text()).contains("BACKUP_VERSION_NOT_SUPPORTED");
+        }
+    }
+
+    @Test
+    void aDamagedPartIsNotBackedUp() throws IOException {
+        run("CREATE TABLE t (k UInt8) ENGINE = MergeTree ORDER BY k\nINSERT INTO t VALUES (1)");
+        Path part = Path.of(sql.run("SELECT path FROM system.parts WHERE database = currentDatabase()"));
+        Files.write(part, new byte[(int) Files.size(part)]);
+
+        assertThat(sql.post(backUp).text()).contains("CORRUPTED_DATA", "no backup was made");
+        assertThat(Fixture.backupDirectory().resolve(name)).doesNotExist();
+    }
+
+    @Test
+    void whatCannotBeDoneIsRefusedByName() {
+        run("CREATE TABLE t (k UInt8) ENGINE = MergeTree ORDER BY k");
+        sql.run(backUp);
+        """
+    BACKUP DATABASE $ TO File('$') | BACKUP_ALREADY_EXISTS
+    BACKUP DATABASE $ TO File('../$') | cannot name a backup
+    BACKUP DATABASE $ TO File('..') | cannot name a backup
+    BACKUP DATABASE $ TO File('/$') | cannot name a backup
+    BACKUP DATABASE $ TO File('') | cannot name a backup
+    BACKUP DATABASE $ TO File('a.zip') | as an archive
+    BACKUP DATABASE $ TO Disk('other', 'a') | The only disk
+    BACKUP DATABASE $ TO S3('a') | backup engine S3
+    BACKUP DATABASE $ TO File('a') ASYNC | with ASYNC
+    BACKUP DATABASE $ TO File('a') SETTINGS password = 'p' | setting password
+    BACKUP DATABASE $ TO File('a') SETTINGS base_backup = File('$') | with base_backup
+    BACKUP DATABASE $ ON CLUSTER c TO File('a') | BACKUP ON CLUSTER
+    BACKUP DATABASE $ EXCEPT TABLES t TO File('a') | with EXCEPT
+    BACKUP DATABASE system TO File('a') | DATABASE_ACCESS_DENIED
+    BACKUP TABLE t TO File('a') | BACKUP TABLE
+    RESTORE ALL FROM File('$') | RESTORE ALL
+    RESTORE DATABASE $ FROM File('$') | already exists
+    RESTORE DATABASE other FROM File('$') | holds the database
+    RESTORE DATABASE $ FROM File('absent') | BACKUP_NOT_FOUND""".replace("$", name).lines().map(line -> line.split(" \\| ", -1)).forEach(
+                pair -> assertThat(sql.post(pair[0]).text()).as(pair[0]).contains(pair[1]));
+        assertThat(sql.with("readonly", "1").post(backUp).text()).contains("READONLY");
+    }
+
+    private void run(String statements) {
+        statements.replace("$", name).lines().forEach(sql::run);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.penstock.server.backup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.testing.Broker;
+import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Sql;
+import dev.penstock.server.testing.TestCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Restored Kafka tables, against the real broker. */
+class RestoredStreamsTest {
+    private static final String KEEPER_MODE = " SETTINGS kafka_keeper_path = '/{database}', kafka_replica_name = 'r',";
+
+    @TempDir
+    Path directory;
+
+    private final Broker broker = Fixture.broker();
+    private final String name = Fixture.uniqueName();
+    private final String backUp = "BACKUP DATABASE %s TO File('%1$s')".formatted(name);
+    private final String restore = "RESTORE DATABASE %s FROM File('%1$s')".formatted(name);
+    private int produced;
+
+    @ParameterizedTest
+    @ValueSource(strings = {" SETTINGS", KEEPER_MODE})
+    void aFreshServerGoesOnFromTheBackupThoughTheGroupHasMovedOn(String mode) throws Exception {
+        Sql origin = Fixture.sql();
+        createPipeline(origin, mode);
+        produce();
+        assertWhole(origin, name);
+        FutureTask<String> backup = new FutureTask<>(() -> origin.run(backUp));
+        produce();
+        new Thread(backup).start();
+        while (!backup.isDone()) {
+            produce();
+        }
+        assertThat(backup.get()).endsWith("BACKUP_CREATED");
+        broker.admin()
+                .createPartitions(Map.of(name, NewPartitions.increaseTo(2)))
+                .all()
+                .get();
+        produce();
+        try (Broker knowingBoth = new Broker(broker.address())) {
+            knowingBoth.produce(name, 1, nextMessages());
+        }
+        origin.run("DETACH TABLE " + name + ".queue");
+        origin.run("ATTACH TABLE " + name + ".queue");
+        assertWhole(origin, name);
+        origin.run("DROP DATABASE " + name);
+        Map<TopicPartition, Long> movedOn = broker.groupOffsets(name);
+
+        ServerConfig config = ServerConfig.defaults()
+                .withHttpPort(0)
+                .withDataDirectory(directory)
+                .withBackupDirectory(Fixture.backupDirectory());
+        try (PenstockServer server = PenstockServer.start(config)) {
+            new Sql(server.url()).run(restore);
+        }
+        try (PenstockServer server = PenstockServer.start(config)) {
+            Sql fresh = new Sql(server.url());
+            assertThat(fresh.post("SYSTEM SYNC KAFKA " + name + ".queue").text())
+                    .contains("It is stopped");
+            assertThat(broker.groupOffsets(name)).isEqualTo(movedOn);
+            assertThat(broker.admin()
+                            .describeConsumerGroups(List.of(name))
+                            .all()
+                            .get()
+                            .get(name)
+                            .members())
+                    .isEmpty();
+
+            fresh.run("SYSTEM START " + name + ".queue");
+            assertWhole(fresh, name);
+        }
+
+        // The first server still has later positions, and its letters.
+        origin.run(restore);
+        origin.run("SYSTEM START " + name + ".queue");
+        assertWhole(origin, name);
+        origin.run("DROP DATABASE " + name);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {" SETTINGS", KEEPER_MODE})
+    void aCopyBesideItsOriginalReadsEverythingToo(String mode) throws IOException {
+        Sql sql = Fixture.sql();
+        String copy = name + "b";
+        createPipeline(sql, mode);
+        produce();
+        assertWhole(sql, name);
+        sql.run(backUp);
+        produce();
+
+        sql.run("RESTORE DATABASE %s AS %s FROM File('%1$s')".formatted(name, copy));
+        sql.run("SYSTEM START " + copy + ".queue");
+
+        assertWhole(sql, copy);
+        assertWhole(sql, name);
+        assertThat(sql.run(
+                        "SELECT uniqExact(table_uuid) FROM system.dead_letter_queue WHERE database = '" + copy + "'"))
+                .isEqualTo("1");
+        Stream.of(name, copy).forEach(database -> sql.run("DROP DATABASE " + database));
+    }
+
+    @Test
+    void oneReplicaRestoresTheRowsAndTheOthersJoinIt() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, "1/a", "1/b")) {
+            Sql first = cluster.on("1/a");
+            Sql second = cluster.on("1/b");
+            createPipeline(first, " SETTINGS kafka_keeper_path = '/{database}', kafka_replica_name = '{replica}',");
+            produce();
+            assertWhole(first, name);
+            first.run(backUp);
+            produce();
+            assertWhole(first, name);
+            first.run("DROP DATABASE " + name);
+
+            second.run(restore);
+            assertThat(first.post(restore).text()).contains("CANNOT_RESTORE_TABLE", "replica b", "structure_only");
+            first.run(restore + " SETTINGS structure_only = 1");
+            first.run("SYSTEM START " + name + ".queue");
+            assertWhole(first, name);
+
+            first.run("CREATE TABLE map (k UInt32, v String) ENGINE = KeeperMap('/map') PRIMARY KEY k");
+            for (int k = 0; k < 2; k++) {
+                first.run("INSERT INTO map SELECT number * 2 + " + k + ", repeat('x', 10000) FROM numbers(50)");
+            }
+            first.run("BACKUP DATABASE default TO File('large')");
+            assertThat(first.post("RESTORE DATABASE default AS large FROM File('large')")
+                            .text())
+                    .contains("one transaction of ZooKeeper");
+            assertThat(first.run("EXISTS DATABASE large")).isEqualTo("0");
+        }
+    }
+
+    private void createPipeline(Sql server, String mode) throws IOException {
+        broker.createTopic(name, 1);
+        server.run("CREATE DATABASE " + name);
+        Sql sql = server.with("database", name).with("allow_experimental_kafka_offsets_storage_in_keeper", "1");
+        sql.run("CREATE TABLE target (id UInt32) ENGINE = ReplicatedMergeTree ORDER BY id");
+        sql.run(
+                "CREATE TABLE queue (id UInt32) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')%s kafka_handle_error_mode = 'dead_letter_queue'"
+                        .formatted(broker.address(), name, mode));
+        sql.run("CREATE MATERIALIZED VIEW view TO target AS SELECT id FROM queue");
+    }
+
+    private void produce() throws IOException {
+        broker.produce(name, 0, nextMessages());
+    }
+
+    /** A good one and a bad one. */
+    private List<String> nextMessages() {
+        return List.of(String.valueOf(++produced), "bad" + produced);
+    }
+
+    private void assertWhole(Sql sql, String database) {
+        sql.run("SYSTEM SYNC KAFKA " + database + ".queue");
+        String once = produced + "\t" + produced;
+        assertThat(sql.run("SELECT count(), uniqExact(id) FROM " + database + ".target"))
+                .isEqualTo(once);
+        assertThat(sql.run("SELECT count(), uniqExact(raw_message) FROM system.dead_letter_queue WHERE database = '"
+                        + database + "'"))
+                .isEqualTo(once);
+    }
+}
