@@ -138,8 +138,8 @@ final class Renaming {
                 && near.apply(1).is(".")
                 && !near.apply(-1).is(".")) {
             boolean namesTable = tables.contains(near.apply(2).text())
-                    || Stream.of("FROM", "JOIN", "TO").anyMatch(near.apply(-1)::is)
-                            && !near.apply(-2).is("ARRAY");
+                    || (Stream.of("FROM", "JOIN", "TO").anyMatch(near.apply(-1)::is)
+                            && !near.apply(-2).is("ARRAY"));
             return Optional.of(Quoting.name(to)).filter(unused -> namesTable);
         }
         if (token.form() != Token.Form.STRING) {

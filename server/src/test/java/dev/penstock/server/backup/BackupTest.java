@@ -62,7 +62,8 @@ class BackupTest {
         assertThat(restored.run("SELECT * FROM t FINAL ORDER BY k")).isEqualTo("1\tnew\t7\n2\tdetached\t7\n4\town\t7");
         assertThat(restored.run("SELECT * FROM map")).isEqualTo("a.b/c\t1");
         assertThat(restored.run("SELECT * FROM looked")).isEqualTo("own\t" + name + ".t");
-        assertThat(restored.run("SELECT sum(n) FROM sums")).isEqualTo("8");
+        // The view's table keeps no tokens, so it takes the repeat too.
+        assertThat(restored.run("SELECT sum(n) FROM sums")).isEqualTo("9");
         assertThat(sql.run("SELECT (SELECT sum(n) FROM sums), (SELECT count() FROM map), max(k) FROM t"))
                 .isEqualTo("7\t2\t3");
     }
