@@ -3,6 +3,7 @@ package dev.penstock.internal.read;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.penstock.internal.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.penstock.internal.error.ErrorCode.QUERY_NOT_ALLOWED;
+import static dev.penstock.internal.error.ErrorCode.READONLY;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
@@ -210,6 +211,10 @@ public record QueryContext(
                     QUERY_NOT_ALLOWED,
                     use
                             + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. To keep reading a topic, let a materialized view select from a Kafka table");
+        }
+        if (caller().user().readOnly()) {
+            throw new PenstockException(
+                    READONLY, use + " makes the server connect to a broker, which a read-only user cannot ask for");
         }
         return new TopicInputs(
                 node.brokers(), node.kafkaConfig(), node.schemas(), new ValuesExpressions(this), snapshot, settings);

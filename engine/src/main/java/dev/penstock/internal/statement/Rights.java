@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.READONLY;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.User;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.SettingsClause;
@@ -35,10 +36,15 @@ final class Rights {
         if (level == 1 && !changes.values().isEmpty()) {
             throw refusal("Settings cannot be changed with readonly = 1. Use readonly = 2");
         }
+        User user = request.caller().user();
+        if (user.readOnly()
+                && !given.with(changes.texts()).get(FormatSettings.REGISTRY_URL).isEmpty()) {
+            throw refusal("User %s is read-only, and cannot set %s, since the server would call it"
+                    .formatted(Quoting.name(user.name()), FormatSettings.REGISTRY_URL.name()));
+        }
         if (!changesTables(statement)) {
             return;
         }
-        User user = request.caller().user();
         if (user.readOnly()) {
             throw refusal("User " + Quoting.name(user.name()) + " is read-only. Connect as one with full access");
         }

@@ -5,23 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.server.client.Progress;
 import dev.penstock.server.client.ScriptRunner;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.client.Shell;
-import dev.penstock.server.node.ServerConfig;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
+import org.jline.terminal.spi.SystemStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -35,12 +33,11 @@ import picocli.CommandLine.Option;
                     + " at the first error."
         })
 final class ClientCommand implements Callable<Integer> {
-    private static final Duration SESSION_TIMEOUT = Duration.ofHours(1);
 
     private final StandardStreams streams;
 
-    @Option(names = "--url", paramLabel = "U", description = "The server. Default: ${DEFAULT-VALUE}")
-    private String url = "http://127.0.0.1:" + ServerConfig.DEFAULT_HTTP_PORT;
+    @CommandLine.Mixin
+    private final ConnectionOptions server = new ConnectionOptions();
 
     @Option(
             names = {"-q", "--query"},
@@ -73,23 +70,36 @@ final class ClientCommand implements Callable<Integer> {
             throw new PenstockException(BAD_ARGUMENTS, file + " is a directory, not a script");
         }
         try (InputStream script = file == null ? InputStream.nullInputStream() : Files.newInputStream(file);
-                ServerConnection connection = ServerConnection.open(serverUrl(), SESSION_TIMEOUT)) {
+                ServerConnection connection = server.open(streams)) {
             if (database != null) {
                 connection.query("USE " + Quoting.backquoted(database), "TabSeparated");
             }
-            ScriptRunner runner =
-                    new ScriptRunner(connection, Objects.requireNonNullElse(format, "TabSeparated"), streams.output());
-            if (query != null || file != null) {
-                byte[] statements = Objects.requireNonNullElse(query, "").getBytes(UTF_8);
-                runner.run(new ByteArrayInputStream(statements), streams.input());
-                runner.run(script, streams.input());
-            } else if (streams.terminal()) {
+            if (query == null && file == null && streams.terminal()) {
                 runShell(connection);
             } else {
-                runner.run(streams.input(), InputStream.nullInputStream());
+                runScripts(connection, script);
             }
         }
         return CommandLine.ExitCode.OK;
+    }
+
+    private void runScripts(ServerConnection connection, InputStream script) throws IOException {
+        Progress progress = new Progress(
+                connection,
+                Optional.of(streams.errors())
+                        .filter(errors -> streams.attended().test(SystemStream.Error)),
+                streams.attended().test(SystemStream.Output));
+        ScriptRunner runner =
+                new ScriptRunner(progress, Objects.requireNonNullElse(format, "TabSeparated"), streams.output());
+        // Ctrl-C and SIGTERM end the process, and its statement with it.
+        Runtime.getRuntime().addShutdownHook(new Thread(connection::cancel));
+        if (query == null && file == null) {
+            runner.run(streams.input(), InputStream.nullInputStream(), 0);
+        } else {
+            byte[] statements = Objects.requireNonNullElse(query, "").getBytes(UTF_8);
+            runner.run(new ByteArrayInputStream(statements), streams.input(), streams.inputBytes());
+            runner.run(script, streams.input(), streams.inputBytes());
+        }
     }
 
     private void runShell(ServerConnection connection) throws IOException {
@@ -100,25 +110,6 @@ final class ClientCommand implements Callable<Integer> {
                 .graphemeCluster(false)
                 .build()) {
             new Shell(connection, Objects.requireNonNullElse(format, "PrettyCompact"), terminal, history).run();
-        }
-    }
-
-    /** No error repeats the URL, which may hold a password. */
-    private URI serverUrl() {
-        String expected = "--url must look like http://127.0.0.1:8123";
-        try {
-            URI parsed = new URI(url.contains("://") ? url : "http://" + url);
-            if (parsed.getRawUserInfo() != null) {
-                throw PenstockException.unsupported("A user or a password in --url");
-            }
-            if (parsed.getHost() == null
-                    || parsed.getPort() > 65_535
-                    || !List.of("http", "https").contains(parsed.getScheme())) {
-                throw new PenstockException(BAD_ARGUMENTS, expected);
-            }
-            return parsed;
-        } catch (URISyntaxException e) {
-            throw new PenstockException(BAD_ARGUMENTS, expected);
         }
     }
 }

@@ -11,13 +11,12 @@ import java.util.regex.Pattern;
 import org.jline.reader.EOFError;
 import org.jline.reader.ParsedLine;
 import org.jline.reader.Parser;
-import org.jline.reader.impl.DefaultParser;
 
 /** Tells the line editor whether Enter runs what has been typed, or starts another line of it. */
 final class EntryParser implements Parser {
     private static final Pattern EXIT = Pattern.compile("\\s*(exit|quit|\\\\q)\\s*;?\\s*", Pattern.CASE_INSENSITIVE);
 
-    private final Parser words = new DefaultParser();
+    private static final Pattern INLINE_ROWS = Pattern.compile("(?is)INSERT\\s.*\\sFORMAT\\s+\\w+\\s.*\\S");
 
     static boolean isExit(String entry) {
         return EXIT.matcher(entry).matches();
@@ -37,6 +36,18 @@ final class EntryParser implements Parser {
         return statements;
     }
 
+    /** Whether Tab at the end of this text completes a name. Elsewhere it is a tab, as between the fields of inline rows. */
+    static boolean endsInName(String text) {
+        if (NameAtCursor.of(text, text.length()).word().isEmpty()) {
+            return false;
+        }
+        List<ScriptStatement> statements = statements(text);
+        return !statements.isEmpty()
+                && !INLINE_ROWS
+                        .matcher(statements.get(statements.size() - 1).bytes())
+                        .lookingAt();
+    }
+
     @Override
     public ParsedLine parse(String entry, int cursor, ParseContext context) {
         if (context == ParseContext.ACCEPT_LINE
@@ -44,7 +55,7 @@ final class EntryParser implements Parser {
                 && !statements(entry).stream().allMatch(ScriptStatement::terminated)) {
             throw new EOFError(-1, -1, "The statement has not ended");
         }
-        return words.parse(entry, cursor, ParseContext.COMPLETE);
+        return NameAtCursor.of(entry, cursor);
     }
 
     @Override

@@ -10,12 +10,12 @@ import java.io.SequenceInputStream;
 
 /** Runs a script's statements in turn, and stops at the first that fails. */
 public final class ScriptRunner {
-    private final ServerConnection connection;
+    private final Progress progress;
     private final String format;
     private final OutputStream results;
 
-    public ScriptRunner(ServerConnection connection, String format, OutputStream results) {
-        this.connection = connection;
+    public ScriptRunner(Progress progress, String format, OutputStream results) {
+        this.progress = progress;
         this.format = format;
         this.results = results;
     }
@@ -24,21 +24,26 @@ public final class ScriptRunner {
      * Runs the script.
      *
      * @param rows streamed as the data of an INSERT that has none of its own
+     * @param rowBytes their size, or 0 where that is not known
      */
-    public void run(InputStream script, InputStream rows) throws IOException {
+    public void run(InputStream script, InputStream rows, long rowBytes) throws IOException {
         ScriptSplitter splitter = new ScriptSplitter(script);
         for (ScriptStatement statement = splitter.next(); statement != null; statement = splitter.next()) {
             try {
-                connection.execute(
-                        statement.awaitsData() ? withRows(statement, rows) : statement.open(), format, results);
+                if (statement.awaitsData()) {
+                    insert(statement, rows, rowBytes);
+                } else {
+                    progress.execute(statement.open(), statement.bytes().length(), format, results);
+                }
             } catch (StatementFailedException e) {
                 throw statement.line() == 1 ? e : e.atLine(statement.line());
             }
         }
     }
 
-    private static InputStream withRows(ScriptStatement statement, InputStream rows) {
+    private void insert(ScriptStatement statement, InputStream rows, long rowBytes) throws IOException {
         byte[] head = (statement.bytes().stripTrailing() + "\n").getBytes(ISO_8859_1);
-        return new SequenceInputStream(new ByteArrayInputStream(head), rows);
+        progress.execute(
+                new SequenceInputStream(new ByteArrayInputStream(head), rows), head.length + rowBytes, format, results);
     }
 }

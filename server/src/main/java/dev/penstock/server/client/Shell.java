@@ -1,14 +1,17 @@
 package dev.penstock.server.client;
+import org.jline.reader.Widget;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
-import org.jline.reader.Reference;
 import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.utils.AttributedString;
@@ -23,13 +26,18 @@ public final class Shell {
     private final ServerConnection connection;
     private final String format;
     private final Terminal terminal;
+    private final Names names;
+    private final Progress progress;
     private final LineReader reader;
 
     public Shell(ServerConnection connection, String format, Terminal terminal, Path historyFile) {
         this.connection = connection;
         this.format = format;
         this.terminal = terminal;
+        this.names = new Names(connection);
+        this.progress = new Progress(connection, Optional.of(new PrintStream(terminal.output(), false, UTF_8)), true);
         this.reader = LineReaderBuilder.builder()
+                .completer(names)
                 .terminal(terminal)
                 .parser(new EntryParser())
                 .history(new ShellHistory())
@@ -39,8 +47,7 @@ public final class Shell {
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .option(LineReader.Option.HISTORY_REDUCE_BLANKS, false)
                 .build();
-        // A tab separates the fields of inline rows, and there is nothing to complete.
-        requireNonNull(reader.getKeyMaps().get(LineReader.MAIN)).bind(new Reference(LineReader.SELF_INSERT), "\t");
+        requireNonNull(reader.getKeyMaps().get(LineReader.MAIN)).bind((Widget) this::pressTab, "\t");
     }
 
     public void run() throws IOException {
@@ -48,7 +55,7 @@ public final class Shell {
         show(
                 "Connected to " + connection.address() + ". End a statement with ; and leave with exit or Ctrl-D.",
                 AttributedStyle.DEFAULT);
-        terminal.handle(Terminal.Signal.INT, signal -> connection.stopWaiting());
+        terminal.handle(Terminal.Signal.INT, signal -> connection.cancel());
         for (String entry = read(); entry != null && !EntryParser.isExit(entry); entry = read()) {
             try {
                 runEntry(entry);
@@ -56,6 +63,14 @@ public final class Shell {
                 show(String.valueOf(e.getMessage()), AttributedStyle.DEFAULT.foreground(AttributedStyle.RED));
             }
         }
+    }
+
+    private boolean pressTab() {
+        reader.callWidget(
+                EntryParser.endsInName(reader.getBuffer().upToCursor())
+                        ? LineReader.COMPLETE_WORD
+                        : LineReader.SELF_INSERT);
+        return true;
     }
 
     /** Null at Ctrl-D. Ctrl-C drops what has been typed. */
@@ -70,9 +85,10 @@ public final class Shell {
     }
 
     private void runEntry(String entry) throws IOException {
+        names.forget();
         for (ScriptStatement statement : EntryParser.statements(entry)) {
             long startNanos = System.nanoTime();
-            connection.execute(statement.open(), format, terminal.output());
+            progress.execute(statement.open(), statement.bytes().length(), format, terminal.output());
             double seconds = (System.nanoTime() - startNanos) / 1e9;
             show(String.format(Locale.ROOT, "Ok, in %.3f s.", seconds), AttributedStyle.DEFAULT.faint());
         }

@@ -1,5 +1,6 @@
 package dev.penstock.server.client;
 
+import dev.penstock.internal.error.ErrorCode;
 import java.io.IOException;
 
 /** The server's answer to a statement was an error. */
@@ -8,6 +9,10 @@ public final class StatementFailedException extends IOException {
 
     StatementFailedException(String message) {
         super(message);
+    }
+
+    boolean is(ErrorCode code) {
+        return String.valueOf(getMessage()).startsWith("Code: " + code.number() + ".");
     }
 
     StatementFailedException atLine(int line) {

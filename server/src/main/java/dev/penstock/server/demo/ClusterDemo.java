@@ -4,6 +4,7 @@ import dev.penstock.internal.setting.Version;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.sandbox.KeeperSandbox;
+import dev.penstock.server.client.Login;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.produce.TopicWriter;
 import java.io.IOException;
@@ -161,6 +162,6 @@ public final class ClusterDemo {
     }
 
     private static ServerConnection connect(URI url) throws IOException {
-        return ServerConnection.open(url, Duration.ofMinutes(1));
+        return ServerConnection.open(url, Login.DEFAULT, Duration.ofMinutes(1));
     }
 }

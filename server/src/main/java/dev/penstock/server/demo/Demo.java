@@ -3,6 +3,7 @@ package dev.penstock.server.demo;
 import dev.penstock.internal.setting.Version;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.sandbox.KafkaSandbox;
+import dev.penstock.server.client.Login;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
@@ -76,7 +77,7 @@ public final class Demo {
         try (TemporaryDirectory directory = new TemporaryDirectory();
                 KafkaSandbox kafka = startKafka(directory.resolve("kafka"), plan, screen);
                 PenstockServer server = startServer(directory.resolve("server"));
-                ServerConnection connection = ServerConnection.open(server.url(), Duration.ofHours(1));
+                ServerConnection connection = ServerConnection.open(server.url(), Login.DEFAULT, Duration.ofHours(1));
                 TopicWriter writer = TopicWriter.open(kafka.address(), TOPIC, PARTITIONS)) {
             create(connection, "1. A table holds the rows", TABLE);
             create(connection, "2. A Kafka table reads the topic", QUEUE.formatted(Quoting.string(kafka.address())));

@@ -33,8 +33,18 @@ import org.eclipse.jetty.util.Callback;
  */
 final class PeerRoutes extends Handler.Abstract {
     private static final String ID = "(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})";
-    private static final Pattern PUT = Pattern.compile("PUT /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,10})");
-    private static final Pattern GET = Pattern.compile("GET /parts/" + ID + "/" + ID);
+
+    enum Route {
+        PUT_PART("PUT /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,10})"),
+        GET_PART("GET /parts/" + ID + "/" + ID),
+        SETTLE("POST /settle");
+
+        private final Pattern pattern;
+
+        Route(String pattern) {
+            this.pattern = Pattern.compile(pattern);
+        }
+    }
 
     private final PeerService service;
     private final ClusterSecret secret;
@@ -75,25 +85,37 @@ final class PeerRoutes extends Handler.Abstract {
     }
 
     private void route(String route, Request request, Response response, Callback callback) throws IOException {
-        Matcher put = PUT.matcher(route);
-        Matcher get = GET.matcher(route);
-        if (put.matches()) {
-            Contents contents = new Contents(Long.parseLong(put.group(3)), Long.parseLong(put.group(4)));
-            long receipt = service.receive(id(put), contents, Request.asInputStream(request));
-            answer(HttpStatus.OK_200, Long.toString(receipt), response, callback);
-        } else if (get.matches()) {
-            try (InputStream part = service.open(id(get))) {
-                OutputStream body = new BufferedOutputStream(Content.Sink.asOutputStream(response), 64 << 10);
-                part.transferTo(body);
-                // Closed only when it is whole, so that a failure does not look like an end.
-                body.close();
+        for (Route known : Route.values()) {
+            Matcher parts = known.pattern.matcher(route);
+            if (parts.matches()) {
+                serve(known, parts, request, response, callback);
+                return;
             }
-            callback.succeeded();
-        } else if (route.equals("POST /settle")) {
-            service.settle();
-            answer(HttpStatus.OK_200, "", response, callback);
-        } else {
-            answer(HttpStatus.NOT_FOUND_404, "There is no such route", response, callback);
+        }
+        answer(HttpStatus.NOT_FOUND_404, "There is no such route", response, callback);
+    }
+
+    private void serve(Route route, Matcher parts, Request request, Response response, Callback callback)
+            throws IOException {
+        switch (route) {
+            case PUT_PART -> {
+                Contents contents = new Contents(Long.parseLong(parts.group(3)), Long.parseLong(parts.group(4)));
+                long receipt = service.receive(id(parts), contents, Request.asInputStream(request));
+                answer(HttpStatus.OK_200, Long.toString(receipt), response, callback);
+            }
+            case GET_PART -> {
+                try (InputStream part = service.open(id(parts))) {
+                    OutputStream body = new BufferedOutputStream(Content.Sink.asOutputStream(response), 64 << 10);
+                    part.transferTo(body);
+                    // Closed only when it is whole, so that a failure does not look like an end.
+                    body.close();
+                }
+                callback.succeeded();
+            }
+            case SETTLE -> {
+                service.settle();
+                answer(HttpStatus.OK_200, "", response, callback);
+            }
         }
     }
 

@@ -98,7 +98,9 @@ class ClientCommandTest {
     void aPasswordInTheUrlIsRefusedAndNotRepeated() {
         Run run = Run.of("client", "--url", "http://me:hunter2@" + sql.url().getAuthority(), "-q", "SELECT 1");
 
-        assertThat(run).isEqualTo(new Run(1, "", "penstock: A user or a password in --url is not supported\n"));
+        assertThat(run)
+                .isEqualTo(new Run(
+                        1, "", "penstock: --url cannot hold a user or a password. Use --user and PENSTOCK_PASSWORD\n"));
     }
 
     private Run client(String input, String... options) {

@@ -30,7 +30,7 @@ class ServerConnectionTest {
     void anIdleSessionOutlivesItsTimeout() throws Exception {
         String database = Fixture.newDatabase();
         try (ServerConnection connection =
-                ServerConnection.open(Fixture.server().url(), Duration.ofSeconds(3))) {
+                ServerConnection.open(Fixture.server().url(), Login.DEFAULT, Duration.ofSeconds(3))) {
             connection.query("USE " + database, FORMAT);
             Thread.sleep(3500);
 
@@ -41,7 +41,7 @@ class ServerConnectionTest {
     @Test
     void aLostSessionIsReportedOnceAndNotPaperedOver() throws IOException {
         URI closingSessions = Fixture.server().url().resolve("/?close_session=1");
-        try (ServerConnection connection = ServerConnection.open(closingSessions, Duration.ofHours(1))) {
+        try (ServerConnection connection = ServerConnection.open(closingSessions, Login.DEFAULT, Duration.ofHours(1))) {
             connection.query("SELECT 1", FORMAT);
 
             assertThatThrownBy(() -> connection.query("SELECT 2", FORMAT)).hasMessageContaining("was not run");
@@ -54,7 +54,7 @@ class ServerConnectionTest {
         ByteArrayOutputStream rows = new ByteArrayOutputStream();
         InputStream query = new ByteArrayInputStream("SELECT 'row' FROM numbers(600000)".getBytes(UTF_8));
         try (HttpInterface http = FaultyServer.failingAtTheEnd(directory, new PenstockException(ABORTED, "A fault"));
-                ServerConnection connection = ServerConnection.open(http.url(), Duration.ofHours(1))) {
+                ServerConnection connection = ServerConnection.open(http.url(), Login.DEFAULT, Duration.ofHours(1))) {
             assertThatThrownBy(() -> connection.execute(query, FORMAT, rows))
                     .hasMessage("Code: 236. DB::Exception: A fault. (ABORTED) (version " + Version.FULL + ")");
         }

@@ -47,12 +47,28 @@ class ShellTest {
                 .doesNotContain("hunter2");
     }
 
+    @Test
+    void tabCompletesNamesButIsDataInRows() throws IOException {
+        String database = Fixture.newDatabase();
+
+        String screen = type("""
+                USE %s\t;
+                CREATE TABLE %2$s_table (`%2$s_a b` String, s String) ENGINE = MergeTree ORDER BY s;
+                INSERT INTO %2$s_t\t FORMAT TSV
+                selec\tx
+                ;
+                sele\t concat(lowerUT\t(%2$s_a\t), '+', s) FRO\t %2$s.%2$s_t\t;
+                """.formatted(database.substring(0, database.length() - 1), database));
+
+        assertThat(screen).contains("│ selec+x").doesNotContain("Code:");
+    }
+
     private String type(String keys) throws IOException {
         ByteArrayOutputStream screen = new ByteArrayOutputStream();
         try (Terminal terminal = new DumbTerminal(
                         "test", Terminal.TYPE_DUMB, new ByteArrayInputStream(keys.getBytes(UTF_8)), screen, UTF_8);
                 ServerConnection connection =
-                        ServerConnection.open(Fixture.server().url(), Duration.ofHours(1))) {
+                        ServerConnection.open(Fixture.server().url(), Login.DEFAULT, Duration.ofHours(1))) {
             new Shell(connection, "PrettyCompact", terminal, directory.resolve("history")).run();
         }
         return screen.toString(UTF_8);

@@ -59,8 +59,12 @@ public record Sql(URI url, Map<String, String> parameters) {
 
     /** Throws UncheckedIOException if the server is not there, or hangs up. */
     public static Answer send(HttpRequest.Builder request) {
+        return send(HTTP, request);
+    }
+
+    static Answer send(HttpClient client, HttpRequest.Builder request) {
         try {
-            HttpResponse<String> response = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString(UTF_8));
+            HttpResponse<String> response = client.send(request.build(), HttpResponse.BodyHandlers.ofString(UTF_8));
             return new Answer(response.statusCode(), response.headers(), response.body());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

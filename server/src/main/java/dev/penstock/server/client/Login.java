@@ -1,0 +1,22 @@
+package dev.penstock.server.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.govern.User;
+import dev.penstock.server.access.TlsFiles;
+import java.util.Base64;
+
+/** What a client needs to be let in, and to trust the server. */
+public record Login(String user, String password, TlsFiles tls) {
+    public static final Login DEFAULT = new Login(User.DEFAULT.name(), "", TlsFiles.NONE);
+
+    String authorization() {
+        return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    }
+
+    /** Without the password. */
+    @Override
+    public String toString() {
+        return user;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.penstock.server.client;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.type.Quoting;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jline.reader.Candidate;
+import org.jline.reader.Completer;
+import org.jline.reader.LineReader;
+import org.jline.reader.ParsedLine;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Completes keywords, and the names that the server has. */
+final class Names implements Completer {
+    private static final Logger LOG = LoggerFactory.getLogger(Names.class);
+    private static final int MOST_NAMES = 200_000;
+    private static final List<String> KEYWORDS = List.of("""
+            ADD AFTER ALIAS ALL ALTER AND ANTI ANY ARRAY AS ASC ASOF ATTACH BACKUP BETWEEN BY CASE CAST CLUSTER CODEC \
+            COLLECTION COLUMN COLUMNS COMMENT CREATE CROSS DATABASE DATABASES DEFAULT DELETE DESC DESCRIBE DETACH \
+            DICTIONARY DISTINCT DROP ELSE END ENGINE EXCEPT EXCHANGE EXISTS EXPLAIN FINAL FORMAT FROM FULL GROUP HAVING \
+            IF ILIKE IN INNER INSERT INTERSECT INTERVAL INTO IS JOIN KAFKA KEY KILL LEFT LIKE LIMIT MATERIALIZED MERGES \
+            MODIFY NAMED NOT NULL OFFSET ON OPTIMIZE OR ORDER OUTER OVER PARTITION PREWHERE PRIMARY QUALIFY QUERY \
+            RENAME REPLACE REPLICA RESTORE RIGHT SEEK SELECT SEMI SET SETTINGS SHOW SKIP START STOP SYNC SYSTEM TABLE \
+            TABLES THEN TO TOTALS TRUNCATE TTL UNION UPDATE USE USING VALUES VIEW WHEN WHERE WINDOW WITH\
+            """.split(" ", -1));
+    private static final String QUERY = Stream.of("functions", "databases", "tables", "columns")
+            .map(table -> "SELECT name FROM system." + table)
+            .collect(joining(
+                    " UNION ALL ",
+                    "SELECT DISTINCT name FROM (",
+                    ") WHERE NOT match(name, '[[:cntrl:]]') LIMIT " + MOST_NAMES));
+
+    private final ServerConnection connection;
+    private List<String> known = List.of();
+
+    Names(ServerConnection connection) {
+        this.connection = connection;
+    }
+
+    /** They are fetched again at the next Tab, since a statement may have changed them. */
+    void forget() {
+        known = List.of();
+    }
+
+    /** Keywords follow the case of what has been typed. In names, case counts. */
+    @Override
+    public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
+        String start = line.word();
+        boolean lowerCase = start.equals(start.toLowerCase(Locale.ROOT));
+        Stream.concat(
+                        KEYWORDS.stream()
+                                .map(keyword -> lowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword)
+                                .filter(keyword -> keyword.startsWith(start)),
+                        known().stream().filter(name -> name.startsWith(start)).map(Quoting::name))
+                .distinct()
+                .forEach(word -> candidates.add(new Candidate(word, word, null, null, null, null, false)));
+    }
+
+    private List<String> known() {
+        if (known.isEmpty()) {
+            try {
+                known = connection.ask(QUERY);
+            } catch (IOException e) {
+                LOG.debug("Cannot fetch the names, so only keywords are completed", e);
+            }
+        }
+        return known;
+    }
+}

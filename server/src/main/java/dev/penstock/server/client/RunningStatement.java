@@ -1,0 +1,137 @@
+package dev.penstock.server.client;
+
+import dev.penstock.internal.type.Quoting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A statement that is being sent or answered. Any thread may watch it, or cancel it. */
+final class RunningStatement {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningStatement.class);
+
+    private final Transport transport;
+    private final CompletableFuture<Void> outcome;
+    private final String id = UUID.randomUUID().toString();
+
+    private final AtomicLong sentBytes = new AtomicLong();
+    private boolean sent;
+    private boolean cancelled;
+
+    RunningStatement(Transport transport, CompletableFuture<Void> outcome) {
+        this.transport = transport;
+        this.outcome = outcome;
+    }
+
+    /** @param toRead 0 where the server cannot tell */
+    record Rows(long read, long toRead, long written) {
+        static final Rows NONE = new Rows(0, 0, 0);
+    }
+
+    String id() {
+        return id;
+    }
+
+    long sentBytes() {
+        return sentBytes.get();
+    }
+
+    synchronized boolean isSent() {
+        return sent;
+    }
+
+    /** The body is closed only after the whole statement, so that the server never takes a part for all of it. */
+    void upload(InputStream text, OutputStream body) {
+        byte[] piece = new byte[Transport.PIECE_BYTES];
+        try {
+            for (int count = read(text, piece); count >= 0; count = read(text, piece)) {
+                body.write(piece, 0, count);
+                sentBytes.addAndGet(count);
+            }
+            // Ctrl-C also ends the program that feeds the rows, which is not their end.
+            if (markSent()) {
+                body.close();
+            }
+        } catch (UncheckedIOException e) {
+            outcome.completeExceptionally(e);
+        } catch (IOException e) {
+            LOG.debug("The request has ended, and its response will tell why", e);
+        }
+    }
+
+    /** None while the server has not begun, or does not say. */
+    Rows rows() {
+        try {
+            return transport
+                    .ask("SELECT read_rows, total_rows_approx, written_rows FROM system.processes WHERE query_id = "
+                            + Quoting.string(id))
+                    .stream()
+                    .map(line -> Stream.of(line.split("\t", -1))
+                            .mapToLong(Long::parseUnsignedLong)
+                            .toArray())
+                    .map(counts -> new Rows(counts[0], counts[1], counts[2]))
+                    .findAny()
+                    .orElse(Rows.NONE);
+        } catch (IOException e) {
+            LOG.debug("Cannot see the statement's progress", e);
+            return Rows.NONE;
+        }
+    }
+
+    synchronized boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** The server's answer says whether the statement was stopped in time. A second call does not wait for that. */
+    void cancel() {
+        boolean again = markCancelled();
+        if (!isSent()) {
+            hangUp("The statement was cancelled");
+        } else if (again || !kill()) {
+            hangUp("Stopped waiting. The statement may or may not have run");
+        }
+    }
+
+    private synchronized boolean markSent() {
+        sent = !cancelled;
+        return sent;
+    }
+
+    /** Whether it was so already. */
+    private synchronized boolean markCancelled() {
+        boolean before = cancelled;
+        cancelled = true;
+        return before;
+    }
+
+    private void hangUp(String message) {
+        outcome.completeExceptionally(new InterruptedIOException(message));
+    }
+
+    /** Whether the server was running it. */
+    private boolean kill() {
+        try {
+            return !transport
+                    .ask("KILL QUERY WHERE query_id = " + Quoting.string(id))
+                    .isEmpty();
+        } catch (IOException e) {
+            LOG.debug("Cannot kill the statement", e);
+            return false;
+        }
+    }
+
+    private static int read(InputStream text, byte[] piece) {
+        try {
+            return text.read(piece);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read the rows: " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.penstock.server.client;
+
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+
+/** The last line of a terminal, which is drawn over again and again, and leaves no trace. */
+final class StatusLine {
+    private final PrintStream screen;
+    private int width;
+    private boolean midRow;
+    private boolean ended;
+
+    StatusLine(PrintStream screen) {
+        this.screen = screen;
+    }
+
+    synchronized void show(String text) {
+        if (!ended && !midRow) {
+            screen.print("\r" + text + " ".repeat(Math.max(0, width - text.length())));
+            screen.flush();
+            width = Math.max(width, text.length());
+        }
+    }
+
+    synchronized void end() {
+        clear();
+        ended = true;
+    }
+
+    /** For results that go to the same terminal. The line makes way for them. */
+    OutputStream above(OutputStream results) {
+        return new FilterOutputStream(results) {
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                if (length > 0) {
+                    pass(results, bytes, offset, length);
+                }
+            }
+        };
+    }
+
+    private synchronized void pass(OutputStream results, byte[] bytes, int offset, int length) throws IOException {
+        clear();
+        results.write(bytes, offset, length);
+        results.flush();
+        midRow = bytes[offset + length - 1] != '\n';
+    }
+
+    private void clear() {
+        if (width > 0) {
+            screen.print("\r" + " ".repeat(width) + "\r");
+            screen.flush();
+            width = 0;
+        }
+    }
+}
