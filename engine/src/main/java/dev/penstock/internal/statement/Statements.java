@@ -20,6 +20,7 @@ import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
@@ -80,7 +81,7 @@ public final class Statements {
         int textBytes = statement instanceof InsertData insert ? insert.dataOffset() : head.length;
         Job job = new Job(
                 request.caller(),
-                () -> new String(head, 0, Math.min(textBytes, LONGEST_SHOWN_BYTES), UTF_8).strip(),
+                () -> Secrets.hideIn(new String(head, 0, Math.min(textBytes, LONGEST_SHOWN_BYTES), UTF_8).strip()),
                 session.database(request.database()),
                 settings,
                 statement instanceof Reading);

@@ -14,6 +14,9 @@ import org.eclipse.jetty.server.Request;
 
 /** Lets a request through to its route, or answers it with the reason why not. */
 final class Gate {
+    /** Whom an open route answers. Credentials are not even looked at there. */
+    private static final User ANYONE = new User("", true);
+
     private final ForeignPages foreignPages;
     private final Users users;
 
@@ -31,9 +34,8 @@ final class Gate {
         try {
             foreignPages.refuse(request.getHeaders(), request.isSecure(), route.isOpen());
             Parameters parameters = new Parameters(request);
-            User user = route.isOpen()
-                    ? new User("", true)
-                    : Credentials.takeFrom(parameters).signIn(users);
+            User user =
+                    route.isOpen() ? ANYONE : Credentials.takeFrom(parameters).signIn(users);
             return Optional.of(new Pass(user, parameters));
         } catch (PenstockException e) {
             // A page's script asks for the password itself, and a challenge would put the browser's dialog over it.
