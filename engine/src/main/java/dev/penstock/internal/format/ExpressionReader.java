@@ -4,9 +4,11 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.type.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Computes the SQL expressions that the Values format allows in place of literals. */
+/** Reads the SQL that data may hold: expressions in place of literals in Values, and the names of types in Native. */
 public interface ExpressionReader {
     /** The expression's value, converted to the type and boxed as {@link Column} describes. NULL stays null. */
     @Nullable
     Object evaluate(Bytes expression, Type type);
+
+    Type type(String name);
 }

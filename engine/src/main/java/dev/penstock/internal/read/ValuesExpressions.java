@@ -31,4 +31,9 @@ public record ValuesExpressions(Context context) implements ExpressionReader {
         }
         return context.evaluate(term);
     }
+
+    @Override
+    public Type type(String name) {
+        return Parser.type(name);
+    }
 }

@@ -109,6 +109,9 @@ public final class FormatSettings {
     public static final Setting<String> MSGPACK_UUID =
             TABLE.add(Setting.choice("output_format_msgpack_uuid_representation", "ext", "str", "bin"));
 
+    /** The revision of ClickHouse's protocol that Native is written for. */
+    public static final Setting<Long> PROTOCOL_VERSION = TABLE.add(Setting.number("client_protocol_version", 0));
+
     public static final Setting<Long> PRETTY_MAXIMUM_ROWS =
             TABLE.add(Setting.number("output_format_pretty_max_rows", 1000, 1, 1_000_000));
     public static final Setting<Long> PRETTY_MAXIMUM_VALUE_WIDTH =

@@ -14,6 +14,7 @@ import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.infer.Inference;
 import dev.penstock.internal.infer.Nulls;
 import dev.penstock.internal.log.Brokers;
+import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
@@ -25,6 +26,7 @@ import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -79,8 +81,16 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
             given.put(FormatSettings.AVRO_ALLOW_MISSING_FIELDS.name(), "1");
         }
         List<Field> fields = inference.columns(format, Nulls.AS_SAMPLED);
-        ExpressionReader noExpressions = (expression, type) -> {
-            throw PenstockException.unsupported("An expression in a sampled message");
+        ExpressionReader noExpressions = new ExpressionReader() {
+            @Override
+            public Object evaluate(Bytes expression, Type type) {
+                throw PenstockException.unsupported("An expression in a sampled message");
+            }
+
+            @Override
+            public Type type(String name) {
+                return Parser.type(name);
+            }
         };
         Decoding decoding = new Decoding(format, collected.with(given), 0, fields, noExpressions, schemas);
 

@@ -56,6 +56,7 @@ class BinaryFormatsTest {
             strings = {
                 "RowBinary",
                 "RowBinaryWithNames",
+                "Native",
                 "RowBinaryWithNamesAndTypes",
                 "MsgPack",
                 "Avro",
@@ -76,6 +77,7 @@ class BinaryFormatsTest {
             strings = {
                 "RowBinaryWithNamesAndTypes",
                 "RowBinaryWithDefaults",
+                "Native",
                 "MsgPack",
                 "Avro",
                 "AvroConfluent",

@@ -122,10 +122,10 @@ class DecoderTest {
                 .decoder(
                         List.of(new InputField("id", IntegerType.UINT8, true)),
                         DEFAULTS,
-                        (expression, type) -> {
+                        Samples.expressions(expression -> {
                             computed.add(expression.toString());
                             return computed.size() == 1 ? Long.valueOf(7) : null;
-                        },
+                        }),
                         Samples.SCHEMAS);
         send(decoder, "(1), /* ) */ (300 - f('),', [1, 2])) (nullIf(1, 1)), (DEFAULT);");
 

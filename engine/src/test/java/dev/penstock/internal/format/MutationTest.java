@@ -69,6 +69,7 @@ class MutationTest {
                 "JSONStringsEachRow",
                 "LineAsString",
                 "MsgPack",
+                "Native",
                 "Protobuf",
                 "ProtobufConfluent",
                 "ProtobufSingle",

@@ -18,6 +18,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.ArrayType;
@@ -52,6 +53,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -180,10 +182,24 @@ final class Samples {
                 .decoder(
                         inputs,
                         settings,
-                        (expression, type) -> {
+                        expressions(expression -> {
                             throw new DataException(SYNTAX_ERROR, "No literal: " + expression);
-                        },
+                        }),
                         SCHEMAS);
+    }
+
+    static ExpressionReader expressions(Function<Bytes, Object> values) {
+        return new ExpressionReader() {
+            @Override
+            public Object evaluate(Bytes expression, Type type) {
+                return values.apply(expression);
+            }
+
+            @Override
+            public Type type(String name) {
+                return Parser.type(name);
+            }
+        };
     }
 
     static byte[] encode(String format, List<Field> fields, Settings settings, Block... blocks) throws IOException {

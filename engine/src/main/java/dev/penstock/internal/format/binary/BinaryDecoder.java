@@ -2,6 +2,7 @@ package dev.penstock.internal.format.binary;
 
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.StepDecoder;
+import dev.penstock.internal.format.input.StepLimit;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.List;
@@ -9,10 +10,15 @@ import java.util.List;
 /** Drives a binary format. Nothing marks where its rows start, so a bad one cannot be skipped. */
 public abstract class BinaryDecoder extends StepDecoder {
     protected final Destination destination;
-    private final BinaryInput data = new BinaryInput(input);
+    private final BinaryInput data;
 
     protected BinaryDecoder(List<InputField> fields, Settings settings) {
-        super(fields, settings);
+        this(fields, settings, StepLimit.ROW);
+    }
+
+    protected BinaryDecoder(List<InputField> fields, Settings settings, StepLimit limit) {
+        super(fields, settings, limit);
+        data = new BinaryInput(input, limit);
         destination = new Destination(rows, settings);
     }
 

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.input.StepLimit;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.ValueParser;
@@ -21,8 +22,8 @@ public final class BinaryInput {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int LAST_VARINT_SHIFT = 63;
 
-    /** No row of a stream can be this long, so there is no use in reading on. */
-    private static final long HOPELESS_LENGTH = 64L << 20;
+    /** No step of a stream can be this long, so there is no use in reading on. */
+    private final int hopelessLength;
 
     private final @Nullable Cursor source;
     private byte[] bytes = Bytes.EMPTY.array();
@@ -32,11 +33,13 @@ public final class BinaryInput {
     /** For data that is all there. */
     public BinaryInput() {
         this.source = null;
+        this.hopelessLength = StepLimit.ROW.bytes();
     }
 
     /** For data that ends where the cursor's does, so that a stream is read further at its end. */
-    BinaryInput(Cursor source) {
+    BinaryInput(Cursor source, StepLimit limit) {
         this.source = source;
+        this.hopelessLength = limit.bytes();
     }
 
     public void reset(byte[] bytes, int from, int to) {
@@ -160,7 +163,7 @@ public final class BinaryInput {
     }
 
     private DataException tooShort(long length) {
-        boolean plausible = length >= 0 && length < HOPELESS_LENGTH;
+        boolean plausible = length >= 0 && length < hopelessLength;
         if (source != null && plausible) {
             source.peekAt(source.end());
         }

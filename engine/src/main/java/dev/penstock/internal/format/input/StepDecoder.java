@@ -32,12 +32,17 @@ public abstract class StepDecoder implements Decoder {
     private final long rowWidth;
     private final long allowedErrors;
     private final double allowedErrorRatio;
-    private final StreamBuffer buffer = new StreamBuffer();
+    private final StreamBuffer buffer;
     private boolean streaming;
     private long streamRows;
     private long streamErrors;
 
     protected StepDecoder(List<InputField> fields, Settings settings) {
+        this(fields, settings, StepLimit.ROW);
+    }
+
+    protected StepDecoder(List<InputField> fields, Settings settings, StepLimit limit) {
+        buffer = new StreamBuffer(limit);
         rows = new Rows(fields, settings);
         allowance = rows.allowance();
         rowWidth = fields.stream()

@@ -33,6 +33,8 @@ import dev.penstock.internal.format.json.JsonCompactDocumentDecoder;
 import dev.penstock.internal.format.json.JsonEachRowDecoder;
 import dev.penstock.internal.format.msgpack.MsgPackDecoder;
 import dev.penstock.internal.format.msgpack.MsgPackWriters;
+import dev.penstock.internal.format.nativeblock.NativeDecoder;
+import dev.penstock.internal.format.nativeblock.NativeEncoder;
 import dev.penstock.internal.format.output.DelimitedEncoders;
 import dev.penstock.internal.format.output.JsonColumnsEncoder;
 import dev.penstock.internal.format.output.JsonEncoders;
@@ -97,7 +99,7 @@ public final class Formats {
             CustomSeparatedIgnoreSpacesWithNamesAndTypes CustomSeparatedWithNames CustomSeparatedWithNamesAndTypes \
             DWARF Form GeoJSON Hash JSON JSONAsObject JSONColumns JSONColumnsWithMetadata \
             JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
-            JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Native Npy ODBCDriver2 \
+            JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Npy ODBCDriver2 \
             ORC One PNG Parquet ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
             PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes PrettySpaceNoEscapesMonoBlock Prometheus \
             ProtobufList Regexp SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
@@ -239,6 +241,7 @@ public final class Formats {
                 "RowBinaryWithNamesAndTypesAndDefaults",
                 (fields, settings, expressions) ->
                         new RowBinaryDecoder(fields, settings, Header.NAMES_AND_TYPES, true));
+        add(List.of("Native"), BINARY, NativeDecoder::new, NativeEncoder::new);
         add(
                 List.of("MsgPack"),
                 BINARY,

@@ -6,14 +6,14 @@ import dev.penstock.internal.text.Ascii;
 
 /** CityHash64 as of version 1.0.2, which ClickHouse keeps to. Libraries have later versions, with other results. */
 final class CityHash {
-    private static final long K0 = 0xc3a5c85c97cb3127L;
-    private static final long K1 = 0xb492b66fbe98f273L;
-    private static final long K2 = 0x9ae16a3b2f90404fL;
-    private static final long K3 = 0xc949d7c7509e6557L;
+    static final long K0 = 0xc3a5c85c97cb3127L;
+    static final long K1 = 0xb492b66fbe98f273L;
+    static final long K2 = 0x9ae16a3b2f90404fL;
+    static final long K3 = 0xc949d7c7509e6557L;
     private static final long MULTIPLIER = 0x9ddfea08eb382d69L;
     private static final int BLOCK = 64;
 
-    private record Pair(long first, long second) {}
+    record Pair(long first, long second) {}
 
     private CityHash() {}
 
@@ -38,7 +38,7 @@ final class CityHash {
         return (mixed ^ (mixed >>> 41)) * MULTIPLIER;
     }
 
-    private static long upTo16(byte[] bytes, int length) {
+    static long upTo16(byte[] bytes, int length) {
         if (length > 8) {
             long last = Ascii.word(bytes, length - 8);
             return combine(Ascii.word(bytes, 0), rotateRight(last + length, length)) ^ last;
@@ -97,14 +97,14 @@ final class CityHash {
         return combine(combine(v.first, w.first) + shiftMix(y) * K1 + z, combine(v.second, w.second) + x);
     }
 
-    private static Pair weak(byte[] bytes, int at, long firstSeed, long secondSeed) {
+    static Pair weak(byte[] bytes, int at, long firstSeed, long secondSeed) {
         long start = firstSeed + Ascii.word(bytes, at);
         long sum = start + Ascii.word(bytes, at + 8) + Ascii.word(bytes, at + 16);
         long last = Ascii.word(bytes, at + 24);
         return new Pair(sum + last, rotateRight(secondSeed + start + last, 21) + rotateRight(sum, 44) + start);
     }
 
-    private static long shiftMix(long value) {
+    static long shiftMix(long value) {
         return value ^ (value >>> 47);
     }
 }

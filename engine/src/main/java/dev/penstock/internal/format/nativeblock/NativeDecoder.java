@@ -1,0 +1,186 @@
+package dev.penstock.internal.format.nativeblock;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.ExpressionReader;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.Sequence;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.input.Layout;
+import dev.penstock.internal.format.input.StepLimit;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.NameIndex;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+
+/** Reads Native. One step finds the columns of a block, and each further step takes one row from them. */
+public final class NativeDecoder extends BinaryDecoder {
+    private static final StepLimit BLOCK = new StepLimit("block", 256, "Send fewer rows in each block");
+    private static final int LONGEST_TYPE_NAME_BYTES = 1 << 20;
+
+    /** What the keys of dictionaries may expand to in one message, or in one row of a stream. */
+    private static final int REPEATED_MEBIBYTES = 128;
+
+    /** @param field is {@link NameIndex#ABSENT} for a column that is skipped */
+    private record Sent(
+            String name, String typeName, int dictionaries, SentColumn values, int field, BinaryReader reader) {}
+
+    private final ExpressionReader types;
+    private final NameIndex names;
+
+    /** Those of the last block, which the next one is likely to have too. */
+    private List<Sent> columns = List.of();
+
+    private BinaryReader rowReader = new Sequence(destination);
+    private int row;
+    private int blockRows;
+    private boolean streaming;
+    private long repeatedBytes;
+
+    public NativeDecoder(List<InputField> fields, Settings settings, ExpressionReader types) {
+        super(fields, settings, BLOCK);
+        this.types = types;
+        names = new NameIndex(fields.stream().map(InputField::name).toList());
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        streaming = !message;
+        row = 0;
+        blockRows = 0;
+        repeatedBytes = 0;
+    }
+
+    @Override
+    protected boolean isStepDue() {
+        return row < blockRows;
+    }
+
+    /** The input's buffer stays as it is until the next block is asked for, so a block can be read in place. */
+    @Override
+    protected void step(BinaryInput data) {
+        if (streaming) {
+            repeatedBytes = 0;
+        }
+        if (isStepDue()) {
+            readRow(rowReader, data);
+            row++;
+        } else {
+            readBlock(data);
+        }
+    }
+
+    private void readBlock(BinaryInput data) {
+        int width = data.require(data.varint());
+        if (width > Layout.MAXIMUM_WIDTH) {
+            throw Layout.tooWide();
+        }
+        int count = data.require(data.varint());
+        List<Sent> found = new ArrayList<>();
+        for (int position = 0; position < width; position++) {
+            found.add(readColumn(data, position, count));
+        }
+        if (count == 0) {
+            return;
+        }
+        if (found.isEmpty() || !found.equals(columns)) {
+            rowReader = rowReader(found);
+            columns = found;
+        }
+        row = 0;
+        blockRows = count;
+    }
+
+    private Sent readColumn(BinaryInput data, int position, int count) {
+        String name = data.text(data.varint());
+        String typeName = data.text(data.varint());
+        try {
+            Sent known = position < columns.size() ? columns.get(position) : null;
+            Sent column = known != null
+                            && known.name().equals(name)
+                            && known.typeName().equals(typeName)
+                    ? known
+                    : describe(name, typeName);
+            for (int left = count == 0 ? 0 : column.dictionaries(); left > 0; left--) {
+                if (data.littleEndianLong() != Dictionaries.VERSION) {
+                    throw new DataException(
+                            INCORRECT_DATA, "The version of a LowCardinality column is not 1. Check the format");
+                }
+            }
+            column.values().locate(data, count);
+            return column;
+        } catch (PenstockException e) {
+            throw new DataException(e.code(), e.getMessage()).within("Column " + excerpt(name));
+        }
+    }
+
+    private Sent describe(String name, String typeName) {
+        if (typeName.length() > LONGEST_TYPE_NAME_BYTES) {
+            throw new DataException(INCORRECT_DATA, "The name of its type is longer than the limit of 1 MiB");
+        }
+        Type type = types.type(typeName);
+        SentColumn values = SentColumns.of(type, this::countRepeated);
+        byte[] spelling = name.getBytes(UTF_8);
+        int field = names.findInAnyCase(spelling, 0, spelling.length);
+        IntConsumer reader;
+        if (field == NameIndex.ABSENT) {
+            rows.allowUnknown(spelling, 0, spelling.length);
+            reader = index -> {};
+        } else {
+            reader = values.reader(destination.slots().get(field), destination);
+        }
+        return new Sent(name, typeName, Dictionaries.countIn(type), values, field, unused -> reader.accept(row));
+    }
+
+    private BinaryReader rowReader(List<Sent> found) {
+        List<Slot> slots = destination.slots();
+        Sequence sequence = new Sequence(destination);
+        BitSet given = new BitSet();
+        for (Sent column : found) {
+            if (column.field() != NameIndex.ABSENT) {
+                if (given.get(column.field())) {
+                    throw rows.repeated(column.field());
+                }
+                given.set(column.field());
+                sequence.add(column.reader(), slots.get(column.field()));
+            }
+        }
+        if (given.isEmpty()) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The block has none of the columns, only %s. Native matches them by name"
+                            .formatted(excerpt(found.stream().map(Sent::name).collect(Collectors.joining(", ")))));
+        }
+        for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
+            sequence.add(destination.omission(slots.get(field)), null);
+        }
+        return sequence;
+    }
+
+    private void countRepeated(int bytes) {
+        repeatedBytes += bytes;
+        if (repeatedBytes > REPEATED_MEBIBYTES << 20) {
+            throw new DataException(
+                    LIMIT_EXCEEDED,
+                    "The LowCardinality values of the %s take more than the limit of %d MiB. Write smaller ones"
+                            .formatted(streaming ? "row" : "message", REPEATED_MEBIBYTES));
+        }
+    }
+
+    private static String excerpt(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return Ascii.excerpt(bytes, 0, bytes.length);
+    }
+}

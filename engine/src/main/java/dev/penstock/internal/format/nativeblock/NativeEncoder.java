@@ -1,0 +1,186 @@
+package dev.penstock.internal.format.nativeblock;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.BinaryWriter;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.binary.TextWriter;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.DateTimeType;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Type;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Writes Native, as ClickHouse does for the client's revision of its protocol. A result with no rows has no bytes. */
+public final class NativeEncoder implements Encoder {
+    private static final long REVISION_OF_DICTIONARIES = 54_405;
+    private static final long REVISION_OF_SERIALIZATION_KINDS = 54_454;
+
+    /** Says that the block is no overflow and in no bucket. */
+    private static final byte[] BLOCK_PREFIX = {1, 0, 2, -1, -1, -1, -1, 0};
+
+    private interface RangeWriter {
+        void write(int from, int to);
+    }
+
+    private final BinaryOutput pending = new BinaryOutput();
+    private final OutputStream output;
+    private final long revision;
+    private final List<Slot> slots;
+    private final List<RangeWriter> writers;
+
+    public NativeEncoder(List<Field> fields, Settings settings, OutputStream output) {
+        this.output = output;
+        revision = settings.get(FormatSettings.PROTOCOL_VERSION);
+        if (revision > 0 && revision < REVISION_OF_DICTIONARIES) {
+            throw PenstockException.unsupported("A client_protocol_version below " + REVISION_OF_DICTIONARIES);
+        }
+        slots = Slot.of(fields);
+        writers = slots.stream().map(this::writer).toList();
+    }
+
+    @Override
+    public void write(Block block) throws IOException {
+        if (block.rowCount() == 0) {
+            return;
+        }
+        Slot.bind(slots, block::column);
+        if (revision > 0) {
+            pending.write(BLOCK_PREFIX);
+        }
+        pending.varint(slots.size());
+        pending.varint(block.rowCount());
+        for (int i = 0; i < slots.size(); i++) {
+            writeHead(slots.get(i));
+            writers.get(i).write(0, block.rowCount());
+            pending.drainTo(output);
+        }
+    }
+
+    @Override
+    public void addTotals(Block row) {}
+
+    @Override
+    public void finish(Duration elapsed) {}
+
+    @Override
+    public boolean restart() {
+        return true;
+    }
+
+    private void writeHead(Slot slot) {
+        Type type = slot.declared();
+        writeString(slot.name());
+        writeString((revision == 0 && type instanceof DateTimeType ? DateTimeType.DATE_TIME : type).toString());
+        if (revision >= REVISION_OF_SERIALIZATION_KINDS) {
+            pending.write(0);
+        }
+        for (int left = Dictionaries.countIn(type); left > 0; left--) {
+            pending.littleEndian(Dictionaries.VERSION, Long.BYTES);
+        }
+    }
+
+    private void writeString(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        pending.varint(bytes.length);
+        pending.write(bytes);
+    }
+
+    private RangeWriter writer(Slot slot) {
+        if (Dictionaries.isUsedBy(slot.declared())) {
+            return dictionary(slot);
+        }
+        RangeWriter values = present(slot);
+        return slot.declared().isNullable()
+                ? inOrder(List.of(each((row, bytes) -> bytes.write(slot.isNull(row) ? 1 : 0)), values))
+                : values;
+    }
+
+    private RangeWriter present(Slot slot) {
+        return switch (slot.type().kind()) {
+            case TUPLE -> inOrder(slot.parts().stream().map(this::writer).toList());
+            case ARRAY, MAP -> {
+                RangeWriter ends =
+                        each((row, bytes) -> bytes.littleEndian(slot.array().end(row), Long.BYTES));
+                RangeWriter elements = writer(slot.element());
+                yield (from, to) -> {
+                    ends.write(from, to);
+                    elements.write(slot.array().start(from), slot.array().start(to));
+                };
+            }
+            default -> each(scalar(slot));
+        };
+    }
+
+    private static BinaryWriter scalar(Slot slot) {
+        return switch (slot.type().kind()) {
+            case STRING -> new TextWriter(slot, BinaryOutput::varint);
+            case NOTHING -> (row, bytes) -> bytes.write('0');
+            default -> FixedWidth.writer(slot);
+        };
+    }
+
+    /** The default is always a key, and comes before the others. */
+    private RangeWriter dictionary(Slot slot) {
+        BinaryWriter scalar = scalar(slot);
+        Slot blank = new Slot(slot.name(), slot.type());
+        blank.column().append(Defaults.of(slot.type()));
+        BinaryOutput scratch = new BinaryOutput();
+        Bytes defaultKey = key(scalar(blank), 0, scratch);
+        int nullKeys = slot.declared().isNullable() ? 1 : 0;
+        return (from, to) -> {
+            if (from == to) {
+                return;
+            }
+            Map<Bytes, Integer> keys = new LinkedHashMap<>(Map.of(defaultKey, nullKeys));
+            int[] indexes = IntStream.range(from, to)
+                    .map(row -> slot.isNull(row)
+                            ? 0
+                            : keys.computeIfAbsent(key(scalar, row, scratch), key -> nullKeys + keys.size()))
+                    .toArray();
+            int keyCount = nullKeys + keys.size();
+            int logWidth = keyCount <= 0xFF ? 0 : keyCount <= 0xFFFF ? 1 : 2;
+            pending.littleEndian(Dictionaries.OWN_KEYS | logWidth, Long.BYTES);
+            pending.littleEndian(keyCount, Long.BYTES);
+            if (nullKeys > 0) {
+                pending.write(defaultKey.array());
+            }
+            keys.keySet().forEach(key -> pending.write(key.array()));
+            pending.littleEndian(indexes.length, Long.BYTES);
+            Arrays.stream(indexes).forEach(index -> pending.littleEndian(index, 1 << logWidth));
+        };
+    }
+
+    private static Bytes key(BinaryWriter scalar, int row, BinaryOutput scratch) {
+        scratch.truncate(0);
+        scalar.write(row, scratch);
+        return new Bytes(Arrays.copyOf(scratch.bytes(), scratch.size()));
+    }
+
+    private RangeWriter each(BinaryWriter writer) {
+        return (from, to) -> {
+            for (int row = from; row < to; row++) {
+                writer.write(row, pending);
+            }
+        };
+    }
+
+    private static RangeWriter inOrder(List<RangeWriter> parts) {
+        return (from, to) -> parts.forEach(part -> part.write(from, to));
+    }
+}

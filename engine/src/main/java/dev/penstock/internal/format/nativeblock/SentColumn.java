@@ -1,0 +1,15 @@
+package dev.penstock.internal.format.nativeblock;
+
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.Destination;
+import dev.penstock.internal.format.binary.Slot;
+import java.util.function.IntConsumer;
+
+/** A column as a block of Native has it, or a part of one such as an array's elements. Its values stay where they lie. */
+interface SentColumn {
+    /** Moves past so many values, checks that they are laid out soundly, and notes where they are. */
+    void locate(BinaryInput data, int count);
+
+    /** Adds the value at an index, of those located last, to a slot. */
+    IntConsumer reader(Slot target, Destination destination);
+}

@@ -1,0 +1,163 @@
+package dev.penstock.server.http.encoding;
+
+import static dev.penstock.internal.error.ErrorCode.*;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.penstock.internal.error.ErrorCode.CHECKSUM_DOESNT_MATCH;
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_SIZE_COMPRESSED;
+import static dev.penstock.internal.error.ErrorCode.UNKNOWN_COMPRESSION_METHOD;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.hash.CityHash128;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
+
+/**
+ * ClickHouse's own compression. A block is the CityHash128 of the rest of it, a byte for the method, its size from that
+ * byte on, the size of its content, and the payload.
+ */
+final class CompressedBlocks {
+    private static final int CHECKSUM_BYTES = 16;
+    private static final int HEADER_BYTES = 9;
+    private static final int PAYLOAD_START = CHECKSUM_BYTES + HEADER_BYTES;
+    private static final int MAXIMUM_MEBIBYTES = 64;
+    private static final int LZ4_HIGHEST_RATIO = 255;
+
+    private static final byte STORED = 0x02;
+    private static final byte LZ4 = (byte) 0x82;
+    private static final byte ZSTD = (byte) 0x90;
+
+    private CompressedBlocks() {}
+
+    /** One block of LZ4, or none for no content. */
+    static ByteBuffer compress(ByteBuffer content) {
+        int length = content.remaining();
+        if (length == 0) {
+            return content;
+        }
+        LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
+        byte[] block = new byte[PAYLOAD_START + compressor.maxCompressedLength(length)];
+        int end = PAYLOAD_START
+                + compressor.compress(
+                        content.array(), content.arrayOffset() + content.position(), length, block, PAYLOAD_START);
+        ByteBuffer fields = ByteBuffer.wrap(block, 0, end).order(ByteOrder.LITTLE_ENDIAN);
+        fields.position(CHECKSUM_BYTES).put(LZ4).putInt(end - CHECKSUM_BYTES).putInt(length);
+        CityHash128 checksum = CityHash128.of(block, CHECKSUM_BYTES, end);
+        return fields.rewind().putLong(checksum.low()).putLong(checksum.high()).rewind();
+    }
+
+    static InputStream decompressing(InputStream blocks) {
+        return new InputStream() {
+            private ByteBuffer content = ByteBuffer.allocate(0);
+
+            @Override
+            public int read() throws IOException {
+                return fill() ? Byte.toUnsignedInt(content.get()) : -1;
+            }
+
+            @Override
+            public int read(byte[] target, int offset, int length) throws IOException {
+                if (length == 0) {
+                    return 0;
+                }
+                if (!fill()) {
+                    return -1;
+                }
+                int piece = Math.min(length, content.remaining());
+                content.get(target, offset, piece);
+                return piece;
+            }
+
+            private boolean fill() throws IOException {
+                while (!content.hasRemaining()) {
+                    byte[] head = blocks.readNBytes(PAYLOAD_START);
+                    if (head.length == 0) {
+                        return false;
+                    }
+                    content = ByteBuffer.wrap(readBlock(head, blocks));
+                }
+                return true;
+            }
+
+            @Override
+            public void close() throws IOException {
+                blocks.close();
+            }
+        };
+    }
+
+    private static byte[] readBlock(byte[] head, InputStream blocks) throws IOException {
+        ByteBuffer fields = ByteBuffer.wrap(whole(head, PAYLOAD_START)).order(ByteOrder.LITTLE_ENDIAN);
+        CityHash128 checksum = new CityHash128(fields.getLong(), fields.getLong());
+        byte method = fields.get();
+        if (method != LZ4 && method != ZSTD && method != STORED) {
+            throw new PenstockException(
+                    UNKNOWN_COMPRESSION_METHOD,
+                    "A block of the request has the method 0x%02x, which is not LZ4, zstd or none. Leave out decompress=1 if the body is not in ClickHouse's blocks"
+                            .formatted(method));
+        }
+        int payloadBytes = size(fields, HEADER_BYTES);
+        int contentBytes = size(fields, 0);
+        byte[] payload = whole(blocks.readNBytes(payloadBytes), payloadBytes);
+        byte[] checked = ByteBuffer.allocate(HEADER_BYTES + payloadBytes)
+                .put(head, CHECKSUM_BYTES, HEADER_BYTES)
+                .put(payload)
+                .array();
+        if (!CityHash128.of(checked, 0, checked.length).equals(checksum)) {
+            throw new PenstockException(
+                    CHECKSUM_DOESNT_MATCH,
+                    "A compressed block of the request does not match its checksum. Send it again");
+        }
+        try {
+            byte[] content = method == STORED
+                    ? payload
+                    : method == LZ4 ? lz4(payload, contentBytes) : zstd(payload, contentBytes);
+            if (content.length != contentBytes) {
+                throw new IOException("it does not hold the %d bytes that it declares".formatted(contentBytes));
+            }
+            return content;
+        } catch (IOException | LZ4Exception e) {
+            throw new PenstockException(
+                    CANNOT_DECOMPRESS, "Cannot decompress a block of the request: " + e.getMessage(), e);
+        }
+    }
+
+    private static int size(ByteBuffer fields, int overhead) {
+        long size = Integer.toUnsignedLong(fields.getInt()) - overhead;
+        if (size < 0 || size > MAXIMUM_MEBIBYTES << 20) {
+            throw new PenstockException(
+                    TOO_LARGE_SIZE_COMPRESSED,
+                    "A compressed block of the request declares %d bytes, and the limit is %d MiB. Send smaller blocks"
+                            .formatted(size, MAXIMUM_MEBIBYTES));
+        }
+        return (int) size;
+    }
+
+    private static byte[] whole(byte[] read, int length) {
+        if (read.length < length) {
+            throw new PenstockException(
+                    CANNOT_READ_ALL_DATA,
+                    "The request ends within a compressed block. Leave out decompress=1 if the body is not in ClickHouse's blocks");
+        }
+        return read;
+    }
+
+    /** No more memory is taken than the payload can fill. The safe decompressor is the one for untrusted data. */
+    private static byte[] lz4(byte[] payload, int contentBytes) {
+        return LZ4Factory.safeInstance().safeDecompressor().decompress(payload, (int)
+                Math.min(contentBytes, (long) LZ4_HIGHEST_RATIO * payload.length));
+    }
+
+    private static byte[] zstd(byte[] payload, int contentBytes) throws IOException {
+        try (InputStream content = new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(payload))) {
+            return content.readNBytes(contentBytes + 1);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.penstock.server.http.encoding;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Compresses one response, piece by piece. A piece is backed by an array, and what it gives may be empty. */
+public final class Compressor implements AutoCloseable {
+    private final Compression compression;
+    private final ByteArrayOutputStream ready = new ByteArrayOutputStream();
+    private @Nullable OutputStream coder;
+
+    public Compressor(Compression compression) {
+        this.compression = compression;
+    }
+
+    public ByteBuffer next(ByteBuffer piece) {
+        return compress(piece, false);
+    }
+
+    public ByteBuffer last(ByteBuffer piece) {
+        return compress(piece, true);
+    }
+
+    private ByteBuffer compress(ByteBuffer piece, boolean last) {
+        ByteBuffer bytes = compression.inBlocks() ? CompressedBlocks.compress(piece) : piece;
+        if (compression.coding().isEmpty()) {
+            return bytes;
+        }
+        try {
+            if (coder == null) {
+                coder = compression.coding().get().compressing(ready);
+            }
+            coder.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (last) {
+            close();
+        }
+        ByteBuffer compressed = ByteBuffer.wrap(ready.toByteArray());
+        ready.reset();
+        return compressed;
+    }
+
+    /** Frees what the library holds outside the heap. */
+    @Override
+    public void close() {
+        try (OutputStream open = coder) {
+            coder = null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
