@@ -43,6 +43,7 @@ import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.system.CatalogTables;
 import dev.penstock.internal.system.ClusterTables;
 import dev.penstock.internal.system.CollectionsTable;
+import dev.penstock.internal.system.DialectTables;
 import dev.penstock.internal.system.FunctionsTable;
 import dev.penstock.internal.system.KafkaTables;
 import dev.penstock.internal.system.ProcessesTable;
@@ -113,6 +114,7 @@ public final class Engine implements AutoCloseable {
                 node, table -> new KafkaBroker(table, node.latest().head().store()));
         Stream.of(
                         CatalogTables.of(node),
+                        DialectTables.all(),
                         List.of(FunctionsTable.table(), CollectionsTable.of(options.kafka()), ProcessesTable.of(jobs)),
                         KafkaTables.of(node, streams),
                         List.of(StreamsTable.of(node, streams)),

@@ -2,13 +2,16 @@ package dev.penstock.internal.analyze;
 
 import dev.penstock.internal.analyze.step.Stage;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** The ways into the analyzer. */
 public final class Analyzer {
@@ -16,6 +19,19 @@ public final class Analyzer {
 
     public static Plan query(Query query, Context context) {
         return query(query, context, Map.of());
+    }
+
+    /** A statement's own query, which the settings {@code limit} and {@code offset} cut further. */
+    public static Plan result(Query query, Context context) {
+        Plan plan = query(query, context);
+        long limit = context.settings().get(QuerySettings.LIMIT);
+        long offset = context.settings().get(QuerySettings.OFFSET);
+        return limit == 0 && offset == 0
+                ? plan
+                : new Plan(
+                        new Relation.Limit(
+                                plan.relation(), offset, limit == 0 ? OptionalLong.empty() : OptionalLong.of(limit)),
+                        plan.outputs());
     }
 
     /** The query of a view, with constants for its parameters. */

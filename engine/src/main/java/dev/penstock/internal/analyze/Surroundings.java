@@ -1,10 +1,13 @@
 package dev.penstock.internal.analyze;
 
 import dev.penstock.internal.analyze.step.Resolved;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Aliased;
 import dev.penstock.internal.syntax.Expression.Identifier;
@@ -78,8 +81,15 @@ record Surroundings(
                 named.put(aliased.alias(), aliased.expression());
             }
         }
-        return new Surroundings(context.with(select.settings()), budget, queries, named, outer, parameters)
-                .naming(select.namedQueries());
+        Context inner = context.with(select.settings());
+        for (Setting<Long> cut : List.of(QuerySettings.LIMIT, QuerySettings.OFFSET)) {
+            long value = inner.settings().get(cut);
+            if (value != 0 && value != context.settings().get(cut)) {
+                throw PenstockException.unsupported(
+                        "Setting " + cut.name() + " anywhere but at the end of a SELECT or an INSERT");
+            }
+        }
+        return new Surroundings(inner, budget, queries, named, outer, parameters).naming(select.namedQueries());
     }
 
     /** The queries of one WITH see each other, except for those that they are being read by. */

@@ -7,15 +7,47 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.WideIntegerType;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
-/** The names of the types that take no parameters, with the SQL names that stand for them. */
-final class TypeNames {
+/** The names of the types, with the SQL names that stand for them. */
+public final class TypeNames {
+    /** A name that a type starts with. Its own name is an alias of nothing. */
+    public record Family(String name, boolean inAnyCase, String aliasOf) {}
+
+    private static final List<Family> WITH_PARAMETERS = Stream.of(
+                    Stream.of(
+                                    "Nullable",
+                                    "LowCardinality",
+                                    "Array",
+                                    "Map",
+                                    "Tuple",
+                                    "FixedString",
+                                    "AggregateFunction",
+                                    "SimpleAggregateFunction")
+                            .map(name -> new Family(name, false, "")),
+                    Stream.of(
+                                    "Decimal",
+                                    "Decimal32",
+                                    "Decimal64",
+                                    "Decimal128",
+                                    "DateTime",
+                                    "DateTime32",
+                                    "DateTime64",
+                                    "Enum",
+                                    "Enum8",
+                                    "Enum16")
+                            .map(name -> new Family(name, true, "")),
+                    Stream.of("NUMERIC", "DEC", "FIXED").map(name -> new Family(name, true, "Decimal")),
+                    Stream.of(new Family("TIMESTAMP", true, "DateTime"), new Family("BINARY", true, "FixedString")))
+            .flatMap(families -> families)
+            .toList();
+
     private static final Map<String, Type> EXACT = new HashMap<>();
     private static final Map<String, Type> ANY_CASE = new HashMap<>();
 
@@ -64,12 +96,24 @@ final class TypeNames {
 
     private TypeNames() {}
 
+    /** A type that takes no parameters. */
     static Optional<Type> find(String name) {
         return Optional.ofNullable(EXACT.getOrDefault(name, ANY_CASE.get(name.toUpperCase(Locale.ROOT))));
     }
 
-    static Set<String> canonical() {
-        return EXACT.keySet();
+    public static List<Family> families() {
+        return Stream.of(
+                        EXACT.keySet().stream()
+                                .map(name -> new Family(name, ANY_CASE.containsKey(name.toUpperCase(Locale.ROOT)), "")),
+                        ANY_CASE.entrySet().stream()
+                                .filter(alias -> !alias.getKey()
+                                        .equalsIgnoreCase(alias.getValue().toString()))
+                                .map(alias -> new Family(
+                                        alias.getKey(), true, alias.getValue().toString())),
+                        WITH_PARAMETERS.stream())
+                .flatMap(families -> families)
+                .sorted(Comparator.comparing(Family::name))
+                .toList();
     }
 
     private static void anyCase(Type type, String... names) {

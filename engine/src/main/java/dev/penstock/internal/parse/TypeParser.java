@@ -34,24 +34,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Reads the name of a type. */
 final class TypeParser {
-    private static final List<String> WITH_PARAMETERS = List.of(
-            "Nullable",
-            "LowCardinality",
-            "Array",
-            "Map",
-            "Tuple",
-            "FixedString",
-            "Decimal",
-            "DateTime",
-            "DateTime64",
-            "AggregateFunction",
-            "SimpleAggregateFunction",
-            "Enum8",
-            "Enum16");
+
     private static final Set<String> UNSUPPORTED = Set.of(
             "Decimal256",
             "BFloat16",
@@ -229,7 +215,9 @@ final class TypeParser {
         if (UNSUPPORTED.contains(name)) {
             return place.error(NOT_IMPLEMENTED, "Type " + name + " is not supported");
         }
-        List<String> known = Stream.concat(TypeNames.canonical().stream(), WITH_PARAMETERS.stream())
+        List<String> known = TypeNames.families().stream()
+                .filter(family -> family.aliasOf().isEmpty())
+                .map(TypeNames.Family::name)
                 .toList();
         return place.error(UNKNOWN_TYPE, "Unknown data type " + Quoting.name(name) + Suggestions.hint(name, known));
     }

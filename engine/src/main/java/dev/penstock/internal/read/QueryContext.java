@@ -150,7 +150,11 @@ public record QueryContext(
                 && catalog().find(name).isEmpty()) {
             SystemTable table = node.systemTables().table(name);
             return unlessFinal(
-                    name, isFinal, BlockInput.of(table.fields(), table.rows().apply(snapshot)));
+                    name, isFinal, BlockInput.of(table.fields(), table.rows().apply(snapshot, settings)));
+        }
+        if (InformationSchema.holds(name, catalog())) {
+            return unlessFinal(
+                    name, isFinal, new PlanInput(Analyzer.query(InformationSchema.view(name), withDefaultSettings())));
         }
         Table table = catalog().table(name);
         Optional<TableName> target = table.target();

@@ -9,6 +9,8 @@ import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
@@ -28,12 +30,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the database {@code system}. Its rows are made for each query, boxed as {@link Column} describes. */
-public record SystemTable(String name, List<Field> fields, Function<Snapshot, Block> rows) {
+public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, Block> rows) {
     /** How the table shows in SHOW CREATE and in the system tables themselves. */
     public Table asTable() {
         String engine = Arrays.stream(name.split("_", -1))
@@ -46,7 +49,7 @@ public record SystemTable(String name, List<Field> fields, Function<Snapshot, Bl
     }
 
     public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
-        Block block = rows.apply(snapshot);
+        Block block = rows.apply(snapshot, QuerySettings.defaults());
         List<Map<String, @Nullable Object>> named = new ArrayList<>();
         for (int row = 0; row < block.rowCount(); row++) {
             Map<String, @Nullable Object> values = new HashMap<>();
@@ -75,12 +78,18 @@ public record SystemTable(String name, List<Field> fields, Function<Snapshot, Bl
         }
 
         public SystemTable build(String name, Function<Snapshot, Stream<T>> subjects) {
+            return build(name, (snapshot, settings) -> subjects.apply(snapshot));
+        }
+
+        /** For rows that depend on the settings of the query. */
+        public SystemTable build(String name, BiFunction<Snapshot, Settings, Stream<T>> subjects) {
             List<Field> fields = attributes.stream().map(Attribute::field).toList();
             return new SystemTable(
                     name,
                     fields,
-                    snapshot -> Block.ofRows(
-                            fields, subjects.apply(snapshot).map(this::row).toList()));
+                    (snapshot, settings) -> Block.ofRows(
+                            fields,
+                            subjects.apply(snapshot, settings).map(this::row).toList()));
         }
 
         private List<@Nullable Object> row(T subject) {

@@ -41,6 +41,11 @@ public final class QuerySettings {
             TABLE.add(Setting.flag("asterisk_include_alias_columns", false));
     public static final Setting<String> JOIN_STRICTNESS =
             TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
+    public static final Setting<Long> LIMIT = TABLE.add(Setting.number("limit", 0));
+    public static final Setting<Long> OFFSET = TABLE.add(Setting.number("offset", 0));
+    public static final Setting<Boolean> DESCRIBE_SUBCOLUMNS =
+            TABLE.add(Setting.flag("describe_include_subcolumns", false));
+
     public static final Setting<Long> MAX_INSERT_BLOCK_SIZE =
             TABLE.add(Setting.number("max_insert_block_size", 1_048_449, 1, Integer.MAX_VALUE));
     public static final Setting<Boolean> INSERT_NULL_AS_DEFAULT =
@@ -114,14 +119,31 @@ public final class QuerySettings {
                         "extremes",
                         "force_index_by_date",
                         "force_primary_key",
-                        "limit",
                         "max_result_bytes",
                         "max_result_rows",
                         "max_rows_to_read",
-                        "offset",
                         "optimize_throw_if_noop",
                         "transform_null_in")
                 .forEach(name -> TABLE.addFixed(name, "0"));
+        // Some clients send only what system.settings lists, and a family is not listed.
+        TABLE.addNeedless(
+                "async_insert",
+                "async_insert_busy_timeout_ms",
+                "async_insert_deduplicate",
+                "async_insert_max_data_size",
+                "log_queries",
+                "max_bytes_before_external_group_by",
+                "max_bytes_before_external_sort",
+                "min_insert_block_size_bytes",
+                "min_insert_block_size_rows",
+                "optimize_read_in_order");
+        TABLE.addNeedless(
+                "http_zlib_compression_level",
+                "network_compression_method",
+                "network_zstd_compression_level",
+                "send_timeout",
+                "http_send_timeout",
+                "http_receive_timeout");
         TABLE.addFixed("flatten_nested", "1");
         TABLE.addFixed("count_distinct_implementation", "uniqExact");
         TABLE.addFixed("session_timezone", "UTC", "");

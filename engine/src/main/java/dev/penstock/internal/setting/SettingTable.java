@@ -6,6 +6,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.type.Quoting;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,6 +60,13 @@ public final class SettingTable {
 
     boolean declares(String name) {
         return settings.containsKey(name);
+    }
+
+    /** Those that are declared, by name. */
+    public List<Setting<?>> all() {
+        return settings.values().stream()
+                .sorted(Comparator.comparing(Setting::name))
+                .toList();
     }
 
     Setting<?> named(String name) {

@@ -45,6 +45,7 @@ import dev.penstock.internal.write.Digests;
 import dev.penstock.internal.write.Pipeline;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,11 +143,13 @@ final class Insertion implements AutoCloseable {
                 add(context.node().executor().collect(completed(rows, leftOut)));
             }
         }
+        // A format may end before its input does, and only the end of a compressed body shows that it is sound.
+        data.transferTo(OutputStream.nullOutputStream());
     }
 
     /** The query's columns are matched by position. */
     void addQuery(Query query) {
-        Plan rows = Analyzer.query(query, context.readingTopics());
+        Plan rows = Analyzer.result(query, context.readingTopics());
         if (rows.outputs().size() != columns.size()) {
             throw new PenstockException(
                     NUMBER_OF_COLUMNS_DOESNT_MATCH,

@@ -11,11 +11,12 @@ import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.print.DefinitionPrinter;
-import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
+import dev.penstock.internal.read.InformationSchema;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.Source;
@@ -41,13 +42,10 @@ import dev.penstock.internal.type.SimpleType;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the statements that return rows. */
 final class Readings {
-    private static final List<String> DESCRIPTION = List.of(
-            "name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression");
 
     private final QueryContext context;
 
@@ -57,7 +55,7 @@ final class Readings {
 
     Plan plan(Reading statement) {
         if (statement instanceof SelectStatement select) {
-            return Analyzer.query(select.query(), context);
+            return Analyzer.result(select.query(), context);
         }
         if (statement instanceof Explain explain) {
             return explain(explain);
@@ -157,26 +155,12 @@ final class Readings {
 
     private Plan describe(Source source) {
         List<ColumnDeclaration> columns = source instanceof NamedSource named
+                        && !InformationSchema.holds(named.name().in(context.currentDatabase()), context.catalog())
                 ? table(named.name()).columns()
                 : Analyzer.query(Select.allFrom(source), context).fields().stream()
                         .map(ColumnDeclaration::of)
                         .toList();
-        List<List<Bytes>> rows = columns.stream()
-                .map(column -> Stream.of(
-                                column.name(),
-                                column.field().type().toString(),
-                                DefinitionPrinter.role(column),
-                                DefinitionPrinter.expression(column),
-                                column.comment(),
-                                ExpressionPrinter.oneLine(column.codecs()),
-                                column.ttl() == null ? "" : ExpressionPrinter.oneLine(column.ttl()))
-                        .map(Bytes::of)
-                        .toList())
-                .toList();
-        List<Field> fields = DESCRIPTION.stream()
-                .map(name -> new Field(name, SimpleType.STRING))
-                .toList();
-        return Plan.scanning(fields, Block.ofRows(fields, rows));
+        return Description.of(columns, context.settings().get(QuerySettings.DESCRIBE_SUBCOLUMNS));
     }
 
     private Table table(TableName given) {

@@ -41,7 +41,12 @@ public final class FunctionsTable {
                 .column("case_insensitive", "UInt8", named -> named.has(Option.ANY_CASE))
                 .text("alias_to", Named::aliasOf)
                 .text("origin", named -> "System")
+                // Drivers select these by name. ClickHouse fills them from its manual.
+                .text("description", named -> "")
                 .text("syntax", Named::syntax)
+                .text("arguments", named -> "")
+                .text("returned_value", named -> "")
+                .text("examples", named -> "")
                 .text("categories", Named::family)
                 .build("functions", snapshot -> all());
     }

@@ -100,6 +100,13 @@ final class Exchange implements Client {
         finish(ByteBuffer.wrap(page.text().getBytes(UTF_8)));
     }
 
+    /** The text may be compressed. */
+    void finishWithText(int status, ByteBuffer text) {
+        response.setStatus(status);
+        headers().put(HttpHeader.CONTENT_TYPE, "text/plain; charset=UTF-8");
+        finish(text);
+    }
+
     void refuse(int status, PenstockException error) {
         headers().put(ClickHouseHeaders.EXCEPTION_CODE, error.code().number());
         finishWithText(status, Errors.text(error));

@@ -3,13 +3,18 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.context.ContextFunctions;
 import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.statement.Reply;
+import dev.penstock.internal.type.ZonedType;
+import dev.penstock.server.http.encoding.Compression;
+import dev.penstock.server.http.encoding.Compressor;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
 
 /**
  * A statement's response. The start of a result is held back, so that an early error can still take its place and set
@@ -25,6 +30,8 @@ final class HttpReply implements Reply, AutoCloseable {
     private final long startNanos = System.nanoTime();
 
     private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private Compression compression = Compression.NONE;
+    private Compressor compressor = new Compressor(compression);
     private long heldBytes;
     private Amount read = Amount.NONE;
     private long totalRowsToRead;
@@ -36,7 +43,17 @@ final class HttpReply implements Reply, AutoCloseable {
     HttpReply(Exchange exchange, Path spillDirectory) {
         this.exchange = exchange;
         this.spilled = new SpillFile(spillDirectory);
-        exchange.headers().put(ClickHouseHeaders.EXCEPTION_TAG, tag);
+        exchange.headers()
+                .put(ClickHouseHeaders.EXCEPTION_TAG, tag)
+                .put(ClickHouseHeaders.DISPLAY_NAME, ContextFunctions.HOST_NAME)
+                .put(ClickHouseHeaders.TIMEZONE, ZonedType.SERVER_ZONE.getId());
+    }
+
+    /** Applies to an error as it does to the result. */
+    void compress(Compression compression) {
+        this.compression = compression;
+        compressor = new Compressor(compression);
+        compression.coding().ifPresent(coding -> exchange.headers().put(HttpHeader.CONTENT_ENCODING, coding.token()));
     }
 
     /** Holds back more of the result than the buffer does. */
@@ -89,25 +106,38 @@ final class HttpReply implements Reply, AutoCloseable {
         if (!exchange.headersHaveLeft()) {
             stopHolding();
         }
-        exchange.finish(buffer.flip());
+        exchange.finish(compressor.last(buffer.flip()));
     }
 
     void fail(PenstockException error) {
         if (exchange.headersHaveLeft()) {
             byte[] marker = Errors.marker(error, tag).getBytes(UTF_8);
             ByteBuffer last = ByteBuffer.allocate(buffer.position() + marker.length);
-            exchange.abort(last.put(buffer.flip()).put(marker).flip(), error);
+            exchange.abort(compressor.last(last.put(buffer.flip()).put(marker).flip()), error);
         } else {
             resultRows = 0;
             resultBytes = 0;
             exchange.headers().put(ClickHouseHeaders.SUMMARY, summary()).remove(ClickHouseHeaders.FORMAT);
-            exchange.refuse(Errors.status(error.code()), error);
+            refuse(error);
+        }
+    }
+
+    private void refuse(PenstockException error) {
+        int status = Errors.status(error.code());
+        // Clients expect no blocks with these two, which may come from a proxy.
+        boolean denied = status == HttpStatus.UNAUTHORIZED_401 || status == HttpStatus.FORBIDDEN_403;
+        exchange.headers().put(ClickHouseHeaders.EXCEPTION_CODE, error.code().number());
+        try (Compressor anew =
+                new Compressor(new Compression(compression.inBlocks() && !denied, compression.coding()))) {
+            exchange.finishWithText(
+                    status, anew.last(ByteBuffer.wrap(Errors.text(error).getBytes(UTF_8))));
         }
     }
 
     @Override
     public void close() {
         spilled.close();
+        compressor.close();
     }
 
     private void makeRoom() {
@@ -124,14 +154,18 @@ final class HttpReply implements Reply, AutoCloseable {
             if (!exchange.headersHaveLeft()) {
                 stopHolding();
             }
-            exchange.send(buffer.duplicate().flip());
+            send(buffer.duplicate().flip());
         }
         buffer.clear();
     }
 
     private void stopHolding() {
         exchange.headers().put(ClickHouseHeaders.SUMMARY, summary());
-        spilled.replay(exchange::send);
+        spilled.replay(this::send);
+    }
+
+    private void send(ByteBuffer piece) {
+        exchange.send(compressor.next(piece));
     }
 
     private String summary() {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters in a URL. The interface takes out those that it knows, and the rest are settings. */
 final class Parameters {
-    private static final String QUERY = "query";
+    static final String QUERY = "query";
+
     private static final Pattern SEPARATOR = Pattern.compile("&");
     private static final Pattern HAS_QUERY = Pattern.compile("(^|&)query=");
     private static final int LONGEST_IDENTIFIER = 256;
@@ -36,13 +37,16 @@ final class Parameters {
             if (!pair.isEmpty()) {
                 int equals = pair.indexOf('=');
                 String name = asText(unescaped(equals < 0 ? pair : pair.substring(0, equals)));
-                String value = equals < 0 ? "" : unescaped(pair.substring(equals + 1));
-                String earlier = values.put(name, value);
-                if (earlier != null && !earlier.equals(value)) {
-                    throw new PenstockException(
-                            BAD_ARGUMENTS, "Parameter " + name + " is given twice, with different values");
-                }
+                add(name, equals < 0 ? "" : unescaped(pair.substring(equals + 1)));
             }
+        }
+    }
+
+    /** The value has one character for each byte. */
+    void add(String name, String value) {
+        String earlier = values.put(name, value);
+        if (earlier != null && !earlier.equals(value)) {
+            throw new PenstockException(BAD_ARGUMENTS, "Parameter " + name + " is given twice, with different values");
         }
     }
 
@@ -66,13 +70,17 @@ final class Parameters {
     }
 
     boolean takeFlag(String name) {
+        return takeFlag(name, false);
+    }
+
+    boolean takeFlag(String name, boolean defaultValue) {
         return take(name)
                 .map(text -> switch (text.toLowerCase(Locale.ROOT)) {
                     case "1", "true" -> true;
                     case "0", "false" -> false;
                     default -> throw invalid(BAD_ARGUMENTS, name, text, "0 or 1");
                 })
-                .orElse(false);
+                .orElse(defaultValue);
     }
 
     long takeNumber(String name, long defaultValue, long maximum, ErrorCode refusal) {

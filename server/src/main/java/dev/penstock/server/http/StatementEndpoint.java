@@ -5,10 +5,13 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
+import dev.penstock.server.http.encoding.Compression;
+import dev.penstock.server.http.encoding.DecodedBody;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.UUID;
+import org.eclipse.jetty.http.HttpFields;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +55,8 @@ final class StatementEndpoint {
 
     private void run(Exchange exchange, Gate.Pass pass, boolean readOnly, HttpReply reply) throws IOException {
         Parameters parameters = pass.parameters();
+        HttpFields headers = exchange.request().getHeaders();
+        reply.compress(Encodings.takeForResponse(parameters, headers));
         String queryId = parameters
                 .take("query_id")
                 .or(() -> parameters.header(ClickHouseHeaders.QUERY_ID))
@@ -58,14 +64,16 @@ final class StatementEndpoint {
                 .orElseGet(() -> UUID.randomUUID().toString());
         exchange.headers().put(ClickHouseHeaders.QUERY_ID, new String(queryId.getBytes(UTF_8), ISO_8859_1));
 
-        UnsupportedFeatures.refuse(parameters);
+        takeNeedless(parameters);
         long bufferBytes = parameters.takeNumber("buffer_size", 0, Long.MAX_VALUE, BAD_ARGUMENTS);
         reply.holdAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
         Sessions.Claim claim = Sessions.Claim.takeFrom(parameters, pass.user());
-        Request request = request(parameters, exchange.body(), readOnly, new Caller(pass.user(), queryId, exchange));
+        Compression compression = Encodings.takeForRequest(parameters, headers);
 
         running.add(queryId);
-        try {
+        try (InputStream body = DecodedBody.of(exchange.body(), compression)) {
+            Encodings.unpackForm(body, parameters);
+            Request request = request(parameters, body, readOnly, new Caller(pass.user(), queryId, exchange));
             Session session = sessions.acquire(claim);
             try {
                 runner.execute(session, request, reply);
@@ -74,6 +82,17 @@ final class StatementEndpoint {
             }
         } finally {
             running.remove(queryId);
+        }
+    }
+
+    /** There are no quotas, and stack traces stay in the log. To ignore a role would give more rights than were asked for. */
+    private static void takeNeedless(Parameters parameters) {
+        parameters.take("quota_key");
+        parameters.takeFlag("stacktrace");
+        if (parameters.take("role").isPresent()) {
+            throw new PenstockException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "Parameter role is not supported. Connect as a user who has the rights that you want");
         }
     }
 

@@ -43,6 +43,34 @@ class HttpRequestsTest {
         assertThat(answer.text()).isEqualTo("a+b%20&c=d\n");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        name="param_x"                 | -- | it's é
+        name="param_x"                 |    | is cut short
+        name="t"; filename="rows.csv"  | -- | the file part t, is not supported
+        name="max_threads"             | -- | Put max_threads in the URL
+        """)
+    void aMultipartFormHoldsTheStatementAndItsParameters(String field, String ending, String expected) {
+        String part = "--b\r\nContent-Disposition: form-data; %s\r\n\r\n%s\r\n";
+        String form = part.formatted("name=\"query\"", "SELECT {x:String} FORMAT Raw")
+                + part.formatted(field, "it's é")
+                + (ending == null ? "" : "--b--\r\n");
+
+        Answer answer = Sql.send(sql.request()
+                .header("Content-Type", "multipart/form-data; boundary=b")
+                .POST(BodyPublishers.ofString(form)));
+
+        assertThat(answer.text()).contains(expected);
+    }
+
+    @Test
+    void aQuotaKeyAndAWishForStackTracesChangeNothing() {
+        Answer answer = sql.with("quota_key", "k").with("stacktrace", "1").post("SELECT 1");
+
+        assertThat(answer.text()).isEqualTo("1\n");
+        assertThat(answer.header("X-ClickHouse-Timezone")).isEqualTo("UTC");
+    }
+
     @Test
     void headersWinOverParameters() {
         String database = Fixture.newDatabase();
@@ -143,10 +171,7 @@ class HttpRequestsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            compress=1                    | 501 | compress=1 is not supported
-            decompress=true               | 501 | decompress=1 is not supported
             role=admin                    | 501 | role is not supported
-            client_protocol_version=54405 | 501 | client_protocol_version is not supported
             user=alice                    | 403 | config has no users
             password=hunter2              | 403 | config has no users
             wait_end_of_query=yes         | 400 | wait_end_of_query cannot be 'yes'
@@ -163,8 +188,7 @@ class HttpRequestsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            Content-Encoding  | gzip                            | Content-Encoding gzip is not supported
-            Content-Type      | multipart/form-data; boundary=x | multipart body is not supported
+            Content-Encoding  | br                              | Content-Encoding br is not supported
             X-ClickHouse-User | alice                           | (AUTHENTICATION_FAILED)
             X-ClickHouse-Key  | hunter2                         | (AUTHENTICATION_FAILED)
             Authorization     | Basic ZGVmYXVsdDpodW50ZXIy      | config has no users
