@@ -12,6 +12,8 @@ public final class ArrayColumn implements Column {
     private final Column elements;
     private final Offsets offsets;
     private Runnable watcher = () -> {};
+    private int watchedEvery = Integer.MAX_VALUE;
+    private int unwatched;
 
     ArrayColumn(Column elements) {
         this(elements, new Offsets(Capacity.INITIAL));
@@ -27,13 +29,17 @@ public final class ArrayColumn implements Column {
     }
 
     /** Lets a decoder bound its arrays, whichever reader fills them. */
-    public void beforeEachElement(Runnable watcher) {
+    public void watchEvery(int elementCount, Runnable watcher) {
+        this.watchedEvery = elementCount;
         this.watcher = watcher;
     }
 
     /** The elements, for a reader of outside data that is about to add one. */
     public Column nextElement() {
-        watcher.run();
+        if (++unwatched == watchedEvery) {
+            unwatched = 0;
+            watcher.run();
+        }
         return elements;
     }
 

@@ -22,9 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class SecretScanner {
     private static final String HIDDEN_VALUE = Quoting.string(Secrets.HIDDEN);
     private static final Pattern NAME = Pattern.compile("(?i)" + Redaction.SECRET_WORDS);
-    private static final Pattern HINT = Pattern.compile(
-            "(?i)(?:" + Redaction.SECRET_WORDS
-                    + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=[^\\s@]{0,1000}+@|[^\\s/:']{0,200}+:[^\\s']{0,1000}+\\z)");
+
+    /** What follows a URL's scheme, if it has credentials or is cut short where they may be. */
+    private static final String USER = "(?:[^\\s@:]++|:(?!//)){0,100}+@|[^\\s/:']++:(?:[^\\s':]++|:(?!//)){0,100}+\\z";
+
+    private static final Pattern HINT = Pattern.compile("(?i)(?:" + Redaction.SECRET_WORDS
+            + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=" + USER + ")");
     private static final Pattern PLAIN_URL = Pattern.compile("(?i)https?://[\\w.-]++(:\\d++)?(/[\\w./-]*+)?");
 
     /** It has a character for each byte, as the tokens count them. */

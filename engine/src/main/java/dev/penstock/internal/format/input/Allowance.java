@@ -26,6 +26,7 @@ public final class Allowance {
     private static final int MESSAGE_MEBIBYTES = 64;
     private static final int STREAM_ROW_MEBIBYTES = 256;
     private static final long BYTES_BETWEEN_MEASURES = 8 << 20;
+    private static final long BYTES_BETWEEN_CHARGES = 256 << 10;
     private static final long UNMEASURED = -1;
 
     private final LongSupplier sizeBytes;
@@ -57,7 +58,8 @@ public final class Allowance {
         } else if (values instanceof ArrayColumn array && bare.isContainer()) {
             Type element = bare instanceof MapType map ? map.entry() : ((ArrayType) bare).element();
             long width = width(element);
-            array.beforeEachElement(() -> charge(width));
+            int count = (int) Math.max(1, BYTES_BETWEEN_CHARGES / width);
+            array.watchEvery(count, () -> charge(count * width));
             watch(array.elements(), element);
         }
     }
