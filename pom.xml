@@ -13,6 +13,7 @@
     <module>sandbox</module>
     <module>engine</module>
     <module>server</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

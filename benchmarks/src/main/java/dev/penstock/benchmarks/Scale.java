@@ -1,0 +1,42 @@
+package dev.penstock.benchmarks;
+
+import dev.penstock.benchmarks.rig.Broker;
+import dev.penstock.benchmarks.rig.Rig;
+import dev.penstock.benchmarks.rig.Server;
+import dev.penstock.benchmarks.workload.Workload;
+import dev.penstock.benchmarks.workload.Workloads;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "scale", description = "Loads and merges 12 and 120 million events. The topic takes 14 GB.")
+final class Scale implements Callable<Integer> {
+    @Mixin
+    private final Rig rig = new Rig();
+
+    @Override
+    public Integer call() throws Exception {
+        try (Broker broker = rig.broker()) {
+            Drain small = drain(Workloads.EVENTS, broker);
+            Drain large = drain(Workloads.EVENTS.times(10), broker);
+            System.out.printf(
+                    "Ten times the rows: %.1f times the time with merges, %.2f times the memory%n",
+                    large.mergedSeconds() / small.mergedSeconds(), large.peakMebibytes() / small.peakMebibytes());
+        }
+        return 0;
+    }
+
+    private Drain drain(Workload workload, Broker broker) throws Exception {
+        try (Server server = rig.penstock()) {
+            Drain drain = Drain.run(workload, server, broker);
+            System.out.printf(
+                    "%,d rows: loaded in %.1f s, merged into one part after %.1f s, %.1f CPU s, peak %.0f MiB%n",
+                    workload.rowCount(),
+                    drain.seconds(),
+                    drain.mergedSeconds(),
+                    drain.cpuSeconds(),
+                    drain.peakMebibytes());
+            return drain;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.penstock.benchmarks.micro;
+
+import dev.penstock.benchmarks.rig.Registry;
+import dev.penstock.benchmarks.workload.Workload;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.type.TupleType;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/** Some messages of a workload, and a decoder that already has their schema. */
+final class Sample {
+    private final List<byte[]> messages;
+    private final List<InputField> fields;
+    private final Decoder decoder;
+
+    Sample(Workload workload, int count) throws IOException {
+        SplittableRandom random = new SplittableRandom(1);
+        messages = IntStream.range(0, count)
+                .mapToObj(number -> workload.messages().make(number, random))
+                .toList();
+        TupleType columns = (TupleType) Parser.type("Tuple(" + workload.columns() + ")");
+        fields = IntStream.range(0, columns.names().size())
+                .mapToObj(i -> new InputField(
+                        columns.names().get(i), columns.elements().get(i), false))
+                .toList();
+        try (Registry registry = new Registry()) {
+            decoder = Formats.input(workload.format())
+                    .decoder(
+                            fields,
+                            QuerySettings.defaults().with(Map.of(FormatSettings.REGISTRY_URL.name(), registry.url())),
+                            (expression, type) -> null,
+                            new SchemaSources(Path.of("format_schemas")));
+            decode();
+        }
+    }
+
+    List<InputField> fields() {
+        return fields;
+    }
+
+    Block decode() {
+        for (byte[] message : messages) {
+            decoder.decodeMessage(message, 0, message.length);
+        }
+        return decoder.takeBlock();
+    }
+}

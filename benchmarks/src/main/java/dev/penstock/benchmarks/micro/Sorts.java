@@ -1,0 +1,59 @@
+package dev.penstock.benchmarks.micro;
+
+import dev.penstock.benchmarks.workload.Workloads;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.sort.RowSorter;
+import dev.penstock.internal.type.Type;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** Nanoseconds for one row of a block that is put in the order of a key. */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Fork(value = 1, jvmArgs = "-XX:+UseParallelGC")
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 5, time = 1)
+@SuppressWarnings("NullAway.Init")
+public class Sorts {
+    private static final int ROWS = 500_000;
+
+    /** A workload, then the columns of the key. */
+    @Param({"events event_type user_id ts", "requests host ts", "shuffled order_id", "shuffled customer updated"})
+    public String key;
+
+    private Block block;
+    private Block keyColumns;
+    private List<Type> types;
+
+    @Setup
+    public void prepare() throws IOException {
+        List<String> words = List.of(key.split(" ", -1));
+        Sample sample = new Sample(Workloads.named(words.get(0)), ROWS);
+        List<String> names = sample.fields().stream().map(InputField::name).toList();
+        List<Integer> indexes = words.stream().skip(1).map(names::indexOf).toList();
+        block = sample.decode();
+        keyColumns = new Block(indexes.stream().map(block::column).toList(), ROWS);
+        types = indexes.stream().map(index -> sample.fields().get(index).type()).toList();
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(ROWS)
+    public Block sort() {
+        return block.take(RowSorter.order(keyColumns, types).orElseThrow());
+    }
+}

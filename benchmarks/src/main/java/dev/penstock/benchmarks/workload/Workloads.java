@@ -1,0 +1,120 @@
+package dev.penstock.benchmarks.workload;
+
+import java.util.List;
+
+public final class Workloads {
+    private static final String COUNT = "SELECT count() FROM target";
+    private static final String EVENT_COLUMNS = "event_id String, event_type String, user_id UInt64, ts DateTime";
+    private static final String EVENT_COPY = "SELECT event_id, event_type, user_id, ts FROM queue";
+    private static final String ORDER_COLUMNS = """
+            order_id String, version UInt64, customer UUID, amount Decimal(12, 2), coupon Nullable(String), \
+            updated DateTime64(3), state LowCardinality(String)""";
+    private static final String ORDER_CHECKSUM =
+            "SELECT count(), sum(version), sum(amount), count(coupon), max(updated), uniqExact(customer), countIf(state = '') FROM target";
+    private static final List<String> ORDER_QUERIES = List.of(
+            "SELECT state, sum(amount) FROM target GROUP BY state ORDER BY state",
+            "SELECT max(version) FROM target WHERE order_id = 'order-9e3779b1'",
+            "SELECT coupon, count() AS n FROM target GROUP BY coupon ORDER BY n DESC, coupon LIMIT 5");
+
+    public static final Workload EVENTS = events("events", Messages.EVENTS, "JSONEachRow", EVENT_COLUMNS, EVENT_COPY);
+
+    public static final List<Workload> ALL = List.of(
+            EVENTS,
+            requests(),
+            events("avro", Messages.AVRO, "AvroConfluent", EVENT_COLUMNS, EVENT_COPY),
+            events("extract", Messages.EVENTS, "JSONAsString", "raw String", """
+                    SELECT JSONExtractString(raw, 'event_id') AS event_id, JSONExtractString(raw, 'event_type') AS event_type,
+                      JSONExtractUInt(raw, 'user_id') AS user_id, toDateTime(JSONExtractString(raw, 'ts')) AS ts FROM queue"""),
+            // Merges take rows away, so the messages are counted beside the target.
+            orders(
+                    "replacing",
+                    List.of(
+                            "CREATE TABLE target (" + ORDER_COLUMNS
+                                    + ") ENGINE = ReplacingMergeTree(version) ORDER BY order_id",
+                            "CREATE TABLE landed (n UInt64) ENGINE = SummingMergeTree ORDER BY tuple()",
+                            "CREATE MATERIALIZED VIEW counter TO landed AS SELECT count() AS n FROM target"),
+                    "SELECT sum(n) FROM landed"),
+            orders(
+                    "shuffled",
+                    List.of("CREATE TABLE target (" + ORDER_COLUMNS
+                            + ") ENGINE = MergeTree ORDER BY (customer, updated)"),
+                    COUNT));
+
+    private Workloads() {}
+
+    public static Workload named(String name) {
+        return ALL.stream()
+                .filter(workload -> workload.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("There is no workload " + name + ". Choose from "
+                        + ALL.stream().map(Workload::name).toList()));
+    }
+
+    private static Workload events(String name, Messages messages, String format, String columns, String select) {
+        return new Workload(
+                name,
+                messages,
+                12_000_000,
+                format,
+                columns,
+                List.of("""
+                        CREATE TABLE target (event_id String, event_type LowCardinality(String), user_id UInt64, ts DateTime)
+                        ENGINE = MergeTree ORDER BY (event_type, user_id, ts)"""),
+                select,
+                COUNT,
+                "SELECT count(), sum(user_id), sum(length(event_id)), min(ts), max(ts) FROM target",
+                List.of(
+                        "SELECT event_type, count() FROM target GROUP BY event_type ORDER BY event_type",
+                        "SELECT count(), max(ts) FROM target WHERE event_type = 'cart' AND user_id = 424242",
+                        "SELECT toStartOfHour(ts) AS hour, uniqExact(user_id) FROM target GROUP BY hour ORDER BY hour",
+                        "SELECT user_id, count() AS n FROM target GROUP BY user_id ORDER BY n DESC, user_id LIMIT 10",
+                        "SELECT count() FROM target WHERE event_id LIKE '%abc%'"));
+    }
+
+    private static Workload requests() {
+        return new Workload(
+                "requests",
+                Messages.REQUESTS,
+                4_000_000,
+                "JSONEachRow",
+                """
+                ts UInt32, host String, method String, url String, status UInt16, bytes UInt64, seconds Float64, \
+                client_ip IPv4, agent String, note String, tags Array(String), labels Map(String, String)""",
+                List.of("""
+                        CREATE TABLE target (ts DateTime, host LowCardinality(String), method LowCardinality(String), url String,
+                          status UInt16, bytes UInt64, seconds Float64, client_ip IPv4, agent String, note String,
+                          tags Array(String), labels Map(String, String), kafka_offset UInt64)
+                        ENGINE = MergeTree PARTITION BY toYYYYMMDD(ts) ORDER BY (host, ts)""", """
+                        CREATE TABLE per_minute (minute DateTime, host LowCardinality(String), hits UInt64, errors UInt64)
+                        ENGINE = SummingMergeTree ORDER BY (host, minute)""", """
+                        CREATE MATERIALIZED VIEW rollup TO per_minute AS
+                        SELECT toStartOfMinute(ts) AS minute, host, count() AS hits, countIf(status >= 500) AS errors
+                        FROM target GROUP BY minute, host"""),
+                """
+                SELECT toDateTime(ts) AS ts, host, lower(method) AS method, url, status, bytes, seconds, client_ip, agent,
+                  note, tags, labels, _offset AS kafka_offset FROM queue""",
+                COUNT,
+                """
+                SELECT count(), sum(bytes), sum(length(url)), sum(length(note)), sum(kafka_offset),
+                  (SELECT sum(hits) FROM per_minute) FROM target""",
+                List.of(
+                        "SELECT labels['region'] AS region, sum(bytes) FROM target GROUP BY region ORDER BY region",
+                        "SELECT count() FROM target WHERE host = 'edge-7.example.com' AND ts >= '2026-03-02 01:00:00'",
+                        "SELECT path(url) AS p, count() AS n FROM target WHERE status = 500 GROUP BY p ORDER BY n DESC, p LIMIT 10",
+                        "SELECT host, sum(errors) AS e FROM per_minute GROUP BY host ORDER BY e DESC, host LIMIT 5"));
+    }
+
+    private static Workload orders(String name, List<String> tables, String progress) {
+        return new Workload(
+                name,
+                Messages.ORDERS,
+                4_000_000,
+                "JSONEachRow",
+                ORDER_COLUMNS,
+                tables,
+                "SELECT * FROM queue",
+                progress,
+                ORDER_CHECKSUM,
+                ORDER_QUERIES);
+    }
+}
