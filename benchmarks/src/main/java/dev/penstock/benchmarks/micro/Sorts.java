@@ -3,7 +3,7 @@ package dev.penstock.benchmarks.micro;
 import dev.penstock.benchmarks.workload.Workloads;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.sort.RowSorter;
+import dev.penstock.internal.sort.SortKeys;
 import dev.penstock.internal.type.Type;
 import java.io.IOException;
 import java.util.List;
@@ -54,6 +54,6 @@ public class Sorts {
     @Benchmark
     @OperationsPerInvocation(ROWS)
     public Block sort() {
-        return block.take(RowSorter.order(keyColumns, types).orElseThrow());
+        return block.take(SortKeys.of(keyColumns, types).order());
     }
 }

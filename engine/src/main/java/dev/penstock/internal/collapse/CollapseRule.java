@@ -85,6 +85,11 @@ public interface CollapseRule {
         return collapse(rows);
     }
 
+    /** Whether it only ever removes rows, and never one that is alone with its key. */
+    default boolean onlyPicksRows() {
+        return true;
+    }
+
     /** Of the collapsed rows, FINAL hides those that are kept only to cancel others. */
     default Optional<Term> visibility(Rows rows) {
         return Optional.empty();

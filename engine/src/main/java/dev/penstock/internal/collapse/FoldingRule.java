@@ -149,6 +149,11 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
                 .toList();
     }
 
+    @Override
+    public boolean onlyPicksRows() {
+        return false;
+    }
+
     /** The rows of a key stay apart while a sum of theirs would overflow. A query's sum is wider, and still right. */
     @Override
     public Relation collapseForPart(Rows rows, Environment environment) {

@@ -85,6 +85,13 @@ public final class ArrayColumn implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        ArrayColumn arrays = (ArrayColumn) source;
+        elements.addAll(arrays.elements, arrays.start(from), arrays.start(to));
+        offsets.addAll(arrays.offsets, from, to);
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         offsets.expectGrowth(factor);
         elements.expectGrowth(factor);

@@ -109,6 +109,13 @@ public final class BytesColumn implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        BytesColumn strings = (BytesColumn) source;
+        write(strings.data, strings.start(from), strings.start(to));
+        offsets.addAll(strings.offsets, from, to);
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         offsets.expectGrowth(factor);
         data = Arrays.copyOf(data, Capacity.scaled(data.length, length, factor));

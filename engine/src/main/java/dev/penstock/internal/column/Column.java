@@ -5,6 +5,7 @@ import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.security.MessageDigest;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,9 @@ public sealed interface Column
     Object get(int row);
 
     void append(@Nullable Object value);
+
+    /** Adds a range of the rows of a column for the same type. */
+    void addAll(Column source, int from, int to);
 
     /** Makes room for the column to become so many times as large, which spares copying it at each doubling. */
     void expectGrowth(double factor);

@@ -45,6 +45,11 @@ public final class DoubleColumn implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        bits.addAll(((DoubleColumn) source).bits, from, to);
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         bits.expectGrowth(factor);
     }

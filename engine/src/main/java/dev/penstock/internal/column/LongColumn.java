@@ -53,6 +53,15 @@ public final class LongColumn implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        if (to - from > values.length - size) {
+            values = Arrays.copyOf(values, Capacity.grown(values.length, (long) size + to - from));
+        }
+        System.arraycopy(((LongColumn) source).values, from, values, size, to - from);
+        size += to - from;
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         values = Arrays.copyOf(values, Capacity.scaled(values.length, size, factor));
     }

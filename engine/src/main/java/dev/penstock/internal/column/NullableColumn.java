@@ -55,6 +55,14 @@ public final class NullableColumn implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        NullableColumn nullable = (NullableColumn) source;
+        int first = size();
+        nullable.nulls.get(from, to).stream().forEach(row -> nulls.set(first + row));
+        values.addAll(nullable.values, from, to);
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         values.expectGrowth(factor);
     }

@@ -20,6 +20,14 @@ final class Offsets {
         ends[++size] = end;
     }
 
+    /** Adds rows of the same lengths. */
+    void addAll(Offsets source, int from, int to) {
+        int shift = ends[size] - source.ends[from];
+        for (int row = from; row < to; row++) {
+            add(source.ends[row + 1] + shift);
+        }
+    }
+
     /** Also valid one past the last row, where it is the end of them all. */
     int start(int row) {
         return ends[row];

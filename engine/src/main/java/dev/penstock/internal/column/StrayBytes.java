@@ -21,6 +21,15 @@ public final class StrayBytes {
         return bits >= 0;
     }
 
+    /** A range of a column's rows as DuckDB sees them. */
+    public static BytesColumn escape(BytesColumn column, int from, int to) {
+        BytesColumn escaped = new BytesColumn();
+        for (int row = from; row < to; row++) {
+            escape(column.data(), column.start(row), column.end(row), escaped);
+        }
+        return escaped;
+    }
+
     /** Writes one whole value. */
     public static void escape(byte[] bytes, int from, int to, BytesColumn output) {
         int pending = from;

@@ -34,6 +34,13 @@ public record TupleColumn(List<Column> elements) implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        for (int i = 0; i < elements.size(); i++) {
+            elements.get(i).addAll(((TupleColumn) source).elements.get(i), from, to);
+        }
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         elements.forEach(element -> element.expectGrowth(factor));
     }

@@ -59,6 +59,12 @@ public final class WideColumn implements Column {
     }
 
     @Override
+    public void addAll(Column source, int from, int to) {
+        highs.addAll(((WideColumn) source).highs, from, to);
+        lows.addAll(((WideColumn) source).lows, from, to);
+    }
+
+    @Override
     public void expectGrowth(double factor) {
         highs.expectGrowth(factor);
         lows.expectGrowth(factor);

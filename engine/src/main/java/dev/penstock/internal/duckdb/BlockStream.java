@@ -170,11 +170,7 @@ final class BlockStream extends ArrowReader {
             addText(column, from, to);
             return;
         }
-        BytesColumn escaped = new BytesColumn();
-        for (int row = from; row < to; row++) {
-            StrayBytes.escape(column.data(), column.start(row), column.end(row), escaped);
-        }
-        addText(escaped, 0, to - from);
+        addText(StrayBytes.escape(column, from, to), 0, to - from);
     }
 
     private void addText(BytesColumn column, int from, int to) {

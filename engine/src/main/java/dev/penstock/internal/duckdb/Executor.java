@@ -37,21 +37,23 @@ public final class Executor implements AutoCloseable {
     }
 
     public Cursor open(Plan plan) {
-        return begin(plan);
+        return begin(Precomputation.apply(plan));
     }
 
     /** All the rows of a plan, in memory. */
-    public Block collect(Plan plan) {
+    public Block collect(Plan given) {
+        Plan plan = Precomputation.apply(given);
         return Projections.of(plan)
                 .map(projections -> projections.compute(this::run))
                 .orElseGet(() -> run(plan));
     }
 
     /** As {@link #open}, but a plan that only derives columns from a block gives them at once, without copying them. */
-    public Cursor inPieces(Plan plan) {
+    public Cursor inPieces(Plan given) {
+        Plan plan = Precomputation.apply(given);
         return Projections.of(plan)
                 .map(projections -> once(projections.compute(this::run)))
-                .orElseGet(() -> open(plan));
+                .orElseGet(() -> begin(plan));
     }
 
     private static Cursor once(Block block) {
@@ -82,7 +84,7 @@ public final class Executor implements AutoCloseable {
     }
 
     private Block run(Plan plan) {
-        try (Cursor cursor = open(plan)) {
+        try (Cursor cursor = begin(plan)) {
             return cursor.next(Long.MAX_VALUE).orElseGet(() -> Block.ofRows(plan.fields(), List.of()));
         }
     }

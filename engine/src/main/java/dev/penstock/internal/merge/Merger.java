@@ -9,17 +9,11 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.read.CollapsedInput;
 import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.PartsInput;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.read.SequencedInput;
 import dev.penstock.internal.replica.PartFile;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.write.PartWriter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -143,7 +137,9 @@ public final class Merger {
         try {
             Part first = inputs.get(0);
 
-            PartFile file = write(inputs, distinctBy, tree(first, snapshot), node.context(snapshot));
+            MergeTree tree = tree(first, snapshot);
+            PartFile file = new Merge(tree, Expiry.isDeclared(tree) && mayExpire(tree.table()), node.context(snapshot))
+                    .write(inputs, distinctBy);
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
             return node.commit(List.of(file), new Spread(copies, true), transaction -> {
                         fence(first.table(), snapshot, transaction);
@@ -168,25 +164,6 @@ public final class Merger {
         if (node.claims().holds().foreign(table, transaction.snapshot()).isPresent()) {
             transaction.check(Key.HOLDS.child(table), Operation.ABSENT);
         }
-    }
-
-    private PartFile write(List<Part> inputs, @Nullable List<String> distinctBy, MergeTree tree, QueryContext context) {
-        PartWriter writer = new PartWriter(tree, context);
-        SequencedInput stored = new PartsInput(tree.table(), inputs, context);
-        boolean expires = Expiry.isDeclared(tree) && mayExpire(tree.table());
-        if (distinctBy == null && !expires) {
-            return writer.collapseAndWrite(stored, inputs.get(0).partition());
-        }
-        Variable sequence = stored.sequence();
-        PartRows rows = PartRows.of(
-                tree.table(),
-                tree.collapseRule().isEmpty() ? stored : CollapsedInput.forPart(tree, stored, context),
-                sequence,
-                List.of());
-        rows = distinctBy == null ? rows : rows.distinct(distinctBy);
-        return writer.rewrite(
-                expires ? new Expiry(tree, context).apply(rows) : rows,
-                inputs.get(0).partition());
     }
 
     private static MergeTree tree(Part part, Snapshot snapshot) {

@@ -1,19 +1,15 @@
 package dev.penstock.internal.sort;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.type.Type;
-import java.util.ArrayList;
+import dev.penstock.internal.column.LongColumn;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Optional;
 
 /**
- * A stable radix sort for keys of integers, dates, times and repetitive strings. It gives the order that DuckDB would.
+ * A stable radix sort of rows by columns of numbers.
  *
- * <p>Each key column becomes small unsigned ranks. As many of their bits as fit are packed above the row's number in
- * one long, starting from the least significant, so most keys need one round.
+ * <p>Of each number only the bits in which it exceeds the column's least count. As many of those as fit are packed
+ * above the row's number in one long, starting from the least significant, so most keys need one round.
  */
-public final class RowSorter {
+final class RowSorter {
     private static final int WIDEST_DIGIT_BITS = 12;
 
     private final int rowBits;
@@ -21,7 +17,7 @@ public final class RowSorter {
     private long[] spare;
     private int usedBits;
 
-    private RowSorter(int rowCount) {
+    RowSorter(int rowCount) {
         rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(rowCount);
         packed = new long[rowCount];
         spare = new long[rowCount];
@@ -29,41 +25,38 @@ public final class RowSorter {
         usedBits = rowBits;
     }
 
-    /** All the block's rows in the order of its columns, or nothing if a column is not of a kind sorted here. */
-    public static Optional<int[]> order(Block key, List<Type> types) {
-        List<Ranks> columns = new ArrayList<>();
-        for (int i = types.size() - 1; i >= 0; i--) {
-            Optional<Ranks> ranks = Ranks.of(key.column(i), types.get(i));
-            if (ranks.isEmpty()) {
-                return Optional.empty();
-            }
-            columns.add(ranks.get());
+    /** The least significant column comes first. */
+    void add(LongColumn values) {
+        long minimum = Long.MAX_VALUE;
+        long maximum = Long.MIN_VALUE;
+        for (int row = 0; row < values.size(); row++) {
+            minimum = Math.min(minimum, values.getLong(row));
+            maximum = Math.max(maximum, values.getLong(row));
         }
-        RowSorter sorter = new RowSorter(key.rowCount());
-        columns.forEach(sorter::pack);
-        sorter.sortPacked();
-        int[] rows = new int[key.rowCount()];
-        Arrays.setAll(rows, i -> (int) sorter.packed[i]);
-        return Optional.of(rows);
-    }
-
-    private void pack(Ranks ranks) {
-        for (int done = 0; done < ranks.bits(); ) {
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(maximum - minimum);
+        for (int done = 0; done < bits; ) {
             if (usedBits == Long.SIZE) {
                 sortPacked();
             }
-            int width = Math.min(ranks.bits() - done, Long.SIZE - usedBits);
-            packBits(ranks, done, width);
+            int width = Math.min(bits - done, Long.SIZE - usedBits);
+            packBits(values, minimum, done, width);
             usedBits += width;
             done += width;
         }
     }
 
-    private void packBits(Ranks ranks, int shift, int width) {
+    int[] finish() {
+        sortPacked();
+        int[] rows = new int[packed.length];
+        Arrays.setAll(rows, i -> (int) packed[i]);
+        return rows;
+    }
+
+    private void packBits(LongColumn values, long minimum, int shift, int width) {
         long rowMask = (1L << rowBits) - 1;
         long mask = -1L >>> (Long.SIZE - width);
         for (int i = 0; i < packed.length; i++) {
-            packed[i] |= (ranks.of((int) (packed[i] & rowMask)) >>> shift & mask) << usedBits;
+            packed[i] |= ((values.getLong((int) (packed[i] & rowMask)) - minimum) >>> shift & mask) << usedBits;
         }
     }
 

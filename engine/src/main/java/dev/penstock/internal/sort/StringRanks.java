@@ -1,14 +1,11 @@
 package dev.penstock.internal.sort;
 
-import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.LongColumn;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
-/** Ranks the strings of a column among its distinct values, while those are few. */
+/** Ranks the strings of a column among its distinct values. While those are few, hashing finds them. */
 final class StringRanks {
     private static final int MAXIMUM_DISTINCT = 1 << 14;
     private static final int SLOT_BITS = 16;
@@ -26,8 +23,8 @@ final class StringRanks {
         this.column = column;
     }
 
-    static Optional<LongColumn> of(BytesColumn column) {
-        return new StringRanks(column).rank();
+    static LongColumn of(BytesColumn column) {
+        return new StringRanks(column).rank().orElseGet(() -> PrefixRanks.of(column));
     }
 
     private Optional<LongColumn> rank() {
@@ -38,22 +35,9 @@ final class StringRanks {
                 return Optional.empty();
             }
         }
-        List<Bytes> values =
-                Arrays.stream(firstRows, 0, distinct).mapToObj(column::get).toList();
-        if (!values.stream().allMatch(StringRanks::ordersAsBytes)) {
-            return Optional.empty();
-        }
-        List<Integer> sorted = IntStream.range(0, distinct)
-                .boxed()
-                .sorted((left, right) -> Arrays.compareUnsigned(
-                        values.get(left).array(), values.get(right).array()))
-                .toList();
-        int[] ranks = new int[distinct];
-        for (int rank = 0; rank < distinct; rank++) {
-            ranks[sorted.get(rank)] = rank;
-        }
+        LongColumn ranks = PrefixRanks.of(column.take(Arrays.copyOf(firstRows, distinct)));
         for (int row = 0; row < codes.length; row++) {
-            codes[row] = ranks[(int) codes[row]];
+            codes[row] = ranks.getLong((int) codes[row]);
         }
         return Optional.of(new LongColumn(codes));
     }
@@ -81,11 +65,5 @@ final class StringRanks {
             slot = (slot + 1) & (slots.length - 1);
         }
         return -1;
-    }
-
-    /** Bytes that are not UTF-8 reach DuckDB as the last code points of Unicode, and sort as those. */
-    private static boolean ordersAsBytes(Bytes value) {
-        String text = value.toString();
-        return Bytes.of(text).equals(value) && text.codePoints().allMatch(codePoint -> codePoint < 0x10FF00);
     }
 }

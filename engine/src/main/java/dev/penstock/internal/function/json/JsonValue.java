@@ -40,6 +40,11 @@ final class JsonValue {
 
     private static final int NO_KEY = -1;
 
+    /** Several functions mostly take the same document apart, one after another. */
+    private static final ThreadLocal<@Nullable JsonValue> LAST_DOCUMENT = new ThreadLocal<>();
+
+    private static final int LONGEST_REMEMBERED_BYTES = 1 << 16;
+
     private final byte[] text;
     private final int start;
     private final int keyStart;
@@ -52,8 +57,13 @@ final class JsonValue {
 
     /** The value of a whole document, or null if it is not valid. */
     static @Nullable JsonValue parse(Bytes document) {
-        int start = JsonValidator.start(document.array());
-        return start == JsonValidator.INVALID ? null : new JsonValue(document.array(), start, NO_KEY);
+        JsonValue root = LAST_DOCUMENT.get();
+        if (root == null || root.text != document.array()) {
+            int start = JsonValidator.start(document.array());
+            root = start == JsonValidator.INVALID ? null : new JsonValue(document.array(), start, NO_KEY);
+            LAST_DOCUMENT.set(document.length() <= LONGEST_REMEMBERED_BYTES ? root : null);
+        }
+        return root;
     }
 
     Form form() {

@@ -8,22 +8,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RowSorterTest {
+class SortKeysTest {
     private static final List<Type> TYPES = List.of(UINT8, INT16, INT64, UINT64, SimpleType.STRING);
     private static final List<String> WORDS = List.of("", "a", "ab", "b", "é", "Aa", "BB", "\uffff", "😀");
 
@@ -48,10 +51,10 @@ class RowSorterTest {
                         comparator(fields.get(i).type()));
             }
 
-            Optional<int[]> sorted = RowSorter.order(
+            SortKeys keys = SortKeys.of(
                     Block.ofRows(fields, rows), fields.stream().map(Field::type).toList());
 
-            assertThat(sorted.orElseThrow())
+            assertThat(keys.order())
                     .containsExactly(IntStream.range(0, rows.size())
                             .boxed()
                             .sorted(order)
@@ -61,12 +64,28 @@ class RowSorterTest {
     }
 
     @Test
-    void bytesThatAreNotTextAreLeftToDuckDb() {
-        Block block = Block.ofRows(
-                List.of(new Field("", SimpleType.STRING)),
-                List.of(List.of(new Bytes(new byte[] {(byte) 0x80})), List.of(Bytes.of("é"))));
+    void aPartIsInTheOrderThatQueriesGive(@TempDir Path directory) {
+        String hash = "cityHash64(number)";
+        Map<String, String> keys = Map.of(
+                "String", "concat('a long common start ', toString(" + hash + " % 30000))",
+                "LowCardinality(String)", "substring(unhex(hex(" + hash + ")), 1, number % 3)",
+                "Nullable(Float64)", "[0, 1.5, -1.5, inf, -inf, nan, NULL, -1e-300][number % 8 + 1]",
+                "UUID", "toUUID(UUIDNumToString(MD5(toString(number))))",
+                "IPv6", "toIPv6(IPv6NumToString(MD5(toString(number))))",
+                "Decimal(38, 2)", "toDecimal128(toInt64(" + hash + "), 2) * 1000",
+                "Int256", "toInt256(toInt64(" + hash + "))");
+        try (TestEngine engine = new TestEngine(directory)) {
+            keys.forEach((type, value) -> {
+                engine.run(
+                        "CREATE OR REPLACE TABLE t (k " + type
+                                + ", n UInt64) ENGINE = MergeTree ORDER BY (k, n) SETTINGS allow_nullable_key = 1",
+                        "INSERT INTO t SELECT " + value + ", number FROM numbers(40000)");
 
-        assertThat(RowSorter.order(block, List.of(SimpleType.STRING))).isEmpty();
+                assertThat(engine.run("SELECT n FROM t").equals(engine.run("SELECT n FROM t ORDER BY k, n")))
+                        .as(type)
+                        .isTrue();
+            });
+        }
     }
 
     private static Object value(Type type, Random random) {

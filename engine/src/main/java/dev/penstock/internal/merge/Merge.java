@@ -1,0 +1,171 @@
+package dev.penstock.internal.merge;
+
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.plan.Feed;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.read.BlockInput;
+import dev.penstock.internal.read.CollapsedInput;
+import dev.penstock.internal.read.PartsInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.read.SequencedInput;
+import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.sort.KeyRanges;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.write.PartOrder;
+import dev.penstock.internal.write.PartWriter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes the rows of some neighbouring parts as one file. Large inputs are read side by side and pass through memory a
+ * range of keys at a time. Small ones, and those that do not allow that, are sorted by DuckDB, which spills if it must.
+ */
+final class Merge {
+    private static final long STREAMED_ROWS = 250_000;
+    private static final long STREAMED_BYTES = 16L << 20;
+
+    /** Each open input holds a row group. More are merged in several passes. */
+    private static final int MOST_OPEN_INPUTS = 32;
+
+    private static final long RANGE_BYTES =
+            Math.min(12L << 20, Runtime.getRuntime().maxMemory() / 128);
+
+    private final MergeTree tree;
+    private final QueryContext context;
+    private final PartOrder order;
+    private final PartWriter writer;
+    private final boolean expires;
+
+    Merge(MergeTree tree, boolean expires, QueryContext context) {
+        this.tree = tree;
+        this.context = context;
+        this.expires = expires;
+        this.order = new PartOrder(tree, context);
+        this.writer = new PartWriter(tree, context);
+    }
+
+    /** @param distinctBy of the rows that agree in these columns, only the first stays */
+    PartFile write(List<Part> inputs, @Nullable List<String> distinctBy) {
+        boolean large =
+                inputs.stream().mapToLong(Part::rowCount).sum() >= STREAMED_ROWS || sizeBytes(inputs) >= STREAMED_BYTES;
+        if (large && distinctBy == null && order.hasSortKeys()) {
+            try {
+                return inPasses(inputs);
+            } catch (KeyRanges.Unsuitable e) {
+                LoggerFactory.getLogger(Merge.class)
+                        .debug("A merge in {} sorts its rows anew", tree.table().name());
+            }
+        }
+        return writer.write(
+                atOnce(new PartsInput(tree.table(), inputs, context), distinctBy),
+                inputs.get(0).partition());
+    }
+
+    private Plan atOnce(SequencedInput stored, @Nullable List<String> distinctBy) {
+        if (distinctBy == null && !expires) {
+            return order.of(stored, true);
+        }
+        Variable sequence = stored.sequence();
+        PartRows rows = PartRows.of(
+                tree.table(),
+                tree.collapseRule().isEmpty() ? stored : CollapsedInput.forPart(tree, stored, context),
+                sequence,
+                List.of());
+        rows = distinctBy == null ? rows : rows.distinct(distinctBy);
+        return order.of(expires ? new Expiry(tree, context).apply(rows) : rows, false);
+    }
+
+    /** The files of all passes but the last are never committed. */
+    private PartFile inPasses(List<Part> inputs) {
+        List<Part> runs = new ArrayList<>(inputs);
+        List<PartFile> interim = new ArrayList<>();
+        try {
+            while (runs.size() > MOST_OPEN_INPUTS) {
+                int count = Math.min(MOST_OPEN_INPUTS, runs.size() - MOST_OPEN_INPUTS + 1);
+                List<Part> smallest = IntStream.rangeClosed(0, runs.size() - count)
+                        .mapToObj(first -> runs.subList(first, first + count))
+                        .min(Comparator.comparingLong(Merge::sizeBytes))
+                        .orElseThrow();
+                PartFile file = stream(smallest, range -> sorted(range, false));
+                interim.add(file);
+                smallest.clear();
+                smallest.add(file.asPart(0, 0, 0, context.now()));
+            }
+            return stream(runs, range -> unexpired(sorted(range, true)));
+        } finally {
+            interim.forEach(file -> context.node().files().delete(file.id()));
+        }
+    }
+
+    private PartFile stream(List<Part> runs, UnaryOperator<Block> finish) {
+        List<Field> fields = tree.table().storedFields();
+        List<Plan.Output> outputs = fields.stream()
+                .map(field -> new Plan.Output(field.name(), Variable.fresh(field.type())))
+                .toList();
+        Supplier<Feed> ranges = () -> new KeyRanges(
+                        runs.stream().map(this::read).toList(),
+                        fields,
+                        order::sortKeys,
+                        tree.collapseRule().isPresent(),
+                        RANGE_BYTES)
+                .map(finish);
+        return writer.write(
+                new Plan(
+                        new Relation.FeedScan(
+                                tree.table().name().toString(),
+                                ranges,
+                                outputs.stream().map(Plan.Output::variable).toList()),
+                        outputs),
+                runs.get(0).partition());
+    }
+
+    /** Nothing is opened before the first block is asked for, so a feed that is never returned needs no closing. */
+    private Feed read(Part part) {
+        Plan plan = order.asStored(new PartsInput(tree.table(), List.of(part), context));
+        return new Feed() {
+            private @Nullable Cursor cursor;
+
+            @Override
+            public Optional<Block> next() {
+                cursor = cursor == null ? context.node().executor().open(plan) : cursor;
+                return cursor.next(1);
+            }
+
+            @Override
+            public void close() {
+                if (cursor != null) {
+                    cursor.close();
+                }
+            }
+        };
+    }
+
+    private Block sorted(Block range, boolean collapses) {
+        return context.node().executor().collect(order.of(range, collapses));
+    }
+
+    private Block unexpired(Block sorted) {
+        if (!expires) {
+            return sorted;
+        }
+        BlockInput input = BlockInput.of(tree.table(), sorted);
+        PartRows rows = PartRows.of(tree.table(), input, input.sequence(), List.of());
+        return context.node().executor().collect(order.bySequence(new Expiry(tree, context).apply(rows)));
+    }
+
+    private static long sizeBytes(List<Part> parts) {
+        return parts.stream().mapToLong(Part::sizeBytes).sum();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.penstock.internal.sort;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.plan.Feed;
+import dev.penstock.internal.type.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads sorted runs side by side, and gives their rows one range of keys after another. Within a block the rows are
+ * those of the first run, then those of the second, and so on, so a stable sort of each block merges the runs.
+ */
+public final class KeyRanges implements Feed {
+    /** A run is not sorted, or one key has far more rows than fit in a block. */
+    public static final class Unsuitable extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static final int GREATEST_EXCESS = 8;
+
+    private record Slice(Block block, int from, int to) {}
+
+    private record Bound(SortKeys keys, int row) {}
+
+    private final List<Run> runs;
+    private final List<Field> fields;
+    private final Function<Block, SortKeys> keysOf;
+    private final boolean keepsKeysWhole;
+    private final long blockBytes;
+    private long takenBytes;
+
+    /** @param keepsKeysWhole whether all the rows of one key must be in one block */
+    public KeyRanges(
+            List<Feed> runs,
+            List<Field> fields,
+            Function<Block, SortKeys> keysOf,
+            boolean keepsKeysWhole,
+            long blockBytes) {
+        this.runs = runs.stream().map(Run::new).toList();
+        this.fields = fields;
+        this.keysOf = keysOf;
+        this.keepsKeysWhole = keepsKeysWhole;
+        this.blockBytes = blockBytes;
+    }
+
+    @Override
+    public Optional<Block> next() {
+        takenBytes = 0;
+        while (takenBytes < blockBytes) {
+            // No run can bring a key below the least of the last keys that are at hand.
+            Optional<Bound> bound = runs.stream()
+                    .filter(Run::hasRows)
+                    .map(Run::last)
+                    .min((left, right) -> left.keys.compare(left.row, right.keys, right.row));
+            if (bound.isEmpty()) {
+                break;
+            }
+            runs.forEach(run -> run.takeUpTo(bound.get()));
+        }
+        List<Column> columns =
+                fields.stream().map(field -> Column.of(field.type())).toList();
+        for (Run run : runs) {
+            for (Slice slice : run.taken) {
+                for (int i = 0; i < columns.size(); i++) {
+                    columns.get(i).addAll(slice.block.column(i), slice.from, slice.to);
+                }
+            }
+            run.taken.clear();
+        }
+        return Optional.of(new Block(columns, columns.get(0).size())).filter(block -> block.rowCount() > 0);
+    }
+
+    @Override
+    public void close() {
+        runs.forEach(run -> run.feed.close());
+    }
+
+    private final class Run {
+        private final Feed feed;
+        private final List<Slice> taken = new ArrayList<>();
+        private Block block = new Block(List.of(), 0);
+        private @Nullable Bound last;
+        private int position;
+        private boolean ended;
+
+        Run(Feed feed) {
+            this.feed = feed;
+        }
+
+        Bound last() {
+            return requireNonNull(last);
+        }
+
+        /** Reads on if need be. */
+        boolean hasRows() {
+            if (position == block.rowCount() && !ended) {
+                feed.next().ifPresentOrElse(this::load, () -> ended = true);
+            }
+            return !ended;
+        }
+
+        private void load(Block next) {
+            SortKeys keys = keysOf.apply(next);
+            boolean sorted = last == null || last.keys.compare(last.row, keys, 0) <= 0;
+            for (int row = 1; row < next.rowCount() && sorted; row++) {
+                sorted = keys.compare(row - 1, keys, row) <= 0;
+            }
+            if (!sorted) {
+                throw new Unsuitable();
+            }
+            block = next;
+            position = 0;
+            last = new Bound(keys, next.rowCount() - 1);
+        }
+
+        void takeUpTo(Bound bound) {
+            boolean goesOn = hasRows();
+            while (goesOn) {
+                int end = firstAbove(bound);
+                if (end > position) {
+                    taken.add(new Slice(block, position, end));
+                    takenBytes += block.sizeBytes() * (end - position) / block.rowCount();
+                    position = end;
+                }
+                goesOn = keepsKeysWhole && end == block.rowCount() && hasRows();
+                if (goesOn && takenBytes > GREATEST_EXCESS * Math.max(blockBytes, runs.size() * block.sizeBytes())) {
+                    throw new Unsuitable();
+                }
+            }
+        }
+
+        private int firstAbove(Bound bound) {
+            int low = position;
+            int high = block.rowCount();
+            while (low < high) {
+                int middle = (low + high) >>> 1;
+                if (last().keys.compare(middle, bound.keys, bound.row) <= 0) {
+                    low = middle + 1;
+                } else {
+                    high = middle;
+                }
+            }
+            return low;
+        }
+    }
+}

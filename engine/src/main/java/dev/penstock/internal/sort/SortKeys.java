@@ -1,0 +1,114 @@
+package dev.penstock.internal.sort;
+
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.DoubleColumn;
+import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.StrayBytes;
+import dev.penstock.internal.column.WideColumn;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The sorting keys of a block's rows, as signed numbers and strings of bytes that order as DuckDB orders the values. */
+public final class SortKeys {
+    private final Column[] columns;
+    private final int rowCount;
+
+    private SortKeys(Column[] columns, int rowCount) {
+        this.columns = columns;
+        this.rowCount = rowCount;
+    }
+
+    /** A key with an array, a map or a tuple is left to DuckDB. */
+    public static boolean covers(List<Type> types) {
+        return types.stream().noneMatch(type -> type.bare().held().isContainer());
+    }
+
+    public static SortKeys of(Block key, List<Type> types) {
+        return new SortKeys(
+                IntStream.range(0, types.size())
+                        .boxed()
+                        .flatMap(i -> plain(key.column(i), types.get(i).bare()))
+                        .toArray(Column[]::new),
+                key.rowCount());
+    }
+
+    private static Stream<Column> plain(Column column, Type type) {
+        if (column instanceof NullableColumn nullable) {
+            return Stream.concat(
+                    Stream.of(numbers(column, row -> nullable.isNull(row) ? 1 : 0)), plain(nullable.values(), type));
+        }
+        if (column instanceof LongColumn integers && type == UINT64) {
+            return Stream.of(numbers(column, row -> signed(integers.getLong(row))));
+        }
+        if (column instanceof DoubleColumn floats) {
+            return Stream.of(numbers(column, row -> signed(floats.getDouble(row))));
+        }
+        if (column instanceof WideColumn wide) {
+            Column high = numbers(column, row -> type.kind() == Kind.DECIMAL ? wide.high(row) : signed(wide.high(row)));
+            Column low = numbers(column, row -> signed(wide.low(row)));
+            return type == SimpleType.UUID ? Stream.of(low, high) : Stream.of(high, low);
+        }
+        if (column instanceof BytesColumn strings
+                && !StrayBytes.isAscii(strings.data(), 0, strings.start(strings.size()))) {
+            return Stream.of(StrayBytes.escape(strings, 0, strings.size()));
+        }
+        return Stream.of(column);
+    }
+
+    private static Column numbers(Column column, IntToLongFunction number) {
+        long[] numbers = new long[column.size()];
+        Arrays.setAll(numbers, number);
+        return new LongColumn(numbers);
+    }
+
+    private static long signed(long unsigned) {
+        return unsigned ^ Long.MIN_VALUE;
+    }
+
+    /** The two zeros are equal, as are all nans, which come last. */
+    private static long signed(double value) {
+        long bits = Double.doubleToLongBits(value + 0.0);
+        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+    }
+
+    /** All the rows in the order of their keys. Those with equal keys keep theirs. */
+    public int[] order() {
+        RowSorter sorter = new RowSorter(rowCount);
+        for (int i = columns.length - 1; i >= 0; i--) {
+            sorter.add(columns[i] instanceof BytesColumn strings ? StringRanks.of(strings) : (LongColumn) columns[i]);
+        }
+        return sorter.finish();
+    }
+
+    /** The other keys are for the same types. */
+    public int compare(int row, SortKeys other, int otherRow) {
+        int order = 0;
+        for (int i = 0; i < columns.length && order == 0; i++) {
+            if (columns[i] instanceof LongColumn numbers) {
+                order = Long.compare(numbers.getLong(row), ((LongColumn) other.columns[i]).getLong(otherRow));
+            } else {
+                BytesColumn own = (BytesColumn) columns[i];
+                BytesColumn theirs = (BytesColumn) other.columns[i];
+                order = Arrays.compareUnsigned(
+                        own.data(),
+                        own.start(row),
+                        own.end(row),
+                        theirs.data(),
+                        theirs.start(otherRow),
+                        theirs.end(otherRow));
+            }
+        }
+        return order;
+    }
+}

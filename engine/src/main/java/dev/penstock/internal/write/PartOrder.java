@@ -1,0 +1,98 @@
+package dev.penstock.internal.write;
+
+import dev.penstock.internal.analyze.Analyzer;
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.collapse.CollapseRule;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.read.BlockInput;
+import dev.penstock.internal.read.CollapsedInput;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.read.SequencedInput;
+import dev.penstock.internal.sort.SortKeys;
+import dev.penstock.internal.syntax.Expression;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Plans a table's stored columns in the order of its key, with or without its engine's rule applied. */
+public record PartOrder(MergeTree tree, QueryContext context) {
+    /** Whether the key is of types that are sorted in Java, which is several times faster. */
+    public boolean hasSortKeys() {
+        return SortKeys.covers(
+                types(key(tree.clause().sortingKey(), Block.ofRows(tree.table().storedFields(), List.of()))));
+    }
+
+    public SortKeys sortKeys(Block block) {
+        return sortKeys(key(tree.clause().sortingKey(), block));
+    }
+
+    private SortKeys sortKeys(Plan key) {
+        return SortKeys.of(context.node().executor().collect(key), types(key));
+    }
+
+    /** The rows are all of one partition. */
+    public Plan of(Block block, boolean collapses) {
+        Optional<CollapseRule> rule = tree.collapseRule().filter(unused -> collapses);
+        Plan key = key(tree.clause().sortingKey(), block);
+        if (!SortKeys.covers(types(key))
+                || !rule.map(CollapseRule::onlyPicksRows).orElse(true)) {
+            return of(BlockInput.of(tree.table(), block), collapses);
+        }
+        SortKeys keys = sortKeys(key);
+        int[] order = keys.order();
+        return Plan.scanning(
+                tree.table().storedFields(),
+                block.take(
+                        rule.isEmpty()
+                                ? order
+                                : new Picking(tree.table(), rule.get(), context).survivors(block, keys, order)));
+    }
+
+    /** A rule tells a later row by its place in the file, so rows with equal keys keep their order until it runs. */
+    public Plan of(SequencedInput rows, boolean collapses) {
+        boolean hasRule = tree.collapseRule().isPresent();
+        Input kept = hasRule && collapses ? CollapsedInput.forPart(tree, rows, context) : rows;
+        List<Term> key = new ArrayList<>(Analyzer.expressions(tree.clause().sortingKey(), rows, context));
+        if (hasRule) {
+            key.add(rows.sequence());
+        }
+        return sorted(kept, key);
+    }
+
+    /** For rows that come in the order of the key already. */
+    public Plan bySequence(SequencedInput rows) {
+        return sorted(rows, List.of(rows.sequence()));
+    }
+
+    /** For the rows of one part. */
+    public Plan asStored(Input rows) {
+        return sorted(rows, List.of());
+    }
+
+    private Plan sorted(Input rows, List<Term> key) {
+        List<Plan.Output> outputs = tree.table().storedFields().stream()
+                .map(field -> new Plan.Output(field.name(), rows.variable(field.name())))
+                .toList();
+        return new Plan(
+                new Relation.Sort(
+                        rows.relation(),
+                        key.stream().map(Relation.SortKey::ascending).toList()),
+                outputs);
+    }
+
+    Plan key(List<Expression> expressions, Block block) {
+        Input rows = BlockInput.of(tree.table(), block);
+        List<Term> terms = Analyzer.expressions(expressions, rows, context);
+        return Plan.of(rows.relation(), terms);
+    }
+
+    static List<Type> types(Plan plan) {
+        return plan.variables().stream().map(Variable::type).toList();
+    }
+}
