@@ -1,8 +1,8 @@
 package dev.penstock.benchmarks;
 
+import com.google.common.base.Stopwatch;
 import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
-import com.google.common.base.Stopwatch;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,11 +1,11 @@
 package dev.penstock.benchmarks;
 
+import com.google.common.base.Stopwatch;
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import dev.penstock.benchmarks.workload.Messages;
 import dev.penstock.benchmarks.workload.Workloads;
-import com.google.common.base.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -86,11 +86,13 @@ public final class Engine implements AutoCloseable {
         closers.push(store::close);
         // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
         Path parts = directory.parts().root();
-        Executor executor = new Executor(parts, directory.backgroundSpillDirectory(), options.backgroundMemoryBytes());
+        Executor executor = new Executor(
+                parts, directory.backgroundSpillDirectory(), options.queries().backgroundMemoryBytes());
         closers.push(executor::close);
-        Executor queries = new Executor(parts, directory.spillDirectory(), options.queryMemoryBytes());
+        Executor queries = new Executor(
+                parts, directory.spillDirectory(), options.queries().memoryBytes());
         closers.push(queries::close);
-        Jobs jobs = new Jobs(Jobs.MAXIMUM);
+        Jobs jobs = new Jobs(options.queries().concurrency());
         closers.push(jobs::close);
         KafkaBrokers brokers = new KafkaBrokers();
         closers.push(brokers::close);

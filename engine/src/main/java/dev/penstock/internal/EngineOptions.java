@@ -1,6 +1,7 @@
 package dev.penstock.internal;
 
 import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.govern.QueryLimits;
 import dev.penstock.internal.keeper.KeeperAddress;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.table.KafkaConfig;
@@ -12,12 +13,11 @@ import java.util.function.Supplier;
 /**
  * How an engine uses the machine, and who it is.
  *
- * @param queryMemoryBytes the memory that statements share, beyond which they spill to disk
  * @param cluster empty for a lone node
  */
 public record EngineOptions(
         Path dataDirectory,
-        long queryMemoryBytes,
+        QueryLimits queries,
         Host.Profile profile,
         Optional<Cluster> cluster,
         KafkaConfig kafka,
@@ -31,15 +31,10 @@ public record EngineOptions(
     public record Cluster(
             KeeperAddress keeper, Supplier<Optional<String>> keeperPassword, Peers peers, int minimumCopies) {}
 
-    /** What streams and merges share, apart from statements. */
-    long backgroundMemoryBytes() {
-        return Math.max(queryMemoryBytes / 4, Math.min(queryMemoryBytes, 1L << 30));
-    }
-
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
         return new EngineOptions(
                 dataDirectory,
-                queryMemoryBytes,
+                new QueryLimits(queryMemoryBytes),
                 Host.Profile.lone(Map.of(), 0),
                 Optional.empty(),
                 KafkaConfig.NONE,

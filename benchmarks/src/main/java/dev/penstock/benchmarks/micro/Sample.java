@@ -3,7 +3,9 @@ package dev.penstock.benchmarks.micro;
 import dev.penstock.benchmarks.rig.Registry;
 import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
@@ -11,6 +13,7 @@ import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,7 +42,7 @@ final class Sample {
                     .decoder(
                             fields,
                             QuerySettings.defaults().with(Map.of(FormatSettings.REGISTRY_URL.name(), registry.url())),
-                            (expression, type) -> null,
+                            new NoExpressions(),
                             new SchemaSources(Path.of("format_schemas")));
             decode();
         }
@@ -54,5 +57,17 @@ final class Sample {
             decoder.decodeMessage(message, 0, message.length);
         }
         return decoder.takeBlock();
+    }
+
+    private static final class NoExpressions implements ExpressionReader {
+        @Override
+        public Object evaluate(Bytes expression, Type type) {
+            throw new IllegalStateException("No workload has SQL in its messages");
+        }
+
+        @Override
+        public Type type(String name) {
+            return Parser.type(name);
+        }
     }
 }

@@ -37,15 +37,22 @@ public final class Rig {
     }
 
     /** With no tables. */
-    public Server penstock() throws IOException, InterruptedException {
+    public Server penstock(String... javaOptions) throws IOException, InterruptedException {
         clear("penstock");
-        return penstockAgain();
+        return penstockAgain(javaOptions);
     }
 
     /** With the data that the last one left. */
-    public Server penstockAgain() throws IOException, InterruptedException {
-        Child process =
-                start("penstock", Map.of(), penstock, "server", "--http-port", "0", "--data-dir", path("penstock"));
+    public Server penstockAgain(String... javaOptions) throws IOException, InterruptedException {
+        Child process = start(
+                "penstock",
+                javaOptions.length == 0 ? Map.of() : Map.of("PENSTOCK_JAVA_OPTS", String.join(" ", javaOptions)),
+                penstock,
+                "server",
+                "--http-port",
+                "0",
+                "--data-dir",
+                path("penstock"));
         return new Server("Penstock", process, URI.create(process.awaitOutput(READY)));
     }
 

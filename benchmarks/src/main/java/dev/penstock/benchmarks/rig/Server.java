@@ -1,11 +1,16 @@
 package dev.penstock.benchmarks.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Penstock or ClickHouse, running in a process of its own. */
 public record Server(String name, Child process, URI url) implements AutoCloseable {
@@ -19,6 +24,23 @@ public record Server(String name, Child process, URI url) implements AutoCloseab
 
     public long count(String query) throws IOException, InterruptedException {
         return Long.parseLong(run(query));
+    }
+
+    /** The result as it arrives. One that breaks off fails the stream. */
+    public Stream<String> lines(String query) throws IOException, InterruptedException {
+        return HTTP.send(
+                        HttpRequest.newBuilder(url)
+                                .POST(HttpRequest.BodyPublishers.ofString(query))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofLines())
+                .body();
+    }
+
+    public void insert(String statement, List<byte[]> data) throws IOException, InterruptedException {
+        send(
+                HttpRequest.newBuilder(url.resolve("/?query=" + URLEncoder.encode(statement, UTF_8)))
+                        .POST(HttpRequest.BodyPublishers.ofByteArrays(data)),
+                statement);
     }
 
     public String get(String path) throws IOException, InterruptedException {

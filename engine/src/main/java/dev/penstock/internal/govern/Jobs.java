@@ -5,19 +5,19 @@ import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIE
 import dev.penstock.internal.concurrent.Worker;
 import dev.penstock.internal.error.PenstockException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /** The statements that are running. It caps their number, and ends those that are past their time or their client. */
 public final class Jobs implements AutoCloseable {
-    /** The default and the greatest cap. Each statement holds a thread. */
-    public static final int MAXIMUM = 256;
 
     private static final Duration PAUSE = Duration.ofMillis(100);
 
     private final int cap;
     private final Set<Job> running = new LinkedHashSet<>();
+    private final Set<Job> counted = new HashSet<>();
     private final Worker watchdog;
 
     public Jobs(int cap) {
@@ -25,19 +25,23 @@ public final class Jobs implements AutoCloseable {
         this.watchdog = new Worker("penstock-watchdog", PAUSE, () -> all().forEach(Job::enforce));
     }
 
-    /** An urgent one gets past the cap, so that an operator can see and end what fills the server. */
+    /** An urgent one does not count, so that an operator can see and end what fills the server. */
     public synchronized void admit(Job job, boolean urgent) {
-        if (running.size() >= cap && !urgent) {
+        if (counted.size() >= cap && !urgent) {
             throw new PenstockException(
                     TOO_MANY_SIMULTANEOUS_QUERIES,
                     "The server is too busy: it runs %s statements at once. Try again, or raise max_concurrent_queries"
                             .formatted(cap));
         }
         running.add(job);
+        if (!urgent) {
+            counted.add(job);
+        }
     }
 
     public synchronized void remove(Job job) {
         running.remove(job);
+        counted.remove(job);
     }
 
     /** The oldest first. */

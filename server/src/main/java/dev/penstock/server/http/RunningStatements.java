@@ -4,7 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.QUERY_WITH_SAME_ID_IS_ALREAD
 import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.govern.Jobs;
+import dev.penstock.internal.govern.QueryLimits;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashSet;
 import java.util.Set;
@@ -12,7 +12,7 @@ import java.util.Set;
 /** The ids of the statements that are running, each of which holds a thread. */
 final class RunningStatements {
     /** More than the engine runs, so that KILL QUERY reaches it when it is full. */
-    static final int LIMIT = Jobs.MAXIMUM + 16;
+    static final int LIMIT = QueryLimits.MAXIMUM_CONCURRENCY + 16;
 
     private final Set<String> ids = new HashSet<>();
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.QueryLimits;
 import dev.penstock.internal.table.KafkaConfig;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +27,7 @@ public final class ConfigFile {
                             "data_dir",
                             "backup_dir",
                             "query_memory_mb",
+                            "max_concurrent_queries",
                             "macros",
                             "kafka",
                             "named_collections"),
@@ -78,7 +80,13 @@ public final class ConfigFile {
                 case "http_port" -> config.withHttpPort(yaml.number(key, 0, 65_535));
                 case "data_dir" -> config.withDataDirectory(yaml.path(key));
                 case "backup_dir" -> config.withBackupDirectory(yaml.path(key));
-                case "query_memory_mb" -> config.withQueryMemoryBytes((long) yaml.number(key, 64, 100_000_000) << 20);
+                case "query_memory_mb" ->
+                    config.withQueries(new QueryLimits(
+                            (long) yaml.number(key, 64, 100_000_000) << 20,
+                            config.queries().concurrency()));
+                case "max_concurrent_queries" ->
+                    config.withQueries(new QueryLimits(
+                            config.queries().memoryBytes(), yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->
                     config.withKafka(new KafkaConfig(

@@ -58,7 +58,7 @@ public final class PenstockServer implements AutoCloseable {
             throws IOException {
         Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
         Engine engine = Engine.open(new EngineOptions(
-                directory, config.queryMemoryBytes(), profile, cluster, config.kafka(), config.backupDirectory()));
+                directory, config.queries(), profile, cluster, config.kafka(), config.backupDirectory()));
         closers.push(engine::close);
         return engine;
     }
@@ -90,7 +90,7 @@ public final class PenstockServer implements AutoCloseable {
         }
         Engine.migrate(new EngineOptions(
                 config.dataDirectory(),
-                config.queryMemoryBytes(),
+                config.queries(),
                 cluster.profile(config.macros(), "http://127.0.0.1:0", config.httpPort()),
                 Optional.of(cluster.options(Peers.NONE)),
                 config.kafka(),

@@ -1,6 +1,7 @@
 package dev.penstock.server.node;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.penstock.internal.govern.QueryLimits;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.server.access.AccessConfig;
 import java.lang.management.ManagementFactory;
@@ -16,7 +17,7 @@ import java.util.Optional;
 public record ServerConfig(
         int httpPort,
         Path dataDirectory,
-        long queryMemoryBytes,
+        QueryLimits queries,
         Map<String, String> macros,
         ClusterConfig cluster,
         KafkaConfig kafka,
@@ -33,7 +34,7 @@ public record ServerConfig(
         this(
                 httpPort,
                 dataDirectory,
-                queryMemoryBytes,
+                new QueryLimits(queryMemoryBytes),
                 macros,
                 cluster,
                 KafkaConfig.NONE,
@@ -54,39 +55,35 @@ public record ServerConfig(
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
-        return new ServerConfig(
-                httpPort, dataDirectory, queryMemoryBytes, macros, values, kafka, access, backupDirectory);
+        return new ServerConfig(httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
-        return new ServerConfig(
-                httpPort, dataDirectory, queryMemoryBytes, macros, cluster, values, access, backupDirectory);
+        return new ServerConfig(httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory);
     }
 
     public ServerConfig withAccess(AccessConfig values) {
-        return new ServerConfig(
-                httpPort, dataDirectory, queryMemoryBytes, macros, cluster, kafka, values, backupDirectory);
+        return new ServerConfig(httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory);
     }
 
     public ServerConfig withHttpPort(int port) {
-        return new ServerConfig(port, dataDirectory, queryMemoryBytes, macros, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
-        return new ServerConfig(httpPort, directory, queryMemoryBytes, macros, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory);
     }
 
     public ServerConfig withBackupDirectory(Path directory) {
         return new ServerConfig(
-                httpPort, dataDirectory, queryMemoryBytes, macros, cluster, kafka, access, Optional.of(directory));
+                httpPort, dataDirectory, queries, macros, cluster, kafka, access, Optional.of(directory));
     }
 
-    public ServerConfig withQueryMemoryBytes(long bytes) {
-        return new ServerConfig(httpPort, dataDirectory, bytes, macros, cluster, kafka, access, backupDirectory);
+    public ServerConfig withQueries(QueryLimits values) {
+        return new ServerConfig(httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
-        return new ServerConfig(
-                httpPort, dataDirectory, queryMemoryBytes, values, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory);
     }
 }

@@ -3,13 +3,18 @@ package dev.penstock.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.penstock.internal.govern.QueryLimits;
+import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.node.ServerConfig;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class GovernanceTest {
     private static final String ENDLESS = "SELECT max(number * 3) FROM numbers(1000000000000000)";
@@ -96,6 +101,28 @@ class GovernanceTest {
         assertThat(session.with("readonly", "0").post("SELECT 1").errorName()).isEqualTo("READONLY");
         assertThat(sql.with("readonly", "1").post("SELECT 1 SETTINGS final = 1").errorName())
                 .isEqualTo("READONLY");
+    }
+
+    @Test
+    void aFullServerRefusesAndStillLetsAnOperatorIn(@TempDir Path directory) throws IOException {
+        ServerConfig config = ServerConfig.defaults()
+                .withHttpPort(0)
+                .withDataDirectory(directory)
+                .withQueries(new QueryLimits(1L << 28, 1));
+        try (PenstockServer server = PenstockServer.start(config)) {
+            Sql full = new Sql(server.url());
+            CompletableFuture<Answer> answer = CompletableFuture.supplyAsync(
+                    () -> full.with("query_id", id).post(ENDLESS));
+            await().atMost(Duration.ofSeconds(60))
+                    .until(() -> full.run("SELECT count() FROM system.processes WHERE query_id = '" + id + "'")
+                            .equals("1"));
+
+            assertThat(full.post("SELECT 1").text()).contains("too busy", "TOO_MANY_SIMULTANEOUS_QUERIES");
+            full.run("KILL QUERY WHERE query_id = '" + id + "' SYNC");
+
+            assertThat(answer.join().errorName()).isEqualTo("QUERY_WAS_CANCELLED");
+            assertThat(full.run("SELECT 1")).isEqualTo("1");
+        }
     }
 
     private void awaitListed(String columns, String expected) {
