@@ -70,6 +70,7 @@ public final class ClusterDemo {
                 screen.begin("Starting replica " + node.name());
                 screen.end(node.awaitReady().toString());
             }
+            screen.text("Each of these addresses is also that replica's console.");
             define(first, kafka.address());
             try (SampleProducer producer = new SampleProducer(writer, plan.messagesPerSecond())) {
                 watch(nodes, second, writer);

@@ -123,6 +123,8 @@ public final class Demo {
     }
 
     private void explainQueries(URI url) {
+        screen.heading("Watch it in the console");
+        screen.code(url + "/");
         screen.heading("Query it from another terminal");
         screen.code("./penstock client" + (url.getPort() == ServerConfig.DEFAULT_HTTP_PORT ? "" : " --url " + url));
         screen.code("curl " + url + " -d 'SELECT count() FROM events'");

@@ -36,6 +36,7 @@ export class Chart {
     } else {
       range = undefined;
       horizontal.size = 40;
+      first.value = kind === 'time' ? '{YYYY}-{MM}-{DD} {HH}:{mm}:{ss}' : undefined;
     }
     this.#plot = new uPlot({
       width: 0,

@@ -2,7 +2,7 @@
 
 import {element, update} from './dom.js';
 import {EDITOR} from './links.js';
-import {present} from './monitor.js';
+import {isInner, present} from './monitor.js';
 import {quoteTable} from './quoting.js';
 import {ResultView} from './result.js';
 import {run} from './session.js';
@@ -92,9 +92,10 @@ function showButtons() {
     element('button.primary', {disabled: Boolean(running), onclick: runScript}, 'Run'));
 }
 
-/** Only those that store rows. A SELECT from a Kafka table would read its topic. */
+/** Only those that give stored rows. A SELECT from a Kafka table would read its topic. */
 function showTables() {
-  update(tables, [...present.tables.values()].filter(table => table.total_rows !== null).map(table =>
+  const isListed = table => table.total_rows === null ? isInner(table.target_table) : !isInner(table.name);
+  update(tables, [...present.tables.values()].filter(isListed).map(table =>
     element('li', {}, element('button.plain', {title: table.engine, onclick: () => openInEditor(`SELECT * FROM ${quoteTable(table)} LIMIT 100`, true)},
       table.database !== 'default' && element('span.quiet', {}, table.database + '.'), table.name))));
 }

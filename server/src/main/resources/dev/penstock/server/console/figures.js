@@ -16,5 +16,5 @@ export function bytes(number) {
 
 export function duration(seconds) {
   const [size, unit] = [[86400, 'd'], [3600, 'h'], [60, 'min']].find(([size]) => seconds >= 2 * size) ?? [1, 's'];
-  return `${whole(seconds / size)} ${unit}`;
+  return seconds < 1 ? '< 1 s' : `${whole(seconds / size)} ${unit}`;
 }

@@ -3,11 +3,11 @@
 import {element} from './dom.js';
 import {openInEditor} from './editor.js';
 import {bytes, counted, short} from './figures.js';
-import {keyOf} from './monitor.js';
+import {isInner, keyOf} from './monitor.js';
 import {quoteTable} from './quoting.js';
 
 const ROW_PIXELS = 84;
-const NARROWEST_COLUMN_PIXELS = 190;
+const NARROWEST_COLUMN_PIXELS = 176;
 
 /** The part of a column that its boxes fill. Edges cross the rest. */
 const BOX_SHARE = 0.78;
@@ -72,12 +72,12 @@ function topicBoxes({stream, partitions}) {
   return stream.topics.map(topic => {
     const isPattern = topic.startsWith('^');
     const count = partitions.filter(partition => isPattern ? partition.partition >= 0 && !stream.topics.includes(partition.topic) : partition.topic === topic).length;
-    return {kind: 'topic', caption: isPattern ? 'Topics' : 'Topic', name: topic, detail: `${counted(count, 'partition')} here`, column: 0};
+    return {kind: 'topic', caption: isPattern ? 'Topics' : 'Topic', name: topic, detail: counted(count, 'partition'), column: 0};
   });
 }
 
 function describe(table, database, bareName, pipeline) {
-  const name = database === pipeline.database ? bareName : `${database}.${bareName}`;
+  const name = isInner(bareName) ? 'The view’s own' : database === pipeline.database ? bareName : `${database}.${bareName}`;
   if (!table) {
     return {kind: 'missing', caption: 'Table', name, detail: 'does not exist'};
   }
@@ -91,5 +91,5 @@ function describe(table, database, bareName, pipeline) {
   }
   return table.total_rows === null
     ? {kind: 'target', caption: table.engine, name, detail: 'has no parts', statement: definition}
-    : {kind: 'target', caption: table.engine, name, detail: `${short(table.total_rows)} rows · ${bytes(table.total_bytes)}`, statement: `SELECT * FROM ${quoteTable(table)} LIMIT 100`};
+    : {kind: 'target', caption: table.engine, name, detail: `${short(table.total_rows)} ${table.total_rows === 1 ? 'row' : 'rows'} · ${bytes(table.total_bytes)}`, statement: `SELECT * FROM ${quoteTable(table)} LIMIT 100`};
 }

@@ -5,6 +5,7 @@ import {History} from './history.js';
 import {query} from './server.js';
 
 const PAUSE_MILLIS = 2000;
+const PATIENCE_MILLIS = 10_000;
 
 /** A pipeline is in the first of these that any of its partitions is in. */
 const STATES = ['blocked', 'waiting', 'retrying', 'starting', 'running'];
@@ -18,6 +19,7 @@ let round = Promise.resolve();
 export const present = {pipelines: undefined, tables: new Map(), letterCount: 0, failure: ''};
 
 export const keyOf = (database, name) => JSON.stringify([database, name]);
+export const isInner = name => name.startsWith('.inner_id.');
 export const listen = listener => listeners.push(listener);
 
 export async function start() {
@@ -29,12 +31,18 @@ export async function start() {
 
 /** Rounds never overlap, so an older answer cannot replace a newer one. */
 export function refresh() {
-  round = round
-    .then(read)
-    .catch(error => present.failure = error.message)
-    .then(() => listeners.forEach(listener => listener()))
-    .catch(reportError);
+  round = round.then(async () => {
+    const alarm = setTimeout(() => present.pipelines && tell('The server is slow to answer.'), PATIENCE_MILLIS);
+    const failure = await read().then(() => '', error => error.message);
+    clearTimeout(alarm);
+    tell(failure);
+  }).catch(reportError);
   return round;
+}
+
+function tell(failure) {
+  present.failure = failure;
+  listeners.forEach(listener => listener());
 }
 
 async function read() {
@@ -55,7 +63,7 @@ async function read() {
       return describe(key, stream, tables.get(key), partitions.get(key) ?? [], seconds);
     });
   histories = new Map(pipelines.map(pipeline => [pipeline.uuid, pipeline.history]));
-  Object.assign(present, {pipelines, tables, letterCount: letters.total, failure: ''});
+  Object.assign(present, {pipelines, tables, letterCount: letters.total});
 }
 
 /** This alone reads stored rows, so it is done only when their number has changed. */

@@ -27,7 +27,7 @@ export function pipelinePage({name}) {
       const rows = history.rate('rows');
       update(top, heading(pipeline), element('section.card.flow', {}, flow(pipeline, present.tables)));
       rate.show(history.points, 'rate', rows === null ? '–' : whole(rows), rows === null ? '' : `${bytes(history.rate('bytes'))}/s`);
-      lag.show(history.points, 'lag', whole(pipeline.lag), pipeline.lag === 0 ? 'caught up' : `the oldest for ${duration(pipeline.lagSeconds)}`);
+      lag.show(history.points, 'lag', whole(pipeline.lag), lagRemark(pipeline));
       update(bottom, partitions(pipeline), stages(history.shares()));
     },
     close: () => [rate, lag].forEach(({chart}) => chart.close()),
@@ -47,17 +47,24 @@ function panel(title, colour) {
   };
 }
 
+function lagRemark({state, lag, lagSeconds}) {
+  if (state === 'idle' || state === 'retrying') {
+    return 'as far as is known';
+  }
+  return lag === 0 ? 'caught up' : `the oldest has waited ${duration(lagSeconds)}`;
+}
+
 function heading(pipeline) {
   const {database, name, state, stream, letterCount} = pipeline;
   return element('header', {},
     element('h1', {}, element('span.quiet', {}, database + '.'), name),
     element(`span.state.${state}`, {}, state),
     element('div.buttons', {},
+      letterCount > 0 && element('a.button', {href: lettersLink(pipeline)}, counted(letterCount, 'dead letter')),
+      state === 'blocked' && element('button.primary', {onclick: action(() => skip(pipeline))}, 'Skip bad messages'),
       stream.is_stopped
         ? element('button.primary', {onclick: action(() => steer('START', pipeline, `${name} is started.`))}, 'Start')
-        : element('button', {onclick: action(() => steer('STOP', pipeline, `${name} is stopped on this node until it is started.`))}, 'Stop'),
-      letterCount > 0 && element('a.button', {href: lettersLink(pipeline)}, counted(letterCount, 'dead letter')),
-      state === 'blocked' && element('button.primary', {onclick: action(() => skip(pipeline))}, 'Skip')));
+        : element('button', {onclick: action(() => steer('STOP', pipeline, `${name} is stopped on this node.`))}, 'Stop')));
 }
 
 async function steer(verb, pipeline, outcome) {

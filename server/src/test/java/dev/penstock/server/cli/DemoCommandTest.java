@@ -23,6 +23,7 @@ class DemoCommandTest {
                 assertThat(exitCode).isZero();
                 assertThat(demo.output())
                         .contains("ENGINE = MergeTree", "ENGINE = Kafka", "CREATE MATERIALIZED VIEW", "client --url")
+                        .containsPattern("console\n +http://127.0.0.1:\\d+/\n")
                         .containsPattern("rows/s +lag\n +\\d+ s +[\\d,]+ ")
                         .containsPattern("All [1-9][\\d,]* messages are in the table, each once");
                 assertThat(directory.resolve("tmp")).isDirectoryNotContaining("glob:**/penstock-demo-*");
