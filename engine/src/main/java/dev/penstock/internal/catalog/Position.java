@@ -21,6 +21,7 @@ public record Position(
     private static final Long EVERY_OFFSET = -1L;
 
     public enum Cause {
+        /** The message is bad, or fails alone for want of memory and is tried again. */
         BAD_MESSAGE,
         /** The message becomes a dead letter if it fails again. */
         SKIPPED_MESSAGE,

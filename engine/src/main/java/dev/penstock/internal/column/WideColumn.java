@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Values of 128 bits, as two halves. */
@@ -32,6 +34,10 @@ public final class WideColumn implements Column {
 
     public long low(int row) {
         return lows.getLong(row);
+    }
+
+    public static BigInteger boxed(UUID id) {
+        return new BigInteger(HexFormat.of().parseHex(id.toString().replace("-", "")));
     }
 
     @Override

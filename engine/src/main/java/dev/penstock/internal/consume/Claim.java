@@ -1,5 +1,6 @@
 package dev.penstock.internal.consume;
 
+import com.google.common.collect.Comparators;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Snapshot;
@@ -8,7 +9,9 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,11 @@ import org.jspecify.annotations.Nullable;
  * that position's version, and so voids this claim.
  */
 final class Claim {
+    private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+
+    /** Each try of a message that stalls may exhaust the memory that all tables share. */
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+
     private final TableName table;
     private final TopicPart partition;
     private final Key<Position> key;
@@ -29,7 +37,16 @@ final class Claim {
     /** No message beyond the position is older than this, as far as is known. */
     private long waitingSinceMillis;
 
-    Claim(TableName table, TopicPart partition, Key<Position> key, Snapshot snapshot, Instant now) {
+    /** Of a message that has met with a {@link Suspicion}, and so gets a block of its own. */
+    private long suspectOffset = -1;
+
+    /** Why the suspect failed alone. It stays while that is tried again. */
+    private @Nullable String stall;
+
+    private Duration pause = FIRST_PAUSE;
+    private final Countdown retry;
+
+    Claim(TableName table, TopicPart partition, Key<Position> key, Snapshot snapshot, InstantSource clock) {
         this.table = table;
         this.partition = partition;
         this.key = key;
@@ -37,7 +54,12 @@ final class Claim {
         this.version = snapshot.version(key);
         this.nextOffset = committed.offset();
         this.announcedOffset = committed.offset();
-        this.waitingSinceMillis = now.toEpochMilli();
+        this.waitingSinceMillis = clock.millis();
+        this.retry = new Countdown(clock);
+        // A partition that was cut back may have grown again, with other messages at the offsets before this one.
+        if (committed.isHeldBy(Position.Cause.OFFSET_GONE)) {
+            blockAtGap();
+        }
     }
 
     TopicPart partition() {
@@ -61,8 +83,10 @@ final class Claim {
         nextOffset = offset;
     }
 
+    /** Once Kafka has our mark, as it has for a claim that reads, the offset that a SEEK overruled is to be forgotten. */
     boolean hasUncommitted() {
-        return nextOffset != committed.offset() || (blockage != null && !blockage.equals(committed.blockage()));
+        return nextOffset != committed.offset()
+                || (blockage == null ? committed.overruled() != null : !blockage.equals(committed.blockage()));
     }
 
     long version() {
@@ -87,6 +111,10 @@ final class Claim {
     void moved(Snapshot snapshot) {
         committed = snapshot.get(key).orElseThrow();
         version = snapshot.version(key);
+        if (committed.offset() > suspectOffset) {
+            suspectOffset = -1;
+            stall = null;
+        }
     }
 
     /** Whether Kafka's group offset is behind the position. */
@@ -101,6 +129,7 @@ final class Claim {
     /** Nothing is read from the offset on. What lies before it is still committed. */
     private void block(long offset, Position.Cause cause, String text) {
         nextOffset = offset;
+        stall = null;
         blockage = new Position.Blockage(
                 cause, "Reading is blocked at %s, offset %d. %s".formatted(partition, offset, text));
     }
@@ -113,6 +142,41 @@ final class Claim {
                 Position.Cause.BAD_MESSAGE,
                 OpenBlock.describe(error) + ". To read the message, alter the table or the view so that it fits."
                         + " To set it aside as a dead letter, use SYSTEM SKIP KAFKA " + table);
+    }
+
+    /** Blocks for a while at a message that fails alone, though perhaps through no fault of its own. */
+    void stall(long offset, long timestampMillis, Throwable failure) {
+        pause = stall == null ? FIRST_PAUSE : Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
+        retry.start(pause);
+        suspectOffset = offset;
+        waitingSince(timestampMillis);
+        block(
+                offset,
+                Position.Cause.BAD_MESSAGE,
+                "The message fails alone, and is tried again: " + OpenBlock.describe(failure)
+                        + ". To set it aside as a dead letter, use SYSTEM SKIP KAFKA " + table);
+        stall = blockage();
+    }
+
+    @Nullable
+    String stall() {
+        return stall;
+    }
+
+    /** True if it has been stalled for long enough, and now reads again from its next offset. */
+    boolean resume() {
+        boolean due = stall != null && blockage != null && !hasUncommitted() && retry.isOver();
+        blockage = due ? null : blockage;
+        return due;
+    }
+
+    void suspect(long offset) {
+        suspectOffset = offset;
+    }
+
+    /** Negative if there is none. */
+    long suspectOffset() {
+        return suspectOffset;
     }
 
     void blockAtGap() {

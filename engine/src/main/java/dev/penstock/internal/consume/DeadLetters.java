@@ -9,22 +9,21 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.WideColumn;
 import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.BuiltInTable;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.write.Batch;
-import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
+import java.util.SortedMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -50,15 +49,13 @@ final class DeadLetters {
     /** Adds a row for each of the messages that is dead, wholly or in part, and returns how many. */
     int add(SealedBlock block, int[] messages, Instant now, Batch batch) {
         MessageIndex index = block.index();
-        if (index.hasRemarks()) {
-            List<List<@Nullable Object>> rows = Arrays.stream(messages)
-                    .filter(message -> index.is(message, Fate.DEAD) || index.is(message, Fate.PARTLY_DEAD))
-                    .mapToObj(message -> row(block.route().pipeline().table(), index, message, now))
-                    .toList();
-            batch.insertAside(queue, Block.ofRows(queue.storedFields(), rows));
-            return rows.size();
-        }
-        return 0;
+
+        List<List<@Nullable Object>> rows = Arrays.stream(messages)
+                .filter(message -> index.is(message, Fate.DEAD) || index.is(message, Fate.PARTLY_DEAD))
+                .mapToObj(message -> row(block.route().pipeline().table(), index, message, now))
+                .toList();
+        batch.insertAside(queue, Block.ofRows(queue.storedFields(), rows));
+        return rows.size();
     }
 
     private List<@Nullable Object> row(Table source, MessageIndex index, int message, Instant now) {
@@ -72,9 +69,7 @@ final class DeadLetters {
         set.accept("event_time_microseconds", ChronoUnit.MICROS.between(Instant.EPOCH, now));
         set.accept("database", Bytes.of(source.name().requireDatabase()));
         set.accept("table", Bytes.of(source.name().table()));
-        set.accept(
-                "table_uuid",
-                new BigInteger(HexFormat.of().parseHex(source.id().toString().replace("-", ""))));
+        set.accept("table_uuid", WideColumn.boxed(source.id()));
         set.accept("error", Bytes.of(index.remarkOn(message).orElseThrow().error()));
         set.accept("raw_message", kept.raw());
         set.accept("kafka_topic_name", Bytes.of(index.partition(message).topic()));
@@ -95,7 +90,7 @@ final class DeadLetters {
         return row;
     }
 
-    /** The block starts with the queue's stored columns. */
+    /** The block has the queue's stored columns. */
     TopicPart partition(Block letters, int row) {
         return new TopicPart(
                 value(letters, row, "kafka_topic_name").toString(),
@@ -116,16 +111,15 @@ final class DeadLetters {
                         .toList());
     }
 
-    /** The letters, with other errors for some of the rows. */
-    Block withErrors(Block letters, Map<Integer, String> errors) {
-        List<Column> columns = new ArrayList<>(letters.columns().subList(0, names.size()));
+    /** Some of the letters, by their rows, with other errors. */
+    Block withErrors(Block letters, SortedMap<Integer, String> errors) {
+        List<Column> columns = new ArrayList<>(
+                letters.take(errors.keySet().stream().mapToInt(row -> row).toArray())
+                        .columns());
         Column texts = new BytesColumn();
-        for (int row = 0; row < letters.rowCount(); row++) {
-            String error = errors.get(row);
-            texts.append(error == null ? value(letters, row, "error") : Bytes.of(error));
-        }
+        errors.values().forEach(error -> texts.append(Bytes.of(error)));
         columns.set(names.indexOf("error"), texts);
-        return new Block(columns, letters.rowCount());
+        return new Block(columns, errors.size());
     }
 
     private Object value(Block letters, int row, String column) {

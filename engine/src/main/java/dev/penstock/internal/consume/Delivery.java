@@ -1,8 +1,5 @@
 package dev.penstock.internal.consume;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
-import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
-import static dev.penstock.internal.error.ErrorCode.TOO_MANY_PARTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Snapshot;
@@ -11,6 +8,7 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.Node;
+import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Batch;
@@ -21,11 +19,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Takes one block through the views and commits it with its positions. If a view fails on the data, the block is halved
  * until one message fails alone. That one becomes a dead letter or blocks its partition, and every range that passes is
- * committed. A block that needs too much memory, or too large a commit, is halved in the same way, with no message to blame.
+ * committed. A block that needs too much memory, or too large a commit, is halved in the same way. A message that
+ * does so alone is not blamed: it stalls its partition, and is tried again.
  */
 final class Delivery {
     /** Where bad messages may die, a range this short has them all picked out first, and is then one commit. */
@@ -51,29 +51,35 @@ final class Delivery {
 
     /** Commits all that the claims have read. False if a commit was rejected, which voids the claims. */
     boolean deliver() {
-        return deliver(block.allMessages(), claims.values(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
+        try {
+            return deliver(block.allMessages(), claims.values(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
+        } catch (PenstockException e) {
+            if (route.holdsIn(node.latest())) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** The finished claims have nothing left beyond these messages, so they move over the offsets that gave no rows. */
     private boolean deliver(int[] messages, Collection<Claim> finished, boolean sifts) {
         try {
             return commit(messages, finished);
-        } catch (PenstockException | OutOfMemoryError e) {
-            if (!route.holdsIn(node.latest())) {
-                return false;
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            route.requireIn(node.latest());
+            if (e instanceof DataException bad) {
+                withPin(context -> block.requireOwn(bad, context));
+            } else if (!Suspicion.arisesFrom(e)) {
+                throw e;
             }
-            boolean tooLarge = !(e instanceof PenstockException known)
-                    || known.code() == MEMORY_LIMIT_EXCEEDED
-                    || known.code() == TOO_MANY_PARTS;
-            if (e instanceof DataException bad && messages.length == 1 && index.rowCount(messages[0]) > 0) {
-                return blame(messages[0], bad) && commit(new int[0], finished);
+            if (messages.length == 1 && index.rowCount(messages[0]) > 0) {
+                return setAside(messages[0], e) && commit(new int[0], finished);
             }
-            if (messages.length <= 1 || !(e instanceof DataException || tooLarge)) {
+            if (messages.length <= 1) {
                 throw e;
             }
             int half = messages.length / 2;
-            if (sifts && !tooLarge && messages.length <= LONGEST_SIFTED_RANGE) {
-                sift(messages);
+            if (sifts && e instanceof DataException && messages.length <= LONGEST_SIFTED_RANGE && sift(messages)) {
                 return deliver(messages, finished, false);
             }
             return deliverRange(messages, 0, half, sifts)
@@ -82,19 +88,39 @@ final class Delivery {
         }
     }
 
-    private boolean blame(int message, DataException error) {
+    private boolean setAside(int message, Throwable failure) {
         Claim claim = claim(message);
-        if (table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE || claim.isSkipped(index.offset(message))) {
-            block.condemn(message, error);
+        long offset = index.offset(message);
+        if (claim.isSkipped(offset)
+                || (failure instanceof DataException && table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE)) {
+            block.condemn(message, failure);
             return commit(new int[] {message}, List.of());
         }
-        claim.blame(index.offset(message), index.timestampMillis(message), error);
+        if (failure instanceof DataException bad) {
+            claim.blame(offset, index.timestampMillis(message), bad);
+        } else {
+            claim.stall(offset, index.timestampMillis(message), failure);
+            statistics.failed(requireNonNull(claim.blockage()), failure);
+        }
         return true;
     }
 
-    private void sift(int[] messages) {
+    /** False if the search met a failure that only halving gets past. */
+    private boolean sift(int[] messages) {
+        try {
+            withPin(context -> block.sift(messages, context));
+            return true;
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            if (!Suspicion.arisesFrom(e)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private void withPin(Consumer<QueryContext> search) {
         try (Snapshots.Pin pin = node.pin()) {
-            statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> block.sift(messages, node.context(pin.snapshot())));
+            statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> search.accept(node.context(pin.snapshot())));
         }
     }
 
@@ -124,8 +150,10 @@ final class Delivery {
             }
             statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> block.forward(messages, batch));
             long rows = moves.values().stream().mapToLong(move -> move.rows).sum();
-            int letters = new DeadLetters(pin.snapshot())
-                    .add(block, messages, node.clock().instant(), batch);
+            int letters = index.hasRemarks()
+                    ? new DeadLetters(pin.snapshot())
+                            .add(block, messages, node.clock().instant(), batch)
+                    : 0;
             Optional<Snapshot> committed = statistics.commit(
                     rows,
                     letters,
@@ -141,13 +169,8 @@ final class Delivery {
     }
 
     private Batch batch(Snapshot snapshot) {
-        return new Batch(route.pipeline(), node.context(snapshot), this::requireRoute, statistics.stopwatch());
-    }
-
-    private void requireRoute() {
-        if (!route.holdsIn(node.latest())) {
-            throw new PenstockException(ABORTED, "A table or a view has changed meanwhile");
-        }
+        return new Batch(
+                route.pipeline(), node.context(snapshot), () -> route.requireIn(node.latest()), statistics.stopwatch());
     }
 
     private Claim claim(int message) {

@@ -47,11 +47,14 @@ record KeptMessage(
     }
 
     long sizeBytes() {
-        return 128
-                + keyBytes.length()
-                + raw().length()
-                + headers.stream()
-                        .mapToLong(header -> 64 + header.value().length())
-                        .sum();
+        return 128 + keyBytes.length() + raw().length() + sizeBytes(headers);
+    }
+
+    static long sizeBytes(List<Header> headers) {
+        long size = 0;
+        for (Header header : headers) {
+            size += 64 + header.name().length() + header.value().length();
+        }
+        return size;
     }
 }

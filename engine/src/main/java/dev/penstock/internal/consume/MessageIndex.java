@@ -59,12 +59,14 @@ final class MessageIndex {
                 .anyMatch(column -> usedColumns.contains(column.field().name()));
     }
 
-    /** Keeps the whole of the last message, for one that may become a dead letter. */
-    void keep(Message message) {
+    /** Keeps the whole of the last message, for one that may become a dead letter, and returns its size. */
+    long keep(Message message) {
         KeptMessage copy = KeptMessage.of(message);
         kept.addAll(Collections.nCopies(size() - 1 - kept.size(), null));
         kept.add(copy);
-        keptBytes += copy.sizeBytes();
+        long size = copy.sizeBytes();
+        keptBytes += size;
+        return size;
     }
 
     Optional<KeptMessage> kept(int message) {
@@ -97,7 +99,9 @@ final class MessageIndex {
         return givesDefaults(message) ? 1 : is(message, Fate.DEAD) ? 0 : rowEnd(message) - firstRow(message);
     }
 
-    void add(TopicPart partition, Message message, int rowEnd) {
+    /** Returns the bytes of key and headers that it has copied. */
+    long add(TopicPart partition, Message message, int rowEnd) {
+        long copiedBytes = 0;
         partitions.add(partition);
         offsets.add(message.offset());
         timestamps.add(message.timestampMillis());
@@ -106,6 +110,7 @@ final class MessageIndex {
             ByteBuffer key = message.key();
             if (key != null) {
                 keys.write(key.array(), key.arrayOffset() + key.position(), key.arrayOffset() + key.limit());
+                copiedBytes += key.remaining();
             }
             keys.endValue();
         }
@@ -114,7 +119,9 @@ final class MessageIndex {
             headerNames.append(
                     headers.stream().map(header -> Bytes.of(header.name())).toList());
             headerValues.append(headers.stream().map(Message.Header::value).toList());
+            copiedBytes += KeptMessage.sizeBytes(headers);
         }
+        return copiedBytes;
     }
 
     int size() {

@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import com.google.common.base.Suppliers;
 import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
@@ -31,19 +32,21 @@ final class OpenBlock {
     private final KafkaTable table;
     private final Route route;
     private final BlockBudget budget;
+    private final Supplier<Decoder> decoders;
 
-    /** Tries a bad message again. It is kept, with what it has learned of schemas. */
-    private final Supplier<Decoder> spare;
-
-    private final Decoder decoder;
     private final ErrorMode mode;
     private final long maximumRows;
     private final long skippedRows;
     private final int skippedBytes;
+    private Decoder decoder;
+
+    /** Tries a bad message again. It is kept, with what it has learned of schemas. */
+    private Supplier<Decoder> spare;
+
     private MessageIndex messages;
     private long unmeasuredBytes;
     private long measuredBytes;
-    private long addedBytes;
+    private long valueBytes;
 
     OpenBlock(KafkaTable table, Route route, BlockBudget budget, QueryContext context) {
         List<InputField> fields = route.pipeline().table().storedFields().stream()
@@ -52,7 +55,7 @@ final class OpenBlock {
         this.table = table;
         this.route = route;
         this.budget = budget;
-        Supplier<Decoder> decoders = () -> Formats.input(table.format())
+        this.decoders = () -> Formats.input(table.format())
                 .decoder(
                         fields,
                         table.settings(),
@@ -73,7 +76,7 @@ final class OpenBlock {
 
     /** Of the messages' values. */
     long messageBytes() {
-        return addedBytes + unmeasuredBytes - (long) MESSAGE_OVERHEAD_BYTES * messages.size();
+        return valueBytes;
     }
 
     Route route() {
@@ -98,16 +101,33 @@ final class OpenBlock {
         if (remark == null && decoder.rowCount() == before) {
             return false;
         }
-        messages.add(partition, message, decoder.rowCount());
+        long copiedBytes = messages.add(partition, message, decoder.rowCount());
         if (remark != null) {
             messages.remark(messages.size() - 1, remark.fate(), remark.error());
         }
         if (dies || remark != null) {
-            messages.keep(message);
+            copiedBytes += messages.keep(message);
         }
-        unmeasuredBytes += MESSAGE_OVERHEAD_BYTES + (value == null ? 0 : value.remaining());
+        int size = value == null ? 0 : value.remaining();
+        valueBytes += size;
+        unmeasuredBytes += MESSAGE_OVERHEAD_BYTES + size + copiedBytes;
         return (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
                 || Math.max(decoder.rowCount(), messages.size()) >= maximumRows;
+    }
+
+    /** Throws away all that it holds. After any failure but a bad message, its columns cannot be trusted. */
+    void clear() {
+        release();
+        messages = new MessageIndex(route.usedColumns());
+        decoder = decoders.get();
+        spare = Suppliers.memoize(decoders::get);
+    }
+
+    /** Adds a message as a dead letter, without decoding it. */
+    void addDead(TopicPart partition, Message message, Throwable failure) {
+        messages.add(partition, message, decoder.rowCount());
+        messages.remark(messages.size() - 1, Fate.DEAD, describe(failure));
+        messages.keep(message);
     }
 
     private MessageIndex.@Nullable Remark decode(ByteBuffer value, boolean dies) {
@@ -151,13 +171,15 @@ final class OpenBlock {
         }
     }
 
-    static String describe(DataException error) {
-        return error.getMessage() + " (" + error.code() + ")";
+    static String describe(Throwable failure) {
+        return failure instanceof PenstockException known
+                ? known.getMessage() + " (" + known.code() + ")"
+                : failure.toString();
     }
 
     private boolean measure() {
         long before = measuredBytes;
-        addedBytes += unmeasuredBytes;
+
         unmeasuredBytes = 0;
         measuredBytes = decoder.sizeBytes() + messages.sizeBytes();
         return budget.resize(before, measuredBytes);
@@ -177,7 +199,7 @@ final class OpenBlock {
     /** For a block that is thrown away whole. */
     void release() {
         budget.resize(measuredBytes, 0);
-        addedBytes = 0;
+        valueBytes = 0;
         unmeasuredBytes = 0;
         measuredBytes = 0;
     }

@@ -6,12 +6,14 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.BuiltInTable;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.topic.Starts;
 import dev.penstock.internal.write.Batch;
 import dev.penstock.internal.write.Pipeline;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,18 +49,29 @@ final class Relocation {
         return table.positionKey(survey.clusterId(), partition.topic(), partition.number());
     }
 
-    Snapshot before() {
-        return before;
+    Starts starts() {
+        return new Starts(table, before, survey);
     }
 
     Optional<Position> position(TopicPart partition) {
         return Optional.ofNullable(positions.get(key(partition))).or(() -> before.get(key(partition)));
     }
 
-    /** Whether its offset lies before the partition's start, or in an earlier topic of the same name. */
-    boolean isInvalid(TopicPart partition, Position position) {
-        return !position.topicId().equals(survey.topicId(partition))
-                || position.offset() < survey.range(partition).start();
+    /** Gives each partition the position that it would start from now. It comes before any other move. */
+    void adopt(Set<TopicPart> partitions, Map<TopicPart, GroupOffset> groupOffsets) {
+        Starts starts = starts();
+        starts.offsets(partitions, groupOffsets)
+                .forEach((partition, offset) -> move(partition, offset, "group_offset", null));
+        for (TopicPart partition : starts.isRestored() ? partitions : Set.<TopicPart>of()) {
+            if (starts.position(partition).map(Position::isRestored).orElse(true)) {
+                positions.put(
+                        key(partition),
+                        position(partition).orElseThrow().overruling(starts.foreign(groupOffsets.get(partition))));
+            }
+        }
+        starts.latestNotes().stream()
+                .filter(note -> position(note).isEmpty())
+                .forEach(note -> positions.put(key(note), new Position(0, "", 0)));
     }
 
     /** The reason is that of the gap between the position and the offset, where those messages still exist. */
@@ -85,13 +99,6 @@ final class Relocation {
                         earlier.map(Position::rowsRead).orElse(0L),
                         null,
                         overruled));
-    }
-
-    /** Leaves the position where it is, or at the start if there is none, against a group offset. */
-    void overrule(TopicPart partition, @Nullable Long groupOffset) {
-        Position position = position(partition)
-                .orElseGet(() -> new Position(survey.range(partition).start(), survey.topicId(partition), 0));
-        positions.put(key(partition), position.overruling(groupOffset));
     }
 
     private void addGap(TopicPart partition, long first, long last, String reason) {

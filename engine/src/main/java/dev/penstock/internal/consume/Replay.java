@@ -7,7 +7,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.consume.MessageIndex.Fate;
@@ -18,23 +18,32 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.PartRows;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.table.MergeTree;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.Batch;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntPredicate;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +54,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Replay {
     private static final long LETTERS_AT_ONCE = 4096;
+
+    /** Letters are copied a few times on their way to a block. */
+    private static final long BYTES_AT_ONCE =
+            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
+
+    private static final Expression SIZE = Parser.expression(
+            Bytes.of(
+                    "toInt64(length(raw_message) + length(kafka_key) + length(error) + arraySum(arrayMap(x -> length(x), arrayConcat(`kafka_headers.name`, `kafka_headers.value`))))"),
+            Map.of());
 
     private final KafkaTable table;
     private final BlockBudget budget;
@@ -88,22 +106,19 @@ public final class Replay {
                     return context.hasRows(rows.only(chosen(rows, where)).relation());
                 })
                 .toList();
+        if (parts.isEmpty()) {
+            return;
+        }
         PartRows rows = PartRows.of(queue, parts, context);
-        List<SortKey> order = Stream.of("kafka_topic_name", "kafka_partition", "kafka_offset")
-                .map(rows::variable)
-                .map(SortKey::ascending)
-                .toList();
-        List<Term> columns = new ArrayList<>(queue.storedFields().stream()
-                .map(field -> rows.variable(field.name()))
-                .toList());
-        columns.add(chosen(rows, where));
-        try (Batch batch = new Batch(route.pipeline(), context);
-                Cursor cursor = node.executor().open(Plan.of(new Sort(rows.relation(), order), columns))) {
+        try (Batch batch = new Batch(route.pipeline(), context)) {
             OpenBlock block = new OpenBlock(table, route, budget, context);
-            for (Optional<Block> some = cursor.next(LETTERS_AT_ONCE);
-                    some.isPresent();
-                    some = cursor.next(LETTERS_AT_ONCE)) {
-                batch.insertAside(queue, tryAgain(some.get(), letters, block, batch, context));
+            LongColumn taken =
+                    inPieces(rows, chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
+            if (taken.size() < parts.stream().mapToLong(Part::rowCount).sum()) {
+                batch.insertAside(
+                        MergeTree.of(queue).orElseThrow(),
+                        rows.without(isAmong(rows, taken)),
+                        parts.get(0).partition());
             }
             Definitions.requireCommitted(batch.commit(
                     route.versions().keySet().stream(),
@@ -113,14 +128,81 @@ public final class Replay {
         }
     }
 
+    /**
+     * Hands over the chosen letters in their order, and returns their sequences. The condition is computed once, since it
+     * may be random. A cursor over the letters themselves would take thousands at once, however large.
+     */
+    private LongColumn inPieces(PartRows rows, Term chosen, Consumer<Block> work) {
+        LongColumn taken = new LongColumn();
+        LongColumn piece = new LongColumn();
+        long sizeBytes = 0;
+        try (Cursor cursor = node.executor()
+                .open(inOrder(rows.only(chosen), List.of(rows.sequence(), rows.resolve(SIZE, statement))))) {
+            for (Optional<Block> some = cursor.next(LETTERS_AT_ONCE);
+                    some.isPresent();
+                    some = cursor.next(LETTERS_AT_ONCE)) {
+                for (int row = 0; row < some.get().rowCount(); row++) {
+                    if (piece.size() >= LETTERS_AT_ONCE || sizeBytes >= BYTES_AT_ONCE) {
+                        work.accept(load(rows, piece));
+                        piece = new LongColumn();
+                        sizeBytes = 0;
+                    }
+                    piece.append(some.get().column(0).get(row));
+                    taken.append(some.get().column(0).get(row));
+                    sizeBytes +=
+                            (Long) Objects.requireNonNull(some.get().column(1).get(row));
+                }
+            }
+        }
+        work.accept(load(rows, piece));
+        return taken;
+    }
+
+    private Block load(PartRows rows, LongColumn sequences) {
+        return node.executor()
+                .collect(inOrder(
+                        rows.only(isAmong(rows, sequences)),
+                        rows.table().storedFields().stream()
+                                .<Term>map(field -> rows.variable(field.name()))
+                                .toList()));
+    }
+
+    private static Plan inOrder(PartRows rows, List<Term> columns) {
+        List<SortKey> order = Stream.of("kafka_topic_name", "kafka_partition", "kafka_offset")
+                .map(rows::variable)
+                .map(SortKey::ascending)
+                .toList();
+        return Plan.of(new Sort(rows.relation(), order), columns);
+    }
+
+    private static Term isAmong(PartRows rows, LongColumn sequences) {
+        Term.Variable sequence = Term.Variable.fresh(IntegerType.INT64);
+        Relation scan = new Relation.BlockScan(new Block(List.of(sequences), sequences.size()), List.of(sequence));
+        return Terms.condition(
+                "{0} IN {1}",
+                rows.sequence(),
+                new Term.Subplan(
+                        IntegerType.INT64, Plan.of(scan, List.of(sequence)).relation()));
+    }
+
     /** A letter some of whose rows have landed is never chosen, since those would land again. */
     private Term chosen(PartRows rows, @Nullable Expression where) {
         Table source = table.table();
-        String own = "rows_kept = 0 AND (table_uuid = '%s' OR (database = %s AND table = %s))"
-                .formatted(
-                        source.id(),
-                        Quoting.string(source.name().requireDatabase()),
-                        Quoting.string(source.name().table()));
+        // A name also finds the letters of the table's predecessors, unless one of those lives on under another.
+        String renamed = statement
+                .snapshot()
+                .tablesEverywhere()
+                .filter(other ->
+                        TableEngine.KAFKA.isEngineOf(other) && !other.name().equals(source.name()))
+                .map(other -> ", '" + other.id() + "'")
+                .collect(Collectors.joining());
+        String own =
+                "rows_kept = 0 AND (table_uuid = '%s' OR (database = %s AND table = %s AND toString(table_uuid) NOT IN (''%s)))"
+                        .formatted(
+                                source.id(),
+                                Quoting.string(source.name().requireDatabase()),
+                                Quoting.string(source.name().table()),
+                                renamed);
         Expression condition = Parser.expression(Bytes.of(own), Map.of());
         if (where != null) {
             TableBuilder.requireCondition(where, rows.resolve(where, statement).type());
@@ -129,43 +211,43 @@ public final class Replay {
         return rows.resolve(condition, statement);
     }
 
-    /** Returns the letters that stay, with today's errors. The last column says which are chosen. */
-    private Block tryAgain(Block some, DeadLetters letters, OpenBlock block, Batch batch, QueryContext context) {
-        Column chosen = some.column(some.columns().size() - 1);
-        IntPredicate isChosen = row -> chosen.get(row) instanceof Long truth && truth != 0;
-        Map<Integer, String> errors = new HashMap<>();
+    /** The letters that stay go back into the queue, with today's errors. */
+    private void tryAgain(Block some, DeadLetters letters, OpenBlock block, Batch batch, QueryContext context) {
+        SortedMap<Integer, String> errors = new TreeMap<>();
         List<Integer> rowOfMessage = new ArrayList<>();
         try {
-            for (int row : IntStream.range(0, some.rowCount()).filter(isChosen).toArray()) {
-                block.add(letters.partition(some, row), letters.message(some, row), true);
+            for (int row = 0; row < some.rowCount(); row++) {
+                boolean full = block.add(letters.partition(some, row), letters.message(some, row), true);
                 if (block.messageCount() > rowOfMessage.size()) {
                     rowOfMessage.add(row);
+                } else {
+                    errors.put(row, "The message gives no row under the table's present format and settings");
+                }
+                if (full || row == some.rowCount() - 1) {
+                    block.seal(decoded -> forward(decoded, batch, context))
+                            .forEach((message, error) -> errors.put(rowOfMessage.get(message), error));
+                    rowOfMessage.clear();
                 }
             }
-            block.seal(decoded -> {
-                MessageIndex index = decoded.index();
-                // A letter lands whole or stays whole.
-                IntStream.range(0, index.size())
-                        .filter(message -> index.is(message, Fate.PARTLY_DEAD))
-                        .forEach(message -> index.remark(
-                                message,
-                                Fate.DEAD,
-                                index.remarkOn(message).orElseThrow().error()));
-                decoded.sift(decoded.allMessages(), context);
-                decoded.forward(decoded.allMessages(), batch);
-                IntStream.range(0, index.size())
-                        .filter(message -> index.is(message, Fate.DEAD))
-                        .forEach(message -> errors.put(
-                                rowOfMessage.get(message),
-                                index.remarkOn(message).orElseThrow().error()));
-                return errors;
-            });
         } finally {
             block.release();
         }
-        return letters.withErrors(some, errors)
-                .take(IntStream.range(0, some.rowCount())
-                        .filter(isChosen.negate().or(errors::containsKey))
-                        .toArray());
+        batch.insertAside(letters.table(), letters.withErrors(some, errors));
+    }
+
+    /** Returns the errors of the messages that fail. A letter lands whole or stays whole. */
+    private static Map<Integer, String> forward(SealedBlock decoded, Batch batch, QueryContext context) {
+        MessageIndex index = decoded.index();
+        IntFunction<String> error =
+                message -> index.remarkOn(message).orElseThrow().error();
+        IntStream.range(0, index.size())
+                .filter(message -> index.is(message, Fate.PARTLY_DEAD))
+                .forEach(message -> index.remark(message, Fate.DEAD, error.apply(message)));
+        decoded.sift(decoded.allMessages(), context);
+        decoded.forward(decoded.allMessages(), batch);
+        return IntStream.range(0, index.size())
+                .filter(message -> index.is(message, Fate.DEAD))
+                .boxed()
+                .collect(Collectors.toMap(message -> message, error::apply));
     }
 }

@@ -6,12 +6,16 @@ import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.table.KafkaColumn;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.write.Pipeline;
 import dev.penstock.internal.write.Views;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,14 +48,38 @@ record Route(Pipeline pipeline, Map<Key<?>, Long> versions, List<Field> virtualC
         return new Route(pipeline, versions, KafkaColumn.fields(context.kafka(table)), usedColumns);
     }
 
-    private static void plan(Pipeline pipeline, QueryContext context, Consumer<String> listener) {
+    /** Plans every view on no rows. The listener hears which of the first table's columns they read. */
+    static List<Plan> plan(Pipeline pipeline, QueryContext context, Consumer<String> listener) {
+        List<Plan> plans = new ArrayList<>();
         for (Pipeline.Branch branch : pipeline.branches()) {
-            Views.plan(
-                    branch.view(),
-                    branch.target().table(),
-                    () -> Views.noNewRows(pipeline.table(), context, listener),
-                    context);
-            plan(branch.target(), context, column -> {});
+            try {
+                plans.add(Views.plan(
+                        branch.view(),
+                        branch.target().table(),
+                        () -> Views.noNewRows(pipeline.table(), context, listener),
+                        context));
+            } catch (DataException e) {
+                throw Lookups.outage(e.within("view " + branch.view().name()));
+            }
+            plans.addAll(plan(branch.target(), context, column -> {}));
+        }
+        return plans;
+    }
+
+    /** Whether a failure to plan comes from the rows of other tables or from reading them, so that no DDL is needed. */
+    static boolean isOutage(PenstockException failure) {
+        return failure.getCause() instanceof DataException
+                || Set.of(
+                                ErrorCode.MEMORY_LIMIT_EXCEEDED,
+                                ErrorCode.NO_REPLICA_HAS_PART,
+                                ErrorCode.CANNOT_OPEN_FILE,
+                                ErrorCode.CORRUPTED_DATA)
+                        .contains(failure.code());
+    }
+
+    void requireIn(Snapshot snapshot) {
+        if (!holdsIn(snapshot)) {
+            throw new PenstockException(ErrorCode.ABORTED, "A table or a view has changed meanwhile");
         }
     }
 

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Decoded messages, any selection of which can be put through the views. */
 final class SealedBlock {
@@ -27,6 +28,7 @@ final class SealedBlock {
     private final BlockBudget budget;
     private final Block block;
     private final int defaultsRow;
+    private @Nullable Lookups lookups;
 
     /** Where any message has a remark, the block ends with one more row, of defaults. */
     SealedBlock(Route route, Block decoded, MessageIndex index, BlockBudget budget) {
@@ -105,10 +107,12 @@ final class SealedBlock {
 
     /** Finds the messages that fail alone, and marks them as dead. */
     void sift(int[] messages, QueryContext context) {
+        route.requireIn(context.node().latest());
         try (Batch trial = Batch.rehearsal(route.pipeline(), context)) {
             forward(messages, trial);
             return;
         } catch (DataException e) {
+            requireOwn(e, context);
             if (messages.length == 1) {
                 condemn(messages[0], e);
                 return;
@@ -118,7 +122,13 @@ final class SealedBlock {
         sift(Arrays.copyOfRange(messages, messages.length / 2, messages.length), context);
     }
 
-    void condemn(int message, DataException error) {
+    /** Fails as an outage unless it takes the messages to bring the error about. */
+    void requireOwn(DataException error, QueryContext context) {
+        lookups = lookups == null ? new Lookups(route.pipeline(), context) : lookups;
+        lookups.requireNoPartIn(error);
+    }
+
+    void condemn(int message, Throwable error) {
         index.remark(message, Fate.DEAD, OpenBlock.describe(error));
     }
 }

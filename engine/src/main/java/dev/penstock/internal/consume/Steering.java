@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
@@ -20,6 +21,7 @@ import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Statement.SeekKafka;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.topic.Starts;
 import dev.penstock.internal.write.Views;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,28 +51,27 @@ public final class Steering {
     }
 
     public void seek(SeekKafka seek) {
+        node.committer().settle();
+        Snapshot unsurveyed = node.latest();
         Survey survey = Broker.await(broker.survey());
         Map<TopicPart, Long> targets = targets(seek, survey);
-        Positions positions = new Positions(node, table);
         for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
             Relocation relocation = new Relocation(node, table, survey);
+            if (seek.target() == SeekKafka.Target.LATEST || seek.target() == SeekKafka.Target.TIMESTAMP) {
+                targets.entrySet()
+                        .removeIf(target -> target.getValue()
+                                        == survey.range(target.getKey()).end()
+                                && hasPassedEnd(target.getKey(), unsurveyed, relocation.starts()));
+            }
             Map<TopicPart, GroupOffset> groupOffsets = Broker.await(broker.groupOffsets());
-            positions.adopt(
+            relocation.adopt(
                     survey.ranges().keySet().stream()
                             .filter(partition -> targets.containsKey(partition)
                                     || relocation.position(partition).isEmpty())
                             .collect(Collectors.toSet()),
-                    groupOffsets,
-                    survey,
-                    relocation);
+                    groupOffsets);
             targets.forEach((partition, offset) -> relocation.move(
-                    partition,
-                    offset,
-                    "seek",
-                    Optional.ofNullable(groupOffsets.get(partition))
-                            .filter(positions::isForeign)
-                            .map(GroupOffset::offset)
-                            .orElse(null)));
+                    partition, offset, "seek", relocation.starts().foreign(groupOffsets.get(partition))));
             if (relocation.commit().isPresent()) {
                 return;
             }
@@ -80,8 +81,20 @@ public final class Steering {
                 "The positions keep moving. Use SYSTEM STOP " + table.table().name() + " first");
     }
 
+    /** Whether it has read on beyond the surveyed end. One that stood there before was cut back, and must be able to return. */
+    private static boolean hasPassedEnd(TopicPart partition, Snapshot unsurveyed, Starts now) {
+        Survey survey = now.survey();
+        Optional<Long> earlier =
+                new Starts(now.table(), unsurveyed, survey).position(partition).map(Position::offset);
+        return now.position(partition)
+                .filter(position -> position.topicId().equals(survey.topicId(partition))
+                        && position.offset() > survey.range(partition).end()
+                        && !earlier.equals(Optional.of(position.offset())))
+                .isPresent();
+    }
+
     private Map<TopicPart, Long> targets(SeekKafka seek, Survey survey) {
-        Set<TopicPart> partitions = survey.ranges().keySet().stream()
+        Set<TopicPart> partitions = survey.partitions().stream()
                 .filter(partition -> seek.topic() == null || seek.topic().equals(partition.topic()))
                 .filter(partition -> seek.partition() == null || seek.partition() == partition.number())
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -91,9 +104,10 @@ public final class Steering {
                     "%s reads no such partition. It has %d, of the topics %s"
                             .formatted(
                                     table.table().name(),
-                                    survey.ranges().size(),
+                                    survey.partitions().size(),
                                     new TreeSet<>(survey.topicIds().keySet())));
         }
+        partitions.forEach(survey::range);
         Map<TopicPart, Long> atTime = seek.target() == SeekKafka.Target.TIMESTAMP
                 ? Broker.await(broker.offsetsAt(partitions, Math.max(0, value(seek))))
                 : Map.of();
@@ -127,7 +141,7 @@ public final class Steering {
     /** Returns once the messages are set aside, unless the table is not reading. Then that happens when it next does. */
     public void skip(Duration timeout) {
         Survey survey = Broker.await(broker.survey());
-        List<Key<Position>> keys = survey.ranges().keySet().stream()
+        List<Key<Position>> keys = survey.partitions().stream()
                 .map(partition -> table.positionKey(survey.clusterId(), partition.topic(), partition.number()))
                 .toList();
         node.commit(transaction -> markSkipped(keys, transaction));

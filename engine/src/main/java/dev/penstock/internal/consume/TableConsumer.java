@@ -1,5 +1,6 @@
 package dev.penstock.internal.consume;
 
+import com.google.common.collect.Iterables;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * unclaimed to reading    its position is settled with Kafka, and sought
  * reading   to reading    a block is committed, and then announced to Kafka
  * reading   to blocked    a message is bad, or the offset is gone; what came before it is still committed
+ * blocked   to reading    a message that failed alone, perhaps through no fault of its own, is tried again
  * any       to unclaimed  a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
  * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
  * </pre>
@@ -69,12 +71,15 @@ public final class TableConsumer implements AutoCloseable {
     private final Countdown linger;
     private final Countdown flushDeadline;
     private final Countdown announcePause;
+    private final Countdown planPause;
+    private final Countdown leaderPause;
     private final Set<TopicPart> assigned = new TreeSet<>();
     private final Map<TopicPart, Claim> claims = new TreeMap<>();
 
     /** The last claim on each partition, which still tells where it stands once it is void. */
     private final Map<TopicPart, Claim> lastClaims = new HashMap<>();
 
+    private Set<TopicPart> leaderless = Set.of();
     private @Nullable Member member;
     private boolean joined;
     private boolean metGap;
@@ -100,6 +105,8 @@ public final class TableConsumer implements AutoCloseable {
         this.linger = new Countdown(node.clock());
         this.flushDeadline = new Countdown(node.clock());
         this.announcePause = new Countdown(node.clock());
+        this.planPause = new Countdown(node.clock());
+        this.leaderPause = new Countdown(node.clock());
     }
 
     /** Any thread may ask. */
@@ -109,7 +116,7 @@ public final class TableConsumer implements AutoCloseable {
 
     /** Any thread may tell it what the topics hold. */
     public void notice(Survey survey) {
-        positions.notice(survey);
+
         news.set(survey);
     }
 
@@ -139,7 +146,8 @@ public final class TableConsumer implements AutoCloseable {
 
     private void followCatalog() {
         Snapshot snapshot = node.latest();
-        if (snapshot.catalog().equals(catalog)) {
+        // Planning also reads tables, so it may fail for a reason that ends without any DDL.
+        if (snapshot.catalog().equals(catalog) && (routeError.isEmpty() || !planPause.isOver())) {
             return;
         }
         catalog = snapshot.catalog();
@@ -151,16 +159,19 @@ public final class TableConsumer implements AutoCloseable {
                 // Its successor is on the way. No block is read under the old settings.
                 dropBlock();
                 block = null;
-                routeError = "";
             } else if (block == null || !block.route().versions().equals(route.versions())) {
                 dropBlock();
                 block = new OpenBlock(table, route, budget, context);
             }
+            routeError = "";
         } catch (PenstockException e) {
-            dropBlock();
+            if (block != null) {
+                dropBlock();
+            }
             block = null;
-            outage = "";
             routeError = e.getMessage();
+            outage = Route.isOutage(e) ? routeError : "";
+            planPause.start(RETRY_PAUSE);
             if (!catalog.views(table.table().name()).isEmpty()
                     && catalog.find(table.table().name()).isPresent()) {
                 statistics.failed(routeError, e);
@@ -174,6 +185,10 @@ public final class TableConsumer implements AutoCloseable {
         boolean asks = metGap && !hasUncommitted();
         Survey survey = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
         metGap &= !asks;
+        if (survey != null) {
+            leaderless = survey.leaderless();
+            positions.notice(survey);
+        }
         if (claims.values().stream()
                 .anyMatch(claim -> claim.isVoidIn(latest) || (survey != null && isOutdated(claim, survey)))) {
             dropBlock();
@@ -188,14 +203,25 @@ public final class TableConsumer implements AutoCloseable {
 
     private void claimAssigned(Member current) {
         Set<TopicPart> unclaimed = assigned.stream()
-                .filter(partition -> !claims.containsKey(partition))
+                .filter(partition ->
+                        !claims.containsKey(partition) && (leaderPause.isOver() || !leaderless.contains(partition)))
                 .collect(Collectors.toCollection(TreeSet::new));
         if (!unclaimed.isEmpty() && hold.isOver()) {
-            positions
-                    .claim(unclaimed, Broker.await(broker.survey()), current)
-                    .forEach(claim -> claims.put(claim.partition(), claim));
-            lastClaims.putAll(claims);
+            Survey survey = Broker.await(broker.survey());
+            leaderless = survey.leaderless();
+            leaderPause.start(RETRY_PAUSE);
+            unclaimed.removeAll(leaderless);
+            for (Claim claim : positions.claim(unclaimed, survey, current)) {
+                claims.put(claim.partition(), claim);
+                Claim last = lastClaims.put(claim.partition(), claim);
+                claim.suspect(last == null ? -1 : last.suspectOffset());
+            }
             reportBlockages(unclaimed);
+        }
+        for (Claim claim : claims.values()) {
+            if (claim.resume()) {
+                current.seek(claim.partition(), claim.nextOffset());
+            }
         }
     }
 
@@ -215,13 +241,33 @@ public final class TableConsumer implements AutoCloseable {
             leave();
             throw e;
         }
-        if (flows && !hasUncommitted() && claims.size() == assigned.size() && isCaughtUp(current)) {
+        if (flows
+                && !hasUncommitted()
+                && assigned.stream()
+                        .allMatch(partition -> claims.containsKey(partition) || leaderless.contains(partition))
+                && isCaughtUp(current)) {
             outage = "";
             reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
         }
     }
 
+    /** A suspect gets a block of its own, so that what it does costs no other message anything. */
+    private void receiveSuspectApart(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
+        long suspect = claim.suspectOffset();
+        int at = suspect < 0 ? -1 : Iterables.indexOf(messages, message -> message.offset() == suspect);
+        if (at >= 0) {
+            receive(claim, open, messages.subList(0, at), suspect);
+            flush();
+            receive(claim, open, messages.subList(at, at + 1), suspect + 1);
+            flush();
+        }
+        receive(claim, open, at < 0 ? messages : messages.subList(at + 1, messages.size()), nextOffset);
+    }
+
     private void receive(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
+        if (!reads(claim)) {
+            return;
+        }
         statistics.read(messages.size());
         startTimersIfIdle();
         for (Message message : messages) {
@@ -235,17 +281,46 @@ public final class TableConsumer implements AutoCloseable {
                 claim.blame(message.offset(), message.timestampMillis(), e);
                 reportBlockages(Set.of(claim.partition()));
                 return;
+            } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+                if (!setAside(claim, open, message, e)) {
+                    throw e;
+                }
+                return;
             }
             claim.advanceTo(message.offset() + 1);
             if (full) {
                 flush();
-                if (!claim.isReading() || !claims.containsValue(claim)) {
+                if (!reads(claim)) {
                     return;
                 }
                 startTimersIfIdle();
             }
         }
         claim.advanceTo(nextOffset);
+    }
+
+    /** False if the block is lost: this is an outage, or the message was not alone, as it will be the next time. */
+    private boolean setAside(Claim claim, OpenBlock open, Message message, Throwable failure) {
+        if (!Suspicion.arisesFrom(failure)) {
+            return false;
+        }
+        if (claim.suspectOffset() != message.offset()) {
+            claim.suspect(message.offset());
+            return false;
+        }
+        open.clear();
+        if (claim.isSkipped(message.offset())) {
+            open.addDead(claim.partition(), message, failure);
+            claim.advanceTo(message.offset() + 1);
+        } else {
+            claim.stall(message.offset(), message.timestampMillis(), failure);
+            statistics.failed(Objects.requireNonNull(claim.blockage()), failure);
+        }
+        return true;
+    }
+
+    private boolean reads(Claim claim) {
+        return claim.isReading() && claim.equals(claims.get(claim.partition()));
     }
 
     private void startTimersIfIdle() {
@@ -326,16 +401,21 @@ public final class TableConsumer implements AutoCloseable {
         try {
             work.run();
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            claims.clear();
-            if (block != null) {
-                block.release();
-            }
-            block = null;
-            catalog = null;
-            outage = e instanceof PenstockException ? String.valueOf(e.getMessage()) : e.toString();
-            statistics.failed(outage, e);
-            hold.start(RETRY_PAUSE);
+            recoverFrom(e);
         }
+    }
+
+    /** Also for whatever a step throws. */
+    public void recoverFrom(Throwable failure) {
+        claims.clear();
+        if (block != null) {
+            block.release();
+        }
+        block = null;
+        catalog = null;
+        outage = failure instanceof PenstockException ? String.valueOf(failure.getMessage()) : failure.toString();
+        statistics.failed(outage, failure);
+        hold.start(RETRY_PAUSE);
     }
 
     private void reportBlockages(Set<TopicPart> partitions) {
@@ -372,8 +452,10 @@ public final class TableConsumer implements AutoCloseable {
         Claim claim = claims.get(partition);
         // A blockage shows once what came before it is committed, so that the position is the bad message's.
         String blockage = claim == null || claim.hasUncommitted() ? null : claim.blockage();
+        String trouble =
+                leaderless.contains(partition) ? Survey.lackOfLeader(partition) : claim == null ? null : claim.stall();
         State state;
-        if (!outage.isEmpty()) {
+        if (!outage.isEmpty() || trouble != null) {
             state = State.RETRYING;
         } else if (block == null) {
             state = routeError.isEmpty() ? State.STARTING : State.WAITING;
@@ -382,7 +464,9 @@ public final class TableConsumer implements AutoCloseable {
         } else {
             state = claim == null ? State.STARTING : blockage == null ? State.RUNNING : State.BLOCKED;
         }
-        String error = state == State.WAITING ? routeError : Objects.requireNonNullElse(blockage, outage);
+        String error = state == State.WAITING
+                ? routeError
+                : Objects.requireNonNullElse(blockage, Objects.requireNonNullElse(trouble, outage));
         Claim last = lastClaims.get(partition);
         return new PartitionStatus(
                 partition,
@@ -431,7 +515,7 @@ public final class TableConsumer implements AutoCloseable {
             if (claim != null && claim.isReading() && open != null) {
                 guarded(() -> statistics
                         .stopwatch()
-                        .run(Stopwatch.Stage.DECODE, () -> receive(claim, open, messages, nextOffset)));
+                        .run(Stopwatch.Stage.DECODE, () -> receiveSuspectApart(claim, open, messages, nextOffset)));
             }
         }
 

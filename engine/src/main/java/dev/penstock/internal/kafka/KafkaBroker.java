@@ -12,8 +12,10 @@ import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +33,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -84,10 +87,18 @@ public final class KafkaBroker implements Broker {
 
     private CompletableFuture<Survey> survey(Admin client, String clusterId, List<TopicDescription> topics) {
 
-        List<TopicPartition> partitions = topics.stream()
-                .flatMap(topic -> topic.partitions().stream()
-                        .map(partition -> new TopicPartition(topic.name(), partition.partition())))
-                .toList();
+        List<TopicPartition> partitions = new ArrayList<>();
+        Set<TopicPart> leaderless = new HashSet<>();
+        for (TopicDescription topic : topics) {
+            for (TopicPartitionInfo partition : topic.partitions()) {
+                // Asking for its offsets would hold up the answer for all the others.
+                if (partition.leader() == null || partition.leader().isEmpty()) {
+                    leaderless.add(new TopicPart(topic.name(), partition.partition()));
+                } else {
+                    partitions.add(new TopicPartition(topic.name(), partition.partition()));
+                }
+            }
+        }
         return offsets(client, partitions, OffsetSpec.earliest())
                 .thenCombine(offsets(client, partitions, OffsetSpec.latest()), (starts, ends) -> {
                     Map<TopicPart, Survey.Range> ranges = new HashMap<>();
@@ -96,7 +107,7 @@ public final class KafkaBroker implements Broker {
                             new Survey.Range(
                                     start.offset(),
                                     requireNonNull(ends.get(partition)).offset())));
-                    return new Survey(clusterId, ids(topics), ranges);
+                    return new Survey(clusterId, ids(topics), ranges, leaderless);
                 });
     }
 

@@ -27,7 +27,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** A real consumer. Keys and values are views of the fetched bytes, not copies. */
@@ -50,7 +49,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         this.owesRebalance = subscription.hasPatterns();
         this.table = table;
         this.listener = listener;
-        this.consumer = new KafkaConsumer<>(properties, new ByteBufferDeserializer(), allowance);
+        this.consumer = new KafkaConsumer<>(properties, allowance, allowance);
     }
 
     @Override

@@ -57,9 +57,6 @@ final class KafkaWriter implements Writer {
     private static final int LINGER_MILLIS = 5;
     private static final int MAXIMUM_MESSAGE_BYTES = 32 << 20;
 
-    /** Kafka's default, for a topic whose own limit we may not ask for. */
-    private static final int USUAL_MESSAGE_BYTES = 1_048_588;
-
     /** The client splits a batch that is too large for its topic, but reliably only down to this size. */
     private static final int BATCH_BYTES = 64 << 10;
 
@@ -69,7 +66,7 @@ final class KafkaWriter implements Writer {
     private final int maximumMessageBytes;
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
-    /** The topic's limit as it was last told, or 0 where it must be asked for. */
+    /** The largest message that is worth sending, or 0 where the topic must be asked. */
     private volatile int roomBytes;
 
     private volatile boolean spent;
@@ -157,7 +154,7 @@ final class KafkaWriter implements Writer {
         if (sizeBytes <= roomBytes) {
             return;
         }
-        int room = Math.min(maximumMessageBytes, askRoom());
+        int room = askRoom();
         roomBytes = room;
         if (sizeBytes > room) {
             throw new DataException(
@@ -167,6 +164,7 @@ final class KafkaWriter implements Writer {
         }
     }
 
+    /** Where Kafka does not tell the topic's limit, the broker's answer to each message decides. */
     private int askRoom() {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Admin admin;
@@ -179,16 +177,16 @@ final class KafkaWriter implements Writer {
             Config config = requireNonNull(
                     admin.describeConfigs(List.of(resource)).all().get().get(resource));
             ConfigEntry limit = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-            return limit == null ? USUAL_MESSAGE_BYTES : Integer.parseInt(limit.value());
+            return limit == null ? maximumMessageBytes : Math.min(maximumMessageBytes, Integer.parseInt(limit.value()));
         } catch (ExecutionException e) {
-            // Any other failure would have a message blamed for a limit that is only a guess.
+
             if (!(e.getCause() instanceof AuthorizationException
                     || e.getCause() instanceof UnknownTopicOrPartitionException
                     || e.getCause() instanceof UnsupportedVersionException)) {
                 throw KafkaBroker.failure(table, Objects.requireNonNullElse(e.getCause(), e));
             }
             LOG.debug("Kafka does not tell the largest message of topic {}", topic, e);
-            return USUAL_MESSAGE_BYTES;
+            return maximumMessageBytes;
         } catch (InterruptedException e) {
             throw interrupted(e);
         } finally {
@@ -201,8 +199,9 @@ final class KafkaWriter implements Writer {
         AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
         Semaphore answers = new Semaphore(0);
         Callback answer = (stored, refusal) -> {
-            if (refusal != null) {
-                failure.compareAndSet(null, refusal);
+            // The broker's reason goes to one message, and the others of its batch get a failure that says nothing.
+            if (refusal != null && !failure.compareAndSet(null, refusal) && isInvalid(refusal)) {
+                failure.set(refusal);
             }
             answers.release();
         };
@@ -214,7 +213,7 @@ final class KafkaWriter implements Writer {
                 Future<?> unused = client.send(record(rest.next(), partitions), answer);
             }
             // The client answers for every message within the delivery's deadline.
-            while (failure.get() == null
+            while (!(failure.get() instanceof TimeoutException)
                     && !answers.tryAcquire(sent, CHECKPOINT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
                 checkpoint.run();
             }
@@ -250,13 +249,17 @@ final class KafkaWriter implements Writer {
         return record;
     }
 
+    private static boolean isInvalid(Exception failure) {
+        return failure instanceof InvalidRecordException || failure instanceof InvalidTimestampException;
+    }
+
     private PenstockException explain(Exception failure) {
         if (failure instanceof RecordTooLargeException) {
             roomBytes = 0;
             return new DataException(
                     TOO_LARGE_STRING_SIZE, "A message is too large for topic " + topic + ": " + failure.getMessage());
         }
-        if (failure instanceof InvalidRecordException || failure instanceof InvalidTimestampException) {
+        if (isInvalid(failure)) {
             return new DataException(INCORRECT_DATA, "Topic " + topic + " refuses a message: " + failure.getMessage());
         }
         close();

@@ -5,10 +5,14 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds a poll in bytes. The client bounds it only in messages, and one fetch of compressed messages can expand to
  * gigabytes. When a deserializer fails, the client returns the messages before that one, and offers it again next time.
+ *
+ * <p>It counts the arrays that keys and values are views of. A compressed message has one of its own, with its headers in
+ * it, and uncompressed ones share that of their fetch.
  */
 final class PollAllowance implements Deserializer<ByteBuffer> {
     private static final int BYTES = 4 << 20;
@@ -22,8 +26,10 @@ final class PollAllowance implements Deserializer<ByteBuffer> {
     }
 
     private long usedBytes;
+    private byte @Nullable [] counted;
 
     void renew() {
+        counted = null;
         usedBytes = 0;
     }
 
@@ -42,11 +48,14 @@ final class PollAllowance implements Deserializer<ByteBuffer> {
         return admit(value);
     }
 
-    private ByteBuffer admit(ByteBuffer value) {
-        if (usedBytes >= BYTES) {
-            throw new UsedUp();
+    private ByteBuffer admit(ByteBuffer view) {
+        if (view.array() != counted) {
+            if (usedBytes >= BYTES) {
+                throw new UsedUp();
+            }
+            counted = view.array();
+            usedBytes += counted.length;
         }
-        usedBytes += value.remaining();
-        return value;
+        return view;
     }
 }

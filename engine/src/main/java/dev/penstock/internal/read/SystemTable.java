@@ -8,6 +8,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.WideColumn;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -20,12 +21,10 @@ import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
-import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -109,7 +108,7 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
                 return time.toEpochMilli() * ((ZonedType) type.bare()).ticksPerSecond() / 1000;
             }
             if (value instanceof UUID id) {
-                return new BigInteger(HexFormat.of().parseHex(id.toString().replace("-", "")));
+                return WideColumn.boxed(id);
             }
             if (value instanceof Boolean truth) {
                 return truth ? 1L : 0L;

@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,10 +72,10 @@ public final class LocalParts {
         return files;
     }
 
-    /** The part's file, which it fetches if need be. */
+    /** The part's file, which it fetches if need be, even from a peer that has just failed: the reader cannot wait. */
     public Path require(Part part) {
         Snapshot snapshot = committer.snapshots().latest();
-        if (!obtain(part, snapshot)) {
+        if (!obtain(part, snapshot, peer -> true)) {
             throw new PenstockException(
                     NO_REPLICA_HAS_PART,
                     problem(part).map(Problem::text).orElse("Part " + part.name() + " has been replaced"));
@@ -83,10 +84,14 @@ public final class LocalParts {
     }
 
     boolean obtain(Part part, Snapshot snapshot) {
+        return obtain(part, snapshot, reach::isWorthAsking);
+    }
+
+    private boolean obtain(Part part, Snapshot snapshot, Predicate<Host> asks) {
         Lock lock = locks.get(part.file());
         lock.lock();
         try {
-            return isWhole(part, snapshot.isShared(part.table())) || fetch(part, snapshot);
+            return isWhole(part, snapshot.isShared(part.table())) || fetch(part, snapshot, asks);
         } finally {
             lock.unlock();
         }
@@ -138,11 +143,11 @@ public final class LocalParts {
         return false;
     }
 
-    private boolean fetch(Part part, Snapshot snapshot) {
+    private boolean fetch(Part part, Snapshot snapshot, Predicate<Host> asks) {
         Optional<Table> table = snapshot.table(part.table());
         List<String> unheard = new ArrayList<>();
         for (Host peer : table.isEmpty() ? List.<Host>of() : sources(part, snapshot)) {
-            if (!reach.isWorthAsking(peer)) {
+            if (!asks.test(peer)) {
                 unheard.add(peer.name());
             } else if (fetchFrom(peer, part, unheard)) {
                 return isWhole(part, false);
@@ -175,7 +180,9 @@ public final class LocalParts {
                 .filter(host -> !host.id().equals(snapshot.hostId()))
                 .collect(Collectors.toMap(
                         host -> host,
-                        host -> (reach.isWell(host) ? 0 : 2) + (part.holders().contains(host.id()) ? 0 : 1),
+                        host -> (reach.isWorthAsking(host) ? 0 : 4)
+                                + (reach.isWell(host) ? 0 : 2)
+                                + (part.holders().contains(host.id()) ? 0 : 1),
                         Integer::min,
                         LinkedHashMap::new));
         return ranks.keySet().stream().sorted(Comparator.comparing(ranks::get)).toList();

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 /** The consumers of one Kafka table, each on a thread of its own, and what is known of its topics. */
 public final class KafkaStream {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaStream.class);
-    private static final Duration PAUSE_WITHOUT_GROUP = Duration.ofMillis(200);
+    private static final long PAUSE_MILLIS = 200;
     private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(6);
 
     private final KafkaTable table;
@@ -66,11 +66,15 @@ public final class KafkaStream {
     private void run(TableConsumer consumer, CompletableFuture<Void> predecessor) {
         try (consumer) {
             predecessor.join();
+            Throwable failure = null;
             for (long pauseMillis = 0; !stopping.await(pauseMillis, TimeUnit.MILLISECONDS); ) {
-                pauseMillis = consumer.step() ? 0 : PAUSE_WITHOUT_GROUP.toMillis();
-                if (consumer.equals(consumers.get(0))
-                        && Duration.between(clock.instant(), lastAsked).abs().compareTo(SURVEY_INTERVAL) >= 0) {
-                    Future<Survey> unused = survey();
+                try {
+                    pauseMillis = step(consumer, failure) ? 0 : PAUSE_MILLIS;
+                    failure = null;
+                } catch (RuntimeException | Error e) {
+                    // Nothing would start this thread again. The heap may still be full, so nothing is allocated here.
+                    failure = e;
+                    pauseMillis = PAUSE_MILLIS;
                 }
             }
         } catch (InterruptedException e) {
@@ -81,6 +85,19 @@ public final class KafkaStream {
                 ended.complete(null);
             }
         }
+    }
+
+    /** False if the consumer has not waited for anything. */
+    private boolean step(TableConsumer consumer, @Nullable Throwable lastFailure) {
+        if (lastFailure != null) {
+            consumer.recoverFrom(lastFailure);
+        }
+        boolean waited = consumer.step();
+        if (consumer.equals(consumers.get(0))
+                && Duration.between(clock.instant(), lastAsked).abs().compareTo(SURVEY_INTERVAL) >= 0) {
+            Future<Survey> unused = survey();
+        }
+        return waited;
     }
 
     /** Asks Kafka what the topics hold. A silent consumer cannot tell a quiet topic from a broker that is down; this can. */
@@ -101,7 +118,7 @@ public final class KafkaStream {
         survey = answer;
         consumers.forEach(consumer -> consumer.notice(answer));
         missingTopic(answer).ifPresentOrElse(this::report, () -> problem = null);
-        int partitions = answer.ranges().size();
+        int partitions = answer.partitions().size();
         if (partitions > 0 && partitions < consumers.size() && !warnedOfIdle.getAndSet(true)) {
             LOG.warn(
                     "{}: kafka_num_consumers is {}, and its topics have {} partitions, so {} consumers stay idle",

@@ -47,7 +47,7 @@ public final class Sync {
     public void await(Duration timeout) {
         Instant deadline = node.clock().instant().plus(timeout);
         KafkaStream stream = stream(node.latest().catalog());
-        Survey survey = Broker.await(stream.survey());
+        Survey survey = Broker.await(stream.survey()).requireComplete();
         Optional<String> missing = stream.missingTopic(survey);
         if (missing.isPresent()) {
             throw refusal(missing.get());
@@ -75,26 +75,12 @@ public final class Sync {
         List<ConsumerStatus> statuses = stream.statuses();
         Snapshot snapshot = node.latest();
         Map<TopicPart, Survey.Range> elsewhere = new HashMap<>(survey.ranges());
-        boolean joined = statuses.stream().allMatch(ConsumerStatus::joined);
-        boolean reached = joined;
-        for (ConsumerStatus status : statuses) {
-            for (PartitionStatus partition : status.partitions()) {
-                boolean blocked = partition.state() == State.BLOCKED;
-                // DDL, a SEEK or a SKIP since the consumer last spoke may have mended what blocked it.
-                if (snapshot.catalog().equals(status.catalog())
-                        && ((blocked
-                                        && partition.isCurrentIn(snapshot)
-                                        && !mendsItself(partition, stream, survey, snapshot))
-                                || partition.state() == State.WAITING)) {
-                    throw refusal(partition.error());
-                }
-                reached &= elsewhere.remove(partition.partition()) == null
-                        || (!blocked
-                                && partition.isCurrentIn(snapshot)
-                                && hasReached(partition.partition(), stream, survey, snapshot));
-            }
+        statuses.forEach(status -> status.partitions().forEach(partition -> elsewhere.remove(partition.partition())));
+        boolean reachedHere = hasReachedHere(statuses, stream, survey, snapshot);
+        if (!statuses.stream().allMatch(ConsumerStatus::joined)) {
+            return false;
         }
-        for (TopicPart partition : joined && trustsStoredBlockages ? elsewhere.keySet() : Set.<TopicPart>of()) {
+        for (TopicPart partition : trustsStoredBlockages ? elsewhere.keySet() : Set.<TopicPart>of()) {
             position(partition, stream, survey, snapshot)
                     .filter(position -> !position.isHeldBy(Position.Cause.SKIPPED_MESSAGE))
                     .map(Position::blockage)
@@ -102,9 +88,32 @@ public final class Sync {
                         throw refusal(blockage.text());
                     });
         }
-        if (!reached || elsewhere.isEmpty()) {
-            return reached;
+        return reachedHere && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream, survey, snapshot));
+    }
+
+    /** Fails if one of this node's partitions never will. */
+    private boolean hasReachedHere(
+            List<ConsumerStatus> statuses, KafkaStream stream, Survey survey, Snapshot snapshot) {
+        boolean reached = true;
+        for (ConsumerStatus status : statuses) {
+            for (PartitionStatus partition : status.partitions()) {
+                boolean blocked = partition.state() == State.BLOCKED;
+                boolean current = partition.isCurrentIn(snapshot);
+                // DDL, a SEEK or a SKIP since the consumer last spoke may have mended what blocked it.
+                if (snapshot.catalog().equals(status.catalog())
+                        && ((blocked && current && !mendsItself(partition, stream, survey, snapshot))
+                                || partition.state() == State.WAITING)) {
+                    throw refusal(partition.error());
+                }
+                reached &= !survey.ranges().containsKey(partition.partition())
+                        || (!blocked && current && hasReached(partition.partition(), stream, survey, snapshot));
+            }
         }
+        return reached;
+    }
+
+    private static boolean hasReachedElsewhere(
+            Map<TopicPart, Survey.Range> elsewhere, KafkaStream stream, Survey survey, Snapshot snapshot) {
         // In classic mode the other members need not be ours, and then there is only the group's offset to go by.
         Stream<TopicPart> known = elsewhere.keySet().stream()
                 .filter(partition -> !stream.table().isClassic()
@@ -119,9 +128,7 @@ public final class Sync {
         return stream.table().acceptsGaps()
                 && survey.ranges().containsKey(partition.partition())
                 && position(partition.partition(), stream, survey, snapshot)
-                        .filter(position -> position.offset()
-                                        < survey.range(partition.partition()).start()
-                                || !position.topicId().equals(survey.topicId(partition.partition())))
+                        .filter(position -> survey.invalidates(partition.partition(), position))
                         .isPresent();
     }
 

@@ -10,7 +10,9 @@ import dev.penstock.internal.log.Reader;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +42,10 @@ final class Sample {
                 Survey.Range range = entry.getValue();
                 long next =
                         take(reader.read(entry.getKey(), range), shares, values).orElse(range.end());
+                // As many as the oldest that made a share, which are few if they are large.
                 Survey.Range newest =
-                        new Survey.Range(Math.max(next, range.end() - MAXIMUM_MESSAGES / shares), range.end());
-                take(reader.read(entry.getKey(), newest), shares, values);
+                        new Survey.Range(Math.max(next, range.end() - (values.size() - before)), range.end());
+                takeLast(reader.read(entry.getKey(), newest), shares, values);
                 if (values.size() > before && ++sampled == MAXIMUM_PARTITIONS) {
                     break;
                 }
@@ -55,6 +58,22 @@ final class Sample {
                             + " is empty, so its columns cannot be inferred. Send it some messages first");
         }
         return values;
+    }
+
+    private static void takeLast(Iterator<Message> messages, int shares, List<Bytes> values) {
+        Deque<Bytes> last = new ArrayDeque<>();
+        long sizeBytes = 0;
+        while (messages.hasNext()) {
+            Bytes value = Metadata.copy(messages.next().value());
+            if (value.length() > 0) {
+                while (sizeBytes >= MAXIMUM_BYTES / shares) {
+                    sizeBytes -= last.removeFirst().length();
+                }
+                last.addLast(value);
+                sizeBytes += value.length();
+            }
+        }
+        values.addAll(last);
     }
 
     /** Takes one share of the sample, and returns the offset to go on from unless the messages ran out. */

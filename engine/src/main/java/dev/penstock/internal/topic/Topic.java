@@ -61,7 +61,7 @@ final class Topic {
 
     /** Fails unless each topic that the table names exists. */
     static Survey survey(KafkaTable table, Reader reader) {
-        Survey survey = reader.survey();
+        Survey survey = reader.survey().requireComplete();
         for (String topic : table.topics()) {
             if (!TopicPattern.isPattern(topic) && !survey.topicIds().containsKey(topic)) {
                 throw new PenstockException(

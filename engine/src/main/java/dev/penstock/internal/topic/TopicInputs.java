@@ -15,7 +15,6 @@ import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.infer.Inference;
 import dev.penstock.internal.infer.Nulls;
 import dev.penstock.internal.log.Brokers;
-import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Reader;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
@@ -97,30 +96,17 @@ public record TopicInputs(
 
     private Map<TopicPart, Survey.Range> unread(KafkaTable table, Reader reader) {
         Survey survey = Topic.survey(table, reader);
-        Map<TopicPart, GroupOffset> groupOffsets = reader.groupOffsets();
-        Function<TopicPart, Optional<Position>> positions =
-                partition -> snapshot.get(table.positionKey(survey.clusterId(), partition.topic(), partition.number()));
-        boolean startsAtEnd = table.startsAtLatest()
-                && survey.ranges().keySet().stream().map(positions).allMatch(Optional::isEmpty);
+        Starts starts = new Starts(table, snapshot, survey);
+        Map<TopicPart, Long> offsets = starts.offsets(survey.partitions(), reader.groupOffsets());
         Map<TopicPart, Survey.Range> ranges = new HashMap<>();
         survey.ranges().forEach((partition, range) -> {
-            Optional<GroupOffset> theirs = Optional.ofNullable(groupOffsets.get(partition));
-            long start = positions
-                    .apply(partition)
-                    .filter(ours ->
-                            theirs.filter(offset -> wins(offset, ours, table)).isEmpty())
-                    .map(ours -> ours.topicId().equals(survey.topicId(partition)) ? ours.offset() : range.start())
-                    .or(() -> theirs.map(GroupOffset::offset))
-                    .orElse(startsAtEnd ? range.end() : range.start());
+            long start = Optional.ofNullable(offsets.get(partition))
+                    .or(() -> starts.position(partition)
+                            .filter(ours -> !survey.invalidates(partition, ours))
+                            .map(Position::offset))
+                    .orElse(range.start());
             ranges.put(partition, new Survey.Range(Math.max(start, range.start()), range.end()));
         });
         return ranges;
-    }
-
-    /** As for a stream, an offset that someone else has set wins in classic mode, until a seek overrules it. */
-    private boolean wins(GroupOffset theirs, Position ours, KafkaTable table) {
-        return table.isClassic()
-                && !theirs.metadata().equals("penstock:" + snapshot.head().store())
-                && !ours.overrules(theirs.offset());
     }
 }

@@ -3,6 +3,7 @@ package dev.penstock.internal.write;
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Hold;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
@@ -13,6 +14,7 @@ import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.read.BlockInput;
 import dev.penstock.internal.read.KeeperMap;
 import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.read.SequencedInput;
 import dev.penstock.internal.replica.PartFile;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
@@ -94,6 +96,11 @@ public final class Batch implements AutoCloseable {
     /** Adds a block to a table outside the pipeline, which no view reads. */
     public void insertAside(Table table, Block block) {
         insert(new Pipeline(table, List.of()), block, "");
+    }
+
+    /** The same, for rows of one partition that are not to pass through the heap. */
+    public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
+        stage(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), ""));
     }
 
     /** Adds rows to the tables below the first, which itself stores nothing. */

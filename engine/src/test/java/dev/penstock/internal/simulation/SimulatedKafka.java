@@ -29,6 +29,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 
 /** A broker whose rebalances the simulation decides. A member that is not told of one keeps fetching, as a real one can. */
@@ -45,6 +46,10 @@ final class SimulatedKafka implements Broker {
     private final Map<TopicPart, Integer> owners = new TreeMap<>();
     private final Map<Integer, SimulatedMember> members = new HashMap<>();
 
+    private Set<TopicPart> leaderless = Set.of();
+    private Runnable meanwhile = () -> {};
+    private Error memberFailure;
+
     SimulatedKafka(Faults faults) {
         this.faults = faults;
         PARTITIONS.forEach(partition -> logs.put(partition, new ArrayList<>()));
@@ -56,6 +61,24 @@ final class SimulatedKafka implements Broker {
         log.add(new Stored(
                 log.size(), 0, null, value == null ? null : ByteBuffer.wrap(value.getBytes(UTF_8)), List.of()));
         return log.size() - 1L;
+    }
+
+    void produce(TopicPart partition, LongFunction<Message> atOffset) {
+        logs.get(partition).add(atOffset.apply(logs.get(partition).size()));
+    }
+
+    void setLeaderless(Set<TopicPart> partitions) {
+        leaderless = partitions;
+    }
+
+    /** Runs once, while the next question for the group's offsets is on its way. */
+    void whileAsked(Runnable others) {
+        meanwhile = others;
+    }
+
+    /** The next member that is asked for its id throws it. */
+    void failOnce(Error failure) {
+        memberFailure = failure;
     }
 
     /** The uninformed member goes on as if it still owned its partitions, until the next rebalance. */
@@ -77,11 +100,16 @@ final class SimulatedKafka implements Broker {
     public CompletableFuture<Survey> survey() {
         Map<TopicPart, Survey.Range> ranges = new HashMap<>();
         ends().forEach((partition, end) -> ranges.put(partition, new Survey.Range(0, end)));
-        return CompletableFuture.completedFuture(new Survey("cluster", Map.of("a", "first", "b", "second"), ranges));
+        ranges.keySet().removeAll(leaderless);
+        return CompletableFuture.completedFuture(
+                new Survey("cluster", Map.of("a", "first", "b", "second"), ranges, leaderless));
     }
 
     @Override
     public CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets() {
+        Runnable others = meanwhile;
+        meanwhile = () -> {};
+        others.run();
         return CompletableFuture.completedFuture(Map.copyOf(groupOffsets));
     }
 
@@ -184,6 +212,11 @@ final class SimulatedKafka implements Broker {
 
         @Override
         public String id() {
+            Error failure = memberFailure;
+            memberFailure = null;
+            if (failure != null) {
+                throw failure;
+            }
             return "member-" + index;
         }
 

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -195,6 +196,53 @@ class OffsetsTest {
 
         assertThat(synced()).isEqualTo("1 2 3 4 5");
         assertThat(gaps()).isEmpty();
+    }
+
+    @Test
+    void aResetToAnOffsetThatASeekOnceOverruledIsHonoured() {
+        sql.run("DROP VIEW view");
+        reset("--to-offset", "2");
+        sql.run("SYSTEM SEEK KAFKA queue TO LATEST");
+        sql.run("CREATE MATERIALIZED VIEW view TO target AS SELECT id FROM queue");
+        assertThat(synced()).isEqualTo("1 2 3");
+
+        sql.run("DETACH TABLE queue");
+        reset("--to-offset", "2");
+        sql.run("ATTACH TABLE queue");
+
+        assertThat(synced()).isEqualTo("1 2 3 3");
+    }
+
+    @Test
+    void aPartitionThatWasCutBackStaysBlockedWhenItHasGrownAgain() throws Exception {
+        sql.run("DETACH TABLE queue");
+        broker.admin()
+                .alterConsumerGroupOffsets(name, Map.of(first, new OffsetAndMetadata(4)))
+                .all()
+                .get();
+        sql.run("ATTACH TABLE queue");
+        await().atMost(Duration.ofSeconds(30)).until(() -> info("offset, state").equals("4\tblocked"));
+        sql.run("DETACH TABLE queue");
+        broker.produce(name, 0, List.of("4", "5"));
+        sql.run("ATTACH TABLE queue");
+
+        assertThat(sql.post("SYSTEM SYNC KAFKA queue").text()).contains("offset 4", "cut back");
+
+        sql.run("SYSTEM SEEK KAFKA queue TO OFFSET 3");
+        assertThat(synced()).isEqualTo("1 2 3 4 5");
+    }
+
+    @Test
+    void aTableThatStartedAtLatestReadsATopicThatAppearedWhileItWasDetached() throws IOException {
+        sql.run(
+                "CREATE OR REPLACE TABLE queue (id UInt8) ENGINE = Kafka('%s', 'late_%s', 'late_%2$s', 'CSV') SETTINGS kafka_auto_offset_reset = 'latest'"
+                        .formatted(broker.address(), name));
+        sql.run("DETACH TABLE queue");
+        broker.createTopic("late_" + name, 1);
+        broker.produce("late_" + name, 0, List.of("4"));
+        sql.run("ATTACH TABLE queue");
+
+        assertThat(synced()).isEqualTo("1 2 3 4");
     }
 
     private String gaps() {

@@ -10,6 +10,7 @@ import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.ServerProcess;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -159,21 +160,7 @@ class OutagesTest {
         broker.createTopic(topic, 1);
         String element = "\"" + "x".repeat(247) + "\"";
         String message = "{\"items\":[" + String.join(",", Collections.nCopies(2000, element)) + "]}";
-        Map<String, Object> properties = Map.of(
-                "bootstrap.servers",
-                broker.address(),
-                "compression.type",
-                "zstd",
-                "linger.ms",
-                500,
-                "batch.size",
-                1_000_000);
-        try (KafkaProducer<String, String> producer =
-                new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer())) {
-            for (int i = 0; i < messages; i++) {
-                Future<?> unused = producer.send(new ProducerRecord<>(topic, message));
-            }
-        }
+        produceCompressed(messages, new ProducerRecord<>(topic, message));
         try (ServerProcess server = ServerProcess.start(directory, "-Xmx512m -XX:+ExitOnOutOfMemoryError")) {
             Sql sql = server.awaitReady();
             for (int table = 0; table < 5; table++) {
@@ -192,6 +179,46 @@ class OutagesTest {
             for (int table = 0; table < 5; table++) {
                 assertThat(sql.run("SELECT count(), uniqExact(position) FROM t" + table))
                         .isEqualTo(2000L * messages + "\t" + messages);
+            }
+        }
+    }
+
+    /** The headers of either half of the messages, and so their letters, are larger than the heap. */
+    @Test
+    void largeHeadersAreReadAndReplayedInASmallHeap() throws IOException {
+        Broker broker = Fixture.broker();
+        broker.createTopic(topic, 1);
+        ProducerRecord<String, String> message = new ProducerRecord<>(topic, "300");
+        message.headers().add("padding", "x".repeat(300_000).getBytes(StandardCharsets.UTF_8));
+        produceCompressed(1000, message);
+
+        try (ServerProcess server = ServerProcess.start(directory, "-Xmx128m -XX:+ExitOnOutOfMemoryError")) {
+            Sql sql = server.awaitReady();
+            String counts = "SELECT count(), (SELECT count() FROM target) FROM system.dead_letter_queue";
+            pipeline(sql, broker, "UInt8");
+            sql.run("SYSTEM SYNC KAFKA queue");
+            sql.run("ALTER TABLE queue MODIFY COLUMN id UInt32");
+
+            sql.run("SYSTEM REPLAY DEAD LETTERS queue WHERE kafka_offset % 2 = 0");
+
+            assertThat(sql.run(counts)).isEqualTo("500\t500");
+        }
+    }
+
+    private static void produceCompressed(int count, ProducerRecord<String, String> message) {
+        Map<String, Object> properties = Map.of(
+                "bootstrap.servers",
+                Fixture.broker().address(),
+                "compression.type",
+                "zstd",
+                "linger.ms",
+                500,
+                "batch.size",
+                1_000_000);
+        try (KafkaProducer<String, String> producer =
+                new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer())) {
+            for (int i = 0; i < count; i++) {
+                Future<?> unused = producer.send(message);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.penstock.server.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.penstock.server.node.ClusterConfig;
 import dev.penstock.server.node.PenstockServer;
@@ -11,6 +12,8 @@ import dev.penstock.server.testing.Sql;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -41,6 +44,33 @@ class StalledStreamsTest {
             sql.run("SYSTEM SYNC KAFKA queue");
 
             assertThat(sql.run("SELECT count(), uniqExact(position) FROM kept")).isEqualTo("12000\t12000");
+        }
+    }
+
+    @Test
+    void aMessageTooLargeForTheQueryMemoryHoldsOnlyItsPartitionAndCanBeSkipped() throws IOException {
+        broker.createTopic(topic, 2);
+        broker.produce(topic, 0, List.of("1", "10000000", "2"));
+        broker.produce(topic, 1, List.of("3"));
+
+        try (PenstockServer server = start(Map.of())) {
+            Sql sql = new Sql(server.url());
+            sql.run("CREATE TABLE queue (n UInt32) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                    .formatted(broker.address(), topic));
+            sql.run(
+                    "CREATE MATERIALIZED VIEW kept ENGINE = MergeTree ORDER BY n AS SELECT n, length(groupArray(i)) AS size FROM queue ARRAY JOIN range(n) AS i GROUP BY n");
+            await().atMost(Duration.ofSeconds(60))
+                    .untilAsserted(() -> assertThat(
+                                    sql.run(
+                                            "SELECT offset, state, last_error FROM system.kafka_consumers_info ORDER BY partition"))
+                            .matches("1\tretrying\t.*partition 0, offset 1.*MEMORY_LIMIT_EXCEEDED.*\n1\trunning\t"));
+
+            sql.run("SYSTEM SKIP KAFKA queue");
+            sql.run("SYSTEM SYNC KAFKA queue");
+
+            assertThat(sql.run("SELECT n FROM kept ORDER BY n")).isEqualTo("1\n2\n3");
+            assertThat(sql.run("SELECT raw_message FROM system.dead_letter_queue"))
+                    .isEqualTo("10000000");
         }
     }
 

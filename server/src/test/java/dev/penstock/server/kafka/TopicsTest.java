@@ -3,6 +3,7 @@ package dev.penstock.server.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
@@ -13,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -137,6 +140,31 @@ class TopicsTest {
         sql.run("INSERT INTO sink SELECT repeat('x', 1800) FROM numbers(50)");
 
         assertThat(broker.values(topic, 0)).hasSize(50);
+    }
+
+    @Test
+    void theBrokerDecidesWhereTheTopicsLimitIsNotKnown(@TempDir Path directory) throws IOException {
+        try (KafkaSandbox kafka = KafkaSandbox.start(directory, 0, List.of(), Map.of("message.max.bytes", "3000000"))) {
+            createSink(kafka.address(), "");
+
+            // The topic does not exist until the first message creates it.
+            sql.run("INSERT INTO sink SELECT repeat('xx', 1000000)");
+
+            assertThat(sql.post("INSERT INTO sink SELECT repeat('xxxx', 1000000)")
+                            .errorName())
+                    .isEqualTo("TOO_LARGE_STRING_SIZE");
+            sql.run("DROP TABLE sink");
+        }
+    }
+
+    @Test
+    void theSampleReachesTheNewestOfLargeMessages() throws IOException {
+        broker.createTopic(topic, 1);
+        broker.produce(topic, 0, Collections.nCopies(40, "{\"s\":\"" + "x".repeat(500_000) + "\"}"));
+        broker.produce(topic, 0, List.of("{\"added\":1}"));
+
+        assertThat(sql.run("DESCRIBE kafka('%s', '%s')".formatted(broker.address(), topic)))
+                .contains("added");
     }
 
     @Test

@@ -1,0 +1,175 @@
+package dev.penstock.internal.consume;
+
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.plan.Traits;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.write.Pipeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Runs what a route's views read from other tables, without any new rows. An error there would make every message fail
+ * alone. The views themselves cannot be run so, since DuckDB skips the other side of a join with nothing.
+ */
+final class Lookups {
+    private final QueryContext context;
+    private final List<DataException> errors = new ArrayList<>();
+
+    /** Fails as an outage if a view can no longer be planned, which computes its scalar subqueries. */
+    Lookups(Pipeline pipeline, QueryContext context) {
+        this.context = context;
+        Route.plan(pipeline, context, column -> {}).forEach(plan -> search(plan.relation()));
+    }
+
+    /** Fails as an outage if the error comes about without the messages too. */
+    void requireNoPartIn(DataException error) {
+        String text = String.valueOf(error.getMessage());
+        if (errors.stream().anyMatch(own -> text.endsWith(String.valueOf(own.getMessage())))) {
+            throw outage(error);
+        }
+    }
+
+    static PenstockException outage(DataException error) {
+        return new PenstockException(
+                error.code(),
+                error.getMessage()
+                        + ". The fault is in another table that the view reads, and in no message. Mend that table",
+                error);
+    }
+
+    private void search(Relation relation) {
+        if (!readsNewRows(relation)) {
+            run(relation, List.of());
+            return;
+        }
+        for (Relation input : relation.inputs()) {
+            if (relation instanceof Relation.Join join && !readsNewRows(input)) {
+                run(input, List.of(join.condition()));
+            } else {
+                search(input);
+            }
+        }
+        terms(relation).forEach(this::search);
+    }
+
+    private void search(Term term) {
+        if (term instanceof Term.Subplan subplan && subplan.outerVariables().isEmpty()) {
+            search(subplan.relation());
+        } else if (term.traits().hasSubquery()) {
+            operands(term).forEach(this::search);
+        }
+    }
+
+    /** Computes all its columns, and its side of the conditions. */
+    private void run(Relation relation, List<Term> conditions) {
+        List<Term.Variable> columns = columns(relation).toList();
+        Set<Long> ids = Traits.of(columns, false).variables();
+        List<Relation.Assignment> digests = Stream.concat(
+                        columns.stream(), conditions.stream().flatMap(condition -> over(ids, condition)))
+                .map(term -> Relation.Assignment.of(Terms.sql(IntegerType.UINT64, "max(hash({0}))", term)))
+                .toList();
+        try {
+            if (!digests.isEmpty()) {
+                context.node()
+                        .executor()
+                        .collect(Plan.of(
+                                new Relation.Aggregate(relation, List.of(), digests),
+                                digests.stream()
+                                        .map(Relation.Assignment::variable)
+                                        .toList()));
+            }
+        } catch (DataException e) {
+            errors.add(e);
+        } catch (PenstockException e) {
+            // Whole tables may take more than the view does, and that must not keep a bad message from being found.
+            if (!Suspicion.arisesFrom(e)) {
+                throw e;
+            }
+        }
+    }
+
+    /** The operands of a condition that read only the given columns. */
+    private static Stream<Term> over(Set<Long> columns, Term term) {
+        if (term instanceof Term.Template template && template.form() == Term.Template.Form.CONDITION) {
+            return template.operands().stream().flatMap(operand -> over(columns, operand));
+        }
+        Set<Long> read = term.traits().variables();
+        return Stream.of(term).filter(unused -> !read.isEmpty() && columns.containsAll(read));
+    }
+
+    /** The new rows are a block of none. Reused rows are searched where they are computed. */
+    private static boolean readsNewRows(Relation relation) {
+        return (relation instanceof Relation.BlockScan scan && scan.block().rowCount() == 0)
+                || relation instanceof Relation.Reused
+                || relation.inputs().stream().anyMatch(Lookups::readsNewRows)
+                || terms(relation).anyMatch(Lookups::readsNewRows);
+    }
+
+    private static boolean readsNewRows(Term term) {
+        return term instanceof Term.Subplan subplan
+                ? readsNewRows(subplan.relation())
+                : term.traits().hasSubquery() && operands(term).stream().anyMatch(Lookups::readsNewRows);
+    }
+
+    private static Stream<Term.Variable> columns(Relation relation) {
+        if (relation instanceof Relation.PartScan scan) {
+            return scan.variables().values().stream();
+        }
+        if (relation instanceof Relation.BlockScan scan) {
+            return scan.variables().stream();
+        }
+        List<Relation> passing = relation.inputs();
+        if (relation instanceof Relation.Project || relation instanceof Relation.Aggregate) {
+            passing = List.of();
+        } else if (relation instanceof Relation.Concatenate || relation instanceof Relation.Compare) {
+            passing = passing.subList(0, 1);
+        }
+        return Stream.concat(
+                passing.stream().flatMap(Lookups::columns),
+                assignments(relation).stream().map(Relation.Assignment::variable));
+    }
+
+    private static Stream<Term> terms(Relation relation) {
+        if (relation instanceof Relation.Filter filter) {
+            return Stream.of(filter.condition());
+        }
+        return relation instanceof Relation.Join join
+                ? Stream.of(join.condition())
+                : assignments(relation).stream().map(Relation.Assignment::term);
+    }
+
+    private static List<Relation.Assignment> assignments(Relation relation) {
+        if (relation instanceof Relation.Project project) {
+            return project.assignments();
+        }
+        if (relation instanceof Relation.Extend extend) {
+            return extend.assignments();
+        }
+        if (relation instanceof Relation.Aggregate aggregate) {
+            return Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
+                    .toList();
+        }
+        return relation instanceof Relation.Unnest unnest ? unnest.arrays() : List.of();
+    }
+
+    private static List<Term> operands(Term term) {
+        if (term instanceof Term.Template template) {
+            return template.operands();
+        }
+        if (term instanceof Term.KernelCall call) {
+            return call.operands();
+        }
+        if (term instanceof Term.Call call) {
+            return call.arguments().isEmpty() ? List.of(call.body()) : call.arguments();
+        }
+        return term instanceof Term.Argument argument ? List.of(argument.source()) : List.of();
+    }
+}

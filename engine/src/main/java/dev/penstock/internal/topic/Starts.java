@@ -1,0 +1,115 @@
+package dev.penstock.internal.topic;
+
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Position;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.log.GroupOffset;
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.table.KafkaTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where partitions start, between the store's positions and Kafka's group offsets. Ours carry the store's id as their
+ * metadata. In classic mode one without it was set by someone else, such as a reset with Kafka's tools, and wins. In
+ * Keeper mode the group's offset is read only where there is no position yet. After a RESTORE the store wins once, in both
+ * modes.
+ */
+public record Starts(KafkaTable table, Snapshot snapshot, Survey survey) {
+    /** The metadata of the table's own group offsets. */
+    public static String mark(KafkaTable table, Snapshot snapshot) {
+        return classicMark(snapshot) + (table.isClassic() ? "" : ":keeper");
+    }
+
+    private static String classicMark(Snapshot snapshot) {
+        return "penstock:" + snapshot.head().store();
+    }
+
+    /** The group's offset, if there is one and someone other than this table has set it. */
+    public @Nullable Long foreign(@Nullable GroupOffset theirs) {
+        return theirs != null && isForeign(theirs) ? theirs.offset() : null;
+    }
+
+    private boolean isForeign(GroupOffset offset) {
+        return !offset.metadata().equals(mark(table, snapshot));
+    }
+
+    public Optional<Position> position(TopicPart partition) {
+        return snapshot.get(table.positionKey(survey.clusterId(), partition.topic(), partition.number()));
+    }
+
+    /** Once {@code latest} is resolved, each topic or pattern of the list has a position in partition -1, even if nothing matches it. */
+    public List<TopicPart> latestNotes() {
+        return table.startsAtLatest()
+                ? table.topics().stream().map(topic -> new TopicPart(topic, -1)).toList()
+                : List.of();
+    }
+
+    /** It is resolved once, for all partitions together. Those that are added later start at their beginning. */
+    public boolean resolvesLatest() {
+        return table.startsAtLatest()
+                && Stream.concat(latestNotes().stream(), survey.partitions().stream())
+                        .allMatch(partition -> position(partition).isEmpty());
+    }
+
+    /** That too is settled for all partitions together: one that the backup lacks has no rows, whoever has read it since. */
+    public boolean isRestored() {
+        return survey.partitions().stream()
+                .flatMap(partition -> position(partition).stream())
+                .anyMatch(Position::isRestored);
+    }
+
+    /** The offsets of those partitions that do not go on from a position of theirs. */
+    public Map<TopicPart, Long> offsets(Set<TopicPart> partitions, Map<TopicPart, GroupOffset> groupOffsets) {
+        boolean atLatest = resolvesLatest();
+        boolean restored = isRestored();
+        if (atLatest) {
+            survey.requireComplete();
+        }
+        Map<TopicPart, Long> offsets = new TreeMap<>();
+        for (TopicPart partition : partitions) {
+            Optional<Position> ours = position(partition);
+            GroupOffset theirs = groupOffsets.get(partition);
+            if (ours.isEmpty() && (theirs == null || restored)) {
+                Survey.Range range = survey.range(partition);
+                offsets.put(partition, atLatest ? range.end() : range.start());
+            } else if (theirs != null) {
+                long start = start(theirs, partition);
+                if (ours.map(position -> wins(theirs, position) || isBehindClassicTable(theirs, start, position))
+                        .orElse(true)) {
+                    offsets.put(partition, start);
+                }
+            }
+        }
+        return offsets;
+    }
+
+    private boolean wins(GroupOffset theirs, Position ours) {
+        return table.isClassic() && isForeign(theirs) && !ours.overrules(theirs.offset());
+    }
+
+    /** While a cluster changes to Keeper mode node by node, a partition may come back from a node that has not. */
+    private boolean isBehindClassicTable(GroupOffset theirs, long start, Position ours) {
+        return !table.isClassic()
+                && theirs.metadata().equals(classicMark(snapshot))
+                && start > ours.offset()
+                && ours.overruled() == null;
+    }
+
+    /** The group's offset may lag behind a classic table that this one takes over from. */
+    private long start(GroupOffset theirs, TopicPart partition) {
+        return snapshot.get(Key.groupPositions(survey.clusterId(), table.group())
+                        .child(partition.topic())
+                        .child(partition.number()))
+                .filter(classic -> theirs.metadata().equals(classicMark(snapshot))
+                        && classic.topicId().equals(survey.topicId(partition)))
+                .map(Position::offset)
+                .orElse(theirs.offset());
+    }
+}

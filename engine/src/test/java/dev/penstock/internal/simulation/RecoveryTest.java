@@ -1,0 +1,283 @@
+package dev.penstock.internal.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.consume.ConsumerStatus;
+import dev.penstock.internal.consume.Steering;
+import dev.penstock.internal.consume.TableConsumer;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.format.Header;
+import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.read.Node;
+import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.store.Presence;
+import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.write.Batch;
+import dev.penstock.internal.write.Pipeline;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A stream gets past faults that a real broker cannot be made to show at the right moment. */
+class RecoveryTest {
+    private static final TopicPart FIRST = SimulatedKafka.PARTITIONS.get(0);
+    private static final TopicPart SECOND = SimulatedKafka.PARTITIONS.get(1);
+
+    @TempDir
+    Path directory;
+
+    private final Faults faults = new Faults();
+    private final SimulatedKafka kafka = new SimulatedKafka(faults);
+    private final AtomicLong millis =
+            new AtomicLong(Instant.parse("2030-01-01T00:00:00Z").toEpochMilli());
+    private final InstantSource clock = () -> Instant.ofEpochMilli(millis.get());
+    private Executor executor;
+    private SimulatedNode machine;
+    private Node node;
+    private TableConsumer consumer;
+
+    @BeforeEach
+    void start() throws IOException {
+        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        machine = new SimulatedNode(
+                Files.createDirectory(directory.resolve("lone")),
+                faults,
+                Defect.NONE,
+                new MemoryStore(Defect.NONE),
+                executor,
+                clock);
+        machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+        node = machine.node();
+        for (String statement : List.of(
+                "CREATE TABLE queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'CSV')",
+                "CREATE TABLE target (n UInt8) ENGINE = MergeTree ORDER BY n",
+                "CREATE MATERIALIZED VIEW view TO target AS SELECT n FROM queue")) {
+            Definitions.execute((Defining) Parser.statement(statement).statement(), node.context(node.latest()));
+        }
+        consumer = kafka.consumer(node, machine.table("queue"), 0);
+    }
+
+    @AfterEach
+    void stop() {
+        machine.close();
+        executor.close();
+    }
+
+    @Test
+    void aSeekToLatestMovesNoPartitionBackThatReadsOnMeanwhile() {
+        kafka.produce(FIRST, "1");
+        run();
+        kafka.whileAsked(() -> {
+            kafka.produce(FIRST, "2");
+            run();
+        });
+
+        seekToLatest();
+        kafka.produce(FIRST, "3");
+        run();
+
+        assertThat(stored()).containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
+    void aPartitionWithoutALeaderHoldsUpNoOther() {
+        kafka.setLeaderless(Set.of(FIRST));
+        kafka.produce(FIRST, "1");
+        kafka.produce(SECOND, "2");
+        run();
+
+        assertThat(stored()).containsExactly(2L);
+        assertThat(status(SECOND).state()).isEqualTo(ConsumerStatus.State.RUNNING);
+        assertThat(status(FIRST).state()).isEqualTo(ConsumerStatus.State.RETRYING);
+        assertThat(status(FIRST).error()).contains("no leader for topic a, partition 0");
+        assertThatThrownBy(this::seekToLatest).hasMessageContaining("no leader for topic a, partition 0");
+
+        kafka.setLeaderless(Set.of());
+        run();
+        assertThat(stored()).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aMessageWhoseDecodingExhaustsTheHeapIsNamedAndCanBeSkipped() {
+        kafka.produce(FIRST, "1");
+        kafka.produce(FIRST, offset -> new Exhausting(offset, () -> true));
+        kafka.produce(FIRST, "3");
+        kafka.produce(SECOND, "4");
+        run();
+
+        assertThat(stored()).containsExactly(1L, 4L);
+        assertThat(status(FIRST).state()).isEqualTo(ConsumerStatus.State.RETRYING);
+        assertThat(status(FIRST).error()).contains("partition 0, offset 1", "OutOfMemoryError", "SYSTEM SKIP KAFKA");
+        assertThat(status(SECOND).state()).isEqualTo(ConsumerStatus.State.RUNNING);
+
+        CompletableFuture<Void> skipped = CompletableFuture.runAsync(
+                () -> steering().skip(Duration.ofDays(1000)), task -> new Thread(task).start());
+        while (!skipped.isDone()) {
+            run();
+        }
+        skipped.join();
+        run();
+
+        assertThat(stored()).containsExactly(1L, 3L, 4L);
+        assertThat(machine.rows("SELECT kafka_offset, raw_message FROM system.dead_letter_queue"))
+                .containsExactly(List.of(1L, Bytes.of("2")));
+    }
+
+    @Test
+    void aMessageThatFoundTheHeapFullLandsOnceThereIsRoom() {
+        AtomicBoolean full = new AtomicBoolean(true);
+        kafka.produce(FIRST, offset -> new Exhausting(offset, full::get));
+        kafka.produce(FIRST, "3");
+        run();
+        assertThat(stored()).isEmpty();
+
+        full.set(false);
+        millis.addAndGet(Duration.ofMinutes(1).toMillis());
+        run();
+
+        assertThat(stored()).containsExactly(2L, 3L);
+        assertThat(status(FIRST).state()).isEqualTo(ConsumerStatus.State.RUNNING);
+    }
+
+    @Test
+    @Timeout(60)
+    void aConsumersThreadOutlivesAnyError() throws InterruptedException {
+        kafka.produce(FIRST, "1");
+        kafka.failOnce(new LinkageError("injected"));
+
+        try (Streams streams = new Streams(node, table -> kafka)) {
+            streams.follow();
+            while (machine.rowCount("target") == 0) {
+                millis.addAndGet(100);
+                Thread.sleep(10);
+            }
+
+            assertThat(streams.find(machine.table("queue"))
+                            .orElseThrow()
+                            .statuses()
+                            .get(0)
+                            .activity()
+                            .failures())
+                    .extracting(ConsumerStatus.Failure::text)
+                    .containsExactly("java.lang.LinkageError: injected");
+        }
+    }
+
+    @Test
+    void aReadAsksAPeerThatHasJustFailed() throws IOException {
+        try (SimulatedCluster cluster = new SimulatedCluster(
+                directory, Defect.NONE, executor, clock, new Random(1), (frozen, takeOver) -> {})) {
+            SimulatedCluster.Replica holder = cluster.replicas().get(0);
+            SimulatedCluster.Replica reader = cluster.replicas().get(1);
+            holder.start();
+            Table gaps = BuiltInTable.GAPS.in(holder.node().latest());
+            try (Batch batch = new Batch(
+                    new Pipeline(gaps, List.of()),
+                    holder.node().context(holder.node().latest()))) {
+                batch.insert(Block.ofRows(
+                        gaps.storedFields(),
+                        List.of(gaps.storedFields().stream()
+                                .map(field -> Defaults.of(field.type()))
+                                .toList())));
+                batch.commit(Stream.of(), Optional.empty(), 0, transaction -> {});
+            }
+            reader.start();
+            String select = "SELECT first_offset FROM system.kafka_gaps";
+
+            holder.setCutOff(true);
+            assertThatThrownBy(() -> reader.rows(select)).hasMessageContaining("cannot be asked");
+            holder.setCutOff(false);
+
+            assertThat(reader.rows(select)).containsExactly(List.of(0L));
+        }
+    }
+
+    private void run() {
+        for (int step = 0; step < 12; step++) {
+            millis.addAndGet(600);
+            consumer.step();
+        }
+    }
+
+    private void seekToLatest() {
+        steering().seek((Statement.SeekKafka)
+                Parser.statement("SYSTEM SEEK KAFKA queue TO LATEST").statement());
+    }
+
+    private Steering steering() {
+        return new Steering(node.kafka(machine.table("queue")), kafka, node.context(node.latest()));
+    }
+
+    private List<Object> stored() {
+        return machine.rows("SELECT n FROM target ORDER BY n").stream()
+                .map(row -> row.get(0))
+                .toList();
+    }
+
+    private ConsumerStatus.PartitionStatus status(TopicPart partition) {
+        return consumer.status().partitions().stream()
+                .filter(status -> status.partition().equals(partition))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** It can be copied, but it fails on its way to the decoder. */
+    private record Exhausting(long offset, BooleanSupplier fails) implements Message {
+        @Override
+        public ByteBuffer value() {
+            if (fails.getAsBoolean()
+                    && StackWalker.getInstance()
+                            .walk(frames -> frames.noneMatch(
+                                    frame -> frame.getClassName().endsWith("KeptMessage")))) {
+                throw new OutOfMemoryError("injected");
+            }
+            return ByteBuffer.wrap(new byte[] {'2'});
+        }
+
+        @Override
+        public long timestampMillis() {
+            return 0;
+        }
+
+        @Override
+        public ByteBuffer key() {
+            return null;
+        }
+
+        @Override
+        public List<Header> headers() {
+            return List.of();
+        }
+    }
+}
