@@ -7,22 +7,15 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.TableBuilder;
-import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.PartRows;
 import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.plan.Relation;
-import dev.penstock.internal.plan.Relation.Sort;
-import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Expression;
@@ -30,22 +23,18 @@ import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
-import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.Batch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,16 +42,6 @@ import org.jspecify.annotations.Nullable;
  * and the parts of the queue that held any are replaced by what is left of them.
  */
 public final class Replay {
-    private static final long LETTERS_AT_ONCE = 4096;
-
-    /** Letters are copied a few times on their way to a block. */
-    private static final long BYTES_AT_ONCE =
-            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
-
-    private static final Expression SIZE = Parser.expression(
-            Bytes.of(
-                    "toInt64(length(raw_message) + length(kafka_key) + length(error) + arraySum(arrayMap(x -> length(x), arrayConcat(`kafka_headers.name`, `kafka_headers.value`))))"),
-            Map.of());
 
     private final KafkaTable table;
     private final BlockBudget budget;
@@ -112,77 +91,18 @@ public final class Replay {
         PartRows rows = PartRows.of(queue, parts, context);
         try (Batch batch = new Batch(route.pipeline(), context)) {
             OpenBlock block = new OpenBlock(table, route, budget, context);
-            LongColumn taken =
-                    inPieces(rows, chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
-            if (taken.size() < parts.stream().mapToLong(Part::rowCount).sum()) {
-                batch.insertAside(
-                        MergeTree.of(queue).orElseThrow(),
-                        rows.without(isAmong(rows, taken)),
-                        parts.get(0).partition());
-            }
+            LetterPieces pieces = new LetterPieces(rows, context);
+            pieces.forEach(chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
+            batch.insertAside(
+                    MergeTree.of(queue).orElseThrow(),
+                    pieces.rest(),
+                    parts.get(0).partition());
             Definitions.requireCommitted(batch.commit(
                     route.versions().keySet().stream(),
                     Optional.empty(),
                     table.quorum(),
                     transaction -> parts.forEach(transaction::remove)));
         }
-    }
-
-    /**
-     * Hands over the chosen letters in their order, and returns their sequences. The condition is computed once, since it
-     * may be random. A cursor over the letters themselves would take thousands at once, however large.
-     */
-    private LongColumn inPieces(PartRows rows, Term chosen, Consumer<Block> work) {
-        LongColumn taken = new LongColumn();
-        LongColumn piece = new LongColumn();
-        long sizeBytes = 0;
-        try (Cursor cursor = node.executor()
-                .open(inOrder(rows.only(chosen), List.of(rows.sequence(), rows.resolve(SIZE, statement))))) {
-            for (Optional<Block> some = cursor.next(LETTERS_AT_ONCE);
-                    some.isPresent();
-                    some = cursor.next(LETTERS_AT_ONCE)) {
-                for (int row = 0; row < some.get().rowCount(); row++) {
-                    if (piece.size() >= LETTERS_AT_ONCE || sizeBytes >= BYTES_AT_ONCE) {
-                        work.accept(load(rows, piece));
-                        piece = new LongColumn();
-                        sizeBytes = 0;
-                    }
-                    piece.append(some.get().column(0).get(row));
-                    taken.append(some.get().column(0).get(row));
-                    sizeBytes +=
-                            (Long) Objects.requireNonNull(some.get().column(1).get(row));
-                }
-            }
-        }
-        work.accept(load(rows, piece));
-        return taken;
-    }
-
-    private Block load(PartRows rows, LongColumn sequences) {
-        return node.executor()
-                .collect(inOrder(
-                        rows.only(isAmong(rows, sequences)),
-                        rows.table().storedFields().stream()
-                                .<Term>map(field -> rows.variable(field.name()))
-                                .toList()));
-    }
-
-    private static Plan inOrder(PartRows rows, List<Term> columns) {
-        List<SortKey> order = Stream.of("kafka_topic_name", "kafka_partition", "kafka_offset")
-                .map(rows::variable)
-                .map(SortKey::ascending)
-                .toList();
-        return Plan.of(new Sort(rows.relation(), order), columns);
-    }
-
-    private static Term isAmong(PartRows rows, LongColumn sequences) {
-        Term.Variable sequence = Term.Variable.fresh(IntegerType.INT64);
-        Relation scan = new Relation.BlockScan(new Block(List.of(sequences), sequences.size()), List.of(sequence));
-        return Terms.condition(
-                "{0} IN {1}",
-                rows.sequence(),
-                new Term.Subplan(
-                        IntegerType.INT64, Plan.of(scan, List.of(sequence)).relation()));
     }
 
     /** A letter some of whose rows have landed is never chosen, since those would land again. */
