@@ -48,6 +48,7 @@ final class PollAllowance implements Deserializer<ByteBuffer> {
         return admit(value);
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // The whole array is what stays in memory.
     private ByteBuffer admit(ByteBuffer view) {
         if (view.array() != counted) {
             if (usedBytes >= BYTES) {
