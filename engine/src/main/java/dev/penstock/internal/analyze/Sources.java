@@ -56,8 +56,9 @@ record Sources(Surroundings surroundings, Aliases aliases) {
         Supplier<Plan> named =
                 source.name().database() == null ? surroundings.queries().get(name.table()) : null;
         if (named == null) {
-            return TableFunctions.systemTable(name)
+            Input table = TableFunctions.systemTable(name)
                     .orElseGet(() -> surroundings.context().open(name, source.isFinal()));
+            return FilteredInput.of(table, source, surroundings.context());
         }
         if (source.isFinal()) {
             throw new PenstockException(

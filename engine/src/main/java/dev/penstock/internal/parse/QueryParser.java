@@ -292,8 +292,9 @@ final class QueryParser {
         do {
             String name = tokens.name();
             tokens.expect("=");
-            boolean isList = name.startsWith(QuerySettings.PARAMETER_PREFIX)
-                    && Stream.of("[", "(", "{").anyMatch(tokens::at);
+            boolean isList =
+                    (name.startsWith(QuerySettings.PARAMETER_PREFIX) || name.equals(QuerySettings.TABLE_FILTERS.name()))
+                            && Stream.of("[", "(", "{").anyMatch(tokens::at);
             values.put(
                     name,
                     isList

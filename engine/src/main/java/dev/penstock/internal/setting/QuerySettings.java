@@ -43,6 +43,7 @@ public final class QuerySettings {
             TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
     public static final Setting<Long> LIMIT = TABLE.add(Setting.number("limit", 0));
     public static final Setting<Long> OFFSET = TABLE.add(Setting.number("offset", 0));
+    public static final Setting<String> TABLE_FILTERS = TABLE.add(Setting.text("additional_table_filters", ""));
     public static final Setting<Boolean> DESCRIBE_SUBCOLUMNS =
             TABLE.add(Setting.flag("describe_include_subcolumns", false));
 

@@ -78,6 +78,12 @@ public final class Statements {
         SettingsClause own = querySettings(statement).then(parsed.settings());
         Rights.require(request, statement, session.settings(), given, own);
         Settings settings = given.with(own.texts());
+        // It would also hide rows from the views and the mutations that such a statement runs.
+        if (Rights.changesTables(statement)
+                && !settings.get(QuerySettings.TABLE_FILTERS).isEmpty()) {
+            throw PenstockException.unsupported(
+                    "Setting additional_table_filters in a statement that changes something");
+        }
         int textBytes = statement instanceof InsertData insert ? insert.dataOffset() : head.length;
         Job job = new Job(
                 request.caller(),

@@ -88,6 +88,14 @@ class GrafanaTest {
     }
 
     @Test
+    void adHocFiltersNarrowAPanel() throws Exception {
+        assertThat(
+                        query(
+                                "SELECT count() AS n FROM \"%s\".\"logs\" settings additional_table_filters={'%s.logs' : ' level = \\'info\\' AND labels[\\'host\\'] != \\'a\\' '}"))
+                .isEqualTo(Map.of("n UInt64", List.of(1L)));
+    }
+
+    @Test
     void theRowLimitCutsAResult() throws Exception {
         assertThat(query("SELECT number FROM numbers(1000000)").get("number UInt64"))
                 .hasSize(10_000);
