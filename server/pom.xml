@@ -44,7 +44,7 @@
       <artifactId>lz4-java</artifactId>
       <version>1.14.1</version>
     </dependency>
-    <!-- It reads the linked blocks of LZ4 frames, which lz4-java does not. -->
+    <!-- Unlike the JDK, it never takes a gzip stream for ended while there is more. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>

@@ -64,6 +64,8 @@ final class Transport implements AutoCloseable {
         }
         // It would hold a refusal back until the whole request has been sent.
         http.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
+        // It would ask for gzip, which is slower than a nearby network.
+        http.getContentDecoderFactories().clear();
     }
 
     /** The server's address, without any parameters. */

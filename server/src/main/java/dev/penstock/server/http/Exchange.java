@@ -10,6 +10,8 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
+import org.eclipse.jetty.http.HttpVersion;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.EofException;
@@ -54,6 +56,10 @@ final class Exchange implements Client {
 
     /** Sends a piece of the response. The first piece takes the headers with it. */
     void send(ByteBuffer bytes) {
+        // Without chunks, as for a connection that is to be closed, a result that is cut short would pass for whole.
+        if (!headersHaveLeft() && isChunkable()) {
+            headers().put(HttpHeader.TRANSFER_ENCODING, "chunked");
+        }
         sending = true;
         try {
             Content.Sink.write(response, false, bytes);
@@ -115,7 +121,15 @@ final class Exchange implements Client {
     /** Sends these bytes and closes without the final chunk, so that no client takes the response for whole. */
     void abort(ByteBuffer bytes, Throwable cause) {
         body.release();
-        response.write(false, bytes, Callback.from(() -> hangUp(cause), this::hangUp));
+        Callback done = Callback.from(() -> hangUp(cause), this::hangUp);
+        // Jetty ends a chunk only with the next, and clients drop one that has not ended.
+        Runnable endChunk = () -> endPoint.write(done, ByteBuffer.wrap(new byte[] {'\r', '\n'}));
+        response.write(false, bytes, isChunkable() ? Callback.from(endChunk, this::hangUp) : done);
+    }
+
+    private boolean isChunkable() {
+        return request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1
+                && !HttpMethod.HEAD.is(request.getMethod());
     }
 
     private void hangUp(Throwable cause) {

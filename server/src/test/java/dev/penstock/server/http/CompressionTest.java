@@ -3,6 +3,7 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.clickhouse.data.ClickHouseCityHash;
 import com.github.luben.zstd.Zstd;
@@ -11,6 +12,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.hash.CityHash128;
 import dev.penstock.server.http.encoding.Compression;
+import dev.penstock.server.http.encoding.ContentCoding;
 import dev.penstock.server.http.encoding.DecodedBody;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.FaultyServer;
@@ -26,6 +28,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -168,6 +171,47 @@ class CompressionTest {
         }
 
         assertThat(post(coding, sql, frames.toByteArray()).text()).isEqualTo("3\n");
+    }
+
+    /** The frame is from the reference implementation of LZ4, with every checksum. */
+    @Test
+    void linkedLz4BlocksAreReadAndAnyDamageToThemIsSeen() throws IOException {
+        byte[] frame = Files.readAllBytes(Path.of("src/test/resources/clients/linked.lz4"));
+        assertThat(post("lz4", sql, frame).text()).isEqualTo("140000\n");
+
+        for (int at = 0; at < frame.length; at++) {
+            byte[] damaged = frame.clone();
+            damaged[at] ^= (byte) (1 << (at % Byte.SIZE));
+
+            assertThatThrownBy(() -> lz4(damaged)).hasMessageStartingWith("Cannot decompress");
+        }
+    }
+
+    @Test
+    void anLz4FrameWithNoChecksumsGivesContentOrAClearError() throws IOException {
+        Random random = new Random(1);
+        byte[] content =
+                LARGE_RESULT.substring(0, 3000).replace("1", "1".repeat(30)).getBytes(UTF_8);
+        byte[] frame = pack("lz4", content);
+        assertThat(lz4(frame)).isEqualTo(content);
+
+        int refused = 0;
+        for (int attempt = 0; attempt < 2000; attempt++) {
+            byte[] damaged = frame.clone();
+            damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
+            try {
+                lz4(damaged);
+            } catch (PenstockException e) {
+                assertThat(e.code()).isEqualTo(ErrorCode.CANNOT_DECOMPRESS);
+                refused++;
+            }
+        }
+        assertThat(refused).isPositive();
+    }
+
+    private static byte[] lz4(byte[] frames) throws IOException {
+        return DecodedBody.of(new ByteArrayInputStream(frames), new Compression(false, Optional.of(ContentCoding.LZ4)))
+                .readAllBytes();
     }
 
     @Test

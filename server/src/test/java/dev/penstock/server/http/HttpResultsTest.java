@@ -12,6 +12,8 @@ import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -75,9 +77,22 @@ class HttpResultsTest {
             String tag = header.group(1);
             String text = "Code: 236. DB::Exception: A fault: é. (ABORTED) (version " + Version.FULL + ")\n";
             assertThat(response.substring(0, 15)).isEqualTo("HTTP/1.1 200 OK");
-            assertThat(response.substring(response.length() - 300).stripTrailing())
+            assertThat(response.substring(response.length() - 300))
                     .endsWith("499999\n\r\n__exception__\r\n" + tag + "\r\n" + text + text.getBytes(UTF_8).length + " "
-                            + tag + "\r\n__exception__");
+                            + tag + "\r\n__exception__\r\n" + "\r\n");
+        }
+    }
+
+    @Test
+    void aResultComesInChunksEvenOnAConnectionThatIsToBeClosed() throws IOException {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), Fixture.server().url().getPort())) {
+            String request = "POST / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: %s\r\n\r\n%s";
+            socket.getOutputStream()
+                    .write(request.formatted(LARGE.length(), LARGE).getBytes(UTF_8));
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8).endsWith("499999\n\r\n0\r\n\r\n"))
+                    .isTrue();
         }
     }
 

@@ -22,8 +22,8 @@ public final class BinaryInput {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int LAST_VARINT_SHIFT = 63;
 
-    /** No step of a stream can be this long, so there is no use in reading on. */
-    private final int hopelessLength;
+    /** There is no use in reading on for a length beyond it. */
+    private final StepLimit limit;
 
     private final @Nullable Cursor source;
     private byte[] bytes = Bytes.EMPTY.array();
@@ -33,13 +33,13 @@ public final class BinaryInput {
     /** For data that is all there. */
     public BinaryInput() {
         this.source = null;
-        this.hopelessLength = StepLimit.ROW.bytes();
+        this.limit = StepLimit.ROW;
     }
 
     /** For data that ends where the cursor's does, so that a stream is read further at its end. */
     BinaryInput(Cursor source, StepLimit limit) {
         this.source = source;
-        this.hopelessLength = limit.bytes();
+        this.limit = limit;
     }
 
     public void reset(byte[] bytes, int from, int to) {
@@ -163,7 +163,7 @@ public final class BinaryInput {
     }
 
     private DataException tooShort(long length) {
-        boolean plausible = length >= 0 && length < hopelessLength;
+        boolean plausible = length >= 0 && length < limit.bytes();
         if (source != null && plausible) {
             source.peekAt(source.end());
         }
@@ -172,6 +172,7 @@ public final class BinaryInput {
                 plausible
                         ? "The data ends too soon: %d more bytes are needed, and %d are left. Check the format"
                                 .formatted(length, remaining())
-                        : "The data declares an impossible length of %d. Check the format".formatted(length));
+                        : "The data declares an impossible length of %d, where a %s may have %d MiB. Check the format"
+                                .formatted(length, limit.unit(), limit.mebibytes()));
     }
 }

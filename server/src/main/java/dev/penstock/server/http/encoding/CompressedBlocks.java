@@ -18,6 +18,7 @@ import java.nio.ByteOrder;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * ClickHouse's own compression. A block is the CityHash128 of the rest of it, a byte for the method, its size from that
@@ -54,41 +55,11 @@ final class CompressedBlocks {
     }
 
     static InputStream decompressing(InputStream blocks) {
-        return new InputStream() {
-            private ByteBuffer content = ByteBuffer.allocate(0);
-
+        return new PiecewiseInput(blocks) {
             @Override
-            public int read() throws IOException {
-                return fill() ? Byte.toUnsignedInt(content.get()) : -1;
-            }
-
-            @Override
-            public int read(byte[] target, int offset, int length) throws IOException {
-                if (length == 0) {
-                    return 0;
-                }
-                if (!fill()) {
-                    return -1;
-                }
-                int piece = Math.min(length, content.remaining());
-                content.get(target, offset, piece);
-                return piece;
-            }
-
-            private boolean fill() throws IOException {
-                while (!content.hasRemaining()) {
-                    byte[] head = blocks.readNBytes(PAYLOAD_START);
-                    if (head.length == 0) {
-                        return false;
-                    }
-                    content = ByteBuffer.wrap(readBlock(head, blocks));
-                }
-                return true;
-            }
-
-            @Override
-            public void close() throws IOException {
-                blocks.close();
+            protected @Nullable ByteBuffer next() throws IOException {
+                byte[] head = data.readNBytes(PAYLOAD_START);
+                return head.length == 0 ? null : ByteBuffer.wrap(readBlock(head, data));
             }
         };
     }

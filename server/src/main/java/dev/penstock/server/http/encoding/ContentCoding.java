@@ -18,7 +18,6 @@ import org.apache.commons.compress.compressors.deflate.DeflateParameters;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipParameters;
-import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 
 /** HTTP's compressions, in the order that responses prefer them. */
 public enum ContentCoding {
@@ -56,7 +55,7 @@ public enum ContentCoding {
     InputStream decompressing(InputStream data) throws IOException {
         return switch (this) {
             case ZSTD -> new ZstdInputStreamNoFinalizer(data);
-            case LZ4 -> new FramedLZ4CompressorInputStream(data, true);
+            case LZ4 -> new Lz4Frames(data);
             case GZIP ->
                 GzipCompressorInputStream.builder()
                         .setInputStream(data)

@@ -44,7 +44,7 @@ public final class DecodedBody extends InputStream {
                 content = open();
             }
             return content.read(target, offset, length);
-        } catch (IOException | IllegalArgumentException e) {
+        } catch (IOException e) {
             String reason = e instanceof EOFException ? "It ends too soon" : e.getMessage();
             throw new PenstockException(
                     CANNOT_DECOMPRESS,
