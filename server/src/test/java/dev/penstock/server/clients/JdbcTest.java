@@ -2,6 +2,8 @@ package dev.penstock.server.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
 import dev.penstock.server.testing.Fixture;
 import java.io.IOException;
@@ -15,8 +17,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.sql.Types;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -27,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -152,6 +157,36 @@ class JdbcTest {
                 .isThrownBy(() -> execute("SELECT * FROM missing"))
                 .withMessageContaining("missing does not exist")
                 .returns(60, SQLException::getErrorCode);
+    }
+
+    @Test
+    void aWrongPasswordHasItsCodeToo() throws SQLException {
+        try (Connection stranger = DriverManager.getConnection(
+                        "jdbc:clickhouse:" + Fixture.server().url(), "default", "wrong");
+                Statement statement = stranger.createStatement()) {
+            assertThatExceptionOfType(SQLException.class)
+                    .isThrownBy(() -> statement.execute("SELECT 1"))
+                    .returns(516, SQLException::getErrorCode);
+        }
+    }
+
+    @Test
+    void aQueryTimesOutOrIsCancelled() throws SQLException {
+        String endless = "SELECT sum(number %% 7) AS %s FROM numbers(1000000000000)".formatted(database);
+        try (Statement statement = connection.createStatement()) {
+            CompletableFuture<Throwable> failure =
+                    CompletableFuture.supplyAsync(() -> catchThrowable(() -> statement.execute(endless)));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> Fixture.sql()
+                            .run("SELECT count() FROM system.processes WHERE startsWith(query, '%s')"
+                                    .formatted(endless))
+                            .equals("1"));
+            statement.cancel();
+            assertThat(failure.join()).hasMessageContaining("QUERY_WAS_CANCELLED");
+
+            statement.setQueryTimeout(1);
+            assertThatExceptionOfType(SQLTimeoutException.class).isThrownBy(() -> statement.execute(endless));
+        }
     }
 
     @Test

@@ -81,11 +81,11 @@ final class Lz4Frames extends PiecewiseInput {
                 (flags & FIXED_FLAGS) == VERSION && sizeClass >= 4,
                 "A frame is of another version, or needs a dictionary");
         checksum.reset();
-        checksum.update(descriptor.array(), 0, 2);
+        checksum.update(descriptor.array(), descriptor.arrayOffset(), 2);
         if (has(HAS_SIZE)) {
             ByteBuffer size = read(Long.BYTES);
             bytesDue = size.getLong();
-            checksum.update(size.array(), 0, Long.BYTES);
+            checksum.update(size.array(), size.arrayOffset(), Long.BYTES);
         }
         require(
                 read(1).get() == (byte) (checksum.getValue() >> 8),
@@ -111,7 +111,8 @@ final class Lz4Frames extends PiecewiseInput {
         ByteBuffer block = read(size);
         require(
                 !has(HAS_BLOCK_CHECKSUMS)
-                        || read(Integer.BYTES).getInt() == HASHES.hash32().hash(block.array(), 0, size, 0),
+                        || read(Integer.BYTES).getInt()
+                                == HASHES.hash32().hash(block.array(), block.arrayOffset(), size, 0),
                 "A block does not match its checksum");
         int start = Math.min(end, HISTORY_BYTES);
         System.arraycopy(window, end - start, window, 0, start);
