@@ -4,7 +4,8 @@
     <target>System.err</target>
     <encoder>
       <charset>UTF-8</charset>
-      <pattern>%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level %logger{0}: %msg%n</pattern>
+      <!-- Names and messages are users' text, and must not start a line of their own or steer a terminal. -->
+      <pattern>%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level %logger{0}: %replace(%msg){'\p{Cntrl}+', ' '}%n</pattern>
     </encoder>
   </appender>
 

@@ -1,11 +1,12 @@
 // The SQL page. There is one, so its text and its result last while other pages are shown.
 
+import {action} from './actions.js';
 import {element, update} from './dom.js';
 import {EDITOR} from './links.js';
 import {isInner, present} from './monitor.js';
 import {quoteTable} from './quoting.js';
 import {ResultView} from './result.js';
-import {run} from './session.js';
+import {cancel, run} from './session.js';
 import {highlighted, statements} from './tokens.js';
 
 /** Beyond this, colouring would slow down typing. */
@@ -65,7 +66,7 @@ async function runScript() {
   if (running || script.length === 0) {
     return;
   }
-  running = new AbortController();
+  running = {isCancelled: false};
   showButtons();
   result.wait();
   const started = performance.now();
@@ -73,22 +74,30 @@ async function runScript() {
   try {
     let last;
     for (; done < script.length; done++) {
-      last = await run(script[done], running.signal);
+      if (running.isCancelled) {
+        throw new Error('Cancelled before it began.');
+      }
+      last = await run(script[done]);
     }
     result.show(last, script.length, (performance.now() - started) / 1000);
   } catch (error) {
     const place = script.length > 1 ? `Statement ${done + 1} of ${script.length}: ` : '';
-    result.fail(place + (running.signal.aborted ? 'Cancelled. A change that had already been committed stays.' : error.message));
+    result.fail(place + error.message);
   } finally {
     running = undefined;
     showButtons();
   }
 }
 
+function cancelScript() {
+  running.isCancelled = true;
+  return cancel();
+}
+
 function showButtons() {
   update(buttons,
     element('span.quiet', {}, 'Ctrl+Enter runs the selection, or all'),
-    element('button', {disabled: !running, onclick: () => running.abort()}, 'Cancel'),
+    element('button', {disabled: !running, onclick: action(cancelScript)}, 'Cancel'),
     element('button.primary', {disabled: Boolean(running), onclick: runScript}, 'Run'));
 }
 

@@ -14,10 +14,10 @@ export class ServerError extends Error {
 }
 
 /** Returns the response once its status says that it succeeds. A refusal for lack of credentials asks for them. */
-export async function send(statement, options = {}, signal) {
+export async function send(statement, options) {
   for (;;) {
     const headers = credentialHeaders();
-    const response = await post(statement, options, headers, signal);
+    const response = await post(statement, options, headers);
     if (response.ok) {
       return response;
     }
@@ -29,12 +29,12 @@ export async function send(statement, options = {}, signal) {
   }
 }
 
-async function post(body, options, headers, signal) {
+async function post(body, options, headers) {
   try {
     // Without the browser's own credentials, a 401 does not open its password box.
-    return await fetch('./?' + new URLSearchParams(options), {method: 'POST', body, headers, signal, credentials: 'omit'});
-  } catch (error) {
-    throw error.name === 'AbortError' ? error : new Error('The server does not answer.');
+    return await fetch('./?' + new URLSearchParams(options), {method: 'POST', body, headers, credentials: 'omit'});
+  } catch {
+    throw new Error('The server does not answer.');
   }
 }
 

@@ -1,6 +1,6 @@
 // Runs the editor's statements in one session, so that USE and SET last, and reads as much of a result as a page can show.
 
-import {send, ServerError} from './server.js';
+import {query, send, ServerError} from './server.js';
 
 export const MOST_ROWS = 10_000;
 
@@ -8,20 +8,38 @@ const MOST_CHARACTERS = 8 << 20;
 const FORMAT = 'JSONCompactStringsEachRowWithNamesAndTypes';
 const SESSION_NOT_FOUND = 372;
 const SESSION_IS_LOCKED = 373;
-const LOCKED_ATTEMPTS = 50;
-const LOCKED_PAUSE_MILLIS = 100;
+const LOCKED_ATTEMPTS = 25;
+const PAUSE_MILLIS = 200;
 
 const randomId = () => 'console-' + [...crypto.getRandomValues(new Uint32Array(4))].map(part => part.toString(16)).join('');
 
+const pause = () => new Promise(resolve => setTimeout(resolve, PAUSE_MILLIS));
+
 const sessionId = randomId();
 let isOpen = false;
+let runningId;
+
+/** Returns `{names, types, rows}` for a table, `{text}` for a FORMAT of the statement's own, and else `{writtenRows}`. */
+export async function run(statement) {
+  runningId = randomId();
+  try {
+    return await resultOf(await begin(statement));
+  } finally {
+    runningId = undefined;
+  }
+}
 
 /**
- * Returns `{names, types, rows}` for a table, `{text}` for a FORMAT of the statement's own, and else `{writtenRows}`.
- * The signal hangs up, which cancels the statement.
+ * Hanging up would not stop a statement that writes, and would hide whether it had committed. So it is killed, and gives
+ * its own answer. A kill can arrive before the statement does, and is therefore repeated.
  */
-export async function run(statement, signal) {
-  const response = await begin(statement, signal);
+export async function cancel() {
+  for (const id = runningId; id && id === runningId; await pause()) {
+    await query('KILL QUERY WHERE query_id = {id:String}', {id});
+  }
+}
+
+async function resultOf(response) {
   isOpen = true;
   const isTable = response.headers.get('X-ClickHouse-Format') === FORMAT;
   const {text, isCut} = await read(response);
@@ -35,20 +53,20 @@ export async function run(statement, signal) {
   return {names, types, rows: rows.slice(0, MOST_ROWS), isCut: isCut || rows.length > MOST_ROWS};
 }
 
-async function begin(statement, signal) {
+async function begin(statement) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await send(statement, {default_format: FORMAT, session_id: sessionId, session_timeout: 3600, session_check: Number(isOpen)}, signal);
+      return await send(statement, {default_format: FORMAT, query_id: runningId, session_id: sessionId, session_timeout: 3600, session_check: Number(isOpen)});
     } catch (error) {
       if (error.code === SESSION_NOT_FOUND) {
         isOpen = false;
         throw new Error('The session has ended, so USE and SET no longer hold. Nothing was run. Run it again to start a new one.');
       }
-      // A statement that was hung up on holds the session until it notices.
+      // A query whose result was cut short holds the session until it notices.
       if (error.code !== SESSION_IS_LOCKED || attempt === LOCKED_ATTEMPTS) {
         throw error;
       }
-      await new Promise(resolve => setTimeout(resolve, LOCKED_PAUSE_MILLIS));
+      await pause();
     }
   }
 }

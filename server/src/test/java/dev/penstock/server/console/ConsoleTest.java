@@ -158,11 +158,11 @@ class ConsoleTest {
         run("SELECT number FROM numbers(1e12)");
         browser.expectWithin(".summary", "The first 10,000 rows");
 
-        run("SELECT sum(number % 7) FROM numbers(1e14)");
-        String slow = "SELECT count() FROM system.processes WHERE query LIKE 'SELECT sum%'";
+        run("INSERT INTO t SELECT '', sum(number % 7) FROM numbers(1e14); DROP TABLE t");
+        String slow = "SELECT count() FROM system.processes WHERE query LIKE 'INSERT INTO t%'";
         Browser.eventually().until(() -> sql.run(slow).equals("1"));
         browser.click("main button", "Cancel");
-        browser.expectWithin(".result .error", "Cancelled");
+        browser.expectWithin(".result .error", "Statement 1 of 2", "QUERY_WAS_CANCELLED");
         Browser.eventually().until(() -> sql.run(slow).equals("0"));
 
         run("SELECT count() FROM t FORMAT JSONEachRow");
