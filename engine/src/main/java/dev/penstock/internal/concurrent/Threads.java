@@ -2,8 +2,10 @@ package dev.penstock.internal.concurrent;
 
 import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 
+import dev.penstock.internal.error.FailureLog;
 import dev.penstock.internal.error.PenstockException;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -35,11 +37,13 @@ public final class Threads {
 
     /** Runs a task again and again until the executor is shut down. A run that fails does not end the series. */
     public static void repeat(ScheduledExecutorService executor, Duration pause, Runnable task) {
+        FailureLog failures = new FailureLog(LOG, "Background work", InstantSource.system());
         Runnable guarded = () -> {
             try {
                 task.run();
+                failures.ended("It works again");
             } catch (RuntimeException | OutOfMemoryError e) {
-                LOG.error("Background work failed, and will be tried again", e);
+                failures.failed("It failed, and will be tried again: " + e.getMessage(), e);
             }
         };
         Future<?> unused =

@@ -1,7 +1,8 @@
 package dev.penstock.internal.concurrent;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.error.FailureLog;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -15,23 +16,19 @@ public final class Worker implements AutoCloseable {
     private volatile boolean closed;
 
     public Worker(String name, Duration longestPause, Runnable task) {
-        Threads.daemon(name, () -> run(longestPause, task)).start();
+        Threads.daemon(name, () -> run(longestPause, task, new FailureLog(LOG, name, InstantSource.system())))
+                .start();
     }
 
-    private void run(Duration longestPause, Runnable task) {
-        String lastFailure = "";
+    private void run(Duration longestPause, Runnable task, FailureLog failures) {
         while (awaitWaking(longestPause)) {
             try {
                 task.run();
-                lastFailure = "";
+                failures.ended("It works again");
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-                if (!closed && !e.toString().equals(lastFailure)) {
-                    LOG.warn(
-                            "Background work failed, and will be tried again: {}",
-                            e.getMessage(),
-                            e instanceof PenstockException ? null : e);
+                if (!closed) {
+                    failures.failed("It failed, and will be tried again: " + e.getMessage(), e);
                 }
-                lastFailure = e.toString();
             }
         }
     }

@@ -3,7 +3,7 @@ package dev.penstock.internal.consume;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.consume.ConsumerStatus.Activity;
 import dev.penstock.internal.consume.ConsumerStatus.Failure;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.write.Stopwatch;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,18 +13,17 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Counts what one consumer does, and logs its failures. */
+/** Counts what one consumer does, and tells its log. */
 final class Statistics {
-    private static final Logger LOG = LoggerFactory.getLogger(Statistics.class);
+
     private static final int FAILURES_KEPT = 10;
 
-    private final String subject;
+    private final ConsumerLog log;
     private final InstantSource clock;
     private final Deque<Failure> failures = new ArrayDeque<>();
     private Instant lastPoll = Instant.EPOCH;
@@ -41,12 +40,13 @@ final class Statistics {
     private long deadLetters;
 
     Statistics(String subject, InstantSource clock) {
-        this.subject = subject;
+        this.log = new ConsumerLog(subject, clock);
         this.clock = clock;
     }
 
     void polled() {
         lastPoll = clock.instant();
+        log.addLetters(0);
     }
 
     void read(int messages) {
@@ -69,6 +69,7 @@ final class Statistics {
             if (committed.isPresent()) {
                 rows += rowCount;
                 deadLetters += letterCount;
+                log.addLetters(letterCount);
             }
             return committed;
         } finally {
@@ -83,9 +84,15 @@ final class Statistics {
     void committed() {
         lastCommit = clock.instant();
         commits++;
+        log.flows();
     }
 
-    void assigned() {
+    void caughtUp() {
+        log.flows();
+    }
+
+    void assigned(Set<TopicPart> partitions) {
+        log.assigned(partitions);
         assignments++;
     }
 
@@ -94,13 +101,22 @@ final class Statistics {
         revocations++;
     }
 
-    /** A failure that repeats is logged once. The stack trace of an unexpected one is logged too. */
-    void failed(String text, @Nullable Throwable cause) {
-        if (!failures.isEmpty() && failures.getLast().text().equals(text)) {
-            failures.removeLast();
-        } else {
-            LOG.warn("{}: {}", subject, text, cause instanceof PenstockException ? null : cause);
+    void failed(String text, Throwable cause) {
+        log.failed(text, cause);
+        keep(text);
+    }
+
+    /** Each new claim on the partition reports it again, and it is logged once. */
+    void blocked(String text, @Nullable Throwable cause) {
+        if (failures.stream().noneMatch(failure -> failure.text().equals(text))) {
+            log.blocked(text, cause);
         }
+        keep(text);
+    }
+
+    /** One that repeats is kept once, with its latest time. */
+    private void keep(String text) {
+        failures.removeIf(failure -> failure.text().equals(text));
         failures.addLast(new Failure(clock.instant(), text));
         if (failures.size() > FAILURES_KEPT) {
             failures.removeFirst();

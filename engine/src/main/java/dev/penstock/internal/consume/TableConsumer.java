@@ -247,6 +247,7 @@ public final class TableConsumer implements AutoCloseable {
                         .allMatch(partition -> claims.containsKey(partition) || leaderless.contains(partition))
                 && isCaughtUp(current)) {
             outage = "";
+            statistics.caughtUp();
             reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
         }
     }
@@ -314,7 +315,7 @@ public final class TableConsumer implements AutoCloseable {
             claim.advanceTo(message.offset() + 1);
         } else {
             claim.stall(message.offset(), message.timestampMillis(), failure);
-            statistics.failed(Objects.requireNonNull(claim.blockage()), failure);
+            statistics.blocked(Objects.requireNonNull(claim.blockage()), failure);
         }
         return true;
     }
@@ -424,7 +425,7 @@ public final class TableConsumer implements AutoCloseable {
                 .filter(Objects::nonNull)
                 .map(Claim::blockage)
                 .filter(Objects::nonNull)
-                .forEach(blockage -> statistics.failed(blockage, null));
+                .forEach(blockage -> statistics.blocked(blockage, null));
     }
 
     private Stream<Claim> reading() {
@@ -496,7 +497,7 @@ public final class TableConsumer implements AutoCloseable {
         public void assigned(Collection<TopicPart> partitions) {
             assigned.addAll(partitions);
             joined = true;
-            statistics.assigned();
+            statistics.assigned(assigned);
         }
 
         @Override

@@ -69,6 +69,8 @@ public final class Reach {
     }
 
     void answered(Host peer) {
-        failures.remove(peer.id());
+        if (failures.remove(peer.id()) != null) {
+            LOG.info("Parts are exchanged with {} again", peer.name());
+        }
     }
 }

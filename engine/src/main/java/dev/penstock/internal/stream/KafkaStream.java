@@ -5,6 +5,7 @@ import dev.penstock.internal.consume.BlockBudget;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.Positions;
 import dev.penstock.internal.consume.TableConsumer;
+import dev.penstock.internal.error.FailureLog;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Survey;
@@ -36,6 +37,7 @@ public final class KafkaStream {
     private final KafkaTable table;
     private final Broker broker;
     private final InstantSource clock;
+    private final FailureLog problems;
     private final Positions positions;
     private final List<TableConsumer> consumers;
     private final CountDownLatch stopping = new CountDownLatch(1);
@@ -53,6 +55,7 @@ public final class KafkaStream {
         this.table = table;
         this.broker = broker;
         this.clock = node.clock();
+        this.problems = new FailureLog(LOG, table.table().name().toString(), clock);
         this.consumers = IntStream.range(0, table.consumerCount())
                 .mapToObj(index -> new TableConsumer(node, table, broker, positions, budget, index))
                 .toList();
@@ -117,7 +120,10 @@ public final class KafkaStream {
     private void note(Survey answer) {
         survey = answer;
         consumers.forEach(consumer -> consumer.notice(answer));
-        missingTopic(answer).ifPresentOrElse(this::report, () -> problem = null);
+        missingTopic(answer).ifPresentOrElse(this::report, () -> {
+            problem = null;
+            problems.ended("Kafka answers, and has the topics");
+        });
         int partitions = answer.partitions().size();
         if (partitions > 0 && partitions < consumers.size() && !warnedOfIdle.getAndSet(true)) {
             LOG.warn(
@@ -139,9 +145,8 @@ public final class KafkaStream {
     }
 
     private void report(String text) {
-        ConsumerStatus.Failure earlier = problem;
-        if (stopping.getCount() > 0 && (earlier == null || !earlier.text().equals(text))) {
-            LOG.warn("{}: {}", table.table().name(), text);
+        if (stopping.getCount() > 0) {
+            problems.failed(text, null);
         }
         problem = new ConsumerStatus.Failure(clock.instant(), text);
     }

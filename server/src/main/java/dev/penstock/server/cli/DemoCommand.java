@@ -62,6 +62,8 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        // The log shares the terminal with the live figures.
+        System.getProperties().putIfAbsent("penstock.log", "WARN");
         Demo.Plan plan = new Demo.Plan(seconds == null ? null : Duration.ofSeconds(seconds), rate, httpPort, kafkaPort);
         CountDownLatch stop = StopSignal.listen(PATIENCE, streams.errors());
         boolean exact = cluster

@@ -12,7 +12,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,7 +25,6 @@ import picocli.CommandLine.Command;
         sortOptions = false,
         versionProvider = Main.VersionLine.class)
 public final class Main {
-    private static final Logger LOG = LoggerFactory.getLogger(Main.class);
 
     private Main() {}
 
@@ -65,7 +63,8 @@ public final class Main {
     }
 
     private static int explainFailure(Exception error, CommandLine command) {
-        LOG.debug("The command failed", error);
+        // Not a constant: the first logger fixes the levels, and a command may choose its own.
+        LoggerFactory.getLogger(Main.class).debug("The command failed", error);
         command.getErr()
                 .println(
                         error instanceof StatementFailedException
