@@ -34,6 +34,7 @@ import dev.penstock.internal.statement.Commands;
 import dev.penstock.internal.statement.Reply;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
+import dev.penstock.internal.statement.StatementFormats;
 import dev.penstock.internal.statement.Statements;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Presence;
@@ -125,7 +126,11 @@ public final class Engine implements AutoCloseable {
                 .forEach(node.systemTables()::add);
         Commands commands = new Commands(node, merger, streams);
         statements = new Statements(
-                node.using(queries), commands, new Backups(options.backupDirectory(), new LocalDisk()), jobs);
+                node.using(queries),
+                commands,
+                new Backups(options.backupDirectory(), new LocalDisk()),
+                new StatementFormats(directory.transferDirectory()),
+                jobs);
 
         closers.push(new BackgroundMerges(node, merger)::close);
         startWorkers(node, store, streams, commands);

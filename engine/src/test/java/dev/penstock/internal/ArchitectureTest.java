@@ -89,14 +89,20 @@ class ArchitectureTest {
         slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(ENGINE);
     }
 
+    /** Arrow is the way to DuckDB, and also a format of its own. Its memory is freed by hand, so it goes no further. */
+    @Test
+    void arrowStaysInTwoPackages() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ROOT + ".duckdb", ROOT + ".format.arrow")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.arrow..")
+                .check(ENGINE);
+    }
+
     @ParameterizedTest
-    @CsvSource({
-        "org.duckdb, duckdb",
-        "org.apache.arrow, duckdb",
-        "org.apache.kafka, kafka",
-        "org.sqlite, store",
-        "org.apache.zookeeper, keeper"
-    })
+    @CsvSource({"org.duckdb, duckdb", "org.apache.kafka, kafka", "org.sqlite, store", "org.apache.zookeeper, keeper"})
     void onePackageTalksToEachSystem(String library, String owner) {
         noClasses()
                 .that()

@@ -55,6 +55,7 @@ public final class DataDirectory implements AutoCloseable {
             clear(spillDirectory(), "duckdb_temp");
             clear(backgroundSpillDirectory(), "duckdb_temp");
             clear(root.resolve("incoming"), "part");
+            clear(transferDirectory(), "");
         } catch (IOException | RuntimeException e) {
             close();
             throw e instanceof PenstockException refusal ? refusal : unwritable(root, e);
@@ -138,6 +139,11 @@ public final class DataDirectory implements AutoCloseable {
 
     public Path spillDirectory() {
         return root.resolve("spill");
+    }
+
+    /** For Parquet files on their way to or from a client. */
+    public Path transferDirectory() {
+        return root.resolve("spill-parquet");
     }
 
     public Path backgroundSpillDirectory() {

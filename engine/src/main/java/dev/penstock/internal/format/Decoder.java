@@ -12,7 +12,7 @@ import java.util.List;
  * <p>Its blocks hold a column for each {@link InputField}, then a UInt8 column for each field that has a default: 1
  * where the row left the field out. A field that was left out holds its type's default.
  */
-public interface Decoder {
+public interface Decoder extends AutoCloseable {
     /**
      * Adds the rows of one complete message, such as a Kafka record's value.
      *
@@ -43,4 +43,8 @@ public interface Decoder {
 
     /** Hands over the rows held, and starts anew. */
     Block takeBlock();
+
+    /** Only the columnar formats hold anything outside the heap. */
+    @Override
+    default void close() {}
 }

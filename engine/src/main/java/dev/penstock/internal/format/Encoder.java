@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** Turns the rows of one result into bytes. */
-public interface Encoder {
+public interface Encoder extends AutoCloseable {
     void write(Block block) throws IOException;
 
     /** Gives the one row of WITH TOTALS, to be written at the end. Formats that have no place for it leave it out. */
@@ -18,4 +18,8 @@ public interface Encoder {
     default boolean restart() {
         return false;
     }
+
+    /** Only the columnar formats hold anything outside the heap. */
+    @Override
+    default void close() {}
 }

@@ -20,7 +20,7 @@ import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
@@ -109,7 +109,7 @@ final class Insertion implements AutoCloseable {
         return column;
     }
 
-    void addData(String format, InputStream data) throws IOException {
+    void addData(InputFormat format, InputStream data) throws IOException {
         List<InputField> fields = columns.stream()
                 .map(column -> new InputField(column.name(), column.field().type(), column.computed() != null))
                 .toList();
@@ -123,12 +123,16 @@ final class Insertion implements AutoCloseable {
             contents = Optional.of(
                     fields.stream().map(field -> Quoting.name(field.name())).collect(joining(",")));
         }
-        Decoder decoder = Formats.input(format)
-                .decoder(
-                        fields,
-                        context.settings(),
-                        new ValuesExpressions(context),
-                        context.node().schemas());
+        try (Decoder decoder = format.decoder(
+                fields,
+                context.settings(),
+                new ValuesExpressions(context),
+                context.node().schemas())) {
+            addBlocks(decoder, data, layout);
+        }
+    }
+
+    private void addBlocks(Decoder decoder, InputStream data, List<Field> layout) throws IOException {
         int blockRows =
                 context.settings().get(QuerySettings.MAX_INSERT_BLOCK_SIZE).intValue();
         for (boolean more = true; more; ) {

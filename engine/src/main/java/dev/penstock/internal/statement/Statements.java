@@ -15,7 +15,6 @@ import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.OutputFormat;
-import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.parse.Parser;
@@ -60,9 +59,11 @@ public final class Statements {
     private final Node node;
     private final Commands commands;
     private final Backups backups;
+    private final StatementFormats formats;
     private final Jobs jobs;
 
-    public Statements(Node node, Commands commands, Backups backups, Jobs jobs) {
+    public Statements(Node node, Commands commands, Backups backups, StatementFormats formats, Jobs jobs) {
+        this.formats = formats;
         this.backups = backups;
         this.node = node;
         this.commands = commands;
@@ -129,8 +130,9 @@ public final class Statements {
         if (request.database() != null) {
             readings.requireDatabase(request.database());
         }
-        Supplier<OutputFormat> format =
-                () -> Formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()));
+        Supplier<OutputFormat> format = () -> formats.output(
+                Objects.requireNonNullElse(parsed.format(), request.defaultFormat()),
+                context.node().job());
         if (statement instanceof Statement.KillQuery kill) {
             writeResult(Killing.run(kill, jobs, context), Optional.empty(), format.get(), context, reply);
         } else if (statement instanceof Reading reading) {
@@ -142,7 +144,9 @@ public final class Statements {
             runOnCluster(parsed.cluster(), head, format.get(), context, reply);
         } else if (statement instanceof InsertData insert) {
             try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
-                insertion.addData(insert.format(), data(head, insert.dataOffset(), request.text()));
+                insertion.addData(
+                        formats.input(insert.format(), context.node().job()),
+                        data(head, insert.dataOffset(), request.text()));
                 insertion.commit(reply);
             }
         } else if (statement instanceof InsertSelect insert) {
@@ -228,18 +232,19 @@ public final class Statements {
         Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
         try (Cursor cursor = executor.open(plan)) {
             Optional<Block> block = cursor.next(1);
-            Encoder encoder = format.encoder(
+            try (Encoder encoder = format.encoder(
                     plan.fields(),
                     context.settings(),
                     reply.beginResult(format.name(), format.contentType()),
-                    node.schemas());
-            for (; block.isPresent(); block = cursor.next(1)) {
-                reply.setRead(executor.job().read(), executor.job().toRead());
-                reply.addResultRows(block.get().rowCount());
-                encoder.write(block.get());
+                    node.schemas())) {
+                for (; block.isPresent(); block = cursor.next(1)) {
+                    reply.setRead(executor.job().read(), executor.job().toRead());
+                    reply.addResultRows(block.get().rowCount());
+                    encoder.write(block.get());
+                }
+                totalsRow.ifPresent(encoder::addTotals);
+                encoder.finish(Duration.between(context.now(), node.clock().instant()));
             }
-            totalsRow.ifPresent(encoder::addTotals);
-            encoder.finish(Duration.between(context.now(), node.clock().instant()));
         }
     }
 

@@ -201,6 +201,14 @@ public final class NumberSink {
                 .unscaledValue());
     }
 
+    /** For a slot that has no digits after the point. */
+    public void addWhole(BigDecimal value) {
+        if (value.stripTrailingZeros().scale() > 0) {
+            allowLoss(value);
+        }
+        add(value.toBigInteger());
+    }
+
     /** A time, in any of the slot's scales. */
     public void addTime(long seconds, long nanoseconds) {
         if (hasRoom(seconds, LONG_DIGITS - scale)) {

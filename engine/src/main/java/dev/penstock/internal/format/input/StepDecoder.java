@@ -120,7 +120,7 @@ public abstract class StepDecoder implements Decoder {
     }
 
     @Override
-    public final boolean decodeStream(InputStream stream, int maximumRows, long maximumBytes) throws IOException {
+    public boolean decodeStream(InputStream stream, int maximumRows, long maximumBytes) throws IOException {
         if (!streaming) {
             input.reset(Bytes.EMPTY.array(), 0, 0, false);
             buffer.refill(stream, input, 0);

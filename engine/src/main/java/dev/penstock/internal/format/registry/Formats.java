@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_INPUT;
 import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT;
 
 import dev.penstock.internal.error.ErrorCode;
@@ -94,15 +95,18 @@ public final class Formats {
 
     /** The formats of ClickHouse that are missing here, in one direction or both. */
     private static final List<String> UNSUPPORTED = List.of("""
-            Arrow ArrowStream BSONEachRow Buffers CapnProto CustomSeparated \
+            BSONEachRow Buffers CapnProto CustomSeparated \
             CustomSeparatedIgnoreSpaces CustomSeparatedIgnoreSpacesWithNames \
             CustomSeparatedIgnoreSpacesWithNamesAndTypes CustomSeparatedWithNames CustomSeparatedWithNamesAndTypes \
             DWARF Form GeoJSON Hash JSON JSONAsObject JSONColumns JSONColumnsWithMetadata \
             JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
             JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Npy ODBCDriver2 \
-            ORC One PNG Parquet ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
+            ORC One PNG ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
             PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes PrettySpaceNoEscapesMonoBlock Prometheus \
             ProtobufList Regexp SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
+
+    /** Those that only a statement can have, and finds elsewhere. */
+    private static final List<String> COLUMNAR = List.of("Arrow", "ArrowStream", "Parquet");
 
     private static final Map<String, InputFormat> INPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private static final Map<String, OutputFormat> OUTPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -186,13 +190,18 @@ public final class Formats {
     }
 
     private static PenstockException missing(String name, String direction, ErrorCode unsuitable) {
+        if (COLUMNAR.stream().anyMatch(name::equalsIgnoreCase)) {
+            return new PenstockException(
+                    NOT_IMPLEMENTED,
+                    "The format " + name + " is not supported in Kafka's messages, only in INSERT and SELECT");
+        }
         if (UNSUPPORTED.stream().anyMatch(name::equalsIgnoreCase)) {
             return PenstockException.unsupported("The " + direction + " format " + name);
         }
         if (INPUTS.containsKey(name) || OUTPUTS.containsKey(name)) {
             return new PenstockException(unsuitable, "The format " + name + " is not suitable for " + direction);
         }
-        List<String> known = Stream.of(INPUTS.keySet(), OUTPUTS.keySet(), UNSUPPORTED)
+        List<String> known = Stream.of(INPUTS.keySet(), OUTPUTS.keySet(), COLUMNAR, UNSUPPORTED)
                 .flatMap(Collection::stream)
                 .toList();
         return new PenstockException(

@@ -1,0 +1,161 @@
+package dev.penstock.internal.duckdb;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
+
+import com.google.common.io.ByteStreams;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.ExpressionReader;
+import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.InputFormat;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.format.arrow.ArrowDecoder;
+import dev.penstock.internal.format.arrow.ArrowEncoder;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.Quoting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+
+/** Parquet for one statement: Arrow's batches on our side, and DuckDB between them and a temporary file. */
+public record ParquetFormat(Path directory, Job job) implements InputFormat, OutputFormat {
+    @Override
+    public String name() {
+        return "Parquet";
+    }
+
+    @Override
+    public String contentType() {
+        return "application/octet-stream";
+    }
+
+    @Override
+    public Decoder decoder(
+            List<InputField> fields, Settings settings, ExpressionReader expressions, SchemaSources schemas) {
+        return new ArrowDecoder(fields, settings, name(), FormatSettings.PARQUET_ALLOW_MISSING_COLUMNS, this::open);
+    }
+
+    private ArrowReader open(InputStream input, BufferAllocator allocator) throws IOException {
+        ParquetFile file = new ParquetFile(directory);
+        try {
+            receive(input, file.path());
+            return file.read(allocator);
+        } catch (RuntimeException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    private void receive(InputStream input, Path file) {
+        try (OutputStream output = Files.newOutputStream(file)) {
+            while (ByteStreams.limit(input, 1 << 20).transferTo(output) > 0) {
+                job.requireNotCancelled();
+            }
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    @Override
+    public Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
+        requireDistinct(Slot.of(fields));
+        try {
+            return new Spool(fields, settings, output);
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    private static void requireDistinct(List<Slot> slots) {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (Slot slot : slots) {
+            if (!names.add(slot.name())) {
+                throw new PenstockException(
+                        DUPLICATE_COLUMN,
+                        "Parquet cannot take the name " + Quoting.name(slot.name())
+                                + " twice, in any case. Give one an alias");
+            }
+            requireDistinct(slot.parts());
+        }
+    }
+
+    private PenstockException unwritable(IOException cause) {
+        return new PenstockException(
+                CANNOT_WRITE_TO_FILE, "Cannot use a temporary file in " + directory + ": " + cause, cause);
+    }
+
+    /** Blocks are pushed at an encoder, and DuckDB pulls. So they wait in a file until the last has come. */
+    private final class Spool implements Encoder {
+        private final Settings settings;
+        private final OutputStream output;
+        private final FileChannel file;
+        private final ArrowEncoder batches;
+
+        Spool(List<Field> fields, Settings settings, OutputStream output) throws IOException {
+            this.settings = settings;
+            this.output = output;
+            file = FileChannel.open(
+                    directory.resolve(UUID.randomUUID() + ".arrows"),
+                    StandardOpenOption.CREATE_NEW,
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+            batches = new ArrowEncoder(fields, settings, Channels.newOutputStream(file), ArrowEncoder.Purpose.PARQUET);
+        }
+
+        @Override
+        public void write(Block block) {
+            try {
+                batches.write(block);
+            } catch (IOException e) {
+                throw unwritable(e);
+            }
+        }
+
+        @Override
+        public void addTotals(Block row) {}
+
+        @Override
+        public void finish(Duration elapsed) throws IOException {
+            batches.finish(elapsed);
+            String compression = settings.get(FormatSettings.PARQUET_COMPRESSION);
+            try (BufferAllocator allocator = new RootAllocator();
+                    ArrowReader spooled = new ArrowStreamReader(file.position(0), allocator);
+                    ParquetFile parquet = new ParquetFile(directory)) {
+                parquet.write(spooled, allocator, compression.equals("none") ? "uncompressed" : compression, job);
+                Files.copy(parquet.path(), output);
+            }
+        }
+
+        @Override
+        public void close() {
+            try (file) {
+                batches.close();
+            } catch (IOException e) {
+                throw unwritable(e);
+            }
+        }
+    }
+}

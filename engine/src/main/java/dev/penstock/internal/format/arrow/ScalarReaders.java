@@ -1,0 +1,179 @@
+package dev.penstock.internal.format.arrow;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import com.google.common.math.LongMath;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.Destination;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.format.binary.NumberSink;
+import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.ZonedType;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.DateMilliVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.FloatingPointVector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.TimeStampVector;
+import org.apache.arrow.vector.UInt8Vector;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.VariableWidthFieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+
+/** Makes the readers of values that have no parts, for each type that they can go into. A reader takes an index. */
+final class ScalarReaders {
+    private static final long SECONDS_PER_DAY = 86_400;
+
+    private final Destination destination;
+    private final BinaryInput input = new BinaryInput();
+
+    ScalarReaders(Destination destination) {
+        this.destination = destination;
+    }
+
+    Optional<IntConsumer> reader(ValueVector vector, Slot slot) {
+        Type type = slot.type();
+        if (type.isContainer()) {
+            return Optional.empty();
+        } else if (vector instanceof VariableWidthFieldVector strings) {
+            ArrowType.ArrowTypeID id = vector.getField().getType().getTypeID();
+            boolean isText = id == ArrowType.ArrowTypeID.Utf8
+                    || id == ArrowType.ArrowTypeID.LargeUtf8
+                    || id == ArrowType.ArrowTypeID.Utf8View;
+            return Optional.of(bytes(index -> checked(strings, index), isText, slot));
+        } else if (vector instanceof FixedSizeBinaryVector fixed) {
+            return Optional.of(bytes(fixed::get, false, slot));
+        } else if (vector instanceof BaseIntVector integers && type.isText()) {
+            boolean unsigned = vector instanceof UInt8Vector;
+            return Optional.of(bytes(
+                    index -> (unsigned
+                                    ? Long.toUnsignedString(integers.getValueAsLong(index))
+                                    : Long.toString(integers.getValueAsLong(index)))
+                            .getBytes(UTF_8),
+                    true,
+                    slot));
+        }
+        return NumberSink.takes(type) ? number(vector, type, destination.numbers(slot)) : Optional.empty();
+    }
+
+    /** The length is checked before room is made for it. */
+    private static byte[] checked(VariableWidthFieldVector strings, int index) {
+        Objects.checkFromIndexSize(
+                0,
+                strings.getValueLength(index),
+                strings.getAllocator().getAllocatedMemory() + strings.getBufferSize());
+        return strings.get(index);
+    }
+
+    /** Bytes of just the width of a UUID, an IPv6 address or a wide integer are its bits. All others are text. */
+    private IntConsumer bytes(IntFunction<byte[]> values, boolean isText, Slot slot) {
+        Kind kind = slot.type().kind();
+        if (kind == Kind.STRING) {
+            return index -> {
+                byte[] value = values.apply(index);
+                slot.strings().add(value, 0, value.length);
+            };
+        }
+        ValueParser parser = destination.parser(slot);
+        int width = !isText && (kind == Kind.UUID || kind == Kind.IPV6 || kind == Kind.WIDE_INTEGER)
+                ? FixedWidth.width(slot.type())
+                : -1;
+        BinaryReader bits =
+                kind == Kind.WIDE_INTEGER ? FixedWidth.reader(slot, destination) : FixedWidth.networkOrder(slot);
+        return index -> {
+            byte[] value = values.apply(index);
+            if (value.length == width) {
+                input.reset(value, 0, width);
+                bits.read(input);
+            } else {
+                parser.parse(value, 0, value.length, slot.values());
+            }
+        };
+    }
+
+    /** A number is the value itself: days for a date, and seconds for a time of any scale. */
+    private static Optional<IntConsumer> number(ValueVector vector, Type type, NumberSink numbers) {
+        if (vector instanceof BitVector bits) {
+            return Optional.of(index -> numbers.addScaled(bits.get(index), 0));
+        } else if (vector instanceof UInt8Vector unsigned) {
+            return Optional.of(
+                    NumberSink.scale(type) == 0
+                            ? index -> numbers.addUnsigned(unsigned.get(index))
+                            : index -> numbers.addScaled(new BigDecimal(unsigned.getObjectNoOverflow(index))));
+        } else if (vector instanceof IntVector signed && type.kind() == Kind.IPV4) {
+            return Optional.of(index -> numbers.add(Integer.toUnsignedLong(signed.get(index))));
+        } else if (vector instanceof BaseIntVector integers) {
+            return Optional.of(index -> numbers.addScaled(integers.getValueAsLong(index), 0));
+        } else if (vector instanceof Float4Vector floats && !type.isDateTime()) {
+            return Optional.of(index -> numbers.add(floats.get(index)));
+        } else if (vector instanceof FloatingPointVector floats) {
+            return Optional.of(index -> addFloat(floats.getValueAsDouble(index), type, numbers));
+        } else if (vector.getField().getType() instanceof ArrowType.Decimal decimal) {
+            return Optional.<IntConsumer>of(index -> addDecimal((BigDecimal) vector.getObject(index), type, numbers))
+                    .filter(unused ->
+                            decimal.getBitWidth() >= 128 && Math.abs(decimal.getScale()) <= decimal.getBitWidth());
+        }
+        return type.isDate() || type.isDateTime() ? time(vector, type, numbers) : Optional.empty();
+    }
+
+    private static void addFloat(double value, Type type, NumberSink numbers) {
+        if (type.isDateTime() && Double.isFinite(value)) {
+            numbers.addScaled(BigDecimal.valueOf(value));
+        } else {
+            numbers.add(value);
+        }
+    }
+
+    private static void addDecimal(BigDecimal value, Type type, NumberSink numbers) {
+        if (type.kind() == Kind.FLOAT) {
+            numbers.add(value.doubleValue());
+        } else if (type.kind() == Kind.DECIMAL || type.isDateTime()) {
+            numbers.addScaled(value);
+        } else {
+            numbers.addWhole(value);
+        }
+    }
+
+    private static Optional<IntConsumer> time(ValueVector vector, Type type, NumberSink numbers) {
+        LongConsumer days = type instanceof ZonedType zoned
+                ? day -> numbers.addScaled(
+                        LocalDate.ofEpochDay(day).atStartOfDay(zoned.zone()).toEpochSecond(), 0)
+                : numbers::add;
+        if (vector instanceof DateDayVector dates) {
+            return Optional.of(index -> days.accept(dates.get(index)));
+        } else if (vector instanceof DateMilliVector dates) {
+            return Optional.of(index -> days.accept(Math.floorDiv(dates.get(index), SECONDS_PER_DAY * 1000)));
+        } else if (vector instanceof TimeStampVector times) {
+            ArrowType.Timestamp given = (ArrowType.Timestamp) vector.getField().getType();
+            int scale = 3 * given.getUnit().getFlatbufID();
+            if (type.isDateTime()) {
+                return Optional.of(index -> numbers.addScaled(times.get(index), scale));
+            }
+            ZoneId zone = Strings.isNullOrEmpty(given.getTimezone())
+                    ? ZonedType.SERVER_ZONE
+                    : ZonedType.zoneNamed(given.getTimezone());
+            long unitsPerSecond = LongMath.pow(10, scale);
+            return Optional.of(index -> days.accept(
+                    LocalDate.ofInstant(Instant.ofEpochSecond(Math.floorDiv(times.get(index), unitsPerSecond)), zone)
+                            .toEpochDay()));
+        }
+        return Optional.empty();
+    }
+}
