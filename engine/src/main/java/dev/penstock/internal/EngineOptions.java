@@ -31,6 +31,10 @@ public record EngineOptions(
     public record Cluster(
             KeeperAddress keeper, Supplier<Optional<String>> keeperPassword, Peers peers, int minimumCopies) {}
 
+    public EngineOptions withBackupDirectory(Optional<Path> directory) {
+        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory);
+    }
+
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
         return new EngineOptions(
                 dataDirectory,

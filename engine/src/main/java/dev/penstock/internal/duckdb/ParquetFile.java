@@ -189,7 +189,9 @@ final class ParquetFile implements AutoCloseable {
         String cause = KIND.matcher(text.lines().findFirst().orElse("").replace(path.toString(), "data"))
                 .replaceFirst("");
         return new DataException(
-                INCORRECT_DATA, "The Parquet data is damaged or cut short: " + Ascii.truncate(cause, 300, "..."));
+                INCORRECT_DATA,
+                "Cannot read the Parquet data, which may be damaged or cut short: "
+                        + Ascii.truncate(cause, 300, "..."));
     }
 
     @Override

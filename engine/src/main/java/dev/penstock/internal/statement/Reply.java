@@ -1,13 +1,25 @@
 package dev.penstock.internal.statement;
 
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.type.Field;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 
 /** Receives what a statement produces. */
 public interface Reply {
     /** Called once, before the first byte of a result. A statement that has no result never calls it. */
     OutputStream beginResult(String formatName, String contentType) throws IOException;
+
+    /** What the result's blocks go to. A caller in the same process may take them as they are. */
+    default Encoder encoder(OutputFormat format, List<Field> fields, Settings settings, SchemaSources schemas)
+            throws IOException {
+        return format.encoder(fields, settings, beginResult(format.name(), format.contentType()), schemas);
+    }
 
     /** Counts rows that are about to be written to the result. */
     void addResultRows(long rows);

@@ -6,17 +6,17 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.SettingsClause;
 import org.jspecify.annotations.Nullable;
 
-/** What SET and USE leave behind for later statements. It serves one statement at a time. */
+/** What SET and USE leave behind for later statements. Of two at once, the one that ends last wins. */
 public final class Session {
-    private Settings settings = QuerySettings.defaults();
-    private String database = Database.DEFAULT;
+    private volatile Settings settings = QuerySettings.defaults();
+    private volatile String database = Database.DEFAULT;
     private @Nullable String requestedDatabase;
 
     Settings settings() {
         return settings;
     }
 
-    void set(SettingsClause changes) {
+    synchronized void set(SettingsClause changes) {
         settings = settings.with(changes.texts());
     }
 

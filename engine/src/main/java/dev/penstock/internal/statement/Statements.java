@@ -232,11 +232,7 @@ public final class Statements {
         Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
         try (Cursor cursor = executor.open(plan)) {
             Optional<Block> block = cursor.next(1);
-            try (Encoder encoder = format.encoder(
-                    plan.fields(),
-                    context.settings(),
-                    reply.beginResult(format.name(), format.contentType()),
-                    node.schemas())) {
+            try (Encoder encoder = reply.encoder(format, plan.fields(), context.settings(), node.schemas())) {
                 for (; block.isPresent(); block = cursor.next(1)) {
                     reply.setRead(executor.job().read(), executor.job().toRead());
                     reply.addResultRows(block.get().rowCount());

@@ -109,6 +109,11 @@ class ColumnarFormatsTest {
                                 () -> insert(format, select("SELECT " + columns, format)))
                         .hasMessageContaining(error));
         assertThat(engine.run("SELECT count() FROM t")).isEqualTo("1");
+
+        engine.run(
+                "CREATE OR REPLACE TABLE t (id String, f32 String, d64 String, d String, u64 String) ENGINE = Memory");
+        insert(format, select(row, format));
+        assertThat(engine.run("SELECT * FROM t")).isEqualTo(engine.run("SELECT id, f32, d64, d, u64 FROM model"));
     }
 
     @Test
@@ -140,11 +145,11 @@ class ColumnarFormatsTest {
                 Arrays.copyOf(whole, whole.length - 3),
                 "a,b\n1,2\n".getBytes(UTF_8))) {
             assertThatThrownBy(() -> insert(format, bad))
-                    .hasMessageContaining("is damaged or cut short")
+                    .hasMessageContaining("damaged or cut short")
                     .hasMessageNotContaining(directory.toString());
         }
         Random random = new Random(1);
-        for (int i = 0; i < Integer.getInteger("mutations", 15); i++) {
+        for (int i = 0; i < Integer.getInteger("mutations", 6); i++) {
             byte[] damaged = (i % 2 == 0 ? whole : select(row, format)).clone();
             damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
             try {

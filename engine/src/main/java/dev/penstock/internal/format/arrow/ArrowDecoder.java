@@ -106,7 +106,7 @@ public final class ArrowDecoder extends BinaryDecoder {
             LOG.debug("The data cannot be read", e);
             throw new DataException(
                     INCORRECT_DATA,
-                    "The " + format + " data is damaged or cut short: "
+                    "Cannot read the " + format + " data, which may be damaged or cut short: "
                             + Objects.requireNonNullElse(e.getMessage(), "it lacks a part"));
         }
     }

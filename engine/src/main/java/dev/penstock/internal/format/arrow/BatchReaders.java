@@ -24,7 +24,6 @@ import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BaseIntVector;
-import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.complex.BaseListVector;
@@ -164,8 +163,7 @@ final class BatchReaders {
         if (encoding != null) {
             IntConsumer entry = value(dictionaries.lookup(encoding.getId()).getVector(), slot);
             return index -> entry.accept(Math.toIntExact(((BaseIntVector) vector).getValueAsLong(index)));
-        } else if (vector instanceof ExtensionTypeVector<?> extension) {
-            return present((FieldVector) extension.getUnderlyingVector(), slot);
+
         } else if (vector instanceof NullVector) {
             return index -> {};
         } else if (isList(vector) && slot.isArray()) {

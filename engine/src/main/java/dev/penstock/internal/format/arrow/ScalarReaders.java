@@ -1,7 +1,5 @@
 package dev.penstock.internal.format.arrow;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
 import dev.penstock.internal.format.binary.BinaryInput;
@@ -11,7 +9,14 @@ import dev.penstock.internal.format.binary.FixedWidth;
 import dev.penstock.internal.format.binary.NumberSink;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
+import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DecimalType;
+import dev.penstock.internal.type.FloatType;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
@@ -23,12 +28,16 @@ import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
+import org.apache.arrow.flatbuf.FloatingPoint;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DateMilliVector;
+import org.apache.arrow.vector.DurationVector;
+import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.TimeStampVector;
@@ -48,10 +57,15 @@ final class ScalarReaders {
         this.destination = destination;
     }
 
-    Optional<IntConsumer> reader(ValueVector vector, Slot slot) {
+    Optional<IntConsumer> reader(ValueVector given, Slot slot) {
+        ValueVector vector =
+                given instanceof ExtensionTypeVector<?> extension ? extension.getUnderlyingVector() : given;
+        Optional<Type> own = slot.type().isText() ? typeOf(given) : Optional.empty();
         Type type = slot.type();
         if (type.isContainer()) {
             return Optional.empty();
+        } else if (own.isPresent()) {
+            return printed(vector, new Slot(slot.name(), own.get()), slot);
         } else if (vector instanceof VariableWidthFieldVector strings) {
             ArrowType.ArrowTypeID id = vector.getField().getType().getTypeID();
             boolean isText = id == ArrowType.ArrowTypeID.Utf8
@@ -60,17 +74,41 @@ final class ScalarReaders {
             return Optional.of(bytes(index -> checked(strings, index), isText, slot));
         } else if (vector instanceof FixedSizeBinaryVector fixed) {
             return Optional.of(bytes(fixed::get, false, slot));
-        } else if (vector instanceof BaseIntVector integers && type.isText()) {
-            boolean unsigned = vector instanceof UInt8Vector;
-            return Optional.of(bytes(
-                    index -> (unsigned
-                                    ? Long.toUnsignedString(integers.getValueAsLong(index))
-                                    : Long.toString(integers.getValueAsLong(index)))
-                            .getBytes(UTF_8),
-                    true,
-                    slot));
         }
         return NumberSink.takes(type) ? number(vector, type, destination.numbers(slot)) : Optional.empty();
+    }
+
+    /** The type that holds a vector's values as they are, unless they are bytes or text. */
+    private static Optional<Type> typeOf(ValueVector vector) {
+        ArrowType type = vector.getField().getType();
+        if ("arrow.uuid".equals(vector.getField().getMetadata().get("ARROW:extension:name"))) {
+            return Optional.of(SimpleType.UUID);
+        } else if (type instanceof ArrowType.Timestamp time) {
+            return Optional.of(new DateTime64Type(scale(time), zone(time)));
+        } else if (type instanceof ArrowType.Decimal decimal) {
+            return Optional.of(new DecimalType(decimal.getPrecision(), decimal.getScale()));
+        }
+        return Optional.ofNullable(
+                switch (type.getTypeID()) {
+                    case Bool -> SimpleType.BOOL;
+                    case Int -> vector instanceof UInt8Vector ? IntegerType.UINT64 : IntegerType.INT64;
+                    case FloatingPoint -> vector instanceof Float8Vector ? FloatType.FLOAT64 : FloatType.FLOAT32;
+                    case Date -> SimpleType.DATE32;
+                    default -> null;
+                });
+    }
+
+    private Optional<IntConsumer> printed(ValueVector vector, Slot own, Slot text) {
+        ValuePrinter printer = ValuePrinters.plain(own.type());
+        return reader(vector, own)
+                .map(reader -> bytes(
+                        index -> {
+                            own.column().truncate(0);
+                            reader.accept(index);
+                            return printer.toBytes(own.column(), 0).array();
+                        },
+                        true,
+                        text));
     }
 
     /** The length is checked before room is made for it. */
@@ -121,6 +159,8 @@ final class ScalarReaders {
             return Optional.of(index -> numbers.add(Integer.toUnsignedLong(signed.get(index))));
         } else if (vector instanceof BaseIntVector integers) {
             return Optional.of(index -> numbers.addScaled(integers.getValueAsLong(index), 0));
+        } else if (vector instanceof DurationVector && type.isInteger()) {
+            return Optional.of(index -> numbers.add(DurationVector.get(vector.getDataBuffer(), index)));
         } else if (vector instanceof Float4Vector floats && !type.isDateTime()) {
             return Optional.of(index -> numbers.add(floats.get(index)));
         } else if (vector instanceof FloatingPointVector floats) {
@@ -151,6 +191,16 @@ final class ScalarReaders {
         }
     }
 
+    private static int scale(ArrowType.Timestamp type) {
+        return 3 * type.getUnit().getFlatbufID();
+    }
+
+    private static ZoneId zone(ArrowType.Timestamp type) {
+        return Strings.isNullOrEmpty(type.getTimezone())
+                ? ZonedType.SERVER_ZONE
+                : ZonedType.zoneNamed(type.getTimezone());
+    }
+
     private static Optional<IntConsumer> time(ValueVector vector, Type type, NumberSink numbers) {
         LongConsumer days = type instanceof ZonedType zoned
                 ? day -> numbers.addScaled(
@@ -162,13 +212,11 @@ final class ScalarReaders {
             return Optional.of(index -> days.accept(Math.floorDiv(dates.get(index), SECONDS_PER_DAY * 1000)));
         } else if (vector instanceof TimeStampVector times) {
             ArrowType.Timestamp given = (ArrowType.Timestamp) vector.getField().getType();
-            int scale = 3 * given.getUnit().getFlatbufID();
+            int scale = scale(given);
             if (type.isDateTime()) {
                 return Optional.of(index -> numbers.addScaled(times.get(index), scale));
             }
-            ZoneId zone = Strings.isNullOrEmpty(given.getTimezone())
-                    ? ZonedType.SERVER_ZONE
-                    : ZonedType.zoneNamed(given.getTimezone());
+            ZoneId zone = zone(given);
             long unitsPerSecond = LongMath.pow(10, scale);
             return Optional.of(index -> days.accept(
                     LocalDate.ofInstant(Instant.ofEpochSecond(Math.floorDiv(times.get(index), unitsPerSecond)), zone)

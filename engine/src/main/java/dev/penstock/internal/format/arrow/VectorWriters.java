@@ -1,8 +1,6 @@
 package dev.penstock.internal.format.arrow;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Utf8;
 import com.google.common.math.LongMath;
@@ -16,8 +14,9 @@ import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
@@ -29,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
@@ -65,7 +63,7 @@ final class VectorWriters {
     private final Setting<Boolean> stringsAsText;
     private final Settings settings;
 
-    /** Parquet has enums as their names and every time as a timestamp, and takes only UTF-8 as text. */
+    /** Parquet has enums as their names and every time as a timestamp. DuckDB writes no fixed width, without which ClickHouse reads wide values only as text. */
     VectorWriters(boolean forParquet, Settings settings) {
         this.forParquet = forParquet;
         this.stringsAsText = forParquet ? FormatSettings.PARQUET_STRINGS_AS_TEXT : FormatSettings.ARROW_STRINGS_AS_TEXT;
@@ -102,7 +100,9 @@ final class VectorWriters {
                         type == FloatType.FLOAT32 ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE);
             case DECIMAL -> new ArrowType.Decimal(((DecimalType) type).precision(), ((DecimalType) type).scale(), 128);
             case STRING -> settings.get(stringsAsText) ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
-            case FIXED_STRING, WIDE_INTEGER, UUID, IPV6 -> new ArrowType.FixedSizeBinary(FixedWidth.width(type));
+            case FIXED_STRING, UUID -> new ArrowType.FixedSizeBinary(FixedWidth.width(type));
+            case WIDE_INTEGER, IPV6 ->
+                forParquet ? ArrowType.Utf8.INSTANCE : new ArrowType.FixedSizeBinary(FixedWidth.width(type));
             case ENUM -> forParquet ? ArrowType.Utf8.INSTANCE : integer(type);
             case DATE, DATE32 -> new ArrowType.Date(DateUnit.DAY);
             case DATE_TIME -> forParquet ? timestamp((ZonedType) type) : integer(type);
@@ -162,7 +162,7 @@ final class VectorWriters {
                     slot.type().kind() == Kind.UUID ? FixedWidth.bigEndian(slot) : FixedWidth.writer(slot),
                     (bytes, index) -> fixed.setSafe(index, bytes));
         } else if (vector instanceof BaseVariableWidthVector strings) {
-            return slot.type() instanceof EnumType type ? names(slot, type, strings) : strings(slot, strings);
+            return slot.type().isText() ? strings(slot, strings) : printed(slot, strings);
         } else if (vector instanceof ListVector lists) {
             return lists(slot, lists);
         }
@@ -178,12 +178,10 @@ final class VectorWriters {
         };
     }
 
-    private static Writer names(Slot slot, EnumType type, BaseVariableWidthVector vector) {
-        Map<Integer, byte[]> names = type.elements().stream()
-                .collect(Collectors.toMap(
-                        EnumType.Element::value, element -> element.name().getBytes(UTF_8)));
-        return (row, index) -> vector.setSafe(
-                index, requireNonNull(names.get((int) slot.longs().getLong(row))));
+    private static Writer printed(Slot slot, BaseVariableWidthVector vector) {
+        ValuePrinter printer = ValuePrinters.plain(slot.type());
+        return (row, index) ->
+                vector.setSafe(index, printer.toBytes(slot.values(), row).array());
     }
 
     private Writer strings(Slot slot, BaseVariableWidthVector vector) {

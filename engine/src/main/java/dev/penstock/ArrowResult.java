@@ -1,0 +1,83 @@
+package dev.penstock;
+
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
+
+import com.google.common.io.ByteStreams;
+import dev.penstock.internal.concurrent.Threads;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.jspecify.annotations.Nullable;
+
+/** The batches of a query that runs on a thread of its own, and waits while they are not read. */
+final class ArrowResult extends ArrowStreamReader {
+    private final Pipe pipe;
+    private volatile @Nullable RuntimeException failure;
+
+    private ArrowResult(Pipe pipe, BufferAllocator allocator) {
+        super(pipe.source(), allocator);
+        this.pipe = pipe;
+    }
+
+    /** Returns once the schema is known. */
+    static ArrowReader of(Consumer<LocalReply> query, BufferAllocator allocator) {
+        try {
+            ArrowResult result = new ArrowResult(Pipe.open(), allocator);
+            Threads.daemon("penstock-arrow-result", () -> result.run(query)).start();
+            try {
+                result.ensureInitialized();
+            } catch (IOException e) {
+                result.close();
+                result.requireNoFailure();
+                throw new PenstockException(
+                        INCORRECT_QUERY, "The statement has run, and has no result. Use execute for it", e);
+            }
+            return result;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The failure is there before the reader can meet the end. */
+    private void run(Consumer<LocalReply> query) {
+        try (Pipe.SinkChannel sink = pipe.sink()) {
+            failure = new IllegalStateException("The query's thread has died");
+            try {
+                query.accept(new LocalReply("ArrowStream", Channels.newOutputStream(sink), row -> {}));
+                failure = null;
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public boolean loadNextBatch() throws IOException {
+        try {
+            if (super.loadNextBatch()) {
+                return true;
+            }
+            ByteStreams.exhaust(Channels.newInputStream(pipe.source()));
+        } catch (EOFException e) {
+            requireNoFailure();
+            throw e;
+        }
+        requireNoFailure();
+        return false;
+    }
+
+    private void requireNoFailure() {
+        RuntimeException known = failure;
+        if (known != null) {
+            throw known;
+        }
+    }
+}

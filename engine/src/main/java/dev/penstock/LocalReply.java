@@ -1,0 +1,64 @@
+package dev.penstock;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.statement.Reply;
+import dev.penstock.internal.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Takes a result that must be in one format: as bytes, or as rows where the format is {@link #ROWS}. */
+record LocalReply(String format, OutputStream bytes, Consumer<Row> rows) implements Reply {
+    static final String ROWS = "Null";
+
+    static LocalReply ofRows(Consumer<Row> rows) {
+        return new LocalReply(ROWS, OutputStream.nullOutputStream(), rows);
+    }
+
+    @Override
+    public Encoder encoder(OutputFormat asked, List<Field> fields, Settings settings, SchemaSources schemas)
+            throws IOException {
+        if (!asked.name().equals(format)) {
+            throw new PenstockException(BAD_ARGUMENTS, "The method chooses the result's form. Leave FORMAT out", null);
+        }
+        return !format.equals(ROWS)
+                ? Reply.super.encoder(asked, fields, settings, schemas)
+                : new Encoder() {
+                    @Override
+                    public void write(Block block) {
+                        IntStream.range(0, block.rowCount())
+                                .forEach(index -> rows.accept(new Row(fields, block, index)));
+                    }
+
+                    @Override
+                    public void addTotals(Block row) {}
+
+                    @Override
+                    public void finish(Duration elapsed) {}
+                };
+    }
+
+    @Override
+    public OutputStream beginResult(String formatName, String contentType) {
+        return bytes;
+    }
+
+    @Override
+    public void addResultRows(long count) {}
+
+    @Override
+    public void setRead(Amount read, Amount total) {}
+
+    @Override
+    public void addWrittenRows(long count, long sizeBytes) {}
+}
