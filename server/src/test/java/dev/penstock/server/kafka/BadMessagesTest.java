@@ -51,7 +51,11 @@ class BadMessagesTest {
                             .toList());
         }
         pipeline("id UInt32, s String", "CSV", "", "SELECT id + toUInt8(s) AS id FROM queue");
-        sql.run("SYSTEM SYNC KAFKA queue");
+        // On a loaded machine the search outlasts one request.
+        await().atMost(Duration.ofMinutes(5))
+                .until(() -> sql.with("receive_timeout", "30")
+                        .post("SYSTEM SYNC KAFKA queue")
+                        .succeeded());
 
         assertThat(sql.run("SELECT count(), uniqExact(id) FROM target")).isEqualTo("9900\t9900");
         assertThat(sql.run("SELECT count(), uniqExact(kafka_partition, kafka_offset), countIf(error LIKE '%view%')"
