@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.penstock.internal.backup.Backups;
+import dev.penstock.internal.backup.Staging;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.cluster.Joining;
@@ -156,6 +157,7 @@ public final class Engine implements AutoCloseable {
             node.committer().sweeper().sweep();
             node.dictionaries().retain(node.latest().catalog());
             node.claims().holds().tidy();
+            Staging.clearAbandoned(node);
             node.latest()
                     .below(Key.DROPPED)
                     .values()

@@ -24,7 +24,6 @@ import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.read.Node;
 import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.replica.PartFile;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.TableName;
@@ -56,9 +55,6 @@ final class Restoration {
 
     /** By the ids that they had. */
     private final Map<UUID, Table> tables = new HashMap<>();
-
-    /** By the ids of the saved parts. */
-    private final Map<UUID, PartFile> copies = new HashMap<>();
 
     Restoration(Statement.Restore statement, BackupFiles files, QueryContext context) throws IOException {
         this.statement = statement;
@@ -123,28 +119,44 @@ final class Restoration {
 
     void run() throws IOException {
         inventory.tables().forEach(saved -> placed(saved, context.snapshot()));
-        try (NewFiles newFiles = new NewFiles(node)) {
+        try (NewFiles newFiles = new NewFiles(node);
+                Staging staging = new Staging(node)) {
             if (statement.structureOnly()) {
                 newFiles.commit(this::addTo);
                 return;
             }
             for (Inventory.SavedTable saved : inventory.tables()) {
-                for (Part part : saved.allParts().toList()) {
-                    node.job().requireNotCancelled();
-                    copies.put(
-                            part.id(),
-                            newFiles.add(
-                                    files.copy(part, restored(saved.table()).id(), node.files())));
-                }
+                stage(saved, newFiles, staging);
             }
-            commitWithLetters(newFiles);
+            commitWithLetters(newFiles, staging);
         } catch (PenstockException e) {
             tables.values().forEach(table -> node.files().deleteDirectory(table.id()));
             throw e.code() == TOO_MANY_PARTS ? tooLarge(e) : e;
         }
     }
 
-    private void commitWithLetters(NewFiles newFiles) throws IOException {
+    /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
+    private void stage(Inventory.SavedTable saved, NewFiles newFiles, Staging staging) throws IOException {
+        UUID table = restored(saved.table()).id();
+        for (Part part : saved.allParts().toList()) {
+            node.job().requireNotCancelled();
+            Part copy = newFiles.add(files.copy(part, table, node.files()))
+                    .asPart(
+                            part.firstBlock(),
+                            part.lastBlock(),
+                            part.level(),
+                            Instant.ofEpochMilli(part.createdMillis()))
+                    .heldBy(List.of(context.snapshot().hostId()));
+            staging.put(
+                    table,
+                    saved.detachedParts().contains(part) ? Key.detached(table).child(copy.id()) : Key.of(copy),
+                    copy);
+        }
+        saved.tokens()
+                .forEach((name, page) -> staging.put(table, Key.tokens(table).child(name), page));
+    }
+
+    private void commitWithLetters(NewFiles newFiles, Staging staging) throws IOException {
         try (Claims.Hold hold = node.claims()
                 .hold(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
             hold.awaitMerges();
@@ -157,7 +169,7 @@ final class Restoration {
                                 files,
                                 newFiles);
                 node.job().requireNotCancelled();
-                newFiles.commit(letters.andThen(this::addTo));
+                newFiles.commit(letters.andThen(staging::addTo).andThen(this::addTo));
             }
         }
     }
@@ -200,19 +212,11 @@ final class Restoration {
         Definitions.recordReaders(transaction);
     }
 
-    /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
     private void fill(Table table, Inventory.SavedTable saved, Transaction transaction) {
-        saved.parts().forEach(part -> transaction.add(copyOf(part)));
-        saved.detachedParts().stream()
-                .map(this::copyOf)
-                .forEach(part -> transaction.put(
-                        Key.detached(table.id()).child(part.id()),
-                        part.heldBy(List.of(transaction.snapshot().hostId()))));
         if (saved.lastBlock() > 0) {
             transaction.put(Key.lastBlock(table.id()), saved.lastBlock());
         }
-        saved.tokens()
-                .forEach((name, page) -> transaction.put(Key.tokens(table.id()).child(name), page));
+
         saved.rows()
                 .forEach((key, row) ->
                         transaction.put(Key.rows(table.placement().path()).child(key), row));
@@ -222,19 +226,10 @@ final class Restoration {
         }
     }
 
-    private Part copyOf(Part saved) {
-        return requireNonNull(copies.get(saved.id()))
-                .asPart(
-                        saved.firstBlock(),
-                        saved.lastBlock(),
-                        saved.level(),
-                        Instant.ofEpochMilli(saved.createdMillis()));
-    }
-
     private static PenstockException tooLarge(PenstockException cause) {
         return new PenstockException(
                 TOO_MANY_PARTS,
-                "The backup has more parts, tokens and KeeperMap rows than one transaction of ZooKeeper holds. Nothing was restored. Restore it on a lone node, and move that into a new cluster with penstock migrate",
+                "The backup has more definitions, positions and KeeperMap rows than one transaction of ZooKeeper holds. Nothing was restored. Restore it on a lone node, and move that into a new cluster with penstock migrate",
                 cause);
     }
 }

@@ -26,6 +26,9 @@ public record Key<T>(String path, Class<T> type) {
     /** Below this are the ids of dropped tables that had too many parts to remove in one commit. */
     public static final Key<UUID> DROPPED = new Key<>("/dropped", UUID.class);
 
+    /** Below this are the ids of tables that a RESTORE is still entering parts for, each with the process that runs it. */
+    public static final Key<UUID> STAGED = new Key<>("/staged", UUID.class);
+
     private static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
     private static final Key<Part> PARTS = new Key<>("/parts", Part.class);
     private static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
@@ -43,6 +46,7 @@ public record Key<T>(String path, Class<T> type) {
             HOLDS,
             TASKS,
             DROPPED,
+            STAGED,
             READERS,
             PARTS,
             DETACHED,

@@ -134,16 +134,34 @@ class RestoredStreamsTest {
             first.run("SYSTEM START " + name + ".queue");
             assertWhole(first, name);
 
-            first.run("CREATE TABLE map (k UInt32, v String) ENGINE = KeeperMap('/map') PRIMARY KEY k");
-            for (int k = 0; k < 2; k++) {
-                first.run("INSERT INTO map SELECT number * 2 + " + k + ", repeat('x', 10000) FROM numbers(50)");
-            }
-            first.run("BACKUP DATABASE default TO File('large')");
-            assertThat(first.post("RESTORE DATABASE default AS large FROM File('large')")
-                            .text())
-                    .contains("one transaction of ZooKeeper");
-            assertThat(first.run("EXISTS DATABASE large")).isEqualTo("0");
+            assertLargeRestores(first);
         }
+    }
+
+    /** The entries of these parts, with their long partition keys, exceed one transaction of ZooKeeper. So do the rows. */
+    private static void assertLargeRestores(Sql sql) {
+        sql.run("CREATE TABLE t (k UInt8, v String) ENGINE = ReplicatedMergeTree PARTITION BY v ORDER BY k");
+        sql.run("CREATE TABLE map (k UInt8, v String) ENGINE = KeeperMap('/map') PRIMARY KEY k");
+        for (String table : List.of("t", "map")) {
+            for (int k = 0; k < 3; k++) {
+                sql.run(
+                        "INSERT INTO %s SELECT number * 3 + %d AS k, concat(toString(k), repeat('x', 100000)) FROM numbers(4)"
+                                .formatted(table, k));
+            }
+        }
+        String entries = "SELECT count() FROM system.zookeeper WHERE path IN ('/penstock/parts', '/penstock/staged')";
+        int before = Integer.parseInt(sql.run(entries));
+        sql.run("BACKUP DATABASE default TO File('rows')");
+        assertThat(sql.post("RESTORE DATABASE default AS large FROM File('rows')")
+                        .text())
+                .contains("one transaction of ZooKeeper");
+        assertThat(sql.run("EXISTS DATABASE large")).isEqualTo("0");
+        assertThat(Integer.parseInt(sql.run(entries))).isBetween(12, before);
+
+        sql.run("DROP TABLE map");
+        sql.run("BACKUP DATABASE default TO File('parts')");
+        sql.run("RESTORE DATABASE default AS large FROM File('parts')");
+        assertThat(sql.run("SELECT count(), sum(k) FROM large.t")).isEqualTo("12\t66");
     }
 
     private void createPipeline(Sql server, String mode) throws IOException {
