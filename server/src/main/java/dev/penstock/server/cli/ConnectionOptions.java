@@ -56,7 +56,7 @@ final class ConnectionOptions {
         }
         String password = Objects.requireNonNullElse(System.getenv(PASSWORD_VARIABLE), "");
         if (password.isEmpty() && Passwords.canAsk(streams) && needsPassword()) {
-            password = Passwords.ask("Password for " + user + ": ");
+            password = Passwords.ask("Password for " + user + ": ", streams);
         }
         return open(password);
     }

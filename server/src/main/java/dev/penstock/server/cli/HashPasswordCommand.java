@@ -31,9 +31,9 @@ final class HashPasswordCommand implements Callable<Integer> {
         return CommandLine.ExitCode.OK;
     }
 
-    private static String askTwice() throws IOException {
-        String password = Passwords.ask("Password: ");
-        if (!password.equals(Passwords.ask("Again: "))) {
+    private String askTwice() throws IOException {
+        String password = Passwords.ask("Password: ", streams);
+        if (!password.equals(Passwords.ask("Again: ", streams))) {
             throw new PenstockException(BAD_ARGUMENTS, "The two passwords differ");
         }
         return password;

@@ -4,12 +4,10 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jline.reader.EndOfFileException;
-import org.jline.reader.LineReader;
-import org.jline.reader.LineReaderBuilder;
-import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.spi.SystemStream;
@@ -24,21 +22,26 @@ final class Passwords {
         return streams.attended().test(SystemStream.Input) && streams.attended().test(SystemStream.Error);
     }
 
-    /** The prompt goes to standard error, so the output can be redirected. */
-    static String ask(String prompt) throws IOException {
+    /** The prompt goes to standard error, so the output can be redirected. No line editor gives any key a meaning. */
+    static String ask(String prompt, StandardStreams streams) throws IOException {
+        // Closing turns the echo on again, and so does the JVM's own end at Ctrl-C.
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
                 .systemOutput(TerminalBuilder.SystemOutput.SysErr)
-                .encoding(UTF_8)
+                .nativeSignals(false)
                 .graphemeCluster(false)
                 .build()) {
-            return LineReaderBuilder.builder()
-                    .terminal(terminal)
-                    .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
-                    .build()
-                    .readLine(prompt, '\0');
-        } catch (UserInterruptException | EndOfFileException e) {
-            throw new PenstockException(BAD_ARGUMENTS, "No password was given", e);
+            terminal.echo(false);
+            streams.errors().print(prompt);
+            streams.errors().flush();
+            ByteArrayOutputStream line = new ByteArrayOutputStream();
+            for (int next = streams.input().read();
+                    next >= 0 && next != '\n';
+                    next = streams.input().read()) {
+                line.write(next);
+            }
+            streams.errors().println();
+            return read(new ByteArrayInputStream(line.toByteArray()));
         }
     }
 

@@ -1,11 +1,12 @@
 package dev.penstock.server.client;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.penstock.internal.type.Quoting;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
@@ -27,15 +28,14 @@ final class Names implements Completer {
             RENAME REPLACE REPLICA RESTORE RIGHT SEEK SELECT SEMI SET SETTINGS SHOW SKIP START STOP SYNC SYSTEM TABLE \
             TABLES THEN TO TOTALS TRUNCATE TTL UNION UPDATE USE USING VALUES VIEW WHEN WHERE WINDOW WITH\
             """.split(" ", -1));
-    private static final String QUERY = Stream.of("functions", "databases", "tables", "columns")
-            .map(table -> "SELECT name FROM system." + table)
-            .collect(joining(
-                    " UNION ALL ",
-                    "SELECT DISTINCT name FROM (",
-                    ") WHERE NOT match(name, '[[:cntrl:]]') LIMIT " + MOST_NAMES));
+    private static final Pattern BEFORE_A_TABLE = Pattern.compile("(?i)\\b(FROM|INTO|JOIN|TABLE|USE)\\s+(\\w+\\.)?\\z");
+    private static final String TABLES = "SELECT name FROM system.databases UNION ALL SELECT name FROM system.tables";
+    private static final String OTHERS = "SELECT name FROM system.functions UNION ALL SELECT name FROM system.columns";
 
     private final ServerConnection connection;
-    private List<String> known = List.of();
+
+    /** By the query that lists them. */
+    private final Map<String, List<String>> known = new HashMap<>();
 
     Names(ServerConnection connection) {
         this.connection = connection;
@@ -43,7 +43,7 @@ final class Names implements Completer {
 
     /** They are fetched again at the next Tab, since a statement may have changed them. */
     void forget() {
-        known = List.of();
+        known.clear();
     }
 
     /** Keywords follow the case of what has been typed. In names, case counts. */
@@ -51,23 +51,32 @@ final class Names implements Completer {
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
         String start = line.word();
         boolean lowerCase = start.equals(start.toLowerCase(Locale.ROOT));
-        Stream.concat(
-                        KEYWORDS.stream()
-                                .map(keyword -> lowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword)
-                                .filter(keyword -> keyword.startsWith(start)),
-                        known().stream().filter(name -> name.startsWith(start)).map(Quoting::name))
+        boolean wantsTable = BEFORE_A_TABLE
+                .matcher(line.line().substring(0, line.cursor() - start.length()))
+                .find();
+        Stream<String> keywords = KEYWORDS.stream()
+                .map(keyword -> lowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword)
+                .filter(keyword -> !wantsTable && keyword.startsWith(start));
+        Stream<String> names = (wantsTable ? Stream.of(TABLES) : Stream.of(TABLES, OTHERS))
+                .flatMap(query -> listed(query).stream())
+                .filter(name -> name.startsWith(start))
+                .map(Quoting::name);
+        Stream.concat(keywords, names)
                 .distinct()
                 .forEach(word -> candidates.add(new Candidate(word, word, null, null, null, null, false)));
     }
 
-    private List<String> known() {
-        if (known.isEmpty()) {
+    private List<String> listed(String query) {
+        if (!known.containsKey(query)) {
             try {
-                known = connection.ask(QUERY);
+                known.put(
+                        query,
+                        connection.ask("SELECT DISTINCT name FROM (%s) WHERE NOT match(name, '[[:cntrl:]]') LIMIT %s"
+                                .formatted(query, MOST_NAMES)));
             } catch (IOException e) {
                 LOG.debug("Cannot fetch the names, so only keywords are completed", e);
             }
         }
-        return known;
+        return known.getOrDefault(query, List.of());
     }
 }

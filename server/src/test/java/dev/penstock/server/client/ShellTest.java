@@ -53,11 +53,11 @@ class ShellTest {
 
         String screen = type("""
                 USE %s\t;
-                CREATE TABLE %2$s_table (`%2$s_a b` String, s String) ENGINE = MergeTree ORDER BY s;
+                CREATE TABLE %2$s_table (`%2$s_u b` String, s String, %2$s_too String ALIAS s) ENGINE = MergeTree ORDER BY s;
                 INSERT INTO %2$s_t\t FORMAT TSV
                 selec\tx
                 ;
-                sele\t concat(lowerUT\t(%2$s_a\t), '+', s) FRO\t %2$s.%2$s_t\t;
+                sele\t concat(lowerUT\t(%2$s_u\t), '+', s) FRO\t %2$s.%2$s_t\t;
                 """.formatted(database.substring(0, database.length() - 1), database));
 
         assertThat(screen).contains("│ selec+x").doesNotContain("Code:");
