@@ -54,6 +54,8 @@ class ReadOnlyUserTest {
                 "TRUNCATE TABLE $d.t",
                 "OPTIMIZE TABLE $d.t",
                 "DROP DATABASE $d",
+                "BACKUP DATABASE $d TO File('b')",
+                "RESTORE DATABASE $d AS other FROM File('b')",
                 "SYSTEM STOP MERGES",
                 "SYSTEM SYNC KAFKA $d.queue",
                 "SELECT * FROM kafka('$outside', 't')",
