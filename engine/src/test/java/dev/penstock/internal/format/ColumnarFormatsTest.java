@@ -155,6 +155,9 @@ class ColumnarFormatsTest {
             try {
                 insert(format, damaged);
             } catch (PenstockException e) {
+                assertThat(e.getSuppressed())
+                        .as("memory that mutation %d has left", i)
+                        .isEmpty();
                 assertThat(e.code()).as("mutation %d: %s", i, e.getMessage()).isNotEqualTo(ErrorCode.LOGICAL_ERROR);
             }
         }

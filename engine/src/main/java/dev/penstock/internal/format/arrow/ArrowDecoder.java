@@ -22,7 +22,6 @@ import java.util.function.IntConsumer;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,7 @@ public final class ArrowDecoder extends BinaryDecoder {
     private final String format;
     private final Setting<Boolean> allowsMissing;
     private final Opener opener;
-    private final BufferAllocator allocator = new RootAllocator(BATCH_MEBIBYTES << 20);
+    private final TidyAllocator allocator = new TidyAllocator(BATCH_MEBIBYTES << 20);
     private InputStream source = InputStream.nullInputStream();
     private @Nullable ArrowReader batches;
     private BinaryReader row = unused -> {};
@@ -122,6 +121,7 @@ public final class ArrowDecoder extends BinaryDecoder {
             input.unread(first);
             batches = opener.open(input, allocator);
         }
+        allocator.forgetFreed();
         ended = !batches.loadNextBatch();
         if (!ended) {
             IntConsumer reader = new BatchReaders(rows, destination, allowsMissing, batches)
@@ -138,8 +138,8 @@ public final class ArrowDecoder extends BinaryDecoder {
             if (batches != null) {
                 batches.close();
             }
-        } catch (IOException | IllegalStateException e) {
-            LOG.debug("The batches did not close cleanly", e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
