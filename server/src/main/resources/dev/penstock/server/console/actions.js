@@ -31,9 +31,12 @@ function setBusy(value) {
 }
 
 function notify(kind, text) {
-  const notice = element(`div.notice.${kind}`, {},
+  const notice = element(
+    `div.notice.${kind}`,
+    {},
     element('span', {}, text),
-    element('button.plain', {'aria-label': 'Dismiss', onclick: () => notice.remove()}, '×'));
+    element('button.plain', {'aria-label': 'Dismiss', onclick: () => notice.remove()}, '×'),
+  );
   document.getElementById('notices').replaceChildren(notice);
   return notice;
 }
@@ -41,12 +44,18 @@ function notify(kind, text) {
 /** Resolves to whether the user agrees. */
 export function confirm(question, consequence, verb) {
   return new Promise(resolve => {
-    const dialog = element('dialog', {},
+    const dialog = element(
+      'dialog',
+      {},
       element('h2', {}, question),
       element('p', {}, consequence),
-      element('div.buttons', {},
+      element(
+        'div.buttons',
+        {},
         element('button', {onclick: () => dialog.close()}, 'Cancel'),
-        element('button.primary', {onclick: () => dialog.close(verb)}, verb)));
+        element('button.primary', {onclick: () => dialog.close(verb)}, verb),
+      ),
+    );
     dialog.onclose = () => {
       dialog.remove();
       resolve(dialog.returnValue === verb);

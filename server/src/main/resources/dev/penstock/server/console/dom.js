@@ -6,7 +6,9 @@ const HANDLERS = ['onclick', 'oninput', 'onchange', 'onsubmit'];
 /** The tag may carry classes, as in `div.card.wide`. Attributes and children that are false or missing are left out. */
 export function element(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split('.');
-  const node = SVG_TAGS.has(name) ? document.createElementNS('http://www.w3.org/2000/svg', name) : document.createElement(name);
+  const node = SVG_TAGS.has(name)
+    ? document.createElementNS('http://www.w3.org/2000/svg', name)
+    : document.createElement(name);
   for (const [key, value] of Object.entries(attributes)) {
     if (HANDLERS.includes(key)) {
       node[key] = value;
@@ -21,7 +23,7 @@ export function element(tag, attributes = {}, ...children) {
 
 /** Makes the parent's children equal to these, and keeps the nodes that it can, so that focus and selection last. */
 export function update(parent, ...children) {
-  const wanted = flatten(children).map(child => child instanceof Node ? child : new Text(child));
+  const wanted = flatten(children).map(child => (child instanceof Node ? child : new Text(child)));
   wanted.forEach((child, index) => {
     const present = parent.childNodes[index];
     if (!present) {
@@ -44,11 +46,14 @@ function imitate(node, model) {
     }
     return;
   }
-  node.getAttributeNames().filter(key => !model.hasAttribute(key)).forEach(key => node.removeAttribute(key));
+  node
+    .getAttributeNames()
+    .filter(key => !model.hasAttribute(key))
+    .forEach(key => node.removeAttribute(key));
   [...model.attributes]
     .filter(({name, value}) => node.getAttribute(name) !== value)
     .forEach(({name, value}) => setAttribute(node, name, value));
-  HANDLERS.forEach(key => node[key] = model[key]);
+  HANDLERS.forEach(key => (node[key] = model[key]));
   update(node, [...model.childNodes]);
 }
 

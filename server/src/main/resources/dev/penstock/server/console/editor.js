@@ -13,17 +13,29 @@ import {highlighted, statements} from './tokens.js';
 const LONGEST_COLOURED_SCRIPT = 20_000;
 
 const colours = element('pre', {'aria-hidden': 'true'});
-const input = element('textarea', {'aria-label': 'SQL', spellcheck: 'false', autocapitalize: 'off', placeholder: 'SELECT …', oninput: colour});
+const input = element('textarea', {
+  'aria-label': 'SQL',
+  spellcheck: 'false',
+  autocapitalize: 'off',
+  placeholder: 'SELECT …',
+  oninput: colour,
+});
 const buttons = element('div.buttons');
 const tables = element('ul');
 const result = new ResultView();
 
-const root = element('div.stack', {},
+const root = element(
+  'div.stack',
+  {},
   element('header', {}, element('h1', {}, 'SQL'), buttons),
-  element('div.workbench', {},
+  element(
+    'div.workbench',
+    {},
     element('div.card.script', {}, element('div.layers', {}, colours, input)),
-    element('aside.card.tables', {}, element('h2', {}, 'Tables'), tables)),
-  result.root);
+    element('aside.card.tables', {}, element('h2', {}, 'Tables'), tables),
+  ),
+  result.root,
+);
 
 /** Present while a script runs. */
 let running;
@@ -58,7 +70,10 @@ export function openInEditor(statement, runsAtOnce = false) {
 
 function colour() {
   // The last line break keeps an empty last line as high as the textarea has it.
-  colours.replaceChildren(...input.value.length > LONGEST_COLOURED_SCRIPT ? [input.value] : highlighted(input.value), '\n');
+  colours.replaceChildren(
+    ...(input.value.length > LONGEST_COLOURED_SCRIPT ? [input.value] : highlighted(input.value)),
+    '\n',
+  );
 }
 
 async function runScript() {
@@ -95,16 +110,32 @@ function cancelScript() {
 }
 
 function showButtons() {
-  update(buttons,
+  update(
+    buttons,
     element('span.quiet', {}, 'Ctrl+Enter runs the selection, or all'),
     element('button', {disabled: !running, onclick: action(cancelScript)}, 'Cancel'),
-    element('button.primary', {disabled: Boolean(running), onclick: runScript}, 'Run'));
+    element('button.primary', {disabled: Boolean(running), onclick: runScript}, 'Run'),
+  );
 }
 
 /** Only those that give stored rows. A SELECT from a Kafka table would read its topic. */
 function showTables() {
-  const isListed = table => table.total_rows === null ? isInner(table.target_table) : !isInner(table.name);
-  update(tables, [...present.tables.values()].filter(isListed).map(table =>
-    element('li', {}, element('button.plain', {title: table.engine, onclick: () => openInEditor(`SELECT * FROM ${quoteTable(table)} LIMIT 100`, true)},
-      table.database !== 'default' && element('span.quiet', {}, table.database + '.'), table.name))));
+  const isListed = table => (table.total_rows === null ? isInner(table.target_table) : !isInner(table.name));
+  update(
+    tables,
+    [...present.tables.values()]
+      .filter(isListed)
+      .map(table =>
+        element(
+          'li',
+          {},
+          element(
+            'button.plain',
+            {title: table.engine, onclick: () => openInEditor(`SELECT * FROM ${quoteTable(table)} LIMIT 100`, true)},
+            table.database !== 'default' && element('span.quiet', {}, table.database + '.'),
+            table.name,
+          ),
+        ),
+      ),
+  );
 }

@@ -15,6 +15,10 @@ export function bytes(number) {
 }
 
 export function duration(seconds) {
-  const [size, unit] = [[86400, 'd'], [3600, 'h'], [60, 'min']].find(([size]) => seconds >= 2 * size) ?? [1, 's'];
+  const [size, unit] = [
+    [86400, 'd'],
+    [3600, 'h'],
+    [60, 'min'],
+  ].find(([size]) => seconds >= 2 * size) ?? [1, 's'];
   return seconds < 1 ? '< 1 s' : `${whole(seconds / size)} ${unit}`;
 }

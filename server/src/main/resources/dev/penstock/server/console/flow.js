@@ -16,14 +16,22 @@ export function flow(pipeline, tables) {
   const {boxes, edges} = graph(pipeline, tables);
   const columns = Map.groupBy(boxes, box => box.column);
   const rowCount = Math.max(...[...columns.values()].map(column => column.length));
-  columns.forEach(column => column.forEach((box, row) => box.middle = ((rowCount - column.length + 1) / 2 + row) * ROW_PIXELS));
+  columns.forEach(column =>
+    column.forEach((box, row) => (box.middle = ((rowCount - column.length + 1) / 2 + row) * ROW_PIXELS)),
+  );
   const width = Math.max(4, ...boxes.map(box => box.column + 1)) - 1 + BOX_SHARE;
   const height = rowCount * ROW_PIXELS;
   const moves = pipeline.state !== 'stopped' && pipeline.history.rate('rows') > 0;
-  return element('div.drawing', {style: `height: ${height}px; min-width: ${width * NARROWEST_COLUMN_PIXELS}px`},
-    element('svg', {viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: 'none', class: moves && 'moving', 'aria-hidden': 'true'},
-      edges.map(([from, to]) => element('path', {d: curve(from, to)}))),
-    boxes.map(box => draw(box, width)));
+  return element(
+    'div.drawing',
+    {style: `height: ${height}px; min-width: ${width * NARROWEST_COLUMN_PIXELS}px`},
+    element(
+      'svg',
+      {viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: 'none', class: moves && 'moving', 'aria-hidden': 'true'},
+      edges.map(([from, to]) => element('path', {d: curve(from, to)})),
+    ),
+    boxes.map(box => draw(box, width)),
+  );
 }
 
 function curve(from, to) {
@@ -33,11 +41,14 @@ function curve(from, to) {
 }
 
 function draw({kind, caption, name, detail, hint, statement, column, middle}, width) {
-  const style = `left: ${column / width * 100}%; width: ${BOX_SHARE / width * 100}%; top: ${middle}px`;
-  return element(`${statement ? 'button' : 'div'}.box.${kind}`, {style, title: hint ?? name, onclick: statement && (() => openInEditor(statement, true))},
+  const style = `left: ${(column / width) * 100}%; width: ${(BOX_SHARE / width) * 100}%; top: ${middle}px`;
+  return element(
+    `${statement ? 'button' : 'div'}.box.${kind}`,
+    {style, title: hint ?? name, onclick: statement && (() => openInEditor(statement, true))},
     element('small', {}, caption),
     element('strong', {}, name),
-    element('span', {}, detail));
+    element('span', {}, detail),
+  );
 }
 
 /** A table that several views feed is one box, to the right of them all. */
@@ -50,7 +61,9 @@ function graph(pipeline, tables) {
     const known = boxes.get(key);
     const box = known ?? {...describe(table, database, name, pipeline), column: 0};
     boxes.set(key, box);
-    from.filter(source => !edges.some(([a, b]) => a === source && b === box)).forEach(source => edges.push([source, box]));
+    from
+      .filter(source => !edges.some(([a, b]) => a === source && b === box))
+      .forEach(source => edges.push([source, box]));
     if (table && box.column < column && column <= tables.size + 1) {
       box.column = column;
       successors(table).forEach(([database, name]) => place(database, name, column + 1, [box]));
@@ -71,25 +84,50 @@ function successors(table) {
 function topicBoxes({stream, partitions}) {
   return stream.topics.map(topic => {
     const isPattern = topic.startsWith('^');
-    const count = partitions.filter(partition => isPattern ? partition.partition >= 0 && !stream.topics.includes(partition.topic) : partition.topic === topic).length;
-    return {kind: 'topic', caption: isPattern ? 'Topics' : 'Topic', name: topic, detail: counted(count, 'partition'), column: 0};
+    const count = partitions.filter(partition =>
+      isPattern ? partition.partition >= 0 && !stream.topics.includes(partition.topic) : partition.topic === topic,
+    ).length;
+    return {
+      kind: 'topic',
+      caption: isPattern ? 'Topics' : 'Topic',
+      name: topic,
+      detail: counted(count, 'partition'),
+      column: 0,
+    };
   });
 }
 
 function describe(table, database, bareName, pipeline) {
-  const name = isInner(bareName) ? 'The view’s own' : database === pipeline.database ? bareName : `${database}.${bareName}`;
+  const name = isInner(bareName)
+    ? 'The view’s own'
+    : database === pipeline.database
+      ? bareName
+      : `${database}.${bareName}`;
   if (!table) {
     return {kind: 'missing', caption: 'Table', name, detail: 'does not exist'};
   }
   const definition = `SHOW CREATE TABLE ${quoteTable(table)}`;
   if (table.uuid === pipeline.uuid) {
     const {format, consumers, consumer_group} = pipeline.stream;
-    return {kind: 'queue', caption: 'Kafka table', name, detail: `${format} · ${counted(consumers, 'consumer')}`, hint: `Group ${consumer_group}`, statement: definition};
+    return {
+      kind: 'queue',
+      caption: 'Kafka table',
+      name,
+      detail: `${format} · ${counted(consumers, 'consumer')}`,
+      hint: `Group ${consumer_group}`,
+      statement: definition,
+    };
   }
   if (table.target_table) {
     return {kind: 'view', caption: 'View', name, detail: table.as_select, hint: table.as_select, statement: definition};
   }
   return table.total_rows === null
     ? {kind: 'target', caption: table.engine, name, detail: 'has no parts', statement: definition}
-    : {kind: 'target', caption: table.engine, name, detail: `${short(table.total_rows)} ${table.total_rows === 1 ? 'row' : 'rows'} · ${bytes(table.total_bytes)}`, statement: `SELECT * FROM ${quoteTable(table)} LIMIT 100`};
+    : {
+        kind: 'target',
+        caption: table.engine,
+        name,
+        detail: `${short(table.total_rows)} ${table.total_rows === 1 ? 'row' : 'rows'} · ${bytes(table.total_bytes)}`,
+        statement: `SELECT * FROM ${quoteTable(table)} LIMIT 100`,
+      };
 }

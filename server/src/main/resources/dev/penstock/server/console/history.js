@@ -23,15 +23,23 @@ export class History {
       this.#samples = [];
       this.points.push({seconds: last.seconds + 0.001, rate: null, lag: null});
     }
-    this.#samples = [...this.#samples.filter(sample => seconds - sample.seconds <= STAGE_SECONDS), {...stream, seconds}];
-    this.points = [...this.points.filter(point => seconds - point.seconds <= KEPT_SECONDS), {seconds, rate: this.rate('rows'), lag}];
+    this.#samples = [
+      ...this.#samples.filter(sample => seconds - sample.seconds <= STAGE_SECONDS),
+      {...stream, seconds},
+    ];
+    this.points = [
+      ...this.points.filter(point => seconds - point.seconds <= KEPT_SECONDS),
+      {seconds, rate: this.rate('rows'), lag},
+    ];
   }
 
   /** How fast a counter grows, or null until there are two samples. */
   rate(counter, window = RATE_SECONDS) {
     const last = this.#samples.at(-1);
     const first = this.#samples.findLast(sample => last.seconds - sample.seconds >= window) ?? this.#samples[0];
-    return first.seconds === last.seconds ? null : Math.max(0, last[counter] - first[counter]) / (last.seconds - first.seconds);
+    return first.seconds === last.seconds
+      ? null
+      : Math.max(0, last[counter] - first[counter]) / (last.seconds - first.seconds);
   }
 
   /** Each stage's part of the consumers' time, or nothing while none has been measured. */

@@ -22,7 +22,8 @@ const letterParameters = letter => ({
 });
 
 export function newest(pipeline, text, limit) {
-  return query(`
+  return query(
+    `
     SELECT database, table, table_uuid, event_time, error, rows_kept, kafka_topic_name, kafka_partition, kafka_tombstone,
       toString(kafka_offset) AS offset_text, toUnixTimestamp64Micro(event_time_microseconds) AS time,
       substring(kafka_key, 1, 256) AS key,
@@ -33,15 +34,22 @@ export function newest(pipeline, text, limit) {
     WHERE ${pipeline ? OF_PIPELINE : 'true'}
       AND (position(raw_message, {text:String}) > 0 OR position(kafka_key, {text:String}) > 0 OR position(error, {text:String}) > 0)
     ORDER BY event_time_microseconds DESC, kafka_offset DESC LIMIT ${limit}`,
-    {text, ...pipeline && pipelineParameters(pipeline)});
+    {text, ...(pipeline && pipelineParameters(pipeline))},
+  );
 }
 
 /** Replays one letter, or without one all that the pipeline has now. Returns how many passed, and how many are left. */
 export async function replay(pipeline, letter) {
-  const parameters = {...pipelineParameters(pipeline), ...letter && letterParameters(letter)};
-  const measure = async condition => (await query(`
+  const parameters = {...pipelineParameters(pipeline), ...(letter && letterParameters(letter))};
+  const measure = async condition =>
+    (
+      await query(
+        `
     SELECT count() AS count, max(toUnixTimestamp64Micro(event_time_microseconds)) AS latest
-    FROM system.dead_letter_queue WHERE ${OF_PIPELINE} AND ${condition}`, parameters))[0];
+    FROM system.dead_letter_queue WHERE ${OF_PIPELINE} AND ${condition}`,
+        parameters,
+      )
+    )[0];
   const before = await measure(letter ? ONE_LETTER : 'true');
   parameters.latest = before.latest;
   const chosen = letter ? ONE_LETTER : 'toUnixTimestamp64Micro(event_time_microseconds) <= {latest:Int64}';
@@ -50,4 +58,5 @@ export async function replay(pipeline, letter) {
   return {passed: before.count - after.count, left: after.count};
 }
 
-export const discard = letter => query(`DELETE FROM system.dead_letter_queue WHERE ${ONE_LETTER}`, letterParameters(letter));
+export const discard = letter =>
+  query(`DELETE FROM system.dead_letter_queue WHERE ${ONE_LETTER}`, letterParameters(letter));

@@ -2,7 +2,8 @@
 
 export const EDITOR = '#/sql';
 
-const address = (page, table) => '#/' + [page, ...table ? [table.database, table.name] : []].map(encodeURIComponent).join('/');
+const address = (page, table) =>
+  '#/' + [page, ...(table ? [table.database, table.name] : [])].map(encodeURIComponent).join('/');
 
 export const pipelineLink = pipeline => address('pipelines', pipeline);
 export const lettersLink = pipeline => address('letters', pipeline);

@@ -45,8 +45,15 @@ function render() {
   }
   shown.refresh?.(pipeline);
   update(document.getElementById('sidebar'), sidebar(kind, pipeline));
-  update(document.getElementById('outage'), present.failure !== '' &&
-    element('p.banner.bad', {role: 'alert'}, `${present.failure} What is shown may be out of date. The console keeps trying.`));
+  update(
+    document.getElementById('outage'),
+    present.failure !== '' &&
+      element(
+        'p.banner.bad',
+        {role: 'alert'},
+        `${present.failure} What is shown may be out of date. The console keeps trying.`,
+      ),
+  );
 }
 
 addEventListener('hashchange', render);

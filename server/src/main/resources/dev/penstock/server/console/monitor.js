@@ -31,12 +31,17 @@ export async function start() {
 
 /** Rounds never overlap, so an older answer cannot replace a newer one. */
 export function refresh() {
-  round = round.then(async () => {
-    const alarm = setTimeout(() => present.pipelines && tell('The server is slow to answer.'), PATIENCE_MILLIS);
-    const failure = await read().then(() => '', error => error.message);
-    clearTimeout(alarm);
-    tell(failure);
-  }).catch(reportError);
+  round = round
+    .then(async () => {
+      const alarm = setTimeout(() => present.pipelines && tell('The server is slow to answer.'), PATIENCE_MILLIS);
+      const failure = await read().then(
+        () => '',
+        error => error.message,
+      );
+      clearTimeout(alarm);
+      tell(failure);
+    })
+    .catch(reportError);
   return round;
 }
 
@@ -69,7 +74,12 @@ async function read() {
 /** This alone reads stored rows, so it is done only when their number has changed. */
 async function countLetters(total) {
   if (total !== letters.total) {
-    letters = {total, counts: await query('SELECT database, table, table_uuid, count() AS count FROM system.dead_letter_queue GROUP BY ALL')};
+    letters = {
+      total,
+      counts: await query(
+        'SELECT database, table, table_uuid, count() AS count FROM system.dead_letter_queue GROUP BY ALL',
+      ),
+    };
   }
 }
 
@@ -88,7 +98,12 @@ function describe(key, stream, table, partitions, seconds) {
     lag,
     lagSeconds: partitions.reduce((most, partition) => Math.max(most, partition.lag_seconds), 0),
     hasViews: table.dependencies_table.length > 0,
-    letterCount: sum(letters.counts.filter(row => row.table_uuid === table.uuid || keyOf(row.database, row.table) === key), 'count'),
-    state: stream.is_stopped ? 'stopped' : STATES.find(state => partitions.some(partition => partition.state === state)) ?? 'idle',
+    letterCount: sum(
+      letters.counts.filter(row => row.table_uuid === table.uuid || keyOf(row.database, row.table) === key),
+      'count',
+    ),
+    state: stream.is_stopped
+      ? 'stopped'
+      : (STATES.find(state => partitions.some(partition => partition.state === state)) ?? 'idle'),
   };
 }

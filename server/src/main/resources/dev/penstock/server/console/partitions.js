@@ -7,17 +7,34 @@ const NUMBERS = ['Position', 'End', 'Lag', 'Oldest', 'Rows read'];
 
 export function partitions(pipeline) {
   const troubledFirst = pipeline.partitions.toSorted((a, b) => (b.last_error !== '') - (a.last_error !== ''));
-  return element('section.card', {},
+  return element(
+    'section.card',
+    {},
     element('h2', {}, 'Partitions'),
     troubledFirst.length === 0
       ? element('p.quiet', {}, whyNone(pipeline))
-      : element('div.scroll', {}, element('table.partitions', {},
-        element('thead', {}, element('tr', {},
-          element('th', {}, 'Topic'),
-          element('th', {}, 'Partition'),
-          element('th', {}, 'State'),
-          NUMBERS.map(title => element('th.number', {}, title)))),
-        troubledFirst.map((partition, index) => rows(partition, troubledFirst[index + 1])))));
+      : element(
+          'div.scroll',
+          {},
+          element(
+            'table.partitions',
+            {},
+            element(
+              'thead',
+              {},
+              element(
+                'tr',
+                {},
+                element('th', {}, 'Topic'),
+                element('th', {}, 'Partition'),
+                element('th', {}, 'State'),
+                NUMBERS.map(title => element('th.number', {}, title)),
+              ),
+            ),
+            troubledFirst.map((partition, index) => rows(partition, troubledFirst[index + 1])),
+          ),
+        ),
+  );
 }
 
 function whyNone({hasViews}) {
@@ -30,13 +47,26 @@ function whyNone({hasViews}) {
 function rows(partition, next) {
   const {topic, state, offset, end_offset, lag, lag_seconds, rows_read, last_error} = partition;
   const isKnown = partition.partition >= 0;
-  const numbers = [whole(offset), whole(end_offset), whole(lag), lag > 0 ? duration(lag_seconds) : '–', whole(rows_read)];
-  return element('tbody', {},
-    element('tr', {},
+  const numbers = [
+    whole(offset),
+    whole(end_offset),
+    whole(lag),
+    lag > 0 ? duration(lag_seconds) : '–',
+    whole(rows_read),
+  ];
+  return element(
+    'tbody',
+    {},
+    element(
+      'tr',
+      {},
       element('td', {}, isKnown ? topic : '–'),
       element('td', {}, isKnown ? partition.partition : '–'),
       element('td', {}, element(`span.state.${state}`, {}, state)),
-      numbers.map(text => element('td.number', {}, isKnown ? text : '–'))),
-    last_error !== '' && last_error !== next?.last_error &&
-      element('tr.remark', {}, element('td', {colspan: 3 + NUMBERS.length}, element('p.error', {}, last_error))));
+      numbers.map(text => element('td.number', {}, isKnown ? text : '–')),
+    ),
+    last_error !== '' &&
+      last_error !== next?.last_error &&
+      element('tr.remark', {}, element('td', {colspan: 3 + NUMBERS.length}, element('p.error', {}, last_error))),
+  );
 }

@@ -26,7 +26,12 @@ export function pipelinePage({name}) {
       const {history} = pipeline;
       const rows = history.rate('rows');
       update(top, heading(pipeline), element('section.card.flow', {}, flow(pipeline, present.tables)));
-      rate.show(history.points, 'rate', rows === null ? '–' : whole(rows), rows === null ? '' : `${bytes(history.rate('bytes'))}/s`);
+      rate.show(
+        history.points,
+        'rate',
+        rows === null ? '–' : whole(rows),
+        rows === null ? '' : `${bytes(history.rate('bytes'))}/s`,
+      );
       lag.show(history.points, 'lag', whole(pipeline.lag), lagRemark(pipeline));
       update(bottom, partitions(pipeline), stages(history.shares()));
     },
@@ -36,7 +41,14 @@ export function pipelinePage({name}) {
 
 function panel(title, colour) {
   const figure = element('p.figure');
-  const chart = new Chart({height: 130, kind: 'time', labels: [title], firstColour: colour, shortestSeconds: SHORTEST_CHART_SECONDS, live: true});
+  const chart = new Chart({
+    height: 130,
+    kind: 'time',
+    labels: [title],
+    firstColour: colour,
+    shortestSeconds: SHORTEST_CHART_SECONDS,
+    live: true,
+  });
   return {
     chart,
     root: element('section.card', {}, element('h2', {}, title), figure, chart.root),
@@ -56,15 +68,25 @@ function lagRemark({state, lag, lagSeconds}) {
 
 function heading(pipeline) {
   const {database, name, state, stream, letterCount} = pipeline;
-  return element('header', {},
+  return element(
+    'header',
+    {},
     element('h1', {}, element('span.quiet', {}, database + '.'), name),
     element(`span.state.${state}`, {}, state),
-    element('div.buttons', {},
+    element(
+      'div.buttons',
+      {},
       letterCount > 0 && element('a.button', {href: lettersLink(pipeline)}, counted(letterCount, 'dead letter')),
       state === 'blocked' && element('button.primary', {onclick: action(() => skip(pipeline))}, 'Skip bad messages'),
       stream.is_stopped
         ? element('button.primary', {onclick: action(() => steer('START', pipeline, `${name} is started.`))}, 'Start')
-        : element('button', {onclick: action(() => steer('STOP', pipeline, `${name} is stopped on this node.`))}, 'Stop')));
+        : element(
+            'button',
+            {onclick: action(() => steer('STOP', pipeline, `${name} is stopped on this node.`))},
+            'Stop',
+          ),
+    ),
+  );
 }
 
 async function steer(verb, pipeline, outcome) {
@@ -77,15 +99,37 @@ async function skip(pipeline) {
   const agreed = await confirm(
     `Skip what blocks ${pipeline.name}?`,
     'Each message that blocks a partition becomes a dead letter, which can be replayed later. Reading goes on after it.',
-    'Skip');
+    'Skip',
+  );
   return agreed && steer('SKIP KAFKA', pipeline, 'What blocked it is now among the dead letters.');
 }
 
 function stages(shares) {
   const percent = share => (share * 100).toFixed(1) + '%';
-  return shares.length > 0 && element('section.card', {},
-    element('h2', {}, 'Where the consumers’ time goes'),
-    element('div.shares', {}, shares.map(({stage, share}) => element(`span.${stage}`, {style: `width: ${percent(share)}`}))),
-    element('ul.key', {}, shares.map(({stage, share}) =>
-      element('li', {}, element(`span.dot.${stage}`), stage === 'poll' ? 'poll and wait' : stage, element('b', {}, percent(share))))));
+  return (
+    shares.length > 0 &&
+    element(
+      'section.card',
+      {},
+      element('h2', {}, 'Where the consumers’ time goes'),
+      element(
+        'div.shares',
+        {},
+        shares.map(({stage, share}) => element(`span.${stage}`, {style: `width: ${percent(share)}`})),
+      ),
+      element(
+        'ul.key',
+        {},
+        shares.map(({stage, share}) =>
+          element(
+            'li',
+            {},
+            element(`span.dot.${stage}`),
+            stage === 'poll' ? 'poll and wait' : stage,
+            element('b', {}, percent(share)),
+          ),
+        ),
+      ),
+    )
+  );
 }

@@ -9,18 +9,21 @@ const bare = type => type.replace(/^(LowCardinality\(|Nullable\(|SimpleAggregate
 const isTime = type => bare(type).startsWith('Date');
 export const isNumeric = type => /^(U?Int\d|Float|Decimal)/.test(bare(type));
 
-const number = text => Number.isFinite(Number(text)) ? Number(text) : null;
+const number = text => (Number.isFinite(Number(text)) ? Number(text) : null);
 const seconds = text => number(Date.parse(text.includes(' ') ? text.replace(' ', 'T') + 'Z' : text) / 1000);
 
 /** Returns the options and the columns of a chart, and a remark on what it leaves out or on why there is none. */
 export function plot({names, types, rows}) {
-  const measures = types.flatMap((type, index) => index > 0 && isNumeric(type) ? [index] : []);
+  const measures = types.flatMap((type, index) => (index > 0 && isNumeric(type) ? [index] : []));
   if (measures.length === 0 || rows.length === 0) {
     return {remark: 'A chart needs rows with a time, a number or a name in the first column, and numbers in another.'};
   }
   const kind = isTime(types[0]) ? 'time' : isNumeric(types[0]) ? 'number' : 'category';
   const position = {time: row => seconds(row[0]), number: row => number(row[0]), category: (row, index) => index}[kind];
-  const points = rows.map((row, index) => ({x: position(row, index), row})).filter(({x}) => x !== null).sort((a, b) => a.x - b.x);
+  const points = rows
+    .map((row, index) => ({x: position(row, index), row}))
+    .filter(({x}) => x !== null)
+    .sort((a, b) => a.x - b.x);
   const splits = kind !== 'category' && types.length === 3 && !isNumeric(types[1]);
   const {axis, series} = splits ? byName(points) : byColumn(points, measures, names);
   const drawn = series.slice(0, COLOUR_COUNT);

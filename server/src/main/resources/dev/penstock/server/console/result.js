@@ -9,9 +9,20 @@ import {isNumeric, NULL, plot} from './plot.js';
 const ROWS_AT_ONCE = 200;
 
 export class ResultView {
-  root = element('section.card.result', {}, element('div.empty', {},
-    element('h3', {}, 'Write a statement, or choose a table'),
-    element('p.quiet', {}, 'Several may be separated by semicolons. A result whose first column is a time or a name can be drawn as a chart.')));
+  root = element(
+    'section.card.result',
+    {},
+    element(
+      'div.empty',
+      {},
+      element('h3', {}, 'Write a statement, or choose a table'),
+      element(
+        'p.quiet',
+        {},
+        'Several may be separated by semicolons. A result whose first column is a time or a name can be drawn as a chart.',
+      ),
+    ),
+  );
 
   #chart;
   #wantsChart = false;
@@ -29,11 +40,21 @@ export class ResultView {
       this.#wantsChart = wantsChart;
       this.show(result, statementCount, seconds);
     };
-    const tab = (title, isChart) => element('button', {'aria-pressed': String(isChart === this.#wantsChart), onclick: redraw(isChart)}, title);
-    const facts = [statementCount > 1 && counted(statementCount, 'statement'), summary(result), `${seconds.toFixed(3)} s`];
-    this.#replace(element('header', {},
-      element('span.quiet.summary', {}, facts.filter(fact => fact).join(' · ')),
-      result.rows && element('div.tabs', {}, tab('Table', false), tab('Chart', true))));
+    const tab = (title, isChart) =>
+      element('button', {'aria-pressed': String(isChart === this.#wantsChart), onclick: redraw(isChart)}, title);
+    const facts = [
+      statementCount > 1 && counted(statementCount, 'statement'),
+      summary(result),
+      `${seconds.toFixed(3)} s`,
+    ];
+    this.#replace(
+      element(
+        'header',
+        {},
+        element('span.quiet.summary', {}, facts.filter(fact => fact).join(' · ')),
+        result.rows && element('div.tabs', {}, tab('Table', false), tab('Chart', true)),
+      ),
+    );
     if (result.text) {
       this.root.append(element('pre.scroll', {}, result.text));
     } else if (result.rows) {
@@ -69,18 +90,35 @@ function summary({rows, text, isCut, writtenRows}) {
 
 function table({names, types, rows}) {
   const classes = types.map(type => isNumeric(type) && 'number');
-  const cell = (value, index) => element('td', {class: classes[index]}, value === NULL ? element('span.quiet', {}, 'NULL') : value);
+  const cell = (value, index) =>
+    element('td', {class: classes[index]}, value === NULL ? element('span.quiet', {}, 'NULL') : value);
   const body = element('tbody');
   const more = element('button.wide', {onclick: extend});
   function extend() {
-    body.append(...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(row => element('tr', {}, row.map(cell))));
+    body.append(
+      ...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(row => element('tr', {}, row.map(cell))),
+    );
     more.textContent = `Show more (${whole(rows.length - body.rows.length)} left)`;
     more.hidden = body.rows.length === rows.length;
   }
   extend();
-  return element('div.scroll', {},
-    element('table', {},
-      element('thead', {}, element('tr', {}, names.map((name, index) => element('th', {class: classes[index]}, name, element('small', {}, types[index]))))),
-      body),
-    more);
+  return element(
+    'div.scroll',
+    {},
+    element(
+      'table',
+      {},
+      element(
+        'thead',
+        {},
+        element(
+          'tr',
+          {},
+          names.map((name, index) => element('th', {class: classes[index]}, name, element('small', {}, types[index]))),
+        ),
+      ),
+      body,
+    ),
+    more,
+  );
 }

@@ -8,7 +8,12 @@ const AUTHENTICATION_FAILED = 516;
 
 export class ServerError extends Error {
   constructor(text, code) {
-    super(text.trim().replace(/^Code: \d+\. DB::Exception: /, '').replace(/ \(version [^\n]*\)$/, ''));
+    super(
+      text
+        .trim()
+        .replace(/^Code: \d+\. DB::Exception: /, '')
+        .replace(/ \(version [^\n]*\)$/, ''),
+    );
     this.code = code;
   }
 }
@@ -45,5 +50,8 @@ export async function query(statement, parameters = {}) {
     wait_end_of_query: 1,
     ...Object.fromEntries(Object.entries(parameters).map(([name, value]) => ['param_' + name, escapeParameter(value)])),
   });
-  return (await response.text()).split('\n').filter(line => line).map(line => JSON.parse(line));
+  return (await response.text())
+    .split('\n')
+    .filter(line => line)
+    .map(line => JSON.parse(line));
 }

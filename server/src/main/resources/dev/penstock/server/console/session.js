@@ -11,7 +11,8 @@ const SESSION_IS_LOCKED = 373;
 const LOCKED_ATTEMPTS = 25;
 const PAUSE_MILLIS = 200;
 
-const randomId = () => 'console-' + [...crypto.getRandomValues(new Uint32Array(4))].map(part => part.toString(16)).join('');
+const randomId = () =>
+  'console-' + [...crypto.getRandomValues(new Uint32Array(4))].map(part => part.toString(16)).join('');
 
 const pause = () => new Promise(resolve => setTimeout(resolve, PAUSE_MILLIS));
 
@@ -49,18 +50,30 @@ async function resultOf(response) {
   if (!isTable) {
     return {text, isCut};
   }
-  const [names, types, ...rows] = text.split('\n').slice(0, -1).filter(line => line).map(line => JSON.parse(line));
+  const [names, types, ...rows] = text
+    .split('\n')
+    .slice(0, -1)
+    .filter(line => line)
+    .map(line => JSON.parse(line));
   return {names, types, rows: rows.slice(0, MOST_ROWS), isCut: isCut || rows.length > MOST_ROWS};
 }
 
 async function begin(statement) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await send(statement, {default_format: FORMAT, query_id: runningId, session_id: sessionId, session_timeout: 3600, session_check: Number(isOpen)});
+      return await send(statement, {
+        default_format: FORMAT,
+        query_id: runningId,
+        session_id: sessionId,
+        session_timeout: 3600,
+        session_check: Number(isOpen),
+      });
     } catch (error) {
       if (error.code === SESSION_NOT_FOUND) {
         isOpen = false;
-        throw new Error('The session has ended, so USE and SET no longer hold. Nothing was run. Run it again to start a new one.');
+        throw new Error(
+          'The session has ended, so USE and SET no longer hold. Nothing was run. Run it again to start a new one.',
+        );
       }
       // A query whose result was cut short holds the session until it notices.
       if (error.code !== SESSION_IS_LOCKED || attempt === LOCKED_ATTEMPTS) {
@@ -86,7 +99,9 @@ async function read(response) {
     }
   } catch (error) {
     failIfMarked(text, response);
-    throw error instanceof TypeError ? new Error('The result broke off. The statement failed on its way, or the server went away.') : error;
+    throw error instanceof TypeError
+      ? new Error('The result broke off. The statement failed on its way, or the server went away.')
+      : error;
   }
   return {text: failIfMarked(text, response), isCut: false};
 }

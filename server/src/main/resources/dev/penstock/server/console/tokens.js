@@ -2,25 +2,38 @@
 
 import {element} from './dom.js';
 
-const TOKEN = new RegExp([
-  /(?<comment>(?:--|#[ !]).*|\/\*[^]*?(?:\*\/|$))/,
-  /(?<string>'(?:\\[^]|[^'\\])*'?|\$(?<tag>\w*)\$[^]*?\$\k<tag>\$)/,
-  /(?<name>`(?:\\[^]|[^`\\])*`?|"(?:\\[^]|[^"\\])*"?)/,
-  /(?<number>\d[\w.]*)/,
-  /(?<word>\w+)/,
-  /(?<space>\s+)/,
-  /(?<sign>[^])/,
-].map(part => part.source).join('|'), 'g');
+const TOKEN = new RegExp(
+  [
+    /(?<comment>(?:--|#[ !]).*|\/\*[^]*?(?:\*\/|$))/,
+    /(?<string>'(?:\\[^]|[^'\\])*'?|\$(?<tag>\w*)\$[^]*?\$\k<tag>\$)/,
+    /(?<name>`(?:\\[^]|[^`\\])*`?|"(?:\\[^]|[^"\\])*"?)/,
+    /(?<number>\d[\w.]*)/,
+    /(?<word>\w+)/,
+    /(?<space>\s+)/,
+    /(?<sign>[^])/,
+  ]
+    .map(part => part.source)
+    .join('|'),
+  'g',
+);
 
-const KEYWORDS = new Set(`
+const KEYWORDS = new Set(
+  `
   ALL ALTER AND ARRAY AS ASC BETWEEN BY CASE CREATE DATABASE DELETE DESC DESCRIBE DISTINCT DROP ELSE END ENGINE EXISTS
   EXPLAIN FINAL FORMAT FROM GROUP HAVING IF IN INNER INSERT INTERVAL INTO IS JOIN LEFT LIKE LIMIT MATERIALIZED MODIFY NOT
   NULL ON OR ORDER OVER PARTITION SELECT SET SETTINGS SHOW SYSTEM TABLE THEN TO TTL UNION UPDATE USE USING VALUES VIEW WHEN
-  WHERE WITH`.trim().split(/\s+/));
+  WHERE WITH`
+    .trim()
+    .split(/\s+/),
+);
 
 function* tokens(script) {
   for (const match of script.matchAll(TOKEN)) {
-    yield {text: match[0], start: match.index, kind: Object.keys(match.groups).find(kind => match.groups[kind] !== undefined)};
+    yield {
+      text: match[0],
+      start: match.index,
+      kind: Object.keys(match.groups).find(kind => match.groups[kind] !== undefined),
+    };
   }
 }
 
