@@ -94,7 +94,7 @@ class ConsoleTest {
         browser.expect("h1", DATABASE + "." + QUEUE);
         browser.expect(".partitions .state", "blocked");
         browser.expectWithin(".partitions .error", "offset 1", "UInt8 cannot hold '300'");
-        browser.expect(".figure strong", "0", "2");
+        browser.expect(".pair > :last-child .figure strong", "2");
         assertThat(browser.texts(".chart canvas")).hasSize(2);
 
         act("Skip bad messages", "Skip", "among the dead letters");
