@@ -60,6 +60,11 @@ public final class Catalog {
         return databaseEvenIfDetached(name).filter(database -> !database.detached());
     }
 
+    /** Where a table's rows are: in itself, or for a view without TO in its inner table. */
+    public Table storage(Table table) {
+        return table.inner().flatMap(this::find).orElse(table);
+    }
+
     public Optional<Table> find(TableName name) {
         return tableEvenIfDetached(name).filter(this::isAttached);
     }

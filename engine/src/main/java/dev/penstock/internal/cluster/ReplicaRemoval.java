@@ -71,7 +71,7 @@ public final class ReplicaRemoval {
         if (name != null) {
             Table table = context.catalog().table(name.in(context.currentDatabase()));
             return Set.of(
-                    table.inner().flatMap(context.catalog()::find).orElse(table).id());
+                    context.catalog().storage(table).id());
         }
         String database = statement.database();
         Stream<Table> tables = database != null

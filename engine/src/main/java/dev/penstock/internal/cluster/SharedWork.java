@@ -55,7 +55,7 @@ final class SharedWork {
         return statement instanceof Create create
                 ? find(create.name(), context)
                         .map(table ->
-                                table.inner().flatMap(context.catalog()::find).orElse(table))
+                                context.catalog().storage(table))
                         .filter(Table::isReplicated)
                 : Optional.empty();
     }

@@ -62,7 +62,7 @@ public final class Changes {
         return statement instanceof ChangeTable change && change.action() == Action.DROP
                 ? catalog
                         .find(change.name().in(context.currentDatabase()))
-                        .map(table -> table.inner().flatMap(catalog::find).orElse(table))
+                        .map(catalog::storage)
                         .stream()
                 : Stream.of();
     }

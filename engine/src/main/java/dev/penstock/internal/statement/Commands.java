@@ -108,7 +108,7 @@ public final class Commands {
 
     private static Table storage(TableName name, QueryContext context) {
         Table table = context.catalog().table(name.in(context.currentDatabase()));
-        return table.inner().flatMap(context.catalog()::find).orElse(table);
+        return context.catalog().storage(table);
     }
 
     private static Duration timeout(QueryContext context) {
