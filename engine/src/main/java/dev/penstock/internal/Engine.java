@@ -32,6 +32,7 @@ import dev.penstock.internal.replica.PeerService;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.replica.Replicator;
 import dev.penstock.internal.statement.Commands;
+import dev.penstock.internal.statement.Dispatch;
 import dev.penstock.internal.statement.Reply;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
@@ -128,9 +129,11 @@ public final class Engine implements AutoCloseable {
         Commands commands = new Commands(node, merger, streams);
         statements = new Statements(
                 node.using(queries),
-                commands,
-                new Backups(options.backupDirectory(), new LocalDisk()),
-                new StatementFormats(directory.transferDirectory()),
+                new Dispatch(
+                        commands,
+                        new Backups(options.backupDirectory(), new LocalDisk()),
+                        new StatementFormats(directory.transferDirectory()),
+                        jobs),
                 jobs);
 
         closers.push(new BackgroundMerges(node, merger)::close);

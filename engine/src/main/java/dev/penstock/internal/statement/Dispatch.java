@@ -1,0 +1,125 @@
+package dev.penstock.internal.statement;
+
+import dev.penstock.internal.backup.Backups;
+import dev.penstock.internal.cluster.Submission;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.govern.Jobs;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.Parsed;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.InsertData;
+import dev.penstock.internal.syntax.Statement.InsertSelect;
+import dev.penstock.internal.syntax.Statement.Reading;
+import dev.penstock.internal.syntax.Statement.SetSettings;
+import dev.penstock.internal.syntax.Statement.Use;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Hands an admitted statement to what runs its kind, and writes its result. */
+public record Dispatch(Commands commands, Backups backups, StatementFormats formats, Jobs jobs) {
+    void run(Parsed parsed, byte[] head, Session session, Request request, Reply reply, QueryContext context)
+            throws IOException {
+        Statement statement = parsed.statement();
+        Settings settings = context.settings();
+        Readings readings = new Readings(context);
+        if (request.database() != null) {
+            readings.requireDatabase(request.database());
+        }
+        Supplier<OutputFormat> format = () -> formats.output(
+                Objects.requireNonNullElse(parsed.format(), request.defaultFormat()),
+                context.node().job());
+        if (statement instanceof Statement.KillQuery kill) {
+            writeResult(Killing.run(kill, jobs, context), Optional.empty(), format.get(), context, reply);
+        } else if (statement instanceof Reading reading) {
+            writeResult(readings.plan(reading), readings.totals(reading), format.get(), context, reply);
+        } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
+            OutputFormat known = format.get();
+            writeResult(backups.run(statement, context), Optional.empty(), known, context, reply);
+        } else if (parsed.cluster() != null) {
+            runOnCluster(parsed.cluster(), head, format.get(), context, reply);
+        } else if (statement instanceof InsertData insert) {
+            try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
+                insertion.addData(
+                        formats.input(insert.format(), context.node().job()),
+                        data(head, insert.dataOffset(), request.text()));
+                insertion.commit(reply);
+            }
+        } else if (statement instanceof InsertSelect insert) {
+            try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
+                insertion.addQuery(insert.query());
+                insertion.commit(reply);
+            }
+
+        } else if (statement instanceof Use use) {
+            session.use(readings.requireDatabase(use.database()));
+        } else if (statement instanceof SetSettings set) {
+            session.set(set.settings());
+        } else {
+            commands.run(statement, context);
+            if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
+                context.node().copies().awaitPeers(context.node().latest());
+            }
+        }
+    }
+
+    private static void runOnCluster(
+            String cluster, byte[] statement, OutputFormat format, QueryContext context, Reply reply)
+            throws IOException {
+        Submission submission = new Submission(context);
+        Optional<Submission.Report> report = submission.await(submission.enter(cluster, statement));
+        if (report.isPresent()) {
+            writeResult(
+                    Plan.scanning(report.get().fields(), report.get().rows()),
+                    Optional.empty(),
+                    format,
+                    context,
+                    reply);
+        }
+    }
+
+    private static void writeResult(
+            Plan plan, Optional<Plan> totals, OutputFormat format, QueryContext context, Reply reply)
+            throws IOException {
+        Executor executor = context.node().executor();
+        Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
+        try (Cursor cursor = executor.open(plan)) {
+            Optional<Block> block = cursor.next(1);
+            try (Encoder encoder = reply.encoder(
+                    format, plan.fields(), context.settings(), context.node().schemas())) {
+                for (; block.isPresent(); block = cursor.next(1)) {
+                    reply.setRead(executor.job().read(), executor.job().toRead());
+                    reply.addResultRows(block.get().rowCount());
+                    encoder.write(block.get());
+                }
+                totalsRow.ifPresent(encoder::addTotals);
+                encoder.finish(
+                        Duration.between(context.now(), context.node().clock().instant()));
+            }
+        }
+    }
+
+    /** The data starts after the blanks and the one line end that follow the statement. */
+    private static InputStream data(byte[] head, int offset, InputStream rest) {
+        int start = offset;
+        while (start < head.length && (head[start] == ' ' || head[start] == '\t' || head[start] == '\r')) {
+            start++;
+        }
+        if (start < head.length && head[start] == '\n') {
+            start++;
+        }
+        return new SequenceInputStream(new ByteArrayInputStream(head, start, head.length - start), rest);
+    }
+}
