@@ -114,6 +114,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- Many tests mostly wait, for a timeout or for another process. -->
+            <forkCount>2</forkCount>
             <!-- Tests run most code too briefly for the optimizing compiler to pay. -->
             <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
