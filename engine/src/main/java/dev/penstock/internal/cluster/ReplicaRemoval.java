@@ -70,8 +70,7 @@ public final class ReplicaRemoval {
         TableName name = statement.table();
         if (name != null) {
             Table table = context.catalog().table(name.in(context.currentDatabase()));
-            return Set.of(
-                    context.catalog().storage(table).id());
+            return Set.of(context.catalog().storage(table).id());
         }
         String database = statement.database();
         Stream<Table> tables = database != null

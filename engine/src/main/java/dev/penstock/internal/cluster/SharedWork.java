@@ -54,8 +54,7 @@ final class SharedWork {
     static Optional<Table> created(Statement statement, QueryContext context) {
         return statement instanceof Create create
                 ? find(create.name(), context)
-                        .map(table ->
-                                context.catalog().storage(table))
+                        .map(table -> context.catalog().storage(table))
                         .filter(Table::isReplicated)
                 : Optional.empty();
     }

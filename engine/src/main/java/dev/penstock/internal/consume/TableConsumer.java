@@ -217,6 +217,10 @@ public final class TableConsumer implements AutoCloseable {
                 claim.suspect(last == null ? -1 : last.suspectOffset());
             }
             reportBlockages(unclaimed);
+            // Before the partition shows as running, or a reset of the group to the same offset might be overruled too.
+            if (reading().anyMatch(claim -> claim.committed().overruled() != null)) {
+                flush();
+            }
         }
         for (Claim claim : claims.values()) {
             if (claim.resume()) {

@@ -60,10 +60,7 @@ public final class Changes {
                             && change.name().equals(table.name().database()));
         }
         return statement instanceof ChangeTable change && change.action() == Action.DROP
-                ? catalog
-                        .find(change.name().in(context.currentDatabase()))
-                        .map(catalog::storage)
-                        .stream()
+                ? catalog.find(change.name().in(context.currentDatabase())).map(catalog::storage).stream()
                 : Stream.of();
     }
 }
