@@ -33,7 +33,7 @@ groups:
           summary: "{{ $labels.database }}.{{ $labels.table }} is {{ $value | humanizeDuration }} behind"
 
       - alert: PenstockLeftStopped
-        expr: max by (database, table) (penstock_kafka_partition_state{state="stopped"})
+        expr: max by (database, table) (penstock_kafka_stopped == 1)
         for: 1h
         labels: {severity: ticket}
         annotations:

@@ -4,12 +4,13 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
 
 import com.google.common.io.ByteStreams;
 import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.govern.Client;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
@@ -26,7 +27,7 @@ final class ArrowResult extends ArrowStreamReader {
     }
 
     /** Returns once the schema is known. */
-    static ArrowReader of(Consumer<LocalReply> query, BufferAllocator allocator) {
+    static ArrowReader of(BiConsumer<LocalReply, Client> query, BufferAllocator allocator) {
         try {
             ArrowResult result = new ArrowResult(Pipe.open(), allocator);
             Threads.daemon("penstock-arrow-result", () -> result.run(query)).start();
@@ -45,11 +46,11 @@ final class ArrowResult extends ArrowStreamReader {
     }
 
     /** The failure is there before the reader can meet the end. */
-    private void run(Consumer<LocalReply> query) {
+    private void run(BiConsumer<LocalReply, Client> query) {
         try (Pipe.SinkChannel sink = pipe.sink()) {
             failure = new IllegalStateException("The query's thread has died");
             try {
-                query.accept(new LocalReply("ArrowStream", Channels.newOutputStream(sink), row -> {}));
+                query.accept(new LocalReply("ArrowStream", Channels.newOutputStream(sink), row -> {}), new Receiver());
                 failure = null;
             } catch (RuntimeException e) {
                 failure = e;
@@ -78,6 +79,22 @@ final class ArrowResult extends ArrowStreamReader {
         RuntimeException known = failure;
         if (known != null) {
             throw known;
+        }
+    }
+
+    private final class Receiver implements Client {
+        @Override
+        public boolean hasLeft() {
+            return !pipe.source().isOpen();
+        }
+
+        @Override
+        public void stopWaiting() {
+            try {
+                pipe.sink().close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 }

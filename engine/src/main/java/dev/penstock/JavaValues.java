@@ -17,7 +17,10 @@ import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -63,7 +66,7 @@ final class JavaValues {
             case UUID ->
                 new UUID(((BigInteger) value).shiftRight(Long.SIZE).longValue(), ((BigInteger) value).longValue());
             case IPV4 -> InetAddresses.fromInteger(((Long) value).intValue());
-            case IPV6 -> InetAddresses.fromIPv6BigInteger(WideIntegerType.UINT128.wrap((BigInteger) value));
+            case IPV6 -> address((BigInteger) value);
             case DATE, DATE32 -> LocalDate.ofEpochDay((Long) value);
             case DATE_TIME, DATE_TIME64 -> time((ZonedType) type, (Long) value);
             case ARRAY ->
@@ -90,6 +93,19 @@ final class JavaValues {
             return type.numberOf(value);
         }
         return type.maximum().bitLength() < Integer.SIZE ? (Object) (int) value : (Object) value;
+    }
+
+    /** Java's other ways turn a mapped IPv4 address into an Inet4Address. */
+    private static Inet6Address address(BigInteger bits) {
+        byte[] bytes = ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(bits.shiftRight(Long.SIZE).longValue())
+                .putLong(bits.longValue())
+                .array();
+        try {
+            return Inet6Address.getByAddress(null, bytes, -1);
+        } catch (UnknownHostException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private static ZonedDateTime time(ZonedType type, long ticks) {

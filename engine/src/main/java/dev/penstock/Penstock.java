@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.govern.Caller;
+import dev.penstock.internal.govern.Client;
 import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
 import java.io.ByteArrayInputStream;
@@ -109,7 +110,11 @@ public final class Penstock implements AutoCloseable {
             @Override
             public void close() {}
         };
-        run(new SequenceInputStream(text(sql + "\n"), unclosed), Map.of(), LocalReply.ofRows(row -> {}));
+        run(
+                new SequenceInputStream(text(sql.stripTrailing() + "\n"), unclosed),
+                Map.of(),
+                LocalReply.ofRows(row -> {}),
+                Client.LOCAL);
     }
 
     /** All the rows of a result, in memory. */
@@ -126,7 +131,7 @@ public final class Penstock implements AutoCloseable {
 
     /** Hands over the rows of a result of any length, on this thread. An exception from the action ends the query. */
     public void forEach(String sql, Map<String, ? extends @Nullable Object> parameters, Consumer<Row> action) {
-        run(text(sql), settings(parameters), LocalReply.ofRows(action));
+        run(text(sql), settings(parameters), LocalReply.ofRows(action), Client.LOCAL);
     }
 
     /**
@@ -136,7 +141,7 @@ public final class Penstock implements AutoCloseable {
     public ArrowReader queryArrow(
             String sql, Map<String, ? extends @Nullable Object> parameters, BufferAllocator allocator) {
         Map<String, String> settings = settings(parameters);
-        return ArrowResult.of(reply -> run(text(sql), settings, reply), allocator);
+        return ArrowResult.of((reply, client) -> run(text(sql), settings, reply, client), allocator);
     }
 
     /** Commits what the streams have read, leaves their groups, cancels what still runs, and unlocks the directory. */
@@ -146,14 +151,14 @@ public final class Penstock implements AutoCloseable {
         engine.close();
     }
 
-    private void run(InputStream text, Map<String, String> settings, LocalReply reply) {
+    private void run(InputStream text, Map<String, String> settings, LocalReply reply, Client client) {
         if (closed) {
             throw new IllegalStateException("This Penstock is closed");
         }
         PenstockException.translating(() -> {
             try {
                 engine.execute(
-                        session, new Request(text, null, settings, reply.format(), false, Caller.local()), reply);
+                        session, new Request(text, null, settings, reply.format(), false, Caller.local(client)), reply);
                 return reply;
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

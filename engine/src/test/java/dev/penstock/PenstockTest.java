@@ -9,6 +9,9 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -76,6 +79,52 @@ class PenstockTest {
                         .get("v", ZonedDateTime.class)
                         .getHour())
                 .isEqualTo(3);
+    }
+
+    @Test
+    void aMappedAddressStaysAnIpv6One() {
+        assertThat(penstock.query("SELECT toIPv6('::ffff:1.2.3.4') AS v")
+                        .get(0)
+                        .get("v", InetAddress.class)
+                        .getAddress())
+                .hasSize(16)
+                .endsWith(-1, -1, 1, 2, 3, 4);
+    }
+
+    @Test
+    void aLineEndAfterAnInsertIsNoData() {
+        penstock.execute("CREATE TABLE binary (n UInt8) ENGINE = MergeTree ORDER BY n");
+
+        penstock.insert("INSERT INTO binary FORMAT RowBinary\n", new ByteArrayInputStream(new byte[] {7}));
+
+        assertThat(penstock.query("SELECT n FROM binary"))
+                .extracting(row -> row.get(0))
+                .containsExactly(7);
+    }
+
+    @Test
+    void aTimeWhoseNanosecondsDoNotFitIsRefused() {
+        penstock.execute("CREATE TABLE late (t DateTime64(7)) ENGINE = MergeTree ORDER BY t");
+        byte[] ticks = ByteBuffer.allocate(Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(100_000_000_000_000_000L)
+                .array();
+
+        assertThatThrownBy(() -> penstock.execute("INSERT INTO late FORMAT CSV 2299-12-31 00:00:00"))
+                .hasMessageContaining("too far from 1970");
+        assertThatThrownBy(() -> penstock.insert("INSERT INTO late FORMAT RowBinary", new ByteArrayInputStream(ticks)))
+                .hasMessageContaining("DateTime64(7)");
+    }
+
+    @Test
+    void aQueryWhoseBatchesNobodyReadsCanBeKilled() throws IOException {
+        try (BufferAllocator allocator = new RootAllocator();
+                ArrowReader unread =
+                        penstock.queryArrow("SELECT number AS unread FROM system.numbers", Map.of(), allocator)) {
+            assertThat(penstock.query("KILL QUERY WHERE query LIKE 'SELECT number AS unread%' SYNC"))
+                    .extracting(row -> row.get(0))
+                    .containsExactly("finished");
+        }
     }
 
     @Test

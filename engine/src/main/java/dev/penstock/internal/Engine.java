@@ -26,8 +26,8 @@ import dev.penstock.internal.keeper.KeeperStore;
 import dev.penstock.internal.keeper.Znode;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.replica.PeerService;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.replica.Replicator;
@@ -43,14 +43,7 @@ import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.system.CatalogTables;
-import dev.penstock.internal.system.ClusterTables;
-import dev.penstock.internal.system.CollectionsTable;
-import dev.penstock.internal.system.DialectTables;
-import dev.penstock.internal.system.FunctionsTable;
-import dev.penstock.internal.system.KafkaTables;
-import dev.penstock.internal.system.ProcessesTable;
-import dev.penstock.internal.system.StreamsTable;
+import dev.penstock.internal.system.AllTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +54,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -117,14 +109,7 @@ public final class Engine implements AutoCloseable {
         Merger merger = new Merger(node);
         Streams streams = new Streams(
                 node, table -> new KafkaBroker(table, node.latest().head().store()));
-        Stream.of(
-                        CatalogTables.of(node),
-                        DialectTables.all(),
-                        List.of(FunctionsTable.table(), CollectionsTable.of(options.kafka()), ProcessesTable.of(jobs)),
-                        KafkaTables.of(node, streams),
-                        List.of(StreamsTable.of(node, streams)),
-                        ClusterTables.of(node, () -> keeper.map(Znode::all).orElse(List.of())))
-                .flatMap(List::stream)
+        AllTables.of(node, streams, jobs, () -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(node.systemTables()::add);
         Commands commands = new Commands(node, merger, streams);
         statements = new Statements(
@@ -155,17 +140,19 @@ public final class Engine implements AutoCloseable {
         TaskRunner tasks = new TaskRunner(node, commands::run);
         closers.push(tasks::stop);
         node.committer().snapshots().listen(start("penstock-tasks", tasks::runDue)::wake);
-        start("penstock-housekeeping", () -> {
-            streams.follow();
-            node.committer().sweeper().sweep();
-            node.dictionaries().retain(node.latest().catalog());
-            node.claims().holds().tidy();
-            Staging.clearAbandoned(node);
-            node.latest()
-                    .below(Key.DROPPED)
-                    .values()
-                    .forEach(table -> node.commit(transaction -> transaction.removeContents(table)));
-        });
+        start("penstock-housekeeping", () -> keepHouse(node, streams));
+    }
+
+    private static void keepHouse(Node node, Streams streams) {
+        streams.follow();
+        node.committer().sweeper().sweep();
+        node.dictionaries().retain(node.latest().catalog());
+        node.reservations().holds().tidy();
+        Staging.clearAbandoned(node);
+        node.latest()
+                .below(Key.DROPPED)
+                .values()
+                .forEach(table -> node.commit(transaction -> transaction.removeContents(table)));
     }
 
     private Worker start(String name, Runnable task) {

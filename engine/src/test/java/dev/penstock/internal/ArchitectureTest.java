@@ -46,7 +46,7 @@ class ArchitectureTest {
             "log",
             "infer",
             "topic",
-            "read",
+            "node",
             "write",
             "merge",
             "define",

@@ -4,16 +4,13 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.type.AggregateFunctionType;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DateTime64Type;
 import dev.penstock.internal.type.DateTimeType;
 import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleAggregateType;
-import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /** Makes the types of states, which only their functions can check and lay out. */
 public final class AggregateTypes {
@@ -77,7 +74,7 @@ public final class AggregateTypes {
                 call.types().stream()
                         .map(type -> type instanceof SimpleAggregateType
                                 ? type
-                                : changeLeaves(type, Type::withoutLowCardinality))
+                                : Types.changeLeaves(type, Type::withoutLowCardinality))
                         .toList());
     }
 
@@ -94,7 +91,7 @@ public final class AggregateTypes {
 
     /** Drops what only changes how values are shown. */
     private static Type representation(Type type) {
-        return changeLeaves(type, leaf -> {
+        return Types.changeLeaves(type, leaf -> {
             Type bare = leaf.bare();
             if (bare instanceof DateTime64Type time) {
                 bare = new DateTime64Type(time.scale(), null);
@@ -105,22 +102,5 @@ public final class AggregateTypes {
             }
             return leaf.isNullable() ? bare.nullable() : bare;
         });
-    }
-
-    private static Type changeLeaves(Type type, UnaryOperator<Type> change) {
-        if (type.bare() instanceof ArrayType array) {
-            return new ArrayType(changeLeaves(array.element(), change));
-        }
-        if (type.bare() instanceof MapType map) {
-            return new MapType(changeLeaves(map.key(), change), changeLeaves(map.value(), change));
-        }
-        if (type.bare() instanceof TupleType tuple) {
-            return new TupleType(
-                    tuple.elements().stream()
-                            .map(element -> changeLeaves(element, change))
-                            .toList(),
-                    tuple.names());
-        }
-        return change.apply(type);
     }
 }

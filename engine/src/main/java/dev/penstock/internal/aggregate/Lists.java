@@ -9,9 +9,9 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -21,7 +21,7 @@ final class Lists {
     private Lists() {}
 
     static Type elementType(Term container) {
-        return container.type() instanceof MapType map ? map.entry() : ((ArrayType) container.type()).element();
+        return Types.element(container.type());
     }
 
     static Term of(List<Term> elements) {

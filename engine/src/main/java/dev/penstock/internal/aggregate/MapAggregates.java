@@ -70,7 +70,7 @@ final class MapAggregates {
     private static Aggregator byKey(boolean dropsZeros, BiFunction<Group, Term, Term> fold) {
         BiFunction<Group, Term, Term> merge = (rows, entries) -> Lists.byKey(
                 Lists.concatenated(rows, entries),
-                (equal, values) -> Values.tuple(Values.elements(values).stream()
+                (equal, values) -> Terms.tuple(Values.elements(values).stream()
                         .map(value -> fold.apply(
                                 equal, Terms.retyped(value, value.type().bare())))
                         .toList()));
@@ -83,7 +83,7 @@ final class MapAggregates {
 
     private static Term entry(Term keyAndValues) {
         List<Term> elements = Values.elements(keyAndValues);
-        return Lists.entry(elements.get(0), Values.tuple(elements.subList(1, elements.size())));
+        return Lists.entry(elements.get(0), Terms.tuple(elements.subList(1, elements.size())));
     }
 
     private static Term isNotZero(Term entry) {
@@ -94,7 +94,7 @@ final class MapAggregates {
     private static Term unzip(Term entries) {
         TupleType values =
                 (TupleType) ((TupleType) Lists.elementType(entries)).elements().get(1);
-        return Values.tuple(Stream.concat(
+        return Terms.tuple(Stream.concat(
                         Stream.of(Terms.mapElements(entries, Lists::key)),
                         IntStream.range(0, values.elements().size())
                                 .mapToObj(

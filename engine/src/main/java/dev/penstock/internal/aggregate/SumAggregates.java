@@ -35,7 +35,7 @@ final class SumAggregates {
             aggregate("sumKahan").takes(NUMBER).by(call -> Aggregator.idempotent(SumAggregates::compensatedSum)),
             aggregate("sumCount")
                     .takes(NUMBER)
-                    .by(call -> sumAndCount().andThen(state -> Values.tuple(Values.elements(state)))),
+                    .by(call -> sumAndCount().andThen(state -> Terms.tuple(Values.elements(state)))),
             aggregate("avg").takes(NUMBER_OR_TIME).with(ANY_CASE).by(call -> average(call.type(0))),
             aggregate("avgWeighted").takes(NUMBER, NUMBER).by(call -> weightedAverage(call.type(1))));
 

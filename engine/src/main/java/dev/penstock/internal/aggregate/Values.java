@@ -12,11 +12,9 @@ import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Short ways to build the terms that states are made of. */
 final class Values {
-    static final Term NAN = new Constant(FLOAT64, Double.NaN);
 
     private Values() {}
 
@@ -43,13 +41,7 @@ final class Values {
 
     /** The names are separated by spaces. Readers of the parts see them. */
     static Term record(String names, Term... fields) {
-        return Terms.tuple(
-                new TupleType(Stream.of(fields).map(Term::type).toList(), List.of(names.split(" ", -1))),
-                List.of(fields));
-    }
-
-    static Term tuple(List<Term> elements) {
-        return Terms.tuple(new TupleType(elements.stream().map(Term::type).toList()), elements);
+        return Terms.tuple(List.of(fields), List.of(names.split(" ", -1)));
     }
 
     static List<Term> elements(Term tuple) {
@@ -60,7 +52,7 @@ final class Values {
 
     /** One value for all the arguments of a row. */
     static Term pack(List<Term> arguments) {
-        return arguments.size() == 1 ? arguments.get(0) : tuple(arguments);
+        return arguments.size() == 1 ? arguments.get(0) : Terms.tuple(arguments);
     }
 
     static List<Term> unpack(Term packed, int count) {

@@ -7,16 +7,18 @@ import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Holds;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.define.ColumnUses;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.print.ExpressionPrinter;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyComment;
 import dev.penstock.internal.syntax.Alteration.ModifyQuery;
@@ -113,8 +115,9 @@ public final class Alterations {
                 .map(part -> part.partition().id())
                 .distinct()
                 .toList();
-        try (Holds.Turn turn = context.node().claims().holds().take(Set.of(table.id()))) {
-            partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy));
+        Job job = context.node().job();
+        try (Holds.Turn turn = context.node().reservations().holds().take(Set.of(table.id()), job)) {
+            partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy, job));
         }
     }
 
@@ -162,7 +165,7 @@ public final class Alterations {
             }
         }
         Table after = view.withModified(context.now());
-        Definitions.requireCommitted(context.node().commit(transaction -> {
+        Committer.require(context.node().commit(transaction -> {
             transaction.check(Key.of(before), context.snapshot().version(Key.of(before)));
             transaction.put(after);
             Definitions.requireConnected(after, context, transaction);
@@ -183,8 +186,8 @@ public final class Alterations {
     }
 
     /** The work sees the tables as the statements before it have left them. */
-    private void holding(Set<UUID> tables, BiConsumer<Claims.Hold, QueryContext> work) {
-        try (Claims.Hold hold = context.node().claims().hold(tables);
+    private void holding(Set<UUID> tables, BiConsumer<Reservations.Hold, QueryContext> work) {
+        try (Reservations.Hold hold = context.node().hold(tables);
                 Snapshots.Pin pin = context.node().pin()) {
             work.accept(hold, context.over(pin.snapshot()));
         }
@@ -194,7 +197,7 @@ public final class Alterations {
         return fresh.catalog()
                 .find(table.name())
                 .filter(found -> found.id().equals(table.id()))
-                .orElseThrow(Definitions::changedMeanwhile);
+                .orElseThrow(Committer::changedMeanwhile);
     }
 
     private Table table(TableName name) {

@@ -5,17 +5,17 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.TableBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.PartRows;
+import dev.penstock.internal.node.BlockInput;
+import dev.penstock.internal.node.KeeperMap;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
-import dev.penstock.internal.read.BlockInput;
-import dev.penstock.internal.read.KeeperMap;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.DeleteRows;
 import dev.penstock.internal.syntax.Alteration.UpdateRows;
@@ -78,6 +78,6 @@ final class KeeperMapChange {
     }
 
     private void commit(Consumer<Transaction> changes) {
-        Definitions.requireCommitted(context.node().commit(changes));
+        Committer.require(context.node().commit(changes));
     }
 }

@@ -8,16 +8,16 @@ import dev.penstock.internal.catalog.Replicas;
 import dev.penstock.internal.catalog.Schemas;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Edit;
 import dev.penstock.internal.merge.Expiry;
 import dev.penstock.internal.merge.PartRows;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyColumn;
@@ -43,7 +43,7 @@ final class Mutation {
     private final boolean converts;
     private final QueryContext context;
     private final List<Step> steps = new ArrayList<>();
-    private final Map<Part, PartFile> replacements = new LinkedHashMap<>();
+    private final Map<Part, NewPart> replacements = new LinkedHashMap<>();
 
     /** The definition changes first, and the commands on rows then follow in their order. */
     Mutation(Table table, List<Alteration> commands, QueryContext context) {
@@ -72,7 +72,7 @@ final class Mutation {
         steps.forEach(step -> step.edit().apply(PartRows.of(after, List.of(), context)));
     }
 
-    void run(Claims.Hold hold) {
+    void run(Reservations.Hold hold) {
         Node node = context.node();
         try (NewFiles files = new NewFiles(node)) {
             if (converts) {
@@ -118,7 +118,7 @@ final class Mutation {
         Snapshot latest = transaction.snapshot();
         if (latest.version(key) != context.snapshot().version(key)
                 || (converts && !replacements.keySet().containsAll(latest.parts(before)))) {
-            throw Definitions.changedMeanwhile();
+            throw Committer.changedMeanwhile();
         }
         replacements.forEach((part, file) -> {
             transaction.remove(part);

@@ -1,9 +1,9 @@
 package dev.penstock.internal.alter;
 
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Spread;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,21 +12,22 @@ import java.util.function.Consumer;
 /** The files that a statement has written. Closing it deletes them, unless a commit has taken them over. */
 public final class NewFiles implements AutoCloseable {
     private final Node node;
-    private final List<PartFile> files = new ArrayList<>();
+    private final List<NewPart> files = new ArrayList<>();
 
     public NewFiles(Node node) {
         this.node = node;
     }
 
-    public PartFile add(PartFile file) {
+    public NewPart add(NewPart file) {
         files.add(file);
         return file;
     }
 
     public void commit(Consumer<Transaction> changes) {
-        List<PartFile> taken = List.copyOf(files);
+        node.job().requireNotCancelled();
+        List<NewPart> taken = List.copyOf(files);
         files.clear();
-        Definitions.requireCommitted(node.commit(taken, Spread.EVERYWHERE, changes));
+        Committer.require(node.commit(taken, Spread.EVERYWHERE, changes));
     }
 
     @Override

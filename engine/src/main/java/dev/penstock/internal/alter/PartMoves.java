@@ -8,14 +8,14 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.PartsInput;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.print.ExpressionPrinter;
-import dev.penstock.internal.read.PartsInput;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.OfParts;
 import dev.penstock.internal.syntax.Alteration.PartAction;
@@ -44,7 +44,7 @@ final class PartMoves implements AutoCloseable {
         this.files = new NewFiles(context.node());
     }
 
-    void run(List<OfParts> commands, Claims.Hold hold) {
+    void run(List<OfParts> commands, Reservations.Hold hold) {
         boolean copies = commands.stream().anyMatch(command -> command.other() != null);
         if (copies && commands.size() > 1) {
             throw PenstockException.unsupported("An ALTER that copies a partition and has further commands");
@@ -98,7 +98,7 @@ final class PartMoves implements AutoCloseable {
                     BAD_ARGUMENTS, source.name() + " has no rows in this partition. Use DROP PARTITION to empty it");
         }
         PartWriter writer = new PartWriter(MergeTree.of(destination).orElseThrow(), context);
-        List<PartFile> copies = parts.stream()
+        List<NewPart> copies = parts.stream()
                 .map(part ->
                         files.add(writer.rewrite(new PartsInput(source, List.of(part), context), part.partition())))
                 .toList();
@@ -114,7 +114,7 @@ final class PartMoves implements AutoCloseable {
                         transaction::remove,
                         transaction);
             }
-            for (PartFile copy : copies) {
+            for (NewPart copy : copies) {
                 long block = transaction.nextBlock(destination.id());
                 transaction.add(
                         copy.asPart(block, block, 0, context.node().clock().instant()));
@@ -147,7 +147,7 @@ final class PartMoves implements AutoCloseable {
 
     private void requireAlike(Table other) {
         if (!held.contains(other.id())) {
-            throw Definitions.changedMeanwhile();
+            throw Committer.changedMeanwhile();
         }
         if (other.id().equals(table.id()) || !keys(table).equals(keys(other))) {
             throw new PenstockException(

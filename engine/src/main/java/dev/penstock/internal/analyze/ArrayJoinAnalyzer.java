@@ -20,7 +20,6 @@ import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Source.ArrayJoinSource;
 import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,10 +85,7 @@ final class ArrayJoinAnalyzer {
             give(members.get(i), alias == null ? null : alias + "." + names.get(i), values.get(i));
         }
         if (alias != null) {
-            named.add(new SourceColumn(
-                    alias,
-                    () -> Terms.tuple(
-                            new TupleType(values.stream().map(Term::type).toList(), names), values)));
+            named.add(new SourceColumn(alias, () -> Terms.tuple(values, names)));
         }
     }
 

@@ -67,7 +67,7 @@ record Asterisks(Columns columns, Function<Expression, Type> types) {
         if (!(types.apply(name) instanceof TupleType tuple)) {
             throw place.error(UNKNOWN_IDENTIFIER, "No table and no tuple is called " + name.dotted());
         }
-        return elementNames(tuple).stream()
+        return tuple.elementNames().stream()
                 .map(element -> new Entry(
                         element,
                         new Identifier(
@@ -83,7 +83,7 @@ record Asterisks(Columns columns, Function<Expression, Type> types) {
             throw place.error(BAD_ARGUMENTS, "Function untuple takes one Tuple");
         }
         Expression value = call.arguments().get(0);
-        List<String> names = elementNames(tuple);
+        List<String> names = tuple.elementNames();
         return IntStream.range(0, names.size())
                 .<Expression>mapToObj(i -> new Aliased(
                         Invocation.of("tupleElement", place, value, new Literal(BigInteger.valueOf(i + 1L), place)),
@@ -93,14 +93,6 @@ record Asterisks(Columns columns, Function<Expression, Type> types) {
                                 : alias + "." + names.get(i),
                         place))
                 .toList();
-    }
-
-    private static List<String> elementNames(TupleType tuple) {
-        return tuple.isNamed()
-                ? tuple.names()
-                : IntStream.rangeClosed(1, tuple.elements().size())
-                        .mapToObj(Integer::toString)
-                        .toList();
     }
 
     private List<Entry> modified(List<Entry> entries, ColumnModifier modifier) {

@@ -195,11 +195,7 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
         }
         try {
             TupleType tuple = (TupleType) Parser.type("Tuple(" + text + ")");
-            return Optional.of(IntStream.range(0, tuple.names().size())
-                            .mapToObj(i -> new Field(
-                                    tuple.names().get(i), tuple.elements().get(i)))
-                            .toList())
-                    .filter(fields -> !fields.isEmpty());
+            return Optional.of(tuple).filter(TupleType::isNamed).map(TupleType::fields);
         } catch (PenstockException e) {
             // As in ClickHouse, a string that declares no columns is the first row.
             if (e.code() == NOT_IMPLEMENTED) {

@@ -22,7 +22,7 @@ import dev.penstock.internal.disk.Disk;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.type.Quoting;
 import java.io.ByteArrayInputStream;
@@ -160,15 +160,14 @@ final class BackupFiles {
     }
 
     /** Copies a part's file into the data directory, where it is nobody's until a commit names it. */
-    PartFile copy(Part part, UUID table, PartFiles files) throws IOException {
+    NewPart copy(Part part, UUID table, PartFiles files) throws IOException {
         PartId id = new PartId(table, UUID.randomUUID());
         try (InputStream input = open(fileName(part))) {
             files.receive(id, part.contents(), input);
         } catch (DamagedCopyException e) {
             throw damaged(fileName(part) + " does not match its checksum");
         }
-        return new PartFile(
-                id, part.schemaVersion(), part.partition(), part.rowCount(), part.contents(), part.bounds());
+        return new NewPart(id, part.schemaVersion(), part.partition(), part.rowCount(), part.contents(), part.bounds());
     }
 
     private InputStream open(String file) throws IOException {

@@ -12,9 +12,9 @@ import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.disk.Disk;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Runs BACKUP and RESTORE.  */
+/** Runs BACKUP and RESTORE. */
 public final class Backups {
     private static final List<Field> FIELDS =
             List.of(new Field("id", SimpleType.STRING), new Field("status", Parser.type("""
@@ -54,7 +54,9 @@ public final class Backups {
         try {
             files.create();
             try {
-                files.finish(save(database, files, context), context.now());
+                Inventory inventory = save(database, files, context);
+                context.node().job().requireNotCancelled();
+                files.finish(inventory, context.now());
             } catch (IOException | RuntimeException e) {
                 files.discard();
                 throw e;

@@ -6,7 +6,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.TokenPage;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.TableEngine;
 import java.util.List;
 import java.util.Map;

@@ -8,12 +8,12 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.merge.PartRows;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.table.BuiltInTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
@@ -68,7 +68,7 @@ final class Letters {
     Consumer<Transaction> restore(
             @Nullable Part saved, String database, Map<UUID, Table> tables, BackupFiles files, NewFiles newFiles)
             throws IOException {
-        List<PartFile> added = new ArrayList<>();
+        List<NewPart> added = new ArrayList<>();
         List<Part> replaced = new ArrayList<>();
         if (saved != null) {
             try (NewFiles temporary = new NewFiles(node)) {
@@ -127,7 +127,7 @@ final class Letters {
         return rows.resolve(Parser.expression(Bytes.of(expression), Map.of()), context);
     }
 
-    private PartFile write(PartRows rows, Part model) {
+    private NewPart write(PartRows rows, Part model) {
         return new PartWriter(MergeTree.of(queue).orElseThrow(), context).rewrite(rows, model.partition());
     }
 }

@@ -15,15 +15,15 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Placement;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.TableName;
@@ -88,20 +88,33 @@ final class Restoration {
                         definition,
                         saved.modified())
                 .withSchemas(saved.schemas())
-                .withDetached(saved.detached() || wouldWriteTwice(saved))
+                .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
                 .withDormant(TableEngine.KAFKA.isEngineOf(saved))
                 .withPlacement(Placement.of(
                         isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
                         saved.placement().onCluster()));
     }
 
-    /** Whether it is a view into another database, where its original still writes. */
+    /** Such a view has missed what its source took since the backup, and no position can bring that back. */
+    private boolean readsElsewhere(Table saved) {
+        return saved.source().filter(this::isElsewhere).isPresent();
+    }
+
+    /** Whether it is a view into another database or into a topic, where its original still writes. */
     private boolean wouldWriteTwice(Table saved) {
         return isRenamed
                 && saved.target()
-                        .filter(target -> !inventory.database().equals(target.database()))
+                        .filter(target -> isElsewhere(target)
+                                || context.catalog()
+                                        .find(target)
+                                        .filter(TableEngine.KAFKA::isEngineOf)
+                                        .isPresent())
                         .isPresent()
                 && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
+    }
+
+    private boolean isElsewhere(TableName table) {
+        return !inventory.database().equals(table.database());
     }
 
     private void nameInnerTable(Table view) {
@@ -157,8 +170,8 @@ final class Restoration {
     }
 
     private void commitWithLetters(NewFiles newFiles, Staging staging) throws IOException {
-        try (Claims.Hold hold = node.claims()
-                .hold(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
+        try (Reservations.Hold hold = node.hold(
+                Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
             hold.awaitMerges();
             try (Snapshots.Pin pin = node.pin()) {
                 Consumer<Transaction> letters = new Letters(context.over(pin.snapshot()))
@@ -168,7 +181,6 @@ final class Restoration {
                                 Maps.filterValues(tables, TableEngine.KAFKA::isEngineOf),
                                 files,
                                 newFiles);
-                node.job().requireNotCancelled();
                 newFiles.commit(letters.andThen(staging::addTo).andThen(this::addTo));
             }
         }

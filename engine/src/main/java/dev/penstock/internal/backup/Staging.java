@@ -4,10 +4,10 @@ import com.google.common.collect.Iterables;
 import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -60,7 +60,7 @@ public final class Staging implements AutoCloseable {
     private void commitAhead() {
         node.job().requireNotCancelled();
         List<UUID> fresh = tables.stream().filter(noted::add).toList();
-        Definitions.requireCommitted(node.commit(transaction -> {
+        Committer.require(node.commit(transaction -> {
             fresh.forEach(table ->
                     transaction.put(Key.STAGED.child(table), node.committer().process()));
             pending.forEach(entry -> entry.accept(transaction));

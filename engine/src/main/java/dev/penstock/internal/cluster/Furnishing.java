@@ -6,10 +6,11 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.Placements;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.BuiltInTable;
 import java.time.Instant;
 import java.util.Collection;
@@ -125,6 +126,6 @@ final class Furnishing {
     }
 
     private void commit(Consumer<Transaction> changes) {
-        Definitions.requireCommitted(node.commit(changes));
+        Committer.require(node.commit(changes));
     }
 }

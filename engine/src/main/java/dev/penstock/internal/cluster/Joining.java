@@ -9,19 +9,18 @@ import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Holds;
 import dev.penstock.internal.commit.Journal;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Sweeper;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.read.Dictionaries;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTables;
+import dev.penstock.internal.node.Dictionaries;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.SystemTables;
 import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.replica.LocalParts;
 import dev.penstock.internal.replica.Reach;
@@ -62,7 +61,7 @@ public final class Joining {
         // Only now can no other process be registering under this name.
         UUID id = findSelf().orElseGet(UUID::randomUUID);
         Committer committer = new Committer(store, directory, id, outfit.clock(), outfit.journalLength());
-        Definitions.requireCommitted(committer.commit(transaction -> register(committer.process(), transaction)));
+        Committer.require(committer.commit(transaction -> register(committer.process(), transaction)));
         directory.adopt(committer.snapshots().latest().head().store(), id);
         Node node = assemble(committer);
         new Furnishing(node).finish();
@@ -160,7 +159,7 @@ public final class Joining {
                 outfit.clock(),
                 new SystemTables(),
                 new SchemaSources(directory.schemaDirectory()),
-                new Claims(new Holds(committer, outfit.presence())),
+                new Reservations(new Holds(committer, outfit.presence())),
                 new Dictionaries(),
                 outfit.kafkaConfig(),
                 outfit.brokers(),

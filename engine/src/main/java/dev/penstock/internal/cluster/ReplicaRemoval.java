@@ -8,10 +8,10 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Statement.DropReplica;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
@@ -106,7 +106,7 @@ public final class ReplicaRemoval {
 
     /** If the node has started meanwhile, its entry has moved. */
     private void commitAs(Host host, Consumer<Transaction> changes) {
-        Definitions.requireCommitted(context.node().committer().commit(host.id(), List.of(), transaction -> {
+        Committer.require(context.node().committer().commit(host.id(), List.of(), transaction -> {
             transaction.check(Key.of(host), context.snapshot().version(Key.of(host)));
             changes.accept(transaction);
         }));

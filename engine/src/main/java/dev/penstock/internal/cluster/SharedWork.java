@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.define.Placements;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyQuery;
 import dev.penstock.internal.syntax.Definition;

@@ -10,11 +10,11 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
@@ -50,7 +50,7 @@ public final class Submission {
     public Key<Task> enter(String cluster, byte[] statement) {
         context.snapshot().host().profile().requireCluster(cluster);
         UUID id = UUID.randomUUID();
-        Definitions.requireCommitted(node.commit(transaction -> transaction.put(
+        Committer.require(node.commit(transaction -> transaction.put(
                 Key.TASKS.child(id),
                 new Task(
                         id,

@@ -16,15 +16,15 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Errand;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.read.Errand;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Statement;
@@ -189,7 +189,7 @@ public final class TaskRunner {
                     .get(Key.of(task))
                     .filter(later -> later.awaits(host.id()))
                     .isPresent()) {
-                Definitions.requireCommitted(errand.commit(transaction -> {}));
+                Committer.require(errand.commit(transaction -> {}));
             }
             return true;
         }
@@ -228,13 +228,13 @@ public final class TaskRunner {
                 .snapshot()
                 .get(Key.of(task))
                 .filter(found -> found.awaits(host.id()))
-                .orElseThrow(Definitions::changedMeanwhile);
+                .orElseThrow(Committer::changedMeanwhile);
         QueryContext context = node.context(transaction.snapshot(), task.database(), QuerySettings.defaults());
         if (SharedWork.table(statement, context)
                 .map(SharedWork::id)
                 .filter(current.tables()::contains)
                 .isPresent()) {
-            throw Definitions.changedMeanwhile();
+            throw Committer.changedMeanwhile();
         }
         Optional<UUID> done = SharedWork.table(statement, context)
                 .or(() -> SharedWork.created(statement, context))
@@ -245,7 +245,7 @@ public final class TaskRunner {
     }
 
     private boolean record(Task task, List<Host> hosts, Task.Result result) {
-        Definitions.requireCommitted(node.commit(transaction -> hosts.forEach(host -> transaction
+        Committer.require(node.commit(transaction -> hosts.forEach(host -> transaction
                 .snapshot()
                 .get(Key.of(task))
                 .filter(current -> current.awaits(host.id())

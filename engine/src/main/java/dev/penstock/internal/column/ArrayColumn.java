@@ -48,7 +48,7 @@ public final class ArrayColumn implements Column {
     }
 
     /** Ends a row before the given element, for callers that add the elements of many rows at once. */
-    public void endValueAt(int element) {
+    private void endValueAt(int element) {
         offsets.add(element);
     }
 

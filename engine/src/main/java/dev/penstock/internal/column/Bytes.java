@@ -2,6 +2,7 @@ package dev.penstock.internal.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,14 @@ public final class Bytes {
     /** Takes the array over: nobody may change it afterwards. */
     public Bytes(byte[] array) {
         this.array = array;
+    }
+
+    /** What remains in a buffer on the heap. Empty for none. */
+    public static Bytes copyOf(@Nullable ByteBuffer view) {
+        return view == null
+                ? EMPTY
+                : new Bytes(Arrays.copyOfRange(
+                        view.array(), view.arrayOffset() + view.position(), view.arrayOffset() + view.limit()));
     }
 
     public static Bytes of(String text) {

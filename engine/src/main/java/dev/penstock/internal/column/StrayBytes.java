@@ -86,9 +86,14 @@ public final class StrayBytes {
 
     /** The length of the character that starts with a byte beyond ASCII, or 0 if that byte is stray. */
     private static int characterLength(byte[] bytes, int at, int to) {
+        return isEscape(bytes, at, to) ? 0 : validLength(bytes, at, to);
+    }
+
+    /** The same by the rules of UTF-8 alone. */
+    public static int validLength(byte[] bytes, int at, int to) {
         int lead = bytes[at] & 0xFF;
         int length = lead < 0xC2 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-        if (length == 0 || at + length > to || isEscape(bytes, at, to)) {
+        if (length == 0 || at + length > to) {
             return 0;
         }
         // The second byte rules out overlong forms, surrogates and code points beyond U+10FFFF.

@@ -1,5 +1,6 @@
 package dev.penstock.internal.commit;
 
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.internal.error.ErrorCode.REPLICA_IS_ALREADY_ACTIVE;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
@@ -157,6 +158,18 @@ public final class Committer {
             }
             throw e;
         }
+    }
+
+    /** For a statement, which fails if its commit was rejected. */
+    public static void require(Optional<Snapshot> outcome) {
+        if (outcome.isEmpty()) {
+            throw changedMeanwhile();
+        }
+    }
+
+    public static PenstockException changedMeanwhile() {
+        return new PenstockException(
+                ABORTED, "Another statement changed a table meanwhile, so this one had no effect. Run it again");
     }
 
     private Attempt send(Transaction transaction, List<PartId> newFiles, boolean mayRetry) {

@@ -5,6 +5,7 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.store.Presence;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes turns with other nodes at replicated tables. One live replica merges a table, unless another has taken a turn
- * at it for a statement. As with {@link Claims}, the data stays right without any of this.
+ * at it for a statement. As with {@link Reservations}, the data stays right without any of this.
  */
 public final class Holds {
     private static final Logger LOG = LoggerFactory.getLogger(Holds.class);
@@ -66,8 +67,8 @@ public final class Holds {
     }
 
     /** Waits for other nodes' turns at the tables. Afterwards no merge of theirs lands. */
-    public Turn take(Set<UUID> tables) {
-        Turn turn = new Turn(tables);
+    public Turn take(Set<UUID> tables, Job job) {
+        Turn turn = new Turn(tables, job);
         turns.add(turn);
         try {
             turn.record();
@@ -99,12 +100,14 @@ public final class Holds {
 
     public final class Turn implements AutoCloseable {
         private final Set<UUID> tables;
+        private final Job job;
         private volatile boolean closedToWriters;
 
         /** A turn that is still waiting keeps no entry alive, or two nodes could wait for each other. */
         private volatile boolean recorded;
 
-        private Turn(Set<UUID> tables) {
+        private Turn(Set<UUID> tables, Job job) {
+            this.job = job;
             this.tables = tables;
         }
 
@@ -116,6 +119,7 @@ public final class Holds {
 
         private void record() {
             committer.commit(transaction -> {
+                job.requireNotCancelled();
                 Snapshot latest = transaction.snapshot();
                 boolean waits =
                         tables.stream().anyMatch(table -> foreign(table, latest).isPresent());

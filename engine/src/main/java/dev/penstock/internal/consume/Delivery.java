@@ -7,8 +7,8 @@ import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Batch;
@@ -36,10 +36,10 @@ final class Delivery {
     private final SealedBlock block;
     private final Route route;
     private final MessageIndex index;
-    private final Map<TopicPart, Claim> claims;
+    private final Claims claims;
     private final Statistics statistics;
 
-    Delivery(Node node, KafkaTable table, SealedBlock block, Map<TopicPart, Claim> claims, Statistics statistics) {
+    Delivery(Node node, KafkaTable table, SealedBlock block, Claims claims, Statistics statistics) {
         this.node = node;
         this.table = table;
         this.block = block;
@@ -52,7 +52,8 @@ final class Delivery {
     /** Commits all that the claims have read. False if a commit was rejected, which voids the claims. */
     boolean deliver() {
         try {
-            return deliver(block.allMessages(), claims.values(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
+            return deliver(
+                    block.allMessages(), claims.all().toList(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
         } catch (PenstockException e) {
             if (route.holdsIn(node.latest())) {
                 throw e;
@@ -154,7 +155,7 @@ final class Delivery {
                     ? new DeadLetters(pin.snapshot())
                             .add(block, messages, node.clock().instant(), batch)
                     : 0;
-            Optional<Snapshot> committed = statistics.commit(
+            Optional<Snapshot> committed = statistics.timeCommit(
                     rows,
                     letters,
                     () -> batch.commit(
@@ -174,7 +175,7 @@ final class Delivery {
     }
 
     private Claim claim(int message) {
-        return requireNonNull(claims.get(index.partition(message)));
+        return claims.find(index.partition(message)).orElseThrow();
     }
 
     private Map<Claim, Move> moves(int[] messages) {

@@ -4,7 +4,6 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.log.Message;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,19 +16,14 @@ record KeptMessage(
         @Nullable Bytes valueBytes,
         List<Header> headers) implements Message {
     static KeptMessage of(Message message) {
-        ByteBuffer key = message.key();
+
         ByteBuffer value = message.value();
         return new KeptMessage(
                 message.offset(),
                 message.timestampMillis(),
-                key == null ? Bytes.EMPTY : copy(key),
-                value == null ? null : copy(value),
+                Bytes.copyOf(message.key()),
+                value == null ? null : Bytes.copyOf(value),
                 message.headers());
-    }
-
-    private static Bytes copy(ByteBuffer view) {
-        return new Bytes(Arrays.copyOfRange(
-                view.array(), view.arrayOffset() + view.position(), view.arrayOffset() + view.limit()));
     }
 
     @Override

@@ -2,12 +2,12 @@ package dev.penstock.internal.consume;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.plan.Traits;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.write.Pipeline;
 import java.util.ArrayList;

@@ -1,7 +1,5 @@
 package dev.penstock.internal.consume;
 
-import static dev.penstock.internal.type.IntegerType.UINT32;
-
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
@@ -167,12 +165,8 @@ final class MessageIndex {
                 new LongColumn(Arrays.stream(messages)
                         .mapToLong(message -> partition(message).number())
                         .toArray());
-            case TIMESTAMP ->
-                build(
-                        column,
-                        messages,
-                        message -> ticks(message, 1000, UINT32.maximum().longValue()));
-            case TIMESTAMP_MILLIS -> build(column, messages, message -> ticks(message, 1, Long.MAX_VALUE / 1000));
+            case TIMESTAMP, TIMESTAMP_MILLIS ->
+                build(column, messages, message -> column.ticks(timestampMillis(message)));
             case HEADER_NAMES -> headerNames.take(messages);
             case HEADER_VALUES -> headerValues.take(messages);
             case RAW_MESSAGE ->
@@ -191,12 +185,6 @@ final class MessageIndex {
                                 : Bytes.EMPTY);
             case TOMBSTONE -> build(column, messages, message -> is(message, Fate.TOMBSTONE) ? 1L : 0L);
         };
-    }
-
-    /** NULL where the message has no time, or one that the column cannot hold. */
-    private @Nullable Long ticks(int message, long millisPerTick, long maximum) {
-        long millis = timestampMillis(message);
-        return millis < 0 || millis / millisPerTick > maximum ? null : millis / millisPerTick;
     }
 
     private static Column build(KafkaColumn column, int[] messages, IntFunction<@Nullable Object> value) {

@@ -1,23 +1,19 @@
 package dev.penstock.internal.consume;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
-
 import com.google.common.base.Suppliers;
 import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Decoder;
-import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.read.ValuesExpressions;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.ValuesExpressions;
 import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.topic.Decoding;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +28,12 @@ final class OpenBlock {
     private final KafkaTable table;
     private final Route route;
     private final BlockBudget budget;
-    private final Supplier<Decoder> decoders;
+    private final Decoding decoding;
 
     private final ErrorMode mode;
     private final long maximumRows;
     private final long skippedRows;
-    private final int skippedBytes;
+
     private Decoder decoder;
 
     /** Tries a bad message again. It is kept, with what it has learned of schemas. */
@@ -49,24 +45,21 @@ final class OpenBlock {
     private long valueBytes;
 
     OpenBlock(KafkaTable table, Route route, BlockBudget budget, QueryContext context) {
-        List<InputField> fields = route.pipeline().table().storedFields().stream()
-                .map(field -> new InputField(field.name(), field.type(), false))
-                .toList();
+
         this.table = table;
         this.route = route;
         this.budget = budget;
-        this.decoders = () -> Formats.input(table.format())
-                .decoder(
-                        fields,
-                        table.settings(),
-                        new ValuesExpressions(context),
-                        context.node().schemas());
-        this.decoder = decoders.get();
-        this.spare = Suppliers.memoize(decoders::get);
+        this.decoding = Decoding.of(
+                table,
+                route.pipeline().table().storedFields(),
+                new ValuesExpressions(context),
+                context.node().schemas());
+        this.decoder = decoding.decoder();
+        this.spare = Suppliers.memoize(decoding::decoder);
         this.mode = table.errorMode();
         this.maximumRows = table.maximumBlockRows();
         this.skippedRows = table.skippedRows();
-        this.skippedBytes = table.skippedBytes();
+
         this.messages = new MessageIndex(route.usedColumns());
     }
 
@@ -119,8 +112,8 @@ final class OpenBlock {
     void clear() {
         release();
         messages = new MessageIndex(route.usedColumns());
-        decoder = decoders.get();
-        spare = Suppliers.memoize(decoders::get);
+        decoder = decoding.decoder();
+        spare = Suppliers.memoize(decoding::decoder);
     }
 
     /** Adds a message as a dead letter, without decoding it. */
@@ -131,26 +124,19 @@ final class OpenBlock {
     }
 
     private MessageIndex.@Nullable Remark decode(ByteBuffer value, boolean dies) {
-        int from = value.arrayOffset() + value.position() + skippedBytes;
-        int to = value.arrayOffset() + value.limit();
         int before = decoder.rowCount();
         try {
-            if (from > to) {
-                throw new DataException(
-                        CANNOT_READ_ALL_DATA,
-                        "The message is shorter than kafka_schema_registry_skip_bytes = " + skippedBytes);
-            }
             if (skippedRows == 0) {
-                decoder.decodeMessage(value.array(), from, to);
+                decoding.decode(value, decoder);
                 return null;
             }
-            List<DataException> errors = decoder.decodeMessageSkipping(value.array(), from, to, skippedRows);
+            List<DataException> errors = decoding.decodeSkipping(value, decoder, skippedRows);
             return errors.isEmpty()
                     ? null
                     : new MessageIndex.Remark(
                             decoder.rowCount() > before ? Fate.PARTLY_DEAD : Fate.DEAD, describe(errors.get(0)));
         } catch (DataException e) {
-            if (dies || (skippedRows > 0 && (from > to || isOneBadRow(value.array(), from, to)))) {
+            if (dies || (skippedRows > 0 && isOneBadRow(value))) {
                 return new MessageIndex.Remark(Fate.DEAD, describe(e));
             }
             if (mode == ErrorMode.STREAM) {
@@ -161,9 +147,9 @@ final class OpenBlock {
     }
 
     /** A message whose rows cannot be told apart counts as one. */
-    private boolean isOneBadRow(byte[] bytes, int from, int to) {
+    private boolean isOneBadRow(ByteBuffer value) {
         try {
-            spare.get().decodeMessageSkipping(bytes, from, to, Long.MAX_VALUE);
+            decoding.decodeSkipping(value, spare.get(), Long.MAX_VALUE);
             spare.get().takeBlock();
             return false;
         } catch (DataException e) {
@@ -185,15 +171,13 @@ final class OpenBlock {
         return budget.resize(before, measuredBytes);
     }
 
-    /** Hands the messages to the work, and starts anew. They count against the budget until the work is done. */
-    <T> T seal(Function<SealedBlock, T> work) {
-        try {
-            SealedBlock full = new SealedBlock(route, decoder.takeBlock(), messages, budget);
-            messages = new MessageIndex(route.usedColumns());
-            return work.apply(full);
-        } finally {
-            release();
-        }
+    /** Hands the messages over, with their share of the budget, and starts anew. */
+    SealedBlock seal() {
+        SealedBlock full = new SealedBlock(route, decoder.takeBlock(), messages, budget, measuredBytes);
+        measuredBytes = 0;
+        release();
+        messages = new MessageIndex(route.usedColumns());
+        return full;
     }
 
     /** For a block that is thrown away whole. */

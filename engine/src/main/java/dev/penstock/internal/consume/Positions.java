@@ -6,7 +6,7 @@ import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.topic.Starts;
 import java.util.List;

@@ -9,7 +9,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.BuiltInTable;
 import dev.penstock.internal.table.KafkaTable;

@@ -7,17 +7,17 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.consume.MessageIndex.Fate;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.TableBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.PartRows;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.table.KafkaTable;
@@ -62,13 +62,13 @@ public final class Replay {
                     "No materialized view reads " + table.table().name() + ", so its letters would go nowhere");
         }
         DeadLetters letters = new DeadLetters(statement.snapshot());
-        try (Claims.Hold hold = node.claims().hold(Set.of(letters.table().id()))) {
+        try (Reservations.Hold hold = node.hold(Set.of(letters.table().id()))) {
             hold.awaitMerges();
             try (Snapshots.Pin pin = node.pin()) {
                 QueryContext context = node.context(pin.snapshot());
                 if (pin.snapshot().version(Key.of(table.table()))
                         != statement.snapshot().version(Key.of(table.table()))) {
-                    throw Definitions.changedMeanwhile();
+                    throw Committer.changedMeanwhile();
                 }
                 replay(letters, where, Route.of(table.table().id(), context), context);
             }
@@ -97,7 +97,7 @@ public final class Replay {
                     MergeTree.of(queue).orElseThrow(),
                     pieces.rest(),
                     parts.get(0).partition());
-            Definitions.requireCommitted(batch.commit(
+            Committer.require(batch.commit(
                     route.versions().keySet().stream(),
                     Optional.empty(),
                     table.quorum(),
@@ -144,8 +144,10 @@ public final class Replay {
                     errors.put(row, "The message gives no row under the table's present format and settings");
                 }
                 if (full || row == some.rowCount() - 1) {
-                    block.seal(decoded -> forward(decoded, batch, context))
-                            .forEach((message, error) -> errors.put(rowOfMessage.get(message), error));
+                    try (SealedBlock sealed = block.seal()) {
+                        forward(sealed, batch, context)
+                                .forEach((message, error) -> errors.put(rowOfMessage.get(message), error));
+                    }
                     rowOfMessage.clear();
                 }
             }

@@ -8,11 +8,12 @@ import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.consume.MessageIndex.Fate;
 import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.read.BlockInput;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.BlockInput;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.KafkaColumn;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.write.Batch;
+import dev.penstock.internal.write.Views;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -20,22 +21,24 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decoded messages, any selection of which can be put through the views. */
-final class SealedBlock {
+/** Decoded messages, any selection of which can be put through the views. They count against the budget until closed. */
+final class SealedBlock implements AutoCloseable {
     private final Route route;
     private final Table table;
     private final MessageIndex index;
     private final BlockBudget budget;
+    private final long budgetedBytes;
     private final Block block;
     private final int defaultsRow;
     private @Nullable Lookups lookups;
 
     /** Where any message has a remark, the block ends with one more row, of defaults. */
-    SealedBlock(Route route, Block decoded, MessageIndex index, BlockBudget budget) {
+    SealedBlock(Route route, Block decoded, MessageIndex index, BlockBudget budget, long budgetedBytes) {
         this.route = route;
         this.table = route.pipeline().table();
         this.index = index;
         this.budget = budget;
+        this.budgetedBytes = budgetedBytes;
         for (int i = 0; i < decoded.columns().size() && index.hasRemarks(); i++) {
             decoded.column(i).append(Defaults.of(table.storedFields().get(i).type()));
         }
@@ -72,7 +75,7 @@ final class SealedBlock {
                                 rows.rowCount(),
                                 name -> requireNonNull(columns.get(name))),
                         // Only the error of a single message is ever shown, so only that is worth diagnosing.
-                        messages.length == 1 ? rows.rowCount() : Integer.MAX_VALUE);
+                        messages.length == 1 && Views.isWorthDiagnosing(rows));
             }
         });
     }
@@ -130,5 +133,10 @@ final class SealedBlock {
 
     void condemn(int message, Throwable error) {
         index.remark(message, Fate.DEAD, OpenBlock.describe(error));
+    }
+
+    @Override
+    public void close() {
+        budget.resize(budgetedBytes, 0);
     }
 }

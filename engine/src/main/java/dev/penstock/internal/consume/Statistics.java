@@ -62,7 +62,7 @@ final class Statistics {
     }
 
     /** Times a commit, and counts its rows and letters if it lands. */
-    Optional<Snapshot> commit(long rowCount, int letterCount, Supplier<Optional<Snapshot>> commit) {
+    Optional<Snapshot> timeCommit(long rowCount, int letterCount, Supplier<Optional<Snapshot>> commit) {
         Duration before = stopwatch.spentIn(Stopwatch.Stage.COMMIT);
         try {
             Optional<Snapshot> committed = stopwatch.get(Stopwatch.Stage.COMMIT, commit);

@@ -3,7 +3,6 @@ package dev.penstock.internal.consume;
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
@@ -12,22 +11,18 @@ import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Backpressure;
 import dev.penstock.internal.write.Stopwatch;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,25 +59,14 @@ public final class TableConsumer implements AutoCloseable {
     private final Broker broker;
     private final int index;
     private final BlockBudget budget;
-    private final Positions positions;
-    private final AtomicReference<@Nullable Survey> news = new AtomicReference<>();
     private final Statistics statistics;
     private final Countdown hold;
     private final Countdown linger;
     private final Countdown flushDeadline;
-    private final Countdown announcePause;
     private final Countdown planPause;
-    private final Countdown leaderPause;
-    private final Set<TopicPart> assigned = new TreeSet<>();
-    private final Map<TopicPart, Claim> claims = new TreeMap<>();
-
-    /** The last claim on each partition, which still tells where it stands once it is void. */
-    private final Map<TopicPart, Claim> lastClaims = new HashMap<>();
-
-    private Set<TopicPart> leaderless = Set.of();
+    private final Claims claims;
     private @Nullable Member member;
     private boolean joined;
-    private boolean metGap;
     private @Nullable Catalog catalog;
 
     /** Null while the table has no route, and then the route's error says why. */
@@ -99,14 +83,14 @@ public final class TableConsumer implements AutoCloseable {
         this.table = table;
         this.broker = broker;
         this.index = index;
-        this.positions = positions;
+
         this.statistics = new Statistics(table.table().name().toString(), node.clock());
         this.hold = new Countdown(node.clock());
         this.linger = new Countdown(node.clock());
         this.flushDeadline = new Countdown(node.clock());
-        this.announcePause = new Countdown(node.clock());
+
         this.planPause = new Countdown(node.clock());
-        this.leaderPause = new Countdown(node.clock());
+        this.claims = new Claims(node, table, broker, positions, statistics);
     }
 
     /** Any thread may ask. */
@@ -117,7 +101,7 @@ public final class TableConsumer implements AutoCloseable {
     /** Any thread may tell it what the topics hold. */
     public void notice(Survey survey) {
 
-        news.set(survey);
+        claims.notice(survey);
     }
 
     /** Polls once, and commits if a block is due. False if it is in no group, and so has not waited for anything. */
@@ -138,7 +122,7 @@ public final class TableConsumer implements AutoCloseable {
             publish();
             guarded(() -> statistics.stopwatch().run(Stopwatch.Stage.POLL, () -> poll(current)));
             guarded(this::flushIfDue);
-            announce();
+            announce(false);
         }
         publish();
         return member != null;
@@ -179,60 +163,27 @@ public final class TableConsumer implements AutoCloseable {
         }
     }
 
-    /** A claim is made again if its position has been moved, or has stopped being valid in a way that it has not noted. */
     private void checkClaims() {
-        Snapshot latest = node.latest();
-        boolean asks = metGap && !hasUncommitted();
-        Survey survey = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
-        metGap &= !asks;
-        if (survey != null) {
-            leaderless = survey.leaderless();
-            positions.notice(survey);
-        }
-        if (claims.values().stream()
-                .anyMatch(claim -> claim.isVoidIn(latest) || (survey != null && isOutdated(claim, survey)))) {
+        if (claims.areOutdated()) {
             dropBlock();
         }
     }
 
-    private boolean isOutdated(Claim claim, Survey survey) {
-        Survey.Range range = survey.ranges().get(claim.partition());
-        return claim.missesNewTopic(survey.topicIds())
-                || (table.acceptsGaps() && !claim.isReading() && range != null && claim.nextOffset() < range.start());
-    }
-
     private void claimAssigned(Member current) {
-        Set<TopicPart> unclaimed = assigned.stream()
-                .filter(partition ->
-                        !claims.containsKey(partition) && (leaderPause.isOver() || !leaderless.contains(partition)))
-                .collect(Collectors.toCollection(TreeSet::new));
-        if (!unclaimed.isEmpty() && hold.isOver()) {
-            Survey survey = Broker.await(broker.survey());
-            leaderless = survey.leaderless();
-            leaderPause.start(RETRY_PAUSE);
-            unclaimed.removeAll(leaderless);
-            for (Claim claim : positions.claim(unclaimed, survey, current)) {
-                claims.put(claim.partition(), claim);
-                Claim last = lastClaims.put(claim.partition(), claim);
-                claim.suspect(last == null ? -1 : last.suspectOffset());
-            }
-            reportBlockages(unclaimed);
-            // Before the partition shows as running, or a reset of the group to the same offset might be overruled too.
-            if (reading().anyMatch(claim -> claim.committed().overruled() != null)) {
-                flush();
-            }
+        // Committed before the partition shows as running, or a reset of the group to the same offset might be
+        // overruled too.
+        if (hold.isOver()
+                && claims.claimAssigned(current)
+                && claims.reading().anyMatch(claim -> claim.committed().overruled() != null)) {
+            flush();
         }
-        for (Claim claim : claims.values()) {
-            if (claim.resume()) {
-                current.seek(claim.partition(), claim.nextOffset());
-            }
-        }
+        claims.resume(current);
     }
 
     private void poll(Member current) {
         boolean flows = block != null && !block.route().isStopped() && hold.isOver();
         try {
-            current.fetchOnly(flows ? reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
+            current.fetchOnly(flows ? claims.reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
             Stream<Duration> waits =
                     Stream.of(LONGEST_POLL, hold.remaining(), linger.remaining(), flushDeadline.remaining());
             current.poll(waits.filter(wait -> !wait.isZero())
@@ -245,14 +196,10 @@ public final class TableConsumer implements AutoCloseable {
             leave();
             throw e;
         }
-        if (flows
-                && !hasUncommitted()
-                && assigned.stream()
-                        .allMatch(partition -> claims.containsKey(partition) || leaderless.contains(partition))
-                && isCaughtUp(current)) {
+        if (flows && !claims.hasUncommitted() && claims.areComplete() && claims.areCaughtUp(current)) {
             outage = "";
             statistics.caughtUp();
-            reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
+            claims.reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
         }
     }
 
@@ -270,7 +217,7 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private void receive(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
-        if (!reads(claim)) {
+        if (!claims.reads(claim)) {
             return;
         }
         statistics.read(messages.size());
@@ -284,7 +231,7 @@ public final class TableConsumer implements AutoCloseable {
                 full = open.add(claim.partition(), message, claim.isSkipped(message.offset()));
             } catch (DataException e) {
                 claim.blame(message.offset(), message.timestampMillis(), e);
-                reportBlockages(Set.of(claim.partition()));
+                claims.reportBlockage(claim);
                 return;
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
                 if (!setAside(claim, open, message, e)) {
@@ -295,7 +242,7 @@ public final class TableConsumer implements AutoCloseable {
             claim.advanceTo(message.offset() + 1);
             if (full) {
                 flush();
-                if (!reads(claim)) {
+                if (!claims.reads(claim)) {
                     return;
                 }
                 startTimersIfIdle();
@@ -324,70 +271,54 @@ public final class TableConsumer implements AutoCloseable {
         return true;
     }
 
-    private boolean reads(Claim claim) {
-        return claim.isReading() && claim.equals(claims.get(claim.partition()));
-    }
-
     private void startTimersIfIdle() {
-        if (!hasUncommitted()) {
+        if (!claims.hasUncommitted()) {
             linger.start(LINGER);
             flushDeadline.start(table.flushInterval());
         }
     }
 
     private void flushIfDue() {
-        if (member != null && hasUncommitted() && (flushDeadline.isOver() || (linger.isOver() && isCaughtUp(member)))) {
+        if (member != null && (flushDeadline.isOver() || (linger.isOver() && claims.areCaughtUp(member)))) {
             flush();
         }
     }
 
     private void flush() {
-        if (block == null || !hasUncommitted()) {
+        OpenBlock open = block;
+        if (open == null || !claims.hasUncommitted()) {
             return;
         }
-        Map<TopicPart, Long> before =
-                claims.values().stream().collect(Collectors.toMap(Claim::partition, Claim::nextOffset));
-        statistics.decoded(block.messageBytes());
-        if (readsNewTopic()
-                || !block.seal(decoded -> new Delivery(node, table, decoded, claims, statistics).deliver())) {
+        Map<Claim, Long> before = claims.all().collect(Collectors.toMap(claim -> claim, Claim::nextOffset));
+        statistics.decoded(open.messageBytes());
+        if (claims.haveReadNewTopic() || !deliver(open)) {
             dropBlock();
             return;
         }
         outage = "";
         statistics.committed();
-        reportBlockages(claims.values().stream()
-                .filter(claim -> !Objects.equals(before.get(claim.partition()), claim.nextOffset()))
-                .map(Claim::partition)
-                .collect(Collectors.toSet()));
-        hold.start(Backpressure.delay(block.route().pipeline(), node.latest()));
+        claims.all()
+                .filter(claim -> !Objects.equals(before.get(claim), claim.nextOffset()))
+                .forEach(claims::reportBlockage);
+        hold.start(Backpressure.delay(open.route().pipeline(), node.latest()));
     }
 
-    /** The client goes on in a topic that was created again as if it were the old one. Ids never come back, so a look after reading tells. */
-    private boolean readsNewTopic() {
-        Set<String> topics = claims.values().stream()
-                .filter(Claim::hasUncommitted)
-                .map(claim -> claim.partition().topic())
-                .collect(Collectors.toSet());
-        Map<String, String> ids = Broker.await(broker.topicIds(topics));
-        return claims.values().stream().anyMatch(claim -> claim.missesNewTopic(ids));
+    private boolean deliver(OpenBlock open) {
+        try (SealedBlock sealed = open.seal()) {
+            return new Delivery(node, table, sealed, claims, statistics).deliver();
+        }
     }
 
-    /** Kafka's offset only serves other readers of the group, so a failure here holds nothing up. */
-    private void announce() {
-        if (member != null && announcePause.isOver()) {
-            try {
-                positions.announce(
-                        claims.values().stream().filter(Claim::isUnannounced).toList(), member);
-            } catch (PenstockException e) {
-                announcePause.start(RETRY_PAUSE);
-            }
+    private void announce(boolean isLastChance) {
+        if (member != null) {
+            claims.announce(member, isLastChance);
         }
     }
 
     private void dropBlock() {
-        claims.clear();
+        claims.drop();
         if (block != null) {
-            block.seal(decoded -> decoded);
+            block.seal().close();
         }
     }
 
@@ -395,7 +326,7 @@ public final class TableConsumer implements AutoCloseable {
         Member leaving = member;
         member = null;
         joined = false;
-        assigned.clear();
+        claims.unassign();
         if (leaving != null) {
             leaving.close();
         }
@@ -412,7 +343,7 @@ public final class TableConsumer implements AutoCloseable {
 
     /** Also for whatever a step throws. */
     public void recoverFrom(Throwable failure) {
-        claims.clear();
+        claims.drop();
         if (block != null) {
             block.release();
         }
@@ -423,63 +354,21 @@ public final class TableConsumer implements AutoCloseable {
         hold.start(RETRY_PAUSE);
     }
 
-    private void reportBlockages(Set<TopicPart> partitions) {
-        partitions.stream()
-                .map(claims::get)
-                .filter(Objects::nonNull)
-                .map(Claim::blockage)
-                .filter(Objects::nonNull)
-                .forEach(blockage -> statistics.blocked(blockage, null));
-    }
-
-    private Stream<Claim> reading() {
-        return claims.values().stream().filter(Claim::isReading);
-    }
-
-    private boolean hasUncommitted() {
-        return claims.values().stream().anyMatch(Claim::hasUncommitted);
-    }
-
-    private boolean isCaughtUp(Member current) {
-        return reading().allMatch(claim -> current.isAtEnd(claim.partition()));
-    }
-
     private void publish() {
+        State state;
+        if (!outage.isEmpty()) {
+            state = State.RETRYING;
+        } else if (block == null) {
+            state = routeError.isEmpty() ? State.STARTING : State.WAITING;
+        } else {
+            state = block.route().isStopped() ? State.STOPPED : State.RUNNING;
+        }
         status = new ConsumerStatus(
                 catalog,
                 member == null ? "" : member.id(),
                 joined,
-                assigned.stream().map(this::statusOf).toList(),
+                claims.statuses(state, state == State.WAITING ? routeError : outage),
                 statistics.activity());
-    }
-
-    private PartitionStatus statusOf(TopicPart partition) {
-        Claim claim = claims.get(partition);
-        // A blockage shows once what came before it is committed, so that the position is the bad message's.
-        String blockage = claim == null || claim.hasUncommitted() ? null : claim.blockage();
-        String trouble =
-                leaderless.contains(partition) ? Survey.lackOfLeader(partition) : claim == null ? null : claim.stall();
-        State state;
-        if (!outage.isEmpty() || trouble != null) {
-            state = State.RETRYING;
-        } else if (block == null) {
-            state = routeError.isEmpty() ? State.STARTING : State.WAITING;
-        } else if (block.route().isStopped()) {
-            state = State.STOPPED;
-        } else {
-            state = claim == null ? State.STARTING : blockage == null ? State.RUNNING : State.BLOCKED;
-        }
-        String error = state == State.WAITING
-                ? routeError
-                : Objects.requireNonNullElse(blockage, Objects.requireNonNullElse(trouble, outage));
-        Claim last = lastClaims.get(partition);
-        return new PartitionStatus(
-                partition,
-                last == null ? null : last.key(),
-                claim == null ? -1 : claim.version(),
-                state,
-                error,
-                last == null ? node.clock().instant() : last.waitingSince());
     }
 
     /** Commits the open block, and leaves the group. */
@@ -491,23 +380,21 @@ public final class TableConsumer implements AutoCloseable {
 
     private void finish() {
         flush();
-        announcePause.start(Duration.ZERO);
-        announce();
+        announce(true);
         dropBlock();
     }
 
     private final class Listener implements Member.Listener {
         @Override
         public void assigned(Collection<TopicPart> partitions) {
-            assigned.addAll(partitions);
+            claims.assign(partitions);
             joined = true;
-            statistics.assigned(assigned);
         }
 
         @Override
         public void revoked(boolean lost) {
             guarded(lost ? TableConsumer.this::dropBlock : TableConsumer.this::finish);
-            assigned.clear();
+            claims.unassign();
             joined = false;
             statistics.revoked();
             publish();
@@ -515,7 +402,7 @@ public final class TableConsumer implements AutoCloseable {
 
         @Override
         public void fetched(TopicPart partition, List<Message> messages, long nextOffset) {
-            Claim claim = claims.get(partition);
+            Claim claim = claims.find(partition).orElse(null);
             OpenBlock open = block;
             if (claim != null && claim.isReading() && open != null) {
                 guarded(() -> statistics
@@ -526,12 +413,7 @@ public final class TableConsumer implements AutoCloseable {
 
         @Override
         public void outOfRange(TopicPart partition) {
-            Claim claim = claims.get(partition);
-            if (claim != null) {
-                claim.blockAtGap();
-                metGap = true;
-                reportBlockages(Set.of(partition));
-            }
+            claims.blockAtGap(partition);
         }
     }
 }

@@ -12,7 +12,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Statement.ChangeCollection;
 import dev.penstock.internal.syntax.Statement.CollectionAction;

@@ -8,12 +8,13 @@ import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.DictionarySource;
+import dev.penstock.internal.node.Errand;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.print.ExpressionPrinter;
-import dev.penstock.internal.read.DictionarySource;
-import dev.penstock.internal.read.Errand;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.DictionaryDefinition;
@@ -71,7 +72,7 @@ public final class Creation {
         }
         List<Table> placed = placedIn(transaction.snapshot());
         if (create.filled() && !placed.get(0).id().equals(tables.get(0).id())) {
-            throw Definitions.changedMeanwhile();
+            throw Committer.changedMeanwhile();
         }
         catalog.find(name).ifPresent(replaced -> Definitions.drop(replaced, transaction));
         placed.forEach(transaction::put);

@@ -1,6 +1,5 @@
 package dev.penstock.internal.define;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_DETACH_DICTIONARY_AS_TABLE;
 import static dev.penstock.internal.error.ErrorCode.DATABASE_ACCESS_DENIED;
@@ -13,13 +12,13 @@ import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Replicas;
-import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.DictionarySource;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.DictionarySource;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.ChangeDatabase;
@@ -50,23 +49,12 @@ public final class Definitions {
     }
 
     public static void execute(Defining statement, QueryContext context) {
-        requireCommitted(context.node()
+        Committer.require(context.node()
                 .commit(
                         statement instanceof Create create
                                 ? new Creation(create, context)::addTo
                                 : transaction -> new Definitions(transaction, context.over(transaction.snapshot()))
                                         .apply(statement)));
-    }
-
-    public static void requireCommitted(Optional<Snapshot> outcome) {
-        if (outcome.isEmpty()) {
-            throw changedMeanwhile();
-        }
-    }
-
-    public static PenstockException changedMeanwhile() {
-        return new PenstockException(
-                ABORTED, "Another statement changed a table meanwhile, so this one had no effect. Run it again");
     }
 
     /** Fails if a materialized view's source or target is no longer what the view was checked against. */
@@ -80,7 +68,7 @@ public final class Definitions {
                     if (catalog.findDatabase(name.requireDatabase()).isEmpty()
                             || transaction.snapshot().version(key)
                                     != checked.snapshot().version(key)) {
-                        throw changedMeanwhile();
+                        throw Committer.changedMeanwhile();
                     }
                 });
         ViewBuilder.requireNoLoop(view, catalog);
@@ -186,7 +174,7 @@ public final class Definitions {
         }
     }
 
-    public static void drop(Table table, Transaction transaction) {
+    static void drop(Table table, Transaction transaction) {
         table.inner()
                 .flatMap(transaction.snapshot().catalog()::tableEvenIfDetached)
                 .ifPresent(transaction::remove);

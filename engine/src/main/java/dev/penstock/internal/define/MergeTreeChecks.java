@@ -8,9 +8,9 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.print.ExpressionPrinter;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition.SkipIndex;
 import dev.penstock.internal.syntax.Definition.TableDefinition;

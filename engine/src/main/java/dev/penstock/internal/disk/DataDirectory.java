@@ -11,15 +11,18 @@ import dev.penstock.internal.error.PenstockException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,21 +34,28 @@ public final class DataDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
     private static final int FORMAT_VERSION = 1;
 
+    /** Closing any channel to a file ends all of a process's locks on it, so no second one may be opened. */
+    private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
+
     private final Path root;
     private final Disk disk;
-    private final FileChannel lock;
+    private final Path realRoot;
+    private @Nullable FileChannel lock;
     private final PartFiles parts;
     private final Properties identity = new Properties();
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     public DataDirectory(Path path, Disk disk) {
         this.root = path.toAbsolutePath().normalize();
         this.disk = disk;
         this.parts = new PartFiles(root.resolve("parts"), root.resolve("incoming"), disk);
         try {
-            Files.createDirectories(root);
-            lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            realRoot = Files.createDirectories(root).toRealPath();
         } catch (IOException e) {
             throw unwritable(root, e);
+        }
+        if (!LOCKED_HERE.add(realRoot)) {
+            throw inUse();
         }
         try {
             takeLock();
@@ -63,14 +73,14 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     private void takeLock() throws IOException {
-        try {
-            if (lock.tryLock() != null) {
-                return;
-            }
-        } catch (OverlappingFileLockException e) {
-            LOG.debug("This process holds the lock itself", e);
+        lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() == null) {
+            throw inUse();
         }
-        throw new PenstockException(
+    }
+
+    private PenstockException inUse() {
+        return new PenstockException(
                 CANNOT_OPEN_FILE, "Another Penstock is using " + root + ". Stop it, or choose another data directory");
     }
 
@@ -230,10 +240,17 @@ public final class DataDirectory implements AutoCloseable {
 
     @Override
     public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
         try {
-            lock.close();
+            if (lock != null) {
+                lock.close();
+            }
         } catch (IOException e) {
             throw unwritable(root, e);
+        } finally {
+            LOCKED_HERE.remove(realRoot);
         }
     }
 }

@@ -13,12 +13,11 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.ZonedType;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -144,7 +143,7 @@ final class Carriers {
             return "invoke(lambda %s: struct_pack(%s), %s)".formatted(parameter, elements, sql);
         }
         return "list_transform(%s, lambda %s: %s)"
-                .formatted(sql, parameter, mapLeaves(elementOf(type), parameter, leaf));
+                .formatted(sql, parameter, mapLeaves(Types.element(type), parameter, leaf));
     }
 
     private static String withTextLeaves(Type wrapped) {
@@ -152,7 +151,7 @@ final class Carriers {
         if (type instanceof TupleType tuple) {
             return SqlTypes.struct(tuple, Carriers::withTextLeaves);
         }
-        return type.isContainer() ? withTextLeaves(elementOf(type)) + "[]" : "VARCHAR";
+        return type.isContainer() ? withTextLeaves(Types.element(type)) + "[]" : "VARCHAR";
     }
 
     private static JsonNode toJson(Type wrapped, @Nullable Object value) {
@@ -171,7 +170,7 @@ final class Carriers {
         }
         return nodes.arrayNode()
                 .addAll(values.stream()
-                        .map(element -> toJson(elementOf(type), element))
+                        .map(element -> toJson(Types.element(type), element))
                         .toList());
     }
 
@@ -186,7 +185,8 @@ final class Carriers {
         List<@Nullable Object> values = new ArrayList<>();
         for (JsonNode child : node) {
             values.add(fromJson(
-                    type instanceof TupleType tuple ? tuple.elements().get(values.size()) : elementOf(type), child));
+                    type instanceof TupleType tuple ? tuple.elements().get(values.size()) : Types.element(type),
+                    child));
         }
         return values;
     }
@@ -197,9 +197,5 @@ final class Carriers {
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static Type elementOf(Type container) {
-        return container instanceof MapType map ? map.entry() : ((ArrayType) container).element();
     }
 }

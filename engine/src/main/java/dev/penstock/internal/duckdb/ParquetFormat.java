@@ -16,6 +16,7 @@ import dev.penstock.internal.format.arrow.ArrowDecoder;
 import dev.penstock.internal.format.arrow.ArrowEncoder;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.govern.Headroom;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
@@ -72,6 +73,7 @@ public record ParquetFormat(Path directory, Job job) implements InputFormat, Out
         try (OutputStream output = Files.newOutputStream(file)) {
             while (ByteStreams.limit(input, 1 << 20).transferTo(output) > 0) {
                 job.requireNotCancelled();
+                Headroom.require(directory, "send smaller files");
             }
         } catch (IOException e) {
             throw unwritable(e);
@@ -128,6 +130,7 @@ public record ParquetFormat(Path directory, Job job) implements InputFormat, Out
         @Override
         public void write(Block block) {
             try {
+                Headroom.require(directory, "use ArrowStream, which needs no file");
                 batches.write(block);
             } catch (IOException e) {
                 throw unwritable(e);

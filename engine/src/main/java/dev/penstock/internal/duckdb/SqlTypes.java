@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -67,11 +68,7 @@ final class SqlTypes {
     }
 
     static List<String> elementNames(TupleType tuple) {
-        return tuple.isNamed()
-                ? storedNames(tuple.names())
-                : IntStream.rangeClosed(1, tuple.elements().size())
-                        .mapToObj(Integer::toString)
-                        .toList();
+        return storedNames(tuple.elementNames());
     }
 
     /** The users' names, with underscores after any that DuckDB, which ignores case, would take for another. */

@@ -16,7 +16,7 @@ public final class TupleCells {
         }
         return IntStream.range(0, tuple.elements().size())
                 .mapToObj(i -> new Field(
-                        field.name() + "." + (tuple.isNamed() ? tuple.names().get(i) : String.valueOf(i + 1)),
+                        field.name() + "." + tuple.elementName(i),
                         tuple.elements().get(i)))
                 .flatMap(element -> of(element).stream())
                 .toList();

@@ -1,7 +1,9 @@
 package dev.penstock.internal.govern;
 
+import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.concurrent.Worker;
 import dev.penstock.internal.error.PenstockException;
 import java.time.Duration;
@@ -13,20 +15,28 @@ import java.util.Set;
 /** The statements that are running. It caps their number, and ends those that are past their time or their client. */
 public final class Jobs implements AutoCloseable {
 
+    private static final String SHUTTING_DOWN = "The server is shutting down";
     private static final Duration PAUSE = Duration.ofMillis(100);
+
+    private static final Duration CLOSE_DEADLINE = Duration.ofMillis(1500);
 
     private final int cap;
     private final Set<Job> running = new LinkedHashSet<>();
     private final Set<Job> counted = new HashSet<>();
     private final Worker watchdog;
+    private boolean closed;
 
     public Jobs(int cap) {
         this.cap = cap;
         this.watchdog = new Worker("penstock-watchdog", PAUSE, () -> all().forEach(Job::enforce));
     }
 
-    /** An urgent one does not count, so that an operator can see and end what fills the server. */
-    public synchronized void admit(Job job, boolean urgent) {
+    /** While fewer than its spare places run outside the cap, so does the job. By those an operator sees and ends what fills the server. */
+    public synchronized void admit(Job job, int sparePlaces) {
+        boolean urgent = running.size() - counted.size() < sparePlaces;
+        if (closed) {
+            throw new PenstockException(ABORTED, SHUTTING_DOWN);
+        }
         if (counted.size() >= cap && !urgent) {
             throw new PenstockException(
                     TOO_MANY_SIMULTANEOUS_QUERIES,
@@ -49,8 +59,17 @@ public final class Jobs implements AutoCloseable {
         return List.copyOf(running);
     }
 
+    /** Cancels them all, and gives them a moment to let go of the data directory. */
     @Override
     public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        all().forEach(job -> job.cancel(ABORTED, SHUTTING_DOWN));
+        long start = System.nanoTime();
+        while (!all().isEmpty() && System.nanoTime() - start < CLOSE_DEADLINE.toNanos()) {
+            Threads.sleep(Duration.ofMillis(10));
+        }
         watchdog.close();
     }
 }

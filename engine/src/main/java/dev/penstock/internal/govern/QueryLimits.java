@@ -10,6 +10,9 @@ public record QueryLimits(long memoryBytes, int concurrency) {
     /** Each statement holds a thread. */
     public static final int MAXIMUM_CONCURRENCY = 256;
 
+    /** Beyond the cap, for KILL QUERY and for queries of system.processes. */
+    public static final int SPARE_PLACES = 16;
+
     public QueryLimits(long memoryBytes) {
         this(memoryBytes, MAXIMUM_CONCURRENCY);
     }

@@ -5,7 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -51,7 +51,7 @@ public final class BackgroundMerges implements AutoCloseable {
             for (Table table : node.latest().catalog().tables()) {
                 merged |= !failures.containsKey(table.id())
                         && !threads.isShutdown()
-                        && node.claims().holds().leads(table.id())
+                        && node.reservations().holds().leads(table.id())
                         && attempt(step, table);
             }
         }

@@ -5,7 +5,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.MergeTree;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,8 +63,8 @@ final class Expirer {
                             && merger.mayRewrite(tree.table(), snapshot).test(part)
                             && !known.rewritesByFirstBlock().containsKey(part.firstBlock()));
             if (due
-                    && node.claims()
-                            .claim(
+                    && node.reservations()
+                            .reserve(
                                     tree.table(),
                                     isFree -> Optional.of(part).filter(isFree).map(List::of))
                             .isPresent()) {
@@ -97,7 +97,7 @@ final class Expirer {
                 transaction.remove(part);
             });
         } finally {
-            node.claims().release(List.of(part));
+            node.reservations().release(List.of(part));
         }
     }
 }

@@ -3,16 +3,16 @@ package dev.penstock.internal.merge;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.node.BlockInput;
+import dev.penstock.internal.node.CollapsedInput;
+import dev.penstock.internal.node.PartsInput;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.SequencedInput;
 import dev.penstock.internal.plan.Feed;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.read.BlockInput;
-import dev.penstock.internal.read.CollapsedInput;
-import dev.penstock.internal.read.PartsInput;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.read.SequencedInput;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.sort.KeyRanges;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
@@ -57,7 +57,7 @@ final class Merge {
     }
 
     /** @param distinctBy of the rows that agree in these columns, only the first stays */
-    PartFile write(List<Part> inputs, @Nullable List<String> distinctBy) {
+    NewPart write(List<Part> inputs, @Nullable List<String> distinctBy) {
         boolean large =
                 inputs.stream().mapToLong(Part::rowCount).sum() >= STREAMED_ROWS || sizeBytes(inputs) >= STREAMED_BYTES;
         if (large && distinctBy == null && order.hasSortKeys()) {
@@ -88,9 +88,9 @@ final class Merge {
     }
 
     /** The files of all passes but the last are never committed. */
-    private PartFile inPasses(List<Part> inputs) {
+    private NewPart inPasses(List<Part> inputs) {
         List<Part> runs = new ArrayList<>(inputs);
-        List<PartFile> interim = new ArrayList<>();
+        List<NewPart> interim = new ArrayList<>();
         try {
             while (runs.size() > MOST_OPEN_INPUTS) {
                 int count = Math.min(MOST_OPEN_INPUTS, runs.size() - MOST_OPEN_INPUTS + 1);
@@ -98,7 +98,7 @@ final class Merge {
                         .mapToObj(first -> runs.subList(first, first + count))
                         .min(Comparator.comparingLong(Merge::sizeBytes))
                         .orElseThrow();
-                PartFile file = stream(smallest, range -> sorted(range, false));
+                NewPart file = stream(smallest, range -> sorted(range, false));
                 interim.add(file);
                 smallest.clear();
                 smallest.add(file.asPart(0, 0, 0, context.now()));
@@ -109,7 +109,7 @@ final class Merge {
         }
     }
 
-    private PartFile stream(List<Part> runs, UnaryOperator<Block> finish) {
+    private NewPart stream(List<Part> runs, UnaryOperator<Block> finish) {
         List<Field> fields = tree.table().storedFields();
         List<Plan.Output> outputs = fields.stream()
                 .map(field -> new Plan.Output(field.name(), Variable.fresh(field.type())))

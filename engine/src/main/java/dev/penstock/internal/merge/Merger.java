@@ -9,8 +9,10 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.table.MergeTree;
@@ -24,7 +26,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs merges. A merge removes its inputs under version checks, so of two that overlap only one can land. Claiming the
+ * Runs merges. A merge removes its inputs under version checks, so of two that overlap only one can land. Reserving the
  * inputs first merely saves the loser's work.
  */
 public final class Merger {
@@ -60,8 +62,8 @@ public final class Merger {
                     .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
                     .toList();
             Predicate<Part> usable = mayRewrite(table, pin.snapshot());
-            Optional<List<Part>> due = node.claims()
-                    .claim(
+            Optional<List<Part>> due = node.reservations()
+                    .reserve(
                             table,
                             isFree -> partitions.stream()
                                     .flatMap(
@@ -83,7 +85,7 @@ public final class Merger {
      * @param isFinal whether a lone part is rewritten too, where that could change it
      * @param distinctBy of the rows that agree in these columns, only the first stays
      */
-    public void optimize(Table table, String partitionId, boolean isFinal, @Nullable List<String> distinctBy) {
+    public void optimize(Table table, String partitionId, boolean isFinal, @Nullable List<String> distinctBy, Job job) {
         boolean done = false;
         while (!done) {
             if (stopped.contains(table.id())) {
@@ -97,7 +99,9 @@ public final class Merger {
                         .toList();
                 done = parts.isEmpty()
                         || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
-                        || (node.claims().claimOrWait(table, parts) && mergeClaimed(parts, distinctBy, 0, snapshot));
+                        || (node.reservations().reserveOrWait(table, parts, job)
+                                && mergeReserved(
+                                        parts, distinctBy, 0, node.serving(job).context(snapshot)));
             }
         }
     }
@@ -122,23 +126,25 @@ public final class Merger {
     }
 
     boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {
-        return mergeClaimed(
+        return mergeReserved(
                 inputs,
                 null,
                 inputs.stream()
                         .mapToLong(part -> node.copies().owedTo(part, snapshot))
                         .max()
                         .orElseThrow(),
-                snapshot);
+                node.context(snapshot));
     }
 
     /** Releases the inputs. Returns false if the commit was rejected. */
-    private boolean mergeClaimed(List<Part> inputs, @Nullable List<String> distinctBy, long copies, Snapshot snapshot) {
+    private boolean mergeReserved(
+            List<Part> inputs, @Nullable List<String> distinctBy, long copies, QueryContext context) {
+        Snapshot snapshot = context.snapshot();
         try {
             Part first = inputs.get(0);
 
             MergeTree tree = tree(first, snapshot);
-            PartFile file = new Merge(tree, Expiry.isDeclared(tree) && mayExpire(tree.table()), node.context(snapshot))
+            NewPart file = new Merge(tree, Expiry.isDeclared(tree) && mayExpire(tree.table()), context)
                     .write(inputs, distinctBy);
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
             return node.commit(List.of(file), new Spread(copies, true), transaction -> {
@@ -154,14 +160,14 @@ public final class Merger {
                     })
                     .isPresent();
         } finally {
-            node.claims().release(inputs);
+            node.reservations().release(inputs);
         }
     }
 
     /** Rejects background work if its table has changed, or another node has taken a turn at it. */
     void fence(UUID table, Snapshot seen, Transaction transaction) {
         transaction.check(Key.TABLES.child(table), seen.version(Key.TABLES.child(table)));
-        if (node.claims().holds().foreign(table, transaction.snapshot()).isPresent()) {
+        if (node.reservations().holds().foreign(table, transaction.snapshot()).isPresent()) {
             transaction.check(Key.HOLDS.child(table), Operation.ABSENT);
         }
     }

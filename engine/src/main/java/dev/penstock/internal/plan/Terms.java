@@ -15,9 +15,9 @@ import dev.penstock.internal.plan.Term.Template.Form;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -97,6 +97,19 @@ public final class Terms {
                 .collect(joining(separator));
     }
 
+    /** For a type that is both boxed and held in the same way. */
+    public static Term relabelled(Term term, Type type) {
+        return term instanceof Constant constant ? new Constant(type, constant.value()) : retyped(term, type);
+    }
+
+    public static Term tuple(List<? extends Term> elements) {
+        return tuple(elements, List.of());
+    }
+
+    public static Term tuple(List<? extends Term> elements, List<String> names) {
+        return tuple(new TupleType(elements.stream().map(Term::type).toList(), names), elements);
+    }
+
     public static Term tuple(TupleType type, List<? extends Term> elements) {
         return sql(type, "row(" + holes(elements.size(), "{%d}", ", ") + ")", elements);
     }
@@ -109,7 +122,7 @@ public final class Terms {
 
     /** Changes each element of an array, or each entry of a map, giving an array. */
     public static Term mapElements(Term container, UnaryOperator<Term> change) {
-        Type element = container.type() instanceof MapType map ? map.entry() : ((ArrayType) container.type()).element();
+        Type element = Types.element(container.type());
         Term lambda = lambda(element, change);
         return sql(new ArrayType(lambda.type()), "list_transform({0}, {1})", container, lambda);
     }

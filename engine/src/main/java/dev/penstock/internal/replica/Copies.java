@@ -44,8 +44,8 @@ public final class Copies {
     }
 
     /** Syncs the files here and on peers. The result goes into the commit. */
-    public Consumer<Transaction> make(List<PartFile> newFiles, Spread spread, Snapshot snapshot) {
-        files.sync(newFiles.stream().map(PartFile::id).toList());
+    public Consumer<Transaction> make(List<NewPart> newFiles, Spread spread, Snapshot snapshot) {
+        files.sync(newFiles.stream().map(NewPart::id).toList());
         Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
         newFiles.stream()
                 .filter(file -> file.rowCount() > 0)
@@ -69,7 +69,7 @@ public final class Copies {
         return Math.max(minimum, spread.required(snapshot.hosts(file.table()).size()));
     }
 
-    private Map<UUID, Long> send(PartFile file, Spread spread, Snapshot snapshot) {
+    private Map<UUID, Long> send(NewPart file, Spread spread, Snapshot snapshot) {
         List<Host> replicas = snapshot.hosts(file.table());
         Map<UUID, Long> receipts = new HashMap<>();
         for (Host peer : inOrder(replicas, snapshot.hostId())) {

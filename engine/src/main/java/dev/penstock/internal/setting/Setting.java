@@ -41,7 +41,7 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
     }
 
     /** Seconds, which may have a fraction. */
-    public static Setting<Duration> seconds(String name, Duration defaultValue) {
+    static Setting<Duration> seconds(String name, Duration defaultValue) {
         return new Setting<>(name, Duration.class, defaultValue, text -> {
             if (!text.matches("[0-9]{1,12}(\\.[0-9]*)?")) {
                 throw new IllegalArgumentException("a number of seconds");

@@ -5,7 +5,7 @@ import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.Alter;

@@ -69,7 +69,7 @@ final class Description {
         }
         if (type instanceof TupleType tuple) {
             return IntStream.range(0, tuple.elements().size()).boxed().flatMap(i -> {
-                String name = tuple.isNamed() ? tuple.names().get(i) : String.valueOf(i + 1);
+                String name = tuple.elementName(i);
                 Type element = tuple.elements().get(i);
                 return Stream.concat(
                         Stream.of(part(field, name, element, depth)), subcolumns(part(field, name, element, 0), depth));

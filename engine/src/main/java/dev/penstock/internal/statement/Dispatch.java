@@ -2,14 +2,9 @@ package dev.penstock.internal.statement;
 
 import dev.penstock.internal.backup.Backups;
 import dev.penstock.internal.cluster.Submission;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.duckdb.Cursor;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.format.OutputFormat;
 import dev.penstock.internal.govern.Jobs;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Parsed;
@@ -23,12 +18,11 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Hands an admitted statement to what runs its kind, and writes its result. */
+/** Hands an admitted statement to what runs its kind. */
 public record Dispatch(Commands commands, Backups backups, StatementFormats formats, Jobs jobs) {
     void run(Parsed parsed, byte[] head, Session session, Request request, Reply reply, QueryContext context)
             throws IOException {
@@ -38,18 +32,22 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
         if (request.database() != null) {
             readings.requireDatabase(request.database());
         }
-        Supplier<OutputFormat> format = () -> formats.output(
-                Objects.requireNonNullElse(parsed.format(), request.defaultFormat()),
-                context.node().job());
+        // An unknown format is refused before any work is done.
+        Supplier<Results> results = () -> new Results(
+                formats.output(
+                        Objects.requireNonNullElse(parsed.format(), request.defaultFormat()),
+                        context.node().job()),
+                context,
+                reply);
         if (statement instanceof Statement.KillQuery kill) {
-            writeResult(Killing.run(kill, jobs, context), Optional.empty(), format.get(), context, reply);
+            results.get().writeReport(Killing.run(kill, jobs, context));
         } else if (statement instanceof Reading reading) {
-            writeResult(readings.plan(reading), readings.totals(reading), format.get(), context, reply);
+            Plan plan = readings.plan(reading);
+            results.get().write(plan, readings.totals(reading));
         } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
-            OutputFormat known = format.get();
-            writeResult(backups.run(statement, context), Optional.empty(), known, context, reply);
+            results.get().writeReport(backups.run(statement, context));
         } else if (parsed.cluster() != null) {
-            runOnCluster(parsed.cluster(), head, format.get(), context, reply);
+            runOnCluster(parsed.cluster(), head, results.get(), context);
         } else if (statement instanceof InsertData insert) {
             try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
                 insertion.addData(
@@ -75,39 +73,13 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
         }
     }
 
-    private static void runOnCluster(
-            String cluster, byte[] statement, OutputFormat format, QueryContext context, Reply reply)
+    private static void runOnCluster(String cluster, byte[] statement, Results results, QueryContext context)
             throws IOException {
         Submission submission = new Submission(context);
         Optional<Submission.Report> report = submission.await(submission.enter(cluster, statement));
         if (report.isPresent()) {
-            writeResult(
-                    Plan.scanning(report.get().fields(), report.get().rows()),
-                    Optional.empty(),
-                    format,
-                    context,
-                    reply);
-        }
-    }
-
-    private static void writeResult(
-            Plan plan, Optional<Plan> totals, OutputFormat format, QueryContext context, Reply reply)
-            throws IOException {
-        Executor executor = context.node().executor();
-        Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
-        try (Cursor cursor = executor.open(plan)) {
-            Optional<Block> block = cursor.next(1);
-            try (Encoder encoder = reply.encoder(
-                    format, plan.fields(), context.settings(), context.node().schemas())) {
-                for (; block.isPresent(); block = cursor.next(1)) {
-                    reply.setRead(executor.job().read(), executor.job().toRead());
-                    reply.addResultRows(block.get().rowCount());
-                    encoder.write(block.get());
-                }
-                totalsRow.ifPresent(encoder::addTotals);
-                encoder.finish(
-                        Duration.between(context.now(), context.node().clock().instant()));
-            }
+            results.writeReport(
+                    Plan.scanning(report.get().fields(), report.get().rows()));
         }
     }
 

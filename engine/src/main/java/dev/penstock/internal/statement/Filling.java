@@ -5,14 +5,14 @@ import static dev.penstock.internal.error.ErrorCode.QUERY_NOT_ALLOWED;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Creation;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.PartsInput;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.PartsInput;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Source.QuerySource;
 import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.table.TableEngine;
@@ -52,7 +52,7 @@ final class Filling {
             throw new PenstockException(
                     QUERY_NOT_ALLOWED, "A Kafka table stores no rows for POPULATE. Leave that word out");
         }
-        try (Claims.Hold hold = node.claims().hold(Set.of(source.id()));
+        try (Reservations.Hold hold = node.hold(Set.of(source.id()));
                 Insertion insertion = new Insertion(new Pipeline(inner, List.of()), inner, List.of(), context)) {
             hold.catchUp(() -> node.latest().parts(source), parts -> {
                 requireUnchanged(source, context.snapshot(), node.latest());
@@ -67,13 +67,13 @@ final class Filling {
 
     private static void requireUnchanged(Table source, Snapshot before, Snapshot now) {
         if (before.version(Key.of(source)) != now.version(Key.of(source))) {
-            throw Definitions.changedMeanwhile();
+            throw Committer.changedMeanwhile();
         }
     }
 
     private static void add(Creation creation, Transaction transaction) {
         if (!creation.addTo(transaction)) {
-            throw Definitions.changedMeanwhile();
+            throw Committer.changedMeanwhile();
         }
     }
 }

@@ -13,22 +13,22 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.concurrent.Threads;
-import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.node.Completion;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.ValuesExpressions;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.print.DefinitionPrinter;
-import dev.penstock.internal.read.Completion;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.read.ValuesExpressions;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.ColumnDeclaration;
@@ -206,7 +206,7 @@ final class Insertion implements AutoCloseable {
     }
 
     void commitWith(Consumer<Transaction> changes) {
-        Definitions.requireCommitted(
+        Committer.require(
                 batch.commit(Stream.of(), identity(), context.settings().get(QuerySettings.INSERT_QUORUM), changes));
     }
 

@@ -33,7 +33,8 @@ final class Rights {
         if (loosens(session.get(QuerySettings.READ_ONLY), level) || loosens(level, changedLevel)) {
             throw refusal("The setting readonly cannot be loosened once it is set. Use another session");
         }
-        if (level == 1 && !changes.values().isEmpty()) {
+        if ((level == 1 && !changes.values().isEmpty())
+                || (session.get(QuerySettings.READ_ONLY) == 1 && setsMoreThanParameters(request))) {
             throw refusal("Settings cannot be changed with readonly = 1. Use readonly = 2");
         }
         User user = request.caller().user();
@@ -41,6 +42,9 @@ final class Rights {
                 && !given.with(changes.texts()).get(FormatSettings.REGISTRY_URL).isEmpty()) {
             throw refusal("User %s is read-only, and cannot set %s, since the server would call it"
                     .formatted(Quoting.name(user.name()), FormatSettings.REGISTRY_URL.name()));
+        }
+        if (request.readOnly() && statement instanceof Statement.KillQuery) {
+            throw refusal("This request is read-only, as every GET is. Use POST for KILL QUERY");
         }
         if (!changesTables(statement)) {
             return;
@@ -55,6 +59,11 @@ final class Rights {
         if (changedLevel > 0) {
             throw refusal("The statement changes something, which the setting readonly forbids");
         }
+    }
+
+    private static boolean setsMoreThanParameters(Request request) {
+        return request.settings().keySet().stream()
+                .anyMatch(name -> !name.startsWith("param_") && !name.equals(QuerySettings.READ_ONLY.name()));
     }
 
     private static boolean loosens(long level, long next) {

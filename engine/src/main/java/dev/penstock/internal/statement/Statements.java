@@ -10,9 +10,10 @@ import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
+import dev.penstock.internal.govern.QueryLimits;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.Secrets;
-import dev.penstock.internal.read.Node;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Parsed;
@@ -72,7 +73,7 @@ public final class Statements {
                 session.database(request.database()),
                 settings,
                 statement instanceof Reading);
-        jobs.admit(job, isAboutJobs(statement));
+        jobs.admit(job, sparePlaces(statement));
         try {
             if (Rights.changesTables(statement)
                     || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)
@@ -86,7 +87,7 @@ public final class Statements {
                         session,
                         request,
                         reply,
-                        node.using(node.executor().serving(job)).context(pin.snapshot(), job.database(), settings));
+                        node.serving(job).context(pin.snapshot(), job.database(), settings));
             }
         } finally {
             jobs.remove(job);
@@ -94,12 +95,15 @@ public final class Statements {
         }
     }
 
-    private static boolean isAboutJobs(Statement statement) {
-        return statement instanceof Statement.KillQuery
-                || (statement instanceof SelectStatement reading
-                        && reading.query() instanceof Select select
-                        && select.from() instanceof Source.NamedSource source
-                        && source.name().equals(ProcessesTable.NAME));
+    private static int sparePlaces(Statement statement) {
+        if (statement instanceof Statement.KillQuery) {
+            return QueryLimits.SPARE_PLACES;
+        }
+        boolean listsJobs = statement instanceof SelectStatement reading
+                && reading.query() instanceof Select select
+                && select.from() instanceof Source.NamedSource source
+                && source.name().equals(ProcessesTable.NAME);
+        return listsJobs ? QueryLimits.SPARE_PLACES / 2 : 0;
     }
 
     /** What a client has written to a KeeperMap through one node, it must read through any other. */

@@ -9,7 +9,7 @@ import dev.penstock.internal.error.FailureLog;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Survey;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TopicPattern;
 import java.time.Duration;

@@ -15,7 +15,7 @@ import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;

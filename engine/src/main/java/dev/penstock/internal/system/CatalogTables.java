@@ -4,12 +4,12 @@ import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition.SkipIndex;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The system tables that describe databases, tables, columns and parts. */
-public final class CatalogTables {
+final class CatalogTables {
     private static final UUID NO_ID = new UUID(0, 0);
 
     private record TableRow(Table table, Snapshot snapshot) {
@@ -72,7 +72,7 @@ public final class CatalogTables {
 
     private CatalogTables() {}
 
-    public static List<SystemTable> of(Node node) {
+    static List<SystemTable> of(Node node) {
         return List.of(
                 one(), databases(), tables(node), columns(node), parts(node), detachedParts(), indexes(), mutations());
     }

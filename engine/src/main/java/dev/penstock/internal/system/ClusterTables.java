@@ -10,8 +10,8 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.keeper.Znode;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.replica.LocalParts;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The system tables that describe the cluster, its replicas and its store. */
-public final class ClusterTables {
+final class ClusterTables {
     /** These hold definitions, which may have passwords, or users' rows. */
     private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|rows)");
 
@@ -66,7 +66,7 @@ public final class ClusterTables {
     }
 
     /** A lone node has no znodes. */
-    public static List<SystemTable> of(Node node, Supplier<List<Znode>> znodes) {
+    static List<SystemTable> of(Node node, Supplier<List<Znode>> znodes) {
         ClusterTables tables = new ClusterTables(node);
         return List.of(tables.clusters(), macros(), tables.replicas(), tables.queue(), tasks(), zookeeper(znodes));
     }

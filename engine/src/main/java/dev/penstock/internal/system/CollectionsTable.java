@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.catalog.NamedCollection;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.print.Secrets;
-import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.type.Quoting;
 import java.util.Arrays;
@@ -18,12 +18,12 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** {@code system.named_collections}. As in ClickHouse, it hides every value. */
-public final class CollectionsTable {
+final class CollectionsTable {
     private record Row(String name, String source, Set<String> keys, String statement) {}
 
     private CollectionsTable() {}
 
-    public static SystemTable of(KafkaConfig config) {
+    static SystemTable of(KafkaConfig config) {
         return new SystemTable.Builder<Row>()
                 .text("name", Row::name)
                 .column(

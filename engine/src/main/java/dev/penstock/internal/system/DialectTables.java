@@ -1,8 +1,8 @@
 package dev.penstock.internal.system;
 
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.parse.TypeNames;
 import dev.penstock.internal.print.Secrets;
-import dev.penstock.internal.read.SystemTable;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Setting;
@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** The system tables by which drivers learn the settings and the types that there are. */
-public final class DialectTables {
+final class DialectTables {
     private record SettingRow(Setting<?> setting, Settings settings) {
         String value() {
             String written = settings.texts().get(setting.name());
@@ -34,7 +34,7 @@ public final class DialectTables {
 
     private DialectTables() {}
 
-    public static List<SystemTable> all() {
+    static List<SystemTable> all() {
         return List.of(settings(), types());
     }
 

@@ -5,14 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.FunctionRow.Option;
 import dev.penstock.internal.function.library.Library;
-import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.node.SystemTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** {@code system.functions}: a row for each name in the function table, with its overloads. */
-public final class FunctionsTable {
+final class FunctionsTable {
     private record Named(String name, String family, List<FunctionRow> overloads) {
         boolean has(Option option) {
             return overloads.get(0).has(option);
@@ -34,7 +34,7 @@ public final class FunctionsTable {
 
     private FunctionsTable() {}
 
-    public static SystemTable table() {
+    static SystemTable table() {
         return new SystemTable.Builder<Named>()
                 .text("name", Named::name)
                 .column("is_aggregate", "UInt8", named -> named.has(Option.AGGREGATE))

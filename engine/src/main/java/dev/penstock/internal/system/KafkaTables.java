@@ -9,8 +9,8 @@ import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.KafkaStream;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.table.KafkaTable;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The system tables that describe Kafka tables' consumers and partitions. */
-public final class KafkaTables {
+final class KafkaTables {
     /** ClickHouse's number for an offset that is not known. */
     private static final long UNKNOWN_OFFSET = -1001;
 
@@ -117,7 +117,7 @@ public final class KafkaTables {
         this.streams = streams;
     }
 
-    public static List<SystemTable> of(Node node, Streams streams) {
+    static List<SystemTable> of(Node node, Streams streams) {
         KafkaTables tables = new KafkaTables(node, streams);
         return List.of(tables.consumers(), tables.partitions());
     }

@@ -3,7 +3,7 @@ package dev.penstock.internal.system;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
-import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.syntax.TableName;
 
 /** The statements that are running. */

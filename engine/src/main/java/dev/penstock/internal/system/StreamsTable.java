@@ -7,8 +7,8 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.Totals;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.read.Node;
-import dev.penstock.internal.read.SystemTable;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TableEngine;
@@ -20,7 +20,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** {@code system.kafka_tables}: what each Kafka table reads, and the totals of its consumers on this node. */
-public final class StreamsTable {
+final class StreamsTable {
     private record Row(Table table, Optional<KafkaTable> kafka, List<ConsumerStatus.Activity> consumers) {
         long count(ToLongFunction<ConsumerStatus.Activity> counter) {
             return consumers.stream().mapToLong(counter).sum();
@@ -39,7 +39,7 @@ public final class StreamsTable {
 
     private StreamsTable() {}
 
-    public static SystemTable of(Node node, Streams streams) {
+    static SystemTable of(Node node, Streams streams) {
         SystemTable.Builder<Row> builder = new SystemTable.Builder<Row>()
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())

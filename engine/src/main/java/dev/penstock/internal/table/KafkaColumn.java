@@ -5,6 +5,7 @@ import dev.penstock.internal.type.Field;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The virtual columns of a Kafka table. All the rows of one message share their values. */
 public enum KafkaColumn {
@@ -21,16 +22,21 @@ public enum KafkaColumn {
     ERROR("_error", "String"),
     TOMBSTONE("_tombstone", "UInt8");
 
-    private final String columnName;
-    private final String typeName;
+    @SuppressWarnings("ImmutableEnumChecker") // Types are records of values.
+    private final Field field;
 
     KafkaColumn(String columnName, String typeName) {
-        this.columnName = columnName;
-        this.typeName = typeName;
+        this.field = new Field(columnName, Parser.type(typeName));
     }
 
     public Field field() {
-        return new Field(columnName, Parser.type(typeName));
+        return field;
+    }
+
+    /** The value of a timestamp column. NULL where the message has no time, or one that the column cannot hold. */
+    public @Nullable Long ticks(long millis) {
+        long ticks = this == TIMESTAMP ? millis / 1000 : millis;
+        return millis < 0 || ticks > (this == TIMESTAMP ? 0xFFFFFFFFL : Long.MAX_VALUE / 1000) ? null : ticks;
     }
 
     /** Those that every message has. */

@@ -141,7 +141,7 @@ public record KafkaTable(
     }
 
     /** As it is written. Empty in classic mode. */
-    public String keeperPath() {
+    private String keeperPath() {
         return settings.get(KafkaSettings.KEEPER_PATH);
     }
 

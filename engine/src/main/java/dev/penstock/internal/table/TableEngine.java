@@ -58,7 +58,7 @@ public enum TableEngine {
         return table.engineName().equals(spelling);
     }
 
-    public boolean hasParts() {
+    boolean hasParts() {
         return this != NULL && this != KAFKA && this != KEEPER_MAP && this != DISTRIBUTED;
     }
 

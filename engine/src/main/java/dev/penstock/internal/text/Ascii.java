@@ -56,7 +56,7 @@ public final class Ascii {
         return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
     }
 
-    public static boolean isSpace(int character) {
+    static boolean isSpace(int character) {
         return character == ' ' || (character >= '\t' && character <= '\r');
     }
 
@@ -105,6 +105,11 @@ public final class Ascii {
             }
         }
         return true;
+    }
+
+    public static String excerpt(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return excerpt(bytes, 0, bytes.length);
     }
 
     /** The start of a range, quoted and on one line, for an error message. */

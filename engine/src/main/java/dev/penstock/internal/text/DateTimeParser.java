@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.common.math.LongMath;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.error.DataException;
@@ -44,6 +45,7 @@ final class DateTimeParser implements ValueParser {
     private final WallClock wallClock;
     private final int scale;
     private final long ticksPerSecond;
+    private final long mostTicks;
     private final long firstSecond;
     private final long lastSecond;
 
@@ -56,6 +58,7 @@ final class DateTimeParser implements ValueParser {
         wallClock = new WallClock(zoned.zone());
         scale = zoned.scale();
         ticksPerSecond = zoned.ticksPerSecond();
+        mostTicks = zoned.mostTicks();
         firstSecond = type.kind() == Kind.DATE_TIME ? 0 : Days.FIRST_SECOND - Days.SECONDS;
         lastSecond = type.kind() == Kind.DATE_TIME ? LAST_DATE_TIME : Days.LAST_SECOND + Days.SECONDS;
     }
@@ -73,7 +76,7 @@ final class DateTimeParser implements ValueParser {
         return (bytes, from, to, column) -> {
             number.parse(bytes, from, to, column);
             long seconds = Math.floorDiv(((LongColumn) column).getLong(column.size() - 1), ticksPerSecond);
-            if (seconds < firstSecond || seconds > lastSecond) {
+            if (seconds < firstSecond || seconds > lastSecond || Math.abs(seconds) > mostTicks / ticksPerSecond) {
                 column.truncate(column.size() - 1);
                 ((LongColumn) column).add(ticks(seconds, 0, bytes, from, to));
             }
@@ -230,12 +233,12 @@ final class DateTimeParser implements ValueParser {
             reading.allowLoss(bytes, from, to, type);
             return ticks(seconds < firstSecond ? firstSecond : lastSecond, fraction, bytes, from, to);
         }
-        try {
-            return Math.addExact(Math.multiplyExact(seconds, ticksPerSecond), fraction);
-        } catch (ArithmeticException e) {
+        long ticks = LongMath.saturatedAdd(LongMath.saturatedMultiply(seconds, ticksPerSecond), fraction);
+        if (ticks >= mostTicks || ticks <= -mostTicks + ticksPerSecond) {
             throw Reading.cannotParse(
                     DECIMAL_OVERFLOW, bytes, from, to, type, ": it is too far from 1970 for that scale");
         }
+        return ticks;
     }
 
     private DataException cannotParse(ErrorCode code, byte[] bytes, int from, int to) {

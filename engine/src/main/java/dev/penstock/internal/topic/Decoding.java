@@ -8,45 +8,48 @@ import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.log.Message;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.type.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How messages become rows. */
-record Decoding(
+public record Decoding(
         String format,
         Settings settings,
         int skippedBytes,
         List<Field> fields,
         ExpressionReader expressions,
         SchemaSources schemas) {
-    Decoder decoder() {
-        return Formats.input(format)
-                .decoder(
-                        fields.stream()
-                                .map(field -> new InputField(field.name(), field.type(), false))
-                                .toList(),
-                        settings,
-                        expressions,
-                        schemas);
+    public static Decoding of(
+            KafkaTable table, List<Field> fields, ExpressionReader expressions, SchemaSources schemas) {
+        return new Decoding(table.format(), table.settings(), table.skippedBytes(), fields, expressions, schemas);
+    }
+
+    public Decoder decoder() {
+        return Formats.input(format).decoder(InputField.of(fields), settings, expressions, schemas);
     }
 
     /** A tombstone or an empty message has no rows. */
-    void decode(Message message, Decoder decoder) {
-        ByteBuffer value = message.value();
-        if (value == null || !value.hasRemaining()) {
-            return;
+    public void decode(@Nullable ByteBuffer value, Decoder decoder) {
+        if (value != null && value.hasRemaining()) {
+            decoder.decodeMessage(value.array(), start(value), value.arrayOffset() + value.limit());
         }
+    }
+
+    /** Passes over so many bad rows, and returns their errors. */
+    public List<DataException> decodeSkipping(ByteBuffer value, Decoder decoder, long rows) {
+        return decoder.decodeMessageSkipping(value.array(), start(value), value.arrayOffset() + value.limit(), rows);
+    }
+
+    private int start(ByteBuffer value) {
         if (value.remaining() < skippedBytes) {
             throw new DataException(
                     CANNOT_READ_ALL_DATA,
                     "The message is shorter than kafka_schema_registry_skip_bytes = " + skippedBytes);
         }
-        decoder.decodeMessage(
-                value.array(),
-                value.arrayOffset() + value.position() + skippedBytes,
-                value.arrayOffset() + value.limit());
+        return value.arrayOffset() + value.position() + skippedBytes;
     }
 }

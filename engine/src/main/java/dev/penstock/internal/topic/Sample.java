@@ -64,7 +64,7 @@ final class Sample {
         Deque<Bytes> last = new ArrayDeque<>();
         long sizeBytes = 0;
         while (messages.hasNext()) {
-            Bytes value = Metadata.copy(messages.next().value());
+            Bytes value = Bytes.copyOf(messages.next().value());
             if (value.length() > 0) {
                 while (sizeBytes >= MAXIMUM_BYTES / shares) {
                     sizeBytes -= last.removeFirst().length();
@@ -82,7 +82,7 @@ final class Sample {
         long sizeBytes = 0;
         while (messages.hasNext()) {
             Message message = messages.next();
-            Bytes value = Metadata.copy(message.value());
+            Bytes value = Bytes.copyOf(message.value());
             if (value.length() > 0) {
                 values.add(value);
                 sizeBytes += value.length();

@@ -98,7 +98,7 @@ final class TopicFeed implements Feed {
 
     private void add(Message message, List<Filling> fillings) {
         try {
-            decoding.decode(message, decoder);
+            decoding.decode(message.value(), decoder);
         } catch (DataException e) {
             throw new DataException(
                     e.code(),

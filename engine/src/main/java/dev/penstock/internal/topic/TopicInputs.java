@@ -31,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Opens topics for one query. Nothing that it reads counts as consumed. */
 public record TopicInputs(
@@ -69,9 +68,7 @@ public record TopicInputs(
         if (!(type instanceof TupleType tuple) || !tuple.isNamed()) {
             throw new PenstockException(BAD_ARGUMENTS, advice);
         }
-        return IntStream.range(0, tuple.names().size())
-                .mapToObj(i -> new Field(tuple.names().get(i), tuple.elements().get(i)))
-                .toList();
+        return tuple.fields();
     }
 
     /** The rows that a view of the Kafka table would get, if it were created now. */
@@ -89,8 +86,7 @@ public record TopicInputs(
                             + " is not allowed while a materialized view reads it. Look at its topic with the table function kafka");
         }
         KafkaTable kafka = KafkaTable.of(table, snapshot, config);
-        Decoding decoding = new Decoding(
-                kafka.format(), kafka.settings(), kafka.skippedBytes(), table.storedFields(), expressions, schemas);
+        Decoding decoding = Decoding.of(kafka, table.storedFields(), expressions, schemas);
         return new TopicInput(brokers, kafka, decoding, reader -> unread(kafka, reader));
     }
 

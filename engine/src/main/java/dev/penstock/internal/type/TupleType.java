@@ -30,6 +30,21 @@ public record TupleType(List<Type> elements, List<String> names) implements Type
         return !names.isEmpty();
     }
 
+    /** Its name, or else its place, counted from 1. */
+    public String elementName(int index) {
+        return isNamed() ? names.get(index) : String.valueOf(index + 1);
+    }
+
+    public List<String> elementNames() {
+        return IntStream.range(0, elements.size()).mapToObj(this::elementName).toList();
+    }
+
+    public List<Field> fields() {
+        return IntStream.range(0, elements.size())
+                .mapToObj(i -> new Field(elementName(i), elements.get(i)))
+                .toList();
+    }
+
     @Override
     public Kind kind() {
         return Kind.TUPLE;

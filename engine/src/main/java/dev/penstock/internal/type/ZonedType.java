@@ -30,6 +30,11 @@ public interface ZonedType {
         return BigInteger.TEN.pow(scale()).longValue();
     }
 
+    /** The most ticks on either side of 1970. From scale 7 they are stored as nanoseconds, which must fit 64 bits. */
+    default long mostTicks() {
+        return scale() > 6 ? Long.MAX_VALUE / (1_000_000_000 / ticksPerSecond()) : Long.MAX_VALUE;
+    }
+
     static ZoneId zoneNamed(String name) {
         try {
             return ZoneId.of(name, Map.of("EST", "-05:00", "MST", "-07:00", "HST", "-10:00"));

@@ -8,19 +8,15 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.duckdb.Cursor;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.read.BlockInput;
-import dev.penstock.internal.read.KeeperMap;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.read.SequencedInput;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.node.BlockInput;
+import dev.penstock.internal.node.KeeperMap;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.SequencedInput;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
-import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +25,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -40,15 +35,8 @@ import java.util.stream.Stream;
  * every view has taken the block that it came from.
  */
 public final class Batch implements AutoCloseable {
-    /** A failing view is run again, column by column, to say which one fails. That is only done for few rows. */
-    private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
-
-    /** A view may give far more than it is given. What it gives is taken on in pieces of this size. */
-    private static final long PIECE_BYTES =
-            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 64);
-
-    /** The route is the names of the views that the rows came through. */
-    private record Staged(MergeTree tree, PartFile file, String route) {}
+    /** The path is the names of the views that the rows came through. */
+    private record Staged(MergeTree tree, NewPart file, String viewPath) {}
 
     private final Pipeline pipeline;
     private final QueryContext context;
@@ -104,15 +92,15 @@ public final class Batch implements AutoCloseable {
     }
 
     /** Adds rows to the tables below the first, which itself stores nothing. */
-    public void forward(Supplier<Input> rows, int rowCount) {
+    public void forward(Supplier<Input> rows, boolean diagnoses) {
         sendIfFull();
-        forward(pipeline, rows, rowCount, "");
+        forward(pipeline, rows, diagnoses, "");
     }
 
-    private void insert(Pipeline into, Block block, String route) {
+    private void insert(Pipeline into, Block block, String viewPath) {
         if (block.rowCount() > 0) {
             RowChecks.require(into.table(), block, context);
-            MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, route));
+            MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, viewPath));
             if (TableEngine.KAFKA.isEngineOf(into.table())) {
                 outbox.add(into.table(), block);
             }
@@ -121,17 +109,17 @@ public final class Batch implements AutoCloseable {
                 Map<Key<String>, String> entries = map.encode(block);
                 keyedRows.add(transaction -> map.insert(entries, transaction));
             }
-            forward(into, () -> BlockInput.of(into.table(), block), block.rowCount(), route);
+            forward(into, () -> BlockInput.of(into.table(), block), Views.isWorthDiagnosing(block), viewPath);
         }
     }
 
-    private void write(MergeTree tree, Block block, String route) {
+    private void write(MergeTree tree, Block block, String viewPath) {
         PartWriter writer = new PartWriter(tree, context);
         if (isRehearsal) {
             writer.rehearse(block);
         } else {
             stopwatch.run(
-                    Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, route))));
+                    Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, viewPath))));
         }
     }
 
@@ -140,47 +128,13 @@ public final class Batch implements AutoCloseable {
         checkpoint.run();
     }
 
-    private void forward(Pipeline from, Supplier<Input> rows, int rowCount, String route) {
+    private void forward(Pipeline from, Supplier<Input> rows, boolean diagnoses, String viewPath) {
         for (Pipeline.Branch branch : from.branches()) {
-            Plan plan = Views.plan(branch.view(), branch.target().table(), rows, context);
             // The view has another id on each node, and a retry may come through any of them.
-            String onward =
-                    branch.isDirect() ? route : route + "/" + branch.view().name();
-            UnaryOperator<DataException> locate = failure -> failure.within(
-                    "view " + branch.view().name() + (rowCount <= MAXIMUM_DIAGNOSED_ROWS ? failingColumn(plan) : ""));
-            try (Cursor cursor = located(() -> context.node().executor().inPieces(plan), locate)) {
-                Supplier<Optional<Block>> next = () -> located(() -> cursor.next(Long.MAX_VALUE, PIECE_BYTES), locate);
-                for (Optional<Block> piece = next.get(); piece.isPresent(); piece = next.get()) {
-                    insert(branch.target(), piece.get(), onward);
-                }
-            }
-        }
-    }
-
-    private static <T> T located(Supplier<T> work, UnaryOperator<DataException> locate) {
-        try {
-            return work.get();
-        } catch (DataException e) {
-            throw locate.apply(e);
-        }
-    }
-
-    /** Nothing if all of several columns fail, as they do when the fault is in a filter. */
-    private String failingColumn(Plan plan) {
-        List<Plan.Output> failing = plan.outputs().stream()
-                .filter(output -> fails(new Plan(plan.relation(), List.of(output))))
-                .toList();
-        boolean singledOut = failing.size() == 1
-                || (!failing.isEmpty() && failing.size() < plan.outputs().size());
-        return singledOut ? ", column " + Quoting.name(failing.get(0).name()) : "";
-    }
-
-    private boolean fails(Plan plan) {
-        try {
-            context.node().executor().collect(plan);
-            return false;
-        } catch (DataException e) {
-            return true;
+            String onward = branch.isDirect()
+                    ? viewPath
+                    : viewPath + "/" + branch.view().name();
+            Views.run(branch, rows, diagnoses, context, piece -> insert(branch.target(), piece, onward));
         }
     }
 
@@ -196,7 +150,7 @@ public final class Batch implements AutoCloseable {
         List<Key<?>> fence = fenced.distinct().toList();
         List<Staged> parts = List.copyOf(staged);
         Set<UUID> tables = parts.stream().map(part -> part.file().table()).collect(Collectors.toSet());
-        return context.node().claims().bringing(tables, () -> {
+        return context.node().reservations().bringing(tables, context.node().job(), () -> {
             staged.clear();
             return context.node()
                     .commit(parts.stream().map(Staged::file).toList(), Spread.withQuorum(quorum), transaction -> {
@@ -215,7 +169,7 @@ public final class Batch implements AutoCloseable {
 
     private boolean isClosed(UUID table, Transaction transaction) {
         return context.node()
-                .claims()
+                .reservations()
                 .holds()
                 .foreign(table, transaction.snapshot())
                 .filter(Hold::closed)
@@ -226,10 +180,10 @@ public final class Batch implements AutoCloseable {
         Deduplication deduplication =
                 new Deduplication(transaction, context.node().clock().instant());
         for (Staged part : parts) {
-            PartFile file = part.file();
+            NewPart file = part.file();
             Optional<String> token = identity.filter(unused ->
-                            part.route().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
-                    .map(source -> Digests.of(source + part.route()));
+                            part.viewPath().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
+                    .map(source -> Digests.of(source + part.viewPath()));
             if (file.rowCount() > 0
                     && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
                 long block = transaction.nextBlock(file.table());

@@ -4,7 +4,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.log.Outgoing;
 import dev.penstock.internal.log.Writer;
-import dev.penstock.internal.read.QueryContext;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.topic.Envelopes;
 import java.util.ArrayList;

@@ -4,11 +4,11 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.node.PartBounds;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.SequencedInput;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.read.PartBounds;
-import dev.penstock.internal.read.QueryContext;
-import dev.penstock.internal.read.SequencedInput;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
@@ -43,7 +43,7 @@ public final class PartWriter {
     }
 
     /** Hands over a file for each partition that a block of the table's stored columns touches. */
-    void write(Block block, Consumer<PartFile> files) {
+    void write(Block block, Consumer<NewPart> files) {
         checkRule(block);
         Plan partitionKey = order.key(tree.clause().partitionKey(), block);
         boolean collapses = context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
@@ -53,18 +53,18 @@ public final class PartWriter {
     }
 
     /** Writes rows of one partition as they are, without collapsing them. */
-    public PartFile rewrite(SequencedInput rows, Part.Partition partition) {
+    public NewPart rewrite(SequencedInput rows, Part.Partition partition) {
         return write(order.of(rows, false), partition);
     }
 
     /** The plan is one of {@link PartOrder}, or gives such rows. */
-    public PartFile write(Plan sorted, Part.Partition partition) {
+    public NewPart write(Plan sorted, Part.Partition partition) {
         PartFiles files = context.node().files();
         PartId id = new PartId(tree.table().id(), UUID.randomUUID());
         Path path = files.prepare(id);
         try {
             long rowCount = context.node().executor().write(sorted, path);
-            return new PartFile(
+            return new NewPart(
                     id,
                     tree.table().schemas().version(),
                     partition,

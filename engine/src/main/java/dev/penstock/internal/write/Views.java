@@ -5,14 +5,18 @@ import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.node.BlockInput;
+import dev.penstock.internal.node.Completion;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.read.BlockInput;
-import dev.penstock.internal.read.Completion;
-import dev.penstock.internal.read.QueryContext;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
@@ -24,14 +28,73 @@ import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** Plans what a materialized view makes of new rows. */
+/** Plans and runs what a materialized view makes of new rows. */
 public final class Views {
+    private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
+
+    /** A view may give far more than it is given. What it gives is handed on in pieces of this size. */
+    private static final long PIECE_BYTES =
+            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 64);
+
     private Views() {}
+
+    /** A failing view is run again, column by column, to say which one fails. That is only done for few rows. */
+    public static boolean isWorthDiagnosing(Block rows) {
+        return rows.rowCount() <= MAXIMUM_DIAGNOSED_ROWS;
+    }
+
+    /** An error in the data names the view, and if it diagnoses, the column. */
+    static void run(
+            Pipeline.Branch branch,
+            Supplier<Input> rows,
+            boolean diagnoses,
+            QueryContext context,
+            Consumer<Block> pieces) {
+        Executor executor = context.node().executor();
+        Plan plan = plan(branch.view(), branch.target().table(), rows, context);
+        UnaryOperator<DataException> locate = failure ->
+                failure.within("view " + branch.view().name() + (diagnoses ? failingColumn(plan, executor) : ""));
+        try (Cursor cursor = located(() -> executor.inPieces(plan), locate)) {
+            Supplier<Optional<Block>> next = () -> located(() -> cursor.next(Long.MAX_VALUE, PIECE_BYTES), locate);
+            for (Optional<Block> piece = next.get(); piece.isPresent(); piece = next.get()) {
+                pieces.accept(piece.get());
+            }
+        }
+    }
+
+    private static <T> T located(Supplier<T> work, UnaryOperator<DataException> locate) {
+        try {
+            return work.get();
+        } catch (DataException e) {
+            throw locate.apply(e);
+        }
+    }
+
+    /** Nothing if all of several columns fail, as they do when the fault is in a filter. */
+    private static String failingColumn(Plan plan, Executor executor) {
+        List<Plan.Output> failing = plan.outputs().stream()
+                .filter(output -> fails(new Plan(plan.relation(), List.of(output)), executor))
+                .toList();
+        boolean singledOut = failing.size() == 1
+                || (!failing.isEmpty() && failing.size() < plan.outputs().size());
+        return singledOut ? ", column " + Quoting.name(failing.get(0).name()) : "";
+    }
+
+    private static boolean fails(Plan plan, Executor executor) {
+        try {
+            executor.collect(plan);
+            return false;
+        } catch (DataException e) {
+            return true;
+        }
+    }
 
     /** The stored columns of the target, which the view fills by name. */
     public static Plan plan(Table view, Table target, Supplier<Input> newRows, QueryContext context) {

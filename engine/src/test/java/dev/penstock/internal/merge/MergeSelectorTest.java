@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartId;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ class MergeSelectorTest {
     }
 
     private static Part part(long block, long sizeBytes, Instant created) {
-        return new PartFile(
+        return new NewPart(
                         new PartId(new UUID(0, 0), UUID.randomUUID()),
                         0,
                         new Part.Partition("all", "tuple()"),

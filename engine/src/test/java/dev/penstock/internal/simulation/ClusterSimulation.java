@@ -22,7 +22,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.replica.Replicator;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -230,7 +230,7 @@ final class ClusterSimulation implements AutoCloseable {
         // A turn that its node failed to give up would otherwise be waited for, by the only thread.
         cluster.replicas().forEach(each -> {
             for (int i = 0; i < 2 && each.isRunning() && !each.isFrozen(); i++) {
-                guarded(each, () -> each.node().claims().holds().tidy());
+                guarded(each, () -> each.node().reservations().holds().tidy());
             }
         });
         guarded(replica, () -> {

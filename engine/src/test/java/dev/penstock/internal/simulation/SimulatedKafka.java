@@ -15,7 +15,7 @@ import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.read.Node;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.simulation.Faults.Fault;
 import dev.penstock.internal.table.KafkaTable;
 import java.nio.ByteBuffer;

@@ -9,15 +9,15 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.commit.Claims;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.read.Node;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.syntax.Statement.Defining;
@@ -110,7 +110,7 @@ final class Simulation implements AutoCloseable {
                 node.clock(),
                 node.systemTables(),
                 node.schemas(),
-                new Claims(node.claims().holds()),
+                new Reservations(node.reservations().holds()),
                 node.dictionaries(),
                 node.kafkaConfig(),
                 node.brokers(),

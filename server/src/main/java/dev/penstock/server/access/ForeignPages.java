@@ -46,7 +46,15 @@ public final class ForeignPages {
                     "A web page at %s cannot use this server. If that is a proxy of yours, add it to allowed_origins in the config"
                             .formatted(Quoting.string(origin)));
         }
-        if (!site.isEmpty() && !OWN_SITES.contains(site) && !followsLink) {
+        // Where a browser sends no Sec-Fetch-Site, the Referer may still give the page away.
+        String referrer = lowerCase(headers, "Referer").replaceFirst("^([a-z]+://[^/]*).*", "$1");
+        boolean foreign = site.isEmpty()
+                ? !referrer.isEmpty()
+                        && !referrer.endsWith("://" + authority)
+                        && !config.allowedOrigins().contains(referrer)
+                        && !linkable
+                : !OWN_SITES.contains(site) && !followsLink;
+        if (foreign) {
             throw new PenstockException(
                     ACCESS_DENIED, "A web page of another origin cannot use this server. Open the address yourself");
         }

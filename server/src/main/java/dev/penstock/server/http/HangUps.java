@@ -9,8 +9,8 @@ import org.eclipse.jetty.io.EndPoint;
 
 /** Sees that a client has closed its connection. Jetty does not look while it waits for the response. */
 final class HangUps {
-    /** TLS says goodbye in a record of at most this size, and no request is so short. */
-    private static final int FAREWELL_BYTES = 31;
+    /** TLS says goodbye in at most two records, which Java pads. Only a bare request that is sent ahead could be as short. */
+    private static final int FAREWELL_BYTES = 100;
 
     private HangUps() {}
 

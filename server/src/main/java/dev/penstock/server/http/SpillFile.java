@@ -3,6 +3,7 @@ package dev.penstock.server.http;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Headroom;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -28,6 +29,7 @@ final class SpillFile implements AutoCloseable {
 
     void append(ByteBuffer bytes) {
         try {
+            Headroom.require(directory, "let the result stream with wait_end_of_query=0");
             if (file == null) {
                 file = FileChannel.open(
                         Files.createTempFile(directory, "result-", ".tmp"),

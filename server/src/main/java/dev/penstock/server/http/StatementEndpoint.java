@@ -42,8 +42,15 @@ final class StatementEndpoint {
     void answer(Exchange exchange, Gate.Pass pass, boolean readOnly) {
         try (HttpReply reply = new HttpReply(exchange, spillDirectory)) {
             try {
-                run(exchange, pass, readOnly, reply);
-                reply.succeed();
+                reply.compress(Encodings.takeForResponse(
+                        pass.parameters(), exchange.request().getHeaders()));
+                running.enter();
+                try {
+                    run(exchange, pass, readOnly, reply);
+                    reply.succeed();
+                } finally {
+                    running.leave();
+                }
             } catch (PenstockException e) {
                 reply.fail(e);
             } catch (IOException | RuntimeException | Error e) {
@@ -56,7 +63,7 @@ final class StatementEndpoint {
     private void run(Exchange exchange, Gate.Pass pass, boolean readOnly, HttpReply reply) throws IOException {
         Parameters parameters = pass.parameters();
         HttpFields headers = exchange.request().getHeaders();
-        reply.compress(Encodings.takeForResponse(parameters, headers));
+
         String queryId = parameters
                 .take("query_id")
                 .or(() -> parameters.header(ClickHouseHeaders.QUERY_ID))

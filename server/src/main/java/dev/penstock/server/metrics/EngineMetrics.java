@@ -46,6 +46,7 @@ final class EngineMetrics implements MultiCollector {
 
     private void addStreams(Families families) {
         List<Sample> tables = read("kafka_tables", "database", "table");
+        families.gauge("kafka_stopped", "1 after SYSTEM STOP or RESTORE", tables, table -> table.number("is_stopped"));
         families.counter("kafka_messages", "Messages fetched", tables, table -> table.number("messages"));
         families.counter("kafka_bytes", "Bytes of messages' values decoded", tables, table -> table.number("bytes"));
         families.counter("kafka_rows", "Rows decoded and committed", tables, table -> table.number("rows"));

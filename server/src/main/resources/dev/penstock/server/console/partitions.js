@@ -37,7 +37,10 @@ export function partitions(pipeline) {
   );
 }
 
-function whyNone({hasViews}) {
+function whyNone({hasViews, state}) {
+  if (hasViews && state === 'stopped') {
+    return 'The table is stopped, and has not joined its consumer group. Start it to go on.';
+  }
   return hasViews
     ? 'This node has no partition. It is still joining the consumer group, or other members have them all.'
     : 'Nothing is read until a materialized view selects from this table. Create one in the SQL editor.';

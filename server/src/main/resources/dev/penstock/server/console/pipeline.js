@@ -60,7 +60,7 @@ function panel(title, colour) {
 }
 
 function lagRemark({state, lag, lagSeconds}) {
-  if (state === 'idle' || state === 'retrying') {
+  if (state === 'idle' || state === 'retrying' || (state === 'stopped' && lag === 0)) {
     return 'as far as is known';
   }
   return lag === 0 ? 'caught up' : `the oldest has waited ${duration(lagSeconds)}`;

@@ -27,7 +27,9 @@ export async function send(statement, options) {
       return response;
     }
     const error = new ServerError(await response.text(), Number(response.headers.get('X-ClickHouse-Exception-Code')));
-    if (error.code !== REQUIRED_PASSWORD && error.code !== AUTHENTICATION_FAILED) {
+    // A statement that was let in has an id, and may fail with the same code because of a broker's login.
+    const wasLetIn = response.headers.has('X-ClickHouse-Query-Id');
+    if (wasLetIn || (error.code !== REQUIRED_PASSWORD && error.code !== AUTHENTICATION_FAILED)) {
       throw error;
     }
     await signIn(headers);

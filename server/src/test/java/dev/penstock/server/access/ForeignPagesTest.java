@@ -36,6 +36,8 @@ class ForeignPagesTest {
             Host: localhost|Sec-Fetch-Site: cross-site|Sec-Fetch-Dest: image         > 403
             Host: localhost|Sec-Fetch-Site: cross-site|Sec-Fetch-Dest: document      > 403
             Host: localhost|Sec-Fetch-Site: same-site                                > 403
+            Host: localhost:1|Referer: http://localhost:1/#sql                       > 200
+            Host: localhost:1|Referer: http://other.example/a://localhost:1          > 403
             """)
     void aServerWithoutPasswordsAnswersOnlyItsOwnPages(String headers, int status) throws IOException {
         assertThat(answer(SocketFactory.getDefault(), Fixture.server().url(), "/?query=SELECT+1", headers))

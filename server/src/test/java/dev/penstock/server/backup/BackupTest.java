@@ -69,6 +69,22 @@ class BackupTest {
     }
 
     @Test
+    void aViewThatWouldMissRowsOrRepeatThemIsRestoredDetached() {
+        String other = Fixture.newDatabase();
+        run("""
+                CREATE TABLE %1$s.source (k UInt8) ENGINE = Null
+                CREATE TABLE t (k UInt8) ENGINE = MergeTree ORDER BY k
+                CREATE TABLE topic (k UInt8) ENGINE = Kafka('%2$s', 'copied', 'copied', 'CSV')
+                CREATE MATERIALIZED VIEW inward TO t AS SELECT k FROM %1$s.source
+                CREATE MATERIALIZED VIEW outward TO topic AS SELECT k FROM t""".formatted(other, Fixture.broker().address()));
+        sql.run(backUp);
+
+        sql.run(restoreCopy);
+
+        assertThat(sql.run("SHOW TABLES FROM " + copy)).isEqualTo("t\ntopic");
+    }
+
+    @Test
     void aDamagedOrUnfinishedBackupIsRefusedAndLeavesNothing() throws IOException {
         run("CREATE TABLE t (k UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k\nINSERT INTO t VALUES (1), (2)");
         sql.run(backUp);

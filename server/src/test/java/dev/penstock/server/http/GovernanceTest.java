@@ -56,6 +56,29 @@ class GovernanceTest {
     }
 
     @Test
+    void aStatementThatIsCancelledWhileItWaitsChangesNothing() {
+        String table = Fixture.newDatabase() + ".t";
+        sql.run("CREATE TABLE " + table + " (n UInt64) ENGINE = MergeTree ORDER BY tuple()");
+        sql.run("INSERT INTO " + table + " VALUES (1)");
+        CompletableFuture<Answer> endless = CompletableFuture.supplyAsync(
+                () -> tagged.post("ALTER TABLE " + table + " UPDATE n = (" + ENDLESS + ") WHERE 1"));
+        awaitListed("read_rows > 0", "1");
+
+        Answer truncation = sql.with("max_execution_time", "0.2").post("TRUNCATE " + table);
+        sql.run("KILL QUERY WHERE query_id = '" + id + "' SYNC");
+
+        assertThat(truncation.errorName()).isEqualTo("TIMEOUT_EXCEEDED");
+        assertThat(endless.join().errorName()).isEqualTo("QUERY_WAS_CANCELLED");
+        assertThat(sql.run("SELECT * FROM " + table)).isEqualTo("1");
+    }
+
+    @Test
+    void aGetCannotKill() {
+        assertThat(Sql.send(sql.with("query", "KILL QUERY WHERE 0").request()).errorName())
+                .isEqualTo("READONLY");
+    }
+
+    @Test
     void aQueryEndsWhenItsClientHangsUp() throws IOException {
         try (RawConnection connection = new RawConnection(tagged)) {
             connection.post(ENDLESS, ENDLESS.length());
@@ -101,6 +124,10 @@ class GovernanceTest {
         assertThat(session.with("readonly", "0").post("SELECT 1").errorName()).isEqualTo("READONLY");
         assertThat(sql.with("readonly", "1").post("SELECT 1 SETTINGS final = 1").errorName())
                 .isEqualTo("READONLY");
+        session.run("SET readonly = 1");
+        assertThat(session.with("max_execution_time", "0").post("SELECT 1").errorName())
+                .isEqualTo("READONLY");
+        assertThat(session.with("param_n", "2").run("SELECT {n:UInt8}")).isEqualTo("2");
     }
 
     @Test

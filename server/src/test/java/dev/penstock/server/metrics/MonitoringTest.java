@@ -86,6 +86,7 @@ class MonitoringTest {
         await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
             assertThat(value("kafka_lag_messages", "paused")).isEqualTo(3);
             assertThat(value("kafka_lag_seconds", "paused")).isPositive();
+            assertThat(value("kafka_stopped", "paused")).isEqualTo(1);
             assertThat(value("kafka_partition_state", "paused", "state=\"stopped\""))
                     .isEqualTo(1);
         });

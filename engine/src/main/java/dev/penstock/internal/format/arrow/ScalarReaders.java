@@ -18,6 +18,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -152,7 +153,7 @@ final class ScalarReaders {
             return Optional.of(index -> numbers.addScaled(bits.get(index), 0));
         } else if (vector instanceof UInt8Vector unsigned) {
             return Optional.of(
-                    NumberSink.scale(type) == 0
+                    Types.scale(type) == 0
                             ? index -> numbers.addUnsigned(unsigned.get(index))
                             : index -> numbers.addScaled(new BigDecimal(unsigned.getObjectNoOverflow(index))));
         } else if (vector instanceof IntVector signed && type.kind() == Kind.IPV4) {

@@ -9,7 +9,6 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.NumberSink;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Setting;
@@ -22,6 +21,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.ZonedType;
 import java.util.Arrays;
 import java.util.List;
@@ -153,7 +153,7 @@ final class VectorWriters {
         } else if (vector instanceof DateDayVector days) {
             return (row, index) -> days.setSafe(index, (int) slot.longs().getLong(row));
         } else if (vector instanceof TimeStampVector times) {
-            long factor = LongMath.pow(10, Math.floorMod(-NumberSink.scale(slot.type()), 3));
+            long factor = LongMath.pow(10, Math.floorMod(-Types.scale(slot.type()), 3));
             return (row, index) -> times.setSafe(index, slot.longs().getLong(row) * factor);
         } else if (vector instanceof DecimalVector decimals) {
             return encoded(FixedWidth.bigEndian(slot), (bytes, index) -> decimals.setBigEndianSafe(index, bytes));

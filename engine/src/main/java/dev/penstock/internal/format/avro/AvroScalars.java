@@ -19,6 +19,7 @@ import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -79,9 +80,9 @@ final class AvroScalars {
             case "timestamp-millis", "local-timestamp-millis", "time-millis" -> 3;
             case "timestamp-micros", "local-timestamp-micros", "time-micros" -> 6;
             case "timestamp-nanos", "local-timestamp-nanos" -> 9;
-            default -> NumberSink.scale(type);
+            default -> Types.scale(type);
         };
-        if (type.isDateTime() && scale != NumberSink.scale(type)) {
+        if (type.isDateTime() && scale != Types.scale(type)) {
             return input -> numbers.addScaled(input.zigzag(), scale);
         }
         boolean narrow = schema.getType() == Schema.Type.INT;

@@ -18,7 +18,6 @@ import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.NumberSink;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.binary.TextWriter;
 import dev.penstock.internal.format.confluent.Frames;
@@ -31,6 +30,7 @@ import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -136,7 +136,7 @@ public final class AvroWriters {
     }
 
     private static Encoding time(Slot slot) {
-        return switch (NumberSink.scale(slot.type())) {
+        return switch (Types.scale(slot.type())) {
             case 3 -> new Encoding(logical("long", "timestamp-millis"), integer(slot));
             case 6 -> new Encoding(logical("long", "timestamp-micros"), integer(slot));
             default ->
@@ -150,7 +150,7 @@ public final class AvroWriters {
     private static Encoding decimal(Type type, int precision, BinaryWriter bytes) {
         int width = FixedWidth.width(type);
         return new Encoding(
-                logical("bytes", "decimal").put("precision", precision).put("scale", NumberSink.scale(type)),
+                logical("bytes", "decimal").put("precision", precision).put("scale", Types.scale(type)),
                 (row, output) -> {
                     output.zigzag(width);
                     bytes.write(row, output);

@@ -18,6 +18,7 @@ import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
@@ -56,7 +57,7 @@ public final class NumberSink {
         this.slot = slot;
         this.type = slot.type();
         lossy = settings.get(FormatSettings.ALLOW_LOSSY_VALUES);
-        scale = scale(type);
+        scale = Types.scale(type);
         enumValues = type instanceof EnumType enumType
                 ? enumType.elements().stream().mapToInt(EnumType.Element::value).toArray()
                 : new int[0];
@@ -78,8 +79,10 @@ public final class NumberSink {
             }
             case DATE_TIME64 -> {
                 long ticks = ((ZonedType) type).ticksPerSecond();
-                minimum = LongMath.saturatedMultiply(FIRST_SECOND, ticks);
-                maximum = LongMath.saturatedAdd(LongMath.saturatedMultiply(LAST_SECOND, ticks), ticks - 1);
+                long most = ((ZonedType) type).mostTicks();
+                minimum = Math.max(-most, LongMath.saturatedMultiply(FIRST_SECOND, ticks));
+                maximum = Math.min(
+                        most, LongMath.saturatedAdd(LongMath.saturatedMultiply(LAST_SECOND, ticks), ticks - 1));
             }
             default -> {
                 minimum = 1;
@@ -98,13 +101,6 @@ public final class NumberSink {
     /** Whether Avro and MsgPack may give a type's units as an integer. ClickHouse has them do so up to 64 bits. */
     public static boolean takesUnits(Type type) {
         return takes(type) && (type.kind() != Kind.DECIMAL || FixedWidth.width(type) <= Long.BYTES);
-    }
-
-    /** The digits after the point that a type stores as part of an integer. */
-    public static int scale(Type type) {
-        return type instanceof DecimalType decimal
-                ? decimal.scale()
-                : type instanceof ZonedType time ? time.scale() : 0;
     }
 
     public void add(long units) {

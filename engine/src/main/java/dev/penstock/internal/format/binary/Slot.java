@@ -47,9 +47,8 @@ public final class Slot {
     private static List<Slot> parts(String name, Type type) {
         if (type instanceof TupleType tuple) {
             return IntStream.range(0, tuple.elements().size())
-                    .mapToObj(i -> new Slot(
-                            tuple.isNamed() ? tuple.names().get(i) : String.valueOf(i + 1),
-                            tuple.elements().get(i)))
+                    .mapToObj(
+                            i -> new Slot(tuple.elementName(i), tuple.elements().get(i)))
                     .toList();
         }
         if (type instanceof MapType map) {

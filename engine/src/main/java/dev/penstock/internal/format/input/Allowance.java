@@ -7,11 +7,10 @@ import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.FixedStringType;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.function.LongSupplier;
 
 /**
@@ -56,7 +55,7 @@ public final class Allowance {
                 watch(parts.elements().get(i), tuple.elements().get(i));
             }
         } else if (values instanceof ArrayColumn array && bare.isContainer()) {
-            Type element = bare instanceof MapType map ? map.entry() : ((ArrayType) bare).element();
+            Type element = Types.element(bare);
             long width = width(element);
             int count = (int) Math.max(1, BYTES_BETWEEN_CHARGES / width);
             array.watchEvery(count, () -> charge(count * width));

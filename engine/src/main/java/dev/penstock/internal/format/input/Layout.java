@@ -76,7 +76,7 @@ public final class Layout {
             throw new DataException(
                     INCORRECT_DATA,
                     "The header %s names none of the columns. Set input_format_with_names_use_header = 0 to read by position"
-                            .formatted(excerpt(String.join(", ", header))));
+                            .formatted(Ascii.excerpt(String.join(", ", header))));
         }
         fields = named;
     }
@@ -97,7 +97,7 @@ public final class Layout {
         if (position >= 0) {
             String message =
                     "It has type %s, but the header says %s. Set input_format_with_types_use_header = 0 to ignore that"
-                            .formatted(rows.fields().get(fields[position]).type(), excerpt(header.get(position)));
+                            .formatted(rows.fields().get(fields[position]).type(), Ascii.excerpt(header.get(position)));
             throw rows.blame(fields[position], new DataException(INCORRECT_DATA, message));
         }
     }
@@ -113,10 +113,5 @@ public final class Layout {
 
     public static DataException tooWide() {
         return new DataException(INCORRECT_DATA, "The row has more than the limit of " + MAXIMUM_WIDTH + " values");
-    }
-
-    private static String excerpt(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        return Ascii.excerpt(bytes, 0, bytes.length);
     }
 }

@@ -12,6 +12,7 @@ import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 
 /** Reads a value that was sent in one type into a slot of another. What does not fit is bad, as it is in any format. */
@@ -50,7 +51,7 @@ final class Conversions {
         if ((from.isInteger() && NumberSink.takes(to))
                 || (from.kind() == Kind.ENUM && to.isNumber())
                 || (from.isDateTime() && to.isDateTime())) {
-            int scale = NumberSink.scale(from);
+            int scale = Types.scale(from);
             return () -> numbers.addScaled(source.longs().getLong(0), scale);
         }
         if (from.kind() == Kind.FLOAT && to.isNumber() && to.kind() != Kind.DECIMAL) {

@@ -122,7 +122,7 @@ public final class NativeDecoder extends BinaryDecoder {
             column.values().locate(data, count);
             return column;
         } catch (PenstockException e) {
-            throw new DataException(e.code(), e.getMessage()).within("Column " + excerpt(name));
+            throw new DataException(e.code(), e.getMessage()).within("Column " + Ascii.excerpt(name));
         }
     }
 
@@ -161,7 +161,8 @@ public final class NativeDecoder extends BinaryDecoder {
             throw new DataException(
                     INCORRECT_DATA,
                     "The block has none of the columns, only %s. Native matches them by name"
-                            .formatted(excerpt(found.stream().map(Sent::name).collect(Collectors.joining(", ")))));
+                            .formatted(
+                                    Ascii.excerpt(found.stream().map(Sent::name).collect(Collectors.joining(", ")))));
         }
         for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
             sequence.add(destination.omission(slots.get(field)), null);
@@ -177,10 +178,5 @@ public final class NativeDecoder extends BinaryDecoder {
                     "The LowCardinality values of the %s take more than the limit of %d MiB. Write smaller ones"
                             .formatted(streaming ? "row" : "message", REPEATED_MEBIBYTES));
         }
-    }
-
-    private static String excerpt(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        return Ascii.excerpt(bytes, 0, bytes.length);
     }
 }

@@ -22,6 +22,7 @@ import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -157,7 +158,7 @@ final class ValueReaders {
             return input -> numbers.add(IntegerType.UINT32.wrap(scalar.read(input)));
         }
         boolean unsigned = scalar.natural() == IntegerType.UINT64;
-        if (NumberSink.scale(type) == 0) {
+        if (Types.scale(type) == 0) {
             return unsigned
                     ? input -> numbers.addUnsigned(scalar.read(input))
                     : input -> numbers.add(scalar.read(input));

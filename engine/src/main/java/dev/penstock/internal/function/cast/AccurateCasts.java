@@ -17,6 +17,7 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.Optional;
 import java.util.Set;
 
@@ -27,14 +28,14 @@ public final class AccurateCasts {
     /** As {@code accurateCastOrNull} and {@code toXOrDefault}, which have ways of their own. The term may be Nullable. */
     static Term called(Type target, Term given) {
         Type result = new NullableType(target);
-        Term term = Casts.relabelled(given, given.type().bare());
+        Term term = Terms.relabelled(given, given.type().bare());
         Type source = term.type();
         if (isAlwaysNull(source, target)) {
             return Constant.defaultOf(result);
         }
         boolean saturates = (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)
                 && (source.isDate() || source.kind() == Kind.DATE_TIME64);
-        Term value = Casts.relabelled(orNull(target, saturates ? TimeCasts.saturated(target, term) : term), result);
+        Term value = Terms.relabelled(orNull(target, saturates ? TimeCasts.saturated(target, term) : term), result);
         if (!(target instanceof DecimalType decimal && NumberCasts.isCount(source))) {
             return value;
         }
@@ -66,10 +67,10 @@ public final class AccurateCasts {
     public static Term orNull(Type target, Term term) {
         Type source = term.type();
         if (source.equals(target)) {
-            return Casts.relabelled(term, target.nullable());
+            return Terms.relabelled(term, target.nullable());
         }
         if (source.isText() && target != SimpleType.STRING) {
-            return Casts.relabelled(TextCasts.parseOrNull(target, term), target.nullable());
+            return Terms.relabelled(TextCasts.parseOrNull(target, term), target.nullable());
         }
         // Refuses types that have no conversion, even where there are no rows.
         Term plain = Casts.to(target, Variable.fresh(source));
@@ -111,8 +112,8 @@ public final class AccurateCasts {
     private static boolean isSame(Type source, Object value, Type target, Object result) {
         double given = NumberValues.toDouble(source, value);
         double made = NumberValues.toDouble(target, result);
-        boolean approximate = (value instanceof Double || result instanceof Double)
-                && NumberValues.scale(source) + NumberValues.scale(target) > 0;
+        boolean approximate =
+                (value instanceof Double || result instanceof Double) && Types.scale(source) + Types.scale(target) > 0;
         if (approximate || !Double.isFinite(given) || !Double.isFinite(made)) {
             return given == made || (Double.isNaN(given) && Double.isNaN(made));
         }

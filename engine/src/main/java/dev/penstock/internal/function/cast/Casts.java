@@ -41,17 +41,17 @@ public final class Casts {
         if (term instanceof Constant constant && constant.value() == null) {
             return Constant.defaultOf(target);
         }
-        Term value = relabelled(term, source.bare());
+        Term value = Terms.relabelled(term, source.bare());
         if (source.bare().equals(target.bare())
                 || (source instanceof AggregateFunctionType state && state.isInterchangeableWith(target))) {
-            return relabelled(term, target);
+            return Terms.relabelled(term, target);
         }
         boolean orNull = source.bare().isText()
                 && target.isNullable()
                 && target.bare() != SimpleType.STRING
                 && target.bare() != SimpleType.BOOL
                 && target.bare().kind() != Kind.ENUM;
-        return relabelled(
+        return Terms.relabelled(
                 orNull ? TextCasts.parse(target.withoutLowCardinality(), value) : bare(target.bare(), value), target);
     }
 
@@ -90,15 +90,10 @@ public final class Casts {
                 : "(" + sql + " & " + mask + ")";
     }
 
-    /** For a type that is both boxed and held in the same way. */
-    static Term relabelled(Term term, Type type) {
-        return term instanceof Constant constant ? new Constant(type, constant.value()) : Terms.retyped(term, type);
-    }
-
     private static Term present(Type target, Term term) {
         Type bare = term.type().bare();
         if (term instanceof Constant constant && constant.value() != null) {
-            return relabelled(term, bare);
+            return Terms.relabelled(term, bare);
         }
         return Terms.sql(bare, "coalesce({0}, {1})", term, Terms.retyped(refuseNull(target, term), bare));
     }
@@ -148,12 +143,12 @@ public final class Casts {
             return Identities.toEnum(type, source.kind() == Kind.ENUM ? term : to(INT64, term));
         }
         if (target.kind() == Kind.INTERVAL && source.isNumber()) {
-            return relabelled(to(INT64, term), target);
+            return Terms.relabelled(to(INT64, term), target);
         }
         if (target == SimpleType.IPV4
                 && source.isInteger()
                 && !IntegerType.of(source).signed()) {
-            return relabelled(to(UINT32, term), target);
+            return Terms.relabelled(to(UINT32, term), target);
         }
         if (target == SimpleType.IPV4 && source == SimpleType.IPV6) {
             return Identities.toIpv4(term);

@@ -13,6 +13,7 @@ import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -35,8 +36,8 @@ final class ContainerCasts {
         if (target instanceof TupleType || source instanceof TupleType || !source.isContainer()) {
             throw mismatch(source, target);
         }
-        Type from = elementOf(source);
-        Type to = elementOf(target);
+        Type from = Types.element(source);
+        Type to = Types.element(target);
 
         if (from.bare() != SimpleType.NOTHING && !from.isText() && from.isContainer() != to.isContainer()) {
             throw mismatch(source, target);
@@ -59,10 +60,6 @@ final class ContainerCasts {
                             .toList());
         }
         return Terms.sql(target, "list_transform({0}, {1})", term, Terms.lambda(from, convert));
-    }
-
-    private static Type elementOf(Type type) {
-        return type instanceof MapType map ? map.entry() : ((ArrayType) type).element();
     }
 
     /** Where elements are matched by name, one that is missing takes its default. */

@@ -37,6 +37,7 @@ import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.time.ZoneId;
@@ -173,7 +174,7 @@ public final class ConversionFunctions {
 
     /** For a Decimal, the functions that only parse take the padding of a FixedString for text. */
     private static Term text(Type target, Arguments arguments) {
-        return target instanceof DecimalType ? Casts.relabelled(arguments.get(0), SimpleType.STRING) : arguments.get(0);
+        return target instanceof DecimalType ? Terms.relabelled(arguments.get(0), SimpleType.STRING) : arguments.get(0);
     }
 
     /** A time without the zone that it would take from the value. */
@@ -239,13 +240,13 @@ public final class ConversionFunctions {
         Type result = term.type().isNullable() ? target.nullable() : target;
         Optional<ZoneId> zone = target.isDate() && NumberCasts.isCount(source) ? zone(arguments) : Optional.empty();
         return zone.map(given ->
-                        Casts.relabelled(TimeCasts.toDate(target, Casts.relabelled(term, source), given), result))
+                        Terms.relabelled(TimeCasts.toDate(target, Terms.relabelled(term, source), given), result))
                 .orElseGet(() -> Casts.to(result, term));
     }
 
     /** The zone may differ from row to row. */
     private static Term printInZone(Arguments arguments) {
-        int scale = NumberValues.scale(arguments.type(0));
+        int scale = Types.scale(arguments.type(0));
         if (arguments.get(1).traits().isConstant()) {
             ZoneId zone = ZonedType.zoneNamed(arguments.constantText(1));
             return Casts.to(SimpleType.STRING, Casts.to(new DateTime64Type(scale, zone), arguments.get(0)));

@@ -12,12 +12,14 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
@@ -56,13 +58,13 @@ final class NumberCasts {
         Type type = term.type();
         return switch (type.kind()) {
             case BOOL -> same(UINT8).of(term, "{0}");
-            case ENUM -> Casts.relabelled(term, ((EnumType) type).storage());
-            case IPV4 -> Casts.relabelled(term, UINT32);
-            case INTERVAL -> Casts.relabelled(term, INT64);
+            case ENUM -> Terms.relabelled(term, ((EnumType) type).storage());
+            case IPV4 -> Terms.relabelled(term, UINT32);
+            case INTERVAL -> Terms.relabelled(term, INT64);
             case DATE, DATE32 -> same(type == SimpleType.DATE ? UINT16 : INT32).of(term, "{0} - DATE '1970-01-01'");
             case DATE_TIME -> same(UINT32).of(term, "epoch_us({0}) // 1000000");
             case DATE_TIME64 -> {
-                int scale = NumberValues.scale(type);
+                int scale = Types.scale(type);
                 String sql = scale > 6 ? "epoch_ns({0}) * 0.000000001" : "epoch_us({0}) * 0.000001";
                 yield new Conversion(
                                 new DecimalType(DecimalType.MAXIMUM_PRECISION, scale),
@@ -143,7 +145,7 @@ final class NumberCasts {
         }
         Conversion conversion =
                 new Conversion(target, value -> NumberValues.toDecimal(target, NumberValues.exact(source, value)));
-        int scale = NumberValues.scale(source);
+        int scale = Types.scale(source);
         int wholeDigits = source instanceof DecimalType decimal
                 ? decimal.storagePrecision() - scale
                 : IntegerType.of(source).maximum().toString().length();

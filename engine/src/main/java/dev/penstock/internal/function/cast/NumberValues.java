@@ -9,8 +9,8 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
-import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -24,7 +24,7 @@ public final class NumberValues {
         if (value instanceof Double number) {
             return new BigDecimal(number);
         }
-        return new BigDecimal(unscaled(type, value), scale(type));
+        return new BigDecimal(unscaled(type, value), Types.scale(type));
     }
 
     /** The digits of any number but a float, without their point. */
@@ -57,15 +57,11 @@ public final class NumberValues {
         return bytes;
     }
 
-    public static int scale(Type type) {
-        return type instanceof DecimalType decimal
-                ? decimal.scale()
-                : type instanceof ZonedType time ? time.scale() : 0;
-    }
-
     /** Rounds twice, as ClickHouse does: the digits, and then their quotient. */
     public static double toDouble(Type type, Object value) {
-        return value instanceof Double number ? number : unscaled(type, value).doubleValue() / powerOfTen(scale(type));
+        return value instanceof Double number
+                ? number
+                : unscaled(type, value).doubleValue() / powerOfTen(Types.scale(type));
     }
 
     public static double powerOfTen(int exponent) {

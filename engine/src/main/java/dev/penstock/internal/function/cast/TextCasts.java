@@ -20,6 +20,7 @@ import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.util.Arrays;
@@ -100,7 +101,7 @@ final class TextCasts {
                     case INTEGER -> "CAST(TRY_CAST({0} AS {type}) AS VARCHAR) = {0}" + cast;
                     case FLOAT -> "strlen({0}) < 30 AND " + matches("-?[0-9]+(\\.[0-9]+)?") + cast;
                     case DECIMAL -> {
-                        int scale = NumberValues.scale(type);
+                        int scale = Types.scale(type);
                         yield matches("-?[0-9]+" + (scale == 0 ? "" : "(\\.[0-9]{1," + scale + "})?")) + cast;
                     }
                     case UUID -> "CAST(TRY_CAST({0} AS UUID) AS VARCHAR) = {0}" + cast;

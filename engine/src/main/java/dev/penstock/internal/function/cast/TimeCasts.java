@@ -14,6 +14,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.ZonedType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -136,8 +137,8 @@ final class TimeCasts {
 
     private static Term rescale(Type target, Term term) {
         Type source = term.type();
-        int from = NumberValues.scale(source);
-        int to = NumberValues.scale(target);
+        int from = Types.scale(source);
+        int to = Types.scale(target);
         long perSecond = ((ZonedType) source).ticksPerSecond();
         boolean narrows = target.kind() == Kind.DATE_TIME && source.kind() == Kind.DATE_TIME64;
         Conversion conversion = new Conversion(
@@ -176,7 +177,7 @@ final class TimeCasts {
         if (source instanceof DecimalType) {
             return new Conversion(target, value -> ticks(target, NumberValues.exact(source, value))).of(number);
         }
-        int scale = NumberValues.scale(target);
+        int scale = Types.scale(target);
         long perSecond = ((ZonedType) target).ticksPerSecond();
         Conversion conversion = new Conversion(target, value -> {
             double seconds =
@@ -208,7 +209,7 @@ final class TimeCasts {
 
     /** Cuts off toward 1970. */
     private static long ticks(Type target, BigDecimal seconds) {
-        BigInteger ticks = seconds.movePointRight(NumberValues.scale(target)).toBigInteger();
+        BigInteger ticks = seconds.movePointRight(Types.scale(target)).toBigInteger();
         if (!INT64.holds(ticks) || seconds.abs().doubleValue() > 2.0 * LAST_SECOND) {
             throw NumberValues.overflow(target, seconds + " seconds");
         }

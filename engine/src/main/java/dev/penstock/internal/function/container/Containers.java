@@ -14,6 +14,7 @@ import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.List;
 import java.util.function.Function;
 
@@ -40,8 +41,7 @@ final class Containers {
     }
 
     static Term plain(Term term) {
-        Type type = plain(term.type());
-        return term instanceof Constant constant ? new Constant(type, constant.value()) : Terms.retyped(term, type);
+        return Terms.relabelled(term, plain(term.type()));
     }
 
     static List<Term> plain(List<Term> terms) {
@@ -51,7 +51,7 @@ final class Containers {
     /** The type of an array's elements, or of a map's entries. */
     static Type element(Term container) {
         Type type = plain(container.type());
-        return type instanceof MapType map ? map.entry() : ((ArrayType) type).element();
+        return Types.element(type);
     }
 
     /** The terms, converted to their supertype. */

@@ -77,7 +77,7 @@ public final class TupleFunctions {
     }
 
     private static Term concat(Arguments arguments) {
-        return tuple(arguments.all().stream()
+        return Terms.tuple(arguments.all().stream()
                 .flatMap(tuple -> elements(tuple).stream())
                 .toList());
     }
@@ -87,7 +87,7 @@ public final class TupleFunctions {
         List<String> names = new ArrayList<>(((TupleType) arguments.type(0)).names());
         Collections.reverse(elements);
         Collections.reverse(names);
-        return Terms.tuple(new TupleType(elements.stream().map(Term::type).toList(), names), elements);
+        return Terms.tuple(elements, names);
     }
 
     private static Term pairs(Arguments arguments) {
@@ -99,7 +99,7 @@ public final class TupleFunctions {
         return arguments.call(
                 "array",
                 IntStream.range(0, names.size())
-                        .mapToObj(i -> tuple(List.of(Constant.of(names.get(i)), elements.get(i))))
+                        .mapToObj(i -> Terms.tuple(List.of(Constant.of(names.get(i)), elements.get(i))))
                         .toList());
     }
 
@@ -110,15 +110,6 @@ public final class TupleFunctions {
     }
 
     private static List<String> names(Term tuple) {
-        TupleType type = (TupleType) tuple.type();
-        return type.isNamed()
-                ? type.names()
-                : IntStream.rangeClosed(1, type.elements().size())
-                        .mapToObj(Integer::toString)
-                        .toList();
-    }
-
-    private static Term tuple(List<Term> elements) {
-        return Terms.tuple(new TupleType(elements.stream().map(Term::type).toList()), elements);
+        return ((TupleType) tuple.type()).elementNames();
     }
 }

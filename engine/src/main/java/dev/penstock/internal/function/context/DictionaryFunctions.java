@@ -93,9 +93,7 @@ public final class DictionaryFunctions {
         List<String> names = several.stream().map(String::valueOf).toList();
         List<Term> values =
                 names.stream().map(name -> attribute(dictionary, name, key)).toList();
-        return names.size() == 1
-                ? values.get(0)
-                : Terms.tuple(new TupleType(values.stream().map(Term::type).toList(), names), values);
+        return names.size() == 1 ? values.get(0) : Terms.tuple(values, names);
     }
 
     private static Term orDefault(Arguments arguments) {

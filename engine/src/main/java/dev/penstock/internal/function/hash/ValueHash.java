@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.function.cast.NumberValues;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -64,7 +63,7 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
         if (!(value instanceof List<?> elements)) {
             return combine(before, scalar(type.bare(), value));
         }
-        Type elementType = type instanceof MapType map ? map.entry() : ((ArrayType) type).element();
+        Type elementType = Types.element(type);
         long size = width == Long.BYTES ? Words.hash64(elements.size()) : Words.hash32(elements.size());
         byte[] hash = combine(before, Words.bytes(size, width));
         for (Object element : elements) {

@@ -4,6 +4,7 @@ import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.text.Ascii;
 import java.math.BigInteger;
 
@@ -122,17 +123,8 @@ final class JsonValidator {
     }
 
     private static int wideCharacter(byte[] text, int from) {
-        int lead = at(text, from);
-        int second = at(text, from + 1);
-        int length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-        boolean valid = lead >= 0xC2
-                && lead <= 0xF4
-                && second >= (lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80)
-                && second <= (lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF);
-        for (int i = 2; i < length; i++) {
-            valid &= (at(text, from + i) & 0xC0) == 0x80;
-        }
-        return valid ? from + length : INVALID;
+        int length = StrayBytes.validLength(text, from, text.length);
+        return length > 0 ? from + length : INVALID;
     }
 
     private static int word(byte[] text, int from, String word) {

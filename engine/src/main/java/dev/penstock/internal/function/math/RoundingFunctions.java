@@ -30,6 +30,7 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
@@ -85,7 +86,7 @@ public final class RoundingFunctions {
                                             : sql.formatted("{0} * " + factor) + " / " + factor,
                                     number);
                         }
-                        if (type.kind() != Kind.FLOAT && count >= NumberValues.scale(type)) {
+                        if (type.kind() != Kind.FLOAT && count >= Types.scale(type)) {
                             return number;
                         }
                     }
@@ -116,7 +117,7 @@ public final class RoundingFunctions {
     }
 
     private static Object ofExact(Type type, Object value, int digits, RoundingMode mode) {
-        if (digits >= NumberValues.scale(type)) {
+        if (digits >= Types.scale(type)) {
             return value;
         }
         if (type instanceof DecimalType decimal) {

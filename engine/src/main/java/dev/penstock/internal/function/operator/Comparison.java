@@ -27,6 +27,7 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
 import dev.penstock.internal.type.ZonedType;
 import java.time.ZoneId;
@@ -173,8 +174,8 @@ enum Comparison {
         Term other = right.type().isDate()
                 ? Casts.to(narrow ? new DateTimeType(zone) : new DateTime64Type(0, zone), right)
                 : right;
-        int first = NumberValues.scale(left.type());
-        int second = NumberValues.scale(other.type());
+        int first = Types.scale(left.type());
+        int second = Types.scale(other.type());
         if (first > 6 == second > 6) {
             return plain(left, other);
         }

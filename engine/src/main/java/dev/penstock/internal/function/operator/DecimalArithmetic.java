@@ -13,6 +13,7 @@ import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -47,7 +48,7 @@ final class DecimalArithmetic {
             return exact;
         }
         String wide = "CAST({0} AS DECIMAL(38, %d)) %s CAST({1} AS DECIMAL(38, %d))"
-                .formatted(NumberValues.scale(left.type()), operator, NumberValues.scale(right.type()));
+                .formatted(Types.scale(left.type()), operator, Types.scale(right.type()));
         if (result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
             return Terms.sql(result, "coalesce(TRY_CAST(" + wide + " AS {type}), {2})", left, right, exact);
         }

@@ -124,15 +124,11 @@ final class IntervalFunctions {
         if (count.type() instanceof IntervalType && count.type() != unit) {
             throw PenstockException.unsupported("Converting an " + count.type() + " to an " + unit);
         }
-        return as(unit, count.type() == unit ? count : Casts.to(INT64, count));
-    }
-
-    private static Term as(Type type, Term number) {
-        return number instanceof Constant constant ? new Constant(type, constant.value()) : Terms.retyped(number, type);
+        return Terms.relabelled(count.type() == unit ? count : Casts.to(INT64, count), unit);
     }
 
     private static Term count(Term number, boolean negated) {
-        Term count = number.type() instanceof IntervalType ? as(INT64, number) : asInt64(number);
+        Term count = number.type() instanceof IntervalType ? Terms.relabelled(number, INT64) : asInt64(number);
         if (!negated) {
             return count;
         }
@@ -155,13 +151,12 @@ final class IntervalFunctions {
         Stream<Term> parts = intervals.type() instanceof TupleType tuple
                 ? IntStream.range(0, tuple.elements().size()).mapToObj(i -> Terms.element(intervals, i))
                 : Stream.of(intervals);
-        return parts.map(part -> as(part.type(), count(part, negated))).toList();
+        return parts.map(part -> Terms.relabelled(count(part, negated), part.type()))
+                .toList();
     }
 
     private static Term joined(List<Term> parts) {
-        return parts.size() == 1
-                ? parts.get(0)
-                : Terms.tuple(new TupleType(parts.stream().map(Term::type).toList()), parts);
+        return parts.size() == 1 ? parts.get(0) : Terms.tuple(parts);
     }
 
     /** Only neighbours of one unit become one, since the order of different units matters. */
@@ -188,7 +183,10 @@ final class IntervalFunctions {
     private static Term addAll(Term start, List<Term> intervals) {
         Term sum = start;
         for (Term interval : intervals) {
-            sum = Terms.let(sum, value -> add(start(value, null), (IntervalType) interval.type(), as(INT64, interval)));
+            sum = Terms.let(
+                    sum,
+                    value ->
+                            add(start(value, null), (IntervalType) interval.type(), Terms.relabelled(interval, INT64)));
         }
         return sum;
     }

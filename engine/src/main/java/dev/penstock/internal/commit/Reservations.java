@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Job;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,8 +25,10 @@ import java.util.function.Supplier;
  * Says who is at work on which parts, so that nobody works in vain or starves. It is not what keeps the data right: a
  * commit's version checks do that.
  */
-public final class Claims {
-    private final Map<UUID, UUID> tablesOfClaimedParts = new HashMap<>();
+public final class Reservations {
+    private static final long CANCEL_CHECK_MILLIS = 100;
+
+    private final Map<UUID, UUID> tablesOfReservedParts = new HashMap<>();
     private final Set<UUID> held = new HashSet<>();
     private final Set<UUID> closed = new HashSet<>();
 
@@ -34,7 +37,7 @@ public final class Claims {
 
     private final Holds holds;
 
-    public Claims(Holds holds) {
+    public Reservations(Holds holds) {
         this.holds = holds;
     }
 
@@ -43,48 +46,50 @@ public final class Claims {
         return holds;
     }
 
-    /** Claims the parts that the chooser takes from the free ones, unless a statement holds the table. */
-    public synchronized Optional<List<Part>> claim(
+    /** Reserves the parts that the chooser takes from the free ones, unless a statement holds the table. */
+    public synchronized Optional<List<Part>> reserve(
             Table table, Function<Predicate<Part>, Optional<List<Part>>> chooser) {
         Optional<List<Part>> chosen = held.contains(table.id()) ? Optional.empty() : chooser.apply(this::isFree);
-        chosen.ifPresent(parts -> parts.forEach(part -> tablesOfClaimedParts.put(part.id(), part.table())));
+        chosen.ifPresent(parts -> parts.forEach(part -> tablesOfReservedParts.put(part.id(), part.table())));
         return chosen;
     }
 
     /** False if it had to wait, after which the parts are others. */
-    public synchronized boolean claimOrWait(Table table, List<Part> parts) {
-        if (claim(table, isFree -> Optional.of(parts).filter(all -> all.stream().allMatch(isFree)))
+    public synchronized boolean reserveOrWait(Table table, List<Part> parts, Job job) {
+        if (reserve(
+                        table,
+                        isFree -> Optional.of(parts).filter(all -> all.stream().allMatch(isFree)))
                 .isPresent()) {
             return true;
         }
-        await(() -> !held.contains(table.id()) && parts.stream().allMatch(this::isFree));
+        await(job, () -> !held.contains(table.id()) && parts.stream().allMatch(this::isFree));
         return false;
     }
 
     public synchronized void release(List<Part> parts) {
-        parts.forEach(part -> tablesOfClaimedParts.remove(part.id()));
+        parts.forEach(part -> tablesOfReservedParts.remove(part.id()));
         notifyAll();
     }
 
     /** Waits for the statements that hold any of the tables. No merge starts in them until the hold is closed. */
-    public Hold hold(Set<UUID> tables) {
-        Holds.Turn turn = holds.take(tables);
+    public Hold hold(Set<UUID> tables, Job job) {
+        Holds.Turn turn = holds.take(tables, job);
         try {
             synchronized (this) {
-                await(() -> Collections.disjoint(held, tables));
+                await(job, () -> Collections.disjoint(held, tables));
                 held.addAll(tables);
             }
         } catch (PenstockException e) {
             turn.close();
             throw e;
         }
-        return new Hold(tables, turn);
+        return new Hold(tables, turn, job);
     }
 
     /** Runs a commit that brings new parts, once none of its tables is closed to them. */
-    public <T> T bringing(Set<UUID> tables, Supplier<T> commit) {
+    public <T> T bringing(Set<UUID> tables, Job job, Supplier<T> commit) {
         synchronized (this) {
-            await(() -> Collections.disjoint(closed, tables));
+            await(job, () -> Collections.disjoint(closed, tables));
             receiving.addAll(tables);
         }
         try {
@@ -98,13 +103,14 @@ public final class Claims {
     }
 
     private boolean isFree(Part part) {
-        return !tablesOfClaimedParts.containsKey(part.id());
+        return !tablesOfReservedParts.containsKey(part.id());
     }
 
-    private synchronized void await(BooleanSupplier condition) {
+    /** Fails if the job is cancelled, whether or not it had to wait. */
+    private synchronized void await(Job job, BooleanSupplier condition) {
         try {
-            while (!condition.getAsBoolean()) {
-                wait();
+            for (job.requireNotCancelled(); !condition.getAsBoolean(); job.requireNotCancelled()) {
+                wait(CANCEL_CHECK_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -121,14 +127,17 @@ public final class Claims {
 
         private final Holds.Turn turn;
 
-        private Hold(Set<UUID> tables, Holds.Turn turn) {
+        private final Job job;
+
+        private Hold(Set<UUID> tables, Holds.Turn turn, Job job) {
+            this.job = job;
             this.tables = tables;
             this.turn = turn;
         }
 
         /** Afterwards the tables lose no part, except to this statement. */
         public void awaitMerges() {
-            await(() -> Collections.disjoint(tablesOfClaimedParts.values(), tables));
+            await(job, () -> Collections.disjoint(tablesOfReservedParts.values(), tables));
         }
 
         /**
@@ -154,18 +163,18 @@ public final class Claims {
         }
 
         private void closeToWriters() {
-            synchronized (Claims.this) {
+            synchronized (Reservations.this) {
                 closed.addAll(tables);
-                await(() -> Collections.disjoint(receiving, tables));
+                await(job, () -> Collections.disjoint(receiving, tables));
             }
         }
 
         @Override
         public void close() {
-            synchronized (Claims.this) {
+            synchronized (Reservations.this) {
                 held.removeAll(tables);
                 closed.removeAll(tables);
-                Claims.this.notifyAll();
+                Reservations.this.notifyAll();
             }
             turn.close();
         }

@@ -1,4 +1,4 @@
-package dev.penstock.internal.read;
+package dev.penstock.internal.node;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
@@ -75,12 +75,9 @@ public final class KeeperMap {
     }
 
     public Block rows() {
-        List<InputField> fields = table.storedFields().stream()
-                .map(field -> new InputField(field.name(), field.type(), false))
-                .toList();
         Decoder decoder = Formats.input(FORMAT)
                 .decoder(
-                        fields,
+                        InputField.of(table.storedFields()),
                         QuerySettings.defaults(),
                         new ValuesExpressions(context),
                         context.node().schemas());

@@ -1,4 +1,4 @@
-package dev.penstock.internal.read;
+package dev.penstock.internal.node;
 
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.error.ErrorCode;

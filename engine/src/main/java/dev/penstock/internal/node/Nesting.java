@@ -1,4 +1,4 @@
-package dev.penstock.internal.read;
+package dev.penstock.internal.node;
 
 import static dev.penstock.internal.error.ErrorCode.INFINITE_LOOP;
 import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  *
  * @param count how many have been opened below the outermost, which views that share views would multiply
  */
-public record Nesting(List<TableName> path, AtomicInteger count) {
+record Nesting(List<TableName> path, AtomicInteger count) {
     static final Nesting NONE = new Nesting(List.of(), new AtomicInteger());
 
     private static final int MAXIMUM_DEPTH = 32;

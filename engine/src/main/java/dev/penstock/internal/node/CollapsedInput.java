@@ -1,4 +1,4 @@
-package dev.penstock.internal.read;
+package dev.penstock.internal.node;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;

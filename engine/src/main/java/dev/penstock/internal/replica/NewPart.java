@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.UUID;
 
 /** A Parquet file that is written, and becomes a part if a commit gives it block numbers. */
-public record PartFile(
+public record NewPart(
         PartId id,
         int schemaVersion,
         Part.Partition partition,

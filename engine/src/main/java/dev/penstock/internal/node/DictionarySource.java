@@ -1,4 +1,4 @@
-package dev.penstock.internal.read;
+package dev.penstock.internal.node;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DICTIONARY_DEFINITION;

@@ -1,12 +1,12 @@
-package dev.penstock.internal.read;
+package dev.penstock.internal.node;
 
 import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
 
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.commit.Claims;
 import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.PartFiles;
@@ -17,7 +17,7 @@ import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.replica.LocalParts;
-import dev.penstock.internal.replica.PartFile;
+import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Reach;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
@@ -28,6 +28,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -41,13 +42,18 @@ public record Node(
         InstantSource clock,
         SystemTables systemTables,
         SchemaSources schemas,
-        Claims claims,
+        Reservations reservations,
         Dictionaries dictionaries,
         KafkaConfig kafkaConfig,
         Brokers brokers,
         Optional<Errand> errand) {
     public Node on(Errand errand) {
         return with(executor, Optional.of(errand));
+    }
+
+    /** The same node, for work that counts towards a job and ends with it. */
+    public Node serving(Job job) {
+        return using(executor.serving(job));
     }
 
     public Node using(Executor other) {
@@ -69,7 +75,7 @@ public record Node(
                 clock,
                 systemTables,
                 schemas,
-                claims,
+                reservations,
                 dictionaries,
                 kafkaConfig,
                 brokers,
@@ -97,12 +103,17 @@ public record Node(
         return errand.map(given -> snapshot.as(given.host())).orElse(snapshot);
     }
 
+    /** Waits for this statement's turn at some tables. */
+    public Reservations.Hold hold(Set<UUID> tables) {
+        return reservations.hold(tables, job());
+    }
+
     public Optional<Snapshot> commit(Consumer<Transaction> changes) {
         return commit(List.of(), Spread.EVERYWHERE, changes);
     }
 
     /** Syncs the new files, here and on other replicas, and then commits as {@link Committer} does. */
-    public Optional<Snapshot> commit(List<PartFile> newFiles, Spread spread, Consumer<Transaction> changes) {
+    public Optional<Snapshot> commit(List<NewPart> newFiles, Spread spread, Consumer<Transaction> changes) {
         Snapshot own = committer.snapshots().latest();
         UUID viewer = errand.map(Errand::host).orElse(own.hostId());
         Consumer<Transaction> holders;
@@ -117,7 +128,7 @@ public record Node(
         }
         return committer.commit(
                 viewer,
-                newFiles.stream().map(PartFile::id).toList(),
+                newFiles.stream().map(NewPart::id).toList(),
                 holders.andThen(changes).andThen(errand.map(Errand::conclusion).orElse(transaction -> {})));
     }
 

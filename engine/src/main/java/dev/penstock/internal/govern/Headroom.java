@@ -1,0 +1,28 @@
+package dev.penstock.internal.govern;
+
+import static dev.penstock.internal.error.ErrorCode.NOT_ENOUGH_SPACE;
+
+import dev.penstock.internal.error.PenstockException;
+import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The free space that a statement's temporary files leave to commits and merges. */
+public final class Headroom {
+    private static final long LARGEST_BYTES = 1L << 30;
+
+    private Headroom() {}
+
+    /** Fails once a directory's disk is down to 1 GiB, or to a tenth if that is less. */
+    public static void require(Path directory, String remedy) throws IOException {
+        FileStore disk = Files.getFileStore(directory);
+        long kept = Math.min(LARGEST_BYTES, disk.getTotalSpace() / 10);
+        if (disk.getUsableSpace() <= kept) {
+            throw new PenstockException(
+                    NOT_ENOUGH_SPACE,
+                    "The statement's temporary file would use the last %s MiB of the disk of %s, which are kept for ingest. Free some space, or %s"
+                            .formatted(kept >> 20, directory, remedy));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.penstock.internal.node;
+
+import dev.penstock.internal.analyze.Context;
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.analyze.TopicCall;
+import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.function.Dictionary;
+import dev.penstock.internal.govern.Caller;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Limit;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.syntax.SettingsClause;
+import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.table.KafkaTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement's view of the node.
+ *
+ * @param substitutes stand in for tables, as a block of new rows does for the source of a materialized view
+ * @param readsTopics holds only for a statement's own query. Stored text runs again and again, with nobody asking
+ */
+public record QueryContext(
+        Node node,
+        Snapshot snapshot,
+        String currentDatabase,
+        Settings settings,
+        Instant now,
+        Map<TableName, Supplier<Input>> substitutes,
+        Nesting nesting,
+        boolean readsTopics)
+        implements Context {
+
+    public Catalog catalog() {
+        return snapshot.catalog();
+    }
+
+    public KafkaTable kafka(Table table) {
+        return KafkaTable.of(table, snapshot, node.kafkaConfig());
+    }
+
+    public QueryContext readingTopics() {
+        return new QueryContext(node, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
+    }
+
+    public QueryContext substituting(TableName table, Supplier<Input> rows) {
+        return new QueryContext(node, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting, false);
+    }
+
+    public QueryContext over(Snapshot other) {
+        return new QueryContext(
+                node, node.seen(other), currentDatabase, settings, now, substitutes, nesting, readsTopics);
+    }
+
+    /** As if the tables were stored, each in place of any that has its name. */
+    public QueryContext assuming(List<Table> tables) {
+        Snapshot assumed = snapshot;
+        for (Table table : tables) {
+            assumed = assumed.without(
+                    Key.of(catalog().tableEvenIfDetached(table.name()).orElse(table))
+                            .path());
+            assumed = assumed.with(Key.of(table), assumed.entryWith(table), 0);
+        }
+        return over(assumed);
+    }
+
+    QueryContext withDefaultSettings() {
+        return new QueryContext(
+                node, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
+    }
+
+    /** For stored text, whose names mean the same whichever database a session is in. */
+    public QueryContext in(String database) {
+        return new QueryContext(node, snapshot, database, settings, now, substitutes, nesting, false);
+    }
+
+    /** For the query of a view or a dictionary, which reads whole tables. */
+    public QueryContext within(TableName name) {
+        return new QueryContext(
+                node, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name), false);
+    }
+
+    public boolean hasRows(Relation relation) {
+        Relation first = new Limit(relation, 0, OptionalLong.of(1));
+        return node.executor().collect(Plan.of(first, List.of(Constant.of(1)))).rowCount() > 0;
+    }
+
+    @Override
+    public Caller caller() {
+        return node.job().caller();
+    }
+
+    @Override
+    public Dictionary dictionary(String name) {
+        return node.dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this);
+    }
+
+    @Override
+    public QueryContext with(SettingsClause clause) {
+        return new QueryContext(
+                node, snapshot, currentDatabase, settings.with(clause.texts()), now, substitutes, nesting, readsTopics);
+    }
+
+    @Override
+    public @Nullable Object evaluate(Term term) {
+        return node.executor().evaluate(term);
+    }
+
+    @Override
+    public Input open(TableName name, boolean isFinal) {
+        return new Tables(this).open(name, isFinal);
+    }
+
+    @Override
+    public Optional<Input> openView(TableName name, Supplier<Map<String, Term>> parameters) {
+        return new Tables(this).openView(name, parameters);
+    }
+
+    @Override
+    public Input openTopic(TopicCall call) {
+        return new Tables(this).openTopic(call);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.cluster.ReplicaRemoval;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.replica.LocalParts;
+import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.stream.Sync;
+import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.Statement.DropReplica;
+import dev.penstock.internal.syntax.Statement.ReloadDictionaries;
+import dev.penstock.internal.syntax.Statement.Subject;
+import dev.penstock.internal.syntax.Statement.SwitchMerges;
+import dev.penstock.internal.syntax.Statement.SyncKafka;
+import dev.penstock.internal.syntax.Statement.SyncReplica;
+import dev.penstock.internal.syntax.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Runs the statements that begin with SYSTEM, except those that change a definition. */
+record SystemCommands(Node node, Merger merger, Streams streams) {
+
+    void run(Statement statement, QueryContext context) {
+        if (statement instanceof SyncKafka sync) {
+            new Sync(context.node(), streams, sync.table().in(context.currentDatabase())).await(timeout(context));
+        } else if (statement instanceof Statement.SeekKafka seek) {
+            streams.steer(storage(seek.table(), context), context, steering -> steering.seek(seek));
+        } else if (statement instanceof Statement.SkipKafka skip) {
+            streams.steer(storage(skip.table(), context), context, steering -> steering.skip(timeout(context)));
+        } else if (statement instanceof Statement.ReplayDeadLetters replay) {
+            streams.replay(storage(replay.table(), context), context).run(replay.where());
+        } else if (statement instanceof SyncReplica sync) {
+            syncReplica(storage(sync.table(), context), context);
+        } else if (statement instanceof DropReplica drop) {
+            new ReplicaRemoval(drop, context).run();
+        } else if (statement instanceof SwitchMerges change) {
+            List<Table> tables =
+                    change.table() == null ? context.catalog().tables() : List.of(storage(change.table(), context));
+            tables.forEach(table -> merger.setStopped(table, change.ttlOnly(), change.stopped()));
+        } else if (statement instanceof Statement.DropSchemaCache) {
+            node.schemas().dropCache();
+        } else if (statement instanceof ReloadDictionaries reload) {
+            List<TableName> names = reload.name() == null
+                    ? context.catalog().tables().stream()
+                            .filter(table -> table.is(Subject.DICTIONARY))
+                            .map(Table::name)
+                            .toList()
+                    : List.of(reload.name().in(context.currentDatabase()));
+            names.forEach(name -> node.dictionaries().reload(name, context));
+        }
+    }
+
+    /** The snapshot already has all that was committed before the statement. A part that has been replaced since is not needed. */
+    private void syncReplica(Table table, QueryContext context) {
+        if (!table.isReplicated()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, table.name() + " is not replicated: its engine is " + table.engineName());
+        }
+        Instant deadline = context.now().plus(timeout(context));
+        while (true) {
+            List<Part> parts = node.latest().partsEvenIfDetached(table).toList();
+            try {
+                parts.forEach(node.parts()::require);
+                return;
+            } catch (PenstockException e) {
+                node.committer().settle();
+                boolean lost = node.latest()
+                        .partsEvenIfDetached(table)
+                        .anyMatch(part -> node.parts()
+                                .problem(part)
+                                .filter(LocalParts.Problem::lost)
+                                .isPresent());
+                if (lost || node.clock().instant().isAfter(deadline)) {
+                    throw e;
+                }
+                context.node().job().pause(Duration.ofMillis(100));
+            }
+        }
+    }
+
+    private static Table storage(TableName name, QueryContext context) {
+        Table table = context.catalog().table(name.in(context.currentDatabase()));
+        return context.catalog().storage(table);
+    }
+
+    private static Duration timeout(QueryContext context) {
+        return Duration.ofSeconds(context.settings().get(QuerySettings.RECEIVE_TIMEOUT));
+    }
+}

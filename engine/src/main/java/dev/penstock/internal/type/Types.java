@@ -1,0 +1,38 @@
+package dev.penstock.internal.type;
+
+import java.util.function.UnaryOperator;
+
+/** What several kinds of type have in common. */
+public final class Types {
+    private Types() {}
+
+    /** An array's element, or a map's entry. */
+    public static Type element(Type container) {
+        return container instanceof MapType map ? map.entry() : ((ArrayType) container).element();
+    }
+
+    /** The digits after the point that a type stores as part of an integer. */
+    public static int scale(Type type) {
+        return type instanceof DecimalType decimal
+                ? decimal.scale()
+                : type instanceof ZonedType time ? time.scale() : 0;
+    }
+
+    /** Changes all that is no container, at any depth. */
+    public static Type changeLeaves(Type type, UnaryOperator<Type> change) {
+        if (type.bare() instanceof ArrayType array) {
+            return new ArrayType(changeLeaves(array.element(), change));
+        }
+        if (type.bare() instanceof MapType map) {
+            return new MapType(changeLeaves(map.key(), change), changeLeaves(map.value(), change));
+        }
+        if (type.bare() instanceof TupleType tuple) {
+            return new TupleType(
+                    tuple.elements().stream()
+                            .map(element -> changeLeaves(element, change))
+                            .toList(),
+                    tuple.names());
+        }
+        return change.apply(type);
+    }
+}
