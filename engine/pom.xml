@@ -39,6 +39,18 @@
       <version>${arrow.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- Parquet's footers and page headers. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>1.18.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>javax.annotation</groupId>
+          <artifactId>javax.annotation-api</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
@@ -107,7 +119,7 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- The codecs of Avro files, in the versions that Kafka's client brings. -->
+    <!-- The codecs of parts and of Avro files, in the versions that Kafka's client brings. -->
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>

@@ -7,25 +7,35 @@ fail() {
   exit 1
 }
 
-# Sets `java` and `release`.
+# Sets `java`, `release` and `heap_bytes`, which is what the JVM takes when it is not told.
 find_java() {
+  local report
   java=${JAVA_HOME:+$JAVA_HOME/bin/}java
   command -v "$java" >/dev/null || fail "Cannot find $java. Install Java 17 or later, or point JAVA_HOME at one"
-  release=$("$java" -version 2>&1 </dev/null | sed -n 's/.* version "\([0-9]*\).*/\1/p') || true
+  report=$("$java" -XX:+PrintCommandLineFlags -version 2>&1 </dev/null) || true
+  release=$(sed -n 's/.* version "\([0-9]*\).*/\1/p' <<<"$report")
+  heap_bytes=$(sed -n 's/.*-XX:MaxHeapSize=\([0-9]*\).*/\1/p' <<<"$report")
   ((${release:-0} >= 17)) || fail "$java is not a working Java 17 or later. Point JAVA_HOME at one"
 }
 
 # Becomes the JVM. It takes the class path, and then Penstock's arguments.
 exec_java() {
   local class_path=$1 flags own_flags i
+  local given="${PENSTOCK_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}"
   shift
 
-  # The JVM flags of each command. Blocks die young, and a bounded young generation keeps the server's memory flat.
   case "${1:-}" in
-    server | demo) flags=(-XX:+UseParallelGC -XX:MaxNewSize=384m -XX:NewSize=384m) ;;
-    sandbox)       flags=(-XX:+UseG1GC -Xmx1g) ;;
-    produce)       flags=(-XX:+UseSerialGC) ;;
-    *)             flags=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1) ;;
+    server | demo)
+      # The heap grows only once collecting takes a tenth of the time.
+      flags=(-XX:+UseParallelGC -XX:GCTimeRatio=9)
+      # Blocks die young, so a bounded young generation keeps memory flat. A small heap, or the user's, is the JVM's to divide.
+      if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xmx|-XX:MaxRAM ]]; then flags+=(-Xmn320m -Xms512m); fi
+      # Sorting reads all over a block, which huge pages make much cheaper.
+      if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
+      ;;
+    sandbox) flags=(-XX:+UseG1GC -Xmx1g) ;;
+    produce) flags=(-XX:+UseSerialGC) ;;
+    *) flags=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1) ;;
   esac
 
   # Arrow reads the addresses of buffers, and DuckDB, SQLite and the shell load native code.
@@ -35,15 +45,9 @@ exec_java() {
 
   read -r -d '' -a own_flags <<<"${PENSTOCK_JAVA_OPTS:-}" || true
   # The JVM refuses two collectors, so the user's replaces ours.
-  if [[ "${PENSTOCK_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" =~ -XX:\+Use[A-Za-z0-9]+GC([[:space:]]|$) ]]; then
+  if [[ $given =~ -XX:\+Use[A-Za-z0-9]+GC([[:space:]]|$) ]]; then
     for i in "${!flags[@]}"; do
       if [[ ${flags[i]} == -XX:+Use*GC ]]; then unset 'flags[i]'; fi
-    done
-  fi
-  # A heap of the user's own size is left for the JVM to divide.
-  if [[ "${PENSTOCK_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" =~ -Xmx|-XX:MaxRAM ]]; then
-    for i in "${!flags[@]}"; do
-      if [[ ${flags[i]} == -XX:*NewSize=* ]]; then unset 'flags[i]'; fi
     done
   fi
 

@@ -33,6 +33,7 @@ class ArchitectureTest {
             "print",
             "function",
             "analyze",
+            "parquet",
             "duckdb",
             "sort",
             "store",

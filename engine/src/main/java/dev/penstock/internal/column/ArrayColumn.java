@@ -15,7 +15,7 @@ public final class ArrayColumn implements Column {
     private int watchedEvery = Integer.MAX_VALUE;
     private int unwatched;
 
-    ArrayColumn(Column elements) {
+    public ArrayColumn(Column elements) {
         this(elements, new Offsets(Capacity.INITIAL));
     }
 
@@ -48,7 +48,7 @@ public final class ArrayColumn implements Column {
     }
 
     /** Ends a row before the given element, for callers that add the elements of many rows at once. */
-    private void endValueAt(int element) {
+    public void endValueAt(int element) {
         offsets.add(element);
     }
 

@@ -2,16 +2,13 @@ package dev.penstock.internal.column;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Strings, back to back in one array. A value is added whole, or written in pieces and then ended. */
 public final class BytesColumn implements Column {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
     private static final int SHORT_BYTES = 3 * Long.BYTES;
 
     private final Offsets offsets;
@@ -26,6 +23,11 @@ public final class BytesColumn implements Column {
         this.offsets = offsets;
         this.data = data;
         this.length = offsets.start(offsets.size());
+    }
+
+    /** Takes the arrays over. The starts begin with 0, and end with the end of the last string. */
+    public static BytesColumn of(byte[] data, int[] starts) {
+        return new BytesColumn(new Offsets(starts), data);
     }
 
     public void add(byte[] source, int from, int to) {
@@ -74,7 +76,7 @@ public final class BytesColumn implements Column {
     private static void copy(byte[] source, int from, byte[] target, int at, int size) {
         if (size <= SHORT_BYTES && from <= source.length - SHORT_BYTES && at <= target.length - SHORT_BYTES) {
             for (int offset = 0; offset < SHORT_BYTES; offset += Long.BYTES) {
-                WORDS.set(target, at + offset, (long) WORDS.get(source, from + offset));
+                Words.set(target, at + offset, Words.get(source, from + offset));
             }
         } else {
             System.arraycopy(source, from, target, at, size);

@@ -2,6 +2,7 @@ package dev.penstock.internal.column;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -21,6 +22,12 @@ public final class LongColumn implements Column {
         this.size = values.length;
     }
 
+    public static LongColumn withRoomFor(int rows) {
+        LongColumn column = new LongColumn(new long[rows]);
+        column.truncate(0);
+        return column;
+    }
+
     public void add(long value) {
         if (size == values.length) {
             values = Arrays.copyOf(values, Capacity.grown(size, size + 1L));
@@ -30,6 +37,29 @@ public final class LongColumn implements Column {
 
     public long getLong(int row) {
         return values[row];
+    }
+
+    /** A copy. It wraps where it overflows. */
+    public LongColumn times(long factor) {
+        return shiftedAndTimes(0, factor);
+    }
+
+    /** A copy of values that are all multiples of the divisor. Their product with its inverse is far quicker than a division. */
+    public LongColumn dividedExactly(long divisor) {
+        int twos = Long.numberOfTrailingZeros(divisor);
+        return shiftedAndTimes(
+                twos,
+                BigInteger.valueOf(divisor >> twos)
+                        .modInverse(BigInteger.ONE.shiftLeft(Long.SIZE))
+                        .longValue());
+    }
+
+    private LongColumn shiftedAndTimes(int shift, long factor) {
+        long[] results = new long[size];
+        for (int row = 0; row < size; row++) {
+            results[row] = (values[row] >> shift) * factor;
+        }
+        return new LongColumn(results);
     }
 
     @Override

@@ -13,6 +13,12 @@ final class Offsets {
         ends = new int[expectedRows + 1];
     }
 
+    /** Takes the array over. It starts with 0. */
+    Offsets(int[] starts) {
+        ends = starts;
+        size = starts.length - 1;
+    }
+
     void add(int end) {
         if (size + 1 == ends.length) {
             ends = Arrays.copyOf(ends, Capacity.grown(ends.length, size + 2L));
@@ -23,9 +29,13 @@ final class Offsets {
     /** Adds rows of the same lengths. */
     void addAll(Offsets source, int from, int to) {
         int shift = ends[size] - source.ends[from];
-        for (int row = from; row < to; row++) {
-            add(source.ends[row + 1] + shift);
+        if (to - from >= ends.length - size) {
+            ends = Arrays.copyOf(ends, Capacity.grown(ends.length, size + 1L + to - from));
         }
+        for (int i = 1; i <= to - from; i++) {
+            ends[size + i] = source.ends[from + i] + shift;
+        }
+        size += to - from;
     }
 
     /** Also valid one past the last row, where it is the end of them all. */

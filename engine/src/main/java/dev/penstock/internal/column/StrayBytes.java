@@ -11,14 +11,53 @@ public final class StrayBytes {
     private static final byte LEAD = (byte) 0xF4;
     private static final byte SECOND = (byte) 0x8F;
 
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
     private StrayBytes() {}
 
     public static boolean isAscii(byte[] bytes, int from, int to) {
-        int bits = 0;
-        for (int i = from; i < to; i++) {
-            bits |= bytes[i];
+        return asciiEnd(bytes, from, to) == to;
+    }
+
+    private static int asciiEnd(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at <= to - Long.BYTES && (Words.get(bytes, at) & HIGH_BITS) == 0) {
+            at += Long.BYTES;
         }
-        return bits >= 0;
+        while (at < to && bytes[at] >= 0) {
+            at++;
+        }
+        return at;
+    }
+
+    /** Whether no value has a stray byte, so that escaping would change nothing. */
+    public static boolean isText(BytesColumn column) {
+        byte[] data = column.data();
+        int end = column.start(column.size());
+        int row = 0;
+        for (int at = asciiEnd(data, 0, end); at < end; ) {
+            while (column.end(row) <= at) {
+                row++;
+            }
+            int length = characterLength(data, at, column.end(row));
+            if (length == 0) {
+                return false;
+            }
+            at = asciiEnd(data, at + length, end);
+        }
+        return true;
+    }
+
+    /** The column itself where it has no escape. */
+    public static BytesColumn unescape(BytesColumn column) {
+        if (isText(column)) {
+            return column;
+        }
+        BytesColumn values = new BytesColumn();
+        for (int row = 0; row < column.size(); row++) {
+            unescape(column.data(), column.start(row), column.end(row), values);
+        }
+        return values;
     }
 
     /** A range of a column's rows as DuckDB sees them. */

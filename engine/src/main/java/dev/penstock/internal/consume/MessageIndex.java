@@ -40,10 +40,10 @@ final class MessageIndex {
     private long keptBytes;
     private final boolean keepsKeys;
     private final boolean keepsHeaders;
-    private final List<TopicPart> partitions = new ArrayList<>();
-    private final LongColumn offsets = new LongColumn();
-    private final LongColumn timestamps = new LongColumn();
-    private final LongColumn rowEnds = new LongColumn();
+    private final List<TopicPart> partitions;
+    private final LongColumn offsets;
+    private final LongColumn timestamps;
+    private final LongColumn rowEnds;
     private final BytesColumn keys = new BytesColumn();
     private final Column headerNames =
             Column.of(KafkaColumn.HEADER_NAMES.field().type());
@@ -51,7 +51,11 @@ final class MessageIndex {
             Column.of(KafkaColumn.HEADER_VALUES.field().type());
 
     /** Keys and headers are copied only for a view that reads them. */
-    MessageIndex(Set<String> usedColumns) {
+    MessageIndex(Set<String> usedColumns, int expectedMessages) {
+        partitions = new ArrayList<>(expectedMessages);
+        offsets = LongColumn.withRoomFor(expectedMessages);
+        timestamps = LongColumn.withRoomFor(expectedMessages);
+        rowEnds = LongColumn.withRoomFor(expectedMessages);
         keepsKeys = usedColumns.contains(KafkaColumn.KEY.field().name());
         keepsHeaders = Stream.of(KafkaColumn.HEADER_NAMES, KafkaColumn.HEADER_VALUES)
                 .anyMatch(column -> usedColumns.contains(column.field().name()));

@@ -43,6 +43,7 @@ final class OpenBlock {
     private long unmeasuredBytes;
     private long measuredBytes;
     private long valueBytes;
+    private boolean isFull;
 
     OpenBlock(KafkaTable table, Route route, BlockBudget budget, QueryContext context) {
 
@@ -60,7 +61,7 @@ final class OpenBlock {
         this.maximumRows = table.maximumBlockRows();
         this.skippedRows = table.skippedRows();
 
-        this.messages = new MessageIndex(route.usedColumns());
+        this.messages = new MessageIndex(route.usedColumns(), 0);
     }
 
     int messageCount() {
@@ -104,14 +105,15 @@ final class OpenBlock {
         int size = value == null ? 0 : value.remaining();
         valueBytes += size;
         unmeasuredBytes += MESSAGE_OVERHEAD_BYTES + size + copiedBytes;
-        return (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
+        isFull = (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
                 || Math.max(decoder.rowCount(), messages.size()) >= maximumRows;
+        return isFull;
     }
 
     /** Throws away all that it holds. After any failure but a bad message, its columns cannot be trusted. */
     void clear() {
         release();
-        messages = new MessageIndex(route.usedColumns());
+        messages = new MessageIndex(route.usedColumns(), 0);
         decoder = decoding.decoder();
         spare = Suppliers.memoize(decoding::decoder);
     }
@@ -176,7 +178,9 @@ final class OpenBlock {
         SealedBlock full = new SealedBlock(route, decoder.takeBlock(), messages, budget, measuredBytes);
         measuredBytes = 0;
         release();
-        messages = new MessageIndex(route.usedColumns());
+        // After a full block, the next is likely to be full too.
+        messages = new MessageIndex(route.usedColumns(), isFull ? messages.size() * 17 / 16 : 0);
+        isFull = false;
         return full;
     }
 

@@ -16,6 +16,7 @@ import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
@@ -61,7 +62,7 @@ final class ArrowFields {
             case DATE, DATE32 -> new ArrowType.Date(DateUnit.DAY);
             case DATE_TIME, DATE_TIME64 ->
                 new ArrowType.Timestamp(
-                        SqlTypes.hasNanoseconds((ZonedType) type) ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, null);
+                        ((ZonedType) type).hasNanoseconds() ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, null);
             case INTERVAL -> arrowType(INT64);
             case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> arrowType(type.held());
             case ARRAY, MAP -> ArrowType.List.INSTANCE;

@@ -40,7 +40,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Serves blocks to DuckDB as Arrow batches, copied one at a time as DuckDB asks for them. */
 final class BlockStream extends ArrowReader {
-    /** One row group of a part. */
+
     private static final int BATCH_ROWS = 122_880;
 
     private final List<Variable> variables;
@@ -130,7 +130,7 @@ final class BlockStream extends ArrowReader {
         int width = ArrowFields.arrowType(type) instanceof ArrowType.Int integer
                 ? integer.getBitWidth() / Byte.SIZE
                 : type.isDate() ? Integer.BYTES : Long.BYTES;
-        long factor = type instanceof ZonedType time ? SqlTypes.unitsPerTick(time) : 1;
+        long factor = type instanceof ZonedType time ? time.unitsPerTick() : 1;
         ByteBuffer bytes = allocate((long) width * (to - from));
         for (int row = from; row < to; row++) {
             long value = column.getLong(row);

@@ -58,9 +58,9 @@ final class Carriers {
             case DATE_TIME, DATE_TIME64 ->
                 "(%s(%s) // %s)"
                         .formatted(
-                                SqlTypes.hasNanoseconds((ZonedType) type) ? "epoch_ns" : "epoch_us",
+                                ((ZonedType) type).hasNanoseconds() ? "epoch_ns" : "epoch_us",
                                 sql,
-                                SqlTypes.unitsPerTick((ZonedType) type));
+                                ((ZonedType) type).unitsPerTick());
             case IPV6 -> "hex(" + sql + ")";
             case ARRAY, MAP, TUPLE ->
                 "to_json(" + mapLeaves(type, sql, (leaf, value) -> "CAST(" + toCarrier(leaf, value) + " AS VARCHAR)")
@@ -78,9 +78,9 @@ final class Carriers {
             case DATE_TIME, DATE_TIME64 ->
                 "%s(%s * %s)"
                         .formatted(
-                                SqlTypes.hasNanoseconds((ZonedType) type) ? "make_timestamp_ns" : "make_timestamp",
+                                ((ZonedType) type).hasNanoseconds() ? "make_timestamp_ns" : "make_timestamp",
                                 carried,
-                                SqlTypes.unitsPerTick((ZonedType) type));
+                                ((ZonedType) type).unitsPerTick());
             case IPV6 -> "unhex(" + carried + ")";
             case ARRAY, MAP, TUPLE ->
                 mapLeaves(

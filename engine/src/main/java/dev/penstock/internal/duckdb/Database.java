@@ -64,10 +64,14 @@ final class Database implements AutoCloseable {
         JniLoader.get().ensureLoaded();
     }
 
-    synchronized Execution begin(Plan plan, Job job) {
+    synchronized void requireOpen() {
         if (closed) {
             throw new PenstockException(ABORTED, "The server is shutting down");
         }
+    }
+
+    synchronized Execution begin(Plan plan, Job job) {
+        requireOpen();
         try {
             Execution execution = new Execution(plan, job, root.duplicate(), allocator, kernels, this::ended);
             running.add(execution);

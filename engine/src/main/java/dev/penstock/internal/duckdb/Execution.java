@@ -10,14 +10,12 @@ import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Step;
 import dev.penstock.internal.plan.Plan;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -62,20 +60,6 @@ final class Execution implements Cursor, Step {
         this.onClose = onClose;
     }
 
-    /** Returns the number of rows written. */
-    long copyTo(Path file) {
-        String query = query(SqlTypes.storedNames(
-                plan.outputs().stream().map(Plan.Output::name).toList()));
-        try {
-            return newStatement()
-                    .executeLargeUpdate(
-                            "COPY (" + query + ") TO " + SqlLiterals.string(file.toString())
-                                    + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, DICTIONARY_SIZE_LIMIT 8192, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)");
-        } catch (SQLException e) {
-            throw failure(e);
-        }
-    }
-
     @Override
     public Optional<Block> next(long maximumRows, long maximumBytes) {
         List<Column> columns =
@@ -118,9 +102,7 @@ final class Execution implements Cursor, Step {
     }
 
     private ArrowReader start() throws SQLException {
-        List<String> names =
-                IntStream.range(0, plan.outputs().size()).mapToObj(i -> "c" + i).toList();
-        String query = query(names);
+        String query = query();
         try {
             return (ArrowReader)
                     ((DuckDBResultSet) newStatement().executeQuery(query)).arrowExportStream(allocator, BATCH_ROWS);
@@ -128,15 +110,15 @@ final class Execution implements Cursor, Step {
             inputs.requireNoFailure();
             if (Failures.lacksCause(e)) {
                 // A statement that is not streamed fails in the same way, and keeps the cause.
-                newStatement().execute("CREATE TEMPORARY TABLE failing AS " + query(names));
+                newStatement().execute("CREATE TEMPORARY TABLE failing AS " + query());
             }
             throw e;
         }
     }
 
-    private String query(List<String> names) {
+    private String query() {
         RelationWriter writer = new RelationWriter(inputs);
-        String query = writer.write(plan, names);
+        String query = writer.write(plan);
         source = writer.source();
         job.begin(this);
         return query;

@@ -76,11 +76,10 @@ public final class Executor implements AutoCloseable {
                 : run(Plan.of(Plan.oneRow(), List.of(term))).column(0).get(0);
     }
 
-    /** Writes the rows of a plan as a Parquet file, which it does not sync, and returns their number. */
-    public long write(Plan plan, Path file) {
-        try (Execution execution = begin(plan)) {
-            return execution.copyTo(file);
-        }
+    /** For long work between plans, which must end with its job, and when this is closed. */
+    public void requireNotCancelled() {
+        job.requireNotCancelled();
+        database.requireOpen();
     }
 
     private Block run(Plan plan) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.parquet.StoredNames;
 import dev.penstock.internal.plan.Orderings;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
@@ -61,15 +62,14 @@ final class RelationWriter {
         return sql;
     }
 
-    /** The plan's outputs, under the given names. */
-    String write(Plan plan, List<String> storedNames) {
+    String write(Plan plan) {
         List<Variable> variables = plan.variables();
         String query = select(IntStream.range(0, variables.size())
-                        .mapToObj(i -> "CAST(%s AS %s) AS %s"
+                        .mapToObj(i -> "CAST(%s AS %s) AS c%s"
                                 .formatted(
                                         TermWriter.name(variables.get(i)),
                                         SqlTypes.of(variables.get(i).type()),
-                                        SqlTypes.quote(storedNames.get(i)))))
+                                        i)))
                 + from(plan.relation());
         return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
     }
@@ -223,7 +223,7 @@ final class RelationWriter {
 
     private String parts(PartScan scan) {
         List<String> names =
-                SqlTypes.storedNames(scan.fields().stream().map(Field::name).toList());
+                StoredNames.of(scan.fields().stream().map(Field::name).toList());
         Map<Variable, String> columns = new LinkedHashMap<>();
         scan.variables().forEach((index, variable) -> columns.put(variable, SqlTypes.quote(names.get(index))));
         if (scan.sequence() != null) {

@@ -90,7 +90,7 @@ final class VectorReaders {
             return days::get;
         }
         if (vector instanceof TimeStampVector times) {
-            long unitsPerTick = SqlTypes.unitsPerTick((ZonedType) type);
+            long unitsPerTick = ((ZonedType) type).unitsPerTick();
             return row -> Math.floorDiv(times.get(row), unitsPerTick);
         }
         return ((BaseIntVector) vector)::getValueAsLong;

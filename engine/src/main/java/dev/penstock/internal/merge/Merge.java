@@ -8,22 +8,21 @@ import dev.penstock.internal.node.CollapsedInput;
 import dev.penstock.internal.node.PartsInput;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.node.SequencedInput;
+import dev.penstock.internal.parquet.ParquetReader;
+import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.plan.Feed;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.sort.KeyRanges;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.type.Field;
 import dev.penstock.internal.write.PartOrder;
 import dev.penstock.internal.write.PartWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -36,8 +35,9 @@ final class Merge {
     private static final long STREAMED_ROWS = 250_000;
     private static final long STREAMED_BYTES = 16L << 20;
 
-    /** Each open input holds a row group. More are merged in several passes. */
-    private static final int MOST_OPEN_INPUTS = 32;
+    /** Each open input holds a page or two. More are merged in several passes. */
+    private static final int MOST_OPEN_INPUTS =
+            (int) Math.max(16, Math.min(64, Runtime.getRuntime().maxMemory() / 16 / ParquetWriter.PAGE_BYTES));
 
     private static final long RANGE_BYTES =
             Math.min(12L << 20, Runtime.getRuntime().maxMemory() / 128);
@@ -69,8 +69,8 @@ final class Merge {
             }
         }
         return writer.write(
-                atOnce(new PartsInput(tree.table(), inputs, context), distinctBy),
-                inputs.get(0).partition());
+                inputs.get(0).partition(),
+                output -> output.add(atOnce(new PartsInput(tree.table(), inputs, context), distinctBy)));
     }
 
     private Plan atOnce(SequencedInput stored, @Nullable List<String> distinctBy) {
@@ -98,41 +98,43 @@ final class Merge {
                         .mapToObj(first -> runs.subList(first, first + count))
                         .min(Comparator.comparingLong(Merge::sizeBytes))
                         .orElseThrow();
-                NewPart file = stream(smallest, range -> sorted(range, false));
+                NewPart file = stream(smallest, (range, output) -> output.sortAndAdd(range, false));
                 interim.add(file);
                 smallest.clear();
                 smallest.add(file.asPart(0, 0, 0, context.now()));
             }
-            return stream(runs, range -> unexpired(sorted(range, true)));
+            return stream(runs, this::addLast);
         } finally {
             interim.forEach(file -> context.node().files().delete(file.id()));
         }
     }
 
-    private NewPart stream(List<Part> runs, UnaryOperator<Block> finish) {
-        List<Field> fields = tree.table().storedFields();
-        List<Plan.Output> outputs = fields.stream()
-                .map(field -> new Plan.Output(field.name(), Variable.fresh(field.type())))
-                .toList();
-        Supplier<Feed> ranges = () -> new KeyRanges(
-                        runs.stream().map(this::read).toList(),
-                        fields,
-                        order::sortKeys,
-                        tree.collapseRule().isPresent(),
-                        RANGE_BYTES)
-                .map(finish);
-        return writer.write(
-                new Plan(
-                        new Relation.FeedScan(
-                                tree.table().name().toString(),
-                                ranges,
-                                outputs.stream().map(Plan.Output::variable).toList()),
-                        outputs),
-                runs.get(0).partition());
+    private NewPart stream(List<Part> runs, BiConsumer<Block, PartWriter.Output> finish) {
+        try (Feed ranges = new KeyRanges(
+                runs.stream().map(this::read).toList(),
+                tree.table().storedFields(),
+                order::sortKeys,
+                tree.collapseRule().isPresent(),
+                RANGE_BYTES)) {
+            return writer.write(runs.get(0).partition(), output -> {
+                for (Optional<Block> range = ranges.next(); range.isPresent(); range = ranges.next()) {
+                    finish.accept(range.get(), output);
+                }
+            });
+        }
     }
 
     /** Nothing is opened before the first block is asked for, so a feed that is never returned needs no closing. */
     private Feed read(Part part) {
+        Optional<ParquetReader> direct = part.schemaVersion()
+                        == tree.table().schemas().version()
+                ? ParquetReader.of(
+                        context.node().parts().require(part), tree.table().storedFields())
+                : Optional.empty();
+        return direct.isPresent() ? direct.get() : query(part);
+    }
+
+    private Feed query(Part part) {
         Plan plan = order.asStored(new PartsInput(tree.table(), List.of(part), context));
         return new Feed() {
             private @Nullable Cursor cursor;
@@ -152,17 +154,14 @@ final class Merge {
         };
     }
 
-    private Block sorted(Block range, boolean collapses) {
-        return context.node().executor().collect(order.of(range, collapses));
-    }
-
-    private Block unexpired(Block sorted) {
+    private void addLast(Block range, PartWriter.Output output) {
         if (!expires) {
-            return sorted;
+            output.sortAndAdd(range, true);
+            return;
         }
-        BlockInput input = BlockInput.of(tree.table(), sorted);
-        PartRows rows = PartRows.of(tree.table(), input, input.sequence(), List.of());
-        return context.node().executor().collect(order.bySequence(new Expiry(tree, context).apply(rows)));
+        BlockInput input = BlockInput.of(tree.table(), order.collapsed(range));
+        output.add(order.bySequence(
+                new Expiry(tree, context).apply(PartRows.of(tree.table(), input, input.sequence(), List.of()))));
     }
 
     private static long sizeBytes(List<Part> parts) {

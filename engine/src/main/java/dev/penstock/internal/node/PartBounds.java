@@ -1,65 +1,38 @@
 package dev.penstock.internal.node;
 
 import dev.penstock.internal.catalog.Part;
-import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.plan.Relation;
-import dev.penstock.internal.plan.Relation.Aggregate;
-import dev.penstock.internal.plan.Relation.Assignment;
-import dev.penstock.internal.plan.Relation.PartScan;
-import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Measures the least and the greatest value that a part has in the columns that its table's keys read. */
+/** The least and the greatest value that a part has in the columns that its table's keys read. */
 public final class PartBounds {
     private static final int MOST_COLUMNS = 8;
     private static final int LONGEST_STRING_BYTES = 64;
 
     private PartBounds() {}
 
-    /** DuckDB measures them, so that strings are in the order that its queries see. NULL is left out. */
-    public static List<Part.Bounds> measure(MergeTree tree, Path file, Executor executor) {
-        List<Field> stored = tree.table().storedFields();
-        List<Field> fields = columns(tree);
-        Map<Integer, Variable> variables = new TreeMap<>();
-        List<Assignment> extremes = new ArrayList<>();
-        for (Field field : fields) {
-            Variable column = Variable.fresh(field.type());
-            variables.put(stored.indexOf(field), column);
-            Stream.of("min({0})", "max({0})")
-                    .forEach(sql -> extremes.add(
-                            Assignment.of(Terms.sql(field.type().bare().nullable(), sql, column))));
-        }
-        if (extremes.isEmpty()) {
-            return List.of();
-        }
-        Relation rows = new Aggregate(new PartScan(List.of(file), stored, variables, null), List.of(), extremes);
-        Block values = executor.collect(
-                Plan.of(rows, extremes.stream().map(Assignment::variable).toList()));
+    /** Strings are in the order that queries see. */
+    public static List<Part.Bounds> of(MergeTree tree, ParquetWriter file) {
         List<Part.Bounds> bounds = new ArrayList<>();
-        for (int i = 0; i < fields.size(); i++) {
-            String least = encode(values.column(2 * i).get(0));
-            String greatest = encode(values.column(2 * i + 1).get(0));
-            if (least != null && greatest != null) {
-                bounds.add(new Part.Bounds(
-                        fields.get(i).name(), fields.get(i).type().bare().toString(), least, greatest));
-            }
+        for (Field field : columns(tree)) {
+            file.extremes(tree.table().storedFields().indexOf(field)).ifPresent(both -> {
+                String least = encode(both.get(0));
+                String greatest = encode(both.get(1));
+                if (least != null && greatest != null) {
+                    bounds.add(new Part.Bounds(field.name(), field.type().bare().toString(), least, greatest));
+                }
+            });
         }
         return List.copyOf(bounds);
     }

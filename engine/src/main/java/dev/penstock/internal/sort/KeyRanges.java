@@ -24,6 +24,11 @@ public final class KeyRanges implements Feed {
 
     private static final int GREATEST_EXCESS = 8;
 
+    /** A column's size is foreseen from one in so many of its rows. */
+    private static final int SAMPLED_SHARE = 32;
+
+    private static final double SPARE_ROOM = 1.1;
+
     private record Slice(Block block, int from, int to) {}
 
     private record Bound(SortKeys keys, int row) {}
@@ -65,15 +70,25 @@ public final class KeyRanges implements Feed {
         }
         List<Column> columns =
                 fields.stream().map(field -> Column.of(field.type())).toList();
-        for (Run run : runs) {
-            for (Slice slice : run.taken) {
-                for (int i = 0; i < columns.size(); i++) {
-                    columns.get(i).addAll(slice.block.column(i), slice.from, slice.to);
-                }
-            }
-            run.taken.clear();
+        List<Slice> slices = runs.stream().flatMap(run -> run.taken.stream()).toList();
+        runs.forEach(run -> run.taken.clear());
+        long rowCount =
+                slices.stream().mapToLong(slice -> slice.to - slice.from).sum();
+        for (int i = 0; i < columns.size(); i++) {
+            addAll(slices, i, rowCount, columns.get(i));
         }
         return Optional.of(new Block(columns, columns.get(0).size())).filter(block -> block.rowCount() > 0);
+    }
+
+    private static void addAll(List<Slice> slices, int index, long rowCount, Column column) {
+        boolean hasRoom = false;
+        for (Slice slice : slices) {
+            column.addAll(slice.block.column(index), slice.from, slice.to);
+            if (!hasRoom && column.size() >= rowCount / SAMPLED_SHARE) {
+                column.expectGrowth(SPARE_ROOM * rowCount / column.size());
+                hasRoom = true;
+            }
+        }
     }
 
     @Override
@@ -85,6 +100,7 @@ public final class KeyRanges implements Feed {
         private final Feed feed;
         private final List<Slice> taken = new ArrayList<>();
         private Block block = new Block(List.of(), 0);
+        private long sizeBytes;
         private @Nullable Bound last;
         private int position;
         private boolean ended;
@@ -115,6 +131,7 @@ public final class KeyRanges implements Feed {
                 throw new Unsuitable();
             }
             block = next;
+            sizeBytes = next.sizeBytes();
             position = 0;
             last = new Bound(keys, next.rowCount() - 1);
         }
@@ -125,11 +142,11 @@ public final class KeyRanges implements Feed {
                 int end = firstAbove(bound);
                 if (end > position) {
                     taken.add(new Slice(block, position, end));
-                    takenBytes += block.sizeBytes() * (end - position) / block.rowCount();
+                    takenBytes += sizeBytes * (end - position) / block.rowCount();
                     position = end;
                 }
                 goesOn = keepsKeysWhole && end == block.rowCount() && hasRows();
-                if (goesOn && takenBytes > GREATEST_EXCESS * Math.max(blockBytes, runs.size() * block.sizeBytes())) {
+                if (goesOn && takenBytes > GREATEST_EXCESS * Math.max(blockBytes, runs.size() * sizeBytes)) {
                     throw new Unsuitable();
                 }
             }

@@ -2,31 +2,24 @@ package dev.penstock.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.column.Words;
 import dev.penstock.internal.type.Quoting;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /** Tests and searches on bytes of text. */
 public final class Ascii {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final long LOW_BITS = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
     private static final int EXCERPT_BYTES = 60;
 
     private Ascii() {}
 
-    /** Eight bytes at once, with the first of them lowest. */
-    public static long word(byte[] bytes, int at) {
-        return (long) WORDS.get(bytes, at);
-    }
-
     /** Where either of two characters first occurs in the range, or else the end of the range. */
     public static int find(byte[] bytes, int from, int to, char first, char second) {
         int at = from;
         // A word may reach past the range, but not past the array.
         for (int last = Math.min(to - 1, bytes.length - Long.BYTES); at <= last; at += Long.BYTES) {
-            long word = word(bytes, at);
+            long word = Words.get(bytes, at);
             long found = zeroBytes(word ^ (LOW_BITS * first)) | zeroBytes(word ^ (LOW_BITS * second));
             if (found != 0) {
                 return Math.min(to, at + (Long.numberOfTrailingZeros(found) >>> 3));

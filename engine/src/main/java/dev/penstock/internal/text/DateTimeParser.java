@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.google.common.math.LongMath;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.Words;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.type.IntegerType;
@@ -85,9 +86,9 @@ final class DateTimeParser implements ValueParser {
 
     /** Adds a time that exists and is spelled {@code YYYY-MM-DD hh:mm:ss}, perhaps with a fraction and an offset. */
     private boolean addIso(byte[] bytes, int from, int to, LongColumn column) {
-        long date = Ascii.word(bytes, from) ^ YEAR_AND_MONTH;
-        long days = (Ascii.word(bytes, from + 8) ^ TIME_OF_DAY) & 0xFFFF;
-        long time = Ascii.word(bytes, from + DATE_LENGTH + 1) ^ TIME_OF_DAY;
+        long date = Words.get(bytes, from) ^ YEAR_AND_MONTH;
+        long days = (Words.get(bytes, from + 8) ^ TIME_OF_DAY) & 0xFFFF;
+        long time = Words.get(bytes, from + DATE_LENGTH + 1) ^ TIME_OF_DAY;
         long separators = (date & YEAR_AND_MONTH_SEPARATORS) | (time & TIME_OF_DAY_SEPARATORS);
         byte middle = bytes[from + DATE_LENGTH];
         if ((separators | Ascii.aboveNine(date) | Ascii.aboveNine(days) | Ascii.aboveNine(time)) != 0
@@ -164,7 +165,7 @@ final class DateTimeParser implements ValueParser {
     }
 
     private static boolean isZeroDate(byte[] bytes, int from, int to) {
-        if (to - from < DATE_LENGTH || Ascii.word(bytes, from) != YEAR_AND_MONTH) {
+        if (to - from < DATE_LENGTH || Words.get(bytes, from) != YEAR_AND_MONTH) {
             return false;
         }
         return IntStream.range(from + 8, to).allMatch(at -> "0 T:.Z".indexOf(bytes[at]) >= 0);
@@ -249,7 +250,7 @@ final class DateTimeParser implements ValueParser {
     }
 
     private static long pattern(String text) {
-        return Ascii.word(text.getBytes(US_ASCII), 0);
+        return Words.get(text.getBytes(US_ASCII), 0);
     }
 
     /** The number in two neighbouring bytes of a word. */

@@ -30,9 +30,19 @@ public interface ZonedType {
         return BigInteger.TEN.pow(scale()).longValue();
     }
 
-    /** The most ticks on either side of 1970. From scale 7 they are stored as nanoseconds, which must fit 64 bits. */
+    /** Whether it is stored in nanoseconds, and not in microseconds. */
+    default boolean hasNanoseconds() {
+        return scale() > 6;
+    }
+
+    /** How many of those make one tick. */
+    default long unitsPerTick() {
+        return (hasNanoseconds() ? 1_000_000_000 : 1_000_000) / ticksPerSecond();
+    }
+
+    /** The most ticks on either side of 1970 whose units fit 64 bits. */
     default long mostTicks() {
-        return scale() > 6 ? Long.MAX_VALUE / (1_000_000_000 / ticksPerSecond()) : Long.MAX_VALUE;
+        return Long.MAX_VALUE / unitsPerTick();
     }
 
     static ZoneId zoneNamed(String name) {

@@ -36,22 +36,25 @@ public record PartOrder(MergeTree tree, QueryContext context) {
         return SortKeys.of(context.node().executor().collect(key), types(key));
     }
 
-    /** The rows are all of one partition. */
-    public Plan of(Block block, boolean collapses) {
+    /** The rows that stay of a block of one partition, in their order. Nothing if it takes a plan to find them. */
+    Optional<int[]> pick(Block block, boolean collapses) {
         Optional<CollapseRule> rule = tree.collapseRule().filter(unused -> collapses);
         Plan key = key(tree.clause().sortingKey(), block);
         if (!SortKeys.covers(types(key))
                 || !rule.map(CollapseRule::onlyPicksRows).orElse(true)) {
-            return of(BlockInput.of(tree.table(), block), collapses);
+            return Optional.empty();
         }
         SortKeys keys = sortKeys(key);
         int[] order = keys.order();
-        return Plan.scanning(
-                tree.table().storedFields(),
-                block.take(
-                        rule.isEmpty()
-                                ? order
-                                : new Picking(tree.table(), rule.get(), context).survivors(block, keys, order)));
+        return Optional.of(
+                rule.isEmpty() ? order : new Picking(tree.table(), rule.get(), context).survivors(block, keys, order));
+    }
+
+    /** A block of one partition, sorted and collapsed. */
+    public Block collapsed(Block block) {
+        return pick(block, true)
+                .map(block::take)
+                .orElseGet(() -> context.node().executor().collect(of(BlockInput.of(tree.table(), block), true)));
     }
 
     /** A rule tells a later row by its place in the file, so rows with equal keys keep their order until it runs. */

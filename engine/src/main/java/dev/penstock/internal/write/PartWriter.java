@@ -4,21 +4,27 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.duckdb.Cursor;
+import dev.penstock.internal.node.BlockInput;
 import dev.penstock.internal.node.PartBounds;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.node.SequencedInput;
+import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Writes rows of one table as sorted Parquet files, for inserts and for merges. */
 public final class PartWriter {
+    private static final int PIECE_ROWS = 65_536;
+    private static final long PIECE_BYTES = 4L << 20;
+
     private final MergeTree tree;
     private final QueryContext context;
     private final PartOrder order;
@@ -49,31 +55,64 @@ public final class PartWriter {
         boolean collapses = context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
         Partitions.split(context.node().executor().collect(partitionKey), PartOrder.types(partitionKey))
                 .forEach((partition, rows) -> files.accept(write(
-                        order.of(rows.length == block.rowCount() ? block : block.take(rows), collapses), partition)));
+                        partition,
+                        output -> output.sortAndAdd(
+                                rows.length == block.rowCount() ? block : block.take(rows), collapses))));
     }
 
     /** Writes rows of one partition as they are, without collapsing them. */
     public NewPart rewrite(SequencedInput rows, Part.Partition partition) {
-        return write(order.of(rows, false), partition);
+        return write(partition, output -> output.add(order.of(rows, false)));
     }
 
-    /** The plan is one of {@link PartOrder}, or gives such rows. */
-    public NewPart write(Plan sorted, Part.Partition partition) {
+    /** The rows must be added in the order of the key. */
+    public NewPart write(Part.Partition partition, Consumer<Output> rows) {
         PartFiles files = context.node().files();
         PartId id = new PartId(tree.table().id(), UUID.randomUUID());
-        Path path = files.prepare(id);
-        try {
-            long rowCount = context.node().executor().write(sorted, path);
+        try (ParquetWriter file =
+                new ParquetWriter(files.prepare(id), tree.table().storedFields())) {
+            rows.accept(new Output(file));
+            long rowCount = file.finish();
             return new NewPart(
                     id,
                     tree.table().schemas().version(),
                     partition,
                     rowCount,
                     files.measure(id),
-                    PartBounds.measure(tree, path, context.node().executor()));
-        } catch (RuntimeException e) {
+                    PartBounds.of(tree, file));
+        } catch (RuntimeException | Error e) {
             files.delete(id);
             throw e;
+        }
+    }
+
+    /** One part that is being written. */
+    public final class Output {
+        private final ParquetWriter file;
+
+        private Output(ParquetWriter file) {
+            this.file = file;
+        }
+
+        /** The plan is one of {@link PartOrder}. */
+        public void add(Plan sorted) {
+            try (Cursor cursor = context.node().executor().open(sorted)) {
+                for (Optional<Block> piece = next(cursor); piece.isPresent(); piece = next(cursor)) {
+                    file.write(piece.get());
+                }
+            }
+        }
+
+        private static Optional<Block> next(Cursor cursor) {
+            return cursor.next(PIECE_ROWS, PIECE_BYTES);
+        }
+
+        public void sortAndAdd(Block block, boolean collapses) {
+            context.node().executor().requireNotCancelled();
+            order.pick(block, collapses)
+                    .ifPresentOrElse(
+                            rows -> file.write(block, rows),
+                            () -> add(order.of(BlockInput.of(tree.table(), block), collapses)));
         }
     }
 }

@@ -39,6 +39,10 @@ public final class Partitions {
             return Map.of(WHOLE_TABLE, IntStream.range(0, key.rowCount()).toArray());
         }
         Column values = types.size() == 1 ? key.column(0) : new TupleColumn(key.columns());
+        if (values instanceof LongColumn numbers && isConstant(numbers)) {
+            int[] rows = IntStream.range(0, key.rowCount()).toArray();
+            return Map.of(partition(key, values, types, 0), rows);
+        }
         Map<Object, IntStream.Builder> groups = new LinkedHashMap<>();
         for (int row = 0; row < key.rowCount(); row++) {
             groups.computeIfAbsent(values.get(row), unused -> IntStream.builder())
@@ -47,12 +51,25 @@ public final class Partitions {
         Map<Partition, int[]> partitions = new LinkedHashMap<>();
         for (IntStream.Builder group : groups.values()) {
             int[] rows = group.build().toArray();
-            String text = ValuePrinters.plain(types.size() == 1 ? types.get(0) : new TupleType(types))
-                    .toBytes(values, rows[0])
-                    .toString();
-            partitions.put(new Partition(id(key.take(new int[] {rows[0]}), types), text), rows);
+            partitions.put(partition(key, values, types, rows[0]), rows);
         }
         return partitions;
+    }
+
+    private static boolean isConstant(LongColumn numbers) {
+        for (int row = 1; row < numbers.size(); row++) {
+            if (numbers.getLong(row) != numbers.getLong(0)) {
+                return false;
+            }
+        }
+        return numbers.size() > 0;
+    }
+
+    private static Partition partition(Block key, Column values, List<Type> types, int row) {
+        String text = ValuePrinters.plain(types.size() == 1 ? types.get(0) : new TupleType(types))
+                .toBytes(values, row)
+                .toString();
+        return new Partition(id(key.take(new int[] {row}), types), text);
     }
 
     /** Integers and dates are spelled out, as in ClickHouse. Any other key is hashed. */

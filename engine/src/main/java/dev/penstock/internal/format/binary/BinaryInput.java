@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.Words;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.input.StepLimit;
-import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.ValueParser;
 import java.lang.invoke.MethodHandles;
@@ -116,7 +116,7 @@ public final class BinaryInput {
     }
 
     public long littleEndianLong() {
-        return Ascii.word(bytes, skip(Long.BYTES));
+        return Words.get(bytes, skip(Long.BYTES));
     }
 
     /** An unsigned number of up to eight bytes. */

@@ -2,7 +2,7 @@ package dev.penstock.internal.format.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.column.Words;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.NameIndex;
 import java.util.Arrays;
@@ -33,10 +33,10 @@ final class JsonKeys {
             byte[] padded = Arrays.copyOf(bytes, COMPARED_BYTES);
             byte[] mask = new byte[COMPARED_BYTES];
             Arrays.fill(mask, 0, Math.min(bytes.length, COMPARED_BYTES), (byte) -1);
-            firstWord = Ascii.word(padded, 0);
-            firstMask = Ascii.word(mask, 0);
-            secondWord = Ascii.word(padded, Long.BYTES);
-            secondMask = Ascii.word(mask, Long.BYTES);
+            firstWord = Words.get(padded, 0);
+            firstMask = Words.get(mask, 0);
+            secondWord = Words.get(padded, Long.BYTES);
+            secondMask = Words.get(mask, Long.BYTES);
         }
 
         /** The position of its name. */
@@ -60,8 +60,8 @@ final class JsonKeys {
             if (bytes.length > COMPARED_BYTES || at > text.length - COMPARED_BYTES) {
                 return Arrays.equals(bytes, 0, bytes.length, text, at, at + bytes.length);
             }
-            return (Ascii.word(text, at) & firstMask) == firstWord
-                    && (Ascii.word(text, at + Long.BYTES) & secondMask) == secondWord;
+            return (Words.get(text, at) & firstMask) == firstWord
+                    && (Words.get(text, at + Long.BYTES) & secondMask) == secondWord;
         }
     }
 

@@ -4,6 +4,7 @@ import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.Words;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.ValueParser;
@@ -90,11 +91,11 @@ final class JsonValueReader implements ValueReader {
         if (from >= bytes.length - 2 * Long.BYTES) {
             return NOT_PLAIN;
         }
-        long word = Ascii.word(bytes, from) ^ ZEROS;
+        long word = Words.get(bytes, from) ^ ZEROS;
         int digits = digitCount(word);
         long value = number(word, digits);
         if (digits == Long.BYTES) {
-            word = Ascii.word(bytes, from + Long.BYTES) ^ ZEROS;
+            word = Words.get(bytes, from + Long.BYTES) ^ ZEROS;
             int more = digitCount(word);
             value = value * POWERS_OF_TEN[more] + number(word, more);
             digits += more;

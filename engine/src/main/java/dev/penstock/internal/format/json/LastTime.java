@@ -1,6 +1,6 @@
 package dev.penstock.internal.format.json;
 
-import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.column.Words;
 
 /** The time that a column was given last. In a busy stream, most messages name the same second as the one before. */
 final class LastTime {
@@ -17,9 +17,9 @@ final class LastTime {
     /** Whether the string that starts at a quote is the one remembered, and the range goes on after it. */
     boolean isAt(byte[] bytes, int from, int to) {
         return to - from > LENGTH
-                && Ascii.word(bytes, from + LAST_WORD) == last
-                && Ascii.word(bytes, from + Long.BYTES) == middle
-                && Ascii.word(bytes, from) == first;
+                && Words.get(bytes, from + LAST_WORD) == last
+                && Words.get(bytes, from + Long.BYTES) == middle
+                && Words.get(bytes, from) == first;
     }
 
     long value() {
@@ -27,9 +27,9 @@ final class LastTime {
     }
 
     void remember(byte[] bytes, int from, long value) {
-        first = Ascii.word(bytes, from);
-        middle = Ascii.word(bytes, from + Long.BYTES);
-        last = Ascii.word(bytes, from + LAST_WORD);
+        first = Words.get(bytes, from);
+        middle = Words.get(bytes, from + Long.BYTES);
+        last = Words.get(bytes, from + LAST_WORD);
         this.value = value;
     }
 }

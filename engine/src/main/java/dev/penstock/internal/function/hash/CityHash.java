@@ -2,7 +2,7 @@ package dev.penstock.internal.function.hash;
 
 import static java.lang.Long.rotateRight;
 
-import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.column.Words;
 
 /** CityHash64 as of version 1.0.2, which ClickHouse keeps to. Libraries have later versions, with other results. */
 final class CityHash {
@@ -40,55 +40,55 @@ final class CityHash {
 
     static long upTo16(byte[] bytes, int length) {
         if (length > 8) {
-            long last = Ascii.word(bytes, length - 8);
-            return combine(Ascii.word(bytes, 0), rotateRight(last + length, length)) ^ last;
+            long last = Words.get(bytes, length - 8);
+            return combine(Words.get(bytes, 0), rotateRight(last + length, length)) ^ last;
         }
         if (length >= 4) {
-            return combine(length + (Words.read(bytes, 0, 4) << 3), Words.read(bytes, length - 4, 4));
+            return combine(length + (HashWords.read(bytes, 0, 4) << 3), HashWords.read(bytes, length - 4, 4));
         }
         if (length == 0) {
             return K2;
         }
-        long head = Words.read(bytes, 0, 1) + (Words.read(bytes, length / 2, 1) << 8);
-        long tail = length + (Words.read(bytes, length - 1, 1) << 2);
+        long head = HashWords.read(bytes, 0, 1) + (HashWords.read(bytes, length / 2, 1) << 8);
+        long tail = length + (HashWords.read(bytes, length - 1, 1) << 2);
         return shiftMix((head * K2) ^ (tail * K3)) * K2;
     }
 
     private static long upTo32(byte[] bytes, int length) {
-        long a = Ascii.word(bytes, 0) * K1;
-        long b = Ascii.word(bytes, 8);
-        long c = Ascii.word(bytes, length - 8) * K2;
-        long d = Ascii.word(bytes, length - 16) * K0;
+        long a = Words.get(bytes, 0) * K1;
+        long b = Words.get(bytes, 8);
+        long c = Words.get(bytes, length - 8) * K2;
+        long d = Words.get(bytes, length - 16) * K0;
         return combine(rotateRight(a - b, 43) + rotateRight(c, 30) + d, a + rotateRight(b ^ K3, 20) - c + length);
     }
 
     private static long upTo64(byte[] bytes, int length) {
-        long nearEnd = Ascii.word(bytes, length - 16);
-        Pair head = half(bytes, 8, Ascii.word(bytes, 0) + (length + nearEnd) * K0);
-        Pair tail = half(bytes, length - 24, Ascii.word(bytes, 16) + Ascii.word(bytes, length - 32));
+        long nearEnd = Words.get(bytes, length - 16);
+        Pair head = half(bytes, 8, Words.get(bytes, 0) + (length + nearEnd) * K0);
+        Pair tail = half(bytes, length - 24, Words.get(bytes, 16) + Words.get(bytes, length - 32));
         long mixed = shiftMix((head.first + tail.second) * K2 + (tail.first + head.second) * K0);
         return shiftMix(mixed * K0 + head.second) * K2;
     }
 
     private static Pair half(byte[] bytes, int at, long seed) {
-        long once = seed + Ascii.word(bytes, at);
-        long twice = once + Ascii.word(bytes, at + 8);
-        long last = Ascii.word(bytes, at + 16);
+        long once = seed + Words.get(bytes, at);
+        long twice = once + Words.get(bytes, at + 8);
+        long last = Words.get(bytes, at + 16);
         return new Pair(
                 twice + last,
                 rotateRight(seed + last, 52) + rotateRight(twice, 31) + rotateRight(seed, 37) + rotateRight(once, 7));
     }
 
     private static long ofBlocks(byte[] bytes, int length) {
-        long y = Ascii.word(bytes, length - 16) ^ K1;
+        long y = Words.get(bytes, length - 16) ^ K1;
         Pair v = weak(bytes, length - BLOCK, length, y);
         Pair w = weak(bytes, length - 32, length * K1, K0);
-        long z = (Ascii.word(bytes, length - 56) ^ K0) + shiftMix(v.second) * K1;
-        long x = rotateRight(z + Ascii.word(bytes, 0), 39) * K1;
+        long z = (Words.get(bytes, length - 56) ^ K0) + shiftMix(v.second) * K1;
+        long x = rotateRight(z + Words.get(bytes, 0), 39) * K1;
         y = rotateRight(y, 33) * K1;
         for (int at = 0; at + BLOCK < length; at += BLOCK) {
-            long mixed = (rotateRight(x + y + v.first + Ascii.word(bytes, at + 16), 37) * K1) ^ w.second;
-            y = (rotateRight(y + v.second + Ascii.word(bytes, at + 48), 42) * K1) ^ v.first;
+            long mixed = (rotateRight(x + y + v.first + Words.get(bytes, at + 16), 37) * K1) ^ w.second;
+            y = (rotateRight(y + v.second + Words.get(bytes, at + 48), 42) * K1) ^ v.first;
             x = rotateRight(z ^ w.first, 33);
             z = mixed;
             v = weak(bytes, at, v.second * K1, z + w.first);
@@ -98,9 +98,9 @@ final class CityHash {
     }
 
     static Pair weak(byte[] bytes, int at, long firstSeed, long secondSeed) {
-        long start = firstSeed + Ascii.word(bytes, at);
-        long sum = start + Ascii.word(bytes, at + 8) + Ascii.word(bytes, at + 16);
-        long last = Ascii.word(bytes, at + 24);
+        long start = firstSeed + Words.get(bytes, at);
+        long sum = start + Words.get(bytes, at + 8) + Words.get(bytes, at + 16);
+        long last = Words.get(bytes, at + 24);
         return new Pair(sum + last, rotateRight(secondSeed + start + last, 21) + rotateRight(sum, 44) + start);
     }
 

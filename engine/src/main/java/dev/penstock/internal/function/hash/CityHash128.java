@@ -8,8 +8,8 @@ import static dev.penstock.internal.function.hash.CityHash.shiftMix;
 import static dev.penstock.internal.function.hash.CityHash.weak;
 import static java.lang.Long.rotateRight;
 
+import dev.penstock.internal.column.Words;
 import dev.penstock.internal.function.hash.CityHash.Pair;
-import dev.penstock.internal.text.Ascii;
 import java.util.Arrays;
 
 /** CityHash128 as of version 1.0.2, the checksum of ClickHouse's compressed blocks. */
@@ -20,10 +20,10 @@ public record CityHash128(long low, long high) {
     /** Of eight bytes or more, as every block has. */
     public static CityHash128 of(byte[] bytes, int from, int to) {
         if (to - from < SEED_BYTES) {
-            return ofFew(bytes, to, to, Ascii.word(bytes, from) ^ ((to - from) * K0), Ascii.word(bytes, to - 8) ^ K1);
+            return ofFew(bytes, to, to, Words.get(bytes, from) ^ ((to - from) * K0), Words.get(bytes, to - 8) ^ K1);
         }
-        long first = Ascii.word(bytes, from) ^ K3;
-        long second = Ascii.word(bytes, from + 8);
+        long first = Words.get(bytes, from) ^ K3;
+        long second = Words.get(bytes, from + 8);
         return to - from - SEED_BYTES < ROUND_BYTES
                 ? ofFew(bytes, from + SEED_BYTES, to, first, second)
                 : ofMany(bytes, from + SEED_BYTES, to, first, second);
@@ -38,15 +38,15 @@ public record CityHash128(long low, long high) {
         if (length <= 16) {
             a = shiftMix(a * K1) * K1;
             c = b * K1 + CityHash.upTo16(Arrays.copyOfRange(bytes, from, to), length);
-            d = shiftMix(a + (length >= 8 ? Ascii.word(bytes, from) : c));
+            d = shiftMix(a + (length >= 8 ? Words.get(bytes, from) : c));
         } else {
-            c = combine(Ascii.word(bytes, to - 8) + K1, a);
-            d = combine(b + length, c + Ascii.word(bytes, to - 16));
+            c = combine(Words.get(bytes, to - 8) + K1, a);
+            d = combine(b + length, c + Words.get(bytes, to - 16));
             a += d;
             for (int at = from; at + 16 < to; at += 16) {
-                a = (a ^ (shiftMix(Ascii.word(bytes, at) * K1) * K1)) * K1;
+                a = (a ^ (shiftMix(Words.get(bytes, at) * K1) * K1)) * K1;
                 b ^= a;
-                c = (c ^ (shiftMix(Ascii.word(bytes, at + 8) * K1) * K1)) * K1;
+                c = (c ^ (shiftMix(Words.get(bytes, at + 8) * K1) * K1)) * K1;
                 d ^= c;
             }
         }
@@ -59,13 +59,13 @@ public record CityHash128(long low, long high) {
         long x = firstSeed;
         long y = secondSeed;
         long z = (to - from) * K1;
-        long start = rotateRight(y ^ K1, 49) * K1 + Ascii.word(bytes, from);
-        Pair v = new Pair(start, rotateRight(start, 42) * K1 + Ascii.word(bytes, from + 8));
-        Pair w = new Pair(rotateRight(y + z, 35) * K1 + x, rotateRight(x + Ascii.word(bytes, from + 88), 53) * K1);
+        long start = rotateRight(y ^ K1, 49) * K1 + Words.get(bytes, from);
+        Pair v = new Pair(start, rotateRight(start, 42) * K1 + Words.get(bytes, from + 8));
+        Pair w = new Pair(rotateRight(y + z, 35) * K1 + x, rotateRight(x + Words.get(bytes, from + 88), 53) * K1);
         int tail = to - (to - from) % ROUND_BYTES;
         for (int at = from; at < tail; at += ROUND_BYTES / 2) {
-            long mixed = (rotateRight(x + y + v.first() + Ascii.word(bytes, at + 16), 37) * K1) ^ w.second();
-            y = (rotateRight(y + v.second() + Ascii.word(bytes, at + 48), 42) * K1) ^ v.first();
+            long mixed = (rotateRight(x + y + v.first() + Words.get(bytes, at + 16), 37) * K1) ^ w.second();
+            y = (rotateRight(y + v.second() + Words.get(bytes, at + 48), 42) * K1) ^ v.first();
             x = rotateRight(z ^ w.first(), 33);
             z = mixed;
             v = weak(bytes, at, v.second() * K1, z + w.first());
@@ -76,7 +76,7 @@ public record CityHash128(long low, long high) {
         long sum = w.first();
         for (int end = to; end > tail; end -= 32) {
             y = rotateRight(y - x, 42) * K0 + v.second();
-            sum += Ascii.word(bytes, end - 16);
+            sum += Words.get(bytes, end - 16);
             x = rotateRight(x, 49) * K0 + sum;
             sum += v.first();
             v = weak(bytes, end - 32, v.first(), v.second());

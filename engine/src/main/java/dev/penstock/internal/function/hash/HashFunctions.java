@@ -69,13 +69,13 @@ public final class HashFunctions {
                             bytes -> murmur(bytes).getLeastSignificantBits()
                                     ^ murmur(bytes).getMostSignificantBits())),
             any("murmurHash3_128", rehashing(16, bytes -> murmur(bytes).toByteArray())),
-            any("sipHash64", rehashing(8, bytes -> Words.bytes(new SipHash(bytes).toLong(), 8))),
+            any("sipHash64", rehashing(8, bytes -> HashWords.bytes(new SipHash(bytes).toLong(), 8))),
             any("sipHash128", rehashing(16, bytes -> new SipHash(bytes).toBytes())),
             any(
                     "halfMD5",
                     rehashing(
                             8,
-                            bytes -> Words.bytes(
+                            bytes -> HashWords.bytes(
                                     ByteBuffer.wrap(DigestUtils.md5(bytes)).getLong(), 8))),
             digest("MD5", "MD5"),
             digest("SHA1", "SHA-1"),
@@ -94,8 +94,8 @@ public final class HashFunctions {
                     .by(arguments -> arguments.type(0) == INT64
                             ? Terms.java(INT32, values -> (long) values[0].hashCode(), arguments.get(0))
                             : Terms.sql(INT32, "{0}", arguments.get(0))),
-            scalar("intHash32").takes(HELD_AS_INTEGER).java(UINT32, values -> Words.hash32((Long) values[0])),
-            scalar("intHash64").takes(HELD_AS_INTEGER).java(UINT64, values -> Words.hash64((Long) values[0])),
+            scalar("intHash32").takes(HELD_AS_INTEGER).java(UINT32, values -> HashWords.hash32((Long) values[0])),
+            scalar("intHash64").takes(HELD_AS_INTEGER).java(UINT64, values -> HashWords.hash64((Long) values[0])),
             scalar("jumpConsistentHash")
                     .takes(INTEGER, INTEGER)
                     .java(INT32, values -> jump((Long) values[0], (Long) values[1])));
@@ -117,17 +117,18 @@ public final class HashFunctions {
             ToLongFunction<byte[]> algorithm, LongBinaryOperator combiner, boolean mixesNumbers) {
         return new ValueHash(
                 Long.BYTES,
-                bytes -> Words.bytes(algorithm.applyAsLong(bytes), Long.BYTES),
-                (left, right) -> Words.bytes(combiner.applyAsLong(Words.read(left), Words.read(right)), Long.BYTES),
+                bytes -> HashWords.bytes(algorithm.applyAsLong(bytes), Long.BYTES),
+                (left, right) ->
+                        HashWords.bytes(combiner.applyAsLong(HashWords.read(left), HashWords.read(right)), Long.BYTES),
                 mixesNumbers);
     }
 
     private static ValueHash xoring(int width, ToLongFunction<byte[]> algorithm) {
-        LongUnaryOperator mix = width == Long.BYTES ? Words::hash64 : Words::hash32;
+        LongUnaryOperator mix = width == Long.BYTES ? HashWords::hash64 : HashWords::hash32;
         return new ValueHash(
                 width,
-                bytes -> Words.bytes(algorithm.applyAsLong(bytes), width),
-                (left, right) -> Words.bytes(mix.applyAsLong(Words.read(left)) ^ Words.read(right), width),
+                bytes -> HashWords.bytes(algorithm.applyAsLong(bytes), width),
+                (left, right) -> HashWords.bytes(mix.applyAsLong(HashWords.read(left)) ^ HashWords.read(right), width),
                 false);
     }
 

@@ -2,7 +2,7 @@ package dev.penstock.internal.function.hash;
 
 import static java.lang.Long.rotateLeft;
 
-import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.column.Words;
 
 /** SipHash-2-4 with a key of zeros. ClickHouse's 128 bits are the halves of the final state, which no library shows. */
 final class SipHash {
@@ -14,9 +14,9 @@ final class SipHash {
     SipHash(byte[] bytes) {
         int whole = bytes.length - bytes.length % Long.BYTES;
         for (int at = 0; at < whole; at += Long.BYTES) {
-            absorb(Ascii.word(bytes, at));
+            absorb(Words.get(bytes, at));
         }
-        absorb(Words.read(bytes, whole, bytes.length - whole) | (long) bytes.length << 56);
+        absorb(HashWords.read(bytes, whole, bytes.length - whole) | (long) bytes.length << 56);
         v2 ^= 0xFF;
         rounds(4);
     }
@@ -26,7 +26,7 @@ final class SipHash {
     }
 
     byte[] toBytes() {
-        return Words.pair(v0 ^ v1, v2 ^ v3);
+        return HashWords.pair(v0 ^ v1, v2 ^ v3);
     }
 
     private void absorb(long word) {

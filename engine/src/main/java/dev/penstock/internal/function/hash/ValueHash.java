@@ -33,7 +33,7 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
     /** What stands for no arguments at all. */
     private static final long NOTHING = 0xe28dbde7fe22e41cL;
 
-    private static final byte[] NULL = Words.pair(0xc58ad2da03d9a871L, 0x5715f196cbea7a40L);
+    private static final byte[] NULL = HashWords.pair(0xc58ad2da03d9a871L, 0x5715f196cbea7a40L);
 
     Type type() {
         return width > Long.BYTES ? new FixedStringType(width) : IntegerType.of(width * Byte.SIZE, false);
@@ -41,8 +41,8 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
 
     /** Boxed as a value of {@link #type}. */
     Object of(List<Type> types, List<?> values) {
-        byte[] hash = types.isEmpty() ? Words.bytes(NOTHING, width) : addAll(null, types, values);
-        return width > Long.BYTES ? new Bytes(hash) : (Object) Words.read(hash);
+        byte[] hash = types.isEmpty() ? HashWords.bytes(NOTHING, width) : addAll(null, types, values);
+        return width > Long.BYTES ? new Bytes(hash) : (Object) HashWords.read(hash);
     }
 
     private byte[] addAll(byte @Nullable [] before, List<Type> types, List<?> values) {
@@ -64,8 +64,8 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
             return combine(before, scalar(type.bare(), value));
         }
         Type elementType = Types.element(type);
-        long size = width == Long.BYTES ? Words.hash64(elements.size()) : Words.hash32(elements.size());
-        byte[] hash = combine(before, Words.bytes(size, width));
+        long size = width == Long.BYTES ? HashWords.hash64(elements.size()) : HashWords.hash32(elements.size());
+        byte[] hash = combine(before, HashWords.bytes(size, width));
         for (Object element : elements) {
             hash = combiner.apply(hash, add(null, elementType, element));
         }
@@ -83,7 +83,7 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
                 && type.kind() != Kind.DATE_TIME64
                 && type.kind() != Kind.INTERVAL;
         return mixesNumbers && isPlainNumber
-                ? Words.bytes(Words.hash64(Words.read(bytes)), width)
+                ? HashWords.bytes(HashWords.hash64(HashWords.read(bytes)), width)
                 : algorithm.apply(bytes);
     }
 
@@ -97,19 +97,19 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
         }
         if (value instanceof Double number) {
             return type == FLOAT32
-                    ? Words.bytes(Float.floatToRawIntBits(number.floatValue()), Float.BYTES)
-                    : Words.bytes(Double.doubleToRawLongBits(number), Double.BYTES);
+                    ? HashWords.bytes(Float.floatToRawIntBits(number.floatValue()), Float.BYTES)
+                    : HashWords.bytes(Double.doubleToRawLongBits(number), Double.BYTES);
         }
         if (value instanceof BigInteger number) {
             long high = number.shiftRight(Long.SIZE).longValue();
             if (type instanceof DecimalType decimal) {
                 int precision = decimal.storagePrecision();
                 return Arrays.copyOf(
-                        Words.pair(number.longValue(), high), precision <= 9 ? 4 : precision <= 18 ? 8 : 16);
+                        HashWords.pair(number.longValue(), high), precision <= 9 ? 4 : precision <= 18 ? 8 : 16);
             }
             return type == SimpleType.UUID
-                    ? Words.pair(high, number.longValue())
-                    : Words.pair(Long.reverseBytes(high), Long.reverseBytes(number.longValue()));
+                    ? HashWords.pair(high, number.longValue())
+                    : HashWords.pair(Long.reverseBytes(high), Long.reverseBytes(number.longValue()));
         }
         int bits = switch (type.kind()) {
             case BOOL, INTEGER -> IntegerType.of(type).bits();
@@ -118,6 +118,6 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
             case DATE32, DATE_TIME, IPV4 -> Integer.SIZE;
             default -> Long.SIZE;
         };
-        return Words.bytes((Long) value, bits / Byte.SIZE);
+        return HashWords.bytes((Long) value, bits / Byte.SIZE);
     }
 }

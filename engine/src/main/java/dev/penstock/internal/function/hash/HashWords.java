@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Numbers as little-endian bytes, and ClickHouse's hashes of a single number. */
-final class Words {
-    private Words() {}
+final class HashWords {
+    private HashWords() {}
 
     /** An unsigned number of at most eight bytes. */
     static long read(byte[] bytes, int from, int length) {

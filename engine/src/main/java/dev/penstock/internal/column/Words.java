@@ -1,0 +1,20 @@
+package dev.penstock.internal.column;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Eight bytes of an array at once, with the first of them lowest. */
+public final class Words {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private Words() {}
+
+    public static long get(byte[] bytes, int at) {
+        return (long) WORDS.get(bytes, at);
+    }
+
+    public static void set(byte[] bytes, int at, long word) {
+        WORDS.set(bytes, at, word);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.penstock.internal.parquet;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.TupleColumn;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
+import java.util.List;
+
+/** Puts columns together from a page of each of their leaves. It undoes {@link Shreds}. */
+final class Assembly {
+    /** The levels are empty where the leaf has none. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Page(long[] repetitions, long[] definitions, Column values) {}
+
+    private final PeekingIterator<Page> pages;
+
+    private Assembly(List<Page> pages) {
+        this.pages = Iterators.peekingIterator(pages.iterator());
+    }
+
+    static Block of(List<Field> fields, List<Page> pages) {
+        Assembly assembly = new Assembly(pages);
+        List<Column> columns =
+                fields.stream().map(field -> assembly.column(field.type(), 0)).toList();
+        return new Block(columns, columns.get(0).size());
+    }
+
+    private Column column(Type declared, int depth) {
+        Type type = declared.held();
+        if (type instanceof TupleType tuple) {
+            return new TupleColumn(tuple.elements().stream()
+                    .map(element -> column(element, depth))
+                    .toList());
+        }
+        if (type.isContainer()) {
+            Page first = pages.peek();
+            return arrays(first, depth, column(Types.element(type), depth + 1));
+        }
+        Page page = pages.next();
+        return Column.of(declared) instanceof NullableColumn nullable
+                ? withNulls(page, depth, nullable)
+                : page.values();
+    }
+
+    /** Any leaf below an array shows where its values begin. */
+    private static Column arrays(Page page, int depth, Column elements) {
+        ArrayColumn arrays = new ArrayColumn(elements);
+        int element = 0;
+        boolean isOpen = false;
+        for (int i = 0; i < page.definitions().length; i++) {
+            long repetition = page.repetitions()[i];
+            long definition = page.definitions()[i];
+            if (repetition <= depth && definition >= depth) {
+                if (isOpen) {
+                    arrays.endValueAt(element);
+                }
+                isOpen = true;
+            }
+            element += repetition <= depth + 1 && definition > depth ? 1 : 0;
+        }
+        if (isOpen) {
+            arrays.endValueAt(element);
+        }
+        return arrays;
+    }
+
+    private static Column withNulls(Page page, int depth, NullableColumn target) {
+        int copied = 0;
+        int seen = 0;
+        for (long definition : page.definitions()) {
+            if (definition == depth) {
+                target.values().addAll(page.values(), copied, seen);
+                target.addNull();
+                copied = seen;
+            }
+            seen += definition > depth ? 1 : 0;
+        }
+        target.values().addAll(page.values(), copied, seen);
+        return target;
+    }
+}

@@ -1,0 +1,145 @@
+package dev.penstock.internal.parquet;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.google.common.io.CountingOutputStream;
+import dev.penstock.internal.column.Column;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
+
+/** Gathers the compressed pages of one leaf, until its row group is full. */
+final class ChunkWriter {
+    /** What the leaves of one file use in turn. */
+    record Workspace(Shreds shreds, Sink page, Sink compressed, ZstdCompressCtx compressor) {}
+
+    private final Layout.Leaf leaf;
+    private final Workspace workspace;
+    private final ChunkDictionary dictionary;
+    private final Sink pages = new Sink();
+    private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
+    private final Extremes extremesOfFile;
+    private Extremes extremes;
+    private long count;
+    private long nullCount;
+    private long uncompressedBytes;
+
+    ChunkWriter(Layout.Leaf leaf, Workspace workspace) {
+        this.leaf = leaf;
+        this.workspace = workspace;
+        this.dictionary = new ChunkDictionary(leaf.storage());
+        this.extremes = new Extremes(leaf.storage());
+        this.extremesOfFile = new Extremes(leaf.storage());
+    }
+
+    /** Comes before the pages of each block. */
+    void begin(Shreds.Strand strand) {
+        dictionary.begin(strand.values());
+    }
+
+    void addPage(Shreds.Strand strand, int[] rows) throws IOException {
+        Shreds shreds = workspace.shreds();
+        shreds.take(strand, rows);
+        int[] places = shreds.places();
+        Sink page = workspace.page();
+        page.resize(0);
+        shreds.writeLevels(leaf, page);
+        Encoding encoding = Encoding.RLE_DICTIONARY;
+        if (!dictionary.write(strand.values(), places, shreds.spare(), page)) {
+            encoding = places.length == 0 ? Encoding.PLAIN : Encodings.directFor(leaf.storage());
+            writeValues(leaf.storage().toStored(strand.values().take(places)), encoding);
+        }
+        encodings.add(encoding);
+        count += shreds.count();
+        nullCount += shreds.count() - places.length;
+        compress(
+                new PageHeader()
+                        .setType(PageType.DATA_PAGE)
+                        .setData_page_header(new DataPageHeader(shreds.count(), encoding, Encoding.RLE, Encoding.RLE)),
+                pages);
+    }
+
+    private void writeValues(Column stored, Encoding encoding) {
+        Encodings.write(stored, leaf.storage(), encoding, workspace.page());
+        if (leaf.depth() == 0) {
+            extremes.add(stored);
+        }
+    }
+
+    private void compress(PageHeader header, OutputStream output) throws IOException {
+        Sink page = workspace.page();
+        Sink compressed = workspace.compressed();
+        int bound = Math.toIntExact(Zstd.compressBound(page.size()));
+        compressed.reserve(bound);
+        int size = workspace.compressor().compressByteArray(compressed.array(), 0, bound, page.array(), 0, page.size());
+        Sink head = new Sink();
+        Util.writePageHeader(header.setUncompressed_page_size(page.size()).setCompressed_page_size(size), head);
+        output.write(head.array(), 0, head.size());
+        output.write(compressed.array(), 0, size);
+        uncompressedBytes += head.size() + page.size();
+    }
+
+    long uncompressedBytes() {
+        return uncompressedBytes;
+    }
+
+    /** Writes the chunk, and starts the next. */
+    ColumnChunk finish(CountingOutputStream file) throws IOException {
+        ColumnMetaData chunk = new ColumnMetaData();
+        long start = file.getCount();
+        Column distinct = dictionary.stored();
+        if (distinct.size() > 0) {
+            workspace.page().resize(0);
+            writeValues(distinct, Encoding.PLAIN);
+            encodings.add(Encoding.PLAIN);
+            compress(
+                    new PageHeader()
+                            .setType(PageType.DICTIONARY_PAGE)
+                            .setDictionary_page_header(new DictionaryPageHeader(distinct.size(), Encoding.PLAIN)),
+                    file);
+            chunk.setDictionary_page_offset(start);
+        }
+        chunk.setData_page_offset(file.getCount());
+        file.write(pages.array(), 0, pages.size());
+        chunk.setType(leaf.storage().physical())
+                .setEncodings(List.copyOf(encodings))
+                .setPath_in_schema(leaf.path())
+                .setCodec(CompressionCodec.ZSTD)
+                .setNum_values(count)
+                .setTotal_uncompressed_size(uncompressedBytes)
+                .setTotal_compressed_size(file.getCount() - start);
+        if (leaf.depth() == 0) {
+            chunk.setStatistics(extremes.toStatistics(nullCount));
+            extremesOfFile.add(extremes);
+        }
+        clear();
+        return new ColumnChunk(0).setMeta_data(chunk);
+    }
+
+    /** The least and the greatest value of the finished chunks. */
+    Optional<Column> extremes() {
+        return extremesOfFile.stored().map(leaf.storage()::fromStored);
+    }
+
+    private void clear() {
+        dictionary.clear();
+        pages.resize(0);
+        encodings.retainAll(Set.of(Encoding.RLE));
+        extremes = new Extremes(leaf.storage());
+        count = 0;
+        nullCount = 0;
+        uncompressedBytes = 0;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.penstock.internal.parquet;
+
+import com.google.common.collect.Iterables;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.SchemaElement;
+
+/** The Parquet schema of some columns. An array or a map is a list, a tuple is a group, and only a leaf can be NULL. */
+final class Layout {
+    /** @param depth the number of arrays that it is in */
+    record Leaf(List<String> path, Storage storage, int depth, boolean isOptional) {
+        /** The definition level of a value that is there. */
+        int presence() {
+            return depth + (isOptional ? 1 : 0);
+        }
+    }
+
+    private final List<SchemaElement> elements = new ArrayList<>();
+    private final List<Leaf> leaves = new ArrayList<>();
+
+    private final List<String> names;
+
+    Layout(List<Field> fields) {
+        names = storedNames(fields);
+        elements.add(new SchemaElement("schema").setNum_children(fields.size()));
+        addAll(fields, List.of(), 0);
+    }
+
+    List<SchemaElement> elements() {
+        return elements;
+    }
+
+    List<Leaf> leaves() {
+        return leaves;
+    }
+
+    /** The index of the leaf of a column that is no container. */
+    int leafOf(int column) {
+        List<String> path = List.of(names.get(column));
+        return Iterables.indexOf(leaves, leaf -> leaf.path().equals(path));
+    }
+
+    private void addAll(List<Field> fields, List<String> parent, int depth) {
+        List<String> stored = storedNames(fields);
+        for (int i = 0; i < fields.size(); i++) {
+            add(stored.get(i), fields.get(i).type(), parent, depth);
+        }
+    }
+
+    private void add(String name, Type declared, List<String> parent, int depth) {
+        Type type = declared.held();
+        List<String> path = below(parent, name);
+        if (type instanceof TupleType tuple) {
+            elements.add(
+                    group(name, FieldRepetitionType.REQUIRED, tuple.elements().size()));
+            addAll(tuple.fields(), path, depth);
+        } else if (type.isContainer()) {
+            elements.add(group(name, FieldRepetitionType.REQUIRED, 1).setConverted_type(ConvertedType.LIST));
+            elements.add(group("list", FieldRepetitionType.REPEATED, 1));
+            add("element", Types.element(type), below(path, "list"), depth + 1);
+        } else {
+            Leaf leaf = new Leaf(path, Storage.of(type.bare()), depth, Column.of(declared) instanceof NullableColumn);
+            elements.add(leaf.storage()
+                    .describe(name)
+                    .setRepetition_type(
+                            leaf.isOptional() ? FieldRepetitionType.OPTIONAL : FieldRepetitionType.REQUIRED));
+            leaves.add(leaf);
+        }
+    }
+
+    private static List<String> storedNames(List<Field> fields) {
+        return StoredNames.of(fields.stream().map(Field::name).toList());
+    }
+
+    private static SchemaElement group(String name, FieldRepetitionType repetition, int children) {
+        return new SchemaElement(name).setRepetition_type(repetition).setNum_children(children);
+    }
+
+    private static List<String> below(List<String> parent, String name) {
+        return Stream.concat(parent.stream(), Stream.of(name)).toList();
+    }
+}

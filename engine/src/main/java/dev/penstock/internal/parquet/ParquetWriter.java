@@ -1,0 +1,159 @@
+package dev.penstock.internal.parquet;
+
+import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.google.common.io.CountingOutputStream;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Field;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.Util;
+
+/**
+ * Writes one Parquet file, which it does not sync. The pages of all leaves end at the same rows, so {@link ParquetReader}
+ * needs only one page of each in memory.
+ */
+public final class ParquetWriter implements AutoCloseable {
+    /** A writer that lays pages out in another way must give another name. */
+    static final String CREATOR = "penstock version 1";
+
+    /** About what the rows of one page take as a block, in all columns together. */
+    public static final int PAGE_BYTES = 2 << 20;
+
+    private static final int PAGE_ROWS = 32_768;
+    private static final int GROUP_ROWS = 122_880;
+    private static final long GROUP_BYTES = 32L << 20;
+    private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+
+    private final Path path;
+    private final Layout layout;
+    private final CountingOutputStream file;
+    private final ChunkWriter.Workspace workspace;
+    private final List<ChunkWriter> chunks;
+    private final List<RowGroup> groups = new ArrayList<>();
+    private int groupRows;
+
+    public ParquetWriter(Path path, List<Field> fields) {
+        this.path = path;
+        this.layout = new Layout(fields);
+        try {
+            file = new CountingOutputStream(new BufferedOutputStream(new FileOutputStream(path.toFile()), 64 << 10));
+            file.write(MAGIC);
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+        workspace = new ChunkWriter.Workspace(new Shreds(), new Sink(), new Sink(), new ZstdCompressCtx().setLevel(1));
+        chunks = layout.leaves().stream()
+                .map(leaf -> new ChunkWriter(leaf, workspace))
+                .toList();
+    }
+
+    public void write(Block block) {
+        write(block, IntStream.range(0, block.rowCount()).toArray());
+    }
+
+    /** Adds some rows of a block, in the given order. */
+    public void write(Block block, int[] rows) {
+        List<Shreds.Strand> strands = Shreds.Strand.allOf(block);
+        for (int i = 0; i < chunks.size(); i++) {
+            chunks.get(i).begin(strands.get(i));
+        }
+        // A power of two, so that DuckDB's vectors do not straddle pages.
+        int pageRows = Integer.highestOneBit(
+                (int) Math.min(PAGE_ROWS, 1 + (long) PAGE_BYTES * block.rowCount() / (1 + block.sizeBytes())));
+        try {
+            for (int from = 0; from < rows.length; ) {
+                int size =
+                        Math.min(rows.length - from, Math.min(pageRows - groupRows % pageRows, GROUP_ROWS - groupRows));
+                addPages(strands, Arrays.copyOfRange(rows, from, from + size));
+                from += size;
+            }
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    private void addPages(List<Shreds.Strand> strands, int[] rows) throws IOException {
+        for (int i = 0; i < chunks.size(); i++) {
+            chunks.get(i).addPage(strands.get(i), rows);
+        }
+        groupRows += rows.length;
+        if (groupRows == GROUP_ROWS || groupBytes() >= GROUP_BYTES) {
+            endGroup();
+        }
+    }
+
+    private long groupBytes() {
+        return chunks.stream().mapToLong(ChunkWriter::uncompressedBytes).sum();
+    }
+
+    private void endGroup() throws IOException {
+        long sizeBytes = groupBytes();
+        List<ColumnChunk> columns = new ArrayList<>();
+        for (ChunkWriter chunk : chunks) {
+            columns.add(chunk.finish(file));
+        }
+        groups.add(new RowGroup(columns, sizeBytes, groupRows));
+        groupRows = 0;
+    }
+
+    /** Returns the number of rows. */
+    public long finish() {
+        try {
+            if (groupRows > 0) {
+                endGroup();
+            }
+            long rowCount = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+            Sink footer = new Sink();
+            Util.writeFileMetaData(
+                    new FileMetaData(2, layout.elements(), rowCount, groups)
+                            .setCreated_by(CREATOR)
+                            .setColumn_orders(
+                                    Collections.nCopies(chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),
+                    footer);
+            footer.writeFixed(footer.size(), Integer.BYTES);
+            footer.write(MAGIC);
+            file.write(footer.array(), 0, footer.size());
+            file.flush();
+            return rowCount;
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    /** The least and the greatest value of a finished file's column that is no container, unless they are long strings. NULL is left out. */
+    public Optional<Column> extremes(int column) {
+        return chunks.get(layout.leafOf(column)).extremes();
+    }
+
+    @Override
+    public void close() {
+        workspace.compressor().close();
+        try {
+            file.close();
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    private PenstockException unwritable(IOException cause) {
+        return new PenstockException(CANNOT_WRITE_TO_FILE, "Cannot write " + path + ": " + cause.getMessage(), cause);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.penstock.internal.parquet;
+
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.NullableColumn;
+import dev.penstock.internal.column.TupleColumn;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes some rows of one leaf apart into Parquet's levels, and the places of the values that are there. */
+final class Shreds {
+    /** A leaf of a block, with the arrays that it is in, the outermost first. */
+    record Strand(List<ArrayColumn> arrays, Column leaf) {
+        /** In the order of {@link Layout#leaves}. */
+        static List<Strand> allOf(Block block) {
+            return block.columns().stream()
+                    .flatMap(column -> allOf(column, List.of()))
+                    .toList();
+        }
+
+        private static Stream<Strand> allOf(Column column, List<ArrayColumn> around) {
+            if (column instanceof ArrayColumn array) {
+                return allOf(
+                        array.elements(),
+                        Stream.concat(around.stream(), Stream.of(array)).toList());
+            }
+            return column instanceof TupleColumn tuple
+                    ? tuple.elements().stream().flatMap(element -> allOf(element, around))
+                    : Stream.of(new Strand(around, column));
+        }
+
+        Column values() {
+            return leaf instanceof NullableColumn nullable ? nullable.values() : leaf;
+        }
+    }
+
+    private ArrayColumn[] arrays = new ArrayColumn[0];
+    private @Nullable NullableColumn nulls;
+    private long[] repetitions = new long[0];
+    private long[] definitions = new long[0];
+    private int[] found = new int[0];
+    private int[] places = new int[0];
+    private int count;
+    private int foundCount;
+
+    /** Forgets the rows that it took before. */
+    void take(Strand strand, int[] rows) {
+        arrays = strand.arrays().toArray(ArrayColumn[]::new);
+        nulls = strand.leaf() instanceof NullableColumn nullable ? nullable : null;
+        if (definitions.length < rows.length) {
+            resize(rows.length);
+        }
+        if (arrays.length == 0 && nulls == null) {
+            count = rows.length;
+            places = rows;
+            return;
+        }
+        count = 0;
+        foundCount = 0;
+        for (int row : rows) {
+            shred(0, row, 0);
+        }
+        places = Arrays.copyOf(found, foundCount);
+    }
+
+    private void shred(int depth, int index, int repetition) {
+        if (depth == arrays.length) {
+            addValue(index, repetition);
+            return;
+        }
+        int start = arrays[depth].start(index);
+        int end = arrays[depth].end(index);
+        if (start == end) {
+            addLevels(repetition, depth);
+        }
+        for (int element = start; element < end; element++) {
+            shred(depth + 1, element, element == start ? repetition : depth + 1);
+        }
+    }
+
+    private void addValue(int index, int repetition) {
+        boolean isNull = nulls != null && nulls.isNull(index);
+        addLevels(repetition, arrays.length + (nulls == null || isNull ? 0 : 1));
+        if (!isNull) {
+            found[foundCount++] = index;
+        }
+    }
+
+    private void addLevels(int repetition, int definition) {
+        if (count == definitions.length) {
+            resize(2 * count);
+        }
+        repetitions[count] = repetition;
+        definitions[count++] = definition;
+    }
+
+    private void resize(int capacity) {
+        repetitions = Arrays.copyOf(repetitions, capacity);
+        definitions = Arrays.copyOf(definitions, capacity);
+        found = Arrays.copyOf(found, capacity);
+    }
+
+    /** Of the values, the NULLs and the empty arrays together. */
+    int count() {
+        return count;
+    }
+
+    int[] places() {
+        return places;
+    }
+
+    /** Room for a number for each place, once the levels are written. */
+    long[] spare() {
+        return definitions;
+    }
+
+    void writeLevels(Layout.Leaf leaf, Sink page) {
+        write(repetitions, leaf.depth(), page);
+        write(definitions, leaf.presence(), page);
+    }
+
+    private void write(long[] levels, int highest, Sink page) {
+        if (highest > 0) {
+            int start = page.size();
+            page.writeFixed(0, Integer.BYTES);
+            Runs.write(levels, count, Sink.bitsFor(highest), page);
+            ByteBuffer.wrap(page.array())
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(start, page.size() - start - Integer.BYTES);
+        }
+    }
+}
