@@ -46,9 +46,12 @@ final class Database implements AutoCloseable {
                     "max_expression_depth = 20000",
                     "TimeZone = 'UTC'",
                     "enable_external_file_cache = false",
+                    // Parts are local, so handing each read to another thread only costs time.
+                    "async_threads = 0",
+                    "read_ahead_depth = 0",
                     // It picks rows through sort keys, which turn -0.0 into 0.0.
                     "disabled_optimizers = 'top_n_window_elimination'",
-                    "allowed_configs = ['operator_memory_limit', 'enable_progress_bar', 'enable_progress_bar_print']",
+                    "allowed_configs = ['operator_memory_limit', 'perfect_ht_threshold', 'enable_progress_bar', 'enable_progress_bar_print']",
                     "enable_external_access = false",
                     "lock_configuration = true")) {
                 try (Statement statement = root.createStatement()) {
@@ -73,7 +76,8 @@ final class Database implements AutoCloseable {
     synchronized Execution begin(Plan plan, Job job) {
         requireOpen();
         try {
-            Execution execution = new Execution(plan, job, root.duplicate(), allocator, kernels, this::ended);
+            Execution execution =
+                    new Execution(plan, job, running.isEmpty(), root.duplicate(), allocator, kernels, this::ended);
             running.add(execution);
             return execution;
         } catch (SQLException e) {

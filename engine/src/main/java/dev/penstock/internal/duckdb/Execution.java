@@ -31,14 +31,21 @@ final class Execution implements Cursor, Step {
     /** A plan that reads fewer rows ends before anyone asks how far it is. */
     private static final long TRACKED_ROWS = 1_000_000;
 
+    /** Of all aggregates and threads together. DuckDB does not count these against its memory limit. */
+    private static final long MOST_DIRECT_STATES = 1 << 23;
+
+    private static final int DEFAULT_DIRECT_BITS = 12;
+
     private final Plan plan;
     private final Job job;
+    private final boolean isAlone;
     private final DuckDBConnection connection;
 
     private final BufferAllocator allocator;
     private final Inputs inputs;
     private final Consumer<Execution> onClose;
     private @Nullable ArrowReader reader;
+    private int aggregateCount;
     private volatile @Nullable DuckDBPreparedStatement tracked;
     private volatile Amount source = Amount.NONE;
     private volatile boolean drained;
@@ -47,12 +54,14 @@ final class Execution implements Cursor, Step {
     Execution(
             Plan plan,
             Job job,
+            boolean isAlone,
             DuckDBConnection connection,
             BufferAllocator allocator,
             Kernels kernels,
             Consumer<Execution> onClose) {
         this.plan = plan;
         this.job = job;
+        this.isAlone = isAlone;
         this.connection = connection;
 
         this.allocator = allocator;
@@ -120,6 +129,7 @@ final class Execution implements Cursor, Step {
         RelationWriter writer = new RelationWriter(inputs);
         String query = writer.write(plan);
         source = writer.source();
+        aggregateCount = writer.aggregateCount();
         job.begin(this);
         return query;
     }
@@ -130,12 +140,26 @@ final class Execution implements Cursor, Step {
         if (job.memoryBytes() > 0) {
             statement.execute("SET operator_memory_limit = '" + job.memoryBytes() + "B'");
         }
+        if (directBits() > DEFAULT_DIRECT_BITS) {
+            statement.execute("SET perfect_ht_threshold = " + directBits());
+        }
         if (job != Job.BACKGROUND && source.rows() >= TRACKED_ROWS) {
             statement.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
             tracked = statement;
         }
         requireNotCancelled();
         return statement;
+    }
+
+    /** Integer keys of a range this wide index their groups directly, which is several times faster than hashing. */
+    private int directBits() {
+        if (!isAlone || aggregateCount == 0 || job.memoryBytes() > 0) {
+            return 0;
+        }
+        long groups = Math.min(
+                source.rows() / 4,
+                MOST_DIRECT_STATES / aggregateCount / Runtime.getRuntime().availableProcessors());
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(groups);
     }
 
     private void requireNotCancelled() {

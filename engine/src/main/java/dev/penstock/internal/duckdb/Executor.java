@@ -36,8 +36,12 @@ public final class Executor implements AutoCloseable {
         return job;
     }
 
-    public Cursor open(Plan plan) {
-        return begin(Precomputation.apply(plan));
+    public Cursor open(Plan given) {
+        Plan plan = Precomputation.apply(given);
+        return Projections.of(plan)
+                .filter(Projections::isOneRowAtHand)
+                .map(projections -> once(projections.compute(this::run)))
+                .orElseGet(() -> begin(plan));
     }
 
     /** All the rows of a plan, in memory. */
@@ -71,7 +75,12 @@ public final class Executor implements AutoCloseable {
 
     /** The value of a term that reads no variable. */
     public @Nullable Object evaluate(Term term) {
-        return term instanceof Constant constant
+        Term source = term instanceof Term.Argument argument
+                        && argument.source() instanceof Constant given
+                        && given.value() != null
+                ? given
+                : term;
+        return source instanceof Constant constant
                 ? constant.value()
                 : run(Plan.of(Plan.oneRow(), List.of(term))).column(0).get(0);
     }

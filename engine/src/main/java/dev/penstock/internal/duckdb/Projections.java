@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.BlockScan;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,11 +36,14 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
     static Optional<Projections> of(Plan plan) {
         Deque<Relation> steps = new ArrayDeque<>();
         Relation relation = plan.relation();
-        while (!assignments(relation).isEmpty()
+        while ((relation instanceof Extend || relation instanceof Project)
                 && assignments(relation).stream()
                         .noneMatch(each -> each.term().traits().hasSubquery())) {
             steps.push(relation);
             relation = relation.inputs().get(0);
+        }
+        if (relation instanceof Relation.Numbers numbers && numbers.count() == 1) {
+            return constants(plan, steps);
         }
         if (!(relation instanceof BlockScan scan)) {
             return Optional.empty();
@@ -58,6 +65,34 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
             }
         }
         return Optional.of(new Projections(scan, plan, columns));
+    }
+
+    /** Present if the one row needs no computing, as that of a count from the metadata. */
+    private static Optional<Projections> constants(Plan plan, Deque<Relation> steps) {
+        Map<Long, Column> columns = new HashMap<>();
+        Map<Long, Constant> constants = new HashMap<>();
+        for (Relation step : steps) {
+            for (Assignment assignment : assignments(step)) {
+                Term term =
+                        assignment.term() instanceof Variable source ? constants.get(source.id()) : assignment.term();
+                Variable variable = assignment.variable();
+                if (!(term instanceof Constant constant
+                        && constant.type().equals(variable.type())
+                        && constant.type() instanceof IntegerType
+                        && constant.value() != null)) {
+                    return Optional.empty();
+                }
+                constants.put(variable.id(), constant);
+                columns.put(variable.id(), new LongColumn(new long[] {(Long) constant.value()}));
+            }
+        }
+        return Optional.of(new Projections(new BlockScan(new Block(List.of(), 1), List.of()), plan, columns))
+                .filter(Projections::isOneRowAtHand);
+    }
+
+    boolean isOneRowAtHand() {
+        return scan.block().rowCount() == 1
+                && plan.variables().stream().allMatch(variable -> copied.containsKey(variable.id()));
     }
 
     /** None unless the relation only derives columns. */

@@ -49,6 +49,7 @@ final class RelationWriter {
     private final TermWriter terms;
     private final List<String> subqueries = new ArrayList<>();
     private Amount source = Amount.NONE;
+    private int aggregateCount;
 
     RelationWriter(Inputs inputs) {
         this.inputs = inputs;
@@ -77,6 +78,11 @@ final class RelationWriter {
     /** The parts and the numbers that what was written reads. */
     Amount source() {
         return source;
+    }
+
+    /** The groupings and their aggregates in what was written. */
+    int aggregateCount() {
+        return aggregateCount;
     }
 
     /** One that stands alone is named, since its text may be repeated and a block can be scanned only once. */
@@ -177,6 +183,8 @@ final class RelationWriter {
     }
 
     private String aggregate(Aggregate aggregate) {
+        aggregateCount +=
+                aggregate.keys().isEmpty() ? 0 : 1 + aggregate.aggregates().size();
         String keys = IntStream.rangeClosed(1, aggregate.keys().size())
                 .mapToObj(Integer::toString)
                 .collect(joining(", "));

@@ -22,6 +22,7 @@ import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,8 +33,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the parts whose bounds allow a row that meets some restrictions. The bounds are compared by the functions that
- * the query itself calls, so that both agree on conversions and on order.
+ * Finds the parts whose bounds allow a row that meets some restrictions. Unless a value is plainly one of the key's type, the
+ * bounds are compared by the functions that the query itself calls, so that both agree on conversions and on order.
  */
 record Pruning(MergeTree tree, QueryContext context) {
     private static final int LONGEST_LIST = 100;
@@ -64,11 +65,12 @@ record Pruning(MergeTree tree, QueryContext context) {
     private List<Part> kept(List<Part> parts, Field column, List<Restriction> restrictions) {
         List<Part> measured = new ArrayList<>();
         List<List<Object>> rows = new ArrayList<>();
+        String type = column.type().bare().toString();
         for (Part part : parts) {
             for (Part.Bounds bounds : part.bounds()) {
                 if (bounds.column().equals(column.name())
                         && tree.table().schemas().hasKept(column.name(), part.schemaVersion())
-                        && bounds.type().equals(column.type().bare().toString())) {
+                        && bounds.type().equals(type)) {
                     measured.add(part);
                     rows.add(List.of(
                             PartBounds.decode(column.type(), bounds.least()),
@@ -76,24 +78,41 @@ record Pruning(MergeTree tree, QueryContext context) {
                 }
             }
         }
+        BitSet impossible = new BitSet();
+        List<Restriction> others = new ArrayList<>();
+        for (Restriction restriction : restrictions) {
+            PlainRange.of(restriction, column.type().bare())
+                    .ifPresentOrElse(
+                            range -> IntStream.range(0, rows.size())
+                                    .filter(i -> !range.meets(
+                                            rows.get(i).get(0), rows.get(i).get(1)))
+                                    .forEach(impossible::set),
+                            () -> others.add(restriction));
+        }
+        if (!others.isEmpty() && !rows.isEmpty()) {
+            ruledOut(column, rows, others).forEach(impossible::set);
+        }
+        Set<UUID> dropped =
+                impossible.stream().mapToObj(i -> measured.get(i).id()).collect(Collectors.toSet());
+        return parts.stream().filter(part -> !dropped.contains(part.id())).toList();
+    }
+
+    /** The indexes of the pairs of bounds between which no value meets the restrictions. */
+    private IntStream ruledOut(Field column, List<List<Object>> rows, List<Restriction> restrictions) {
         List<Field> fields = List.of(column, column);
         Plan bounds = Plan.scanning(fields, Block.ofRows(fields, rows));
         List<Term> tests = restrictions.stream()
                 .flatMap(each -> test(each, bounds).stream())
                 .toList();
-        if (measured.isEmpty() || tests.isEmpty()) {
-            return parts;
+        if (tests.isEmpty()) {
+            return IntStream.empty();
         }
         Column possible = context.node()
                 .executor()
                 .collect(
                         Plan.of(bounds.relation(), List.of(Terms.condition("coalesce({0?}, false)", Terms.all(tests)))))
                 .column(0);
-        Set<UUID> dropped = IntStream.range(0, measured.size())
-                .filter(i -> Objects.equals(possible.get(i), 0L))
-                .mapToObj(i -> measured.get(i).id())
-                .collect(Collectors.toSet());
-        return parts.stream().filter(part -> !dropped.contains(part.id())).toList();
+        return IntStream.range(0, rows.size()).filter(i -> Objects.equals(possible.get(i), 0L));
     }
 
     /** A partition expression has one value in a part, which is therefore the one that it has for the least row. */

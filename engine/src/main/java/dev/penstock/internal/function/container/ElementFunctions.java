@@ -109,6 +109,11 @@ public final class ElementFunctions {
         if (type.key().isText() != key.type().isText() && type.key() != SimpleType.NOTHING) {
             throw arguments.illegalTypes();
         }
+        if (type.key() == SimpleType.STRING && key instanceof Constant && key.type() == SimpleType.STRING) {
+            Term matches =
+                    Terms.lambda(type.entry(), entry -> Terms.condition("{0} = {1}", Terms.element(entry, 0), key));
+            return Terms.element(Terms.sql(type.entry(), "list_extract(list_filter({0}, {1?}), 1)", map, matches), 1);
+        }
         return Terms.element(
                 Terms.sql(type.entry(), "list_extract({0}, {1})", map, position(Containers.column(map, 0), key)), 1);
     }

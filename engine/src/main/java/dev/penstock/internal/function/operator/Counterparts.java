@@ -23,14 +23,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a constant as a value of the type that it is compared with. */
-final class Counterparts {
+public final class Counterparts {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("\\+?[0-9]+|-[0-9]+");
     private static final Pattern TIME_OF_DAY = Pattern.compile("[ T][0-9]+:");
 
     private Counterparts() {}
 
     /** Empty if the constant is NULL, or if no value of the type equals it. The result has the bare type. */
-    static Optional<Constant> of(Type wrapped, Constant given) {
+    public static Optional<Constant> of(Type wrapped, Constant given) {
         Type type = wrapped.bare();
         Type source = given.type().bare();
         Constant constant = new Constant(source, given.value());

@@ -84,18 +84,19 @@ public final class UrlFunctions {
 
     private UrlFunctions() {}
 
-    /** The pattern for HTTP leaves RE2 no choices to go back to, which makes it more than twice as fast. */
+    /** The patterns for a bare path and for HTTP leave RE2 no choices to go back to, which makes it more than twice as fast. */
     private static FunctionRow path(String name, String pattern) {
         return scalar(name)
                 .takes(PLAIN_STRING)
                 .with(PROPAGATES_NULLS)
                 .by(arguments -> Terms.sql(
                         STRING,
-                        "CASE WHEN " + IS_HTTP
-                                + " THEN regexp_extract({0}, {1}, 1) ELSE regexp_extract({0}, {2}, 1) END",
+                        "CASE WHEN prefix({0}, '/') AND NOT prefix({0}, '//') THEN regexp_extract({0}, {3}) WHEN "
+                                + IS_HTTP + " THEN regexp_extract({0}, {1}, 1) ELSE regexp_extract({0}, {2}, 1) END",
                         arguments.get(0),
                         Constant.of("(?s)^https?://[^/]*(" + pattern + ")"),
-                        Constant.of("(?s)^[^/]*(?://[^/]*)?(" + pattern + ")?")));
+                        Constant.of("(?s)^[^/]*(?://[^/]*)?(" + pattern + ")?"),
+                        Constant.of("(?s)^" + pattern)));
     }
 
     private static Term domain(Arguments arguments) {
