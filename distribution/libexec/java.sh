@@ -26,10 +26,12 @@ exec_java() {
 
   case "${1:-}" in
     server | demo)
-      # The heap grows only once collecting takes a tenth of the time.
-      flags=(-XX:+UseParallelGC -XX:GCTimeRatio=9)
-      # Blocks die young, so a bounded young generation keeps memory flat. A small heap, or the user's, is the JVM's to divide.
-      if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xmx|-XX:MaxRAM ]]; then flags+=(-Xmn320m -Xms512m); fi
+      # The heap grows only once collecting takes a fifth of the time.
+      flags=(-XX:+UseParallelGC -XX:GCTimeRatio=4)
+      # What runs once a block or a fetch costs more to optimize than to run, so only code that runs for each row is.
+      flags+=(-XX:Tier4InvocationThreshold=150000 -XX:Tier4CompileThreshold=400000 -XX:Tier4MinInvocationThreshold=200)
+      # Nearly all that is made dies young, so a bounded young generation keeps memory flat. A small heap, or the user's, is the JVM's to divide.
+      if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xmx|-XX:MaxRAM ]]; then flags+=(-Xmn192m -Xms400m); fi
       # Sorting reads all over a block, which huge pages make much cheaper.
       if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
       ;;

@@ -22,12 +22,6 @@ public final class LongColumn implements Column {
         this.size = values.length;
     }
 
-    public static LongColumn withRoomFor(int rows) {
-        LongColumn column = new LongColumn(new long[rows]);
-        column.truncate(0);
-        return column;
-    }
-
     public void add(long value) {
         if (size == values.length) {
             values = Arrays.copyOf(values, Capacity.grown(size, size + 1L));

@@ -8,8 +8,8 @@ public final class BlockBudget {
     /** A block is copied a few times on its way to a part. */
     private static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 16;
 
-    /** The collector copies the open blocks each time that it runs, so larger ones cost more than their fewer parts save. */
-    private static final long LARGEST_BLOCK_BYTES = Math.min(32L << 20, TOTAL_BYTES / 2);
+    /** Larger ones give fewer parts, and are no faster. */
+    static final long LARGEST_BLOCK_BYTES = Math.min(32L << 20, TOTAL_BYTES / 2);
 
     /** Each consumer may hold this much whatever the others do, so that all get on. */
     private static final long SMALLEST_BLOCK_BYTES = 1 << 20;

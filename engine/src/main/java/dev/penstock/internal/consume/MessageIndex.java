@@ -40,10 +40,10 @@ final class MessageIndex {
     private long keptBytes;
     private final boolean keepsKeys;
     private final boolean keepsHeaders;
-    private final List<TopicPart> partitions;
-    private final LongColumn offsets;
-    private final LongColumn timestamps;
-    private final LongColumn rowEnds;
+    private final List<TopicPart> partitions = new ArrayList<>();
+    private final LongColumn offsets = new LongColumn();
+    private final LongColumn timestamps = new LongColumn();
+    private final LongColumn rowEnds = new LongColumn();
     private final BytesColumn keys = new BytesColumn();
     private final Column headerNames =
             Column.of(KafkaColumn.HEADER_NAMES.field().type());
@@ -51,14 +51,19 @@ final class MessageIndex {
             Column.of(KafkaColumn.HEADER_VALUES.field().type());
 
     /** Keys and headers are copied only for a view that reads them. */
-    MessageIndex(Set<String> usedColumns, int expectedMessages) {
-        partitions = new ArrayList<>(expectedMessages);
-        offsets = LongColumn.withRoomFor(expectedMessages);
-        timestamps = LongColumn.withRoomFor(expectedMessages);
-        rowEnds = LongColumn.withRoomFor(expectedMessages);
+    MessageIndex(Set<String> usedColumns) {
         keepsKeys = usedColumns.contains(KafkaColumn.KEY.field().name());
         keepsHeaders = Stream.of(KafkaColumn.HEADER_NAMES, KafkaColumn.HEADER_VALUES)
                 .anyMatch(column -> usedColumns.contains(column.field().name()));
+    }
+
+    /** Forgets the messages, and keeps the room that they took. */
+    void clear() {
+        remarks.clear();
+        kept.clear();
+        keptBytes = 0;
+        partitions.clear();
+        Stream.of(offsets, timestamps, rowEnds, keys, headerNames, headerValues).forEach(column -> column.truncate(0));
     }
 
     /** Keeps the whole of the last message, for one that may become a dead letter, and returns its size. */

@@ -43,7 +43,6 @@ final class OpenBlock {
     private long unmeasuredBytes;
     private long measuredBytes;
     private long valueBytes;
-    private boolean isFull;
 
     OpenBlock(KafkaTable table, Route route, BlockBudget budget, QueryContext context) {
 
@@ -61,7 +60,7 @@ final class OpenBlock {
         this.maximumRows = table.maximumBlockRows();
         this.skippedRows = table.skippedRows();
 
-        this.messages = new MessageIndex(route.usedColumns(), 0);
+        this.messages = new MessageIndex(route.usedColumns());
     }
 
     int messageCount() {
@@ -105,15 +104,14 @@ final class OpenBlock {
         int size = value == null ? 0 : value.remaining();
         valueBytes += size;
         unmeasuredBytes += MESSAGE_OVERHEAD_BYTES + size + copiedBytes;
-        isFull = (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
+        return (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
                 || Math.max(decoder.rowCount(), messages.size()) >= maximumRows;
-        return isFull;
     }
 
     /** Throws away all that it holds. After any failure but a bad message, its columns cannot be trusted. */
     void clear() {
         release();
-        messages = new MessageIndex(route.usedColumns(), 0);
+        messages = new MessageIndex(route.usedColumns());
         decoder = decoding.decoder();
         spare = Suppliers.memoize(decoding::decoder);
     }
@@ -178,10 +176,20 @@ final class OpenBlock {
         SealedBlock full = new SealedBlock(route, decoder.takeBlock(), messages, budget, measuredBytes);
         measuredBytes = 0;
         release();
-        // After a full block, the next is likely to be full too.
-        messages = new MessageIndex(route.usedColumns(), isFull ? messages.size() * 17 / 16 : 0);
-        isFull = false;
+        messages = new MessageIndex(route.usedColumns());
         return full;
+    }
+
+    /**
+     * Takes back the block that was just sealed, once it is committed. In a backlog its arrays then serve block after block, and
+     * the collector has nothing large to copy. A smaller block is the end of a backlog, and is let go.
+     */
+    void reuse(SealedBlock committed) {
+        if (committed.isOfLargestSize()) {
+            decoder.reuse(committed.rows());
+            messages = committed.index();
+            messages.clear();
+        }
     }
 
     /** For a block that is thrown away whole. */

@@ -54,6 +54,14 @@ final class SealedBlock implements AutoCloseable {
         return index;
     }
 
+    Block rows() {
+        return block;
+    }
+
+    boolean isOfLargestSize() {
+        return budgetedBytes >= BlockBudget.LARGEST_BLOCK_BYTES;
+    }
+
     int[] allMessages() {
         return IntStream.range(0, index.size()).toArray();
     }
@@ -64,7 +72,7 @@ final class SealedBlock implements AutoCloseable {
             boolean whole = messages.length == index.size() && !index.hasRemarks();
             Block rows = whole
                     ? block
-                    : block.take(Arrays.stream(messages).flatMap(this::rows).toArray());
+                    : block.take(Arrays.stream(messages).flatMap(this::rowsOf).toArray());
             if (rows.rowCount() > 0) {
                 Map<String, Column> columns = columns(
                         rows, whole && rows.rowCount() == messages.length ? messages : messageOfEachRow(messages));
@@ -80,14 +88,14 @@ final class SealedBlock implements AutoCloseable {
         });
     }
 
-    private IntStream rows(int message) {
+    private IntStream rowsOf(int message) {
         int first = index.givesDefaults(message) ? defaultsRow : index.firstRow(message);
         return IntStream.range(first, first + index.rowCount(message));
     }
 
     private int[] messageOfEachRow(int[] messages) {
         return Arrays.stream(messages)
-                .flatMap(message -> rows(message).map(row -> message))
+                .flatMap(message -> rowsOf(message).map(row -> message))
                 .toArray();
     }
 

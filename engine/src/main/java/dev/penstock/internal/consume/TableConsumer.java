@@ -305,7 +305,9 @@ public final class TableConsumer implements AutoCloseable {
 
     private boolean deliver(OpenBlock open) {
         try (SealedBlock sealed = open.seal()) {
-            return new Delivery(node, table, sealed, claims, statistics).deliver();
+            boolean committed = new Delivery(node, table, sealed, claims, statistics).deliver();
+            open.reuse(sealed);
+            return committed;
         }
     }
 

@@ -44,6 +44,9 @@ public interface Decoder extends AutoCloseable {
     /** Hands over the rows held, and starts anew. */
     Block takeBlock();
 
+    /** Offers the block that was just taken, which nobody reads any more, as room for the next rows. */
+    default void reuse(Block taken) {}
+
     /** Only the columnar formats hold anything outside the heap. */
     @Override
     default void close() {}

@@ -68,4 +68,9 @@ public final class JsonConfluentDecoder implements Decoder {
     public Block takeBlock() {
         return json.takeBlock();
     }
+
+    @Override
+    public void reuse(Block taken) {
+        json.reuse(taken);
+    }
 }

@@ -129,7 +129,7 @@ public final class Rows {
         }
         attempt++;
         claimed = 0;
-        if (++count == ROWS_BEFORE_RESERVING) {
+        if (++count == ROWS_BEFORE_RESERVING && previousBlockBytes > 0) {
             reserve();
         }
     }
@@ -198,6 +198,14 @@ public final class Rows {
         previousBlockBytes = sizeBytes();
         startBlock();
         return block;
+    }
+
+    void reuse(Block taken) {
+        if (count == 0) {
+            Arrays.setAll(columns, taken::column);
+            truncate(0);
+            previousBlockBytes = 0;
+        }
     }
 
     private Stream<Column> allColumns() {

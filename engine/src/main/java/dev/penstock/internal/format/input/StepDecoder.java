@@ -186,4 +186,9 @@ public abstract class StepDecoder implements Decoder {
     public final Block takeBlock() {
         return rows.takeBlock();
     }
+
+    @Override
+    public final void reuse(Block taken) {
+        rows.reuse(taken);
+    }
 }
