@@ -9,6 +9,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
@@ -43,8 +44,12 @@ import org.jspecify.annotations.Nullable;
  * Dropping a block is always safe, since a new claim starts from what the store holds.
  */
 public final class TableConsumer implements AutoCloseable {
+
     /** Bounds how long DDL and shutdown wait to be noticed. */
     private static final Duration LONGEST_POLL = Duration.ofMillis(200);
+
+    /** After so long with nothing to do, a consumer dozes if its pace says so. */
+    private static final Duration QUIET = Duration.ofSeconds(10);
 
     /** How long a stream that has caught up gathers messages, which bounds the rate of new parts. */
     private static final Duration LINGER = Duration.ofMillis(100);
@@ -58,12 +63,14 @@ public final class TableConsumer implements AutoCloseable {
     private final KafkaTable table;
     private final Broker broker;
     private final int index;
+    private final Pace pace;
     private final BlockBudget budget;
     private final Statistics statistics;
     private final Countdown hold;
     private final Countdown linger;
     private final Countdown flushDeadline;
     private final Countdown planPause;
+    private final Countdown alertness;
     private final Claims claims;
     private @Nullable Member member;
     private boolean joined;
@@ -77,7 +84,8 @@ public final class TableConsumer implements AutoCloseable {
     private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
 
     public TableConsumer(
-            Node node, KafkaTable table, Broker broker, Positions positions, BlockBudget budget, int index) {
+            Node node, KafkaTable table, Broker broker, Positions positions, BlockBudget budget, Pace pace, int index) {
+        this.pace = pace;
         this.budget = budget;
         this.node = node;
         this.table = table;
@@ -90,6 +98,7 @@ public final class TableConsumer implements AutoCloseable {
         this.flushDeadline = new Countdown(node.clock());
 
         this.planPause = new Countdown(node.clock());
+        this.alertness = new Countdown(node.clock());
         this.claims = new Claims(node, table, broker, positions, statistics);
     }
 
@@ -104,15 +113,15 @@ public final class TableConsumer implements AutoCloseable {
         claims.notice(survey);
     }
 
-    /** Polls once, and commits if a block is due. False if it is in no group, and so has not waited for anything. */
-    public boolean step() {
+    /** Polls once, and commits if a block is due. Returns how long to sleep before the next step. */
+    public Duration step() {
         guarded(this::followCatalog);
         guarded(() -> {
             if (node.reach().presence().outage().compareTo(LONGEST_OUTAGE) > 0) {
                 dropBlock();
                 leave();
             } else if (member == null && hold.isOver()) {
-                member = broker.join(index, new Listener());
+                member = broker.join(index, pace, new Listener());
             }
         });
         Member current = member;
@@ -125,7 +134,16 @@ public final class TableConsumer implements AutoCloseable {
             announce(false);
         }
         publish();
-        return member != null;
+        return member == null
+                ? LONGEST_POLL
+                : dozes() ? pace.untilWaking(node.clock().instant()) : Duration.ZERO;
+    }
+
+    private boolean dozes() {
+        if (!joined || !claims.areComplete() || claims.hasUncommitted()) {
+            alertness.start(QUIET);
+        }
+        return !pace.doze().isZero() && alertness.isOver();
     }
 
     private void followCatalog() {
@@ -186,9 +204,15 @@ public final class TableConsumer implements AutoCloseable {
             current.fetchOnly(flows ? claims.reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
             Stream<Duration> waits =
                     Stream.of(LONGEST_POLL, hold.remaining(), linger.remaining(), flushDeadline.remaining());
-            current.poll(waits.filter(wait -> !wait.isZero())
-                    .min(Comparator.naturalOrder())
-                    .orElseThrow());
+            if (dozes()) {
+                // The first takes the last fetch's answer, and the second sends the next.
+                current.poll(Duration.ZERO);
+                current.poll(Duration.ZERO);
+            } else {
+                current.poll(waits.filter(wait -> !wait.isZero())
+                        .min(Comparator.naturalOrder())
+                        .orElseThrow());
+            }
             statistics.polled();
         } catch (PenstockException e) {
             // The client does not recover from every error, and a new one does.
@@ -221,6 +245,7 @@ public final class TableConsumer implements AutoCloseable {
             return;
         }
         statistics.read(messages.size());
+        alertness.start(QUIET);
         startTimersIfIdle();
         for (Message message : messages) {
             if (!claim.hasUncommitted()) {

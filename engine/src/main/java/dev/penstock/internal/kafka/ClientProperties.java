@@ -3,6 +3,7 @@ package dev.penstock.internal.kafka;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.table.ClientKey;
 import dev.penstock.internal.table.ClientRole;
 import dev.penstock.internal.table.ClientSettings;
@@ -33,7 +34,7 @@ final class ClientProperties {
         return properties;
     }
 
-    static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index) {
+    static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index, Pace pace) {
         Map<String, Object> properties = connection(
                 table, ClientRole.CONSUMER, table.clientId() + (table.consumerCount() > 1 ? "-" + index : ""));
         properties.put(ConsumerConfig.GROUP_ID_CONFIG, table.group());
@@ -47,16 +48,27 @@ final class ClientProperties {
                 ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
                 List.of(RoundRobinAssignor.class, RangeAssignor.class));
         properties.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
-        properties.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
-        properties.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, 5_000);
+        long sessionMillis = Long.parseLong(String.valueOf(properties.get(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG)));
+        properties.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, (int)
+                Math.min(pace.heartbeat().toMillis(), sessionMillis / 3));
+        properties.put(
+                ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, Math.min(pace.retry().toMillis(), sessionMillis / 3));
+        properties.put(
+                ConsumerConfig.RETRY_BACKOFF_MAX_MS_CONFIG,
+                Math.max(1000, pace.retry().toMillis()));
+        properties.putIfAbsent(
+                ConsumerConfig.METADATA_MAX_AGE_CONFIG, pace.metadata().toMillis());
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation(table).toString());
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
         // A message ends the wait at once, so a shorter one would only keep an idle table busy.
-        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
-                Math.max(100, Math.min(500, table.pollTimeout().toMillis())));
+        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) Math.max(
+                100,
+                Math.min(
+                        pace.fetch().toMillis(),
+                        table.pollTimeout().orElse(pace.fetch()).toMillis())));
         properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
         properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);

@@ -8,6 +8,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
@@ -151,9 +152,10 @@ public final class KafkaBroker implements Broker {
     }
 
     @Override
-    public Member join(int index, Member.Listener listener) {
+    public Member join(int index, Pace pace, Member.Listener listener) {
         try {
-            return new KafkaMember(table, ClientProperties.consumer(table, storeId, index), subscription, listener);
+            return new KafkaMember(
+                    table, ClientProperties.consumer(table, storeId, index, pace), pace, subscription, listener);
         } catch (KafkaException e) {
             throw failure(table, e);
         }

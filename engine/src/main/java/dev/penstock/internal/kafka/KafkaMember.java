@@ -6,6 +6,7 @@ import dev.penstock.internal.format.Header;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
 import java.nio.ByteBuffer;
@@ -32,11 +33,11 @@ import org.jspecify.annotations.Nullable;
 /** A real consumer. Keys and values are views of the fetched bytes, not copies. */
 final class KafkaMember implements Member, ConsumerRebalanceListener {
     private static final Duration COMMIT_DEADLINE = Duration.ofSeconds(2);
-    private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(2);
 
     private final KafkaTable table;
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Listener listener;
+    private final Pace pace;
     private final Subscription subscription;
     private Set<String> subscribed = Set.of();
     private final PollAllowance allowance = new PollAllowance();
@@ -44,7 +45,9 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     /** A static member that returns after a crash is given its old partitions, whatever topics have appeared since. */
     private boolean owesRebalance;
 
-    KafkaMember(KafkaTable table, Map<String, Object> properties, Subscription subscription, Listener listener) {
+    KafkaMember(
+            KafkaTable table, Map<String, Object> properties, Pace pace, Subscription subscription, Listener listener) {
+        this.pace = pace;
         this.subscription = subscription;
         this.owesRebalance = subscription.hasPatterns();
         this.table = table;
@@ -154,7 +157,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     @Override
     public void close() {
         try {
-            consumer.close(CloseOptions.timeout(CLOSE_DEADLINE)
+            consumer.close(CloseOptions.timeout(pace.close())
                     .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
         } catch (KafkaException e) {
             throw KafkaBroker.failure(table, e);

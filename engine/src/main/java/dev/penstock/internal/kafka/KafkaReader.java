@@ -7,6 +7,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Reader;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
@@ -80,7 +81,7 @@ final class KafkaReader implements Reader {
     }
 
     private Map<String, Object> properties() {
-        Map<String, Object> properties = ClientProperties.consumer(table, NO_STORE, 0);
+        Map<String, Object> properties = ClientProperties.consumer(table, NO_STORE, 0, Pace.PROMPT);
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         properties.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLLED_MESSAGES);

@@ -19,7 +19,7 @@ public interface Broker extends AutoCloseable {
     CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis);
 
     /** Joins the table's group. The same index is the same member to Kafka, also after a restart. */
-    Member join(int index, Member.Listener listener);
+    Member join(int index, Pace pace, Member.Listener listener);
 
     @Override
     void close();

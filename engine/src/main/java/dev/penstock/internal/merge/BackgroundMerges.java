@@ -49,7 +49,8 @@ public final class BackgroundMerges implements AutoCloseable {
                             time.plus(PAUSE_AFTER_FAILURE).isBefore(node.clock().instant()));
             merged = false;
             for (Table table : node.latest().catalog().tables()) {
-                merged |= !failures.containsKey(table.id())
+                merged |= !node.latest().parts(table).isEmpty()
+                        && !failures.containsKey(table.id())
                         && !threads.isShutdown()
                         && node.reservations().holds().leads(table.id())
                         && attempt(step, table);

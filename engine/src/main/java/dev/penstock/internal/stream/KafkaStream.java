@@ -8,6 +8,7 @@ import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.error.FailureLog;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.KafkaTable;
@@ -32,10 +33,10 @@ import org.slf4j.LoggerFactory;
 public final class KafkaStream {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaStream.class);
     private static final long PAUSE_MILLIS = 200;
-    private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(6);
 
     private final KafkaTable table;
     private final Broker broker;
+    private final Pace pace;
     private final InstantSource clock;
     private final FailureLog problems;
     private final Positions positions;
@@ -50,14 +51,21 @@ public final class KafkaStream {
     private final AtomicBoolean warnedOfIdle = new AtomicBoolean();
 
     /** The threads start once the predecessor has ended, since Kafka takes the two for the same members. */
-    KafkaStream(Node node, KafkaTable table, Broker broker, BlockBudget budget, CompletableFuture<Void> predecessor) {
+    KafkaStream(
+            Node node,
+            KafkaTable table,
+            Broker broker,
+            BlockBudget budget,
+            Pace pace,
+            CompletableFuture<Void> predecessor) {
+        this.pace = pace;
         this.positions = new Positions(node, table);
         this.table = table;
         this.broker = broker;
         this.clock = node.clock();
         this.problems = new FailureLog(LOG, table.table().name().toString(), clock);
         this.consumers = IntStream.range(0, table.consumerCount())
-                .mapToObj(index -> new TableConsumer(node, table, broker, positions, budget, index))
+                .mapToObj(index -> new TableConsumer(node, table, broker, positions, budget, pace, index))
                 .toList();
         this.running = new AtomicInteger(consumers.size());
         for (TableConsumer consumer : consumers) {
@@ -72,7 +80,7 @@ public final class KafkaStream {
             Throwable failure = null;
             for (long pauseMillis = 0; !stopping.await(pauseMillis, TimeUnit.MILLISECONDS); ) {
                 try {
-                    pauseMillis = step(consumer, failure) ? 0 : PAUSE_MILLIS;
+                    pauseMillis = step(consumer, failure).toMillis();
                     failure = null;
                 } catch (RuntimeException | Error e) {
                     // Nothing would start this thread again. The heap may still be full, so nothing is allocated here.
@@ -90,17 +98,17 @@ public final class KafkaStream {
         }
     }
 
-    /** False if the consumer has not waited for anything. */
-    private boolean step(TableConsumer consumer, @Nullable Throwable lastFailure) {
+    /** Returns how long to sleep. */
+    private Duration step(TableConsumer consumer, @Nullable Throwable lastFailure) {
         if (lastFailure != null) {
             consumer.recoverFrom(lastFailure);
         }
-        boolean waited = consumer.step();
+        Duration pause = consumer.step();
         if (consumer.equals(consumers.get(0))
-                && Duration.between(clock.instant(), lastAsked).abs().compareTo(SURVEY_INTERVAL) >= 0) {
+                && Duration.between(clock.instant(), lastAsked).abs().compareTo(pace.metadata()) >= 0) {
             Future<Survey> unused = survey();
         }
-        return waited;
+        return pause;
     }
 
     /** Asks Kafka what the topics hold. A silent consumer cannot tell a quiet topic from a broker that is down; this can. */
@@ -182,6 +190,10 @@ public final class KafkaStream {
         return table;
     }
 
+    Pace pace() {
+        return pace;
+    }
+
     Broker broker() {
         return broker;
     }
@@ -189,6 +201,7 @@ public final class KafkaStream {
     /** Completes once every consumer has committed its open block and left the group. */
     CompletableFuture<Void> stop() {
         stopping.countDown();
+
         return ended;
     }
 }

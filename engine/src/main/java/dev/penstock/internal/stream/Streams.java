@@ -8,6 +8,7 @@ import dev.penstock.internal.consume.Replay;
 import dev.penstock.internal.consume.Steering;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
@@ -66,8 +67,9 @@ public final class Streams implements AutoCloseable {
         if (closed || !catalog.equals(followed)) {
             followed = catalog;
             Map<UUID, Table> wanted = closed ? Map.of() : tablesToRead(catalog);
+            Pace pace = Pace.forTables(wanted.size());
             running.forEach((id, stream) -> {
-                if (!isCurrent(stream, wanted.get(id))) {
+                if (!isCurrent(stream, wanted.get(id)) || !stream.pace().equals(pace)) {
                     stopping.put(id, stream.stop());
                     running.remove(id);
                 }
@@ -75,7 +77,7 @@ public final class Streams implements AutoCloseable {
             failures.clear();
             wanted.values().stream()
                     .filter(table -> !running.containsKey(table.id()))
-                    .forEach(this::start);
+                    .forEach(table -> start(table, pace));
         }
         stopping.values().removeIf(CompletableFuture::isDone);
     }
@@ -134,12 +136,12 @@ public final class Streams implements AutoCloseable {
         }
     }
 
-    private void start(Table table) {
+    private void start(Table table, Pace pace) {
         try {
             KafkaTable kafka = node.kafka(table);
             CompletableFuture<Void> predecessor =
                     stopping.getOrDefault(table.id(), CompletableFuture.completedFuture(null));
-            running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), budget, predecessor));
+            running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), budget, pace, predecessor));
         } catch (PenstockException e) {
             failures.put(table.id(), new ConsumerStatus.Failure(node.clock().instant(), e.getMessage()));
             LOG.error("{} cannot start: {}", table.name(), e.getMessage());

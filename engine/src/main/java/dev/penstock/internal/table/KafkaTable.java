@@ -213,8 +213,10 @@ public record KafkaTable(
         return settings.get(KafkaSettings.POLL_BATCH_SIZE).intValue();
     }
 
-    public Duration pollTimeout() {
-        return duration(KafkaSettings.POLL_TIMEOUT);
+    /** Only if it is given. */
+    public Optional<Duration> pollTimeout() {
+        return Optional.of(duration(KafkaSettings.POLL_TIMEOUT))
+                .filter(unused -> settings.isGiven(KafkaSettings.POLL_TIMEOUT));
     }
 
     public Duration flushInterval() {

@@ -13,6 +13,7 @@ import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
+import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
@@ -126,11 +127,11 @@ final class SimulatedKafka implements Broker {
     /** One of the table's consumers. */
     TableConsumer consumer(Node node, Table queue, int index) {
         KafkaTable table = node.kafka(queue);
-        return new TableConsumer(node, table, this, new Positions(node, table), new BlockBudget(), index);
+        return new TableConsumer(node, table, this, new Positions(node, table), new BlockBudget(), Pace.PROMPT, index);
     }
 
     @Override
-    public Member join(int index, Member.Listener listener) {
+    public Member join(int index, Pace pace, Member.Listener listener) {
         SimulatedMember member = new SimulatedMember(index, listener);
         members.put(index, member);
         return member;

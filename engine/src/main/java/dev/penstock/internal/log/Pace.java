@@ -1,0 +1,43 @@
+package dev.penstock.internal.log;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * How often a consumer wakes while nothing comes.
+ *
+ * @param doze how long one that has been quiet sleeps between polls. Inside a poll the client would wake far more often
+ * @param fetch how long the broker holds an empty fetch, which a seek has to wait for
+ * @param heartbeat bounds how long a rebalance waits for this member
+ * @param retry the pause of Kafka's client after a failure, and between two looks of its heartbeat thread
+ * @param metadata how long new partitions and topics may go unnoticed
+ * @param close how long a closing client waits, as for a fetch that is still held
+ */
+public record Pace(
+        Duration doze, Duration fetch, Duration heartbeat, Duration retry, Duration metadata, Duration close) {
+    public static final Pace PROMPT = ofMillis(0, 500, 500, 100, 5_000, 2_000);
+
+    /** For a node with so many tables that their waking would cost much of a core. */
+    private static final Pace SPARING = ofMillis(3_000, 2_800, 2_500, 3_300, 30_000, 500);
+
+    private static final int MOST_PROMPT_TABLES = 32;
+
+    public static Pace forTables(int count) {
+        return count > MOST_PROMPT_TABLES ? SPARING : PROMPT;
+    }
+
+    /** All consumers wake together, which costs a fraction of what it does to find the caches cold each time. */
+    public Duration untilWaking(Instant now) {
+        return doze.minusMillis(Math.floorMod(now.toEpochMilli(), doze.toMillis()));
+    }
+
+    private static Pace ofMillis(long doze, long fetch, long heartbeat, long retry, long metadata, long close) {
+        return new Pace(
+                Duration.ofMillis(doze),
+                Duration.ofMillis(fetch),
+                Duration.ofMillis(heartbeat),
+                Duration.ofMillis(retry),
+                Duration.ofMillis(metadata),
+                Duration.ofMillis(close));
+    }
+}
