@@ -3,9 +3,11 @@ package dev.penstock.internal.duckdb;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Plan;
@@ -26,6 +28,7 @@ import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.DateTimeType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
@@ -48,8 +51,14 @@ import org.jspecify.annotations.Nullable;
  * and back. They run for every row, even one that a condition would keep from them, so if any fails, none is taken out.
  */
 final class Precomputation {
+    /** The size of the results is foreseen from so many. */
+    private static final int SAMPLED_ROWS = 4096;
+
+    private static final double SPARE_ROOM = 1.1;
+
     private final Map<Long, Column> scanned = new HashMap<>();
     private final IdentityHashMap<Term, Term> rewritten = new IdentityHashMap<>();
+    /** In the order in which they can be computed. One may read the result of another. */
     private final Map<Variable, KernelCall> calls = new LinkedHashMap<>();
 
     private Precomputation() {}
@@ -145,16 +154,26 @@ final class Precomputation {
         if (!(term instanceof Call call)) {
             return term;
         }
-        if (call.body() instanceof KernelCall body
+        List<Term> arguments = rewrite(call.arguments());
+        Term plain = call.body() instanceof Template template && template.form() == Template.Form.SHORTCUT
+                ? Iterables.getLast(template.operands())
+                : call.body();
+        if (plain instanceof KernelCall
+                && rewrite(plain) instanceof KernelCall body
                 && isHeldExactly(call.type())
                 && !call.traits().isConstant()
-                && body.operands().stream().allMatch(this::isAtHand)) {
+                && body.operands().stream().allMatch(this::isAtHand)
+                && (call.type().isNullable() || body.operands().stream().noneMatch(this::mayBeNull))) {
             Variable result = Variable.fresh(call.type());
             calls.put(result, body);
             return result;
         }
-        List<Term> arguments = rewrite(call.arguments());
         Term body = rewrite(call.body());
+        if (body instanceof Variable result
+                && calls.containsKey(result)
+                && result.type().equals(call.type())) {
+            return result;
+        }
         return new Call(
                 call.name(),
                 call.type(),
@@ -171,7 +190,12 @@ final class Precomputation {
         return operand instanceof Constant
                 || (source(operand) instanceof Variable variable
                         && variable.type().bare() == SimpleType.STRING
-                        && scanned.containsKey(variable.id()));
+                        && (scanned.containsKey(variable.id()) || calls.containsKey(variable)));
+    }
+
+    private boolean mayBeNull(Term operand) {
+        return source(operand) instanceof Variable variable
+                && (variable.type().isNullable() || scanned.get(variable.id()) instanceof NullableColumn);
     }
 
     private static Term source(Term operand) {
@@ -187,25 +211,35 @@ final class Precomputation {
         if (bare.isContainer()) {
             return isHeldExactly(bare instanceof MapType map ? map.entries() : ((ArrayType) bare).element());
         }
-        return bare instanceof IntegerType || bare == SimpleType.STRING || bare == FLOAT64;
+        return bare instanceof IntegerType
+                || bare == SimpleType.STRING
+                || bare == FLOAT64
+                || bare instanceof DateTimeType;
     }
 
     /** Row by row, with one copy of each string, so that calls on one document follow each other. */
     private BlockScan extended(BlockScan scan) {
         Map<Long, Cell> cells = new HashMap<>();
-        List<Computation> computations = calls.entrySet().stream()
-                .map(call -> new Computation(
-                        call.getValue().kernel(),
-                        call.getValue().operands().stream()
-                                .map(operand -> cell(operand, cells))
-                                .toArray(Cell[]::new),
-                        new Object[call.getValue().operands().size()],
-                        Column.of(call.getKey().type()),
-                        Defaults.of(call.getKey().type())))
-                .toList();
+        List<Computation> computations = new ArrayList<>();
+        calls.forEach((result, call) -> {
+            Column results = Column.of(result.type());
+            scanned.put(result.id(), results);
+            computations.add(new Computation(
+                    call.kernel(),
+                    call.operands().stream()
+                            .map(operand -> cell(operand, cells))
+                            .toArray(Cell[]::new),
+                    new Object[call.operands().size()],
+                    results,
+                    Defaults.of(result.type())));
+        });
         for (int row = 0; row < scan.block().rowCount(); row++) {
             for (Computation computation : computations) {
                 computation.run(row);
+            }
+            if (row + 1 == SAMPLED_ROWS) {
+                computations.forEach(each ->
+                        each.results().expectGrowth(SPARE_ROOM * scan.block().rowCount() / SAMPLED_ROWS));
             }
         }
         return new BlockScan(

@@ -64,7 +64,10 @@ public sealed interface Term {
             VALUE,
             /** The SQL is a BOOLEAN, and stays one wherever a condition is wanted, so that scans can filter by it. */
             CONDITION,
-            VOLATILE
+            VOLATILE,
+
+            /** The last operand is a kernel that gives the same value, and is the quicker way for a value that Java holds. */
+            SHORTCUT
         }
 
         @Override

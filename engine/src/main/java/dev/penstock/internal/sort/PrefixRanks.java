@@ -42,7 +42,7 @@ final class PrefixRanks {
     }
 
     private LongColumn rank() {
-        ties.push(new Tie(0, order.length, 0));
+        ties.push(new Tie(0, order.length, sharedBytes()));
         while (!ties.isEmpty()) {
             resolve(ties.pop());
         }
@@ -53,6 +53,22 @@ final class PrefixRanks {
             ranks[row(i)] = rank;
         }
         return new LongColumn(ranks);
+    }
+
+    /** The length of the prefix that all the strings have. */
+    private int sharedBytes() {
+        int shared = column.size() == 0 ? 0 : column.end(0);
+        for (int row = 1; row < column.size() && shared > 0; row++) {
+            int differs = Arrays.mismatch(
+                    column.data(),
+                    0,
+                    shared,
+                    column.data(),
+                    column.start(row),
+                    Math.min(column.end(row), column.start(row) + shared));
+            shared = differs < 0 ? shared : differs;
+        }
+        return shared;
     }
 
     private void resolve(Tie tie) {

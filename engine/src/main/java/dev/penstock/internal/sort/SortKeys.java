@@ -18,11 +18,15 @@ import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The sorting keys of a block's rows, as signed numbers and strings of bytes that order as DuckDB orders the values. */
 public final class SortKeys {
     private final Column[] columns;
     private final int rowCount;
+
+    /** With each string as its rank, once the rows have been ordered. */
+    private LongColumn @Nullable [] ranks;
 
     private SortKeys(Column[] columns, int rowCount) {
         this.columns = columns;
@@ -85,10 +89,30 @@ public final class SortKeys {
     /** All the rows in the order of their keys. Those with equal keys keep theirs. */
     public int[] order() {
         RowSorter sorter = new RowSorter(rowCount);
-        for (int i = columns.length - 1; i >= 0; i--) {
-            sorter.add(columns[i] instanceof BytesColumn strings ? StringRanks.of(strings) : (LongColumn) columns[i]);
+        LongColumn[] numbers = ranks();
+        for (int i = numbers.length - 1; i >= 0; i--) {
+            sorter.add(numbers[i]);
         }
         return sorter.finish();
+    }
+
+    public boolean areEqual(int row, int otherRow) {
+        for (LongColumn numbers : ranks()) {
+            if (numbers.getLong(row) != numbers.getLong(otherRow)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private LongColumn[] ranks() {
+        if (ranks == null) {
+            ranks = Arrays.stream(columns)
+                    .map(column ->
+                            column instanceof BytesColumn strings ? StringRanks.of(strings) : (LongColumn) column)
+                    .toArray(LongColumn[]::new);
+        }
+        return ranks;
     }
 
     /** The other keys are for the same types. */

@@ -12,6 +12,9 @@ public final class Ascii {
     private static final long HIGH_BITS = 0x8080808080808080L;
     private static final int EXCERPT_BYTES = 60;
 
+    /** A table, since random digits and letters defeat the prediction of a branch. */
+    private static final byte[] HEX_DIGITS = hexDigits();
+
     private Ascii() {}
 
     /** Where either of two characters first occurs in the range, or else the end of the range. */
@@ -29,6 +32,21 @@ public final class Ascii {
             at++;
         }
         return Math.min(to, at);
+    }
+
+    /** Passes over whole words of visible ASCII that is no quote and no backslash. It may stop early, and never passes the limit. */
+    public static int plainEnd(byte[] bytes, int from, int limit) {
+        int at = from;
+        for (; at <= limit - Long.BYTES; at += Long.BYTES) {
+            long word = Words.get(bytes, at);
+            long found = zeroBytes(word ^ (LOW_BITS * '"'))
+                    | zeroBytes(word ^ (LOW_BITS * '\\'))
+                    | ((word | (word - LOW_BITS * ' ')) & HIGH_BITS);
+            if (found != 0) {
+                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+        return at;
     }
 
     /** Marks the lowest byte that is zero. Marks above that one may be false. */
@@ -59,11 +77,15 @@ public final class Ascii {
 
     /** The value of a hexadecimal digit, or -1. */
     public static int hexDigit(int character) {
-        if (isDigit(character)) {
-            return character - '0';
+        return character >= 0 && character < HEX_DIGITS.length ? HEX_DIGITS[character] : -1;
+    }
+
+    private static byte[] hexDigits() {
+        byte[] values = new byte[128];
+        for (int character = 0; character < values.length; character++) {
+            values[character] = (byte) Character.digit(character, 16);
         }
-        int letter = lowerCase(character);
-        return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+        return values;
     }
 
     /** Where the run of digits at the start of the range ends. */

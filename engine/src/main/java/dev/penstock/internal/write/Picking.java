@@ -31,7 +31,7 @@ record Picking(Table table, CollapseRule rule, QueryContext context) {
         int first = 0;
         while (first < order.length) {
             int end = first + 1;
-            while (end < order.length && keys.compare(order[first], keys, order[end]) == 0) {
+            while (end < order.length && keys.areEqual(order[first], order[end])) {
                 end++;
             }
             for (int place = first; place < end && end - first > 1; place++) {

@@ -14,6 +14,8 @@ class PrecomputationTest {
     @ValueSource(
             strings = {
                 "SELECT JSONExtractString(raw, 'a') AS a, JSONExtractUInt(raw, 'n') + 1 AS n, JSONExtract(raw, 'f', 'Float32') AS f FROM t",
+                "SELECT toDateTime(JSONExtractString(raw, 't')) AS t, toUInt8(JSONExtractString(JSONExtractRaw(raw, 'o'), 'k')) AS k FROM t WHERE JSONHas(raw, 't')",
+                "SELECT toDateTime(JSONExtractString(maybe, 't')) AS t, toUInt8(JSONExtractString(maybe, 'l')) AS l, JSONExtractString(JSONExtractRaw(raw, 'o'), 'k') AS k FROM t WHERE maybe IS NULL OR maybe != ''",
                 "SELECT JSONExtract(maybe, 'l', 'Nullable(Int8)') AS l, JSONExtractKeysAndValues(raw, 'String') AS m FROM t WHERE JSONHas(raw, 'a')",
                 "SELECT arrayMap(x -> concat(x, JSONExtractString(raw, 'a')), JSONExtractArrayRaw(raw, 'l')) AS l FROM t",
                 "SELECT JSONExtractString(raw, 'a') AS a, sum(JSONExtractFloat(raw, 'f')) AS f, e FROM t ARRAY JOIN JSONExtractKeys(raw) AS e GROUP BY a, e",
@@ -25,7 +27,7 @@ class PrecomputationTest {
                     "CREATE TABLE t (raw String, maybe Nullable(String)) ENGINE = MergeTree ORDER BY tuple()",
                     "CREATE MATERIALIZED VIEW v ENGINE = MergeTree ORDER BY tuple() AS " + query,
                     """
-                    INSERT INTO t VALUES ('{"a":"é","n":7,"f":0.1,"l":[1,"x"]}', '{"l":5}'), ('{"a":null}', NULL), ('\\xff{', ''), ('', '{"l":500}')""");
+                    INSERT INTO t VALUES ('{"a":"é","n":7,"t":"2026-03-01 10:00:00","o":{"k":"4"},"f":0.1,"l":[1,"x"]}', '{"l":5,"t":"2001-02-03 04:05:06"}'), ('{"a":null}', NULL), ('\\xff{', ''), ('', '{"l":500,"\\u0074":1772323200}')""");
 
             assertThat(engine.run("SELECT * FROM v").lines())
                     .isNotEmpty()

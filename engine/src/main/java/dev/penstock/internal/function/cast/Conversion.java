@@ -4,6 +4,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.Type;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,5 +33,15 @@ record Conversion(Type target, Function<Object, @Nullable Object> function) {
     /** In the SQL, {@code {1}} is the result of the kernel. */
     Term ofCases(Term term, String sql) {
         return term instanceof Constant ? of(term) : Terms.let(term, value -> Terms.sql(target, sql, value, of(value)));
+    }
+
+    /** The same, where the SQL is only quicker because it spares a value its way out of DuckDB. */
+    Term ofShortcut(Term term, String sql) {
+        return term instanceof Constant
+                ? of(term)
+                : Terms.let(
+                        term,
+                        value ->
+                                new Term.Template(target, Term.Template.Form.SHORTCUT, sql, List.of(value, of(value))));
     }
 }

@@ -75,7 +75,8 @@ final class TextCasts {
         String candidate = bare.kind() == Kind.INTEGER ? matches("[-+]?[0-9]+") : "{0} <> ''";
         String rest = target.isNullable() && bare.isNumber() ? "CASE WHEN " + candidate + " THEN {1} END" : "{1}";
         return plainSpelling(bare, timePattern)
-                .map(sql -> conversion.ofCases(text, "coalesce(CASE WHEN " + sql + " END, " + rest + ")"))
+                .map(sql -> "coalesce(CASE WHEN " + sql + " END, " + rest + ")")
+                .map(sql -> target.isNullable() ? conversion.ofCases(text, sql) : conversion.ofShortcut(text, sql))
                 .orElseGet(() -> conversion.of(text));
     }
 

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.text.Ascii;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Accepts exactly the documents that ClickHouse's JSON functions do: strict JSON in UTF-8, whose numbers fit 64 bits.
@@ -24,11 +25,11 @@ final class JsonValidator {
 
     private JsonValidator() {}
 
-    /** Where the value of a document starts. */
-    static int start(byte[] text) {
+    /** Where the value of a document starts. If that is an object, its members are noted. */
+    static int start(byte[] text, JsonMembers members) {
         boolean hasOrderMark = at(text, 0) == 0xEF && at(text, 1) == 0xBB && at(text, 2) == 0xBF;
         int start = skipSpace(text, hasOrderMark ? 3 : 0);
-        int end = value(text, start, 1);
+        int end = at(text, start) == '{' ? container(text, start, '}', 1, members) : value(text, start, 1);
         return end != INVALID && skipSpace(text, end) == text.length ? start : INVALID;
     }
 
@@ -53,8 +54,8 @@ final class JsonValidator {
     private static int value(byte[] text, int from, int depth) {
         return switch (at(text, from)) {
             case '"' -> string(text, from);
-            case '{' -> container(text, from, '}', depth);
-            case '[' -> container(text, from, ']', depth);
+            case '{' -> container(text, from, '}', depth, null);
+            case '[' -> container(text, from, ']', depth, null);
             case 't' -> word(text, from, "true");
             case 'f' -> word(text, from, "false");
             case 'n' -> word(text, from, "null");
@@ -62,13 +63,13 @@ final class JsonValidator {
         };
     }
 
-    private static int container(byte[] text, int from, char closing, int depth) {
+    private static int container(byte[] text, int from, char closing, int depth, @Nullable JsonMembers members) {
         int next = skipSpace(text, from + 1);
         if (at(text, next) == closing) {
             return next + 1;
         }
         while (depth < MAXIMUM_DEPTH) {
-            next = closing == '}' ? key(text, next) : next;
+            next = closing == '}' ? key(text, next, members) : next;
             next = next == INVALID ? INVALID : value(text, next, depth + 1);
             if (next == INVALID) {
                 return INVALID;
@@ -82,18 +83,26 @@ final class JsonValidator {
         return INVALID;
     }
 
-    private static int key(byte[] text, int from) {
+    private static int key(byte[] text, int from, @Nullable JsonMembers members) {
         int end = at(text, from) == '"' ? string(text, from) : INVALID;
         if (end == INVALID) {
             return INVALID;
         }
         int colon = skipSpace(text, end);
-        return at(text, colon) == ':' ? skipSpace(text, colon + 1) : INVALID;
+        if (at(text, colon) != ':') {
+            return INVALID;
+        }
+        int value = skipSpace(text, colon + 1);
+        if (members != null) {
+            members.add(text, from, end, value);
+        }
+        return value;
     }
 
     private static int string(byte[] text, int from) {
         int next = from + 1;
         while (next != INVALID && next < text.length) {
+            next = Ascii.plainEnd(text, next, text.length - 1);
             byte character = text[next];
             if (character == '"') {
                 return next + 1;

@@ -40,6 +40,9 @@ final class JsonValue {
 
     private static final int NO_KEY = -1;
 
+    /** So many always fit an Int64. */
+    private static final int SAFE_DIGITS = 18;
+
     /** Several functions mostly take the same document apart, one after another. */
     private static final ThreadLocal<@Nullable JsonValue> LAST_DOCUMENT = new ThreadLocal<>();
 
@@ -49,7 +52,15 @@ final class JsonValue {
     private final int start;
     private final int keyStart;
 
+    /** Only a document has them. */
+    private final @Nullable JsonMembers members;
+
     private JsonValue(byte[] text, int start, int keyStart) {
+        this(text, start, keyStart, null);
+    }
+
+    private JsonValue(byte[] text, int start, int keyStart, @Nullable JsonMembers members) {
+        this.members = members;
         this.text = text;
         this.start = start;
         this.keyStart = keyStart;
@@ -59,8 +70,9 @@ final class JsonValue {
     static @Nullable JsonValue parse(Bytes document) {
         JsonValue root = LAST_DOCUMENT.get();
         if (root == null || root.text != document.array()) {
-            int start = JsonValidator.start(document.array());
-            root = start == JsonValidator.INVALID ? null : new JsonValue(document.array(), start, NO_KEY);
+            JsonMembers members = new JsonMembers();
+            int start = JsonValidator.start(document.array(), members);
+            root = start == JsonValidator.INVALID ? null : new JsonValue(document.array(), start, NO_KEY, members);
             LAST_DOCUMENT.set(document.length() <= LONGEST_REMEMBERED_BYTES ? root : null);
         }
         return root;
@@ -74,10 +86,11 @@ final class JsonValue {
             case 't', 'f' -> Form.BOOL;
             case 'n' -> Form.NULL;
             default -> {
-                if (Ascii.digitsEnd(text, start + 1, text.length) < end(start)) {
+                int whole = Ascii.digitsEnd(text, start + 1, text.length);
+                if (whole < text.length && !endsLiteral(text[whole])) {
                     yield Form.DOUBLE;
                 }
-                yield text[start] != '-' && integer() < 0 ? Form.UINT64 : Form.INT64;
+                yield text[start] != '-' && whole - start > SAFE_DIGITS && integer() < 0 ? Form.UINT64 : Form.INT64;
             }
         };
     }
@@ -126,6 +139,12 @@ final class JsonValue {
     /** The first value in an object that has a key. */
     @Nullable
     JsonValue member(Bytes key) {
+        if (members != null && members.arePlain()) {
+            int found = members.find(text, key);
+            return found == JsonMembers.ABSENT
+                    ? null
+                    : new JsonValue(text, members.valueStart(found), members.keyStart(found));
+        }
         JsonValue child = text[start] == '{' ? first() : null;
         while (child != null && !child.hasKey(key)) {
             child = child.next();
