@@ -87,7 +87,7 @@ public final class Codes {
 
     /** @param hashed the strings, if equal keys do not prove equal values */
     private boolean add(int row, long key, @Nullable BytesColumn hashed) {
-        int slot = (int) (key * MIXER >>> (Long.SIZE - slotBits));
+        int slot = (int) ((key * MIXER) >>> (Long.SIZE - slotBits));
         for (int probe = 0; probe < MAXIMUM_PROBES; probe++) {
             int code = slots[slot] - 1;
             if (code < 0) {

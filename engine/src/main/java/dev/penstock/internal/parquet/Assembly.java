@@ -1,7 +1,5 @@
 package dev.penstock.internal.parquet;
 
-import com.google.common.collect.Iterators;
-import com.google.common.collect.PeekingIterator;
 import dev.penstock.internal.column.ArrayColumn;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
@@ -19,10 +17,11 @@ final class Assembly {
     @SuppressWarnings("ArrayRecordComponent")
     record Page(long[] repetitions, long[] definitions, Column values) {}
 
-    private final PeekingIterator<Page> pages;
+    private final List<Page> pages;
+    private int next;
 
     private Assembly(List<Page> pages) {
-        this.pages = Iterators.peekingIterator(pages.iterator());
+        this.pages = pages;
     }
 
     static Block of(List<Field> fields, List<Page> pages) {
@@ -40,10 +39,10 @@ final class Assembly {
                     .toList());
         }
         if (type.isContainer()) {
-            Page first = pages.peek();
+            Page first = pages.get(next);
             return arrays(first, depth, column(Types.element(type), depth + 1));
         }
-        Page page = pages.next();
+        Page page = pages.get(next++);
         return Column.of(declared) instanceof NullableColumn nullable
                 ? withNulls(page, depth, nullable)
                 : page.values();

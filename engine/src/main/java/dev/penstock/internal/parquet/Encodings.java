@@ -52,7 +52,7 @@ final class Encodings {
         if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY) {
             long[] lengths = new long[strings.size()];
             for (int row = 0; row < lengths.length; row++) {
-                lengths[row] = strings.end(row) - strings.start(row);
+                lengths[row] = (long) strings.end(row) - strings.start(row);
             }
             Deltas.write(new LongColumn(lengths), true, sink);
         }

@@ -1,0 +1,162 @@
+package dev.penstock.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.parquet.ParquetReader;
+import dev.penstock.internal.parquet.ParquetWriter;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.Field;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** DuckDB, which shares no code with our writer, and our own reader both give back what was written. */
+class ParquetTest {
+    private static final int COLUMNS = 8;
+
+    @TempDir
+    Path directory;
+
+    static LongStream seeds() {
+        return LongStream.rangeClosed(1, Long.getLong("values.seeds", 12));
+    }
+
+    /** The blocks have few values, many values, runs and few again, so pages of each encoding share a chunk. */
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void blocksOfAnyTypesComeBack(long seed) {
+        RandomValues values = new RandomValues(seed);
+        Random random = new Random(seed);
+        List<Field> fields = IntStream.range(0, COLUMNS)
+                .mapToObj(i -> new Field("c" + i, values.type(i % 3)))
+                .toList();
+        Path path = directory.resolve("part.parquet");
+        List<List<Object>> expected = new ArrayList<>();
+        try (ParquetWriter writer = new ParquetWriter(path, fields)) {
+            for (int distinct : new int[] {3, 700, 1, 40}) {
+                Block pool = Block.ofRows(
+                        fields,
+                        Stream.generate(() -> fields.stream()
+                                        .map(field -> values.value(field.type()))
+                                        .toList())
+                                .limit(distinct)
+                                .toList());
+                Block block = pool.take(
+                        random.ints(700 + random.nextInt(300), 0, distinct).toArray());
+                int[] rows =
+                        random.ints(random.nextInt(900), 0, block.rowCount()).toArray();
+                writer.write(block, rows);
+                expected.addAll(rows(block.take(rows)));
+            }
+            assertThat(writer.finish()).isEqualTo(expected.size());
+        }
+
+        assertThat(readBack(path, fields)).as("%s", fields).isEqualTo(expected);
+        try (Executor executor = new Executor(directory, directory, 1L << 28)) {
+            Plan all = scan(path, fields);
+            assertThat(rows(executor.collect(all))).as("%s", fields).isEqualTo(expected);
+            for (Variable column : all.variables()) {
+                assertExtremesAreTrue(executor, all.relation(), column);
+            }
+        }
+    }
+
+    /** DuckDB passes over a row group whose statistics leave a value out. */
+    private static void assertExtremesAreTrue(Executor executor, Relation rows, Variable column) {
+        if (column.type().isContainer()) {
+            return;
+        }
+        Block some = executor.collect(Plan.of(
+                new Relation.Limit(
+                        new Relation.Distinct(
+                                new Relation.Project(rows, List.of(new Relation.Assignment(column, column)))),
+                        0,
+                        OptionalLong.of(3)),
+                List.of(column)));
+        for (List<Object> row : rows(some)) {
+            Term equal = Terms.condition(
+                    "{0} IS NOT DISTINCT FROM {1}", column, new Term.Constant(column.type(), row.get(0)));
+            assertThat(executor.collect(Plan.of(new Relation.Filter(rows, equal), List.of(column)))
+                            .rowCount())
+                    .as("%s = %s", column.type(), row)
+                    .isPositive();
+        }
+    }
+
+    @Test
+    void rowGroupsAndPagesMayEndInsideABlock() {
+        List<Field> fields = List.of(
+                new Field("n", Parser.type("UInt32")), new Field("tags", Parser.type("Array(Nullable(String))")));
+        Block block = Block.ofRows(
+                fields,
+                LongStream.range(0, 50_000)
+                        .mapToObj(n -> List.of(
+                                0xFFFFFFFFL - n * n,
+                                Collections.nCopies((int) n % 3, n % 5 == 0 ? null : Bytes.of("t" + n / 10))))
+                        .toList());
+        Path path = directory.resolve("part.parquet");
+        try (ParquetWriter writer = new ParquetWriter(path, fields)) {
+            IntStream.range(0, 3).forEach(i -> writer.write(block));
+            writer.finish();
+            assertThat(writer.extremes(0).map(both -> List.of(both.get(0), both.get(1))))
+                    .contains(List.of(0xFFFFFFFFL - 49_999L * 49_999, 0xFFFFFFFFL));
+        }
+        List<List<Object>> expected = Collections.nCopies(3, rows(block)).stream()
+                .flatMap(List::stream)
+                .toList();
+
+        assertThat(readBack(path, fields).equals(expected)).isTrue();
+        try (Executor executor = new Executor(directory, directory, 1L << 28)) {
+            assertThat(rows(executor.collect(scan(path, fields))).equals(expected))
+                    .isTrue();
+        }
+    }
+
+    private static Plan scan(Path path, List<Field> fields) {
+        List<Plan.Output> outputs = fields.stream()
+                .map(field -> new Plan.Output(field.name(), Variable.fresh(field.type())))
+                .toList();
+        Map<Integer, Variable> byIndex = new TreeMap<>();
+        outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
+        return new Plan(new Relation.PartScan(List.of(path), fields, byIndex, null), outputs);
+    }
+
+    private static List<List<Object>> readBack(Path path, List<Field> fields) {
+        List<List<Object>> rows = new ArrayList<>();
+        try (ParquetReader reader = ParquetReader.of(path, fields).orElseThrow()) {
+            for (Optional<Block> page = reader.next(); page.isPresent(); page = reader.next()) {
+                rows.addAll(rows(page.get()));
+            }
+        }
+        return rows;
+    }
+
+    private static List<List<Object>> rows(Block block) {
+        return IntStream.range(0, block.rowCount())
+                .mapToObj(row -> block.columns().stream()
+                        .<Object>map(column -> column.get(row))
+                        .toList())
+                .toList();
+    }
+}
