@@ -14,7 +14,7 @@ find_java() {
   command -v "$java" >/dev/null || fail "Cannot find $java. Install Java 17 or later, or point JAVA_HOME at one"
   report=$("$java" -XX:+PrintCommandLineFlags -version 2>&1 </dev/null) || true
   release=$(sed -n 's/.* version "\([0-9]*\).*/\1/p' <<<"$report")
-  heap_bytes=$(sed -n 's/.*-XX:MaxHeapSize=\([0-9]*\).*/\1/p' <<<"$report")
+  heap_bytes=$(sed -n 's/.*-XX:MaxHeapSize=\([0-9]*\).*/\1/p' <<<"$report" | tail -1)
   ((${release:-0} >= 17)) || fail "$java is not a working Java 17 or later. Point JAVA_HOME at one"
 }
 
@@ -31,7 +31,7 @@ exec_java() {
       # What runs once a block or a fetch costs more to optimize than to run, so only code that runs for each row is.
       flags+=(-XX:Tier4InvocationThreshold=150000 -XX:Tier4CompileThreshold=400000 -XX:Tier4MinInvocationThreshold=200)
       # Nearly all that is made dies young, so a bounded young generation keeps memory flat. A small heap, or the user's, is the JVM's to divide.
-      if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xmx|-XX:MaxRAM ]]; then flags+=(-Xmn192m -Xms400m); fi
+      if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xm[xsn]|-XX:(Max|Initial|Min)(RAM|Heap)|NewSize ]]; then flags+=(-Xmn192m -Xms400m); fi
       # Sorting reads all over a block, which huge pages make much cheaper.
       if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
       ;;

@@ -1,12 +1,9 @@
 package dev.penstock.internal.analyze;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.penstock.internal.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_IDENTIFIER;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.analyze.step.Constants;
@@ -17,10 +14,8 @@ import dev.penstock.internal.analyze.step.Stage;
 import dev.penstock.internal.analyze.step.Windows;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.LambdaArgument;
-import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
@@ -38,60 +33,28 @@ import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Expression.Windowed;
-import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
 import dev.penstock.internal.syntax.Source.NamedSource;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.type.SimpleType;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the expressions of one SELECT into terms. */
 final class Resolver {
     private static final Set<String> SET_FUNCTIONS = Set.of("in", "notIn", "globalIn", "globalNotIn");
 
-    private static final Set<String> BARE_FUNCTIONS = Set.of(
-            "current_date", "current_timestamp", "localtimestamp", "current_user", "current_database", "today", "now");
-
-    /**
-     * Where an expression stands.
-     *
-     * @param expanding the aliases that it is inside of, whose names mean the columns there
-     */
-    private record Scope(Stage stage, Map<String, Resolved> parameters, Set<String> expanding, boolean isInLambda) {
-        static Scope of(Stage stage) {
-            return new Scope(stage, Map.of(), Set.of(), false);
-        }
-
-        Scope expanding(String alias, boolean seesParameters) {
-            Set<String> more = new HashSet<>(expanding);
-            more.add(alias);
-            return new Scope(stage, seesParameters ? parameters : Map.of(), more, isInLambda);
-        }
-
-        /** For arguments that an earlier step computes, where no lambda's parameters exist. */
-        Scope earlier(Stage step) {
-            return new Scope(step, Map.of(), expanding, false);
-        }
-    }
-
     private final Surroundings surroundings;
     private final Functions functions;
     private final Columns columns;
     private final Aliases aliases;
     private final Subqueries subqueries;
+    private final Names names;
     private final Settings settings;
 
     Resolver(Surroundings surroundings, Columns columns, Aliases aliases) {
@@ -100,6 +63,7 @@ final class Resolver {
         this.columns = columns;
         this.aliases = aliases;
         this.subqueries = new Subqueries(surroundings);
+        this.names = new Names(surroundings, columns, aliases, this::resolve);
         this.settings = surroundings.context().settings();
     }
 
@@ -116,19 +80,8 @@ final class Resolver {
         return expand(expressions, Scope.of(stage));
     }
 
-    /** How an identifier shows in the name of a result column. */
     String nameOf(Identifier identifier) {
-        if (aliases.find(identifier.dotted()).isPresent()) {
-            return identifier.dotted();
-        }
-        return columns.find(identifier)
-                .map(match -> Stream.concat(
-                                Stream.of(columns.display(
-                                        match.column(),
-                                        aliases.hides(match.column().name()))),
-                                match.rest().stream())
-                        .collect(joining(".")))
-                .orElseGet(identifier::dotted);
+        return names.nameOf(identifier);
     }
 
     private Resolved resolve(Expression expression, Scope scope) {
@@ -142,10 +95,10 @@ final class Resolver {
             return new Resolved(Constants.of(literal), text, null);
         }
         if (expression instanceof Identifier identifier) {
-            return identifier(identifier, scope);
+            return names.identifier(identifier, scope);
         }
         if (expression instanceof Expression.Placeholder placeholder) {
-            return placeholder.place().locating(() -> parameter(placeholder));
+            return placeholder.place().locating(() -> names.parameter(placeholder));
         }
         if (expression instanceof Aliased aliased) {
             return resolve(aliased.expression(), scope.expanding(aliased.alias(), true));
@@ -168,109 +121,9 @@ final class Resolver {
                                 : "An asterisk cannot stand here");
     }
 
-    private Resolved parameter(Expression.Placeholder placeholder) {
-        String name = Quoting.name(placeholder.name());
-        Term given = surroundings.parameters().get(placeholder.name());
-        if (given == null) {
-            throw new PenstockException(
-                    UNKNOWN_QUERY_PARAMETER,
-                    "The view needs its parameter %s. Read it as view(%s = value)".formatted(name, name));
-        }
-        // A number goes through its text, so that one that does not fit is refused rather than cut.
-        boolean isNumber = given.type().bare().isNumber()
-                && given.type().bare() != SimpleType.BOOL
-                && placeholder.type().bare().isInteger();
-        Term spelled = isNumber ? functions.call("toString", List.of(given)) : given;
-        Object value = surroundings.context().evaluate(Casts.to(placeholder.type(), spelled));
-        return new Resolved(new Constant(placeholder.type(), value), ExpressionPrinter.oneLine(placeholder), null);
-    }
-
-    private Resolved identifier(Identifier identifier, Scope scope) {
-        List<String> parts = identifier.parts();
-        List<String> rest = parts.subList(1, parts.size());
-        Resolved parameter = scope.parameters().get(parts.get(0));
-        if (parameter != null) {
-            return subcolumn(parameter, rest, identifier);
-        }
-        Optional<Resolved> preferred =
-                settings.get(QuerySettings.PREFER_COLUMN_TO_ALIAS) ? column(identifier, scope) : Optional.empty();
-        return preferred
-                .or(() -> alias(identifier.dotted(), scope))
-                .or(() -> column(identifier, scope))
-                .or(() -> alias(parts.get(0), scope)
-                        .or(() -> inherited(parts.get(0), scope))
-                        .map(whole -> subcolumn(whole, rest, identifier)))
-                .or(() -> surroundings.outer().find(identifier))
-                .or(() -> bareCall(identifier, scope))
-                .orElseThrow(() -> unknown(identifier, scope));
-    }
-
-    /** SQL calls a few functions without parentheses. */
-    private Optional<Resolved> bareCall(Identifier identifier, Scope scope) {
-        return Optional.of(identifier.dotted().toLowerCase(Locale.ROOT))
-                .filter(BARE_FUNCTIONS::contains)
-                .map(name -> resolve(Invocation.of(name, identifier.place()), scope));
-    }
-
-    private Optional<Resolved> column(Identifier identifier, Scope scope) {
-        return columns.find(identifier)
-                .map(match -> subcolumn(
-                        scope.stage().grouped(match.column().resolve(identifier.place())), match.rest(), identifier));
-    }
-
-    private Optional<Resolved> alias(String name, Scope scope) {
-        return aliases.find(name)
-                .filter(alias -> !scope.expanding().contains(name))
-                .map(alias -> resolve(alias.expression(), scope.expanding(name, alias.isInLambda())));
-    }
-
-    private Optional<Resolved> inherited(String name, Scope scope) {
-        return Optional.ofNullable(surroundings.expressions().get(name))
-                .filter(expression -> !scope.expanding().contains(name))
-                .map(expression -> resolve(expression, scope.expanding(name, false)));
-    }
-
-    private static Resolved subcolumn(Resolved whole, List<String> names, Identifier identifier) {
-        Resolved result = whole;
-        for (String name : names) {
-            Type type = result.term().type();
-            Term part = Subcolumns.find(result.term(), name)
-                    .orElseThrow(() -> identifier
-                            .place()
-                            .error(
-                                    UNKNOWN_IDENTIFIER,
-                                    "A value of type " + type + " has no part called " + Quoting.name(name)
-                                            + Suggestions.hint(
-                                                    name,
-                                                    type instanceof TupleType tuple
-                                                            ? tuple.names()
-                                                            : List.of("keys", "values", "size0"))));
-            result = Resolved.of(part, "." + Quoting.name(name), List.of(result));
-        }
-        return result;
-    }
-
-    private PenstockException unknown(Identifier identifier, Scope scope) {
-        String name = ExpressionPrinter.oneLine(identifier);
-        if (scope.expanding().size() > 1 && scope.expanding().contains(identifier.dotted())) {
-            return identifier.place().error(CYCLIC_ALIASES, "Alias " + name + " is defined by itself");
-        }
-        List<String> known = Stream.concat(
-                        columns.names().stream(),
-                        aliases.names().stream()
-                                .filter(alias -> !scope.expanding().contains(alias)))
-                .toList();
-        Place place = identifier.place();
-        String hint = Suggestions.hint(identifier.dotted(), known);
-        if (hint.isEmpty() && place.text().length() > 0 && place.text().array()[place.offset()] == '"') {
-            hint = ". Double quotes make a name. A string takes single quotes";
-        }
-        return place.error(UNKNOWN_IDENTIFIER, "Unknown identifier " + name + hint);
-    }
-
     private Subqueries.Site site(Scope scope) {
         return new Subqueries.Site(
-                name -> column(name, scope).or(() -> surroundings.outer().find(name)), scope.isInLambda());
+                name -> names.column(name, scope).or(() -> surroundings.outer().find(name)), scope.isInLambda());
     }
 
     private Resolved invocation(Invocation invocation, Scope scope) {

@@ -8,6 +8,7 @@ import dev.penstock.internal.log.TopicPart;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,10 @@ public record ConsumerStatus(
             State state,
             String error,
             Instant waitingSince) {
+        public Optional<Position> positionIn(Snapshot snapshot) {
+            return Optional.ofNullable(key).flatMap(snapshot::get);
+        }
+
         /** False once a SEEK or a SKIP has moved the position, until the consumer has seen that. */
         public boolean isCurrentIn(Snapshot snapshot) {
             return key != null && version >= 0 && snapshot.version(key) <= version;

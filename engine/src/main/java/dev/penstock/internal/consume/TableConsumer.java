@@ -1,10 +1,8 @@
 package dev.penstock.internal.consume;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.consume.ConsumerStatus.State;
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Member;
@@ -72,8 +70,10 @@ public final class TableConsumer implements AutoCloseable {
     private final Countdown planPause;
     private final Countdown alertness;
     private final Claims claims;
+    private final Intake intake;
     private @Nullable Member member;
     private boolean joined;
+    private long connectionChanges;
     private @Nullable Catalog catalog;
 
     /** Null while the table has no route, and then the route's error says why. */
@@ -100,6 +100,7 @@ public final class TableConsumer implements AutoCloseable {
         this.planPause = new Countdown(node.clock());
         this.alertness = new Countdown(node.clock());
         this.claims = new Claims(node, table, broker, positions, statistics);
+        this.intake = new Intake(claims, statistics, this::startTimersIfIdle, this::flush);
     }
 
     /** Any thread may ask. */
@@ -136,14 +137,20 @@ public final class TableConsumer implements AutoCloseable {
         publish();
         return member == null
                 ? LONGEST_POLL
-                : dozes() ? pace.untilWaking(node.clock().instant()) : Duration.ZERO;
+                : dozes(member) ? pace.untilWaking(node.clock().instant()) : Duration.ZERO;
     }
 
-    private boolean dozes() {
-        if (!joined || !claims.areComplete() || claims.hasUncommitted()) {
+    /** Not while it connects, which takes many polls. */
+    private boolean dozes(Member current) {
+        if (pace.doze().isZero()) {
+            return false;
+        }
+        long changes = current.connectionChanges();
+        if (!joined || !claims.areComplete() || claims.hasUncommitted() || changes != connectionChanges) {
+            connectionChanges = changes;
             alertness.start(QUIET);
         }
-        return !pace.doze().isZero() && alertness.isOver();
+        return alertness.isOver();
     }
 
     private void followCatalog() {
@@ -204,7 +211,7 @@ public final class TableConsumer implements AutoCloseable {
             current.fetchOnly(flows ? claims.reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
             Stream<Duration> waits =
                     Stream.of(LONGEST_POLL, hold.remaining(), linger.remaining(), flushDeadline.remaining());
-            if (dozes()) {
+            if (dozes(current)) {
                 // The first takes the last fetch's answer, and the second sends the next.
                 current.poll(Duration.ZERO);
                 current.poll(Duration.ZERO);
@@ -227,76 +234,8 @@ public final class TableConsumer implements AutoCloseable {
         }
     }
 
-    /** A suspect gets a block of its own, so that what it does costs no other message anything. */
-    private void receiveSuspectApart(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
-        long suspect = claim.suspectOffset();
-        int at = suspect < 0 ? -1 : Iterables.indexOf(messages, message -> message.offset() == suspect);
-        if (at >= 0) {
-            receive(claim, open, messages.subList(0, at), suspect);
-            flush();
-            receive(claim, open, messages.subList(at, at + 1), suspect + 1);
-            flush();
-        }
-        receive(claim, open, at < 0 ? messages : messages.subList(at + 1, messages.size()), nextOffset);
-    }
-
-    private void receive(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
-        if (!claims.reads(claim)) {
-            return;
-        }
-        statistics.read(messages.size());
-        alertness.start(QUIET);
-        startTimersIfIdle();
-        for (Message message : messages) {
-            if (!claim.hasUncommitted()) {
-                claim.waitingSince(message.timestampMillis());
-            }
-            boolean full;
-            try {
-                full = open.add(claim.partition(), message, claim.isSkipped(message.offset()));
-            } catch (DataException e) {
-                claim.blame(message.offset(), message.timestampMillis(), e);
-                claims.reportBlockage(claim);
-                return;
-            } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-                if (!setAside(claim, open, message, e)) {
-                    throw e;
-                }
-                return;
-            }
-            claim.advanceTo(message.offset() + 1);
-            if (full) {
-                flush();
-                if (!claims.reads(claim)) {
-                    return;
-                }
-                startTimersIfIdle();
-            }
-        }
-        claim.advanceTo(nextOffset);
-    }
-
-    /** False if the block is lost: this is an outage, or the message was not alone, as it will be the next time. */
-    private boolean setAside(Claim claim, OpenBlock open, Message message, Throwable failure) {
-        if (!Suspicion.arisesFrom(failure)) {
-            return false;
-        }
-        if (claim.suspectOffset() != message.offset()) {
-            claim.suspect(message.offset());
-            return false;
-        }
-        open.clear();
-        if (claim.isSkipped(message.offset())) {
-            open.addDead(claim.partition(), message, failure);
-            claim.advanceTo(message.offset() + 1);
-        } else {
-            claim.stall(message.offset(), message.timestampMillis(), failure);
-            statistics.blocked(Objects.requireNonNull(claim.blockage()), failure);
-        }
-        return true;
-    }
-
     private void startTimersIfIdle() {
+        alertness.start(QUIET);
         if (!claims.hasUncommitted()) {
             linger.start(LINGER);
             flushDeadline.start(table.flushInterval());
@@ -434,7 +373,9 @@ public final class TableConsumer implements AutoCloseable {
             if (claim != null && claim.isReading() && open != null) {
                 guarded(() -> statistics
                         .stopwatch()
-                        .run(Stopwatch.Stage.DECODE, () -> receiveSuspectApart(claim, open, messages, nextOffset)));
+                        .run(
+                                Stopwatch.Stage.DECODE,
+                                () -> intake.receiveSuspectApart(claim, open, messages, nextOffset)));
             }
         }
 

@@ -63,12 +63,14 @@ final class ClientProperties {
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation(table).toString());
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
-        // A message ends the wait at once, so a shorter one would only keep an idle table busy.
-        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) Math.max(
-                100,
-                Math.min(
-                        pace.fetch().toMillis(),
-                        table.pollTimeout().orElse(pace.fetch()).toMillis())));
+        // A message ends the wait at once, so a shorter one would only keep an idle table busy, or be over during a
+        // doze.
+        Duration fetchWait =
+                table.pollTimeout().filter(unused -> pace.doze().isZero()).orElse(pace.fetch());
+        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
+                Math.max(100, Math.min(pace.fetch().toMillis(), fetchWait.toMillis())));
+        properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) ->
+                (int) Math.max(Long.parseLong(given.toString()), 3 * pace.doze().toMillis()));
         properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
         properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);

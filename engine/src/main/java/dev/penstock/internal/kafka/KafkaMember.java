@@ -27,6 +27,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +35,14 @@ import org.jspecify.annotations.Nullable;
 final class KafkaMember implements Member, ConsumerRebalanceListener {
     private static final Duration COMMIT_DEADLINE = Duration.ofSeconds(2);
 
+    private static final Set<String> CONNECTION_COUNTERS =
+            Set.of("connection-creation-total", "connection-close-total");
+
     private final KafkaTable table;
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Listener listener;
     private final Pace pace;
+    private final List<Metric> connectionCounters;
     private final Subscription subscription;
     private Set<String> subscribed = Set.of();
     private final PollAllowance allowance = new PollAllowance();
@@ -53,6 +58,11 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         this.table = table;
         this.listener = listener;
         this.consumer = new KafkaConsumer<>(properties, allowance, allowance);
+        this.connectionCounters = consumer.metrics().values().stream()
+                .filter(metric ->
+                        CONNECTION_COUNTERS.contains(metric.metricName().name()))
+                .<Metric>map(metric -> metric)
+                .toList();
     }
 
     @Override
@@ -147,6 +157,13 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         } catch (KafkaException e) {
             throw KafkaBroker.failure(table, e);
         }
+    }
+
+    @Override
+    public long connectionChanges() {
+        return connectionCounters.stream()
+                .mapToLong(counter -> ((Number) counter.metricValue()).longValue())
+                .sum();
     }
 
     @Override

@@ -37,6 +37,9 @@ public interface Member extends AutoCloseable {
 
     void commit(Map<TopicPart, GroupOffset> offsets);
 
+    /** How often it has made or lost a connection. */
+    long connectionChanges();
+
     /** Empty before it has joined. */
     String id();
 

@@ -57,7 +57,8 @@ record Storage(Type type, org.apache.parquet.format.Type physical) {
                 int digits = ((DecimalType) type).storagePrecision();
                 yield new Storage(type, digits == 9 ? INT32 : digits == 18 ? INT64 : FIXED_LEN_BYTE_ARRAY);
             }
-            default -> new Storage(type, BYTE_ARRAY);
+            case STRING, FIXED_STRING, WIDE_INTEGER, IPV6 -> new Storage(type, BYTE_ARRAY);
+            default -> throw new IllegalArgumentException(type + " is no leaf");
         };
     }
 

@@ -52,8 +52,11 @@ public final class Sync {
         if (missing.isPresent()) {
             throw refusal(missing.get());
         }
-        Instant begun = node.clock().instant();
-        while (!hasReached(survey, node.clock().instant().isAfter(begun.plus(FOREIGN_BLOCKAGE_PATIENCE)))) {
+        Instant patienceEnd = node.clock()
+                .instant()
+                .plus(FOREIGN_BLOCKAGE_PATIENCE)
+                .plus(stream.pace().doze().multipliedBy(2));
+        while (!hasReached(survey, node.clock().instant().isAfter(patienceEnd))) {
             if (node.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
                         .flatMap(status -> status.partitions().stream())

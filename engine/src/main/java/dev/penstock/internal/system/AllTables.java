@@ -21,8 +21,9 @@ public final class AllTables {
                                 FunctionsTable.table(),
                                 CollectionsTable.of(node.kafkaConfig()),
                                 ProcessesTable.of(jobs),
-                                StreamsTable.of(node, streams)),
-                        KafkaTables.of(node, streams),
+                                StreamsTable.of(node, streams),
+                                new ConsumersTable(node, streams).table(),
+                                new PartitionsTable(node, streams).table()),
                         ClusterTables.of(node, znodes))
                 .flatMap(List::stream)
                 .toList();

@@ -2,6 +2,7 @@ package dev.penstock.internal.table;
 
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STORAGE;
 
+import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
@@ -9,6 +10,7 @@ import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.type.Quoting;
 import java.util.Arrays;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The engines that a table can have. */
 public enum TableEngine {
@@ -52,6 +54,10 @@ public enum TableEngine {
                                                 Arrays.stream(values())
                                                         .map(engine -> engine.spelling)
                                                         .toList())));
+    }
+
+    public Stream<Table> tablesIn(Catalog catalog) {
+        return catalog.tables().stream().filter(this::isEngineOf);
     }
 
     public boolean isEngineOf(Table table) {

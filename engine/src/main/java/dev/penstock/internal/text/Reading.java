@@ -2,7 +2,6 @@ package dev.penstock.internal.text;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_TEXT;
-import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
@@ -32,10 +31,7 @@ record Reading(Settings settings, boolean cast, boolean lossy) {
     /** Passes only if a value that does not fit may be changed. */
     void allowLoss(byte[] bytes, int from, int to, Type type) {
         if (!lossy) {
-            throw new DataException(
-                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
-                    "%s cannot hold %s. Correct the value or the type, or set %s = 1 to store another value in its place"
-                            .formatted(type, Ascii.excerpt(bytes, from, to), FormatSettings.ALLOW_LOSSY_VALUES.name()));
+            throw ValueParsers.loss(type, Ascii.excerpt(bytes, from, to));
         }
     }
 

@@ -13,6 +13,7 @@ import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.column.LongColumn;
 import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
@@ -30,6 +31,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -40,6 +42,14 @@ public final class ValueParsers {
     private static final List<String> FALSE_WORDS = List.of("false", "0", "f", "n", "no", "off", "disable", "disabled");
 
     private ValueParsers() {}
+
+    /** The error for a value that its type could only hold changed. */
+    public static DataException loss(Type type, String value) {
+        return new DataException(
+                ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                "%s cannot hold %s. Correct the value or the type, or set %s = 1 to store another value in its place"
+                        .formatted(type, value, FormatSettings.ALLOW_LOSSY_VALUES.name()));
+    }
 
     /** As input formats read a value. Containers are read from their literal form, such as {@code ['a','b']}. */
     public static ValueParser forInput(Type type, Settings settings) {

@@ -15,6 +15,11 @@ public record SimpleAggregateType(String function, List<Object> parameters, Type
     }
 
     @Override
+    public Type held() {
+        return inner.held();
+    }
+
+    @Override
     public boolean isNullable() {
         return inner.isNullable();
     }

@@ -179,6 +179,11 @@ final class SimulatedKafka implements Broker {
         }
 
         @Override
+        public long connectionChanges() {
+            return 0;
+        }
+
+        @Override
         public void seek(TopicPart partition, long offset) {
             positions.put(partition, offset);
         }

@@ -12,6 +12,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FloatType;
@@ -262,10 +263,7 @@ public final class NumberSink {
 
     private void allowLoss(Number value) {
         if (!lossy) {
-            throw new DataException(
-                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
-                    "%s cannot hold %s. Correct the value or the type, or set %s = 1 to store another value in its place"
-                            .formatted(type, value, FormatSettings.ALLOW_LOSSY_VALUES.name()));
+            throw ValueParsers.loss(type, value.toString());
         }
     }
 }

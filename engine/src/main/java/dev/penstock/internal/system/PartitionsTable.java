@@ -13,49 +13,20 @@ import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.KafkaStream;
 import dev.penstock.internal.stream.Streams;
-import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TableEngine;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The system tables that describe Kafka tables' consumers and partitions. */
-final class KafkaTables {
-    /** ClickHouse's number for an offset that is not known. */
-    private static final long UNKNOWN_OFFSET = -1001;
-
+/** {@code system.kafka_consumers_info}: each partition's position, lag and state. */
+record PartitionsTable(Node node, Streams streams) {
     /** How long a query waits for fresh end offsets before it takes the last ones known. */
     private static final Duration SURVEY_WAIT = Duration.ofMillis(500);
-
-    private record ConsumerRow(Table table, Snapshot snapshot, ConsumerStatus status, Optional<Failure> problem) {
-        List<@Nullable Object> assignments(Function<PartitionStatus, @Nullable Object> value) {
-            return status.partitions().stream().<@Nullable Object>map(value).toList();
-        }
-
-        List<Object> failures(Function<Failure, Object> value) {
-            return Stream.concat(status.activity().failures().stream(), problem.stream())
-                    .map(value)
-                    .toList();
-        }
-
-        /** Each view with its target, for the views whose target exists or for the others. */
-        List<List<String>> dependencies(boolean present) {
-            return snapshot.catalog().views(table.name()).stream()
-                    .filter(view ->
-                            view.target().flatMap(snapshot.catalog()::find).isPresent() == present)
-                    .map(view -> List.of(
-                            view.name().toString(), view.target().orElseThrow().toString()))
-                    .toList();
-        }
-    }
 
     private record PartitionRow(
             Table table, PartitionStatus status, Optional<Position> position, Optional<KafkaStream> stream) {
@@ -109,98 +80,7 @@ final class KafkaTables {
         }
     }
 
-    private final Node node;
-    private final Streams streams;
-
-    private KafkaTables(Node node, Streams streams) {
-        this.node = node;
-        this.streams = streams;
-    }
-
-    static List<SystemTable> of(Node node, Streams streams) {
-        KafkaTables tables = new KafkaTables(node, streams);
-        return List.of(tables.consumers(), tables.partitions());
-    }
-
-    private SystemTable consumers() {
-        return new SystemTable.Builder<ConsumerRow>()
-                .text("database", row -> row.table().name().database())
-                .text("table", row -> row.table().name().table())
-                .text("consumer_id", row -> row.status().memberId())
-                .column(
-                        "assignments.topic",
-                        "Array(String)",
-                        row -> row.assignments(each -> each.partition().topic()))
-                .column(
-                        "assignments.partition_id",
-                        "Array(Int32)",
-                        row -> row.assignments(each -> each.partition().number()))
-                .column(
-                        "assignments.current_offset",
-                        "Array(Int64)",
-                        row -> row.assignments(each -> position(each, row.snapshot())
-                                .map(Position::offset)
-                                .orElse(UNKNOWN_OFFSET)))
-                .column("assignments.intent_size", "Array(Nullable(Int64))", row -> row.assignments(each -> null))
-                .column("exceptions.time", "Array(DateTime)", row -> row.failures(Failure::time))
-                .column("exceptions.text", "Array(String)", row -> row.failures(Failure::text))
-                .column(
-                        "last_poll_time",
-                        "DateTime",
-                        row -> row.status().activity().lastPoll())
-                .column(
-                        "num_messages_read",
-                        "UInt64",
-                        row -> row.status().activity().messagesRead())
-                .column(
-                        "last_commit_time",
-                        "DateTime",
-                        row -> row.status().activity().lastCommit())
-                .column("num_commits", "UInt64", row -> row.status().activity().commits())
-                .column(
-                        "last_rebalance_time",
-                        "DateTime",
-                        row -> row.status().activity().lastRevocation())
-                .column(
-                        "num_rebalance_revocations",
-                        "UInt64",
-                        row -> row.status().activity().revocations())
-                .column(
-                        "num_rebalance_assignments",
-                        "UInt64",
-                        row -> row.status().activity().assignments())
-                .column(
-                        "is_currently_used",
-                        "UInt8",
-                        row -> streams.find(row.table()).isPresent()
-                                && !row.table().stopped())
-                .column(
-                        "last_used",
-                        "DateTime64(6)",
-                        row -> row.status().activity().lastPoll())
-                .text("rdkafka_stat", row -> "")
-                .column("dependencies", "Array(Array(String))", row -> row.dependencies(true))
-                .column("missing_dependencies", "Array(Array(String))", row -> row.dependencies(false))
-                .build(
-                        "kafka_consumers",
-                        snapshot -> kafkaTables(snapshot).flatMap(table -> consumerRows(table, snapshot)));
-    }
-
-    private Stream<ConsumerRow> consumerRows(Table table, Snapshot snapshot) {
-        Optional<KafkaStream> stream = streams.find(table);
-        return stream
-                .map(KafkaStream::statuses)
-                .orElseGet(() -> Collections.nCopies(
-                        KafkaTable.consumerCount(table, snapshot, node.kafkaConfig()), ConsumerStatus.UNUSED))
-                .stream()
-                .map(status -> new ConsumerRow(
-                        table,
-                        snapshot,
-                        status,
-                        stream.flatMap(KafkaStream::problem).or(() -> streams.failureToStart(table))));
-    }
-
-    private SystemTable partitions() {
+    SystemTable table() {
         return new SystemTable.Builder<PartitionRow>()
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
@@ -231,7 +111,8 @@ final class KafkaTables {
 
     /** Positions come from the query's own snapshot, so they agree with the rows that it sees. */
     private Stream<PartitionRow> partitionRows(Snapshot snapshot) {
-        CompletableFuture<?>[] surveys = kafkaTables(snapshot)
+        CompletableFuture<?>[] surveys = TableEngine.KAFKA
+                .tablesIn(snapshot.catalog())
                 .flatMap(table -> streams.find(table).stream())
                 .filter(stream -> stream.problem().isEmpty())
                 .map(KafkaStream::survey)
@@ -240,10 +121,11 @@ final class KafkaTables {
                 .exceptionally(failure -> null)
                 .completeOnTimeout(null, SURVEY_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        return kafkaTables(snapshot)
+        return TableEngine.KAFKA
+                .tablesIn(snapshot.catalog())
                 .flatMap(table -> partitionStatuses(table)
                         .map(status ->
-                                new PartitionRow(table, status, position(status, snapshot), streams.find(table))));
+                                new PartitionRow(table, status, status.positionIn(snapshot), streams.find(table))));
     }
 
     /** A table that a failure keeps from getting any partition has partition -1. */
@@ -267,13 +149,5 @@ final class KafkaTables {
                 .map(failure -> new PartitionStatus(
                         new TopicPart("", -1), null, -1, State.RETRYING, failure.text(), failure.time()))
                 .stream();
-    }
-
-    private static Optional<Position> position(PartitionStatus status, Snapshot snapshot) {
-        return Optional.ofNullable(status.key()).flatMap(snapshot::get);
-    }
-
-    private static Stream<Table> kafkaTables(Snapshot snapshot) {
-        return snapshot.catalog().tables().stream().filter(TableEngine.KAFKA::isEngineOf);
     }
 }

@@ -1,0 +1,83 @@
+package dev.penstock.internal.consume;
+
+import com.google.common.collect.Iterables;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.log.Message;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Adds fetched messages to the open block, and decides what becomes of one that cannot be added.
+ *
+ * @param beginning runs before the first message of a block
+ * @param flush commits the open block, and may drop the claims
+ */
+record Intake(Claims claims, Statistics statistics, Runnable beginning, Runnable flush) {
+    /** A suspect gets a block of its own, so that what it does costs no other message anything. */
+    void receiveSuspectApart(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
+        long suspect = claim.suspectOffset();
+        int at = suspect < 0 ? -1 : Iterables.indexOf(messages, message -> message.offset() == suspect);
+        if (at >= 0) {
+            receive(claim, open, messages.subList(0, at), suspect);
+            flush.run();
+            receive(claim, open, messages.subList(at, at + 1), suspect + 1);
+            flush.run();
+        }
+        receive(claim, open, at < 0 ? messages : messages.subList(at + 1, messages.size()), nextOffset);
+    }
+
+    private void receive(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
+        if (!claims.reads(claim)) {
+            return;
+        }
+        statistics.read(messages.size());
+        beginning.run();
+        for (Message message : messages) {
+            if (!claim.hasUncommitted()) {
+                claim.waitingSince(message.timestampMillis());
+            }
+            boolean full;
+            try {
+                full = open.add(claim.partition(), message, claim.isSkipped(message.offset()));
+            } catch (DataException e) {
+                claim.blame(message.offset(), message.timestampMillis(), e);
+                claims.reportBlockage(claim);
+                return;
+            } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+                if (!setAside(claim, open, message, e)) {
+                    throw e;
+                }
+                return;
+            }
+            claim.advanceTo(message.offset() + 1);
+            if (full) {
+                flush.run();
+                if (!claims.reads(claim)) {
+                    return;
+                }
+                beginning.run();
+            }
+        }
+        claim.advanceTo(nextOffset);
+    }
+
+    /** False if the block is lost: this is an outage, or the message was not alone, as it will be the next time. */
+    private boolean setAside(Claim claim, OpenBlock open, Message message, Throwable failure) {
+        if (!Suspicion.arisesFrom(failure)) {
+            return false;
+        }
+        if (claim.suspectOffset() != message.offset()) {
+            claim.suspect(message.offset());
+            return false;
+        }
+        open.clear();
+        if (claim.isSkipped(message.offset())) {
+            open.addDead(claim.partition(), message, failure);
+            claim.advanceTo(message.offset() + 1);
+        } else {
+            claim.stall(message.offset(), message.timestampMillis(), failure);
+            statistics.blocked(Objects.requireNonNull(claim.blockage()), failure);
+        }
+        return true;
+    }
+}
