@@ -32,8 +32,10 @@ final class Race implements Callable<Integer> {
     @Option(names = "--rounds", description = "Default: ${DEFAULT-VALUE}")
     private int rounds = 3;
 
-    @Option(names = "--alone", description = "Leaves ClickHouse out")
-    private boolean alone;
+    @Option(
+            names = "--clickhouse-rounds",
+            description = "It needs no warming up. 0 leaves it out. Default: as many as --rounds")
+    private int theirRounds = Integer.MAX_VALUE;
 
     @Override
     public Integer call() throws Exception {
@@ -53,10 +55,10 @@ final class Race implements Callable<Integer> {
         List<Drain> ours = new ArrayList<>();
         List<Drain> theirs = new ArrayList<>();
         try (Server penstock = rig.penstock();
-                Server clickHouse = alone ? null : rig.clickHouse()) {
+                Server clickHouse = theirRounds == 0 ? null : rig.clickHouse()) {
             for (int round = 0; round < rounds; round++) {
                 ours.add(Drain.run(workload, penstock, broker));
-                if (clickHouse != null) {
+                if (clickHouse != null && round < theirRounds) {
                     theirs.add(Drain.run(workload, clickHouse, broker));
                 }
             }
@@ -77,7 +79,8 @@ final class Race implements Callable<Integer> {
         IntStream.range(0, workload.queries().size())
                 .forEach(i -> figures.put(
                         "  query " + (i + 1), drain -> drain.queryMillis().get(i)));
-        System.out.printf("%n%-12s%14s%s%n", workload.name(), "Penstock", alone ? "" : "    ClickHouse   ratio");
+        System.out.printf(
+                "%n%-12s%14s%s%n", workload.name(), "Penstock", theirs.isEmpty() ? "" : "    ClickHouse   ratio");
         figures.forEach((name, figure) -> print(name, figure, ours, theirs));
     }
 
@@ -85,7 +88,9 @@ final class Race implements Callable<Integer> {
         double own = median(ours, figure);
         System.out.printf(
                 "%-12s%,14.1f%s%n",
-                name, own, alone ? "" : "%,14.1f%8.2f".formatted(median(theirs, figure), own / median(theirs, figure)));
+                name,
+                own,
+                theirs.isEmpty() ? "" : "%,14.1f%8.2f".formatted(median(theirs, figure), own / median(theirs, figure)));
     }
 
     private static double median(List<Drain> drains, ToDoubleFunction<Drain> figure) {

@@ -28,6 +28,7 @@ import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
+import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.replica.PeerService;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.replica.Replicator;
@@ -76,6 +77,7 @@ public final class Engine implements AutoCloseable {
         this.closers = closers;
         DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
         closers.push(directory::close);
+        ParquetWriter.loadCompressor();
         Optional<KeeperSession> keeper = options.cluster().map(cluster -> connect(cluster, directory));
         MetaStore store = keeper.<MetaStore>map(KeeperStore::new).orElseGet(() -> loneStore(directory));
         closers.push(store::close);

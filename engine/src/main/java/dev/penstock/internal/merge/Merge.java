@@ -37,7 +37,7 @@ final class Merge {
 
     /** Each open input holds a page or two. More are merged in several passes. */
     private static final int MOST_OPEN_INPUTS =
-            (int) Math.max(16, Math.min(64, Runtime.getRuntime().maxMemory() / 16 / ParquetWriter.PAGE_BYTES));
+            (int) Math.max(4, Math.min(64, Runtime.getRuntime().maxMemory() / 16 / ParquetWriter.PAGE_BYTES));
 
     private static final long RANGE_BYTES =
             Math.min(12L << 20, Runtime.getRuntime().maxMemory() / 128);

@@ -91,6 +91,10 @@ final class ChunkWriter {
         uncompressedBytes += head.size() + page.size();
     }
 
+    long waitingBytes() {
+        return pages.size();
+    }
+
     long uncompressedBytes() {
         return uncompressedBytes;
     }

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.util.Native;
 import com.google.common.io.CountingOutputStream;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
@@ -40,6 +41,9 @@ public final class ParquetWriter implements AutoCloseable {
     private static final int PAGE_ROWS = 32_768;
     private static final int GROUP_ROWS = 122_880;
     private static final long GROUP_BYTES = 32L << 20;
+    /** A row group waits in the heap, compressed, until it is whole. */
+    private static final long WAITING_BYTES = Runtime.getRuntime().maxMemory() / 64;
+
     private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
     private final Path path;
@@ -63,6 +67,11 @@ public final class ParquetWriter implements AutoCloseable {
         chunks = layout.leaves().stream()
                 .map(leaf -> new ChunkWriter(leaf, workspace))
                 .toList();
+    }
+
+    /** The compressor unpacks its library at its first use. That fails for good if the disk is full by then. */
+    public static void loadCompressor() {
+        Native.load();
     }
 
     public void write(Block block) {
@@ -95,7 +104,9 @@ public final class ParquetWriter implements AutoCloseable {
             chunks.get(i).addPage(strands.get(i), rows);
         }
         groupRows += rows.length;
-        if (groupRows == GROUP_ROWS || groupBytes() >= GROUP_BYTES) {
+        if (groupRows == GROUP_ROWS
+                || groupBytes() >= GROUP_BYTES
+                || chunks.stream().mapToLong(ChunkWriter::waitingBytes).sum() >= WAITING_BYTES) {
             endGroup();
         }
     }

@@ -86,7 +86,7 @@ public final class Batch implements AutoCloseable {
         insert(new Pipeline(table, List.of()), block, "");
     }
 
-    /** The same, for rows of one partition that are not to pass through the heap. */
+    /** The same, for rows of one partition that may not fit in the heap. */
     public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
         stage(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), ""));
     }

@@ -23,7 +23,8 @@ import java.util.function.Consumer;
 /** Writes rows of one table as sorted Parquet files, for inserts and for merges. */
 public final class PartWriter {
     private static final int PIECE_ROWS = 65_536;
-    private static final long PIECE_BYTES = 4L << 20;
+    private static final long PIECE_BYTES =
+            Math.min(4L << 20, Runtime.getRuntime().maxMemory() / 128);
 
     private final MergeTree tree;
     private final QueryContext context;

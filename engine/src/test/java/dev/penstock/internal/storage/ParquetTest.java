@@ -13,6 +13,7 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.internal.type.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -130,6 +131,18 @@ class ParquetTest {
         try (Executor executor = new Executor(directory, directory, 1L << 28)) {
             assertThat(rows(executor.collect(scan(path, fields))).equals(expected))
                     .isTrue();
+        }
+    }
+
+    @Test
+    void largeValuesLeaveDuckDbInSlices() {
+        String values =
+                "SELECT number AS n, repeat(toString(number % 10), if(number < 40, 500000, 3)) AS s, [NULL, s] AS a, (n, s) AS t, map(n, toDecimal128(n, 2)) AS m, toUUID('00000000-0000-4000-8000-000000000001') AS u, n % 2 = 0 ? true : false AS b FROM numbers(3000)";
+        String digest = "SELECT sum(cityHash64(n, s, a[1] IS NULL, a[2], t.2, toString(m), u, b)) FROM ";
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run("CREATE TABLE t ENGINE = MergeTree ORDER BY n AS " + values);
+
+            assertThat(engine.run(digest + "t")).isEqualTo(engine.run(digest + "(" + values + ")"));
         }
     }
 
