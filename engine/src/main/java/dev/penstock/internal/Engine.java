@@ -12,6 +12,7 @@ import dev.penstock.internal.cluster.Joining;
 import dev.penstock.internal.cluster.Migration;
 import dev.penstock.internal.cluster.Outfit;
 import dev.penstock.internal.cluster.TaskRunner;
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.concurrent.Worker;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
@@ -61,6 +62,7 @@ import org.slf4j.LoggerFactory;
 
 /** One running node: its tables, its streams and its merges. */
 public final class Engine implements AutoCloseable {
+
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
     private static final Duration HOUSEKEEPING_PAUSE = Duration.ofSeconds(1);
     private static final int JOURNAL_LENGTH = 1000;
@@ -210,6 +212,19 @@ public final class Engine implements AutoCloseable {
 
     public PeerService peerService() {
         return peerService;
+    }
+
+    /** Starts to load the native libraries, so that a program can do its own starting meanwhile. */
+    public static void prepare() {
+        Threads.daemon("penstock-libraries", () -> {
+                    try {
+                        Executor.loadLibrary();
+                        ParquetWriter.loadCompressor();
+                    } catch (RuntimeException | LinkageError e) {
+                        // Opening the engine meets the same failure, and reports it.
+                    }
+                })
+                .start();
     }
 
     /** Locks the data directory, loads the catalog and starts the streams. */

@@ -67,6 +67,16 @@ final class Database implements AutoCloseable {
         JniLoader.get().ensureLoaded();
     }
 
+    static void loadLibrary() {
+        Properties properties = new Properties();
+        properties.setProperty("threads", "1");
+        try {
+            new DuckDBDriver().connect("jdbc:duckdb:", properties).close();
+        } catch (SQLException e) {
+            throw Failures.translate(e);
+        }
+    }
+
     synchronized void requireOpen() {
         if (closed) {
             throw new PenstockException(ABORTED, "The server is shutting down");

@@ -27,6 +27,11 @@ public final class Executor implements AutoCloseable {
         this.job = job;
     }
 
+    /** Unpacks DuckDB's library, which takes about a second and is otherwise done for the first executor. */
+    public static void loadLibrary() {
+        Database.loadLibrary();
+    }
+
     /** The same DuckDB, for plans that count towards a job and end with it. */
     public Executor serving(Job served) {
         return new Executor(database, served);

@@ -2,6 +2,7 @@ package dev.penstock.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.Engine;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.setting.Version;
 import dev.penstock.server.client.StatementFailedException;
@@ -29,6 +30,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        if (arguments.length > 0 && arguments[0].equals("server")) {
+            Engine.prepare();
+        }
         System.exit(run(StandardStreams.ofProcess(), arguments));
     }
 
