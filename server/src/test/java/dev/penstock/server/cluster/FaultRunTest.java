@@ -37,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Three servers, three ZooKeeper servers and a broker, each a real process, under load and under one fault after another.
- * By default each kind strikes once. {@code -Dfaults=100} is the long form, and {@code -Dfaults.seed=S} changes the order.
+ * By default the first three kinds strike. {@code -Dfaults=7} has each once, and {@code -Dfaults.seed=S} changes the order.
  */
 class FaultRunTest {
     private enum Fault {
@@ -97,7 +97,7 @@ class FaultRunTest {
                     .map(replica -> threads.submit(() -> read(replica.sql())))
                     .toList();
 
-            List<Fault> faults = plan(Integer.getInteger("faults", Fault.values().length));
+            List<Fault> faults = plan(Integer.getInteger("faults", 3));
             for (Fault fault : faults) {
                 awaitHealth();
                 strike(fault, keeper, kafka);

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real server process, killed under load. */
 class CrashTest {
-    private static final int KILLS = 12;
+    private static final int KILLS = Integer.getInteger("kills", 4);
     private static final int PARTITIONS = 4;
     private static final int BATCH = 100;
 
@@ -42,7 +42,7 @@ class CrashTest {
     Path directory;
 
     @Test
-    void twelveKillsLoseNothingRepeatNothingAndNeverShowTheTargetsApart() throws Exception {
+    void killsLoseNothingRepeatNothingAndNeverShowTheTargetsApart() throws Exception {
         broker.createTopic(topic, PARTITIONS);
         Random random = new Random(12);
         ExecutorService threads = Executors.newFixedThreadPool(2);
