@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
@@ -33,11 +35,16 @@ public final class Snapshot {
     private final List<Table> borrowed;
     private final AtomicReference<@Nullable Catalog> catalog;
 
+    /** The lists of parts that have been asked for, by their parent's path. A later snapshot inherits those that still hold. */
+    private final AtomicReference<PMap<String, List<Part>>> ordered;
+
     private Snapshot(
             PSortedMap<String, Versioned> entries,
             UUID hostId,
             List<Table> borrowed,
-            AtomicReference<@Nullable Catalog> catalog) {
+            AtomicReference<@Nullable Catalog> catalog,
+            PMap<String, List<Part>> ordered) {
+        this.ordered = new AtomicReference<>(ordered);
         this.borrowed = borrowed;
         this.entries = entries;
         this.hostId = hostId;
@@ -45,17 +52,17 @@ public final class Snapshot {
     }
 
     public static Snapshot empty(UUID host) {
-        return new Snapshot(TreePMap.empty(), host, List.of(), new AtomicReference<>());
+        return new Snapshot(TreePMap.empty(), host, List.of(), new AtomicReference<>(), HashTreePMap.empty());
     }
 
     /** The same moment, as another node sees it. */
     public Snapshot as(UUID host) {
-        return host.equals(hostId) ? this : new Snapshot(entries, host, List.of(), new AtomicReference<>());
+        return host.equals(hostId) ? this : new Snapshot(entries, host, List.of(), new AtomicReference<>(), ordered());
     }
 
     /** As if another node's table were in this node's catalog too. */
     public Snapshot borrowing(Table table) {
-        return new Snapshot(entries, hostId, List.of(table), new AtomicReference<>());
+        return new Snapshot(entries, hostId, List.of(table), new AtomicReference<>(), ordered());
     }
 
     public Head head() {
@@ -168,9 +175,21 @@ public final class Snapshot {
     }
 
     private List<Part> inOrder(Key<Part> parent) {
-        return below(parent).values().stream()
+        List<Part> known = ordered().get(parent.path());
+        if (known != null) {
+            return known;
+        }
+        List<Part> parts = below(parent).values().stream()
                 .sorted(Comparator.comparingLong(Part::firstBlock))
                 .toList();
+        if (!parts.isEmpty()) {
+            ordered.updateAndGet(lists -> lists.plus(parent.path(), parts));
+        }
+        return parts;
+    }
+
+    private PMap<String, List<Part>> ordered() {
+        return requireNonNull(ordered.get());
     }
 
     /** Each partition's parts, oldest first. */
@@ -201,6 +220,12 @@ public final class Snapshot {
     private Snapshot changed(Key<?> key, PSortedMap<String, Versioned> changed) {
         boolean defines =
                 key.type() == Replicas.class || key.type() == Database.class || key.type() == NamedCollection.class;
-        return new Snapshot(changed, hostId, borrowed, defines ? new AtomicReference<>() : catalog);
+        String parent = key.path().substring(0, Math.max(0, key.path().lastIndexOf('/')));
+        return new Snapshot(
+                changed,
+                hostId,
+                borrowed,
+                defines ? new AtomicReference<>() : catalog,
+                ordered().minus(parent));
     }
 }
