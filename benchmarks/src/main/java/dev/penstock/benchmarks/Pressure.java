@@ -9,6 +9,7 @@ import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
@@ -26,6 +27,7 @@ final class Pressure implements Callable<Integer> {
     private static final long RESULT_ROWS = 50_000_000;
     private static final long INSERT_BYTES = 2_000_000_000;
     private static final int CLIENTS = 64;
+    private static final Duration CROWDED = Duration.ofSeconds(30);
 
     @Mixin
     private final Rig rig = new Rig();
@@ -77,13 +79,13 @@ final class Pressure implements Callable<Integer> {
         Stopwatch watch = Stopwatch.createStarted();
         Callable<Long> client = () -> {
             long answers = 0;
-            while (server.count(workload.progress()) < workload.rowCount()) {
+            while (watch.elapsed().compareTo(CROWDED) < 0) {
                 require(
                         server.count(
                                 "SELECT countIf(status >= 500) - (SELECT sum(errors) FROM per_minute) FROM target"),
                         0,
                         "errors apart");
-                answers += 2;
+                answers++;
             }
             return answers;
         };
@@ -95,7 +97,7 @@ final class Pressure implements Callable<Integer> {
             }
             System.out.printf(
                     "%d clients had %,d right answers while %,d messages were loaded in %s%n",
-                    CLIENTS, answers, workload.rowCount(), watch);
+                    CLIENTS, answers, server.count(workload.progress()), watch);
         } finally {
             threads.shutdownNow();
         }
