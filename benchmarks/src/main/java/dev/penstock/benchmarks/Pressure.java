@@ -76,6 +76,10 @@ final class Pressure implements Callable<Integer> {
         for (String statement : workload.statements(broker.engine(broker.topicOf(workload), workload.format()))) {
             server.run(statement);
         }
+        while (server.count(workload.progress()) == 0) {
+            Thread.sleep(100);
+        }
+        long before = server.count(workload.progress());
         Stopwatch watch = Stopwatch.createStarted();
         Callable<Long> client = () -> {
             long answers = 0;
@@ -97,7 +101,7 @@ final class Pressure implements Callable<Integer> {
             }
             System.out.printf(
                     "%d clients had %,d right answers while %,d messages were loaded in %s%n",
-                    CLIENTS, answers, server.count(workload.progress()), watch);
+                    CLIENTS, answers, server.count(workload.progress()) - before, watch);
         } finally {
             threads.shutdownNow();
         }
