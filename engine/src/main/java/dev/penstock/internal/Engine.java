@@ -62,7 +62,6 @@ import org.slf4j.LoggerFactory;
 
 /** One running node: its tables, its streams and its merges. */
 public final class Engine implements AutoCloseable {
-
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
     private static final Duration HOUSEKEEPING_PAUSE = Duration.ofSeconds(1);
     private static final int JOURNAL_LENGTH = 1000;

@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 
 /** Short ways to build the terms that states are made of. */
 final class Values {
-
     private Values() {}
 
     /** Unlike {@link Terms#let}, this keeps the value out of every lambda, so it may be an aggregate over a window. */

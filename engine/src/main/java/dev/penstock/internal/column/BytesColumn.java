@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Strings, back to back in one array. A value is added whole, or written in pieces and then ended. */
 public final class BytesColumn implements Column {
-
     private static final int SHORT_BYTES = 3 * Long.BYTES;
 
     private final Offsets offsets;

@@ -9,10 +9,13 @@ final class Capacity {
     static final int INITIAL = 16;
     private static final int MAXIMUM = Integer.MAX_VALUE - 64;
 
+    /** A forecast from a sample may fall a little short, which would cost a whole doubling. */
+    private static final double SPARE_ROOM = 1.07;
+
     private Capacity() {}
 
     static int scaled(int current, int used, double factor) {
-        return (int) Math.max(current, Math.min(MAXIMUM, used * factor));
+        return (int) Math.max(current, Math.min(MAXIMUM, used * factor * SPARE_ROOM));
     }
 
     static int grown(int current, long needed) {

@@ -58,7 +58,7 @@ public sealed interface Column
     /** Adds a range of the rows of a column for the same type. */
     void addAll(Column source, int from, int to);
 
-    /** Makes room for the column to become so many times as large, which spares copying it at each doubling. */
+    /** Makes room for the column to become about so many times as large, which spares copying it at each doubling. */
     void expectGrowth(double factor);
 
     /** Forgets all but the first rows, and whatever was begun of the next. */

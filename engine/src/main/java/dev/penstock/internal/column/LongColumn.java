@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 public final class LongColumn implements Column {
@@ -20,6 +21,12 @@ public final class LongColumn implements Column {
     public LongColumn(long[] values) {
         this.values = values;
         this.size = values.length;
+    }
+
+    public static LongColumn of(int size, IntToLongFunction valueOfRow) {
+        long[] values = new long[size];
+        Arrays.setAll(values, valueOfRow);
+        return new LongColumn(values);
     }
 
     public void add(long value) {

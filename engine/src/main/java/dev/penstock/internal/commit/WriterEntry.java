@@ -14,7 +14,6 @@ import java.util.UUID;
  * has been bumped, no commit that was sent before can still land.
  */
 final class WriterEntry {
-
     private static final int MAXIMUM_ATTEMPTS = 4;
 
     private final MetaStore store;

@@ -5,6 +5,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.plan.Traits;
@@ -57,7 +58,7 @@ final class Lookups {
                 search(input);
             }
         }
-        terms(relation).forEach(this::search);
+        Relations.terms(relation).forEach(this::search);
     }
 
     private void search(Term term) {
@@ -70,7 +71,7 @@ final class Lookups {
 
     /** Computes all its columns, and its side of the conditions. */
     private void run(Relation relation, List<Term> conditions) {
-        List<Term.Variable> columns = columns(relation).toList();
+        List<Term.Variable> columns = Relations.columns(relation).toList();
         Set<Long> ids = Traits.of(columns, false).variables();
         List<Relation.Assignment> digests = Stream.concat(
                         columns.stream(), conditions.stream().flatMap(condition -> over(ids, condition)))
@@ -110,54 +111,13 @@ final class Lookups {
         return (relation instanceof Relation.BlockScan scan && scan.block().rowCount() == 0)
                 || relation instanceof Relation.Reused
                 || relation.inputs().stream().anyMatch(Lookups::readsNewRows)
-                || terms(relation).anyMatch(Lookups::readsNewRows);
+                || Relations.terms(relation).anyMatch(Lookups::readsNewRows);
     }
 
     private static boolean readsNewRows(Term term) {
         return term instanceof Term.Subplan subplan
                 ? readsNewRows(subplan.relation())
                 : term.traits().hasSubquery() && operands(term).stream().anyMatch(Lookups::readsNewRows);
-    }
-
-    private static Stream<Term.Variable> columns(Relation relation) {
-        if (relation instanceof Relation.PartScan scan) {
-            return scan.variables().values().stream();
-        }
-        if (relation instanceof Relation.BlockScan scan) {
-            return scan.variables().stream();
-        }
-        List<Relation> passing = relation.inputs();
-        if (relation instanceof Relation.Project || relation instanceof Relation.Aggregate) {
-            passing = List.of();
-        } else if (relation instanceof Relation.Concatenate || relation instanceof Relation.Compare) {
-            passing = passing.subList(0, 1);
-        }
-        return Stream.concat(
-                passing.stream().flatMap(Lookups::columns),
-                assignments(relation).stream().map(Relation.Assignment::variable));
-    }
-
-    private static Stream<Term> terms(Relation relation) {
-        if (relation instanceof Relation.Filter filter) {
-            return Stream.of(filter.condition());
-        }
-        return relation instanceof Relation.Join join
-                ? Stream.of(join.condition())
-                : assignments(relation).stream().map(Relation.Assignment::term);
-    }
-
-    private static List<Relation.Assignment> assignments(Relation relation) {
-        if (relation instanceof Relation.Project project) {
-            return project.assignments();
-        }
-        if (relation instanceof Relation.Extend extend) {
-            return extend.assignments();
-        }
-        if (relation instanceof Relation.Aggregate aggregate) {
-            return Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
-                    .toList();
-        }
-        return relation instanceof Relation.Unnest unnest ? unnest.arrays() : List.of();
     }
 
     private static List<Term> operands(Term term) {

@@ -42,7 +42,6 @@ import org.jspecify.annotations.Nullable;
  * and the parts of the queue that held any are replaced by what is left of them.
  */
 public final class Replay {
-
     private final KafkaTable table;
     private final BlockBudget budget;
     private final QueryContext statement;

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts what one consumer does, and tells its log. */
 final class Statistics {
-
     private static final int FAILURES_KEPT = 10;
 
     private final ConsumerLog log;

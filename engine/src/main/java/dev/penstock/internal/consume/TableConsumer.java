@@ -42,7 +42,6 @@ import org.jspecify.annotations.Nullable;
  * Dropping a block is always safe, since a new claim starts from what the store holds.
  */
 public final class TableConsumer implements AutoCloseable {
-
     /** Bounds how long DDL and shutdown wait to be noticed. */
     private static final Duration LONGEST_POLL = Duration.ofMillis(200);
 
@@ -85,11 +84,12 @@ public final class TableConsumer implements AutoCloseable {
 
     public TableConsumer(
             Node node, KafkaTable table, Broker broker, Positions positions, BlockBudget budget, Pace pace, int index) {
-        this.pace = pace;
-        this.budget = budget;
+
         this.node = node;
         this.table = table;
         this.broker = broker;
+        this.budget = budget;
+        this.pace = pace;
         this.index = index;
 
         this.statistics = new Statistics(table.table().name().toString(), node.clock());
@@ -133,24 +133,28 @@ public final class TableConsumer implements AutoCloseable {
             guarded(() -> statistics.stopwatch().run(Stopwatch.Stage.POLL, () -> poll(current)));
             guarded(this::flushIfDue);
             announce(false);
+            stayAlertIfBusy(current);
         }
         publish();
         return member == null
                 ? LONGEST_POLL
-                : dozes(member) ? pace.untilWaking(node.clock().instant()) : Duration.ZERO;
+                : dozes() ? pace.untilWaking(node.clock().instant()) : Duration.ZERO;
     }
 
-    /** Not while it connects, which takes many polls. */
-    private boolean dozes(Member current) {
+    /** Connecting counts, since it takes many polls. */
+    private void stayAlertIfBusy(Member current) {
         if (pace.doze().isZero()) {
-            return false;
+            return;
         }
         long changes = current.connectionChanges();
         if (!joined || !claims.areComplete() || claims.hasUncommitted() || changes != connectionChanges) {
             connectionChanges = changes;
             alertness.start(QUIET);
         }
-        return alertness.isOver();
+    }
+
+    private boolean dozes() {
+        return !pace.doze().isZero() && joined && alertness.isOver();
     }
 
     private void followCatalog() {
@@ -211,7 +215,7 @@ public final class TableConsumer implements AutoCloseable {
             current.fetchOnly(flows ? claims.reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
             Stream<Duration> waits =
                     Stream.of(LONGEST_POLL, hold.remaining(), linger.remaining(), flushDeadline.remaining());
-            if (dozes(current)) {
+            if (dozes()) {
                 // The first takes the last fetch's answer, and the second sends the next.
                 current.poll(Duration.ZERO);
                 current.poll(Duration.ZERO);

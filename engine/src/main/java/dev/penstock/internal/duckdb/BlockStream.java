@@ -40,7 +40,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Serves blocks to DuckDB as Arrow batches, copied one at a time as DuckDB asks for them. */
 final class BlockStream extends ArrowReader {
-
     private static final int BATCH_ROWS = 122_880;
 
     private final List<Variable> variables;

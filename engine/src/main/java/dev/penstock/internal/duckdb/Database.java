@@ -1,6 +1,5 @@
 package dev.penstock.internal.duckdb;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.SUPPORT_IS_DISABLED;
 
 import dev.penstock.internal.error.PenstockException;
@@ -79,7 +78,7 @@ final class Database implements AutoCloseable {
 
     synchronized void requireOpen() {
         if (closed) {
-            throw new PenstockException(ABORTED, "The server is shutting down");
+            throw PenstockException.shuttingDown();
         }
     }
 

@@ -9,18 +9,13 @@ import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Step;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.plan.Term.Variable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBResultSet;
@@ -28,12 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One plan being run, on a connection of its own. */
 final class Execution implements Cursor, Step {
-    private static final int BATCH_ROWS = 8192;
-
-    /** A batch of large values is copied to the heap in slices of about this size. */
-    private static final long SLICE_BYTES =
-            Math.min(8L << 20, Runtime.getRuntime().maxMemory() / 128);
-
     /** A plan that reads fewer rows ends before anyone asks how far it is. */
     private static final long TRACKED_ROWS = 1_000_000;
 
@@ -50,10 +39,9 @@ final class Execution implements Cursor, Step {
     private final BufferAllocator allocator;
     private final Inputs inputs;
     private final Consumer<Execution> onClose;
-    private @Nullable ArrowReader reader;
+    private @Nullable ResultBatches batches;
     private int aggregateCount;
-    private int batchRows;
-    private int copiedRows;
+
     private volatile @Nullable DuckDBPreparedStatement tracked;
     private volatile Amount source = Amount.NONE;
     private volatile boolean drained;
@@ -83,13 +71,13 @@ final class Execution implements Cursor, Step {
                 plan.fields().stream().map(field -> Column.of(field.type())).toList();
         int rows = 0;
         try {
-            if (reader == null) {
-                reader = start();
+            if (batches == null) {
+                batches = start();
             }
             while (rows < maximumRows
                     && columns.stream().mapToLong(Column::sizeBytes).sum() < maximumBytes
-                    && (copiedRows < batchRows || loadBatch(reader))) {
-                rows = Math.addExact(rows, copySlice(reader.getVectorSchemaRoot(), columns));
+                    && (batches.hasRowsAtHand() || load(batches))) {
+                rows = Math.addExact(rows, batches.copySlice(columns));
             }
         } catch (SQLException | IOException e) {
             throw failure(e);
@@ -97,45 +85,10 @@ final class Execution implements Cursor, Step {
         return rows == 0 ? Optional.empty() : Optional.of(new Block(columns, rows));
     }
 
-    /** Returns the number of rows. */
-    private int copySlice(VectorSchemaRoot batch, List<Column> columns) {
-        if (copiedRows == 0 && sizeBytes(batch) <= SLICE_BYTES) {
-            return copy(batch, columns);
-        }
-        int rows = (int) Math.min(batchRows - copiedRows, 1 + SLICE_BYTES * batchRows / sizeBytes(batch));
-        for (; ; rows /= 2) {
-            try (VectorSchemaRoot slice = batch.slice(copiedRows, rows)) {
-                if (rows == 1 || sizeBytes(slice) <= 2 * SLICE_BYTES) {
-                    return copy(slice, columns);
-                }
-            }
-        }
-    }
-
-    private int copy(VectorSchemaRoot rows, List<Column> columns) {
-        List<Variable> variables = plan.variables();
-        for (int i = 0; i < columns.size(); i++) {
-            IntConsumer copier = VectorReaders.of(variables.get(i).type(), rows.getVector(i), columns.get(i));
-            for (int row = 0; row < rows.getRowCount(); row++) {
-                copier.accept(row);
-            }
-        }
-        copiedRows += rows.getRowCount();
-        return rows.getRowCount();
-    }
-
-    private static long sizeBytes(VectorSchemaRoot rows) {
-        return rows.getFieldVectors().stream()
-                .mapToLong(FieldVector::getBufferSize)
-                .sum();
-    }
-
     /** An interrupted stream may look as if it had ended, so the check comes afterwards. */
-    private boolean loadBatch(ArrowReader batches) throws IOException {
-        drained = !batches.loadNextBatch();
+    private boolean load(ResultBatches result) throws IOException {
+        drained = !result.load();
         requireNotCancelled();
-        batchRows = drained ? 0 : batches.getVectorSchemaRoot().getRowCount();
-        copiedRows = 0;
         return !drained;
     }
 
@@ -145,11 +98,10 @@ final class Execution implements Cursor, Step {
         return Failures.translate(cause);
     }
 
-    private ArrowReader start() throws SQLException {
+    private ResultBatches start() throws SQLException {
         String query = query();
         try {
-            return (ArrowReader)
-                    ((DuckDBResultSet) newStatement().executeQuery(query)).arrowExportStream(allocator, BATCH_ROWS);
+            return new ResultBatches((DuckDBResultSet) newStatement().executeQuery(query), allocator, plan.fields());
         } catch (SQLException e) {
             inputs.requireNoFailure();
             if (Failures.lacksCause(e)) {
@@ -232,11 +184,11 @@ final class Execution implements Cursor, Step {
     @Override
     public void close() {
         job.end(this);
-        // The reader goes first and the inputs last, since each may still be used by the one before it.
+        // The result goes first and the inputs last, since each may still be used by the one before it.
         try (inputs;
                 connection) {
-            if (reader != null) {
-                reader.close();
+            if (batches != null) {
+                batches.close();
             }
         } catch (SQLException | IOException e) {
             throw Failures.translate(e);

@@ -54,8 +54,6 @@ final class Precomputation {
     /** The size of the results is foreseen from so many. */
     private static final int SAMPLED_ROWS = 4096;
 
-    private static final double SPARE_ROOM = 1.1;
-
     private final Map<Long, Column> scanned = new HashMap<>();
     private final IdentityHashMap<Term, Term> rewritten = new IdentityHashMap<>();
     /** In the order in which they can be computed. One may read the result of another. */
@@ -239,7 +237,7 @@ final class Precomputation {
             }
             if (row + 1 == SAMPLED_ROWS) {
                 computations.forEach(each ->
-                        each.results().expectGrowth(SPARE_ROOM * scan.block().rowCount() / SAMPLED_ROWS));
+                        each.results().expectGrowth((double) scan.block().rowCount() / SAMPLED_ROWS));
             }
         }
         return new BlockScan(

@@ -11,7 +11,7 @@ import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.BlockScan;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Project;
-import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.IntegerType;
@@ -37,70 +37,49 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         Deque<Relation> steps = new ArrayDeque<>();
         Relation relation = plan.relation();
         while ((relation instanceof Extend || relation instanceof Project)
-                && assignments(relation).stream()
+                && Relations.assignments(relation).stream()
                         .noneMatch(each -> each.term().traits().hasSubquery())) {
             steps.push(relation);
             relation = relation.inputs().get(0);
         }
         if (relation instanceof Relation.Numbers numbers && numbers.count() == 1) {
-            return constants(plan, steps);
+            // Such as a count from the metadata.
+            return Optional.of(of(new BlockScan(new Block(List.of(), 1), List.of()), plan, steps))
+                    .filter(Projections::isOneRowAtHand);
         }
-        if (!(relation instanceof BlockScan scan)) {
-            return Optional.empty();
-        }
-        Map<Long, Column> columns = new HashMap<>();
-        Map<Long, Type> types = new HashMap<>();
-        for (int i = 0; i < scan.variables().size(); i++) {
-            columns.put(scan.variables().get(i).id(), scan.block().column(i));
-            types.put(
-                    scan.variables().get(i).id(), scan.variables().get(i).type().withoutLowCardinality());
-        }
-        for (Relation step : steps) {
-            for (Assignment assignment : assignments(step)) {
-                Type type = assignment.variable().type().withoutLowCardinality();
-                if (assignment.term() instanceof Variable source && type.equals(types.get(source.id()))) {
-                    columns.put(assignment.variable().id(), columns.get(source.id()));
-                    types.put(assignment.variable().id(), type);
-                }
-            }
-        }
-        return Optional.of(new Projections(scan, plan, columns));
+        return relation instanceof BlockScan scan ? Optional.of(of(scan, plan, steps)) : Optional.empty();
     }
 
-    /** Present if the one row needs no computing, as that of a count from the metadata. */
-    private static Optional<Projections> constants(Plan plan, Deque<Relation> steps) {
+    private static Projections of(BlockScan scan, Plan plan, Deque<Relation> steps) {
         Map<Long, Column> columns = new HashMap<>();
-        Map<Long, Constant> constants = new HashMap<>();
+        for (int i = 0; i < scan.variables().size(); i++) {
+            columns.put(scan.variables().get(i).id(), scan.block().column(i));
+        }
+        Map<Long, Type> types = new HashMap<>();
+        scan.variables()
+                .forEach(variable -> types.put(variable.id(), variable.type().withoutLowCardinality()));
         for (Relation step : steps) {
-            for (Assignment assignment : assignments(step)) {
-                Term term =
-                        assignment.term() instanceof Variable source ? constants.get(source.id()) : assignment.term();
-                Variable variable = assignment.variable();
-                if (!(term instanceof Constant constant
-                        && constant.type().equals(variable.type())
-                        && constant.type() instanceof IntegerType
-                        && constant.value() != null)) {
-                    return Optional.empty();
+            for (Assignment assignment : Relations.assignments(step)) {
+                long id = assignment.variable().id();
+                Type type = assignment.variable().type().withoutLowCardinality();
+                if (assignment.term() instanceof Variable source && type.equals(types.get(source.id()))) {
+                    columns.put(id, columns.get(source.id()));
+                    types.put(id, type);
+                } else if (assignment.term() instanceof Constant constant
+                        && type instanceof IntegerType
+                        && constant.type().equals(type)
+                        && constant.value() instanceof Long value) {
+                    columns.put(id, LongColumn.of(scan.block().rowCount(), row -> value));
+                    types.put(id, type);
                 }
-                constants.put(variable.id(), constant);
-                columns.put(variable.id(), new LongColumn(new long[] {(Long) constant.value()}));
             }
         }
-        return Optional.of(new Projections(new BlockScan(new Block(List.of(), 1), List.of()), plan, columns))
-                .filter(Projections::isOneRowAtHand);
+        return new Projections(scan, plan, columns);
     }
 
     boolean isOneRowAtHand() {
         return scan.block().rowCount() == 1
                 && plan.variables().stream().allMatch(variable -> copied.containsKey(variable.id()));
-    }
-
-    /** None unless the relation only derives columns. */
-    private static List<Assignment> assignments(Relation relation) {
-        if (relation instanceof Extend extend) {
-            return extend.assignments();
-        }
-        return relation instanceof Project project ? project.assignments() : List.of();
     }
 
     /** Only the computed columns, and only what they read, go through the runner. */
@@ -126,7 +105,7 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
 
     private Relation narrowed(Relation relation, Set<Long> needed) {
         if (!(relation instanceof BlockScan)) {
-            List<Assignment> kept = assignments(relation).stream()
+            List<Assignment> kept = Relations.assignments(relation).stream()
                     .filter(each -> needed.contains(each.variable().id()))
                     .toList();
             Set<Long> read = new HashSet<>(relation instanceof Extend ? needed : Set.of());

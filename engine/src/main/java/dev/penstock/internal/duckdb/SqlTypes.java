@@ -19,7 +19,6 @@ import java.util.stream.IntStream;
 
 /** How DuckDB holds each of ClickHouse's types. It reads the columns of a part as these. */
 final class SqlTypes {
-
     private SqlTypes() {}
 
     static String of(Type type) {

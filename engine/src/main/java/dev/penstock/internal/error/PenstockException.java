@@ -25,6 +25,10 @@ public class PenstockException extends RuntimeException {
         return new PenstockException(NOT_IMPLEMENTED, feature + " is not supported");
     }
 
+    public static PenstockException shuttingDown() {
+        return new PenstockException(ErrorCode.ABORTED, "The server is shutting down");
+    }
+
     public ErrorCode code() {
         return code;
     }

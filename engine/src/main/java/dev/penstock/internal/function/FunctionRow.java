@@ -17,7 +17,6 @@ import java.util.Set;
  * @param names the name, then its aliases
  */
 public record FunctionRow(List<String> names, Set<Option> options, Signature signature, Binder binder) {
-
     public enum Option {
         AGGREGATE,
         /** Its names match in any case, as those from standard SQL do. */
@@ -36,7 +35,9 @@ public record FunctionRow(List<String> names, Set<Option> options, Signature sig
         /** Where its binder gives a constant, whatever the columns among its arguments, ClickHouse takes the call for a constant. */
         FOLDS,
         /** ClickHouse does not take a call without arguments for a constant. */
-        COLUMN_WITHOUT_ARGUMENTS
+        COLUMN_WITHOUT_ARGUMENTS,
+        /** ClickHouse does not take a call for a constant, even if its arguments are. */
+        NEVER_FOLDS
     }
 
     public static Builder scalar(String... names) {

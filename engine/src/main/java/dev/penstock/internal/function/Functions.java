@@ -156,6 +156,7 @@ public final class Functions {
             return !row.has(Option.COLUMN_WITHOUT_ARGUMENTS) && call.traits().isConstant();
         }
         return !call.traits().isVolatile()
+                && !row.has(Option.NEVER_FOLDS)
                 && Traits.of(call.arguments(), false)
                         .variables()
                         .containsAll(call.traits().variables())

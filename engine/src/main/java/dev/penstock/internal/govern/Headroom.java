@@ -3,9 +3,7 @@ package dev.penstock.internal.govern;
 import static dev.penstock.internal.error.ErrorCode.NOT_ENOUGH_SPACE;
 
 import dev.penstock.internal.error.PenstockException;
-import java.io.IOException;
-import java.nio.file.FileStore;
-import java.nio.file.Files;
+import java.io.File;
 import java.nio.file.Path;
 
 /** The free space that a statement's temporary files leave to commits and merges. */
@@ -15,10 +13,11 @@ public final class Headroom {
     private Headroom() {}
 
     /** Fails once a directory's disk is down to 1 GiB, or to a tenth if that is less. */
-    public static void require(Path directory, String remedy) throws IOException {
-        FileStore disk = Files.getFileStore(directory);
+    public static void require(Path directory, String remedy) {
+        // A FileStore would read the table of mounts at each call.
+        File disk = directory.toFile();
         long kept = Math.min(LARGEST_BYTES, disk.getTotalSpace() / 10);
-        if (disk.getUsableSpace() <= kept) {
+        if (disk.getUsableSpace() < kept) {
             throw new PenstockException(
                     NOT_ENOUGH_SPACE,
                     "The statement's temporary file would use the last %s MiB of the disk of %s, which are kept for ingest. Free some space, or %s"

@@ -1,6 +1,5 @@
 package dev.penstock.internal.govern;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
 import dev.penstock.internal.concurrent.Threads;
@@ -14,8 +13,6 @@ import java.util.Set;
 
 /** The statements that are running. It caps their number, and ends those that are past their time or their client. */
 public final class Jobs implements AutoCloseable {
-
-    private static final String SHUTTING_DOWN = "The server is shutting down";
     private static final Duration PAUSE = Duration.ofMillis(100);
 
     private static final Duration CLOSE_DEADLINE = Duration.ofMillis(1500);
@@ -35,7 +32,7 @@ public final class Jobs implements AutoCloseable {
     public synchronized void admit(Job job, int sparePlaces) {
         boolean urgent = running.size() - counted.size() < sparePlaces;
         if (closed) {
-            throw new PenstockException(ABORTED, SHUTTING_DOWN);
+            throw PenstockException.shuttingDown();
         }
         if (counted.size() >= cap && !urgent) {
             throw new PenstockException(
@@ -65,7 +62,8 @@ public final class Jobs implements AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        all().forEach(job -> job.cancel(ABORTED, SHUTTING_DOWN));
+        PenstockException reason = PenstockException.shuttingDown();
+        all().forEach(job -> job.cancel(reason.code(), reason.getMessage()));
         long start = System.nanoTime();
         while (!all().isEmpty() && System.nanoTime() - start < CLOSE_DEADLINE.toNanos()) {
             Threads.sleep(Duration.ofMillis(10));

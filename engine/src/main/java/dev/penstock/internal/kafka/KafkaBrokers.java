@@ -1,6 +1,5 @@
 package dev.penstock.internal.kafka;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Catalog;
@@ -28,7 +27,7 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
     @Override
     public synchronized Writer writer(KafkaTable table) {
         if (closed) {
-            throw new PenstockException(ABORTED, "The server is shutting down");
+            throw PenstockException.shuttingDown();
         }
         KafkaWriter writer = writers.get(table.table().id());
         if (writer == null || !writer.serves(table)) {

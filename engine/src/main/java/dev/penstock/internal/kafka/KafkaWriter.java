@@ -10,9 +10,6 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Outgoing;
 import dev.penstock.internal.log.Writer;
-import dev.penstock.internal.table.ClientKey;
-import dev.penstock.internal.table.ClientRole;
-import dev.penstock.internal.table.ClientSettings;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
 import java.util.Iterator;
@@ -25,14 +22,11 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.zip.CRC32;
-import java.util.zip.Deflater;
-import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
@@ -52,17 +46,12 @@ import org.slf4j.LoggerFactory;
 /** A real producer. After an outage it is spent, since the client may then refuse all further work. */
 final class KafkaWriter implements Writer {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaWriter.class);
-    private static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(15);
-    private static final Duration CHECKPOINT_INTERVAL = Duration.ofMillis(100);
-    private static final int LINGER_MILLIS = 5;
-    private static final int MAXIMUM_MESSAGE_BYTES = 32 << 20;
 
-    /** The client splits a batch that is too large for its topic, but reliably only down to this size. */
-    private static final int BATCH_BYTES = 64 << 10;
+    private static final Duration CHECKPOINT_INTERVAL = Duration.ofMillis(100);
 
     private final KafkaTable table;
     private final String topic;
-    private final ClientSettings settings;
+    private final ProducerProperties properties;
     private final int maximumMessageBytes;
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
@@ -74,77 +63,26 @@ final class KafkaWriter implements Writer {
     KafkaWriter(KafkaTable table) {
         this.table = table;
         this.topic = table.topics().get(0);
-        this.settings = table.client(ClientRole.PRODUCER);
-        this.maximumMessageBytes = number(ClientKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
-    }
-
-    private int number(ClientKey key, int otherwise) {
-        return settings.find(key).map(Integer::parseInt).orElse(otherwise);
+        this.properties = new ProducerProperties(table);
+        this.maximumMessageBytes = properties.maximumMessageBytes();
     }
 
     boolean serves(KafkaTable present) {
-        return !spent && purpose(present).equals(purpose(table));
-    }
-
-    /** All that a producer is made from. */
-    private static List<Object> purpose(KafkaTable table) {
-        return List.of(
-                table.brokers(),
-                table.topics(),
-                table.clientId(),
-                table.client(ClientRole.PRODUCER),
-                table.compressionCodec(),
-                table.compressionLevel());
-    }
-
-    private Map<String, Object> connection() {
-        Map<String, Object> properties = ClientProperties.connection(table, ClientRole.PRODUCER, table.clientId());
-        properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) ClientProperties.DEADLINE.toMillis());
-        return properties;
-    }
-
-    private Map<String, Object> properties() {
-        Map<String, Object> properties = connection();
-        int lingerMillis = number(ClientKey.LINGER_MS, LINGER_MILLIS);
-        int deliveryMillis = number(ClientKey.DELIVERY_TIMEOUT_MS, (int) DELIVERY_DEADLINE.toMillis() + lingerMillis);
-        properties.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
-        properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, deliveryMillis);
-        // The client demands that one request fits into a delivery.
-        properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, (int)
-                Math.max(1, Math.min(ClientProperties.DEADLINE.toMillis(), (long) deliveryMillis - lingerMillis)));
-        properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, ClientProperties.DEADLINE.toMillis());
-        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maximumMessageBytes);
-        properties.put(
-                ProducerConfig.BUFFER_MEMORY_CONFIG, (long) Math.max(maximumMessageBytes, MAXIMUM_MESSAGE_BYTES));
-        int batchBytes = number(ClientKey.BATCH_SIZE, BATCH_BYTES);
-        properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Math.min(batchBytes, roomBytes == 0 ? askRoom() : roomBytes));
-        properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
-        String codec = table.compressionCodec()
-                .or(() -> settings.find(ClientKey.COMPRESSION_TYPE))
-                .orElse("none");
-        properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec);
-        if (table.compressionLevel() > 0 && List.of("gzip", "lz4", "zstd").contains(codec)) {
-            properties.put(
-                    "compression." + codec + ".level",
-                    codec.equals("gzip")
-                            ? Math.min(table.compressionLevel(), Deflater.BEST_COMPRESSION)
-                            : table.compressionLevel());
-        }
-        return properties;
+        return !spent && properties.holdFor(present);
     }
 
     /** Connecting may wait for a token, so it holds no lock that closing needs. */
     private KafkaProducer<byte[], byte[]> producer() {
         KafkaProducer<byte[], byte[]> present = producer;
-        return present == null ? producer(properties()) : present;
+        return present == null ? producer(properties.all(roomBytes == 0 ? askRoom() : roomBytes)) : present;
     }
 
-    private synchronized KafkaProducer<byte[], byte[]> producer(Map<String, Object> properties) {
+    private synchronized KafkaProducer<byte[], byte[]> producer(Map<String, Object> configuration) {
         if (spent) {
             throw new KafkaException("The producer has been closed");
         }
         if (producer == null) {
-            producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+            producer = new KafkaProducer<>(configuration, new ByteArraySerializer(), new ByteArraySerializer());
         }
         return producer;
     }
@@ -169,7 +107,7 @@ final class KafkaWriter implements Writer {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Admin admin;
         try {
-            admin = Admin.create(connection());
+            admin = Admin.create(properties.connection());
         } catch (KafkaException e) {
             throw KafkaBroker.failure(table, e);
         }

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in memory. Only the columns that a plan uses are asked for, and handed to DuckDB. */
@@ -85,7 +84,7 @@ public final class BlockInput implements SequencedInput {
                 new ArrayList<>(variables.keySet().stream().map(values).toList());
         List<Variable> names = new ArrayList<>(variables.values());
         if (sequence != null) {
-            used.add(new LongColumn(LongStream.range(0, rowCount).toArray()));
+            used.add(LongColumn.of(rowCount, row -> row));
             names.add(sequence);
         }
         return new BlockScan(new Block(used, rowCount), names);

@@ -30,7 +30,6 @@ import java.util.function.Supplier;
 
 /** Opens a table of any engine as the analyzer's input. */
 record Tables(QueryContext context) {
-
     Input open(TableName name, boolean isFinal) {
         Supplier<Input> substitute = context.substitutes().get(name);
         if (substitute != null) {

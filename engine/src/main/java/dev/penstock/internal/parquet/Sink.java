@@ -6,7 +6,6 @@ import java.util.Arrays;
 
 /** A growing buffer, with Parquet's ways to write a number. */
 final class Sink extends OutputStream {
-
     private byte[] bytes = new byte[64];
     private int size;
 

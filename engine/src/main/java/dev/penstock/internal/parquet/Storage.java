@@ -22,9 +22,7 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.UUID;
-import java.util.function.IntToLongFunction;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.MicroSeconds;
@@ -112,14 +110,14 @@ record Storage(Type type, org.apache.parquet.format.Type physical) {
             return StrayBytes.isText(strings) ? strings : StrayBytes.escape(strings, 0, strings.size());
         }
         if (values instanceof DoubleColumn floats) {
-            return numbers(
-                    values,
+            return LongColumn.of(
+                    values.size(),
                     physical == FLOAT
                             ? row -> Float.floatToRawIntBits((float) floats.getDouble(row))
                             : row -> Double.doubleToRawLongBits(floats.getDouble(row)));
         }
         if (values instanceof WideColumn wide) {
-            return physical == INT32 || physical == INT64 ? numbers(values, wide::low) : bigEndian(wide);
+            return physical == INT32 || physical == INT64 ? LongColumn.of(values.size(), wide::low) : bigEndian(wide);
         }
         return type instanceof ZonedType time ? ((LongColumn) values).times(time.unitsPerTick()) : values;
     }
@@ -179,11 +177,5 @@ record Storage(Type type, org.apache.parquet.format.Type physical) {
             wide.add(bytes.getLong(), bytes.getLong());
         }
         return wide;
-    }
-
-    private static LongColumn numbers(Column column, IntToLongFunction number) {
-        long[] numbers = new long[column.size()];
-        Arrays.setAll(numbers, number);
-        return new LongColumn(numbers);
     }
 }

@@ -37,7 +37,6 @@ import java.util.function.Supplier;
 
 /** Reads the name of a type. */
 final class TypeParser {
-
     private static final Set<String> UNSUPPORTED = Set.of(
             "Decimal256",
             "BFloat16",

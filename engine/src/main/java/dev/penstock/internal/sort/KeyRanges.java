@@ -27,8 +27,6 @@ public final class KeyRanges implements Feed {
     /** A column's size is foreseen from one in so many of its rows. */
     private static final int SAMPLED_SHARE = 32;
 
-    private static final double SPARE_ROOM = 1.1;
-
     private record Slice(Block block, int from, int to) {}
 
     private record Bound(SortKeys keys, int row) {}
@@ -85,7 +83,7 @@ public final class KeyRanges implements Feed {
         for (Slice slice : slices) {
             column.addAll(slice.block.column(index), slice.from, slice.to);
             if (!hasRoom && column.size() >= rowCount / SAMPLED_SHARE) {
-                column.expectGrowth(SPARE_ROOM * rowCount / column.size());
+                column.expectGrowth((double) rowCount / column.size());
                 hasRoom = true;
             }
         }

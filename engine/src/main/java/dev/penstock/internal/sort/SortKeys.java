@@ -15,7 +15,6 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,17 +49,19 @@ public final class SortKeys {
     private static Stream<Column> plain(Column column, Type type) {
         if (column instanceof NullableColumn nullable) {
             return Stream.concat(
-                    Stream.of(numbers(column, row -> nullable.isNull(row) ? 1 : 0)), plain(nullable.values(), type));
+                    Stream.of(LongColumn.of(column.size(), row -> nullable.isNull(row) ? 1 : 0)),
+                    plain(nullable.values(), type));
         }
         if (column instanceof LongColumn integers && type == UINT64) {
-            return Stream.of(numbers(column, row -> signed(integers.getLong(row))));
+            return Stream.of(LongColumn.of(column.size(), row -> signed(integers.getLong(row))));
         }
         if (column instanceof DoubleColumn floats) {
-            return Stream.of(numbers(column, row -> signed(floats.getDouble(row))));
+            return Stream.of(LongColumn.of(column.size(), row -> signed(floats.getDouble(row))));
         }
         if (column instanceof WideColumn wide) {
-            Column high = numbers(column, row -> type.kind() == Kind.DECIMAL ? wide.high(row) : signed(wide.high(row)));
-            Column low = numbers(column, row -> signed(wide.low(row)));
+            Column high = LongColumn.of(
+                    column.size(), row -> type.kind() == Kind.DECIMAL ? wide.high(row) : signed(wide.high(row)));
+            Column low = LongColumn.of(column.size(), row -> signed(wide.low(row)));
             return type == SimpleType.UUID ? Stream.of(low, high) : Stream.of(high, low);
         }
         if (column instanceof BytesColumn strings
@@ -68,12 +69,6 @@ public final class SortKeys {
             return Stream.of(StrayBytes.escape(strings, 0, strings.size()));
         }
         return Stream.of(column);
-    }
-
-    private static Column numbers(Column column, IntToLongFunction number) {
-        long[] numbers = new long[column.size()];
-        Arrays.setAll(numbers, number);
-        return new LongColumn(numbers);
     }
 
     private static long signed(long unsigned) {

@@ -46,7 +46,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the statements that return rows. */
 final class Readings {
-
     private final QueryContext context;
 
     Readings(QueryContext context) {

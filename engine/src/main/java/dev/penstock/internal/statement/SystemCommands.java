@@ -27,7 +27,6 @@ import java.util.List;
 
 /** Runs the statements that begin with SYSTEM, except those that change a definition. */
 record SystemCommands(Node node, Merger merger, Streams streams) {
-
     void run(Statement statement, QueryContext context) {
         if (statement instanceof SyncKafka sync) {
             new Sync(context.node(), streams, sync.table().in(context.currentDatabase())).await(timeout(context));

@@ -7,7 +7,6 @@ import dev.penstock.internal.type.Quoting;
 
 /** Tests and searches on bytes of text. */
 public final class Ascii {
-
     private static final long LOW_BITS = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
     private static final int EXCERPT_BYTES = 60;

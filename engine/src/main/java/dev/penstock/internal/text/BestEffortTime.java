@@ -27,6 +27,7 @@ final class BestEffortTime {
     private int year = UNKNOWN;
     private int month = UNKNOWN;
     private int day = UNKNOWN;
+    private boolean hasZero;
     private int hour;
     private int minute;
     private int second;
@@ -59,9 +60,10 @@ final class BestEffortTime {
         if (year == UNKNOWN && month == UNKNOWN && day == UNKNOWN && !timed) {
             return false;
         }
-        month = month == UNKNOWN ? 1 : month;
-        day = day == UNKNOWN ? 1 : day;
-        if (year == UNKNOWN) {
+        hasZero = year == 0 || month == 0 || day == 0;
+        month = Math.max(1, month);
+        day = Math.max(1, day);
+        if (year <= 0) {
             // As in a syslog line, the date is the latest such that has come.
             long now = wallClock.shownAt(clock.instant().getEpochSecond());
             LocalDate today = LocalDate.ofEpochDay(Math.floorDiv(now, Days.SECONDS));
@@ -88,8 +90,9 @@ final class BestEffortTime {
         return fractionTo;
     }
 
-    boolean hasPossibleTimeOfDay() {
-        return isTimeOfDay(hour, minute, second);
+    /** Otherwise it is read as a time nearby. A year, a month or a day of zero counts as left out. */
+    boolean isPossible() {
+        return !hasZero && isTimeOfDay(hour, minute, second);
     }
 
     /** ISO 8601 also has leap seconds, and 24:00:00 for the end of a day. */
@@ -172,8 +175,9 @@ final class BestEffortTime {
         boolean swapped = !named && (monthFirst ? first <= 12 : next > 12);
         month = swapped ? first : next;
         day = swapped ? next : first;
-        if (next < 1 || !takeDateSeparator()) {
-            return next >= 1;
+        boolean isRead = next >= (named ? 1 : 0);
+        if (!isRead || !takeDateSeparator()) {
+            return isRead;
         }
         int digits = digitCount();
         if (year != UNKNOWN || (digits != 2 && digits != 4)) {

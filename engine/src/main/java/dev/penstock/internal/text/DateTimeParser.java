@@ -158,7 +158,7 @@ final class DateTimeParser implements ValueParser {
         if (time.end() < to) {
             throw cannotParse(reading.leftover(), bytes, from, to);
         }
-        if (!time.hasPossibleTimeOfDay()) {
+        if (!time.isPossible()) {
             reading.allowLoss(bytes, from, to, type);
         }
         return ticks(time.seconds(wallClock), fraction(bytes, time.fractionFrom(), time.fractionTo()), bytes, from, to);

@@ -106,6 +106,10 @@ final class NumberParsers {
         return (bytes, from, to, column) -> {
             int first = afterSign(bytes, from, to);
             int mantissaEnd = mantissaEnd(bytes, first, to);
+            // ClickHouse passes over further points. Input formats refuse them.
+            while (reading.cast() && mantissaEnd < to && bytes[mantissaEnd] == '.') {
+                mantissaEnd = Ascii.digitsEnd(bytes, mantissaEnd + 1, to);
+            }
             requireWhole(bytes, from, exponentEnd(bytes, mantissaEnd, to), to, type, reading);
             long wanted =
                     (long) Ascii.digitsEnd(bytes, first, to) - first + exponent(bytes, mantissaEnd, to) + type.scale();

@@ -7,6 +7,7 @@ import dev.penstock.internal.function.Signature;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -14,7 +15,10 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Makes calls whose arguments fit a row of the function table. Some results become arguments in their turn. */
+/**
+ * Makes calls whose arguments fit a row of the function table. Some results become arguments in their turn. Each call
+ * has its own draws and its own place among those results, so that mending one answer changes few later calls.
+ */
 final class RandomExpressions {
     /** Their values depend on the moment, the server or chance. */
     private static final Pattern UNREPEATABLE = Pattern.compile(
@@ -25,14 +29,15 @@ final class RandomExpressions {
 
     private record Typed(String sql, Type type) {}
 
-    private final Random random;
+    private final Random seeds;
+    private final Random random = new Random(0);
     private final List<FunctionRow> rows;
     private final List<Typed> columns;
     private final List<Typed> constants;
-    private final List<Typed> calls = new ArrayList<>();
+    private final Typed[] calls = new Typed[MOST_REUSED];
 
     RandomExpressions(long seed, Pattern functions, Function<String, Type> typer) {
-        this.random = new Random(seed);
+        this.seeds = new Random(seed);
         this.rows = Library.TABLE.rows().stream()
                 .filter(row -> !row.has(Option.AGGREGATE)
                         && !UNREPEATABLE.matcher(row.name()).matches()
@@ -44,9 +49,11 @@ final class RandomExpressions {
         this.constants = Samples.CONSTANTS.stream()
                 .map(sql -> new Typed(sql, typer.apply(sql)))
                 .toList();
+        Arrays.setAll(calls, place -> columns.get(place % columns.size()));
     }
 
     String next() {
+        random.setSeed(seeds.nextLong());
         FunctionRow row = pick(rows);
         Signature signature = row.signature();
         List<Parameter> parameters = new ArrayList<>(signature.required());
@@ -65,27 +72,28 @@ final class RandomExpressions {
 
     /** All the rows, or one, so that a row which fails does not hide the others. */
     String nextFilter() {
-        return random.nextInt(3) > 0 ? "1" : "id = " + random.nextInt(Samples.ROWS);
+        return seeds.nextInt(3) > 0 ? "1" : "id = " + seeds.nextInt(Samples.ROWS);
     }
 
     void reuse(String sql, Type type) {
         if (sql.length() <= LONGEST_REUSED) {
-            calls.add(new Typed(sql, type));
-        }
-        if (calls.size() > MOST_REUSED) {
-            calls.remove(random.nextInt(calls.size()));
+            calls[Math.floorMod(sql.hashCode(), MOST_REUSED)] = new Typed(sql, type);
         }
     }
 
     private String argument(Parameter parameter, int constantsInTen) {
         int draw = random.nextInt(10);
-        return Stream.of(draw < constantsInTen ? constants : draw < 8 ? columns : calls, columns, constants)
-                .map(pool -> pool.stream()
-                        .filter(typed -> parameter.accepts().test(typed.type().bare()))
-                        .toList())
-                .filter(fitting -> !fitting.isEmpty())
+        long choices = random.nextLong();
+        return Stream.of(draw < constantsInTen ? constants : draw < 8 ? columns : List.of(calls), columns, constants)
+                .flatMap(pool -> {
+                    // A shuffle, and not a pick among those that fit, which any change in the pool would move.
+                    List<Typed> shuffled = new ArrayList<>(pool);
+                    Collections.shuffle(shuffled, new Random(choices));
+                    return shuffled.stream();
+                })
+                .filter(typed -> parameter.accepts().test(typed.type().bare()))
                 .findFirst()
-                .map(fitting -> pick(fitting).sql())
+                .map(Typed::sql)
                 .orElse("NULL");
     }
 

@@ -33,7 +33,6 @@ import picocli.CommandLine.Option;
                     + " at the first error."
         })
 final class ClientCommand implements Callable<Integer> {
-
     private final StandardStreams streams;
 
     @CommandLine.Mixin

@@ -26,7 +26,6 @@ import picocli.CommandLine.Command;
         sortOptions = false,
         versionProvider = Main.VersionLine.class)
 public final class Main {
-
     private Main() {}
 
     public static void main(String[] arguments) {

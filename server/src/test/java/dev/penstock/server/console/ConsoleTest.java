@@ -31,7 +31,6 @@ import org.openqa.selenium.Keys;
 /** The console in a real browser, on a server that wants passwords, with markup and quotes in every name and message. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ConsoleTest {
-
     private static final String DATABASE = "<i>d/%41#";
     private static final String QUEUE = "<img src=x onerror=alert(1)>`'\\n";
     private static final String PASSWORD = "pässword";

@@ -6,7 +6,6 @@ import dev.penstock.internal.text.ValuePrinters;
 
 /** Writes a value as its plain text, after its length. */
 public final class TextWriter implements BinaryWriter {
-
     private final Slot slot;
     private final Length length;
     private final ValuePrinter printer;

@@ -27,8 +27,6 @@ public final class Rows {
     /** A block that gets this far is likely to grow as large as the one before it. */
     private static final int ROWS_BEFORE_RESERVING = 4096;
 
-    private static final double SPARE_ROOM = 1.05;
-
     private final List<InputField> fields;
     private final List<Consumer<Column>> nullValues;
     private final @Nullable Object[] defaults;
@@ -135,7 +133,7 @@ public final class Rows {
     }
 
     private void reserve() {
-        double factor = SPARE_ROOM * previousBlockBytes / sizeBytes();
+        double factor = (double) previousBlockBytes / sizeBytes();
         allColumns().forEach(column -> column.expectGrowth(factor));
         previousBlockBytes = 0;
     }

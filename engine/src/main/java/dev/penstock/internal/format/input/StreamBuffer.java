@@ -11,7 +11,6 @@ import java.io.InputStream;
 
 /** The part of a stream that a cursor is on. It grows only to hold one long row. */
 final class StreamBuffer {
-
     private static final int FIRST_BYTES = 4 << 10;
     private static final int USUAL_BYTES = 256 << 10;
 

@@ -29,7 +29,6 @@ import java.util.function.Consumer;
 
 /** Makes the readers of JSON values for one decoder. */
 final class JsonValues {
-
     private final Settings settings;
     private final JsonSyntax syntax;
 

@@ -25,7 +25,15 @@ import java.util.Set;
 public final class AccurateCasts {
     private AccurateCasts() {}
 
-    /** As {@code accurateCastOrNull} and {@code toXOrDefault}, which have ways of their own. The term may be Nullable. */
+    /** As {@code toXOrDefault}, which takes the nearest date or time where {@link #called} would wrap around. */
+    static Term saturating(Type target, Term given) {
+        Term term = Terms.relabelled(given, given.type().bare());
+        boolean saturates = (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)
+                && (term.type().isDate() || term.type().kind() == Kind.DATE_TIME64);
+        return called(target, saturates ? TimeCasts.saturated(target, term) : given);
+    }
+
+    /** As {@code accurateCastOrNull}, which has ways of its own. The term may be Nullable. */
     static Term called(Type target, Term given) {
         Type result = new NullableType(target);
         Term term = Terms.relabelled(given, given.type().bare());
@@ -33,9 +41,7 @@ public final class AccurateCasts {
         if (isAlwaysNull(source, target)) {
             return Constant.defaultOf(result);
         }
-        boolean saturates = (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)
-                && (source.isDate() || source.kind() == Kind.DATE_TIME64);
-        Term value = Terms.relabelled(orNull(target, saturates ? TimeCasts.saturated(target, term) : term), result);
+        Term value = Terms.relabelled(orNull(target, term), result);
         if (!(target instanceof DecimalType decimal && NumberCasts.isCount(source))) {
             return value;
         }

@@ -1,9 +1,6 @@
 package dev.penstock.internal.function.cast;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_CONVERT_TYPE;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_TEXT;
-import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_LOW_CARDINALITY;
@@ -15,12 +12,10 @@ import static dev.penstock.internal.function.Parameter.TEXT;
 import static dev.penstock.internal.function.Parameter.TIME;
 
 import dev.penstock.internal.column.LongColumn;
-import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
-import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -50,7 +45,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** CAST and its variants, and {@code toX} with {@code OrNull}, {@code OrZero} and {@code OrDefault} for each type. */
+/** {@code toX} with {@code OrNull}, {@code OrZero} and {@code OrDefault} for each type. */
 public final class ConversionFunctions {
     /**
      * The type that a family of functions converts to.
@@ -75,14 +70,6 @@ public final class ConversionFunctions {
     public static final List<FunctionRow> ROWS = Stream.concat(
                     targets().flatMap(ConversionFunctions::family),
                     Stream.of(
-                            cast("CAST", "_CAST").with(ANY_CASE).by(ConversionFunctions::cast),
-                            cast("accurateCast").by(ConversionFunctions::accurate),
-                            cast("accurateCastOrNull")
-                                    .by(arguments -> AccurateCasts.called(
-                                            named(arguments).bare(), arguments.get(0))),
-                            cast("accurateCastOrDefault")
-                                    .optional(ANY)
-                                    .by(arguments -> orDefault(named(arguments), arguments, 2)),
                             scalar("toString")
                                     .takes(ANY)
                                     .with(PROPAGATES_NULLS)
@@ -219,7 +206,7 @@ public final class ConversionFunctions {
                 .findFirst();
     }
 
-    private static @Nullable ZoneId declaredZone(Type type) {
+    static @Nullable ZoneId declaredZone(Type type) {
         return type.bare() instanceof ZonedType time ? time.declaredZone() : null;
     }
 
@@ -263,45 +250,7 @@ public final class ConversionFunctions {
                 arguments.get(1));
     }
 
-    private static FunctionRow.Builder cast(String... names) {
-        return scalar(names).takes(ANY, TEXT).with(SEES_NULLS, SEES_LOW_CARDINALITY);
-    }
-
-    private static Type named(Arguments arguments) {
-        return Parser.type(arguments.constantText(1));
-    }
-
-    /** A time keeps its zone where the target names none. */
-    private static Term cast(Arguments arguments) {
-        Type target = named(arguments);
-        ZoneId zone = declaredZone(arguments.type(0));
-        if (zone != null && target.bare() instanceof ZonedType time && time.declaredZone() == null) {
-            Type zoned = time instanceof DateTimeType ? new DateTimeType(zone) : new DateTime64Type(time.scale(), zone);
-            target = target.isNullable() ? zoned.nullable() : zoned;
-        }
-        return Casts.to(target, arguments.get(0));
-    }
-
-    private static Term accurate(Arguments arguments) {
-        Type target = named(arguments);
-        Term term = arguments.get(0);
-        if (target.isContainer()) {
-            throw PenstockException.unsupported("accurateCast to " + target);
-        }
-        ErrorCode code = term.type().bare().isText()
-                ? CANNOT_PARSE_TEXT
-                : target.bare() instanceof DecimalType ? DECIMAL_OVERFLOW : CANNOT_CONVERT_TYPE;
-        return Casts.to(
-                target,
-                Terms.sql(
-                        term.type().isNullable() ? target.bare().nullable() : target.bare(),
-                        "CASE WHEN {0} IS NOT NULL THEN coalesce({1}, {2}) END",
-                        term,
-                        AccurateCasts.called(target.bare(), term),
-                        Terms.failure(target, code, "A value of " + term.type() + " has no equal in " + target)));
-    }
-
-    private static Term orDefault(Type target, Arguments arguments, int index) {
+    static Term orDefault(Type target, Arguments arguments, int index) {
         if (index >= arguments.count()) {
             return orElse(target, arguments.get(0), zero(target));
         }
@@ -313,7 +262,7 @@ public final class ConversionFunctions {
     }
 
     private static Term orElse(Type target, Term term, Term otherwise) {
-        return Terms.sql(target, "coalesce({0}, {1})", AccurateCasts.called(target.bare(), term), otherwise);
+        return Terms.sql(target, "coalesce({0}, {1})", AccurateCasts.saturating(target.bare(), term), otherwise);
     }
 
     /** What functions give for a type's default, which for a Date32 is not what a column does. */

@@ -10,7 +10,6 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
@@ -27,17 +26,7 @@ final class Containers {
 
     /** Few functions keep LowCardinality inside a container. */
     static Type plain(Type type) {
-        if (type instanceof ArrayType array) {
-            return new ArrayType(plain(array.element()));
-        }
-        if (type instanceof MapType map) {
-            return new MapType(plain(map.key()), plain(map.value()));
-        }
-        if (type instanceof TupleType tuple) {
-            return new TupleType(
-                    tuple.elements().stream().map(Containers::plain).toList(), tuple.names());
-        }
-        return type.withoutLowCardinality();
+        return Types.changeLeaves(type, Type::withoutLowCardinality);
     }
 
     static Term plain(Term term) {

@@ -2,7 +2,7 @@ package dev.penstock.internal.function.container;
 
 import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.function.FunctionRow.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.function.FunctionRow.Option.SEES_LOW_CARDINALITY;
 import static dev.penstock.internal.function.FunctionRow.Option.SEES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.ANY;
@@ -36,7 +36,7 @@ public final class TupleFunctions {
             scalar("tupleElement")
                     .takes(TUPLES, SELECTOR)
                     .optional(ANY)
-                    .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
                     .by(arguments -> element(arguments, arguments.get(0))),
             scalar("tupleConcat").takes(TUPLE).repeated(TUPLE).by(TupleFunctions::concat),
             scalar("concat").takes(TUPLE, TUPLE).repeated(TUPLE).by(TupleFunctions::concat),

@@ -3,6 +3,7 @@ package dev.penstock.internal.function.library;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.FunctionTable;
 import dev.penstock.internal.function.aggregate.AggregateFunctions;
+import dev.penstock.internal.function.cast.CastFunctions;
 import dev.penstock.internal.function.cast.ConversionFunctions;
 import dev.penstock.internal.function.cast.ReinterpretFunctions;
 import dev.penstock.internal.function.container.ArrayFunctions;
@@ -70,7 +71,7 @@ public final class Library {
                             RandomFunctions.ROWS,
                             ReadableFunctions.ROWS,
                             BarFunctions.ROWS)),
-            family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS)),
+            family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS, CastFunctions.ROWS)),
             family("The statement and the server", List.of(ContextFunctions.ROWS)),
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),
             family("Dates and times", List.of(TimeFunctions.ROWS)),

@@ -21,6 +21,7 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.IntegerType;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -175,7 +176,7 @@ public final class MathFunctions {
                             throw new DataException(ILLEGAL_DIVISION, "Division by zero");
                         }
                         return result.wrap(
-                                function.apply(left.numberOf((Long) values[0]), right.numberOf((Long) values[1]))
+                                function.apply(result.numberOf((Long) values[0]), result.numberOf((Long) values[1]))
                                         .longValue());
                     },
                     arguments.all());
@@ -196,15 +197,16 @@ public final class MathFunctions {
     }
 
     private static Term bucket(Arguments arguments) {
-        IntegerType result =
-                IntegerType.of(2 * IntegerType.of(arguments.type(3)).bits(), false);
+        IntegerType counts = IntegerType.of(arguments.type(3));
+        IntegerType result = IntegerType.of(2 * counts.bits(), false);
+        Term[] numbers = floats(arguments);
         return Terms.java(
                 result,
                 values -> {
                     double value = (Double) values[0];
                     double low = (Double) values[1];
                     double high = (Double) values[2];
-                    double count = (Double) values[3];
+                    double count = counts.numberOf((Long) values[3]).doubleValue();
                     if (count < 1 || Double.isNaN(value) || !Double.isFinite(low) || !Double.isFinite(high)) {
                         throw new DataException(
                                 BAD_ARGUMENTS,
@@ -213,8 +215,15 @@ public final class MathFunctions {
                     if (value < low || low >= high) {
                         return 0L;
                     }
-                    return (long) (value >= high ? count : count * ((value - low) / (high - low))) + 1;
+                    if (value >= high) {
+                        return (Long) values[3] + 1;
+                    }
+                    double bucket = count * ((value - low) / (high - low)) + 1;
+                    return Double.isFinite(bucket) ? new BigDecimal(bucket).longValue() : 1L;
                 },
-                floats(arguments));
+                numbers[0],
+                numbers[1],
+                numbers[2],
+                arguments.get(3));
     }
 }

@@ -180,7 +180,7 @@ public final class RoundingFunctions {
                         return whole < 0 && type != UINT64 ? 0L : Long.highestOneBit(whole);
                     }
                     // The sign and the exponent, without the fraction.
-                    return Double.longBitsToDouble(Double.doubleToLongBits((Double) values[0]) & (-1L << 52));
+                    return Double.longBitsToDouble(Double.doubleToRawLongBits((Double) values[0]) & (-1L << 52));
                 },
                 number);
     }

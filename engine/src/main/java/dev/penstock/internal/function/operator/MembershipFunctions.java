@@ -23,9 +23,11 @@ import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.List;
@@ -118,9 +120,15 @@ public final class MembershipFunctions {
             throw new PenstockException(
                     TYPE_MISMATCH, "A constant " + type + " IN a column of " + other + " has no defined result. Use =");
         }
-        return type == SimpleType.NOTHING
-                ? Constant.defaultOf(UINT8.nullable())
-                : Terms.retyped(inColumns(arguments, left, right), UINT8.nullable());
+        if (type == SimpleType.NOTHING) {
+            return Constant.defaultOf(UINT8.nullable());
+        }
+        // Where no type holds both numbers, ClickHouse converts the right one, which may wrap around.
+        boolean wraps = type.isInteger()
+                && (other.isInteger() || other.kind() == Kind.DATE_TIME)
+                && Supertypes.find(List.of(type, other)).isEmpty();
+        Term candidate = wraps ? Casts.to(right.type().isNullable() ? type.nullable() : type, right) : right;
+        return Terms.retyped(inColumns(arguments, left, candidate), UINT8.nullable());
     }
 
     private static List<Constant> members(Type left, Constant right) {

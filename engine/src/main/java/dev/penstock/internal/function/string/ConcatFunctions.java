@@ -159,6 +159,7 @@ public final class ConcatFunctions {
                 .takes(TEXT, INTEGER)
                 .optional(PLAIN_STRING)
                 .with(ANY_CASE, PROPAGATES_NULLS)
+                .with(FunctionRow.Option.NEVER_FOLDS)
                 .by(arguments -> {
                     String given = arguments.count() > 2 ? Texts.raw(arguments.constant(arguments.get(2))) : "";
                     String filler = given.isEmpty() ? " " : given;

@@ -32,7 +32,6 @@ import java.util.stream.Stream;
 
 /** Looks for strings in a string. */
 public final class SearchFunctions {
-
     /** One of the four ways to search, each with functions of its own. */
     private record Mode(Unit unit, boolean ignoresCase) {
         String name(String stem) {

@@ -129,14 +129,24 @@ final class DifferenceFunctions {
     static Term age(IntervalType unit, Moment from, Moment to) {
         return Terms.sql(
                 INT64,
-                "{0} + CASE WHEN {1} <= {2} THEN -CAST({3} > {4} AS BIGINT) ELSE CAST({6} > {5} AS BIGINT) END",
+                "{0} + CASE WHEN {1} <= {2} THEN -CAST({3?} AS BIGINT) ELSE CAST({4?} AS BIGINT) END",
                 boundaries(unit, from, to),
                 exactly(from),
                 exactly(to),
-                progress(unit, from, false),
-                progress(unit, to, false),
-                progress(unit, from, true),
-                progress(unit, to, true));
+                fallsShort(unit, from, to, false),
+                fallsShort(unit, to, from, true));
+    }
+
+    /** Whether the last unit is not whole. ClickHouse holds that of any week that ends earlier in the same hour of a day. */
+    private static Term fallsShort(IntervalType unit, Moment earlier, Moment later, boolean backwards) {
+        Term isBehind =
+                Terms.condition("{0} > {1}", progress(unit, earlier, backwards), progress(unit, later, backwards));
+        if (unit != IntervalType.WEEK) {
+            return isBehind;
+        }
+        return Terms.condition(
+                "{0?} OR (hour({1}) = hour({2}) AND {3?})",
+                isBehind, earlier.shown(), later.shown(), fallsShort(IntervalType.HOUR, earlier, later, backwards));
     }
 
     private static Term exactly(Moment moment) {

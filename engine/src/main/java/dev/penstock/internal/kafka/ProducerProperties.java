@@ -1,0 +1,91 @@
+package dev.penstock.internal.kafka;
+
+import dev.penstock.internal.table.ClientKey;
+import dev.penstock.internal.table.ClientRole;
+import dev.penstock.internal.table.ClientSettings;
+import dev.penstock.internal.table.KafkaTable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.Deflater;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** What a table's settings and our own defaults make of a producer's configuration. */
+final class ProducerProperties {
+    private static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(15);
+    private static final int LINGER_MILLIS = 5;
+    private static final int MAXIMUM_MESSAGE_BYTES = 32 << 20;
+
+    /** The client splits a batch that is too large for its topic, but reliably only down to this size. */
+    private static final int BATCH_BYTES = 64 << 10;
+
+    private final KafkaTable table;
+    private final ClientSettings settings;
+
+    ProducerProperties(KafkaTable table) {
+        this.table = table;
+        this.settings = table.client(ClientRole.PRODUCER);
+    }
+
+    int maximumMessageBytes() {
+        return number(ClientKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
+    }
+
+    /** Whether another definition of the table would make the same producer. */
+    boolean holdFor(KafkaTable other) {
+        return purpose(other).equals(purpose(table));
+    }
+
+    Map<String, Object> connection() {
+        Map<String, Object> properties = ClientProperties.connection(table, ClientRole.PRODUCER, table.clientId());
+        properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) ClientProperties.DEADLINE.toMillis());
+        return properties;
+    }
+
+    /** The room is the size of the largest message that the topic takes. */
+    Map<String, Object> all(int roomBytes) {
+        Map<String, Object> properties = connection();
+        int lingerMillis = number(ClientKey.LINGER_MS, LINGER_MILLIS);
+        int deliveryMillis = number(ClientKey.DELIVERY_TIMEOUT_MS, (int) DELIVERY_DEADLINE.toMillis() + lingerMillis);
+        properties.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
+        properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, deliveryMillis);
+        // The client demands that one request fits into a delivery.
+        properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, (int)
+                Math.max(1, Math.min(ClientProperties.DEADLINE.toMillis(), (long) deliveryMillis - lingerMillis)));
+        properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, ClientProperties.DEADLINE.toMillis());
+        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maximumMessageBytes());
+        properties.put(
+                ProducerConfig.BUFFER_MEMORY_CONFIG, (long) Math.max(maximumMessageBytes(), MAXIMUM_MESSAGE_BYTES));
+        int batchBytes = number(ClientKey.BATCH_SIZE, BATCH_BYTES);
+        properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Math.min(batchBytes, roomBytes));
+        properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
+        String codec = table.compressionCodec()
+                .or(() -> settings.find(ClientKey.COMPRESSION_TYPE))
+                .orElse("none");
+        properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec);
+        if (table.compressionLevel() > 0 && List.of("gzip", "lz4", "zstd").contains(codec)) {
+            properties.put(
+                    "compression." + codec + ".level",
+                    codec.equals("gzip")
+                            ? Math.min(table.compressionLevel(), Deflater.BEST_COMPRESSION)
+                            : table.compressionLevel());
+        }
+        return properties;
+    }
+
+    /** All that a producer is made from. */
+    private static List<Object> purpose(KafkaTable table) {
+        return List.of(
+                table.brokers(),
+                table.topics(),
+                table.clientId(),
+                table.client(ClientRole.PRODUCER),
+                table.compressionCodec(),
+                table.compressionLevel());
+    }
+
+    private int number(ClientKey key, int otherwise) {
+        return settings.find(key).map(Integer::parseInt).orElse(otherwise);
+    }
+}

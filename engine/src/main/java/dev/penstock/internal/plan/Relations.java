@@ -1,0 +1,50 @@
+package dev.penstock.internal.plan;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What walks over a plan ask of its steps. */
+public final class Relations {
+    private Relations() {}
+
+    public static Stream<Term.Variable> columns(Relation relation) {
+        if (relation instanceof Relation.PartScan scan) {
+            return scan.variables().values().stream();
+        }
+        if (relation instanceof Relation.BlockScan scan) {
+            return scan.variables().stream();
+        }
+        List<Relation> passing = relation.inputs();
+        if (relation instanceof Relation.Project || relation instanceof Relation.Aggregate) {
+            passing = List.of();
+        } else if (relation instanceof Relation.Concatenate || relation instanceof Relation.Compare) {
+            passing = passing.subList(0, 1);
+        }
+        return Stream.concat(
+                passing.stream().flatMap(Relations::columns),
+                assignments(relation).stream().map(Relation.Assignment::variable));
+    }
+
+    public static Stream<Term> terms(Relation relation) {
+        if (relation instanceof Relation.Filter filter) {
+            return Stream.of(filter.condition());
+        }
+        return relation instanceof Relation.Join join
+                ? Stream.of(join.condition())
+                : assignments(relation).stream().map(Relation.Assignment::term);
+    }
+
+    public static List<Relation.Assignment> assignments(Relation relation) {
+        if (relation instanceof Relation.Project project) {
+            return project.assignments();
+        }
+        if (relation instanceof Relation.Extend extend) {
+            return extend.assignments();
+        }
+        if (relation instanceof Relation.Aggregate aggregate) {
+            return Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
+                    .toList();
+        }
+        return relation instanceof Relation.Unnest unnest ? unnest.arrays() : List.of();
+    }
+}
