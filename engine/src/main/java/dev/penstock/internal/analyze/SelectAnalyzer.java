@@ -111,15 +111,17 @@ final class SelectAnalyzer {
     }
 
     Plan plan() {
-        Relation rows = selected();
-        if (grouping.isUsed()) {
-            requireGrouped();
-            rows = grouping.apply(
-                    expansions.apply(rows, grouping.inputs()), where == null ? from.rowCount() : OptionalLong.empty());
-            expansions.forgetApplied();
-        }
-        rows = filtered(windowed(filtered(rows, having)), qualify);
+        Relation rows = filtered(windowed(filtered(grouping.isUsed() ? grouped() : selected(), having)), qualify);
         return new Plan(arrangement.apply(projected(rows), results.variables()), outputs);
+    }
+
+    private Relation grouped() {
+        requireGrouped();
+        Relation groups = grouping.apply(
+                () -> expansions.apply(selected(), grouping.inputs()),
+                where == null ? from.rowCount() : OptionalLong.empty());
+        expansions.forgetApplied();
+        return groups;
     }
 
     /** The one row that WITH TOTALS adds. */

@@ -42,9 +42,7 @@ public final class Codes {
         return codes[row];
     }
 
-    public int count() {
-        return count;
-    }
+    
 
     /** For each code, the first row that has it. */
     public int[] firstRows() {

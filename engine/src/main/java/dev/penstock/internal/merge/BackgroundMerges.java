@@ -1,4 +1,5 @@
 package dev.penstock.internal.merge;
+import java.util.HashMap;
 
 import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 
@@ -29,19 +30,24 @@ public final class BackgroundMerges implements AutoCloseable {
 
     private final ScheduledExecutorService threads =
             Executors.newScheduledThreadPool(3, task -> Threads.daemon("penstock-merges", task));
-    private final Map<UUID, Instant> failures = new ConcurrentHashMap<>();
+    
 
     public BackgroundMerges(Node node, Merger merger) {
         this.node = node;
         Expirer expirer = new Expirer(node, merger);
-        Threads.repeat(threads, PAUSE, () -> doAllDue(table -> merger.mergeNext(table, SMALL_MERGE_BYTES)));
-        Threads.repeat(
-                threads, PAUSE.multipliedBy(2), () -> doAllDue(table -> merger.mergeNext(table, LARGE_MERGE_BYTES)));
-        Threads.repeat(threads, PAUSE.multipliedBy(2), () -> doAllDue(expirer::expireNext));
+        repeat(PAUSE, table -> merger.mergeNext(table, SMALL_MERGE_BYTES));
+        repeat(PAUSE.multipliedBy(2), table -> merger.mergeNext(table, LARGE_MERGE_BYTES));
+        repeat(PAUSE.multipliedBy(2), expirer::expireNext);
+    }
+
+    /** A table in which one kind of work fails rests from that kind alone. */
+    private void repeat(Duration pause, Predicate<Table> step) {
+        Map<UUID, Instant> failures = new HashMap<>();
+        Threads.repeat(threads, pause, () -> doAllDue(step, failures));
     }
 
     /** Takes the tables in turn, so that a busy one does not starve the rest. */
-    private void doAllDue(Predicate<Table> step) {
+    private void doAllDue(Predicate<Table> step, Map<UUID, Instant> failures) {
         boolean merged = true;
         while (merged && !threads.isShutdown()) {
             failures.values()
@@ -53,21 +59,23 @@ public final class BackgroundMerges implements AutoCloseable {
                         && !failures.containsKey(table.id())
                         && !threads.isShutdown()
                         && node.reservations().holds().leads(table.id())
-                        && attempt(step, table);
+                        && attempt(step, table, failures);
             }
         }
     }
 
-    private boolean attempt(Predicate<Table> step, Table table) {
+    private boolean attempt(Predicate<Table> step, Table table, Map<UUID, Instant> failures) {
         try {
             return step.test(table);
-        } catch (PenstockException e) {
-            if (e.code() == TOO_FEW_LIVE_REPLICAS) {
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (e instanceof PenstockException known && known.code() == TOO_FEW_LIVE_REPLICAS) {
                 return false;
             }
             failures.put(table.id(), node.clock().instant());
             if (!threads.isShutdown() && node.latest().table(table.id()).isPresent()) {
-                LOG.warn("A merge in {} failed, and will be tried again: {}", table.name(), e.getMessage());
+                LOG.atWarn()
+                        .setCause(e instanceof PenstockException ? null : e)
+                        .log("A merge in {} failed, and will be tried again: {}", table.name(), e.getMessage());
             }
             return false;
         }

@@ -55,6 +55,9 @@ final class Expirer {
                 .values()
                 .removeIf(time -> Duration.between(time, now).compareTo(tree.ttlPause()) >= 0);
         for (Part part : parts) {
+            if (node.parts().problem(part).isPresent()) {
+                continue;
+            }
             Expiry.Outlook outlook = known.outlooks().computeIfAbsent(part.id(), unused -> expiry.outlook(part));
             boolean whole = outlook.last() <= now.getEpochSecond();
             boolean due = whole

@@ -54,7 +54,7 @@ final class ChunkWriter {
         shreds.take(strand, rows);
         int[] places = shreds.places();
         Sink page = workspace.page();
-        page.resize(0);
+        page.clear();
         shreds.writeLevels(leaf, page);
         Encoding encoding = Encoding.RLE_DICTIONARY;
         if (!dictionary.write(strand.values(), places, shreds.spare(), page)) {
@@ -105,7 +105,7 @@ final class ChunkWriter {
         long start = file.getCount();
         Column distinct = dictionary.stored();
         if (distinct.size() > 0) {
-            workspace.page().resize(0);
+            workspace.page().clear();
             writeValues(distinct, Encoding.PLAIN);
             encodings.add(Encoding.PLAIN);
             compress(
@@ -139,7 +139,7 @@ final class ChunkWriter {
 
     private void clear() {
         dictionary.clear();
-        pages.resize(0);
+        pages.clear();
         encodings.retainAll(Set.of(Encoding.RLE));
         extremes = new Extremes(leaf.storage());
         count = 0;

@@ -63,7 +63,9 @@ public final class ParquetWriter implements AutoCloseable {
         } catch (IOException e) {
             throw unwritable(e);
         }
-        workspace = new ChunkWriter.Workspace(new Shreds(), new Sink(), new Sink(), new ZstdCompressCtx().setLevel(1));
+        // Every reader checks a page's checksum, so that a merge cannot copy damage into a part that looks sound.
+        ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(1).setChecksum(true);
+        workspace = new ChunkWriter.Workspace(new Shreds(), new Sink(), new Sink(), compressor);
         chunks = layout.leaves().stream()
                 .map(leaf -> new ChunkWriter(leaf, workspace))
                 .toList();
@@ -91,12 +93,20 @@ public final class ParquetWriter implements AutoCloseable {
             for (int from = 0; from < rows.length; ) {
                 int size =
                         Math.min(rows.length - from, Math.min(pageRows - groupRows % pageRows, GROUP_ROWS - groupRows));
+                // Sorting may bring a block's few large rows together.
+                while (size > 1 && varyingBytes(strands, rows, from, from + size) > 2L * PAGE_BYTES) {
+                    size /= 2;
+                }
                 addPages(strands, Arrays.copyOfRange(rows, from, from + size));
                 from += size;
             }
         } catch (IOException e) {
             throw unwritable(e);
         }
+    }
+
+    private static long varyingBytes(List<Shreds.Strand> strands, int[] rows, int from, int to) {
+        return strands.stream().mapToLong(strand -> strand.varyingBytes(rows, from, to)).sum();
     }
 
     private void addPages(List<Shreds.Strand> strands, int[] rows) throws IOException {

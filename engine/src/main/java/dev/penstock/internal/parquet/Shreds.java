@@ -1,4 +1,5 @@
 package dev.penstock.internal.parquet;
+import dev.penstock.internal.column.BytesColumn;
 
 import dev.penstock.internal.column.ArrayColumn;
 import dev.penstock.internal.column.Block;
@@ -36,6 +37,23 @@ final class Shreds {
 
         Column values() {
             return leaf instanceof NullableColumn nullable ? nullable.values() : leaf;
+        }
+
+        /** About what the strings and the arrays' elements of some rows take. */
+        long varyingBytes(int[] rows, int from, int to) {
+            BytesColumn strings = values() instanceof BytesColumn bytes ? bytes : null;
+            long total = 0;
+            for (int i = from; i < to && (strings != null || !arrays.isEmpty()); i++) {
+                int first = rows[i];
+                int end = first + 1;
+                for (int depth = 0; depth < arrays.size() && first < end; depth++) {
+                    first = arrays.get(depth).start(first);
+                    end = arrays.get(depth).end(end - 1);
+                    total += (long) Integer.BYTES * (end - first);
+                }
+                total += strings == null || first == end ? 0 : strings.end(end - 1) - strings.start(first);
+            }
+            return total;
         }
     }
 

@@ -18,9 +18,8 @@ final class Sink extends OutputStream {
         return bytes;
     }
 
-    /** For a caller that has filled the array itself, or that starts anew. */
-    void resize(int newSize) {
-        size = newSize;
+    void clear() {
+        size = 0;
     }
 
     /** A word always fits beyond the room that was asked for, so short numbers are written as whole words. */

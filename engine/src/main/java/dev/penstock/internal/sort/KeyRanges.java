@@ -1,4 +1,5 @@
 package dev.penstock.internal.sort;
+import java.util.Comparator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,12 +25,19 @@ public final class KeyRanges implements Feed {
 
     private static final int GREATEST_EXCESS = 8;
 
+    private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
     /** A column's size is foreseen from one in so many of its rows. */
     private static final int SAMPLED_SHARE = 32;
 
     private record Slice(Block block, int from, int to) {}
 
-    private record Bound(SortKeys keys, int row) {}
+    private record Bound(SortKeys keys, int row) implements Comparable<Bound> {
+        @Override
+        public int compareTo(Bound other) {
+            return keys.compare(row, other.keys, other.row);
+        }
+    }
 
     private final List<Run> runs;
     private final List<Field> fields;
@@ -57,14 +65,17 @@ public final class KeyRanges implements Feed {
         takenBytes = 0;
         while (takenBytes < blockBytes) {
             // No run can bring a key below the least of the last keys that are at hand.
-            Optional<Bound> bound = runs.stream()
-                    .filter(Run::hasRows)
-                    .map(Run::last)
-                    .min((left, right) -> left.keys.compare(left.row, right.keys, right.row));
-            if (bound.isEmpty()) {
+            Optional<Run> lowest = runs.stream().filter(Run::hasRows).min(Comparator.comparing(Run::last));
+            if (lowest.isEmpty()) {
                 break;
             }
-            runs.forEach(run -> run.takeUpTo(bound.get()));
+            Bound bound = lowest.get().last();
+            // The first run that ends at the bound may have more rows with that key, which come before those of later runs.
+            boolean takesEqual = true;
+            for (Run run : runs) {
+                run.takeUpTo(bound, takesEqual);
+                takesEqual &= keepsKeysWhole || !run.equals(lowest.get());
+            }
         }
         List<Column> columns =
                 fields.stream().map(field -> Column.of(field.type())).toList();
@@ -134,28 +145,30 @@ public final class KeyRanges implements Feed {
             last = new Bound(keys, next.rowCount() - 1);
         }
 
-        void takeUpTo(Bound bound) {
+        void takeUpTo(Bound bound, boolean takesEqual) {
             boolean goesOn = hasRows();
             while (goesOn) {
-                int end = firstAbove(bound);
+                int end = firstLeft(bound, takesEqual);
                 if (end > position) {
                     taken.add(new Slice(block, position, end));
                     takenBytes += sizeBytes * (end - position) / block.rowCount();
                     position = end;
                 }
                 goesOn = keepsKeysWhole && end == block.rowCount() && hasRows();
-                if (goesOn && takenBytes > GREATEST_EXCESS * Math.max(blockBytes, runs.size() * sizeBytes)) {
+                long usualBytes = Math.max(blockBytes, runs.size() * sizeBytes);
+                if (goesOn && takenBytes > Math.min(MOST_BYTES, GREATEST_EXCESS * usualBytes)) {
                     throw new Unsuitable();
                 }
             }
         }
 
-        private int firstAbove(Bound bound) {
+        private int firstLeft(Bound bound, boolean takesEqual) {
             int low = position;
             int high = block.rowCount();
             while (low < high) {
                 int middle = (low + high) >>> 1;
-                if (last().keys.compare(middle, bound.keys, bound.row) <= 0) {
+                int order = last().keys.compare(middle, bound.keys, bound.row);
+                if (order < 0 || (order == 0 && takesEqual)) {
                     low = middle + 1;
                 } else {
                     high = middle;

@@ -175,9 +175,9 @@ final class Insertion implements AutoCloseable {
     /** The plan has the table's stored columns. */
     void addRows(Plan rows) {
         try (Cursor cursor = context.node().executor().open(rows)) {
-            for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS);
+            for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES);
                     block.isPresent();
-                    block = cursor.next(SELECTED_BLOCK_ROWS)) {
+                    block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES)) {
                 add(block.get());
             }
         }

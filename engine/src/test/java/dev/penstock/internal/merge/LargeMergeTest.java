@@ -34,6 +34,18 @@ class LargeMergeTest {
     }
 
     @Test
+    void rowsWithoutAKeyStayInTheOrderOfTheirInserts(@TempDir Path directory) {
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run(
+                    "CREATE TABLE t (n UInt64) ENGINE = MergeTree ORDER BY tuple()",
+                    "INSERT INTO t SELECT number FROM numbers(3000000)",
+                    "OPTIMIZE TABLE t FINAL");
+
+            assertThat(engine.run("SELECT n FROM t LIMIT 1 OFFSET 2000000")).isEqualTo("2000000");
+        }
+    }
+
+    @Test
     void expiredRowsGoAndTheRestAreSorted(@TempDir Path directory) {
         try (TestEngine engine = new TestEngine(directory)) {
             fill(engine, "MergeTree ORDER BY (k, v) TTL toDateTime(s * 1000000000 + 3000000000)", 4);

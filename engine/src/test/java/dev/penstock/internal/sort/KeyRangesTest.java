@@ -37,7 +37,7 @@ class KeyRangesTest {
                 runs.add(feed(List.copyOf(all.subList(first, all.size())), 2 + random.nextInt(10)));
             }
 
-            List<List<Long>> merged = drain(new KeyRanges(runs, FIELDS, KeyRangesTest::keys, true, 200));
+            List<List<Long>> merged = drain(new KeyRanges(runs, FIELDS, KeyRangesTest::keys, round % 2 == 0, 200));
 
             all.sort(Comparator.comparing(row -> row.get(0)));
             assertThat(merged).isEqualTo(all);

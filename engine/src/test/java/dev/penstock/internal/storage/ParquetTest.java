@@ -1,4 +1,9 @@
 package dev.penstock.internal.storage;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
+import java.nio.file.Files;
+import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -131,6 +136,47 @@ class ParquetTest {
         try (Executor executor = new Executor(directory, directory, 1L << 28)) {
             assertThat(rows(executor.collect(scan(path, fields))).equals(expected))
                     .isTrue();
+        }
+    }
+
+    @Test
+    void largeRowsThatLieTogetherAreSpreadOverPages() {
+        List<Field> fields = List.of(new Field("a", Parser.type("Array(Nullable(String))")));
+        Bytes large = Bytes.of("x".repeat(100_000));
+        Block block = Block.ofRows(
+                fields,
+                IntStream.range(0, 50_000)
+                        .mapToObj(n -> List.of(n < 150 ? List.of(large) : List.of()))
+                        .toList());
+        Path path = directory.resolve("part.parquet");
+        try (ParquetWriter writer = new ParquetWriter(path, fields)) {
+            writer.write(block);
+            writer.finish();
+        }
+
+        assertThat(readBack(path, fields).equals(rows(block))).isTrue();
+        try (ParquetReader reader = ParquetReader.of(path, fields).orElseThrow()) {
+            assertThat(reader.next().orElseThrow().sizeBytes()).isLessThan(3L * ParquetWriter.PAGE_BYTES);
+        }
+    }
+
+    /** Random numbers are stored nearly as they are, so nothing but a checksum shows that one has changed. */
+    @Test
+    void aChangedByteIsNeitherQueriedNorMerged() throws IOException {
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run(
+                    "CREATE TABLE t (n Float64) ENGINE = MergeTree ORDER BY tuple()",
+                    "SYSTEM STOP MERGES t",
+                    "INSERT INTO t SELECT cityHash64(number) FROM numbers(300000)");
+            Path path = Path.of(engine.run("SELECT path FROM system.parts ORDER BY rows DESC LIMIT 1"));
+            byte[] bytes = Files.readAllBytes(path);
+            bytes[bytes.length / 3] ^= 1;
+            Files.write(path, bytes);
+
+            for (String statement : List.of("SELECT sum(n) FROM t", "OPTIMIZE TABLE t FINAL")) {
+                assertThatThrownBy(() -> engine.run("SYSTEM START MERGES t", statement))
+                        .isInstanceOfSatisfying(PenstockException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(ErrorCode.CORRUPTED_DATA));
+            }
         }
     }
 

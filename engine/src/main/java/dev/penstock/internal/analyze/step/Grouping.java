@@ -1,4 +1,6 @@
 package dev.penstock.internal.analyze.step;
+import java.util.function.Supplier;
+import dev.penstock.internal.aggregate.BitmapCounts;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
@@ -141,8 +143,8 @@ public final class Grouping {
         return inputs.terms();
     }
 
-    /** The number of rows is given where it is known, and then answers a plain count without reading anything. */
-    public Relation apply(Relation rows, OptionalLong rowCount) {
+    /** The number of rows is given where it is known, and then answers a plain count without asking for them. */
+    public Relation apply(Supplier<Relation> rows, OptionalLong rowCount) {
         if (rowCount.isPresent() && keys.isEmpty() && PLAIN_COUNTS.containsAll(aggregates.identities())) {
             Constant count = new Constant(UINT64, rowCount.getAsLong());
             return new Project(
@@ -151,11 +153,11 @@ public final class Grouping {
                             .map(each -> new Assignment(each, count))
                             .toList());
         }
-        Relation groups = new Aggregate(
-                new Project(rows, inputs.list()),
+        Relation groups = BitmapCounts.applied(new Aggregate(
+                new Project(rows.get(), inputs.list()),
                 List.copyOf(keys.values()),
                 aggregates.list(),
-                subtotals == Subtotals.NONE ? List.of() : sets);
+                subtotals == Subtotals.NONE ? List.of() : sets));
         return anyRows == null ? groups : new Filter(groups, anyRows);
     }
 
@@ -177,7 +179,7 @@ public final class Grouping {
                             key.term(), passed.get(tests.size()).variable())));
             counted = new Join(
                     counted,
-                    new Project(having.apply(apply(rows, OptionalLong.empty())), passed),
+                    new Project(having.apply(apply(() -> rows, OptionalLong.empty())), passed),
                     Pairing.INNER,
                     Terms.all(tests));
         }

@@ -54,7 +54,8 @@ public final class TupleFunctions {
         return type instanceof ArrayType array ? holdsTuples(array.element()) : type instanceof TupleType;
     }
 
-    private static Term element(Arguments arguments, Term container) {
+    private static Term element(Arguments arguments, Term given) {
+        Term container = Terms.relabelled(given, given.type().withoutLowCardinality());
         if (!(container.type() instanceof TupleType tuple)) {
             Term inner = element(arguments, Variable.fresh(Containers.element(container)));
             boolean isMissing = arguments.count() > 2 && inner.equals(arguments.get(2));

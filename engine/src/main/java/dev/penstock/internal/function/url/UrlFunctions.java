@@ -37,8 +37,8 @@ public final class UrlFunctions {
 
     public static final List<FunctionRow> ROWS = List.of(
             text("protocol", UrlFunctions::protocol),
-            path("path", "/[^?#]*"),
-            path("pathFull", "/.*"),
+            path("path", "/[^?#]*", "CASE WHEN contains({0}, '#') THEN split_part(split_part({0}, '?', 1), '#', 1) ELSE split_part({0}, '?', 1) END"),
+            path("pathFull", "/.*", "{0}"),
             part("queryString", "\\?([^#]*)"),
             part("fragment", "#(.*)"),
             scalar("queryStringAndFragment")
@@ -84,19 +84,18 @@ public final class UrlFunctions {
 
     private UrlFunctions() {}
 
-    /** The patterns for a bare path and for HTTP leave RE2 no choices to go back to, which makes it more than twice as fast. */
-    private static FunctionRow path(String name, String pattern) {
+    /** A URL that starts with its path needs no pattern. The one for HTTP leaves RE2 no choices to go back to, which is twice as fast. */
+    private static FunctionRow path(String name, String pattern, String ofBarePath) {
         return scalar(name)
                 .takes(PLAIN_STRING)
                 .with(PROPAGATES_NULLS)
                 .by(arguments -> Terms.sql(
                         STRING,
-                        "CASE WHEN prefix({0}, '/') AND NOT prefix({0}, '//') THEN regexp_extract({0}, {3}) WHEN "
+                        "CASE WHEN prefix({0}, '/') AND NOT prefix({0}, '//') THEN " + ofBarePath + " WHEN "
                                 + IS_HTTP + " THEN regexp_extract({0}, {1}, 1) ELSE regexp_extract({0}, {2}, 1) END",
                         arguments.get(0),
                         Constant.of("(?s)^https?://[^/]*(" + pattern + ")"),
-                        Constant.of("(?s)^[^/]*(?://[^/]*)?(" + pattern + ")?"),
-                        Constant.of("(?s)^" + pattern)));
+                        Constant.of("(?s)^[^/]*(?://[^/]*)?(" + pattern + ")?")));
     }
 
     private static Term domain(Arguments arguments) {

@@ -1,0 +1,70 @@
+package dev.penstock.internal.aggregate;
+
+import static dev.penstock.internal.type.IntegerType.UINT64;
+
+import dev.penstock.internal.plan.Relation.Aggregate;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.type.IntegerType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Counts the different values of an integer as bits, 64 neighbours to a word. Ids that lie close together then take a
+ * fraction of the time and the memory, and scattered ones as much as before. Any other aggregate would need a state for
+ * each word, so only a count of the rows may stand beside it.
+ */
+public final class BitmapCounts {
+    private static final Group ROWS = RowGroup.unordered();
+
+    private BitmapCounts() {}
+
+    /** The same groups, in two steps where that pays. */
+    public static Aggregate applied(Aggregate whole) {
+        List<Term> others = whole.aggregates().stream()
+                .map(Assignment::term)
+                .filter(term -> !term.equals(ROWS.count()))
+                .distinct()
+                .toList();
+        return others.size() == 1 && whole.sets().isEmpty()
+                ? counted(others.get(0)).map(value -> inWords(whole, value)).orElse(whole)
+                : whole;
+    }
+
+    private static Optional<Term> counted(Term aggregate) {
+        return aggregate instanceof Template call
+                ? call.operands().stream()
+                        .filter(value -> value instanceof Variable
+                                && value.type().bare() instanceof IntegerType integer
+                                && integer.bits() >= Integer.SIZE
+                                && call.equals(ROWS.countDistinct(value)))
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    private static Aggregate inWords(Aggregate whole, Term value) {
+        List<Assignment> wordKeys = new ArrayList<>();
+        List<Assignment> keys = new ArrayList<>();
+        for (Assignment key : whole.keys()) {
+            Assignment passed = Assignment.of(key.term());
+            wordKeys.add(passed);
+            keys.add(new Assignment(key.variable(), passed.variable()));
+        }
+        wordKeys.add(Assignment.of(Terms.sql(value.type(), "{0} >> 6", value)));
+        Term bit = Terms.sql(UINT64, "CAST(1 AS UBIGINT) << CAST({0} & 63 AS UBIGINT)", value);
+        Assignment word = Assignment.of(ROWS.fold(UINT64, "bit_or", bit));
+        Assignment rows = Assignment.of(ROWS.count());
+        List<Assignment> totals = new ArrayList<>();
+        for (Assignment aggregate : whole.aggregates()) {
+            Term share = aggregate.term().equals(ROWS.count())
+                    ? rows.variable()
+                    : Terms.sql(UINT64, "bit_count({0})", word.variable());
+            totals.add(new Assignment(aggregate.variable(), Values.orDefault(ROWS.fold(UINT64, "sum", share))));
+        }
+        return new Aggregate(new Aggregate(whole.input(), wordKeys, List.of(word, rows)), keys, totals);
+    }
+}
