@@ -10,7 +10,8 @@ FROM eclipse-temurin:17-jre
 COPY --from=build /opt/penstock /opt/penstock
 RUN useradd --system --uid 10001 --create-home penstock \
     && install -d -o penstock /var/lib/penstock \
-    && ln -s /opt/penstock/bin/penstock /usr/local/bin/penstock
+    && ln -s /opt/penstock/bin/penstock /usr/local/bin/penstock \
+    && penstock warm-up
 USER 10001
 WORKDIR /var/lib/penstock
 VOLUME /var/lib/penstock

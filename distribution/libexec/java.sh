@@ -18,11 +18,11 @@ find_java() {
   ((${release:-0} >= 17)) || fail "$java is not a working Java 17 or later. Point JAVA_HOME at one"
 }
 
-# Becomes the JVM. It takes the class path, and then Penstock's arguments.
+# Becomes the JVM. It takes the class path, the file that keeps its classes ready to use, and then Penstock's arguments.
 exec_java() {
-  local class_path=$1 flags own_flags i
+  local class_path=$1 saved_classes=$2 flags own_flags i
   local given="${PENSTOCK_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}"
-  shift
+  shift 2
 
   case "${1:-}" in
     server | demo)
@@ -39,6 +39,14 @@ exec_java() {
     produce) flags=(-XX:+UseSerialGC) ;;
     *) flags=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1) ;;
   esac
+
+  # The JVM passes over a file that another Java has written, and its notes on that would mix with a command's results.
+  if [[ $* == warm-up ]]; then
+    [[ -w $(dirname "$saved_classes") ]] || fail "Cannot write $saved_classes. Run warm-up as the owner of that directory"
+    flags+=("-XX:ArchiveClassesAtExit=$saved_classes" '-Xlog:cds*=off')
+  elif [[ -f $saved_classes ]]; then
+    flags+=("-XX:SharedArchiveFile=$saved_classes" '-Xlog:cds*=off')
+  fi
 
   # Arrow reads the addresses of buffers, and DuckDB, SQLite and the shell load native code.
   flags+=(--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -Dfile.encoding=UTF-8)

@@ -27,10 +27,11 @@ final class Lookups implements Callable<Integer> {
         }
         Stopwatch watch = Stopwatch.createStarted();
         try (Server server = rig.penstockAgain()) {
+            long readyMillis = watch.elapsed().toMillis();
             long parts = server.count("SELECT count() FROM system.parts WHERE table = 'many' AND active");
             System.out.printf(
-                    "Started and counted its %,d parts in %d ms%n",
-                    parts, watch.elapsed().toMillis());
+                    "Ready in %d ms, and had listed its %,d parts after %d ms%n",
+                    readyMillis, parts, watch.elapsed().toMillis());
             System.out.printf(
                     "The table large has %s%n",
                     server.run(

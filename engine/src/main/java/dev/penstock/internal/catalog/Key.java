@@ -1,4 +1,6 @@
 package dev.penstock.internal.catalog;
+import java.util.stream.Collectors;
+import java.util.Map;
 
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -55,16 +57,20 @@ public record Key<T>(String path, Class<T> type) {
             POSITIONS,
             ROWS);
 
+    private static final Map<String, Class<?>> TYPES_BY_ROOT =
+            Stream.concat(Stream.of(HEAD), ROOTS.stream()).collect(Collectors.toMap(Key::path, Key::type));
+
     /** The views that read a table. It is an entry so that a commit can check that the set has not changed. */
     public record Readers(List<UUID> views) {}
 
     static Key<?> at(String path) {
-        return Stream.concat(Stream.of(HEAD), ROOTS.stream())
-                .filter(root -> (path + "/").startsWith(root.path() + "/"))
-                .findFirst()
-                .map(root -> new Key<>(path, root.type()))
-                .orElseThrow(() -> new PenstockException(
-                        UNKNOWN_FORMAT_VERSION, "A newer Penstock has written " + path + ". Upgrade this node"));
+        int end = path.indexOf('/', 1);
+        Class<?> type = TYPES_BY_ROOT.get(end < 0 ? path : path.substring(0, end));
+        if (type == null) {
+            throw new PenstockException(
+                    UNKNOWN_FORMAT_VERSION, "A newer Penstock has written " + path + ". Upgrade this node");
+        }
+        return new Key<>(path, type);
     }
 
     public static Key<Host> of(Host host) {
@@ -134,6 +140,10 @@ public record Key<T>(String path, Class<T> type) {
         return Arrays.stream(path.substring(1).split("/", -1))
                 .map(name -> URLDecoder.decode(name, UTF_8))
                 .toList();
+    }
+
+    public Key<T> child(UUID id) {
+        return new Key<>(path + "/" + id, type);
     }
 
     public Key<T> child(Object name) {

@@ -29,7 +29,13 @@ public record Part(
         List<UUID> holders) {
 
     /** The least and the greatest value of a column, as a number or as the hexadecimal digits of a string. */
-    public record Bounds(String column, String type, String least, String greatest) {}
+    public record Bounds(String column, String type, String least, String greatest) {
+        /** All the parts of a table share these names, so pruning compares them without a visit to each copy. */
+        public Bounds {
+            column = column.intern();
+            type = type.intern();
+        }
+    }
 
     /** The value of the partition key: as an id for names, and as people read it. */
     public record Partition(String id, String text) {}

@@ -63,38 +63,53 @@ record Pruning(MergeTree tree, QueryContext context) {
     }
 
     private List<Part> kept(List<Part> parts, Field column, List<Restriction> restrictions) {
-        List<Part> measured = new ArrayList<>();
-        List<List<Object>> rows = new ArrayList<>();
-        String type = column.type().bare().toString();
-        for (Part part : parts) {
-            for (Part.Bounds bounds : part.bounds()) {
-                if (bounds.column().equals(column.name())
-                        && tree.table().schemas().hasKept(column.name(), part.schemaVersion())
-                        && bounds.type().equals(type)) {
-                    measured.add(part);
-                    rows.add(List.of(
-                            PartBounds.decode(column.type(), bounds.least()),
-                            PartBounds.decode(column.type(), bounds.greatest())));
-                }
-            }
-        }
-        BitSet impossible = new BitSet();
+        List<PlainRange> ranges = new ArrayList<>();
         List<Restriction> others = new ArrayList<>();
         for (Restriction restriction : restrictions) {
-            PlainRange.of(restriction, column.type().bare())
-                    .ifPresentOrElse(
-                            range -> IntStream.range(0, rows.size())
-                                    .filter(i -> !range.meets(
-                                            rows.get(i).get(0), rows.get(i).get(1)))
-                                    .forEach(impossible::set),
-                            () -> others.add(restriction));
+            PlainRange.of(restriction, column.type().bare()).ifPresentOrElse(ranges::add, () -> others.add(restriction));
+        }
+        String type = column.type().bare().toString();
+        List<Part> kept = new ArrayList<>();
+        List<UUID> measured = new ArrayList<>();
+        List<List<Object>> rows = new ArrayList<>();
+        for (Part part : parts) {
+            List<Object> bounds = bounds(part, column, type);
+            if (bounds.isEmpty()) {
+                kept.add(part);
+            } else if (meetsAll(bounds, ranges)) {
+                kept.add(part);
+                measured.add(part.id());
+                rows.add(bounds);
+            }
         }
         if (!others.isEmpty() && !rows.isEmpty()) {
-            ruledOut(column, rows, others).forEach(impossible::set);
+            Set<UUID> dropped = ruledOut(column, rows, others).mapToObj(measured::get).collect(Collectors.toSet());
+            kept.removeIf(part -> dropped.contains(part.id()));
         }
-        Set<UUID> dropped =
-                impossible.stream().mapToObj(i -> measured.get(i).id()).collect(Collectors.toSet());
-        return parts.stream().filter(part -> !dropped.contains(part.id())).toList();
+        return kept;
+    }
+
+    /** The least and the greatest value, unless the part has none that hold for the column as it is now. */
+    private List<Object> bounds(Part part, Field column, String type) {
+        for (Part.Bounds bounds : part.bounds()) {
+            if (bounds.column().equals(column.name())
+                    && bounds.type().equals(type)
+                    && tree.table().schemas().hasKept(column.name(), part.schemaVersion())) {
+                return List.of(
+                        PartBounds.decode(column.type(), bounds.least()),
+                        PartBounds.decode(column.type(), bounds.greatest()));
+            }
+        }
+        return List.of();
+    }
+
+    private static boolean meetsAll(List<Object> bounds, List<PlainRange> ranges) {
+        for (PlainRange range : ranges) {
+            if (!range.meets(bounds.get(0), bounds.get(1))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The indexes of the pairs of bounds between which no value meets the restrictions. */

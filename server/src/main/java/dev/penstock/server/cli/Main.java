@@ -45,6 +45,7 @@ public final class Main {
                 .addSubcommand(new ScaffoldCommand(streams))
                 .addSubcommand(new MigrateCommand(streams))
                 .addSubcommand(new HashPasswordCommand(streams))
+                .addSubcommand(new WarmUpCommand())
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(streams.output(), true, UTF_8))
                 .setErr(new PrintWriter(streams.errors(), true, UTF_8))
