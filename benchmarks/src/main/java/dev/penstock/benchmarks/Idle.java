@@ -1,4 +1,8 @@
 package dev.penstock.benchmarks;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.io.IOException;
+import com.google.common.base.Stopwatch;
 
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Rig;
@@ -38,6 +42,17 @@ final class Idle implements Callable<Integer> {
                     100 * share,
                     server.process().threadCount(),
                     server.process().residentMebibytes());
+            Stopwatch watch = Stopwatch.createStarted();
+            try (KafkaProducer<byte[], byte[]> producer = broker.producer(Duration.ZERO)) {
+                Broker.send(producer, topic, 0, "{\"n\":1}".getBytes(UTF_8));
+            }
+            while (server.count("SELECT count() FROM target") < TABLES) {
+                if (watch.elapsed().compareTo(SETTLING) > 0) {
+                    throw new IOException("Not every table has read the message");
+                }
+                Thread.sleep(100);
+            }
+            System.out.printf("All had stored one new message after %d ms%n", watch.elapsed().toMillis());
         }
         return 0;
     }

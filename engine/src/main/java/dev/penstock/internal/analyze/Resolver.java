@@ -57,6 +57,9 @@ final class Resolver {
     private final Names names;
     private final Settings settings;
 
+    /** An expression may be resolved several times, as for pruning, and must have one value in all of them. */
+    private final Map<String, Resolved> drawnConstants = new HashMap<>();
+
     Resolver(Surroundings surroundings, Columns columns, Aliases aliases) {
         this.surroundings = surroundings;
         this.functions = surroundings.functions();
@@ -228,6 +231,9 @@ final class Resolver {
         }
         Term result = functions.call(name, arrow == null ? null : new UserLambda(arrow, scope, parts), terms);
         Resolved resolved = Resolved.of(result, name, parts);
+        if (name.equals("randConstant")) {
+            return drawnConstants.computeIfAbsent(resolved.identity(), unused -> resolved);
+        }
         Expansions expansions = scope.stage().expansions();
         return expansions != null && isDraw(name, result, terms, scope) ? expansions.addDraw(resolved) : resolved;
     }

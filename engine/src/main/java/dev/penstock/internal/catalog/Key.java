@@ -1,6 +1,4 @@
 package dev.penstock.internal.catalog;
-import java.util.stream.Collectors;
-import java.util.Map;
 
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,7 +8,9 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**

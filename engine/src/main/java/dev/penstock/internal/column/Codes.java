@@ -42,8 +42,6 @@ public final class Codes {
         return codes[row];
     }
 
-    
-
     /** For each code, the first row that has it. */
     public int[] firstRows() {
         return Arrays.copyOf(firstRows, count);

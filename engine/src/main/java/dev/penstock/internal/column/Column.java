@@ -9,7 +9,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one column. It grows while a decoder fills it, and never changes once it is in a {@link Block}.
+ * The values of one column. It grows while a decoder fills it, and only its owner changes it once it is in a {@link Block}.
  *
  * <p>Hot paths use the methods of the concrete class. Others pass values boxed:
  *

@@ -104,7 +104,7 @@ final class OpenBlock {
         int size = value == null ? 0 : value.remaining();
         valueBytes += size;
         unmeasuredBytes += MESSAGE_OVERHEAD_BYTES + size + copiedBytes;
-        return (unmeasuredBytes >= MEASURING_INTERVAL_BYTES && measure())
+        return ((unmeasuredBytes >= MEASURING_INTERVAL_BYTES || decoder.mayHaveSwollen()) && measure())
                 || Math.max(decoder.rowCount(), messages.size()) >= maximumRows;
     }
 
@@ -181,13 +181,13 @@ final class OpenBlock {
     }
 
     /**
-     * Takes back the block that was just sealed, once it is committed. In a backlog its arrays then serve block after block, and
+     * Takes back the block that was just sealed, once it has been delivered. In a backlog its arrays then serve block after block, and
      * the collector has nothing large to copy. A smaller block is the end of a backlog, and is let go.
      */
-    void reuse(SealedBlock committed) {
-        if (committed.isOfLargestSize()) {
-            decoder.reuse(committed.rows());
-            messages = committed.index();
+    void reuse(SealedBlock delivered) {
+        if (delivered.isOfLargestSize()) {
+            decoder.reuse(delivered.rows());
+            messages = delivered.index();
             messages.clear();
         }
     }

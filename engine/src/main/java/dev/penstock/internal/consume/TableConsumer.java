@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer of a Kafka table. It keeps polling whatever it waits for, so it keeps its partitions. Each of those is
+ * One consumer of a Kafka table. It keeps polling through pauses and outages, so it keeps its partitions. Each of those is
  * in one state, and there are no other transitions:
  *
  * <pre>
@@ -199,12 +199,14 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private void claimAssigned(Member current) {
-        // Committed before the partition shows as running, or a reset of the group to the same offset might be
-        // overruled too.
-        if (hold.isOver()
-                && claims.claimAssigned(current)
-                && claims.reading().anyMatch(claim -> claim.committed().overruled() != null)) {
-            flush();
+        if (hold.isOver() && claims.claimAssigned(current)) {
+            // A backlog may be waiting, which the brief polls of a doze would take long to read.
+            alertness.start(QUIET);
+            // Committed before the partition shows as running, or a reset of the group to the same offset might be
+            // overruled too.
+            if (claims.reading().anyMatch(claim -> claim.committed().overruled() != null)) {
+                flush();
+            }
         }
         claims.resume(current);
     }

@@ -48,11 +48,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Computes the kernels that read a block's strings before DuckDB sees the plan, which spares each value its way there
- * and back. They run for every row, even one that a condition would keep from them, so if any fails, none is taken out.
+ * and back. They run for every row, even one that a condition would keep from them, so if any fails, or their results
+ * grow too large, none is taken out.
  */
 final class Precomputation {
     /** The size of the results is foreseen from so many. */
     private static final int SAMPLED_ROWS = 4096;
+
+    private static final int ROWS_BETWEEN_MEASURES = 64;
+    private static final long MOST_BYTES =
+            Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final Map<Long, Column> scanned = new HashMap<>();
     private final IdentityHashMap<Term, Term> rewritten = new IdentityHashMap<>();
@@ -98,6 +103,9 @@ final class Precomputation {
             return relation;
         }
         Relation result = extended(scan);
+        if (result == null) {
+            return relation;
+        }
         for (UnaryOperator<Relation> step : rebuilt) {
             result = step.apply(result);
         }
@@ -216,7 +224,7 @@ final class Precomputation {
     }
 
     /** Row by row, with one copy of each string, so that calls on one document follow each other. */
-    private BlockScan extended(BlockScan scan) {
+    private @Nullable BlockScan extended(BlockScan scan) {
         Map<Long, Cell> cells = new HashMap<>();
         List<Computation> computations = new ArrayList<>();
         calls.forEach((result, call) -> {
@@ -235,6 +243,10 @@ final class Precomputation {
             for (Computation computation : computations) {
                 computation.run(row);
             }
+            if ((row + 1) % ROWS_BETWEEN_MEASURES == 0
+                    && sizeBytes(computations) / (row + 1) * scan.block().rowCount() > MOST_BYTES) {
+                return null;
+            }
             if (row + 1 == SAMPLED_ROWS) {
                 computations.forEach(each ->
                         each.results().expectGrowth((double) scan.block().rowCount() / SAMPLED_ROWS));
@@ -249,6 +261,14 @@ final class Precomputation {
                         scan.block().rowCount()),
                 Stream.concat(scan.variables().stream(), calls.keySet().stream())
                         .toList());
+    }
+
+    private static long sizeBytes(List<Computation> computations) {
+        long bytes = 0;
+        for (Computation computation : computations) {
+            bytes += computation.results().sizeBytes();
+        }
+        return bytes;
     }
 
     private Cell cell(Term operand, Map<Long, Cell> cells) {

@@ -183,8 +183,7 @@ final class RelationWriter {
     }
 
     private String aggregate(Aggregate aggregate) {
-        aggregateCount +=
-                aggregate.keys().isEmpty() ? 0 : 1 + aggregate.aggregates().size();
+
         String keys = IntStream.rangeClosed(1, aggregate.keys().size())
                 .mapToObj(Integer::toString)
                 .collect(joining(", "));
@@ -193,10 +192,13 @@ final class RelationWriter {
                     .map(set -> set.stream().map(terms::value).collect(joining(", ", "(", ")")))
                     .collect(joining(", ", "GROUPING SETS (", ")"));
         }
-        // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
         String input = from(aggregate.input());
-        return select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
-                        .map(this::assignment))
+        int before = terms.volatileCount();
+        String columns = select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
+                .map(this::assignment));
+        aggregateCount += aggregate.keys().isEmpty() ? 0 : 1 + terms.volatileCount() - before;
+        // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
+        return columns
                 + (isSorted(aggregate.input())
                         ? " FROM (SELECT *" + input + " QUALIFY row_number() OVER () > 0)"
                         : input)
@@ -235,7 +237,7 @@ final class RelationWriter {
         Map<Variable, String> columns = new LinkedHashMap<>();
         scan.variables().forEach((index, variable) -> columns.put(variable, SqlTypes.quote(names.get(index))));
         if (scan.sequence() != null) {
-            columns.put(scan.sequence(), "(CAST(file_index AS BIGINT) << 40) + file_row_number");
+            columns.put(scan.sequence(), "(CAST(file_index AS BIGINT) << " + PartScan.ROW_BITS + ") + file_row_number");
         }
         if (scan.files().isEmpty()) {
             return noRows(columns.keySet());

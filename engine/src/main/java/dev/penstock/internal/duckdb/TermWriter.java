@@ -40,6 +40,7 @@ final class TermWriter {
     private final IdentityHashMap<Argument, Written> marks = new IdentityHashMap<>();
     private final Set<Long> marksInLambdas = new HashSet<>();
     private int subqueries;
+    private int volatileCount;
 
     TermWriter(RelationWriter relations, Inputs inputs) {
         this.relations = relations;
@@ -48,6 +49,11 @@ final class TermWriter {
 
     static String name(Variable variable) {
         return "v" + variable.id();
+    }
+
+    /** Of the volatile templates written so far. Each of DuckDB's aggregates is one. */
+    int volatileCount() {
+        return volatileCount;
     }
 
     String value(Term term) {
@@ -101,6 +107,7 @@ final class TermWriter {
     }
 
     private Written template(Template template) {
+        volatileCount += template.form() == Template.Form.VOLATILE ? 1 : 0;
         String type = SqlTypes.of(template.type());
         String sql = HOLE.matcher(template.sql()).replaceAll(hole -> {
             if (hole.group(1) == null) {

@@ -41,6 +41,9 @@ public interface Decoder extends AutoCloseable {
 
     long sizeBytes();
 
+    /** Whether the messages up to the last may have added some mebibytes more than their own size, since this last held. */
+    boolean mayHaveSwollen();
+
     /** Hands over the rows held, and starts anew. */
     Block takeBlock();
 

@@ -72,7 +72,10 @@ final class ClientProperties {
         properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) ->
                 (int) Math.max(Long.parseLong(given.toString()), 3 * pace.doze().toMillis()));
         properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
-        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 16 << 20);
+        // In a backlog every consumer holds an answer or two, so each of many takes a smaller share of the heap.
+        long share = Runtime.getRuntime().maxMemory() / (pace.equals(Pace.PROMPT) ? 128 : 2048);
+        properties.putIfAbsent(
+                ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.max(1 << 20, Math.min(16 << 20, share)));
         properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         return properties;
     }

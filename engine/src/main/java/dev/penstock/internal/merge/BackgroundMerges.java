@@ -1,5 +1,4 @@
 package dev.penstock.internal.merge;
-import java.util.HashMap;
 
 import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 
@@ -9,9 +8,9 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.Node;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Predicate;
@@ -30,7 +29,6 @@ public final class BackgroundMerges implements AutoCloseable {
 
     private final ScheduledExecutorService threads =
             Executors.newScheduledThreadPool(3, task -> Threads.daemon("penstock-merges", task));
-    
 
     public BackgroundMerges(Node node, Merger merger) {
         this.node = node;

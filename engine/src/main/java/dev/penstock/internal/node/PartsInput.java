@@ -46,9 +46,6 @@ public final class PartsInput implements SequencedInput {
     private static final List<Field> VIRTUAL_COLUMNS =
             List.of(new Field("_part", NAME), new Field("_partition_id", NAME));
 
-    /** A scan's sequence has the index of the file above this many bits. */
-    private static final int ROW_BITS = 40;
-
     private final Table table;
     private final List<Part> parts;
     private final QueryContext context;
@@ -143,7 +140,7 @@ public final class PartsInput implements SequencedInput {
                 names.contains(name) ? stored.variables().get(names.indexOf(name)) : virtual(name, run, position))));
         if (sequence != null) {
             assignments.add(new Assignment(
-                    sequence, Terms.sql(INT64, "{0} + {1}", position, Constant.of(partsBefore << ROW_BITS))));
+                    sequence, Terms.sql(INT64, "{0} + {1}", position, Constant.of(partsBefore << PartScan.ROW_BITS))));
         }
         return new Project(stored.relation(), assignments);
     }
@@ -191,7 +188,7 @@ public final class PartsInput implements SequencedInput {
                 .toList();
         return Terms.sql(
                 NAME,
-                "list_extract({0}, ({1} >> " + ROW_BITS + ") + 1)",
+                "list_extract({0}, ({1} >> " + PartScan.ROW_BITS + ") + 1)",
                 new Constant(new ArrayType(SimpleType.STRING), values),
                 position);
     }

@@ -22,7 +22,6 @@ import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,7 +65,8 @@ record Pruning(MergeTree tree, QueryContext context) {
         List<PlainRange> ranges = new ArrayList<>();
         List<Restriction> others = new ArrayList<>();
         for (Restriction restriction : restrictions) {
-            PlainRange.of(restriction, column.type().bare()).ifPresentOrElse(ranges::add, () -> others.add(restriction));
+            PlainRange.of(restriction, column.type().bare())
+                    .ifPresentOrElse(ranges::add, () -> others.add(restriction));
         }
         String type = column.type().bare().toString();
         List<Part> kept = new ArrayList<>();
@@ -83,7 +83,8 @@ record Pruning(MergeTree tree, QueryContext context) {
             }
         }
         if (!others.isEmpty() && !rows.isEmpty()) {
-            Set<UUID> dropped = ruledOut(column, rows, others).mapToObj(measured::get).collect(Collectors.toSet());
+            Set<UUID> dropped =
+                    ruledOut(column, rows, others).mapToObj(measured::get).collect(Collectors.toSet());
             kept.removeIf(part -> dropped.contains(part.id()));
         }
         return kept;

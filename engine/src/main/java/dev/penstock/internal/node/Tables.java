@@ -57,7 +57,7 @@ record Tables(QueryContext context) {
         Table table = context.catalog().table(name);
         Optional<TableName> target = table.target();
         if (target.isPresent()) {
-            return new ConvertedInput(table.columns(), context.within(name).open(target.get(), isFinal));
+            return NarrowedInput.of(table.columns(), context.within(name).open(target.get(), isFinal));
         }
         if (table.definition() instanceof PlainViewDefinition view) {
             return new ConvertedInput(
@@ -76,7 +76,7 @@ record Tables(QueryContext context) {
         if (TableEngine.DISTRIBUTED.isEngineOf(table)) {
             Input local = context.within(name)
                     .open(Distributed.localTable(table, context.snapshot()).name(), isFinal);
-            return Distributed.isAlike(table, local.columns()) ? local : new ConvertedInput(table.columns(), local);
+            return Distributed.isAlike(table, local.columns()) ? local : NarrowedInput.of(table.columns(), local);
         }
         if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
             return unlessFinal(name, isFinal, BlockInput.of(table, new KeeperMap(table, context).rows()));

@@ -106,7 +106,9 @@ public final class ParquetWriter implements AutoCloseable {
     }
 
     private static long varyingBytes(List<Shreds.Strand> strands, int[] rows, int from, int to) {
-        return strands.stream().mapToLong(strand -> strand.varyingBytes(rows, from, to)).sum();
+        return strands.stream()
+                .mapToLong(strand -> strand.varyingBytes(rows, from, to))
+                .sum();
     }
 
     private void addPages(List<Shreds.Strand> strands, int[] rows) throws IOException {

@@ -1,8 +1,8 @@
 package dev.penstock.internal.parquet;
-import dev.penstock.internal.column.BytesColumn;
 
 import dev.penstock.internal.column.ArrayColumn;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.column.TupleColumn;

@@ -69,7 +69,10 @@ public sealed interface Relation {
             List<Path> files,
             List<Field> fields,
             Map<Integer, Variable> variables,
-            @Nullable Variable sequence) implements Relation {}
+            @Nullable Variable sequence) implements Relation {
+        /** The sequence has the position of the file above this many bits. */
+        public static final int ROW_BITS = 40;
+    }
 
     /** Has the rows of its input, and tells EXPLAIN which parts of which table they come from. */
     record TableRead(Relation input, String table, List<String> parts, int allParts, Amount size) implements Unary {}

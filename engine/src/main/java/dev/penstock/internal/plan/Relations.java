@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 public final class Relations {
     private Relations() {}
 
+    /** Those that come from parts and blocks, and those computed on the way. */
     public static Stream<Term.Variable> columns(Relation relation) {
         if (relation instanceof Relation.PartScan scan) {
             return scan.variables().values().stream();
@@ -25,6 +26,7 @@ public final class Relations {
                 assignments(relation).stream().map(Relation.Assignment::variable));
     }
 
+    /** A step's condition or assignments, and not the keys that it sorts by. */
     public static Stream<Term> terms(Relation relation) {
         if (relation instanceof Relation.Filter filter) {
             return Stream.of(filter.condition());

@@ -1,5 +1,4 @@
 package dev.penstock.internal.sort;
-import java.util.Comparator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.penstock.internal.column.Column;
 import dev.penstock.internal.plan.Feed;
 import dev.penstock.internal.type.Field;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -70,7 +70,8 @@ public final class KeyRanges implements Feed {
                 break;
             }
             Bound bound = lowest.get().last();
-            // The first run that ends at the bound may have more rows with that key, which come before those of later runs.
+            // The first run that ends at the bound may have more rows with that key, which come before those of later
+            // runs.
             boolean takesEqual = true;
             for (Run run : runs) {
                 run.takeUpTo(bound, takesEqual);

@@ -79,12 +79,20 @@ public final class SqliteMetaStore implements MetaStore {
             execute("COMMIT");
             return new Outcome.Applied();
         } catch (SQLException e) {
-            try {
-                execute("ROLLBACK");
-            } catch (SQLException alreadyEnded) {
-                e.addSuppressed(alreadyEnded);
-            }
+            rollBack(e);
             return new Outcome.InDoubt(e);
+        } catch (RuntimeException | Error e) {
+            rollBack(e);
+            throw e;
+        }
+    }
+
+    /** Reads share the connection, and would see the half of a transaction that stayed open, as when memory runs out. */
+    private void rollBack(Throwable cause) {
+        try {
+            execute("ROLLBACK");
+        } catch (SQLException alreadyEnded) {
+            cause.addSuppressed(alreadyEnded);
         }
     }
 

@@ -57,7 +57,7 @@ final class BestEffortTime {
                 return false;
             }
         }
-        if (year == UNKNOWN && month == UNKNOWN && day == UNKNOWN && !timed) {
+        if (year <= 0 && month <= 0 && day <= 0 && !timed) {
             return false;
         }
         hasZero = year == 0 || month == 0 || day == 0;

@@ -168,7 +168,7 @@ final class DateTimeParser implements ValueParser {
         if (to - from < DATE_LENGTH || Words.get(bytes, from) != YEAR_AND_MONTH) {
             return false;
         }
-        return IntStream.range(from + 8, to).allMatch(at -> "0 T:.Z".indexOf(bytes[at]) >= 0);
+        return IntStream.range(from + 8, to).allMatch(at -> "0 T:.Z+-".indexOf(bytes[at]) >= 0);
     }
 
     /** Any one character may stand between the parts. */

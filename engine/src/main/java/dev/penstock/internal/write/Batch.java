@@ -103,6 +103,9 @@ public final class Batch implements AutoCloseable {
             MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, viewPath));
             if (TableEngine.KAFKA.isEngineOf(into.table())) {
                 outbox.add(into.table(), block);
+                if (isRehearsal) {
+                    outbox.requireRoom();
+                }
             }
             if (TableEngine.KEEPER_MAP.isEngineOf(into.table())) {
                 KeeperMap map = new KeeperMap(into.table(), context);

@@ -3,7 +3,6 @@ package dev.penstock.internal.write;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.log.Outgoing;
-import dev.penstock.internal.log.Writer;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.topic.Envelopes;
@@ -16,7 +15,7 @@ final class Outbox {
     private static final long MAXIMUM_BYTES =
             Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
 
-    private record Parcel(KafkaTable table, List<Outgoing> messages) {}
+    private record Parcel(KafkaTable table, List<Outgoing> messages, long largestBytes) {}
 
     private final QueryContext context;
     private final List<Parcel> parcels = new ArrayList<>();
@@ -30,17 +29,23 @@ final class Outbox {
     void add(Table table, Block block) {
         KafkaTable kafka = context.kafka(table);
         List<Outgoing> messages = new Envelopes(kafka, context.node().schemas()).of(block);
-        Writer writer = context.node().brokers().writer(kafka);
+        long largestBytes = 0;
         List<Outgoing> kept = new ArrayList<>();
         for (Outgoing message : messages) {
             long size = message.sizeBytes();
-            writer.requireRoom(size);
+            largestBytes = Math.max(largestBytes, size);
             sizeBytes += size;
             if (!isFull()) {
                 kept.add(message);
             }
         }
-        parcels.add(new Parcel(kafka, isFull() ? messages : kept));
+        parcels.add(new Parcel(kafka, isFull() ? messages : kept, largestBytes));
+    }
+
+    /** This may wait for Kafka, so it is apart from adding, which runs in one of the few turns that all streams share. */
+    void requireRoom() {
+        parcels.forEach(
+                parcel -> context.node().brokers().writer(parcel.table()).requireRoom(parcel.largestBytes()));
     }
 
     boolean isFull() {
@@ -48,6 +53,7 @@ final class Outbox {
     }
 
     void send(Runnable checkpoint) {
+        requireRoom();
         for (Parcel parcel : parcels) {
             context.node().brokers().writer(parcel.table()).send(parcel.messages(), checkpoint);
         }

@@ -1,15 +1,13 @@
 package dev.penstock.internal.storage;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import java.nio.file.Files;
-import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parquet.ParquetReader;
 import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.parse.Parser;
@@ -20,6 +18,8 @@ import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.internal.type.Field;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -175,7 +175,9 @@ class ParquetTest {
 
             for (String statement : List.of("SELECT sum(n) FROM t", "OPTIMIZE TABLE t FINAL")) {
                 assertThatThrownBy(() -> engine.run("SYSTEM START MERGES t", statement))
-                        .isInstanceOfSatisfying(PenstockException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(ErrorCode.CORRUPTED_DATA));
+                        .isInstanceOfSatisfying(
+                                PenstockException.class,
+                                e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(ErrorCode.CORRUPTED_DATA));
             }
         }
     }

@@ -1,6 +1,6 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.demo.Rehearsal;
+import dev.penstock.server.demo.SampleRun;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -9,11 +9,12 @@ import picocli.CommandLine.Command;
 /** The launcher has the JVM save the classes that this loads. */
 @Command(
         name = "warm-up",
-        description = "Prepares an unpacked archive for this Java, so that later starts are quicker. It touches no data.")
+        description =
+                "Prepares an unpacked archive for this Java, so that later starts are quicker. It touches no data.")
 final class WarmUpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
-        Rehearsal.run();
+        SampleRun.run();
         return CommandLine.ExitCode.OK;
     }
 }

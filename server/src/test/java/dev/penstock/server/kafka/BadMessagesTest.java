@@ -13,6 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -74,6 +75,22 @@ class BadMessagesTest {
 
         assertThat(sql.run("SELECT count(), uniqExact(id), uniqExact(_partition_id) FROM target"))
                 .isEqualTo("730\t730\t365");
+    }
+
+    /** Together they are 90 kB as text, and 120 MB as columns. */
+    @Test
+    void shortMessagesThatStandForWideRowsEndTheBlock() throws IOException {
+        broker.createTopic(name, 1);
+        broker.produce(name, 0, Collections.nCopies(30, "{} ".repeat(1000)));
+        sql.run("CREATE TABLE target (id UInt32) ENGINE = MergeTree ORDER BY id");
+        sql.run("SYSTEM STOP MERGES target");
+        String columns =
+                IntStream.range(0, 500).mapToObj(i -> "c" + i + " Int64").collect(Collectors.joining(", "));
+        pipeline(columns, "JSONEachRow", "", "SELECT c0 AS id FROM queue");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT sum(rows), max(rows) <= 10000 FROM system.parts WHERE database = currentDatabase()"))
+                .isEqualTo("30000\t1");
     }
 
     /** The first message says that its string is gigabytes long. */

@@ -1,11 +1,10 @@
 package dev.penstock.internal.analyze.step;
-import java.util.function.Supplier;
-import dev.penstock.internal.aggregate.BitmapCounts;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
+import dev.penstock.internal.aggregate.BitmapCounts;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
@@ -30,6 +29,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -65,6 +65,11 @@ public final class JsonConfluentDecoder implements Decoder {
     }
 
     @Override
+    public boolean mayHaveSwollen() {
+        return json.mayHaveSwollen();
+    }
+
+    @Override
     public Block takeBlock() {
         return json.takeBlock();
     }

@@ -183,6 +183,11 @@ public abstract class StepDecoder implements Decoder {
     }
 
     @Override
+    public final boolean mayHaveSwollen() {
+        return allowance.wasMeasured();
+    }
+
+    @Override
     public final Block takeBlock() {
         return rows.takeBlock();
     }

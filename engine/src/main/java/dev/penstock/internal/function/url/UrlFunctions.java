@@ -37,7 +37,10 @@ public final class UrlFunctions {
 
     public static final List<FunctionRow> ROWS = List.of(
             text("protocol", UrlFunctions::protocol),
-            path("path", "/[^?#]*", "CASE WHEN contains({0}, '#') THEN split_part(split_part({0}, '?', 1), '#', 1) ELSE split_part({0}, '?', 1) END"),
+            path(
+                    "path",
+                    "/[^?#]*",
+                    "CASE WHEN contains({0}, '#') THEN split_part(split_part({0}, '?', 1), '#', 1) ELSE split_part({0}, '?', 1) END"),
             path("pathFull", "/.*", "{0}"),
             part("queryString", "\\?([^#]*)"),
             part("fragment", "#(.*)"),
@@ -91,8 +94,8 @@ public final class UrlFunctions {
                 .with(PROPAGATES_NULLS)
                 .by(arguments -> Terms.sql(
                         STRING,
-                        "CASE WHEN prefix({0}, '/') AND NOT prefix({0}, '//') THEN " + ofBarePath + " WHEN "
-                                + IS_HTTP + " THEN regexp_extract({0}, {1}, 1) ELSE regexp_extract({0}, {2}, 1) END",
+                        "CASE WHEN prefix({0}, '/') AND NOT prefix({0}, '//') THEN " + ofBarePath + " WHEN " + IS_HTTP
+                                + " THEN regexp_extract({0}, {1}, 1) ELSE regexp_extract({0}, {2}, 1) END",
                         arguments.get(0),
                         Constant.of("(?s)^https?://[^/]*(" + pattern + ")"),
                         Constant.of("(?s)^[^/]*(?://[^/]*)?(" + pattern + ")?")));

@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Goes through what every server does, in a temporary directory, so that the JVM meets those classes. */
-public final class Rehearsal {
+public final class SampleRun {
     private static final List<String> WRITES = List.of(
             "CREATE TABLE t (k LowCardinality(String), n UInt64, at DateTime) ENGINE = MergeTree PARTITION BY toDate(at) ORDER BY (k, n)",
             "INSERT INTO t FORMAT JSONEachRow {\"k\":\"a\",\"n\":1,\"at\":\"2026-03-01 10:00:00\"}");
@@ -17,7 +17,7 @@ public final class Rehearsal {
             "SELECT k, count(), sum(n) FROM t WHERE n > 0 GROUP BY k ORDER BY k LIMIT 1",
             "SELECT count() FROM system.parts WHERE active");
 
-    private Rehearsal() {}
+    private SampleRun() {}
 
     /** The second start reads what the first has stored. */
     public static void run() throws IOException {
