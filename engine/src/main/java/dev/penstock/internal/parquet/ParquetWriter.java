@@ -38,7 +38,7 @@ public final class ParquetWriter implements AutoCloseable {
     /** About what the rows of one page take as a block, in all columns together. */
     public static final int PAGE_BYTES = 2 << 20;
 
-    private static final int PAGE_ROWS = 32_768;
+    private static final int PAGE_ROWS = 16_384;
     private static final int GROUP_ROWS = 122_880;
     private static final long GROUP_BYTES = 32L << 20;
     /** A row group waits in the heap, compressed, until it is whole. */
