@@ -1,14 +1,15 @@
 package dev.penstock.benchmarks;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.io.IOException;
-import com.google.common.base.Stopwatch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Stopwatch;
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -52,7 +53,9 @@ final class Idle implements Callable<Integer> {
                 }
                 Thread.sleep(100);
             }
-            System.out.printf("All had stored one new message after %d ms%n", watch.elapsed().toMillis());
+            System.out.printf(
+                    "All had stored one new message after %d ms%n",
+                    watch.elapsed().toMillis());
         }
         return 0;
     }
