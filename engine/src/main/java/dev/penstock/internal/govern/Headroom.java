@@ -17,7 +17,8 @@ public final class Headroom {
         // A FileStore would read the table of mounts at each call.
         File disk = directory.toFile();
         long kept = Math.min(LARGEST_BYTES, disk.getTotalSpace() / 10);
-        if (disk.getUsableSpace() < kept) {
+        // A missing directory shows no space either, and the write that follows names that cause.
+        if (disk.getUsableSpace() <= kept && disk.exists()) {
             throw new PenstockException(
                     NOT_ENOUGH_SPACE,
                     "The statement's temporary file would use the last %s MiB of the disk of %s, which are kept for ingest. Free some space, or %s"

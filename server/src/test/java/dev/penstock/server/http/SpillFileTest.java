@@ -3,10 +3,12 @@ package dev.penstock.server.http;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 class SpillFileTest {
     @Test
@@ -15,6 +17,13 @@ class SpillFileTest {
         try (SpillFile file = new SpillFile(Path.of("/proc"))) {
             assertThatThrownBy(() -> file.append(ByteBuffer.allocate(1)))
                     .hasMessageContainingAll("kept for ingest", "wait_end_of_query=0");
+        }
+    }
+
+    @Test
+    void aMissingDirectoryIsNotTakenForAFullDisk(@TempDir Path parent) {
+        try (SpillFile file = new SpillFile(parent.resolve("gone"))) {
+            assertThatThrownBy(() -> file.append(ByteBuffer.allocate(1))).hasCauseInstanceOf(NoSuchFileException.class);
         }
     }
 }
