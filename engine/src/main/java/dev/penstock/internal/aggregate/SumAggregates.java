@@ -9,10 +9,12 @@ import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.INT64;
+import static dev.penstock.internal.type.IntegerType.UINT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
@@ -72,13 +74,24 @@ final class SumAggregates {
 
     /** DuckDB adds integers in 128 bits, of which ClickHouse keeps the low ones. */
     private static Term wrappedSum(Group rows, Term value, IntegerType type) {
-        Term addend = value.type() == SimpleType.BOOL ? Terms.sql(UINT8, "{0}", value) : value;
         BigInteger mask = type.maximum().subtract(type.minimum());
         return Terms.sql(
                 type,
                 "((CAST(coalesce({0}, 0) AS HUGEINT) + %1$s) & %2$s) - %1$s"
                         .formatted(type.minimum().negate(), mask),
-                rows.fold(new DecimalType(DecimalType.MAXIMUM_PRECISION, 0), "sum", addend));
+                rows.fold(new DecimalType(DecimalType.MAXIMUM_PRECISION, 0), "sum", addend(value)));
+    }
+
+    private static Term addend(Term value) {
+        if (value instanceof Variable && value.type().bare() == UINT64) {
+            // An Int64 of the same bits gives the same low bits, and DuckDB adds those over twice as fast.
+            return Terms.sql(
+                    INT64,
+                    "CASE WHEN {0} <= CAST(" + Long.MAX_VALUE
+                            + " AS UBIGINT) THEN CAST({0} AS BIGINT) ELSE -1 - CAST(~{0} AS BIGINT) END",
+                    value);
+        }
+        return value.type() == SimpleType.BOOL ? Terms.sql(UINT8, "{0}", value) : value;
     }
 
     private static Term compensatedSum(Group rows, Term value) {

@@ -83,8 +83,10 @@ public final class ParquetWriter implements AutoCloseable {
     /** Adds some rows of a block, in the given order. */
     public void write(Block block, int[] rows) {
         List<Shreds.Strand> strands = Shreds.Strand.allOf(block);
+        long[] rowBytes = new long[block.rowCount()];
         for (int i = 0; i < chunks.size(); i++) {
             chunks.get(i).begin(strands.get(i));
+            strands.get(i).addVaryingBytes(rowBytes);
         }
         // A power of two, so that DuckDB's vectors do not straddle pages.
         int pageRows = Integer.highestOneBit(
@@ -94,7 +96,7 @@ public final class ParquetWriter implements AutoCloseable {
                 int size =
                         Math.min(rows.length - from, Math.min(pageRows - groupRows % pageRows, GROUP_ROWS - groupRows));
                 // Sorting may bring a block's few large rows together.
-                while (size > 1 && varyingBytes(strands, rows, from, from + size) > 2L * PAGE_BYTES) {
+                while (size > 1 && sum(rowBytes, rows, from, from + size) > 2L * PAGE_BYTES) {
                     size /= 2;
                 }
                 addPages(strands, Arrays.copyOfRange(rows, from, from + size));
@@ -105,10 +107,12 @@ public final class ParquetWriter implements AutoCloseable {
         }
     }
 
-    private static long varyingBytes(List<Shreds.Strand> strands, int[] rows, int from, int to) {
-        return strands.stream()
-                .mapToLong(strand -> strand.varyingBytes(rows, from, to))
-                .sum();
+    private static long sum(long[] rowBytes, int[] rows, int from, int to) {
+        long total = 0;
+        for (int i = from; i < to; i++) {
+            total += rowBytes[rows[i]];
+        }
+        return total;
     }
 
     private void addPages(List<Shreds.Strand> strands, int[] rows) throws IOException {

@@ -39,21 +39,25 @@ final class Shreds {
             return leaf instanceof NullableColumn nullable ? nullable.values() : leaf;
         }
 
-        /** About what the strings and the arrays' elements of some rows take. */
-        long varyingBytes(int[] rows, int from, int to) {
+        /** Adds about what its strings and its arrays' elements take to each row's size. */
+        void addVaryingBytes(long[] rowBytes) {
             BytesColumn strings = values() instanceof BytesColumn bytes ? bytes : null;
-            long total = 0;
-            for (int i = from; i < to && (strings != null || !arrays.isEmpty()); i++) {
-                int first = rows[i];
-                int end = first + 1;
-                for (int depth = 0; depth < arrays.size() && first < end; depth++) {
-                    first = arrays.get(depth).start(first);
-                    end = arrays.get(depth).end(end - 1);
-                    total += (long) Integer.BYTES * (end - first);
-                }
-                total += strings == null || first == end ? 0 : strings.end(end - 1) - strings.start(first);
+            if (strings == null && arrays.isEmpty()) {
+                return;
             }
-            return total;
+            ArrayColumn[] levels = arrays.toArray(ArrayColumn[]::new);
+            long before = 0;
+            for (int row = 0; row < rowBytes.length; row++) {
+                int end = row + 1;
+                long upToEnd = 0;
+                for (ArrayColumn level : levels) {
+                    end = level.start(end);
+                    upToEnd += (long) Integer.BYTES * end;
+                }
+                upToEnd += strings == null ? 0 : strings.start(end);
+                rowBytes[row] += upToEnd - before;
+                before = upToEnd;
+            }
         }
     }
 
