@@ -31,9 +31,10 @@ exec_java() {
       # What runs once a block or a fetch costs more to optimize than to run, so only code that runs for each row is.
       flags+=(-XX:Tier4InvocationThreshold=150000 -XX:Tier4CompileThreshold=400000 -XX:Tier4MinInvocationThreshold=200)
       # Nearly all that is made dies young, so a bounded young generation keeps memory flat, and the old one stays within twice
-      # what lives in it. A small heap, or the user's, is the JVM's to divide.
+      # what lives in it. With less room to start with, a backlog's blocks force a full collection several times a second.
+      # A small heap, or the user's, is the JVM's to divide.
       if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xm[xsn]|-XX:(Max|Initial|Min)(RAM|Heap)|NewSize ]]; then
-        flags+=(-Xmn192m -Xms400m -XX:MaxHeapFreeRatio=50)
+        flags+=(-Xmn256m -Xms576m -XX:MaxHeapFreeRatio=50)
       fi
       # Sorting reads all over a block, which huge pages make much cheaper.
       if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
