@@ -199,10 +199,14 @@ final class DateTimeParser implements ValueParser {
         boolean precise = type.kind() == Kind.DATE_TIME64;
         int first = precise && from < to && bytes[from] == '-' ? from + 1 : from;
         int end = Ascii.digitsEnd(bytes, first, to);
-        if (end - first < (precise ? 1 : 5) || end - first > 19 || Ascii.number(bytes, first, end) < 0) {
+        int significant = first;
+        while (significant < end && bytes[significant] == '0') {
+            significant++;
+        }
+        long number = Ascii.number(bytes, significant, end);
+        if (end - first < (precise ? 1 : 5) || end - significant > 19 || number < 0) {
             throw cannotParse(CANNOT_PARSE_DATETIME, bytes, from, to);
         }
-        long number = Ascii.number(bytes, first, end);
         long ticks = precise && end == to && number >= FIRST_TICK_COUNT
                 ? ticks(number / ticksPerSecond, number % ticksPerSecond, bytes, from, to)
                 : ticks(number, lastFraction(bytes, from, end, to), bytes, from, to);

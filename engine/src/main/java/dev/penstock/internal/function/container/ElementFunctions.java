@@ -46,22 +46,10 @@ public final class ElementFunctions {
             scalar("length", "cardinality").takes(LIST).with(ANY_CASE).sql(UINT64, "len({0})"),
             scalar("empty").takes(LIST).condition("len({0}) = 0"),
             scalar("notEmpty").takes(LIST).condition("len({0}) > 0"),
-            scalar("arrayElement")
-                    .takes(ARRAY, INTEGER)
-                    .with(DROPS_LOW_CARDINALITY)
-                    .by(arguments -> Containers.orDefault(element(arguments))),
-            scalar("arrayElement")
-                    .takes(MAP, ANY)
-                    .with(DROPS_LOW_CARDINALITY)
-                    .by(arguments -> Containers.orDefault(value(arguments))),
-            scalar("arrayElementOrNull")
-                    .takes(ARRAY, INTEGER)
-                    .with(DROPS_LOW_CARDINALITY)
-                    .by(arguments -> orNull(element(arguments))),
-            scalar("arrayElementOrNull")
-                    .takes(MAP, ANY)
-                    .with(DROPS_LOW_CARDINALITY)
-                    .by(arguments -> orNull(value(arguments))),
+            scalar("arrayElement").takes(ARRAY, INTEGER).by(arguments -> Containers.orDefault(element(arguments))),
+            scalar("arrayElement").takes(MAP, ANY).by(arguments -> Containers.orDefault(value(arguments))),
+            scalar("arrayElementOrNull").takes(ARRAY, INTEGER).by(arguments -> orNull(element(arguments))),
+            scalar("arrayElementOrNull").takes(MAP, ANY).by(arguments -> orNull(value(arguments))),
             search(ARRAY, asInCpp(ElementFunctions::has), "has"),
             search(MAP, (map, key) -> has(Containers.column(map, 0), key), "has", "mapContainsKey", "mapContains"),
             search(MAP, (map, value) -> has(Containers.column(map, 1), value), "mapContainsValue"),

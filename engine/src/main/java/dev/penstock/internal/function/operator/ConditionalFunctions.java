@@ -70,11 +70,7 @@ public final class ConditionalFunctions {
                     .with(SEES_NULLS)
                     .by(arguments -> choose(
                             List.of(arguments.call("isFinite", arguments.get(0)), arguments.get(0), arguments.get(1)))),
-            scalar("throwIf")
-                    .takes(CONDITION)
-                    .optional(TEXT)
-                    .with(DROPS_LOW_CARDINALITY)
-                    .by(ConditionalFunctions::throwIf));
+            scalar("throwIf").takes(CONDITION).optional(TEXT).by(ConditionalFunctions::throwIf));
 
     private ConditionalFunctions() {}
 

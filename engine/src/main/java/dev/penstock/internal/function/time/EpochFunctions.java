@@ -130,7 +130,8 @@ final class EpochFunctions {
 
     private static Term unixTimestamp(Arguments arguments) {
         Term value = arguments.get(0);
-        if (value.type().isText()) {
+        // ClickHouse reads a FixedString as a number.
+        if (value.type().kind() == Kind.STRING) {
             value = Casts.to(new DateTimeType(Moment.zoneAt(arguments, 1)), value);
         }
         if (value.type().kind() == Kind.DATE_TIME64) {
