@@ -191,7 +191,7 @@ public final class ConversionFunctions {
     }
 
     private static Type time(Arguments arguments, boolean precise) {
-        boolean scaled = arguments.count() > 1 && arguments.type(1).isInteger();
+        boolean scaled = arguments.count() > 1 && arguments.type(1).bare().isInteger();
         int scale = scaled ? small(arguments, 1) : precise ? DEFAULT_TIME_SCALE : 0;
         ZoneId zone = zone(arguments).orElse(declaredZone(arguments.type(0)));
         return precise || scale > 0 ? new DateTime64Type(scale, zone) : new DateTimeType(zone);
@@ -224,7 +224,7 @@ public final class ConversionFunctions {
         if (source == SimpleType.NOTHING) {
             return term;
         }
-        Type result = term.type().isNullable() ? target.nullable() : target;
+        Type result = arguments.types().stream().anyMatch(Type::isNullable) ? target.nullable() : target;
         Optional<ZoneId> zone = target.isDate() && NumberCasts.isCount(source) ? zone(arguments) : Optional.empty();
         return zone.map(given ->
                         Terms.relabelled(TimeCasts.toDate(target, Terms.relabelled(term, source), given), result))

@@ -46,8 +46,8 @@ final class RoundingFunctions {
             day(
                     scalar("toStartOfISOYear"),
                     moment -> shownDay(moment, "date_trunc('isoyear', least({0}, DATE '2149-06-06'))")),
-            day(scalar("toLastDayOfMonth"), moment -> shownDay(moment, "last_day({0})")),
-            day(scalar("LAST_DAY").with(ANY_CASE), moment -> shownDay(moment, "last_day({0})")),
+            day(scalar("toLastDayOfMonth"), RoundingFunctions::lastDayOfMonth),
+            day(scalar("LAST_DAY").with(ANY_CASE), RoundingFunctions::lastDayOfMonth),
             weekday("toStartOfWeek", 0),
             weekday("toLastDayOfWeek", 6),
             scalar("toStartOfDay").takes(DATE_OR_TIME).optional(TEXT).by(RoundingFunctions::startOfDay),
@@ -85,6 +85,11 @@ final class RoundingFunctions {
             Moment moment = Moment.of(arguments, 0, 1);
             return date(moment, days.apply(moment));
         });
+    }
+
+    /** West of UTC, the first hours of a DateTime count for January 1970. */
+    private static Term lastDayOfMonth(Moment moment) {
+        return shownDay(moment, moment.isExtended() ? "last_day({0})" : "last_day(greatest({0}, DATE '1970-01-01'))");
     }
 
     private static Term shownDay(Moment moment, String sql) {
