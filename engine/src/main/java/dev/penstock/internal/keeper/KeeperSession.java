@@ -98,6 +98,9 @@ public final class KeeperSession implements AutoCloseable {
         config.setProperty(ZKConfig.JUTE_MAXBUFFER, Integer.toString(LARGEST_REPLY_BYTES));
         config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, Long.toString(CALL_DEADLINE.toMillis()));
         config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+        // Older ClickHouse Keepers hang up on SetWatches. Each watcher hears of a lost connection and sets itself
+        // again.
+        config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
         int session = ++sessions;
         try {
             ZooKeeper fresh = new ZooKeeper(

@@ -76,6 +76,26 @@ class KeeperStoreTest extends MetaStoreContract {
     }
 
     @Test
+    void aWatchOutlivesItsConnectionToAKeeperThatRejectsSetWatches() throws IOException, InterruptedException {
+        try (OldClickHouseKeeper old = new OldClickHouseKeeper(keeper.port());
+                MetaStore watching = new KeeperStore(
+                        KeeperSession.open(KeeperAddress.parse(old.address() + root), Optional.of("secret")));
+                MetaStore other = open()) {
+            BlockingQueue<String> seen = new LinkedBlockingQueue<>();
+            watching.watch(
+                    "/a", () -> seen.add(watching.read("/a").map(Entry::value).orElse("none")));
+            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("none");
+
+            old.dropConnections();
+            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("none");
+            assertThat(watching.commit(List.of(new Put("/b", Operation.ABSENT, "one"))))
+                    .isEqualTo(new Outcome.Applied());
+            other.commit(List.of(new Put("/a", Operation.ABSENT, "two")));
+            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("two");
+        }
+    }
+
+    @Test
     void aCommitIsMeasuredBeforeItIsSent() {
         try (MetaStore store = open()) {
             List<Operation> operations = IntStream.range(0, 3000)
