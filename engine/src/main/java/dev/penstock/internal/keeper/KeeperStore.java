@@ -127,8 +127,18 @@ public final class KeeperStore implements MetaStore {
     }
 
     @Override
+    public boolean fits(List<Operation> operations) {
+        return requestBytes(operations) <= LARGEST_COMMIT_BYTES;
+    }
+
+    @Override
     public Outcome commit(List<Operation> operations) {
-        requireSmall(operations);
+        if (!fits(operations)) {
+            throw new PenstockException(
+                    TOO_MANY_PARTS,
+                    "The change needs %d bytes in ZooKeeper, where a transaction holds %d. Nothing was changed"
+                            .formatted(requestBytes(operations), LARGEST_COMMIT_BYTES));
+        }
         List<Op> request = new ArrayList<>();
         List<String> paths = new ArrayList<>();
         for (Operation operation : operations) {
@@ -171,20 +181,13 @@ public final class KeeperStore implements MetaStore {
         return List.of(operation instanceof Operation.Delete ? Op.delete(znode, version) : Op.check(znode, version));
     }
 
-    private void requireSmall(List<Operation> operations) {
-        long bytes = operations.stream()
+    private long requestBytes(List<Operation> operations) {
+        return operations.stream()
                 .flatMap(operation -> Stream.concat(
                         Stream.of(value(operation).length),
                         translate(operation).stream().map(op -> op.getPath().length() + OPERATION_OVERHEAD_BYTES)))
                 .mapToLong(size -> size)
                 .sum();
-        if (bytes > LARGEST_COMMIT_BYTES) {
-            throw new PenstockException(
-                    TOO_MANY_PARTS,
-                    ("The change needs %d bytes in ZooKeeper, where a transaction holds %d. Nothing was changed."
-                                    + " Do it in steps, such as a few partitions at a time")
-                            .formatted(bytes, LARGEST_COMMIT_BYTES));
-        }
     }
 
     private static byte[] value(Operation operation) {

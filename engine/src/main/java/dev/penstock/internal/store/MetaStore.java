@@ -23,10 +23,13 @@ public interface MetaStore extends AutoCloseable {
     /** Tells the listener, which must not block, whenever another node may have changed an entry. */
     void watch(String path, Runnable listener);
 
+    /** Whether the operations are few and small enough for one {@link #commit}. */
+    boolean fits(List<Operation> operations);
+
     /**
      * Applies all the operations in order, or none. Once it has answered Applied, no crash undoes them.
      *
-     * @throws PenstockException only if nothing was sent; TOO_MANY_PARTS if the commit is too large
+     * @throws PenstockException only if nothing was sent; TOO_MANY_PARTS if the operations do not fit
      */
     Outcome commit(List<Operation> operations);
 

@@ -65,6 +65,11 @@ public final class SqliteMetaStore implements MetaStore {
     public void watch(String path, Runnable listener) {}
 
     @Override
+    public boolean fits(List<Operation> operations) {
+        return true;
+    }
+
+    @Override
     public synchronized Outcome commit(List<Operation> operations) {
         try {
             execute("BEGIN IMMEDIATE");

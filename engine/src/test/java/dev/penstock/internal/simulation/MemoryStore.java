@@ -37,6 +37,11 @@ final class MemoryStore implements MetaStore {
     public void watch(String path, Runnable listener) {}
 
     @Override
+    public boolean fits(List<Operation> operations) {
+        return true;
+    }
+
+    @Override
     public Outcome commit(List<Operation> operations) {
         PSortedMap<String, Entry> changed = entries;
         for (Operation operation : operations) {

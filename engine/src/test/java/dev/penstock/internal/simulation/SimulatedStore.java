@@ -52,6 +52,11 @@ final class SimulatedStore implements MetaStore {
     public void watch(String path, Runnable listener) {}
 
     @Override
+    public boolean fits(List<Operation> operations) {
+        return store.fits(operations);
+    }
+
+    @Override
     public Outcome commit(List<Operation> operations) {
         requireConnection();
         Fault fault = node.faults().step("commit");
