@@ -15,8 +15,10 @@ import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
 import org.apache.avro.Schema;
 
 /** The columns that the records of an Avro schema can be read into. */
@@ -32,12 +34,46 @@ public final class AvroColumns {
 
     public static List<Field> of(RegisteredSchema schema) {
         Schema root = AvroSchemas.parse(schema.text(), schema.imports().values());
-        if (!(new AvroColumns().type(root, "the row", 0) instanceof TupleType row)) {
+        AvroColumns columns = new AvroColumns();
+        List<Schema> branches = (root.isUnion() ? root.getTypes() : List.of(root))
+                .stream().filter(branch -> !branch.isNullable()).toList();
+        if (branches.isEmpty()) {
             throw refusal("the row", "is no record");
         }
-        return IntStream.range(0, row.names().size())
-                .mapToObj(i -> new Field(row.names().get(i), row.elements().get(i)))
-                .toList();
+        return columns.merged(branches);
+    }
+
+    /**
+     * The fields of all the records of a union. One that some records lack is Nullable, and one whose type differs
+     * between them gets a column for each.
+     */
+    private List<Field> merged(List<Schema> records) {
+        Map<String, Map<String, Type>> typesByField = new LinkedHashMap<>();
+        boolean namesRepeat = records.stream().map(Schema::getName).distinct().count() < records.size();
+        for (Schema record : records) {
+            if (record.getType() != Schema.Type.RECORD) {
+                throw refusal("the row", "is no record");
+            }
+            for (Schema.Field field : record.getFields()) {
+                typesByField
+                        .computeIfAbsent(field.name(), unused -> new LinkedHashMap<>())
+                        .put(
+                                namesRepeat ? record.getFullName() : record.getName(),
+                                type(field.schema(), "field " + Quoting.name(field.name()), 1));
+            }
+        }
+        List<Field> fields = new ArrayList<>();
+        typesByField.forEach((name, types) -> {
+            Type first = types.values().iterator().next();
+            if (types.size() == records.size() && types.values().stream().allMatch(first::equals)) {
+                fields.add(new Field(name, first));
+            } else if (types.values().stream().map(Type::nullable).allMatch(first.nullable()::equals)) {
+                fields.add(new Field(name, first.nullable()));
+            } else {
+                types.forEach((record, type) -> fields.add(new Field(record + "." + name, type.nullable())));
+            }
+        });
+        return fields;
     }
 
     private Type type(Schema schema, String place, int depth) {

@@ -7,14 +7,20 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.Recent;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Avro: a container file, which is a header with the schema, and then blocks of records. */
+/**
+ * Avro: a container file, which is a header with the schema, and then blocks of records. Where the settings name a
+ * schema file, any other input is bare records of that schema.
+ */
 public final class AvroFileDecoder extends BinaryDecoder {
     /** What the blocks of one message, or one block of a stream, may decompress to. */
     private static final int MESSAGE_MEBIBYTES = 16;
@@ -28,7 +34,9 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private final Items items = new Items();
     private final Recent<String, AvroReaders.Plan> plans = new Recent<>(KEPT_SCHEMAS);
     private final BinaryInput block = new BinaryInput();
+    private final @Nullable BareRecords bareRecords;
     private boolean streaming;
+    private boolean bare;
     private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
     private boolean headerDue;
 
@@ -38,14 +46,18 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private int rowsLeft;
     private int decompressedBytes;
 
-    public AvroFileDecoder(List<InputField> fields, Settings settings) {
+    public AvroFileDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         super(fields, settings);
+        String schema = settings.get(FormatSettings.SCHEMA);
+        bareRecords =
+                BareRecords.isAvroSchema(schema) ? new BareRecords(schema, schemas.files(), destination, items) : null;
     }
 
     @Override
     protected void begin(boolean message) {
         streaming = !message;
         headerDue = true;
+        bare = false;
         rowsLeft = 0;
         decompressedBytes = 0;
 
@@ -63,6 +75,10 @@ public final class AvroFileDecoder extends BinaryDecoder {
             items.renew();
             decompressedBytes = 0;
         }
+        if (bareRecords != null && (bare || (headerDue && !FileHeader.isNext(input, !streaming)))) {
+            readBare(bareRecords.reader(rowCount() == 0), data);
+            return;
+        }
         if (headerDue || file == null) {
             readHeader(data);
             return;
@@ -76,6 +92,19 @@ public final class AvroFileDecoder extends BinaryDecoder {
         if (rowsLeft == 0 && block.remaining() > 0) {
             throw new DataException(
                     INCORRECT_DATA, "A block of the Avro file has " + block.remaining() + " bytes after its last row");
+        }
+    }
+
+    /** A message is one record. More bytes are most likely fields of another schema, and must not pass for a row. */
+    private void readBare(BinaryReader reader, BinaryInput data) {
+        bare = true;
+        int from = data.position();
+        readRow(reader, data);
+        if (data.remaining() > 0 && (!streaming || data.position() == from)) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "%d bytes are left after the Avro record. Check that the schema file holds the schema that it was written with"
+                            .formatted(data.remaining()));
         }
     }
 

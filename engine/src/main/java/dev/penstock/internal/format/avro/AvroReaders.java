@@ -41,12 +41,97 @@ final class AvroReaders {
 
     /** @throws DataException if the schema does not fit the columns, since the data chose it */
     static Plan plan(Schema root, Destination destination, Items items) {
-        List<Schema> choices = isNullable(root) ? root.getTypes() : List.of(root);
+        List<Schema> choices = root.isUnion() ? root.getTypes() : List.of(root);
         if (choices.stream().noneMatch(choice -> choice.getType() == Schema.Type.RECORD)) {
-            throw new DataException(TYPE_MISMATCH, "The Avro schema must be a record, but is " + describe(root));
+            throw new DataException(
+                    TYPE_MISMATCH, "The Avro schema must be a record or a union with one, but is " + describe(root));
         }
         AvroReaders readers = new AvroReaders(root, destination, items);
-        return new Plan(readers.within(root, Member.of(destination.slots())), readers.skippers.isEmpty(root));
+        List<Member> members = Member.of(destination.slots());
+        BinaryReader row =
+                root.isUnion() && !isNullable(root) ? readers.rootUnion(root, members) : readers.within(root, members);
+        return new Plan(row, readers.skippers.isEmpty(root));
+    }
+
+    /**
+     * A topic with several kinds of event has a union of records for its schema. A column takes its field from every
+     * record that has one, unless its name starts with that of a branch.
+     */
+    private BinaryReader rootUnion(Schema union, List<Member> members) {
+        List<Member> shared = new ArrayList<>(members);
+        List<List<Member>> taken = new ArrayList<>();
+        for (Schema branch : union.getTypes()) {
+            List<Member> own = new ArrayList<>(takeNamed(branch.getFullName(), shared));
+            if (own.isEmpty()) {
+                own.addAll(takeNamed(branch.getName(), shared));
+            }
+            taken.add(own);
+        }
+        shared.stream()
+                .filter(member -> union.getTypes().stream().noneMatch(branch -> holds(branch, member.name())))
+                .forEach(this::allowMissing);
+        List<BinaryReader> branches = new ArrayList<>();
+        for (Schema branch : union.getTypes()) {
+            List<Member> own = taken.get(branches.size());
+            shared.stream().filter(member -> holds(branch, member.name())).forEach(own::add);
+            branches.add(rootBranch(branch, own, members));
+        }
+        return new Branches(branches);
+    }
+
+    /** A kind of event that does not fit the columns makes only its own messages bad. */
+    private BinaryReader rootBranch(Schema branch, List<Member> own, List<Member> members) {
+        try {
+            return rereading(branch, own, members);
+        } catch (DataException e) {
+            return input -> {
+                throw e.within("Branch " + Quoting.name(branch.getFullName()));
+            };
+        }
+    }
+
+    /** Two columns can want the same field, as {@code id} and {@code Paid.id} do. The record is then read for each. */
+    private BinaryReader rereading(Schema branch, List<Member> own, List<Member> members) {
+        Member again = own.stream()
+                .filter(member -> own.stream().anyMatch(other -> !other.equals(member) && covers(member, other)))
+                .findFirst()
+                .orElse(null);
+        if (again == null) {
+            return branch(branch, own, members);
+        }
+        BinaryReader first = branch(branch, List.of(again), List.of());
+        BinaryReader rest = rereading(
+                branch,
+                own.stream().filter(member -> !member.equals(again)).toList(),
+                members.stream().filter(member -> member.slot() != again.slot()).toList());
+        return input -> {
+            int from = input.position();
+            int to = from + input.remaining();
+            first.read(input);
+            input.reset(input.bytes(), from, to);
+            rest.read(input);
+        };
+    }
+
+    private static boolean covers(Member outer, Member inner) {
+        return outer.name().isEmpty() || (inner.name() + ".").startsWith(outer.name() + ".");
+    }
+
+    /** Whether a column's name leads to a part of the schema. */
+    private static boolean holds(Schema schema, String name) {
+        return switch (schema.getType()) {
+            case RECORD -> schema.getFields().stream().anyMatch(field -> leads(field.name(), field.schema(), name));
+            case UNION ->
+                schema.getTypes().stream()
+                        .anyMatch(branch ->
+                                leads(branch.getName(), branch, name) || (isNullable(schema) && holds(branch, name)));
+            case ARRAY -> holds(schema.getElementType(), name);
+            default -> false;
+        };
+    }
+
+    private static boolean leads(String step, Schema schema, String name) {
+        return name.equals(step) || (name.startsWith(step + ".") && holds(schema, name.substring(step.length() + 1)));
     }
 
     /** Reads a value, parts of which the members name. */
@@ -132,16 +217,21 @@ final class AvroReaders {
                 own.addAll(left);
                 left.clear();
             }
-            Sequence sequence = new Sequence(destination);
-            add(branch, own, sequence);
-            members.stream()
-                    .map(Member::slot)
-                    .filter(slot -> own.stream().noneMatch(member -> member.slot() == slot))
-                    .forEach(slot -> sequence.add(destination.omission(slot), null));
-            branches.add(sequence);
+            branches.add(branch(branch, own, members));
         }
         left.forEach(this::allowMissing);
         return new Branches(branches);
+    }
+
+    /** Reads a branch's own members, and gives the union's other members their defaults. */
+    private BinaryReader branch(Schema branch, List<Member> own, List<Member> members) {
+        Sequence sequence = new Sequence(destination);
+        add(branch, own, sequence);
+        members.stream()
+                .map(Member::slot)
+                .filter(slot -> own.stream().noneMatch(member -> member.slot() == slot))
+                .forEach(slot -> sequence.add(destination.omission(slot), null));
+        return sequence;
     }
 
     private void addMissing(Member member, Sequence sequence) {

@@ -2,6 +2,7 @@ package dev.penstock.internal.format.avro;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Bytes;
@@ -9,6 +10,7 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
 import java.util.Arrays;
 import java.util.List;
 
@@ -25,13 +27,28 @@ record FileHeader(String schema, Codec codec, Bytes encoded) {
     private static final String CODEC_KEY = "avro.codec";
     private static final int MAXIMUM_SCHEMA_BYTES = 1 << 20;
 
+    /**
+     * Whether a container file comes next, and not a bare record. Four small numbers can spell the magic bytes, so a
+     * message, which is all at hand, must also hold the key of the schema.
+     */
+    static boolean isNext(Cursor input, boolean message) {
+        for (int i = 0; i < MAGIC.length; i++) {
+            if (input.peekAt(input.position() + i) != MAGIC[i]) {
+                return false;
+            }
+        }
+        return !message
+                || new String(input.bytes(), input.position(), input.end() - input.position(), ISO_8859_1)
+                        .contains(SCHEMA_KEY);
+    }
+
     static FileHeader read(BinaryInput input, Items items) {
         int from = input.position();
         for (byte expected : MAGIC) {
             if (input.unsignedByte() != expected) {
                 throw new DataException(
                         INCORRECT_DATA,
-                        "The data is no Avro container file. If it starts with a zero and a schema id, use the format AvroConfluent");
+                        "The data is no Avro container file. For bare records, name their .avsc file in kafka_schema or format_schema. If it starts with a zero and a schema id, use the format AvroConfluent");
             }
         }
         String schema = "";

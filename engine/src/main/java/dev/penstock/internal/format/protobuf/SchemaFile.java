@@ -11,7 +11,6 @@ import dev.penstock.internal.format.schema.SchemaFiles;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -48,9 +47,8 @@ final class SchemaFile {
                     BAD_ARGUMENTS,
                     "Protobuf needs format_schema or kafka_schema, as 'file.proto:Message'. The file lies in format_schemas in the data directory");
         }
-        String path = given.substring(0, colon);
         directory = schemas.files();
-        file = path.lastIndexOf('.') > path.lastIndexOf('/') ? path : path + ".proto";
+        file = SchemaFiles.withExtension(given.substring(0, colon), ".proto");
         messageName = given.substring(colon + 1);
     }
 
@@ -80,8 +78,6 @@ final class SchemaFile {
     }
 
     private static PenstockException missing(String name) {
-        return new PenstockException(
-                CANNOT_PARSE_PROTOBUF_SCHEMA,
-                "The schema file " + Quoting.string(name) + " is not in format_schemas in the data directory");
+        return SchemaFiles.missing(CANNOT_PARSE_PROTOBUF_SCHEMA, name);
     }
 }

@@ -256,11 +256,6 @@ public final class Formats {
                 BINARY,
                 (fields, settings, expressions) -> new MsgPackDecoder(fields, settings),
                 MsgPackWriters::encoder);
-        add(
-                List.of("Avro"),
-                BINARY,
-                (fields, settings, expressions) -> new AvroFileDecoder(fields, settings),
-                AvroFileEncoder::of);
     }
 
     private static void addWithSchemas() {
@@ -277,6 +272,8 @@ public final class Formats {
                             (fields, settings, output, schemas) ->
                                     MessageWriters.encoder(fields, settings, output, schemas, single)));
         }
+        INPUTS.put("Avro", (fields, settings, expressions, schemas) -> new AvroFileDecoder(fields, settings, schemas));
+        addOutput(List.of("Avro"), BINARY, AvroFileEncoder::of);
         INPUTS.put(
                 "AvroConfluent",
                 (fields, settings, expressions, schemas) -> new AvroConfluentDecoder(fields, settings, schemas));

@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.type.Quoting;
 import java.io.IOException;
@@ -42,6 +43,16 @@ public final class SchemaFiles {
             throw new PenstockException(
                     CANNOT_OPEN_FILE, "Cannot read the schema file " + Quoting.string(name) + ": " + e, e);
         }
+    }
+
+    /** The name of a file, with the format's extension if it has none. */
+    public static String withExtension(String name, String extension) {
+        return name.lastIndexOf('.') > name.lastIndexOf('/') ? name : name + extension;
+    }
+
+    public static PenstockException missing(ErrorCode code, String name) {
+        return new PenstockException(
+                code, "The schema file " + Quoting.string(name) + " is not in format_schemas in the data directory");
     }
 
     private static void requireWithin(Path root, Path path, String name) {
