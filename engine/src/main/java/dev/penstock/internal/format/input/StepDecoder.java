@@ -70,6 +70,11 @@ public abstract class StepDecoder implements Decoder {
      */
     protected abstract boolean skipBadRow(int stepFrom);
 
+    /** Forgets what was begun of a row. */
+    protected final void discardRow() {
+        rows.truncate(rows.count());
+    }
+
     protected final void skipByteOrderMark() {
         int at = input.position();
         if (input.peek() == 0xEF && input.peekAt(at + 1) == 0xBB && input.peekAt(at + 2) == 0xBF) {

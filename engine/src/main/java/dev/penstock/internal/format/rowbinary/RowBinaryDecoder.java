@@ -1,5 +1,6 @@
 package dev.penstock.internal.format.rowbinary;
 
+import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.internal.type.SimpleType.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -16,18 +17,28 @@ import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.input.Layout;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.NameIndex;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the RowBinary family. */
+/**
+ * Reads the RowBinary family.
+ *
+ * <p>Rows that were written for other columns must fail with CANNOT_READ_ALL_DATA, because clients such as Kafka
+ * Connect's sink read the table's columns again on that code alone. Such rows often show first as a value that does not
+ * fit. So that error waits until the rest of the input has been found to be whole rows.
+ */
 public final class RowBinaryDecoder extends BinaryDecoder {
     private final Header header;
     private final Layout layout;
     private final List<BinaryReader> readers;
+    private final List<BinaryReader> skippers;
     private BinaryReader row;
     private boolean headerDue;
+    private @Nullable DataException badValue;
 
     /** @param flagged whether a byte before each value says that it is left out */
     public RowBinaryDecoder(List<InputField> fields, Settings settings, Header header, boolean flagged) {
@@ -37,20 +48,56 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         readers = destination.slots().stream()
                 .map(slot -> flagged ? unlessFlagged(destination.omission(slot), reader(slot)) : reader(slot))
                 .toList();
+        skippers = destination.slots().stream()
+                .map(slot -> flagged ? unlessFlagged(data -> {}, skipper(slot)) : skipper(slot))
+                .toList();
         row = rowReader();
     }
 
     @Override
     protected void begin(boolean message) {
         headerDue = header != Header.NONE;
+        badValue = null;
+    }
+
+    @Override
+    protected boolean isStepDue() {
+        return badValue != null;
     }
 
     @Override
     protected void step(BinaryInput data) {
         if (headerDue) {
             readHeader(data);
+        } else if (badValue != null) {
+            skipRow(data, badValue);
         } else {
-            readRow(row, data);
+            try {
+                readRow(row, data);
+            } catch (DataException e) {
+                if (e.code() == CANNOT_READ_ALL_DATA) {
+                    throw e;
+                }
+                discardRow();
+                data.reset(input.bytes(), input.position(), input.end());
+                badValue = e;
+            }
+        }
+    }
+
+    private void skipRow(BinaryInput data, DataException cause) {
+        if (input.peek() == Cursor.END) {
+            throw cause;
+        }
+        try {
+            for (int position = 0; position < layout.size(); position++) {
+                skippers.get(layout.field(position)).read(data);
+            }
+        } catch (DataException e) {
+            throw new DataException(
+                    CANNOT_READ_ALL_DATA,
+                    "The data is not whole rows of these columns. Check that it was written for them. The first fault: "
+                            + cause.getMessage());
         }
     }
 
@@ -120,13 +167,39 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         };
     }
 
+    /** Passes over a value, whether or not its column could hold it. */
+    private static BinaryReader skipper(Slot slot) {
+        BinaryReader present = switch (slot.type().kind()) {
+            case STRING -> data -> data.skip(data.varint());
+            case TUPLE -> {
+                List<BinaryReader> parts =
+                        slot.parts().stream().map(RowBinaryDecoder::skipper).toList();
+                yield data -> parts.forEach(part -> part.read(data));
+            }
+            case ARRAY, MAP -> {
+                BinaryReader element = skipper(slot.element());
+                yield data -> {
+                    for (int left = data.require(data.varint()); left > 0; left--) {
+                        element.read(data);
+                    }
+                };
+            }
+            default -> {
+                int width = FixedWidth.width(slot.type());
+                yield data -> data.skip(width);
+            }
+        };
+        return slot.declared().isNullable() ? unlessFlagged(data -> {}, present) : present;
+    }
+
     private static BinaryReader unlessFlagged(BinaryReader flagged, BinaryReader value) {
         return data -> {
             int flag = data.unsignedByte();
             if (flag > 1) {
                 throw new DataException(
-                        INCORRECT_DATA,
-                        "A flag for NULL or a default is " + flag + ", and not 0 or 1. Check the types");
+                        CANNOT_READ_ALL_DATA,
+                        "A flag for NULL or a default is " + flag
+                                + ", and not 0 or 1. Check that the rows were written for these columns");
             }
             (flag == 1 ? flagged : value).read(data);
         };
