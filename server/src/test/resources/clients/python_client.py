@@ -97,10 +97,27 @@ def errors(client):
             raise AssertionError(f"{query} succeeded")
 
 
+def long_insert(client):
+    """An INSERT outlasts the client's read timeout, and fails only when its own time is up."""
+    client.command("CREATE OR REPLACE TABLE slow (n UInt64) ENGINE = MergeTree ORDER BY n")
+    hasty = connect(send_receive_timeout=2)
+    # The client asks for progress by itself, but at most every 10 s.
+    settings = {"http_headers_progress_interval_ms": 100, "max_execution_time": 4}
+    try:
+        hasty.command("INSERT INTO slow SELECT max(number * 3) FROM numbers(1000000000000000)", settings=settings)
+    except DatabaseError as error:
+        assert "TIMEOUT_EXCEEDED" in str(error), error
+    else:
+        raise AssertionError("The endless INSERT succeeded")
+    summary = hasty.command("INSERT INTO slow SELECT max(number * 3) FROM numbers(200000000)", settings={**settings, "max_execution_time": 0})
+    expect(summary.written_rows, 1)
+    expect(client.command("SELECT count() FROM slow"), 1)
+
+
 default = connect()
 assert default.ping()
 assert default.protocol_version > 0
-for check in (round_trip, parameters, many_blocks, settings_and_sessions, errors):
+for check in (round_trip, parameters, many_blocks, settings_and_sessions, errors, long_insert):
     check(default)
 for compression in ("lz4", "zstd", "gzip", False):
     round_trip(connect(compress=compression))

@@ -18,6 +18,7 @@ import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.kafka.KafkaBroker;
 import dev.penstock.internal.kafka.KafkaBrokers;
@@ -46,6 +47,7 @@ import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.system.AllTables;
+import dev.penstock.internal.system.RunningStatement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -125,13 +127,14 @@ public final class Engine implements AutoCloseable {
                 jobs);
 
         closers.push(new BackgroundMerges(node, merger)::close);
-        startWorkers(node, store, streams, commands);
+        startWorkers(node, store, streams);
+        startTasks(node.using(queries), commands, jobs);
         start("penstock-producers", () -> brokers.retain(node.latest().catalog()));
         closers.push(streams::close);
         streams.follow();
     }
 
-    private void startWorkers(Node node, MetaStore store, Streams streams, Commands commands) {
+    private void startWorkers(Node node, MetaStore store, Streams streams) {
         Replicator replicator = new Replicator(node.committer(), node.parts(), node.clock());
         Runnable follow = () -> {
             if (node.reach().presence().outage().isZero()) {
@@ -140,10 +143,19 @@ public final class Engine implements AutoCloseable {
         };
         store.watch(Key.HEAD.path(), start("penstock-follower", follow)::wake);
         start("penstock-repair", replicator::repair);
-        TaskRunner tasks = new TaskRunner(node, commands::run);
+
+        start("penstock-housekeeping", () -> keepHouse(node, streams));
+    }
+
+    private void startTasks(Node node, Commands commands, Jobs jobs) {
+        TaskRunner tasks = new TaskRunner(node, (statement, context) -> {
+            Job job = context.node().job();
+            RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
+            jobs.runAdmitted(job, () -> commands.run(statement, context));
+        });
         closers.push(tasks::stop);
         node.committer().snapshots().listen(start("penstock-tasks", tasks::runDue)::wake);
-        start("penstock-housekeeping", () -> keepHouse(node, streams));
+        node.committer().snapshots().listen(start("penstock-killed-tasks", tasks::endKilled)::wake);
     }
 
     private static void keepHouse(Node node, Streams streams) {

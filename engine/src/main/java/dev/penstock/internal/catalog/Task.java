@@ -1,6 +1,7 @@
 package dev.penstock.internal.catalog;
 
 import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.govern.User;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param statement its bytes, one a character
  * @param tables those that nodes share, and that one of them has already run it on
+ * @param origin absent in a task that an earlier release entered
+ * @param killed whether KILL has ended it. A node then reports that it was cancelled, once it no longer works on it
  */
 public record Task(
         UUID id,
@@ -27,10 +30,23 @@ public record Task(
         List<UUID> hosts,
         Map<UUID, Result> results,
         Set<UUID> tables,
-        long changedMillis) {
+        long changedMillis,
+        @Nullable Origin origin,
+        boolean killed) {
+    /** Who sent the statement, under which id, and when. */
+    public record Origin(String user, String queryId, long millis) {}
+
     /** A success has no code. */
     public record Result(@Nullable ErrorCode code, String error) {
         public static final Result SUCCESS = new Result(null, "");
+    }
+
+    public Origin originOrDefault() {
+        return origin == null ? new Origin(User.DEFAULT.name(), id.toString(), changedMillis) : origin;
+    }
+
+    public Task asKilled() {
+        return new Task(id, number, statement, database, settings, hosts, results, tables, changedMillis, origin, true);
     }
 
     public boolean awaits(UUID host) {
@@ -47,7 +63,8 @@ public record Task(
         if (!changed.remove(host)) {
             changed.add(host);
         }
-        return new Task(id, number, statement, database, settings, changed, results, tables, changedMillis);
+        return new Task(
+                id, number, statement, database, settings, changed, results, tables, changedMillis, origin, killed);
     }
 
     public Task with(UUID host, Result result, Optional<UUID> table, Instant now) {
@@ -55,7 +72,8 @@ public record Task(
         more.put(host, result);
         Set<UUID> done = new TreeSet<>(tables);
         table.ifPresent(done::add);
-        return new Task(id, number, statement, database, settings, hosts, more, done, now.toEpochMilli());
+        return new Task(
+                id, number, statement, database, settings, hosts, more, done, now.toEpochMilli(), origin, killed);
     }
 
     /** Without the statement, which may hold a secret. */

@@ -12,6 +12,7 @@ import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
@@ -50,18 +51,31 @@ public final class Submission {
     public Key<Task> enter(String cluster, byte[] statement) {
         context.snapshot().host().profile().requireCluster(cluster);
         UUID id = UUID.randomUUID();
-        Committer.require(node.commit(transaction -> transaction.put(
-                Key.TASKS.child(id),
-                new Task(
-                        id,
-                        transaction.snapshot().head().commit(),
-                        new String(statement, ISO_8859_1),
-                        context.currentDatabase(),
-                        context.settings().texts(),
-                        transaction.snapshot().hosts().stream().map(Host::id).toList(),
-                        Map.of(),
-                        Set.of(),
-                        context.now().toEpochMilli()))));
+        Caller caller = context.caller();
+        // A KILL cancels the job and then looks for its task, so it either prevents this commit or finds the task.
+        node.job().belongsTo(id);
+        Committer.require(node.commit(transaction -> {
+            node.job().requireNotCancelled();
+            transaction.put(
+                    Key.TASKS.child(id),
+                    new Task(
+                            id,
+                            transaction.snapshot().head().commit(),
+                            new String(statement, ISO_8859_1),
+                            context.currentDatabase(),
+                            context.settings().texts(),
+                            transaction.snapshot().hosts().stream()
+                                    .map(Host::id)
+                                    .toList(),
+                            Map.of(),
+                            Set.of(),
+                            context.now().toEpochMilli(),
+                            new Task.Origin(
+                                    caller.user().name(),
+                                    caller.queryId(),
+                                    context.now().toEpochMilli()),
+                            false));
+        }));
         return Key.TASKS.child(id);
     }
 
@@ -83,7 +97,7 @@ public final class Submission {
         if (!awaited(task).isEmpty() && !hasNulls()) {
             throw new PenstockException(
                     TIMEOUT_EXCEEDED,
-                    "%s has not run the statement within distributed_ddl_task_timeout (%d s). It still will"
+                    "%s has not run the statement within distributed_ddl_task_timeout (%d s). It still will, unless KILL QUERY ends it"
                             .formatted(awaited(task).stream().map(Host::name).collect(joining(" and ")), seconds));
         }
         return mode.startsWith("none") ? Optional.empty() : Optional.of(report(task));

@@ -8,23 +8,21 @@ import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
 import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.penstock.internal.error.ErrorCode.REPLICA_IS_ALREADY_ACTIVE;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
-import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.node.Errand;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
-import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Statement;
@@ -41,17 +39,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Runs this node's share of the statements that were given ON CLUSTER. The first live node also does that of the nodes
- * that are down, as far as it needs none of their files, since their catalogs are in the store. One thread uses it.
+ * that are down, as far as it needs none of their files, since their catalogs are in the store. One thread runs
+ * the tasks, and another may end those that are killed.
  */
 public final class TaskRunner {
     private static final Logger LOG = LoggerFactory.getLogger(TaskRunner.class);
     private static final Duration KEPT_FOR = Duration.ofMinutes(1);
     private static final int MAXIMUM_ATTEMPTS = 5;
+    private static final String KILLED = "The statement was cancelled by KILL";
 
     /** These say nothing about the statement, which is tried again. */
     private static final Set<ErrorCode> OUTAGES =
@@ -65,6 +66,9 @@ public final class TaskRunner {
 
     private volatile boolean stopped;
 
+    /** Set before a task is read for the last time, so that whoever sees the task killed also sees its job. */
+    private volatile @Nullable Job running;
+
     public TaskRunner(Node node, BiConsumer<Statement, QueryContext> commands) {
         this.node = node;
         this.commands = commands;
@@ -73,6 +77,35 @@ public final class TaskRunner {
     /** A statement that fails from now on does so because the node is closing, and is left for the next start. */
     public void stop() {
         stopped = true;
+    }
+
+    /** Cancels the work on killed tasks, and reports those that wait for their turn as cancelled. */
+    public void endKilled() {
+        Snapshot snapshot = node.latest();
+        for (Task task : snapshot.below(Key.TASKS).values()) {
+            if (!task.killed()) {
+                continue;
+            }
+            Job job = running;
+            if (job != null && job.task().equals(Optional.of(task.id()))) {
+                job.cancel(QUERY_WAS_CANCELLED, KILLED);
+            } else {
+                snapshot.hosts().stream()
+                        .filter(host -> task.awaits(host.id())
+                                && (isOwn(host) || !node.reach().isLive(host)))
+                        .forEach(host -> recordKilled(task, host));
+            }
+        }
+    }
+
+    /** What one replica has done to a shared table is done for all of them, however late the KILL came. */
+    private boolean recordKilled(Task task, Host host) {
+        QueryContext context = node.context(node.latest().as(host.id()), task.database(), QuerySettings.defaults());
+        boolean done = SharedWork.table(new TaskStatement(task).parse(), context)
+                .map(SharedWork::id)
+                .filter(task.tables()::contains)
+                .isPresent();
+        return record(task, List.of(host), done ? Task.Result.SUCCESS : new Task.Result(QUERY_WAS_CANCELLED, KILLED));
     }
 
     public void runDue() {
@@ -106,9 +139,14 @@ public final class TaskRunner {
     private boolean run(Task task, Host host) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return attempt(task, host);
+                return attemptAsJob(task, host);
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
                 ErrorCode code = e instanceof PenstockException known ? known.code() : LOGICAL_ERROR;
+                Optional<Task> killed =
+                        node.committer().known().get(Key.of(task)).filter(Task::killed);
+                if (killed.isPresent() && !stopped) {
+                    return recordKilled(killed.get(), host);
+                }
                 if (stopped || OUTAGES.contains(code)) {
                     throw e;
                 }
@@ -142,26 +180,32 @@ public final class TaskRunner {
     /** A failure on a shared table is one for all its replicas. Otherwise the next might do what the client was told had failed. */
     private List<Host> failing(Task task, Host host) {
         Snapshot snapshot = node.latest().as(host.id());
-        return SharedWork.table(parse(task), node.context(snapshot, task.database(), QuerySettings.defaults()))
+        return SharedWork.table(
+                        new TaskStatement(task).parse(),
+                        node.context(snapshot, task.database(), QuerySettings.defaults()))
                 .map(table -> snapshot.hosts(table.id()))
                 .orElse(List.of(host));
     }
 
-    private static Statement parse(Task task) {
-        Map<String, String> parameters =
-                QuerySettings.parameters(QuerySettings.defaults().with(task.settings()));
-        return Parser.statement(new Bytes(task.statement().getBytes(ISO_8859_1)), false, parameters)
-                .statement();
+    private boolean attemptAsJob(Task task, Host host) {
+        Job job = new TaskStatement(task).newJob();
+        running = job;
+        try {
+            return attempt(task, host, job);
+        } finally {
+            running = null;
+        }
     }
 
-    private boolean attempt(Task task, Host host) {
-        Settings given = QuerySettings.defaults().with(task.settings());
-        Statement statement = parse(task);
-        Node errand =
-                node.on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, transaction)));
+    private boolean attempt(Task task, Host host, Job job) {
+        Settings given = new TaskStatement(task).settings();
+        Statement statement = new TaskStatement(task).parse();
+        Node errand = node.serving(job)
+                .on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, transaction)));
         try (Snapshots.Pin pin = node.pin()) {
             QueryContext context = errand.context(pin.snapshot(), task.database(), given);
             Task current = pin.snapshot().get(Key.of(task)).orElse(task);
+            requireNotKilled(current);
             Optional<Table> shared = SharedWork.table(statement, context);
             if (!current.awaits(host.id())
                     || shared.filter(table -> current.tables().contains(SharedWork.id(table)))
@@ -218,7 +262,14 @@ public final class TaskRunner {
                 .anyMatch(first -> !first.id().equals(host.id()));
     }
 
+    private static void requireNotKilled(Task task) {
+        if (task.killed()) {
+            throw new PenstockException(QUERY_WAS_CANCELLED, KILLED);
+        }
+    }
+
     private void conclude(Task task, Statement statement, Host host, Transaction transaction) {
+        transaction.snapshot().get(Key.of(task)).ifPresent(TaskRunner::requireNotKilled);
         // A new node is copying a peer's definitions, which must stand still meanwhile.
         if (transaction.snapshot().hosts().stream()
                 .anyMatch(other -> !other.furnished() && node.reach().isLive(other))) {

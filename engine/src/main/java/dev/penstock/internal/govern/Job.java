@@ -10,7 +10,9 @@ import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,12 @@ public final class Job {
     private Amount readByEndedSteps = Amount.NONE;
     private Amount written = Amount.NONE;
     private volatile @Nullable Cancellation cancellation;
+    private volatile @Nullable UUID task;
+    private volatile @Nullable Target target;
+    private volatile boolean caughtUp;
+
+    /** The table that an ALTER, an UPDATE or a DELETE changes. */
+    public record Target(String database, String table) {}
 
     private record Cancellation(ErrorCode code, String reason, Duration elapsed) {}
 
@@ -57,6 +65,32 @@ public final class Job {
 
     public String database() {
         return database;
+    }
+
+    /** Ties it to a statement that was given ON CLUSTER, which it waits for or works on. */
+    public void belongsTo(UUID task) {
+        this.task = task;
+    }
+
+    public Optional<UUID> task() {
+        return Optional.ofNullable(task);
+    }
+
+    public void mutates(Target target) {
+        this.target = target;
+    }
+
+    public Optional<Target> target() {
+        return Optional.ofNullable(target);
+    }
+
+    public void markCaughtUp() {
+        caughtUp = true;
+    }
+
+    /** Whether its snapshot has all that any node had committed when the statement was sent. */
+    public boolean isCaughtUp() {
+        return caughtUp;
     }
 
     /** Beyond this, its sorts, joins and groupings spill. 0 leaves them to the server's limit. */
@@ -135,6 +169,9 @@ public final class Job {
                             .formatted(limit.toMillis()));
         } else if (endsWithClient && caller.client().hasLeft()) {
             cancel(QUERY_WAS_CANCELLED, "The query was cancelled, because its client hung up");
+        }
+        if (settings.get(QuerySettings.SEND_PROGRESS)) {
+            caller.client().showProgress(this, Duration.ofMillis(settings.get(QuerySettings.PROGRESS_INTERVAL)));
         }
     }
 }

@@ -20,6 +20,7 @@ public final class Jobs implements AutoCloseable {
     private final int cap;
     private final Set<Job> running = new LinkedHashSet<>();
     private final Set<Job> counted = new HashSet<>();
+    private final Set<Job> spare = new HashSet<>();
     private final Worker watchdog;
     private boolean closed;
 
@@ -30,7 +31,7 @@ public final class Jobs implements AutoCloseable {
 
     /** While fewer than its spare places run outside the cap, so does the job. By those an operator sees and ends what fills the server. */
     public synchronized void admit(Job job, int sparePlaces) {
-        boolean urgent = running.size() - counted.size() < sparePlaces;
+        boolean urgent = spare.size() < sparePlaces;
         if (closed) {
             throw PenstockException.shuttingDown();
         }
@@ -41,14 +42,28 @@ public final class Jobs implements AutoCloseable {
                             .formatted(cap));
         }
         running.add(job);
-        if (!urgent) {
-            counted.add(job);
+        (urgent ? spare : counted).add(job);
+    }
+
+    /** Runs a node's share of a statement that was given ON CLUSTER. That has been admitted, so the cap does not apply. */
+    public void runAdmitted(Job job, Runnable work) {
+        synchronized (this) {
+            if (closed) {
+                throw PenstockException.shuttingDown();
+            }
+            running.add(job);
+        }
+        try {
+            work.run();
+        } finally {
+            remove(job);
         }
     }
 
     public synchronized void remove(Job job) {
         running.remove(job);
         counted.remove(job);
+        spare.remove(job);
     }
 
     /** The oldest first. */

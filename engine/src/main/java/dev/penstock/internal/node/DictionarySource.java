@@ -40,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,8 +92,14 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
         return defaults;
     }
 
-    Dictionary load(QueryContext context) {
+    /** Plans the load, which opens all that the source reads, other dictionaries too. The result only runs that plan. */
+    Supplier<Dictionary> loader(QueryContext context) {
         Plan plan = plan(context);
+        List<@Nullable Object> defaults = defaults(context.within(name));
+        return () -> load(plan, defaults, context);
+    }
+
+    private Dictionary load(Plan plan, List<@Nullable Object> defaults, QueryContext context) {
         long limit = Math.min(MAXIMUM_ROWS, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_ROW);
         Block rows;
         try {
@@ -111,7 +118,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
         return new Dictionary(
                 plan.fields(),
                 definition.key().size(),
-                defaults(context.within(name)),
+                defaults,
                 rows,
                 definition.layout().equals("FLAT"));
     }

@@ -14,6 +14,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Dictionary;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Definition.PlainViewDefinition;
@@ -79,7 +80,7 @@ record Tables(QueryContext context) {
             return Distributed.isAlike(table, local.columns()) ? local : NarrowedInput.of(table.columns(), local);
         }
         if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
-            return unlessFinal(name, isFinal, BlockInput.of(table, new KeeperMap(table, context).rows()));
+            return unlessFinal(name, isFinal, BlockInput.of(table, new KeeperMap(table, caughtUp()).rows()));
         }
         Optional<MergeTree> tree = MergeTree.of(table);
         if (tree.isEmpty()) {
@@ -93,6 +94,22 @@ record Tables(QueryContext context) {
                 ? CollapsedInput.forFinal(
                         tree.get(), parts, context.settings().get(QuerySettings.FINAL_WITHIN_PARTITIONS), context)
                 : parts;
+    }
+
+    /**
+     * What a client has written to a KeeperMap through one node, it must read through any other. A statement starts
+     * again, so that it sees all its tables at one moment. A stream's view reads only this table anew.
+     */
+    private QueryContext caughtUp() {
+        Node node = context.node();
+        if (node.job().isCaughtUp() || context.snapshot().host().profile().isLone()) {
+            return context;
+        }
+        if (node.job() != Job.BACKGROUND) {
+            throw new StaleSnapshotException();
+        }
+        node.committer().settle();
+        return context.over(node.latest());
     }
 
     Optional<Input> openView(TableName name, Supplier<Map<String, Term>> parameters) {

@@ -205,13 +205,20 @@ final class StatementParser {
     }
 
     private Statement kill() {
-        tokens.refuse("MUTATION", "TRANSACTION");
-        tokens.expect("QUERY");
+        tokens.refuse("TRANSACTION");
+        boolean ofMutations = tokens.accept("MUTATION");
+        if (!ofMutations) {
+            tokens.expect("QUERY");
+        }
         if (tokens.at("ON CLUSTER")) {
-            throw tokens.unsupported("KILL QUERY ON CLUSTER");
+            throw tokens.place()
+                    .error(
+                            NOT_IMPLEMENTED,
+                            "KILL ON CLUSTER is not supported. Leave out ON CLUSTER: KILL through any node ends a statement that was given ON CLUSTER on all of them");
         }
         tokens.expect("WHERE");
         return new KillQuery(
+                ofMutations,
                 queries.expressions().expression(),
                 Arrays.stream(KillQuery.Mode.values())
                         .filter(mode -> tokens.accept(mode.name()))

@@ -77,6 +77,10 @@ public final class QuerySettings {
 
     public static final Setting<Boolean> SEQUENTIAL_CONSISTENCY =
             TABLE.add(Setting.flag("select_sequential_consistency", false));
+    public static final Setting<Boolean> SEND_PROGRESS =
+            TABLE.add(Setting.flag("send_progress_in_http_headers", false));
+    public static final Setting<Long> PROGRESS_INTERVAL =
+            TABLE.add(Setting.number("http_headers_progress_interval_ms", 100));
     public static final Setting<Long> ALTER_SYNC = TABLE.add(Setting.number("alter_sync", 1, 0, 3));
     public static final Setting<Long> MUTATIONS_SYNC = TABLE.add(Setting.number("mutations_sync", 0, 0, 3));
     public static final Setting<Boolean> STRICT_KEEPER_MAP = TABLE.add(Setting.flag("keeper_map_strict_mode", false));
@@ -183,8 +187,6 @@ public final class QuerySettings {
                 "distributed_aggregation_memory_efficient",
                 "skip_unavailable_shards",
                 "allow_unrestricted_reads_from_keeper",
-                "send_progress_in_http_headers",
-                "http_headers_progress_interval_ms",
                 "enable_http_compression",
                 "database_atomic_wait_for_drop_and_detach_synchronously",
                 "join_algorithm",

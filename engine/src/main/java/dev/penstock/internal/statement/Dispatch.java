@@ -40,7 +40,7 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
                 context,
                 reply);
         if (statement instanceof Statement.KillQuery kill) {
-            results.get().writeReport(Killing.run(kill, jobs, context));
+            results.get().writeReport(new Killing(kill, jobs, context).run());
         } else if (statement instanceof Reading reading) {
             Plan plan = readings.plan(reading);
             results.get().write(plan, readings.totals(reading));

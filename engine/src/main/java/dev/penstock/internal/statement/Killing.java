@@ -3,8 +3,12 @@ package dev.penstock.internal.statement;
 import static dev.penstock.internal.error.ErrorCode.ACCESS_DENIED;
 import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
@@ -13,61 +17,59 @@ import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.Statement.KillQuery;
+import dev.penstock.internal.system.RunningStatement;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** KILL QUERY. */
-final class Killing {
+/** KILL QUERY and KILL MUTATION. A statement that was given ON CLUSTER is killed in the store, and so on every node. */
+record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
     private static final Duration PAUSE = Duration.ofMillis(10);
-    private static final List<Field> FIELDS = Stream.of("kill_status", "query_id", "user", "query")
-            .map(name -> new Field(name, SimpleType.STRING))
-            .toList();
+    private static final List<Field> QUERY_FIELDS = fields("kill_status", "query_id", "user", "query");
+    private static final List<Field> MUTATION_FIELDS =
+            fields("kill_status", "database", "table", "mutation_id", "command");
 
-    private Killing() {}
-
-    /** Returns the statement's result. */
-    static Plan run(KillQuery kill, Jobs jobs, QueryContext context) {
-        List<Job> victims = victims(kill, jobs, context);
-        if (kill.mode() != KillQuery.Mode.TEST) {
-            victims.forEach(job -> job.cancel(QUERY_WAS_CANCELLED, "The query was cancelled by KILL QUERY"));
-        }
-        while (kill.mode() == KillQuery.Mode.SYNC && !Collections.disjoint(victims, jobs.all())) {
-            context.node().job().pause(PAUSE);
-        }
-        String status = switch (kill.mode()) {
-            case ASYNC -> "waiting";
-            case SYNC -> "finished";
-            case TEST -> "unknown_status";
-        };
-        List<List<Bytes>> rows = victims.stream()
-                .map(job -> Stream.of(
-                                status,
-                                job.caller().queryId(),
-                                job.caller().user().name(),
-                                job.text())
-                        .map(Bytes::of)
-                        .toList())
-                .toList();
-        return Plan.scanning(FIELDS, Block.ofRows(FIELDS, rows));
+    private static List<Field> fields(String... names) {
+        return Stream.of(names).map(name -> new Field(name, SimpleType.STRING)).toList();
     }
 
-    private static List<Job> victims(KillQuery kill, Jobs jobs, QueryContext context) {
-        Plan matching = new Readings(context)
-                .select("SELECT query_id FROM system.processes WHERE " + ExpressionPrinter.oneLine(kill.where()));
+    /** Returns the statement's result. */
+    Plan run() {
+        List<Job> victims = victims();
+        if (kill.mode() != KillQuery.Mode.TEST) {
+            localJobs(victims)
+                    .forEach(job -> job.cancel(
+                            QUERY_WAS_CANCELLED,
+                            "The query was cancelled by KILL " + (kill.ofMutations() ? "MUTATION" : "QUERY")));
+            killTasks(victims);
+        }
+        while (kill.mode() == KillQuery.Mode.SYNC && !haveEnded(victims)) {
+            context.node().job().pause(PAUSE);
+        }
+        List<Field> fields = kill.ofMutations() ? MUTATION_FIELDS : QUERY_FIELDS;
+        return Plan.scanning(
+                fields, Block.ofRows(fields, victims.stream().map(this::row).toList()));
+    }
+
+    private List<Job> victims() {
+        String ids = kill.ofMutations() ? "mutation_id FROM system.mutations" : "query_id FROM system.processes";
+        Plan matching =
+                new Readings(context).select("SELECT " + ids + " WHERE " + ExpressionPrinter.oneLine(kill.where()));
         Block block = context.node().executor().collect(matching);
-        Set<String> ids = IntStream.range(0, block.rowCount())
+        Set<String> matched = IntStream.range(0, block.rowCount())
                 .mapToObj(row -> String.valueOf(block.column(0).get(row)))
                 .collect(Collectors.toSet());
-        List<Job> victims = jobs.all().stream()
-                .filter(job ->
-                        job != context.node().job() && ids.contains(job.caller().queryId()))
+        List<Job> victims = RunningStatement.all(jobs, context.node().latest(), context.now()).stream()
+                .map(RunningStatement::job)
+                .filter(job -> job != context.node().job()
+                        && matched.contains(job.caller().queryId()))
+                .filter(job -> !kill.ofMutations() || job.target().isPresent())
                 .toList();
         User user = context.caller().user();
         if (user.readOnly()
@@ -77,5 +79,51 @@ final class Killing {
                     "A read-only user can kill only its own statements. Add user = currentUser() to the condition");
         }
         return victims;
+    }
+
+    /** A task may have two here: one that waits for all nodes, and one that does this node's share. */
+    private List<Job> localJobs(List<Job> victims) {
+        Set<UUID> tasks = victims.stream().flatMap(job -> job.task().stream()).collect(Collectors.toSet());
+        return jobs.all().stream()
+                .filter(job -> victims.contains(job)
+                        || job.task().filter(tasks::contains).isPresent())
+                .toList();
+    }
+
+    private void killTasks(List<Job> victims) {
+        if (victims.stream().anyMatch(job -> job.task().isPresent())) {
+            Committer.require(context.node()
+                    .commit(transaction -> tasks(victims, transaction.snapshot())
+                            .filter(task -> !task.killed())
+                            .forEach(task -> transaction.put(Key.of(task), task.asKilled()))));
+        }
+    }
+
+    /** A node reports on a killed task only once it has stopped working on it. */
+    private boolean haveEnded(List<Job> victims) {
+        return localJobs(victims).isEmpty()
+                && tasks(victims, context.node().latest()).findAny().isEmpty();
+    }
+
+    /** Those that are unfinished. */
+    private static Stream<Task> tasks(List<Job> victims, Snapshot snapshot) {
+        return victims.stream()
+                .flatMap(job -> job.task().flatMap(id -> snapshot.get(Key.TASKS.child(id))).stream())
+                .filter(task -> !task.isFinished());
+    }
+
+    private List<Bytes> row(Job job) {
+        String status = switch (kill.mode()) {
+            case ASYNC -> "waiting";
+            case SYNC -> "finished";
+            case TEST -> "unknown_status";
+        };
+        String id = job.caller().queryId();
+        return job.target()
+                .filter(unused -> kill.ofMutations())
+                .map(target -> Stream.of(status, target.database(), target.table(), id, job.text()))
+                .orElseGet(() -> Stream.of(status, id, job.caller().user().name(), job.text()))
+                .map(Bytes::of)
+                .toList();
     }
 }

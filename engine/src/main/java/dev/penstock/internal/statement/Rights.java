@@ -44,7 +44,7 @@ final class Rights {
                     .formatted(Quoting.name(user.name()), FormatSettings.REGISTRY_URL.name()));
         }
         if (request.readOnly() && statement instanceof Statement.KillQuery) {
-            throw refusal("This request is read-only, as every GET is. Use POST for KILL QUERY");
+            throw refusal("This request is read-only, as every GET is. Use POST for KILL");
         }
         if (!changesTables(statement)) {
             return;

@@ -4,7 +4,6 @@ import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.internal.error.ErrorCode.TABLE_IS_READ_ONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.PenstockException;
@@ -12,6 +11,8 @@ import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.govern.QueryLimits;
 import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.StaleSnapshotException;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.setting.QuerySettings;
@@ -26,8 +27,9 @@ import dev.penstock.internal.syntax.Statement.InsertData;
 import dev.penstock.internal.syntax.Statement.InsertSelect;
 import dev.penstock.internal.syntax.Statement.Reading;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.system.MutationsTable;
 import dev.penstock.internal.system.ProcessesTable;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.system.RunningStatement;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,21 +75,20 @@ public final class Statements {
                 session.database(request.database()),
                 settings,
                 statement instanceof Reading);
+        RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
         jobs.admit(job, sparePlaces(statement));
         try {
-            if (Rights.changesTables(statement)
-                    || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)
-                    || mayReadKeeperMap(head)) {
+            if (Rights.changesTables(statement) || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)) {
                 awaitStore(job);
             }
-            try (Snapshots.Pin pin = node.pin()) {
-                dispatch.run(
-                        parsed,
-                        head,
-                        session,
-                        request,
-                        reply,
-                        node.serving(job).context(pin.snapshot(), job.database(), settings));
+            while (true) {
+                try (Snapshots.Pin pin = node.pin()) {
+                    QueryContext context = node.serving(job).context(pin.snapshot(), job.database(), settings);
+                    dispatch.run(parsed, head, session, request, reply, context);
+                    return;
+                } catch (StaleSnapshotException e) {
+                    awaitStore(job);
+                }
             }
         } finally {
             jobs.remove(job);
@@ -102,19 +103,8 @@ public final class Statements {
         boolean listsJobs = statement instanceof SelectStatement reading
                 && reading.query() instanceof Select select
                 && select.from() instanceof Source.NamedSource source
-                && source.name().equals(ProcessesTable.NAME);
+                && (source.name().equals(ProcessesTable.NAME) || source.name().equals(MutationsTable.NAME));
         return listsJobs ? QueryLimits.SPARE_PLACES / 2 : 0;
-    }
-
-    /** What a client has written to a KeeperMap through one node, it must read through any other. */
-    private boolean mayReadKeeperMap(byte[] statement) {
-        Snapshot latest = node.latest();
-        return !latest.host().profile().isLone()
-                && node.reach().presence().outage().isZero()
-                && latest.catalog().tables().stream()
-                        .filter(TableEngine.KEEPER_MAP::isEngineOf)
-                        .anyMatch(table -> new String(statement, UTF_8)
-                                .contains(table.name().table()));
     }
 
     /** Afterwards this node sees all that any node has committed. */
@@ -123,6 +113,7 @@ public final class Statements {
         while (true) {
             try {
                 node.committer().settle();
+                job.markCaughtUp();
                 return;
             } catch (PenstockException e) {
                 if (e.code() != KEEPER_EXCEPTION) {

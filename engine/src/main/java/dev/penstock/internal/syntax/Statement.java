@@ -131,7 +131,8 @@ public sealed interface Statement {
     record Needless() implements Statement {}
 
     /** It changes no table, and lists the statements that it has cancelled. */
-    record KillQuery(Expression where, Mode mode) implements Reading {
+    /** KILL QUERY, or KILL MUTATION, whose condition is on system.mutations. */
+    record KillQuery(boolean ofMutations, Expression where, Mode mode) implements Reading {
         public enum Mode {
             ASYNC,
             SYNC,

@@ -20,7 +20,8 @@ public final class AllTables {
                         List.of(
                                 FunctionsTable.table(),
                                 CollectionsTable.of(node.kafkaConfig()),
-                                ProcessesTable.of(jobs),
+                                ProcessesTable.of(jobs, node.clock()),
+                                MutationsTable.of(jobs, node.clock()),
                                 StreamsTable.of(node, streams),
                                 new ConsumersTable(node, streams).table(),
                                 new PartitionsTable(node, streams).table()),

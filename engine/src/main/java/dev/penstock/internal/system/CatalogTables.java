@@ -73,8 +73,7 @@ final class CatalogTables {
     private CatalogTables() {}
 
     static List<SystemTable> of(Node node) {
-        return List.of(
-                one(), databases(), tables(node), columns(node), parts(node), detachedParts(), indexes(), mutations());
+        return List.of(one(), databases(), tables(node), columns(node), parts(node), detachedParts(), indexes());
     }
 
     private static SystemTable one() {
@@ -241,17 +240,6 @@ final class CatalogTables {
                                 .flatMap(table -> table.definition() instanceof TableDefinition definition
                                         ? definition.indexes().stream().map(index -> new IndexRow(table, index))
                                         : Stream.of()));
-    }
-
-    /** Always empty, since a mutation is over when its statement returns. Migration scripts wait on it. */
-    private static SystemTable mutations() {
-        SystemTable.Builder<Table> builder = new SystemTable.Builder<>();
-        Stream.of("database", "table", "mutation_id", "command", "latest_fail_reason")
-                .forEach(name -> builder.text(name, row -> ""));
-        return builder.column("create_time", "DateTime", Table::modified)
-                .column("parts_to_do", "Int64", row -> 0)
-                .column("is_done", "UInt8", row -> true)
-                .build("mutations", snapshot -> Stream.of());
     }
 
     private static Stream<Table> allTables(Snapshot snapshot, Node node) {

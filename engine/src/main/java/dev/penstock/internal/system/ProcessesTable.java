@@ -1,10 +1,10 @@
 package dev.penstock.internal.system;
 
 import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.syntax.TableName;
+import java.time.InstantSource;
 
 /** The statements that are running. */
 public final class ProcessesTable {
@@ -12,19 +12,19 @@ public final class ProcessesTable {
 
     private ProcessesTable() {}
 
-    public static SystemTable of(Jobs jobs) {
-        return new SystemTable.Builder<Job>()
-                .text("user", job -> job.caller().user().name())
-                .text("query_id", job -> job.caller().queryId())
-                .column("elapsed", "Float64", job -> job.elapsed().toNanos() / 1e9)
-                .column("is_cancelled", "UInt8", Job::isCancelled)
-                .column("read_rows", "UInt64", job -> job.read().rows())
-                .column("read_bytes", "UInt64", job -> job.read().bytes())
-                .column("total_rows_approx", "UInt64", job -> job.toRead().rows())
-                .column("written_rows", "UInt64", job -> job.written().rows())
-                .column("written_bytes", "UInt64", job -> job.written().bytes())
-                .text("query", Job::text)
-                .text("current_database", Job::database)
-                .build(NAME.table(), snapshot -> jobs.all().stream());
+    static SystemTable of(Jobs jobs, InstantSource clock) {
+        return new SystemTable.Builder<RunningStatement>()
+                .text("user", row -> row.job().caller().user().name())
+                .text("query_id", row -> row.job().caller().queryId())
+                .column("elapsed", "Float64", row -> row.elapsed().toNanos() / 1e9)
+                .column("is_cancelled", "UInt8", RunningStatement::isCancelled)
+                .column("read_rows", "UInt64", row -> row.job().read().rows())
+                .column("read_bytes", "UInt64", row -> row.job().read().bytes())
+                .column("total_rows_approx", "UInt64", row -> row.job().toRead().rows())
+                .column("written_rows", "UInt64", row -> row.job().written().rows())
+                .column("written_bytes", "UInt64", row -> row.job().written().bytes())
+                .text("query", row -> row.job().text())
+                .text("current_database", row -> row.job().database())
+                .build(NAME.table(), snapshot -> RunningStatement.all(jobs, snapshot, clock.instant()).stream());
     }
 }

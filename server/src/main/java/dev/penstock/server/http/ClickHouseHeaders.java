@@ -8,6 +8,7 @@ public final class ClickHouseHeaders {
     public static final String EXCEPTION_TAG = "X-ClickHouse-Exception-Tag";
     public static final String FORMAT = "X-ClickHouse-Format";
     public static final String KEY = "X-ClickHouse-Key";
+    public static final String PROGRESS = "X-ClickHouse-Progress";
     public static final String QUERY_ID = "X-ClickHouse-Query-Id";
     public static final String SUMMARY = "X-ClickHouse-Summary";
     public static final String TIMEZONE = "X-ClickHouse-Timezone";

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Client;
+import dev.penstock.internal.govern.Job;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletionException;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
@@ -26,6 +29,7 @@ final class Exchange implements Client {
     private final Callback callback;
     private final RequestBody body;
     private final EndPoint endPoint;
+    private final ProgressHeaders progress;
     private volatile boolean sending;
 
     Exchange(Request request, Response response, Callback callback) {
@@ -34,6 +38,7 @@ final class Exchange implements Client {
         this.callback = callback;
         this.body = new RequestBody(request);
         this.endPoint = request.getConnectionMetaData().getConnection().getEndPoint();
+        this.progress = new ProgressHeaders(bytes -> Callback.Completable.with(done -> endPoint.write(done, bytes)));
         // Jetty asks only when it waits for neither a read nor a write, so the silence is the statement's own.
         request.addIdleTimeoutListener(timeout -> false);
     }
@@ -60,6 +65,7 @@ final class Exchange implements Client {
         if (!headersHaveLeft() && isChunkable()) {
             headers().put(HttpHeader.TRANSFER_ENCODING, "chunked");
         }
+        endProgress();
         sending = true;
         try {
             Content.Sink.write(response, false, bytes);
@@ -67,6 +73,23 @@ final class Exchange implements Client {
             throw new PenstockException(NETWORK_ERROR, "The client stopped reading the result", e);
         } finally {
             sending = false;
+        }
+    }
+
+    /** A client that the statement is waiting for hears nothing, so that its silence still ends in the idle timeout. */
+    @Override
+    public void showProgress(Job job, Duration interval) {
+        if (isChunkable() && !body.isAwaited()) {
+            progress.show(job, job.elapsed(), interval);
+        }
+    }
+
+    private void endProgress() {
+        try {
+            progress.end().join();
+        } catch (CompletionException e) {
+            // The next write then fails too, and reports it.
+            endPoint.close(e.getCause());
         }
     }
 
@@ -87,6 +110,7 @@ final class Exchange implements Client {
      * everything, and closing on them would reset the connection and lose the response.
      */
     void finish(ByteBuffer bytes) {
+        endProgress();
         body.release();
         boolean withheld = !body.wasRead() && request.getHeaders().contains(HttpHeader.EXPECT, "100-continue");
         Callback done = Callback.from(callback::succeeded, this::hangUp);

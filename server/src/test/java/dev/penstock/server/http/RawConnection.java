@@ -28,6 +28,16 @@ final class RawConnection implements AutoCloseable {
         socket.shutdownOutput();
     }
 
+    String readLine() throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int next = socket.getInputStream().read();
+                next >= 0 && next != '\n';
+                next = socket.getInputStream().read()) {
+            line.append((char) next);
+        }
+        return line.toString().strip();
+    }
+
     /** All that the server sends until it closes. */
     String readToEnd() throws IOException {
         return new String(socket.getInputStream().readAllBytes(), UTF_8);
