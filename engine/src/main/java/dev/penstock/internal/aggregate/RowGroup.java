@@ -67,7 +67,7 @@ public final class RowGroup implements Group {
         Type type = new ArrayType(value.type());
         return Values.orDefault(
                 sequence == null
-                        ? call(type, "list({0})", value)
+                        ? inOrder(type, "list({0})", value)
                         : call(type, "list({0} ORDER BY {1})", value, sequence));
     }
 
@@ -79,14 +79,14 @@ public final class RowGroup implements Group {
     @Override
     public Term first(Term value) {
         return sequence == null
-                ? call(value.type(), "first({0})", value)
+                ? inOrder(value.type(), "first({0})", value)
                 : call(value.type(), "arg_min_null({0}, {1})", value, sequence);
     }
 
     @Override
     public Term last(Term value) {
         return sequence == null
-                ? call(value.type(), "last({0})", value)
+                ? inOrder(value.type(), "last({0})", value)
                 : call(value.type(), "arg_max_null({0}, {1})", value, sequence);
     }
 
@@ -94,7 +94,7 @@ public final class RowGroup implements Group {
     public Term at(Extreme extreme, Term key, Term value) {
         String function = "arg_" + extreme.function();
         return sequence == null
-                ? call(value.type(), function + "({0}, {1})", value, key)
+                ? inOrder(value.type(), function + "({0}, {1})", value, key)
                 : call(
                         value.type(),
                         function + "({0}, row({1}, " + (extreme == Extreme.MAX ? "-" : "") + "{2}))",
@@ -104,6 +104,17 @@ public final class RowGroup implements Group {
     }
 
     private Term call(Type type, String aggregate, Term... arguments) {
+        // An aggregate is no constant, even if its operands are.
+        return template(
+                window == null ? Template.Form.VOLATILE : Template.Form.ORDER_SENSITIVE, type, aggregate, arguments);
+    }
+
+    /** For an aggregate whose result depends on the order in which the rows arrive. */
+    private Term inOrder(Type type, String aggregate, Term... arguments) {
+        return template(Template.Form.ORDER_SENSITIVE, type, aggregate, arguments);
+    }
+
+    private Term template(Template.Form form, Type type, String aggregate, Term... arguments) {
         List<Term> operands = new ArrayList<>(List.of(arguments));
         String sql = aggregate;
         if (filter != null) {
@@ -115,7 +126,6 @@ public final class RowGroup implements Group {
             sql += " " + HOLE.matcher(window.sql()).replaceAll(hole -> "{" + (first + Integer.parseInt(hole.group(1))));
             operands.addAll(window.operands());
         }
-        // An aggregate is no constant, even if its operands are.
-        return new Template(type, Template.Form.VOLATILE, sql, List.copyOf(operands));
+        return new Template(type, form, sql, List.copyOf(operands));
     }
 }

@@ -5,6 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.INVALID_WITH_FILL_EXPRESSION
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
+import dev.penstock.internal.analyze.step.BlockOrder;
 import dev.penstock.internal.analyze.step.Constants;
 import dev.penstock.internal.analyze.step.Filling;
 import dev.penstock.internal.analyze.step.Grid;
@@ -95,7 +96,11 @@ final class Arrangement {
         if (select.distinct()) {
             List<Term> shown =
                     outputs.stream().<Term>map(Plan.Output::variable).distinct().toList();
-            rows = shown.size() < columns.size() ? new FirstOfGroup(rows, shown, order) : new Distinct(rows);
+            if (shown.size() < columns.size()) {
+                rows = new FirstOfGroup(rows, shown, order);
+            } else {
+                rows = order.isEmpty() ? BlockOrder.distinct(rows, columns) : new Distinct(rows);
+            }
         }
         List<SortKey> keys = order;
         if (!limitKeys.isEmpty()) {

@@ -3,12 +3,12 @@ package dev.penstock.internal.analyze;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
+import dev.penstock.internal.analyze.step.BlockOrder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation.Compare;
 import dev.penstock.internal.plan.Relation.Concatenate;
-import dev.penstock.internal.plan.Relation.Distinct;
 import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.Select;
@@ -93,6 +93,10 @@ final class QueryAnalyzer {
                     outputs);
         }
         return new Plan(
-                operation.distinct() ? new Distinct(new Concatenate(inputs)) : new Concatenate(inputs), outputs);
+                operation.distinct()
+                        ? BlockOrder.distinct(
+                                new Concatenate(inputs), converted.get(0).variables())
+                        : new Concatenate(inputs),
+                outputs);
     }
 }

@@ -15,11 +15,14 @@ import dev.penstock.internal.analyze.step.Windows;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.print.ColumnNames;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -172,7 +175,16 @@ final class SelectAnalyzer {
     }
 
     private Relation projected(Relation rows) {
-        return new Project(expansions.apply(rows, results.terms()), results.list());
+        Relation expanded = expansions.apply(rows, results.terms());
+        if (!select.orderBy().keys().isEmpty()
+                || !Traits.of(results.terms(), false).hasSubquery()) {
+            return new Project(expanded, results.list());
+        }
+        return new Project(
+                BlockOrder.kept(expanded, ordered -> new Extend(ordered, results.list())),
+                results.variables().stream()
+                        .map(result -> new Assignment(result, result))
+                        .toList());
     }
 
     private @Nullable Term condition(@Nullable Expression expression, Stage at) {

@@ -18,6 +18,7 @@ import dev.penstock.internal.plan.Relation.BlockScan;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.Unnest;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
@@ -82,6 +83,7 @@ final class Precomputation {
                 || bottom instanceof Extend
                 || bottom instanceof Unnest
                 || bottom instanceof Project
+                || bottom instanceof Sort
                 || (bottom instanceof Aggregate aggregate && aggregate.sets().isEmpty())) {
             steps.push(bottom);
             bottom = bottom.inputs().get(0);
@@ -124,6 +126,9 @@ final class Precomputation {
             List<Assignment> keys = all.apply(aggregate.keys());
             List<Assignment> aggregates = all.apply(aggregate.aggregates());
             return input -> new Aggregate(input, keys, aggregates);
+        }
+        if (step instanceof Sort sort) {
+            return input -> new Sort(input, sort.keys());
         }
         if (step instanceof Unnest unnest) {
             List<Assignment> arrays = all.apply(unnest.arrays());

@@ -1,5 +1,6 @@
 package dev.penstock.internal.duckdb;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Block;
@@ -29,16 +30,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Splits a plan that only derives columns from a block into those that it copies and those that it computes. */
+/**
+ * Splits a plan that only derives columns from a block into those that it copies and those that it computes. The copied
+ * ones never go through DuckDB. Its optimizer may turn an expression into a join, whose threads give their rows in any
+ * order, so each computed row carries its number in the block and is put back there.
+ */
 record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
-    /** Present if the plan has the block's rows, in their order. A subquery becomes a join, which keeps no order. */
+    /** Present if the plan gives one row for each of the block's. A window function gives them in an order of its own. */
     static Optional<Projections> of(Plan plan) {
         Deque<Relation> steps = new ArrayDeque<>();
         Relation relation = plan.relation();
         while ((relation instanceof Extend || relation instanceof Project)
                 && Relations.assignments(relation).stream()
-                        .noneMatch(each -> each.term().traits().hasSubquery())) {
+                        .noneMatch(each -> each.term().traits().isOrderSensitive())) {
             steps.push(relation);
             relation = relation.inputs().get(0);
         }
@@ -91,9 +97,12 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         if (!computed.isEmpty()) {
             Set<Long> needed =
                     computed.stream().map(output -> output.variable().id()).collect(Collectors.toSet());
-            results = runner.apply(new Plan(narrowed(plan.relation(), needed), computed))
-                    .columns()
-                    .iterator();
+            Variable rowNumber = Variable.fresh(IntegerType.INT32);
+            Plan numbered = new Plan(
+                    narrowed(plan.relation(), needed, rowNumber),
+                    Stream.concat(computed.stream(), Stream.of(new Plan.Output("", rowNumber)))
+                            .toList());
+            results = inBlockOrder(runner.apply(numbered)).columns().iterator();
         }
         List<Column> columns = new ArrayList<>();
         for (Variable variable : plan.variables()) {
@@ -103,22 +112,42 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         return new Block(columns, scan.block().rowCount());
     }
 
-    private Relation narrowed(Relation relation, Set<Long> needed) {
+    /** The last column has the number of each row in the block. */
+    private Block inBlockOrder(Block computed) {
+        checkState(computed.rowCount() == scan.block().rowCount(), "A projection changed the number of rows");
+        LongColumn numbers = (LongColumn) computed.column(computed.columns().size() - 1);
+        int[] rows = new int[computed.rowCount()];
+        boolean isInOrder = true;
+        for (int row = 0; row < rows.length; row++) {
+            rows[(int) numbers.getLong(row)] = row;
+            isInOrder &= numbers.getLong(row) == row;
+        }
+        return isInOrder ? computed : computed.take(rows);
+    }
+
+    private Relation narrowed(Relation relation, Set<Long> needed, Variable rowNumber) {
         if (!(relation instanceof BlockScan)) {
             List<Assignment> kept = Relations.assignments(relation).stream()
                     .filter(each -> needed.contains(each.variable().id()))
                     .toList();
             Set<Long> read = new HashSet<>(relation instanceof Extend ? needed : Set.of());
             kept.forEach(each -> read.addAll(each.term().traits().variables()));
-            Relation input = narrowed(relation.inputs().get(0), read);
-            return relation instanceof Extend ? new Extend(input, kept) : new Project(input, kept);
+            Relation input = narrowed(relation.inputs().get(0), read, rowNumber);
+            return relation instanceof Extend
+                    ? new Extend(input, kept)
+                    : new Project(
+                            input,
+                            Stream.concat(kept.stream(), Stream.of(new Assignment(rowNumber, rowNumber)))
+                                    .toList());
         }
         List<Variable> variables = scan.variables().stream()
                 .filter(variable -> needed.contains(variable.id()))
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
         List<Column> columns = variables.stream()
                 .map(variable -> requireNonNull(copied.get(variable.id())))
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
+        variables.add(rowNumber);
+        columns.add(LongColumn.of(scan.block().rowCount(), row -> row));
         return new BlockScan(new Block(columns, scan.block().rowCount()), variables);
     }
 }

@@ -29,6 +29,8 @@ import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Relation.TableRead;
 import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Relations;
+import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
@@ -47,13 +49,15 @@ final class RelationWriter {
 
     private final Inputs inputs;
     private final TermWriter terms;
+    private final TermWriter orderKeepingTerms;
     private final List<String> subqueries = new ArrayList<>();
     private Amount source = Amount.NONE;
     private int aggregateCount;
 
     RelationWriter(Inputs inputs) {
         this.inputs = inputs;
-        this.terms = new TermWriter(this, inputs);
+        this.terms = new TermWriter(this, inputs, false);
+        this.orderKeepingTerms = new TermWriter(this, inputs, true);
     }
 
     static String bounded(String sql) {
@@ -126,21 +130,21 @@ final class RelationWriter {
                             numbers.count());
         }
         if (relation instanceof Filter filter) {
-            return "SELECT *" + from(filter.input()) + " WHERE " + terms.condition(filter.condition());
+            return "SELECT *" + from(filter.input()) + " WHERE "
+                    + termsOf(filter).condition(filter.condition());
         }
         if (relation instanceof Project project) {
-            return select(project.assignments().stream().map(this::assignment)) + from(project.input());
+            return select(assignments(project.assignments(), termsOf(project))) + from(project.input());
         }
         if (relation instanceof Extend extend) {
-            return select(Stream.concat(
-                            Stream.of("*"), extend.assignments().stream().map(this::assignment)))
+            return select(Stream.concat(Stream.of("*"), assignments(extend.assignments(), termsOf(extend))))
                     + from(extend.input());
         }
         if (relation instanceof Unnest unnest) {
             return select(Stream.concat(
                             Stream.of("*"),
                             unnest.arrays().stream()
-                                    .map(array -> "unnest(" + terms.value(array.term()) + ") AS "
+                                    .map(array -> "unnest(" + termsOf(unnest).value(array.term()) + ") AS "
                                             + TermWriter.name(array.variable()))))
                     + from(unnest.input());
         }
@@ -164,10 +168,7 @@ final class RelationWriter {
             return "SELECT *" + from(sort.input()) + orderBy(sort.keys());
         }
         if (relation instanceof Limit limit) {
-            String input = limit.input() instanceof Sort ? write(limit.input()) : "SELECT *" + from(limit.input());
-            return input
-                    + (limit.count().isPresent() ? " LIMIT " + limit.count().getAsLong() : "") + " OFFSET "
-                    + limit.offset();
+            return limit(limit);
         }
         if (relation instanceof Reuse reuse) {
             return "WITH reused" + reuse.name().id() + " AS MATERIALIZED (" + write(reuse.rows()) + ") SELECT *"
@@ -182,6 +183,19 @@ final class RelationWriter {
         return relation.inputs().stream().map(input -> "(" + write(input) + ")").collect(joining(operator));
     }
 
+    /** Under an offset, DuckDB would compute a projection for a whole chunk of rows, and then drop most of them. */
+    private String limit(Limit limit) {
+        if (limit.input() instanceof Project project
+                && Relations.terms(project)
+                        .map(Term::traits)
+                        .noneMatch(traits -> traits.isOrderSensitive() || traits.hasSubquery())) {
+            return write(new Project(new Limit(project.input(), limit.offset(), limit.count()), project.assignments()));
+        }
+        String input = limit.input() instanceof Sort ? write(limit.input()) : "SELECT *" + from(limit.input());
+        return input + (limit.count().isPresent() ? " LIMIT " + limit.count().getAsLong() : "") + " OFFSET "
+                + limit.offset();
+    }
+
     private String aggregate(Aggregate aggregate) {
 
         String keys = IntStream.rangeClosed(1, aggregate.keys().size())
@@ -194,15 +208,19 @@ final class RelationWriter {
         }
         String input = from(aggregate.input());
         int before = terms.volatileCount();
-        String columns = select(Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
-                .map(this::assignment));
+        String columns = select(assignments(Relations.assignments(aggregate), terms));
         aggregateCount += aggregate.keys().isEmpty() ? 0 : 1 + terms.volatileCount() - before;
         // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
         return columns
-                + (isSorted(aggregate.input())
+                + (isSorted(aggregate.input()) || needsOrder(aggregate)
                         ? " FROM (SELECT *" + input + " QUALIFY row_number() OVER () > 0)"
                         : input)
                 + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
+    }
+
+    private static boolean needsOrder(Aggregate aggregate) {
+        return Relations.isOrdered(aggregate.input())
+                && Relations.terms(aggregate).anyMatch(term -> term.traits().isOrderSensitive());
     }
 
     private static boolean isSorted(Relation relation) {
@@ -227,7 +245,8 @@ final class RelationWriter {
 
     private String noRows(Collection<Variable> variables) {
         return select(variables.stream()
-                        .map(variable -> assignment(new Assignment(variable, Constant.defaultOf(variable.type())))))
+                        .map(variable ->
+                                terms.value(Constant.defaultOf(variable.type())) + " AS " + TermWriter.name(variable)))
                 + " WHERE false";
     }
 
@@ -258,8 +277,12 @@ final class RelationWriter {
                         .collect(joining(", ", " ORDER BY ", ""));
     }
 
-    private String assignment(Assignment assignment) {
-        return terms.value(assignment.term()) + " AS " + TermWriter.name(assignment.variable());
+    private TermWriter termsOf(Relation.Unary step) {
+        return Relations.isOrdered(step.input()) ? orderKeepingTerms : terms;
+    }
+
+    private static Stream<String> assignments(List<Assignment> assignments, TermWriter writer) {
+        return assignments.stream().map(each -> writer.value(each.term()) + " AS " + TermWriter.name(each.variable()));
     }
 
     private String from(Relation input) {

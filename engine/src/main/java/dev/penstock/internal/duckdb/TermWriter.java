@@ -37,12 +37,15 @@ final class TermWriter {
 
     private final RelationWriter relations;
     private final Inputs inputs;
+    private final boolean keepsOrder;
     private final IdentityHashMap<Argument, Written> marks = new IdentityHashMap<>();
     private final Set<Long> marksInLambdas = new HashSet<>();
     private int subqueries;
     private int volatileCount;
 
-    TermWriter(RelationWriter relations, Inputs inputs) {
+    /** @param keepsOrder whether it avoids the SQL of which DuckDB makes a join, where there is another way */
+    TermWriter(RelationWriter relations, Inputs inputs, boolean keepsOrder) {
+        this.keepsOrder = keepsOrder;
         this.relations = relations;
         this.inputs = inputs;
     }
@@ -107,7 +110,11 @@ final class TermWriter {
     }
 
     private Written template(Template template) {
-        volatileCount += template.form() == Template.Form.VOLATILE ? 1 : 0;
+        Template.Form form = template.form();
+        if (form == Template.Form.JOINED_CONDITION && keepsOrder) {
+            return write(template.operands().get(template.operands().size() - 1));
+        }
+        volatileCount += form == Template.Form.VOLATILE || form == Template.Form.ORDER_SENSITIVE ? 1 : 0;
         String type = SqlTypes.of(template.type());
         String sql = HOLE.matcher(template.sql()).replaceAll(hole -> {
             if (hole.group(1) == null) {
@@ -119,7 +126,7 @@ final class TermWriter {
         if (template.sql().contains("lambda ")) {
             inLambda(sql);
         }
-        return template.form() == Template.Form.CONDITION
+        return form == Template.Form.CONDITION || form == Template.Form.JOINED_CONDITION
                 ? new Written("(" + sql + ")", true)
                 : new Written("CAST(" + sql + " AS " + type + ")", false);
     }

@@ -25,7 +25,7 @@ public record Over(List<? extends Term> partition, List<SortKey> order, String f
     public Term call(Type type, String sql, Term... operands) {
         List<Term> all = new ArrayList<>(List.of(operands));
         String clause = clause(all);
-        return new Template(type, Template.Form.VOLATILE, sql + " " + clause, List.copyOf(all));
+        return new Template(type, Template.Form.ORDER_SENSITIVE, sql + " " + clause, List.copyOf(all));
     }
 
     /** The OVER clause alone. */

@@ -26,6 +26,24 @@ public final class Relations {
                 assignments(relation).stream().map(Relation.Assignment::variable));
     }
 
+    /**
+     * Whether the rows have an order that later steps must keep. That of a block or a topic says which row is the later
+     * one, as a ReplacingMergeTree needs to know, and ClickHouse keeps that of a sorted subquery too.
+     */
+    public static boolean isOrdered(Relation relation) {
+        if (relation instanceof Relation.Sort
+                || relation instanceof Relation.BlockScan
+                || relation instanceof Relation.FeedScan) {
+            return true;
+        }
+        if (relation instanceof Relation.Concatenate union) {
+            return union.branches().stream().anyMatch(Relations::isOrdered);
+        }
+        return relation instanceof Relation.Unary step
+                && !(step instanceof Relation.Aggregate)
+                && isOrdered(step.input());
+    }
+
     /** A step's condition or assignments, and not the keys that it sorts by. */
     public static Stream<Term> terms(Relation relation) {
         if (relation instanceof Relation.Filter filter) {

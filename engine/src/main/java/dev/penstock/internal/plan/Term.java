@@ -50,7 +50,7 @@ public sealed interface Term {
 
         @Override
         public Traits traits() {
-            return new Traits(Set.of(id), false, false);
+            return new Traits(Set.of(id), false, false, false);
         }
     }
 
@@ -64,7 +64,16 @@ public sealed interface Term {
             VALUE,
             /** The SQL is a BOOLEAN, and stays one wherever a condition is wanted, so that scans can filter by it. */
             CONDITION,
+
+            /**
+             * A condition of which DuckDB makes a join, and so loses the order of the rows. The last operand is the same
+             * condition without a join, for rows whose order counts.
+             */
+            JOINED_CONDITION,
             VOLATILE,
+
+            /** Volatile, and computed from many rows in their order: a window function, or an aggregate such as first. */
+            ORDER_SENSITIVE,
 
             /** The last operand is a kernel that gives the same value, and is the quicker way for a value that Java holds. */
             SHORTCUT
@@ -72,7 +81,10 @@ public sealed interface Term {
 
         @Override
         public Traits traits() {
-            return Traits.of(operands, form == Form.VOLATILE);
+            Traits traits = Traits.of(operands, form == Form.VOLATILE);
+            return form == Form.ORDER_SENSITIVE
+                    ? new Traits(traits.variables(), true, traits.hasSubquery(), true)
+                    : traits;
         }
     }
 
@@ -95,7 +107,7 @@ public sealed interface Term {
             Traits inner = body.traits();
             Set<Long> free = new HashSet<>(inner.variables());
             parameters.forEach(parameter -> free.remove(parameter.id()));
-            return new Traits(free, inner.isVolatile(), inner.hasSubquery());
+            return new Traits(free, inner.isVolatile(), inner.hasSubquery(), inner.isOrderSensitive());
         }
     }
 
@@ -111,7 +123,7 @@ public sealed interface Term {
 
         @Override
         public Traits traits() {
-            return new Traits(outerVariables, false, true);
+            return new Traits(outerVariables, false, true, false);
         }
     }
 

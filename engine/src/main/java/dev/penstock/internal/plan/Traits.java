@@ -9,21 +9,24 @@ import java.util.Set;
  *
  * @param variables the ids of the variables that it reads and does not bind itself
  * @param isVolatile whether evaluating it twice may give two values
+ * @param isOrderSensitive whether it calls a window function, or an aggregate that depends on the order of its rows
  */
-public record Traits(Set<Long> variables, boolean isVolatile, boolean hasSubquery) {
-    static final Traits NONE = new Traits(Set.of(), false, false);
+public record Traits(Set<Long> variables, boolean isVolatile, boolean hasSubquery, boolean isOrderSensitive) {
+    static final Traits NONE = new Traits(Set.of(), false, false, false);
 
     public static Traits of(List<? extends Term> terms, boolean isVolatile) {
         Set<Long> variables = new HashSet<>();
         boolean anyVolatile = isVolatile;
         boolean hasSubquery = false;
+        boolean isOrderSensitive = false;
         for (Term term : terms) {
             Traits traits = term.traits();
             variables.addAll(traits.variables);
             anyVolatile |= traits.isVolatile;
             hasSubquery |= traits.hasSubquery;
+            isOrderSensitive |= traits.isOrderSensitive;
         }
-        return new Traits(variables, anyVolatile, hasSubquery);
+        return new Traits(variables, anyVolatile, hasSubquery, isOrderSensitive);
     }
 
     public boolean isConstant() {

@@ -33,11 +33,11 @@ public record Matching(JoinKind kind, Strictness strictness, List<Key> keys, Lis
     public Relation join(Relation left, Relation right) {
         List<Term> leftKeys = keys.stream().map(Key::left).toList();
         List<Term> rightKeys = keys.stream().map(Key::right).toList();
-        return switch (kind) {
-            case RIGHT -> lookUp(right, left, leftKeys);
-            case FULL -> new Join(left, right, Pairing.FULL, condition());
-            case INNER, LEFT, CROSS -> BlockOrder.kept(left, rows -> lookUp(rows, right, rightKeys));
-        };
+        return BlockOrder.kept(left, rows -> switch (kind) {
+            case RIGHT -> lookUp(right, rows, leftKeys);
+            case FULL -> new Join(rows, right, Pairing.FULL, condition());
+            case INNER, LEFT, CROSS -> lookUp(rows, right, rightKeys);
+        });
     }
 
     private Relation lookUp(Relation rows, Relation other, List<Term> otherKeys) {

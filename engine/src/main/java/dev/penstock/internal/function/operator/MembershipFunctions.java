@@ -19,6 +19,7 @@ import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
+import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
@@ -30,11 +31,11 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** IN and NOT IN. A NULL on the left gives NULL, and one on the right matches nothing. */
@@ -79,30 +80,45 @@ public final class MembershipFunctions {
         }
         // ClickHouse compares bits, so that 0. is not -0.
         boolean byBits = members.stream().anyMatch(member -> member.value() instanceof Double number && number == 0);
-        // DuckDB makes a join of all but the shortest IN, which evaluates the left side even in a branch not taken.
-        boolean plain = members.size() < SHORTEST_JOINED_LIST
-                || (left instanceof Argument argument && argument.source() instanceof Variable);
-        if (!byBits && !plain && members.size() <= LONGEST_SCANNED_LIST) {
-            List<@Nullable Object> values =
-                    members.stream().<@Nullable Object>map(Constant::value).toList();
-            return Terms.condition(
-                    result,
-                    left.type().isNullable()
-                            ? "CASE WHEN {0} IS NOT NULL THEN list_position({1}, {0}) IS NOT NULL END"
-                            : "list_position({1}, {0}) IS NOT NULL",
-                    List.of(left, new Constant(new ArrayType(type), values)));
-        }
-        if (byBits || !plain || members.size() > LONGEST_WRITTEN_LIST) {
-            Set<@Nullable Object> values = members.stream().map(Constant::value).collect(Collectors.toSet());
-            return Terms.java(result, row -> values.contains(row[0]) ? 1L : 0L, left);
+        if (byBits || members.size() > LONGEST_WRITTEN_LIST) {
+            return inSet(result, left, members);
         }
         String list = IntStream.rangeClosed(1, members.size())
                 .mapToObj(i -> "{" + i + "}")
                 .collect(joining(", ", "{0} IN (", ")"));
+        String sql = type.isContainer() ? "coalesce(" + list + ", false)" : list;
+        List<Term> operands = new ArrayList<>(List.of(left));
+        operands.addAll(members);
+        if (type.isContainer() && left.type().isNullable()) {
+            sql = "CASE WHEN {0} IS NOT NULL THEN " + sql + " END";
+        }
+        if (members.size() < SHORTEST_JOINED_LIST) {
+            return Terms.condition(result, sql, operands);
+        }
+        Term unjoined =
+                members.size() <= LONGEST_SCANNED_LIST ? inArray(result, left, members) : inSet(result, left, members);
+        // DuckDB makes a join of a longer list, which evaluates the left side even in a branch not taken.
+        if (!(left instanceof Argument argument && argument.source() instanceof Variable)) {
+            return unjoined;
+        }
+        operands.add(unjoined);
+        return new Template(result, Template.Form.JOINED_CONDITION, sql, List.copyOf(operands));
+    }
+
+    private static Term inArray(Type result, Term left, List<Constant> members) {
+        List<@Nullable Object> values =
+                members.stream().<@Nullable Object>map(Constant::value).toList();
         return Terms.condition(
                 result,
-                type.isContainer() ? "coalesce(" + list + ", false)" : list,
-                Stream.concat(Stream.of(left), members.stream()).toList());
+                left.type().isNullable()
+                        ? "CASE WHEN {0} IS NOT NULL THEN list_position({1}, {0}) IS NOT NULL END"
+                        : "list_position({1}, {0}) IS NOT NULL",
+                List.of(left, new Constant(new ArrayType(left.type().bare()), values)));
+    }
+
+    private static Term inSet(Type result, Term left, List<Constant> members) {
+        Set<@Nullable Object> values = members.stream().map(Constant::value).collect(Collectors.toSet());
+        return Terms.java(result, row -> values.contains(row[0]) ? 1L : 0L, left);
     }
 
     /** ClickHouse compares with one computed value as = does, but gives no NULL. */
