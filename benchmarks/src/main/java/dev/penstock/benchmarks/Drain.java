@@ -61,6 +61,8 @@ record Drain(
         double cpuBefore = server.process().cpuSeconds();
         Stopwatch watch = Stopwatch.createStarted();
         server.run(start);
+        // A new table would otherwise wait for more views.
+        server.run("SYSTEM START queue");
         while (server.count(workload.progress()) < workload.rowCount()) {
             if (watch.elapsed().compareTo(LONGEST) > 0) {
                 throw new IOException(server.name() + " did not drain the topic");

@@ -44,6 +44,7 @@ final class Freshness implements Callable<Integer> {
             server.run("CREATE TABLE target (n UInt32) ENGINE = MergeTree ORDER BY n");
             server.run("CREATE TABLE queue (n UInt32) " + broker.engine(topic, "JSONEachRow") + settings);
             server.run("CREATE MATERIALIZED VIEW load TO target AS SELECT n FROM queue");
+            server.run("SYSTEM START queue");
             long start = System.nanoTime();
             CompletableFuture<Void> producing = CompletableFuture.runAsync(() -> produce(broker, topic, start));
             double[] millis = Arrays.copyOfRange(watch(server, start), WARM_UP_MESSAGES, MESSAGES);

@@ -32,6 +32,7 @@ public record Key<T>(String path, Class<T> type) {
     public static final Key<UUID> STAGED = new Key<>("/staged", UUID.class);
 
     private static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
+    private static final Key<Boolean> STARTED = new Key<>("/started", Boolean.class);
     private static final Key<Part> PARTS = new Key<>("/parts", Part.class);
     private static final Key<Part> DETACHED = new Key<>("/detached", Part.class);
     private static final Key<Long> LAST_BLOCKS = new Key<>("/blocks", Long.class);
@@ -50,6 +51,7 @@ public record Key<T>(String path, Class<T> type) {
             DROPPED,
             STAGED,
             READERS,
+            STARTED,
             PARTS,
             DETACHED,
             LAST_BLOCKS,
@@ -99,6 +101,11 @@ public record Key<T>(String path, Class<T> type) {
 
     public static Key<Readers> readers(UUID table, UUID host) {
         return READERS.child(table).child(host);
+    }
+
+    /** Present for a Kafka table that has committed messages, or was told to read, since it last had no view. */
+    public static Key<Boolean> started(UUID table) {
+        return STARTED.child(table);
     }
 
     public static Key<Part> parts(UUID table) {

@@ -146,7 +146,7 @@ public final class Transaction {
             return;
         }
         removeContents(table.id());
-        Stream.of(Key.lastBlock(table.id()), Key.HOLDS.child(table.id()), Key.of(table))
+        Stream.of(Key.lastBlock(table.id()), Key.started(table.id()), Key.HOLDS.child(table.id()), Key.of(table))
                 .forEach(this::remove);
         if (table.engineName().equals("KeeperMap")
                 && snapshot.tablesEverywhere().noneMatch(table::sharesPathWith)) {

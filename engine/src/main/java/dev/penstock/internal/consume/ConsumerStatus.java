@@ -30,6 +30,8 @@ public record ConsumerStatus(
     public enum State {
         /** Assigned, and not yet positioned. */
         STARTING,
+        /** A new table gives a script time to create all its views. */
+        AWAITING_VIEWS,
         RUNNING,
         /** By SYSTEM STOP. */
         STOPPED,
@@ -56,6 +58,11 @@ public record ConsumerStatus(
             Instant waitingSince) {
         public Optional<Position> positionIn(Snapshot snapshot) {
             return Optional.ofNullable(key).flatMap(snapshot::get);
+        }
+
+        /** For one whose wait a statement has ended since the consumer spoke. */
+        public PartitionStatus asRunning() {
+            return new PartitionStatus(partition, key, version, State.RUNNING, "", waitingSince);
         }
 
         /** False once a SEEK or a SKIP has moved the position, until the consumer has seen that. */

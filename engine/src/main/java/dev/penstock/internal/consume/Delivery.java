@@ -159,11 +159,12 @@ final class Delivery {
                     rows,
                     letters,
                     () -> batch.commit(
-                            route.versions().keySet().stream(),
-                            Optional.empty(),
-                            table.quorum(),
-                            transaction ->
-                                    moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows))));
+                            route.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
+                                moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows));
+                                if (messages.length > 0) {
+                                    StartDelay.endWithCommit(route.pipeline(), transaction);
+                                }
+                            }));
             committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
             return committed.isPresent();
         }

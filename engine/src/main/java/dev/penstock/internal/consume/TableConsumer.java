@@ -68,6 +68,7 @@ public final class TableConsumer implements AutoCloseable {
     private final Countdown flushDeadline;
     private final Countdown planPause;
     private final Countdown alertness;
+    private final StartDelay startDelay;
     private final Claims claims;
     private final Intake intake;
     private @Nullable Member member;
@@ -99,6 +100,7 @@ public final class TableConsumer implements AutoCloseable {
 
         this.planPause = new Countdown(node.clock());
         this.alertness = new Countdown(node.clock());
+        this.startDelay = new StartDelay(table.table(), node.clock());
         this.claims = new Claims(node, table, broker, positions, statistics);
         this.intake = new Intake(claims, statistics, this::startTimersIfIdle, this::flush);
     }
@@ -147,7 +149,11 @@ public final class TableConsumer implements AutoCloseable {
             return;
         }
         long changes = current.connectionChanges();
-        if (!joined || !claims.areComplete() || claims.hasUncommitted() || changes != connectionChanges) {
+        if (!joined
+                || awaitsViews()
+                || !claims.areComplete()
+                || claims.hasUncommitted()
+                || changes != connectionChanges) {
             connectionChanges = changes;
             alertness.start(QUIET);
         }
@@ -176,6 +182,7 @@ public final class TableConsumer implements AutoCloseable {
                 dropBlock();
                 block = new OpenBlock(table, route, budget, context);
             }
+            startDelay.follow(route.pipeline(), snapshot);
             routeError = "";
         } catch (PenstockException e) {
             if (block != null) {
@@ -212,7 +219,7 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private void poll(Member current) {
-        boolean flows = block != null && !block.route().isStopped() && hold.isOver();
+        boolean flows = block != null && !block.route().isStopped() && !awaitsViews() && hold.isOver();
         try {
             current.fetchOnly(flows ? claims.reading().map(Claim::partition).collect(Collectors.toSet()) : Set.of());
             Stream<Duration> waits =
@@ -238,6 +245,10 @@ public final class TableConsumer implements AutoCloseable {
             statistics.caughtUp();
             claims.reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
         }
+    }
+
+    private boolean awaitsViews() {
+        return block != null && startDelay.holds(block.route().pipeline(), node.latest());
     }
 
     private void startTimersIfIdle() {
@@ -328,18 +339,25 @@ public final class TableConsumer implements AutoCloseable {
 
     private void publish() {
         State state;
+        String cause = outage;
         if (!outage.isEmpty()) {
             state = State.RETRYING;
         } else if (block == null) {
             state = routeError.isEmpty() ? State.STARTING : State.WAITING;
+            cause = routeError;
+        } else if (block.route().isStopped()) {
+            state = State.STOPPED;
+        } else if (awaitsViews()) {
+            state = State.AWAITING_VIEWS;
+            cause = startDelay.explanation();
         } else {
-            state = block.route().isStopped() ? State.STOPPED : State.RUNNING;
+            state = State.RUNNING;
         }
         status = new ConsumerStatus(
                 catalog,
                 member == null ? "" : member.id(),
                 joined,
-                claims.statuses(state, state == State.WAITING ? routeError : outage),
+                claims.statuses(state, cause),
                 statistics.activity());
     }
 

@@ -185,9 +185,12 @@ public final class Definitions {
     private void setStopped(SetStopped change) {
         Table table = KafkaTable.require(context.catalog().table(writable(change.table())));
         transaction.put(table.withStopped(change.stopped()));
+        if (!change.stopped() && !context.catalog().views(table.name()).isEmpty()) {
+            transaction.put(Key.started(table.id()), true);
+        }
     }
 
-    /** Moves the version of each table's set of views that the statement changed. */
+    /** Moves the version of each table's set of views that the statement changed. A Kafka table that has lost its last view waits for its next ones as a new table does. */
     public static void recordReaders(Transaction transaction) {
         Catalog catalog = transaction.snapshot().catalog();
         for (Table table : catalog.tables()) {
@@ -198,6 +201,9 @@ public final class Definitions {
             if (!views.equals(
                     transaction.snapshot().get(key).map(Key.Readers::views).orElse(List.of()))) {
                 transaction.put(key, new Key.Readers(views));
+                if (views.isEmpty()) {
+                    transaction.remove(Key.started(table.id()));
+                }
             }
         }
     }

@@ -10,6 +10,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
+import dev.penstock.internal.consume.StartDelay;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
@@ -52,6 +53,7 @@ public final class Sync {
         if (missing.isPresent()) {
             throw refusal(missing.get());
         }
+        StartDelay.endEverywhere(node, name);
         Instant patienceEnd = node.clock()
                 .instant()
                 .plus(FOREIGN_BLOCKAGE_PATIENCE)

@@ -7,6 +7,7 @@ import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.ConsumerStatus.Failure;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
+import dev.penstock.internal.consume.StartDelay;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
@@ -124,6 +125,9 @@ record PartitionsTable(Node node, Streams streams) {
         return TableEngine.KAFKA
                 .tablesIn(snapshot.catalog())
                 .flatMap(table -> partitionStatuses(table)
+                        .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
+                                ? status.asRunning()
+                                : status)
                         .map(status ->
                                 new PartitionRow(table, status, status.positionIn(snapshot), streams.find(table))));
     }

@@ -54,6 +54,8 @@ class ExactlyOnceTest {
     void underRandomFaultsAndRebalances(long seed) throws IOException {
         Random random = new Random(seed);
         try (Simulation simulation = simulation(Defect.NONE)) {
+            SimulatedKafka.PARTITIONS.forEach(partition -> simulation.produce(partition, false));
+            simulation.setUpSlowly(() -> random.ints(random.nextInt(6), 0, 2).forEach(simulation::step));
             for (int action = 0; action < 60; action++) {
                 actAtRandom(simulation, random);
             }
@@ -115,6 +117,7 @@ class ExactlyOnceTest {
             for (int i = 0; i < 7; i++) {
                 simulation.produce(SimulatedKafka.PARTITIONS.get(i % 3), i == 5);
             }
+            simulation.setStopped(false);
             for (int i = 0; i < 4; i++) {
                 simulation.step(0);
             }

@@ -82,7 +82,8 @@ class RecoveryTest {
         for (String statement : List.of(
                 "CREATE TABLE queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'CSV')",
                 "CREATE TABLE target (n UInt8) ENGINE = MergeTree ORDER BY n",
-                "CREATE MATERIALIZED VIEW view TO target AS SELECT n FROM queue")) {
+                "CREATE MATERIALIZED VIEW view TO target AS SELECT n FROM queue",
+                "SYSTEM START queue")) {
             Definitions.execute((Defining) Parser.statement(statement).statement(), node.context(node.latest()));
         }
         consumer = kafka.consumer(node, machine.table("queue"), 0);

@@ -54,6 +54,7 @@ final class Simulation implements AutoCloseable {
     private final List<List<Object>> produced = new ArrayList<>();
     private final SimulatedNode machine;
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private int statementsGiven = STATEMENTS.size();
     private long rowsSeen;
     private Node node;
     private List<TableConsumer> consumers;
@@ -64,6 +65,13 @@ final class Simulation implements AutoCloseable {
 
     Faults faults() {
         return faults;
+    }
+
+    /** Comes first. The consumers already run while the script has yet to create its last view. */
+    void setUpSlowly(Runnable meanwhile) {
+        statementsGiven--;
+        meanwhile.run();
+        act(() -> define(STATEMENTS.get(statementsGiven++)));
     }
 
     void produce(TopicPart partition, boolean tombstone) {
@@ -147,7 +155,7 @@ final class Simulation implements AutoCloseable {
                 Host.Profile profile = Host.Profile.lone(Map.of(), 0);
                 machine.start(profile, Presence.ALONE, Peers.NONE);
                 node = machine.node();
-                STATEMENTS.forEach(this::define);
+                STATEMENTS.subList(0, statementsGiven).forEach(this::define);
                 consumers = List.of(kafka.consumer(node, table("queue"), 0), kafka.consumer(node, table("queue"), 1));
             } catch (Faults.PowerCut e) {
                 cutPower();

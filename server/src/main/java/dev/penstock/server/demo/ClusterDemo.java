@@ -40,7 +40,8 @@ public final class ClusterDemo {
             ENGINE = Kafka(%s, 'events', 'demo', 'JSONEachRow')
             SETTINGS kafka_keeper_path = '/kafka/events', kafka_replica_name = '{replica}'\
             """,
-            "CREATE MATERIALIZED VIEW events_view ON CLUSTER my_cluster TO events AS SELECT * FROM events_queue");
+            "CREATE MATERIALIZED VIEW events_view ON CLUSTER my_cluster TO events AS SELECT * FROM events_queue",
+            "SYSTEM START ON CLUSTER my_cluster events_queue");
 
     private final Screen screen;
     private final Demo.Plan plan;

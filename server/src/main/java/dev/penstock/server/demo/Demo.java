@@ -82,6 +82,7 @@ public final class Demo {
             create(connection, "1. A table holds the rows", TABLE);
             create(connection, "2. A Kafka table reads the topic", QUEUE.formatted(Quoting.string(kafka.address())));
             create(connection, "3. A view moves each message from one to the other", VIEW);
+            create(connection, "4. Reading begins now, without the wait for more views", "SYSTEM START events_queue");
             explainQueries(server.url());
             try (SampleProducer producer = new SampleProducer(writer, plan.messagesPerSecond())) {
                 watch(connection, writer, producer);
