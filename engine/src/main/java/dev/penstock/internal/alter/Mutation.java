@@ -11,6 +11,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.RestoredPositions;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Edit;
 import dev.penstock.internal.merge.Expiry;
@@ -136,6 +137,7 @@ final class Mutation {
                     ? after.schemas().withoutEarlier()
                     : after.schemas().keeping(transaction.snapshot().partsEvenIfDetached(after));
             transaction.put(after.withSchemas(schemas).withModified(context.now()));
+            RestoredPositions.followGroup(before, context, transaction);
         } else {
             transaction.check(key, latest.version(key));
         }

@@ -44,7 +44,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The directory of one backup. The manifest comes last, once all else is synced. It has the checksum of the inventory,
- * which has those of the parts. Only the owner can read any of it, since definitions hold credentials.
+ * which has those of the parts. Only the owner can read any of it, as in the data directory.
  */
 final class BackupFiles {
     private static final Logger LOG = LoggerFactory.getLogger(BackupFiles.class);
@@ -81,7 +81,7 @@ final class BackupFiles {
     }
 
     void create() throws IOException {
-        Files.createDirectories(root);
+        Files.createDirectories(root, permissions("rwx------"));
         try {
             Files.createDirectory(directory, permissions("rwx------"));
         } catch (FileAlreadyExistsException e) {

@@ -23,9 +23,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs BACKUP and RESTORE. */
 public final class Backups {
+    private static final Logger LOG = LoggerFactory.getLogger(Backups.class);
     private static final List<Field> FIELDS =
             List.of(new Field("id", SimpleType.STRING), new Field("status", Parser.type("""
       Enum8('CREATING_BACKUP' = 0, 'BACKUP_CREATED' = 1, 'BACKUP_FAILED' = 2, 'RESTORING' = 3, 'RESTORED' = 4,
@@ -90,7 +93,9 @@ public final class Backups {
         BackupFiles files = files(statement.name());
         requireOrdinary(statement.target());
         try {
-            new Restoration(statement, files, context).run();
+            Restoration restoration = new Restoration(statement, files, context);
+            restoration.run();
+            restoration.missingSecrets().forEach(LOG::warn);
         } catch (IOException e) {
             throw new PenstockException(
                     CANNOT_OPEN_FILE, "Nothing was restored, since a file cannot be copied: " + e, e);

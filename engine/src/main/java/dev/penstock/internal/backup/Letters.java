@@ -62,11 +62,17 @@ final class Letters {
      * Puts the saved letters in place of those that dropped tables of the same names have left: such a letter is in the
      * backup too, or its message will be read again. The queue must not merge until the commit.
      *
+     * @param leftOut tables of the backup that are not restored, and whose letters therefore are not either
      * @param tables the restored Kafka tables, by the ids that they had
      * @return the queue's part in that commit
      */
     Consumer<Transaction> restore(
-            @Nullable Part saved, String database, Map<UUID, Table> tables, BackupFiles files, NewFiles newFiles)
+            @Nullable Part saved,
+            List<Table> leftOut,
+            String database,
+            Map<UUID, Table> tables,
+            BackupFiles files,
+            NewFiles newFiles)
             throws IOException {
         List<NewPart> added = new ArrayList<>();
         List<Part> replaced = new ArrayList<>();
@@ -76,6 +82,7 @@ final class Letters {
                         .add(files.copy(saved, queue.id(), node.files()))
                         .asPart(0, 0, 0, context.now());
                 PartRows rows = PartRows.of(queue, List.of(copy), context);
+                rows = rows.without(term(isFrom(leftOut.stream()), rows));
                 rows = rows.with(Map.of("database", Constant.of(database)), term("1", rows));
                 for (Map.Entry<UUID, Table> table : tables.entrySet()) {
                     rows = rows.with(

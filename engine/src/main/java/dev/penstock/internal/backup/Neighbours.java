@@ -2,6 +2,7 @@ package dev.penstock.internal.backup;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_RESTORE_TABLE;
 
+import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
@@ -79,23 +80,27 @@ final class Neighbours {
     }
 
     private Stream<Table> sharing(Table table, List<SavedPosition> positions) {
+        return snapshot.hosts().stream().flatMap(host -> sharingOn(host, table, positions));
+    }
+
+    /** The tables of one node that have the table's path, or its group and one of its topics. */
+    Stream<Table> sharingOn(Host host, Table table, List<SavedPosition> positions) {
         Optional<KafkaTable> kafka = Optional.of(table)
                 .filter(TableEngine.KAFKA::isEngineOf)
                 .map(own -> KafkaTable.of(own, snapshot, config));
-        return snapshot.hosts().stream()
-                .map(host -> snapshot.as(host.id()))
-                .flatMap(theirs -> theirs.catalog().tablesEvenIfDetached().stream()
-                        .filter(other -> table.sharesPathWith(other)
-                                || (kafka.isPresent()
-                                        && TableEngine.KAFKA.isEngineOf(other)
-                                        && competes(kafka.get(), positions, KafkaTable.of(other, theirs, config)))));
+        Snapshot theirs = snapshot.as(host.id());
+        return theirs.catalog().tablesEvenIfDetached().stream()
+                .filter(other -> table.sharesPathWith(other)
+                        || (kafka.isPresent()
+                                && TableEngine.KAFKA.isEngineOf(other)
+                                && competes(kafka.get(), positions, KafkaTable.of(other, theirs, config))));
     }
 
-    private static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {
+    static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {
         return own.group().equals(other.group())
                 && (Stream.concat(own.topics().stream(), positions.stream().map(SavedPosition::topic))
-                                .anyMatch(topic -> SavedPosition.reads(other, topic))
-                        || other.topics().stream().anyMatch(topic -> SavedPosition.reads(own, topic)));
+                                .anyMatch(other::reads)
+                        || other.topics().stream().anyMatch(own::reads));
     }
 
     private static Expression.Literal literal(String text) {

@@ -24,6 +24,7 @@ import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.TableName;
@@ -51,6 +52,7 @@ final class Restoration {
     private final QueryContext context;
     private final Node node;
     private final Inventory inventory;
+    private final List<Table> leftOut;
     private final boolean isRenamed;
 
     /** By the ids that they had. */
@@ -61,7 +63,12 @@ final class Restoration {
         this.files = files;
         this.context = context;
         this.node = context.node();
-        this.inventory = files.inventory();
+        Inventory whole = files.inventory();
+        this.inventory = whole.except(statement.exceptTables());
+        this.leftOut = whole.tables().stream()
+                .map(Inventory.SavedTable::table)
+                .filter(table -> statement.exceptTables().contains(table.name().table()))
+                .toList();
         this.isRenamed = !statement.target().equals(statement.database());
         if (!inventory.database().equals(statement.database())) {
             throw new PenstockException(
@@ -72,7 +79,7 @@ final class Restoration {
                                     Quoting.name(statement.database()),
                                     Quoting.name(statement.target())));
         }
-        Renaming renaming = new Renaming(inventory, statement.target());
+        Renaming renaming = new Renaming(whole, statement.target());
         inventory
                 .tables()
                 .forEach(saved -> tables.put(saved.table().id(), renewed(saved.table(), renaming.of(saved.table()))));
@@ -85,7 +92,10 @@ final class Restoration {
         return new Table(
                         UUID.randomUUID(),
                         new TableName(statement.target(), saved.name().table()),
-                        definition,
+                        // Backups of the first release hold secrets.
+                        context.snapshot().host().profile().protectsSecrets()
+                                ? definition
+                                : Secrets.removeFrom(saved.name(), definition),
                         saved.modified())
                 .withSchemas(saved.schemas())
                 .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
@@ -131,6 +141,7 @@ final class Restoration {
     }
 
     void run() throws IOException {
+        requireWholeGroups(context.snapshot());
         inventory.tables().forEach(saved -> placed(saved, context.snapshot()));
         try (NewFiles newFiles = new NewFiles(node);
                 Staging staging = new Staging(node)) {
@@ -177,6 +188,7 @@ final class Restoration {
                 Consumer<Transaction> letters = new Letters(context.over(pin.snapshot()))
                         .restore(
                                 inventory.deadLetters(),
+                                leftOut,
                                 statement.target(),
                                 Maps.filterValues(tables, TableEngine.KAFKA::isEngineOf),
                                 files,
@@ -184,6 +196,28 @@ final class Restoration {
                 newFiles.commit(letters.andThen(staging::addTo).andThen(this::addTo));
             }
         }
+    }
+
+    /** This comes before the other refusals, whose advice to drop a table would be wrong here. */
+    private void requireWholeGroups(Snapshot snapshot) {
+        if (statement.structureOnly()) {
+            return;
+        }
+        Neighbours neighbours = new Neighbours(snapshot, node.kafkaConfig());
+        OtherReaders readers = new OtherReaders(snapshot, node.kafkaConfig());
+        for (Inventory.SavedTable saved : inventory.tables()) {
+            Table table = restored(saved.table());
+            table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
+            readers.requireNone(Placements.located(table, snapshot.host()), saved, List.copyOf(tables.values()));
+        }
+    }
+
+    /** For each Kafka table that needs a secret before it can be used, what that is and how to give it. */
+    List<String> missingSecrets() {
+        return tables.values().stream()
+                .filter(TableEngine.KAFKA::isEngineOf)
+                .flatMap(table -> context.kafka(table).missingSecrets().stream())
+                .toList();
     }
 
     private Table placed(Inventory.SavedTable saved, Snapshot snapshot) {
@@ -206,6 +240,7 @@ final class Restoration {
 
     private void addTo(Transaction transaction) {
         Snapshot before = transaction.snapshot();
+        requireWholeGroups(before);
         if (before.catalog().databaseEvenIfDetached(statement.target()).isEmpty()) {
             Database database =
                     new Database(UUID.randomUUID(), before.hostId(), statement.target(), inventory.comment(), false);

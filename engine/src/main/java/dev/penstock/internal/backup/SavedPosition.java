@@ -6,7 +6,6 @@ import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TopicPattern;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,17 +22,11 @@ record SavedPosition(String cluster, String topic, int partition, Position posit
             List<String> names = Lists.reverse(key.names());
             SavedPosition saved = new SavedPosition(
                     table.isClassic() ? names.get(3) : "", names.get(1), Integer.parseInt(names.get(0)), position);
-            if (saved.key(table).equals(key) && reads(table, saved.topic())) {
+            if (saved.key(table).equals(key) && table.reads(saved.topic())) {
                 found.add(saved);
             }
         });
         return found;
-    }
-
-    static boolean reads(KafkaTable table, String topic) {
-        return table.topics().stream()
-                .anyMatch(element ->
-                        element.equals(topic) || TopicPattern.matcher(element).test(topic));
     }
 
     /** The store may still have later positions, also for partitions that the backup has not seen and holds no row of. */

@@ -47,6 +47,11 @@ public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, b
             return cluster.isEmpty();
         }
 
+        /** A lone node's store is in its private directory, and a cluster's is sealed only if it has a secret. */
+        public boolean protectsSecrets() {
+            return isLone() || guarded;
+        }
+
         public void requireCluster(String given) {
             String name = Macros.of(this).expand("The cluster's name", given);
             if (!isLone() && !name.equals(cluster)) {

@@ -64,6 +64,7 @@ final class CollectionChange {
         } else if (existing != null) {
             put(existing);
             users().forEach(this::requireUsable);
+            users().forEach(table -> RestoredPositions.followGroup(table, context, transaction));
         } else if (!change.lenient()) {
             throw KafkaSources.unknown(change.name(), context.snapshot(), config);
         }

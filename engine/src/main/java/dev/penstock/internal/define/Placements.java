@@ -78,7 +78,7 @@ public final class Placements {
         Table table = located(given.withPlacement(Placement.of(uuid, statement.isPresent())), snapshot.host());
         Optional<UUID> leaving = replaced.map(Table::id).filter(id -> !snapshot.isShared(id));
         if (TableEngine.KAFKA.isEngineOf(table) && !table.placement().path().isEmpty()) {
-            snapshot.hosts().forEach(host -> requireOnePathForGroup(table, host, leaving));
+            requireOnePathForGroup(table, leaving);
         }
         Optional<Table> joined = Optional.empty();
         for (Host host : table.placement().path().isEmpty() ? List.<Host>of() : snapshot.hosts()) {
@@ -144,6 +144,10 @@ public final class Placements {
     }
 
     /** Kafka hands a partition from one member to the next, and each would go on from a position of its own. */
+    void requireOnePathForGroup(Table table, Optional<UUID> leaving) {
+        snapshot.hosts().forEach(host -> requireOnePathForGroup(table, host, leaving));
+    }
+
     private void requireOnePathForGroup(Table table, Host host, Optional<UUID> leaving) {
         KafkaTable own = KafkaTable.of(table, snapshot, config);
         for (Table other : snapshot.as(host.id()).catalog().tables()) {

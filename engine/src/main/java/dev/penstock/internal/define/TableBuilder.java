@@ -42,6 +42,7 @@ import java.math.BigInteger;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -177,11 +178,21 @@ public final class TableBuilder {
 
     private void checkKafka(KafkaTable kafka, Table before) {
         KafkaTable earlier = context.kafka(before);
+        boolean changesGroup = !kafka.isClassic() && !kafka.group().equals(earlier.group());
+        // Restored tables have not joined their group until one of them is started.
+        boolean hasJoined = context.snapshot()
+                .tablesEverywhere()
+                .filter(before::sharesPathWith)
+                .anyMatch(table -> !table.dormant());
         if (!KafkaTable.pathAndReplica(kafka.table()).equals(KafkaTable.pathAndReplica(before))
-                || (!kafka.isClassic() && !kafka.group().equals(earlier.group()))) {
+                || (changesGroup && hasJoined)) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "kafka_keeper_path, kafka_replica_name and, with those, kafka_group_name cannot be altered. Use CREATE OR REPLACE");
+        }
+        if (changesGroup) {
+            new Placements(context.snapshot(), context.node().kafkaConfig())
+                    .requireOnePathForGroup(kafka.table(), Optional.empty());
         }
         if (kafka.consumerCount() > earlier.consumerCount()) {
             checkConsumerCount(kafka);

@@ -42,7 +42,7 @@ final class ClientProperties {
         properties.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
         properties.put(
                 ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
-                "penstock-" + storeId + "-" + table.table().id() + "-" + index);
+                instancePrefix(storeId) + table.table().id() + "-" + index);
         // Both are eager, and both are among ClickHouse's, so that the two can share a group during a move.
         properties.put(
                 ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
@@ -80,6 +80,11 @@ final class ClientProperties {
         return properties;
     }
 
+    /** How the static id of each consumer that keeps its positions in this store starts. */
+    static String instancePrefix(UUID storeId) {
+        return "penstock-" + storeId + "-";
+    }
+
     static IsolationLevel isolation(KafkaTable table) {
         return table.client(ClientRole.CONSUMER)
                 .find(ClientKey.ISOLATION_LEVEL)
@@ -92,6 +97,7 @@ final class ClientProperties {
      * defaults with putIfAbsent. This reads files, and may wait for a token or a broker.
      */
     static Map<String, Object> connection(KafkaTable table, ClientRole role, String clientId) {
+        table.requireSecrets();
         ClientSettings settings = table.client(role);
         Map<String, Object> properties = security(settings);
         if (!settings.usesTls()) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.GroupMember;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Pace;
@@ -29,6 +30,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
@@ -36,6 +38,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -125,6 +128,30 @@ public final class KafkaBroker implements Broker {
         return ask(
                 client -> future(client.listConsumerGroupOffsets(table.group()).partitionsToOffsetAndMetadata())
                         .thenApply(KafkaMember::ours));
+    }
+
+    @Override
+    public CompletableFuture<List<GroupMember>> foreignMembers() {
+        return ask(client -> future(
+                        client.describeConsumerGroups(List.of(table.group())).all())
+                .thenApply(groups -> requireNonNull(groups.get(table.group())).members().stream()
+                        .filter(member -> !member.groupInstanceId()
+                                .orElse("")
+                                .startsWith(ClientProperties.instancePrefix(storeId)))
+                        .map(KafkaBroker::member)
+                        .toList())
+                .exceptionallyCompose(failure -> unwrap(failure) instanceof GroupIdNotFoundException
+                        ? CompletableFuture.completedFuture(List.of())
+                        : CompletableFuture.failedFuture(failure)));
+    }
+
+    private static GroupMember member(MemberDescription member) {
+        return new GroupMember(
+                member.clientId(),
+                member.host().replaceFirst("^/", ""),
+                member.assignment().topicPartitions().stream()
+                        .map(TopicPartition::topic)
+                        .collect(Collectors.toSet()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.penstock.internal.log;
 
 import dev.penstock.internal.error.PenstockException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,9 @@ public interface Broker extends AutoCloseable {
     CompletableFuture<Survey> survey();
 
     CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets();
+
+    /** The members of the table's group that are not consumers of this node or its cluster. */
+    CompletableFuture<List<GroupMember>> foreignMembers();
 
     /** By name, for those of the topics that exist. */
     CompletableFuture<Map<String, String>> topicIds(Set<String> topics);

@@ -6,7 +6,9 @@ import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -34,6 +36,9 @@ final class BackupParser {
         String database = tokens.name();
         String target = restores && tokens.accept("AS") ? tokens.name() : database;
         refuse("AS", "with AS", "Give the new name to RESTORE");
+        List<String> exceptTables = restores && (tokens.accept("EXCEPT TABLES") || tokens.accept("EXCEPT TABLE"))
+                ? tables(database)
+                : List.of();
         refuse("EXCEPT", "with EXCEPT", "Name one whole DATABASE");
         refuse(",", "of several things", "Name one whole DATABASE");
         refuse("ON CLUSTER", "ON CLUSTER", "Run it on one replica");
@@ -43,8 +48,21 @@ final class BackupParser {
         refuse("ASYNC", "with ASYNC", "Leave that word out");
         tokens.accept("SYNC");
         return restores
-                ? new Statement.Restore(database, target, name, structureOnly)
+                ? new Statement.Restore(database, target, exceptTables, name, structureOnly)
                 : new Statement.Backup(database, name);
+    }
+
+    private List<String> tables(String database) {
+        List<String> tables = new ArrayList<>();
+        do {
+            Place place = tokens.place();
+            TableName table = tokens.tableName().in(database);
+            if (!database.equals(table.database())) {
+                throw place.error(BAD_ARGUMENTS, table + " is not in the database " + Quoting.name(database));
+            }
+            tables.add(table.table());
+        } while (tokens.accept(","));
+        return tables;
     }
 
     private String name() {

@@ -1,6 +1,8 @@
 package dev.penstock.internal.statement;
 
+import dev.penstock.internal.backup.RestoredStart;
 import dev.penstock.internal.catalog.Catalog;
+import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
@@ -20,6 +22,13 @@ public final class Commands {
     }
 
     public void run(Statement statement, QueryContext context) {
+        if (statement instanceof Statement.SetStopped change && !change.stopped()) {
+            context.catalog()
+                    .find(change.table().in(context.currentDatabase()))
+                    .filter(Table::dormant)
+                    .map(context::kafka)
+                    .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));
+        }
         if (Changes.covers(statement)) {
             Catalog before = node.latest().catalog();
             new Changes(merger).run(statement, context);

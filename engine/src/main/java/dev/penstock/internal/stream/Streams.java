@@ -75,11 +75,21 @@ public final class Streams implements AutoCloseable {
                 }
             });
             failures.clear();
+            catalog.tables().stream().filter(Table::dormant).forEach(this::noteMissingSecrets);
             wanted.values().stream()
                     .filter(table -> !running.containsKey(table.id()))
                     .forEach(table -> start(table, pace));
         }
         stopping.values().removeIf(CompletableFuture::isDone);
+    }
+
+    /** A restored table shows what it lacks before anyone tries to start it. */
+    private void noteMissingSecrets(Table table) {
+        try {
+            node.kafka(table).requireSecrets();
+        } catch (PenstockException e) {
+            failures.put(table.id(), new ConsumerStatus.Failure(node.clock().instant(), e.getMessage()));
+        }
     }
 
     private boolean isCurrent(KafkaStream stream, @Nullable Table table) {
@@ -102,11 +112,15 @@ public final class Streams implements AutoCloseable {
                 .forEach(KafkaStream::saveStart);
     }
 
-    /** Lends a way to a table's brokers, whether or not it is being read. */
     public void steer(Table table, QueryContext context, Consumer<Steering> work) {
         KafkaTable kafka = node.kafka(KafkaTable.require(table));
-        try (Broker broker = brokers.apply(kafka)) {
-            work.accept(new Steering(kafka, broker, context));
+        withBroker(kafka, broker -> work.accept(new Steering(kafka, broker, context)));
+    }
+
+    /** Lends a way to a table's brokers, whether or not it is being read. */
+    public void withBroker(KafkaTable table, Consumer<Broker> work) {
+        try (Broker broker = brokers.apply(table)) {
+            work.accept(broker);
         }
     }
 

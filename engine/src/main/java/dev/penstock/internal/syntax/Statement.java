@@ -142,8 +142,13 @@ public sealed interface Statement {
 
     record Backup(String database, String name) implements Statement {}
 
-    /** The database has one name in the backup, and gets the target's. */
-    record Restore(String database, String target, String name, boolean structureOnly) implements Statement {}
+    /**
+     * The database has one name in the backup, and gets the target's.
+     *
+     * @param exceptTables the names of the tables that are left out
+     */
+    record Restore(String database, String target, List<String> exceptTables, String name, boolean structureOnly)
+            implements Statement {}
 
     record SetSettings(SettingsClause settings) implements Statement {}
 

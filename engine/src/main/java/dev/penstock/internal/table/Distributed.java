@@ -81,7 +81,12 @@ public final class Distributed {
                 ((TableDefinition) table.definition()).engine().arguments();
         Macros macros = Macros.of(snapshot.host().profile(), table);
         return snapshot.catalog()
-                .table(new TableName(macros.expand("The database", text(arguments.get(1))), text(arguments.get(2))));
+                .table(new TableName(macros.expand("The database", text(arguments.get(1))), localName(table)));
+    }
+
+    /** The local table's name, without its database. */
+    public static String localName(Table table) {
+        return text(((TableDefinition) table.definition()).engine().arguments().get(2));
     }
 
     /** Whether the local table can be read as it is. */

@@ -12,6 +12,8 @@ import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.print.Secrets;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
@@ -22,7 +24,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -87,6 +91,42 @@ public record KafkaTable(
 
     public ClientSettings client(ClientRole role) {
         return requireNonNull(clients.get(role));
+    }
+
+    public boolean reads(String topic) {
+        return topics.stream()
+                .anyMatch(element ->
+                        element.equals(topic) || TopicPattern.matcher(element).test(topic));
+    }
+
+    /** Says which secrets stand as {@code [HIDDEN]}, as a backup and SHOW CREATE leave them, and how to give them. */
+    public Optional<String> missingSecrets() {
+        Set<String> names = new TreeSet<>();
+        clients.values()
+                .forEach(client -> client.values().forEach((key, value) -> {
+                    if (value.equals(Secrets.HIDDEN)) {
+                        names.add(ClientEntry.SETTING_PREFIX + key);
+                    }
+                }));
+        if (settings.get(FormatSettings.REGISTRY_URL).contains(Secrets.HIDDEN + "@")) {
+            names.add(FormatSettings.REGISTRY_URL.name());
+        }
+        return names.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "%s lacks the secret in %s, since backups and SHOW CREATE leave secrets out. Use ALTER TABLE %1$s MODIFY SETTING %s"
+                                .formatted(
+                                        table.name(),
+                                        String.join(" and in ", names),
+                                        names.stream()
+                                                .map(name -> name + " = '...'")
+                                                .collect(Collectors.joining(", "))));
+    }
+
+    public void requireSecrets() {
+        missingSecrets().ifPresent(text -> {
+            throw new PenstockException(BAD_ARGUMENTS, text);
+        });
     }
 
     /** Returns the table, if it is a Kafka table. */

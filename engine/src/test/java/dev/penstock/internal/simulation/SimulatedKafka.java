@@ -10,6 +10,7 @@ import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.log.Broker;
+import dev.penstock.internal.log.GroupMember;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
@@ -112,6 +113,12 @@ final class SimulatedKafka implements Broker {
         meanwhile = () -> {};
         others.run();
         return CompletableFuture.completedFuture(Map.copyOf(groupOffsets));
+    }
+
+    /** It stands for the broker as one store sees it. */
+    @Override
+    public CompletableFuture<List<GroupMember>> foreignMembers() {
+        return CompletableFuture.completedFuture(List.of());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.penstock.server.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
@@ -85,6 +86,43 @@ class BackupTest {
     }
 
     @Test
+    void secretsAreLeftOutAndARestoredTableNamesThem() throws IOException {
+        run("""
+        CREATE NAMED COLLECTION $ AS kafka_broker_list = '%s', kafka_format = 'CSV'
+        CREATE TABLE a (k UInt8) ENGINE = Kafka('%1$s', '$', '$a', 'CSV') SETTINGS kafka_security_protocol = 'plaintext', kafka_sasl_password = 'hunter2', kafka_ssl_key_password = '', format_avro_schema_registry_url = 'http://me:hunter2@127.0.0.1:1'
+        CREATE TABLE b (k UInt8) ENGINE = Kafka($, kafka_topic_list = '$', kafka_group_name = '$b', kafka_security_protocol = 'plaintext', kafka.sasl_oauthbearer_client_secret = 'hunter2', kafka_ssl_key_pem = 'hunter2')
+        CREATE TABLE t (k UInt64, password String) ENGINE = MergeTree ORDER BY k
+        CREATE VIEW v AS SELECT * FROM (SELECT * FROM t WHERE password = 'kept' SETTINGS format_avro_schema_registry_url = 'http://me:hunter2@127.0.0.1:1')
+        CREATE DICTIONARY d (k UInt64, password String) PRIMARY KEY k SOURCE(CLICKHOUSE(PASSWORD 'hunter2' QUERY 'SELECT * FROM $.t WHERE password = ''kept'' SETTINGS format_avro_schema_registry_url = ''http://me:hunter2@127.0.0.1:1'' ')) LAYOUT(HASHED()) LIFETIME(0)
+        INSERT INTO t VALUES (1, 'kept'), (2, 'other')""".formatted(Fixture.broker().address()));
+        sql.run(backUp);
+        sql.run(restoreCopy);
+        Sql restored = sql.with("database", copy);
+
+        assertThat(Fixture.backupDirectory().resolve(name).resolve("inventory.json"))
+                .content()
+                .doesNotContain("hunter2");
+        assertThat(restored.run("SELECT k, dictGet('d', 'password', k) FROM v")).isEqualTo("1\tkept");
+        String advice = "ALTER TABLE " + copy
+                + ".a MODIFY SETTING format_avro_schema_registry_url = '...', kafka_sasl_password = '...'.";
+        assertThat(restored.post("SYSTEM START a").text()).contains(advice);
+        assertThat(restored.post("INSERT INTO a VALUES (1)").text()).contains(advice);
+        await().untilAsserted(() -> assertThat(
+                        restored.run(
+                                "SELECT last_error FROM system.kafka_consumers_info WHERE database = currentDatabase() AND table = 'b'"))
+                .contains("lacks the secret in kafka_sasl_oauthbearer_client_secret and in kafka_ssl_key_pem"));
+
+        restored.run("ALTER TABLE a MODIFY SETTING format_avro_schema_registry_url = 'http://me:new@127.0.0.1:1'");
+        restored.run("ALTER TABLE a MODIFY SETTING kafka_sasl_password = 'new'");
+        restored.run(
+                "ALTER TABLE b MODIFY SETTING kafka_sasl_oauthbearer_client_secret = 'new', kafka_ssl_key_pem = 'new'");
+        restored.run("SYSTEM START a");
+        restored.run("SYSTEM START b");
+        drop();
+        Fixture.sql().run("DROP NAMED COLLECTION " + name);
+    }
+
+    @Test
     void aDamagedOrUnfinishedBackupIsRefusedAndLeavesNothing() throws IOException {
         run("CREATE TABLE t (k UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k\nINSERT INTO t VALUES (1), (2)");
         sql.run(backUp);
@@ -155,6 +193,8 @@ class BackupTest {
     BACKUP DATABASE $ EXCEPT TABLES t TO File('a') | with EXCEPT
     BACKUP DATABASE system TO File('a') | DATABASE_ACCESS_DENIED
     BACKUP TABLE t TO File('a') | BACKUP TABLE
+    RESTORE DATABASE $ EXCEPT TABLES absent FROM File('$') | has no table absent
+    RESTORE DATABASE $ EXCEPT TABLES other.t FROM File('$') | is not in the database
     RESTORE ALL FROM File('$') | RESTORE ALL
     RESTORE DATABASE $ FROM File('$') | already exists
     RESTORE DATABASE other FROM File('$') | holds the database

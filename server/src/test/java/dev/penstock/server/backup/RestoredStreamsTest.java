@@ -2,6 +2,7 @@ package dev.penstock.server.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.server.node.ClusterConfig;
 import dev.penstock.server.node.PenstockServer;
 import dev.penstock.server.node.ServerConfig;
 import dev.penstock.server.testing.Broker;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restored Kafka tables, against the real broker. */
@@ -62,14 +64,10 @@ class RestoredStreamsTest {
         origin.run("DROP DATABASE " + name);
         Map<TopicPartition, Long> movedOn = broker.groupOffsets(name);
 
-        ServerConfig config = ServerConfig.defaults()
-                .withHttpPort(0)
-                .withDataDirectory(directory)
-                .withBackupDirectory(Fixture.backupDirectory());
-        try (PenstockServer server = PenstockServer.start(config)) {
+        try (PenstockServer server = secondServer()) {
             new Sql(server.url()).run(restore);
         }
-        try (PenstockServer server = PenstockServer.start(config)) {
+        try (PenstockServer server = secondServer()) {
             Sql fresh = new Sql(server.url());
             assertThat(fresh.post("SYSTEM SYNC KAFKA " + name + ".queue").text())
                     .contains("It is stopped");
@@ -113,6 +111,72 @@ class RestoredStreamsTest {
                         "SELECT uniqExact(table_uuid) FROM system.dead_letter_queue WHERE database = '" + copy + "'"))
                 .isEqualTo("1");
         Stream.of(name, copy).forEach(database -> sql.run("DROP DATABASE " + database));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {" SETTINGS", KEEPER_MODE})
+    void aCopyOnASecondServerStartsOnlyInAGroupOfItsOwn(String mode) throws IOException {
+        Sql origin = Fixture.sql();
+        createPipeline(origin, mode);
+        produce();
+        assertWhole(origin, name);
+        origin.run(backUp);
+        produce();
+        try (PenstockServer server = secondServer()) {
+            Sql copy = new Sql(server.url());
+            copy.run(restore);
+            String start = "SYSTEM START " + name + ".queue";
+
+            assertThat(copy.post(start).text())
+                    .contains("stays stopped", "Penstock-" + name + "-queue", "kafka_group_name");
+            origin.run("SYSTEM STOP " + name + ".queue");
+            assertThat(copy.post(start.replace("START", "START ON CLUSTER c")).text())
+                    .contains("stays stopped");
+            origin.run(start);
+
+            copy.run("ALTER TABLE %s.queue MODIFY SETTING kafka_group_name = '%1$s_copy'".formatted(name));
+            copy.run(start);
+            produce();
+            assertWhole(copy, name);
+            assertWhole(origin, name);
+        }
+        origin.run("DROP DATABASE " + name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2/b, ReplicatedMergeTree", "1/b, MergeTree"})
+    void positionsAreNotRestoredWithoutTheRowsThatOtherNodesRead(String other, String engine) throws IOException {
+        broker.createTopic(name, 1);
+        try (TestCluster cluster = new TestCluster(directory, "1/a", other);
+                PenstockServer elsewhere =
+                        PenstockServer.start(cluster.config("0/lone").withCluster(ClusterConfig.NONE))) {
+            Sql first = cluster.on("1/a");
+            Sql second = cluster.on(other);
+            """
+            CREATE DATABASE $ ON CLUSTER my_cluster
+            CREATE TABLE $.target ON CLUSTER my_cluster (id UInt32) ENGINE = %s ORDER BY id
+            CREATE TABLE $.queue ON CLUSTER my_cluster (id UInt32) ENGINE = Kafka('%s', '$', '$', 'CSV')
+            CREATE TABLE $.own ON CLUSTER my_cluster (id UInt32) ENGINE = Kafka('%2$s', '$', '$-{replica}', 'CSV')
+            SYSTEM STOP ON CLUSTER my_cluster $.own
+            SYSTEM STOP ON CLUSTER my_cluster $.queue
+            CREATE MATERIALIZED VIEW $.view ON CLUSTER my_cluster TO $.target AS SELECT id FROM $.queue
+            CREATE MATERIALIZED VIEW $.own_view ON CLUSTER my_cluster TO $.target AS SELECT id FROM $.own
+            SYSTEM SEEK KAFKA $.queue TO EARLIEST
+            SYSTEM SEEK KAFKA $.own TO EARLIEST
+            INSERT INTO $.target VALUES (1)""".formatted(engine, broker.address()).replace("$", name).lines().forEach(first::run);
+            first.run(backUp);
+            first.run("DROP DATABASE " + name);
+
+            String[] refusal = {"CANNOT_RESTORE_TABLE", "also read by replica b", "EXCEPT TABLES queue"};
+            assertThat(first.post(restore).text()).contains(refusal).doesNotContain("Drop that table");
+            second.run("DROP TABLE " + name + ".queue");
+            assertThat(first.post(restore).text()).contains(refusal);
+            assertThat(new Sql(elsewhere.url()).post(restore).text()).contains(refusal);
+
+            first.run(restore.replace(" FROM", " EXCEPT TABLES queue FROM"));
+            assertThat(first.run("SHOW TABLES FROM " + name)).isEqualTo("own\nown_view\ntarget\nview");
+            assertThat(first.run("SELECT id FROM " + name + ".target")).isEqualTo("1");
+        }
     }
 
     @Test
@@ -162,6 +226,13 @@ class RestoredStreamsTest {
         sql.run("BACKUP DATABASE default TO File('parts')");
         sql.run("RESTORE DATABASE default AS large FROM File('parts')");
         assertThat(sql.run("SELECT count(), sum(k) FROM large.t")).isEqualTo("12\t66");
+    }
+
+    private PenstockServer secondServer() throws IOException {
+        return PenstockServer.start(ServerConfig.defaults()
+                .withHttpPort(0)
+                .withDataDirectory(directory)
+                .withBackupDirectory(Fixture.backupDirectory()));
     }
 
     private void createPipeline(Sql server, String mode) throws IOException {
