@@ -17,7 +17,9 @@ import dev.penstock.internal.concurrent.Worker;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.duckdb.Spill;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.DiskReserve;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.kafka.KafkaBroker;
@@ -48,6 +50,7 @@ import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.system.AllTables;
 import dev.penstock.internal.system.RunningStatement;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,6 +74,7 @@ public final class Engine implements AutoCloseable {
     /** What is open, the latest first. */
     private final Deque<Runnable> closers;
 
+    private final List<Executor> executors;
     private final Node node;
     private final Statements statements;
 
@@ -90,8 +94,13 @@ public final class Engine implements AutoCloseable {
                 parts, directory.backgroundSpillDirectory(), options.queries().backgroundMemoryBytes());
         closers.push(executor::close);
         Executor queries = new Executor(
-                parts, directory.spillDirectory(), options.queries().memoryBytes());
+                parts,
+                new Spill(directory.spillDirectory(), options.queries().spillBytes()),
+                options.queries().memoryBytes());
         closers.push(queries::close);
+        executors = List.of(executor, queries);
+        executors.forEach(each -> start("penstock-duckdb", each::maintain));
+        start("penstock-reserve", directory.reserve()::grow);
         Jobs jobs = new Jobs(options.queries().concurrency());
         closers.push(jobs::close);
         KafkaBrokers brokers = new KafkaBrokers();
@@ -184,7 +193,7 @@ public final class Engine implements AutoCloseable {
                                     + " If the node is in a cluster, start it with --keeper. Otherwise restore the file")
                             .formatted(directory.storeFile()));
         }
-        return new SqliteMetaStore(directory.storeFile());
+        return new SqliteMetaStore(directory.storeFile(), directory.reserve());
     }
 
     private static KeeperSession connect(EngineOptions.Cluster cluster, DataDirectory directory) {
@@ -213,10 +222,13 @@ public final class Engine implements AutoCloseable {
         return table.namedRows(node.latest());
     }
 
-    /** Why this node could not commit now. */
+    /** Why this node could not run a statement or commit now. */
     public Optional<String> unreadiness() {
         if (node.committer().isSuperseded()) {
             return Optional.of("Another process has become this node, or the node was dropped");
+        }
+        if (!executors.stream().allMatch(Executor::isAvailable)) {
+            return Optional.of("The query engine is being opened again after an internal error");
         }
         return node.reach().presence().outage().isZero() ? Optional.empty() : Optional.of("ZooKeeper is out of reach");
     }
@@ -227,6 +239,11 @@ public final class Engine implements AutoCloseable {
 
     /** Starts to load the native libraries, so that a program can do its own starting meanwhile. */
     public static void prepare() {
+        // A library that finds no room cannot be loaded again, so on a full disk it waits for the reserve to be
+        // released.
+        if (new File(System.getProperty("java.io.tmpdir")).getUsableSpace() < DiskReserve.LARGEST_BYTES) {
+            return;
+        }
         Threads.daemon("penstock-libraries", () -> {
                     try {
                         Executor.loadLibrary();

@@ -7,7 +7,10 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.DiskReserve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -41,6 +44,7 @@ public final class DataDirectory implements AutoCloseable {
     private final Disk disk;
     private final Path realRoot;
     private @Nullable FileChannel lock;
+    private final DiskReserve reserve;
     private final PartFiles parts;
     private final Properties identity = new Properties();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -48,12 +52,14 @@ public final class DataDirectory implements AutoCloseable {
     public DataDirectory(Path path, Disk disk) {
         this.root = path.toAbsolutePath().normalize();
         this.disk = disk;
-        this.parts = new PartFiles(root.resolve("parts"), root.resolve("incoming"), disk);
+
         try {
             realRoot = Files.createDirectories(root).toRealPath();
         } catch (IOException e) {
             throw unwritable(root, e);
         }
+        this.reserve = new DiskReserve(root);
+        this.parts = new PartFiles(root.resolve("parts"), root.resolve("incoming"), disk, reserve);
         if (!LOCKED_HERE.add(realRoot)) {
             throw inUse();
         }
@@ -66,6 +72,7 @@ public final class DataDirectory implements AutoCloseable {
             clear(backgroundSpillDirectory(), "duckdb_temp");
             clear(root.resolve("incoming"), "part");
             clear(transferDirectory(), "");
+            reserve.releaseForStart();
         } catch (IOException | RuntimeException e) {
             close();
             throw e instanceof PenstockException refusal ? refusal : unwritable(root, e);
@@ -106,13 +113,17 @@ public final class DataDirectory implements AutoCloseable {
             for (Path file : files.filter(
                             file -> String.valueOf(file.getFileName()).startsWith(prefix))
                     .toList()) {
-                Files.delete(file);
+                MoreFiles.deleteRecursively(file, RecursiveDeleteOption.ALLOW_INSECURE);
             }
         }
     }
 
     public PartFiles parts() {
         return parts;
+    }
+
+    public DiskReserve reserve() {
+        return reserve;
     }
 
     public Path storeFile() {

@@ -1,6 +1,7 @@
 package dev.penstock.internal.disk;
 
 import com.google.common.io.ByteStreams;
+import dev.penstock.internal.govern.DiskReserve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -29,9 +30,11 @@ public final class PartFiles {
     private final Path root;
     private final Path incoming;
     private final Disk disk;
+    private final DiskReserve reserve;
     private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
 
-    PartFiles(Path root, Path incoming, Disk disk) {
+    PartFiles(Path root, Path incoming, Disk disk, DiskReserve reserve) {
+        this.reserve = reserve;
         this.root = root;
         this.incoming = incoming;
         this.disk = disk;
@@ -45,8 +48,9 @@ public final class PartFiles {
         return directory(id.table()).resolve(id.part() + ".parquet");
     }
 
-    /** The path for a new part, in a directory that exists. */
+    /** The path for a new part, in a directory that exists. It fails on a full disk. */
     public Path prepare(PartId id) {
+        reserve.requireRoomForPart();
         try {
             Files.createDirectories(directory(id.table()));
         } catch (IOException e) {
@@ -65,6 +69,7 @@ public final class PartFiles {
 
     /** Stores a part that comes from another node, and syncs it. It gets its name only once it is known to be whole. */
     public void receive(PartId id, Contents expected, InputStream input) throws IOException {
+        reserve.requireRoomForPart();
         Path unfinished = Files.createTempFile(incoming, "part", "");
         try {
             try (OutputStream output = Files.newOutputStream(unfinished)) {

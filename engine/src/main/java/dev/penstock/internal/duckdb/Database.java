@@ -1,5 +1,6 @@
 package dev.penstock.internal.duckdb;
 
+import static dev.penstock.internal.error.ErrorCode.LOGICAL_ERROR;
 import static dev.penstock.internal.error.ErrorCode.SUPPORT_IS_DISABLED;
 
 import dev.penstock.internal.error.PenstockException;
@@ -8,62 +9,65 @@ import dev.penstock.internal.plan.Plan;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.arrow.c.jni.JniLoader;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** An embedded DuckDB that holds no data of its own. Its memory and its threads are shared with no other. */
+/**
+ * An embedded DuckDB that holds no data of its own. Its memory and its threads are shared with no other. One that an
+ * internal error has invalidated is replaced, which loses only the statements that were running.
+ */
 final class Database implements AutoCloseable {
-    private final DuckDBConnection root;
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
+    private final Supplier<Instance> opener;
+    private final Spill spill;
     private final BufferAllocator allocator;
-    private final Kernels kernels;
     private final Set<Execution> running = new HashSet<>();
+
+    /** Null from when one is found invalid until the next has opened. */
+    private volatile @Nullable Instance current;
+
     private boolean closed;
 
-    Database(Path partsDirectory, Path spillDirectory, long memoryBytes) {
+    Database(Path partsDirectory, Spill spill, long memoryBytes) {
+        this(() -> new Instance(connect(), partsDirectory, spill, memoryBytes), spill);
+    }
+
+    Database(Supplier<Instance> opener, Spill spill) {
         if (!ByteBuffer.class.getModule().isOpen("java.nio", Database.class.getModule())) {
             throw new PenstockException(
                     SUPPORT_IS_DISABLED, "Penstock needs the JVM option --add-opens=java.base/java.nio=ALL-UNNAMED");
         }
+        this.opener = opener;
+        this.spill = spill;
+        current = opener.get();
+        allocator = new RootAllocator();
+        // Arrow unpacks its library at its first use. That fails for good if the disk is full by then.
+        JniLoader.get().ensureLoaded();
+    }
+
+    static DuckDBConnection connect() {
         Properties properties = new Properties();
         properties.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         properties.setProperty("autoinstall_known_extensions", "false");
         properties.setProperty("autoload_known_extensions", "false");
         try {
-            root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
-            for (String setting : List.of(
-                    "memory_limit = '" + memoryBytes + "B'",
-                    "temp_directory = " + SqlLiterals.string(spillDirectory.toString()),
-                    "allowed_directories = [" + SqlLiterals.string(partsDirectory.toString()) + "]",
-                    "max_expression_depth = 20000",
-                    "TimeZone = 'UTC'",
-                    "enable_external_file_cache = false",
-                    // Parts are local, so handing each read to another thread only costs time.
-                    "async_threads = 0",
-                    "read_ahead_depth = 0",
-                    // It picks rows through sort keys, which turn -0.0 into 0.0.
-                    "disabled_optimizers = 'top_n_window_elimination'",
-                    "allowed_configs = ['operator_memory_limit', 'perfect_ht_threshold', 'enable_progress_bar', 'enable_progress_bar_print']",
-                    "enable_external_access = false",
-                    "lock_configuration = true")) {
-                try (Statement statement = root.createStatement()) {
-                    statement.execute("SET GLOBAL " + setting);
-                }
-            }
+            return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
         } catch (SQLException e) {
             throw Failures.translate(e);
         }
-        allocator = new RootAllocator();
-        kernels = new Kernels(root);
-        // Arrow unpacks its library at its first use. That fails for good if the disk is full by then.
-        JniLoader.get().ensureLoaded();
     }
 
     static void loadLibrary() {
@@ -82,15 +86,76 @@ final class Database implements AutoCloseable {
         }
     }
 
-    synchronized Execution begin(Plan plan, Job job) {
+    boolean isAvailable() {
+        return current != null;
+    }
+
+    private synchronized Instance instance() {
         requireOpen();
+        Instance instance = current;
+        if (instance == null) {
+            instance = opener.get();
+            current = instance;
+            LOG.info("The query engine has been opened again");
+        }
+        return instance;
+    }
+
+    /** Opens DuckDB again if an earlier attempt has failed, and fits the limit on spilling to the disk's free space. */
+    void maintain() {
+        Instance instance = instance();
         try {
-            Execution execution =
-                    new Execution(plan, job, running.isEmpty(), root.duplicate(), allocator, kernels, this::ended);
+            instance.updateSpillLimit();
+        } catch (SQLException e) {
+            LOG.debug("The limit on spilling stays as it is", e);
+            replaceIfInvalid(instance, e);
+        }
+    }
+
+    synchronized Execution begin(Plan plan, Job job) {
+        Instance instance = instance();
+        try {
+            Execution execution = new Execution(
+                    plan,
+                    job,
+                    running.isEmpty(),
+                    instance.connect(),
+                    allocator,
+                    instance.kernels(),
+                    cause -> failure(instance, cause),
+                    this::ended);
             running.add(execution);
             return execution;
         } catch (SQLException e) {
-            throw Failures.translate(e);
+            throw failure(instance, e);
+        }
+    }
+
+    /** Whatever an invalid DuckDB reports, it is no fault of the data, and must not be blamed on a message. */
+    private PenstockException failure(Instance instance, Exception cause) {
+        if (replaceIfInvalid(instance, cause)) {
+            return new PenstockException(
+                    LOGICAL_ERROR,
+                    "The query engine had an internal error, in this statement or in another, and is opened again. Run the statement again. The server's log has the details",
+                    cause);
+        }
+        return Failures.lacksSpillRoom(cause) ? spill.exhausted(cause) : Failures.translate(cause);
+    }
+
+    /** Returns whether it was invalid. */
+    private boolean replaceIfInvalid(Instance instance, Exception cause) {
+        if (!instance.isInvalid()) {
+            return false;
+        }
+        synchronized (this) {
+            if (instance == current && !closed) {
+                current = null;
+                LOG.error("An internal error has invalidated the query engine", cause);
+                instance.close();
+                Instance unused = instance();
+            }
+            requireOpen();
+            return true;
         }
     }
 
@@ -98,7 +163,7 @@ final class Database implements AutoCloseable {
         running.remove(execution);
     }
 
-    /** Cancels what still runs. DuckDB's memory is freed when the last of that has ended. */
+    /** Cancels what still runs. */
     @Override
     public void close() {
         List<Execution> cancelled;
@@ -107,10 +172,6 @@ final class Database implements AutoCloseable {
             cancelled = List.copyOf(running);
         }
         cancelled.forEach(Execution::interrupt);
-        try {
-            root.close();
-        } catch (SQLException e) {
-            throw Failures.translate(e);
-        }
+        Optional.ofNullable(current).ifPresent(Instance::close);
     }
 }

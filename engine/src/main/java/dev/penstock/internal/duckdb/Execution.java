@@ -15,6 +15,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBPreparedStatement;
@@ -38,6 +39,7 @@ final class Execution implements Cursor, Step {
 
     private final BufferAllocator allocator;
     private final Inputs inputs;
+    private final Function<Exception, PenstockException> failures;
     private final Consumer<Execution> onClose;
     private @Nullable ResultBatches batches;
     private int aggregateCount;
@@ -54,7 +56,9 @@ final class Execution implements Cursor, Step {
             DuckDBConnection connection,
             BufferAllocator allocator,
             Kernels kernels,
+            Function<Exception, PenstockException> failures,
             Consumer<Execution> onClose) {
+        this.failures = failures;
         this.plan = plan;
         this.job = job;
         this.isAlone = isAlone;
@@ -95,7 +99,7 @@ final class Execution implements Cursor, Step {
     private RuntimeException failure(Exception cause) {
         requireNotCancelled();
         inputs.requireNoFailure();
-        return Failures.translate(cause);
+        return failures.apply(cause);
     }
 
     private ResultBatches start() throws SQLException {
@@ -191,7 +195,7 @@ final class Execution implements Cursor, Step {
                 batches.close();
             }
         } catch (SQLException | IOException e) {
-            throw Failures.translate(e);
+            throw failures.apply(e);
         } finally {
             onClose.accept(this);
         }

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Runs plans on an embedded DuckDB. Many threads may use it at once. */
@@ -18,8 +19,12 @@ public final class Executor implements AutoCloseable {
     private final Job job;
 
     /** DuckDB can reach no files but those in the two directories, and can load no extension. */
+    public Executor(Path partsDirectory, Spill spill, long memoryBytes) {
+        this(new Database(partsDirectory, spill, memoryBytes), Job.BACKGROUND);
+    }
+
     public Executor(Path partsDirectory, Path spillDirectory, long memoryBytes) {
-        this(new Database(partsDirectory, spillDirectory, memoryBytes), Job.BACKGROUND);
+        this(partsDirectory, new Spill(spillDirectory, OptionalLong.empty()), memoryBytes);
     }
 
     private Executor(Database database, Job job) {
@@ -35,6 +40,16 @@ public final class Executor implements AutoCloseable {
     /** The same DuckDB, for plans that count towards a job and end with it. */
     public Executor serving(Job served) {
         return new Executor(database, served);
+    }
+
+    /** False while DuckDB is being opened again after an internal error. */
+    public boolean isAvailable() {
+        return database.isAvailable();
+    }
+
+    /** To be called every second or so. It follows the disk's free space, and opens DuckDB again if that has failed. */
+    public void maintain() {
+        database.maintain();
     }
 
     public Job job() {

@@ -31,6 +31,9 @@ final class Failures {
     private static final Pattern ARROW_WRAPPER =
             Pattern.compile("\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}", Pattern.DOTALL);
 
+    private static final Pattern SPILL_IS_FULL =
+            Pattern.compile("Out of Memory Error: failed to offload|IO Error: .*No space left on device");
+
     private Failures() {}
 
     /** Whether DuckDB's driver lost the cause, as it does when a streamed query fails before its first rows. */
@@ -38,10 +41,22 @@ final class Failures {
         return String.valueOf(failure.getMessage()).endsWith("Invalid result set");
     }
 
-    static PenstockException translate(Exception failure) {
+    static boolean lacksMemory(Exception failure) {
+        return String.valueOf(failure.getMessage()).contains("Out of Memory Error");
+    }
+
+    static boolean lacksSpillRoom(Exception failure) {
+        return SPILL_IS_FULL.matcher(unwrapped(failure)).lookingAt();
+    }
+
+    private static String unwrapped(Exception failure) {
         String text = String.valueOf(failure.getMessage());
         Matcher wrapped = ARROW_WRAPPER.matcher(text);
-        text = wrapped.matches() ? wrapped.group(1) : text;
+        return wrapped.matches() ? wrapped.group(1) : text;
+    }
+
+    static PenstockException translate(Exception failure) {
+        String text = unwrapped(failure);
         Matcher ours = OURS.matcher(text);
         if (ours.matches()) {
             return new DataException(ErrorCode.valueOf(ours.group(1)), ours.group(2));

@@ -12,11 +12,16 @@ public final class Headroom {
 
     private Headroom() {}
 
-    /** Fails once a directory's disk is down to 1 GiB, or to a tenth if that is less. */
+    /** 1 GiB, or a tenth of the directory's disk if that is less. */
+    public static long keptBytes(Path directory) {
+        return Math.min(LARGEST_BYTES, directory.toFile().getTotalSpace() / 10);
+    }
+
+    /** Fails once a directory's disk is down to what is kept. */
     public static void require(Path directory, String remedy) {
         // A FileStore would read the table of mounts at each call.
         File disk = directory.toFile();
-        long kept = Math.min(LARGEST_BYTES, disk.getTotalSpace() / 10);
+        long kept = keptBytes(directory);
         // A missing directory shows no space either, and the write that follows names that cause.
         if (disk.getUsableSpace() <= kept && disk.exists()) {
             throw new PenstockException(

@@ -3,6 +3,7 @@ package dev.penstock.internal.store;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_OPEN_FILE;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.govern.DiskReserve;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -16,11 +17,20 @@ import java.util.Optional;
 
 /** The store of a lone node: one SQLite table, with its log synced at every commit. */
 public final class SqliteMetaStore implements MetaStore {
+    private static final int SQLITE_FULL = 13;
+
     private final Path file;
+    private final DiskReserve reserve;
     private final Connection connection;
 
     public SqliteMetaStore(Path file) {
+        this(file, new DiskReserve(file.resolveSibling(".")));
+    }
+
+    public SqliteMetaStore(Path file, DiskReserve reserve) {
         this.file = file;
+        this.reserve = reserve;
+        reserve.releaseIfDiskIsFull();
         try {
             connection = DriverManager.getConnection("jdbc:sqlite:" + file.toUri());
         } catch (SQLException e) {
@@ -71,6 +81,22 @@ public final class SqliteMetaStore implements MetaStore {
 
     @Override
     public synchronized Outcome commit(List<Operation> operations) {
+        reserve.releaseIfDiskIsFull();
+        Outcome outcome = attempt(operations);
+        while (lackedRoom(outcome) && reserve.release()) {
+            outcome = attempt(operations);
+        }
+        return outcome;
+    }
+
+    /** A transaction that found no room has not been written whole, so it can be sent again. */
+    private static boolean lackedRoom(Outcome outcome) {
+        return outcome instanceof Outcome.InDoubt doubt
+                && doubt.cause() instanceof SQLException failure
+                && failure.getErrorCode() == SQLITE_FULL;
+    }
+
+    private Outcome attempt(List<Operation> operations) {
         try {
             execute("BEGIN IMMEDIATE");
             for (Operation operation : operations) {

@@ -27,6 +27,7 @@ public final class ConfigFile {
                             "data_dir",
                             "backup_dir",
                             "query_memory_mb",
+                            "query_spill_mb",
                             "max_concurrent_queries",
                             "macros",
                             "kafka",
@@ -81,12 +82,13 @@ public final class ConfigFile {
                 case "data_dir" -> config.withDataDirectory(yaml.path(key));
                 case "backup_dir" -> config.withBackupDirectory(yaml.path(key));
                 case "query_memory_mb" ->
-                    config.withQueries(new QueryLimits(
-                            (long) yaml.number(key, 64, 100_000_000) << 20,
-                            config.queries().concurrency()));
+                    config.withQueries(
+                            config.queries().withMemoryBytes((long) yaml.number(key, 64, 100_000_000) << 20));
+                case "query_spill_mb" ->
+                    config.withQueries(config.queries().withSpillBytes((long) yaml.number(key, 0, 100_000_000) << 20));
                 case "max_concurrent_queries" ->
-                    config.withQueries(new QueryLimits(
-                            config.queries().memoryBytes(), yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));
+                    config.withQueries(
+                            config.queries().withConcurrency(yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->
                     config.withKafka(new KafkaConfig(
