@@ -1,10 +1,40 @@
 package dev.penstock.internal.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a store stands. Every commit moves it, so all commits of all nodes have one order.
  *
  * @param commit the number of the last one
+ * @param staged where the changes of the last commit lie, if they were too many for one write
+ * @param reservation set by a node that asks the others to leave the next commit to it
  */
-public record Head(UUID store, long commit) {}
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Head(
+        UUID store,
+        long commit,
+        @Nullable Batches staged,
+        @Nullable Reservation reservation) {
+    /** The id tells them from the batches of a failed attempt at the same commit. */
+    public record Batches(UUID id, int count) {}
+
+    public record Reservation(UUID process, long millis) {}
+
+    public Head(UUID store, long commit) {
+        this(store, commit, null, null);
+    }
+
+    public Head next() {
+        return new Head(store, commit + 1);
+    }
+
+    public Head with(Batches batches) {
+        return new Head(store, commit, batches, reservation);
+    }
+
+    public Head with(Reservation asked) {
+        return new Head(store, commit, staged, asked);
+    }
+}

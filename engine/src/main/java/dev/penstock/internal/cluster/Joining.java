@@ -13,6 +13,7 @@ import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Holds;
 import dev.penstock.internal.commit.Journal;
 import dev.penstock.internal.commit.Reservations;
+import dev.penstock.internal.commit.StagedCommits;
 import dev.penstock.internal.commit.Sweeper;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.DataDirectory;
@@ -56,6 +57,7 @@ public final class Joining {
         if (head.isEmpty()) {
             initialize();
         }
+        head.ifPresent(new StagedCommits(store)::apply);
         findSelf();
         outfit.presence().enter(profile.name(), holder());
         // Only now can no other process be registering under this name.

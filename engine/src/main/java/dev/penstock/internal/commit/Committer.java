@@ -5,6 +5,8 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.internal.error.ErrorCode.REPLICA_IS_ALREADY_ACTIVE;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 
+import com.google.common.base.Stopwatch;
+import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.concurrent.Threads;
@@ -13,14 +15,13 @@ import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.store.MetaStore;
-import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.store.Outcome;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
  *
  * <pre>
  * settled  to settled     the store applied or rejected the commit
- * settled  to in doubt    the store's answer was lost
+ * settled  to in doubt    the store's answer was lost, or something was thrown before it was acted on
  * in doubt to settled     the writer's entry was bumped and read; nothing is committed or deleted before
  * any      to superseded  another process has become this node, or the node was dropped; final
  * </pre>
@@ -53,7 +54,22 @@ public final class Committer {
         POSTPONED
     }
 
-    private record Doubt(long commit, List<PartId> newFiles) {}
+    /** One call of {@link #commit}, and how far it has come. */
+    private static final class Request {
+        private final UUID viewer;
+        private final List<PartId> newFiles;
+        private final Consumer<Transaction> changes;
+        private boolean isStaged;
+        private boolean mayHaveLanded;
+        private int losses;
+        private @Nullable Snapshot result;
+
+        Request(UUID viewer, List<PartId> newFiles, Consumer<Transaction> changes) {
+            this.viewer = viewer;
+            this.newFiles = newFiles;
+            this.changes = changes;
+        }
+    }
 
     private final MetaStore store;
     private final DataDirectory directory;
@@ -62,6 +78,8 @@ public final class Committer {
     private final UUID process = UUID.randomUUID();
     private final Journal journal;
     private final WriterEntry writer;
+    private final StagedCommits staged;
+    private final CommitSender sender;
     private final Snapshots snapshots;
     private final Sweeper sweeper;
     private final Courtesy courtesy = new Courtesy();
@@ -70,7 +88,7 @@ public final class Committer {
     /** The latest state that is known. Readers get it once it is published. */
     private volatile Snapshot head;
 
-    private @Nullable Doubt doubt;
+    private @Nullable Request doubt;
     private volatile boolean superseded;
 
     /**
@@ -83,8 +101,10 @@ public final class Committer {
         this.directory = directory;
         this.files = directory.parts();
         this.host = host;
-        this.journal = new Journal(store, journalLength);
+        this.staged = new StagedCommits(store);
+        this.journal = new Journal(store, staged, journalLength);
         this.writer = new WriterEntry(store, host);
+        this.sender = new CommitSender(store, writer, journal, staged);
         writer.bump();
         this.head = journal.load(host);
         this.snapshots = new Snapshots(head, clock);
@@ -127,24 +147,16 @@ public final class Committer {
      * @throws PenstockException UNKNOWN_STATUS_OF_INSERT if the commit may have landed; any other if it has not
      */
     public Optional<Snapshot> commit(UUID viewer, List<PartId> newFiles, Consumer<Transaction> changes) {
+        Request request = new Request(viewer, newFiles, changes);
         try {
-            for (int losses = 0; ; ) {
+            while (true) {
                 lock.lock();
                 try {
                     resolveDoubt();
-                    Transaction transaction;
-                    Attempt attempt;
-                    int overtakings = 0;
-                    do {
-                        transaction = new Transaction(head.as(viewer));
-                        changes.accept(transaction);
-                        attempt = send(transaction, newFiles, losses < MAXIMUM_LOSSES);
-                    } while (attempt == Attempt.OVERTAKEN && ++overtakings < MAXIMUM_OVERTAKINGS);
-                    if (attempt == Attempt.LOST) {
-                        losses++;
-                    } else if (attempt != Attempt.POSTPONED) {
+                    Attempt attempt = attempt(request);
+                    if (attempt != Attempt.LOST && attempt != Attempt.POSTPONED) {
                         conclude(newFiles);
-                        return attempt == Attempt.APPLIED ? Optional.of(transaction.snapshot()) : Optional.empty();
+                        return Optional.ofNullable(request.result);
                     }
                 } finally {
                     lock.unlock();
@@ -152,11 +164,10 @@ public final class Committer {
                 Threads.sleep(POSTPONEMENT);
                 follow();
             }
-        } catch (RuntimeException e) {
-            if (!(e instanceof PenstockException failure && failure.code() == UNKNOWN_STATUS_OF_INSERT)) {
+        } finally {
+            if (!request.mayHaveLanded) {
                 newFiles.forEach(files::delete);
             }
-            throw e;
         }
     }
 
@@ -172,19 +183,57 @@ public final class Committer {
                 ABORTED, "Another statement changed a table meanwhile, so this one had no effect. Run it again");
     }
 
-    private Attempt send(Transaction transaction, List<PartId> newFiles, boolean mayRetry) {
-        if (transaction.isPostponed() || transaction.isEmpty()) {
-            return transaction.isPostponed() ? Attempt.POSTPONED : Attempt.APPLIED;
+    private Attempt attempt(Request request) {
+        Attempt attempt = Attempt.OVERTAKEN;
+        for (int overtakings = 0; attempt == Attempt.OVERTAKEN && overtakings < MAXIMUM_OVERTAKINGS; overtakings++) {
+            if (courtesy.mustWait(head.head(), process)) {
+                return Attempt.POSTPONED;
+            }
+            Stopwatch stopwatch = Stopwatch.createStarted();
+            Transaction transaction = new Transaction(head.as(request.viewer));
+            request.changes.accept(transaction);
+            if (transaction.isPostponed()) {
+                return Attempt.POSTPONED;
+            }
+            attempt = transaction.isEmpty()
+                    ? Attempt.APPLIED
+                    : send(request, transaction, transaction.snapshot().head().next());
+            if (attempt == Attempt.APPLIED) {
+                request.result = transaction.snapshot();
+            } else if (attempt == Attempt.OVERTAKEN && request.isStaged) {
+                reserve(Courtesy.reservation(process, stopwatch.elapsed()));
+            }
         }
-        transaction.moveHead();
-        List<Operation> operations = new ArrayList<>(List.of(writer.next()));
-        operations.addAll(transaction.operations());
-        operations.addAll(journal.append(transaction.snapshot().head().commit(), transaction.changes()));
-        Outcome outcome = courtesy.inTurn(head, () -> store.commit(operations));
+        return attempt;
+    }
+
+    /** Commits nothing but a head that asks the other nodes to wait. It gives way to a node that has asked first. */
+    private void reserve(Head.Reservation reservation) {
+        Request request = new Request(host, List.of(), transaction -> {});
+        Attempt attempt = Attempt.OVERTAKEN;
+        while (attempt == Attempt.OVERTAKEN && !courtesy.mustWait(head.head(), process)) {
+            attempt = send(request, new Transaction(head), head.head().next().with(reservation));
+        }
+        conclude(List.of());
+    }
+
+    private Attempt send(Request request, Transaction transaction, Head next) {
+        staged.apply(head.head());
+        Optional<CommitSender.Writes> writes = sender.prepare(transaction, next);
+        if (writes.isEmpty()) {
+            return Attempt.REJECTED;
+        }
+        request.isStaged = !writes.get().staging().isEmpty();
+        long commit = writer.lastCommit() + 1;
+        // Whatever is thrown from here on, the files stay until it is known whether the commit has landed.
+        doubt = request;
+        request.mayHaveLanded = true;
+        Outcome outcome = outcome(request, writes.get());
         if (outcome instanceof Outcome.InDoubt lost) {
-            return findOut(new Doubt(writer.lastCommit() + 1, newFiles), lost.cause(), mayRetry);
+            return findOut(request, commit, lost.cause());
         }
         if (outcome instanceof Outcome.Rejected rejected) {
+            notLanded(request);
             if (rejected.path().equals(writer.path())) {
                 writer.bump();
             } else if (!rejected.path().equals(Key.HEAD.path())) {
@@ -198,37 +247,52 @@ public final class Committer {
         return Attempt.APPLIED;
     }
 
-    private Attempt findOut(Doubt sent, Exception cause, boolean mayRetry) {
-        doubt = sent;
+    private Outcome outcome(Request request, CommitSender.Writes writes) {
+        try {
+            return courtesy.inTurn(head, () -> sender.send(writes));
+        } catch (PenstockException notSent) {
+            notLanded(request);
+            throw notSent;
+        } catch (RuntimeException | VirtualMachineError e) {
+            return new Outcome.InDoubt(new ExecutionException(e));
+        }
+    }
+
+    private Attempt findOut(Request request, long commit, Exception cause) {
         try {
             writer.bump();
             advance();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | VirtualMachineError e) {
             throw new PenstockException(
                     UNKNOWN_STATUS_OF_INSERT, "It is not known whether the change was stored. " + e.getMessage(), e);
         }
-        doubt = null;
-        if (writer.lastCommit() == sent.commit()) {
+        if (writer.lastCommit() == commit) {
             return Attempt.APPLIED;
         }
-        if (!mayRetry) {
+        notLanded(request);
+        if (++request.losses > MAXIMUM_LOSSES) {
             throw new PenstockException(
                     CANNOT_WRITE_TO_FILE, "The change was not stored: " + cause.getMessage(), cause);
         }
         return Attempt.LOST;
     }
 
+    private void notLanded(Request request) {
+        doubt = null;
+        request.mayHaveLanded = false;
+    }
+
     private void resolveDoubt() {
         requireCurrent();
-        Doubt earlier = doubt;
+        Request earlier = doubt;
         if (earlier != null) {
             writer.bump();
             advance();
-            doubt = null;
-            conclude(earlier.newFiles());
+            conclude(earlier.newFiles);
         }
     }
 
+    /** The head must already show the outcome of the last commit that was sent. */
     private void conclude(List<PartId> newFiles) {
         publish(head);
         for (PartId file : newFiles) {
@@ -238,6 +302,7 @@ public final class Committer {
                 files.delete(file);
             }
         }
+        doubt = null;
     }
 
     private void advance() {
@@ -272,6 +337,7 @@ public final class Committer {
         try {
             resolveDoubt();
             advance();
+            staged.tidy(head.head());
             return head;
         } finally {
             lock.unlock();

@@ -1,8 +1,10 @@
 package dev.penstock.internal.commit;
 
+import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.store.Outcome;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
@@ -13,10 +15,34 @@ import java.util.function.Supplier;
 final class Courtesy {
     private static final int LONGEST_RUN = 8;
     private static final Duration LONGEST_GAP = Duration.ofMillis(100);
+    private static final Duration LONGEST_RESERVATION = Duration.ofSeconds(30);
 
     private int run;
     private long gapNanos;
     private long endedNanos = System.nanoTime();
+    private long reservedCommit = -1;
+    private long reservedNanos;
+
+    /**
+     * Whether another process has reserved the next commit, and its time is not over. A large commit takes so long to
+     * work out that small ones would otherwise always overtake it.
+     */
+    boolean mustWait(Head head, UUID process) {
+        Head.Reservation reservation = head.reservation();
+        if (reservation == null || reservation.process().equals(process)) {
+            return false;
+        }
+        if (reservedCommit != head.commit()) {
+            reservedCommit = head.commit();
+            reservedNanos = System.nanoTime();
+        }
+        return Duration.ofNanos(System.nanoTime() - reservedNanos).toMillis() < reservation.millis();
+    }
+
+    /** Long enough for another attempt like the last, and so short that a frozen node holds nobody up for long. */
+    static Head.Reservation reservation(UUID process, Duration lastAttempt) {
+        return new Head.Reservation(process, Math.min(LONGEST_RESERVATION.toMillis(), 4 * lastAttempt.toMillis()));
+    }
 
     Outcome inTurn(Snapshot head, Supplier<Outcome> commit) {
         run = System.nanoTime() - endedNanos < gapNanos ? run + 1 : 0;

@@ -1,7 +1,6 @@
 package dev.penstock.internal.commit;
 
 import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Head;
@@ -11,19 +10,10 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,10 +28,15 @@ public final class Journal {
 
     record Changes(List<Change> changes) {}
 
+    /** Stands for changes that are too many for one entry. A node that meets it reads all entries again. */
+    static final List<Change> TOO_MANY = List.of();
+
     private final MetaStore store;
+    private final StagedCommits staged;
     private final int length;
 
-    Journal(MetaStore store, int length) {
+    Journal(MetaStore store, StagedCommits staged, int length) {
+        this.staged = staged;
         this.store = store;
         this.length = length;
     }
@@ -52,7 +47,8 @@ public final class Journal {
 
     /** The operations that enter a commit, and drop the oldest. */
     List<Operation> append(long commit, Collection<Change> changes) {
-        Operation entering = new Operation.Put(path(commit), Operation.ABSENT, pack(new Changes(List.copyOf(changes))));
+        Operation entering = new Operation.Put(
+                path(commit), Operation.ABSENT, CompressedJson.encode(new Changes(List.copyOf(changes))));
         return commit > length ? List.of(entering, new Operation.Delete(path(commit - length), 0)) : List.of(entering);
     }
 
@@ -61,6 +57,7 @@ public final class Journal {
         while (true) {
             Snapshot snapshot =
                     Snapshot.empty(host).with(store.read(Key.HEAD.path()).orElseThrow(Journal::replaced));
+            staged.apply(snapshot.head());
             for (Key<?> root : Key.ROOTS) {
                 for (Entry entry : store.list(root.path())) {
                     snapshot = snapshot.with(entry);
@@ -84,11 +81,13 @@ public final class Journal {
                 .orElseThrow(Journal::replaced);
         Snapshot snapshot = known;
         for (long commit = known.head().commit() + 1; commit <= head.commit(); commit++) {
-            Optional<Entry> record = store.read(path(commit));
-            if (record.isEmpty()) {
+            List<Change> changes = store.read(path(commit))
+                    .map(record -> CompressedJson.decode(record, Changes.class).changes())
+                    .orElse(List.of());
+            if (changes.isEmpty()) {
                 return Optional.empty();
             }
-            for (Change change : unpack(record.get()).changes()) {
+            for (Change change : changes) {
                 snapshot = change.value() == null
                         ? snapshot.without(change.path())
                         : snapshot.with(new Entry(change.path(), change.value(), change.version()));
@@ -104,24 +103,5 @@ public final class Journal {
 
     private static String path(long commit) {
         return ROOT + "/" + commit;
-    }
-
-    private static String pack(Changes changes) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream output = new GZIPOutputStream(bytes)) {
-            output.write(Codec.encode(changes).getBytes(UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getEncoder().encodeToString(bytes.toByteArray());
-    }
-
-    private static Changes unpack(Entry record) {
-        try (InputStream input =
-                new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(record.value())))) {
-            return Codec.decode(new Entry(record.path(), new String(input.readAllBytes(), UTF_8), 0), Changes.class);
-        } catch (IOException | IllegalArgumentException e) {
-            throw new PenstockException(CORRUPTED_DATA, "The store's entry " + record.path() + " cannot be read", e);
-        }
     }
 }

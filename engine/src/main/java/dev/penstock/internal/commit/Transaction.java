@@ -30,11 +30,14 @@ public final class Transaction {
     private final Map<String, Integer> lastPuts = new HashMap<>();
     private final Map<String, Journal.Change> changes = new LinkedHashMap<>();
     private final Map<UUID, List<UUID>> holders = new HashMap<>();
+    private final long headVersion;
     private Snapshot snapshot;
     private boolean postponed;
+    private boolean stale;
 
     Transaction(Snapshot latest) {
         this.snapshot = latest;
+        this.headVersion = latest.version(Key.HEAD);
     }
 
     /** The latest state, with the changes so far. */
@@ -56,6 +59,7 @@ public final class Transaction {
     }
 
     public void check(Key<?> key, long version) {
+        stale |= version != snapshot.version(key);
         operations.add(new Operation.Check(key.path(), version));
     }
 
@@ -65,6 +69,7 @@ public final class Transaction {
 
     /** An entry that is put again and again is sent once. */
     public <T> void put(Key<T> key, long version, T value) {
+        stale |= version != snapshot.version(key);
         String text = Codec.encode(requireNonNull(value));
         Integer earlier = lastPuts.get(key.path());
         if (earlier != null && version == snapshot.version(key)) {
@@ -87,6 +92,7 @@ public final class Transaction {
     }
 
     public void remove(Key<?> key, long version) {
+        stale |= version != snapshot.version(key);
         lastPuts.remove(key.path());
         operations.add(new Operation.Delete(key.path(), version));
         snapshot = snapshot.without(key.path());
@@ -180,10 +186,17 @@ public final class Transaction {
         return operations.isEmpty();
     }
 
-    /** The head is checked first, since any other check may fail merely because the head was not the latest. */
-    void moveHead() {
-        put(Key.HEAD, new Head(snapshot.head().store(), snapshot.head().commit() + 1));
-        operations.add(0, operations.remove(operations.size() - 1));
+    /** Whether some version that it rests on has already moved in the snapshot, so that the store would reject it. */
+    boolean isStale() {
+        return stale;
+    }
+
+    /** Gives the operation that does so, which is not among {@link #operations()}. A later call replaces an earlier one. */
+    Operation moveHead(Head head) {
+        String text = Codec.encode(head);
+        snapshot = snapshot.with(Key.HEAD, head, headVersion + 1);
+        changes.put(Key.HEAD.path(), new Journal.Change(Key.HEAD.path(), text, headVersion + 1));
+        return new Operation.Put(Key.HEAD.path(), headVersion, text);
     }
 
     List<Operation> operations() {

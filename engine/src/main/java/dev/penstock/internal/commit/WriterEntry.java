@@ -38,6 +38,11 @@ final class WriterEntry {
         return new Operation.Put(path, version, Long.toString(lastCommit + 1));
     }
 
+    /** Fails once the entry has been bumped. */
+    Operation check() {
+        return new Operation.Check(path, version);
+    }
+
     void advanced() {
         version++;
         lastCommit++;

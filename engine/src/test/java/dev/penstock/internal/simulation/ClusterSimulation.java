@@ -16,6 +16,7 @@ import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.cluster.Submission;
 import dev.penstock.internal.cluster.TaskRunner;
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.commit.StagedCommits;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.ErrorCode;
@@ -111,6 +112,9 @@ final class ClusterSimulation implements AutoCloseable {
             cluster.replicas().forEach(this::runTasks);
         }
         kafka.rebalance(SimulatedKafka.PARTITIONS::indexOf, -1);
+        if (random.nextInt(4) == 0) {
+            cluster.store().takeOnlySmallWrites();
+        }
         cluster.setFaulty(true);
         for (int action = 0; action < actions; action++) {
             actAtRandom(any(cluster.replicas()));
@@ -313,6 +317,7 @@ final class ClusterSimulation implements AutoCloseable {
             now = now.plus(Duration.ofMinutes(11));
             cluster.replicas().forEach(this::keepHouse);
         }
+        assertThat(cluster.store().list(StagedCommits.ROOT)).as("batches").isEmpty();
         for (Replica replica : cluster.replicas()) {
             assertThat(replica.partFiles())
                     .as("files")
@@ -339,7 +344,7 @@ final class ClusterSimulation implements AutoCloseable {
     }
 
     private <T> Stream<T> stored(String root, Class<T> type) {
-        return cluster.store().list(root).stream().map(entry -> Codec.decode(entry, type));
+        return cluster.store().settled().list(root).stream().map(entry -> Codec.decode(entry, type));
     }
 
     private static Path file(Replica replica, Part part) {

@@ -1,0 +1,111 @@
+package dev.penstock.internal.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.define.Definitions;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.store.Presence;
+import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.write.Batch;
+import dev.penstock.internal.write.Pipeline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whatever is thrown during a commit, its files go if it has not landed and stay if it has. */
+class FailedCommitTest {
+    @TempDir
+    Path directory;
+
+    private final AtomicBoolean failsAfterWrite = new AtomicBoolean();
+    private Executor executor;
+    private SimulatedNode machine;
+    private Node node;
+
+    @BeforeEach
+    void start() throws IOException {
+        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        Path root = Files.createDirectory(directory.resolve("lone"));
+        MemoryStore store = new MemoryStore(Defect.NONE);
+        machine = new SimulatedNode(root, new Faults(), Defect.NONE, store, executor, InstantSource.system()) {
+            @Override
+            void afterLostReply() {
+                if (failsAfterWrite.getAndSet(false)) {
+                    throw new OutOfMemoryError("injected");
+                }
+            }
+        };
+        machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+        node = machine.node();
+        String create = "CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n";
+        Definitions.execute((Defining) Parser.statement(create).statement(), node.context(node.latest()));
+    }
+
+    @AfterEach
+    void stop() {
+        machine.close();
+        executor.close();
+    }
+
+    @Test
+    void anErrorBeforeTheWriteLeavesNoFile() {
+        assertThatThrownBy(() -> insert(transaction -> {
+                    throw new OutOfMemoryError("injected");
+                }))
+                .isInstanceOf(OutOfMemoryError.class);
+
+        assertThat(machine.partFiles()).isEmpty();
+    }
+
+    @Test
+    void anErrorInPlaceOfTheStoresAnswerIsSettledLikeALostAnswer() {
+        insert(transaction -> {
+            machine.faults().arm(Faults.Fault.LOST_REPLY, 0);
+            failsAfterWrite.set(true);
+        });
+
+        assertThat(failsAfterWrite).isFalse();
+        assertThat(machine.rows("SELECT n FROM t")).containsExactly(List.of(7L));
+    }
+
+    @Test
+    void aFailureAfterTheWriteTakesNoFileOfTheCommit() {
+        AtomicBoolean fails = new AtomicBoolean(true);
+        node.committer().snapshots().listen(() -> {
+            if (fails.getAndSet(false)) {
+                throw new IllegalStateException("injected");
+            }
+        });
+
+        assertThatThrownBy(() -> insert(transaction -> {})).hasMessage("injected");
+
+        node.committer().settle();
+        node.committer().sweeper().sweep();
+        assertThat(machine.rows("SELECT n FROM t")).containsExactly(List.of(7L));
+    }
+
+    private void insert(Consumer<Transaction> changes) {
+        try (Batch batch = new Batch(new Pipeline(machine.table("t"), List.of()), node.context(node.latest()))) {
+            batch.insert(Block.ofRows(machine.table("t").storedFields(), List.of(List.of(7L))));
+            batch.commit(Stream.of(), Optional.empty(), 0, changes);
+        }
+    }
+}
