@@ -108,21 +108,18 @@
       <artifactId>avro</artifactId>
       <version>1.12.2</version>
     </dependency>
+    <!-- Only the .proto files in these two are used: google/protobuf, and google/type with its neighbours. -->
     <dependency>
-      <groupId>com.squareup.wire</groupId>
-      <artifactId>wire-schema-jvm</artifactId>
-      <version>7.2.2</version>
-      <!-- Only the parser is used, and these serve the generation of code. -->
-      <exclusions>
-        <exclusion>
-          <groupId>com.palantir.javapoet</groupId>
-          <artifactId>javapoet</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.squareup</groupId>
-          <artifactId>kotlinpoet-jvm</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.36.2</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-common-protos</artifactId>
+      <version>2.85.0</version>
+      <scope>runtime</scope>
     </dependency>
     <!-- The codecs of parts and of Avro files, in the versions that Kafka's client brings. -->
     <dependency>

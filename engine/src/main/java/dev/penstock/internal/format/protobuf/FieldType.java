@@ -18,15 +18,21 @@ sealed interface FieldType permits Scalar, FieldType.Enumeration, FieldType.Mess
     /** It is compared by identity, since it may contain itself. */
     final class Message implements FieldType {
         private final String name;
+        private final boolean isMapEntry;
         private final List<ProtoField> fields = new ArrayList<>();
         private final Map<Integer, String> oneOfs = new HashMap<>();
 
-        Message(String name) {
+        Message(String name, boolean isMapEntry) {
             this.name = name;
+            this.isMapEntry = isMapEntry;
         }
 
         String name() {
             return name;
+        }
+
+        boolean isMapEntry() {
+            return isMapEntry;
         }
 
         /** Filled once all the types that they may name are known. */

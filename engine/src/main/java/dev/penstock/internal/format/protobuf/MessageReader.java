@@ -108,11 +108,7 @@ final class MessageReader implements BinaryReader {
             } else {
                 MessageReader inner = new MessageReader(link.nested(), destination);
                 nested = inner;
-                occurrence = input -> {
-                    int outerEnd = input.narrow(input.varint());
-                    inner.merge(input);
-                    input.widen(outerEnd);
-                };
+                occurrence = WireType.enclosed(link.field(), inner::merge);
                 ending = inner::finish;
             }
         }
@@ -122,7 +118,7 @@ final class MessageReader implements BinaryReader {
                 if (WireType.of(tag) == wireType) {
                     readOne(input);
                 } else if (WireType.of(tag) == WireType.DELIMITED
-                        && link.field().isRepeated()) {
+                        && link.field().isPackable()) {
                     int outerEnd = input.narrow(input.varint());
                     while (input.remaining() > 0) {
                         readOne(input);

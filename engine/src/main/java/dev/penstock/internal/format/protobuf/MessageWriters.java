@@ -122,17 +122,17 @@ public final class MessageWriters {
         ProtoField field = link.field();
         Slot slot = link.slots().get(0);
         boolean plain = link.nested() == null;
-        BinaryWriter value =
-                link.nested() == null ? values.writer(field, slot) : WireType.delimited(message(link.nested()));
         boolean optional = link.arrays().isEmpty() && field.occurrence() != Occurrence.REQUIRED;
-        boolean packed = !link.arrays().isEmpty()
-                && field.occurrence() == Occurrence.PACKED
-                && field.wireType() != WireType.DELIMITED;
-        boolean skipsZero = optional
-                && (!plain
-                        || zeroIsAbsent
-                        || (field.occurrence() == Occurrence.IMPLICIT && !(field.type() instanceof FieldType.Message)));
-        BinaryWriter present = packed ? value : WireType.tagged(field.number(), field.wireType(), value, skipsZero);
+        boolean packed = !link.arrays().isEmpty() && field.occurrence() == Occurrence.PACKED && field.isPackable();
+        boolean skipsZero = optional && (!plain || zeroIsAbsent || field.occurrence() == Occurrence.IMPLICIT);
+        BinaryWriter present;
+        if (field.type() instanceof FieldType.Message) {
+            BinaryWriter inner = link.nested() == null ? values.message(field, slot) : message(link.nested());
+            present = WireType.message(field, inner, skipsZero);
+        } else {
+            BinaryWriter value = values.writer(field, slot);
+            present = packed ? value : WireType.tagged(field.number(), field.wireType(), value, skipsZero);
+        }
         BinaryWriter occurrence = (row, output) -> {
             try {
                 if (!plain || !slot.isNull(row)) {

@@ -2,22 +2,20 @@ package dev.penstock.internal.format.protobuf;
 
 import static dev.penstock.internal.error.ErrorCode.DATA_TYPE_INCOMPATIBLE_WITH_PROTOBUF_FIELD;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.type.Quoting;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A field of a message. A map is a repeated message of a key and a value.
  *
- * @param defaultValue the text of the default that proto2 lets a field declare
+ * @param isGroup whether its message lies between a start tag and an end tag, and has no length
  */
 record ProtoField(
-        String name,
-        int number,
-        Occurrence occurrence,
-        FieldType type,
-        @Nullable String defaultValue) {
+        String name, int number, Occurrence occurrence, FieldType type, boolean isGroup, List<Option> options) {
     enum Occurrence {
         /** Left out when it is zero or empty. */
         IMPLICIT,
@@ -31,7 +29,21 @@ record ProtoField(
         return occurrence == Occurrence.REPEATED || occurrence == Occurrence.PACKED;
     }
 
+    /** The default that the field declares: the bytes of a string, or else the value's text. */
+    @Nullable
+    Bytes defaultValue() {
+        return Option.find(options, "default").findFirst().map(Option::value).orElse(null);
+    }
+
+    /** Whether several values may share one tag and one length. */
+    boolean isPackable() {
+        return isRepeated() && !isGroup && wireType() != WireType.DELIMITED;
+    }
+
     int wireType() {
+        if (isGroup) {
+            return WireType.GROUP_START;
+        }
         return type instanceof Scalar scalar
                 ? scalar.wireType()
                 : type instanceof FieldType.Enumeration ? WireType.VARINT : WireType.DELIMITED;

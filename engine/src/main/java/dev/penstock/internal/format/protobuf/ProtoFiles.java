@@ -3,9 +3,6 @@ package dev.penstock.internal.format.protobuf;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.squareup.wire.schema.Location;
-import com.squareup.wire.schema.internal.parser.ProtoFileElement;
-import com.squareup.wire.schema.internal.parser.ProtoParser;
 import dev.penstock.internal.error.PenstockException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,7 +10,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -24,25 +20,28 @@ import java.util.regex.Pattern;
  *
  * @param missing the imports that were not found
  */
-record ProtoFiles(List<ProtoFileElement> files, List<String> missing) {
-    private static final Pattern WELL_KNOWN = Pattern.compile("google/protobuf/\\w+\\.proto");
+record ProtoFiles(List<ProtoFile> files, List<String> missing) {
+    private static final Pattern BUILT_IN = Pattern.compile("(google|confluent)/[\\w/]+\\.proto");
+
+    /** These come with protoc, and define only options for the generators of code. */
+    private static final Pattern FEATURES = Pattern.compile("google/protobuf/\\w+_features\\.proto");
+
     private static final int MAXIMUM_FILES = 1000;
-    private static final int LONGEST_COMPLAINT = 300;
+    private static final int LONGEST_COMPLAINT = 400;
 
     static ProtoFiles parse(String name, String text, Function<String, Optional<String>> imports) {
-        List<ProtoFileElement> files = new ArrayList<>(List.of(parse(name, text)));
+        List<ProtoFile> files = new ArrayList<>(List.of(ProtoParser.parse(name, text)));
         List<String> missing = new ArrayList<>();
         Set<String> named = new HashSet<>(Set.of(name));
         for (int i = 0; i < files.size(); i++) {
-            ProtoFileElement file = files.get(i);
-            for (List<String> names : List.of(file.getImports(), file.getPublicImports(), file.getWeakImports())) {
-                names.stream()
-                        .filter(named::add)
-                        .forEach(imported -> imports.apply(imported)
-                                .or(() -> wellKnown(imported))
-                                .ifPresentOrElse(
-                                        found -> files.add(parse(imported, found)), () -> missing.add(imported)));
-            }
+            files.get(i).imports().stream()
+                    .filter(imported -> !FEATURES.matcher(imported).matches())
+                    .filter(named::add)
+                    .forEach(imported -> imports.apply(imported)
+                            .or(() -> builtIn(imported))
+                            .ifPresentOrElse(
+                                    found -> files.add(ProtoParser.parse(imported, found)),
+                                    () -> missing.add(imported)));
             if (files.size() > MAXIMUM_FILES) {
                 throw broken(name + " imports more than the limit of " + MAXIMUM_FILES + " files");
             }
@@ -50,23 +49,13 @@ record ProtoFiles(List<ProtoFileElement> files, List<String> missing) {
         return new ProtoFiles(files, missing);
     }
 
-    private static ProtoFileElement parse(String name, String text) {
-        try {
-            return ProtoParser.Companion.parse(
-                    Location.get(name), text.startsWith("\uFEFF") ? text.substring(1) : text);
-        } catch (RuntimeException | StackOverflowError e) {
-            // Wire refuses with exceptions of several kinds, and recurses as deep as the text nests.
-            String complaint = Objects.requireNonNullElse(e.getMessage(), name + " is malformed or nests too deeply");
-            throw broken(complaint.substring(0, Math.min(complaint.length(), LONGEST_COMPLAINT)));
-        }
-    }
-
-    /** Wire brings Google's files. */
-    private static Optional<String> wellKnown(String name) {
-        if (!WELL_KNOWN.matcher(name).matches()) {
+    /** Google's files come from its own jars. Confluent's lie beside this class. */
+    private static Optional<String> builtIn(String name) {
+        if (!BUILT_IN.matcher(name).matches()) {
             return Optional.empty();
         }
-        try (InputStream resource = ProtoParser.class.getResourceAsStream("/" + name)) {
+        try (InputStream resource =
+                ProtoFiles.class.getResourceAsStream(name.startsWith("google/") ? "/" + name : name)) {
             return resource == null ? Optional.empty() : Optional.of(new String(resource.readAllBytes(), UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -74,6 +63,9 @@ record ProtoFiles(List<ProtoFileElement> files, List<String> missing) {
     }
 
     static PenstockException broken(String complaint) {
-        return new PenstockException(CANNOT_PARSE_PROTOBUF_SCHEMA, "Cannot use the Protobuf schema: " + complaint);
+        return new PenstockException(
+                CANNOT_PARSE_PROTOBUF_SCHEMA,
+                "Cannot use the Protobuf schema: "
+                        + complaint.substring(0, Math.min(complaint.length(), LONGEST_COMPLAINT)));
     }
 }

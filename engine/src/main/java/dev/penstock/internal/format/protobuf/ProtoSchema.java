@@ -5,47 +5,38 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.squareup.wire.Syntax;
-import com.squareup.wire.schema.Field.Label;
-import com.squareup.wire.schema.internal.parser.EnumElement;
-import com.squareup.wire.schema.internal.parser.FieldElement;
-import com.squareup.wire.schema.internal.parser.GroupElement;
-import com.squareup.wire.schema.internal.parser.MessageElement;
-import com.squareup.wire.schema.internal.parser.OneOfElement;
-import com.squareup.wire.schema.internal.parser.ProtoFileElement;
-import com.squareup.wire.schema.internal.parser.TypeElement;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.format.protobuf.FieldType.Message;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
+import dev.penstock.internal.format.protobuf.ProtoFile.EnumDeclaration;
+import dev.penstock.internal.format.protobuf.ProtoFile.FieldDeclaration;
+import dev.penstock.internal.format.protobuf.ProtoFile.MessageDeclaration;
+import dev.penstock.internal.format.protobuf.ProtoFile.Origin;
+import dev.penstock.internal.format.protobuf.ProtoFile.Syntax;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
- * The messages of some files, with the names of their fields' types resolved. Options are not resolved, as Wire's own
- * linker would demand: a registry serves schemas without the files that define those.
+ * The messages of some files, with the names of their fields' types resolved. Options are not resolved: a
+ * registry serves schemas without the files that define those.
  */
 final class ProtoSchema {
-    private static final Pattern MAP = Pattern.compile("map<\\s*(\\w+)\\s*,\\s*([\\w.]+)\\s*>");
     private static final int LARGEST_NUMBER = (1 << 29) - 1;
 
     /** An encoder may serve just one message. An entry lasts as long as the registry's cache holds its key. */
     private static final Cache<RegisteredSchema, ProtoSchema> REGISTERED =
             CacheBuilder.newBuilder().weakKeys().build();
 
-    private record Declared(Message message, MessageElement element, boolean proto3) {}
+    private record Declared(Message message, MessageDeclaration declaration, ProtoFile file) {}
 
     private final ProtoFiles files;
     private final boolean complete;
@@ -56,8 +47,8 @@ final class ProtoSchema {
     ProtoSchema(ProtoFiles files, boolean complete) {
         this.files = files;
         this.complete = complete;
-        for (ProtoFileElement file : files.files()) {
-            declare(packageOf(file), file.getTypes(), file.getSyntax() == Syntax.PROTO_3);
+        for (ProtoFile file : files.files()) {
+            declare(file.packageName(), file.messages(), file.enums(), file);
         }
         declared.forEach(this::link);
     }
@@ -73,46 +64,55 @@ final class ProtoSchema {
 
     /** By its full name, or its name within the first file's package. */
     Message message(String name) {
-        if (resolve(name, packageOf(files.files().get(0))).orElse(null) instanceof Message message) {
+        if (resolve(name, files.files().get(0).packageName()).orElse(null) instanceof Message message) {
             return message;
         }
         List<String> names =
-                declared.stream().map(each -> each.element().getName()).toList();
+                declared.stream().map(each -> each.declaration().name()).toList();
         throw new PenstockException(
                 BAD_ARGUMENTS,
                 "The Protobuf schema has no message named " + Quoting.string(name) + Suggestions.hint(name, names));
     }
 
-    /** By its position among the messages of the first file, then among those nested in that one, and so on. */
+    /**
+     * By its position among the messages of the first file, then among those nested in that one, and so on. As in
+     * Confluent's serializers, a file that only passes on one public import stands for the imported file.
+     */
     Message message(List<Integer> indexes) {
-        List<TypeElement> level = files.files().get(0).getTypes();
-        String name = packageOf(files.files().get(0));
+        ProtoFile first = files.files().get(0);
+        boolean passesOn = first.messages().isEmpty()
+                && first.publicImports().size() == 1
+                && first.imports().size() == 1
+                && files.files().size() > 1;
+        ProtoFile file = passesOn ? files.files().get(1) : first;
+        List<MessageDeclaration> level = file.messages();
+        String name = file.packageName();
         for (int index : indexes) {
-            TypeElement chosen = level.stream()
-                    .filter(MessageElement.class::isInstance)
+            MessageDeclaration chosen = level.stream()
+                    .filter(message -> message.origin() == Origin.MESSAGE)
                     .skip(index)
                     .findFirst()
                     .orElseThrow(() -> new PenstockException(
                             INCORRECT_DATA, "The Protobuf schema has no message at the indexes " + indexes));
-            name = qualified(name, chosen.getName());
-            level = chosen.getNestedTypes();
+            name = qualified(name, chosen.name());
+            level = chosen.messages();
         }
         return message("." + name);
     }
 
-    private void declare(String scope, List<TypeElement> elements, boolean proto3) {
-        for (TypeElement element : elements) {
-            String name = qualified(scope, element.getName());
-            if (element instanceof MessageElement fields) {
-                Message message = new Message(name);
-                declared.add(new Declared(message, fields, proto3));
-                add(name, message);
-                declare(name, fields.getNestedTypes(), proto3);
-            } else if (element instanceof EnumElement enumeration) {
-                Map<String, Integer> constants = new LinkedHashMap<>();
-                enumeration.getConstants().forEach(constant -> constants.put(constant.getName(), constant.getTag()));
-                add(name, new FieldType.Enumeration(name, constants));
-            }
+    private void declare(String scope, List<MessageDeclaration> messages, List<EnumDeclaration> enums, ProtoFile file) {
+        for (MessageDeclaration declaration : messages) {
+            // A registry may spell out the message that a map stands for.
+            boolean isMapEntry = declaration.origin() == Origin.MAP_ENTRY
+                    || Option.text(declaration.options(), "map_entry").equals(Optional.of("true"));
+            Message message = new Message(qualified(scope, declaration.name()), isMapEntry);
+            declared.add(new Declared(message, declaration, file));
+            add(message.name(), message);
+            declare(message.name(), declaration.messages(), declaration.enums(), file);
+        }
+        for (EnumDeclaration declaration : enums) {
+            String name = qualified(scope, declaration.name());
+            add(name, new FieldType.Enumeration(name, declaration.constants()));
         }
     }
 
@@ -122,52 +122,71 @@ final class ProtoSchema {
         }
     }
 
-    private void link(Declared each) {
-        List<ProtoField> fields = each.message().fields();
-        List<GroupElement> groups = new ArrayList<>(each.element().getGroups());
-        each.element().getFields().forEach(field -> fields.add(field(field, occurrence(field, each.proto3()), each)));
-        for (OneOfElement choice : each.element().getOneOfs()) {
-            choice.getFields().forEach(field -> fields.add(field(field, Occurrence.OPTIONAL, each)));
-            choice.getFields().forEach(field -> each.message().oneOfs().put(field.getTag(), choice.getName()));
-            groups.addAll(choice.getGroups());
-        }
-        FieldType group = new FieldType.Unusable("a group, which is not supported");
-        groups.forEach(
-                one -> fields.add(new ProtoField(one.getName(), one.getTag(), Occurrence.OPTIONAL, group, null)));
+    private void link(Declared owner) {
+        Message message = owner.message();
         Set<Integer> numbers = new HashSet<>();
-        for (ProtoField field : fields) {
+        Set<String> names = new HashSet<>();
+        for (FieldDeclaration field : owner.declaration().fields()) {
             if (field.number() < 1 || field.number() > LARGEST_NUMBER || !numbers.add(field.number())) {
-                throw ProtoFiles.broken("the number of %s.%s is out of range or taken"
-                        .formatted(each.message().name(), field.name()));
+                throw ProtoFiles.broken(
+                        "the number of %s.%s is out of range or taken".formatted(message.name(), field.name()));
+            }
+            if (!names.add(field.name())) {
+                throw ProtoFiles.broken("%s.%s is defined twice".formatted(message.name(), field.name()));
+            }
+            FieldType type = type(field.type(), message.name());
+            message.fields()
+                    .add(new ProtoField(
+                            field.name(),
+                            field.number(),
+                            occurrence(field, type, owner.file()),
+                            type,
+                            isGroup(field, type, owner),
+                            field.options()));
+            if (field.oneOf() != null) {
+                message.oneOfs().put(field.number(), field.oneOf());
             }
         }
     }
 
-    private static Occurrence occurrence(FieldElement field, boolean proto3) {
-        if (field.getLabel() == Label.REPEATED) {
-            boolean packed = field.getOptions().stream()
-                    .filter(option -> option.getName().equals("packed"))
-                    .findFirst()
-                    .map(option -> option.getValue().equals("true"))
-                    .orElse(proto3);
-            return packed ? Occurrence.PACKED : Occurrence.REPEATED;
-        }
-        return field.getLabel() == Label.REQUIRED
-                ? Occurrence.REQUIRED
-                : field.getLabel() == Label.OPTIONAL ? Occurrence.OPTIONAL : Occurrence.IMPLICIT;
+    private static Occurrence occurrence(FieldDeclaration field, FieldType type, ProtoFile file) {
+        return switch (field.label()) {
+            case OPTIONAL -> Occurrence.OPTIONAL;
+            case REQUIRED -> Occurrence.REQUIRED;
+            case REPEATED -> {
+                boolean packed = Option.text(field.options(), "packed")
+                        .map("true"::equals)
+                        .or(() ->
+                                feature("repeated_field_encoding", field, file).map("PACKED"::equals))
+                        .orElse(file.syntax() != Syntax.PROTO2);
+                yield packed ? Occurrence.PACKED : Occurrence.REPEATED;
+            }
+            case NONE -> {
+                String presence = feature("field_presence", field, file)
+                        .orElse(file.syntax() == Syntax.PROTO3 ? "IMPLICIT" : "EXPLICIT");
+                if (presence.equals("LEGACY_REQUIRED")) {
+                    yield Occurrence.REQUIRED;
+                }
+                boolean implicit = presence.equals("IMPLICIT") && field.oneOf() == null && !(type instanceof Message);
+                yield implicit ? Occurrence.IMPLICIT : Occurrence.OPTIONAL;
+            }
+        };
     }
 
-    private ProtoField field(FieldElement field, Occurrence occurrence, Declared owner) {
-        String scope = owner.message().name();
-        Matcher map = MAP.matcher(field.getType());
-        if (!map.matches()) {
-            return new ProtoField(
-                    field.getName(), field.getTag(), occurrence, type(field.getType(), scope), field.getDefaultValue());
+    /** Maps keep their lengths whatever the file's features say. */
+    private static boolean isGroup(FieldDeclaration field, FieldType type, Declared owner) {
+        if (!(type instanceof Message message)
+                || message.isMapEntry()
+                || owner.message().isMapEntry()) {
+            return false;
         }
-        Message entry = new Message(qualified(scope, field.getName()));
-        entry.fields().add(new ProtoField("key", 1, Occurrence.OPTIONAL, type(map.group(1), scope), null));
-        entry.fields().add(new ProtoField("value", 2, Occurrence.OPTIONAL, type(map.group(2), scope), null));
-        return new ProtoField(field.getName(), field.getTag(), Occurrence.REPEATED, entry, null);
+        return field.isGroup()
+                || feature("message_encoding", field, owner.file()).equals(Optional.of("DELIMITED"));
+    }
+
+    /** An edition sets the features that decide the encoding on a field or on its file, and nowhere between. */
+    private static Optional<String> feature(String name, FieldDeclaration field, ProtoFile file) {
+        return Option.text(field.options(), "features", name).or(() -> Option.text(file.options(), "features", name));
     }
 
     private FieldType type(String name, String scope) {
@@ -194,10 +213,6 @@ final class ProtoSchema {
                 return Optional.ofNullable(type);
             }
         }
-    }
-
-    private static String packageOf(ProtoFileElement file) {
-        return Objects.requireNonNullElse(file.getPackageName(), "");
     }
 
     private static String qualified(String scope, String name) {

@@ -51,7 +51,7 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
         readRow(reader, record);
     }
 
-    private static List<Integer> indexes(BinaryInput data) {
+    static List<Integer> indexes(BinaryInput data) {
         int count = index(data, MAXIMUM_INDEXES);
         if (count == 0) {
             return FIRST_MESSAGE;

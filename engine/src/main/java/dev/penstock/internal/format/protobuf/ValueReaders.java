@@ -1,9 +1,9 @@
 package dev.penstock.internal.format.protobuf;
 
 import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
@@ -24,11 +24,9 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 
 /** Makes the readers of fields that are one value for one slot. A number is the value itself, or a time's seconds. */
 final class ValueReaders {
@@ -45,12 +43,12 @@ final class ValueReaders {
 
     BinaryReader present(ProtoField field, Slot slot) {
         Type type = slot.type();
-        Optional<ProtoField> wrapped = WellKnown.wrapped(field.type());
-        if (wrapped.isPresent()) {
-            return wrapper(wrapped.get(), slot);
-        }
-        if (WellKnown.isTimestamp(field.type()) && type.isDateTime()) {
-            return timestamp(destination.numbers(slot));
+        if (field.type() instanceof FieldType.Message message) {
+            BinaryReader fields = WellKnown.wrapped(message)
+                    .map(inner -> wrapper(inner, slot))
+                    .or(() -> WellKnown.of(message).flatMap(new MessageValueReaders(destination, slot)::reader))
+                    .orElseThrow(() -> field.mismatch(slot));
+            return WireType.enclosed(field, fields);
         }
         if (field.type() instanceof FieldType.Enumeration constants && (type.isText() || type.kind() == Kind.ENUM)) {
             return constant(constants, slot);
@@ -75,8 +73,13 @@ final class ValueReaders {
         return slot.declared().isNullable() ? input -> slot.column().append(null) : defaultValue(field, slot);
     }
 
+    static BinaryReader nullOrDefault(Slot slot) {
+        Object value = Defaults.of(slot.declared());
+        return input -> slot.column().append(value);
+    }
+
     private BinaryReader defaultValue(ProtoField field, Slot slot) {
-        if (field.defaultValue() == null && field.wireType() == WireType.DELIMITED) {
+        if (field.defaultValue() == null && (field.wireType() == WireType.DELIMITED || field.isGroup())) {
             Object value = Defaults.of(slot.type());
             return input -> slot.values().append(value);
         }
@@ -91,19 +94,19 @@ final class ValueReaders {
 
     private byte[] encodedDefault(ProtoField field) {
         BinaryOutput output = new BinaryOutput();
-        String text = field.defaultValue();
+        Bytes text = field.defaultValue();
         if (field.type() instanceof FieldType.Enumeration enumeration) {
             output.varint(enumeration.constants().entrySet().stream()
-                    .filter(constant -> text == null || constant.getKey().equals(text))
+                    .filter(constant -> text == null || constant.getKey().equals(text.toString()))
                     .findFirst()
                     .orElseThrow(() -> badDefault(field))
                     .getValue());
         } else if (text == null) {
             return ZEROS;
         } else if (field.type() instanceof Scalar scalar) {
-            requireShort(text, "the default of " + field.name());
+            requireShort(text.array(), "the default of " + field.name());
             Slot natural = new Slot(field.name(), scalar.natural());
-            byte[] bytes = decimal(text, scalar).getBytes(scalar == Scalar.BYTES ? ISO_8859_1 : UTF_8);
+            byte[] bytes = text.array();
             try {
                 ValueParsers.forCast(natural.type()).parse(bytes, 0, bytes.length, natural.values());
             } catch (DataException e) {
@@ -116,17 +119,8 @@ final class ValueReaders {
         return Arrays.copyOf(output.bytes(), output.size());
     }
 
-    /** Protobuf also spells integers in hexadecimal and octal. */
-    private static String decimal(String text, Scalar scalar) {
-        if (scalar.natural().kind() != Kind.INTEGER || !text.matches("-?0([xX]\\p{XDigit}{1,16}|[0-7]{1,22})")) {
-            return text;
-        }
-        String digits = text.replaceFirst("0[xX]", "");
-        return new BigInteger(digits, digits.length() < text.length() ? 16 : 8).toString();
-    }
-
-    private static void requireShort(String constant, String what) {
-        if (constant.getBytes(UTF_8).length > Allowance.LONGEST_CONSTANT_BYTES) {
+    private static void requireShort(byte[] constant, String what) {
+        if (constant.length > Allowance.LONGEST_CONSTANT_BYTES) {
             throw ProtoFiles.broken(
                     what + " is longer than the limit of " + Allowance.LONGEST_CONSTANT_BYTES + " bytes");
         }
@@ -215,7 +209,10 @@ final class ValueReaders {
     }
 
     private BinaryReader constant(FieldType.Enumeration constants, Slot slot) {
-        constants.constants().keySet().forEach(name -> requireShort(name, "a name in the " + constants));
+        constants
+                .constants()
+                .keySet()
+                .forEach(name -> requireShort(name.getBytes(UTF_8), "a name in the " + constants));
         Map<Long, byte[]> names = new HashMap<>();
         constants.constants().forEach((name, number) -> names.putIfAbsent((long) number, name.getBytes(UTF_8)));
         if (slot.type() instanceof EnumType type) {
@@ -247,7 +244,6 @@ final class ValueReaders {
         BinaryReader zero = defaultValue(field, slot);
         int expected = field.number() << WireType.BITS | field.wireType();
         return input -> {
-            int outerEnd = input.narrow(input.varint());
             boolean seen = false;
             while (input.remaining() > 0) {
                 int tag = WireType.readTag(input);
@@ -263,25 +259,6 @@ final class ValueReaders {
             if (!seen) {
                 zero.read(input);
             }
-            input.widen(outerEnd);
-        };
-    }
-
-    private static BinaryReader timestamp(NumberSink numbers) {
-        return input -> {
-            int outerEnd = input.narrow(input.varint());
-            long seconds = 0;
-            long nanoseconds = 0;
-            while (input.remaining() > 0) {
-                int tag = WireType.readTag(input);
-                switch (tag) {
-                    case WellKnown.SECONDS_TAG -> seconds = input.varint();
-                    case WellKnown.NANOSECONDS_TAG -> nanoseconds = Scalar.INT32.read(input);
-                    default -> throw WireType.unexpected(tag);
-                }
-            }
-            numbers.addTime(seconds, nanoseconds);
-            input.widen(outerEnd);
         };
     }
 }

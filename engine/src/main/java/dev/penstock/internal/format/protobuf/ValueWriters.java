@@ -1,6 +1,7 @@
 package dev.penstock.internal.format.protobuf;
 
 import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import dev.penstock.internal.column.Bytes;
@@ -17,6 +18,7 @@ import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.ValuePrinter;
 import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.DateTime64Type;
+import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.FloatType;
@@ -24,6 +26,8 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;
+import java.math.BigInteger;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -40,16 +44,28 @@ final class ValueWriters {
         this.settings = settings;
     }
 
-    BinaryWriter writer(ProtoField field, Slot slot) {
-        Type type = slot.type();
+    /** Writes the fields of a message that stands for one value. */
+    BinaryWriter message(ProtoField field, Slot slot) {
         Optional<ProtoField> wrapped = WellKnown.wrapped(field.type());
         if (wrapped.isPresent()) {
             ProtoField inner = wrapped.get();
-            return WireType.delimited(WireType.tagged(inner.number(), inner.wireType(), writer(inner, slot), true));
+            return WireType.tagged(inner.number(), inner.wireType(), writer(inner, slot), true);
         }
-        if (WellKnown.isTimestamp(field.type()) && type instanceof ZonedType time) {
-            return WireType.delimited(timestamp(slot, time.ticksPerSecond()));
+        WellKnown known = WellKnown.of(field.type()).orElse(null);
+        if (known == WellKnown.TIMESTAMP && slot.type() instanceof ZonedType time) {
+            return timestamp(slot, time.ticksPerSecond());
         }
+        if (known == WellKnown.CONFLUENT_DECIMAL && slot.type() instanceof DecimalType decimal) {
+            return decimal(slot, decimal);
+        }
+        if (known == WellKnown.DATE && slot.type().isDate()) {
+            return date(slot);
+        }
+        throw field.mismatch(slot);
+    }
+
+    BinaryWriter writer(ProtoField field, Slot slot) {
+        Type type = slot.type();
         if (field.type() instanceof FieldType.Enumeration constants && (type.isText() || type.kind() == Kind.ENUM)) {
             return constant(constants, slot);
         }
@@ -132,14 +148,35 @@ final class ValueWriters {
             long ticks = slot.longs().getLong(row);
             long seconds = Math.floorDiv(ticks, ticksPerSecond);
             long nanoseconds = Math.floorMod(ticks, ticksPerSecond) * (NANOSECONDS / ticksPerSecond);
-            if (seconds != 0) {
-                output.write(WellKnown.SECONDS_TAG);
-                output.varint(seconds);
-            }
-            if (nanoseconds != 0) {
-                output.write(WellKnown.NANOSECONDS_TAG);
-                output.varint(nanoseconds);
-            }
+            writeUnlessZero(1, seconds, output);
+            writeUnlessZero(2, nanoseconds, output);
         };
+    }
+
+    private static BinaryWriter decimal(Slot slot, DecimalType type) {
+        return (row, output) -> {
+            byte[] unscaled = ((BigInteger) requireNonNull(slot.values().get(row))).toByteArray();
+            output.write(1 << WireType.BITS | WireType.DELIMITED);
+            output.varint(unscaled.length);
+            output.write(unscaled);
+            writeUnlessZero(2, type.precision(), output);
+            writeUnlessZero(3, type.scale(), output);
+        };
+    }
+
+    private static BinaryWriter date(Slot slot) {
+        return (row, output) -> {
+            LocalDate date = LocalDate.ofEpochDay(slot.longs().getLong(row));
+            writeUnlessZero(1, date.getYear(), output);
+            writeUnlessZero(2, date.getMonthValue(), output);
+            writeUnlessZero(3, date.getDayOfMonth(), output);
+        };
+    }
+
+    private static void writeUnlessZero(int number, long value, BinaryOutput output) {
+        if (value != 0) {
+            output.write(number << WireType.BITS);
+            output.varint(value);
+        }
     }
 }

@@ -1,21 +1,38 @@
 package dev.penstock.internal.format.protobuf;
 
 import dev.penstock.internal.format.protobuf.FieldType.Message;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Google's messages that stand for one value. */
-final class WellKnown {
+/** Google's and Confluent's messages that stand for one value. */
+enum WellKnown {
+    TIMESTAMP("google.protobuf.Timestamp"),
+    DURATION("google.protobuf.Duration"),
+    DATE("google.type.Date"),
+    TIME_OF_DAY("google.type.TimeOfDay"),
+    DATE_TIME("google.type.DateTime"),
+    MONEY("google.type.Money"),
+    CONFLUENT_DECIMAL("confluent.type.Decimal");
+
     static final int SECONDS_TAG = 1 << WireType.BITS;
     static final int NANOSECONDS_TAG = 2 << WireType.BITS;
 
+    /** Google's Decimal wraps the number's text. */
     private static final Pattern WRAPPER =
-            Pattern.compile("google\\.protobuf\\.(U?Int(32|64)|Float|Double|Bool|String|Bytes)Value");
+            Pattern.compile("google\\.(protobuf\\.(U?Int(32|64)|Float|Double|Bool|String|Bytes)Value|type\\.Decimal)");
 
-    private WellKnown() {}
+    private final String fullName;
 
-    static boolean isTimestamp(FieldType type) {
-        return type instanceof Message message && message.name().equals("google.protobuf.Timestamp");
+    WellKnown(String fullName) {
+        this.fullName = fullName;
+    }
+
+    static Optional<WellKnown> of(FieldType type) {
+        return Arrays.stream(values())
+                .filter(known ->
+                        type instanceof Message message && message.name().equals(known.fullName))
+                .findFirst();
     }
 
     /** The one field of a wrapper. */

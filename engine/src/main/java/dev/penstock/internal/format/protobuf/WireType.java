@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_PROTOBUF_FORMAT;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.BinaryWriter;
 
 /** The low bits of a field's tag, which say how to find its end. */
@@ -14,7 +15,7 @@ final class WireType {
     static final int DELIMITED = 2;
     static final int FOUR_BYTES = 5;
 
-    private static final int GROUP_START = 3;
+    static final int GROUP_START = 3;
     private static final int GROUP_END = 4;
 
     private WireType() {}
@@ -54,6 +55,50 @@ final class WireType {
                 return;
             }
         }
+    }
+
+    /** Gives a reader the fields of a message as all of its input. The field's tag has been read. */
+    static BinaryReader enclosed(ProtoField field, BinaryReader fields) {
+        if (!field.isGroup()) {
+            return input -> {
+                int outerEnd = input.narrow(input.varint());
+                fields.read(input);
+                input.widen(outerEnd);
+            };
+        }
+        int endTag = field.number() << BITS | GROUP_END;
+        return input -> {
+            int from = input.position();
+            int outerEnd = from + input.remaining();
+            int to = from;
+            for (int tag = readTag(input); tag != endTag; tag = readTag(input)) {
+                skip(tag, input);
+                to = input.position();
+            }
+            int after = input.position();
+            input.reset(input.bytes(), from, to);
+            fields.read(input);
+            input.reset(input.bytes(), after, outerEnd);
+        };
+    }
+
+    /** Writes a field that holds a message, with its tags. */
+    static BinaryWriter message(ProtoField field, BinaryWriter fields, boolean skipsEmpty) {
+        if (!field.isGroup()) {
+            return tagged(field.number(), DELIMITED, delimited(fields), skipsEmpty);
+        }
+        long number = (long) field.number() << BITS;
+        return (row, output) -> {
+            int start = output.size();
+            output.varint(number | GROUP_START);
+            int from = output.size();
+            fields.write(row, output);
+            if (skipsEmpty && output.size() == from) {
+                output.truncate(start);
+            } else {
+                output.varint(number | GROUP_END);
+            }
+        };
     }
 
     /** @param skipsZero whether to leave the field out where its value is zero or empty */
