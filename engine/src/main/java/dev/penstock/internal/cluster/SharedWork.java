@@ -1,14 +1,11 @@
 package dev.penstock.internal.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyQuery;
-import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.Query;
@@ -20,7 +17,6 @@ import dev.penstock.internal.syntax.Statement.Truncate;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.TableEngine;
 import java.util.Optional;
-import java.util.UUID;
 
 /** What a statement that every node runs means where the nodes share a table, or one of them lacks it. */
 final class SharedWork {
@@ -41,13 +37,6 @@ final class SharedWork {
         return named.map(
                         table -> table.target().flatMap(context.catalog()::find).orElse(table))
                 .filter(table -> table.isReplicated() || TableEngine.KEEPER_MAP.isEngineOf(table));
-    }
-
-    /** The same on all nodes that share the table. */
-    static UUID id(Table table) {
-        return table.isReplicated()
-                ? table.id()
-                : UUID.nameUUIDFromBytes(table.placement().path().getBytes(UTF_8));
     }
 
     /** The replicated table that a CREATE has made or joined. */
@@ -78,16 +67,14 @@ final class SharedWork {
                 : Optional.empty();
     }
 
-    /** A node that comes later joins the table as it is by then, and does not fill it again. */
+    /** A node that comes later joins the table as it is by then, and does not fill it again. A view decides that itself. */
     static Statement joining(Statement statement, Task task, QueryContext context) {
+        if (!(statement instanceof Create create) || create.definition() instanceof ViewDefinition) {
+            return statement;
+        }
         return joined(statement, task, context)
                 .filter(table -> task.tables().contains(table.id()))
-                .<Statement>map(table -> {
-                    Create create = (Create) statement;
-                    Definition definition =
-                            create.definition() instanceof ViewDefinition view ? view : table.definition();
-                    return new Create(create.name(), create.ifExists(), definition, null, false);
-                })
+                .<Statement>map(table -> new Create(create.name(), create.ifExists(), table.definition(), null, false))
                 .orElse(statement);
     }
 

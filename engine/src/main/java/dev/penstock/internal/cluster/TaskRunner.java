@@ -102,7 +102,7 @@ public final class TaskRunner {
     private boolean recordKilled(Task task, Host host) {
         QueryContext context = node.context(node.latest().as(host.id()), task.database(), QuerySettings.defaults());
         boolean done = SharedWork.table(new TaskStatement(task).parse(), context)
-                .map(SharedWork::id)
+                .map(Table::storageId)
                 .filter(task.tables()::contains)
                 .isPresent();
         return record(task, List.of(host), done ? Task.Result.SUCCESS : new Task.Result(QUERY_WAS_CANCELLED, KILLED));
@@ -201,20 +201,23 @@ public final class TaskRunner {
         Settings given = new TaskStatement(task).settings();
         Statement statement = new TaskStatement(task).parse();
         Node errand = node.serving(job)
-                .on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, transaction)));
+                .on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, job, transaction)));
         try (Snapshots.Pin pin = node.pin()) {
             QueryContext context = errand.context(pin.snapshot(), task.database(), given);
             Task current = pin.snapshot().get(Key.of(task)).orElse(task);
             requireNotKilled(current);
             Optional<Table> shared = SharedWork.table(statement, context);
             if (!current.awaits(host.id())
-                    || shared.filter(table -> current.tables().contains(SharedWork.id(table)))
+                    || shared.filter(table -> current.tables().contains(table.storageId()))
                             .isPresent()) {
                 return record(task, List.of(host), Task.Result.SUCCESS);
             }
             if (shared.filter(table -> isForAnother(table, current, host)).isPresent()
                     || SharedWork.joined(statement, current, context)
                             .filter(table -> mayStillBeDropped(table, current))
+                            .isPresent()
+                    || PopulatedView.of(statement, task, context)
+                            .filter(PopulatedView::awaitsEarlierTasks)
                             .isPresent()) {
                 return false;
             }
@@ -268,7 +271,7 @@ public final class TaskRunner {
         }
     }
 
-    private void conclude(Task task, Statement statement, Host host, Transaction transaction) {
+    private void conclude(Task task, Statement statement, Host host, Job job, Transaction transaction) {
         transaction.snapshot().get(Key.of(task)).ifPresent(TaskRunner::requireNotKilled);
         // A new node is copying a peer's definitions, which must stand still meanwhile.
         if (transaction.snapshot().hosts().stream()
@@ -280,19 +283,22 @@ public final class TaskRunner {
                 .get(Key.of(task))
                 .filter(found -> found.awaits(host.id()))
                 .orElseThrow(Committer::changedMeanwhile);
-        QueryContext context = node.context(transaction.snapshot(), task.database(), QuerySettings.defaults());
+        QueryContext context =
+                node.serving(job).context(transaction.snapshot(), task.database(), new TaskStatement(task).settings());
         if (SharedWork.table(statement, context)
-                .map(SharedWork::id)
+                .map(Table::storageId)
                 .filter(current.tables()::contains)
                 .isPresent()) {
             throw Committer.changedMeanwhile();
         }
         Optional<UUID> done = SharedWork.table(statement, context)
                 .or(() -> SharedWork.created(statement, context))
-                .map(SharedWork::id);
+                .map(Table::storageId);
         transaction.put(
                 Key.of(task),
                 current.with(host.id(), Task.Result.SUCCESS, done, node.clock().instant()));
+        done.ifPresent(inner -> PopulatedView.of(statement, task, context)
+                .ifPresent(view -> view.createOnReplicas(inner, transaction)));
     }
 
     private boolean record(Task task, List<Host> hosts, Task.Result result) {

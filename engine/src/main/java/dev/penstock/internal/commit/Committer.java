@@ -138,7 +138,8 @@ public final class Committer {
     }
 
     /**
-     * Takes the new files over: those that do not end up as parts are deleted.
+     * Takes the new files over: those that do not end up as parts are deleted, unless the changes throw
+     * {@link CommitWithdrawnException}.
      *
      * @param viewer the node whose catalog the transaction sees
      * @param newFiles already synced, because a crash may orphan a file but must never leave a commit that names a lost one
@@ -148,6 +149,7 @@ public final class Committer {
      */
     public Optional<Snapshot> commit(UUID viewer, List<PartId> newFiles, Consumer<Transaction> changes) {
         Request request = new Request(viewer, newFiles, changes);
+        boolean withdrawn = false;
         try {
             while (true) {
                 lock.lock();
@@ -164,8 +166,11 @@ public final class Committer {
                 Threads.sleep(POSTPONEMENT);
                 follow();
             }
+        } catch (CommitWithdrawnException e) {
+            withdrawn = true;
+            throw e;
         } finally {
-            if (!request.mayHaveLanded) {
+            if (!request.mayHaveLanded && !withdrawn) {
                 newFiles.forEach(files::delete);
             }
         }

@@ -127,7 +127,8 @@ public final class Holds {
                 for (UUID table : tables) {
                     if (waits) {
                         transaction.postpone();
-                    } else if (latest.isShared(table)) {
+                    } else if (latest.isShared(table) || latest.table(table).isEmpty()) {
+                        // An id that no table here has stands for the path of a KeeperMap, which any node may write to.
                         boolean closed =
                                 turns.stream().anyMatch(turn -> turn.closedToWriters && turn.tables.contains(table));
                         transaction.put(Key.HOLDS.child(table), new Hold(latest.hostId(), committer.process(), closed));

@@ -150,7 +150,6 @@ public final class Reservations {
             for (int round = 0; round <= OPEN_ROUNDS; round++) {
                 if (round == OPEN_ROUNDS) {
                     closeToWriters();
-                    turn.closeToWriters();
                 }
                 List<Part> fresh = latest.get().stream()
                         .filter(part -> !seen.contains(part.id()))
@@ -162,11 +161,13 @@ public final class Reservations {
             }
         }
 
-        private void closeToWriters() {
+        /** Afterwards the writers of all nodes wait, until the hold is closed. */
+        public void closeToWriters() {
             synchronized (Reservations.this) {
                 closed.addAll(tables);
                 await(job, () -> Collections.disjoint(receiving, tables));
             }
+            turn.closeToWriters();
         }
 
         @Override

@@ -77,7 +77,7 @@ record Tables(QueryContext context) {
         if (TableEngine.DISTRIBUTED.isEngineOf(table)) {
             Input local = context.within(name)
                     .open(Distributed.localTable(table, context.snapshot()).name(), isFinal);
-            return Distributed.isAlike(table, local.columns()) ? local : NarrowedInput.of(table.columns(), local);
+            return DistributedInput.of(table, local);
         }
         if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
             return unlessFinal(name, isFinal, BlockInput.of(table, new KeeperMap(table, caughtUp()).rows()));

@@ -201,7 +201,10 @@ final class Insertion implements AutoCloseable {
     void commit(Reply reply) {
         Threads.sleep(Backpressure.delay(pipeline, context.node().latest()));
         context.node().job().requireNotCancelled();
-        commitWith(transaction -> pipeline.tables().forEach(table -> requireStillTakes(table, transaction)));
+        Committer.require(batch.commitInsert(
+                identity(),
+                context.settings().get(QuerySettings.INSERT_QUORUM),
+                transaction -> batch.tables().forEach(table -> requireStillTakes(table, transaction))));
         reply.addWrittenRows(rowCount, sizeBytes);
     }
 

@@ -1,6 +1,7 @@
 package dev.penstock.internal.table;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.error.ErrorCode.INFINITE_LOOP;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
@@ -87,6 +88,18 @@ public final class Distributed {
     /** The local table's name, without its database. */
     public static String localName(Table table) {
         return text(((TableDefinition) table.definition()).engine().arguments().get(2));
+    }
+
+    /** The table, and for as long as the last is Distributed, its local table. */
+    public static List<Table> chain(Table table, Snapshot snapshot) {
+        List<Table> chain = new ArrayList<>(List.of(table));
+        for (Table last = table; TableEngine.DISTRIBUTED.isEngineOf(last); chain.add(last)) {
+            last = localTable(last, snapshot);
+            if (chain.contains(last)) {
+                throw new PenstockException(INFINITE_LOOP, last.name() + " is defined by itself");
+            }
+        }
+        return chain;
     }
 
     /** Whether the local table can be read as it is. */

@@ -7,9 +7,13 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.CommitWithdrawnException;
+import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.node.BlockInput;
 import dev.penstock.internal.node.KeeperMap;
+import dev.penstock.internal.node.PartsInput;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.node.SequencedInput;
 import dev.penstock.internal.replica.NewPart;
@@ -17,7 +21,10 @@ import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.write.Arrival.LateView;
+import dev.penstock.internal.write.Arrival.Way;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,16 +42,29 @@ import java.util.stream.Stream;
  * every view has taken the block that it came from.
  */
 public final class Batch implements AutoCloseable {
-    /** The path is the names of the views that the rows came through. */
-    private record Staged(MergeTree tree, NewPart file, String viewPath) {}
+    private record Staged(MergeTree tree, NewPart file, Way way) {
+        Arrival arrival() {
+            return new Arrival(
+                    tree.table(),
+                    way,
+                    file.id(),
+                    (table, context) -> new PartsInput(table, List.of(file.asPart(0, 0, 0, context.now())), context));
+        }
+    }
+
+    private record KeyedRows(Arrival arrival, Consumer<Transaction> insertion) {}
 
     private final Pipeline pipeline;
-    private final QueryContext context;
+
     private final Runnable checkpoint;
     private final Stopwatch stopwatch;
     private final Outbox outbox;
     private final List<Staged> staged = new ArrayList<>();
-    private final List<Consumer<Transaction>> keyedRows = new ArrayList<>();
+    private final List<KeyedRows> keyedRows = new ArrayList<>();
+    private final Set<Pipeline> latePipelines = new HashSet<>();
+
+    /** Its snapshot has the views that the rows have passed. */
+    private QueryContext context;
 
     private boolean isRehearsal;
 
@@ -71,7 +91,7 @@ public final class Batch implements AutoCloseable {
     /** Adds a block of the first table's stored columns to that table, and to those below it. */
     public void insert(Block block) {
         sendIfFull();
-        insert(pipeline, block, "");
+        insert(pipeline, block, Way.DIRECT);
     }
 
     /** Between two blocks, all that the outbox holds has passed every view. */
@@ -83,24 +103,24 @@ public final class Batch implements AutoCloseable {
 
     /** Adds a block to a table outside the pipeline, which no view reads. */
     public void insertAside(Table table, Block block) {
-        insert(new Pipeline(table, List.of()), block, "");
+        insert(new Pipeline(table, List.of()), block, Way.DIRECT);
     }
 
     /** The same, for rows of one partition that may not fit in the heap. */
     public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
-        stage(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), ""));
+        stage(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
     }
 
     /** Adds rows to the tables below the first, which itself stores nothing. */
     public void forward(Supplier<Input> rows, boolean diagnoses) {
         sendIfFull();
-        forward(pipeline, rows, diagnoses, "");
+        forward(pipeline, rows, diagnoses, Way.DIRECT);
     }
 
-    private void insert(Pipeline into, Block block, String viewPath) {
+    private void insert(Pipeline into, Block block, Way way) {
         if (block.rowCount() > 0) {
             RowChecks.require(into.table(), block, context);
-            MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, viewPath));
+            MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, way));
             if (TableEngine.KAFKA.isEngineOf(into.table())) {
                 outbox.add(into.table(), block);
                 if (isRehearsal) {
@@ -110,19 +130,20 @@ public final class Batch implements AutoCloseable {
             if (TableEngine.KEEPER_MAP.isEngineOf(into.table())) {
                 KeeperMap map = new KeeperMap(into.table(), context);
                 Map<Key<String>, String> entries = map.encode(block);
-                keyedRows.add(transaction -> map.insert(entries, transaction));
+                keyedRows.add(new KeyedRows(
+                        new Arrival(into.table(), way, null, (table, unused) -> BlockInput.of(table, block)),
+                        transaction -> map.insert(entries, transaction)));
             }
-            forward(into, () -> BlockInput.of(into.table(), block), Views.isWorthDiagnosing(block), viewPath);
+            forward(into, () -> BlockInput.of(into.table(), block), Views.isWorthDiagnosing(block), way);
         }
     }
 
-    private void write(MergeTree tree, Block block, String viewPath) {
+    private void write(MergeTree tree, Block block, Way way) {
         PartWriter writer = new PartWriter(tree, context);
         if (isRehearsal) {
             writer.rehearse(block);
         } else {
-            stopwatch.run(
-                    Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, viewPath))));
+            stopwatch.run(Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, way))));
         }
     }
 
@@ -131,13 +152,57 @@ public final class Batch implements AutoCloseable {
         checkpoint.run();
     }
 
-    private void forward(Pipeline from, Supplier<Input> rows, boolean diagnoses, String viewPath) {
+    private void forward(Pipeline from, Supplier<Input> rows, boolean diagnoses, Way way) {
         for (Pipeline.Branch branch : from.branches()) {
-            // The view has another id on each node, and a retry may come through any of them.
-            String onward = branch.isDirect()
-                    ? viewPath
-                    : viewPath + "/" + branch.view().name();
+            Way onward = way.through(branch);
             Views.run(branch, rows, diagnoses, context, piece -> insert(branch.target(), piece, onward));
+        }
+    }
+
+    /** All those that it may write to. */
+    public Stream<Table> tables() {
+        return Stream.concat(Stream.of(pipeline), latePipelines.stream()).flatMap(Pipeline::tables);
+    }
+
+    /**
+     * Commits rows that cannot be read again from where they came. A view that has been created meanwhile has not found
+     * them with POPULATE, so it first gets them from the parts of this batch.
+     */
+    public Optional<Snapshot> commitInsert(Optional<String> identity, long quorum, Consumer<Transaction> changes) {
+        while (true) {
+            try {
+                return commit(Stream.of(), identity, quorum, changes.andThen(transaction -> {
+                    if (!lateViews(transaction.snapshot()).isEmpty()) {
+                        throw new CommitWithdrawnException();
+                    }
+                }));
+            } catch (CommitWithdrawnException e) {
+                runLateViews();
+            }
+        }
+    }
+
+    private List<LateView> lateViews(Snapshot latest) {
+        return Stream.concat(
+                        staged.stream()
+                                .filter(part -> part.file().rowCount() > 0)
+                                .map(Staged::arrival),
+                        keyedRows.stream().map(KeyedRows::arrival))
+                .flatMap(arrival -> arrival.lateViews(context.snapshot(), latest))
+                .toList();
+    }
+
+    private void runLateViews() {
+        context.node().committer().settle();
+        try (Snapshots.Pin pin = context.node().pin()) {
+            List<LateView> views = lateViews(pin.snapshot());
+            context = context.over(pin.snapshot());
+            for (LateView late : views) {
+                Pipeline target = Pipeline.into(Pipeline.target(late.view(), pin.snapshot()), pin.snapshot());
+                latePipelines.add(target);
+                Pipeline source = new Pipeline(late.chain().get(0), List.of(new Pipeline.Branch(late.view(), target)));
+                forward(source, () -> late.rows(context), false, late.way());
+            }
         }
     }
 
@@ -151,23 +216,42 @@ public final class Batch implements AutoCloseable {
             Stream<Key<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
         outbox.send(checkpoint);
         List<Key<?>> fence = fenced.distinct().toList();
-        List<Staged> parts = List.copyOf(staged);
-        Set<UUID> tables = parts.stream().map(part -> part.file().table()).collect(Collectors.toSet());
-        return context.node().reservations().bringing(tables, context.node().job(), () -> {
-            staged.clear();
+        Set<UUID> tables = Stream.concat(
+                        staged.stream().map(part -> part.file().table()),
+                        keyedRows.stream().map(rows -> rows.arrival().table().storageId()))
+                .collect(Collectors.toSet());
+        return context.node()
+                .reservations()
+                .bringing(
+                        tables,
+                        context.node().job(),
+                        () -> handOver(quorum, transaction -> {
+                            if (tables.stream().anyMatch(table -> isClosed(table, transaction))) {
+                                transaction.postpone();
+                                return;
+                            }
+                            fence.forEach(key ->
+                                    transaction.check(key, context.snapshot().version(key)));
+                            add(identity, transaction);
+                            changes.accept(transaction);
+                            keyedRows.forEach(rows -> rows.insertion().accept(transaction));
+                        }));
+    }
+
+    /** The commit takes the files over, whatever becomes of it, unless it is withdrawn. */
+    private Optional<Snapshot> handOver(long quorum, Consumer<Transaction> changes) {
+        boolean withdrawn = false;
+        try {
             return context.node()
-                    .commit(parts.stream().map(Staged::file).toList(), Spread.withQuorum(quorum), transaction -> {
-                        if (tables.stream().anyMatch(table -> isClosed(table, transaction))) {
-                            transaction.postpone();
-                            return;
-                        }
-                        fence.forEach(
-                                key -> transaction.check(key, context.snapshot().version(key)));
-                        add(parts, identity, transaction);
-                        changes.accept(transaction);
-                        keyedRows.forEach(rows -> rows.accept(transaction));
-                    });
-        });
+                    .commit(staged.stream().map(Staged::file).toList(), Spread.withQuorum(quorum), changes);
+        } catch (CommitWithdrawnException e) {
+            withdrawn = true;
+            throw e;
+        } finally {
+            if (!withdrawn) {
+                staged.clear();
+            }
+        }
     }
 
     private boolean isClosed(UUID table, Transaction transaction) {
@@ -179,16 +263,19 @@ public final class Batch implements AutoCloseable {
                 .isPresent();
     }
 
-    private void add(List<Staged> parts, Optional<String> identity, Transaction transaction) {
+    private void add(Optional<String> identity, Transaction transaction) {
         Deduplication deduplication =
                 new Deduplication(transaction, context.node().clock().instant());
-        for (Staged part : parts) {
+        Set<PartId> added = new HashSet<>();
+        for (Staged part : staged) {
             NewPart file = part.file();
             Optional<String> token = identity.filter(unused ->
-                            part.viewPath().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
-                    .map(source -> Digests.of(source + part.viewPath()));
+                            part.way().views().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
+                    .map(source -> Digests.of(source + part.way().views()));
             if (file.rowCount() > 0
+                    && (part.way().origin() == null || added.contains(part.way().origin()))
                     && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
+                added.add(file.id());
                 long block = transaction.nextBlock(file.table());
                 boolean collapsed = part.tree().collapseRule().isPresent()
                         && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);

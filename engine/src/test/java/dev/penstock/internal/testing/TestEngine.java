@@ -12,6 +12,7 @@ import dev.penstock.internal.statement.Session;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -47,12 +48,15 @@ public final class TestEngine implements AutoCloseable {
     }
 
     public byte[] run(byte[] statement) {
+        return run(new ByteArrayInputStream(statement));
+    }
+
+    public byte[] run(InputStream statement) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         try {
             engine.execute(
                     session,
-                    new Request(
-                            new ByteArrayInputStream(statement), null, Map.of(), "TabSeparated", false, Caller.local()),
+                    new Request(statement, null, Map.of(), "TabSeparated", false, Caller.local()),
                     new Reply() {
                         @Override
                         public OutputStream beginResult(String formatName, String contentType) {

@@ -1,0 +1,136 @@
+package dev.penstock.internal.statement;
+
+import static dev.penstock.internal.error.ErrorCode.QUERY_NOT_ALLOWED;
+
+import dev.penstock.internal.analyze.Input;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Reservations;
+import dev.penstock.internal.define.Creation;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.BlockInput;
+import dev.penstock.internal.node.DistributedInput;
+import dev.penstock.internal.node.KeeperMap;
+import dev.penstock.internal.node.PartsInput;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.syntax.Definition.TableDefinition;
+import dev.penstock.internal.table.Distributed;
+import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.write.Pipeline;
+import dev.penstock.internal.write.Views;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A view with POPULATE. It takes the rows that its source stores, and the commit that creates it checks that those are all.
+ * Every later commit brings it its own rows: a stream's is rejected and reads its block again, and an INSERT runs the view
+ * over the parts that it has written.
+ */
+final class Population {
+    private final Creation creation;
+    private final QueryContext context;
+    private final Table inner;
+    private final Table view;
+
+    /** From the view's source to the table that stores its rows. */
+    private final List<Table> chain;
+
+    private final Table storage;
+
+    Population(Creation creation, QueryContext context) {
+        this.creation = creation;
+        this.context = context;
+        this.inner = creation.tables().get(0);
+        this.view = creation.tables().get(1);
+        this.chain = Distributed.chain(context.catalog().table(view.source().orElseThrow()), context.snapshot());
+        this.storage = chain.get(chain.size() - 1);
+    }
+
+    void run() {
+        if (TableEngine.KAFKA.isEngineOf(storage)) {
+            throw new PenstockException(
+                    QUERY_NOT_ALLOWED, "A Kafka table stores no rows for POPULATE. Leave that word out");
+        }
+        if (!(storage.definition() instanceof TableDefinition)) {
+            throw PenstockException.unsupported("POPULATE from a Distributed table over a " + storage.engineName());
+        }
+        if (!isFedByAReplica(context.snapshot())) {
+            fill();
+        } else if (context.node().errand().isPresent()) {
+            Committer.require(context.node().commit(creation::addTo));
+        } else {
+            throw new PenstockException(
+                    QUERY_NOT_ALLOWED,
+                    "Another replica of %s already takes the rows of %s, so POPULATE would repeat them. Leave that word out, or create the view with ON CLUSTER"
+                            .formatted(view.name(), storage.name()));
+        }
+    }
+
+    private boolean isFedByAReplica(Snapshot snapshot) {
+        return snapshot.hosts(inner.id()).stream()
+                .filter(host -> !host.id().equals(snapshot.hostId()))
+                .flatMap(host -> snapshot.as(host.id()).catalog().tablesEvenIfDetached().stream())
+                .anyMatch(table -> table.storageId().equals(storage.storageId()));
+    }
+
+    private void fill() {
+        try (Reservations.Hold hold = context.node().hold(Set.of(storage.storageId()));
+                Insertion insertion = new Insertion(new Pipeline(inner, List.of()), inner, List.of(), context)) {
+            Predicate<Snapshot> hasTakenAll = TableEngine.KEEPER_MAP.isEngineOf(storage)
+                    ? takeKeyedRows(hold, insertion)
+                    : takeParts(hold, insertion);
+            insertion.commitWith(transaction -> {
+                requireSameSource(transaction.snapshot());
+                // Other nodes stop honouring the hold of one that seems dead, so only this check makes sure.
+                if (!hasTakenAll.test(transaction.snapshot()) || isFedByAReplica(transaction.snapshot())) {
+                    throw Committer.changedMeanwhile();
+                }
+                Filling.add(creation, transaction);
+            });
+        }
+    }
+
+    private Predicate<Snapshot> takeParts(Reservations.Hold hold, Insertion insertion) {
+        Set<UUID> taken = new HashSet<>();
+        hold.catchUp(() -> context.node().latest().parts(storage), parts -> {
+            requireSameSource(context.node().latest());
+            take(() -> new PartsInput(storage, parts, context), insertion);
+            parts.forEach(part -> taken.add(part.id()));
+        });
+        return latest -> latest.parts(storage).stream()
+                .map(Part::id)
+                .collect(Collectors.toSet())
+                .equals(taken);
+    }
+
+    /** A write replaces a row without a trace, so writers wait from the start. The rows are in memory, so not for long. */
+    private Predicate<Snapshot> takeKeyedRows(Reservations.Hold hold, Insertion insertion) {
+        hold.closeToWriters();
+        Snapshot read = context.node().latest();
+        KeeperMap map = new KeeperMap(storage, context.over(read));
+        Block rows = map.rows();
+        if (rows.rowCount() > 0) {
+            take(() -> BlockInput.of(storage, rows), insertion);
+        }
+        return latest -> latest.below(map.root()).equals(read.below(map.root()));
+    }
+
+    private void take(Supplier<Input> rows, Insertion insertion) {
+        insertion.addRows(Views.plan(view, inner, () -> DistributedInput.of(chain, rows.get()), context));
+    }
+
+    private void requireSameSource(Snapshot latest) {
+        if (chain.stream().map(Key::of).anyMatch(key -> context.snapshot().version(key) != latest.version(key))) {
+            throw Committer.changedMeanwhile();
+        }
+    }
+}
