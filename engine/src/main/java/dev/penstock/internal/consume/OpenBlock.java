@@ -86,11 +86,12 @@ final class OpenBlock {
     boolean add(TopicPart partition, Message message, boolean mayDie) {
         ByteBuffer value = message.value();
         boolean dies = mayDie || mode == ErrorMode.DEAD_LETTER_QUEUE;
-        if (value == null ? !table.keepsTombstones() : !value.hasRemaining()) {
+        if (value == null ? !table.keepsTombstones() : !Decoding.hasContent(message, decoder)) {
             return false;
         }
         int before = decoder.rowCount();
-        MessageIndex.Remark remark = value == null ? new MessageIndex.Remark(Fate.TOMBSTONE, "") : decode(value, dies);
+        MessageIndex.Remark remark =
+                value == null ? new MessageIndex.Remark(Fate.TOMBSTONE, "") : decode(partition.topic(), message, dies);
         if (remark == null && decoder.rowCount() == before) {
             return false;
         }
@@ -123,20 +124,16 @@ final class OpenBlock {
         messages.keep(message);
     }
 
-    private MessageIndex.@Nullable Remark decode(ByteBuffer value, boolean dies) {
+    private MessageIndex.@Nullable Remark decode(String topic, Message message, boolean dies) {
         int before = decoder.rowCount();
         try {
-            if (skippedRows == 0) {
-                decoding.decode(value, decoder);
-                return null;
-            }
-            List<DataException> errors = decoding.decodeSkipping(value, decoder, skippedRows);
+            List<DataException> errors = decoding.decode(topic, message, decoder, skippedRows);
             return errors.isEmpty()
                     ? null
                     : new MessageIndex.Remark(
                             decoder.rowCount() > before ? Fate.PARTLY_DEAD : Fate.DEAD, describe(errors.get(0)));
         } catch (DataException e) {
-            if (dies || (skippedRows > 0 && isOneBadRow(value))) {
+            if (dies || (skippedRows > 0 && isOneBadRow(topic, message))) {
                 return new MessageIndex.Remark(Fate.DEAD, describe(e));
             }
             if (mode == ErrorMode.STREAM) {
@@ -147,9 +144,9 @@ final class OpenBlock {
     }
 
     /** A message whose rows cannot be told apart counts as one. */
-    private boolean isOneBadRow(ByteBuffer value) {
+    private boolean isOneBadRow(String topic, Message message) {
         try {
-            decoding.decodeSkipping(value, spare.get(), Long.MAX_VALUE);
+            decoding.decode(topic, message, spare.get(), Long.MAX_VALUE);
             spare.get().takeBlock();
             return false;
         } catch (DataException e) {

@@ -1,10 +1,12 @@
 package dev.penstock.internal.format;
 
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns bytes into rows. It serves one thread.
@@ -36,6 +38,18 @@ public interface Decoder extends AutoCloseable {
      * @throws DataException naming the row and the column, at a bad row
      */
     boolean decodeStream(InputStream input, int maximumRows, long maximumBytes) throws IOException;
+
+    /** Whether the format finds its schemas in a registry, and so must be told each message's {@link #setOrigin origin}. */
+    default boolean usesRegistry() {
+        return false;
+    }
+
+    /**
+     * Says where the next message comes from.
+     *
+     * @param schemaHeader the value of the header that names its schema, if it has one
+     */
+    default void setOrigin(String topic, @Nullable Bytes schemaHeader) {}
 
     int rowCount();
 

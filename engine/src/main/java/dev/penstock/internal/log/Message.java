@@ -23,4 +23,13 @@ public interface Message {
     ByteBuffer value();
 
     List<Header> headers();
+
+    /** The value of the last header of a name. Null if there is none, or if it is empty. */
+    default @Nullable Bytes lastHeader(String name) {
+        Bytes value = Bytes.EMPTY;
+        for (Header header : headers()) {
+            value = header.name().equals(name) ? header.value() : value;
+        }
+        return value.length() == 0 ? null : value;
+    }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.topic;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.penstock.internal.format.confluent.Frames.SCHEMA_HEADER;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
@@ -8,12 +9,12 @@ import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.log.Message;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.type.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** How messages become rows. */
 public record Decoding(
@@ -32,16 +33,27 @@ public record Decoding(
         return Formats.input(format).decoder(InputField.of(fields), settings, expressions, schemas);
     }
 
-    /** A tombstone or an empty message has no rows. */
-    public void decode(@Nullable ByteBuffer value, Decoder decoder) {
-        if (value != null && value.hasRemaining()) {
-            decoder.decodeMessage(value.array(), start(value), value.arrayOffset() + value.limit());
-        }
+    /**
+     * Whether a message can hold rows. A tombstone cannot, and neither can an empty one, unless a header names its
+     * schema: a record of defaults may take no bytes.
+     */
+    public static boolean hasContent(Message message, Decoder decoder) {
+        ByteBuffer value = message.value();
+        return value != null
+                && (value.hasRemaining() || (decoder.usesRegistry() && message.lastHeader(SCHEMA_HEADER) != null));
     }
 
     /** Passes over so many bad rows, and returns their errors. */
-    public List<DataException> decodeSkipping(ByteBuffer value, Decoder decoder, long rows) {
-        return decoder.decodeMessageSkipping(value.array(), start(value), value.arrayOffset() + value.limit(), rows);
+    public List<DataException> decode(String topic, Message message, Decoder decoder, long skippedRows) {
+        ByteBuffer value = message.value();
+        if (value == null || !hasContent(message, decoder)) {
+            return List.of();
+        }
+        if (decoder.usesRegistry()) {
+            decoder.setOrigin(topic, message.lastHeader(SCHEMA_HEADER));
+        }
+        return decoder.decodeMessageSkipping(
+                value.array(), start(value), value.arrayOffset() + value.limit(), skippedRows);
     }
 
     private int start(ByteBuffer value) {

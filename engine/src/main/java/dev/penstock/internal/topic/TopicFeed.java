@@ -98,7 +98,7 @@ final class TopicFeed implements Feed {
 
     private void add(Message message, List<Filling> fillings) {
         try {
-            decoding.decode(message.value(), decoder);
+            decoding.decode(partition.topic(), message, decoder, 0);
         } catch (DataException e) {
             throw new DataException(
                     e.code(),

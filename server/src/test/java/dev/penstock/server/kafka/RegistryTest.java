@@ -22,6 +22,8 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import javax.net.ssl.SSLContext;
@@ -30,6 +32,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Formats whose schemas come from a registry or a file, when those fail. */
@@ -279,6 +282,76 @@ class RegistryTest {
         registered.with("query", "INSERT INTO kept FORMAT " + format).post(message);
 
         assertThat(sql.run("SELECT id FROM kept")).isEqualTo("-7");
+    }
+
+    @Test
+    void aTopicsSubjectFindsItsSchemaAndTheReferencesInTheirContext() throws Exception {
+        String other = name + "_other";
+        registry.answer("/schemas/ids/1?subject=" + name + "-value", """
+                {"subject": ":.staging:%s-value", "schema": "[\\"Event\\"]",
+                 "references": [{"name": "Event", "subject": "event", "version": 1}]}""".formatted(name));
+        registry.answer(
+                "/subjects/%3A.staging%3Aevent/versions/1", "{\"schema\": \"" + RECORD.replace("\"", "\\\"") + "\"}");
+        // As a registry answers that does not fall back on the default context by itself.
+        registry.handleWith(exchange -> {
+            if (("subject=" + other + "-value").equals(exchange.getRequestURI().getQuery())) {
+                FakeRegistry.reply(exchange, 404, "{\"error_code\": 40401}");
+            } else {
+                registry.serve(exchange);
+            }
+        });
+        Fixture.broker().createTopic(name, 1);
+        Fixture.broker().createTopic(other, 1);
+        produce("00000000010002");
+        Fixture.broker()
+                .produce(List.of(new ProducerRecord<>(other, HexFormat.of().parseHex("000000000104"))));
+
+        assertThat(sql.with("format_avro_schema_registry_url", registry.url())
+                        .run("SELECT id FROM kafka('%s', '%s,%s', 'AvroConfluent', 'id Int64') ORDER BY id"
+                                .formatted(Fixture.broker().address(), name, other)))
+                .isEqualTo("1\n2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        AvroConfluent     | AVRO     |      | 02               | 04               | 1 2 2 3
+        JSONConfluent     | JSON     |      | 7b226964223a317d | 7b226964223a327d | 1 2 2 3
+        ProtobufConfluent | PROTOBUF | 0202 | ''               | 1002             | 0 2 2 3
+        """)
+    void aHeaderMayNameTheSchema(String format, String type, String indexes, String first, String second, String ids)
+            throws Exception {
+        String proto = "syntax = 'proto3'; message Other { int64 id = 1; } message Event { int64 id = 2; }";
+        registry.register(7, type, type.equals("PROTOBUF") ? proto : RECORD, Map.of());
+        registry.name(7, UUID.fromString("00112233-4455-6677-8899-aabbccddeeff"));
+        String rest = Objects.requireNonNullElse(indexes, "");
+        String late = "01" + "ff".repeat(16) + rest;
+        String third = second.replace("04", "06").replace("02", "03").replace("32", "33");
+        stream(
+                format,
+                "kafka_handle_error_mode = 'dead_letter_queue', format_avro_schema_registry_url = '%s'"
+                        .formatted(registry.url()));
+
+        Fixture.broker()
+                .produce(List.of(
+                        withSchemaHeader("0100112233445566778899aabbccddeeff" + rest, first),
+                        withSchemaHeader("0000000007" + rest, second),
+                        withSchemaHeader(late, third)));
+        produce("0000000007" + rest + second);
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT error FROM system.dead_letter_queue WHERE database = currentDatabase()"))
+                .hasLineCount(1)
+                .contains("has no schema with the id ffffffff-ffff-ffff-ffff-ffffffffffff");
+        registry.name(7, new UUID(-1, -1));
+        sql.run("SYSTEM REPLAY DEAD LETTERS queue");
+        assertThat(sql.run("SELECT id FROM kept ORDER BY id")).isEqualTo(ids.replace(' ', '\n'));
+    }
+
+    private ProducerRecord<byte[], byte[]> withSchemaHeader(String header, String value) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(name, HexFormat.of().parseHex(value));
+        record.headers().add("__value_schema_id", HexFormat.of().parseHex(header));
+        return record;
     }
 
     private void stream(String format, String settings) throws IOException {

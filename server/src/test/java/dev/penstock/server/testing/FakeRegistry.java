@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLContext;
@@ -78,6 +79,16 @@ public final class FakeRegistry implements AutoCloseable {
         answers.put(root + "/subjects/of%2F" + id + "/versions/latest", answer.toString());
     }
 
+    /** Gives an answer of its own to one request, whose path may have a query. */
+    public void answer(String request, String json) {
+        answers.put(root + request, json);
+    }
+
+    /** Gives a schema that has been registered a GUID. */
+    public void name(int id, UUID guid) {
+        answer("/schemas/guids/" + guid, answers.get(root + "/schemas/ids/" + id));
+    }
+
     /** Answers all later requests in another way. */
     public void handleWith(HttpHandler other) {
         handler = other;
@@ -94,7 +105,9 @@ public final class FakeRegistry implements AutoCloseable {
             reply(exchange, 200, "{\"id\":" + id + "}");
             return;
         }
-        String answer = answers.get(exchange.getRequestURI().getRawPath());
+        String answer = answers.getOrDefault(
+                exchange.getRequestURI().toString(),
+                answers.get(exchange.getRequestURI().getRawPath()));
         if (answer == null) {
             reply(exchange, 404, "{\"error_code\":40403,\"message\":\"Schema not found\"}");
         } else {

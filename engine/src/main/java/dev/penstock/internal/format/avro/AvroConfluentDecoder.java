@@ -1,5 +1,6 @@
 package dev.penstock.internal.format.avro;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
@@ -8,6 +9,7 @@ import dev.penstock.internal.format.confluent.Frames;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** AvroConfluent: each row is a frame and a record. */
 public final class AvroConfluentDecoder extends BinaryDecoder {
@@ -27,6 +29,21 @@ public final class AvroConfluentDecoder extends BinaryDecoder {
                                 destination,
                                 items)
                         .row());
+    }
+
+    @Override
+    public boolean usesRegistry() {
+        return true;
+    }
+
+    @Override
+    public void setOrigin(String topic, @Nullable Bytes schemaHeader) {
+        frames.setOrigin(topic, schemaHeader);
+    }
+
+    @Override
+    protected boolean isStepDue() {
+        return frames.isHeaderDue();
     }
 
     @Override

@@ -5,24 +5,39 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.Recent;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.Registry;
+import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the start of messages, and keeps what a format makes of each schema. */
+/**
+ * Reads and writes the frames that name messages' schemas, and keeps what a format makes of each schema. A frame is at
+ * the start of a message, unless the message has it in a header.
+ */
 public final class Frames<T> {
+    public static final String SCHEMA_HEADER = "__value_schema_id";
+
     static final int BYTES = 1 + Integer.BYTES;
+
+    /** The first byte of a frame says which kind of id follows. */
+    private static final int NUMBER = 0;
+
+    private static final int GUID = 1;
     private static final int KEPT_SCHEMAS = 256;
 
     /** A run of messages with one bad id then costs one request, and a new schema is still seen soon. */
@@ -31,13 +46,19 @@ public final class Frames<T> {
     private final String format;
     private final Supplier<Registry> registries;
     private final Function<RegisteredSchema, T> preparation;
-    private final Cache<Integer, DataException> refusals = CacheBuilder.newBuilder()
+    private final Cache<SchemaId, DataException> refusals = CacheBuilder.newBuilder()
             .maximumSize(KEPT_SCHEMAS)
             .expireAfterWrite(REFUSAL_LIFETIME)
             .build();
     private Registry registry;
-    private Recent<Integer, T> prepared = new Recent<>(KEPT_SCHEMAS);
-    private int lastId;
+    private Recent<SchemaId, T> prepared = new Recent<>(KEPT_SCHEMAS);
+    private final BinaryInput header = new BinaryInput();
+    private boolean headerDue;
+    private String topic = "";
+
+    /** The bytes of the last id that was read, by which a run of messages with one schema is known. */
+    private byte[] lastId = Bytes.EMPTY.array();
+
     private @Nullable T last;
 
     /** @param preparation throws a DataException at a schema that it cannot use */
@@ -63,29 +84,71 @@ public final class Frames<T> {
         return (row, output) -> output.bigEndian(id, BYTES);
     }
 
-    public T read(BinaryInput input) {
-        int magic = input.unsignedByte();
-        if (magic != 0) {
-            throw new DataException(
-                    INCORRECT_DATA,
-                    "The message starts with the byte 0x%02X, and not with the zero and the schema id of Confluent's framing. Check the format"
-                            .formatted(magic));
+    /** See {@link Decoder#setOrigin}. */
+    public void setOrigin(String messageTopic, @Nullable Bytes schemaHeader) {
+        if (!messageTopic.equals(topic)) {
+            topic = messageTopic;
+            last = null;
         }
-        int id = Integer.reverseBytes(input.littleEndianInt());
+        headerDue = schemaHeader != null;
+        if (schemaHeader != null) {
+            header.reset(schemaHeader.array(), 0, schemaHeader.length());
+        }
+    }
+
+    /** Whether the next frame is in a header. A record then follows even if the message has no bytes. */
+    public boolean isHeaderDue() {
+        return headerDue;
+    }
+
+    /** The input that holds the next frame. */
+    public BinaryInput source(BinaryInput message) {
+        return headerDue ? header : message;
+    }
+
+    /** Reads the id of the next frame from its {@link #source}. */
+    public T read(BinaryInput message) {
+        BinaryInput input = source(message);
+        boolean inHeader = headerDue;
+        headerDue = false;
         if (registry.isDropped()) {
             registry = registries.get();
             prepared = new Recent<>(KEPT_SCHEMAS);
             refusals.invalidateAll();
             last = null;
         }
-        if (last == null || id != lastId) {
-            last = prepared.get(id, this::prepareUnlessRefused);
-            lastId = id;
+        if (last == null || !input.take(lastId)) {
+            int from = input.position();
+            last = prepared.get(readId(input, inHeader, topic), this::prepareUnlessRefused);
+            lastId = Arrays.copyOfRange(input.bytes(), from, input.position());
         }
         return last;
     }
 
-    private T prepareUnlessRefused(int id) {
+    /**
+     * Confluent's serializers write a GUID only in a header. A topic's subject is named as they name it by default.
+     *
+     * @param topic empty for data that comes from none
+     */
+    public static SchemaId readId(BinaryInput input, boolean inHeader, String topic) {
+        int kind = input.unsignedByte();
+        if (kind == GUID && inHeader) {
+            return new SchemaId.Guid(new UUID(input.bigEndian(Long.BYTES), input.bigEndian(Long.BYTES)));
+        }
+        if (kind != NUMBER) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The %s starts with the byte 0x%02X, and not with the zero and the schema id of Confluent's framing. Check the format"
+                            .formatted(inHeader ? "header " + SCHEMA_HEADER : "message", kind));
+        }
+        int number = Integer.reverseBytes(input.littleEndianInt());
+        if (number < 0) {
+            throw new DataException(INCORRECT_DATA, "No schema can have the id " + number + ". Check the format");
+        }
+        return new SchemaId.Numbered(number, topic.isEmpty() ? "" : topic + "-value");
+    }
+
+    private T prepareUnlessRefused(SchemaId id) {
         DataException refusal = refusals.getIfPresent(id);
         if (refusal != null) {
             throw refusal;
@@ -98,15 +161,12 @@ public final class Frames<T> {
         }
     }
 
-    private T prepare(int id) {
-        if (id < 0) {
-            throw new DataException(INCORRECT_DATA, "No schema can have the id " + id + ". Check the format");
-        }
+    private T prepare(SchemaId id) {
         RegisteredSchema schema = registry.schema(id);
         if (!schema.format().equals(format)) {
             throw new DataException(
                     INCORRECT_DATA,
-                    "Schema %d is %s, which %s cannot read. Use %s"
+                    "Schema %s is %s, which %s cannot read. Use %s"
                             .formatted(id, schema.type(), format, schema.format()));
         }
         try {

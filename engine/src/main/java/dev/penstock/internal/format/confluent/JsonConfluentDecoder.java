@@ -1,6 +1,7 @@
 package dev.penstock.internal.format.confluent;
 
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
@@ -12,6 +13,7 @@ import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** JSONConfluent: a frame, and then JSON. The registry must know the schema, but the producer has validated against it. */
 public final class JsonConfluentDecoder implements Decoder {
@@ -23,6 +25,16 @@ public final class JsonConfluentDecoder implements Decoder {
     public JsonConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         json = new JsonEachRowDecoder(fields, settings, false);
         frames = new Frames<>("JSONConfluent", settings, schemas, RegisteredSchema::type);
+    }
+
+    @Override
+    public boolean usesRegistry() {
+        return true;
+    }
+
+    @Override
+    public void setOrigin(String topic, @Nullable Bytes schemaHeader) {
+        frames.setOrigin(topic, schemaHeader);
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.confluent.Frames;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
 import dev.penstock.internal.format.schema.Registry;
+import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
@@ -50,8 +51,10 @@ public final class MessageWriters {
     public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
         List<Slot> slots = Slot.of(fields);
         Registry registry = schemas.registry(settings);
-        int id = registry.latestId(Frames.subject(settings));
-        FieldType.Message first = ProtoSchema.of(registry.schema(id)).message(ProtobufConfluentDecoder.FIRST_MESSAGE);
+        String subject = Frames.subject(settings);
+        int id = registry.latestId(subject);
+        FieldType.Message first = ProtoSchema.of(registry.schema(new SchemaId.Numbered(id, subject)))
+                .message(ProtobufConfluentDecoder.FIRST_MESSAGE);
         BinaryWriter message = new MessageWriters(settings).message(Mapping.of(first, slots));
         BinaryWriter framed =
                 BinaryWriter.inOrder(List.of(Frames.writer(id), (row, bytes) -> bytes.zigzag(0), message));

@@ -2,6 +2,7 @@ package dev.penstock.internal.format.protobuf;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.InputField;
@@ -14,6 +15,7 @@ import dev.penstock.internal.setting.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** ProtobufConfluent: a frame, the indexes of a message in the schema, and a record that fills the rest of the input. */
 public final class ProtobufConfluentDecoder extends BinaryDecoder {
@@ -38,12 +40,28 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
     }
 
     @Override
+    public boolean usesRegistry() {
+        return true;
+    }
+
+    @Override
+    public void setOrigin(String topic, @Nullable Bytes schemaHeader) {
+        frames.setOrigin(topic, schemaHeader);
+    }
+
+    @Override
+    protected boolean isStepDue() {
+        return frames.isHeaderDue();
+    }
+
+    @Override
     protected void step(BinaryInput data) {
         awaitEnd();
+        BinaryInput frame = frames.source(data);
         Prepared prepared = frames.read(data);
         MessageReader reader = prepared.readers()
                 .get(
-                        indexes(data),
+                        indexes(frame),
                         indexes -> blamingMessage(() -> new MessageReader(
                                 Mapping.of(prepared.schema().message(indexes), destination.slots()), destination)));
         int from = data.skip(data.remaining());

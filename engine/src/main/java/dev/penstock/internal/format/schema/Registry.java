@@ -53,8 +53,14 @@ public final class Registry {
     }
 
     /** Fails with a {@link DataException} only if the registry says that it does not know the id. */
+    public RegisteredSchema schema(SchemaId id) {
+        String question = id instanceof SchemaId.Numbered numbered ? id + " " + numbered.subject() : id.toString();
+        return cached(caches.schemas, question, () -> new RegistryCall(http, address).schema(id));
+    }
+
+    /** Of the default context. */
     public RegisteredSchema schema(int id) {
-        return cached(caches.schemas, String.valueOf(id), () -> new RegistryCall(http, address).schema(id));
+        return schema(new SchemaId.Numbered(id, ""));
     }
 
     public int latestId(String subject) {

@@ -18,6 +18,8 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One question to a registry, by Confluent's REST interface. It takes a request more for each reference. */
@@ -28,6 +30,9 @@ final class RegistryCall {
 
     /** The requests for a schema's references share this time. */
     private static final Duration REFERENCES_DEADLINE = Duration.ofSeconds(30);
+
+    /** The start of a subject that names its context, as in {@code :.staging:orders-value}. */
+    private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
     private record Answer(String request, int status, JsonNode body) {}
 
@@ -43,8 +48,9 @@ final class RegistryCall {
         this.address = address;
     }
 
-    RegisteredSchema schema(int id) {
-        Answer answer = ask("/schemas/ids/" + id, null);
+    RegisteredSchema schema(SchemaId id) {
+        Answer answer =
+                id instanceof SchemaId.Numbered numbered ? askById(numbered) : ask("/schemas/guids/" + id, null);
         // Any other 404 may come from a wrong URL, which is no fault of the message.
         if (answer.status() == 404 && answer.body().path("error_code").asInt() == SCHEMA_NOT_FOUND) {
             throw new DataException(INCORRECT_DATA, "The registry at " + address + " has no schema with the id " + id);
@@ -52,6 +58,21 @@ final class RegistryCall {
         String text = text(answer);
         return new RegisteredSchema(
                 answer.body().path("schemaType").asText("AVRO"), text, Collections.unmodifiableMap(imports));
+    }
+
+    /**
+     * A producer may name its subjects in another way than after the topic. Confluent's registry then answers from the
+     * default context, but other registries know no such schema until they are asked without the subject.
+     */
+    private Answer askById(SchemaId.Numbered id) {
+        String path = "/schemas/ids/" + id.number();
+        if (!id.subject().isEmpty()) {
+            Answer answer = ask(path + "?subject=" + encoded(id.subject()), null);
+            if (answer.status() != 404) {
+                return answer;
+            }
+        }
+        return ask(path, null);
     }
 
     int latestId(String subject) {
@@ -83,24 +104,32 @@ final class RegistryCall {
             throw failure("gave a schema that is over the limit of %d MiB or %d references"
                     .formatted(SchemaSources.MAXIMUM_MEBIBYTES, MAXIMUM_REFERENCES));
         }
-        answer.body().path("references").forEach(this::follow);
+        Matcher context = CONTEXT.matcher(answer.body().path("subject").asText());
+        String ownContext = context.lookingAt() ? context.group() : "";
+        answer.body().path("references").forEach(reference -> follow(reference, ownContext));
         return text;
     }
 
-    private void follow(JsonNode reference) {
+    /** A reference that names no context lies in that of the schema that has it. */
+    private void follow(JsonNode reference, String context) {
         if (System.nanoTime() - startNanos > REFERENCES_DEADLINE.toNanos()) {
             throw failure("did not give a schema's references within " + REFERENCES_DEADLINE.toSeconds() + " s");
         }
         String name = reference.path("name").asText();
         if (named.add(name)) {
-            String path = versions(reference.path("subject").asText()) + "/"
+            String subject = reference.path("subject").asText();
+            String path = versions(CONTEXT.matcher(subject).lookingAt() ? subject : context + subject) + "/"
                     + reference.path("version").asInt();
             imports.put(name, text(ask(path + "?deleted=true", null)));
         }
     }
 
     private static String versions(String subject) {
-        return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20") + "/versions";
+        return "/subjects/" + encoded(subject) + "/versions";
+    }
+
+    private static String encoded(String subject) {
+        return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
     }
 
     private Answer ask(String path, @Nullable String posted) {
