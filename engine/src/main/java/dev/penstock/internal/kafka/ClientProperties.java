@@ -29,14 +29,16 @@ final class ClientProperties {
     private ClientProperties() {}
 
     static Map<String, Object> admin(KafkaTable table) {
-        Map<String, Object> properties = connection(table, ClientRole.CONSUMER, table.clientId());
+        Map<String, Object> properties = connection(table, ClientRole.CONSUMER, table.clientId(ClientRole.CONSUMER));
         properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) DEADLINE.toMillis());
         return properties;
     }
 
     static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index, Pace pace) {
         Map<String, Object> properties = connection(
-                table, ClientRole.CONSUMER, table.clientId() + (table.consumerCount() > 1 ? "-" + index : ""));
+                table,
+                ClientRole.CONSUMER,
+                table.clientId(ClientRole.CONSUMER) + (table.consumerCount() > 1 ? "-" + index : ""));
         properties.put(ConsumerConfig.GROUP_ID_CONFIG, table.group());
         // Only in the classic protocol does a static member replace its dead self at once.
         properties.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
@@ -46,7 +48,9 @@ final class ClientProperties {
         // Both are eager, and both are among ClickHouse's, so that the two can share a group during a move.
         properties.put(
                 ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
-                List.of(RoundRobinAssignor.class, RangeAssignor.class));
+                prefersRange(table)
+                        ? List.of(RangeAssignor.class, RoundRobinAssignor.class)
+                        : List.of(RoundRobinAssignor.class, RangeAssignor.class));
         properties.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
         long sessionMillis = Long.parseLong(String.valueOf(properties.get(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG)));
         properties.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, (int)
@@ -76,13 +80,21 @@ final class ClientProperties {
         long share = Runtime.getRuntime().maxMemory() / (pace.equals(Pace.PROMPT) ? 128 : 2048);
         properties.putIfAbsent(
                 ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.max(1 << 20, Math.min(16 << 20, share)));
-        properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
+        properties.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         return properties;
     }
 
     /** How the static id of each consumer that keeps its positions in this store starts. */
     static String instancePrefix(UUID storeId) {
         return "penstock-" + storeId + "-";
+    }
+
+    /** A cooperative strategy in the list is passed over, since a consumer gives up all its partitions at a rebalance. */
+    private static boolean prefersRange(KafkaTable table) {
+        return table.client(ClientRole.CONSUMER)
+                .find(ClientKey.PARTITION_ASSIGNMENT_STRATEGY)
+                .filter(strategies -> strategies.matches("(cooperative-sticky,)*range.*"))
+                .isPresent();
     }
 
     static IsolationLevel isolation(KafkaTable table) {

@@ -9,9 +9,12 @@ import dev.penstock.internal.table.ClientKey;
 import dev.penstock.internal.table.ClientSettings;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads the values that a client logs in with. A file is read again for each new client. */
 final class Credentials {
@@ -30,19 +33,38 @@ final class Credentials {
     /** A value wins over a file. */
     static Optional<String> find(ClientSettings settings, ClientKey key) {
         return settings.find(key)
-                .or(() -> key.location()
-                        .flatMap(location -> settings.find(location).map(path -> read(location, path))));
+                .or(() -> key.location().flatMap(location -> settings.path(key).map(path -> read(location, path))));
     }
 
     private static String read(ClientKey key, String path) {
-        try (InputStream file = Files.newInputStream(Path.of(path))) {
+        try {
+            Path place = Path.of(path);
+            return key == ClientKey.SSL_CA_LOCATION && Files.isDirectory(place) ? certificates(place) : text(place);
+        } catch (IOException e) {
+            throw new PenstockException(INVALID_CONFIG_PARAMETER, "Cannot read " + key + ": " + e, e);
+        }
+    }
+
+    /** A directory of CAs, as OpenSSL keeps them, such as {@code /etc/ssl/certs}. */
+    private static String certificates(Path directory) throws IOException {
+        Set<String> texts = new LinkedHashSet<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*.{pem,crt,[0-9]}")) {
+            for (Path file : files) {
+                if (Files.isRegularFile(file)) {
+                    texts.add(text(file));
+                }
+            }
+        }
+        return String.join("\n", texts);
+    }
+
+    private static String text(Path path) throws IOException {
+        try (InputStream file = Files.newInputStream(path)) {
             byte[] content = file.readNBytes(MAXIMUM_FILE_BYTES + 1);
             if (content.length > MAXIMUM_FILE_BYTES) {
                 throw new IOException("It has more than " + MAXIMUM_FILE_BYTES + " bytes");
             }
             return new String(content, UTF_8).replaceFirst("\r?\n\\z", "");
-        } catch (IOException e) {
-            throw new PenstockException(INVALID_CONFIG_PARAMETER, "Cannot read " + key + ": " + e, e);
         }
     }
 }

@@ -6,22 +6,24 @@ import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Outgoing;
 import dev.penstock.internal.log.Writer;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.zip.CRC32;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -30,6 +32,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -53,10 +56,11 @@ final class KafkaWriter implements Writer {
     private final String topic;
     private final ProducerProperties properties;
     private final int maximumMessageBytes;
+    private final Partitioner partitioner;
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
-    /** The largest message that is worth sending, or 0 where the topic must be asked. */
-    private volatile int roomBytes;
+    /** Null where the topic must be asked. */
+    private volatile @Nullable SizeLimit limit;
 
     private volatile boolean spent;
 
@@ -65,6 +69,7 @@ final class KafkaWriter implements Writer {
         this.topic = table.topics().get(0);
         this.properties = new ProducerProperties(table);
         this.maximumMessageBytes = properties.maximumMessageBytes();
+        this.partitioner = properties.partitioner();
     }
 
     boolean serves(KafkaTable present) {
@@ -74,7 +79,7 @@ final class KafkaWriter implements Writer {
     /** Connecting may wait for a token, so it holds no lock that closing needs. */
     private KafkaProducer<byte[], byte[]> producer() {
         KafkaProducer<byte[], byte[]> present = producer;
-        return present == null ? producer(properties.all(roomBytes == 0 ? askRoom() : roomBytes)) : present;
+        return present == null ? producer(properties.all(limit().bytes())) : present;
     }
 
     private synchronized KafkaProducer<byte[], byte[]> producer(Map<String, Object> configuration) {
@@ -88,22 +93,46 @@ final class KafkaWriter implements Writer {
     }
 
     @Override
-    public void requireRoom(long sizeBytes) {
-        if (sizeBytes <= roomBytes) {
-            return;
-        }
-        int room = askRoom();
-        roomBytes = room;
-        if (sizeBytes > room) {
+    public void requireRoom(Iterable<Outgoing> messages, long largestBytes) {
+        if (largestBytes > maximumMessageBytes) {
             throw new DataException(
                     TOO_LARGE_STRING_SIZE,
-                    "A message of %d bytes is too large for topic %s, which takes %d. Make the rows smaller, lower kafka_max_rows_per_message, or raise the topic's max.message.bytes and, beyond %d, the producer's message_max_bytes"
-                            .formatted(sizeBytes, topic, room, maximumMessageBytes));
+                    "A message of %d bytes is too large for topic %s, since the producer takes %d before compression. Make the rows smaller, lower kafka_max_rows_per_message, or raise the producer's message_max_bytes"
+                            .formatted(largestBytes, topic, maximumMessageBytes));
+        }
+        if (limit().surelyTakes(largestBytes)) {
+            return;
+        }
+        for (Outgoing message : messages) {
+            if (!limit().surelyTakes(message.sizeBytes()) && limit().measure(message) > limit().bytes()) {
+                // The topic's limit may have been raised since it was asked for.
+                limit = null;
+                requireRoom(message, limit());
+            }
         }
     }
 
+    private void requireRoom(Outgoing message, SizeLimit present) {
+        int size = present.measure(message);
+        if (size > present.bytes()) {
+            throw new DataException(
+                    TOO_LARGE_STRING_SIZE,
+                    "A message of %d bytes, after any compression, is too large for topic %s, which takes %d. Make the rows smaller, lower kafka_max_rows_per_message, set kafka_compression_codec, or raise the topic's max.message.bytes"
+                            .formatted(size, topic, present.bytes()));
+        }
+    }
+
+    private SizeLimit limit() {
+        SizeLimit known = limit;
+        if (known == null) {
+            known = askLimit();
+            limit = known;
+        }
+        return known;
+    }
+
     /** Where Kafka does not tell the topic's limit, the broker's answer to each message decides. */
-    private int askRoom() {
+    private SizeLimit askLimit() {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Admin admin;
         try {
@@ -114,8 +143,7 @@ final class KafkaWriter implements Writer {
         try {
             Config config = requireNonNull(
                     admin.describeConfigs(List.of(resource)).all().get().get(resource));
-            ConfigEntry limit = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-            return limit == null ? maximumMessageBytes : Math.min(maximumMessageBytes, Integer.parseInt(limit.value()));
+            return limitOf(config);
         } catch (ExecutionException e) {
 
             if (!(e.getCause() instanceof AuthorizationException
@@ -124,12 +152,30 @@ final class KafkaWriter implements Writer {
                 throw KafkaBroker.failure(table, Objects.requireNonNullElse(e.getCause(), e));
             }
             LOG.debug("Kafka does not tell the largest message of topic {}", topic, e);
-            return maximumMessageBytes;
+            return limitOf(new Config(List.of()));
         } catch (InterruptedException e) {
             throw interrupted(e);
         } finally {
             admin.close(Duration.ofMillis(1));
         }
+    }
+
+    private SizeLimit limitOf(Config config) {
+        List<Compression> codecs = new ArrayList<>(List.of(properties.compression()));
+        String stored = value(config, TopicConfig.COMPRESSION_TYPE_CONFIG).orElse("producer");
+        if (!stored.equals("producer") && !stored.equals(properties.codec())) {
+            codecs.add(Compression.of(stored.equals("uncompressed") ? "none" : stored)
+                    .build());
+        }
+        return new SizeLimit(
+                value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
+                        .map(Integer::parseInt)
+                        .orElse(Integer.MAX_VALUE),
+                codecs);
+    }
+
+    private static Optional<String> value(Config config, String name) {
+        return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
     }
 
     @Override
@@ -166,15 +212,9 @@ final class KafkaWriter implements Writer {
         }
     }
 
-    /** A key picks its partition as in librdkafka, so that it stays where ClickHouse put it. */
     private ProducerRecord<byte[], byte[]> record(Outgoing message, int partitions) {
         byte[] key = message.key() == null ? null : message.key().array();
-        Integer partition = null;
-        if (key != null && key.length > 0) {
-            CRC32 hash = new CRC32();
-            hash.update(key);
-            partition = (int) (hash.getValue() % partitions);
-        }
+        Integer partition = partitioner.partition(Objects.requireNonNullElse(key, Bytes.EMPTY.array()), partitions);
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
                 topic,
                 partition,
@@ -193,7 +233,7 @@ final class KafkaWriter implements Writer {
 
     private PenstockException explain(Exception failure) {
         if (failure instanceof RecordTooLargeException) {
-            roomBytes = 0;
+            limit = null;
             return new DataException(
                     TOO_LARGE_STRING_SIZE, "A message is too large for topic " + topic + ": " + failure.getMessage());
         }

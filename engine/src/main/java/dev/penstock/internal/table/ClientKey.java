@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** All that a Kafka client can be told, under librdkafka's names. None of these names a class or holds JAAS text. */
 public enum ClientKey {
@@ -52,24 +53,88 @@ public enum ClientKey {
     FETCH_MAX_WAIT_MS(Use.CONSUMER, between(1, 20_000)),
     MAX_PARTITION_FETCH_BYTES(Use.CONSUMER, between(1, 1 << 30)),
 
+    PARTITION_ASSIGNMENT_STRATEGY(Use.INTERPRETED, ClientKey::strategies),
     MAX_REQUEST_SIZE(Use.PRODUCER, between(1000, 1 << 30)),
     DELIVERY_TIMEOUT_MS(Use.PRODUCER, between(1000, 86_400_000)),
     LINGER_MS(Use.PRODUCER, between(0, 900_000)),
     BATCH_SIZE(Use.PRODUCER, between(1, 16 << 20)),
     COMPRESSION_TYPE(Use.PRODUCER, oneOf("none", "gzip", "snappy", "lz4", "zstd")),
 
+    COMPRESSION_LEVEL(Use.INTERPRETED, between(-1, 12)),
+    PARTITIONER(Use.INTERPRETED, oneOf("consistent_random", "consistent", "murmur2_random", "murmur2", "random")),
+    ENABLE_IDEMPOTENCE(Use.PRODUCER, ClientKey::flag),
+    REQUEST_TIMEOUT_MS(Use.PRODUCER, between(1, 900_000)),
+    RETRY_BACKOFF_MS(Use.PRODUCER, between(1, 300_000)),
+    RETRY_BACKOFF_MAX_MS(Use.PRODUCER, between(1, 300_000)),
+    CLIENT_ID(Use.INTERPRETED, ClientKey::line),
+    CLIENT_DNS_LOOKUP(Use.ANY_CLIENT, oneOf("use_all_dns_ips", "resolve_canonical_bootstrap_servers_only")),
+    SEND_BUFFER_BYTES(Use.ANY_CLIENT, orUnset(between(1, 100_000_000))),
+    RECEIVE_BUFFER_BYTES(Use.ANY_CLIENT, orUnset(between(1, 100_000_000))),
+    SOCKET_CONNECTION_SETUP_TIMEOUT_MS(Use.ANY_CLIENT, between(1000, Integer.MAX_VALUE)),
     METADATA_MAX_AGE_MS(Use.ANY_CLIENT, between(100, 86_400_000)),
-    CONNECTIONS_MAX_IDLE_MS(Use.ANY_CLIENT, between(1000, Integer.MAX_VALUE)),
+    CONNECTIONS_MAX_IDLE_MS(Use.ANY_CLIENT, orUnset(between(1000, Integer.MAX_VALUE))),
     RECONNECT_BACKOFF_MS(Use.ANY_CLIENT, between(10, 3_600_000)),
     RECONNECT_BACKOFF_MAX_MS(Use.ANY_CLIENT, between(10, 3_600_000)),
 
     ACKS(Use.NEEDLESS, oneOf("all", "-1")),
     SASL_OAUTHBEARER_METHOD(Use.NEEDLESS, oneOf("oidc")),
     ENABLE_SSL_CERTIFICATE_VERIFICATION(Use.NEEDLESS, oneOf("true", "1")),
-    DEBUG(Use.NEEDLESS, ClientKey::line),
-    STATISTICS_INTERVAL_MS(Use.NEEDLESS, ClientKey::line),
-    QUEUED_MIN_MESSAGES(Use.NEEDLESS, ClientKey::line),
-    QUEUED_MAX_MESSAGES_KBYTES(Use.NEEDLESS, ClientKey::line);
+    GROUP_PROTOCOL(Use.NEEDLESS, oneOf("classic")),
+
+    // Any value of these is accepted. They tune librdkafka's logging, sockets, queues and retries, or its own storing
+    // of
+    // offsets, which ClickHouse turns off too.
+    DEBUG,
+    LOG_LEVEL,
+    LOG_QUEUE,
+    LOG_THREAD_NAME,
+    LOG_CONNECTION_CLOSE,
+    STATISTICS_INTERVAL_MS,
+    ENABLE_METRICS_PUSH,
+    API_VERSION_REQUEST,
+    API_VERSION_REQUEST_TIMEOUT_MS,
+    API_VERSION_FALLBACK_MS,
+    BROKER_VERSION_FALLBACK,
+    SOCKET_KEEPALIVE_ENABLE,
+    SOCKET_NAGLE_DISABLE,
+    SOCKET_TIMEOUT_MS,
+    SOCKET_BLOCKING_MAX_MS,
+    SOCKET_MAX_FAILS,
+    BROKER_ADDRESS_TTL,
+    BROKER_ADDRESS_FAMILY,
+    RECONNECT_BACKOFF_JITTER_MS,
+    TOPIC_METADATA_REFRESH_FAST_INTERVAL_MS,
+    TOPIC_METADATA_REFRESH_FAST_CNT,
+    TOPIC_METADATA_REFRESH_SPARSE,
+    TOPIC_METADATA_PROPAGATION_MAX_MS,
+    METADATA_REQUEST_TIMEOUT_MS,
+    METADATA_RECOVERY_STRATEGY,
+    COORDINATOR_QUERY_INTERVAL_MS,
+    ALLOW_AUTO_CREATE_TOPICS,
+    QUEUED_MIN_MESSAGES,
+    QUEUED_MAX_MESSAGES_KBYTES,
+    RECEIVE_MESSAGE_MAX_BYTES,
+    FETCH_ERROR_BACKOFF_MS,
+    FETCH_QUEUE_BACKOFF_MS,
+    MAX_POLL_RECORDS,
+    CHECK_CRCS,
+    ENABLE_PARTITION_EOF,
+    ENABLE_AUTO_COMMIT,
+    AUTO_COMMIT_ENABLE,
+    AUTO_COMMIT_INTERVAL_MS,
+    ENABLE_AUTO_OFFSET_STORE,
+    OFFSET_STORE_METHOD,
+    RETRIES,
+    MESSAGE_SEND_MAX_RETRIES,
+    MAX_IN_FLIGHT,
+    MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
+    QUEUE_BUFFERING_MAX_MESSAGES,
+    QUEUE_BUFFERING_MAX_KBYTES,
+    QUEUE_BUFFERING_BACKPRESSURE_THRESHOLD,
+    BATCH_NUM_MESSAGES,
+    MESSAGE_COPY_MAX_BYTES,
+    STICKY_PARTITIONING_LINGER_MS,
+    DELIVERY_REPORT_ONLY_ERROR;
 
     public enum Use {
         /** Decides who gets the credentials, and in what form. */
@@ -80,6 +145,8 @@ public enum ClientKey {
         CONSUMER,
         PRODUCER,
         ANY_CLIENT,
+        /** Our own code acts on it, and does not hand it to the client as it is. */
+        INTERPRETED,
         /** Tunes librdkafka's internals, or asks for what always happens. */
         NEEDLESS
     }
@@ -90,6 +157,10 @@ public enum ClientKey {
 
     @SuppressWarnings("ImmutableEnumChecker") // No parser has state.
     private final UnaryOperator<String> parser;
+
+    ClientKey() {
+        this(Use.NEEDLESS, ClientKey::line);
+    }
 
     ClientKey(Use use, UnaryOperator<String> parser) {
         this.use = use;
@@ -107,6 +178,8 @@ public enum ClientKey {
                 "compression_codec", COMPRESSION_TYPE,
                 "request_required_acks", ACKS,
                 "topic_metadata_refresh_interval_ms", METADATA_MAX_AGE_MS));
+        keys.put("socket_send_buffer_bytes", SEND_BUFFER_BYTES);
+        keys.put("socket_receive_buffer_bytes", RECEIVE_BUFFER_BYTES);
         Arrays.stream(values()).forEach(key -> keys.put(key.toString(), key));
         return Map.copyOf(keys);
     }
@@ -119,8 +192,16 @@ public enum ClientKey {
         return find(name)
                 .orElseThrow(() -> new PenstockException(
                         UNKNOWN_SETTING,
-                        "Kafka's client property " + Quoting.name(name) + " is unknown or not allowed"
-                                + Suggestions.hint(name, BY_NAME.keySet())));
+                        "Kafka's client property " + Quoting.name(name) + " is unknown or not allowed" + advice(name)));
+    }
+
+    private static String advice(String name) {
+        return switch (name) {
+            case "bootstrap_servers", "metadata_broker_list" -> ". Give kafka_broker_list";
+            case "group_id" -> ". Give kafka_group_name";
+            case "ssl_keystore_location", "ssl_keystore_password" -> ". Give the certificate and its key as PEM";
+            default -> Suggestions.hint(name, BY_NAME.keySet());
+        };
     }
 
     public Use use() {
@@ -135,6 +216,11 @@ public enum ClientKey {
     /** The key that names a file with this one's value. */
     public Optional<ClientKey> location() {
         return find(toString().replace("_pem", "") + "_location");
+    }
+
+    /** Whether a value of this key is the path of a file. librdkafka's {@code probe} stands for the system's CAs. */
+    boolean isPath(String value) {
+        return toString().endsWith("_location") && !(this == SSL_CA_LOCATION && value.equals("probe"));
     }
 
     /** An error does not quote the text, which may be secret. */
@@ -160,6 +246,23 @@ public enum ClientKey {
 
     private static UnaryOperator<String> between(long minimum, long maximum) {
         return Setting.number("", minimum, minimum, maximum).parser().andThen(String::valueOf)::apply;
+    }
+
+    /** librdkafka's 0 turns a limit off or leaves a size to the system, as the Java client's -1 does. */
+    private static UnaryOperator<String> orUnset(UnaryOperator<String> parser) {
+        return text -> text.equals("0") || text.equals("-1") ? "-1" : parser.apply(text);
+    }
+
+    private static String flag(String text) {
+        String word = oneOf("true", "false", "1", "0").apply(text);
+        return String.valueOf(word.equals("true") || word.equals("1"));
+    }
+
+    private static String strategies(String text) {
+        return Arrays.stream(text.split(",", -1))
+                .map(String::strip)
+                .map(oneOf("range", "roundrobin", "cooperative-sticky"))
+                .collect(Collectors.joining(","));
     }
 
     private static String line(String text) {

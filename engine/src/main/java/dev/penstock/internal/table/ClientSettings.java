@@ -38,7 +38,12 @@ public record ClientSettings(Map<ClientKey, String> values) {
 
     /** Whether the value is given, or a file that holds it. */
     public boolean has(ClientKey key) {
-        return values.containsKey(key) || key.location().flatMap(this::find).isPresent();
+        return values.containsKey(key) || path(key).isPresent();
+    }
+
+    /** Of the file that holds a key's value. */
+    public Optional<String> path(ClientKey key) {
+        return key.location().flatMap(location -> find(location).filter(location::isPath));
     }
 
     public String protocol() {

@@ -21,6 +21,14 @@ public record KafkaConfig(Map<String, String> section, Map<String, Map<String, S
         KafkaSettings.checkShared(name, value);
     }
 
+    /** Whether a value names a file, which the config may give relative to its own place. */
+    public static boolean isPath(String name, String value) {
+        return !value.isEmpty()
+                && ClientEntry.parse(name, value)
+                        .filter(entry -> entry.key().isPath(value))
+                        .isPresent();
+    }
+
     /** Without the values, which may be secret. */
     @Override
     public String toString() {

@@ -90,6 +90,8 @@ public final class KafkaSources {
     public static void checkSql(Map<String, String> values) {
         ClientEntry.of(values)
                 .filter(entry -> entry.key().use() == ClientKey.Use.OPERATOR)
+                .filter(entry ->
+                        entry.key() != ClientKey.SSL_CA_LOCATION || entry.key().isPath(entry.value()))
                 .findFirst()
                 .ifPresent(entry -> {
                     throw denied("Only the server's config can set " + entry.key()
@@ -142,7 +144,9 @@ public final class KafkaSources {
 
     private static void requireSameChannel(ClientKey credential, ClientSettings trusted, ClientSettings both) {
         for (ClientKey key : ClientKey.values()) {
-            if (key.use() == ClientKey.Use.CHANNEL && !both.find(key).equals(trusted.find(key))) {
+            if (key.use() == ClientKey.Use.CHANNEL
+                    && !(both.find(key).equals(trusted.find(key))
+                            && both.path(key).equals(trusted.path(key)))) {
                 throw denied(
                         "The table uses %s from the server's config, so only the config can set %s. Set it there, or give the table credentials of its own in a named collection"
                                 .formatted(credential, key));

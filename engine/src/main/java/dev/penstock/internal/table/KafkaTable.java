@@ -232,6 +232,14 @@ public record KafkaTable(
         return settings.get(KafkaSettings.KEEP_TOMBSTONES);
     }
 
+    /** The table's own setting wins over the client property. */
+    public String clientId(ClientRole role) {
+        return client(role)
+                .find(ClientKey.CLIENT_ID)
+                .filter(unused -> !settings.isGiven(KafkaSettings.CLIENT_ID))
+                .orElse(clientId);
+    }
+
     public boolean startsAtLatest() {
         String start = client(ClientRole.CONSUMER)
                 .find(ClientKey.AUTO_OFFSET_RESET)

@@ -44,8 +44,8 @@ final class Outbox {
 
     /** This may wait for Kafka, so it is apart from adding, which runs in one of the few turns that all streams share. */
     void requireRoom() {
-        parcels.forEach(
-                parcel -> context.node().brokers().writer(parcel.table()).requireRoom(parcel.largestBytes()));
+        parcels.forEach(parcel ->
+                context.node().brokers().writer(parcel.table()).requireRoom(parcel.messages(), parcel.largestBytes()));
     }
 
     boolean isFull() {

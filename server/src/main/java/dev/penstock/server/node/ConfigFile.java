@@ -152,9 +152,7 @@ public final class ConfigFile {
         String value = yaml.scalar(YamlCursor.shown(name), KAFKA_MAPPINGS);
         return yaml.located(() -> {
             KafkaConfig.check(name, value);
-            return name.endsWith("_location") && !value.isEmpty()
-                    ? yaml.resolve(value).toString()
-                    : value;
+            return KafkaConfig.isPath(name, value) ? yaml.resolve(value).toString() : value;
         });
     }
 }

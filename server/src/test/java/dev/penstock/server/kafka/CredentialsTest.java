@@ -60,6 +60,7 @@ class CredentialsTest {
                       producer:
                         security_protocol: ssl
                         ssl_key_location: client.key
+                        ssl_ca_location: ca.pem
                 """)));
     }
 
@@ -87,6 +88,10 @@ class CredentialsTest {
             (mutual, kafka.consumer.topics.t.ssl.key.location = 'a.key') SETTINGS           | is unknown or not allowed
             (mutual, kafka.consumer.sasl_password_location = 'password') SETTINGS           | can set sasl_password_location
             (mutual, kafka.sasl_jaas_config = 'hush') SETTINGS                              | is unknown or not allowed
+            (mutual, kafka.group_id = 'g') SETTINGS                                         | group_id is unknown or not allowed. Give kafka_group_name
+            (mutual, kafka.transactional_id = 't') SETTINGS                                 | transactional_id is unknown or not allowed
+            (mutual, kafka.partition_assignment_strategy = 'a.B') SETTINGS                  | must be range or roundrobin
+            (mutual) SETTINGS kafka_ssl_ca_location = 'probe',                              | only the config can set ssl_ca_pem
             (mutual, kafka.interceptor_classes = 'a.B') SETTINGS                            | is unknown or not allowed
             (mutual, kafka_sasl_password = 'hush\\n') SETTINGS                              | without control characters
             """)

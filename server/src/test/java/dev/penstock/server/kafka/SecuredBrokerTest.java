@@ -65,6 +65,9 @@ class SecuredBrokerTest {
         tokens = new FakeTokenEndpoint();
         setPassword("awkward", ScramMechanism.SCRAM_SHA_256, AWKWARD_PASSWORD);
         Files.writeString(directory.resolve("ca.pem"), brokerIdentity.certificate());
+        Files.writeString(
+                Files.createDirectory(directory.resolve("authorities")).resolve("broker.crt"),
+                brokerIdentity.certificate());
         Files.writeString(directory.resolve("password"), "plain-hush\n");
         Path config = Files.writeString(directory.resolve("server.yaml"), """
                 http_port: 0
@@ -85,9 +88,14 @@ class SecuredBrokerTest {
                     kafka_broker_list: %s
                     kafka:
                       security_protocol: ssl
-                      ssl_ca_location: ca.pem
+                      ssl_ca_location: authorities
                       ssl_certificate_location: client.pem
                       ssl_key_location: client.key
+                  probing:
+                    kafka_broker_list: %3$s
+                    kafka:
+                      security_protocol: ssl
+                      ssl_ca_location: probe
                 """.formatted(
                         kafka.address("SASL_SSL"), tokens.url(), kafka.address("SSL")));
         LOG.start();
@@ -168,6 +176,14 @@ class SecuredBrokerTest {
         sql.run("INSERT INTO bearer SELECT 100 + number FROM numbers(100)");
         assertStoredOnce("bearer", 200);
         assertThat(sql.run("SELECT * FROM system.tables")).doesNotContain("hush", "PRIVATE KEY", Identity.KEY_PASSWORD);
+    }
+
+    @Test
+    void probeTrustsOnlyTheAuthoritiesOfTheJvm() {
+        assertThat(sql.post("SELECT * FROM kafka(probing, '%s', 'CSV', 'id UInt32')".formatted(name))
+                        .text())
+                .contains("SSL handshake failed")
+                .doesNotContain("Cannot read ssl_ca_location");
     }
 
     @Test

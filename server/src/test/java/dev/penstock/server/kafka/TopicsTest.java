@@ -1,5 +1,6 @@
 package dev.penstock.server.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -20,9 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -127,11 +131,7 @@ class TopicsTest {
 
     @Test
     void theTopicsOwnLimitDecidesWhatIsTooLarge() throws Exception {
-        broker.admin()
-                .createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "2000"))))
-                .all()
-                .get();
-        broker.createTopic(topic, 1);
+        createTopic(Map.of("max.message.bytes", "2000"));
         createSink(broker.address(), "");
 
         assertThat(sql.post("INSERT INTO sink SELECT repeat('x', 1000 * number) FROM numbers(3)")
@@ -140,6 +140,67 @@ class TopicsTest {
         sql.run("INSERT INTO sink SELECT repeat('x', 1800) FROM numbers(50)");
 
         assertThat(broker.values(topic, 0)).hasSize(50);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gzip", "snappy", "lz4", "zstd"})
+    void aMessageCountsByItsCompressedSize(String codec) throws Exception {
+        createTopic(Map.of("max.message.bytes", "20000"));
+        createSink(broker.address(), "SETTINGS kafka_compression_codec = '" + codec + "'");
+        String noise = "arrayStringConcat(arrayMap(i -> hex(MD5(toString(i + 10000 * number))), range(%s)))";
+
+        // Each fits alone, and no two of the large ones fit in one batch.
+        sql.run("INSERT INTO sink SELECT if(number %% 2, 'small', repeat('x', 100000) || %s) FROM numbers(20)"
+                .formatted(noise.formatted(400)));
+        String refusal = sql.post(
+                        "INSERT INTO sink SELECT %s FROM numbers(2)".formatted(noise.formatted("2000 * number")))
+                .text();
+
+        assertThat(refusal).contains("after any compression", "which takes 20000", "TOO_LARGE_STRING_SIZE");
+        assertThat(broker.values(topic, 0)).hasSize(20);
+    }
+
+    @Test
+    void aTopicThatStoresUncompressedCountsTheWholeMessage() throws Exception {
+        createTopic(Map.of("max.message.bytes", "2000", "compression.type", "uncompressed"));
+        createSink(broker.address(), "SETTINGS kafka_compression_codec = 'zstd'");
+
+        // A batch and its one record add 70 bytes, and the format a line's end.
+        assertThat(sql.post("INSERT INTO sink VALUES ('first'), (repeat('x', 1930))")
+                        .text())
+                .contains("A message of 2001 bytes");
+        sql.run("INSERT INTO sink SELECT repeat('x', 1929) FROM numbers(3)");
+
+        assertThat(broker.values(topic, 0)).hasSize(3);
+    }
+
+    @Test
+    void theClientPropertiesOfAClickHouseConfigAreTaken() throws Exception {
+        broker.createTopic(topic, 5);
+        sql.run("""
+                CREATE TABLE queue (_key String) ENGINE = Kafka('%s', '%s', '%2$s', 'TSV') SETTINGS
+                `kafka.enable_idempotence` = 'false', `kafka.request_timeout_ms` = 60000, `kafka.socket_keepalive_enable` = 'true',
+                `kafka.partition_assignment_strategy` = 'cooperative-sticky, range', `kafka.ssl_ca_location` = 'probe',
+                `kafka.retry_backoff_ms` = 250, `kafka.socket_receive_buffer_bytes` = 0, `kafka.connections_max_idle_ms` = 0,
+                `kafka.socket_send_buffer_bytes` = 65536, `kafka.client_id` = 'mine', `kafka.partitioner` = 'murmur2_random',
+                `kafka.compression_codec` = 'gzip', `kafka.compression_level` = 12, `kafka.enable_auto_commit` = 'true'
+                """.formatted(broker.address(), topic));
+
+        sql.run("INSERT INTO queue SELECT toString(number) FROM numbers(50)");
+        sql.run("CREATE MATERIALIZED VIEW kept ENGINE = Memory AS SELECT _key AS k, _partition AS p FROM queue");
+        sql.run("SYSTEM SYNC KAFKA queue");
+
+        assertThat(sql.run("SELECT k, p FROM kept").lines().map(line -> line.split("\t")))
+                .hasSize(50)
+                .allSatisfy(row -> assertThat(Integer.parseInt(row[1]))
+                        .isEqualTo(BuiltInPartitioner.partitionForKey(row[0].getBytes(UTF_8), 5)));
+        ConsumerGroupDescription group = broker.admin()
+                .describeConsumerGroups(List.of(topic))
+                .all()
+                .get()
+                .get(topic);
+        assertThat(group.partitionAssignor()).isEqualTo("range");
+        assertThat(group.members()).extracting(MemberDescription::clientId).containsExactly("mine");
     }
 
     @Test
@@ -223,6 +284,14 @@ class TopicsTest {
 
     private String numbers() {
         return "kafka('%s', '%s', 'CSV', 'n UInt8')".formatted(broker.address(), topic);
+    }
+
+    private void createTopic(Map<String, String> configs) throws Exception {
+        broker.admin()
+                .createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(configs)))
+                .all()
+                .get();
+        broker.createTopic(topic, 1);
     }
 
     private void createSink(String address, String settings) {
