@@ -14,6 +14,7 @@ import dev.penstock.internal.cluster.Outfit;
 import dev.penstock.internal.cluster.TaskRunner;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.concurrent.Worker;
+import dev.penstock.internal.consume.LostOffsets;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
@@ -118,7 +119,7 @@ public final class Engine implements AutoCloseable {
                 options.kafka());
         node = new Joining(outfit, options.profile()).join();
         closers.push(node.committer().sweeper()::sweep);
-        peerService = new PeerService(node.committer(), node.files());
+        peerService = new PeerService(node.committer(), node.files(), node.underReplication());
 
         Merger merger = new Merger(node);
         Streams streams = new Streams(
@@ -144,14 +145,17 @@ public final class Engine implements AutoCloseable {
     }
 
     private void startWorkers(Node node, MetaStore store, Streams streams) {
-        Replicator replicator = new Replicator(node.committer(), node.parts(), node.clock());
+        Replicator replicator = new Replicator(node.committer(), node.parts(), node.underReplication(), node.clock());
         Runnable follow = () -> {
             if (node.reach().presence().outage().isZero()) {
                 replicator.follow();
             }
         };
         store.watch(Key.HEAD.path(), start("penstock-follower", follow)::wake);
-        start("penstock-repair", replicator::repair);
+        start("penstock-repair", () -> {
+            replicator.repair();
+            LostOffsets.report(node);
+        });
 
         start("penstock-housekeeping", () -> keepHouse(node, streams));
     }

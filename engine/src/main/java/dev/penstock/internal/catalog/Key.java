@@ -3,6 +3,7 @@ package dev.penstock.internal.catalog;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -31,6 +32,9 @@ public record Key<T>(String path, Class<T> type) {
     /** Below this are the ids of tables that a RESTORE is still entering parts for, each with the process that runs it. */
     public static final Key<UUID> STAGED = new Key<>("/staged", UUID.class);
 
+    public static final Key<UnderReplicatedPart> UNDER_REPLICATED =
+            new Key<>("/underreplicated", UnderReplicatedPart.class);
+
     private static final Key<Readers> READERS = new Key<>("/readers", Readers.class);
     private static final Key<Boolean> STARTED = new Key<>("/started", Boolean.class);
     private static final Key<Part> PARTS = new Key<>("/parts", Part.class);
@@ -54,6 +58,7 @@ public record Key<T>(String path, Class<T> type) {
             STARTED,
             PARTS,
             DETACHED,
+            UNDER_REPLICATED,
             LAST_BLOCKS,
             TOKENS,
             POSITIONS,
@@ -115,6 +120,10 @@ public record Key<T>(String path, Class<T> type) {
     /** Below this are the parts that a table keeps but does not read. */
     public static Key<Part> detached(UUID table) {
         return DETACHED.child(table);
+    }
+
+    public static Key<UnderReplicatedPart> underReplicated(PartId file) {
+        return UNDER_REPLICATED.child(file.table()).child(file.part());
     }
 
     /** The last block number that a table has given out. */

@@ -152,10 +152,11 @@ public final class Joining {
 
     private Node assemble(Committer committer) {
         Reach reach = new Reach(outfit.presence(), outfit.clock());
+        LocalParts parts = new LocalParts(committer, directory.parts(), outfit.peers(), reach, outfit.clock());
         return new Node(
                 committer,
-                new LocalParts(committer, directory.parts(), outfit.peers(), reach, outfit.clock()),
-                new Copies(directory.parts(), outfit.peers(), reach, outfit.minimumCopies()),
+                parts,
+                new Copies(committer, parts, outfit.peers(), reach, outfit.minimumCopies()),
                 reach,
                 outfit.executor(),
                 outfit.clock(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.OffsetRange;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
@@ -30,6 +31,9 @@ public final class Transaction {
     private final Map<String, Integer> lastPuts = new HashMap<>();
     private final Map<String, Journal.Change> changes = new LinkedHashMap<>();
     private final Map<UUID, List<UUID>> holders = new HashMap<>();
+    private final List<Part> addedParts = new ArrayList<>();
+    private final List<Part> removedParts = new ArrayList<>();
+    private final List<OffsetRange> offsets = new ArrayList<>();
     private final long headVersion;
     private Snapshot snapshot;
     private boolean postponed;
@@ -108,13 +112,35 @@ public final class Transaction {
         holders.put(file.part(), hosts);
     }
 
+    /** Says which messages the new parts' rows came from. */
+    public void recordOffsets(OffsetRange range) {
+        offsets.add(range);
+    }
+
+    public List<OffsetRange> offsets() {
+        return offsets;
+    }
+
+    /** With their holders. */
+    public List<Part> addedParts() {
+        return addedParts;
+    }
+
+    /** Also those that were only detached or attached. */
+    public List<Part> removedParts() {
+        return removedParts;
+    }
+
     public void add(Part part) {
-        put(Key.of(part), Operation.ABSENT, part.heldBy(requireNonNull(holders.get(part.id()))));
+        Part held = part.heldBy(requireNonNull(holders.get(part.id())));
+        put(Key.of(held), Operation.ABSENT, held);
+        addedParts.add(held);
     }
 
     /** A part is never updated, so the commit is rejected exactly if the part is gone. */
     public void remove(Part part) {
         remove(Key.of(part), 0);
+        removedParts.add(part);
     }
 
     /** Gives out a table's next block number. */
@@ -138,6 +164,7 @@ public final class Transaction {
 
     public void removeDetached(Part part) {
         remove(detachedKey(part), 0);
+        removedParts.add(part);
     }
 
     private static Key<Part> detachedKey(Part part) {
@@ -162,7 +189,8 @@ public final class Transaction {
 
     /** Removes the parts and tokens of a dropped table, as far as they fit in this commit. A note is left for the rest. */
     public void removeContents(UUID table) {
-        List<Key<?>> keys = Stream.of(Key.parts(table), Key.detached(table), Key.tokens(table))
+        List<Key<?>> keys = Stream.of(
+                        Key.parts(table), Key.detached(table), Key.UNDER_REPLICATED.child(table), Key.tokens(table))
                 .<Key<?>>flatMap(parent -> snapshot.below(parent).keySet().stream())
                 .toList();
         int room = Math.max(0, MAXIMUM_REMOVALS - operations.size());

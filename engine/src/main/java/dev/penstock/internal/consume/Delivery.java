@@ -2,6 +2,7 @@ package dev.penstock.internal.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.catalog.OffsetRange;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.DataException;
@@ -9,6 +10,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Batch;
@@ -160,7 +162,12 @@ final class Delivery {
                     letters,
                     () -> batch.commit(
                             route.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
-                                moves.forEach((claim, move) -> claim.move(transaction, move.offset, move.rows));
+                                moves.forEach((claim, move) -> {
+                                    if (move.offset > claim.committed().offset()) {
+                                        transaction.recordOffsets(offsets(claim, move));
+                                    }
+                                    claim.move(transaction, move.offset, move.rows);
+                                });
                                 if (messages.length > 0) {
                                     StartDelay.endWithCommit(route.pipeline(), transaction);
                                 }
@@ -168,6 +175,15 @@ final class Delivery {
             committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
             return committed.isPresent();
         }
+    }
+
+    private OffsetRange offsets(Claim claim, Move move) {
+        TableName name = table.table().name();
+        TopicPart partition = claim.partition();
+        return new OffsetRange(
+                new OffsetRange.Source(name.requireDatabase(), name.table(), partition.topic(), partition.number()),
+                claim.committed().offset(),
+                move.offset - 1);
     }
 
     private Batch batch(Snapshot snapshot) {

@@ -93,6 +93,10 @@ public final class Job {
         return caughtUp;
     }
 
+    public Settings settings() {
+        return settings;
+    }
+
     /** Beyond this, its sorts, joins and groupings spill. 0 leaves them to the server's limit. */
     public long memoryBytes() {
         return settings.get(QuerySettings.MAX_MEMORY_USAGE);

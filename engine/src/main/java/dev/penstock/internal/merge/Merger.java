@@ -101,7 +101,7 @@ public final class Merger {
                         || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
                         || (node.reservations().reserveOrWait(table, parts, job)
                                 && mergeReserved(
-                                        parts, distinctBy, 0, node.serving(job).context(snapshot)));
+                                        parts, distinctBy, node.serving(job).context(snapshot)));
             }
         }
     }
@@ -117,28 +117,20 @@ public final class Merger {
                                 > node.clock().instant().getEpochSecond());
     }
 
-    /** Work that nobody asked for never leaves rows on fewer disks than they were on. */
+    /** Leaves out the parts whose successor could not get its copies, and so would not be committed. */
     Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
         long available = node.copies().inReach(table.id(), snapshot);
         boolean degraded = node.copies().isDegraded(table.id(), snapshot);
         return part -> node.parts().problem(part).isEmpty()
-                && (!degraded || node.copies().owedTo(part, snapshot) <= available);
+                && (!degraded || node.underReplication().owedTo(part, snapshot) <= available);
     }
 
     boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {
-        return mergeReserved(
-                inputs,
-                null,
-                inputs.stream()
-                        .mapToLong(part -> node.copies().owedTo(part, snapshot))
-                        .max()
-                        .orElseThrow(),
-                node.context(snapshot));
+        return mergeReserved(inputs, null, node.context(snapshot));
     }
 
     /** Releases the inputs. Returns false if the commit was rejected. */
-    private boolean mergeReserved(
-            List<Part> inputs, @Nullable List<String> distinctBy, long copies, QueryContext context) {
+    private boolean mergeReserved(List<Part> inputs, @Nullable List<String> distinctBy, QueryContext context) {
         Snapshot snapshot = context.snapshot();
         try {
             Part first = inputs.get(0);
@@ -147,7 +139,8 @@ public final class Merger {
             NewPart file = new Merge(tree, Expiry.isDeclared(tree) && mayExpire(tree.table()), context)
                     .write(inputs, distinctBy);
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
-            return node.commit(List.of(file), new Spread(copies, true), transaction -> {
+            return context.node()
+                    .commit(List.of(file), Spread.EVERYWHERE, transaction -> {
                         fence(first.table(), snapshot, transaction);
                         inputs.forEach(transaction::remove);
                         if (file.rowCount() > 0) {

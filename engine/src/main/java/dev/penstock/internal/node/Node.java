@@ -20,6 +20,7 @@ import dev.penstock.internal.replica.LocalParts;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Reach;
 import dev.penstock.internal.replica.Spread;
+import dev.penstock.internal.replica.UnderReplication;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.table.KafkaConfig;
@@ -87,6 +88,10 @@ public record Node(
         return KafkaTable.of(table, latest(), kafkaConfig);
     }
 
+    public UnderReplication underReplication() {
+        return copies.underReplication();
+    }
+
     public PartFiles files() {
         return parts.files();
     }
@@ -122,14 +127,17 @@ public record Node(
                 throw new PenstockException(NO_REPLICA_HAS_PART, "Only the node itself can write its parts");
             }
             holders = copies.make(newFiles, spread, own);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             newFiles.forEach(file -> files().delete(file.id()));
             throw e;
         }
+        boolean acceptsOneCopy = job().settings().get(QuerySettings.INSERT_QUORUM) == 1;
         return committer.commit(
                 viewer,
                 newFiles.stream().map(NewPart::id).toList(),
-                holders.andThen(changes).andThen(errand.map(Errand::conclusion).orElse(transaction -> {})));
+                holders.andThen(changes)
+                        .andThen(transaction -> underReplication().account(transaction, acceptsOneCopy))
+                        .andThen(errand.map(Errand::conclusion).orElse(transaction -> {})));
     }
 
     /** For work that no session asked for. */

@@ -10,6 +10,7 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartFiles;
@@ -34,13 +35,19 @@ public final class Copies {
     private final Peers peers;
     private final Reach reach;
     private final int minimum;
+    private final UnderReplication underReplication;
 
     /** With fewer than the minimum of replicas in reach, commits go on with the copies that they can get. */
-    public Copies(PartFiles files, Peers peers, Reach reach, int minimum) {
-        this.files = files;
+    public Copies(Committer committer, LocalParts parts, Peers peers, Reach reach, int minimum) {
+        this.files = parts.files();
         this.peers = peers;
         this.reach = reach;
         this.minimum = minimum;
+        this.underReplication = new UnderReplication(committer, parts, minimum);
+    }
+
+    public UnderReplication underReplication() {
+        return underReplication;
     }
 
     /** Syncs the files here and on peers. The result goes into the commit. */
@@ -109,16 +116,6 @@ public final class Copies {
         return snapshot.hosts(table).stream()
                 .filter(host -> host.id().equals(snapshot.hostId()) || reach.isWell(host))
                 .count();
-    }
-
-    /** The copies that a part's successor needs, if its rows are to be as safe as they are now. */
-    public long owedTo(Part part, Snapshot snapshot) {
-        return Math.min(
-                minimum,
-                snapshot.hosts(part.table()).stream()
-                        .map(Host::id)
-                        .filter(part.holders()::contains)
-                        .count());
     }
 
     /** Before this node drops a table that others keep: gives them the parts that none of them is known to have. */

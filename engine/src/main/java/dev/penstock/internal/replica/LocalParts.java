@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
 
 import com.google.common.util.concurrent.Striped;
 import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
@@ -72,15 +73,24 @@ public final class LocalParts {
         return files;
     }
 
-    /** The part's file, which it fetches if need be, even from a peer that has just failed: the reader cannot wait. */
+    /**
+     * The part's file, which it fetches if need be, even from a peer that has just failed: the reader cannot wait. A live
+     * peer is asked twice, since one broken connection says little about it.
+     *
+     * @throws PartReplacedException if the part is no longer the table's, and its peers have deleted it
+     */
     public Path require(Part part) {
-        Snapshot snapshot = committer.snapshots().latest();
-        if (!obtain(part, snapshot, peer -> true)) {
-            throw new PenstockException(
-                    NO_REPLICA_HAS_PART,
-                    problem(part).map(Problem::text).orElse("Part " + part.name() + " has been replaced"));
+        if (obtain(part, committer.snapshots().latest(), peer -> true)
+                || (catchUp() && obtain(part, committer.snapshots().latest(), reach::isLive))) {
+            return files.path(part.file());
         }
-        return files.path(part.file());
+        Snapshot latest = committer.snapshots().latest();
+        if (latest.get(Key.of(part)).isEmpty() && !latest.keeps(part.file())) {
+            throw new PartReplacedException(part);
+        }
+        throw new PenstockException(
+                NO_REPLICA_HAS_PART,
+                problem(part).map(Problem::text).orElse("Part " + part.name() + " is another node's"));
     }
 
     boolean obtain(Part part, Snapshot snapshot) {
@@ -88,27 +98,54 @@ public final class LocalParts {
     }
 
     private boolean obtain(Part part, Snapshot snapshot, Predicate<Host> asks) {
+        List<String> unheard = new ArrayList<>();
         Lock lock = locks.get(part.file());
         lock.lock();
         try {
-            return isWhole(part, snapshot.isShared(part.table())) || fetch(part, snapshot, asks);
+            if (isWhole(part, snapshot.isShared(part.table())) || fetch(part, snapshot, asks, unheard)) {
+                return true;
+            }
         } finally {
             lock.unlock();
+        }
+        // Peers delete a part soon after it has been replaced, which this node may not have heard of yet.
+        if (unheard.isEmpty() && snapshot.isShared(part.table()) && !catchUp()) {
+            unheard.add("ZooKeeper");
+        }
+        Snapshot known = committer.known();
+        if (known.keeps(part.file()) && !wasWhole(part.file())) {
+            report(part, known.table(part.table()).orElseThrow(), unheard);
+        }
+        return wasWhole(part.file());
+    }
+
+    private boolean catchUp() {
+        try {
+            committer.settle();
+            return true;
+        } catch (PenstockException e) {
+            LOG.debug("The store cannot say whether a part has been replaced", e);
+            return false;
         }
     }
 
     /** Whether the file was there when it was last looked at. */
-    boolean wasWhole(Part part) {
-        return verified.containsKey(part.file());
+    boolean wasWhole(PartId file) {
+        return verified.containsKey(file);
     }
 
     /** Whether the file is not known to be here, and a look at the disk does not find it. */
     public boolean lacks(Part part) {
-        return problems.containsKey(part.file()) || !(wasWhole(part) || Files.exists(files.path(part.file())));
+        return problems.containsKey(part.file()) || !(wasWhole(part.file()) || Files.exists(files.path(part.file())));
     }
 
     public Optional<Problem> problem(Part part) {
         return Optional.ofNullable(problems.get(part.file()));
+    }
+
+    public boolean isLost(PartId file) {
+        Problem problem = problems.get(file);
+        return problem != null && problem.lost();
     }
 
     /** Forgets the parts that are gone. */
@@ -125,6 +162,7 @@ public final class LocalParts {
                     && last.modified().equals(file.lastModifiedTime())
                     && last.time().plus(VERIFIED_FOR).isAfter(clock.instant());
             if (file.size() == part.sizeBytes() && unchanged) {
+                problems.remove(part.file());
                 return true;
             }
             if (file.size() == part.sizeBytes()
@@ -143,18 +181,13 @@ public final class LocalParts {
         return false;
     }
 
-    private boolean fetch(Part part, Snapshot snapshot, Predicate<Host> asks) {
-        Optional<Table> table = snapshot.table(part.table());
-        List<String> unheard = new ArrayList<>();
-        for (Host peer : table.isEmpty() ? List.<Host>of() : sources(part, snapshot)) {
+    private boolean fetch(Part part, Snapshot snapshot, Predicate<Host> asks, List<String> unheard) {
+        for (Host peer : snapshot.table(part.table()).isEmpty() ? List.<Host>of() : sources(part, snapshot)) {
             if (!asks.test(peer)) {
                 unheard.add(peer.name());
             } else if (fetchFrom(peer, part, unheard)) {
                 return isWhole(part, false);
             }
-        }
-        if (snapshot.keeps(part.file())) {
-            report(part, table.orElseThrow(), unheard);
         }
         return false;
     }

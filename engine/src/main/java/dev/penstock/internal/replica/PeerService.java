@@ -13,8 +13,10 @@ import java.util.UUID;
 public final class PeerService {
     private final Committer committer;
     private final PartFiles files;
+    private final UnderReplication underReplication;
 
-    public PeerService(Committer committer, PartFiles files) {
+    public PeerService(Committer committer, PartFiles files, UnderReplication underReplication) {
+        this.underReplication = underReplication;
         this.committer = committer;
         this.files = files;
     }
@@ -33,6 +35,7 @@ public final class PeerService {
 
     /** The receiver checks the contents. */
     public InputStream open(PartId id) throws IOException {
+        underReplication.noteFetchByPeer(id);
         return Files.newInputStream(files.path(id));
     }
 

@@ -21,11 +21,13 @@ public final class Replicator {
 
     private final Committer committer;
     private final LocalParts parts;
+    private final UnderReplication underReplication;
     private final InstantSource clock;
     private @Nullable Instant waitingSince;
     private Instant inspected = Instant.EPOCH;
 
-    public Replicator(Committer committer, LocalParts parts, InstantSource clock) {
+    public Replicator(Committer committer, LocalParts parts, UnderReplication underReplication, InstantSource clock) {
+        this.underReplication = underReplication;
         this.committer = committer;
         this.parts = parts;
         this.clock = clock;
@@ -41,7 +43,7 @@ public final class Replicator {
         }
         // The parts of a table that this node has only just joined are left to the repair.
         boolean complete = head.keptParts()
-                .filter(part -> !parts.wasWhole(part)
+                .filter(part -> !parts.wasWhole(part.file())
                         && published.table(part.table()).isPresent()
                         && !published.keeps(part.file()))
                 .allMatch(part -> parts.obtain(part, head));
@@ -63,17 +65,14 @@ public final class Replicator {
             parts.retain(snapshot.keptParts().map(Part::file).collect(Collectors.toSet()));
         }
         for (Part part : snapshot.keptParts()
-                .filter(part -> inspects || !parts.wasWhole(part))
+                .filter(part -> inspects || !parts.wasWhole(part.file()))
                 .toList()) {
             Snapshot latest = committer.snapshots().latest();
-            if (latest.keeps(part.file())
-                    && (inspects
-                            || parts.problem(part)
-                                    .filter(LocalParts.Problem::lost)
-                                    .isEmpty())) {
+            if (latest.keeps(part.file()) && (inspects || !parts.isLost(part.file()))) {
                 parts.obtain(part, latest);
             }
         }
+        underReplication.recordOwnCopies();
         committer
                 .sweeper()
                 .nextLowestReceipt()

@@ -15,6 +15,7 @@ import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.node.StaleSnapshotException;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.Secrets;
+import dev.penstock.internal.replica.PartReplacedException;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Parsed;
@@ -88,6 +89,12 @@ public final class Statements {
                     return;
                 } catch (StaleSnapshotException e) {
                     awaitStore(job);
+                } catch (PartReplacedException e) {
+                    // A query finds its parts while it is planned, so nothing has been sent yet.
+                    if (!(statement instanceof Reading)) {
+                        throw e;
+                    }
+                    job.requireNotCancelled();
                 }
             }
         } finally {

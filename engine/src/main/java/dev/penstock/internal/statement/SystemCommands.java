@@ -9,7 +9,6 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
-import dev.penstock.internal.replica.LocalParts;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.stream.Sync;
@@ -68,15 +67,13 @@ record SystemCommands(Node node, Merger merger, Streams streams) {
             List<Part> parts = node.latest().partsEvenIfDetached(table).toList();
             try {
                 parts.forEach(node.parts()::require);
+                node.underReplication().recordOwnCopies();
                 return;
             } catch (PenstockException e) {
                 node.committer().settle();
                 boolean lost = node.latest()
                         .partsEvenIfDetached(table)
-                        .anyMatch(part -> node.parts()
-                                .problem(part)
-                                .filter(LocalParts.Problem::lost)
-                                .isPresent());
+                        .anyMatch(part -> node.parts().isLost(part.file()));
                 if (lost || node.clock().instant().isAfter(deadline)) {
                     throw e;
                 }

@@ -118,6 +118,12 @@ final class ClusterTables {
                         "is_degraded",
                         "UInt8",
                         row -> node.copies().isDegraded(row.table().id(), row.snapshot()))
+                .column(
+                        "under_replicated_parts",
+                        "UInt64",
+                        row -> row.snapshot()
+                                .below(Key.UNDER_REPLICATED.child(row.table().id()))
+                                .size())
                 .text("zookeeper_path", row -> row.table().placement().path())
                 .text("replica_name", row -> row.table().placement().replica())
                 .text(
@@ -186,7 +192,7 @@ final class ClusterTables {
     }
 
     private boolean isLost(Part part) {
-        return node.parts().problem(part).filter(LocalParts.Problem::lost).isPresent();
+        return node.parts().isLost(part.file());
     }
 
     private long delaySeconds(ReplicaRow row) {

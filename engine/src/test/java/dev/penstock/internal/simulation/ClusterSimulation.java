@@ -11,12 +11,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Task;
+import dev.penstock.internal.catalog.UnderReplicatedPart;
 import dev.penstock.internal.cluster.Submission;
 import dev.penstock.internal.cluster.TaskRunner;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.StagedCommits;
+import dev.penstock.internal.consume.LostOffsets;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.ErrorCode;
@@ -121,6 +124,57 @@ final class ClusterSimulation implements AutoCloseable {
         }
         cluster.setFaulty(false);
         checkEveryMessageLandedOnce();
+        if (random.nextInt(4) == 0) {
+            loseTheOnlyLiveDisk(any(cluster.replicas()));
+        }
+    }
+
+    /** What the other replicas had is all still there afterwards, and what they never got is reported as gaps. */
+    private void loseTheOnlyLiveDisk(Replica survivor) {
+        List<List<Object>> replicated = List.copyOf(produced);
+        cluster.replicas().forEach(replica -> replica.setCutOff(!replica.equals(survivor)));
+        kafka.rebalance(partition -> survivor.index(), -1);
+        for (int round = 0; round < 4; round++) {
+            produce();
+            consume(survivor);
+            merge(survivor);
+            submit(survivor, any(CHANGES.subList(2, CHANGES.size())));
+            runTasks(survivor);
+        }
+        for (int round = 0; !hasReadAll(); round++) {
+            assertThat(round).as("rounds to catch up").isLessThan(50);
+            consume(survivor);
+        }
+        survivor.wipe();
+        cluster.replicas().forEach(replica -> replica.setCutOff(false));
+        rowsSeen.clear();
+        guarded(survivor, () -> start(survivor));
+        for (int round = 0; round < 2; round++) {
+            now = now.plusSeconds(31);
+            for (Replica replica : cluster.replicas()) {
+                duties.get(replica).node().committer().settle();
+                duties.get(replica).replicator().repair();
+                LostOffsets.report(replica.node());
+            }
+        }
+
+        Replica witness = any(cluster.replicas());
+        Node node = witness.node();
+        List<Part> lost =
+                storedParts().filter(part -> node.parts().isLost(part.file())).toList();
+        node.commit(transaction -> lost.forEach(transaction::remove));
+        LostOffsets.report(node);
+        for (String target : TARGETS) {
+            assertThat(witness.rows("SELECT topic, part, position FROM " + target))
+                    .as(target)
+                    .containsExactlyInAnyOrderElementsOf(replicated);
+        }
+        assertThat(witness.rows(
+                        "SELECT topic, toUInt64(partition), toUInt64(arrayJoin(range(first_offset, last_offset + 1)))"
+                                + " FROM system.kafka_gaps WHERE reason = 'lost_part' AND table = 'queue'"))
+                .containsExactlyInAnyOrderElementsOf(produced.subList(replicated.size(), produced.size()));
+        assertThat(stored(Key.UNDER_REPLICATED.path(), UnderReplicatedPart.class))
+                .isEmpty();
     }
 
     private void actAtRandom(Replica replica) {
@@ -271,7 +325,7 @@ final class ClusterSimulation implements AutoCloseable {
                 new Duties(
                         node,
                         merger,
-                        new Replicator(node.committer(), node.parts(), node.clock()),
+                        new Replicator(node.committer(), node.parts(), node.underReplication(), node.clock()),
                         new TaskRunner(node, changes::run)));
     }
 
@@ -317,6 +371,8 @@ final class ClusterSimulation implements AutoCloseable {
             now = now.plus(Duration.ofMinutes(11));
             cluster.replicas().forEach(this::keepHouse);
         }
+        assertThat(stored(Key.UNDER_REPLICATED.path(), UnderReplicatedPart.class))
+                .isEmpty();
         assertThat(cluster.store().list(StagedCommits.ROOT)).as("batches").isEmpty();
         for (Replica replica : cluster.replicas()) {
             assertThat(replica.partFiles())
@@ -335,8 +391,11 @@ final class ClusterSimulation implements AutoCloseable {
     }
 
     private boolean hasCaughtUp() {
-        return stored("/tasks", Task.class).allMatch(Task::isFinished)
-                && kafka.ends().entrySet().stream().allMatch(end -> kafka.groupOffset(end.getKey()) == end.getValue());
+        return stored("/tasks", Task.class).allMatch(Task::isFinished) && hasReadAll();
+    }
+
+    private boolean hasReadAll() {
+        return kafka.ends().entrySet().stream().allMatch(end -> kafka.groupOffset(end.getKey()) == end.getValue());
     }
 
     private Stream<Part> storedParts() {

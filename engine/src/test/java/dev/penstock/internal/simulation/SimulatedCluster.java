@@ -173,7 +173,7 @@ final class SimulatedCluster implements AutoCloseable {
         }
 
         private PeerService service() {
-            return new PeerService(node().committer(), node().files());
+            return new PeerService(node().committer(), node().files(), node().underReplication());
         }
 
         private Replica reach(Host peer) throws IOException {

@@ -109,6 +109,7 @@ class FaultRunTest {
             producer.get();
             long readings = readers.stream().mapToLong(Futures::getUnchecked).sum();
             long messages = checkReplicas(broker);
+            assertThat(refusedReadings).doesNotContainKeys("NO_REPLICA_HAS_PART", "ABORTED");
             System.out.printf(
                     "%d faults %s, %d messages, %d readings, refused readings %s; milliseconds until a node's partitions flowed again: %s%n",
                     faults.size(),

@@ -100,6 +100,79 @@ class ReplicationTest {
     }
 
     @Test
+    void whatBothReplicasHadOutlivesTheDiskOfTheOneThatWentOnAlone() throws Exception {
+        String topic = Fixture.uniqueName();
+        Fixture.broker().createTopic(topic, 1);
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            Sql first = cluster.on(R1);
+            first.run(TABLE);
+            first.run("CREATE TABLE other ON CLUSTER my_cluster AS t");
+            first.run("CREATE TABLE q (n UInt32) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                    .formatted(Fixture.broker().address(), topic));
+            first.run("CREATE MATERIALIZED VIEW v TO t AS SELECT n FROM q");
+            consume(first, topic, "0", "1");
+            // The second part has one copy at its commit, and gets the other later.
+            cluster.stop(R2);
+            consume(first, topic, "2", "3");
+            String underReplicated = "SELECT under_replicated_parts FROM system.replicas WHERE table = 't'";
+            assertThat(first.run(underReplicated)).isEqualTo("1");
+            cluster.start(R2).run("SYSTEM SYNC REPLICA t");
+            assertThat(cluster.on(R2).run(underReplicated)).isEqualTo("0");
+
+            cluster.stop(R2);
+            consume(first, topic, "4", "5");
+            consume(first, topic, "6");
+            for (String rewrite : List.of(
+                    "OPTIMIZE TABLE t FINAL",
+                    "ALTER TABLE t DELETE WHERE n = 3",
+                    "ALTER TABLE t MODIFY TTL toDateTime(if(n = 3, 1, 4000000000))",
+                    "ALTER TABLE t MOVE PARTITION tuple() TO TABLE other")) {
+                assertThat(first.post(rewrite).text())
+                        .as(rewrite)
+                        .contains("TOO_FEW_LIVE_REPLICAS", "replica r2 of shard 01 cannot take a copy");
+            }
+            first.run("ALTER TABLE t DELETE WHERE n = 5");
+            cluster.stop(R1);
+            IO.delete(cluster.directory(R1));
+
+            Sql second = cluster.start(R2);
+            cluster.start(R1);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> second.run("SELECT sum(last_offset - first_offset + 1) FROM system.kafka_gaps")
+                            .equals("3"));
+            assertThat(second.run("SELECT table, topic, min(first_offset), max(last_offset), reason"
+                            + " FROM system.kafka_gaps GROUP BY ALL"))
+                    .isEqualTo("q\t" + topic + "\t4\t6\tlost_part");
+            second.run("SELECT name FROM system.parts WHERE table = 't' AND min_block_number > 2")
+                    .lines()
+                    .forEach(part -> second.run("ALTER TABLE t DROP PART '" + part + "'"));
+            assertThat(second.run(ROWS)).isEqualTo("[0,1,2,3]");
+        }
+    }
+
+    private static void consume(Sql node, String topic, String... messages) throws IOException {
+        Fixture.broker().produce(topic, 0, List.of(messages));
+        node.run("SYSTEM SYNC KAFKA q");
+    }
+
+    @Test
+    void aRewriteThatLeavesOneCopyRunsWhenItIsAskedFor() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            Sql first = cluster.on(R1);
+            first.run(TABLE);
+            first.run("INSERT INTO t VALUES (1), (2)");
+            first.run("INSERT INTO t VALUES (3)");
+            cluster.stop(R2);
+
+            first.run("ALTER TABLE t DELETE WHERE n = 1 SETTINGS insert_quorum = 1");
+            first.run("OPTIMIZE TABLE t FINAL SETTINGS insert_quorum = 1");
+
+            assertThat(cluster.start(R2).run("SELECT groupArray(n), uniq(_part) FROM t"))
+                    .isEqualTo("[2,3]\t1");
+        }
+    }
+
+    @Test
     void aNodeThatWasDownCatchesUpOnStatementsInTheirOrder() throws IOException {
         try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
             Sql first = cluster.on(R1);

@@ -1,0 +1,165 @@
+package dev.penstock.internal.replica;
+
+import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+
+import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.OffsetRange;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.catalog.UnderReplicatedPart;
+import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.Transaction;
+import dev.penstock.internal.disk.PartId;
+import dev.penstock.internal.error.PenstockException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Keeps track of the parts that have too few copies, and sees to it that no commit leaves rows on fewer disks than they
+ * were on. A part without an {@link UnderReplicatedPart} entry counts as having all the copies that it should.
+ */
+public final class UnderReplication {
+    private final Committer committer;
+    private final LocalParts parts;
+    private final int minimum;
+
+    /** A peer that has fetched one of these may have gone down before it could record its copy. */
+    private final Set<PartId> fetchedByPeers = ConcurrentHashMap.newKeySet();
+
+    UnderReplication(Committer committer, LocalParts parts, int minimum) {
+        this.committer = committer;
+        this.parts = parts;
+        this.minimum = minimum;
+    }
+
+    /** The copies that a part's successor needs, if its rows are to be as safe as they are now. */
+    public long owedTo(Part part, Snapshot snapshot) {
+        long wanted = wanted(part.table(), snapshot);
+        return snapshot.get(Key.underReplicated(part.file()))
+                .filter(entry -> !fetchedByPeers.contains(part.file()))
+                .map(entry -> Math.min(wanted, copies(entry, snapshot)))
+                .orElse(wanted);
+    }
+
+    private long wanted(UUID table, Snapshot snapshot) {
+        return snapshot.isShared(table)
+                ? Math.min(minimum, snapshot.hosts(table).size())
+                : 1;
+    }
+
+    /** A holder that has been dropped does not count. */
+    private static long copies(UnderReplicatedPart entry, Snapshot snapshot) {
+        return snapshot.hosts(entry.file().table()).stream()
+                .map(Host::id)
+                .filter(entry.holders()::contains)
+                .count();
+    }
+
+    /**
+     * Ends a transaction: enters its new parts that have too few copies, and removes the entries of the parts that go.
+     *
+     * @param acceptsOneCopy whether the user allows new parts to have fewer copies than those that they replace
+     * @throws PenstockException TOO_FEW_LIVE_REPLICAS if they would otherwise
+     */
+    public void account(Transaction transaction, boolean acceptsOneCopy) {
+        Snapshot snapshot = transaction.snapshot();
+        List<Part> gone = transaction.removedParts().stream()
+                .filter(part -> !snapshot.keeps(part.file()))
+                .toList();
+        long owed = acceptsOneCopy
+                ? 1
+                : gone.stream().mapToLong(part -> owedTo(part, snapshot)).max().orElse(1);
+        Map<String, List<Part>> goneByPartition = gone.stream()
+                .collect(Collectors.groupingBy(part -> part.partition().id()));
+        for (Part part : transaction.addedParts()) {
+            long wanted = wanted(part.table(), snapshot);
+            if (part.holders().size() < Math.min(owed, wanted)) {
+                throw tooFewCopies(part, Math.min(owed, wanted), snapshot);
+            }
+            if (part.holders().size() < wanted) {
+                List<OffsetRange> offsets = new ArrayList<>(transaction.offsets());
+                goneByPartition.getOrDefault(part.partition().id(), List.of()).stream()
+                        .filter(earlier -> isMadeFrom(part, earlier))
+                        .flatMap(earlier -> snapshot.get(Key.underReplicated(earlier.file())).stream())
+                        .forEach(entry -> offsets.addAll(entry.offsets()));
+                transaction.put(
+                        Key.underReplicated(part.file()),
+                        new UnderReplicatedPart(part.file(), part.holders(), OffsetRange.span(offsets)));
+            }
+        }
+        // A part that is dropped because nobody can supply it leaves its entry behind, to be reported as a gap.
+        gone.stream()
+                .filter(part -> parts.problem(part).isEmpty())
+                .forEach(part -> transaction.remove(Key.underReplicated(part.file())));
+    }
+
+    /** A merge and a mutation keep their inputs' block numbers. A move to another table keeps only the partition. */
+    private static boolean isMadeFrom(Part part, Part earlier) {
+        return !part.table().equals(earlier.table())
+                || (part.firstBlock() <= earlier.firstBlock() && earlier.lastBlock() <= part.lastBlock());
+    }
+
+    private static PenstockException tooFewCopies(Part part, long owed, Snapshot snapshot) {
+        String absent = snapshot.hosts(part.table()).stream()
+                .filter(host -> !part.holders().contains(host.id()))
+                .map(Host::name)
+                .collect(Collectors.joining(" and "));
+        return new PenstockException(
+                TOO_FEW_LIVE_REPLICAS,
+                ("The rows of %s are on %d disks and would be left on %d, since %s cannot take a copy. Nothing was changed."
+                                + " Bring that back, remove it with SYSTEM DROP REPLICA, or accept the risk with SETTINGS insert_quorum = 1")
+                        .formatted(
+                                snapshot.table(part.table()).orElseThrow().name(),
+                                owed,
+                                part.holders().size(),
+                                absent));
+    }
+
+    void noteFetchByPeer(PartId file) {
+        if (committer.known().get(Key.underReplicated(file)).isPresent()) {
+            fetchedByPeers.add(file);
+        }
+    }
+
+    /** Enters this node as a holder of the parts that it has fetched, and removes the entries of those that now have enough. */
+    public void recordOwnCopies() {
+        Snapshot known = committer.known();
+        fetchedByPeers.removeIf(
+                file -> committer.known().get(Key.underReplicated(file)).isEmpty());
+        List<PartId> here = known.below(Key.UNDER_REPLICATED).values().stream()
+                .filter(entry -> known.keeps(entry.file()) && parts.wasWhole(entry.file()))
+                .filter(entry -> !entry.holders().contains(known.hostId()) || hasEnough(entry, known))
+                .map(UnderReplicatedPart::file)
+                .toList();
+        if (!here.isEmpty()) {
+            parts.files().sync(here);
+            committer.commit(transaction -> recordOwnCopies(here, transaction));
+        }
+    }
+
+    private void recordOwnCopies(Collection<PartId> files, Transaction transaction) {
+        Snapshot snapshot = transaction.snapshot();
+        for (PartId file : files) {
+            Key<UnderReplicatedPart> key = Key.underReplicated(file);
+            Optional<UnderReplicatedPart> updated = snapshot.get(key)
+                    .map(entry -> entry.heldBy(Stream.concat(entry.holders().stream(), Stream.of(snapshot.hostId()))
+                            .distinct()
+                            .toList()));
+            updated.filter(entry -> !hasEnough(entry, snapshot))
+                    .ifPresentOrElse(entry -> transaction.put(key, entry), () -> transaction.remove(key));
+        }
+    }
+
+    private boolean hasEnough(UnderReplicatedPart entry, Snapshot snapshot) {
+        return copies(entry, snapshot) >= wanted(entry.file().table(), snapshot);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.penstock.internal.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.internal.backup.Backups;
+import dev.penstock.internal.catalog.Part;
+import dev.penstock.internal.disk.LocalDisk;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.govern.Amount;
+import dev.penstock.internal.govern.Caller;
+import dev.penstock.internal.govern.Jobs;
+import dev.penstock.internal.merge.Merger;
+import dev.penstock.internal.node.Node;
+import dev.penstock.internal.replica.Replicator;
+import dev.penstock.internal.simulation.SimulatedCluster.Replica;
+import dev.penstock.internal.statement.Commands;
+import dev.penstock.internal.statement.Dispatch;
+import dev.penstock.internal.statement.Reply;
+import dev.penstock.internal.statement.Request;
+import dev.penstock.internal.statement.Session;
+import dev.penstock.internal.statement.StatementFormats;
+import dev.penstock.internal.statement.Statements;
+import dev.penstock.internal.stream.Streams;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A replica wakes up with a snapshot whose parts it never fetched, and which the others have merged and deleted since. */
+class LaggingReplicaTest {
+    @TempDir
+    Path directory;
+
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private Executor executor;
+    private SimulatedCluster cluster;
+    private Replica lagging;
+
+    @BeforeEach
+    void fallBehind() throws IOException {
+        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        cluster = new SimulatedCluster(
+                directory, Defect.NONE, executor, () -> now, new Random(1), (frozen, takeOver) -> {});
+        for (Replica replica : cluster.replicas()) {
+            replica.start();
+            run(replica, "CREATE TABLE IF NOT EXISTS t (n UInt8) ENGINE = ReplicatedMergeTree ORDER BY n");
+        }
+        List<Replica> others = cluster.replicas().subList(0, 2);
+        lagging = cluster.replicas().get(2);
+        run(others.get(0), "INSERT INTO t VALUES (1)");
+        run(others.get(0), "INSERT INTO t VALUES (2)");
+        lagging.node().committer().settle();
+
+        lagging.setCutOff(true);
+        run(others.get(0), "OPTIMIZE TABLE t FINAL");
+        for (int round = 0; round < 2; round++) {
+            now = now.plusSeconds(60);
+            for (Replica other : others) {
+                other.node().committer().settle();
+                other.node().committer().sweeper().sweep();
+            }
+        }
+        lagging.setCutOff(false);
+    }
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+        executor.close();
+    }
+
+    @Test
+    void aQueryReadsTheMergedPart() throws IOException {
+        assertThat(run(lagging, "SELECT sum(n) FROM t")).isEqualTo("3\n");
+    }
+
+    @Test
+    void thePartsAreNotTakenForLost() {
+        Node node = lagging.node();
+        List<Part> replaced = node.latest().parts(lagging.table("t"));
+
+        new Replicator(node.committer(), node.parts(), node.underReplication(), node.clock()).repair();
+
+        assertThat(replaced)
+                .hasSize(2)
+                .allMatch(part -> node.parts().problem(part).isEmpty());
+    }
+
+    private String run(Replica replica, String statement) throws IOException {
+        Node node = replica.node();
+        try (Jobs jobs = new Jobs(1);
+                Streams streams = new Streams(node, table -> new SimulatedKafka(new Faults()))) {
+            Dispatch dispatch = new Dispatch(
+                    new Commands(node, new Merger(node), streams),
+                    new Backups(Optional.empty(), new LocalDisk()),
+                    new StatementFormats(directory),
+                    jobs);
+            ByteArrayOutputStream output = new ByteArrayOutputStream();
+            Request request = new Request(
+                    new ByteArrayInputStream(statement.getBytes(UTF_8)),
+                    null,
+                    Map.of(),
+                    "TabSeparated",
+                    false,
+                    Caller.local());
+            new Statements(node, dispatch, jobs).execute(new Session(), request, new TextReply(output));
+            return output.toString(UTF_8);
+        }
+    }
+
+    private record TextReply(OutputStream output) implements Reply {
+        @Override
+        public OutputStream beginResult(String formatName, String contentType) {
+            return output;
+        }
+
+        @Override
+        public void addResultRows(long rows) {}
+
+        @Override
+        public void setRead(Amount read, Amount total) {}
+
+        @Override
+        public void addWrittenRows(long rows, long bytes) {}
+    }
+}
