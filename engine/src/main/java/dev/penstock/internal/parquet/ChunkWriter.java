@@ -57,7 +57,7 @@ final class ChunkWriter {
         page.clear();
         shreds.writeLevels(leaf, page);
         Encoding encoding = Encoding.RLE_DICTIONARY;
-        if (!dictionary.write(strand.values(), places, shreds.spare(), page)) {
+        if (!mayUseDictionary() || !dictionary.write(strand.values(), places, shreds.spare(), page)) {
             encoding = places.length == 0 ? Encoding.PLAIN : Encodings.directFor(leaf.storage());
             writeValues(leaf.storage().toStored(strand.values().take(places)), encoding);
         }
@@ -69,6 +69,14 @@ final class ChunkWriter {
                         .setType(PageType.DATA_PAGE)
                         .setData_page_header(new DataPageHeader(shreds.count(), encoding, Encoding.RLE, Encoding.RLE)),
                 pages);
+    }
+
+    /**
+     * DuckDB 2.0 decodes a page of deltas, and a dictionary page that has NULLs or empty arrays, through one buffer, and does
+     * not rewind it between the two. In that order in one chunk, it writes past the buffer: it gives wrong values or crashes.
+     */
+    private boolean mayUseDictionary() {
+        return leaf.presence() == 0 || !encodings.contains(Encoding.DELTA_BINARY_PACKED);
     }
 
     private void writeValues(Column stored, Encoding encoding) {

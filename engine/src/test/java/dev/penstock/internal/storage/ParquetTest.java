@@ -18,9 +18,15 @@ import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.IntegerType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -88,9 +94,33 @@ class ParquetTest {
         }
     }
 
+    /** Scattered values would be written as deltas, and the few that follow them through the dictionary. */
+    @Test
+    void duckDbReadsAChunkWhoseLaterValuesRepeat() throws SQLException {
+        List<Field> fields = List.of(new Field("n", IntegerType.INT64.nullable()));
+        Random random = new Random(1);
+        try (Executor executor = new Executor(directory, directory, 1L << 28)) {
+            for (int scattered = 1000; scattered <= 2048; scattered += 131) {
+                Path path = directory.resolve(scattered + ".parquet");
+                List<List<Object>> expected = new ArrayList<>();
+                random.longs(scattered).forEach(value -> expected.add(List.of(value)));
+                random.longs(8000, 0, 50)
+                        .forEach(value -> expected.add(Collections.singletonList(value == 0 ? null : value)));
+                try (ParquetWriter writer = new ParquetWriter(path, fields)) {
+                    writer.write(Block.ofRows(fields, expected.subList(0, scattered)));
+                    writer.write(Block.ofRows(fields, expected.subList(scattered, expected.size())));
+                    writer.finish();
+                }
+
+                assertThat(rows(executor.collect(scan(path, fields)))).isEqualTo(expected);
+                assertThat(encodings(path)).contains("DELTA_BINARY_PACKED").doesNotContain("DICTIONARY");
+            }
+        }
+    }
+
     /** DuckDB passes over a row group whose statistics leave a value out. */
     private static void assertExtremesAreTrue(Executor executor, Relation rows, Variable column) {
-        if (column.type().isContainer()) {
+        if (column.type().bare().isContainer()) {
             return;
         }
         Block some = executor.collect(Plan.of(
@@ -191,6 +221,15 @@ class ParquetTest {
             engine.run("CREATE TABLE t ENGINE = MergeTree ORDER BY n AS " + values);
 
             assertThat(engine.run(digest + "t")).isEqualTo(engine.run(digest + "(" + values + ")"));
+        }
+    }
+
+    private static String encodings(Path path) throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+                Statement statement = connection.createStatement();
+                ResultSet chunks = statement.executeQuery("SELECT encodings FROM parquet_metadata('" + path + "')")) {
+            chunks.next();
+            return chunks.getString(1);
         }
     }
 
