@@ -84,7 +84,13 @@ final class Edits {
             // Rewriting a part stores the defaults that it lacked, and a value that was given must stay.
             return column.has(Role.DEFAULT) ? new Change(rows -> ALWAYS, rows -> rows) : reset(column);
         }
-        return command instanceof ClearColumn clear ? reset(table.column(clear.name())) : new Expiry(tree, context);
+        return command instanceof ClearColumn clear ? reset(table.column(clear.name())) : materializeTtl();
+    }
+
+    Edit materializeTtl() {
+        return tree.expiresOnAlter()
+                ? new Expiry(tree, context)
+                : new Change(rows -> Constant.defaultOf(UINT8), rows -> rows);
     }
 
     private Edit reset(ColumnDeclaration column) {

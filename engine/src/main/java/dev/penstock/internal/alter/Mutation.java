@@ -14,7 +14,6 @@ import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.RestoredPositions;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Edit;
-import dev.penstock.internal.merge.Expiry;
 import dev.penstock.internal.merge.PartRows;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
@@ -66,7 +65,8 @@ final class Mutation {
                                 PenstockException.unsupported("Changing the rows of engine " + table.engineName()));
                 steps.add(new Step(PartChoice.of(rows.parts(), after, context), new Edits(tree, context).of(rows)));
             } else if (setsTtl(command) && context.settings().get(QuerySettings.MATERIALIZE_TTL)) {
-                steps.add(new Step(part -> true, new Expiry(MergeTree.of(after).orElseThrow(), context)));
+                steps.add(
+                        new Step(part -> true, new Edits(MergeTree.of(after).orElseThrow(), context).materializeTtl()));
             }
         }
         // A mistake is refused even where there is no part to find it on.

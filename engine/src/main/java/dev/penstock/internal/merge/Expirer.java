@@ -40,7 +40,7 @@ final class Expirer {
             tables.keySet().removeIf(id -> snapshot.table(id).isEmpty());
             return snapshot.table(given.id())
                     .flatMap(MergeTree::of)
-                    .filter(tree -> Expiry.isDeclared(tree) && merger.mayExpire(given))
+                    .filter(tree -> Expiry.isDeclared(tree) && tree.expiresInBackground() && merger.mayExpire(given))
                     .map(tree -> expireNext(new Expiry(tree, node.context(snapshot)), snapshot))
                     .orElse(false);
         }

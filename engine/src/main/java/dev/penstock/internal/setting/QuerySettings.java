@@ -130,18 +130,7 @@ public final class QuerySettings {
                         "optimize_throw_if_noop",
                         "transform_null_in")
                 .forEach(name -> TABLE.addFixed(name, "0"));
-        // Some clients send only what system.settings lists, and a family is not listed.
-        TABLE.addNeedless(
-                "async_insert",
-                "async_insert_busy_timeout_ms",
-                "async_insert_deduplicate",
-                "async_insert_max_data_size",
-                "log_queries",
-                "max_bytes_before_external_group_by",
-                "max_bytes_before_external_sort",
-                "min_insert_block_size_bytes",
-                "min_insert_block_size_rows",
-                "optimize_read_in_order");
+        TABLE.addKnown(ClickHouseSetting.BY_NAME);
         TABLE.addNeedless(
                 "http_zlib_compression_level",
                 "network_compression_method",
@@ -167,6 +156,7 @@ public final class QuerySettings {
                 "use_uncompressed_cache",
                 "enable_optimize_predicate_expression",
                 "enable_materialized_cte",
+                "enable_nullable_tuple_type",
                 "enable_lightweight_delete",
                 "enable_lightweight_update",
                 "wait_for_async_insert_timeout",

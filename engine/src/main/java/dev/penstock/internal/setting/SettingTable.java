@@ -6,7 +6,6 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.type.Quoting;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +17,7 @@ public final class SettingTable {
     private final Map<String, Setting<?>> settings = new HashMap<>();
     private final Set<String> unsupported = new HashSet<>();
     private final Set<String> families = new HashSet<>();
+    private final Map<String, ClickHouseSetting> known = new HashMap<>();
 
     /** Starts with everything that other tables accept. */
     public SettingTable(SettingTable... included) {
@@ -49,13 +49,28 @@ public final class SettingTable {
 
     /** Accepts a ClickHouse setting only with the values that ask for what always happens here. */
     void addFixed(String name, String... values) {
-        add(new Setting<>(name, String.class, values[0], text -> {
+        add(fixed(name, values));
+    }
+
+    private static Setting<String> fixed(String name, String... values) {
+        return new Setting<>(name, String.class, values[0], text -> {
             String value = text.equalsIgnoreCase("true") ? "1" : text.equalsIgnoreCase("false") ? "0" : text;
             if (!List.of(values).contains(value)) {
                 throw PenstockException.unsupported("Setting " + name + " other than " + Quoting.string(values[0]));
             }
             return value;
-        }));
+        });
+    }
+
+    /** Accepts those of these settings that are neither declared, unsupported nor in a family, but only with their default. */
+    void addKnown(Map<String, ClickHouseSetting> byName) {
+        known.putAll(byName);
+    }
+
+    /** Whether a setting is declared or in a family, rather than refused or held to ClickHouse's default. */
+    public boolean canChange(String name) {
+        return !unsupported.contains(name)
+                && (declares(name) || families.stream().anyMatch(name::startsWith));
     }
 
     boolean declares(String name) {
@@ -63,10 +78,8 @@ public final class SettingTable {
     }
 
     /** Those that are declared, by name. */
-    public List<Setting<?>> all() {
-        return settings.values().stream()
-                .sorted(Comparator.comparing(Setting::name))
-                .toList();
+    public Map<String, Setting<?>> declared() {
+        return Map.copyOf(settings);
     }
 
     Setting<?> named(String name) {
@@ -77,6 +90,10 @@ public final class SettingTable {
         Setting<?> setting = settings.get(name);
         if (setting == null && families.stream().anyMatch(name::startsWith)) {
             return Setting.text(name, "");
+        }
+        ClickHouseSetting other = known.get(name);
+        if (setting == null && other != null) {
+            return fixed(name, other.defaultValue());
         }
         if (setting == null) {
             throw new PenstockException(

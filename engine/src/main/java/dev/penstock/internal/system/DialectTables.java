@@ -3,6 +3,7 @@ package dev.penstock.internal.system;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.parse.TypeNames;
 import dev.penstock.internal.print.Secrets;
+import dev.penstock.internal.setting.ClickHouseSetting;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Setting;
@@ -10,25 +11,43 @@ import dev.penstock.internal.setting.Settings;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The system tables by which drivers learn the settings and the types that there are. */
 final class DialectTables {
-    private record SettingRow(Setting<?> setting, Settings settings) {
-        String value() {
-            String written = settings.texts().get(setting.name());
-            if (written == null || setting.type() == Boolean.class) {
-                return spelled(settings.get(setting));
-            }
-            return setting.equals(FormatSettings.REGISTRY_URL) ? Secrets.withoutCredentials(written) : written;
+    /** A setting that Penstock declares, or that ClickHouse has, or both. */
+    private record SettingRow(
+            ClickHouseSetting described, @Nullable Setting<?> own, Settings settings) {
+        String name() {
+            return described.name();
         }
 
-        String type() {
-            Object value = setting.defaultValue();
-            return value instanceof Boolean
-                    ? "Bool"
-                    : value instanceof Long
-                            ? "Int64"
-                            : value instanceof Duration ? "Seconds" : value instanceof Double ? "Float" : "String";
+        boolean isChanged() {
+            return settings.texts().containsKey(name());
+        }
+
+        String value() {
+            String written = settings.texts().get(name());
+            if (written == null) {
+                return defaultValue();
+            }
+            return FormatSettings.REGISTRY_URL.equals(own)
+                    ? Secrets.withoutCredentials(written)
+                    : described.spell(written);
+        }
+
+        /** A setting that has no effect has no default of its own. */
+        String defaultValue() {
+            String value = own == null ? "" : spelled(own.defaultValue());
+            return value.isEmpty() ? described.defaultValue() : value;
+        }
+
+        /** Drivers leave a read-only setting out of their requests. */
+        boolean isReadOnly() {
+            return settings.get(QuerySettings.READ_ONLY) == 1 || !QuerySettings.TABLE.canChange(name());
         }
     }
 
@@ -40,17 +59,31 @@ final class DialectTables {
 
     private static SystemTable settings() {
         return new SystemTable.Builder<SettingRow>()
-                .text("name", row -> row.setting().name())
+                .text("name", SettingRow::name)
                 .text("value", SettingRow::value)
-                .column("changed", "UInt8", row -> row.settings().isGiven(row.setting()))
+                .column("changed", "UInt8", SettingRow::isChanged)
                 .text("description", row -> "")
-                .column("readonly", "UInt8", row -> row.settings().get(QuerySettings.READ_ONLY) == 1)
-                .text("type", SettingRow::type)
-                .text("default", row -> spelled(row.setting().defaultValue()))
-                .build(
-                        "settings",
-                        (snapshot, settings) ->
-                                QuerySettings.TABLE.all().stream().map(setting -> new SettingRow(setting, settings)));
+                .column("readonly", "UInt8", SettingRow::isReadOnly)
+                .text("type", row -> row.described().type())
+                .text("default", SettingRow::defaultValue)
+                .build("settings", (snapshot, settings) -> settingRows(settings));
+    }
+
+    private static Stream<SettingRow> settingRows(Settings settings) {
+        Map<String, Setting<?>> declared = QuerySettings.TABLE.declared();
+        Map<String, ClickHouseSetting> all = new TreeMap<>(ClickHouseSetting.BY_NAME);
+        declared.forEach((name, setting) ->
+                all.putIfAbsent(name, new ClickHouseSetting(name, typeOf(setting.defaultValue()), "")));
+        return all.values().stream()
+                .map(described -> new SettingRow(described, declared.get(described.name()), settings));
+    }
+
+    private static String typeOf(Object value) {
+        return value instanceof Boolean
+                ? "Bool"
+                : value instanceof Long
+                        ? "Int64"
+                        : value instanceof Duration ? "Seconds" : value instanceof Double ? "Float" : "String";
     }
 
     private static SystemTable types() {

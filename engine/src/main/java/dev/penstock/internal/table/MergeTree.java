@@ -37,6 +37,10 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
             SETTINGS.add(Setting.number("replicated_deduplication_window_seconds", 3600));
     private static final Setting<Boolean> ONLY_WHOLE_PARTS = SETTINGS.add(Setting.flag("ttl_only_drop_parts", false));
     private static final Setting<Long> TTL_PAUSE = SETTINGS.add(Setting.number("merge_with_ttl_timeout", 14_400));
+    private static final Setting<Long> TTL_MERGES =
+            SETTINGS.add(Setting.number("max_number_of_merges_with_ttl_in_pool", 2));
+    private static final Setting<Boolean> ONLY_RECALCULATES_TTL =
+            SETTINGS.add(Setting.flag("materialize_ttl_recalculate_only", false));
 
     static {
         SETTINGS.add(Setting.choice("storage_policy", "default"));
@@ -67,8 +71,6 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
                 "vertical_merge_algorithm_min_rows_to_activate",
                 "vertical_merge_algorithm_min_columns_to_activate",
                 "merge_with_recompression_ttl_timeout",
-                "max_number_of_merges_with_ttl_in_pool",
-                "materialize_ttl_recalculate_only",
                 "max_suspicious_broken_parts",
                 "replicated_deduplication_window_for_async_inserts",
                 "replicated_can_become_leader",
@@ -80,6 +82,8 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
                 "enable_block_number_column",
                 "enable_block_offset_column",
                 "allow_suspicious_indices",
+                "enable_nullable_tuple_type",
+                "allow_experimental_nullable_tuple_type",
                 "deduplicate_merge_projection_mode",
                 "lightweight_mutation_projection_mode",
                 "index_granularity_bytes",
@@ -118,6 +122,16 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
     /** Whether the background leaves a part alone until all its rows have expired. */
     public boolean dropsOnlyWholeParts() {
         return settings.get(ONLY_WHOLE_PARTS);
+    }
+
+    /** Whether a part is dropped or rewritten for its TTL alone, without waiting for a merge. */
+    public boolean expiresInBackground() {
+        return settings.get(TTL_MERGES) > 0;
+    }
+
+    /** Whether an ALTER that sets or materializes the TTL deletes what has expired. */
+    public boolean expiresOnAlter() {
+        return !settings.get(ONLY_RECALCULATES_TTL);
     }
 
     /** How long the background waits before it rewrites the same rows for their TTL again. */
