@@ -13,6 +13,7 @@ import dev.penstock.internal.type.SimpleType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -26,7 +27,7 @@ final class DelimitedSample {
     private final List<List<List<Cell>>> messages;
     private final int width;
 
-    DelimitedSample(List<Bytes> sample, boolean csv, Settings settings) {
+    private DelimitedSample(List<Bytes> sample, boolean csv, Settings settings) {
         this.settings = settings;
         List<List<List<Cell>>> split = new ArrayList<>();
         for (Bytes message : sample) {
@@ -44,9 +45,31 @@ final class DelimitedSample {
         messages = byWidth.getOrDefault(width, List.of());
     }
 
+    /**
+     * Of the usual delimiters, takes the one that makes a table of the most messages, and then the one that shows the
+     * most numbers and dates. The comma wins a tie.
+     */
+    static DelimitedSample of(List<Bytes> sample, boolean csv, Settings settings) {
+        Comparator<DelimitedSample> likelihood = Comparator.comparingInt(DelimitedSample::tabularCount)
+                .thenComparingLong(DelimitedSample::typedCount)
+                .thenComparingInt(table -> table.typedCount() > 0 ? table.width : 0);
+        return (csv ? Lines.withEachDelimiter(settings) : List.of(settings))
+                .stream()
+                        .map(each -> new DelimitedSample(sample, csv, each))
+                        .reduce((best, next) ->
+                                next.tabularCount() > 0 && likelihood.compare(next, best) > 0 ? next : best)
+                        .orElseThrow();
+    }
+
+    private long typedCount() {
+        return columns(header(), Nulls.AS_SAMPLED).stream()
+                .filter(field -> field.type().bare() != SimpleType.STRING)
+                .count();
+    }
+
     private List<List<Cell>> lines(Bytes message, boolean csv, int maximumLines) {
         try {
-            return Lines.split(message, csv, settings, maximumLines);
+            return TableLines.of(Lines.split(message, csv, settings, maximumLines));
         } catch (DataException e) {
             return List.of();
         }
@@ -63,13 +86,17 @@ final class DelimitedSample {
         boolean named = messages.stream()
                         .allMatch(
                                 lines -> lines.size() > 1 && texts(lines.get(0)).equals(names))
-                && Set.copyOf(names).size() == width
-                && names.stream().noneMatch(String::isEmpty)
-                && isText(shape(names, List.of(messages.get(0).subList(0, 1)), 0));
+                && couldBeNames(names);
         if (named && texts(1).stream().allMatch(DelimitedSample::isType)) {
             return Header.NAMES_AND_TYPES;
         }
         return named && (messages.size() > 1 || !isText(shape(names, messages, 1))) ? Header.NAMES : Header.NONE;
+    }
+
+    private boolean couldBeNames(List<String> firstLine) {
+        return Set.copyOf(firstLine).size() == width
+                && firstLine.stream().noneMatch(String::isEmpty)
+                && isText(shape(firstLine, List.of(messages.get(0).subList(0, 1)), 0));
     }
 
     private static boolean isText(Shape rows) {
@@ -89,11 +116,23 @@ final class DelimitedSample {
         if (messages.isEmpty()) {
             return List.of();
         }
+        List<String> names = texts(0);
         if (header == Header.NONE) {
+            // A file that was sent line by line has its header as a message. A decoder passes over one that is no row.
+            if (messages.get(0).size() == 1 && couldBeNames(names)) {
+                Shape rows = shape(
+                        names,
+                        messages.stream()
+                                .filter(lines -> !texts(lines.get(0)).equals(names))
+                                .toList(),
+                        0);
+                if (!isText(rows)) {
+                    return rows.fields(nulls);
+                }
+            }
             return shape(IntStream.rangeClosed(1, width).mapToObj(i -> "c" + i).toList(), messages, 0)
                     .fields(nulls);
         }
-        List<String> names = texts(0);
         if (header == Header.NAMES) {
             return shape(
                             names,
@@ -123,10 +162,13 @@ final class DelimitedSample {
 
     private void add(Cell cell, Shape column) {
         cell.text().ifPresent(text -> {
-            if (cell.quoted() || Scalar.ofLiteral(text).isEmpty()) {
+            String literal = text.toLowerCase(Locale.ROOT);
+            if (text.isEmpty()) {
+                column.addEmpty();
+            } else if (cell.quoted() || Scalar.ofLiteral(literal).isEmpty()) {
                 column.addText(text, settings);
             } else {
-                column.addLiteral(text);
+                column.addLiteral(literal);
             }
         });
     }
@@ -136,6 +178,6 @@ final class DelimitedSample {
     }
 
     private static List<String> texts(List<Cell> line) {
-        return line.stream().map(cell -> cell.text().orElse("")).toList();
+        return line.stream().map(cell -> cell.text().orElse("").strip()).toList();
     }
 }

@@ -9,6 +9,7 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.avro.AvroColumns;
+import dev.penstock.internal.format.input.Utf16;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.Registry;
@@ -48,7 +49,7 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
     private static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
 
     public String format() {
-        List<Bytes> messages = sample.get();
+        List<Bytes> messages = texts();
         if (isMost(messages.stream().filter(JsonShapes::isRows).count())) {
             return "JSONEachRow";
         }
@@ -57,7 +58,7 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
         }
         if (isMost(messages.stream().filter(Inference::isPlainText).count())) {
             for (boolean csv : List.of(false, true)) {
-                DelimitedSample table = new DelimitedSample(messages, csv, settings);
+                DelimitedSample table = DelimitedSample.of(messages, csv, settings);
                 if (isMost(table.tabularCount())) {
                     return (csv ? "CSV" : "TSV") + table.header().suffix();
                 }
@@ -66,6 +67,25 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
         throw new PenstockException(
                 CANNOT_DETECT_FORMAT,
                 "The messages are not JSON objects, CSV or TSV, and name no schema in a registry. Give their format; RawBLOB shows any message as it is");
+    }
+
+    /** The messages as a decoder of text sees them: in UTF-8, with no byte order mark. */
+    private List<Bytes> texts() {
+        return sample.get().stream().map(Inference::text).toList();
+    }
+
+    private static Bytes text(Bytes message) {
+        byte[] bytes = message.array();
+        if (Utf16.isMarked(bytes, 0, bytes.length)) {
+            try {
+                return new Bytes(Utf16.toUtf8(bytes, 0, bytes.length));
+            } catch (DataException e) {
+                return message;
+            }
+        }
+        return message.toString().startsWith("\uFEFF")
+                ? new Bytes(Arrays.copyOfRange(bytes, 3, bytes.length))
+                : message;
     }
 
     private boolean isMost(long count) {
@@ -153,14 +173,15 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
                     .filter(each -> each.suffix().equalsIgnoreCase(delimited.group(2)))
                     .findFirst()
                     .orElseThrow();
-            return new DelimitedSample(sample.get(), delimited.group(1).equals("csv"), settings).columns(header, nulls);
+            return DelimitedSample.of(texts(), delimited.group(1).equals("csv"), settings)
+                    .columns(header, nulls);
         }
         return switch (name) {
             case "rawblob" -> List.of(new Field("raw_blob", SimpleType.STRING));
             case "lineasstring" -> List.of(new Field("line", SimpleType.STRING));
             case "jsonasstring" -> List.of(new Field("json", SimpleType.STRING));
             case "jsoneachrow", "jsonlines", "jsonl", "ndjson" ->
-                JsonShapes.of(sample.get(), settings).fields(nulls);
+                JsonShapes.of(texts(), settings).fields(nulls);
             case "jsonconfluent" ->
                 JsonShapes.of(framed().map(Inference::unframed).toList(), settings)
                         .fields(nulls);

@@ -14,9 +14,12 @@ final class JsonShapes {
     /** What lies deeper is kept as text. */
     private static final int MAXIMUM_DEPTH = 10;
 
-    /** As the decoder does, it takes a raw tab or line feed in a string. */
+    /** As the decoder does, it takes a raw tab or line feed in a string, NaN, and comments and a last comma between rows. */
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
+            .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .build();
 
@@ -81,6 +84,8 @@ final class JsonShapes {
             }
         } else if (token == JsonToken.VALUE_STRING) {
             shape.addText(parser.getText(), settings);
+        } else if (token == JsonToken.VALUE_NUMBER_FLOAT && parser.isNaN()) {
+            shape.addNonFinite();
         } else if (token != JsonToken.VALUE_NULL) {
             shape.addLiteral(parser.getText());
         }

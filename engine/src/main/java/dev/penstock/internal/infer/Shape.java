@@ -22,6 +22,7 @@ final class Shape {
     private final Map<String, Shape> members = new LinkedHashMap<>();
     private @Nullable Shape element;
     private long scalars;
+    private long empties;
     private long arrays;
     private long elements;
     private long objects;
@@ -32,10 +33,21 @@ final class Shape {
         fitting.retainAll(Scalar.ofLiteral(text));
     }
 
+    /** NaN or an infinity, as Python writes them. */
+    void addNonFinite() {
+        scalars++;
+        fitting.retainAll(Set.of(Scalar.FLOAT));
+    }
+
     /** A date or a time, or else text. */
     void addText(String text, Settings settings) {
         scalars++;
         fitting.retainAll(Scalar.ofText(text, fitting, settings));
+    }
+
+    /** A cell with no text: an empty string beside text, and otherwise a missing value. */
+    void addEmpty() {
+        empties++;
     }
 
     void addArray() {
@@ -85,6 +97,7 @@ final class Shape {
         } else if (scalars == values && scalars > 0 && !fitting.isEmpty()) {
             type = fitting.iterator().next().type();
         }
-        return nulls == Nulls.ANYWHERE || values < places ? type.nullable() : type;
+        long present = values + (type == SimpleType.STRING ? empties : 0);
+        return nulls == Nulls.ANYWHERE || present < places ? type.nullable() : type;
     }
 }

@@ -7,7 +7,9 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
@@ -22,10 +24,15 @@ import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.Arrays;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code {name:Type}} as the constant that it stands for, so that a value is never read as SQL. */
 final class QueryParameters {
+    /** A parameter is part of a statement, where a date's day comes before its month unless that cannot be. */
+    private static final Settings AS_IN_SQL =
+            QuerySettings.defaults().with(Map.of(FormatSettings.DATE_TIME_INPUT.name(), "best_effort"));
+
     private QueryParameters() {}
 
     /** For a place that takes only a literal, and converts that itself. */
@@ -69,7 +76,7 @@ final class QueryParameters {
         Type bare = type.bare();
         Bytes bytes = bare.isContainer() ? Bytes.of(text) : unescaped(Bytes.of(text));
         Column column = Column.of(bare);
-        ValueParsers.forInput(bare, QuerySettings.defaults()).parse(bytes.array(), 0, bytes.length(), column);
+        ValueParsers.forInput(bare, AS_IN_SQL).parse(bytes.array(), 0, bytes.length(), column);
         if (bare instanceof IntegerType integer) {
             return integer.numberOf((Long) requireNonNull(column.get(0)));
         }

@@ -11,11 +11,15 @@ public final class FormatSettings {
     public static final Setting<Boolean> SKIP_UNKNOWN_FIELDS = flag("input_format_skip_unknown_fields", true);
     public static final Setting<Boolean> USE_HEADER_NAMES = flag("input_format_with_names_use_header", true);
     public static final Setting<Boolean> USE_HEADER_TYPES = flag("input_format_with_types_use_header", true);
+    public static final Setting<String> NAME_MATCHING =
+            TABLE.add(Setting.choice("input_format_column_name_matching_mode", "auto", "match_case", "ignore_case"));
     public static final Setting<Long> ALLOW_ERRORS_NUMBER =
             TABLE.add(Setting.number("input_format_allow_errors_num", 0));
     public static final Setting<Double> ALLOW_ERRORS_RATIO =
             TABLE.add(new Setting<>("input_format_allow_errors_ratio", Double.class, 0.0, FormatSettings::ratio));
 
+    public static final Setting<String> DECIMAL_SEPARATOR =
+            TABLE.add(Setting.choice("input_format_decimal_separator", "auto", ".", ","));
     public static final Setting<String> DATE_TIME_INPUT =
             TABLE.add(Setting.choice("date_time_input_format", "best_effort", "best_effort_us", "basic"));
     public static final Setting<String> DATE_TIME_OUTPUT =
@@ -28,7 +32,7 @@ public final class FormatSettings {
     public static final Setting<Boolean> IPV6_DEFAULT_ON_ERROR =
             flag("input_format_ipv6_default_on_conversion_error", false);
 
-    public static final Setting<Boolean> JSON_IMPORT_NESTED = flag("input_format_import_nested_json", false);
+    public static final Setting<Boolean> JSON_IMPORT_NESTED = flag("input_format_import_nested_json", true);
     public static final Setting<Boolean> JSON_BOOLS_AS_NUMBERS = flag("input_format_json_read_bools_as_numbers", true);
     public static final Setting<Boolean> JSON_BOOLS_AS_STRINGS = flag("input_format_json_read_bools_as_strings", true);
     public static final Setting<Boolean> JSON_NUMBERS_AS_STRINGS =
@@ -88,7 +92,6 @@ public final class FormatSettings {
             flag("input_format_tsv_allow_variable_number_of_columns", false);
     public static final Setting<Boolean> TSV_SKIP_TRAILING_LINES =
             flag("input_format_tsv_skip_trailing_empty_lines", false);
-    public static final Setting<Boolean> TSV_READ_CRLF = flag("input_format_tsv_crlf_end_of_line", false);
     public static final Setting<Boolean> TSV_WRITE_CRLF = flag("output_format_tsv_crlf_end_of_line", false);
 
     public static final Setting<Boolean> VALUES_EXPRESSIONS = flag("input_format_values_interpret_expressions", true);
@@ -132,6 +135,7 @@ public final class FormatSettings {
                 "input_format_parallel_parsing",
                 "output_format_parallel_formatting",
                 "input_format_csv_allow_whitespace_or_tab_as_delimiter",
+                "input_format_tsv_crlf_end_of_line",
                 "input_format_values_deduce_templates_of_expressions",
                 "input_format_values_accurate_types_of_literals",
                 "input_format_avro_null_as_default",

@@ -7,6 +7,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * One time, read from any of the spellings that ClickHouse's best effort parsing knows. The text is taken as a run of
@@ -28,6 +29,10 @@ final class BestEffortTime {
     private int month = UNKNOWN;
     private int day = UNKNOWN;
     private boolean hasZero;
+    private boolean ambiguous;
+    private boolean wholeDate;
+    private boolean bareHour;
+    private boolean garbled;
     private int hour;
     private int minute;
     private int second;
@@ -61,6 +66,10 @@ final class BestEffortTime {
             return false;
         }
         hasZero = year == 0 || month == 0 || day == 0;
+        wholeDate = year > 0 && month > 0 && day > 0;
+        // In "5 Mar 24" and "Mar-24", ClickHouse takes the year for an hour or an offset.
+        garbled =
+                month == UNKNOWN ? day != UNKNOWN || year == UNKNOWN : year == UNKNOWN && !timed && (bareHour || zoned);
         month = Math.max(1, month);
         day = Math.max(1, day);
         if (year <= 0) {
@@ -95,13 +104,34 @@ final class BestEffortTime {
         return !hasZero && isTimeOfDay(hour, minute, second);
     }
 
+    /** Whether there is no month, or a number was taken for something that the writer cannot have meant. */
+    boolean isGarbled() {
+        return garbled;
+    }
+
+    /** Whether the date's numbers make another date in another usual order. With dots, the day comes first everywhere. */
+    boolean isAmbiguous() {
+        return ambiguous;
+    }
+
+    /** Whether the text names a year, a month and a day, and no later time than the start of that day. */
+    boolean isDate() {
+        return wholeDate
+                && (hour | minute | second | offsetSeconds) == 0
+                && IntStream.range(fractionFrom, fractionTo).allMatch(digit -> bytes[digit] == '0');
+    }
+
+    long days() {
+        return Days.of(year, month, day);
+    }
+
     /** ISO 8601 also has leap seconds, and 24:00:00 for the end of a day. */
     static boolean isTimeOfDay(long hour, long minute, long second) {
         return hour < 24 ? minute < 60 && second <= 60 : hour == 24 && minute + second == 0;
     }
 
     long seconds(WallClock wallClock) {
-        long shown = Days.of(year, month, day) * Days.SECONDS + hour * 3600L + minute * 60L + second;
+        long shown = days() * Days.SECONDS + hour * 3600L + minute * 60L + second;
         return zoned ? shown - offsetSeconds : wallClock.secondsWhenShowing(shown);
     }
 
@@ -165,16 +195,19 @@ final class BestEffortTime {
             day = number;
         } else {
             hour = number;
+            bareHour = true;
         }
         return true;
     }
 
     private boolean readAfterDayOrMonth(int first) {
+        byte separator = bytes[at - 1];
         boolean named = digitCount() == 0;
         int next = named ? MONTHS.indexOf(word()) + 1 : smallNumber();
         boolean swapped = !named && (monthFirst ? first <= 12 : next > 12);
         month = swapped ? first : next;
         day = swapped ? next : first;
+        ambiguous = !named && separator != '.' && first <= 12 && next <= 12 && first != next;
         boolean isRead = next >= (named ? 1 : 0);
         if (!isRead || !takeDateSeparator()) {
             return isRead;
@@ -185,6 +218,8 @@ final class BestEffortTime {
         }
         year = number(digits);
         if (digits == 2) {
+            // 24-03-15 may also start with its year.
+            ambiguous |= !named && !swapped && separator == '-';
             year += year >= 70 ? 1900 : 2000;
         }
         return true;

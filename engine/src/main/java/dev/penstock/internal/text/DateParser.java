@@ -9,19 +9,27 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 
-/** Reads a Date or a Date32 from {@code 2024-02-09}, {@code 2024/2/9} or {@code 20240209}. */
+/**
+ * Reads a Date or a Date32 from {@code 2024-02-09}, {@code 2024/2/9} or {@code 20240209}. Input formats also take the
+ * spellings of a DateTime, if the time is midnight or left out.
+ */
 final class DateParser implements ValueParser {
     private static final int TIME_LENGTH = " 00:00:00".length();
+    private static final WallClock UTC = new WallClock(ZoneOffset.UTC);
 
     private final Type type;
     private final Reading reading;
+    private final DateTimeParser.Style style;
     private final long firstDay;
     private final long lastDay;
 
     DateParser(Type type, Reading reading) {
         this.type = type;
         this.reading = reading;
+        style = reading.dateTimeStyle();
         firstDay = type.kind() == Kind.DATE ? 0 : Days.of(1900, 1, 1);
         lastDay = type.kind() == Kind.DATE ? 0xFFFF : Days.of(2299, 12, 31);
     }
@@ -29,7 +37,8 @@ final class DateParser implements ValueParser {
     @Override
     public void parse(byte[] bytes, int from, int to, Column column) {
         if (to - from < 8 || Ascii.number(bytes, from, from + 4) < 0) {
-            throw cannotParse(CANNOT_PARSE_DATE, bytes, from, to);
+            addUnusual(CANNOT_PARSE_DATE, bytes, from, to, column);
+            return;
         }
         int separator = Ascii.isDigit(bytes[from + 4]) ? 0 : 1;
         int monthFrom = from + 4 + separator;
@@ -39,10 +48,12 @@ final class DateParser implements ValueParser {
         if (monthTo == monthFrom
                 || dayTo == dayFrom
                 || (separator == 0 ? dayTo < from + 8 : Ascii.isDigit(bytes[monthTo]))) {
-            throw cannotParse(CANNOT_PARSE_DATE, bytes, from, to);
+            addUnusual(CANNOT_PARSE_DATE, bytes, from, to, column);
+            return;
         }
         if (dayTo < to && !(reading.cast() && isTime(bytes, dayTo, to))) {
-            throw cannotParse(reading.leftover(), bytes, from, to);
+            addUnusual(reading.leftover(), bytes, from, to, column);
+            return;
         }
         int year = (int) Ascii.number(bytes, from, from + 4);
         int month = (int) Ascii.number(bytes, monthFrom, monthTo);
@@ -56,6 +67,23 @@ final class DateParser implements ValueParser {
             reading.allowLoss(bytes, from, to, type);
         }
         ((LongColumn) column).add(Math.max(firstDay, Math.min(lastDay, days)));
+    }
+
+    /** The code is that of the error, if the text is no date in these spellings either. */
+    private void addUnusual(ErrorCode code, byte[] bytes, int from, int to, Column column) {
+        BestEffortTime time = new BestEffortTime(bytes, from, to, style == DateTimeParser.Style.BEST_EFFORT_US);
+        if (reading.cast()
+                || style == DateTimeParser.Style.BASIC
+                || !time.read(InstantSource.system(), UTC)
+                || time.end() < to
+                || !time.isDate()) {
+            throw cannotParse(code, bytes, from, to);
+        }
+        reading.requireClearOrder(time, CANNOT_PARSE_DATE, bytes, from, to, type);
+        if (time.days() < firstDay || time.days() > lastDay) {
+            reading.allowLoss(bytes, from, to, type);
+        }
+        ((LongColumn) column).add(Math.max(firstDay, Math.min(lastDay, time.days())));
     }
 
     /** Reads a count of days since 1970. */
@@ -87,7 +115,7 @@ final class DateParser implements ValueParser {
     private DataException cannotParse(ErrorCode code, byte[] bytes, int from, int to) {
         String advice = Ascii.find(bytes, from, to, ':', ':') < to
                 ? ". Read a time of day into a DateTime"
-                : ". Write it as YYYY-MM-DD";
+                : Reading.serialNumberAdvice(bytes, from, to).orElse(". Write it as YYYY-MM-DD");
         return Reading.cannotParse(code, bytes, from, to, type, advice);
     }
 }

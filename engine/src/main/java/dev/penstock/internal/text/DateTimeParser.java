@@ -7,9 +7,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.google.common.math.LongMath;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.column.WideColumn;
 import dev.penstock.internal.column.Words;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
@@ -28,6 +30,7 @@ final class DateTimeParser implements ValueParser {
 
     private static final int DATE_LENGTH = "0000-00-00".length();
     private static final int FULL_LENGTH = "0000-00-00 00:00:00".length();
+    private static final int SECONDS_DIGITS = 38;
     private static final long LAST_DATE_TIME = 0xFFFFFFFFL;
 
     /** The year 2300. ClickHouse takes a larger number in a DateTime64 for ticks rather than seconds. */
@@ -81,6 +84,31 @@ final class DateTimeParser implements ValueParser {
                 column.truncate(column.size() - 1);
                 ((LongColumn) column).add(ticks(seconds, 0, bytes, from, to));
             }
+        };
+    }
+
+    /** As {@link #fromTicks}, but a number with a point counts seconds, as Python's and JavaScript's clocks give them. */
+    ValueParser fromTicksOrSeconds() {
+        ValueParser whole = fromTicks();
+        ValueParser decimal = NumberParsers.decimal(new DecimalType(SECONDS_DIGITS, scale), reading);
+        return (bytes, from, to, column) -> {
+            if (Ascii.find(bytes, from, to, '.', '.') == to) {
+                whole.parse(bytes, from, to, column);
+                return;
+            }
+            WideColumn number = new WideColumn();
+            decimal.parse(bytes, from, to, number);
+            long ticks = number.low(0);
+            if (number.high(0) != ticks >> (Long.SIZE - 1)) {
+                throw ValueParsers.loss(type, Ascii.excerpt(bytes, from, to));
+            }
+            ((LongColumn) column)
+                    .add(ticks(
+                            Math.floorDiv(ticks, ticksPerSecond),
+                            Math.floorMod(ticks, ticksPerSecond),
+                            bytes,
+                            from,
+                            to));
         };
     }
 
@@ -158,6 +186,10 @@ final class DateTimeParser implements ValueParser {
         if (time.end() < to) {
             throw cannotParse(reading.leftover(), bytes, from, to);
         }
+        if (time.isGarbled() && !reading.lossy()) {
+            throw cannotParse(CANNOT_PARSE_DATETIME, bytes, from, to);
+        }
+        reading.requireClearOrder(time, CANNOT_PARSE_DATETIME, bytes, from, to, type);
         if (!time.isPossible()) {
             reading.allowLoss(bytes, from, to, type);
         }
@@ -249,8 +281,14 @@ final class DateTimeParser implements ValueParser {
     private DataException cannotParse(ErrorCode code, byte[] bytes, int from, int to) {
         String advice = style == Style.BASIC
                 ? ". Set date_time_input_format = 'best_effort' to read more spellings"
-                : ". Write a time that exists, such as 2024-02-29 12:34:56";
-        return Reading.cannotParse(code, bytes, from, to, type, advice);
+                : ". Write a date and a time that exist, such as 2024-02-29 12:34:56";
+        return Reading.cannotParse(
+                code,
+                bytes,
+                from,
+                to,
+                type,
+                Reading.serialNumberAdvice(bytes, from, to).orElse(advice));
     }
 
     private static long pattern(String text) {

@@ -29,6 +29,7 @@ final class NumberParsers {
     private static final long LARGEST_TENTH = Long.divideUnsigned(-1, 10);
     private static final int LARGEST_EXPONENT = 100_000_000;
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[-+]?[0-9][0-9. ]*,[0-9]+");
+    private static final Pattern FRACTION = Pattern.compile("[-+]?[0-9]+(?=[.eE])(\\.[0-9]*)?([eE][-+]?[0-9]+)?");
 
     private NumberParsers() {}
 
@@ -150,13 +151,26 @@ final class NumberParsers {
             return Reading.cannotParse(
                     code, bytes, from, to, type, ". Write a whole number of ticks, or put the seconds in quotes");
         }
-        String advice = DECIMAL_COMMA
-                        .matcher(new String(bytes, from, Math.min(to - from, 100), UTF_8))
-                        .matches()
-                ? ". No setting reads a comma in a number: write a decimal point and no grouping,"
-                        + " or read a String and convert it with replaceAll"
-                : "";
-        return Reading.cannotParse(code, bytes, from, to, type, advice);
+        return Reading.cannotParse(
+                code, bytes, from, to, type, advice(new String(bytes, from, Math.min(to - from, 100), UTF_8), type));
+    }
+
+    private static String advice(String text, Type type) {
+        if (!type.isNumber() || text.isEmpty()) {
+            return "";
+        }
+        if (DECIMAL_COMMA.matcher(text).matches()) {
+            return ". Write a decimal point and no grouping, or read a String and convert it with replaceAll";
+        }
+        if (!text.equals(text.strip())) {
+            return ". Remove the spaces around it";
+        }
+        if (type.isInteger() && FRACTION.matcher(text).matches()) {
+            return ". An integer has no point and no exponent: write it so, or make the column a Float64 or a Decimal";
+        }
+        return text.chars().allMatch(character -> Ascii.isDigit(character) || "+-.".indexOf(character) >= 0)
+                ? ""
+                : ". Write the number alone, with no unit or word, or make the column a String";
     }
 
     private static int afterSign(byte[] bytes, int from, int to) {

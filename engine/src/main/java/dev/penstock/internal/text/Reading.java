@@ -9,6 +9,8 @@ import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.Type;
+import java.util.Locale;
+import java.util.Optional;
 
 /**
  * The rules that parsers follow, and the errors that they give.
@@ -21,6 +23,32 @@ record Reading(Settings settings, boolean cast, boolean lossy) {
 
     static Reading input(Settings settings) {
         return new Reading(settings, false, settings.get(FormatSettings.ALLOW_LOSSY_VALUES));
+    }
+
+    DateTimeParser.Style dateTimeStyle() {
+        return DateTimeParser.Style.valueOf(
+                settings.get(FormatSettings.DATE_TIME_INPUT).toUpperCase(Locale.ROOT));
+    }
+
+    /** Passes only if the order of the date's parts is clear, was set, or may be guessed as SQL's functions do. */
+    void requireClearOrder(BestEffortTime time, ErrorCode code, byte[] bytes, int from, int to, Type type) {
+        if (time.isAmbiguous() && !cast && !settings.isGiven(FormatSettings.DATE_TIME_INPUT)) {
+            throw cannotParse(
+                    code,
+                    bytes,
+                    from,
+                    to,
+                    type,
+                    ": the order of day and month is ambiguous. Set date_time_input_format to 'best_effort' if the day comes first, or to 'best_effort_us' if the month does, or write YYYY-MM-DD");
+        }
+    }
+
+    /** Advice for a text that is no date or time, if it looks like the count of days that a spreadsheet keeps for one. */
+    static Optional<String> serialNumberAdvice(byte[] bytes, int from, int to) {
+        int end = Ascii.digitsEnd(bytes, from, to);
+        return end - from == 5 && (end == to || bytes[end] == '.' || bytes[end] == ',')
+                ? Optional.of(". If it is a spreadsheet's serial number, format the cells as dates and save them again")
+                : Optional.empty();
     }
 
     /** The code for text that is left over after a value. */

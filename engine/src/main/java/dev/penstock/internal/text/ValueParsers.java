@@ -29,7 +29,6 @@ import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.WideIntegerType;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -58,10 +57,19 @@ public final class ValueParsers {
 
     /**
      * As input formats read a value that has no quotes where text would have them. A number then stands for days,
-     * ticks or the value of an Enum. The type must be bare.
+     * ticks or the value of an Enum, but a time with a fraction is in seconds. The type must be bare.
      */
     public static ValueParser forUnquoted(Type type, Settings settings) {
-        return unquoted(type, Reading.input(settings));
+        Reading reading = Reading.input(settings);
+        return type.isDateTime() ? dateTime(type, reading).fromTicksOrSeconds() : unquoted(type, reading);
+    }
+
+    /** Whether the empty text is a value of the type. For any other type it can only mean that the value is missing. */
+    public static boolean takesEmptyText(Type type) {
+        return type.bare().isText()
+                || (type.bare() instanceof EnumType enumType
+                        && enumType.elements().stream()
+                                .anyMatch(element -> element.name().isEmpty()));
     }
 
     /**
@@ -214,8 +222,7 @@ public final class ValueParsers {
     }
 
     private static DateTimeParser dateTime(Type type, Reading reading) {
-        String style = reading.settings().get(FormatSettings.DATE_TIME_INPUT).toUpperCase(Locale.ROOT);
-        return new DateTimeParser(type, DateTimeParser.Style.valueOf(style), reading, InstantSource.system());
+        return new DateTimeParser(type, reading.dateTimeStyle(), reading, InstantSource.system());
     }
 
     private static ValueParser bool(Settings settings) {
@@ -229,7 +236,13 @@ public final class ValueParsers {
                 value = Math.floorDiv(words.findInAnyCase(bytes, from, to), FALSE_WORDS.size());
             }
             if (value < 0) {
-                throw Reading.cannotParse(CANNOT_PARSE_BOOL, bytes, from, to, SimpleType.BOOL, ". Write true or false");
+                throw Reading.cannotParse(
+                        CANNOT_PARSE_BOOL,
+                        bytes,
+                        from,
+                        to,
+                        SimpleType.BOOL,
+                        ". Write true or false, or name the words in bool_true_representation and bool_false_representation");
             }
             ((LongColumn) column).add(value);
         };
@@ -265,7 +278,13 @@ public final class ValueParsers {
             }
             if (index == NameIndex.ABSENT) {
                 String hint = Suggestions.hint(new String(bytes, from, to - from, UTF_8), names);
-                throw Reading.cannotParse(UNKNOWN_ELEMENT_OF_ENUM, bytes, from, to, type, hint);
+                throw Reading.cannotParse(
+                        UNKNOWN_ELEMENT_OF_ENUM,
+                        bytes,
+                        from,
+                        to,
+                        type,
+                        hint.isEmpty() ? ". Write one of its names exactly, or add this one" : hint);
             }
             ((LongColumn) column).add(type.elements().get(index).value());
         };

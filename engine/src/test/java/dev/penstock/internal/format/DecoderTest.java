@@ -36,17 +36,15 @@ class DecoderTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             JSONEachRow  | {"id":1}~{"id":256}    | Row 2: Column id: UInt8 cannot hold '256'
-            JSONEachRow  | {"id":1,"price":"1,5"} | No setting reads a comma in a number
+            JSONEachRow  | {"id":1,"price":"1,5"} | Write a decimal point and no grouping
             Values       | (1,2),(-1,2)           | Row 2: Column id: UInt8 cannot hold '-1'
-            CSV          | 1;2.5                  | set format_csv_delimiter = ';'
-            CSV          | 1;2,5                  | set format_csv_delimiter = ';'
-            CSV          | "1";"2"                | set format_csv_delimiter = ';'
-            CSVWithNames | id;price~1;2           | set format_csv_delimiter = ';'
-            CSV          | Sales~id,price~1,2     | input_format_csv_skip_first_lines
-            CSVWithNames | Sales~id,price~1,2     | input_format_csv_skip_first_lines
+            CSV          | 1;2.5;3                | set format_csv_delimiter = ';'
+            CSV          | "1";"2";"3"            | set format_csv_delimiter = ';'
+            CSVWithNames | key;cost~1;2           | set format_csv_delimiter = ';'
+            CSV          | Sales~1,2              | input_format_csv_skip_first_lines
+            CSVWithNames | Sales~key,cost~1,2     | input_format_csv_skip_first_lines
             CSV          | 1,2,5                  | decimal commas
             CSV          | key,cost~1,2           | WithNames
-            CSV          | 1,2~~                  | input_format_csv_skip_trailing_empty_lines
             TSV          | 1,2                    | use the format CSV
             """)
     void anErrorNamesThePlaceAndTheLikelyCause(String format, String lines, String expected) {

@@ -1,10 +1,13 @@
 package dev.penstock.server.produce;
 
+import dev.penstock.internal.format.input.Utf16;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 
-/** Turns a stream into one message for each line, whatever its encoding. */
+/** Turns a stream into one message for each line. Its bytes go as they are, unless it is marked as UTF-16. */
 public final class Lines {
     /** With its framing, a message of this size still fits a broker's default limit. */
     private static final int LONGEST_LINE_BYTES = 1_000_000;
@@ -13,6 +16,17 @@ public final class Lines {
 
     /** A line ends with LF or CRLF, which is not part of the message. The last one may lack it. */
     public static void copy(InputStream input, TopicWriter writer) throws IOException {
+        PushbackInputStream whole = new PushbackInputStream(input, Character.BYTES);
+        byte[] start = whole.readNBytes(Character.BYTES);
+        whole.unread(start);
+        try {
+            copyBytes(Utf16.isMarked(start, 0, start.length) ? Utf16.toUtf8(whole) : whole, writer);
+        } catch (CharacterCodingException e) {
+            throw Utf16.malformed();
+        }
+    }
+
+    private static void copyBytes(InputStream input, TopicWriter writer) throws IOException {
         byte[] piece = new byte[64 << 10];
         byte[] line = new byte[LONGEST_LINE_BYTES];
         int length = 0;

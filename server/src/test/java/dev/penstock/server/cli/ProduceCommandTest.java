@@ -28,6 +28,13 @@ class ProduceCommandTest {
     }
 
     @Test
+    void aFileInUtf16IsSentAsUtf8() {
+        produce("\u00ff\u00fea\0\r\0\n\0b\0", topic, "1");
+
+        assertThat(values(0)).containsExactly("a", "b");
+    }
+
+    @Test
     void aTopicThatExistsKeepsItsPartitions() throws IOException {
         broker.createTopic(topic, 1);
 

@@ -214,6 +214,19 @@ class CompressionTest {
                 .readAllBytes();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"zstd", "lz4", "gzip", "lz4 blocks"})
+    void rowBinaryThatLacksAnAddedColumnIsError33(String coding) throws IOException {
+        Sql database = withTable();
+        database.run("ALTER TABLE t ADD COLUMN added Nullable(String)");
+        byte[] twoRows = {6, 0, 0, 0, 7, 0, 0, 0};
+
+        Answer answer = post(coding, database.with("query", "INSERT INTO t FORMAT RowBinary"), pack(coding, twoRows));
+
+        assertThat(answer.header("X-ClickHouse-Exception-Code")).isEqualTo("33");
+        assertThat(answer.text()).startsWith("Code: 33.");
+    }
+
     @Test
     void damageBeyondTheEndOfTheRowsIsSeenToo() throws IOException {
         Sql database = withTable();

@@ -1,6 +1,6 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_BOOL;
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Column;
@@ -19,36 +19,63 @@ import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the value of one type from the cells of a line. */
 final class CellReader {
+    /** A value in the quotes of CSV. */
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+(?:\"\"[^\"]*+)*+\"");
+
     private final Dialect dialect;
+    private final Conventions conventions;
     private final ValueParser parser;
+    private final @Nullable ScalarCellReader scalar;
     private final Consumer<Column> nullValue;
     private final Consumer<Column> emptyValue;
     private final List<CellReader> elements;
     private final int width;
     private final byte[] nullText;
     private final boolean emptyAsDefault;
-    private final boolean bool;
+    private final boolean takesEmptyText;
+
+    /** Whether a cell with no text, in quotes or not, is a missing value. */
+    private final boolean emptyIsMissing;
+
+    private final boolean checksQuotes;
 
     /** A container in TSV is its literal as it stands, since that has escapes of its own. */
     private final boolean verbatim;
 
-    CellReader(Type type, Dialect dialect, Settings settings) {
+    CellReader(Type type, Dialect dialect, Settings settings, Conventions conventions) {
         this.dialect = dialect;
+        this.conventions = conventions;
+        Type bare = type.bare();
         parser = ValueParsers.forInput(type, settings);
+        scalar = bare.isText() || bare.isContainer() ? null : new ScalarCellReader(type, parser, dialect, conventions);
         nullValue = ValueParsers.forNull(type, settings);
         emptyValue = ValueParsers.forNull(type, settings.with(Map.of(FormatSettings.NULL_AS_DEFAULT.name(), "1")));
         elements = dialect.isCsv() && type.bare() instanceof TupleType tuple
                 ? tuple.elements().stream()
-                        .map(element -> new CellReader(element, dialect, settings))
+                        .map(element -> new CellReader(element, dialect, settings, conventions))
                         .toList()
                 : List.of();
         width = Math.max(1, elements.stream().mapToInt(CellReader::width).sum());
         nullText = settings.get(dialect.options().nullText()).getBytes(UTF_8);
         emptyAsDefault = settings.get(dialect.options().emptyAsDefault());
-        bool = type.bare().kind() == Kind.BOOL;
+        takesEmptyText = ValueParsers.takesEmptyText(type);
+        // In TSV, ClickHouse reads no digits as the number 0.
+        emptyIsMissing = !takesEmptyText
+                && (emptyAsDefault
+                        || type.isNullable()
+                        || !(settings.isGiven(dialect.options().emptyAsDefault())
+                                || bare.kind() == Kind.INTEGER
+                                || bare.kind() == Kind.WIDE_INTEGER
+                                || bare.kind() == Kind.DECIMAL));
+        checksQuotes = bare.isText()
+                && dialect instanceof TsvDialect tsv
+                && !tsv.isRaw()
+                && settings.get(FormatSettings.CSV_DOUBLE_QUOTES);
         verbatim = !dialect.isCsv() && type.bare().isContainer();
     }
 
@@ -57,12 +84,13 @@ final class CellReader {
         return width;
     }
 
+    boolean takesEmptyText() {
+        return takesEmptyText;
+    }
+
     /** Reads the value of a field that has been claimed. */
     void read(Cursor input, Cells cells, int cell, Rows rows, int field) {
-        if (width == 1
-                && emptyAsDefault
-                && cells.isEmpty(cell)
-                && rows.fields().get(field).hasDefault()) {
+        if (width == 1 && isMissing(cells, cell) && rows.fields().get(field).hasDefault()) {
             rows.omit(field);
         } else if (width == 1 && cells.is(cell, input.bytes(), nullText)) {
             rows.addNull(field);
@@ -71,7 +99,7 @@ final class CellReader {
         }
     }
 
-    private void read(Cursor input, Cells cells, int cell, Column column) {
+    void read(Cursor input, Cells cells, int cell, Column column) {
         if (!elements.isEmpty()) {
             int next = cell;
             for (int i = 0; i < elements.size(); i++) {
@@ -83,20 +111,43 @@ final class CellReader {
                                 ((TupleColumn) column).elements().get(i));
                 next += elements.get(i).width;
             }
-        } else if (emptyAsDefault && cells.isEmpty(cell)) {
+        } else if (isMissing(cells, cell)) {
             emptyValue.accept(column);
         } else if (cells.is(cell, input.bytes(), nullText)) {
             nullValue.accept(column);
-        } else if (bool && cells.quote(cell) != Cells.BARE) {
-            throw new DataException(
-                    CANNOT_PARSE_BOOL,
-                    "Cannot parse " + Ascii.excerpt(input.bytes(), cells.start(cell), cells.end(cell))
-                            + " as Bool. Write it without quotes");
+        } else if (scalar != null) {
+            dialect.readText(input, cells, cell);
+            scalar.parse(input.tokenBytes(), input.tokenFrom(), input.tokenTo(), column);
         } else if (verbatim) {
             parser.parse(input.bytes(), cells.start(cell), cells.end(cell), column);
         } else {
+            if (checksQuotes && cells.end(cell) - cells.start(cell) > 2 && input.bytes()[cells.start(cell)] == '"') {
+                refuseSpreadsheetQuotes(input, cells, cell);
+            }
             dialect.readText(input, cells, cell);
             input.parseToken(parser, column);
+        }
+    }
+
+    private boolean isMissing(Cells cells, int cell) {
+        return cells.start(cell) == cells.end(cell) && (emptyIsMissing || (emptyAsDefault && cells.isEmpty(cell)));
+    }
+
+    /**
+     * Quotes are data in TSV, but spreadsheets and CSV libraries put them around a value that holds a quote, and Excel
+     * around one that holds a comma. A header or Windows line ends make such a writer likely.
+     */
+    private void refuseSpreadsheetQuotes(Cursor input, Cells cells, int cell) {
+        String text = new String(input.bytes(), cells.start(cell), cells.end(cell) - cells.start(cell), UTF_8);
+        boolean windows = input.peekAt(cells.end(cells.size() - 1)) == '\r';
+        boolean doubled = text.substring(1, text.length() - 1).contains("\"\"")
+                && text.chars().anyMatch(Character::isLetterOrDigit);
+        if (((doubled && conventions.hasHeader()) || (windows && (doubled || text.contains(","))))
+                && QUOTED.matcher(text).matches()) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "%s is quoted as a spreadsheet does it. Use the format CSV, which reads tabs too, or set %s = 0 if the quotes are data"
+                            .formatted(Ascii.excerpt(text), FormatSettings.CSV_DOUBLE_QUOTES.name()));
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.penstock.internal.format.delimited;
 
 import dev.penstock.internal.format.input.Layout;
+import dev.penstock.internal.text.Ascii;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Where the values of one line lie in the text. */
 final class Cells {
@@ -57,5 +59,71 @@ final class Cells {
 
     boolean isEmpty(int cell) {
         return quotes[cell] == BARE && starts[cell] == ends[cell];
+    }
+
+    /** Whether the cell holds nothing but spaces, in quotes or not. */
+    boolean isBlank(int cell, byte[] bytes) {
+        int at = starts[cell];
+        while (at < ends[cell] && bytes[at] == ' ') {
+            at++;
+        }
+        return at == ends[cell];
+    }
+
+    boolean areBlank(byte[] bytes) {
+        int cell = 0;
+        while (cell < size && isBlank(cell, bytes)) {
+            cell++;
+        }
+        return cell == size;
+    }
+
+    int filledCount(byte[] bytes) {
+        return (int)
+                IntStream.range(0, size).filter(cell -> !isBlank(cell, bytes)).count();
+    }
+
+    int widthWithoutEmptyEnd() {
+        int width = size;
+        while (width > 0 && starts[width - 1] == ends[width - 1]) {
+            width--;
+        }
+        return width;
+    }
+
+    /** Whether there are so many cells, and then only empty ones. */
+    boolean hasWidth(int width) {
+        return size >= width && widthWithoutEmptyEnd() <= width;
+    }
+
+    boolean hasQuotes() {
+        return IntStream.range(0, size).anyMatch(cell -> quotes[cell] != BARE);
+    }
+
+    boolean startsWithTwoQuoted() {
+        return size > 1 && quotes[0] != BARE && quotes[1] != BARE;
+    }
+
+    /** Whether the line is labelled Total, and leaves some of its first cells empty, as one with sums below a table does. */
+    boolean areTotals(byte[] bytes, int width) {
+        return (Ascii.isWord(bytes, starts[0], ends[0], "total")
+                        || Ascii.isWord(bytes, starts[0], ends[0], "grand total"))
+                && IntStream.range(1, Math.min(width, size)).anyMatch(this::isEmpty);
+    }
+
+    boolean holdLoneReturn(byte[] bytes) {
+        for (int cell = 0; cell < size; cell++) {
+            if (quotes[cell] == BARE && Ascii.find(bytes, starts[cell], ends[cell], '\r', '\r') < ends[cell] - 1) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the line is the fence of a Markdown block, which comes along when a table is copied. */
+    boolean isCodeFence(byte[] bytes) {
+        return size == 1
+                && ends[0] - starts[0] >= 3
+                && IntStream.range(0, 3).allMatch(i -> bytes[starts[0] + i] == '`');
     }
 }

@@ -10,7 +10,6 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.type.Quoting;
-import java.util.List;
 
 /** Values between delimiters, perhaps in quotes, inside which a quote is written twice. */
 final class CsvDialect implements Dialect {
@@ -21,7 +20,6 @@ final class CsvDialect implements Dialect {
             FormatSettings.CSV_DETECT_HEADER,
             FormatSettings.CSV_VARIABLE_COLUMNS,
             FormatSettings.CSV_SKIP_TRAILING_LINES);
-    private static final List<Character> USUAL_DELIMITERS = List.of(';', '\t', '|');
 
     private final char delimiter;
     private final boolean doubleQuotes;
@@ -30,12 +28,12 @@ final class CsvDialect implements Dialect {
     private final boolean returnEndsLine;
     private final boolean lossy;
 
-    CsvDialect(Settings settings) {
-        delimiter = settings.get(FormatSettings.CSV_DELIMITER);
+    CsvDialect(Settings settings, char delimiter, boolean returnEndsLine) {
+        this.delimiter = delimiter;
+        this.returnEndsLine = returnEndsLine;
         doubleQuotes = settings.get(FormatSettings.CSV_DOUBLE_QUOTES);
         singleQuotes = settings.get(FormatSettings.CSV_SINGLE_QUOTES);
         trims = settings.get(FormatSettings.CSV_TRIM);
-        returnEndsLine = settings.get(FormatSettings.CSV_CR_ENDS_LINE);
         lossy = settings.get(FormatSettings.ALLOW_LOSSY_VALUES);
     }
 
@@ -50,7 +48,17 @@ final class CsvDialect implements Dialect {
     }
 
     @Override
-    public void split(Cursor input, Cells cells, boolean firstLine) {
+    public char delimiter() {
+        return delimiter;
+    }
+
+    @Override
+    public boolean returnEndsLine() {
+        return returnEndsLine;
+    }
+
+    @Override
+    public void split(Cursor input, Cells cells) {
         cells.clear();
         do {
             if (trims) {
@@ -157,8 +165,8 @@ final class CsvDialect implements Dialect {
     }
 
     private String delimiterAdvice(byte[] bytes, int from, int to) {
-        for (char other : USUAL_DELIMITERS) {
-            if (other != delimiter && Ascii.find(bytes, from, to, other, other) < to) {
+        for (char other : Dialects.USUAL_DELIMITERS) {
+            if (other != delimiter && other != ',' && Ascii.find(bytes, from, to, other, other) < to) {
                 String quoted = Quoting.string(String.valueOf(other));
                 return ". If %s separates the values, set format_csv_delimiter = %s".formatted(quoted, quoted);
             }

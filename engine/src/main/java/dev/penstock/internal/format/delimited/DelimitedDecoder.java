@@ -1,99 +1,131 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.TupleCells;
 import dev.penstock.internal.format.input.Layout;
 import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.NameIndex;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Kind;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Optional;
 
 /**
- * CSV and TSV. Their input goes through these stages in order, and may leave out any but the last.
+ * CSV and TSV. The first line is read as the format declares it. Only if that fails, or the line may be a title, does a
+ * {@link TableSearch} look for the table's real start and dialect. Blank lines are passed over at any stage.
  *
  * <pre>
- * skipped lines, NAMES or MAYBE_NAMES, TYPES or MAYBE_TYPES, DATA
+ * START       to NAMES        the format has a header, or one was found
+ * START       to DATA         the first line is a row, or rows in another dialect were found
+ * NAMES       to TYPES        the format has a line of types
+ * NAMES       to MAYBE_TYPES  the header was found, and not declared
+ * any other   to DATA
  * </pre>
  */
 public final class DelimitedDecoder extends StepDecoder {
     private enum Stage {
+        START,
         NAMES,
-        MAYBE_NAMES,
         TYPES,
         MAYBE_TYPES,
         DATA
     }
 
-    private final Dialect dialect;
+    private final Settings settings;
+    private final Dialects dialects;
     private final Header header;
     private final Layout layout;
+    private final Conventions conventions;
+    private final Map<Dialect, RowReader> readers = new HashMap<>();
+    private final RowReader declaredReader;
+    private final int declaredCells;
     private final Cells cells = new Cells();
-    private final CellReader[] readers;
     private final long skippedLines;
+    private final boolean usesNames;
     private final boolean detectsHeader;
     private final boolean variableWidth;
     private final boolean skipsTrailingLines;
-    private final boolean defaultsBadValues;
 
-    private Stage stage = Stage.DATA;
+    private RowReader reader;
+    private Stage stage = Stage.START;
+    private boolean message;
     private long linesToSkip;
-    private boolean firstLine;
     private boolean lineRead;
+    private boolean firstRow;
     private int expectedCells;
 
-    /** The header's names before the cells of each tuple were put together. */
-    private List<String> spreadNames = List.of();
+    /** A header may end in delimiters that the rows lack. */
+    private int requiredCells;
 
-    private DelimitedDecoder(List<InputField> fields, Settings settings, Header header, Dialect dialect) {
+    /** How many empty cells may follow the last value. The first row sets it. */
+    private int spareCells;
+
+    /** So many of the coming lines, at least, are known to have data after them. It spares a search from each. */
+    private int innerLineEnds;
+
+    /** The header's names before the cells of each tuple were put together. */
+    private List<String> nameCells = List.of();
+
+    private DelimitedDecoder(List<InputField> fields, Settings settings, Header header, Dialects dialects) {
         super(fields, settings);
-        this.dialect = dialect;
+        this.settings = settings;
+        this.dialects = dialects;
         this.header = header;
         layout = new Layout(rows, settings);
-        readers = fields.stream()
-                .map(field -> new CellReader(field.type(), dialect, settings))
-                .toArray(CellReader[]::new);
-        skippedLines = settings.get(dialect.options().skipLines());
-        detectsHeader = settings.get(dialect.options().detectHeader());
-        variableWidth = settings.get(dialect.options().variableWidth());
-        skipsTrailingLines = settings.get(dialect.options().skipTrailingLines());
-        defaultsBadValues = dialect.isCsv() && settings.get(FormatSettings.CSV_DEFAULT_ON_BAD_VALUES);
+        conventions = new Conventions(settings);
+        declaredReader = reader(dialects.declared());
+        declaredCells = declaredReader.width(layout.fields());
+        reader = declaredReader;
+        Dialect.Options options = dialects.declared().options();
+        skippedLines = settings.get(options.skipLines());
+        usesNames = settings.get(FormatSettings.USE_HEADER_NAMES);
+        detectsHeader = settings.get(options.detectHeader());
+        variableWidth = settings.get(options.variableWidth());
+        // In TSV a blank line is how an only column's empty string is written. CSV has quotes for that.
+        Setting<Boolean> trailing = options.skipTrailingLines();
+        skipsTrailingLines = settings.isGiven(trailing)
+                ? settings.get(trailing)
+                : dialects.declared().isCsv();
     }
 
     public static DelimitedDecoder csv(List<InputField> fields, Settings settings, Header header) {
-        return new DelimitedDecoder(fields, settings, header, new CsvDialect(settings));
+        return new DelimitedDecoder(fields, settings, header, Dialects.csv(settings));
     }
 
     public static DelimitedDecoder tsv(List<InputField> fields, Settings settings, Header header, boolean raw) {
-        return new DelimitedDecoder(fields, settings, header, new TsvDialect(settings, raw));
+        return new DelimitedDecoder(fields, settings, header, Dialects.tsv(settings, raw));
+    }
+
+    private RowReader reader(Dialect dialect) {
+        return readers.computeIfAbsent(dialect, unused -> new RowReader(dialect, rows, settings, conventions));
     }
 
     @Override
     protected void begin(boolean message) {
-        skipByteOrderMark();
+        readByteOrderMark();
+        this.message = message;
         layout.reset();
-        countExpectedCells();
+        conventions.reset();
+        reader = declaredReader;
+        expectedCells = declaredCells;
+        requiredCells = declaredCells;
+        stage = Stage.START;
         linesToSkip = skippedLines;
-        firstLine = true;
-        if (header != Header.NONE) {
-            stage = Stage.NAMES;
-        } else {
-            stage = detectsHeader && !message ? Stage.MAYBE_NAMES : Stage.DATA;
-        }
+        firstRow = true;
+        innerLineEnds = 0;
+    }
+
+    private void use(RowReader chosen) {
+        reader = chosen;
+        expectedCells = reader.width(layout.fields());
+        requiredCells = expectedCells;
     }
 
     @Override
@@ -106,20 +138,24 @@ public final class DelimitedDecoder extends StepDecoder {
             linesToSkip--;
             return true;
         }
-        lineRead = false;
-        dialect.split(input, cells, firstLine);
-        lineRead = true;
-        try {
-            if (stage == Stage.DATA || !readHeader()) {
-                stage = Stage.DATA;
-                readRow();
-            }
+        if (stage == Stage.START && (expectedCells > 1 || header != Header.NONE) && takeSeparatorLine()) {
             return true;
-        } catch (DataException e) {
-            throw new DataException(e.code(), e.getMessage() + advice());
-        } finally {
-            firstLine = false;
         }
+        int from = input.position();
+        lineRead = false;
+        try {
+            reader.dialect().split(input, cells);
+            lineRead = true;
+            if (!reader.isFiller(input.bytes(), cells, layout.fields())) {
+                readLine(from);
+            }
+        } catch (DataException e) {
+            discardRow();
+            if (!recover(from)) {
+                throw refusal(e);
+            }
+        }
+        return true;
     }
 
     @Override
@@ -127,177 +163,207 @@ public final class DelimitedDecoder extends StepDecoder {
         if (!lineRead) {
             input.skipLine();
         }
-        return stage != Stage.NAMES && stage != Stage.TYPES;
+        if (stage == Stage.NAMES || stage == Stage.TYPES || (stage == Stage.START && header != Header.NONE)) {
+            return false;
+        }
+        stage = Stage.DATA;
+        firstRow = false;
+        return true;
     }
 
     private boolean onlyEmptyLinesRemain() {
+        if (input.peek() != '\n' && input.peek() != '\r') {
+            return false;
+        }
+        if (innerLineEnds > 0) {
+            innerLineEnds--;
+            return false;
+        }
         int at = input.position();
         while (input.peekAt(at) == '\n' || input.peekAt(at) == '\r') {
             at++;
         }
+        // A line end has two bytes at most.
+        innerLineEnds = (at - input.position()) / 2 - 1;
         return at == input.end();
     }
 
-    /** Says whether the line was part of the header. */
-    private boolean readHeader() {
-        List<String> texts =
-                IntStream.range(0, cells.size()).mapToObj(this::text).toList();
-        if (stage == Stage.NAMES || stage == Stage.MAYBE_NAMES) {
-            spreadNames = texts;
-            List<String> names = gatherTuples(texts, InputField::name);
-            if (stage == Stage.MAYBE_NAMES && !layout.looksLikeNames(names)) {
-                return false;
+    private boolean takeSeparatorLine() {
+        Optional<Dialect> named = dialects.takeSeparatorLine(input);
+        named.map(this::reader).ifPresent(this::use);
+        return named.isPresent();
+    }
+
+    private void readLine(int from) {
+        switch (stage) {
+            case START -> readFirstLine(from);
+            case NAMES -> readNames(texts());
+            case TYPES, MAYBE_TYPES -> readTypes();
+            case DATA -> readRow();
+        }
+    }
+
+    private void readFirstLine(int from) {
+        if (header == Header.NONE && (message || !detectsHeader)) {
+            readRow();
+            return;
+        }
+        List<String> texts = texts();
+        List<String> names = reader.names(texts);
+        if (header != Header.NONE) {
+            if (isWholeHeader(names) || !findHeader(search(from))) {
+                readNames(texts);
             }
-            requireOneLine();
-            layout.useNames(names);
-            countExpectedCells();
-            stage = switch (header) {
-                case NONE -> Stage.MAYBE_TYPES;
-                case NAMES -> Stage.DATA;
-                case NAMES_AND_TYPES -> Stage.TYPES;
-            };
+        } else if (layout.looksLikeNames(names)) {
+            readNames(texts);
+        } else if (2 * cells.filledCount(input.bytes()) > expectedCells || !findHeader(search(from))) {
+            // A line that is mostly empty could have been a title.
+            readRow();
+        }
+    }
+
+    /** A title or a note may name one column by chance. */
+    private boolean isWholeHeader(List<String> names) {
+        if (cells.holdLoneReturn(input.bytes())) {
+            return false;
+        }
+        return usesNames
+                ? Layout.named(layout.match(names)).cardinality() >= Math.min(2, layout.columnCount())
+                : cells.hasWidth(expectedCells);
+    }
+
+    private TableSearch search(int from) {
+        return new TableSearch(input, from, reader.dialect(), dialects, this::reader, layout);
+    }
+
+    private boolean findHeader(TableSearch search) {
+        boolean declared = header != Header.NONE;
+        Optional<TableSearch.Start> start = declared && !usesNames ? search.rows(reader) : search.header(declared);
+        // The search tried lines as rows, and what they showed must not count.
+        conventions.reset();
+        start.ifPresent(found -> startAt(found, Stage.NAMES));
+        return start.isPresent();
+    }
+
+    private void startAt(TableSearch.Start start, Stage next) {
+        use(start.reader());
+        input.moveTo(start.position());
+        stage = next;
+    }
+
+    /** Says whether a line that was refused has turned out to be no bad row. */
+    private boolean recover(int from) {
+        if (lineRead && (cells.isCodeFence(input.bytes()) || repeatsHeader())) {
             return true;
         }
-        List<String> types = gatherTuples(texts, field -> field.type().toString());
-        if (stage == Stage.MAYBE_TYPES && !layout.looksLikeTypes(types)) {
+        if (stage != Stage.START) {
             return false;
+        }
+        TableSearch search = search(from);
+        if (header != Header.NONE) {
+            return findHeader(search);
+        }
+        if (detectsHeader && findHeader(search)) {
+            return true;
+        }
+        Optional<TableSearch.Start> start = search.rows(reader);
+        start.ifPresent(found -> startAt(found, Stage.DATA));
+        return start.isPresent();
+    }
+
+    /** As where files were joined. The names must be in the order that is being read. */
+    private boolean repeatsHeader() {
+        if (stage != Stage.DATA || (header == Header.NONE && !detectsHeader)) {
+            return false;
+        }
+        try {
+            return cells.hasWidth(expectedCells)
+                    && Arrays.equals(
+                            Arrays.copyOf(layout.match(reader.names(texts())), layout.size()), layout.fields());
+        } catch (DataException e) {
+            return false;
+        }
+    }
+
+    private List<String> texts() {
+        return reader.dialect().texts(input, cells);
+    }
+
+    private void readNames(List<String> texts) {
+        stage = Stage.NAMES;
+        if (cells.holdLoneReturn(input.bytes())) {
+            // Where carriage returns alone end the lines, the whole input would pass for a header with unknown names.
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The header holds a carriage return. If those end the lines, change them to line feeds");
+        }
+        nameCells = texts;
+        layout.useNames(reader.names(nameCells));
+        if (message && header == Header.NONE && input.peek() == Cursor.END && !layout.isAsDeclared()) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "The message is a header whose names are not the columns in their order, by which the next messages are read. Declare the columns as the header has them");
+        }
+        conventions.noteHeader();
+        use(reader);
+        if (usesNames) {
+            requiredCells = Math.min(expectedCells, cells.widthWithoutEmptyEnd());
+        }
+        stage = switch (header) {
+            case NONE -> Stage.MAYBE_TYPES;
+            case NAMES -> Stage.DATA;
+            case NAMES_AND_TYPES -> Stage.TYPES;
+        };
+    }
+
+    private void readTypes() {
+        List<String> types = reader.types(nameCells, texts());
+        if (stage == Stage.MAYBE_TYPES && !layout.looksLikeTypes(types)) {
+            stage = Stage.DATA;
+            readRow();
+            return;
         }
         layout.checkTypes(types);
         stage = Stage.DATA;
-        return true;
-    }
-
-    /** Where carriage returns alone end the lines, the whole input would pass for a header with unknown names. */
-    private void requireOneLine() {
-        for (int cell = 0; cell < cells.size(); cell++) {
-            int to = cells.end(cell);
-            if (Ascii.find(input.bytes(), cells.start(cell), to, '\r', '\r') < to - 1
-                    && cells.quote(cell) == Cells.BARE) {
-                throw new DataException(
-                        INCORRECT_DATA,
-                        "The header holds a carriage return. If those end the lines, "
-                                + (dialect.isCsv()
-                                        ? "set " + FormatSettings.CSV_CR_ENDS_LINE.name() + " = 1"
-                                        : "change them to line feeds"));
-            }
-        }
-    }
-
-    /** Puts one text in place of the cells that the header's names show to be the elements of a tuple. */
-    private List<String> gatherTuples(List<String> texts, Function<InputField, String> replacement) {
-        List<String> gathered = new ArrayList<>(texts);
-        List<String> names = new ArrayList<>(spreadNames);
-        for (InputField field : rows.fields()) {
-            if (dialect.isCsv() && field.type().bare().kind() == Kind.TUPLE && names.size() == gathered.size()) {
-                List<String> spread = TupleCells.of(new Field(field.name(), field.type())).stream()
-                        .map(Field::name)
-                        .toList();
-                int first = Collections.indexOfSubList(names, spread);
-                if (first >= 0) {
-                    names.subList(first + 1, first + spread.size()).clear();
-                    gathered.subList(first + 1, first + spread.size()).clear();
-                    gathered.set(first, replacement.apply(field));
-                }
-            }
-        }
-        return gathered;
-    }
-
-    private String text(int cell) {
-        dialect.readText(input, cells, cell);
-        return new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8);
-    }
-
-    private void countExpectedCells() {
-        expectedCells = 0;
-        for (int position = 0; position < layout.size(); position++) {
-            expectedCells += width(layout.field(position));
-        }
-    }
-
-    private int width(int field) {
-        return field == NameIndex.ABSENT ? 1 : readers[field].width();
     }
 
     private void readRow() {
-        if (!hasExpectedCells() && !variableWidth) {
+        if (firstRow) {
+            spareCells = Math.max(reader.dialect().isCsv() ? 1 : 0, cells.size() - expectedCells);
+        }
+        if (cells.size() != expectedCells && !hasExpectedCells() && !variableWidth) {
+            throw reader.wrongWidth(input.bytes(), cells, expectedCells);
+        }
+        boolean totals = conventions.hasHeader() && !firstRow && cells.areTotals(input.bytes(), requiredCells);
+        if (totals && (input.peek() == Cursor.END || onlyEmptyLinesRemain())) {
             throw new DataException(
-                    dialect.isCsv() && cells.size() > expectedCells
-                            ? INCORRECT_DATA
-                            : CANNOT_PARSE_INPUT_ASSERTION_FAILED,
-                    "Expected %d values, but found %d in %s"
-                            .formatted(
-                                    expectedCells,
-                                    cells.size(),
-                                    Ascii.excerpt(input.bytes(), cells.start(0), cells.end(cells.size() - 1))));
+                    INCORRECT_DATA,
+                    "The last line is labelled as a total and has empty cells. If it is a row, fill them");
         }
-        int cell = 0;
-        for (int position = 0; position < layout.size(); position++) {
-            int field = layout.field(position);
-            if (field != NameIndex.ABSENT && cell + width(field) <= cells.size() && rows.claim(field)) {
-                try {
-                    readers[field].read(input, cells, cell, rows, field);
-                } catch (DataException e) {
-                    if (!defaultsBadValues) {
-                        throw rows.blame(field, e);
-                    }
-                    rows.omit(field);
-                }
-            }
-            cell += width(field);
-        }
-        rows.endRow();
+        reader.read(input, cells, layout.fields());
+        stage = Stage.DATA;
+        firstRow = false;
     }
 
     private boolean hasExpectedCells() {
-        return cells.size() == expectedCells
-                || (dialect.isCsv() && cells.size() == expectedCells + 1 && cells.isEmpty(expectedCells));
+        return cells.size() >= requiredCells
+                && cells.size() <= expectedCells + spareCells
+                && cells.widthWithoutEmptyEnd() <= expectedCells;
     }
 
-    /** What is likely to be wrong with a line that was refused, if it is more than one bad value. */
-    private String advice() {
-        String delimiter = dialect.advice(input.bytes(), cells);
-        if (stage != Stage.NAMES && hasExpectedCells()) {
-            int first = layout.field(0);
-            if (!delimiter.isEmpty()
-                    && first != NameIndex.ABSENT
-                    && rows.fields().get(first).type().bare().isNumber()) {
-                return delimiter;
-            }
-            boolean wordy = IntStream.range(0, cells.size())
-                    .allMatch(cell ->
-                            cells.start(cell) < cells.end(cell) && Ascii.isLetter(input.bytes()[cells.start(cell)]));
-            return firstLine && wordy ? ". If this line is a header, use the WithNames form of the format" : "";
+    private DataException refusal(DataException error) {
+        if (!lineRead || stage == Stage.TYPES) {
+            return error;
         }
-        if (!delimiter.isEmpty()) {
-            return delimiter;
+        LineAdvice advice = new LineAdvice(reader.dialect(), input.bytes(), cells, rows.fields());
+        String sentence;
+        if (stage == Stage.NAMES) {
+            sentence = layout.isAsDeclared() ? advice.forHeader() : "";
+        } else if (hasExpectedCells()) {
+            sentence = advice.forValue(firstRow, conventions.hasHeader());
+        } else {
+            sentence = advice.forWidth(expectedCells, stage == Stage.START);
         }
-        if (cells.size() == 1 && cells.isEmpty(0) && !firstLine) {
-            return ". If only empty lines follow, set "
-                    + dialect.options().skipTrailingLines().name() + " = 1";
-        }
-        if (firstLine && (stage == Stage.NAMES || cells.size() < expectedCells)) {
-            return ". If a title stands above the data, skip its lines with "
-                    + dialect.options().skipLines().name();
-        }
-        if (stage == Stage.DATA && dialect.isCsv() && cells.size() > expectedCells && hasDigitsAroundComma()) {
-            return ". If numbers have decimal commas, which no setting reads, write decimal points";
-        }
-        return stage == Stage.DATA
-                ? ". Set " + dialect.options().variableWidth().name() + " = 1 to allow that"
-                : "";
-    }
-
-    private boolean hasDigitsAroundComma() {
-        byte[] bytes = input.bytes();
-        return rows.fields().stream()
-                        .map(field -> field.type().bare())
-                        .anyMatch(type -> type.isNumber() && !type.isInteger())
-                && IntStream.range(1, cells.size())
-                        .filter(cell ->
-                                cells.end(cell) > cells.start(cell) && cells.end(cell - 1) > cells.start(cell - 1))
-                        .map(cells::start)
-                        .anyMatch(
-                                at -> Ascii.isDigit(bytes[at - 2]) && bytes[at - 1] == ',' && Ascii.isDigit(bytes[at]));
+        return new DataException(error.code(), error.getMessage() + sentence);
     }
 }

@@ -1,7 +1,11 @@
 package dev.penstock.internal.format.delimited;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.text.Cursor;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What differs between CSV and TSV. */
 interface Dialect {
@@ -16,14 +20,28 @@ interface Dialect {
 
     Options options();
 
-    /** Whether this is CSV, where a tuple takes a cell for each element and a line may end in a spare delimiter. */
+    /** Whether this is CSV, where a tuple takes a cell for each element. */
     boolean isCsv();
 
+    char delimiter();
+
+    /** Whether a carriage return alone ends a line too. */
+    boolean returnEndsLine();
+
     /** Reads one line and its end. */
-    void split(Cursor input, Cells cells, boolean firstLine);
+    void split(Cursor input, Cells cells);
 
     /** Makes a cell's text the token, with the format's escapes undone. */
     void readText(Cursor input, Cells cells, int cell);
+
+    default List<String> texts(Cursor input, Cells cells) {
+        List<String> texts = new ArrayList<>();
+        for (int cell = 0; cell < cells.size(); cell++) {
+            readText(input, cells, cell);
+            texts.add(new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8));
+        }
+        return texts;
+    }
 
     /** A sentence on the likely cause, for a line that has the wrong values, or nothing. */
     String advice(byte[] bytes, Cells cells);

@@ -1,48 +1,86 @@
 package dev.penstock.internal.format.delimited;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Splits CSV or TSV whose columns are not known. */
 public final class Lines {
     /** The text is absent for NULL, and for a cell that stands for the default. */
-    public record Cell(Optional<String> text, boolean quoted) {}
+    public record Cell(Optional<String> text, boolean quoted) {
+        public boolean isEmpty() {
+            return text.orElse("").isEmpty();
+        }
+    }
 
     private Lines() {}
 
-    /** Throws a {@link DataException} if the message is malformed. */
+    /** The settings once for each delimiter that a decoder of CSV would find by itself, the declared one first. */
+    public static List<Settings> withEachDelimiter(Settings settings) {
+        Stream<Character> delimiters = settings.isGiven(FormatSettings.CSV_DELIMITER)
+                ? Stream.of(settings.get(FormatSettings.CSV_DELIMITER))
+                : Dialects.USUAL_DELIMITERS.stream();
+        return delimiters
+                .map(delimiter -> settings.with(Map.of(FormatSettings.CSV_DELIMITER.name(), delimiter.toString())))
+                .toList();
+    }
+
+    /**
+     * Leaves out the lines that are blank or have only delimiters.
+     *
+     * @param message UTF-8 with no byte order mark
+     * @throws DataException if the message is malformed
+     */
     public static List<List<Cell>> split(Bytes message, boolean csv, Settings settings, int maximumLines) {
-        Dialect dialect = csv ? new CsvDialect(settings) : new TsvDialect(settings, false);
-        byte[] nullText = Bytes.of(settings.get(dialect.options().nullText())).array();
-        boolean emptyAsDefault = settings.get(dialect.options().emptyAsDefault());
+        Dialects dialects = csv ? Dialects.csv(settings) : Dialects.tsv(settings, false);
+        Dialect.Options options = dialects.declared().options();
+        byte[] bytes = message.array();
         Cursor input = new Cursor();
-        input.reset(message.array(), message.toString().startsWith("\uFEFF") ? 3 : 0, message.length(), true);
-        for (long skipped = settings.get(dialect.options().skipLines());
-                skipped > 0 && input.peek() != Cursor.END;
-                skipped--) {
+        input.reset(bytes, 0, message.length(), true);
+        for (long skipped = settings.get(options.skipLines()); skipped > 0 && input.peek() != Cursor.END; skipped--) {
             input.skipLine();
         }
+        Dialect dialect = dialects.takeSeparatorLine(input).orElseGet(() -> byFirstLine(dialects, input));
+        byte[] nullText = Bytes.of(settings.get(options.nullText())).array();
+        boolean emptyAsDefault = settings.get(options.emptyAsDefault());
         Cells cells = new Cells();
         List<List<Cell>> lines = new ArrayList<>();
         while (input.peek() != Cursor.END && lines.size() < maximumLines) {
-            dialect.split(input, cells, lines.isEmpty());
+            dialect.split(input, cells);
+            if (cells.areBlank(bytes) || cells.isCodeFence(bytes)) {
+                continue;
+            }
             List<Cell> line = new ArrayList<>();
-            for (int cell = 0; cell < cells.size(); cell++) {
-                dialect.readText(input, cells, cell);
-                String text =
-                        new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8);
-                boolean absent = cells.is(cell, message.array(), nullText) || (emptyAsDefault && cells.isEmpty(cell));
+            for (String text : dialect.texts(input, cells)) {
+                int cell = line.size();
+                boolean absent = cells.is(cell, bytes, nullText) || (emptyAsDefault && cells.isEmpty(cell));
                 line.add(new Cell(absent ? Optional.empty() : Optional.of(text), cells.quote(cell) != Cells.BARE));
             }
             lines.add(line);
         }
         return lines;
+    }
+
+    /** The first line shows how lines end, and whether TSV has quotes around its cells. */
+    private static Dialect byFirstLine(Dialects dialects, Cursor input) {
+        List<Dialect> candidates =
+                dialects.candidates(dialects.declared(), input.bytes(), input.position(), input.end());
+        int firstEnd = Ascii.find(input.bytes(), input.position(), input.end(), '\t', '\n');
+        boolean quoted = !dialects.declared().isCsv()
+                && input.peek() == '"'
+                && input.peekAt(firstEnd - 1) == '"'
+                && input.peekAt(firstEnd + 1) == '"';
+        return candidates.stream()
+                .filter(dialect -> quoted && dialect.isCsv() && dialect.delimiter() == '\t')
+                .findFirst()
+                .orElse(candidates.get(0));
     }
 }

@@ -18,6 +18,7 @@ public final class TskvDecoder extends StepDecoder {
     private static final byte[] MARKER = "tskv".getBytes(US_ASCII);
 
     private final Dialect dialect;
+    private final Conventions conventions;
     private final NameIndex names;
     private final List<CellReader> readers;
     private final Cells pairs = new Cells();
@@ -25,16 +26,18 @@ public final class TskvDecoder extends StepDecoder {
 
     public TskvDecoder(List<InputField> fields, Settings settings) {
         super(fields, settings);
-        dialect = new TsvDialect(settings, false);
+        dialect = new TsvDialect(false, false);
+        conventions = new Conventions(settings);
         names = new NameIndex(fields.stream().map(InputField::name).toList());
         readers = fields.stream()
-                .map(field -> new CellReader(field.type(), dialect, settings))
+                .map(field -> new CellReader(field.type(), dialect, settings, conventions))
                 .toList();
     }
 
     @Override
     protected void begin(boolean message) {
-        skipByteOrderMark();
+        readByteOrderMark();
+        conventions.reset();
     }
 
     @Override
@@ -42,7 +45,7 @@ public final class TskvDecoder extends StepDecoder {
         if (input.peek() == Cursor.END) {
             return false;
         }
-        dialect.split(input, pairs, false);
+        dialect.split(input, pairs);
         for (int pair = 0; pair < pairs.size(); pair++) {
             if (!pairs.isEmpty(pair) && !pairs.is(pair, input.bytes(), MARKER)) {
                 readPair(pairs.start(pair), pairs.end(pair));

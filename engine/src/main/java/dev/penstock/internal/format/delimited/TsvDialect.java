@@ -1,13 +1,10 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-
-import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.Escapes;
+import java.util.stream.IntStream;
 
 /** Values between tabs, with backslash escapes unless the format is raw. */
 final class TsvDialect implements Dialect {
@@ -20,11 +17,11 @@ final class TsvDialect implements Dialect {
             FormatSettings.TSV_SKIP_TRAILING_LINES);
 
     private final boolean raw;
-    private final boolean expectsReturns;
+    private final boolean returnEndsLine;
 
-    TsvDialect(Settings settings, boolean raw) {
+    TsvDialect(boolean raw, boolean returnEndsLine) {
         this.raw = raw;
-        expectsReturns = settings.get(FormatSettings.TSV_READ_CRLF);
+        this.returnEndsLine = returnEndsLine;
     }
 
     @Override
@@ -38,7 +35,17 @@ final class TsvDialect implements Dialect {
     }
 
     @Override
-    public void split(Cursor input, Cells cells, boolean firstLine) {
+    public char delimiter() {
+        return '\t';
+    }
+
+    @Override
+    public boolean returnEndsLine() {
+        return returnEndsLine;
+    }
+
+    @Override
+    public void split(Cursor input, Cells cells) {
         byte[] bytes = input.bytes();
         cells.clear();
         do {
@@ -47,17 +54,21 @@ final class TsvDialect implements Dialect {
                 input.advance();
             }
             int to = input.position();
-            if (input.peek() == '\n' && to > from && bytes[to - 1] == '\r' && !isEscaped(bytes, from, to - 1)) {
-                if (firstLine && !expectsReturns) {
-                    throw new DataException(
-                            INCORRECT_DATA,
-                            "The line ends in a carriage return and a line feed. Set input_format_tsv_crlf_end_of_line = 1 to read such lines");
-                }
+            if (returnEndsLine) {
+                to = Ascii.find(bytes, from, to, '\r', '\r');
+                input.moveTo(to);
+            } else if (input.peek() == '\n' && to > from && bytes[to - 1] == '\r' && !isEscaped(bytes, from, to - 1)) {
                 to--;
             }
             cells.add(from, to, Cells.BARE);
         } while (input.take('\t'));
-        input.take('\n');
+        if (!input.take('\n') && input.take('\r')) {
+            input.take('\n');
+        }
+    }
+
+    boolean isRaw() {
+        return raw;
     }
 
     private boolean isEscaped(byte[] bytes, int from, int at) {
@@ -79,7 +90,15 @@ final class TsvDialect implements Dialect {
 
     @Override
     public String advice(byte[] bytes, Cells cells) {
-        boolean commas = cells.size() == 1 && Ascii.find(bytes, cells.start(0), cells.end(0), ',', ';') < cells.end(0);
-        return commas ? ". The line has no tab: if commas or semicolons separate the values, use the format CSV" : "";
+        if (cells.size() == 1 && Ascii.find(bytes, cells.start(0), cells.end(0), ',', ';') < cells.end(0)) {
+            return ". The line has no tab: if commas or semicolons separate the values, use the format CSV";
+        }
+        boolean openQuote = IntStream.range(0, cells.size())
+                .anyMatch(cell -> cells.start(cell) < cells.end(cell)
+                        && bytes[cells.start(cell)] == '"'
+                        && bytes[cells.end(cell) - 1] != '"');
+        return openQuote
+                ? ". If quotes enclose values that hold tabs or line breaks, use the format CSV, which reads tabs too"
+                : "";
     }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.format.delimited;
 
 import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
@@ -26,6 +27,7 @@ public final class ValuesDecoder extends StepDecoder {
     private final List<ValueReader> literals;
     private final ExpressionReader expressions;
     private final boolean computesExpressions;
+    private final boolean refusesAmbiguousDates;
 
     public ValuesDecoder(List<InputField> fields, Settings settings, ExpressionReader expressions) {
         super(fields, settings);
@@ -34,11 +36,12 @@ public final class ValuesDecoder extends StepDecoder {
                 .map(field -> LiteralReaders.forInput(field.type(), settings))
                 .toList();
         computesExpressions = settings.get(FormatSettings.VALUES_EXPRESSIONS);
+        refusesAmbiguousDates = !settings.isGiven(FormatSettings.DATE_TIME_INPUT);
     }
 
     @Override
     protected void begin(boolean message) {
-        skipByteOrderMark();
+        readByteOrderMark();
     }
 
     @Override
@@ -101,9 +104,10 @@ public final class ValuesDecoder extends StepDecoder {
             return;
         }
         if (!computesExpressions
-                || (isOutOfRange(failure)
+                || (wouldBeMisread(failure)
                         && readLiteral(from, LiteralReaders.forCast(type), Column.of(type)) == null)) {
-            // A literal that does not fit must not reach SQL's conversion, which would wrap it.
+            // A literal that does not fit, or is an ambiguous date, must not reach SQL's conversion, which would wrap
+            // it or guess.
             throw failure;
         }
         column.truncate(rowCount());
@@ -128,8 +132,10 @@ public final class ValuesDecoder extends StepDecoder {
         }
     }
 
-    private static boolean isOutOfRange(DataException error) {
-        return error.code() == VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE || error.code() == ARGUMENT_OUT_OF_BOUND;
+    private boolean wouldBeMisread(DataException error) {
+        return error.code() == VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+                || error.code() == ARGUMENT_OUT_OF_BOUND
+                || (refusesAmbiguousDates && error.code() == CANNOT_PARSE_DATETIME);
     }
 
     private boolean atValueEnd() {

@@ -9,6 +9,7 @@ import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.NameIndex;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +21,7 @@ public final class Layout {
     public static final int MAXIMUM_WIDTH = 100_000;
 
     private final Rows rows;
-    private final NameIndex names;
+    private final ColumnNames names;
     private final boolean usesNames;
     private final boolean usesTypes;
     private final int[] declared;
@@ -28,7 +29,7 @@ public final class Layout {
 
     public Layout(Rows rows, Settings settings) {
         this.rows = rows;
-        names = new NameIndex(rows.fields().stream().map(InputField::name).toList());
+        names = new ColumnNames(rows.fields(), settings);
         usesNames = settings.get(FormatSettings.USE_HEADER_NAMES);
         usesTypes = settings.get(FormatSettings.USE_HEADER_TYPES);
         declared = IntStream.range(0, rows.fields().size()).toArray();
@@ -48,29 +49,65 @@ public final class Layout {
         return fields[position];
     }
 
-    /** Whether a row that was not declared a header is one: it has all the columns' names, or nothing else. */
+    /** The field at each position. The array is not to be changed. */
+    public int[] fields() {
+        return fields;
+    }
+
+    public int columnCount() {
+        return declared.length;
+    }
+
+    /** Whether the columns come first, in their declared order. */
+    public boolean isAsDeclared() {
+        return fields.length >= declared.length
+                && Arrays.equals(fields, 0, declared.length, declared, 0, declared.length);
+    }
+
+    /** The fields that have a position. */
+    public static BitSet named(int[] fields) {
+        BitSet named = new BitSet();
+        for (int field : fields) {
+            if (field != NameIndex.ABSENT) {
+                named.set(field);
+            }
+        }
+        return named;
+    }
+
+    /** What {@link #fields} would be under a header. */
+    public int[] match(List<String> header) {
+        return names.match(header);
+    }
+
+    /**
+     * Whether a row that was not declared a header is one: it has all the columns' names, or nothing else. Names in
+     * another spelling count only if they name all of several columns.
+     */
     public boolean looksLikeNames(List<String> row) {
         List<String> columns = rows.fields().stream().map(InputField::name).toList();
-        return Set.copyOf(columns).containsAll(row) || Set.copyOf(row).containsAll(columns);
+        int named = named(match(row)).cardinality();
+        return Set.copyOf(columns).containsAll(row)
+                || Set.copyOf(row).containsAll(columns)
+                || (named == columns.size() && named > 1);
     }
 
     public void useNames(List<String> header) {
         if (!usesNames) {
             return;
         }
-        int[] named = new int[header.size()];
+        int[] named = match(header);
         BitSet seen = new BitSet();
         for (int position = 0; position < named.length; position++) {
             byte[] name = header.get(position).getBytes(UTF_8);
-            int field = names.findInAnyCase(name, 0, name.length);
-            if (field == NameIndex.ABSENT) {
-                rows.allowUnknown(name, 0, name.length);
-            } else if (seen.get(field)) {
+            int field = named[position];
+            if (field != NameIndex.ABSENT && seen.get(field)) {
                 throw rows.repeated(field);
-            } else {
+            } else if (field != NameIndex.ABSENT) {
                 seen.set(field);
+            } else if (name.length > 0) {
+                rows.allowUnknown(name, 0, name.length);
             }
-            named[position] = field;
         }
         if (seen.isEmpty()) {
             throw new DataException(

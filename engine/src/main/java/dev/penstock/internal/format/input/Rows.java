@@ -84,6 +84,14 @@ public final class Rows {
         return true;
     }
 
+    public boolean isClaimed(int field) {
+        return claimedIn[field] == attempt;
+    }
+
+    public boolean isRowEmpty() {
+        return claimed == 0;
+    }
+
     /** Notes that the caller gives every field its value. */
     public void claimAll() {
         claimed = columns.length;

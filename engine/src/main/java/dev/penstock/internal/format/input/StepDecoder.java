@@ -1,7 +1,6 @@
 package dev.penstock.internal.format.input;
 
 import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
@@ -75,10 +74,18 @@ public abstract class StepDecoder implements Decoder {
         rows.truncate(rows.count());
     }
 
-    protected final void skipByteOrderMark() {
+    /** Moves past a byte order mark. After that of UTF-16, the cursor is on the text converted to UTF-8. */
+    protected final void readByteOrderMark() {
         int at = input.position();
         if (input.peek() == 0xEF && input.peekAt(at + 1) == 0xBB && input.peekAt(at + 2) == 0xBF) {
             input.moveTo(at + 3);
+        } else if (Utf16.isMarked(input.bytes(), at, input.end())) {
+            if (input.isComplete()) {
+                byte[] converted = Utf16.toUtf8(input.bytes(), at, input.end());
+                input.reset(converted, 0, converted.length, true);
+            } else {
+                buffer.convertFromUtf16(input);
+            }
         }
     }
 
@@ -127,8 +134,7 @@ public abstract class StepDecoder implements Decoder {
     @Override
     public boolean decodeStream(InputStream stream, int maximumRows, long maximumBytes) throws IOException {
         if (!streaming) {
-            input.reset(Bytes.EMPTY.array(), 0, 0, false);
-            buffer.refill(stream, input, 0);
+            buffer.start(stream, input);
             streamRows = 0;
             streamErrors = 0;
             begin(false);

@@ -8,6 +8,10 @@ import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a stream that a cursor is on. It grows only to hold one long row. */
 final class StreamBuffer {
@@ -17,8 +21,27 @@ final class StreamBuffer {
     private final StepLimit limit;
     private byte[] bytes = Bytes.EMPTY.array();
 
+    /** The start of a stream in UTF-16, until the next refill reads it again. */
+    private byte @Nullable [] unconverted;
+
+    private @Nullable InputStream converted;
+
     StreamBuffer(StepLimit limit) {
         this.limit = limit;
+    }
+
+    /** Puts the cursor at the start of a new stream. */
+    void start(InputStream stream, Cursor cursor) throws IOException {
+        unconverted = null;
+        converted = null;
+        cursor.reset(Bytes.EMPTY.array(), 0, 0, false);
+        refill(stream, cursor, 0);
+    }
+
+    /** Takes back the text that the cursor is on. Refills give it and the rest of the stream as UTF-8. */
+    void convertFromUtf16(Cursor cursor) {
+        unconverted = Arrays.copyOfRange(cursor.bytes(), cursor.position(), cursor.end());
+        cursor.reset(Bytes.EMPTY.array(), 0, 0, false);
     }
 
     /** Keeps the text from a position on, reads more after it, and puts the cursor at what was kept. */
@@ -38,7 +61,21 @@ final class StreamBuffer {
             bytes = new byte[Math.max(FIRST_BYTES, 2 * bytes.length)];
         }
         System.arraycopy(cursor.bytes(), keptFrom, bytes, 0, kept);
-        int length = kept + stream.readNBytes(bytes, kept, bytes.length - kept);
+        int length = kept + read(stream, kept);
         cursor.reset(bytes, 0, length, length < bytes.length);
+    }
+
+    private int read(InputStream stream, int from) throws IOException {
+        if (unconverted != null) {
+            PushbackInputStream whole = new PushbackInputStream(stream, unconverted.length);
+            whole.unread(unconverted);
+            converted = Utf16.toUtf8(whole);
+            unconverted = null;
+        }
+        try {
+            return (converted == null ? stream : converted).readNBytes(bytes, from, bytes.length - from);
+        } catch (CharacterCodingException e) {
+            throw Utf16.malformed();
+        }
     }
 }

@@ -27,7 +27,7 @@ public final class JsonCompactColumnsDecoder extends StepDecoder {
 
     @Override
     protected void begin(boolean message) {
-        skipByteOrderMark();
+        readByteOrderMark();
         rowsLeft = 0;
     }
 

@@ -34,7 +34,7 @@ public final class JsonCompactDocumentDecoder extends StepDecoder {
 
     @Override
     protected void begin(boolean message) {
-        skipByteOrderMark();
+        readByteOrderMark();
         stage = Stage.START;
     }
 

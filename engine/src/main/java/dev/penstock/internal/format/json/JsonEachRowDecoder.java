@@ -1,12 +1,19 @@
 package dev.penstock.internal.format.json;
 
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
+import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.input.ColumnNames;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.type.ArrayType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** JSONEachRow and JSONStringsEachRow: an object for each row. */
 public final class JsonEachRowDecoder extends JsonRowsDecoder {
@@ -16,28 +23,38 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
      */
     private static final class Shape {
         final JsonKeys keys;
+        final InexactKeys inexact;
         final int[] fields;
         final List<Shape> inner;
 
-        Shape(JsonKeys keys, int[] fields, List<Shape> inner) {
+        /** Reads an array of such objects. Null unless all the fields are arrays. */
+        final @Nullable JsonNestedReader nested;
+
+        Shape(JsonKeys keys, int[] fields, List<Shape> inner, @Nullable JsonNestedReader nested) {
             this.keys = keys;
             this.fields = fields;
             this.inner = inner;
+            this.nested = nested;
+            inexact = new InexactKeys(keys);
         }
     }
 
     private final JsonSyntax syntax;
     private final JsonFields values;
     private final Shape row;
+    private final boolean requiresInnerObjects;
+    private boolean firstRowOfStream;
 
     public JsonEachRowDecoder(List<InputField> fields, Settings settings, boolean strings) {
         super(fields, settings, '{');
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, strings, settings, syntax);
-        row = shape("", settings.get(FormatSettings.JSON_IMPORT_NESTED));
+        requiresInnerObjects = settings.isGiven(FormatSettings.JSON_IMPORT_NESTED);
+        row = shape("", settings);
     }
 
-    private Shape shape(String prefix, boolean nested) {
+    private Shape shape(String prefix, Settings settings) {
+        boolean nested = settings.get(FormatSettings.JSON_IMPORT_NESTED);
         List<InputField> all = rows.fields();
         int[] fields = IntStream.range(0, all.size())
                 .filter(field -> all.get(field).name().startsWith(prefix))
@@ -48,25 +65,44 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
         List<String> groups = names.stream()
                 .filter(name -> nested && name.contains("."))
                 .map(name -> name.substring(0, name.indexOf('.')))
+                .filter(group -> !names.contains(group))
                 .distinct()
                 .toList();
+        boolean arrays = !prefix.isEmpty()
+                && Arrays.stream(fields).allMatch(field -> all.get(field).type() instanceof ArrayType);
         return new Shape(
-                new JsonKeys(Stream.concat(names.stream(), groups.stream()).toList(), true, syntax),
+                new JsonKeys(
+                        Stream.concat(names.stream(), groups.stream()).toList(),
+                        !ColumnNames.areExact(settings),
+                        syntax),
                 fields,
-                groups.stream().map(group -> shape(prefix + group + ".", true)).toList());
+                groups.stream()
+                        .map(group -> shape(prefix + group + ".", settings))
+                        .toList(),
+                arrays ? new JsonNestedReader(rows, fields, names, settings, syntax) : null);
+    }
+
+    @Override
+    protected void begin(boolean message) {
+        super.begin(message);
+        firstRowOfStream = !message;
     }
 
     @Override
     void readRow() {
         byte[] bytes = input.bytes();
         int end = input.end();
-        int at = input.position() + 1;
+        int from = input.position();
+        int at = from + 1;
         JsonKeys.Key previous = row.keys.start();
         // The expected keys with plain values and no spaces need no cursor. The row's keys are numbered as its fields
         // are.
         while (true) {
             JsonKeys.Key key = previous.follower();
-            if (!key.isAt(bytes, at, end) || key.index() >= row.fields.length || !rows.claim(key.index())) {
+            if (!key.isAt(bytes, at, end)
+                    || !key.isExact()
+                    || key.index() >= row.fields.length
+                    || !rows.claim(key.index())) {
                 input.moveTo(at);
                 if (previous != row.keys.start() || !input.takeVisible('}')) {
                     readMembers(row, previous);
@@ -90,30 +126,77 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
             }
             at = input.position();
         }
+        if (firstRowOfStream) {
+            if (rows.isRowEmpty() && input.peekVisible() == Cursor.END) {
+                refuseWrappedRows(from);
+            }
+            firstRowOfStream = false;
+        }
         rows.endRow();
+    }
+
+    /** A document such as <code>{"data": [...]}</code> would otherwise be stored as one row of defaults. */
+    private void refuseWrappedRows(int from) {
+        input.moveTo(from);
+        for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+            syntax.readString(input);
+            String key = input.tokenExcerpt();
+            input.expect(':');
+            int value = input.position();
+            if (input.takeVisible('[') && input.peekVisible() == '{' && namesAColumn()) {
+                input.moveTo(input.end());
+                throw new DataException(
+                        INCORRECT_DATA,
+                        "The only object has no key that names a column, but the objects under its key %s do. Send that array alone, or read the document as JSONAsString"
+                                .formatted(key));
+            }
+            input.moveTo(value);
+            JsonSyntax.passValue(input);
+        }
+    }
+
+    private boolean namesAColumn() {
+        for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+            if (row.keys.read(input, row.keys.start()) != null) {
+                return true;
+            }
+            JsonSyntax.passValue(input);
+        }
+        return false;
     }
 
     /** Reads an object from one of its keys to its end. */
     private void readMembers(Shape shape, JsonKeys.Key last) {
         JsonKeys.Key previous = last;
+        shape.inexact.clear();
         do {
             JsonKeys.Key key = shape.keys.read(input, previous);
             if (key == null) {
                 rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
                 JsonSyntax.skipValue(input);
+            } else if (!key.isExact()) {
+                shape.inexact.postpone(input, key.index());
+                previous = key;
             } else {
                 readValue(shape, key.index());
                 previous = key;
             }
         } while (JsonSyntax.more(input, '}'));
+        if (!shape.inexact.isEmpty()) {
+            shape.inexact.readEach(input, key -> isGiven(shape, key), key -> readValue(shape, key));
+        }
+    }
+
+    private boolean isGiven(Shape shape, int key) {
+        return key < shape.fields.length
+                ? rows.isClaimed(shape.fields[key])
+                : Arrays.stream(shape.inner.get(key - shape.fields.length).fields)
+                        .anyMatch(rows::isClaimed);
     }
 
     private void readValue(Shape shape, int key) {
         if (key >= shape.fields.length) {
-            Shape inner = shape.inner.get(key - shape.fields.length);
-            if (!JsonSyntax.takeNull(input) && JsonSyntax.open(input, '{', '}')) {
-                readMembers(inner, inner.keys.start());
-            }
+            readInner(shape.inner.get(key - shape.fields.length));
         } else if (rows.claim(shape.fields[key])) {
             values.read(input, shape.fields[key]);
         } else if (rows.isRowFull()) {
@@ -121,6 +204,17 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
             JsonSyntax.skipValue(input);
         } else {
             throw rows.repeated(shape.fields[key]);
+        }
+    }
+
+    private void readInner(Shape inner) {
+        int next = input.peekVisible();
+        if (next == '[' && inner.nested != null && !rows.isRowFull()) {
+            inner.nested.read(input);
+        } else if (rows.isRowFull() || (next != '{' && !requiresInnerObjects)) {
+            JsonSyntax.skipValue(input);
+        } else if (!JsonSyntax.takeNull(input) && JsonSyntax.open(input, '{', '}')) {
+            readMembers(inner, inner.keys.start());
         }
     }
 }

@@ -25,6 +25,7 @@ final class JsonFields {
     private final JsonSyntax syntax;
     private final JsonValueReader[] readers;
     private final boolean[] emptyAsDefault;
+    private final boolean[] emptyAsNull;
     private final List<ValueParser> textParsers;
 
     /** In the formats named Strings, each value is a string that holds its plain text. */
@@ -42,8 +43,10 @@ final class JsonFields {
                         .toList()
                 : List.of();
         emptyAsDefault = new boolean[types.size()];
+        emptyAsNull = new boolean[types.size()];
         for (int field = 0; field < types.size(); field++) {
             emptyAsDefault[field] = values.takesEmptyAsDefault(types.get(field));
+            emptyAsNull[field] = JsonValues.takesEmptyAsNull(types.get(field));
         }
     }
 
@@ -63,6 +66,8 @@ final class JsonFields {
                 rows.addNull(field);
             } else if (emptyAsDefault[field] && JsonValues.takeEmptyString(input)) {
                 rows.omit(field);
+            } else if (emptyAsNull[field] && JsonValues.takeEmptyString(input)) {
+                rows.addNull(field);
             } else if (!strings) {
                 readers[field].read(input, rows.column(field));
             } else {

@@ -3,6 +3,7 @@ package dev.penstock.internal.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Words;
+import dev.penstock.internal.text.Ascii;
 import dev.penstock.internal.text.Cursor;
 import dev.penstock.internal.text.NameIndex;
 import java.util.Arrays;
@@ -25,9 +26,14 @@ final class JsonKeys {
         private final long firstMask;
         private final long secondWord;
         private final long secondMask;
+        private final boolean exact;
         private Key follower = this;
 
-        private Key(int index, String name) {
+        /** The first other spelling that the name was found in. It stands for all of them. */
+        private @Nullable Key variant;
+
+        private Key(int index, String name, boolean exact) {
+            this.exact = exact;
             this.index = index;
             bytes = ('"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + "\":").getBytes(UTF_8);
             byte[] padded = Arrays.copyOf(bytes, COMPARED_BYTES);
@@ -42,6 +48,11 @@ final class JsonKeys {
         /** The position of its name. */
         int index() {
             return index;
+        }
+
+        /** Whether it is spelled as its name is. */
+        boolean isExact() {
+            return exact;
         }
 
         int length() {
@@ -66,23 +77,30 @@ final class JsonKeys {
     }
 
     private final JsonSyntax syntax;
+    private final List<String> names;
     private final NameIndex index;
-    private final boolean anyCase;
+    private final boolean takesInexact;
     private final List<Key> keys;
-    private final Key start = new Key(NameIndex.ABSENT, "");
+    private final Key start = new Key(NameIndex.ABSENT, "", true);
 
-    JsonKeys(List<String> names, boolean anyCase, JsonSyntax syntax) {
+    /** @param takesInexact whether a key may be in another case, and have spaces around it and for underscores */
+    JsonKeys(List<String> names, boolean takesInexact, JsonSyntax syntax) {
         this.syntax = syntax;
-        this.anyCase = anyCase;
+        this.takesInexact = takesInexact;
+        this.names = names;
         index = new NameIndex(names);
         keys = IntStream.range(0, names.size())
-                .mapToObj(i -> new Key(i, names.get(i)))
+                .mapToObj(i -> new Key(i, names.get(i), true))
                 .toList();
         Key previous = start;
         for (Key key : keys) {
             previous.follower = key;
             previous = key;
         }
+    }
+
+    List<String> names() {
+        return names;
     }
 
     /** What comes before the first key of an object. */
@@ -105,13 +123,36 @@ final class JsonKeys {
         }
         syntax.readString(input);
         input.expect(':');
-        int found = anyCase
-                ? index.findInAnyCase(input.tokenBytes(), input.tokenFrom(), input.tokenTo())
-                : index.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+        int found = index.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+        Key key = found != NameIndex.ABSENT ? keys.get(found) : takesInexact ? variant(input) : null;
+        if (key != null) {
+            previous.follower = key;
+        }
+        return key;
+    }
+
+    private @Nullable Key variant(Cursor input) {
+        int found = findInexact(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
         if (found == NameIndex.ABSENT) {
             return null;
         }
-        previous.follower = keys.get(found);
-        return previous.follower;
+        Key key = keys.get(found);
+        if (key.variant == null) {
+            int length = input.tokenTo() - input.tokenFrom();
+            key.variant = new Key(found, new String(input.tokenBytes(), input.tokenFrom(), length, UTF_8), false);
+        }
+        return key.variant;
+    }
+
+    private int findInexact(byte[] bytes, int from, int to) {
+        int found = index.findInAnyCase(bytes, from, to);
+        if (found != NameIndex.ABSENT || Ascii.find(bytes, from, to, ' ', ' ') == to) {
+            return found;
+        }
+        byte[] joined = new String(bytes, from, to - from, UTF_8)
+                .strip()
+                .replace(' ', '_')
+                .getBytes(UTF_8);
+        return index.findInAnyCase(joined, 0, joined.length);
     }
 }

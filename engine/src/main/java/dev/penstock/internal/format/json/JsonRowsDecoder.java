@@ -23,7 +23,7 @@ abstract class JsonRowsDecoder extends StepDecoder {
 
     @Override
     protected void begin(boolean message) {
-        skipByteOrderMark();
+        readByteOrderMark();
         first = true;
         inArray = false;
     }
@@ -44,6 +44,9 @@ abstract class JsonRowsDecoder extends StepDecoder {
     }
 
     private boolean readPunctuation(int next) {
+        if (JsonSyntax.takeComment(input)) {
+            return true;
+        }
         if (next == '[' && first && !inArray) {
             input.advance();
             inArray = true;
@@ -53,8 +56,10 @@ abstract class JsonRowsDecoder extends StepDecoder {
             throw input.expected(inArray ? "a JSON object or ']'" : "a JSON " + (opening == '{' ? "object" : "array"));
         }
         input.takeVisible(';');
-        if (input.peekVisible() != Cursor.END) {
-            throw input.expected("the end of the data");
+        while (input.peekVisible() != Cursor.END) {
+            if (!JsonSyntax.takeComment(input)) {
+                throw input.expected("the end of the data");
+            }
         }
         return false;
     }

@@ -25,7 +25,7 @@ final class JsonSyntax {
     /** Reads the string that comes next as the token. */
     void readString(Cursor input) {
         if (!input.takeVisible('"')) {
-            throw input.expected(CANNOT_PARSE_QUOTED_STRING, "a string in double quotes");
+            throw notAString(input);
         }
         int from = input.position();
         if (input.skipTo('"', '\\') == '"') {
@@ -34,6 +34,16 @@ final class JsonSyntax {
             readEscaped(input, from);
         }
         input.advance();
+    }
+
+    private static DataException notAString(Cursor input) {
+        DataException error = input.expected(CANNOT_PARSE_QUOTED_STRING, "a string in double quotes");
+        String advice = switch (input.peek()) {
+            case '}' -> ". JSON allows no comma after the last member: remove it";
+            case '/' -> ". JSON allows no comment inside an object: remove it";
+            default -> "";
+        };
+        return new DataException(error.code(), error.getMessage() + advice);
     }
 
     private void readEscaped(Cursor input, int from) {
@@ -122,6 +132,43 @@ final class JsonSyntax {
 
     static boolean takeNull(Cursor input) {
         return input.peekVisible() == 'n' && input.takeWord("null");
+    }
+
+    /** Moves past a value that may be read later, and so may hold what only a column's reader takes, such as NaN. */
+    static void passValue(Cursor input) {
+        switch (input.peekVisible()) {
+            case '"' -> skipString(input);
+            case '{' -> readBracketed(input, '{', '}');
+            case '[' -> readBracketed(input, '[', ']');
+            default -> {
+                input.readBareToken();
+                if (input.tokenFrom() == input.tokenTo()) {
+                    throw input.expected(INCORRECT_DATA, "a JSON value");
+                }
+            }
+        }
+    }
+
+    /** Moves past a comment or the fence of a Markdown block, if one comes next. */
+    static boolean takeComment(Cursor input) {
+        int at = input.position();
+        int first = input.peek();
+        if ((first == '/' && input.peekAt(at + 1) == '/')
+                || (first == '`' && input.peekAt(at + 1) == '`' && input.peekAt(at + 2) == '`')) {
+            input.skipTo('\n', '\r');
+            return true;
+        }
+        if (first != '/' || input.peekAt(at + 1) != '*') {
+            return false;
+        }
+        input.moveTo(at + 2);
+        do {
+            input.skipTo('*', '*');
+            if (!input.take('*')) {
+                throw input.expected("the end of the comment");
+            }
+        } while (!input.take('/'));
+        return true;
     }
 
     /** Skips a value, which must be well formed. */

@@ -74,7 +74,7 @@ final class JsonValueReader implements ValueReader {
         }
         if (string) {
             ((BytesColumn) present(column)).add(bytes, from + 1, quote);
-        } else if (quoted != null) {
+        } else if (quoted != null && quote > from + 1) {
             quoted.parse(bytes, from + 1, quote, present(column));
             if (lastTime != null && quote + 1 - from == LastTime.LENGTH) {
                 LongColumn times = (LongColumn) present(column);

@@ -49,6 +49,11 @@ final class JsonValues {
         return settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT) && type.bare().kind() != Kind.STRING;
     }
 
+    /** Whether an empty string can only stand for NULL. */
+    static boolean takesEmptyAsNull(Type type) {
+        return type.isNullable() && !ValueParsers.takesEmptyText(type);
+    }
+
     static boolean takeEmptyString(Cursor input) {
         boolean empty = input.peekVisible() == '"' && input.peekAt(input.position() + 1) == '"';
         if (empty) {
@@ -57,13 +62,14 @@ final class JsonValues {
         return empty;
     }
 
-    private ValueReader element(Type type) {
+    ValueReader element(Type type) {
         JsonValueReader present = present(type);
         Consumer<Column> nullValue = ValueParsers.forNull(type, settings);
         boolean emptyAsDefault = takesEmptyAsDefault(type);
+        boolean emptyAsNull = takesEmptyAsNull(type);
         Object defaultValue = Defaults.of(type);
         return (input, column) -> {
-            if (JsonSyntax.takeNull(input)) {
+            if (JsonSyntax.takeNull(input) || (emptyAsNull && takeEmptyString(input))) {
                 nullValue.accept(column);
             } else if (emptyAsDefault && takeEmptyString(input)) {
                 column.append(defaultValue);
@@ -110,7 +116,7 @@ final class JsonValues {
     private static void readBool(Cursor input, Column column) {
         boolean value = input.takeWord("true") || input.takeWord("1");
         if (!value && !input.takeWord("false") && !input.takeWord("0")) {
-            throw input.expected(CANNOT_PARSE_BOOL, "true, false, 1 or 0");
+            throw input.expected(CANNOT_PARSE_BOOL, "true, false, 1 or 0, without quotes");
         }
         ((LongColumn) column).add(value ? 1 : 0);
     }

@@ -104,7 +104,7 @@ final class Extractors {
                 yield type.wrap(number) == number && (type.signed() || number >= 0) ? (Object) number : UNFIT;
             }
             case UINT64 -> type == UINT64 ? (Object) value.integer() : UNFIT;
-            case DOUBLE -> truncated(type, value.floating());
+            case DOUBLE -> value.wideInteger() == null ? truncated(type, value.floating()) : UNFIT;
             case STRING -> {
                 Bytes text = value.string();
                 if (WHOLE_NUMBER.matcher(text.toString()).matches()) {

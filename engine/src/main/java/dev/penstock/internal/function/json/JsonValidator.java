@@ -1,16 +1,13 @@
 package dev.penstock.internal.function.json;
 
-import static dev.penstock.internal.type.IntegerType.INT64;
-import static dev.penstock.internal.type.IntegerType.UINT64;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.text.Ascii;
-import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts exactly the documents that ClickHouse's JSON functions do: strict JSON in UTF-8, whose numbers fit 64 bits.
+ * Accepts strict JSON in UTF-8 whose numbers fit a Float64. ClickHouse also refuses an integer beyond 64 bits.
  * Each method takes the position where something starts, and gives that where it ends.
  */
 final class JsonValidator {
@@ -20,8 +17,6 @@ final class JsonValidator {
 
     /** A number of this many characters, with no exponent, fits its type. */
     private static final int SAFE_LENGTH = 18;
-
-    private static final int LONGEST_INTEGER = 20;
 
     private JsonValidator() {}
 
@@ -157,11 +152,7 @@ final class JsonValidator {
         if (end == INVALID || (end == fraction && whole - from <= SAFE_LENGTH)) {
             return end;
         }
-        String number = new String(text, from, end - from, US_ASCII);
-        boolean fits = end == whole
-                ? number.length() <= LONGEST_INTEGER && (first > from ? INT64 : UINT64).holds(new BigInteger(number))
-                : Double.isFinite(Double.parseDouble(number));
-        return fits ? end : INVALID;
+        return Double.isFinite(Double.parseDouble(new String(text, from, end - from, US_ASCII))) ? end : INVALID;
     }
 
     private static int digits(byte[] text, int from) {

@@ -43,6 +43,9 @@ final class JsonValue {
     /** So many always fit an Int64. */
     private static final int SAFE_DIGITS = 18;
 
+    private static final byte[] LEAST_INT64 = Long.toString(Long.MIN_VALUE).getBytes(UTF_8);
+    private static final byte[] GREATEST_UINT64 = Long.toUnsignedString(-1).getBytes(UTF_8);
+
     /** Several functions mostly take the same document apart, one after another. */
     private static final ThreadLocal<@Nullable JsonValue> LAST_DOCUMENT = new ThreadLocal<>();
 
@@ -90,6 +93,9 @@ final class JsonValue {
                 if (whole < text.length && !endsLiteral(text[whole])) {
                     yield Form.DOUBLE;
                 }
+                if (whole - start > SAFE_DIGITS && wideInteger() != null) {
+                    yield Form.DOUBLE;
+                }
                 yield text[start] != '-' && whole - start > SAFE_DIGITS && integer() < 0 ? Form.UINT64 : Form.INT64;
             }
         };
@@ -111,6 +117,21 @@ final class JsonValue {
             value = value * 10 + (text[i] - '0');
         }
         return negative ? -value : value;
+    }
+
+    /** The text of an integer that does not fit 64 bits, whose form is DOUBLE. Null for any other number. */
+    @Nullable
+    String wideInteger() {
+        int whole = Ascii.digitsEnd(text, start + 1, text.length);
+        if (whole - start <= SAFE_DIGITS || (whole < text.length && !endsLiteral(text[whole]))) {
+            return null;
+        }
+        boolean negative = text[start] == '-';
+        byte[] limit = negative ? LEAST_INT64 : GREATEST_UINT64;
+        boolean wide = whole - start == limit.length
+                ? Arrays.compare(text, start, whole, limit, 0, limit.length) > 0
+                : whole - start > limit.length;
+        return wide ? new String(text, start, whole - start, UTF_8) : null;
     }
 
     /** Any number. */

@@ -49,7 +49,10 @@ final class JsonWriter {
             case BOOL -> output.append(value.isTrue());
             case INT64 -> output.append(value.integer());
             case UINT64 -> output.append(Long.toUnsignedString(value.integer()));
-            case DOUBLE -> output.append(floats.apply(value.floating()));
+            case DOUBLE -> {
+                String digits = value.wideInteger();
+                yield output.append(digits == null ? floats.apply(value.floating()) : digits);
+            }
             case STRING -> appendString(value.string(), output);
             case ARRAY -> appendChildren(value, false, output.append('[')).append(']');
             case OBJECT -> appendChildren(value, true, output.append('{')).append('}');

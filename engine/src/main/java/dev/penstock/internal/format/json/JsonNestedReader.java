@@ -1,0 +1,97 @@
+package dev.penstock.internal.format.json;
+
+import dev.penstock.internal.column.ArrayColumn;
+import dev.penstock.internal.column.Defaults;
+import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.input.ColumnNames;
+import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.text.ValueReader;
+import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.type.Type;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an array of objects into the columns of a Nested structure. Each object adds one element to each of them. */
+final class JsonNestedReader {
+    private final Rows rows;
+    private final int[] fields;
+    private final JsonKeys keys;
+    private final InexactKeys inexact;
+    private final List<ValueReader> elements;
+    private final @Nullable Object[] defaults;
+    private final BitSet given = new BitSet();
+
+    /** The fields are arrays, and the names are their keys in the objects. */
+    JsonNestedReader(Rows rows, int[] fields, List<String> names, Settings settings, JsonSyntax syntax) {
+        this.rows = rows;
+        this.fields = fields;
+        keys = new JsonKeys(names, !ColumnNames.areExact(settings), syntax);
+        inexact = new InexactKeys(keys);
+        List<Type> types = Arrays.stream(fields)
+                .mapToObj(field -> ((ArrayType) rows.fields().get(field).type()).element())
+                .toList();
+        elements = types.stream().map(new JsonValues(settings, syntax)::element).toList();
+        defaults = types.stream().map(Defaults::of).toArray();
+    }
+
+    void read(Cursor input) {
+        for (int field : fields) {
+            if (!rows.claim(field)) {
+                throw rows.repeated(field);
+            }
+        }
+        for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
+            given.clear();
+            if (!JsonSyntax.takeNull(input)) {
+                readObject(input);
+            }
+            for (int key = given.nextClearBit(0); key < fields.length; key = given.nextClearBit(key + 1)) {
+                array(key).nextElement().append(defaults[key]);
+            }
+        }
+        for (int key = 0; key < fields.length; key++) {
+            array(key).endValue();
+        }
+    }
+
+    private void readObject(Cursor input) {
+        JsonKeys.Key previous = keys.start();
+        inexact.clear();
+        for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
+            JsonKeys.Key key = keys.read(input, previous);
+            if (key == null) {
+                rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+                JsonSyntax.skipValue(input);
+            } else if (!key.isExact()) {
+                inexact.postpone(input, key.index());
+                previous = key;
+            } else {
+                readElement(input, key.index());
+                previous = key;
+            }
+        }
+        if (!inexact.isEmpty()) {
+            inexact.readEach(input, given::get, key -> readElement(input, key));
+        }
+    }
+
+    private void readElement(Cursor input, int key) {
+        if (given.get(key)) {
+            throw rows.repeated(fields[key]);
+        }
+        given.set(key);
+        try {
+            elements.get(key).read(input, array(key).nextElement());
+        } catch (DataException e) {
+            throw rows.blame(fields[key], e);
+        }
+    }
+
+    private ArrayColumn array(int key) {
+        return (ArrayColumn) rows.column(fields[key]);
+    }
+}
