@@ -25,6 +25,13 @@ groups:
           summary: "{{ $labels.database }}.{{ $labels.table }} does not read partition {{ $labels.partition }} of {{ $labels.topic }}"
           description: "last_error in system.kafka_consumers_info gives the cause and the way out."
 
+      - alert: PenstockOpenTransaction
+        expr: penstock_kafka_open_transaction_seconds > 300
+        labels: {severity: page}
+        annotations:
+          summary: "A producer's transaction has held partition {{ $labels.partition }} of {{ $labels.topic }} for {{ $value | humanizeDuration }}"
+          description: "{{ $labels.database }}.{{ $labels.table }} can read nothing behind it. last_error in system.kafka_consumers_info gives its offset and the way out."
+
       - alert: PenstockLagging
         expr: max by (database, table) (penstock_kafka_lag_seconds and ignoring (state) penstock_kafka_partition_state{state="running"}) > 300
         for: 5m

@@ -14,6 +14,7 @@
   <!-- These warn about every retry, and Penstock reports the outcome itself. -->
   <logger name="org.apache.kafka" level="ERROR"/>
   <logger name="org.apache.kafka.clients.NetworkClient" level="OFF"/>
+  <logger name="org.apache.kafka.clients.consumer.internals.ConsumerCoordinator" level="OFF"/>
   <logger name="kafka" level="ERROR"/>
   <logger name="org.apache.zookeeper" level="ERROR"/>
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -7,16 +8,21 @@ import org.jspecify.annotations.Nullable;
  * How far a consumer group has got in a partition, with the rows before it stored.
  *
  * @param offset the next to read
- * @param topicId tells a topic from an earlier one of the same name
+ * @param topicId tells a topic from an earlier one of the same name. It is empty until a broker has given one
  * @param blockage why its owner got no further when it last tried, for all nodes to see
  * @param overruled a group offset that someone else had set, and that a SEEK or a RESTORE has overruled
+ * @param epoch lets Kafka tell whether the partition was truncated to before the offset
  */
 public record Position(
         long offset,
         String topicId,
         long rowsRead,
         @Nullable Blockage blockage,
-        @Nullable Long overruled) {
+        @Nullable Long overruled,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Epoch epoch) {
+    /** What Kafka's client gives as the id of every topic on a broker that has no topic ids. */
+    private static final String ZERO_TOPIC_ID = "AAAAAAAAAAAAAAAAAAAAAA";
+
     /** Stands as the overruled offset from a RESTORE until the first claim. */
     private static final Long EVERY_OFFSET = -1L;
 
@@ -25,14 +31,73 @@ public record Position(
         BAD_MESSAGE,
         /** The message becomes a dead letter if it fails again. */
         SKIPPED_MESSAGE,
+        /** Kafka cannot deliver the record batch at the offset. */
+        CORRUPT_BATCH,
         OFFSET_GONE,
         TOPIC_RECREATED
     }
 
-    public record Blockage(Cause cause, String text) {}
+    /**
+     * Why reading stops at the position.
+     *
+     * @param divergentOffset where a truncated partition starts to differ from what was read, if Kafka could tell
+     */
+    public record Blockage(
+            Cause cause,
+            String text,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Long divergentOffset) {
+        public Blockage(Cause cause, String text) {
+            this(cause, text, null);
+        }
+    }
+
+    /**
+     * The leader epoch of the last message read, or that of the partition's leader when the position was set.
+     *
+     * @param firstOffset where reading in this epoch began
+     */
+    public record Epoch(int number, long firstOffset) {}
+
+    public Position {
+        topicId = isTopicId(topicId) ? topicId : "";
+    }
 
     public Position(long offset, String topicId, long rowsRead) {
-        this(offset, topicId, rowsRead, null, null);
+        this(offset, topicId, rowsRead, null, null, null);
+    }
+
+    private static boolean isTopicId(String id) {
+        return !id.isEmpty() && !id.equals(ZERO_TOPIC_ID);
+    }
+
+    /** Only two real ids can show that a topic was created again. */
+    public boolean isInTopic(String id) {
+        return topicId.isEmpty() || !isTopicId(id) || topicId.equals(id);
+    }
+
+    /** Whether the broker has gained topic ids since this was stored. */
+    public boolean lacksTopicId(String id) {
+        return topicId.isEmpty() && isTopicId(id);
+    }
+
+    /** It lies before the offset once a truncated partition has other messages there. */
+    public long firstUnreadOffset() {
+        return blockage == null ? offset : Objects.requireNonNullElse(blockage.divergentOffset(), offset);
+    }
+
+    /** Keeps its own id if the broker gives none. */
+    public Position inTopic(String id) {
+        return new Position(offset, isTopicId(id) ? id : topicId, rowsRead, blockage, overruled, epoch);
+    }
+
+    public Position movedTo(long offset, @Nullable Epoch epoch, long rows) {
+        return new Position(offset, topicId, rowsRead + rows, null, null, epoch);
+    }
+
+    public Position inEpoch(@Nullable Epoch epoch) {
+        return new Position(offset, topicId, rowsRead, blockage, overruled, epoch);
     }
 
     /** The rows go with this position, wherever the group has got to since the backup. */
@@ -45,7 +110,7 @@ public record Position(
     }
 
     public Position overruling(@Nullable Long groupOffset) {
-        return new Position(offset, topicId, rowsRead, blockage, groupOffset);
+        return new Position(offset, topicId, rowsRead, blockage, groupOffset, epoch);
     }
 
     public boolean overrules(long groupOffset) {
@@ -57,6 +122,6 @@ public record Position(
     }
 
     public Position with(@Nullable Blockage blockage) {
-        return new Position(offset, topicId, rowsRead, blockage, overruled);
+        return new Position(offset, topicId, rowsRead, blockage, overruled, epoch);
     }
 }

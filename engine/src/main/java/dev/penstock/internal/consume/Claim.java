@@ -6,6 +6,8 @@ import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.log.Member;
+import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.type.Quoting;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,7 @@ final class Claim {
     private Position committed;
     private long version;
     private long nextOffset;
+    private final LeaderEpochs epochs;
     private long announcedOffset;
     private Position.@Nullable Blockage blockage;
 
@@ -56,10 +60,7 @@ final class Claim {
         this.announcedOffset = committed.offset();
         this.waitingSinceMillis = clock.millis();
         this.retry = new Countdown(clock);
-        // A partition that was cut back may have grown again, with other messages at the offsets before this one.
-        if (committed.isHeldBy(Position.Cause.OFFSET_GONE)) {
-            blockAtGap();
-        }
+        this.epochs = new LeaderEpochs(committed.epoch());
     }
 
     TopicPart partition() {
@@ -83,6 +84,17 @@ final class Claim {
         nextOffset = offset;
     }
 
+    /** What is read from the next offset on was written in this leader epoch. */
+    void enterEpoch(@Nullable Integer leaderEpoch) {
+        epochs.readFrom(nextOffset, leaderEpoch);
+    }
+
+    /** Has the member fetch from the next offset, once Kafka has confirmed that the partition was not truncated before it. */
+    void seek(Member member) {
+        member.seek(
+                partition, nextOffset, isBlockedBy(Position.Cause.TOPIC_RECREATED) ? null : epochs.before(nextOffset));
+    }
+
     /** Once Kafka has our mark, as it has for a claim that reads, the offset that a SEEK overruled is to be forgotten. */
     boolean hasUncommitted() {
         return nextOffset != committed.offset()
@@ -103,7 +115,7 @@ final class Claim {
     }
 
     void move(Transaction transaction, long offset, long rows) {
-        Position next = new Position(offset, committed.topicId(), committed.rowsRead() + rows);
+        Position next = committed.movedTo(offset, epochs.before(offset), rows);
         transaction.put(key, version, next.with(offset == nextOffset ? blockage : null));
     }
 
@@ -111,6 +123,7 @@ final class Claim {
     void moved(Snapshot snapshot) {
         committed = snapshot.get(key).orElseThrow();
         version = snapshot.version(key);
+        epochs.committedTo(committed.offset());
         if (committed.offset() > suspectOffset) {
             suspectOffset = -1;
             stall = null;
@@ -128,10 +141,14 @@ final class Claim {
 
     /** Nothing is read from the offset on. What lies before it is still committed. */
     private void block(long offset, Position.Cause cause, String text) {
+        block(offset, cause, text, null);
+    }
+
+    private void block(long offset, Position.Cause cause, String text, @Nullable Long divergentOffset) {
         nextOffset = offset;
         stall = null;
         blockage = new Position.Blockage(
-                cause, "Reading is blocked at %s, offset %d. %s".formatted(partition, offset, text));
+                cause, "Reading is blocked at %s, offset %d. %s".formatted(partition, offset, text), divergentOffset);
     }
 
     /** Blocks at a message that cannot become rows. */
@@ -179,12 +196,63 @@ final class Claim {
         return suspectOffset;
     }
 
-    void blockAtGap() {
+    /** Blocks where an earlier owner found the offset gone, since a partition that was cut back may have grown again. */
+    void resumeBlockage(Survey.Range range) {
+        if (committed.firstUnreadOffset() < committed.offset()) {
+            blockAtDivergence(committed.firstUnreadOffset());
+        } else if (committed.isHeldBy(Position.Cause.OFFSET_GONE)) {
+            blockAtGap(range);
+        }
+    }
+
+    void blockAtGap(Survey.Range range) {
         block(
                 nextOffset,
                 Position.Cause.OFFSET_GONE,
-                "The partition does not hold that offset: retention has passed it, or the topic was cut back. To accept the gap, "
-                        + seekAdvice());
+                nextOffset < range.start()
+                        ? "The partition does not hold that offset: retention has passed it. To accept the gap, "
+                                + seekAdvice("EARLIEST")
+                        : "The partition was cut back to before that offset, and Kafka cannot tell where. To read what"
+                                + " has been written since, " + seekAdvice("TIMESTAMP 'the time of the cut'"));
+    }
+
+    /** Returns whether the truncation touches what has been read, and is news. */
+    boolean blockAtTruncation(Member.Divergence divergence) {
+        Position.Epoch epoch = epochs.before(nextOffset);
+        // If the log lacks our epoch, all that we read in it is gone, even where an earlier epoch now reaches further.
+        long offset = epoch != null && divergence.leaderEpoch() < epoch.number()
+                ? Math.min(divergence.endOffset(), epoch.firstOffset())
+                : divergence.endOffset();
+        Long known = blockage == null ? null : blockage.divergentOffset();
+        boolean isNews =
+                offset < Objects.requireNonNullElse(known, nextOffset) && !isBlockedBy(Position.Cause.TOPIC_RECREATED);
+        if (isNews) {
+            blockAtDivergence(offset);
+        }
+        return isNews;
+    }
+
+    private void blockAtDivergence(long offset) {
+        block(
+                nextOffset,
+                Position.Cause.OFFSET_GONE,
+                ("The partition was cut back to offset %d, so Kafka has lost the messages that were read from there on."
+                                + " Their rows stay. To read the messages that take their offsets, %s")
+                        .formatted(offset, seekAdvice("OFFSET " + offset)),
+                offset);
+    }
+
+    void blockAtCorruptBatch(String cause) {
+        block(
+                nextOffset,
+                Position.Cause.CORRUPT_BATCH,
+                ("The record batch there is corrupt: %s. To read it from a sound replica, make that the leader and use"
+                                + " SYSTEM START %s. To give its messages up, use SYSTEM SKIP KAFKA %2$s")
+                        .formatted(cause, table));
+    }
+
+    private boolean isBlockedBy(Position.Cause cause) {
+        return blockage != null && blockage.cause() == cause;
     }
 
     void blockAtNewTopic() {
@@ -192,18 +260,18 @@ final class Claim {
                 nextOffset,
                 Position.Cause.TOPIC_RECREATED,
                 "The topic has been created again, so the offset no longer means what it did. To read the new topic, "
-                        + seekAdvice());
+                        + seekAdvice("EARLIEST"));
     }
 
-    private String seekAdvice() {
-        return "use SYSTEM SEEK KAFKA %s TOPIC %s PARTITION %d TO EARLIEST"
-                .formatted(table, Quoting.string(partition.topic()), partition.number());
+    private String seekAdvice(String target) {
+        return "use SYSTEM SEEK KAFKA %s TOPIC %s PARTITION %d TO %s"
+                .formatted(table, Quoting.string(partition.topic()), partition.number(), target);
     }
 
     /** Whether the topic that has the name now is another, and this claim has not said so yet. */
     boolean missesNewTopic(Map<String, String> topicIds) {
-        return !topicIds.getOrDefault(partition.topic(), committed.topicId()).equals(committed.topicId())
-                && (blockage == null || blockage.cause() != Position.Cause.TOPIC_RECREATED);
+        return !committed.isInTopic(topicIds.getOrDefault(partition.topic(), ""))
+                && !isBlockedBy(Position.Cause.TOPIC_RECREATED);
     }
 
     @Nullable

@@ -7,12 +7,15 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,7 +38,7 @@ final class Claims {
     private final Positions positions;
     private final Statistics statistics;
     private final Countdown announcePause;
-    private final Countdown leaderPause;
+    private final Countdown claimPause;
     private final AtomicReference<@Nullable Survey> news = new AtomicReference<>();
     private final Set<TopicPart> assigned = new TreeSet<>();
     private final Map<TopicPart, Claim> claims = new TreeMap<>();
@@ -43,7 +46,11 @@ final class Claims {
     /** The last claim on each partition, which still tells where it stands once it is void. */
     private final Map<TopicPart, Claim> lastClaims = new HashMap<>();
 
-    private Set<TopicPart> leaderless = Set.of();
+    /** The topics that Kafka has refused, until a claim on them succeeds. */
+    private final Set<String> denied = new HashSet<>();
+
+    private @Nullable Survey lastSurvey;
+    private Instant assignedAt = Instant.EPOCH;
     private boolean metGap;
 
     Claims(Node node, KafkaTable table, Broker broker, Positions positions, Statistics statistics) {
@@ -53,7 +60,7 @@ final class Claims {
         this.positions = positions;
         this.statistics = statistics;
         this.announcePause = new Countdown(node.clock());
-        this.leaderPause = new Countdown(node.clock());
+        this.claimPause = new Countdown(node.clock());
     }
 
     /** Any thread may call this. */
@@ -63,6 +70,7 @@ final class Claims {
 
     void assign(Collection<TopicPart> partitions) {
         assigned.addAll(partitions);
+        assignedAt = node.clock().instant();
         statistics.assigned(assigned);
     }
 
@@ -82,7 +90,7 @@ final class Claims {
         Survey survey = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
         metGap &= !asks;
         if (survey != null) {
-            leaderless = survey.leaderless();
+            lastSurvey = survey;
             positions.notice(survey);
         }
         return claims.values().stream()
@@ -92,6 +100,9 @@ final class Claims {
     private boolean isOutdated(Claim claim, Survey survey) {
         Survey.Range range = survey.ranges().get(claim.partition());
         return claim.missesNewTopic(survey.topicIds())
+                || claim.committed()
+                        .lacksTopicId(
+                                survey.topicIds().getOrDefault(claim.partition().topic(), ""))
                 || (table.acceptsGaps() && !claim.isReading() && range != null && claim.nextOffset() < range.start());
     }
 
@@ -99,37 +110,96 @@ final class Claims {
     boolean claimAssigned(Member member) {
         Set<TopicPart> unclaimed = assigned.stream()
                 .filter(partition ->
-                        !claims.containsKey(partition) && (leaderPause.isOver() || !leaderless.contains(partition)))
+                        !claims.containsKey(partition) && (claimPause.isOver() || obstacle(partition) == null))
                 .collect(Collectors.toCollection(TreeSet::new));
         if (unclaimed.isEmpty()) {
             return false;
         }
         Survey survey = Broker.await(broker.survey());
-        leaderless = survey.leaderless();
-        leaderPause.start(RETRY_PAUSE);
-        unclaimed.removeAll(leaderless);
-        for (Claim claim : positions.claim(unclaimed, survey, member)) {
-            claims.put(claim.partition(), claim);
-            Claim last = lastClaims.put(claim.partition(), claim);
-            claim.suspect(last == null ? -1 : last.suspectOffset());
-        }
-        all().filter(claim -> unclaimed.contains(claim.partition())).forEach(this::reportBlockage);
+        lastSurvey = survey;
+        claimPause.start(RETRY_PAUSE);
+        deny(survey.denied());
+        // Each topic that was refused is tried alone, so that another refusal holds up no other topic.
+        unclaimed.stream()
+                .filter(partition -> !survey.leaderless().contains(partition)
+                        && !survey.denied().contains(partition.topic()))
+                .collect(Collectors.groupingBy(
+                        partition -> denied.contains(partition.topic()) ? partition.topic() : "",
+                        TreeMap::new,
+                        Collectors.toCollection(TreeSet::new)))
+                .values()
+                .forEach(partitions -> claim(partitions, survey, member));
         return true;
+    }
+
+    private void claim(Set<TopicPart> partitions, Survey survey, Member member) {
+        try {
+            for (Claim claim : positions.claim(partitions, survey, member)) {
+                claims.put(claim.partition(), claim);
+                denied.remove(claim.partition().topic());
+                Claim last = lastClaims.put(claim.partition(), claim);
+                claim.suspect(last == null ? -1 : last.suspectOffset());
+                reportBlockage(claim);
+            }
+        } catch (TopicAccessException e) {
+            deny(e.topics());
+        }
+    }
+
+    /** Notes that Kafka refuses the topics, and returns whether any of them still has a claim. */
+    boolean deny(Set<String> topics) {
+        for (String topic : topics) {
+            if (denied.add(topic)) {
+                statistics.blocked(TopicAccessException.explanation(topic), null);
+            }
+        }
+        return claims.keySet().stream().anyMatch(partition -> topics.contains(partition.topic()));
+    }
+
+    /** Why Kafka does not serve the partition, if it does not. */
+    private @Nullable String obstacle(TopicPart partition) {
+        if (denied.contains(partition.topic()) && !claims.containsKey(partition)) {
+            return TopicAccessException.explanation(partition.topic());
+        }
+        return lastSurvey != null && lastSurvey.leaderless().contains(partition)
+                ? Survey.lackOfLeader(partition)
+                : null;
     }
 
     /** Seeks back to the messages that are due to be tried again. */
     void resume(Member member) {
         for (Claim claim : claims.values()) {
             if (claim.resume()) {
-                member.seek(claim.partition(), claim.nextOffset());
+                claim.seek(member);
             }
         }
     }
 
     void blockAtGap(TopicPart partition) {
-        find(partition).ifPresent(claim -> {
-            claim.blockAtGap();
+        find(partition).filter(Claim::isReading).ifPresent(claim -> {
+            // A partition's start only moves on, so an old answer will do if it is already past the position.
+            Survey.Range known = lastSurvey == null ? null : lastSurvey.ranges().get(partition);
+            if (known == null || known.start() <= claim.nextOffset()) {
+                lastSurvey = Broker.await(broker.survey());
+                known = lastSurvey.range(partition);
+            }
+            claim.blockAtGap(known);
             metGap = true;
+            reportBlockage(claim);
+        });
+    }
+
+    void blockAtTruncation(TopicPart partition, Member.Divergence divergence) {
+        find(partition).ifPresent(claim -> {
+            if (claim.blockAtTruncation(divergence)) {
+                reportBlockage(claim);
+            }
+        });
+    }
+
+    void blockAtCorruptBatch(TopicPart partition, String cause) {
+        find(partition).filter(Claim::isReading).ifPresent(claim -> {
+            claim.blockAtCorruptBatch(cause);
             reportBlockage(claim);
         });
     }
@@ -163,7 +233,7 @@ final class Claims {
     }
 
     boolean areComplete() {
-        return assigned.stream().allMatch(partition -> claims.containsKey(partition) || leaderless.contains(partition));
+        return assigned.stream().allMatch(partition -> claims.containsKey(partition) || obstacle(partition) != null);
     }
 
     boolean areCaughtUp(Member member) {
@@ -201,8 +271,8 @@ final class Claims {
         Claim claim = claims.get(partition);
         // A blockage shows once what came before it is committed, so that the position is the bad message's.
         String blockage = claim == null || claim.hasUncommitted() ? null : claim.blockage();
-        String trouble =
-                leaderless.contains(partition) ? Survey.lackOfLeader(partition) : claim == null ? null : claim.stall();
+        String obstacle = obstacle(partition);
+        String trouble = obstacle != null || claim == null ? obstacle : claim.stall();
         State state = own;
         if (trouble != null) {
             state = State.RETRYING;
@@ -212,12 +282,14 @@ final class Claims {
         Claim last = lastClaims.get(partition);
         return new PartitionStatus(
                 partition,
-                last == null ? null : last.key(),
+                lastSurvey == null
+                        ? null
+                        : table.positionKey(lastSurvey.clusterId(), partition.topic(), partition.number()),
                 claim == null ? -1 : claim.version(),
                 state,
                 state == State.WAITING
                         ? ownError
                         : Objects.requireNonNullElse(blockage, Objects.requireNonNullElse(trouble, ownError)),
-                last == null ? node.clock().instant() : last.waitingSince());
+                last == null ? assignedAt : last.waitingSince());
     }
 }

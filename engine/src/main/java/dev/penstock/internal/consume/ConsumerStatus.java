@@ -33,9 +33,11 @@ public record ConsumerStatus(
         /** A new table gives a script time to create all its views. */
         AWAITING_VIEWS,
         RUNNING,
+        /** All is read up to a producer's open transaction. Only the system table tells this from running. */
+        AWAITING_TRANSACTION,
         /** By SYSTEM STOP. */
         STOPPED,
-        /** At a bad message, or at an offset that no longer means what it did. */
+        /** At a bad message or a corrupt batch, or at an offset that no longer means what it did. */
         BLOCKED,
         /** For DDL that mends its views: a target is missing, or a view does not fit. */
         WAITING,
@@ -46,7 +48,7 @@ public record ConsumerStatus(
     /**
      * One assigned partition.
      *
-     * @param key absent until the partition has first been positioned
+     * @param key absent until Kafka has first answered
      * @param version that of the position which this consumer goes on from, or -1 while it has no claim
      */
     public record PartitionStatus(

@@ -46,6 +46,7 @@ public final class Positions {
                 relocation.move(partition, survey.range(partition).start(), "retention", null);
             }
         }
+        partitions.forEach(relocation::complete);
         Optional<Snapshot> after = relocation.commit();
         if (after.isEmpty()) {
             return List.of();
@@ -54,10 +55,11 @@ public final class Positions {
                 .map(partition -> new Claim(
                         table.table().name(), partition, relocation.key(partition), after.get(), node.clock()))
                 .toList();
+        claims.forEach(claim -> claim.resumeBlockage(survey.range(claim.partition())));
         claims.stream().filter(claim -> claim.missesNewTopic(survey.topicIds())).forEach(Claim::blockAtNewTopic);
         // Nothing is read before Kafka has our mark. Otherwise the same offset would be adopted again after a crash.
         announce(claims.stream().filter(Claim::isReading).toList(), member);
-        claims.forEach(claim -> member.seek(claim.partition(), claim.nextOffset()));
+        claims.forEach(claim -> claim.seek(member));
         return claims;
     }
 

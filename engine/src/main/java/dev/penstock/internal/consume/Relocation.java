@@ -78,9 +78,9 @@ final class Relocation {
     void move(TopicPart partition, long offset, String reason, @Nullable Long overruled) {
         Optional<Position> earlier = position(partition);
         if (earlier.isPresent()) {
-            long from = earlier.get().offset();
-            if (!earlier.get().topicId().equals(survey.topicId(partition))) {
-                addGap(partition, from, UNKNOWN, "topic_recreated");
+            long from = earlier.get().firstUnreadOffset();
+            if (!earlier.get().isInTopic(survey.topicId(partition))) {
+                addGap(partition, earlier.get().offset(), UNKNOWN, "topic_recreated");
                 from = 0;
             }
             long start = Math.min(offset, survey.range(partition).start());
@@ -93,12 +93,27 @@ final class Relocation {
         }
         positions.put(
                 key(partition),
-                new Position(
-                        offset,
-                        survey.topicId(partition),
-                        earlier.map(Position::rowsRead).orElse(0L),
-                        null,
-                        overruled));
+                earlier.orElse(new Position(0, "", 0))
+                        .movedTo(offset, survey.epochAt(partition, offset), 0)
+                        .inTopic(survey.topicId(partition))
+                        .overruling(overruled));
+    }
+
+    /** Gives a position the topic id and the leader epoch that were not known when it was stored. */
+    void complete(TopicPart partition) {
+        Position stored = position(partition).orElseThrow();
+        String topicId = survey.topicId(partition);
+        Position completed = stored;
+        if (stored.lacksTopicId(topicId)) {
+            // Earlier releases blocked here, taking the first real id for a new topic's.
+            completed = (stored.isHeldBy(Position.Cause.TOPIC_RECREATED) ? stored.with(null) : stored).inTopic(topicId);
+        }
+        if (stored.epoch() == null && stored.isInTopic(topicId) && !stored.isHeldBy(Position.Cause.OFFSET_GONE)) {
+            completed = completed.inEpoch(survey.epochAt(partition, stored.offset()));
+        }
+        if (!completed.equals(stored)) {
+            positions.put(key(partition), completed);
+        }
     }
 
     private void addGap(TopicPart partition, long first, long last, String reason) {

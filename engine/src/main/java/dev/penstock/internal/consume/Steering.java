@@ -15,6 +15,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
@@ -87,13 +88,17 @@ public final class Steering {
         Optional<Long> earlier =
                 new Starts(now.table(), unsurveyed, survey).position(partition).map(Position::offset);
         return now.position(partition)
-                .filter(position -> position.topicId().equals(survey.topicId(partition))
+                .filter(position -> position.isInTopic(survey.topicId(partition))
                         && position.offset() > survey.range(partition).end()
                         && !earlier.equals(Optional.of(position.offset())))
                 .isPresent();
     }
 
     private Map<TopicPart, Long> targets(SeekKafka seek, Survey survey) {
+        if (survey.denied().stream()
+                .anyMatch(topic -> seek.topic() == null || seek.topic().equals(topic))) {
+            throw new TopicAccessException(survey.denied());
+        }
         Set<TopicPart> partitions = survey.partitions().stream()
                 .filter(partition -> seek.topic() == null || seek.topic().equals(partition.topic()))
                 .filter(partition -> seek.partition() == null || seek.partition() == partition.number())
@@ -146,6 +151,7 @@ public final class Steering {
                 .toList();
         node.commit(transaction -> markSkipped(keys, transaction));
         Instant deadline = node.clock().instant().plus(timeout);
+        survey.ranges().keySet().forEach(partition -> skipCorruptBatches(partition, survey, deadline));
         boolean reads = !table.table().stopped()
                 && !context.catalog().views(table.table().name()).isEmpty();
         while (reads
@@ -161,6 +167,38 @@ public final class Steering {
         }
     }
 
+    /** Their messages cannot be had, so they leave a gap and no dead letters. */
+    private void skipCorruptBatches(TopicPart partition, Survey survey, Instant deadline) {
+        Runnable checkpoint = () -> {
+            node.job().requireNotCancelled();
+            if (node.clock().instant().isAfter(deadline)) {
+                throw new PenstockException(
+                        TIMEOUT_EXCEEDED,
+                        "The end of the corrupt batch in " + partition
+                                + " was not found in time. Raise receive_timeout, or SYSTEM SEEK KAFKA past it");
+            }
+        };
+        while (true) {
+            Relocation relocation = new Relocation(node, table, survey);
+            Optional<Position> blocked =
+                    relocation.position(partition).filter(position -> position.isHeldBy(Position.Cause.CORRUPT_BATCH));
+            if (blocked.isEmpty()) {
+                return;
+            }
+            Survey.Range range = survey.range(partition);
+            Survey.Range rest =
+                    new Survey.Range(Math.max(range.start(), blocked.get().offset()), range.end());
+            relocation.move(
+                    partition,
+                    broker.firstReadableOffset(partition, rest, checkpoint),
+                    "corrupt_batch",
+                    blocked.get().overruled());
+            if (relocation.commit().isPresent()) {
+                return;
+            }
+        }
+    }
+
     private static void markSkipped(List<Key<Position>> keys, Transaction transaction) {
         boolean found = false;
         Position.Blockage other = null;
@@ -172,6 +210,8 @@ public final class Steering {
                         key,
                         position.orElseThrow()
                                 .with(new Position.Blockage(Position.Cause.SKIPPED_MESSAGE, blockage.text())));
+                found = true;
+            } else if (blockage != null && blockage.cause() == Position.Cause.CORRUPT_BATCH) {
                 found = true;
             } else if (blockage != null && blockage.cause() != Position.Cause.SKIPPED_MESSAGE) {
                 other = blockage;

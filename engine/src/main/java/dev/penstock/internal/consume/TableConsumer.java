@@ -9,6 +9,7 @@ import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
@@ -33,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * unclaimed to reading    its position is settled with Kafka, and sought
  * reading   to reading    a block is committed, and then announced to Kafka
- * reading   to blocked    a message is bad, or the offset is gone; what came before it is still committed
+ * reading   to blocked    a message is bad, a batch is corrupt or the offset is gone; what came before it is still committed
  * blocked   to reading    a message that failed alone, perhaps through no fault of its own, is tried again
  * any       to unclaimed  a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
+ * any       to unclaimed  Kafka refuses a topic: the open block is committed first, and the other topics are claimed again
  * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
  * </pre>
  *
@@ -234,7 +236,14 @@ public final class TableConsumer implements AutoCloseable {
                         .orElseThrow());
             }
             statistics.polled();
+        } catch (TopicAccessException e) {
+            if (claims.deny(e.topics())) {
+                flush();
+                dropBlock();
+            }
         } catch (PenstockException e) {
+            // What was read is sound, and an error that keeps coming back must not keep it from landing.
+            guarded(this::flush);
             // The client does not recover from every error, and a new one does.
             dropBlock();
             leave();
@@ -391,10 +400,12 @@ public final class TableConsumer implements AutoCloseable {
         }
 
         @Override
-        public void fetched(TopicPart partition, List<Message> messages, long nextOffset) {
+        public void fetched(
+                TopicPart partition, List<Message> messages, long nextOffset, @Nullable Integer leaderEpoch) {
             Claim claim = claims.find(partition).orElse(null);
             OpenBlock open = block;
             if (claim != null && claim.isReading() && open != null) {
+                claim.enterEpoch(leaderEpoch);
                 guarded(() -> statistics
                         .stopwatch()
                         .run(
@@ -406,6 +417,16 @@ public final class TableConsumer implements AutoCloseable {
         @Override
         public void outOfRange(TopicPart partition) {
             claims.blockAtGap(partition);
+        }
+
+        @Override
+        public void truncated(TopicPart partition, Member.Divergence divergence) {
+            claims.blockAtTruncation(partition, divergence);
+        }
+
+        @Override
+        public void corrupt(TopicPart partition, String cause) {
+            claims.blockAtCorruptBatch(partition, cause);
         }
     }
 }

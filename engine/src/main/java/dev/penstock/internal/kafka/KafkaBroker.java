@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupMember;
@@ -11,6 +12,7 @@ import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -33,6 +36,7 @@ import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -40,6 +44,7 @@ import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -67,33 +72,44 @@ public final class KafkaBroker implements Broker {
                         clusterId -> describeTopics(client).thenCompose(topics -> survey(client, clusterId, topics))));
     }
 
-    private CompletableFuture<List<TopicDescription>> describeTopics(Admin client) {
+    /** A topic that does not exist is in neither. */
+    private record Topics(List<TopicDescription> described, Set<String> denied) {}
+
+    private CompletableFuture<Topics> describeTopics(Admin client) {
         return subscription.hasPatterns()
                 ? future(client.listTopics().names())
                         .thenCompose(existing -> describeTopics(client, subscription.match(existing)))
                 : describeTopics(client, table.topics());
     }
 
-    private static CompletableFuture<List<TopicDescription>> describeTopics(Admin client, Collection<String> names) {
+    private static CompletableFuture<Topics> describeTopics(Admin client, Collection<String> names) {
+        Set<String> denied = ConcurrentHashMap.newKeySet();
         List<CompletableFuture<Optional<TopicDescription>>> topics =
-                client.describeTopics(names).topicNameValues().values().stream()
-                        .map(topic -> future(topic)
+                client.describeTopics(names).topicNameValues().entrySet().stream()
+                        .map(topic -> future(topic.getValue())
                                 .thenApply(Optional::of)
-                                .exceptionallyCompose(
-                                        failure -> unwrap(failure) instanceof UnknownTopicOrPartitionException
-                                                ? CompletableFuture.completedFuture(Optional.empty())
-                                                : CompletableFuture.failedFuture(failure)))
+                                .exceptionallyCompose(failure -> {
+                                    if (unwrap(failure) instanceof TopicAuthorizationException) {
+                                        denied.add(topic.getKey());
+                                    } else if (!(unwrap(failure) instanceof UnknownTopicOrPartitionException)) {
+                                        return CompletableFuture.failedFuture(failure);
+                                    }
+                                    return CompletableFuture.completedFuture(Optional.empty());
+                                }))
                         .toList();
         return CompletableFuture.allOf(topics.toArray(CompletableFuture<?>[]::new))
-                .thenApply(unused ->
-                        topics.stream().flatMap(topic -> topic.join().stream()).toList());
+                .thenApply(unused -> new Topics(
+                        topics.stream().flatMap(topic -> topic.join().stream()).toList(), Set.copyOf(denied)));
     }
 
-    private CompletableFuture<Survey> survey(Admin client, String clusterId, List<TopicDescription> topics) {
-
+    private CompletableFuture<Survey> survey(Admin client, String clusterId, Topics topics) {
+        if (topics.described().isEmpty() && !topics.denied().isEmpty()) {
+            throw new TopicAuthorizationException(topics.denied());
+        }
+        subscription.leaveOut(topics.denied());
         List<TopicPartition> partitions = new ArrayList<>();
         Set<TopicPart> leaderless = new HashSet<>();
-        for (TopicDescription topic : topics) {
+        for (TopicDescription topic : topics.described()) {
             for (TopicPartitionInfo partition : topic.partitions()) {
                 // Asking for its offsets would hold up the answer for all the others.
                 if (partition.leader() == null || partition.leader().isEmpty()) {
@@ -103,24 +119,39 @@ public final class KafkaBroker implements Broker {
                 }
             }
         }
-        return offsets(client, partitions, OffsetSpec.earliest())
-                .thenCombine(offsets(client, partitions, OffsetSpec.latest()), (starts, ends) -> {
-                    Map<TopicPart, Survey.Range> ranges = new HashMap<>();
-                    starts.forEach((partition, start) -> ranges.put(
-                            KafkaMember.ours(partition),
-                            new Survey.Range(
-                                    start.offset(),
-                                    requireNonNull(ends.get(partition)).offset())));
-                    return new Survey(clusterId, ids(topics), ranges, leaderless);
-                });
+        CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> watermarks =
+                offsets(client, partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        // Asked second, so that only an open transaction can leave an end before its high watermark.
+        CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> stableEnds =
+                watermarks.thenCompose(unused -> offsets(client, partitions, OffsetSpec.latest()));
+        return offsets(client, partitions, OffsetSpec.earliest()).thenCombine(stableEnds, (starts, ends) -> {
+            Map<TopicPart, Survey.Range> ranges = new HashMap<>();
+            Map<TopicPart, Survey.LogEnd> logEnds = new HashMap<>();
+            starts.forEach((partition, start) -> {
+                ListOffsetsResultInfo end = requireNonNull(ends.get(partition));
+                long watermark =
+                        requireNonNull(watermarks.join().get(partition)).offset();
+                // The end always comes with the leader's epoch. The start has one only if the log keeps epochs.
+                Integer epoch =
+                        start.leaderEpoch().flatMap(unused -> end.leaderEpoch()).orElse(null);
+                ranges.put(KafkaMember.ours(partition), new Survey.Range(start.offset(), end.offset()));
+                logEnds.put(KafkaMember.ours(partition), new Survey.LogEnd(Math.max(watermark, end.offset()), epoch));
+            });
+            return new Survey(clusterId, ids(topics), ranges, logEnds, leaderless, topics.denied());
+        });
     }
 
     private CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
             Admin client, List<TopicPartition> partitions, OffsetSpec which) {
+        return offsets(client, partitions, which, ClientProperties.isolation(table));
+    }
+
+    private static CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
+            Admin client, List<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> request =
                 partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
-        return future(client.listOffsets(request, new ListOffsetsOptions(ClientProperties.isolation(table)))
-                .all());
+        return future(
+                client.listOffsets(request, new ListOffsetsOptions(isolation)).all());
     }
 
     @Override
@@ -159,8 +190,8 @@ public final class KafkaBroker implements Broker {
         return ask(client -> describeTopics(client, topics).thenApply(KafkaBroker::ids));
     }
 
-    private static Map<String, String> ids(List<TopicDescription> topics) {
-        return topics.stream()
+    private static Map<String, String> ids(Topics topics) {
+        return topics.described().stream()
                 .collect(Collectors.toMap(
                         TopicDescription::name, topic -> topic.topicId().toString()));
     }
@@ -176,6 +207,17 @@ public final class KafkaBroker implements Broker {
                         .collect(Collectors.toMap(
                                 entry -> KafkaMember.ours(entry.getKey()),
                                 entry -> entry.getValue().offset()))));
+    }
+
+    @Override
+    public boolean isAnyTruncated(Map<TopicPart, Position> positions) {
+        return new PartitionProbe(table).isAnyTruncated(positions);
+    }
+
+    @Override
+    public long firstReadableOffset(TopicPart partition, Survey.Range range, Runnable checkpoint) {
+        return new PartitionProbe(table)
+                .firstReadableOffset(KafkaMember.theirs(partition), range.start(), range.end(), checkpoint);
     }
 
     @Override
@@ -195,7 +237,7 @@ public final class KafkaBroker implements Broker {
                 if (unwrap(failure) instanceof AuthenticationException) {
                     refused = client;
                 }
-                return CompletableFuture.failedFuture(failure(table, failure));
+                return CompletableFuture.failedFuture(readFailure(table, failure));
             });
         } catch (KafkaException e) {
             return CompletableFuture.failedFuture(failure(table, e));
@@ -233,6 +275,14 @@ public final class KafkaBroker implements Broker {
     private static Throwable unwrap(Throwable failure) {
         boolean wraps = failure instanceof CompletionException || failure.getClass() == KafkaException.class;
         return wraps && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
+    }
+
+    /** For calls that need no right on a topic but READ. */
+    static PenstockException readFailure(KafkaTable table, Throwable failure) {
+        return unwrap(failure) instanceof TopicAuthorizationException denial
+                        && !denial.unauthorizedTopics().isEmpty()
+                ? new TopicAccessException(denial.unauthorizedTopics())
+                : failure(table, failure);
     }
 
     static PenstockException failure(KafkaTable table, Throwable failure) {

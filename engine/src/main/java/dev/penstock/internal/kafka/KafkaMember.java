@@ -1,5 +1,8 @@
 package dev.penstock.internal.kafka;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.format.Header;
@@ -14,9 +17,11 @@ import java.time.Duration;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -24,6 +29,7 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
@@ -46,6 +52,9 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     private final Subscription subscription;
     private Set<String> subscribed = Set.of();
     private final PollAllowance allowance = new PollAllowance();
+
+    /** Where the client will fetch next. Its own answer to that may block, or fail for another partition's sake. */
+    private final Map<TopicPartition, Long> positions = new HashMap<>();
 
     /** A static member that returns after a crash is given its old partitions, whatever topics have appeared since. */
     private boolean owesRebalance;
@@ -77,17 +86,78 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
             allowance.renew();
             records = consumer.poll(timeout);
         } catch (OffsetOutOfRangeException e) {
-            e.partitions().forEach(partition -> listener.outOfRange(ours(partition)));
+            reportInvalidOffsets(e);
             return;
         } catch (KafkaException e) {
-            if (PollAllowance.explains(e)) {
+            if (PollAllowance.explains(e) || (PartitionProbe.mayBeCorruption(e) && reportCorruption(e))) {
                 return;
             }
-            throw KafkaBroker.failure(table, e);
+            throw KafkaBroker.readFailure(table, e);
         }
-        records.nextOffsets()
-                .forEach((partition, next) ->
-                        listener.fetched(ours(partition), messages(records.records(partition)), next.offset()));
+        records.nextOffsets().forEach((partition, next) -> {
+            positions.put(partition, next.offset());
+            deliverByEpoch(ours(partition), records.records(partition), next);
+        });
+    }
+
+    private void deliverByEpoch(
+            TopicPart partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetAndMetadata next) {
+        long delivered = -1;
+        for (int from = 0, to; from < records.size(); from = to) {
+            Optional<Integer> epoch = records.get(from).leaderEpoch();
+            // Epochs never fall, so nearly every poll is settled by its last message.
+            to = records.get(records.size() - 1).leaderEpoch().equals(epoch) ? records.size() : from + 1;
+            while (to < records.size() && records.get(to).leaderEpoch().equals(epoch)) {
+                to++;
+            }
+            delivered = records.get(to - 1).offset() + 1;
+            listener.fetched(partition, messages(records.subList(from, to)), delivered, epoch.orElse(null));
+        }
+        if (next.offset() > delivered) {
+            listener.fetched(
+                    partition, List.of(), next.offset(), next.leaderEpoch().orElse(null));
+        }
+    }
+
+    /** The client reports a truncation at the poll after it learns of it, and a seek may have come between. */
+    private void reportInvalidOffsets(OffsetOutOfRangeException failure) {
+        Map<TopicPartition, OffsetAndMetadata> divergences =
+                failure instanceof LogTruncationException truncation ? truncation.divergentOffsets() : Map.of();
+        failure.offsetOutOfRangePartitions().forEach((partition, offset) -> {
+            if (!offset.equals(positions.get(partition))) {
+                return;
+            }
+            OffsetAndMetadata end = divergences.get(partition);
+            if (end == null) {
+                listener.outOfRange(ours(partition));
+            } else {
+                listener.truncated(
+                        ours(partition), new Divergence(end.leaderEpoch().orElseThrow(), end.offset()));
+            }
+        });
+    }
+
+    /**
+     * Returns whether a partition fails on its own too. The client names the partition only in the text of some errors,
+     * so the text just decides which is tried first.
+     */
+    private boolean reportCorruption(KafkaException failure) {
+        String text = String.valueOf(failure.getMessage());
+        for (TopicPartition partition : positions.keySet().stream()
+                .sorted(Comparator.comparing(each -> !text.contains(each.toString())))
+                .toList()) {
+            Optional<String> cause =
+                    new PartitionProbe(table).corruptionAt(partition, requireNonNull(positions.get(partition)));
+            if (cause.isPresent()) {
+                positions.remove(partition);
+                consumer.pause(List.of(partition));
+                // The client keeps a fetch that it cannot parse ahead of all others, until the position is elsewhere.
+                consumer.seek(partition, Long.MAX_VALUE);
+                listener.corrupt(ours(partition), cause.get());
+                return true;
+            }
+        }
+        return false;
     }
 
     private void followSubscription() {
@@ -112,16 +182,19 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
         listener.revoked(false);
+        positions.clear();
     }
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
         listener.revoked(true);
+        positions.clear();
     }
 
     @Override
-    public void seek(TopicPart partition, long offset) {
-        consumer.seek(theirs(partition), offset);
+    public void seek(TopicPart partition, long offset, Position.@Nullable Epoch epoch) {
+        consumer.seek(theirs(partition), theirs(offset, epoch));
+        positions.put(theirs(partition), offset);
     }
 
     @Override
@@ -143,7 +216,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
             return ours(consumer.committed(
                     partitions.stream().map(KafkaMember::theirs).collect(Collectors.toSet())));
         } catch (KafkaException e) {
-            throw KafkaBroker.failure(table, e);
+            throw KafkaBroker.readFailure(table, e);
         }
     }
 
@@ -155,7 +228,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         try {
             consumer.commitSync(request, COMMIT_DEADLINE);
         } catch (KafkaException e) {
-            throw KafkaBroker.failure(table, e);
+            throw KafkaBroker.readFailure(table, e);
         }
     }
 
@@ -195,7 +268,11 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
                                 entry.getValue().offset(), entry.getValue().metadata())));
     }
 
-    private static TopicPartition theirs(TopicPart partition) {
+    static OffsetAndMetadata theirs(long offset, Position.@Nullable Epoch epoch) {
+        return new OffsetAndMetadata(offset, Optional.ofNullable(epoch).map(Position.Epoch::number), "");
+    }
+
+    static TopicPartition theirs(TopicPart partition) {
         return new TopicPartition(partition.topic(), partition.number());
     }
 

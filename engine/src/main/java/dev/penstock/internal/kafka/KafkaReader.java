@@ -69,8 +69,8 @@ final class KafkaReader implements Reader {
         TopicPartition assigned = new TopicPartition(partition.topic(), partition.number());
         try {
             if (consumer == null) {
-                consumer =
-                        new KafkaConsumer<>(properties(), new ByteBufferDeserializer(), new ByteBufferDeserializer());
+                consumer = new KafkaConsumer<>(
+                        properties(table), new ByteBufferDeserializer(), new ByteBufferDeserializer());
             }
             consumer.assign(List.of(assigned));
             consumer.seek(assigned, range.start());
@@ -80,7 +80,7 @@ final class KafkaReader implements Reader {
         }
     }
 
-    private Map<String, Object> properties() {
+    static Map<String, Object> properties(KafkaTable table) {
         Map<String, Object> properties = ClientProperties.consumer(table, NO_STORE, 0, Pace.PROMPT);
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         properties.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);

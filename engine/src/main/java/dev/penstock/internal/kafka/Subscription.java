@@ -1,5 +1,6 @@
 package dev.penstock.internal.kafka;
 
+import com.google.common.collect.Sets;
 import dev.penstock.internal.table.TopicPattern;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,7 @@ final class Subscription {
     private final Set<String> named;
     private final List<Predicate<String>> patterns;
     private volatile Set<String> topics;
+    private volatile Set<String> denied = Set.of();
 
     Subscription(List<String> elements) {
         named = elements.stream()
@@ -41,7 +43,12 @@ final class Subscription {
         return matched;
     }
 
+    /** A member that stayed subscribed to a topic that it may not describe would fail at each refresh of its metadata. */
+    void leaveOut(Set<String> denied) {
+        this.denied = denied;
+    }
+
     Set<String> topics() {
-        return topics;
+        return denied.isEmpty() ? topics : Set.copyOf(Sets.difference(topics, denied));
     }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.log;
 
+import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.error.PenstockException;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,16 @@ public interface Broker extends AutoCloseable {
 
     /** The offset of each partition's first message from a time on, where there is one. */
     CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis);
+
+    /** Whether any of the partitions has been truncated to before its position, as far as the position's epoch tells. */
+    boolean isAnyTruncated(Map<TopicPart, Position> positions);
+
+    /**
+     * The first offset of the range that is in no corrupt batch, or the range's end.
+     *
+     * @param checkpoint runs between fetches, and throws to give up
+     */
+    long firstReadableOffset(TopicPart partition, Survey.Range range, Runnable checkpoint);
 
     /** Joins the table's group. The same index is the same member to Kafka, also after a restart. */
     Member join(int index, Pace pace, Member.Listener listener);

@@ -1,10 +1,12 @@
 package dev.penstock.internal.log;
 
+import dev.penstock.internal.catalog.Position;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One member of a consumer group, for one thread. Every call has a deadline, and fails with NETWORK_ERROR. */
 public interface Member extends AutoCloseable {
@@ -16,16 +18,27 @@ public interface Member extends AutoCloseable {
         /** All partitions go, though some may be assigned again. If they were lost, others may own them already. */
         void revoked(boolean lost);
 
-        /** The next offset may lie beyond the last message, over offsets that hold none. */
-        void fetched(TopicPart partition, List<Message> messages, long nextOffset);
+        /** The next offset may lie beyond the last message, over offsets that hold none. All are of one leader epoch. */
+        void fetched(TopicPart partition, List<Message> messages, long nextOffset, @Nullable Integer leaderEpoch);
 
         /** The partition no longer holds, or does not yet hold, the offset that it was to be read from. */
         void outOfRange(TopicPart partition);
+
+        /** The partition has lost messages that were read, and may have others in their place. */
+        void truncated(TopicPart partition, Divergence divergence);
+
+        /** The next record batch cannot be read. The partition is paused, and has no position until a seek. */
+        void corrupt(TopicPart partition, String cause);
     }
 
+    /** The last leader epoch that a partition's log has up to the one that was read, and the offset at which it ends. */
+    record Divergence(int leaderEpoch, long endOffset) {}
+
+    /** After a {@link TopicAccessException} the member is still of use. After any other failure it may not be. */
     void poll(Duration timeout);
 
-    void seek(TopicPart partition, long offset);
+    /** With an epoch, nothing is fetched until the partition's leader has confirmed the offset. */
+    void seek(TopicPart partition, long offset, Position.@Nullable Epoch epoch);
 
     /** Pauses all other partitions. */
     void fetchOnly(Set<TopicPart> partitions);

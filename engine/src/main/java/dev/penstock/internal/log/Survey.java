@@ -8,17 +8,32 @@ import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.error.PenstockException;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a table's topics hold at one moment.
  *
  * @param topicIds by name, for the topics that exist
  * @param leaderless the partitions that are offline, and so have no range
+ * @param denied the topics that the table's user may not even describe, so that their partitions are not known
  */
 public record Survey(
-        String clusterId, Map<String, String> topicIds, Map<TopicPart, Range> ranges, Set<TopicPart> leaderless) {
+        String clusterId,
+        Map<String, String> topicIds,
+        Map<TopicPart, Range> ranges,
+        Map<TopicPart, LogEnd> logEnds,
+        Set<TopicPart> leaderless,
+        Set<String> denied) {
     /** The end is the offset after the last message that a reader of committed transactions can get. */
     public record Range(long start, long end) {}
+
+    /**
+     * How far the partition's leader has got.
+     *
+     * @param highWatermark lies beyond the range's end while a producer's transaction is open
+     * @param leaderEpoch absent where the broker keeps no epochs for the partition
+     */
+    public record LogEnd(long highWatermark, @Nullable Integer leaderEpoch) {}
 
     public Set<TopicPart> partitions() {
         return Sets.union(ranges.keySet(), leaderless);
@@ -27,6 +42,9 @@ public record Survey(
     /** For what would be wrong if it left a partition out. */
     public Survey requireComplete() {
         leaderless.forEach(this::range);
+        if (!denied.isEmpty()) {
+            throw new TopicAccessException(denied);
+        }
         return this;
     }
 
@@ -36,7 +54,7 @@ public record Survey(
 
     /** Whether its offset lies before the partition's start, or in an earlier topic of the same name. */
     public boolean invalidates(TopicPart partition, Position position) {
-        return !position.topicId().equals(topicId(partition))
+        return !position.isInTopic(topicId(partition))
                 || position.offset() < range(partition).start();
     }
 
@@ -50,6 +68,19 @@ public record Survey(
                             : "Kafka assigned " + partition + ", but does not describe it");
         }
         return range;
+    }
+
+    public LogEnd logEnd(TopicPart partition) {
+        range(partition);
+        return requireNonNull(logEnds.get(partition));
+    }
+
+    /** The epoch for a position that is set now. An offset that the partition has not reached is in none. */
+    public Position.@Nullable Epoch epochAt(TopicPart partition, long offset) {
+        LogEnd end = logEnd(partition);
+        return end.leaderEpoch() == null || offset > end.highWatermark()
+                ? null
+                : new Position.Epoch(end.leaderEpoch(), offset);
     }
 
     public String topicId(TopicPart partition) {

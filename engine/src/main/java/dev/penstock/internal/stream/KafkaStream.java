@@ -10,6 +10,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TopicPattern;
@@ -44,6 +45,7 @@ public final class KafkaStream {
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final AtomicInteger running;
+    private final OpenTransactions openTransactions = new OpenTransactions();
     private volatile @Nullable Survey survey;
     private volatile ConsumerStatus.@Nullable Failure problem;
     private volatile boolean unreachable;
@@ -126,11 +128,16 @@ public final class KafkaStream {
     }
 
     private void note(Survey answer) {
+        openTransactions.notice(answer, clock.instant());
         survey = answer;
         consumers.forEach(consumer -> consumer.notice(answer));
         missingTopic(answer).ifPresentOrElse(this::report, () -> {
             problem = null;
-            problems.ended("Kafka answers, and has the topics");
+            if (answer.denied().isEmpty()) {
+                problems.ended("Kafka answers, and has the topics");
+            } else {
+                problems.failed(new TopicAccessException(answer.denied()).getMessage(), null);
+            }
         });
         int partitions = answer.partitions().size();
         if (partitions > 0 && partitions < consumers.size() && !warnedOfIdle.getAndSet(true)) {
@@ -145,6 +152,7 @@ public final class KafkaStream {
 
     Optional<String> missingTopic(Survey answer) {
         return table.topics().stream()
+                .filter(topic -> !answer.denied().contains(topic))
                 .filter(topic -> answer.topicIds().keySet().stream().noneMatch(TopicPattern.matcher(topic)))
                 .findFirst()
                 .map(topic -> TopicPattern.isPattern(topic)
@@ -175,6 +183,10 @@ public final class KafkaStream {
     /** The last answer, however old. */
     public Optional<Survey> lastSurvey() {
         return Optional.ofNullable(survey);
+    }
+
+    public OpenTransactions openTransactions() {
+        return openTransactions;
     }
 
     /** Why the last survey failed, or the topic that it did not find. */

@@ -93,7 +93,24 @@ public final class Sync {
                         throw refusal(blockage.text());
                     });
         }
-        return reachedHere && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream, survey, snapshot));
+        return reachedHere
+                && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream, survey, snapshot))
+                && !isAnyTruncated(elsewhere.keySet(), stream, survey, snapshot);
+    }
+
+    /** After a change of leader, a position at the end may be in a truncated partition whose owner has yet to find out. */
+    private static boolean isAnyTruncated(
+            Set<TopicPart> elsewhere, KafkaStream stream, Survey survey, Snapshot snapshot) {
+        boolean othersAreOurs = !stream.table().isClassic() || snapshot.hosts().size() > 1;
+        Map<TopicPart, Position> unconfirmed = new HashMap<>();
+        survey.logEnds()
+                .forEach((partition, end) -> position(partition, stream, survey, snapshot)
+                        .filter(position -> (othersAreOurs || !elsewhere.contains(partition))
+                                && position.epoch() != null
+                                && end.leaderEpoch() != null
+                                && position.epoch().number() != end.leaderEpoch())
+                        .ifPresent(position -> unconfirmed.put(partition, position)));
+        return !unconfirmed.isEmpty() && stream.broker().isAnyTruncated(unconfirmed);
     }
 
     /** Fails if one of this node's partitions never will. */
@@ -139,7 +156,7 @@ public final class Sync {
 
     private static boolean hasReached(TopicPart partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
         return position(partition, stream, survey, snapshot)
-                .filter(position -> position.topicId().equals(survey.topicId(partition))
+                .filter(position -> position.isInTopic(survey.topicId(partition))
                         && position.offset() >= survey.range(partition).end())
                 .isPresent();
     }

@@ -9,13 +9,16 @@ import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.consume.ConsumerStatus.State;
 import dev.penstock.internal.consume.StartDelay;
 import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.KafkaStream;
+import dev.penstock.internal.stream.OpenTransactions.OpenTransaction;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.table.TableEngine;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -29,11 +32,32 @@ record PartitionsTable(Node node, Streams streams) {
     /** How long a query waits for fresh end offsets before it takes the last ones known. */
     private static final Duration SURVEY_WAIT = Duration.ofMillis(500);
 
+    /** Producers that commit many times a second nearly always have a transaction open, which is not worth a state. */
+    private static final Duration BRIEF_TRANSACTION = Duration.ofSeconds(2);
+
     private record PartitionRow(
-            Table table, PartitionStatus status, Optional<Position> position, Optional<KafkaStream> stream) {
+            Table table,
+            PartitionStatus status,
+            Optional<Position> position,
+            Optional<KafkaStream> stream,
+            Instant now) {
         Optional<Survey.Range> range() {
             return stream.flatMap(KafkaStream::lastSurvey)
                     .map(survey -> survey.ranges().get(status.partition()));
+        }
+
+        /** While Kafka does not answer, the transaction that it last showed may have ended. */
+        Optional<OpenTransaction> openTransaction() {
+            return stream.filter(known -> !known.isUnreachable())
+                    .flatMap(known -> known.openTransactions().in(status.partition()));
+        }
+
+        long openTransactionSeconds() {
+            return openTransaction().map(open -> secondsSince(open.firstSeen())).orElse(0L);
+        }
+
+        private long secondsSince(Instant time) {
+            return Math.max(0, Duration.between(time, now).toSeconds());
         }
 
         long offset() {
@@ -42,14 +66,29 @@ record PartitionsTable(Node node, Streams streams) {
                     .orElse(0L);
         }
 
-        /** An end that was read a moment ago may lie before the position. Only that of a blocked partition really can. */
         long endOffset() {
-            long end = range().map(Survey.Range::end).orElse(offset());
-            return status.state() == State.BLOCKED ? end : Math.max(end, offset());
+            return notBeforeOffset(stream.flatMap(KafkaStream::lastSurvey)
+                    .map(survey -> survey.logEnds().get(status.partition()))
+                    .map(Survey.LogEnd::highWatermark));
+        }
+
+        long lastStableOffset() {
+            return notBeforeOffset(range().map(Survey.Range::end));
+        }
+
+        /** An end that was read a moment ago may lie before the position. Only that of a blocked partition really can. */
+        private long notBeforeOffset(Optional<Long> end) {
+            return end.filter(known -> status.state() == State.BLOCKED || known > offset())
+                    .orElse(offset());
         }
 
         long lag() {
-            return Math.max(0, endOffset() - offset());
+            return Math.max(
+                    0, endOffset() - position.map(Position::firstUnreadOffset).orElse(offset()));
+        }
+
+        long lagSeconds() {
+            return lag() == 0 ? 0 : Math.max(secondsSince(status.waitingSince()), openTransactionSeconds());
         }
 
         /** The catalog knows of a STOP or a START before the consumer does. */
@@ -61,9 +100,15 @@ record PartitionsTable(Node node, Streams streams) {
                 return State.STARTING;
             }
             boolean reads = status.state() == State.RUNNING || status.state() == State.STOPPED;
-            return !reads
-                    ? status.state()
-                    : stream.filter(KafkaStream::isUnreachable).isPresent() ? State.RETRYING : State.RUNNING;
+            if (!reads) {
+                return status.state();
+            }
+            if (stream.filter(KafkaStream::isUnreachable).isPresent()) {
+                return State.RETRYING;
+            }
+            return openTransactionSeconds() >= BRIEF_TRANSACTION.toSeconds() && offset() >= lastStableOffset()
+                    ? State.AWAITING_TRANSACTION
+                    : State.RUNNING;
         }
 
         /** A SEEK or a SKIP has moved the position, and the consumer has yet to see it. */
@@ -75,6 +120,12 @@ record PartitionsTable(Node node, Streams streams) {
         }
 
         String error() {
+            if (state() == State.AWAITING_TRANSACTION) {
+                return ("A producer's transaction is open in %s, from offset %d. No later message can be read until it is"
+                                + " committed or aborted. Kafka's tool kafka-transactions names the producer with"
+                                + " describe-producers, and can abort a transaction that hangs")
+                        .formatted(status.partition(), lastStableOffset());
+            }
             return status.error().isEmpty() || isMended()
                     ? stream.flatMap(KafkaStream::problem).map(Failure::text).orElse("")
                     : status.error();
@@ -94,19 +145,11 @@ record PartitionsTable(Node node, Streams streams) {
                         row -> row.position().map(Position::rowsRead).orElse(0L))
                 .column("end_offset", "Int64", PartitionRow::endOffset)
                 .column("lag", "UInt64", PartitionRow::lag)
-                .column(
-                        "lag_seconds",
-                        "UInt64",
-                        row -> row.lag() == 0
-                                ? 0L
-                                : Math.max(
-                                        0,
-                                        Duration.between(
-                                                        row.status().waitingSince(),
-                                                        node.clock().instant())
-                                                .toSeconds()))
+                .column("lag_seconds", "UInt64", PartitionRow::lagSeconds)
                 .text("state", row -> row.state().name().toLowerCase(Locale.ROOT))
                 .text("last_error", PartitionRow::error)
+                .column("last_stable_offset", "Int64", PartitionRow::lastStableOffset)
+                .column("open_transaction_seconds", "UInt64", PartitionRow::openTransactionSeconds)
                 .build("kafka_consumers_info", this::partitionRows);
     }
 
@@ -124,12 +167,29 @@ record PartitionsTable(Node node, Streams streams) {
                 .join();
         return TableEngine.KAFKA
                 .tablesIn(snapshot.catalog())
-                .flatMap(table -> partitionStatuses(table)
+                .flatMap(table -> Stream.concat(partitionStatuses(table), deniedTopics(table))
                         .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
                                 ? status.asRunning()
                                 : status)
-                        .map(status ->
-                                new PartitionRow(table, status, status.positionIn(snapshot), streams.find(table))));
+                        .map(status -> new PartitionRow(
+                                table,
+                                status,
+                                status.positionIn(snapshot),
+                                streams.find(table),
+                                node.clock().instant())));
+    }
+
+    /** Kafka does not tell the partitions of a topic that the table's user has no right on, so each has partition -1. */
+    private Stream<PartitionStatus> deniedTopics(Table table) {
+        return streams.find(table).flatMap(KafkaStream::lastSurvey).stream()
+                .flatMap(survey -> survey.denied().stream().sorted())
+                .map(topic -> new PartitionStatus(
+                        new TopicPart(topic, -1),
+                        null,
+                        -1,
+                        State.RETRYING,
+                        TopicAccessException.explanation(topic),
+                        node.clock().instant()));
     }
 
     /** A table that a failure keeps from getting any partition has partition -1. */

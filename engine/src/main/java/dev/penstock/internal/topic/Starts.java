@@ -107,8 +107,8 @@ public record Starts(KafkaTable table, Snapshot snapshot, Survey survey) {
         return snapshot.get(Key.groupPositions(survey.clusterId(), table.group())
                         .child(partition.topic())
                         .child(partition.number()))
-                .filter(classic -> theirs.metadata().equals(classicMark(snapshot))
-                        && classic.topicId().equals(survey.topicId(partition)))
+                .filter(classic ->
+                        theirs.metadata().equals(classicMark(snapshot)) && classic.isInTopic(survey.topicId(partition)))
                 .map(Position::offset)
                 .orElse(theirs.offset());
     }

@@ -99,7 +99,7 @@ public record TopicInputs(
             long start = Optional.ofNullable(offsets.get(partition))
                     .or(() -> starts.position(partition)
                             .filter(ours -> !survey.invalidates(partition, ours))
-                            .map(Position::offset))
+                            .map(Position::firstUnreadOffset))
                     .orElse(range.start());
             ranges.put(partition, new Survey.Range(Math.max(start, range.start()), range.end()));
         });

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.simulation.Faults.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,6 +60,36 @@ class ExactlyOnceTest {
             for (int action = 0; action < 60; action++) {
                 actAtRandom(simulation, random);
             }
+            simulation.checkEveryMessageLandedOnce();
+        }
+    }
+
+    static LongStream fewerSeeds() {
+        return seeds().filter(seed -> seed % 3 == 0);
+    }
+
+    /** Leaders change, some with a part of the log, while brokers with and without topic ids take turns. */
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("fewerSeeds")
+    void underTruncationsAndABrokerUpgrade(long seed) throws IOException {
+        Random random = new Random(seed);
+        try (Simulation simulation = simulation(Defect.NONE)) {
+            simulation.setHasTopicIds(false);
+            simulation.setStopped(false);
+            for (int action = 0; action < 100; action++) {
+                TopicPart partition = SimulatedKafka.PARTITIONS.get(random.nextInt(3));
+                switch (random.nextInt(16)) {
+                    case 0, 1 -> {
+                        simulation.elect(partition, random.nextInt(4));
+                        random.ints(random.nextInt(6)).forEach(unused -> simulation.produce(partition, false));
+                    }
+                    case 2, 3 -> simulation.followAdvice();
+                    case 4 -> simulation.setHasTopicIds(random.nextInt(100) < action);
+                    case 5 -> simulation.cutPower();
+                    default -> actAtRandom(simulation, random);
+                }
+            }
+            simulation.setHasTopicIds(true);
             simulation.checkEveryMessageLandedOnce();
         }
     }

@@ -3,7 +3,10 @@ package dev.penstock.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
@@ -19,6 +22,7 @@ import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.syntax.Statement;
@@ -48,6 +52,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A stream gets past faults that a real broker cannot be made to show at the right moment. */
 class RecoveryTest {
@@ -84,7 +90,7 @@ class RecoveryTest {
                 "CREATE TABLE target (n UInt8) ENGINE = MergeTree ORDER BY n",
                 "CREATE MATERIALIZED VIEW view TO target AS SELECT n FROM queue",
                 "SYSTEM START queue")) {
-            Definitions.execute((Defining) Parser.statement(statement).statement(), node.context(node.latest()));
+            define(statement);
         }
         consumer = kafka.consumer(node, machine.table("queue"), 0);
     }
@@ -109,6 +115,91 @@ class RecoveryTest {
         run();
 
         assertThat(stored()).containsExactly(1L, 2L, 3L);
+    }
+
+    /** The first release stored the zero id, and blocked when the broker gained real ones. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "earliest | null",
+                "block | null",
+                "block | {\"cause\":\"TOPIC_RECREATED\",\"text\":\"created again\"}"
+            })
+    void aZeroTopicIdGivesWayToTheFirstRealOne(String policy, String blockage) {
+        define("CREATE OR REPLACE TABLE queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'CSV')"
+                + " SETTINGS kafka_invalid_offset_policy = '" + policy + "'");
+        define("SYSTEM START queue");
+        consumer = kafka.consumer(node, machine.table("queue"), 0);
+        storeAsFirstRelease(1, "AAAAAAAAAAAAAAAAAAAAAA", blockage);
+        kafka.produce(FIRST, "1");
+        kafka.produce(FIRST, "2");
+        run();
+        assertThat(stored()).containsExactly(2L);
+        assertThat(gaps()).isEmpty();
+
+        kafka.recreate("a");
+        kafka.produce(FIRST, "3");
+        run();
+        assertThat(status(FIRST).error().contains("created again")).isEqualTo(policy.equals("block"));
+        assertThat(gaps().contains(List.of(2L, -1L, Bytes.of("topic_recreated"))))
+                .isEqualTo(policy.equals("earliest"));
+    }
+
+    @Test
+    void aPositionWithoutAnEpochGetsOneBeforeAnyMessageComes() {
+        List.of("1", "2", "3").forEach(value -> kafka.produce(FIRST, value));
+        storeAsFirstRelease(3, "first", "null");
+        run();
+
+        kafka.elect(FIRST, 1);
+        List.of("4", "5", "6").forEach(value -> kafka.produce(FIRST, value));
+        consumer = kafka.consumer(node, machine.table("queue"), 0);
+        run();
+
+        assertThat(stored()).isEmpty();
+        assertThat(status(FIRST).error()).endsWith("PARTITION 0 TO OFFSET 1");
+        seekToLatest();
+        assertThat(gaps()).containsExactly(List.of(1L, 3L, Bytes.of("seek")));
+    }
+
+    @Test
+    void aTruncationThatKafkaCannotPlaceIsNotAnsweredWithTheEarliestOffset() {
+        kafka.produce(FIRST, "1");
+        storeAsFirstRelease(3, "first", "null");
+        run();
+
+        assertThat(status(FIRST).error()).contains("cut back", "TO TIMESTAMP").doesNotContain("EARLIEST");
+    }
+
+    /** The block holds two epochs, and only the first is committed before the bad message. */
+    @Test
+    void aCommitWithinABlockStoresTheEpochOfItsOwnLastMessage() {
+        define("CREATE MATERIALIZED VIEW strict TO target AS SELECT n FROM queue WHERE throwIf(n = 2) = 1");
+        kafka.produce(FIRST, "1");
+        kafka.elect(FIRST, 1);
+        kafka.produce(FIRST, "2");
+        run();
+
+        assertThat(status(FIRST).positionIn(node.latest()).orElseThrow())
+                .extracting(Position::offset, Position::epoch)
+                .containsExactly(1L, new Position.Epoch(0, 0));
+    }
+
+    private void storeAsFirstRelease(long offset, String topicId, String blockage) {
+        Key<Position> key = Key.groupPositions("cluster", "group").child("a").child(0);
+        String json = "{\"offset\":%d,\"topicId\":\"%s\",\"rowsRead\":0,\"blockage\":%s,\"overruled\":null}"
+                .formatted(offset, topicId, blockage);
+        node.commit(transaction -> transaction.put(key, Codec.decode(new Entry(key.path(), json, 0), Position.class)));
+    }
+
+    private List<List<Object>> gaps() {
+        return machine.rows(
+                "SELECT first_offset, last_offset, reason FROM system.kafka_gaps WHERE topic = 'a' AND partition = 0");
+    }
+
+    private void define(String statement) {
+        Definitions.execute((Defining) Parser.statement(statement).statement(), node.context(node.latest()));
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.penstock.internal.simulation;
 import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
+import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.consume.BlockBudget;
 import dev.penstock.internal.consume.Positions;
@@ -26,6 +28,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -33,6 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.Uuid;
 
 /** A broker whose rebalances the simulation decides. A member that is not told of one keeps fetching, as a real one can. */
 final class SimulatedKafka implements Broker {
@@ -48,6 +54,10 @@ final class SimulatedKafka implements Broker {
     private final Map<TopicPart, Integer> owners = new TreeMap<>();
     private final Map<Integer, SimulatedMember> members = new HashMap<>();
 
+    /** For each partition, the offset at which each leader epoch starts. The last is the present leader's. */
+    private final Map<TopicPart, NavigableMap<Integer, Long>> epochs = new HashMap<>();
+
+    private Map<String, String> topicIds = Map.of("a", "first", "b", "second");
     private Set<TopicPart> leaderless = Set.of();
     private Runnable meanwhile = () -> {};
     private Error memberFailure;
@@ -55,6 +65,7 @@ final class SimulatedKafka implements Broker {
     SimulatedKafka(Faults faults) {
         this.faults = faults;
         PARTITIONS.forEach(partition -> logs.put(partition, new ArrayList<>()));
+        PARTITIONS.forEach(partition -> epochs.put(partition, new TreeMap<>(Map.of(0, 0L))));
     }
 
     /** A null value is a tombstone. Returns the offset. */
@@ -67,6 +78,38 @@ final class SimulatedKafka implements Broker {
 
     void produce(TopicPart partition, LongFunction<Message> atOffset) {
         logs.get(partition).add(atOffset.apply(logs.get(partition).size()));
+    }
+
+    /** The new leader has only the messages before the offset. With fewer than all, the election is unclean. */
+    void elect(TopicPart partition, long end) {
+        List<Message> log = logs.get(partition);
+        log.subList((int) end, log.size()).clear();
+        NavigableMap<Integer, Long> starts = epochs.get(partition);
+        int next = starts.lastKey() + 1;
+        starts.values().removeIf(start -> start >= end);
+        starts.put(next, end);
+    }
+
+    /** As Kafka answers OffsetsForLeaderEpoch. Empty if the log still has all that was read. */
+    private Optional<Member.Divergence> divergence(TopicPart partition, long offset, Integer epoch) {
+        NavigableMap<Integer, Long> starts = epochs.get(partition);
+        return Optional.ofNullable(epoch)
+                .map(starts::higherEntry)
+                .filter(next -> next.getValue() < offset)
+                .map(next -> new Member.Divergence(
+                        Objects.requireNonNullElse(starts.floorKey(epoch), epoch), next.getValue()));
+    }
+
+    /** Kafka's client gives the zero id for each topic of a broker that has no ids. */
+    void setHasTopicIds(boolean has) {
+        String zero = Uuid.ZERO_UUID.toString();
+        topicIds = Map.of("a", has ? "first" : zero, "b", has ? "second" : zero);
+    }
+
+    /** The topic gets another id, and keeps its messages. */
+    void recreate(String topic) {
+        topicIds = new HashMap<>(topicIds);
+        topicIds.put(topic, "another");
     }
 
     void setLeaderless(Set<TopicPart> partitions) {
@@ -103,8 +146,12 @@ final class SimulatedKafka implements Broker {
         Map<TopicPart, Survey.Range> ranges = new HashMap<>();
         ends().forEach((partition, end) -> ranges.put(partition, new Survey.Range(0, end)));
         ranges.keySet().removeAll(leaderless);
+        Map<TopicPart, Survey.LogEnd> logEnds = Maps.transformEntries(
+                ranges,
+                (partition, range) ->
+                        new Survey.LogEnd(range.end(), epochs.get(partition).lastKey()));
         return CompletableFuture.completedFuture(
-                new Survey("cluster", Map.of("a", "first", "b", "second"), ranges, leaderless));
+                new Survey("cluster", topicIds, ranges, Map.copyOf(logEnds), leaderless, Set.of()));
     }
 
     @Override
@@ -131,6 +178,21 @@ final class SimulatedKafka implements Broker {
         throw new UnsupportedOperationException("Its messages have no times");
     }
 
+    @Override
+    public boolean isAnyTruncated(Map<TopicPart, Position> positions) {
+        return positions.entrySet().stream()
+                .anyMatch(each -> divergence(
+                                each.getKey(),
+                                each.getValue().offset(),
+                                each.getValue().epoch().number())
+                        .isPresent());
+    }
+
+    @Override
+    public long firstReadableOffset(TopicPart partition, Survey.Range range, Runnable checkpoint) {
+        return range.start();
+    }
+
     /** One of the table's consumers. */
     TableConsumer consumer(Node node, Table queue, int index) {
         KafkaTable table = node.kafka(queue);
@@ -153,6 +215,7 @@ final class SimulatedKafka implements Broker {
         private final int index;
         private final Listener listener;
         private final Map<TopicPart, Long> positions = new TreeMap<>();
+        private final Map<TopicPart, Integer> lastEpochs = new HashMap<>();
         private Set<TopicPart> fetching = Set.of();
         private boolean rejoins = true;
 
@@ -170,15 +233,37 @@ final class SimulatedKafka implements Broker {
                 fetching = Set.of();
                 listener.assigned(PARTITIONS.stream().filter(this::owns).toList());
             }
-            for (TopicPart partition : fetching) {
-                List<Message> log = logs.get(partition);
-                int from = positions.get(partition).intValue();
-                int to = Math.min(log.size(), from + MESSAGES_PER_FETCH);
-                positions.put(partition, (long) to);
-                if (from < to) {
-                    listener.fetched(partition, List.copyOf(log.subList(from, to)), to);
+            // Paused partitions are validated too.
+            for (TopicPart partition : List.copyOf(positions.keySet())) {
+                Optional<Divergence> divergence =
+                        divergence(partition, positions.get(partition), lastEpochs.get(partition));
+                if (divergence.isPresent()) {
+                    listener.truncated(partition, divergence.get());
+                } else if (fetching.contains(partition)) {
+                    fetch(partition);
                 }
             }
+        }
+
+        private void fetch(TopicPart partition) {
+            List<Message> log = logs.get(partition);
+            int first = positions.get(partition).intValue();
+            if (first > log.size()) {
+                listener.outOfRange(partition);
+            }
+            NavigableMap<Integer, Long> starts = epochs.get(partition);
+            starts.forEach((epoch, start) -> {
+                int end = epoch.equals(starts.lastKey())
+                        ? log.size()
+                        : starts.higherEntry(epoch).getValue().intValue();
+                int from = Math.max(first, start.intValue());
+                int to = Math.min(end, first + MESSAGES_PER_FETCH);
+                if (from < to) {
+                    positions.put(partition, (long) to);
+                    lastEpochs.put(partition, epoch);
+                    listener.fetched(partition, List.copyOf(log.subList(from, to)), to, epoch);
+                }
+            });
         }
 
         private boolean owns(TopicPart partition) {
@@ -191,8 +276,9 @@ final class SimulatedKafka implements Broker {
         }
 
         @Override
-        public void seek(TopicPart partition, long offset) {
+        public void seek(TopicPart partition, long offset, Position.Epoch epoch) {
             positions.put(partition, offset);
+            lastEpochs.put(partition, epoch == null ? null : epoch.number());
         }
 
         @Override

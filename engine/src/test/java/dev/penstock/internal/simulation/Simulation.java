@@ -4,12 +4,15 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Reservations;
+import dev.penstock.internal.consume.Steering;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.duckdb.Executor;
@@ -21,10 +24,12 @@ import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.syntax.Statement.Defining;
+import dev.penstock.internal.syntax.Statement.SeekKafka;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,10 +42,11 @@ import java.util.function.Function;
 final class Simulation implements AutoCloseable {
     static final List<String> TARGETS = List.of("direct", "sibling", "cascaded");
 
-    private static final String COLUMNS = "(topic String, part UInt64, position UInt64)";
-    private static final String ORIGIN = "SELECT _topic AS topic, _partition AS part, _offset AS position FROM queue";
+    private static final String COLUMNS = "(topic String, part UInt64, position UInt64, n UInt32)";
+    private static final String ORIGIN =
+            "SELECT _topic AS topic, _partition AS part, _offset AS position, n FROM queue";
     private static final List<String> STATEMENTS = List.of(
-            "CREATE TABLE IF NOT EXISTS queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'JSONEachRow') SETTINGS kafka_max_block_size = 4",
+            "CREATE TABLE IF NOT EXISTS queue (n UInt32) ENGINE = Kafka('broker', 'a,b', 'group', 'JSONEachRow') SETTINGS kafka_max_block_size = 4",
             "CREATE TABLE IF NOT EXISTS direct " + COLUMNS + " ENGINE = MergeTree ORDER BY position",
             "CREATE TABLE IF NOT EXISTS sibling " + COLUMNS
                     + " ENGINE = MergeTree PARTITION BY topic ORDER BY position",
@@ -52,6 +58,15 @@ final class Simulation implements AutoCloseable {
     private final Faults faults = new Faults();
     private final SimulatedKafka kafka = new SimulatedKafka(faults);
     private final List<List<Object>> produced = new ArrayList<>();
+
+    /** Those that an unclean election took from Kafka. They have landed if they were read in time. */
+    private final List<List<Object>> truncated = new ArrayList<>();
+
+    private final Multiset<TopicPart> truncations = HashMultiset.create();
+
+    /** Where each partition stood before it was sought back, as its group offset may still say. */
+    private final Map<TopicPart, Long> soughtFrom = new HashMap<>();
+
     private final SimulatedNode machine;
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private int statementsGiven = STATEMENTS.size();
@@ -75,10 +90,47 @@ final class Simulation implements AutoCloseable {
     }
 
     void produce(TopicPart partition, boolean tombstone) {
-        long offset = kafka.produce(partition, tombstone ? null : "{\"n\":1}");
+        long n = (long) produced.size() + truncated.size();
+        long offset = kafka.produce(partition, tombstone ? null : "{\"n\":" + n + "}");
         if (!tombstone) {
-            produced.add(List.of(Bytes.of(partition.topic()), (long) partition.number(), offset));
+            produced.add(List.of(Bytes.of(partition.topic()), (long) partition.number(), offset, n));
         }
+    }
+
+    /** The partition gets a new leader, which lacks up to so many of the last messages. */
+    void elect(TopicPart partition, int lacking) {
+        long end = Math.max(0, kafka.ends().get(partition) - lacking);
+        kafka.elect(partition, end);
+        produced.stream()
+                .filter(row -> row.subList(0, 2).equals(List.of(Bytes.of(partition.topic()), (long) partition.number()))
+                        && (long) row.get(2) >= end)
+                .forEach(truncated::add);
+        produced.removeAll(truncated);
+        truncations.add(partition, lacking == 0 ? 0 : 1);
+    }
+
+    void setHasTopicIds(boolean has) {
+        kafka.setHasTopicIds(has);
+    }
+
+    /** After a second truncation the advice is out of date until the owner has polled, so it is left for the end. */
+    void followAdvice() {
+        SimulatedKafka.PARTITIONS.stream()
+                .filter(partition -> truncations.count(partition) == 1)
+                .forEach(this::followAdvice);
+    }
+
+    /** Runs the statement with which the error of a truncated partition ends. */
+    private void followAdvice(TopicPart partition) {
+        act(() -> stored(partition)
+                .filter(position -> position.isHeldBy(Position.Cause.OFFSET_GONE))
+                .ifPresent(position -> {
+                    String error = position.blockage().text();
+                    soughtFrom.merge(partition, position.offset(), Math::max);
+                    new Steering(node.kafka(table("queue")), kafka, node.context(node.latest()))
+                            .seek((SeekKafka) Parser.statement(error.substring(error.indexOf("SYSTEM SEEK")))
+                                    .statement());
+                }));
     }
 
     void rebalance(Function<TopicPart, Integer> owner, int uninformed) {
@@ -182,16 +234,23 @@ final class Simulation implements AutoCloseable {
         rowsSeen = counts.get(0);
         SimulatedKafka.PARTITIONS.forEach(partition -> assertThat(kafka.groupOffset(partition))
                 .as("Kafka is never ahead of the data")
-                .isLessThanOrEqualTo(position(partition)));
+                .isLessThanOrEqualTo(Math.max(
+                        stored(partition).map(Position::offset).orElse(0L), soughtFrom.getOrDefault(partition, 0L))));
     }
 
-    private long position(TopicPart partition) {
+    private Optional<Position> stored(TopicPart partition) {
         return node.latest()
                 .get(Key.groupPositions("cluster", "group")
                         .child(partition.topic())
-                        .child(partition.number()))
-                .map(Position::offset)
-                .orElse(0L);
+                        .child(partition.number()));
+    }
+
+    private boolean hasCaughtUp(TopicPart partition) {
+        return kafka.groupOffset(partition) == kafka.ends().get(partition)
+                && stored(partition)
+                        .filter(position -> position.offset() == kafka.groupOffset(partition)
+                                && !kafka.isAnyTruncated(Map.of(partition, position)))
+                        .isPresent();
     }
 
     /** Lets the faults end and the stream catch up, cuts the power once more, and reads what the files hold. */
@@ -199,19 +258,19 @@ final class Simulation implements AutoCloseable {
         faults.arm(Faults.Fault.NONE, 0);
         setStopped(false);
         rebalance(TopicPart::number, -1);
-        for (int round = 0;
-                round < 3
-                        || !SimulatedKafka.PARTITIONS.stream()
-                                .allMatch(partition -> kafka.groupOffset(partition)
-                                        == kafka.ends().get(partition));
-                round++) {
+        for (int round = 0; round < 3 || !SimulatedKafka.PARTITIONS.stream().allMatch(this::hasCaughtUp); round++) {
             assertThat(round).as("rounds to catch up").isLessThan(100);
             step(round % 2);
+            if (round >= 10) {
+                SimulatedKafka.PARTITIONS.forEach(this::followAdvice);
+            }
         }
         cutPower();
         start();
         for (String target : TARGETS) {
-            assertThat(rows(target)).as(target).containsExactlyInAnyOrderElementsOf(produced);
+            List<List<Object>> rows = new ArrayList<>(rows(target));
+            truncated.forEach(rows::remove);
+            assertThat(rows).as(target).containsExactlyInAnyOrderElementsOf(produced);
         }
         long parts = TARGETS.stream()
                 .mapToLong(target -> node.latest().parts(table(target)).size())

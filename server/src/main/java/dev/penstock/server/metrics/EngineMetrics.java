@@ -81,7 +81,7 @@ final class EngineMetrics implements MultiCollector {
         List<Sample> partitions = read("kafka_consumers_info", "database", "table", "topic", "partition");
         families.gauge(
                 "kafka_lag_messages",
-                "Offsets between the position and the partition's end",
+                "Offsets between the position and the partition's high watermark",
                 partitions,
                 partition -> partition.number("lag"));
         families.gauge(
@@ -89,6 +89,11 @@ final class EngineMetrics implements MultiCollector {
                 "Age of the oldest message not yet committed",
                 partitions,
                 partition -> partition.number("lag_seconds"));
+        families.gauge(
+                "kafka_open_transaction_seconds",
+                "How long a producer's open transaction has been seen to hold the partition's last stable offset",
+                partitions,
+                partition -> partition.number("open_transaction_seconds"));
         families.gauge(
                 "kafka_partition_state",
                 "1, with the partition's state as a label",

@@ -8,7 +8,7 @@ const PAUSE_MILLIS = 2000;
 const PATIENCE_MILLIS = 10_000;
 
 /** A pipeline is in the first of these that any of its partitions is in. */
-const STATES = ['blocked', 'waiting', 'retrying', 'starting', 'awaiting_views', 'running'];
+const STATES = ['blocked', 'waiting', 'retrying', 'awaiting_transaction', 'starting', 'awaiting_views', 'running'];
 
 const listeners = [];
 let histories = new Map();

@@ -63,7 +63,7 @@ function rows(partition, next) {
     element(
       'tr',
       {},
-      element('td', {}, isKnown ? topic : '–'),
+      element('td', {}, topic || '–'),
       element('td', {}, isKnown ? partition.partition : '–'),
       element('td', {}, element(`span.state.${state}`, {}, state)),
       numbers.map(text => element('td.number', {}, isKnown ? text : '–')),

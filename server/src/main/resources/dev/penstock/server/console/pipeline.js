@@ -63,6 +63,9 @@ function lagRemark({state, lag, lagSeconds}) {
   if (state === 'idle' || state === 'retrying' || (state === 'stopped' && lag === 0)) {
     return 'as far as is known';
   }
+  if (state === 'awaiting_transaction') {
+    return `behind an open transaction for ${duration(lagSeconds)}`;
+  }
   return lag === 0 ? 'caught up' : `the oldest has waited ${duration(lagSeconds)}`;
 }
 
@@ -98,10 +101,11 @@ async function steer(verb, pipeline, outcome) {
 async function skip(pipeline) {
   const agreed = await confirm(
     `Skip what blocks ${pipeline.name}?`,
-    'Each message that blocks a partition becomes a dead letter, which can be replayed later. Reading goes on after it.',
+    'Each message that blocks a partition becomes a dead letter, which can be replayed later. ' +
+      'The messages of a corrupt batch are given up, and recorded as a gap. Reading goes on after them.',
     'Skip',
   );
-  return agreed && steer('SKIP KAFKA', pipeline, 'What blocked it is now among the dead letters.');
+  return agreed && steer('SKIP KAFKA', pipeline, 'What blocked it is now among the dead letters, or recorded as a gap.');
 }
 
 function stages(shares) {

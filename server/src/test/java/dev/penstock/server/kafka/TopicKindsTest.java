@@ -7,6 +7,7 @@ import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -60,14 +61,38 @@ class TopicKindsTest {
                     producer.abortTransaction();
                 }
             }
+        }
+
+        await().untilAsserted(() -> assertThat(synced() + " " + progress()).isEqualTo("kept 6\t0\trunning"));
+    }
+
+    @Test
+    void anOpenTransactionShowsWhatItHoldsBack() throws IOException {
+        broker.createTopic(name, 1);
+        broker.produce(name, 0, List.of("before"));
+        read(name);
+        try (Producer<String, String> producer = producer("transactional.id", name)) {
+            producer.initTransactions();
             producer.beginTransaction();
-            send(producer, "late", "late");
-            assertThat(synced()).isEqualTo("kept");
-            assertThat(progress()).isEqualTo("6\t0\trunning");
+            send(producer, "inside", "inside");
+            broker.produce(name, 0, List.of("later", "latest"));
+            assertThat(synced()).isEqualTo("before");
+
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(() -> assertThat(progress()).isEqualTo("1\t3\tawaiting_transaction"));
+            assertThat(info("last_stable_offset, end_offset, lag_seconds > 0, open_transaction_seconds > 0"))
+                    .isEqualTo("1\t4\t1\t1");
+            assertThat(info("last_error")).contains("transaction", "offset 1", "kafka-transactions");
+            assertThat(Sql.send(HttpRequest.newBuilder(Fixture.server().url().resolve("/metrics")))
+                            .text())
+                    .containsPattern("penstock_kafka_lag_messages\\{database=\"" + name + ".*} 3.0")
+                    .containsPattern("penstock_kafka_open_transaction_seconds\\{database=\"" + name + ".*} [1-9]");
             producer.commitTransaction();
         }
 
-        await().untilAsserted(() -> assertThat(synced() + " " + progress()).isEqualTo("kept late 8\t0\trunning"));
+        await().untilAsserted(() ->
+                assertThat(synced() + " " + progress()).isEqualTo("before inside later latest 5\t0\trunning"));
+        assertThat(info("open_transaction_seconds, last_error = ''")).isEqualTo("0\t1");
     }
 
     @Test
@@ -137,6 +162,10 @@ class TopicKindsTest {
     }
 
     private String progress() {
-        return sql.run("SELECT offset, lag, state FROM system.kafka_consumers_info WHERE database = currentDatabase()");
+        return info("offset, lag, state");
+    }
+
+    private String info(String columns) {
+        return sql.run("SELECT " + columns + " FROM system.kafka_consumers_info WHERE database = currentDatabase()");
     }
 }

@@ -1,0 +1,34 @@
+package dev.penstock.internal.stream;
+
+import dev.penstock.internal.log.Survey;
+import dev.penstock.internal.log.TopicPart;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Since when a producer's open transaction has kept each partition's last stable offset in one place. Thread-safe. */
+public final class OpenTransactions {
+    /** @param firstSeen the transaction may be older, since Kafka is asked only now and then */
+    public record OpenTransaction(long firstOffset, Instant firstSeen) {}
+
+    private Map<TopicPart, OpenTransaction> oldest = Map.of();
+
+    synchronized void notice(Survey survey, Instant now) {
+        Map<TopicPart, OpenTransaction> open = new HashMap<>();
+        survey.ranges().forEach((partition, range) -> {
+            if (range.end() < survey.logEnd(partition).highWatermark()) {
+                open.put(
+                        partition,
+                        in(partition)
+                                .filter(known -> known.firstOffset() == range.end())
+                                .orElse(new OpenTransaction(range.end(), now)));
+            }
+        });
+        oldest = open;
+    }
+
+    public synchronized Optional<OpenTransaction> in(TopicPart partition) {
+        return Optional.ofNullable(oldest.get(partition));
+    }
+}
