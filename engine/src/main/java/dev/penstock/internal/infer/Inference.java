@@ -10,41 +10,29 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.avro.AvroColumns;
 import dev.penstock.internal.format.input.Utf16;
+import dev.penstock.internal.format.protobuf.ProtobufColumns;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.RegisteredSchema;
-import dev.penstock.internal.format.schema.Registry;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleType;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Tells the format and the columns of some messages. A few bad ones among them do not mislead it.
  *
  * @param sample gives at least one message, and is asked only where that is needed
  */
-public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaSources schemas) {
+public record Inference(Supplier<List<SampledMessage>> sample, Settings settings, SchemaSources schemas) {
     private static final int MAXIMUM_COLUMNS = 1000;
-
-    /** Messages that only look framed could name any number of ids. */
-    private static final int MAXIMUM_SCHEMAS = 10;
-
-    /** Confluent's framing is a zero and the schema's id. */
-    private static final int FRAME_BYTES = 1 + Integer.BYTES;
 
     private static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
 
@@ -53,7 +41,7 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
         if (isMost(messages.stream().filter(JsonShapes::isRows).count())) {
             return "JSONEachRow";
         }
-        if (isMost(framed().count())) {
+        if (isMost(framed().payloads().size())) {
             return confluentFormat();
         }
         if (isMost(messages.stream().filter(Inference::isPlainText).count())) {
@@ -71,7 +59,7 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
 
     /** The messages as a decoder of text sees them: in UTF-8, with no byte order mark. */
     private List<Bytes> texts() {
-        return sample.get().stream().map(Inference::text).toList();
+        return sample.get().stream().map(message -> text(message.value())).toList();
     }
 
     private static Bytes text(Bytes message) {
@@ -101,41 +89,12 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
                 && text.chars().noneMatch(character -> character < ' ' && !Character.isWhitespace(character));
     }
 
-    private Stream<Bytes> framed() {
-        return sample.get().stream().filter(message -> message.length() >= FRAME_BYTES && message.array()[0] == 0);
+    private RegistrySample framed() {
+        return new RegistrySample(sample.get());
     }
 
-    /** Of the schemas that the sample names, the one that was registered last comes first. */
-    private List<RegisteredSchema> registeredSchemas() {
-        Registry registry = schemas.registry(settings);
-        List<RegisteredSchema> found = new ArrayList<>();
-        DataException unknown = new DataException(
-                CANNOT_EXTRACT_TABLE_STRUCTURE, "No sampled message starts with the id of a schema. Check the format");
-        for (int id : commonestIds()) {
-            try {
-                found.add(registry.schema(id));
-            } catch (DataException e) {
-                unknown = e;
-            }
-        }
-        if (found.isEmpty()) {
-            throw unknown;
-        }
-        return found;
-    }
-
-    private List<Integer> commonestIds() {
-        return framed()
-                .collect(Collectors.groupingBy(
-                        message -> ByteBuffer.wrap(message.array()).getInt(1), Collectors.counting()))
-                .entrySet()
-                .stream()
-                .filter(id -> id.getKey() >= 0)
-                .sorted(Map.Entry.<Integer, Long>comparingByValue().reversed())
-                .limit(MAXIMUM_SCHEMAS)
-                .map(Map.Entry::getKey)
-                .sorted(Comparator.reverseOrder())
-                .toList();
+    private RegisteredSchema newestSchema() {
+        return framed().newestSchema(schemas.registry(settings));
     }
 
     private String confluentFormat() {
@@ -145,7 +104,7 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
                     "The messages seem to name their schemas in a registry. Give its address as "
                             + FormatSettings.REGISTRY_URL.name() + ", or give their format");
         }
-        return registeredSchemas().get(0).format();
+        return newestSchema().format();
     }
 
     public List<Field> columns(String format, Nulls nulls) {
@@ -182,10 +141,10 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
             case "jsonasstring" -> List.of(new Field("json", SimpleType.STRING));
             case "jsoneachrow", "jsonlines", "jsonl", "ndjson" ->
                 JsonShapes.of(texts(), settings).fields(nulls);
-            case "jsonconfluent" ->
-                JsonShapes.of(framed().map(Inference::unframed).toList(), settings)
-                        .fields(nulls);
-            case "avroconfluent" -> AvroColumns.of(registeredSchemas().get(0));
+            case "jsonconfluent" -> JsonShapes.of(framed().payloads(), settings).fields(nulls);
+            case "avroconfluent" -> AvroColumns.of(newestSchema());
+            case "protobufconfluent" -> framed().protobufColumns(schemas.registry(settings));
+            case "protobuf", "protobufsingle" -> ProtobufColumns.of(settings, schemas);
             default ->
                 throw new PenstockException(
                         CANNOT_EXTRACT_TABLE_STRUCTURE,
@@ -193,9 +152,5 @@ public record Inference(Supplier<List<Bytes>> sample, Settings settings, SchemaS
                                 + " cannot be inferred. Give the structure, as in kafka('broker', 'topic', "
                                 + Quoting.string(format) + ", 'id UInt64, name String')");
         };
-    }
-
-    private static Bytes unframed(Bytes message) {
-        return new Bytes(Arrays.copyOfRange(message.array(), FRAME_BYTES, message.length()));
     }
 }

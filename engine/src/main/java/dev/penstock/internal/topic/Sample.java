@@ -4,12 +4,15 @@ import static dev.penstock.internal.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTU
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.confluent.Frames;
+import dev.penstock.internal.infer.SampledMessage;
 import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.Reader;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.table.KafkaTable;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Takes some of a topic's oldest and newest messages, since its fields may have changed between them. */
 final class Sample {
@@ -28,9 +32,9 @@ final class Sample {
 
     private Sample() {}
 
-    /** The values of at least one message. None is empty. */
-    static List<Bytes> of(KafkaTable table, Brokers brokers) {
-        List<Bytes> values = new ArrayList<>();
+    /** At least one message. None is empty, unless a header names its schema. */
+    static List<SampledMessage> of(KafkaTable table, Brokers brokers) {
+        List<SampledMessage> sample = new ArrayList<>();
         try (Reader reader = brokers.reader(table)) {
             SortedMap<TopicPart, Survey.Range> ranges =
                     new TreeMap<>(Topic.survey(table, reader).ranges());
@@ -38,54 +42,64 @@ final class Sample {
             int shares = 2 * Math.min(MAXIMUM_PARTITIONS, ranges.size());
             int sampled = 0;
             for (Map.Entry<TopicPart, Survey.Range> entry : ranges.entrySet()) {
-                int before = values.size();
+                int before = sample.size();
                 Survey.Range range = entry.getValue();
-                long next =
-                        take(reader.read(entry.getKey(), range), shares, values).orElse(range.end());
+                long next = take(entry.getKey().topic(), reader.read(entry.getKey(), range), shares, sample)
+                        .orElse(range.end());
                 // As many as the oldest that made a share, which are few if they are large.
                 Survey.Range newest =
-                        new Survey.Range(Math.max(next, range.end() - (values.size() - before)), range.end());
-                takeLast(reader.read(entry.getKey(), newest), shares, values);
-                if (values.size() > before && ++sampled == MAXIMUM_PARTITIONS) {
+                        new Survey.Range(Math.max(next, range.end() - (sample.size() - before)), range.end());
+                takeLast(entry.getKey().topic(), reader.read(entry.getKey(), newest), shares, sample);
+                if (sample.size() > before && ++sampled == MAXIMUM_PARTITIONS) {
                     break;
                 }
             }
         }
-        if (values.isEmpty()) {
+        if (sample.isEmpty()) {
             throw new PenstockException(
                     CANNOT_EXTRACT_TABLE_STRUCTURE,
                     "Topic " + String.join(", ", table.topics())
                             + " is empty, so its columns cannot be inferred. Send it some messages first");
         }
-        return values;
+        return sample;
     }
 
-    private static void takeLast(Iterator<Message> messages, int shares, List<Bytes> values) {
-        Deque<Bytes> last = new ArrayDeque<>();
+    /** Null for a message that can hold no row. */
+    private static @Nullable SampledMessage copy(String topic, Message message) {
+        ByteBuffer value = message.value();
+        Bytes header = message.lastHeader(Frames.SCHEMA_HEADER);
+        return value == null || (!value.hasRemaining() && header == null)
+                ? null
+                : new SampledMessage(topic, header, Bytes.copyOf(value));
+    }
+
+    private static void takeLast(String topic, Iterator<Message> messages, int shares, List<SampledMessage> sample) {
+        Deque<SampledMessage> last = new ArrayDeque<>();
         long sizeBytes = 0;
         while (messages.hasNext()) {
-            Bytes value = Bytes.copyOf(messages.next().value());
-            if (value.length() > 0) {
+            SampledMessage copy = copy(topic, messages.next());
+            if (copy != null) {
                 while (sizeBytes >= MAXIMUM_BYTES / shares) {
-                    sizeBytes -= last.removeFirst().length();
+                    sizeBytes -= last.removeFirst().value().length();
                 }
-                last.addLast(value);
-                sizeBytes += value.length();
+                last.addLast(copy);
+                sizeBytes += copy.value().length();
             }
         }
-        values.addAll(last);
+        sample.addAll(last);
     }
 
     /** Takes one share of the sample, and returns the offset to go on from unless the messages ran out. */
-    private static OptionalLong take(Iterator<Message> messages, int shares, List<Bytes> values) {
+    private static OptionalLong take(
+            String topic, Iterator<Message> messages, int shares, List<SampledMessage> sample) {
         int count = 0;
         long sizeBytes = 0;
         while (messages.hasNext()) {
             Message message = messages.next();
-            Bytes value = Bytes.copyOf(message.value());
-            if (value.length() > 0) {
-                values.add(value);
-                sizeBytes += value.length();
+            SampledMessage copy = copy(topic, message);
+            if (copy != null) {
+                sample.add(copy);
+                sizeBytes += copy.value().length();
                 if (++count >= MAXIMUM_MESSAGES / shares || sizeBytes >= MAXIMUM_BYTES / shares) {
                     return OptionalLong.of(message.offset() + 1);
                 }

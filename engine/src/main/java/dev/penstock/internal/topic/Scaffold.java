@@ -13,6 +13,7 @@ import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.infer.Inference;
 import dev.penstock.internal.infer.Nulls;
+import dev.penstock.internal.infer.SampledMessage;
 import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.Secrets;
@@ -70,7 +71,7 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
                 empty,
                 request.config(),
                 Host.Profile.lone(request.macros(), 0));
-        List<Bytes> sample = Sample.of(table, brokers);
+        List<SampledMessage> sample = Sample.of(table, brokers);
         Map<String, String> given = new LinkedHashMap<>();
         request.registry().ifPresent(url -> given.put(FormatSettings.REGISTRY_URL.name(), url));
         Settings collected = QuerySettings.defaults().over(table.settings());
@@ -114,12 +115,14 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
         return name.substring(0, Math.min(name.length(), LONGEST_NAME));
     }
 
-    private static List<String> faults(List<Bytes> sample, Decoding decoding) {
+    private static List<String> faults(List<SampledMessage> sample, Decoding decoding) {
         Decoder decoder = decoding.decoder();
         List<String> faults = new ArrayList<>();
-        for (Bytes message : sample) {
+        for (SampledMessage message : sample) {
             try {
-                decoder.decodeMessage(message.array(), 0, message.length());
+                decoder.setOrigin(message.topic(), message.schemaHeader());
+                decoder.decodeMessage(
+                        message.value().array(), 0, message.value().length());
             } catch (DataException e) {
                 faults.add(e.getMessage());
             }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpHandler;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.server.testing.Answer;
@@ -213,7 +214,7 @@ class RegistryTest {
             String url = secure.url().replace("://", "://ann:" + PASSWORD + "@");
             Function<String, String> fetch = address -> new SchemaSources(directory)
                     .registry(QuerySettings.defaults().with(Map.of("format_avro_schema_registry_url", address)))
-                    .schema(1)
+                    .schema(new SchemaId.Numbered(1, ""))
                     .text();
 
             Throwable untrusted = catchThrowable(() -> fetch.apply(url));

@@ -58,11 +58,6 @@ public final class Registry {
         return cached(caches.schemas, question, () -> new RegistryCall(http, address).schema(id));
     }
 
-    /** Of the default context. */
-    public RegisteredSchema schema(int id) {
-        return schema(new SchemaId.Numbered(id, ""));
-    }
-
     public int latestId(String subject) {
         return cached(caches.ids, Quoting.string(subject), () -> new RegistryCall(http, address).latestId(subject));
     }
