@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** Since when a producer's open transaction has kept each partition's last stable offset in one place. Thread-safe. */
 public final class OpenTransactions {
-    /** @param firstSeen the transaction may be older, since Kafka is asked only now and then */
+    /** The transaction may have begun before it was first seen, since Kafka is asked only now and then. */
     public record OpenTransaction(long firstOffset, Instant firstSeen) {}
 
     private Map<TopicPart, OpenTransaction> oldest = Map.of();
