@@ -35,7 +35,8 @@ public final class BackgroundMerges implements AutoCloseable {
         Expirer expirer = new Expirer(node, merger);
         repeat(PAUSE, table -> merger.mergeNext(table, SMALL_MERGE_BYTES));
         repeat(PAUSE.multipliedBy(2), table -> merger.mergeNext(table, LARGE_MERGE_BYTES));
-        repeat(PAUSE.multipliedBy(2), expirer::expireNext);
+        PartRepairs repairs = new PartRepairs(node, merger);
+        repeat(PAUSE.multipliedBy(2), table -> repairs.repairNext(table) || expirer.expireNext(table));
     }
 
     /** A table in which one kind of work fails rests from that kind alone. */

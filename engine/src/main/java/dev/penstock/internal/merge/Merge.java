@@ -2,12 +2,15 @@ package dev.penstock.internal.merge;
 
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.disk.PartFiles;
+import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.node.BlockInput;
 import dev.penstock.internal.node.CollapsedInput;
 import dev.penstock.internal.node.PartsInput;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.node.SequencedInput;
+import dev.penstock.internal.parquet.PageRepair;
 import dev.penstock.internal.parquet.ParquetReader;
 import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.plan.Feed;
@@ -18,10 +21,12 @@ import dev.penstock.internal.sort.KeyRanges;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.write.PartOrder;
 import dev.penstock.internal.write.PartWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +63,30 @@ final class Merge {
 
     /** @param distinctBy of the rows that agree in these columns, only the first stays */
     NewPart write(List<Part> inputs, @Nullable List<String> distinctBy) {
+        List<PartId> copies = new ArrayList<>();
+        try {
+            return merged(inputs.stream().map(part -> readable(part, copies)).toList(), distinctBy);
+        } finally {
+            copies.forEach(context.node().files()::delete);
+        }
+    }
+
+    /** The part, or a repaired copy of it that is never committed. */
+    private Part readable(Part part, List<PartId> copies) {
+        Path path = context.node().parts().require(part);
+        if (!PageRepair.isNeeded(path)) {
+            return part;
+        }
+        PartFiles files = context.node().files();
+        PartId id = new PartId(part.table(), UUID.randomUUID());
+        copies.add(id);
+        PageRepair.copy(path, files.prepare(id));
+        return new NewPart(
+                        id, part.schemaVersion(), part.partition(), part.rowCount(), files.measure(id), part.bounds())
+                .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
+    }
+
+    private NewPart merged(List<Part> inputs, @Nullable List<String> distinctBy) {
         boolean large =
                 inputs.stream().mapToLong(Part::rowCount).sum() >= STREAMED_ROWS || sizeBytes(inputs) >= STREAMED_BYTES;
         if (large && distinctBy == null && order.hasSortKeys()) {

@@ -48,6 +48,10 @@ public final class Merger {
         }
     }
 
+    boolean isStopped(Table table) {
+        return stopped.contains(table.id());
+    }
+
     boolean mayExpire(Table table) {
         return !stopped.contains(table.id()) && !stoppedExpiry.contains(table.id());
     }

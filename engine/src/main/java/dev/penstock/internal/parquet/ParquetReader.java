@@ -44,11 +44,7 @@ public final class ParquetReader implements Feed {
     /** Nothing unless that writer wrote just these fields. Nothing is held open before the first block is asked for. */
     public static Optional<ParquetReader> of(Path path, List<Field> fields) {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-            file.seek(file.length() - TRAILER_BYTES);
-            int length = Integer.reverseBytes(file.readInt());
-            file.seek(file.length() - TRAILER_BYTES - length);
-            FileMetaData footer =
-                    Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())));
+            FileMetaData footer = footer(file);
             Layout layout = new Layout(fields);
             return ParquetWriter.CREATOR.equals(footer.getCreated_by())
                             && footer.getSchema().equals(layout.elements())
@@ -57,6 +53,13 @@ public final class ParquetReader implements Feed {
         } catch (IOException e) {
             throw unreadable(path, e);
         }
+    }
+
+    static FileMetaData footer(RandomAccessFile file) throws IOException {
+        file.seek(file.length() - TRAILER_BYTES);
+        int length = Integer.reverseBytes(file.readInt());
+        file.seek(file.length() - TRAILER_BYTES - length);
+        return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())));
     }
 
     @Override
@@ -101,7 +104,7 @@ public final class ParquetReader implements Feed {
         }
     }
 
-    private static PenstockException unreadable(Path path, Exception cause) {
+    static PenstockException unreadable(Path path, Exception cause) {
         return new PenstockException(
                 CORRUPTED_DATA, "A part cannot be read: " + path + ": " + cause.getMessage(), cause);
     }

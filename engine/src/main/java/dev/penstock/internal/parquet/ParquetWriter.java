@@ -13,6 +13,7 @@ import dev.penstock.internal.type.Field;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +45,7 @@ public final class ParquetWriter implements AutoCloseable {
     /** A row group waits in the heap, compressed, until it is whole. */
     private static final long WAITING_BYTES = Runtime.getRuntime().maxMemory() / 64;
 
-    private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+    static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
     private final Path path;
     private final Layout layout;
@@ -63,12 +64,15 @@ public final class ParquetWriter implements AutoCloseable {
         } catch (IOException e) {
             throw unwritable(e);
         }
-        // Every reader checks a page's checksum, so that a merge cannot copy damage into a part that looks sound.
-        ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(1).setChecksum(true);
-        workspace = new ChunkWriter.Workspace(new Shreds(), new Sink(), new Sink(), compressor);
+        workspace = new ChunkWriter.Workspace(new Shreds(), new Sink(), new Sink(), newCompressor());
         chunks = layout.leaves().stream()
                 .map(leaf -> new ChunkWriter(leaf, workspace))
                 .toList();
+    }
+
+    /** Every reader checks a page's checksum, so that a merge cannot copy damage into a part that looks sound. */
+    static ZstdCompressCtx newCompressor() {
+        return new ZstdCompressCtx().setLevel(1).setChecksum(true);
     }
 
     /** The compressor unpacks its library at its first use. That fails for good if the disk is full by then. */
@@ -148,21 +152,25 @@ public final class ParquetWriter implements AutoCloseable {
                 endGroup();
             }
             long rowCount = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
-            Sink footer = new Sink();
-            Util.writeFileMetaData(
+            writeFooter(
                     new FileMetaData(2, layout.elements(), rowCount, groups)
                             .setCreated_by(CREATOR)
                             .setColumn_orders(
                                     Collections.nCopies(chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),
-                    footer);
-            footer.writeFixed(footer.size(), Integer.BYTES);
-            footer.write(MAGIC);
-            file.write(footer.array(), 0, footer.size());
+                    file);
             file.flush();
             return rowCount;
         } catch (IOException e) {
             throw unwritable(e);
         }
+    }
+
+    static void writeFooter(FileMetaData metadata, OutputStream file) throws IOException {
+        Sink footer = new Sink();
+        Util.writeFileMetaData(metadata, footer);
+        footer.writeFixed(footer.size(), Integer.BYTES);
+        footer.write(MAGIC);
+        file.write(footer.array(), 0, footer.size());
     }
 
     /** The least and the greatest value of a finished file's column that is no container, unless they are long strings. NULL is left out. */

@@ -2,13 +2,19 @@ package dev.penstock.internal.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.parquet.PageRepair;
 import dev.penstock.internal.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A data directory of the first release, whose parts DuckDB wrote. The digest is the one that this release gave. */
@@ -19,7 +25,7 @@ class ReleasedDataTest {
 
     @Test
     void itsPartsAreReadAndMergedBesideNewOnes(@TempDir Path directory) throws IOException {
-        unpack(directory);
+        unpack("/format-1.zip", directory);
         try (TestEngine engine = new TestEngine(directory)) {
             assertThat(engine.run(DIGEST.formatted("t"))).isEqualTo(RELEASED);
 
@@ -34,8 +40,34 @@ class ReleasedDataTest {
         }
     }
 
-    private static void unpack(Path directory) throws IOException {
-        try (ZipInputStream archive = new ZipInputStream(ReleasedDataTest.class.getResourceAsStream("/format-1.zip"))) {
+    /** Version 0.1.0 wrote this part's columns n and l as deltas and then by dictionary, and a column was dropped since. */
+    @Test
+    @Timeout(120)
+    void aPartThatDuckDbWouldMisreadIsRewritten(@TempDir Path directory) throws IOException {
+        unpack("/misread-pages.zip", directory);
+        assertThat(partFiles(directory)).singleElement().matches(PageRepair::isNeeded);
+        try (TestEngine engine = new TestEngine(directory)) {
+            while (engine.run("SELECT level FROM system.parts WHERE table = 't'")
+                    .equals("0")) {
+                Threads.sleep(Duration.ofMillis(50));
+            }
+
+            assertThat(PageRepair.isNeeded(Path.of(engine.run("SELECT path FROM system.parts WHERE table = 't'"))))
+                    .isFalse();
+            assertThat(engine.run("""
+        SELECT count(), countIf(n IS DISTINCT FROM if(k[1] < 65536, -k[1], nullIf(k[1] % 5, 0))), \
+        countIf(l != if(k[1] < 65536, [-k[1]], arrayWithConstant(k[1] % 2, k[1] % 7))) FROM t""")).isEqualTo("80000\t0\t0");
+        }
+    }
+
+    private static List<Path> partFiles(Path directory) throws IOException {
+        try (Stream<Path> files = Files.walk(directory.resolve("parts"))) {
+            return files.filter(Files::isRegularFile).toList();
+        }
+    }
+
+    private static void unpack(String resource, Path directory) throws IOException {
+        try (ZipInputStream archive = new ZipInputStream(ReleasedDataTest.class.getResourceAsStream(resource))) {
             for (ZipEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
                 Path file = directory.resolve(entry.getName());
                 Files.createDirectories(file.getParent());
