@@ -10,6 +10,7 @@ import dev.penstock.internal.error.Suggestions;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,7 +105,8 @@ public final class AggregateTable {
         AggregateCall call =
                 given.withTypes(given.types().stream().map(Type::bare).toList());
         row.checkCounts(call);
-        if (given.types().contains(NullableType.NULL) && !row.has(Trait.NEVER_NULL)) {
+        boolean countsNull = row.has(Trait.NEVER_NULL) && row.operands().get(0).accepts(SimpleType.NOTHING);
+        if (given.types().contains(NullableType.NULL) && !countsNull) {
             return SumAggregates.COUNT.andThen(count -> Terms.sql(NullableType.NULL, "NULL", count));
         }
         row.checkTypes(call);
@@ -120,8 +122,13 @@ public final class AggregateTable {
         }
         Aggregator skipping = aggregator.where(arguments ->
                 Terms.condition(UINT8, Terms.holes(arguments.size(), "{%d} IS NOT NULL", " AND "), arguments));
-        return row.has(Trait.NEVER_NULL) || call.typeOf(aggregator.result()).isContainer()
-                ? skipping
+        Type result = call.typeOf(aggregator.result());
+        if (row.has(Trait.NEVER_NULL) || result.isArrayOrMap()) {
+            return skipping;
+        }
+        // A chosen tuple's state shows by itself that it has no row, and stored states have that layout.
+        return row.has(Trait.CHOOSES) && result.isContainer()
+                ? skipping.nullWhereStateIsEmpty()
                 : skipping.orDefaultOf(Type::nullable);
     }
 }

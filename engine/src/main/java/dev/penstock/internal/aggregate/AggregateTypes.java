@@ -46,6 +46,13 @@ public final class AggregateTypes {
                 meaning(call));
     }
 
+    /** A type that is written out keeps the LowCardinality of its arguments, though that changes nothing in a state. */
+    public static AggregateFunctionType declaredState(AggregateCall call) {
+        AggregateFunctionType state = state(call);
+        return new AggregateFunctionType(
+                state.function(), state.parameters(), call.types(), state.layout(), state.meaning());
+    }
+
     /** The one argument of the call has the type of the values. */
     public static SimpleAggregateType simple(AggregateCall call) {
         String name = AggregateTable.parse(call.name()).canonical();

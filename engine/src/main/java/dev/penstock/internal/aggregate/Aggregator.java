@@ -93,6 +93,18 @@ public record Aggregator(
                 taken);
     }
 
+    /** Gives NULL where no row is taken, for a function whose state is an array that is empty just then. */
+    Aggregator nullWhereStateIsEmpty() {
+        BinaryOperator<Term> orNull = (count, value) ->
+                Values.unlessZero(count, value, Constant.defaultOf(value.type().nullable()));
+        return new Aggregator(
+                state,
+                merge,
+                value -> orNull.apply(Lists.size(value), finish.apply(value)),
+                (rows, arguments) -> orNull.apply(taken.apply(rows, arguments).count(), result.apply(rows, arguments)),
+                taken);
+    }
+
     private static Term optional(Group rows, Term value) {
         Term present = Lists.of(List.of(value));
         return Values.unlessZero(rows.count(), present, Constant.defaultOf(present.type()));

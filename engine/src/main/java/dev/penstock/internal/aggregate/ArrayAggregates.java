@@ -2,17 +2,21 @@ package dev.penstock.internal.aggregate;
 
 import static dev.penstock.internal.aggregate.AggregateRow.Operand.ANY;
 import static dev.penstock.internal.aggregate.AggregateRow.Operand.INTEGER;
-import static dev.penstock.internal.aggregate.AggregateRow.Operand.TEXT;
 import static dev.penstock.internal.aggregate.AggregateRow.Trait.ANY_CASE;
 import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
+import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.text.ValuePrinter;
+import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
@@ -32,9 +36,8 @@ final class ArrayAggregates {
             }),
             aggregate("groupUniqArray").parameters(1).by(call -> set(limit(call))),
             aggregate("groupConcat", "group_concat")
-                    .takes(TEXT)
                     .with(ANY_CASE)
-                    .parameters(1)
+                    .parameters(2)
                     .by(ArrayAggregates::joined),
             aggregate("topK").parameters(2).by(ArrayAggregates::top),
             aggregate("topKWeighted").takes(ANY, INTEGER).parameters(2).by(ArrayAggregates::top));
@@ -79,9 +82,28 @@ final class ArrayAggregates {
         if (!((call.parameters().isEmpty() ? "" : call.parameters().get(0)) instanceof String separator)) {
             throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, "The separator of groupConcat must be a string");
         }
-        return list(values -> values)
-                .andThen(values -> Values.orDefault(
-                        Terms.sql(SimpleType.STRING, "array_to_string({0}, {1})", values, Constant.of(separator))));
+        UnaryOperator<Term> keep = limit(new AggregateCall(
+                call.name(), call.parameters().stream().skip(1).toList(), call.types()));
+        return list(keep)
+                .andThen(values -> Values.orDefault(Terms.sql(
+                        SimpleType.STRING, "array_to_string({0}, {1})", texts(values), Constant.of(separator))));
+    }
+
+    /** As toString gives them, so a FixedString loses its padding. */
+    private static Term texts(Term values) {
+        Type type = Lists.elementType(values);
+        if (type.isText()) {
+            return type == SimpleType.STRING
+                    ? values
+                    : Terms.mapElements(values, text -> Terms.sql(SimpleType.STRING, "rtrim({0}, chr(0))", text));
+        }
+        ValuePrinter printer = ValuePrinters.plain(type);
+        Kernel print = arguments -> {
+            Column column = Column.of(type);
+            column.append(arguments[0]);
+            return printer.toBytes(column, 0);
+        };
+        return Terms.mapElements(values, value -> Terms.java(SimpleType.STRING, print, value));
     }
 
     private static Aggregator top(AggregateCall call) {

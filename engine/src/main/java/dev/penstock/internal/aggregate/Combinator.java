@@ -73,10 +73,16 @@ enum Combinator {
                     last < 0 ? NUMBER_OF_ARGUMENTS_DOESNT_MATCH : ILLEGAL_TYPE_OF_ARGUMENT,
                     "a condition of type UInt8 or Bool as its last argument");
         }
-        return inner.withTypes(call.types().subList(0, last))
-                .bind()
-                .reading(arguments -> arguments.subList(0, last))
-                .where(arguments -> arguments.get(last));
+        AggregateCall unconditional = inner.withTypes(call.types().subList(0, last));
+        Aggregator aggregator = unconditional.bind();
+        Type result = unconditional.typeOf(aggregator.result());
+        if (result.isNullable()
+                && result.bare().isContainer()
+                && AggregateTable.parse(inner.name()).combinators().isEmpty()) {
+            // Under -If, ClickHouse gives a tuple of defaults for no rows, even if an argument is Nullable.
+            aggregator = aggregator.andThen(tuple -> Values.orDefault(Terms.retyped(tuple, result.bare())));
+        }
+        return aggregator.reading(arguments -> arguments.subList(0, last)).where(arguments -> arguments.get(last));
     }
 
     /** The state is the different rows, sorted. */

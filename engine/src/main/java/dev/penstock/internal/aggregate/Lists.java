@@ -7,6 +7,8 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.plan.Term.Lambda;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.TupleType;
@@ -54,13 +56,14 @@ final class Lists {
 
     /** Elements with equal keys keep their order. */
     static Term sortedBy(Term array, UnaryOperator<Term> key) {
+        // DuckDB's sort of a list is not stable, so the position is part of the key.
+        Variable element = Variable.fresh(elementType(array));
+        Variable position = Variable.fresh(INT64);
+        Term keys = new Lambda(List.of(element, position), Terms.tuple(List.of(key.apply(element), position)));
         return Values.let(
                 array,
                 elements -> Terms.sql(
-                        array.type(),
-                        "list_select({0}, list_grade_up({1}))",
-                        elements,
-                        Terms.mapElements(elements, key)));
+                        array.type(), "list_select({0}, list_grade_up(list_transform({0}, {1})))", elements, keys));
     }
 
     static Term distinct(Term array) {

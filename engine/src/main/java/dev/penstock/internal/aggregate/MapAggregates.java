@@ -14,8 +14,10 @@ import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.Types;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -45,10 +47,10 @@ final class MapAggregates {
         return aggregate(name).takes(CONTAINER).with(REPEATED).by(call -> {
             if (call.types().size() == 1 && call.type(0) instanceof TupleType tuple) {
                 check(call, tuple.elements(), adds);
-                return byKey(adds, fold).reading(arguments -> Values.elements(arguments.get(0)));
+                return byKey(tuple.elements(), adds, fold).reading(arguments -> Values.elements(arguments.get(0)));
             }
             check(call, call.types(), adds);
-            return byKey(adds, fold);
+            return byKey(call.types(), adds, fold);
         });
     }
 
@@ -67,7 +69,15 @@ final class MapAggregates {
         }
     }
 
-    private static Aggregator byKey(boolean dropsZeros, BiFunction<Group, Term, Term> fold) {
+    /**
+     * A sum leaves out a key whose values are all their type's default. That is NULL for Nullable values, which a state
+     * does not hold, so those keys are left out as the rows arrive, and a sum of zero then stays.
+     */
+    private static Aggregator byKey(List<Type> types, boolean adds, BiFunction<Group, Term, Term> fold) {
+        boolean hasNulls =
+                types.stream().skip(1).anyMatch(array -> Types.element(array).isNullable());
+        UnaryOperator<Term> withoutDefaults =
+                entries -> adds ? Lists.filter(entries, MapAggregates::isNotDefault) : entries;
         BiFunction<Group, Term, Term> merge = (rows, entries) -> Lists.byKey(
                 Lists.concatenated(rows, entries),
                 (equal, values) -> Terms.tuple(Values.elements(values).stream()
@@ -75,10 +85,12 @@ final class MapAggregates {
                                 equal, Terms.retyped(value, value.type().bare())))
                         .toList()));
         return Aggregator.of(
-                (rows, arrays) -> merge.apply(rows, Terms.mapElements(Lists.zip(arrays), MapAggregates::entry)),
+                (rows, arrays) -> {
+                    Term entries = Terms.mapElements(Lists.zip(arrays), MapAggregates::entry);
+                    return merge.apply(rows, hasNulls ? withoutDefaults.apply(entries) : entries);
+                },
                 merge,
-                entries -> Values.let(
-                        dropsZeros ? Lists.filter(entries, MapAggregates::isNotZero) : entries, MapAggregates::unzip));
+                entries -> Values.let(hasNulls ? entries : withoutDefaults.apply(entries), MapAggregates::unzip));
     }
 
     private static Term entry(Term keyAndValues) {
@@ -86,9 +98,11 @@ final class MapAggregates {
         return Lists.entry(elements.get(0), Terms.tuple(elements.subList(1, elements.size())));
     }
 
-    private static Term isNotZero(Term entry) {
-        List<Term> values = Values.elements(Lists.value(entry));
-        return Terms.condition(UINT8, Terms.holes(values.size(), "{%d} <> 0", " OR "), values);
+    private static Term isNotDefault(Term entry) {
+        List<Term> tests = Values.elements(Lists.value(entry)).stream()
+                .map(value -> Terms.condition(value.type().isNullable() ? "{0} IS NOT NULL" : "{0} <> 0", value))
+                .toList();
+        return Terms.condition(UINT8, Terms.holes(tests.size(), "{%d?}", " OR "), tests);
     }
 
     private static Term unzip(Term entries) {

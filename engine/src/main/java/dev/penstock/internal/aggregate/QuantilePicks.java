@@ -92,9 +92,12 @@ final class QuantilePicks {
         return byWeight(entries, total -> Math.ceil(level * total));
     }
 
-    static Term timing(Term entries, double level) {
-        Term value = byWeight(entries, total -> Math.min(Math.floor(level * total) + 1, total));
-        return orEmpty(entries, Terms.sql(FLOAT32, "{0}", value));
+    /** A value of no weight does not count. */
+    static Term timing(Term given, double level) {
+        return Values.let(Lists.filter(given, Lists::value), entries -> {
+            Term value = byWeight(entries, total -> Math.min(Math.floor(level * total) + 1, total));
+            return orEmpty(entries, Terms.sql(FLOAT32, "{0}", value));
+        });
     }
 
     /** The first value at which the weights so far reach a threshold, which depends on their total. */

@@ -37,6 +37,7 @@ final class SumAggregates {
             aggregate("sumKahan").takes(NUMBER).by(call -> Aggregator.idempotent(SumAggregates::compensatedSum)),
             aggregate("sumCount")
                     .takes(NUMBER)
+                    .with(NEVER_NULL)
                     .by(call -> sumAndCount().andThen(state -> Terms.tuple(Values.elements(state)))),
             aggregate("avg").takes(NUMBER_OR_TIME).with(ANY_CASE).by(call -> average(call.type(0))),
             aggregate("avgWeighted").takes(NUMBER, NUMBER).by(call -> weightedAverage(call.type(1))));

@@ -64,7 +64,7 @@ record Asterisks(Columns columns, Function<Expression, Type> types) {
                     .toList();
         }
         Identifier name = new Identifier(asterisk.qualifier(), place);
-        if (!(types.apply(name) instanceof TupleType tuple)) {
+        if (!(types.apply(name).bare() instanceof TupleType tuple)) {
             throw place.error(UNKNOWN_IDENTIFIER, "No table and no tuple is called " + name.dotted());
         }
         return tuple.elementNames().stream()
@@ -79,7 +79,8 @@ record Asterisks(Columns columns, Function<Expression, Type> types) {
 
     private List<Expression> untupled(Invocation call, @Nullable String alias) {
         Place place = call.place();
-        if (call.arguments().size() != 1 || !(types.apply(call.arguments().get(0)) instanceof TupleType tuple)) {
+        if (call.arguments().size() != 1
+                || !(types.apply(call.arguments().get(0)).bare() instanceof TupleType tuple)) {
             throw place.error(BAD_ARGUMENTS, "Function untuple takes one Tuple");
         }
         Expression value = call.arguments().get(0);

@@ -24,11 +24,15 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The columns that a query's FROM brings, and the ways to name them. */
 final class Columns {
-    /** The rest are the parts of an identifier after the column's name, which select a subcolumn. */
-    record Match(SourceColumn column, List<String> rest) {}
+    /**
+     * @param table the alias or the table that stood before the column's name
+     * @param rest the parts of the identifier after the column's name, which select a subcolumn
+     */
+    record Match(SourceColumn column, @Nullable String table, List<String> rest) {}
 
     /**
      * The columns of one table, subquery or table function.
@@ -173,23 +177,26 @@ final class Columns {
         List<String> parts = identifier.parts();
         if (parts.get(0).equals(REFERENCE)) {
             return Optional.of(
-                    new Match(referenced.get(Integer.parseInt(parts.get(1))), parts.subList(2, parts.size())));
+                    new Match(referenced.get(Integer.parseInt(parts.get(1))), null, parts.subList(2, parts.size())));
         }
-        return match(shared, parts)
+        return match(shared, null, parts)
                 .or(() -> unqualified(identifier))
                 .or(() -> origins.stream()
                         .flatMap(origin -> origin.qualifiers().stream()
                                 .filter(qualifier -> parts.size() > qualifier.size()
                                         && parts.subList(0, qualifier.size()).equals(qualifier))
-                                .flatMap(qualifier ->
-                                        match(origin.byName(), parts.subList(qualifier.size(), parts.size())).stream()))
+                                .flatMap(qualifier -> match(
+                                        origin.byName(),
+                                        qualifier.get(qualifier.size() - 1),
+                                        parts.subList(qualifier.size(), parts.size()))
+                                        .stream()))
                         .findFirst());
     }
 
     /** Of just two tables, the left one wins. */
     private Optional<Match> unqualified(Identifier identifier) {
         List<Match> matches = origins.stream()
-                .flatMap(origin -> match(origin.byName(), identifier.parts()).stream())
+                .flatMap(origin -> match(origin.byName(), null, identifier.parts()).stream())
                 .toList();
         if (matches.size() > 1 && origins.size() > 2) {
             throw identifier
@@ -202,26 +209,30 @@ final class Columns {
         return matches.stream().findFirst();
     }
 
-    private static Optional<Match> match(Map<String, SourceColumn> byName, List<String> parts) {
+    private static Optional<Match> match(Map<String, SourceColumn> byName, @Nullable String table, List<String> parts) {
         for (int end = parts.size(); end > 0; end--) {
             SourceColumn column = byName.get(String.join(".", parts.subList(0, end)));
             if (column != null
                     && (end == parts.size() || Subcolumns.mayHave(column.term().type(), parts.get(end)))) {
-                return Optional.of(new Match(column, parts.subList(end, parts.size())));
+                return Optional.of(new Match(column, table, parts.subList(end, parts.size())));
             }
         }
         return Optional.empty();
     }
 
     /** How a column shows in the name of a result: with its table only if its name alone would mean something else. */
-    String display(SourceColumn column, boolean isHiddenByAlias) {
+    String display(Match match, boolean isHiddenByAlias) {
+        SourceColumn column = match.column();
         List<Origin> having = origins.stream()
                 .filter(origin -> origin.byName().containsKey(column.name()))
                 .toList();
         for (Origin origin : having) {
             if (column.equals(origin.byName().get(column.name()))) {
                 boolean wins = having.size() == 1 || (origins.size() == 2 && origin.equals(having.get(0)));
-                return wins && !isHiddenByAlias ? column.name() : qualified(origin, column.name());
+                if (wins && !isHiddenByAlias) {
+                    return column.name();
+                }
+                return match.table() == null ? qualified(origin, column.name()) : match.table() + "." + column.name();
             }
         }
         return column.name();

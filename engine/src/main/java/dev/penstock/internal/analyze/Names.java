@@ -66,8 +66,7 @@ record Names(
         return columns.find(identifier)
                 .map(match -> Stream.concat(
                                 Stream.of(columns.display(
-                                        match.column(),
-                                        aliases.hides(match.column().name()))),
+                                        match, aliases.hides(match.column().name()))),
                                 match.rest().stream())
                         .collect(joining(".")))
                 .orElseGet(identifier::dotted);
@@ -131,7 +130,7 @@ record Names(
                                     "A value of type " + type + " has no part called " + Quoting.name(name)
                                             + Suggestions.hint(
                                                     name,
-                                                    type instanceof TupleType tuple
+                                                    type.bare() instanceof TupleType tuple
                                                             ? tuple.names()
                                                             : List.of("keys", "values", "size0"))));
             result = Resolved.of(part, "." + Quoting.name(name), List.of(result));

@@ -219,8 +219,7 @@ final class SelectAnalyzer {
                         .orElse(key)
                 : key;
         Expression bare = named instanceof Aliased aliased ? aliased.expression() : named;
-        if (!(bare instanceof Invocation tuple && tuple.name().equals("tuple"))
-                || select.groupBy().subtotals() == Subtotals.GROUPING_SETS) {
+        if (!(bare instanceof Invocation tuple && tuple.name().equals("tuple"))) {
             return Stream.of(key);
         }
         return resolver.expand(tuple.arguments(), trialStage()).stream()

@@ -24,7 +24,10 @@ final class Subcolumns {
     static Optional<Term> find(Term given, String name) {
         Type type = given.type().withoutLowCardinality();
         Term term = Terms.retyped(given, type);
-        if (type instanceof TupleType tuple) {
+        if (type.isNullable() && name.equals("null")) {
+            return Optional.of(Terms.condition("{0} IS NULL", term));
+        }
+        if (type.bare() instanceof TupleType tuple) {
             int index = name.matches("[1-9][0-9]{0,8}") && !tuple.names().contains(name)
                     ? Integer.parseInt(name) - 1
                     : tuple.names().indexOf(name);
@@ -47,8 +50,6 @@ final class Subcolumns {
                             term,
                             new Lambda(List.of(element), part)));
         }
-        return mayHave(type, name) && !type.isContainer()
-                ? Optional.of(Terms.condition("{0} IS NULL", term))
-                : Optional.empty();
+        return Optional.empty();
     }
 }

@@ -49,7 +49,7 @@ final class Subqueries {
      */
     record Site(Function<Identifier, Optional<Resolved>> columns, boolean isInLambda) {}
 
-    private record Planned(Subplan rows, List<Resolved> outerColumns) {}
+    private record Planned(Subplan rows, int width, List<Resolved> outerColumns) {}
 
     private final Surroundings surroundings;
     private final Map<String, Term> constants = new HashMap<>();
@@ -113,6 +113,10 @@ final class Subqueries {
         Term term = valueOf.apply(planned.rows());
         if (planned.outerColumns().isEmpty()) {
             Object value = surroundings.context().evaluate(term);
+            if (planned.width() > 1 && term.type().bare() instanceof TupleType row) {
+                // The tuple of several columns is Nullable only where there is no row, and has no names then.
+                term = Terms.retyped(term, value == null ? new TupleType(row.elements()).nullable() : row);
+            }
             if (site.isInLambda() || size(value) <= MOST_INLINED_VALUES) {
                 term = new Constant(term.type(), value);
                 constants.put(identity, term);
@@ -141,6 +145,7 @@ final class Subqueries {
                         value.type(),
                         new Project(plan.relation(), List.of(Assignment.of(value))),
                         Traits.of(Resolved.terms(read), false).variables()),
+                columns.size(),
                 read);
     }
 

@@ -140,7 +140,8 @@ final class Carriers {
                                     "struct_extract_at(" + parameter + ", " + (i + 1) + ")",
                                     leaf))
                     .collect(joining(", "));
-            return "invoke(lambda %s: struct_pack(%s), %s)".formatted(parameter, elements, sql);
+            return "invoke(lambda %1$s: CASE WHEN %1$s IS NOT NULL THEN struct_pack(%2$s) END, %3$s)"
+                    .formatted(parameter, elements, sql);
         }
         return "list_transform(%s, lambda %s: %s)"
                 .formatted(sql, parameter, mapLeaves(Types.element(type), parameter, leaf));

@@ -14,6 +14,7 @@ import dev.penstock.internal.type.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Binds the aggregate calls of one statement. */
 public final class Aggregates {
@@ -44,6 +45,13 @@ public final class Aggregates {
     }
 
     private Term call(String name, List<Term> parameters, List<Term> arguments, Group rows) {
+        if (name.matches("(?i)group_?concat") && arguments.size() == 2) {
+            // A second argument is the separator, in place of the first parameter.
+            List<Term> moved = Stream.concat(
+                            Stream.of(arguments.get(1)), parameters.stream().skip(1))
+                    .toList();
+            return call(name, moved, arguments.subList(0, 1), rows);
+        }
         return new AggregateCall(
                         name,
                         parameters.stream()

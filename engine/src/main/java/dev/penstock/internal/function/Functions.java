@@ -15,7 +15,6 @@ import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.LowCardinalityType;
 import dev.penstock.internal.type.NullableType;
-import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -64,11 +63,7 @@ public final class Functions {
         Type type = body.type();
         if (!row.has(Option.SEES_NULLS)
                 && arguments.stream().anyMatch(argument -> argument.type().isNullable())) {
-            if (type instanceof TupleType) {
-                throw PenstockException.unsupported("A Nullable " + type + ", which " + name
-                        + " gives unless ifNull is around its Nullable arguments,");
-            }
-            if (type.isContainer()) {
+            if (type.isArrayOrMap()) {
                 return call(
                         name,
                         lambda,
@@ -77,7 +72,9 @@ public final class Functions {
                                 .toList());
             }
             type = type.nullable();
-            body = row.has(Option.PROPAGATES_NULLS) ? body : guarded(body, type, arguments, operands);
+            body = row.has(Option.PROPAGATES_NULLS) && !type.bare().isContainer()
+                    ? body
+                    : guarded(body, type, arguments, operands);
         }
         if (keepsLowCardinality(row, arguments) && LowCardinalityType.canWrap(type)) {
             type = new LowCardinalityType(type);

@@ -98,6 +98,6 @@ final class Shape {
             type = fitting.iterator().next().type();
         }
         long present = values + (type == SimpleType.STRING ? empties : 0);
-        return nulls == Nulls.ANYWHERE || present < places ? type.nullable() : type;
+        return !type.isContainer() && (nulls == Nulls.ANYWHERE || present < places) ? type.nullable() : type;
     }
 }

@@ -26,43 +26,50 @@ final class Assembly {
 
     static Block of(List<Field> fields, List<Page> pages) {
         Assembly assembly = new Assembly(pages);
-        List<Column> columns =
-                fields.stream().map(field -> assembly.column(field.type(), 0)).toList();
+        List<Column> columns = fields.stream()
+                .map(field -> assembly.column(field.type(), 0, 0))
+                .toList();
         return new Block(columns, columns.get(0).size());
     }
 
-    private Column column(Type declared, int depth) {
-        Type type = declared.held();
+    /** The depth counts the arrays around the column, and the level also the Nullable tuples. */
+    private Column column(Type declared, int depth, int level) {
+        Page first = pages.get(next);
+        return Column.of(declared) instanceof NullableColumn nullable
+                ? withNulls(first, depth, level, present(declared.held().bare(), depth, level + 1), nullable)
+                : present(declared.held(), depth, level);
+    }
+
+    /** The values that are not NULL. */
+    private Column present(Type type, int depth, int level) {
         if (type instanceof TupleType tuple) {
             return new TupleColumn(tuple.elements().stream()
-                    .map(element -> column(element, depth))
+                    .map(element -> column(element, depth, level))
                     .toList());
         }
+        Page first = pages.get(next);
         if (type.isContainer()) {
-            Page first = pages.get(next);
-            return arrays(first, depth, column(Types.element(type), depth + 1));
+            return arrays(first, depth, level, column(Types.element(type), depth + 1, level + 1));
         }
-        Page page = pages.get(next++);
-        return Column.of(declared) instanceof NullableColumn nullable
-                ? withNulls(page, depth, nullable)
-                : page.values();
+        next++;
+        return first.values();
     }
 
     /** Any leaf below an array shows where its values begin. */
-    private static Column arrays(Page page, int depth, Column elements) {
+    private static Column arrays(Page page, int depth, int level, Column elements) {
         ArrayColumn arrays = new ArrayColumn(elements);
         int element = 0;
         boolean isOpen = false;
         for (int i = 0; i < page.definitions().length; i++) {
             long repetition = page.repetitions()[i];
             long definition = page.definitions()[i];
-            if (repetition <= depth && definition >= depth) {
+            if (repetition <= depth && definition >= level) {
                 if (isOpen) {
                     arrays.endValueAt(element);
                 }
                 isOpen = true;
             }
-            element += repetition <= depth + 1 && definition > depth ? 1 : 0;
+            element += repetition <= depth + 1 && definition > level ? 1 : 0;
         }
         if (isOpen) {
             arrays.endValueAt(element);
@@ -70,18 +77,21 @@ final class Assembly {
         return arrays;
     }
 
-    private static Column withNulls(Page page, int depth, NullableColumn target) {
+    /** Any leaf below a tuple shows where it is NULL. */
+    private static Column withNulls(Page page, int depth, int level, Column present, NullableColumn target) {
         int copied = 0;
         int seen = 0;
-        for (long definition : page.definitions()) {
-            if (definition == depth) {
-                target.values().addAll(page.values(), copied, seen);
+        long[] repetitions = page.repetitions();
+        for (int i = 0; i < page.definitions().length; i++) {
+            long definition = page.definitions()[i];
+            if (definition == level) {
+                target.values().addAll(present, copied, seen);
                 target.addNull();
                 copied = seen;
             }
-            seen += definition > depth ? 1 : 0;
+            seen += definition > level && (repetitions.length == 0 || repetitions[i] <= depth) ? 1 : 0;
         }
-        target.values().addAll(page.values(), copied, seen);
+        target.values().addAll(present, copied, seen);
         return target;
     }
 }

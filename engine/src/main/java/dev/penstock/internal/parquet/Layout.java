@@ -14,15 +14,13 @@ import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 
-/** The Parquet schema of some columns. An array or a map is a list, a tuple is a group, and only a leaf can be NULL. */
+/** The Parquet schema of some columns. An array or a map is a list, and a tuple is a group. */
 final class Layout {
-    /** @param depth the number of arrays that it is in */
-    record Leaf(List<String> path, Storage storage, int depth, boolean isOptional) {
-        /** The definition level of a value that is there. */
-        int presence() {
-            return depth + (isOptional ? 1 : 0);
-        }
-    }
+    /**
+     * @param depth the number of arrays that it is in
+     * @param presence the definition level of a value that is there: one for each array and each Nullable on its path
+     */
+    record Leaf(List<String> path, Storage storage, int depth, int presence) {}
 
     private final List<SchemaElement> elements = new ArrayList<>();
     private final List<Leaf> leaves = new ArrayList<>();
@@ -32,7 +30,7 @@ final class Layout {
     Layout(List<Field> fields) {
         names = storedNames(fields);
         elements.add(new SchemaElement("schema").setNum_children(fields.size()));
-        addAll(fields, List.of(), 0);
+        addAll(fields, List.of(), 0, 0);
     }
 
     List<SchemaElement> elements() {
@@ -49,30 +47,29 @@ final class Layout {
         return Iterables.indexOf(leaves, leaf -> leaf.path().equals(path));
     }
 
-    private void addAll(List<Field> fields, List<String> parent, int depth) {
+    private void addAll(List<Field> fields, List<String> parent, int depth, int level) {
         List<String> stored = storedNames(fields);
         for (int i = 0; i < fields.size(); i++) {
-            add(stored.get(i), fields.get(i).type(), parent, depth);
+            add(stored.get(i), fields.get(i).type(), parent, depth, level);
         }
     }
 
-    private void add(String name, Type declared, List<String> parent, int depth) {
+    private void add(String name, Type declared, List<String> parent, int depth, int level) {
         Type type = declared.held();
         List<String> path = below(parent, name);
-        if (type instanceof TupleType tuple) {
-            elements.add(
-                    group(name, FieldRepetitionType.REQUIRED, tuple.elements().size()));
-            addAll(tuple.fields(), path, depth);
+        boolean isOptional = Column.of(declared) instanceof NullableColumn;
+        FieldRepetitionType repetition = isOptional ? FieldRepetitionType.OPTIONAL : FieldRepetitionType.REQUIRED;
+        int presence = level + (isOptional ? 1 : 0);
+        if (type.bare() instanceof TupleType tuple) {
+            elements.add(group(name, repetition, tuple.elements().size()));
+            addAll(tuple.fields(), path, depth, presence);
         } else if (type.isContainer()) {
             elements.add(group(name, FieldRepetitionType.REQUIRED, 1).setConverted_type(ConvertedType.LIST));
             elements.add(group("list", FieldRepetitionType.REPEATED, 1));
-            add("element", Types.element(type), below(path, "list"), depth + 1);
+            add("element", Types.element(type), below(path, "list"), depth + 1, level + 1);
         } else {
-            Leaf leaf = new Leaf(path, Storage.of(type.bare()), depth, Column.of(declared) instanceof NullableColumn);
-            elements.add(leaf.storage()
-                    .describe(name)
-                    .setRepetition_type(
-                            leaf.isOptional() ? FieldRepetitionType.OPTIONAL : FieldRepetitionType.REQUIRED));
+            Leaf leaf = new Leaf(path, Storage.of(type.bare()), depth, presence);
+            elements.add(leaf.storage().describe(name).setRepetition_type(repetition));
             leaves.add(leaf);
         }
     }

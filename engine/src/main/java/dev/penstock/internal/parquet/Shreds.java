@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes some rows of one leaf apart into Parquet's levels, and the places of the values that are there. */
 final class Shreds {
-    /** A leaf of a block, with the arrays that it is in, the outermost first. */
-    record Strand(List<ArrayColumn> arrays, Column leaf) {
+    /** A leaf of a block, with the arrays and the Nullable tuples that it is in, the outermost first. */
+    record Strand(List<Column> ancestors, Column leaf) {
         /** In the order of {@link Layout#leaves}. */
         static List<Strand> allOf(Block block) {
             return block.columns().stream()
@@ -24,11 +24,14 @@ final class Shreds {
                     .toList();
         }
 
-        private static Stream<Strand> allOf(Column column, List<ArrayColumn> around) {
+        private static Stream<Strand> allOf(Column column, List<Column> around) {
+            List<Column> within =
+                    Stream.concat(around.stream(), Stream.of(column)).toList();
             if (column instanceof ArrayColumn array) {
-                return allOf(
-                        array.elements(),
-                        Stream.concat(around.stream(), Stream.of(array)).toList());
+                return allOf(array.elements(), within);
+            }
+            if (column instanceof NullableColumn nullable && nullable.values() instanceof TupleColumn tuple) {
+                return allOf(tuple, within);
             }
             return column instanceof TupleColumn tuple
                     ? tuple.elements().stream().flatMap(element -> allOf(element, around))
@@ -42,10 +45,11 @@ final class Shreds {
         /** Adds about what its strings and its arrays' elements take to each row's size. */
         void addVaryingBytes(long[] rowBytes) {
             BytesColumn strings = values() instanceof BytesColumn bytes ? bytes : null;
-            if (strings == null && arrays.isEmpty()) {
+            ArrayColumn[] levels =
+                    ancestors.stream().filter(ArrayColumn.class::isInstance).toArray(ArrayColumn[]::new);
+            if (strings == null && levels.length == 0) {
                 return;
             }
-            ArrayColumn[] levels = arrays.toArray(ArrayColumn[]::new);
             long before = 0;
             for (int row = 0; row < rowBytes.length; row++) {
                 int end = row + 1;
@@ -61,7 +65,7 @@ final class Shreds {
         }
     }
 
-    private ArrayColumn[] arrays = new ArrayColumn[0];
+    private Column[] ancestors = new Column[0];
     private @Nullable NullableColumn nulls;
     private long[] repetitions = new long[0];
     private long[] definitions = new long[0];
@@ -72,12 +76,12 @@ final class Shreds {
 
     /** Forgets the rows that it took before. */
     void take(Strand strand, int[] rows) {
-        arrays = strand.arrays().toArray(ArrayColumn[]::new);
+        ancestors = strand.ancestors().toArray(Column[]::new);
         nulls = strand.leaf() instanceof NullableColumn nullable ? nullable : null;
         if (definitions.length < rows.length) {
             resize(rows.length);
         }
-        if (arrays.length == 0 && nulls == null) {
+        if (ancestors.length == 0 && nulls == null) {
             count = rows.length;
             places = rows;
             return;
@@ -85,29 +89,34 @@ final class Shreds {
         count = 0;
         foundCount = 0;
         for (int row : rows) {
-            shred(0, row, 0);
+            shred(0, 0, row, 0);
         }
         places = Arrays.copyOf(found, foundCount);
     }
 
-    private void shred(int depth, int index, int repetition) {
-        if (depth == arrays.length) {
+    /** The level counts the ancestors that have been passed, and the depth the arrays among them. */
+    private void shred(int level, int depth, int index, int repetition) {
+        if (level == ancestors.length) {
             addValue(index, repetition);
-            return;
-        }
-        int start = arrays[depth].start(index);
-        int end = arrays[depth].end(index);
-        if (start == end) {
-            addLevels(repetition, depth);
-        }
-        for (int element = start; element < end; element++) {
-            shred(depth + 1, element, element == start ? repetition : depth + 1);
+        } else if (ancestors[level] instanceof ArrayColumn array) {
+            int start = array.start(index);
+            int end = array.end(index);
+            if (start == end) {
+                addLevels(repetition, level);
+            }
+            for (int element = start; element < end; element++) {
+                shred(level + 1, depth + 1, element, element == start ? repetition : depth + 1);
+            }
+        } else if (((NullableColumn) ancestors[level]).isNull(index)) {
+            addLevels(repetition, level);
+        } else {
+            shred(level + 1, depth, index, repetition);
         }
     }
 
     private void addValue(int index, int repetition) {
         boolean isNull = nulls != null && nulls.isNull(index);
-        addLevels(repetition, arrays.length + (nulls == null || isNull ? 0 : 1));
+        addLevels(repetition, ancestors.length + (nulls == null || isNull ? 0 : 1));
         if (!isNull) {
             found[foundCount++] = index;
         }

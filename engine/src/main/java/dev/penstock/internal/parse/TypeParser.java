@@ -72,7 +72,7 @@ final class TypeParser {
                 case "Array" -> new ArrayType(parenthesized(this::type));
                 case "Map" -> parenthesized(() -> new MapType(type(), afterComma(this::type)));
                 case "Tuple" -> tuple();
-                case "AggregateFunction" -> AggregateTypes.state(parenthesized(this::aggregateOfTypes));
+                case "AggregateFunction" -> AggregateTypes.declaredState(parenthesized(this::aggregateOfTypes));
                 case "SimpleAggregateFunction" -> AggregateTypes.simple(parenthesized(this::aggregateOfTypes));
                 case "FixedString" -> new FixedStringType(parenthesized(tokens::integer));
                 default -> inAnyCase(name, place);

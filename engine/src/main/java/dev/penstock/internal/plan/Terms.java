@@ -114,10 +114,16 @@ public final class Terms {
         return sql(type, "row(" + holes(elements.size(), "{%d}", ", ") + ")", elements);
     }
 
-    /** Counts from 0. */
+    /** Counts from 0. An element of a NULL tuple is NULL, or the default of its type if it is a container itself. */
     public static Term element(Term tuple, int index) {
-        return sql(
-                ((TupleType) tuple.type()).elements().get(index), "struct_extract_at({0}, " + (index + 1) + ")", tuple);
+        Type type = ((TupleType) tuple.type().bare()).elements().get(index);
+        String sql = "struct_extract_at({0}, " + (index + 1) + ")";
+        if (!tuple.type().isNullable()) {
+            return sql(type, sql, tuple);
+        }
+        return type.isContainer() || !type.nullable().isNullable()
+                ? sql(type, "coalesce(" + sql + ", {1})", tuple, Constant.defaultOf(type))
+                : sql(type.nullable(), sql, tuple);
     }
 
     /** Changes each element of an array, or each entry of a map, giving an array. */

@@ -65,7 +65,15 @@ final class Description {
     private static Stream<Field> subcolumns(Field field, int depth) {
         Type type = field.type();
         if (type instanceof NullableType) {
-            return Stream.of(part(field, "null", UINT8, depth));
+            Stream<Field> elements = subcolumns(new Field(field.name(), type.bare()), 0)
+                    .map(element ->
+                            element.type().isContainer() || element.name().endsWith(".null")
+                                    ? element
+                                    : new Field(element.name(), element.type().nullable()));
+            return Stream.concat(
+                    Stream.of(part(field, "null", UINT8, depth)),
+                    elements.map(element ->
+                            part(field, element.name().substring(field.name().length() + 1), element.type(), depth)));
         }
         if (type instanceof TupleType tuple) {
             return IntStream.range(0, tuple.elements().size()).boxed().flatMap(i -> {

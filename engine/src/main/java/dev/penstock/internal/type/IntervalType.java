@@ -23,6 +23,27 @@ public enum IntervalType implements Type {
         return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
     }
 
+    public boolean countsMonths() {
+        return compareTo(MONTH) >= 0;
+    }
+
+    /** The length that a cast between intervals goes by. As in ClickHouse, a month has four weeks there. */
+    public long nanoseconds() {
+        return switch (this) {
+            case NANOSECOND -> 1;
+            case MICROSECOND -> 1000;
+            case MILLISECOND -> 1000 * MICROSECOND.nanoseconds();
+            case SECOND -> 1000 * MILLISECOND.nanoseconds();
+            case MINUTE -> 60 * SECOND.nanoseconds();
+            case HOUR -> 60 * MINUTE.nanoseconds();
+            case DAY -> 24 * HOUR.nanoseconds();
+            case WEEK -> 7 * DAY.nanoseconds();
+            case MONTH -> 4 * WEEK.nanoseconds();
+            case QUARTER -> 3 * MONTH.nanoseconds();
+            case YEAR -> 12 * MONTH.nanoseconds();
+        };
+    }
+
     /** The unit that a word names, in any case, singular or plural. */
     public static Optional<IntervalType> named(String word) {
         return Arrays.stream(values())

@@ -23,7 +23,7 @@ final class Nesting {
         for (Type type : types) {
             if (type instanceof ArrayType array) {
                 deepest = Math.max(deepest, 1 + depth(List.of(array.element())));
-            } else if (type instanceof TupleType tuple) {
+            } else if (type.bare() instanceof TupleType tuple) {
                 deepest = Math.max(deepest, 1 + depth(tuple.elements()));
             } else if (type instanceof MapType map) {
                 deepest = Math.max(deepest, 2 + depth(List.of(map.key(), map.value())));

@@ -9,7 +9,7 @@ public record NullableType(Type inner) implements Type {
     public static final NullableType NULL = new NullableType(SimpleType.NOTHING);
 
     public NullableType {
-        if (inner.isContainer() || !inner.held().equals(inner)) {
+        if (inner.isArrayOrMap() || !inner.held().equals(inner)) {
             throw new PenstockException(
                     ILLEGAL_TYPE_OF_ARGUMENT, "Nested type " + inner + " cannot be inside Nullable type");
         }

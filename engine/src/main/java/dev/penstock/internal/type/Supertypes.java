@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +45,7 @@ public final class Supertypes {
         }
         if (any(types, Kind.NULLABLE)) {
             return find(map(types, Type::bare))
-                    .filter(type -> !type.isContainer())
+                    .filter(type -> !type.isArrayOrMap())
                     .map(Type::nullable);
         }
         if (all(types, Kind.ARRAY)) {
@@ -57,6 +58,14 @@ public final class Supertypes {
         }
         if (all(types, Kind.TUPLE)) {
             return ofTuples(types.stream().map(TupleType.class::cast).toList());
+        }
+        if (all(types, Kind.INTERVAL)) {
+            List<IntervalType> units =
+                    types.stream().map(IntervalType.class::cast).toList();
+            // A month has no fixed number of days.
+            return units.stream().map(IntervalType::countsMonths).distinct().count() == 1
+                    ? Optional.of(Collections.min(units))
+                    : Optional.empty();
         }
         if (types.stream().anyMatch(Type::isText)
                 && types.stream().allMatch(type -> type.isText() || type.kind() == Kind.ENUM)) {

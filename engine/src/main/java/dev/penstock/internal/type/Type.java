@@ -36,9 +36,9 @@ public sealed interface Type
         return false;
     }
 
-    /** This type, able to hold NULL. Containers cannot, and stay as they are. */
+    /** This type, able to hold NULL. An array or a map cannot, and stays as it is. */
     default Type nullable() {
-        return isNullable() || isContainer() ? this : new NullableType(this);
+        return isNullable() || isArrayOrMap() ? this : new NullableType(this);
     }
 
     default Type withoutLowCardinality() {
@@ -67,7 +67,11 @@ public sealed interface Type
         return kind() == Kind.DATE_TIME || kind() == Kind.DATE_TIME64;
     }
 
+    default boolean isArrayOrMap() {
+        return kind() == Kind.ARRAY || kind() == Kind.MAP;
+    }
+
     default boolean isContainer() {
-        return kind() == Kind.ARRAY || kind() == Kind.MAP || kind() == Kind.TUPLE;
+        return isArrayOrMap() || kind() == Kind.TUPLE;
     }
 }

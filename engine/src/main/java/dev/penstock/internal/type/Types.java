@@ -27,11 +27,12 @@ public final class Types {
             return new MapType(changeLeaves(map.key(), change), changeLeaves(map.value(), change));
         }
         if (type.bare() instanceof TupleType tuple) {
-            return new TupleType(
+            Type changed = new TupleType(
                     tuple.elements().stream()
                             .map(element -> changeLeaves(element, change))
                             .toList(),
                     tuple.names());
+            return type.isNullable() ? changed.nullable() : changed;
         }
         return change.apply(type);
     }

@@ -110,10 +110,12 @@ final class RandomValues {
             case 2, 3 -> scalar;
             case 4 -> new ArrayType(type(depth - 1));
             case 5 -> new MapType(random.nextBoolean() ? SimpleType.STRING : INT8, type(depth - 1));
-            default ->
-                new TupleType(
+            default -> {
+                Type tuple = new TupleType(
                         List.of(type(depth - 1), type(depth - 1)),
                         random.nextBoolean() ? List.of() : List.of("a", "A"));
+                yield random.nextBoolean() ? tuple : tuple.nullable();
+            }
         };
     }
 

@@ -9,7 +9,7 @@ import dev.penstock.internal.type.Type;
 public final class Absence {
     private Absence() {}
 
-    /** Even where NULL is asked for, a container cannot be NULL. */
+    /** Even where NULL is asked for, an array or a map cannot be NULL. */
     public static Term filled(Term term, boolean usesNulls) {
         Type type = usesNulls ? term.type().nullable() : term.type();
         return type.isNullable()

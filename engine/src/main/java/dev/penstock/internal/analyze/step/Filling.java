@@ -5,18 +5,21 @@ import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.aggregate.RowGroup;
 import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Concatenate;
 import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.plan.Relation.Reuse;
 import dev.penstock.internal.plan.Relation.Reused;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Lambda;
@@ -75,7 +78,13 @@ public record Filling(
         prefix.forEach(each -> values.put(each.term(), each.variable()));
         values.put(key, added.variable());
         Reused reused = new Reused(added.variable().id());
-        Relation missing = new Unnest(new Aggregate(reused, prefix, List.of(present)), List.of(added));
+        Relation groups = new Aggregate(reused, prefix, List.of(present));
+        if (!prefix.isEmpty() && index == grids.firstKey()) {
+            List<Variable> groupColumns = Relations.columns(groups).toList();
+            groups = new Concatenate(
+                    List.of(project(groups, groupColumns, column -> column), defaultsIfEmpty(reused, groupColumns)));
+        }
+        Relation missing = new Unnest(groups, List.of(added));
         return new Reuse(
                 reused,
                 rows,
@@ -87,13 +96,25 @@ public record Filling(
                                 column -> values.getOrDefault(column, Constant.defaultOf(column.type()))))));
     }
 
-    /** A run is an original row and the added rows after it. Those before the first original keep their defaults. */
+    /** A result with no rows is filled as one group, whose earlier keys have their defaults. */
+    private static Project defaultsIfEmpty(Relation rows, List<Variable> columns) {
+        Assignment count = Assignment.of(RowGroup.unordered().count());
+        Relation none = new Filter(
+                new Aggregate(rows, List.of(), List.of(count)), Terms.condition("{0} = 0", count.variable()));
+        return project(none, columns, column -> Constant.defaultOf(column.type()));
+    }
+
+    /** A run is an original row and the added rows after it. Those before the first original start from a row of defaults. */
     private Relation interpolated(Relation rows, Variable isOriginal) {
         List<SortKey> keys = SortKey.placingNan(order);
         Assignment run = Assignment.of(
                 new Over(List.of(), keys, "ROWS UNBOUNDED PRECEDING").call(INT64, "sum({0})", isOriginal));
         Over withinRun = new Over(List.of(run.variable()), keys, "");
-        Assignment distance = Assignment.of(withinRun.call(INT64, "row_number()"));
+        Assignment distance = Assignment.of(Terms.sql(
+                INT64,
+                "{0} + CASE WHEN {1} = 0 THEN 1 ELSE 0 END",
+                withinRun.call(INT64, "row_number()"),
+                run.variable()));
         Map<Variable, Assignment> originals = new LinkedHashMap<>();
         interpolations
                 .keySet()
@@ -107,15 +128,10 @@ public record Filling(
                     Assignment original = originals.get(column);
                     return original == null
                             ? column
-                            : Terms.sql(
-                                    column.type(),
-                                    "CASE WHEN {0} = 0 THEN {1} ELSE {2} END",
-                                    run.variable(),
-                                    column,
-                                    repeated(
-                                            requireNonNull(interpolations.get(column)),
-                                            original.variable(),
-                                            distance.variable()));
+                            : repeated(
+                                    requireNonNull(interpolations.get(column)),
+                                    original.variable(),
+                                    distance.variable());
                 });
         return new Sort(
                 values,

@@ -131,7 +131,7 @@ public final class AvroColumns {
             throw refusal(place, "is a union of several types");
         }
         Type type = type(branches.get(0), place, depth);
-        return schema.getTypes().size() > 1 ? type.nullable() : type;
+        return schema.getTypes().size() > 1 && !type.isContainer() ? type.nullable() : type;
     }
 
     private static PenstockException refusal(String place, String reason) {

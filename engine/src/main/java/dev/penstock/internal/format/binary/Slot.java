@@ -72,7 +72,7 @@ public final class Slot {
     private void bind(Column bound) {
         column = bound;
         values = bound instanceof NullableColumn nullable ? nullable.values() : bound;
-        bind(parts, i -> bound instanceof TupleColumn tuple ? tuple.elements().get(i) : array().elements());
+        bind(parts, i -> values instanceof TupleColumn tuple ? tuple.elements().get(i) : array().elements());
     }
 
     /** An element of a tuple that has no names is named by its position, from 1. */

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.column.TupleColumn;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.input.Rows;
@@ -35,6 +36,7 @@ final class CellReader {
     private final Consumer<Column> emptyValue;
     private final List<CellReader> elements;
     private final int width;
+    private final boolean isNullable;
     private final byte[] nullText;
     private final boolean emptyAsDefault;
     private final boolean takesEmptyText;
@@ -61,6 +63,7 @@ final class CellReader {
                         .toList()
                 : List.of();
         width = Math.max(1, elements.stream().mapToInt(CellReader::width).sum());
+        isNullable = type.isNullable();
         nullText = settings.get(dialect.options().nullText()).getBytes(UTF_8);
         emptyAsDefault = settings.get(dialect.options().emptyAsDefault());
         takesEmptyText = ValueParsers.takesEmptyText(type);
@@ -88,6 +91,19 @@ final class CellReader {
         return takesEmptyText;
     }
 
+    /** A NULL tuple is written as one cell. This gives it the cells that its elements would have. */
+    void widenNullTuples(byte[] bytes, Cells cells, int cell) {
+        if (width > 1 && isNullable && cell < cells.size() && cells.is(cell, bytes, nullText)) {
+            cells.widen(cell, width);
+            return;
+        }
+        int next = cell;
+        for (CellReader element : elements) {
+            element.widenNullTuples(bytes, cells, next);
+            next += element.width;
+        }
+    }
+
     /** Reads the value of a field that has been claimed. */
     void read(Cursor input, Cells cells, int cell, Rows rows, int field) {
         if (width == 1 && isMissing(cells, cell) && rows.fields().get(field).hasDefault()) {
@@ -101,16 +117,7 @@ final class CellReader {
 
     void read(Cursor input, Cells cells, int cell, Column column) {
         if (!elements.isEmpty()) {
-            int next = cell;
-            for (int i = 0; i < elements.size(); i++) {
-                elements.get(i)
-                        .read(
-                                input,
-                                cells,
-                                next,
-                                ((TupleColumn) column).elements().get(i));
-                next += elements.get(i).width;
-            }
+            readTuple(input, cells, cell, column);
         } else if (isMissing(cells, cell)) {
             emptyValue.accept(column);
         } else if (cells.is(cell, input.bytes(), nullText)) {
@@ -126,6 +133,21 @@ final class CellReader {
             }
             dialect.readText(input, cells, cell);
             input.parseToken(parser, column);
+        }
+    }
+
+    private void readTuple(Cursor input, Cells cells, int cell, Column column) {
+        if (isNullable
+                && cells.is(cell, input.bytes(), nullText)
+                && (width == 1 || cells.quote(cell + width - 1) == Cells.OF_NULL_TUPLE)) {
+            nullValue.accept(column);
+            return;
+        }
+        TupleColumn tuple = (TupleColumn) (column instanceof NullableColumn nullable ? nullable.values() : column);
+        int next = cell;
+        for (int i = 0; i < elements.size(); i++) {
+            elements.get(i).read(input, cells, next, tuple.elements().get(i));
+            next += elements.get(i).width;
         }
     }
 

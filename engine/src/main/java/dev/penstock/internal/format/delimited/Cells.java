@@ -10,6 +10,9 @@ final class Cells {
     /** Marks a cell that has no quotes around it. */
     static final char BARE = 0;
 
+    /** Marks a cell that is not in the text, and stands for an element of a NULL tuple. */
+    static final char OF_NULL_TUPLE = 1;
+
     private int[] starts = new int[16];
     private int[] ends = new int[16];
     private char[] quotes = new char[16];
@@ -32,6 +35,20 @@ final class Cells {
         starts[size] = from;
         ends[size] = to;
         quotes[size++] = quote;
+    }
+
+    /** Makes a cell the first of so many, by putting cells {@link #OF_NULL_TUPLE} after it. */
+    void widen(int cell, int width) {
+        int following = size - cell - 1;
+        for (int i = 1; i < width; i++) {
+            add(0, 0, BARE);
+        }
+        System.arraycopy(starts, cell + 1, starts, cell + width, following);
+        System.arraycopy(ends, cell + 1, ends, cell + width, following);
+        System.arraycopy(quotes, cell + 1, quotes, cell + width, following);
+        Arrays.fill(starts, cell + 1, cell + width, starts[cell]);
+        Arrays.fill(ends, cell + 1, cell + width, ends[cell]);
+        Arrays.fill(quotes, cell + 1, cell + width, OF_NULL_TUPLE);
     }
 
     int size() {

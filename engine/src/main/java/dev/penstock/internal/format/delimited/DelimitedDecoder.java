@@ -328,6 +328,9 @@ public final class DelimitedDecoder extends StepDecoder {
     }
 
     private void readRow() {
+        if (cells.size() < expectedCells) {
+            reader.widenNullTuples(input.bytes(), cells, layout.fields());
+        }
         if (firstRow) {
             spareCells = Math.max(reader.dialect().isCsv() ? 1 : 0, cells.size() - expectedCells);
         }

@@ -54,6 +54,20 @@ final class RowReader {
         return field == NameIndex.ABSENT ? 1 : readers[field].width();
     }
 
+    /** For a line that is too short. It is refused if NULL tuples explain more than the cells that it lacks. */
+    void widenNullTuples(byte[] bytes, Cells cells, int[] fields) {
+        int cell = 0;
+        for (int field : fields) {
+            if (field != NameIndex.ABSENT) {
+                readers[field].widenNullTuples(bytes, cells, cell);
+            }
+            cell += width(field);
+        }
+        if (cells.size() > cell) {
+            throw wrongWidth(bytes, cells, cell);
+        }
+    }
+
     /** Fields that the line has no cells for take their defaults. */
     void read(Cursor input, Cells cells, int[] fields) {
         int cell = 0;

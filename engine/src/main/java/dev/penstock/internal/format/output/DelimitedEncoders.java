@@ -122,11 +122,12 @@ public final class DelimitedEncoders {
     private static ValuePrinter csvPrinter(Type type, Settings settings) {
         Type bare = type.bare();
         if (bare instanceof TupleType tuple) {
-            return ValuePrinters.joined(
+            ValuePrinter cells = ValuePrinters.joined(
                     tuple.elements().stream()
                             .map(element -> csvPrinter(element, settings))
                             .toList(),
                     settings.get(FormatSettings.CSV_DELIMITER).toString());
+            return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), cells);
         }
         ValuePrinter present = ValuePrinters.plain(bare, settings);
         if (!bare.isNumber() && bare.kind() != Kind.INTERVAL && bare.kind() != Kind.WIDE_INTEGER) {

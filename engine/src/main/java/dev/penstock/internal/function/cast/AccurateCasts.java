@@ -16,8 +16,10 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Supertypes;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -103,6 +105,10 @@ public final class AccurateCasts {
     }
 
     private static boolean isAccurate(Type source, Object value, Type target, Object result) {
+        if (source.kind() == Kind.INTERVAL && target.kind() == Kind.INTERVAL) {
+            return Supertypes.find(List.of(source, target)).isPresent()
+                    && Casts.to(source, new Constant(target, result)).equals(new Constant(source, value));
+        }
         if (!source.isInteger() && source.kind() != Kind.WIDE_INTEGER && source.kind() != Kind.FLOAT) {
             return true;
         }

@@ -60,7 +60,7 @@ public final class CastFunctions {
     private static Term accurate(Arguments arguments) {
         Type target = named(arguments);
         Term term = arguments.get(0);
-        if (target.isContainer()) {
+        if (target.bare().isContainer()) {
             throw PenstockException.unsupported("accurateCast to " + target);
         }
         ErrorCode code = term.type().bare().isText()

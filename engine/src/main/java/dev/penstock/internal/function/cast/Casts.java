@@ -2,6 +2,7 @@ package dev.penstock.internal.function.cast;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
+import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.type.IntegerType.INT64;
@@ -17,10 +18,10 @@ import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.IntervalType;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
-import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
@@ -78,7 +79,7 @@ public final class Casts {
     /** As {@link Terms#element}, but a constant gives a constant. */
     public static Term element(Term tuple, int index) {
         return tuple instanceof Constant constant && constant.value() instanceof List<?> values
-                ? new Constant(((TupleType) tuple.type()).elements().get(index), values.get(index))
+                ? new Constant(Terms.element(tuple, index).type(), values.get(index))
                 : Terms.element(tuple, index);
     }
 
@@ -88,6 +89,21 @@ public final class Casts {
         return type.signed()
                 ? "(((%s + %s) & %s) - %2$s)".formatted(sql, type.minimum().negate(), mask)
                 : "(" + sql + " & " + mask + ")";
+    }
+
+    /** What is less than a whole unit is cut off. */
+    private static long inUnit(IntervalType unit, IntervalType given, long count) {
+        if (unit.compareTo(given) > 0) {
+            return count / (unit.nanoseconds() / given.nanoseconds());
+        }
+        try {
+            return Math.multiplyExact(count, given.nanoseconds() / unit.nanoseconds());
+        } catch (ArithmeticException e) {
+            throw new DataException(
+                    DECIMAL_OVERFLOW,
+                    "An " + given + " of " + count + " is too long for an " + unit
+                            + ". Use units that lie closer together");
+        }
     }
 
     private static Term present(Type target, Term term) {
@@ -141,6 +157,9 @@ public final class Casts {
         }
         if (target instanceof EnumType type && (source.isNumber() || source.kind() == Kind.ENUM)) {
             return Identities.toEnum(type, source.kind() == Kind.ENUM ? term : to(INT64, term));
+        }
+        if (target instanceof IntervalType unit && source instanceof IntervalType given) {
+            return new Conversion(unit, count -> inUnit(unit, given, (Long) count)).of(term);
         }
         if (target.kind() == Kind.INTERVAL && source.isNumber()) {
             return Terms.relabelled(to(INT64, term), target);

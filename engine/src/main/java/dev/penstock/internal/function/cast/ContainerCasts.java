@@ -39,7 +39,9 @@ final class ContainerCasts {
         Type from = Types.element(source);
         Type to = Types.element(target);
 
-        if (from.bare() != SimpleType.NOTHING && !from.isText() && from.isContainer() != to.isContainer()) {
+        if (from.bare() != SimpleType.NOTHING
+                && !from.isText()
+                && from.bare().isContainer() != to.bare().isContainer()) {
             throw mismatch(source, target);
         }
         // The entries of a map are matched by position.
@@ -83,7 +85,13 @@ final class ContainerCasts {
                             .<@Nullable Object>map(element -> ((Constant) element).value())
                             .toList());
         }
-        return Terms.let(term, tuple -> Terms.tuple(target, convert.apply(tuple)));
+        return Terms.let(
+                term,
+                tuple -> Terms.sql(
+                        target,
+                        "CASE WHEN {0} IS NOT NULL THEN {1} END",
+                        tuple,
+                        Terms.tuple(target, convert.apply(tuple))));
     }
 
     private static boolean isPairOfArrays(TupleType type) {

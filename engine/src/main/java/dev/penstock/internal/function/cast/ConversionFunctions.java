@@ -30,7 +30,6 @@ import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.LowCardinalityType;
 import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.SimpleType;
-import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
@@ -174,9 +173,7 @@ public final class ConversionFunctions {
     }
 
     private static Term toNullable(Arguments arguments) {
-        if (arguments.type(0) instanceof TupleType) {
-            throw PenstockException.unsupported("A Nullable " + arguments.type(0));
-        }
+
         return Casts.to(arguments.type(0).nullable(), arguments.get(0));
     }
 

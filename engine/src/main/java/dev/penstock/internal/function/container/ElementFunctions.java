@@ -29,7 +29,6 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Supertypes;
-import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.util.Collections;
 import java.util.List;
@@ -107,10 +106,7 @@ public final class ElementFunctions {
     }
 
     private static Term orNull(Term value) {
-        if (value.type() instanceof TupleType) {
-            throw PenstockException.unsupported("A Nullable " + value.type());
-        }
-        return value.type().isContainer()
+        return value.type().isArrayOrMap()
                 ? Containers.orDefault(value)
                 : Terms.retyped(value, value.type().nullable());
     }

@@ -83,7 +83,7 @@ public final class HigherOrderFunctions {
 
     private static Term passing(Iteration each, int index, boolean orNull) {
         Type element = Containers.element(each.first());
-        if (orNull && element.isContainer()) {
+        if (orNull && element.isArrayOrMap()) {
             throw PenstockException.unsupported("A Nullable " + element);
         }
         return Terms.sql(orNull ? element.nullable() : element, "list_extract({0}, " + index + ")", each.passing());

@@ -43,20 +43,21 @@ public final class TupleFunctions {
             scalar("reverse").takes(TUPLE).by(TupleFunctions::reverse),
             scalar("tupleNames")
                     .takes(TUPLE)
+                    .with(SEES_NULLS)
                     .by(arguments -> new Constant(
                             new ArrayType(SimpleType.STRING),
                             names(arguments.get(0)).stream().map(Bytes::of).toList())),
-            scalar("tupleToNameValuePairs").takes(TUPLE).by(TupleFunctions::pairs));
+            scalar("tupleToNameValuePairs").takes(TUPLE).with(SEES_NULLS).by(TupleFunctions::pairs));
 
     private TupleFunctions() {}
 
     private static boolean holdsTuples(Type type) {
-        return type instanceof ArrayType array ? holdsTuples(array.element()) : type instanceof TupleType;
+        return type instanceof ArrayType array ? holdsTuples(array.element()) : type.bare() instanceof TupleType;
     }
 
     private static Term element(Arguments arguments, Term given) {
         Term container = Terms.relabelled(given, given.type().withoutLowCardinality());
-        if (!(container.type() instanceof TupleType tuple)) {
+        if (!(container.type().bare() instanceof TupleType tuple)) {
             Term inner = element(arguments, Variable.fresh(Containers.element(container)));
             boolean isMissing = arguments.count() > 2 && inner.equals(arguments.get(2));
             return isMissing ? inner : Terms.mapElements(container, each -> element(arguments, each));
@@ -105,12 +106,12 @@ public final class TupleFunctions {
     }
 
     private static List<Term> elements(Term tuple) {
-        return IntStream.range(0, ((TupleType) tuple.type()).elements().size())
+        return IntStream.range(0, ((TupleType) tuple.type().bare()).elements().size())
                 .mapToObj(i -> Terms.element(Containers.plain(tuple), i))
                 .toList();
     }
 
     private static List<String> names(Term tuple) {
-        return ((TupleType) tuple.type()).elementNames();
+        return ((TupleType) tuple.type().bare()).elementNames();
     }
 }

@@ -57,7 +57,7 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
         if (value == null) {
             return combine(before, Arrays.copyOf(NULL, width));
         }
-        if (type instanceof TupleType tuple) {
+        if (type.bare() instanceof TupleType tuple) {
             return addAll(before, tuple.elements(), (List<?>) value);
         }
         if (!(value instanceof List<?> elements)) {

@@ -136,8 +136,7 @@ public final class RoundingFunctions {
         long moved = switch (mode) {
             case FLOOR -> type.wrap(negative ? value - unit + 1 : value);
             case CEILING -> type.wrap(negative ? value : value + unit - 1);
-            case HALF_UP -> promoted.wrap(type.wrap(negative ? value - unit + 1 : value) + (unit >>> 1));
-            case HALF_EVEN -> promoted.wrap(type.wrap(negative ? value - unit : value) + (unit >>> 1));
+            case HALF_UP, HALF_EVEN -> promoted.wrap(type.wrap(negative ? value - unit : value) + (unit >>> 1));
             default -> value;
         };
         long quotient = type == UINT64 ? Long.divideUnsigned(moved, unit) : moved / unit;

@@ -118,6 +118,10 @@ enum Comparison {
         if (first == SimpleType.UUID && second == SimpleType.UUID && isOrdering()) {
             return plain(Orderings.key(left), Orderings.key(right));
         }
+        if (first.kind() == Kind.INTERVAL && second.kind() == Kind.INTERVAL) {
+            Type unit = Supertypes.of(List.of(first, second));
+            return plain(Casts.to(unit, left), Casts.to(unit, right));
+        }
         if (isCount(first)
                 && isCount(second)
                 && (first.isNumber() || second.isNumber() || first.kind() == second.kind())) {

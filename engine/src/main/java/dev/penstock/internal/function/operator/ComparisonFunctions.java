@@ -8,7 +8,6 @@ import static dev.penstock.internal.function.Parameter.ANY;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT64;
-import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
@@ -53,13 +52,16 @@ public final class ComparisonFunctions {
 
     /** Equality in which NULL equals NULL. */
     static Term same(Arguments arguments, Term left, Term right) {
-        if (left.type() instanceof TupleType first
-                && right.type() instanceof TupleType second
+        if (left.type().bare() instanceof TupleType first
+                && right.type().bare() instanceof TupleType second
                 && first.elements().size() == second.elements().size()) {
             List<Term> elements = IntStream.range(0, first.elements().size())
                     .mapToObj(i -> same(arguments, Casts.element(left, i), Casts.element(right, i)))
                     .toList();
-            return Terms.condition(UINT8, Terms.holes(elements.size(), "{%d?}", " AND "), elements);
+            return left.type().isNullable() || right.type().isNullable()
+                    ? Terms.condition(
+                            "({0} IS NULL) = ({1} IS NULL) AND ({0} IS NULL OR {2?})", left, right, Terms.all(elements))
+                    : Terms.all(elements);
         }
         Term equal = arguments.call("equals", left, right);
         return equal.type().isNullable()

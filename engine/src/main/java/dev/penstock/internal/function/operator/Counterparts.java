@@ -52,6 +52,10 @@ public final class Counterparts {
         if (type.isContainer() != source.isContainer()) {
             throw new PenstockException(TYPE_MISMATCH, "Cannot compare " + type + " with " + source);
         }
+        if (type.kind() == Kind.INTERVAL && source.kind() == Kind.INTERVAL) {
+            return Optional.ofNullable(((Constant) AccurateCasts.orNull(type, constant)).value())
+                    .map(count -> new Constant(type, count));
+        }
         boolean counts = type.isNumber()
                 || type instanceof WideIntegerType
                 || type.isDate()

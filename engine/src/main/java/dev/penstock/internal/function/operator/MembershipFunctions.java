@@ -148,7 +148,7 @@ public final class MembershipFunctions {
     }
 
     private static List<Constant> members(Type left, Constant right) {
-        if (!isList(left, right.type()) || !(right.value() instanceof List<?> values)) {
+        if (!isList(left, right.type().bare()) || !(right.value() instanceof List<?> values)) {
             return List.of(right);
         }
         return IntStream.range(0, values.size())
@@ -169,7 +169,7 @@ public final class MembershipFunctions {
     }
 
     private static int depth(Type type) {
-        if (type instanceof TupleType tuple) {
+        if (type.bare() instanceof TupleType tuple) {
             return 1
                     + tuple.elements().stream()
                             .mapToInt(MembershipFunctions::depth)
@@ -208,19 +208,19 @@ public final class MembershipFunctions {
                     "IN has %d columns on the left and %d on the right"
                             .formatted(width(left.type()), width(set.type())));
         }
-        if (left.type().equals(set.type()) && !left.type().isContainer()) {
+        if (left.type().equals(set.type()) && !left.type().bare().isContainer()) {
             return Terms.condition(result, "{0} IN {1}", List.of(left, set));
         }
         return found(left, Terms.condition("{0} IN {1}", asMember(set.type(), left), set));
     }
 
     private static int width(Type type) {
-        return type instanceof TupleType tuple ? tuple.elements().size() : 1;
+        return type.bare() instanceof TupleType tuple ? tuple.elements().size() : 1;
     }
 
     /** A value that the set's type cannot hold becomes NULL, which is in no set. */
     private static Term asMember(Type type, Term value) {
-        if (type instanceof TupleType tuple && value.type() instanceof TupleType) {
+        if (type.bare() instanceof TupleType tuple && value.type().bare() instanceof TupleType) {
             return Terms.tuple(
                     tuple,
                     IntStream.range(0, tuple.elements().size())
@@ -230,7 +230,7 @@ public final class MembershipFunctions {
         if (type.bare() == SimpleType.NOTHING || value.type().bare() == SimpleType.NOTHING) {
             return new Constant(type.nullable(), null);
         }
-        return type.isContainer()
+        return type.bare().isContainer()
                 ? Casts.to(type, value)
                 : AccurateCasts.orNull(
                         type.bare(), Terms.retyped(value, value.type().bare()));

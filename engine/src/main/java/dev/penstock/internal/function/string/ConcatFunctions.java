@@ -123,10 +123,10 @@ public final class ConcatFunctions {
         return concat(pieces);
     }
 
-    /** Leaves out NULLs. */
+    /** Leaves out NULLs, and the padding of a FixedString. */
     private static Term join(Arguments arguments) {
         Type element = ((ArrayType) arguments.type(0)).element();
-        Term pieces = element.bare().isText()
+        Term pieces = element.bare() == STRING
                 ? arguments.get(0)
                 : Terms.mapElements(arguments.get(0), value -> Casts.to(STRING.nullable(), value));
         Term separator =

@@ -121,10 +121,9 @@ final class IntervalFunctions {
     }
 
     private static Term interval(IntervalType unit, Term count) {
-        if (count.type() instanceof IntervalType && count.type() != unit) {
-            throw PenstockException.unsupported("Converting an " + count.type() + " to an " + unit);
-        }
-        return Terms.relabelled(count.type() == unit ? count : Casts.to(INT64, count), unit);
+        return count.type() instanceof IntervalType
+                ? Casts.to(unit, count)
+                : Terms.relabelled(Casts.to(INT64, count), unit);
     }
 
     private static Term count(Term number, boolean negated) {
@@ -201,7 +200,7 @@ final class IntervalFunctions {
             return addTime(start, unit, count);
         }
         long length = Units.length(unit);
-        if (Units.countsMonths(unit)) {
+        if (unit.countsMonths()) {
             Term months = Ticks.times(Ticks.within(count, MOST_MONTHS / length, TOO_LONG), length);
             Term sum = Terms.let(
                     start.shown(),

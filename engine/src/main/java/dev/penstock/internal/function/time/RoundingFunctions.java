@@ -182,7 +182,8 @@ final class RoundingFunctions {
             throw new PenstockException(BAD_ARGUMENTS, "The origin of toStartOfInterval must be a " + moment.type());
         }
         Term whole = Terms.sql(INT64, "{0} // " + count + " * " + count, DifferenceFunctions.age(unit, origin, moment));
-        Term start = IntervalFunctions.add(origin, unit, whole);
+        Term sum = IntervalFunctions.add(origin, unit, whole);
+        Term start = Units.scale(unit) > 0 ? startOfFraction(new Moment(sum, moment.declaredZone()), unit, 1) : sum;
         return Terms.sql(
                 start.type(),
                 "CASE WHEN {0} > {1} THEN {2} ELSE {3} END",

@@ -23,7 +23,7 @@ final class Roundings {
     /** Days since 1970, for a period of days or longer. */
     static Term startDay(Moment moment, IntervalType unit, long count) {
         long length = count * Units.length(unit);
-        if (!Units.countsMonths(unit)) {
+        if (!unit.countsMonths()) {
             return multiple(moment.days(), length, unit == IntervalType.WEEK ? FIRST_MONDAY : 0);
         }
         if (count == 1) {

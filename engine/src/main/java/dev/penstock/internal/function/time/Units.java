@@ -38,10 +38,6 @@ final class Units {
         return unit.compareTo(IntervalType.DAY) < 0;
     }
 
-    static boolean countsMonths(IntervalType unit) {
-        return unit.compareTo(IntervalType.MONTH) >= 0;
-    }
-
     /** The unit whose singular name, in any case, is a constant argument. */
     static IntervalType namedBy(Arguments arguments, int index) {
         String word = arguments.constantText(index);
