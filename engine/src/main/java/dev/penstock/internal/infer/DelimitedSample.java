@@ -16,16 +16,22 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A sample, read as CSV or TSV. Messages that are malformed, or not as wide as most, are passed over. */
 final class DelimitedSample {
     private static final int SAMPLED_LINES = 50_000;
+    private static final Pattern DECIMAL_COMMA = Pattern.compile("-?[0-9][0-9.]*,(?![0-9]{3}$)[0-9]+");
+    private static final Pattern GROUPED_BY_POINT = Pattern.compile("-?[1-9][0-9]{0,2}\\.[0-9]{3}");
 
     private final Settings settings;
     private final List<List<List<Cell>>> messages;
     private final int width;
+
+    /** Then 12.000 may be twelve thousand, and is kept as text. */
+    private final boolean hasDecimalCommas;
 
     private DelimitedSample(List<Bytes> sample, boolean csv, Settings settings) {
         this.settings = settings;
@@ -43,6 +49,10 @@ final class DelimitedSample {
                 .map(Map.Entry::getKey)
                 .orElse(0);
         messages = byWidth.getOrDefault(width, List.of());
+        hasDecimalCommas = messages.stream()
+                .flatMap(List::stream)
+                .flatMap(List::stream)
+                .anyMatch(cell -> DECIMAL_COMMA.matcher(cell.text().orElse("")).matches());
     }
 
     /**
@@ -165,7 +175,9 @@ final class DelimitedSample {
             String literal = text.toLowerCase(Locale.ROOT);
             if (text.isEmpty()) {
                 column.addEmpty();
-            } else if (cell.quoted() || Scalar.ofLiteral(literal).isEmpty()) {
+            } else if (cell.quoted()
+                    || Scalar.ofLiteral(literal).isEmpty()
+                    || (hasDecimalCommas && GROUPED_BY_POINT.matcher(text).matches())) {
                 column.addText(text, settings);
             } else {
                 column.addLiteral(literal);

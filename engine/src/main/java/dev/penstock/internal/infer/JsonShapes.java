@@ -8,6 +8,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Finds the shape of JSON objects. */
 final class JsonShapes {
@@ -22,6 +23,8 @@ final class JsonShapes {
             .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .build();
+
+    private static final Pattern CODE_FENCE = Pattern.compile("(?m)^```.*");
 
     private final Settings settings;
     private final Shape rows = new Shape();
@@ -49,7 +52,8 @@ final class JsonShapes {
     }
 
     private static boolean visit(Bytes message, RowVisitor visitor) {
-        try (JsonParser parser = JSON.createParser(message.toString())) {
+        try (JsonParser parser =
+                JSON.createParser(CODE_FENCE.matcher(message.toString()).replaceAll(""))) {
             boolean listed = parser.nextToken() == JsonToken.START_ARRAY;
             if (listed) {
                 parser.nextToken();

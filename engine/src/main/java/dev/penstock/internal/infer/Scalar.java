@@ -34,8 +34,13 @@ enum Scalar {
     private static final Pattern INTEGER = Pattern.compile("-?(0|[1-9][0-9]{0,19})");
     private static final Pattern FRACTION =
             Pattern.compile("-?(0|[1-9][0-9]*)(?=[.eE])(\\.[0-9]+)?([eE][-+]?[0-9]{1,3})?");
+
+    /** The spellings that have one order everywhere. With slashes and the year last, a later value could be ambiguous. */
+    private static final String DAY = "[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}|[0-9]{2}\\.[0-9]{2}\\.[0-9]{4}"
+            + "|[0-9]{1,2}[- ](?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[- ][0-9]{4}";
+
     private static final Pattern TIME = Pattern.compile(
-            "([0-9]{4}-[0-9]{2}-[0-9]{2})([ T][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\\.([0-9]{1,9}))?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?");
+            "(" + DAY + ")([ T][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\\.([0-9]{1,9}))?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?");
     private static final int EXACT_FLOAT_BITS = 53;
 
     Type type() {
