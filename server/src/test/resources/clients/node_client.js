@@ -75,6 +75,12 @@ async function errors(client) {
   const failure = (code, type) => (error) => error instanceof ClickHouseError && error.code === code && error.type === type
   await assert.rejects(select(client, 'SELECT * FROM missing'), failure('60', 'UNKNOWN_TABLE'))
   await assert.rejects(client.command({ query: 'SELEC 1' }), failure('62', 'SYNTAX_ERROR'))
+  // Once progress has been sent, the status is 200 and only a header tells of the failure.
+  const slow = {
+    query: 'SELECT max(number * 3) FROM numbers(1000000000000000)',
+    clickhouse_settings: { send_progress_in_http_headers: 1, max_execution_time: 0.4 },
+  }
+  await assert.rejects(client.command(slow), failure('159', 'TIMEOUT_EXCEEDED'))
 }
 
 async function main() {

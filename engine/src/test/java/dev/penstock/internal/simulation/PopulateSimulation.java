@@ -9,7 +9,10 @@ import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Database;
+import dev.penstock.internal.catalog.Hold;
+import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.cluster.Submission;
@@ -184,11 +187,22 @@ final class PopulateSimulation implements AutoCloseable {
 
     /** A turn that its node failed to give up would otherwise be waited for, by the only thread. */
     private void endTurns() {
+        cluster.store().deliverLateCommits();
         for (Replica each : cluster.replicas()) {
-            for (int i = 0; i < 2 && each.isRunning() && !each.isFrozen(); i++) {
-                guarded(each, () -> each.node().reservations().holds().tidy());
+            while (each.isRunning() && !each.isFrozen() && !each.isCutOff() && hasTurn(each)) {
+                guarded(each, () -> {
+                    each.node().committer().settle();
+                    each.node().reservations().holds().tidy();
+                });
             }
         }
+    }
+
+    private boolean hasTurn(Replica replica) {
+        return cluster.store().list(Key.HOLDS.path()).stream()
+                .anyMatch(entry -> Codec.decode(entry, Hold.class)
+                        .host()
+                        .equals(replica.node().latest().hostId()));
     }
 
     private void guarded(Replica replica, Runnable work) {

@@ -2,6 +2,7 @@ package dev.penstock.server.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
 
 import com.clickhouse.client.ClickHouseException;
 import dev.penstock.internal.error.ErrorCode;
@@ -13,6 +14,7 @@ import dev.penstock.server.testing.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +49,26 @@ class ConnectSinkTest {
                     {"name":"counts.values","type":"Array(Nullable(UInt8))","default_type":"","default_expression":"","comment":"",\
                     "codec_expression":"","ttl_expression":"","is_subcolumn":1}""");
         }
+    }
+
+    /** The sink asks for progress, after which the status is 200 whatever becomes of the INSERT. */
+    @Test
+    void aFailureAfterProgressReachesIt() throws ClickHouseException {
+        sql.run("CREATE MATERIALIZED VIEW endless ENGINE = Null AS SELECT n FROM events"
+                + " WHERE n IN (SELECT number FROM numbers(1000000000000000) WHERE number % 7 = 8)");
+        Sql killer = sql.with("param_database", database);
+        CompletableFuture<Void> killed = CompletableFuture.runAsync(() -> await().atMost(Duration.ofSeconds(30))
+                .until(() -> !killer.run(
+                                "KILL QUERY WHERE current_database = {database:String} AND elapsed > 0.5 AND query LIKE 'INSERT INTO `events`%'")
+                        .isEmpty()));
+        try (ConnectSink sink = new ConnectSink(sql.url(), database)) {
+            sink.start();
+
+            assertThatExceptionOfType(ClickHouseException.class)
+                    .isThrownBy(() -> sink.put(0, 9))
+                    .returns(394, ClickHouseException::getErrorCode);
+        }
+        killed.join();
     }
 
     /** A batch is four requests: read the state, mark it, insert, and mark it again. */

@@ -3,6 +3,7 @@ package dev.penstock.server.clients;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ServerException;
@@ -216,6 +217,13 @@ class JavaClientTest {
                 .compressClientRequest(ofRequests)
                 .useHttpCompression(byHttp)
                 .build()) {
+            QuerySettings withProgress = new QuerySettings()
+                    .serverSetting("send_progress_in_http_headers", "1")
+                    .serverSetting("max_execution_time", "0.3");
+            assertThatThrownBy(() -> client.query("SELECT max(number * 3) FROM numbers(1000000000000000)", withProgress)
+                            .get())
+                    .hasMessageContaining("TIMEOUT_EXCEEDED");
+
             client.queryAll("CREATE TABLE t (n UInt32) ENGINE = MergeTree ORDER BY n");
             client.insert("t", new ByteArrayInputStream(rows), ClickHouseFormat.CSV)
                     .get()

@@ -2,6 +2,7 @@ package dev.penstock.server.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;
@@ -46,6 +47,16 @@ class KeeperMapReadsTest {
                 String read = READS.get(v % READS.size());
                 assertThat(reader.run(read)).as(read).isEqualTo(Integer.toString(v));
             }
+
+            String topic = Fixture.uniqueName();
+            Fixture.broker().createTopic(topic, 1);
+            reader.run("CREATE TABLE queue (k UInt8) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                    .formatted(Fixture.broker().address(), topic));
+            reader.run("CREATE MATERIALIZED VIEW joined ENGINE = Memory AS SELECT v FROM queue JOIN state USING k");
+            writer.run("INSERT INTO state VALUES (1, 77)");
+            Fixture.broker().produce(topic, 0, List.of("1"));
+            reader.run("SYSTEM SYNC KAFKA queue");
+            assertThat(reader.run("SELECT v FROM joined")).isEqualTo("77");
 
             cluster.stopKeeper();
             assertThat(reader.run("SELECT count() AS state FROM log")).isEqualTo("30");

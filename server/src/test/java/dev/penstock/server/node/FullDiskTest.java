@@ -48,6 +48,11 @@ class FullDiskTest {
                             directory.resolve("data/spill").toString(),
                             "query_spill_mb");
             assertThat(sql.run("SELECT sum(number) FROM numbers(4)")).isEqualTo("6");
+
+            sql.run("CREATE TABLE t ENGINE = Memory AS SELECT 1 AS n");
+            assertThat(sql.post("ALTER TABLE t ON CLUSTER c DELETE WHERE n IN (" + SPILLING + ")")
+                            .text())
+                    .contains("query_spill_mb");
         }
     }
 
