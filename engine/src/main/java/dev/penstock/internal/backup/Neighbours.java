@@ -93,7 +93,16 @@ final class Neighbours {
                 .filter(other -> table.sharesPathWith(other)
                         || (kafka.isPresent()
                                 && TableEngine.KAFKA.isEngineOf(other)
-                                && competes(kafka.get(), positions, KafkaTable.of(other, theirs, config))));
+                                && competes(kafka.get(), positions, other, theirs)));
+    }
+
+    /** A table may rest on a collection that only its own node's config has. Then its name is all there is to go by. */
+    private boolean competes(KafkaTable own, List<SavedPosition> positions, Table other, Snapshot theirs) {
+        try {
+            return competes(own, positions, KafkaTable.of(other, theirs, config));
+        } catch (PenstockException e) {
+            return other.name().equals(own.table().name());
+        }
     }
 
     static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {

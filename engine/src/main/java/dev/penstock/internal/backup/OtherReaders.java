@@ -14,8 +14,10 @@ import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -89,10 +91,22 @@ final class OtherReaders {
 
     /** A macro such as {@code {shard}} can give each node a group or a topic of its own. */
     private boolean wouldShareGroup(Table table, Inventory.SavedTable saved, Host host) {
+        Host.Profile theirs = host.profile();
+        // A macro that the node lacks today is taken to have had the value that it has here.
+        Map<String, String> macros = new HashMap<>(snapshot.host().profile().macros());
+        macros.putAll(theirs.macros());
+        Host.Profile profile = new Host.Profile(
+                theirs.cluster(),
+                theirs.shard(),
+                theirs.replica(),
+                theirs.guarded(),
+                macros,
+                theirs.peerUrl(),
+                theirs.httpPort());
         return Neighbours.competes(
                 KafkaTable.of(table, snapshot, config),
                 saved.positions(),
-                KafkaTable.of(table, snapshot, config, host.profile()));
+                KafkaTable.of(table, snapshot, config, profile));
     }
 
     private boolean hasRows(Host host, List<Table> targets) {

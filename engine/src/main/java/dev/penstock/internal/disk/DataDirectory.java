@@ -17,6 +17,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
@@ -36,6 +38,8 @@ import org.slf4j.LoggerFactory;
 public final class DataDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
     private static final int FORMAT_VERSION = 1;
+    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rwx------");
+    private static final int STICKY_BIT = 1 << 9;
 
     /** Closing any channel to a file ends all of a process's locks on it, so no second one may be opened. */
     private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
@@ -64,6 +68,7 @@ public final class DataDirectory implements AutoCloseable {
             throw inUse();
         }
         try {
+            makePrivate();
             takeLock();
             readIdentity();
             Files.createDirectories(parts.root());
@@ -76,6 +81,27 @@ public final class DataDirectory implements AutoCloseable {
         } catch (IOException | RuntimeException e) {
             close();
             throw e instanceof PenstockException refusal ? refusal : unwritable(root, e);
+        }
+    }
+
+    /** The store holds the secrets that SQL gave, and the parts hold the rows that users' passwords guard. */
+    private void makePrivate() throws IOException {
+        if (Files.getPosixFilePermissions(root).equals(OWNER_ONLY)) {
+            return;
+        }
+        String advice =
+                ". Make it this user's own, or move what Penstock keeps there to a directory inside it, and give that as data_dir";
+        // As root, this would otherwise lock everyone else out of /tmp.
+        if (((int) Files.getAttribute(root, "unix:mode") & STICKY_BIT) != 0) {
+            throw new PenstockException(
+                    CANNOT_OPEN_FILE,
+                    "A data directory gets mode 700, but " + root + " has the sticky bit of a shared one" + advice);
+        }
+        try {
+            Files.setPosixFilePermissions(root, OWNER_ONLY);
+        } catch (IOException e) {
+            throw new PenstockException(
+                    CANNOT_OPEN_FILE, "The data directory cannot be given mode 700: " + e.getMessage() + advice, e);
         }
     }
 

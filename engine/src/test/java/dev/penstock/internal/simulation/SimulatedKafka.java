@@ -59,6 +59,7 @@ final class SimulatedKafka implements Broker {
 
     private Map<String, String> topicIds = Map.of("a", "first", "b", "second");
     private Set<TopicPart> leaderless = Set.of();
+    private List<GroupMember> foreignMembers = List.of();
     private Runnable meanwhile = () -> {};
     private Error memberFailure;
 
@@ -162,10 +163,14 @@ final class SimulatedKafka implements Broker {
         return CompletableFuture.completedFuture(Map.copyOf(groupOffsets));
     }
 
-    /** It stands for the broker as one store sees it. */
+    /** Those of another server, which this broker does not otherwise tell from ours. */
+    void setForeignMembers(List<GroupMember> others) {
+        foreignMembers = others;
+    }
+
     @Override
     public CompletableFuture<List<GroupMember>> foreignMembers() {
-        return CompletableFuture.completedFuture(List.of());
+        return CompletableFuture.completedFuture(foreignMembers);
     }
 
     @Override

@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A data directory of the first release, whose parts DuckDB wrote. The digest is the one that this release gave. */
+/**
+ * A data directory from a build before 0.1.0, whose parts DuckDB wrote, with the digest that this build gave. What 0.1.0
+ * itself stored is in the server's UpgradeTest.
+ */
 class ReleasedDataTest {
     private static final String DIGEST =
             "SELECT sum(n), sum(n * cityHash64(toString(tuple(* EXCEPT n)))) FROM (SELECT *, count() AS n FROM %s GROUP BY ALL)";

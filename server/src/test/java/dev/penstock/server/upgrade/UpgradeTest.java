@@ -9,7 +9,9 @@ import dev.penstock.server.node.ServerConfig;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -59,6 +61,8 @@ class UpgradeTest {
         try (PenstockServer server = start(config)) {
             assertAsReleased(shop(server));
             assertHasCollection(shop(server));
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(config.dataDirectory())))
+                    .isEqualTo("rwx------");
             goOn(shop(server));
         }
         try (PenstockServer server = start(config)) {
@@ -104,6 +108,20 @@ class UpgradeTest {
                 shop(server).run("INSERT INTO orders VALUES (1, 1)");
                 assertThat(shop(server).run("SELECT * FROM orders")).isEqualTo("1\t1");
             }
+        }
+    }
+
+    /** Such a backup does not say who read its group. */
+    @Test
+    void aClustersBackupIsRefusedWhereAnotherShardMayHaveReadItsGroup() throws IOException {
+        Released.unpack(directory, "backups");
+        try (TestCluster cluster = new TestCluster(directory, "2/b");
+                PenstockServer server = start(cluster.config("1/a"))) {
+            Sql sql = new Sql(server.url());
+            sql.run("CREATE NAMED COLLECTION cloud AS kafka_broker_list = '{brokers}'");
+
+            assertThat(sql.post("RESTORE DATABASE shop FROM File('cluster')").text())
+                    .contains("also read by replica b of shard 2");
         }
     }
 
