@@ -11,6 +11,7 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.cluster.Joining;
 import dev.penstock.internal.cluster.Migration;
 import dev.penstock.internal.cluster.Outfit;
+import dev.penstock.internal.cluster.Sealing;
 import dev.penstock.internal.cluster.TaskRunner;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.concurrent.Worker;
@@ -26,8 +27,8 @@ import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.kafka.KafkaBroker;
 import dev.penstock.internal.kafka.KafkaBrokers;
 import dev.penstock.internal.keeper.KeeperPresence;
+import dev.penstock.internal.keeper.KeeperSecret;
 import dev.penstock.internal.keeper.KeeperSession;
-import dev.penstock.internal.keeper.KeeperStore;
 import dev.penstock.internal.keeper.Znode;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
@@ -87,7 +88,10 @@ public final class Engine implements AutoCloseable {
         closers.push(directory::close);
         ParquetWriter.loadCompressor();
         Optional<KeeperSession> keeper = options.cluster().map(cluster -> connect(cluster, directory));
-        MetaStore store = keeper.<MetaStore>map(KeeperStore::new).orElseGet(() -> loneStore(directory));
+        keeper.ifPresent(session -> closers.push(session::close));
+        MetaStore store = keeper.map(session -> Sealing.openFor(
+                        directory, session, options.cluster().orElseThrow().secret()))
+                .orElseGet(() -> loneStore(directory));
         closers.push(store::close);
         // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
         Path parts = directory.parts().root();
@@ -207,16 +211,19 @@ public final class Engine implements AutoCloseable {
                     directory.root()
                             + " belongs to a lone node. Move its store with penstock migrate, or use an empty directory");
         }
-        return KeeperSession.open(cluster.keeper(), cluster.keeperPassword().get());
+        return connect(cluster);
+    }
+
+    private static KeeperSession connect(EngineOptions.Cluster cluster) {
+        return KeeperSession.open(cluster.keeper(), cluster.secret().map(KeeperSecret::password));
     }
 
     /** Moves the store of a lone node, which must be stopped, into the cluster's empty root. */
     public static void migrate(EngineOptions options) {
         EngineOptions.Cluster cluster = options.cluster().orElseThrow();
         try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
-                MetaStore target = new KeeperStore(KeeperSession.open(
-                        cluster.keeper(), cluster.keeperPassword().get()))) {
-            new Migration(directory, target).run(options.profile());
+                KeeperSession session = connect(cluster)) {
+            new Migration(directory, Sealing.open(session, cluster.secret())).run(options.profile());
         }
     }
 

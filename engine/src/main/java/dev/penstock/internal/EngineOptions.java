@@ -3,12 +3,12 @@ package dev.penstock.internal;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.govern.QueryLimits;
 import dev.penstock.internal.keeper.KeeperAddress;
+import dev.penstock.internal.keeper.KeeperSecret;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.table.KafkaConfig;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /**
  * How an engine uses the machine, and who it is.
@@ -25,11 +25,10 @@ public record EngineOptions(
     /**
      * How a node reaches the rest of its cluster.
      *
-     * @param keeperPassword guards the cluster's znodes
+     * @param secret guards the cluster's znodes, and seals those that may hold secrets
      * @param minimumCopies how many replicas sync a part before its commit, while that many are in reach
      */
-    public record Cluster(
-            KeeperAddress keeper, Supplier<Optional<String>> keeperPassword, Peers peers, int minimumCopies) {}
+    public record Cluster(KeeperAddress keeper, Optional<KeeperSecret> secret, Peers peers, int minimumCopies) {}
 
     public EngineOptions withBackupDirectory(Optional<Path> directory) {
         return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory);

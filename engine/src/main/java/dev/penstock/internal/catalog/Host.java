@@ -86,6 +86,19 @@ public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, b
         return new Host(id, profile, process, receipt, furnished);
     }
 
+    /** Once the cluster has a secret. */
+    public Host asGuarded() {
+        Profile guarded = new Profile(
+                profile.cluster,
+                profile.shard,
+                profile.replica,
+                true,
+                profile.macros,
+                profile.peerUrl,
+                profile.httpPort);
+        return new Host(id, guarded, process, lowestReceipt, furnished);
+    }
+
     public Host asFurnished() {
         return new Host(id, profile, process, lowestReceipt, true);
     }

@@ -7,12 +7,15 @@ import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.NamedCollection;
 import dev.penstock.internal.catalog.Replicas;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.commit.Journal;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
@@ -106,10 +109,43 @@ public final class Migration {
                         .formatted(table.name(), lone.name()));
             }
         }
+        if (!profile.protectsSecrets()) {
+            requireNoSecrets(source);
+        }
         String own = Key.of(member).path();
         return roots().flatMap(root -> source.list(root).stream())
                 .map(entry -> entry.path().equals(own) ? new Entry(own, Codec.encode(member), 0) : entry)
+                .flatMap(entry -> profile.protectsSecrets() ? Stream.of(entry) : withoutHistory(entry))
                 .toList();
+    }
+
+    private static void requireNoSecrets(MetaStore source) {
+        Stream<String> tables = source.list(Key.TABLES.path()).stream()
+                .map(entry -> Codec.decode(entry, Replicas.class).any())
+                .filter(table -> Secrets.areIn(table.name(), table.definition()))
+                .map(table -> table.name().toString());
+        Stream<String> collections = source.list(Key.COLLECTIONS.path()).stream()
+                .map(entry -> Codec.decode(entry, NamedCollection.class))
+                .filter(collection -> Secrets.areIn(collection.values()))
+                .map(NamedCollection::toString);
+        Stream.concat(tables, collections).findFirst().ifPresent(name -> {
+            throw refusal(
+                    name + " holds a secret, which would lie in ZooKeeper in the clear. Set PENSTOCK_CLUSTER_SECRET");
+        });
+    }
+
+    /**
+     * Past commits and finished tasks can hold the secrets of what has since been dropped. No node reads the journal from
+     * before its start, but each entry must be there for the commit that deletes it.
+     */
+    private static Stream<Entry> withoutHistory(Entry entry) {
+        if (entry.path().startsWith(Journal.ROOT + "/")) {
+            return Stream.of(new Entry(entry.path(), "", 0));
+        }
+        return entry.path().startsWith(Key.TASKS.path() + "/")
+                        && Codec.decode(entry, Task.class).isFinished()
+                ? Stream.of()
+                : Stream.of(entry);
     }
 
     private void inBatches(Stream<Operation> operations) {

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.type.Quoting;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -11,8 +12,9 @@ import java.util.regex.Pattern;
  * Where a cluster keeps its store.
  *
  * @param servers {@code host:port}, with commas between them
+ * @param tls present if their ports speak TLS
  */
-public record KeeperAddress(String servers, String root) {
+public record KeeperAddress(String servers, String root, Optional<KeeperTls> tls) {
     private static final String DEFAULT_ROOT = "/penstock";
     private static final String SERVER = "(?:[\\w.-]+|\\[[0-9a-fA-F:]+])(?::[0-9]{1,5})?";
     private static final Pattern FORM = Pattern.compile("(" + SERVER + "(?:," + SERVER + ")*)((?:/\\w[\\w.-]*)*)/?");
@@ -24,7 +26,12 @@ public record KeeperAddress(String servers, String root) {
                     INVALID_CONFIG_PARAMETER,
                     Quoting.string(text) + " is no address of ZooKeeper. Write host:port[,host:port...][/root]");
         }
-        return new KeeperAddress(parts.group(1), parts.group(2).isEmpty() ? DEFAULT_ROOT : parts.group(2));
+        return new KeeperAddress(
+                parts.group(1), parts.group(2).isEmpty() ? DEFAULT_ROOT : parts.group(2), Optional.empty());
+    }
+
+    public KeeperAddress with(Optional<KeeperTls> tls) {
+        return new KeeperAddress(servers, root, tls);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
@@ -40,10 +41,7 @@ public final class KeeperPresence implements Presence {
     @Override
     public void enter(String name, String holder) {
         session.createDirectory(directory);
-        long deadlineNanos = System.nanoTime()
-                + Duration.ofMillis(session.client().getSessionTimeout())
-                        .plus(SLACK)
-                        .toNanos();
+        long deadlineNanos = expiryNanos();
         while (!session.call(client -> take(client, name, holder))) {
             if (System.nanoTime() - deadlineNanos > 0) {
                 throw new PenstockException(
@@ -55,6 +53,34 @@ public final class KeeperPresence implements Presence {
         }
         refresh(name, holder);
         session.keepUp(() -> refresh(name, holder));
+    }
+
+    /**
+     * Waits until no node is live, for as long as the session of a dead one can last.
+     *
+     * @param needless ends the wait early
+     * @return the names of those that are still live
+     */
+    public List<String> awaitNone(BooleanSupplier needless) {
+        long deadlineNanos = expiryNanos();
+        while (true) {
+            List<String> names = session.call(client ->
+                    client.exists(directory, false) == null ? List.of() : client.getChildren(directory, false));
+            if (names.isEmpty() || needless.getAsBoolean()) {
+                return List.of();
+            }
+            if (System.nanoTime() - deadlineNanos > 0) {
+                return names;
+            }
+            Threads.sleep(PAUSE);
+        }
+    }
+
+    private long expiryNanos() {
+        return System.nanoTime()
+                + Duration.ofMillis(session.client().getSessionTimeout())
+                        .plus(SLACK)
+                        .toNanos();
     }
 
     private boolean take(ZooKeeper client, String name, String holder) throws KeeperException, InterruptedException {

@@ -69,6 +69,7 @@ public final class KeeperSession implements AutoCloseable {
 
     /** Returns once it is connected. With a password, what it creates is open only to those who have the same. */
     public static KeeperSession open(KeeperAddress address, Optional<String> password) {
+        address.tls().ifPresent(tls -> tls.requireHandshake(address.servers()));
         KeeperSession session = new KeeperSession(address, password);
         try {
             if (session.awaitConnection(FIRST_PATIENCE)) {
@@ -80,8 +81,13 @@ public final class KeeperSession implements AutoCloseable {
         session.close();
         throw new PenstockException(
                 KEEPER_EXCEPTION,
-                "ZooKeeper at %s did not answer within %d s. Start it, or check --keeper"
-                        .formatted(address.servers(), FIRST_PATIENCE.toSeconds()));
+                "ZooKeeper at %s did not answer within %d s. Start it, or check --keeper. %s"
+                        .formatted(
+                                address.servers(),
+                                FIRST_PATIENCE.toSeconds(),
+                                address.tls().isPresent()
+                                        ? "If it asks for a client's certificate, give identity under keeper_tls, with one that it trusts"
+                                        : "If that port speaks TLS, give keeper_tls in the config"));
     }
 
     private KeeperSession(KeeperAddress address, Optional<String> password) {
@@ -101,15 +107,20 @@ public final class KeeperSession implements AutoCloseable {
         // Older ClickHouse Keepers hang up on SetWatches. Each watcher hears of a lost connection and sets itself
         // again.
         config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
+        address.tls().ifPresent(tls -> tls.configure(config));
         int session = ++sessions;
         try {
             ZooKeeper fresh = new ZooKeeper(
                     address.servers(), (int) TIMEOUT.toMillis(), event -> noteState(session, event), config);
-            password.ifPresent(secret -> fresh.addAuthInfo("digest", ("penstock:" + secret).getBytes(UTF_8)));
+            password.ifPresent(secret -> authenticate(fresh, secret));
             return fresh;
         } catch (IOException | IllegalArgumentException e) {
             throw failure(e);
         }
+    }
+
+    static void authenticate(ZooKeeper client, String password) {
+        client.addAuthInfo("digest", ("penstock:" + password).getBytes(UTF_8));
     }
 
     /** The news that a session has expired can come after its successor has connected. */
@@ -165,7 +176,7 @@ public final class KeeperSession implements AutoCloseable {
         }
     }
 
-    KeeperAddress address() {
+    public KeeperAddress address() {
         return address;
     }
 

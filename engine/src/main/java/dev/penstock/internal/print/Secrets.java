@@ -10,6 +10,7 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.NamedArgument;
+import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.TableName;
@@ -55,6 +56,12 @@ public final class Secrets {
         return ((Statement.Create) Parser.statement(text).statement()).definition();
     }
 
+    /** For a whole definition, as the catalog has it. */
+    public static boolean areIn(TableName name, Definition definition) {
+        return !DefinitionPrinter.print(name, definition, Layout.ONE_LINE)
+                .equals(DefinitionPrinter.print(name, removeFrom(name, definition), Layout.ONE_LINE));
+    }
+
     /** Whether one of the settings holds a secret. */
     public static boolean areIn(Map<String, String> settings) {
         return settings.entrySet().stream()
@@ -65,6 +72,12 @@ public final class Secrets {
     public static boolean areIn(EngineClause engine) {
         return !DefinitionPrinter.engine(engine, Layout.ONE_LINE)
                 .equals(DefinitionPrinter.engine(engine, Layout.ONE_LINE.hidingSecrets()));
+    }
+
+    /** Whether the settings of the query, or of one inside it, hold a secret. */
+    public static boolean areIn(Query query) {
+        return !QueryPrinter.print(query, Layout.ONE_LINE, "")
+                .equals(QueryPrinter.print(query, Layout.ONE_LINE.hidingSecrets(), ""));
     }
 
     static SettingsClause hide(SettingsClause settings) {

@@ -32,6 +32,7 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
         if (request.database() != null) {
             readings.requireDatabase(request.database());
         }
+        UnsealedSecrets.refuse(parsed, head, context);
         // An unknown format is refused before any work is done.
         Supplier<Results> results = () -> new Results(
                 formats.output(

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 /** The system tables that describe the cluster, its replicas and its store. */
 final class ClusterTables {
     /** These hold definitions, which may have passwords, or users' rows. */
-    private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|rows)");
+    private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|batches|rows)");
 
     private record HostRow(Host host, Snapshot snapshot) {
         int shardNumber() {

@@ -18,9 +18,14 @@ import java.util.Set;
  * @param allowedOrigins further web pages that count as the server's own, in lower case
  */
 public record AccessConfig(
-        String listenHost, List<Account> accounts, Set<String> allowedHosts, Set<String> allowedOrigins, TlsFiles tls) {
+        String listenHost,
+        List<Account> accounts,
+        Set<String> allowedHosts,
+        Set<String> allowedOrigins,
+        TrustedProxies trustedProxies,
+        TlsFiles tls) {
     public static final AccessConfig LOCAL =
-            new AccessConfig("127.0.0.1", List.of(), Set.of(), Set.of(), TlsFiles.NONE);
+            new AccessConfig("127.0.0.1", List.of(), Set.of(), Set.of(), TrustedProxies.NONE, TlsFiles.NONE);
 
     public AccessConfig {
         accounts = List.copyOf(accounts);
@@ -29,23 +34,27 @@ public record AccessConfig(
     }
 
     public AccessConfig withListenHost(String host) {
-        return new AccessConfig(host, accounts, allowedHosts, allowedOrigins, tls);
+        return new AccessConfig(host, accounts, allowedHosts, allowedOrigins, trustedProxies, tls);
     }
 
     public AccessConfig withAccounts(List<Account> values) {
-        return new AccessConfig(listenHost, values, allowedHosts, allowedOrigins, tls);
+        return new AccessConfig(listenHost, values, allowedHosts, allowedOrigins, trustedProxies, tls);
     }
 
     public AccessConfig withAllowedHosts(Set<String> hosts) {
-        return new AccessConfig(listenHost, accounts, hosts, allowedOrigins, tls);
+        return new AccessConfig(listenHost, accounts, hosts, allowedOrigins, trustedProxies, tls);
     }
 
     public AccessConfig withAllowedOrigins(Set<String> origins) {
-        return new AccessConfig(listenHost, accounts, allowedHosts, origins, tls);
+        return new AccessConfig(listenHost, accounts, allowedHosts, origins, trustedProxies, tls);
+    }
+
+    public AccessConfig withTrustedProxies(TrustedProxies proxies) {
+        return new AccessConfig(listenHost, accounts, allowedHosts, allowedOrigins, proxies, tls);
     }
 
     public AccessConfig withTls(TlsFiles files) {
-        return new AccessConfig(listenHost, accounts, allowedHosts, allowedOrigins, files);
+        return new AccessConfig(listenHost, accounts, allowedHosts, allowedOrigins, trustedProxies, files);
     }
 
     /** The address to listen on. One beyond loopback is refused while any user lacks a password. */

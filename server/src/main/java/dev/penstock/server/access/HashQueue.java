@@ -1,68 +1,77 @@
 package dev.penstock.server.access;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
-import static dev.penstock.internal.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
+import static java.util.Objects.requireNonNull;
 
-import dev.penstock.internal.error.PenstockException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Bounds what slow hashes take: one runs at a time, wrong passwords get half a core, and few threads wait. */
+/**
+ * Bounds what slow hashes take: one thread runs them, and wrong passwords get half of its time. Each line has one turn in a
+ * round, so a guesser's long line holds up nobody else. No other thread waits.
+ */
 final class HashQueue {
-    private static final int MOST_WAITERS = 128;
+    private record Check(BooleanSupplier hash, CompletableFuture<Boolean> verdict) {}
 
-    private final Semaphore places = new Semaphore(MOST_WAITERS);
-    private final ReentrantLock turn = new ReentrantLock(true);
-    private long nextTurnNanos = System.nanoTime();
+    private final Executor executor;
+    private final Map<String, Set<Check>> lines = new LinkedHashMap<>();
+    private boolean isRunning;
 
-    static PenstockException full() {
-        return new PenstockException(
-                TOO_MANY_SIMULTANEOUS_QUERIES, "Too many passwords are waiting to be checked. Try again in a moment");
+    HashQueue(Executor executor) {
+        this.executor = executor;
     }
 
-    /** Runs the check, or waits for the thread that already does. */
-    boolean await(Supplier<FutureTask<Boolean>> source) {
-        if (!places.tryAcquire()) {
-            throw full();
-        }
-        try {
-            FutureTask<Boolean> check = source.get();
-            check.run();
-            return check.get();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof InterruptedException) {
-                throw stopping(e);
+    /** Cancelling the result takes the check out of its line. */
+    CompletableFuture<Boolean> add(String line, BooleanSupplier hash) {
+        Check check = new Check(hash, new CompletableFuture<>());
+        CompletableFuture<Boolean> unused = check.verdict().whenComplete((right, failure) -> remove(line, check));
+        synchronized (this) {
+            lines.computeIfAbsent(line, name -> new LinkedHashSet<>()).add(check);
+            if (!isRunning) {
+                isRunning = true;
+                executor.execute(this::runAll);
             }
-            throw new IllegalStateException(e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw stopping(e);
-        } finally {
-            places.release();
+        }
+        return check.verdict();
+    }
+
+    private synchronized void remove(String line, Check check) {
+        Set<Check> checks = lines.get(line);
+        if (checks != null && checks.remove(check) && checks.isEmpty()) {
+            lines.remove(line);
         }
     }
 
-    /** A wrong password is followed by a rest as long as its hash took. */
-    boolean inTurn(BooleanSupplier hash) throws InterruptedException {
-        turn.lockInterruptibly();
-        try {
-            TimeUnit.NANOSECONDS.sleep(nextTurnNanos - System.nanoTime());
+    private void runAll() {
+        for (Check check = next(); check != null; check = next()) {
             long startNanos = System.nanoTime();
-            boolean right = hash.getAsBoolean();
-            long endNanos = System.nanoTime();
-            nextTurnNanos = right ? endNanos : endNanos + (endNanos - startNanos);
-            return right;
-        } finally {
-            turn.unlock();
+            try {
+                boolean right = check.hash().getAsBoolean();
+                check.verdict().complete(right);
+                if (!right) {
+                    LockSupport.parkNanos(System.nanoTime() - startNanos);
+                }
+            } catch (RuntimeException | OutOfMemoryError e) {
+                check.verdict().completeExceptionally(e);
+            }
         }
     }
 
-    private static PenstockException stopping(Exception cause) {
-        return new PenstockException(ABORTED, "The server is stopping", cause);
+    /** The first of the first line, which then goes to the back. */
+    private synchronized @Nullable Check next() {
+        isRunning = !lines.isEmpty();
+        if (!isRunning) {
+            return null;
+        }
+        String line = lines.keySet().iterator().next();
+        Set<Check> checks = requireNonNull(lines.remove(line));
+        lines.put(line, checks);
+        return checks.iterator().next();
     }
 }

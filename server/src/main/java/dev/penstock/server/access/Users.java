@@ -4,17 +4,21 @@ import static dev.penstock.internal.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.penstock.internal.error.ErrorCode.REQUIRED_PASSWORD;
 import static java.util.stream.Collectors.toMap;
 
+import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.User;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Tells whom a name and a password stand for. */
+/** Tells whom a name and a password stand for. An empty name means {@code default}. */
 public final class Users {
     private final Map<String, Account> accounts;
     private final boolean configured;
     private final Map<String, SlowCheck> slowChecks = new ConcurrentHashMap<>();
-    private final HashQueue queue = new HashQueue();
+    private final HashQueue queue =
+            new HashQueue(work -> Threads.daemon("penstock-passwords", work).start());
 
     public Users(AccessConfig config) {
         accounts = config.accountsOrDefault().stream()
@@ -22,29 +26,40 @@ public final class Users {
         configured = !config.accounts().isEmpty();
     }
 
-    /** No error repeats the name, where a password may have been typed. An empty name means {@code default}. */
-    public User signIn(String name, String password) {
-        String userName = name.isEmpty() ? User.DEFAULT.name() : name;
-        Account account = accounts.get(userName);
-        if (account != null && accepts(account, password)) {
-            return account.user();
+    public Optional<User> find(String name) {
+        return account(name).map(Account::user);
+    }
+
+    private Optional<Account> account(String name) {
+        return Optional.ofNullable(accounts.get(name.isEmpty() ? User.DEFAULT.name() : name));
+    }
+
+    /** Whether trying it can tell anyone a secret. Browsers and some clients start with a request that has no password. */
+    public boolean isGuess(String password) {
+        return configured && !password.isEmpty();
+    }
+
+    /** The result is there at once, unless a slow hash is needed. */
+    public CompletableFuture<Boolean> accepts(String name, String password, Source source) {
+        Account account = account(name).orElse(null);
+        if (account == null || !account.password().isSlow() || password.isEmpty()) {
+            return CompletableFuture.completedFuture(
+                    account != null && account.password().matches(password));
         }
-        if (userName.equals(User.DEFAULT.name()) && password.isEmpty()) {
-            throw new PenstockException(REQUIRED_PASSWORD, "This server needs a user and a password");
+        return slowChecks
+                .computeIfAbsent(account.user().name(), unused -> new SlowCheck(account.password()::matches))
+                .accepts(password, queue, source.site() + " " + account.user().name());
+    }
+
+    /** No error repeats the name, where a password may have been typed. */
+    public PenstockException refusal(String name, String password) {
+        if ((name.isEmpty() || name.equals(User.DEFAULT.name())) && password.isEmpty()) {
+            return new PenstockException(REQUIRED_PASSWORD, "This server needs a user and a password");
         }
-        throw new PenstockException(
+        return new PenstockException(
                 AUTHENTICATION_FAILED,
                 configured
                         ? "The password is wrong, or there is no such user"
                         : "The server's config has no users. Connect as default, with no password");
-    }
-
-    private boolean accepts(Account account, String password) {
-        PasswordHash hash = account.password();
-        return (hash.isSlow() && !password.isEmpty())
-                ? slowChecks
-                        .computeIfAbsent(account.user().name(), name -> new SlowCheck(hash::matches))
-                        .accepts(password, queue)
-                : hash.matches(password);
     }
 }

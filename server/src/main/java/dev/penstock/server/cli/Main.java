@@ -44,6 +44,7 @@ public final class Main {
                 .addSubcommand(new ProduceCommand(streams))
                 .addSubcommand(new ScaffoldCommand(streams))
                 .addSubcommand(new MigrateCommand(streams))
+                .addSubcommand(new ChangeSecretCommand(streams))
                 .addSubcommand(new HashPasswordCommand(streams))
                 .addSubcommand(new WarmUpCommand())
                 .setExpandAtFiles(false)

@@ -44,7 +44,7 @@ final class NodeOptions {
 
     ServerConfig config() throws IOException {
         ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
-        ClusterConfig place = config.cluster().with(ClusterSecret.fromEnvironment());
+        ClusterConfig place = config.cluster().with(ClusterSecret.fromEnvironment(ClusterSecret.VARIABLE));
         place = over(place, "keeper", keeper);
         place = over(place, "cluster", cluster);
         place = over(place, "shard", shard);

@@ -9,8 +9,10 @@ import dev.penstock.server.access.Users;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Request;
 
 /** The name and the password in a request, each empty where it is left out. */
 final class Credentials {
@@ -38,8 +40,23 @@ final class Credentials {
         return forms.isEmpty() ? new Credentials("", "") : forms.get(0);
     }
 
-    User signIn(Users users) {
-        return users.signIn(user, password);
+    CompletableFuture<Logins.Verdict> check(Users users, Logins logins, Request request) {
+        if (!users.isGuess(password)) {
+            return users.accepts(user, password, logins.source(request))
+                    .thenApply(right -> right ? Logins.Verdict.RIGHT : Logins.Verdict.WRONG);
+        }
+        // All unknown names count as one, or a guesser could fill the memory with names.
+        String name = users.find(user).map(User::name).orElse("an unknown user");
+        return logins.check(request, name, source -> users.accepts(user, password, source));
+    }
+
+    /** Once the password has been found right. */
+    User user(Users users) {
+        return users.find(user).orElseThrow();
+    }
+
+    PenstockException refusal(Users users) {
+        return users.refusal(user, password);
     }
 
     private static Optional<Credentials> pair(Optional<String> user, Optional<String> password) {

@@ -44,7 +44,7 @@ public final class HttpInterface implements AutoCloseable {
 
     private HttpInterface(int port, AccessConfig access, Duration idleTimeout) throws IOException {
         InetAddress address = access.listenAddress();
-        gate = new Gate(new ForeignPages(access, address), new Users(access));
+        gate = new Gate(new ForeignPages(access, address), new Users(access), access.trustedProxies());
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
         // Jetty would take a header from an earlier request of the connection, where Base64 differs only in case.

@@ -34,7 +34,10 @@ final class Routes extends Handler.Abstract {
         } else if (route.isEmpty()) {
             refuseMissing(exchange);
         } else {
-            gate.admit(exchange, route.get()).ifPresent(pass -> answer(route.get(), exchange, pass, reads));
+            Logins.then(
+                    gate.admit(exchange, route.get()),
+                    callback,
+                    admitted -> admitted.ifPresent(pass -> answer(route.get(), exchange, pass, reads)));
         }
         return true;
     }

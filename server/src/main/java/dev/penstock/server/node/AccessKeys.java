@@ -7,6 +7,7 @@ import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Account;
 import dev.penstock.server.access.PasswordHash;
 import dev.penstock.server.access.TlsFiles;
+import dev.penstock.server.access.TrustedProxies;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,8 @@ import java.util.regex.Pattern;
 
 /** Reads the keys of the config file that say who may come in. */
 final class AccessKeys {
-    static final List<String> KEYS = List.of("listen_host", "users", "tls", "allowed_hosts", "allowed_origins");
+    static final List<String> KEYS =
+            List.of("listen_host", "users", "tls", "allowed_hosts", "allowed_origins", "trusted_proxies");
 
     private static final List<String> USER_KEYS = List.of("password_hash", "password_sha256_hex", "readonly");
     private static final List<String> TLS_KEYS = List.of("certificate", "key", "ca");
@@ -47,6 +49,10 @@ final class AccessKeys {
                                 // Browsers leave the usual port out.
                                 .map(origin -> origin.replaceFirst("^(http:.*):80$|^(https:.*):443$", "$1$2"))
                                 .collect(toSet()));
+            case "trusted_proxies" -> {
+                List<String> blocks = yaml.scalars(key);
+                yield config.withTrustedProxies(yaml.located(() -> new TrustedProxies(blocks)));
+            }
             default -> throw yaml.unknown(key, KEYS);
         };
     }
@@ -93,20 +99,7 @@ final class AccessKeys {
     }
 
     private TlsFiles tls() throws IOException {
-        Map<String, Path> files = new HashMap<>();
-        if (yaml.startsMapping("tls")) {
-            while (yaml.nextKey()) {
-                String key = yaml.key();
-                if (!TLS_KEYS.contains(key)) {
-                    throw yaml.unknown(key, TLS_KEYS);
-                }
-                String path = yaml.scalar(key);
-                if (path.contains("-----BEGIN")) {
-                    throw yaml.invalid(key + " must be the path of a PEM file, not its text");
-                }
-                files.put(key, yaml.resolve(path));
-            }
-        }
+        Map<String, Path> files = pemFiles("tls", TLS_KEYS);
         Optional<Path> certificate = Optional.ofNullable(files.get("certificate"));
         Optional<Path> key = Optional.ofNullable(files.get("key"));
         if (certificate.isPresent() != key.isPresent()) {
@@ -115,6 +108,25 @@ final class AccessKeys {
         return new TlsFiles(
                 certificate.map(file -> new TlsFiles.Identity(file, key.orElseThrow())),
                 Optional.ofNullable(files.get("ca")));
+    }
+
+    /** A mapping from some of the known keys to the paths of PEM files. */
+    Map<String, Path> pemFiles(String mapping, List<String> known) throws IOException {
+        Map<String, Path> files = new HashMap<>();
+        if (yaml.startsMapping(mapping)) {
+            while (yaml.nextKey()) {
+                String key = yaml.key();
+                if (!known.contains(key)) {
+                    throw yaml.unknown(key, known);
+                }
+                String path = yaml.scalar(key);
+                if (path.contains("-----BEGIN")) {
+                    throw yaml.invalid(key + " must be the path of a PEM file, not its text");
+                }
+                files.put(key, yaml.resolve(path));
+            }
+        }
+        return files;
     }
 
     private Set<String> names(String key, String pattern, String expected) throws IOException {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.catalog.Host;
+import dev.penstock.internal.cluster.Sealing;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.keeper.KeeperAddress;
+import dev.penstock.internal.keeper.KeeperTls;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.server.access.TlsFiles;
@@ -18,6 +20,7 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,10 +30,10 @@ import java.util.stream.Stream;
  *
  * @param values by the keys of the config file
  */
-public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
+public record ClusterConfig(Map<String, String> values, ClusterSecret secret, Optional<KeeperTls> keeperTls) {
     public static final List<String> KEYS =
             List.of("keeper", "cluster", "shard", "replica", "peer_address", "peer_url", "min_copies");
-    public static final ClusterConfig NONE = new ClusterConfig(Map.of(), ClusterSecret.NONE);
+    public static final ClusterConfig NONE = new ClusterConfig(Map.of(), ClusterSecret.NONE, Optional.empty());
 
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,99}");
     private static final Pattern ADDRESS = Pattern.compile("([\\w.-]+|\\[[0-9a-fA-F:]+]):([0-9]{1,5})");
@@ -43,11 +46,15 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
     public ClusterConfig with(String key, String value) {
         Map<String, String> changed = new HashMap<>(values);
         changed.put(key, checked(key, value));
-        return new ClusterConfig(changed, secret);
+        return new ClusterConfig(changed, secret, keeperTls);
     }
 
     public ClusterConfig with(ClusterSecret secret) {
-        return new ClusterConfig(values, secret);
+        return new ClusterConfig(values, secret, keeperTls);
+    }
+
+    public ClusterConfig with(KeeperTls tls) {
+        return new ClusterConfig(values, secret, Optional.of(tls));
     }
 
     private static String checked(String key, String value) {
@@ -105,12 +112,26 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret) {
                         httpPort);
     }
 
+    /** Makes this config's secret that of the cluster, whose nodes must be stopped. */
+    public void changeSecretFrom(ClusterSecret old) {
+        if (isLone() || !secret.isSet()) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    isLone()
+                            ? "Say with --keeper where the cluster is"
+                            : "Give the new secret as %s, and the present one, if there is one, as %s"
+                                    .formatted(ClusterSecret.VARIABLE, ClusterSecret.OLD_VARIABLE));
+        }
+        Sealing.changeSecret(keeper(), old.forKeeper(), secret.forKeeper().orElseThrow());
+    }
+
+    private KeeperAddress keeper() {
+        return KeeperAddress.parse(requireNonNull(values.get("keeper"))).with(keeperTls);
+    }
+
     EngineOptions.Cluster options(Peers peers) {
         return new EngineOptions.Cluster(
-                KeeperAddress.parse(requireNonNull(values.get("keeper"))),
-                secret::keeperPassword,
-                peers,
-                Integer.parseInt(values.getOrDefault("min_copies", "2")));
+                keeper(), secret.forKeeper(), peers, Integer.parseInt(values.getOrDefault("min_copies", "2")));
     }
 
     PeerListener bindPeerPort(TlsFiles tls) throws IOException {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.QueryLimits;
+import dev.penstock.internal.keeper.KeeperTls;
 import dev.penstock.internal.table.KafkaConfig;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads the YAML file. */
@@ -31,7 +33,8 @@ public final class ConfigFile {
                             "max_concurrent_queries",
                             "macros",
                             "kafka",
-                            "named_collections"),
+                            "named_collections",
+                            "keeper_tls"),
                     AccessKeys.KEYS,
                     ClusterConfig.KEYS)
             .flatMap(List::stream)
@@ -95,6 +98,7 @@ public final class ConfigFile {
                             kafkaValues("kafka."), config.kafka().collections()));
                 case "named_collections" ->
                     config.withKafka(new KafkaConfig(config.kafka().section(), collections()));
+                case "keeper_tls" -> config.withCluster(config.cluster().with(keeperTls()));
                 default ->
                     AccessKeys.KEYS.contains(key)
                             ? config.withAccess(new AccessKeys(yaml).read(key, config.access()))
@@ -108,6 +112,12 @@ public final class ConfigFile {
     private ClusterConfig clusterValue(String key, ClusterConfig cluster) throws IOException {
         String value = yaml.scalar(key);
         return yaml.located(() -> cluster.with(key, value));
+    }
+
+    /** An empty mapping turns TLS on, with the JVM's certificates. */
+    private KeeperTls keeperTls() throws IOException {
+        Map<String, Path> files = new AccessKeys(yaml).pemFiles("keeper_tls", List.of("ca", "identity"));
+        return new KeeperTls(Optional.ofNullable(files.get("ca")), Optional.ofNullable(files.get("identity")));
     }
 
     private Map<String, String> macros() throws IOException {

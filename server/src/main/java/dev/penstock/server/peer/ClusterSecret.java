@@ -2,6 +2,7 @@ package dev.penstock.server.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.keeper.KeeperSecret;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** What the nodes of a cluster have in common. It is never sent: peers and ZooKeeper get values that are made from it. */
 public final class ClusterSecret {
     public static final String VARIABLE = "PENSTOCK_CLUSTER_SECRET";
+    public static final String OLD_VARIABLE = "PENSTOCK_OLD_CLUSTER_SECRET";
     public static final ClusterSecret NONE = new ClusterSecret("");
 
     static final String HEADER = "Penstock-Signature";
@@ -32,16 +34,19 @@ public final class ClusterSecret {
         this.text = text;
     }
 
-    public static ClusterSecret fromEnvironment() {
-        return new ClusterSecret(Objects.requireNonNullElse(System.getenv(VARIABLE), ""));
+    public static ClusterSecret fromEnvironment(String variable) {
+        return new ClusterSecret(Objects.requireNonNullElse(System.getenv(variable), ""));
     }
 
     public boolean isSet() {
         return !text.isEmpty();
     }
 
-    public Optional<String> keeperPassword() {
-        return isSet() ? Optional.of(digest("keeper")) : Optional.empty();
+    public Optional<KeeperSecret> forKeeper() {
+        return isSet()
+                ? Optional.of(new KeeperSecret(
+                        digest("keeper"), new SecretKeySpec(HexFormat.of().parseHex(digest("sealing")), "AES")))
+                : Optional.empty();
     }
 
     /** The target of a request that brings a part includes its size and its checksum. */
@@ -50,19 +55,27 @@ public final class ClusterSecret {
                 + digest(String.join("\n", "peer", method, target, Long.toString(now.getEpochSecond())));
     }
 
-    /** Why a request is turned away, if it is. */
-    Optional<String> objection(String method, String target, @Nullable String signature, Instant now) {
+    /** When a request was signed, if that was with this secret. */
+    Optional<Instant> signingTime(String method, String target, @Nullable String signature) {
         Matcher parts = SIGNATURE.matcher(Objects.requireNonNullElse(signature, ""));
-        if (parts.matches()) {
-            Instant signed = Instant.ofEpochSecond(Long.parseLong(parts.group(1)));
-            if (MessageDigest.isEqual(
-                    sign(method, target, signed).getBytes(UTF_8), parts.group().getBytes(UTF_8))) {
-                return Optional.of("The clocks of the two nodes differ by more than "
-                                + LARGEST_CLOCK_DIFFERENCE.toMinutes() + " minutes")
-                        .filter(unused -> Duration.between(signed, now).abs().compareTo(LARGEST_CLOCK_DIFFERENCE) > 0);
-            }
+        if (!parts.matches()) {
+            return Optional.empty();
         }
-        return Optional.of("The request is not signed with this node's " + VARIABLE);
+        return Optional.of(Instant.ofEpochSecond(Long.parseLong(parts.group(1))))
+                .filter(signed -> MessageDigest.isEqual(
+                        sign(method, target, signed).getBytes(UTF_8),
+                        parts.group().getBytes(UTF_8)));
+    }
+
+    /** Why a request is turned away, if it is. */
+    static Optional<String> objection(Optional<Instant> signingTime, Instant now) {
+        if (signingTime.isEmpty()) {
+            return Optional.of("The request is not signed with this node's " + VARIABLE);
+        }
+        return Duration.between(signingTime.get(), now).abs().compareTo(LARGEST_CLOCK_DIFFERENCE) > 0
+                ? Optional.of("The clocks of the two nodes differ by more than " + LARGEST_CLOCK_DIFFERENCE.toMinutes()
+                        + " minutes")
+                : Optional.empty();
     }
 
     private String digest(String message) {

@@ -4,14 +4,18 @@ import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.replica.PeerService;
+import dev.penstock.server.access.TrustedProxies;
+import dev.penstock.server.http.Logins;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpStatus;
@@ -34,6 +38,9 @@ import org.eclipse.jetty.util.Callback;
 final class PeerRoutes extends Handler.Abstract {
     private static final String ID = "(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})";
 
+    /** Half of the silence after which a peer gives up. */
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(2);
+
     enum Route {
         PUT_PART("PUT /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,10})"),
         GET_PART("GET /parts/" + ID + "/" + ID),
@@ -48,6 +55,7 @@ final class PeerRoutes extends Handler.Abstract {
 
     private final PeerService service;
     private final ClusterSecret secret;
+    private final Logins logins = new Logins(LONGEST_DELAY, TrustedProxies.NONE);
 
     PeerRoutes(PeerService service, ClusterSecret secret) {
         this.service = service;
@@ -56,10 +64,33 @@ final class PeerRoutes extends Handler.Abstract {
 
     @Override
     public boolean handle(Request request, Response response, Callback callback) {
+        String signature = request.getHeaders().get(ClusterSecret.HEADER);
+        Optional<Instant> signed =
+                secret.signingTime(request.getMethod(), Request.getPathInContext(request), signature);
+        Logins.then(
+                secret.isSet() && signature != null
+                        ? logins.check(
+                                request, "a peer", source -> CompletableFuture.completedFuture(signed.isPresent()))
+                        : CompletableFuture.completedFuture(
+                                signed.isPresent() ? Logins.Verdict.RIGHT : Logins.Verdict.WRONG),
+                callback,
+                verdict -> {
+                    if (verdict == Logins.Verdict.TOO_MANY) {
+                        answer(
+                                HttpStatus.TOO_MANY_REQUESTS_429,
+                                "Too many signatures from this address are waiting for their answer",
+                                response,
+                                callback);
+                    } else {
+                        handleChecked(ClusterSecret.objection(signed, Instant.now()), request, response, callback);
+                    }
+                });
+        return true;
+    }
+
+    private void handleChecked(Optional<String> objection, Request request, Response response, Callback callback) {
         String path = Request.getPathInContext(request);
         String own = "/" + service.host();
-        Optional<String> objection = secret.objection(
-                request.getMethod(), path, request.getHeaders().get(ClusterSecret.HEADER), Instant.now());
         try {
             if (objection.isPresent()) {
                 answer(HttpStatus.FORBIDDEN_403, objection.get(), response, callback);
@@ -81,7 +112,6 @@ final class PeerRoutes extends Handler.Abstract {
                         callback);
             }
         }
-        return true;
     }
 
     private void route(String route, Request request, Response response, Callback callback) throws IOException {

@@ -1,69 +1,71 @@
 package dev.penstock.server.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SlowCheckTest {
-    private final HashQueue queue = new HashQueue();
-    private final AtomicInteger hashCount = new AtomicInteger();
-    private final CompletableFuture<Void> release = new CompletableFuture<>();
-    private final SlowCheck check = new SlowCheck(password -> {
-        hashCount.incrementAndGet();
-        release.join();
-        return password.equals("right");
-    });
+    private final List<Runnable> threads = new ArrayList<>();
+    private final HashQueue queue = new HashQueue(threads::add);
+    private final List<String> hashed = new ArrayList<>();
+    private final SlowCheck check = new SlowCheck(password -> hashed.add(password) && password.equals("right"));
 
     @Test
     void onceThePasswordIsKnownNothingIsHashed() {
-        release.complete(null);
+        List<CompletableFuture<Boolean>> early = tries("here", "wrong", "right");
+        runQueue();
 
-        assertThat(Stream.of("wrong", "right", "right", "wrong", "other")
-                        .map(password -> check.accepts(password, queue)))
-                .containsExactly(false, true, true, false, false);
-        assertThat(hashCount).hasValue(2);
+        assertThat(early).map(CompletableFuture::join).containsExactly(false, true);
+        assertThat(tries("here", "right", "wrong", "other"))
+                .map(result -> result.getNow(null))
+                .containsExactly(true, false, false);
+        assertThat(hashed).containsExactly("wrong", "right");
     }
 
     @Test
     void clientsThatStartTogetherShareOneHash() {
-        List<FutureTask<Boolean>> clients =
-                IntStream.range(0, 64).mapToObj(i -> waiting(check, "right")).toList();
-        release.complete(null);
+        List<CompletableFuture<Boolean>> clients =
+                tries("here", Collections.nCopies(64, "right").toArray(String[]::new));
+        runQueue();
 
-        assertThat(clients).allSatisfy(client -> assertThat(client.get()).isTrue());
-        assertThat(hashCount).hasValue(1);
+        assertThat(clients).map(CompletableFuture::join).containsOnly(true);
+        assertThat(hashed).hasSize(1);
     }
 
     @Test
-    void guessesWaitInAShortLineThatOtherUsersDoNotShare() throws Exception {
-        List<FutureTask<Boolean>> guesses = IntStream.range(0, SlowCheck.MOST_CANDIDATES)
-                .mapToObj(i -> waiting(check, "guess " + i))
-                .toList();
-        FutureTask<Boolean> other = waiting(new SlowCheck("theirs"::equals), "theirs");
+    void aGuessersLineHoldsUpOthersByOneHash() {
+        List<CompletableFuture<Boolean>> guesses = tries(
+                "there", IntStream.range(0, 200).mapToObj(i -> "guess " + i).toArray(String[]::new));
+        List<CompletableFuture<Boolean>> user = tries("here", "right");
+        runQueue();
 
-        assertThatThrownBy(() -> check.accepts("one more", queue)).hasMessageContaining("Too many passwords");
-        assertThat(hashCount).hasValue(1);
-        release.complete(null);
-        assertThat(guesses).allSatisfy(guess -> assertThat(guess.get()).isFalse());
-        assertThat(other.get()).isTrue();
-        assertThat(check.accepts("right", queue)).isTrue();
+        assertThat(user).map(CompletableFuture::join).containsExactly(true);
+        assertThat(guesses).map(CompletableFuture::join).containsOnly(false);
+        assertThat(hashed).containsExactly("guess 0", "right");
     }
 
-    /** Returns once the attempt is held up. */
-    private FutureTask<Boolean> waiting(SlowCheck of, String password) {
-        FutureTask<Boolean> attempt = new FutureTask<>(() -> of.accepts(password, queue));
-        Thread thread = new Thread(attempt);
-        thread.start();
-        await().pollInterval(Duration.ofMillis(1)).until(() -> thread.getState() == Thread.State.WAITING);
-        return attempt;
+    @Test
+    void aPasswordThatNobodyWaitsForIsNotHashed() {
+        tries("here", "left", "stayed").get(0).cancel(false);
+        runQueue();
+
+        assertThat(hashed).containsExactly("stayed");
+    }
+
+    private List<CompletableFuture<Boolean>> tries(String line, String... passwords) {
+        return Stream.of(passwords)
+                .map(password -> check.accepts(password, queue, line))
+                .toList();
+    }
+
+    private void runQueue() {
+        assertThat(threads).hasSize(1);
+        threads.remove(0).run();
     }
 }

@@ -2,18 +2,19 @@ package dev.penstock.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.govern.User;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Account;
 import dev.penstock.server.access.PasswordHash;
+import dev.penstock.server.access.Source;
 import dev.penstock.server.access.Users;
 import dev.penstock.server.testing.ChildProcess;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.SecuredReplicas;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +37,9 @@ class SigningInTest {
                 List.of(new Account(user, PasswordHash.parse(run.output().strip())))));
 
         assertThat(run.output()).startsWith("pbkdf2-sha256:600000:");
-        assertThat(users.signIn("me", "sésame ")).isEqualTo(user);
-        assertThatThrownBy(() -> users.signIn("me", "sésame")).hasMessageContaining("password is wrong");
+        Source source = Source.of(InetAddress.getLoopbackAddress());
+        assertThat(users.accepts("me", "sésame ", source).join()).isTrue();
+        assertThat(users.accepts("me", "sésame", source).join()).isFalse();
     }
 
     @ParameterizedTest

@@ -1,0 +1,16 @@
+package dev.penstock.internal.keeper;
+
+import javax.crypto.SecretKey;
+
+/**
+ * What is made from the cluster's secret for ZooKeeper. Neither value can be worked out from the other.
+ *
+ * @param password closes the cluster's znodes to others. It is sent to ZooKeeper
+ * @param sealingKey an AES key for the entries that may hold secrets. It never leaves the process
+ */
+public record KeeperSecret(String password, SecretKey sealingKey) {
+    @Override
+    public String toString() {
+        return "KeeperSecret";
+    }
+}

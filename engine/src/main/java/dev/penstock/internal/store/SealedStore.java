@@ -1,0 +1,110 @@
+package dev.penstock.internal.store;
+
+import static dev.penstock.internal.error.ErrorCode.AUTHENTICATION_FAILED;
+
+import dev.penstock.internal.error.PenstockException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import javax.crypto.SecretKey;
+
+/**
+ * Keeps whoever reads a store, its files or its traffic from seeing the secrets that SQL gave. It seals whole values, so
+ * nothing depends on finding the secrets in them. Paths and versions stay as they are.
+ */
+public final class SealedStore implements MetaStore {
+    /** These hold no text of a statement, and stay readable for operators. An entry under any other root is sealed. */
+    private static final Set<String> CLEAR_ROOTS = Set.of(
+            "head",
+            "hosts",
+            "writers",
+            "databases",
+            "holds",
+            "dropped",
+            "staged",
+            "started",
+            "underreplicated",
+            "readers",
+            "parts",
+            "detached",
+            "blocks",
+            "tokens",
+            "positions",
+            "rows",
+            "migration");
+
+    private final MetaStore store;
+    private final List<SecretKey> keys;
+
+    /** The first key seals, and each of them opens. With none, values are stored in the clear. */
+    public SealedStore(MetaStore store, List<SecretKey> keys) {
+        this.store = store;
+        this.keys = List.copyOf(keys);
+    }
+
+    /** Whether entries at and below the path are sealed. */
+    public static boolean covers(String path) {
+        int end = path.indexOf('/', 1);
+        return !CLEAR_ROOTS.contains(path.substring(1, end < 0 ? path.length() : end));
+    }
+
+    @Override
+    public Optional<Entry> read(String path) {
+        return store.read(path).map(this::open);
+    }
+
+    @Override
+    public List<Entry> list(String path) {
+        return store.list(path).stream().map(this::open).toList();
+    }
+
+    private Entry open(Entry entry) {
+        if (!Seal.isSealed(entry.value())) {
+            return entry;
+        }
+        return keys.stream()
+                .flatMap(key -> Seal.open(key, entry.path(), entry.value()).stream())
+                .findFirst()
+                .map(value -> new Entry(entry.path(), value, entry.version()))
+                .orElseThrow(
+                        () -> new PenstockException(
+                                AUTHENTICATION_FAILED,
+                                "The store's entry " + entry.path()
+                                        + " is sealed with another PENSTOCK_CLUSTER_SECRET than this"
+                                        + " process has, or is damaged. Give it the cluster's secret. To change that, use penstock change-secret"));
+    }
+
+    @Override
+    public void catchUp() {
+        store.catchUp();
+    }
+
+    @Override
+    public void watch(String path, Runnable listener) {
+        store.watch(path, listener);
+    }
+
+    @Override
+    public boolean fits(List<Operation> operations) {
+        return store.fits(sealed(operations));
+    }
+
+    @Override
+    public Outcome commit(List<Operation> operations) {
+        return store.commit(sealed(operations));
+    }
+
+    private List<Operation> sealed(List<Operation> operations) {
+        return operations.stream()
+                .map(operation -> operation instanceof Operation.Put put && !keys.isEmpty() && covers(put.path())
+                        ? new Operation.Put(
+                                put.path(), put.expectedVersion(), Seal.seal(keys.get(0), put.path(), put.value()))
+                        : operation)
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.penstock.server.access;
+
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.HexFormat;
+
+/**
+ * Where a request comes from, as far as its sender cannot choose that.
+ *
+ * @param host an IPv4 address, or the /64 of an IPv6 address, in which one machine can take any address
+ * @param site the same IPv4 address, or the /48, which one customer may have whole
+ */
+public record Source(String host, String site) {
+    public static Source of(InetAddress address) {
+        return address instanceof Inet6Address
+                ? new Source(prefix(address, 64), prefix(address, 48))
+                : new Source(address.getHostAddress(), address.getHostAddress());
+    }
+
+    private static String prefix(InetAddress address, int bits) {
+        return HexFormat.of()
+                        .formatHex(address.getAddress(), 0, bits / Byte.SIZE)
+                        .replaceAll("....", "$0:") + ":/" + bits;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.penstock.server.http;
+
+import com.google.common.base.Ticker;
+import dev.penstock.server.access.LoginThrottle;
+import dev.penstock.server.access.Source;
+import dev.penstock.server.access.TrustedProxies;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Components;
+import org.eclipse.jetty.server.ConnectionMetaData;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Callback;
+
+/** Puts a port's checks of passwords or signatures through a {@link LoginThrottle}. A request that waits holds no thread. */
+public final class Logins {
+    /** A connection's attribute: the source and the name whose password was right in its last request. */
+    private static final String PROVEN = Logins.class.getName();
+
+    public enum Verdict {
+        RIGHT,
+        WRONG,
+        /** It was not checked, since too many attempts of its source are waiting. */
+        TOO_MANY
+    }
+
+    private final LoginThrottle throttle;
+    private final TrustedProxies proxies;
+
+    public Logins(Duration longestDelay, TrustedProxies proxies) {
+        this.throttle = new LoginThrottle(Ticker.systemTicker(), longestDelay);
+        this.proxies = proxies;
+    }
+
+    Source source(Request request) {
+        InetSocketAddress peer =
+                (InetSocketAddress) request.getConnectionMetaData().getRemoteSocketAddress();
+        return Source.of(
+                proxies.client(peer.getAddress(), request.getHeaders().getValuesList(HttpHeader.X_FORWARDED_FOR)));
+    }
+
+    /**
+     * The verdict is there at once, or completes on one of the server's threads.
+     *
+     * @param name one of a bounded set, which the log may show
+     */
+    public CompletableFuture<Verdict> check(
+            Request request, String name, Function<Source, CompletableFuture<Boolean>> isRight) {
+        Source source = source(request);
+        ConnectionMetaData connection = request.getConnectionMetaData();
+        String identity = source.host() + " " + name;
+        // A client that is signed in goes on at full speed, whoever guesses beside it. One wrong password ends that, so
+        // a
+        // guesser who shares a proxy's connection with it gains one guess.
+        if (identity.equals(connection.removeAttribute(PROVEN))
+                && isRight.apply(source).getNow(false)) {
+            connection.setAttribute(PROVEN, identity);
+            return CompletableFuture.completedFuture(Verdict.RIGHT);
+        }
+        CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+        LoginThrottle.Attempt attempt = throttle.begin(
+                        source,
+                        name,
+                        () -> dropIfGone(connection.getConnection().getEndPoint(), verdict))
+                .orElse(null);
+        if (attempt == null) {
+            return CompletableFuture.completedFuture(Verdict.TOO_MANY);
+        }
+        CompletableFuture<Boolean> check = isRight.apply(source);
+        boolean isHashed = !check.isDone();
+        CompletableFuture<Boolean> unused = check.whenComplete((right, failure) -> {
+            if (failure != null) {
+                verdict.completeExceptionally(failure);
+                return;
+            }
+            Duration delay = attempt.delay(right);
+            Runnable answer = () -> {
+                attempt.end();
+                connection.setAttribute(PROVEN, right ? identity : "");
+                verdict.complete(right ? Verdict.RIGHT : Verdict.WRONG);
+            };
+            if (delay.isZero() && !isHashed) {
+                answer.run();
+            } else {
+                Components server = request.getComponents();
+                server.getScheduler().schedule(() -> server.getExecutor().execute(answer), delay);
+            }
+        });
+        return verdict.whenComplete((result, failure) -> {
+            if (failure != null) {
+                check.cancel(false);
+                attempt.end();
+            }
+        });
+    }
+
+    /** The connection is closed, since a client that has shut down only its own side could still read the answer. */
+    private static boolean dropIfGone(EndPoint endPoint, CompletableFuture<Verdict> verdict) {
+        if (!HangUps.hasHappened(endPoint)) {
+            return false;
+        }
+        endPoint.close();
+        verdict.completeExceptionally(new EofException("The client has hung up"));
+        return true;
+    }
+
+    /** Goes on with a request once its verdict is there. A failure ends the request, as it would in a handler. */
+    public static <T> void then(CompletableFuture<T> verdict, Callback callback, Consumer<T> next) {
+        CompletableFuture<Void> unused = verdict.thenAccept(next).whenComplete((done, failure) -> {
+            if (failure != null) {
+                callback.failed(Objects.requireNonNullElse(failure.getCause(), failure));
+            }
+        });
+    }
+}
