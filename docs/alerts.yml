@@ -83,6 +83,21 @@ groups:
         annotations:
           summary: "New parts of {{ $labels.database }}.{{ $labels.table }} have too few copies"
 
+      - alert: PenstockUnderReplicated
+        expr: penstock_replica_under_replicated_parts > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $value }} parts of {{ $labels.database }}.{{ $labels.table }} have too few copies"
+          description: "Lose no disk until the other replicas have fetched them."
+
+      - alert: PenstockNewGaps
+        expr: max(delta(penstock_table_rows{database="system",table="kafka_gaps"}[1h])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "Messages were passed over, or their rows were lost with a disk"
+          description: "system.kafka_gaps has the offsets and the reason."
+
       - alert: PenstockPartsLost
         expr: penstock_replica_lost_parts > 0
         labels: {severity: page}

@@ -142,6 +142,11 @@ final class EngineMetrics implements MultiCollector {
                 replicas,
                 replica -> replica.number("lost_part_count"));
         families.gauge(
+                "replica_under_replicated_parts",
+                "Parts that still have fewer copies than they should",
+                replicas,
+                replica -> replica.number("under_replicated_parts"));
+        families.gauge(
                 "replica_degraded",
                 "1 if new parts get fewer copies than they should",
                 replicas,

@@ -111,6 +111,11 @@ class MonitoringTest {
     }
 
     @Test
+    void theAlertOnGapsFindsItsSeries() {
+        assertThat(get("/metrics").text()).contains("\npenstock_table_rows{database=\"system\",table=\"kafka_gaps\"} ");
+    }
+
+    @Test
     void theManualListsEveryMetric() throws IOException {
         assertThat(names(Files.readString(Path.of("../docs/monitoring.md"))))
                 .containsAll(exported().stream()
