@@ -77,7 +77,7 @@ public final class FormatSettings {
     public static final Setting<Boolean> CSV_VARIABLE_COLUMNS =
             flag("input_format_csv_allow_variable_number_of_columns", false);
     public static final Setting<Boolean> CSV_SKIP_TRAILING_LINES =
-            flag("input_format_csv_skip_trailing_empty_lines", false);
+            flag("input_format_csv_skip_trailing_empty_lines", true);
     public static final Setting<Boolean> CSV_CR_ENDS_LINE = flag("input_format_csv_allow_cr_end_of_line", false);
     public static final Setting<Boolean> CSV_DEFAULT_ON_BAD_VALUES =
             flag("input_format_csv_use_default_on_bad_values", false);

@@ -8,7 +8,6 @@ import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.Layout;
 import dev.penstock.internal.format.input.StepDecoder;
 import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.Arrays;
@@ -88,11 +87,7 @@ public final class DelimitedDecoder extends StepDecoder {
         usesNames = settings.get(FormatSettings.USE_HEADER_NAMES);
         detectsHeader = settings.get(options.detectHeader());
         variableWidth = settings.get(options.variableWidth());
-        // In TSV a blank line is how an only column's empty string is written. CSV has quotes for that.
-        Setting<Boolean> trailing = options.skipTrailingLines();
-        skipsTrailingLines = settings.isGiven(trailing)
-                ? settings.get(trailing)
-                : dialects.declared().isCsv();
+        skipsTrailingLines = settings.get(options.skipTrailingLines());
     }
 
     public static DelimitedDecoder csv(List<InputField> fields, Settings settings, Header header) {
