@@ -62,7 +62,7 @@ final class ArrayAggregates {
 
     /** An entry for each different value, sorted, with the sum of its weights. A weight is 1 unless it is given. */
     static Aggregator weights(UnaryOperator<Term> keep) {
-        UnaryOperator<Term> add = pairs -> keep.apply(Lists.byKey(pairs, SumAggregates::sum));
+        UnaryOperator<Term> add = pairs -> keep.apply(Lists.byKeyInAnyOrder(pairs, SumAggregates::sum));
         return Aggregator.of(
                 (rows, arguments) -> add.apply(rows.collect(Lists.entry(
                         arguments.get(0),

@@ -103,10 +103,27 @@ final class Lists {
         return Terms.element(entry, 1);
     }
 
-    /** An entry for each different key of some pairs, in the order of the keys, with its values folded. */
+    /** An entry for each different key of some pairs, in the order of the keys, with its values folded in their order. */
     static Term byKey(Term pairs, BiFunction<Group, Term, Term> fold) {
+        return foldedRuns(sortedBy(pairs, Lists::key), fold);
+    }
+
+    /** The same, and quicker, for a fold whose result does not depend on the order of the values. */
+    static Term byKeyInAnyOrder(Term pairs, BiFunction<Group, Term, Term> fold) {
+        return foldedRuns(
+                Values.let(
+                        pairs,
+                        all -> Terms.sql(
+                                pairs.type(),
+                                "list_select({0}, list_grade_up({1}))",
+                                all,
+                                Terms.mapElements(all, Lists::key))),
+                fold);
+    }
+
+    private static Term foldedRuns(Term sortedPairs, BiFunction<Group, Term, Term> fold) {
         return Terms.mapElements(
-                Values.let(sortedBy(pairs, Lists::key), Lists::runsOfEqualKeys),
+                Values.let(sortedPairs, Lists::runsOfEqualKeys),
                 run -> ElementGroup.of(
                         run, (rows, pair) -> entry(key(get(run, Constant.of(0))), fold.apply(rows, value(pair)))));
     }

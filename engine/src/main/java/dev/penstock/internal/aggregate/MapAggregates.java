@@ -78,12 +78,17 @@ final class MapAggregates {
                 types.stream().skip(1).anyMatch(array -> Types.element(array).isNullable());
         UnaryOperator<Term> withoutDefaults =
                 entries -> adds ? Lists.filter(entries, MapAggregates::isNotDefault) : entries;
-        BiFunction<Group, Term, Term> merge = (rows, entries) -> Lists.byKey(
-                Lists.concatenated(rows, entries),
-                (equal, values) -> Terms.tuple(Values.elements(values).stream()
-                        .map(value -> fold.apply(
-                                equal, Terms.retyped(value, value.type().bare())))
-                        .toList()));
+        BiFunction<Group, Term, Term> foldAll = (equal, values) -> Terms.tuple(Values.elements(values).stream()
+                .map(value ->
+                        fold.apply(equal, Terms.retyped(value, value.type().bare())))
+                .toList());
+        // How a sum of floats rounds depends on their order.
+        boolean hasFloats = types.stream()
+                .skip(1)
+                .anyMatch(array -> Types.element(array).bare().kind() == Kind.FLOAT);
+        BiFunction<Group, Term, Term> merge = (rows, entries) -> hasFloats
+                ? Lists.byKey(Lists.concatenated(rows, entries), foldAll)
+                : Lists.byKeyInAnyOrder(Lists.concatenated(rows, entries), foldAll);
         return Aggregator.of(
                 (rows, arrays) -> {
                     Term entries = Terms.mapElements(Lists.zip(arrays), MapAggregates::entry);
