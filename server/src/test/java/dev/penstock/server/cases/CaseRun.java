@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -93,7 +92,7 @@ final class CaseRun {
             case "produce" -> produce(arguments, body);
             case "schema" -> register(arguments, text);
             case "file" -> Fixture.writeSchemaFile(arguments.get(0), text + "\n");
-            case "sleep" -> sleep(Long.parseLong(arguments.get(0)));
+            case "sleep" -> Thread.sleep(Long.parseLong(arguments.get(0)));
             default -> throw new AssertionError("unknown step: " + step.verb());
         }
     }
@@ -138,26 +137,10 @@ final class CaseRun {
         long deadlineNanos = System.nanoTime() + awaitTime.toNanos();
         List<String> actual = rows(session.post(query));
         while (!actual.equals(step.expected()) && System.nanoTime() - deadlineNanos < 0) {
-            sleep(POLL_MILLIS);
+            Thread.sleep(POLL_MILLIS);
             actual = rows(session.post(query));
         }
         check(step, actual);
-    }
-
-    /** Lets the pool run another case meanwhile, since a new Kafka table idles for seconds before it reads. */
-    private static void sleep(long millis) throws InterruptedException {
-        ForkJoinPool.managedBlock(new ForkJoinPool.ManagedBlocker() {
-            @Override
-            public boolean block() throws InterruptedException {
-                Thread.sleep(millis);
-                return true;
-            }
-
-            @Override
-            public boolean isReleasable() {
-                return false;
-            }
-        });
     }
 
     private Answer insert(List<String> arguments, List<String> body) throws IOException {

@@ -10,11 +10,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -29,6 +35,17 @@ class CasesTest {
     private static final String SELECTION = System.getProperty("cases", "");
     private static final Duration AWAIT_TIME = Duration.ofSeconds(Long.getLong("cases.await", 30));
 
+    /**
+     * A pipeline's case mostly idles, since a new Kafka table waits seconds for more views. So these cases start at once,
+     * beside the others, and their tests only collect the outcomes.
+     */
+    private static final ExecutorService PIPELINES = Executors.newFixedThreadPool(6);
+
+    @AfterAll
+    static void stopPipelines() {
+        PIPELINES.shutdownNow();
+    }
+
     @TestFactory
     @Execution(ExecutionMode.CONCURRENT)
     List<DynamicTest> cases() throws IOException {
@@ -39,12 +56,25 @@ class CasesTest {
             for (Case one : Case.parse(Files.readString(file))) {
                 String label = name + ": " + one.name();
                 if (label.contains(SELECTION)) {
-                    tests.add(DynamicTest.dynamicTest(label, () -> run(name, one, knownFailures.get(label))));
+                    Runnable test = () -> run(name, one, knownFailures.get(label));
+                    tests.add(
+                            DynamicTest.dynamicTest(label, name.startsWith("pipelines") ? startNow(test) : test::run));
                 }
             }
         }
         assertThat(tests).as("cases that match '%s'", SELECTION).isNotEmpty();
         return tests;
+    }
+
+    private static Executable startNow(Runnable test) {
+        Future<?> outcome = PIPELINES.submit(test);
+        return () -> {
+            try {
+                outcome.get();
+            } catch (ExecutionException e) {
+                throw e.getCause();
+            }
+        };
     }
 
     /** A known failure is run too: it must still fail, with the text that the list gives, and then counts as skipped. */
