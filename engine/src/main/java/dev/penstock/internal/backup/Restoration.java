@@ -1,7 +1,6 @@
 package dev.penstock.internal.backup;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_RESTORE_TABLE;
-import static dev.penstock.internal.error.ErrorCode.TOO_MANY_PARTS;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_DATABASE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -155,7 +154,7 @@ final class Restoration {
             commitWithLetters(newFiles, staging);
         } catch (PenstockException e) {
             tables.values().forEach(table -> node.files().deleteDirectory(table.id()));
-            throw e.code() == TOO_MANY_PARTS ? tooLarge(e) : e;
+            throw e;
         }
     }
 
@@ -271,12 +270,5 @@ final class Restoration {
             SavedPosition.restore(
                     saved.positions(), KafkaTable.of(table, transaction.snapshot(), node.kafkaConfig()), transaction);
         }
-    }
-
-    private static PenstockException tooLarge(PenstockException cause) {
-        return new PenstockException(
-                TOO_MANY_PARTS,
-                "The backup has more definitions, positions and KeeperMap rows than one transaction of ZooKeeper holds. Nothing was restored. Restore it on a lone node, and move that into a new cluster with penstock migrate",
-                cause);
     }
 }

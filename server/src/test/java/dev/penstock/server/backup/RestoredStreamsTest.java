@@ -10,7 +10,9 @@ import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -203,7 +205,7 @@ class RestoredStreamsTest {
     }
 
     /** The entries of these parts, with their long partition keys, exceed one transaction of ZooKeeper. So do the rows. */
-    private static void assertLargeRestores(Sql sql) {
+    private void assertLargeRestores(Sql sql) throws IOException {
         sql.run("CREATE TABLE t (k UInt8, v String) ENGINE = ReplicatedMergeTree PARTITION BY v ORDER BY k");
         sql.run("CREATE TABLE map (k UInt8, v String) ENGINE = KeeperMap('/map') PRIMARY KEY k");
         for (String table : List.of("t", "map")) {
@@ -215,16 +217,26 @@ class RestoredStreamsTest {
         }
         String entries = "SELECT count() FROM system.zookeeper WHERE path IN ('/penstock/parts', '/penstock/staged')";
         int before = Integer.parseInt(sql.run(entries));
-        sql.run("BACKUP DATABASE default TO File('rows')");
-        assertThat(sql.post("RESTORE DATABASE default AS large FROM File('rows')")
-                        .text())
-                .contains("one transaction of ZooKeeper");
+        sql.run("BACKUP DATABASE default TO File('large')");
+        String restoreLarge = "RESTORE DATABASE default AS large FROM File('large')";
+
+        // Without its last part, a restore fails after it has entered the others.
+        Path backup = directory.resolve("backups/large");
+        String inventory = Files.readString(backup.resolve("inventory.json"));
+        Path last;
+        try (Stream<Path> files = Files.list(backup)) {
+            last = files.max(Comparator.comparingInt(file ->
+                            inventory.indexOf(file.getFileName().toString().replace(".parquet", ""))))
+                    .orElseThrow();
+        }
+        Path aside = Files.move(last, directory.resolve("aside"));
+        assertThat(sql.post(restoreLarge).text()).contains("BACKUP_DAMAGED");
         assertThat(sql.run("EXISTS DATABASE large")).isEqualTo("0");
         assertThat(Integer.parseInt(sql.run(entries))).isBetween(12, before);
 
-        sql.run("DROP TABLE map");
-        sql.run("BACKUP DATABASE default TO File('parts')");
-        sql.run("RESTORE DATABASE default AS large FROM File('parts')");
+        Files.move(aside, last);
+        sql.run(restoreLarge);
+        assertThat(sql.run("SELECT count(), sum(k) FROM large.map")).isEqualTo("12\t66");
         assertThat(sql.run("SELECT count(), sum(k) FROM large.t")).isEqualTo("12\t66");
     }
 
