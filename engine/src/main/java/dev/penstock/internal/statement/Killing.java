@@ -43,10 +43,11 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
     Plan run() {
         List<Job> victims = victims();
         if (kill.mode() != KillQuery.Mode.TEST) {
-            localJobs(victims)
-                    .forEach(job -> job.cancel(
-                            QUERY_WAS_CANCELLED,
-                            "The query was cancelled by KILL " + (kill.ofMutations() ? "MUTATION" : "QUERY")));
+            cancel(victims.stream().filter(job -> job.task().isEmpty()).toList());
+            // A task is killed before its jobs are, or its node would take their end for an outage and begin again.
+            killTasks(victims);
+            cancel(localJobs(victims));
+            // A victim may have entered its task just before it was cancelled.
             killTasks(victims);
         }
         while (kill.mode() == KillQuery.Mode.SYNC && !haveEnded(victims)) {
@@ -88,6 +89,11 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
                 .filter(job -> victims.contains(job)
                         || job.task().filter(tasks::contains).isPresent())
                 .toList();
+    }
+
+    private void cancel(List<Job> cancelled) {
+        String reason = "The query was cancelled by KILL " + (kill.ofMutations() ? "MUTATION" : "QUERY");
+        cancelled.forEach(job -> job.cancel(QUERY_WAS_CANCELLED, reason));
     }
 
     private void killTasks(List<Job> victims) {

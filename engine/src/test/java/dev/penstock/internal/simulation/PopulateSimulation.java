@@ -111,6 +111,8 @@ final class PopulateSimulation implements AutoCloseable {
             case 5, 6, 7 -> {
                 if (viewCount < MOST_VIEWS && random.nextBoolean()) {
                     createView(replica);
+                    // The node stands still somewhere in the filling, and the others stop waiting for it.
+                    replica.faults().arm(Faults.Fault.OVERTAKEN, random.nextInt(10));
                 }
                 runTasks(replica);
             }
