@@ -7,6 +7,7 @@ import static dev.penstock.internal.type.FloatType.FLOAT32;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.binary.FixedWidth;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.parse.Parser;
@@ -19,6 +20,7 @@ import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
+import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -29,7 +31,7 @@ import java.util.stream.Stream;
 /** Reads the bytes that ClickHouse holds a value in, which are little-endian, as a value of another type. */
 public final class ReinterpretFunctions {
     public static final List<FunctionRow> ROWS = Stream.concat(
-                    Stream.<Type[]>of(IntegerType.values(), FloatType.values(), new Type[] {
+                    Stream.<Type[]>of(IntegerType.values(), WideIntegerType.values(), FloatType.values(), new Type[] {
                                 SimpleType.STRING, SimpleType.UUID, SimpleType.DATE, DateTimeType.DATE_TIME
                             })
                             .flatMap(Stream::of)
@@ -56,7 +58,7 @@ public final class ReinterpretFunctions {
         int to = target == SimpleType.STRING ? 0 : width(target, arguments);
         return new Conversion(target, value -> {
                     byte[] bytes =
-                            value instanceof Bytes text ? text.array() : Arrays.copyOf(bytesOf(source, value), from);
+                            source.isText() ? ((Bytes) value).array() : Arrays.copyOf(bytesOf(source, value), from);
                     return to == 0
                             ? TextCasts.withoutPadding(new Bytes(bytes))
                             : valueOf(target, Arrays.copyOf(bytes, to));
@@ -75,11 +77,20 @@ public final class ReinterpretFunctions {
             case DATE32, DATE_TIME, IPV4 -> 4;
             case DATE_TIME64 -> 8;
             case UUID -> 16;
+            case WIDE_INTEGER -> FixedWidth.width(type);
             default -> throw arguments.illegalTypes();
         };
     }
 
     private static byte[] bytesOf(Type type, Object value) {
+        if (type.bare() instanceof WideIntegerType wide) {
+            BigInteger number = wide.decode(value.toString());
+            byte[] wideBytes = new byte[FixedWidth.width(wide)];
+            for (int i = 0; i < wideBytes.length; i++) {
+                wideBytes[i] = number.shiftRight(Byte.SIZE * i).byteValue();
+            }
+            return wideBytes;
+        }
         ByteBuffer bytes = ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN);
         if (value instanceof Double number) {
             return (type == FLOAT32 ? bytes.putFloat(number.floatValue()) : bytes.putDouble(number)).array();
@@ -100,6 +111,11 @@ public final class ReinterpretFunctions {
             case FLOAT -> type == FLOAT32 ? (double) bytes.getFloat() : bytes.getDouble();
             case UUID -> Identities.ofHalves(bytes);
             case INTEGER -> ((IntegerType) type).wrap(bytes.getLong());
+            case WIDE_INTEGER -> {
+                byte[] bigEndian = given.clone();
+                com.google.common.primitives.Bytes.reverse(bigEndian);
+                yield Bytes.of(((WideIntegerType) type).encode(new BigInteger(bigEndian)));
+            }
             case DATE, DATE_TIME, IPV4 -> bytes.getLong();
             default -> throw PenstockException.unsupported("Reinterpreting a value as " + type);
         };
