@@ -311,6 +311,14 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
             return fetched.value();
         }
 
+        /** It is asked for each message of a registry's format, so it makes no list. */
+        @Override
+        public @Nullable Bytes lastHeader(String name) {
+            org.apache.kafka.common.header.Header header = fetched.headers().lastHeader(name);
+            byte[] value = header == null ? null : header.value();
+            return value == null || value.length == 0 ? null : new Bytes(value);
+        }
+
         @Override
         public List<Header> headers() {
             return Arrays.stream(fetched.headers().toArray())
