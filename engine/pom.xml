@@ -121,6 +121,11 @@
       <version>2.85.0</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+    </dependency>
     <!-- The codecs of parts and of Avro files, in the versions that Kafka's client brings. -->
     <dependency>
       <groupId>com.github.luben</groupId>

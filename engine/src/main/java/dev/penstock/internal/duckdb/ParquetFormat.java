@@ -18,6 +18,7 @@ import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.govern.Headroom;
 import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.parquet.ForeignFile;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
@@ -32,6 +33,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -55,25 +57,41 @@ public record ParquetFormat(Path directory, Job job) implements InputFormat, Out
     @Override
     public Decoder decoder(
             List<InputField> fields, Settings settings, ExpressionReader expressions, SchemaSources schemas) {
-        return new ArrowDecoder(fields, settings, name(), FormatSettings.PARQUET_ALLOW_MISSING_COLUMNS, this::open);
+        // Where unknown columns are an error, the reader must see them.
+        Optional<List<Field>> wanted = Optional.of(fields.stream()
+                        .map(field -> new Field(field.name(), field.type()))
+                        .toList())
+                .filter(unused -> settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS));
+        return new ArrowDecoder(
+                fields,
+                settings,
+                name(),
+                FormatSettings.PARQUET_ALLOW_MISSING_COLUMNS,
+                (input, allocator) -> open(input, allocator, wanted));
     }
 
-    private ArrowReader open(InputStream input, BufferAllocator allocator) throws IOException {
+    private ArrowReader open(InputStream input, BufferAllocator allocator, Optional<List<Field>> wanted)
+            throws IOException {
         ParquetFile file = new ParquetFile(directory);
         try {
             receive(input, file.path());
+            ForeignFile.adapt(file.path(), wanted, this::checkpoint);
             return file.read(allocator);
-        } catch (RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             file.close();
             throw e;
         }
     }
 
+    private void checkpoint() {
+        job.requireNotCancelled();
+        Headroom.require(directory, "send smaller files");
+    }
+
     private void receive(InputStream input, Path file) {
         try (OutputStream output = Files.newOutputStream(file)) {
             while (ByteStreams.limit(input, 1 << 20).transferTo(output) > 0) {
-                job.requireNotCancelled();
-                Headroom.require(directory, "send smaller files");
+                checkpoint();
             }
         } catch (IOException e) {
             throw unwritable(e);

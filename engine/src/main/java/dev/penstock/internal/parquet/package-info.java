@@ -1,4 +1,4 @@
-/** Writes parts as Parquet, and reads those back for merges. */
+/** Writes parts as Parquet, reads those back for merges, and prepares other writers' files for DuckDB. */
 @NullMarked
 package dev.penstock.internal.parquet;
 

@@ -104,7 +104,7 @@ class NativeTest {
             [1] AS v                 | String       | Array(UInt8) cannot become one of String
             1 AS v                   | Array(UInt8) | UInt8 cannot become one of Array(UInt8)
             1 AS w                   | UInt8        | The block has none of the columns, only 'w'
-            1 AS v, 2 AS V           | UInt8        | It is given twice
+            1 AS v, v                | UInt8        | It is given twice
             """)
     void whatDoesNotFitIsRefused(String sent, String column, String message) {
         assertThatThrownBy(() -> insert(sent, column))

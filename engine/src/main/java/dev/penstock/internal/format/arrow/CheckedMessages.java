@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.google.common.io.ByteStreams;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.input.Layout;
+import dev.penstock.internal.type.Quoting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -12,10 +13,12 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.util.Arrays;
+import org.apache.arrow.flatbuf.Decimal;
 import org.apache.arrow.flatbuf.Endianness;
 import org.apache.arrow.flatbuf.Field;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.Schema;
+import org.apache.arrow.flatbuf.Type;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.message.MessageChannelReader;
@@ -103,6 +106,11 @@ final class CheckedMessages extends MessageChannelReader {
         if (++fields > Layout.MAXIMUM_WIDTH || depth > MAXIMUM_DEPTH) {
             throw new IOException("the schema exceeds the limit of %d fields, or of %d levels"
                     .formatted(Layout.MAXIMUM_WIDTH, MAXIMUM_DEPTH));
+        }
+        if (field.typeType() == Type.Decimal && ((Decimal) field.type(new Decimal())).bitWidth() < 128) {
+            // The library cannot even pass over such a column.
+            throw PenstockException.unsupported("Arrow's column " + Quoting.name(String.valueOf(field.name()))
+                    + ", a decimal of fewer than 128 bits,");
         }
         for (int i = 0; i < field.childrenLength(); i++) {
             check(field.children(i), depth + 1);

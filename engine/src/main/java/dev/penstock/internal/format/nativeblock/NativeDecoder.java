@@ -33,12 +33,10 @@ public final class NativeDecoder extends BinaryDecoder {
     /** What the keys of dictionaries may expand to in one message, or in one row of a stream. */
     private static final int REPEATED_MEBIBYTES = 128;
 
-    /** @param field is {@link NameIndex#ABSENT} for a column that is skipped */
-    private record Sent(
-            String name, String typeName, int dictionaries, SentColumn values, int field, BinaryReader reader) {}
+    private record Sent(String name, String typeName, int dictionaries, SentColumn values) {}
 
     private final ExpressionReader types;
-    private final NameIndex names;
+    private final Layout layout;
 
     /** Those of the last block, which the next one is likely to have too. */
     private List<Sent> columns = List.of();
@@ -52,7 +50,7 @@ public final class NativeDecoder extends BinaryDecoder {
     public NativeDecoder(List<InputField> fields, Settings settings, ExpressionReader types) {
         super(fields, settings, BLOCK);
         this.types = types;
-        names = new NameIndex(fields.stream().map(InputField::name).toList());
+        layout = new Layout(rows, settings);
     }
 
     @Override
@@ -122,7 +120,7 @@ public final class NativeDecoder extends BinaryDecoder {
             column.values().locate(data, count);
             return column;
         } catch (PenstockException e) {
-            throw new DataException(e.code(), e.getMessage()).within("Column " + Ascii.excerpt(name));
+            throw blame(name, e);
         }
     }
 
@@ -131,30 +129,25 @@ public final class NativeDecoder extends BinaryDecoder {
             throw new DataException(INCORRECT_DATA, "The name of its type is longer than the limit of 1 MiB");
         }
         Type type = types.type(typeName);
-        SentColumn values = SentColumns.of(type, this::countRepeated);
-        byte[] spelling = name.getBytes(UTF_8);
-        int field = names.findInAnyCase(spelling, 0, spelling.length);
-        IntConsumer reader;
-        if (field == NameIndex.ABSENT) {
-            rows.allowUnknown(spelling, 0, spelling.length);
-            reader = index -> {};
-        } else {
-            reader = values.reader(destination.slots().get(field), destination);
-        }
-        return new Sent(name, typeName, Dictionaries.countIn(type), values, field, unused -> reader.accept(row));
+        return new Sent(name, typeName, Dictionaries.countIn(type), SentColumns.of(type, this::countRepeated));
     }
 
     private BinaryReader rowReader(List<Sent> found) {
         List<Slot> slots = destination.slots();
         Sequence sequence = new Sequence(destination);
         BitSet given = new BitSet();
-        for (Sent column : found) {
-            if (column.field() != NameIndex.ABSENT) {
-                if (given.get(column.field())) {
-                    throw rows.repeated(column.field());
-                }
-                given.set(column.field());
-                sequence.add(column.reader(), slots.get(column.field()));
+        int[] fields = layout.match(found.stream().map(Sent::name).toList());
+        for (int position = 0; position < fields.length; position++) {
+            Sent column = found.get(position);
+            int field = fields[position];
+            if (field == NameIndex.ABSENT) {
+                byte[] spelling = column.name().getBytes(UTF_8);
+                rows.allowUnknown(spelling, 0, spelling.length);
+            } else if (given.get(field)) {
+                throw rows.repeated(field);
+            } else {
+                given.set(field);
+                sequence.add(reader(column, slots.get(field)), slots.get(field));
             }
         }
         if (given.isEmpty()) {
@@ -168,6 +161,19 @@ public final class NativeDecoder extends BinaryDecoder {
             sequence.add(destination.omission(slots.get(field)), null);
         }
         return sequence;
+    }
+
+    private BinaryReader reader(Sent column, Slot slot) {
+        try {
+            IntConsumer reader = column.values().reader(slot, destination);
+            return unused -> reader.accept(row);
+        } catch (PenstockException e) {
+            throw blame(column.name(), e);
+        }
+    }
+
+    private static DataException blame(String name, PenstockException error) {
+        return new DataException(error.code(), error.getMessage()).within("Column " + Ascii.excerpt(name));
     }
 
     private void countRepeated(int bytes) {

@@ -240,16 +240,18 @@ public final class Formats {
             add(
                     names(header, "RowBinary"),
                     BINARY,
-                    (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, header, false),
+                    (fields, settings, expressions) ->
+                            new RowBinaryDecoder(fields, settings, expressions, header, false),
                     (fields, settings, output) -> new RowBinaryEncoder(Slot.of(fields), header, output));
         }
         addInput(
                 "RowBinaryWithDefaults",
-                (fields, settings, expressions) -> new RowBinaryDecoder(fields, settings, Header.NONE, true));
+                (fields, settings, expressions) ->
+                        new RowBinaryDecoder(fields, settings, expressions, Header.NONE, true));
         addInput(
                 "RowBinaryWithNamesAndTypesAndDefaults",
                 (fields, settings, expressions) ->
-                        new RowBinaryDecoder(fields, settings, Header.NAMES_AND_TYPES, true));
+                        new RowBinaryDecoder(fields, settings, expressions, Header.NAMES_AND_TYPES, true));
         add(List.of("Native"), BINARY, NativeDecoder::new, NativeEncoder::new);
         add(
                 List.of("MsgPack"),

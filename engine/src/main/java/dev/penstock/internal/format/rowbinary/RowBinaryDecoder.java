@@ -3,9 +3,10 @@ package dev.penstock.internal.format.rowbinary;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.internal.type.SimpleType.STRING;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
@@ -32,25 +33,31 @@ import org.jspecify.annotations.Nullable;
  * fit. So that error waits until the rest of the input has been found to be whole rows.
  */
 public final class RowBinaryDecoder extends BinaryDecoder {
+    private final ExpressionReader types;
     private final Header header;
+    private final boolean flagged;
     private final Layout layout;
     private final List<BinaryReader> readers;
-    private final List<BinaryReader> skippers;
+
+    /** One for each position of a row. */
+    private List<BinaryReader> skippers;
+
     private BinaryReader row;
     private boolean headerDue;
     private @Nullable DataException badValue;
 
     /** @param flagged whether a byte before each value says that it is left out */
-    public RowBinaryDecoder(List<InputField> fields, Settings settings, Header header, boolean flagged) {
+    public RowBinaryDecoder(
+            List<InputField> fields, Settings settings, ExpressionReader types, Header header, boolean flagged) {
         super(fields, settings);
+        this.types = types;
         this.header = header;
+        this.flagged = flagged;
         layout = new Layout(rows, settings);
         readers = destination.slots().stream()
                 .map(slot -> flagged ? unlessFlagged(destination.omission(slot), reader(slot)) : reader(slot))
                 .toList();
-        skippers = destination.slots().stream()
-                .map(slot -> flagged ? unlessFlagged(data -> {}, skipper(slot)) : skipper(slot))
-                .toList();
+        skippers = destination.slots().stream().map(this::columnSkipper).toList();
         row = rowReader();
     }
 
@@ -90,9 +97,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
             throw cause;
         }
         try {
-            for (int position = 0; position < layout.size(); position++) {
-                skippers.get(layout.field(position)).read(data);
-            }
+            skippers.forEach(skipper -> skipper.read(data));
         } catch (DataException e) {
             throw new DataException(
                     CANNOT_READ_ALL_DATA,
@@ -107,23 +112,36 @@ public final class RowBinaryDecoder extends BinaryDecoder {
             throw Layout.tooWide();
         }
         List<String> names = strings(data, width);
-        List<String> types = strings(data, header == Header.NAMES_AND_TYPES ? width : 0);
+        List<String> typeNames = strings(data, header == Header.NAMES_AND_TYPES ? width : 0);
         layout.reset();
         layout.useNames(names);
-        for (int position = 0; position < layout.size(); position++) {
-            if (layout.field(position) == NameIndex.ABSENT) {
-                byte[] name = names.get(position).getBytes(UTF_8);
-                throw new DataException(
-                        INCORRECT_DATA,
-                        "No column is named %s, and skipping a value in RowBinary is not supported. Add the column, or leave the value out"
-                                .formatted(Ascii.excerpt(name, 0, name.length)));
-            }
-        }
         if (header == Header.NAMES_AND_TYPES) {
-            layout.checkTypes(types);
+            layout.checkTypes(typeNames);
         }
+        skippers = IntStream.range(0, layout.size())
+                .mapToObj(position -> layout.field(position) == NameIndex.ABSENT
+                        ? unknownColumn(names, typeNames, position)
+                        : destination.slots().get(layout.field(position)))
+                .map(this::columnSkipper)
+                .toList();
         row = rowReader();
         headerDue = false;
+    }
+
+    /** Only its type says where the value of a column that the table lacks ends. */
+    private Slot unknownColumn(List<String> names, List<String> typeNames, int position) {
+        String name = Ascii.excerpt(names.get(position));
+        if (typeNames.isEmpty()) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "No column is named %s, and its value cannot be skipped without its type. Add the column, or use RowBinaryWithNamesAndTypes"
+                            .formatted(name));
+        }
+        try {
+            return new Slot(name, types.type(typeNames.get(position)));
+        } catch (PenstockException e) {
+            throw new DataException(e.code(), e.getMessage()).within("Column " + name);
+        }
     }
 
     private static List<String> strings(BinaryInput data, int count) {
@@ -134,10 +152,15 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         List<Slot> slots = destination.slots();
         Sequence sequence = new Sequence(destination);
         BitSet given = new BitSet();
-        IntStream.range(0, layout.size()).map(layout::field).forEach(field -> {
-            sequence.add(readers.get(field), slots.get(field));
-            given.set(field);
-        });
+        for (int position = 0; position < layout.size(); position++) {
+            int field = layout.field(position);
+            if (field == NameIndex.ABSENT) {
+                sequence.add(skippers.get(position), null);
+            } else {
+                sequence.add(readers.get(field), slots.get(field));
+                given.set(field);
+            }
+        }
         for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
             sequence.add(destination.omission(slots.get(field)), null);
         }
@@ -165,6 +188,10 @@ public final class RowBinaryDecoder extends BinaryDecoder {
             }
             default -> FixedWidth.reader(slot, destination);
         };
+    }
+
+    private BinaryReader columnSkipper(Slot slot) {
+        return flagged ? unlessFlagged(data -> {}, skipper(slot)) : skipper(slot);
     }
 
     /** Passes over a value, whether or not its column could hold it. */
