@@ -25,6 +25,9 @@
 
   <files>
     <file>
+      <source>${project.basedir}/../CHANGELOG.md</source>
+    </file>
+    <file>
       <source>${project.basedir}/../README.md</source>
     </file>
   </files>
