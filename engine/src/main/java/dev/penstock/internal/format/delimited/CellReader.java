@@ -157,14 +157,14 @@ final class CellReader {
 
     /**
      * Quotes are data in TSV, but spreadsheets and CSV libraries put them around a value that holds a quote, and Excel
-     * around one that holds a comma. A header or Windows line ends make such a writer likely.
+     * around one that holds a comma or a semicolon. A header or Windows line ends make such a writer likely.
      */
     private void refuseSpreadsheetQuotes(Cursor input, Cells cells, int cell) {
         String text = new String(input.bytes(), cells.start(cell), cells.end(cell) - cells.start(cell), UTF_8);
         boolean windows = input.peekAt(cells.end(cells.size() - 1)) == '\r';
         boolean doubled = text.substring(1, text.length() - 1).contains("\"\"")
                 && text.chars().anyMatch(Character::isLetterOrDigit);
-        if (((doubled && conventions.hasHeader()) || (windows && (doubled || text.contains(","))))
+        if (((doubled && conventions.hasHeader()) || (windows && (doubled || text.contains(",") || text.contains(";"))))
                 && QUOTED.matcher(text).matches()) {
             throw new DataException(
                     INCORRECT_DATA,

@@ -143,6 +143,8 @@ public final class DelimitedDecoder extends StepDecoder {
             lineRead = true;
             if (!reader.isFiller(input.bytes(), cells, layout.fields())) {
                 readLine(from);
+            } else if (isRowOfNulls() && (stage == Stage.DATA || !hasHeaderBelow(from))) {
+                readRow();
             }
         } catch (DataException e) {
             discardRow();
@@ -181,6 +183,18 @@ public final class DelimitedDecoder extends StepDecoder {
         // A line end has two bytes at most.
         innerLineEnds = (at - input.position()) / 2 - 1;
         return at == input.end();
+    }
+
+    /** Programs write NULL as an empty cell. Only a header or another dialect suggests a spreadsheet's empty row. */
+    private boolean isRowOfNulls() {
+        return header == Header.NONE
+                && !conventions.hasHeader()
+                && reader == declaredReader
+                && reader.spellsNulls(cells, layout.fields());
+    }
+
+    private boolean hasHeaderBelow(int from) {
+        return detectsHeader && input.peek() != Cursor.END && findHeader(search(from));
     }
 
     private boolean takeSeparatorLine() {

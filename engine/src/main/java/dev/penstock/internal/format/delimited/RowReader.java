@@ -140,6 +140,15 @@ final class RowReader {
         return !allText || (dialect.isCsv() && !cells.hasQuotes());
     }
 
+    /** Whether a blank line has a cell for each column, and each is a NULL or a string that was written out. */
+    boolean spellsNulls(Cells cells, int[] fields) {
+        boolean stringsWritten = !dialect.isCsv() || cells.hasQuotes();
+        return cells.size() == width(fields)
+                && Arrays.stream(fields)
+                        .allMatch(field -> (stringsWritten && isText(field))
+                                || rows.fields().get(field).type().isNullable());
+    }
+
     private boolean isText(int field) {
         return field == NameIndex.ABSENT || readers[field].takesEmptyText();
     }

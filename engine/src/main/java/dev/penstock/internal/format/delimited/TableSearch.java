@@ -1,5 +1,7 @@
 package dev.penstock.internal.format.delimited;
 
+import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.input.Layout;
 import dev.penstock.internal.text.Cursor;
@@ -89,6 +91,9 @@ final class TableSearch {
                 if (named.cardinality() > mostNames
                         && required.stream().allMatch(named::get)
                         && ((declared && line == 0) || isHeader(candidate, line, fields, declared))) {
+                    if (line > 1 && !required.isEmpty()) {
+                        refuseIfRows(line);
+                    }
                     best = Optional.of(new Start(
                             candidate.reader(), candidate.lines().get(line).position()));
                     mostNames = named.cardinality();
@@ -96,6 +101,28 @@ final class TableSearch {
             }
         }
         return best;
+    }
+
+    /** Under a first line that is a full header too, the lines that a later header would pass over may be its rows. */
+    private void refuseIfRows(int laterHeader) {
+        Candidate plain = candidates.get(0);
+        Cells first = plain.lines().get(0).cells();
+        int[] fields = match(plain, 0);
+        if (first.size() > 1
+                && first.filledCount(text.bytes()) == first.size()
+                && plain.lines().stream()
+                        .limit(laterHeader + 1)
+                        .skip(1)
+                        .allMatch(line -> plain.reader().accepts(text, line.cells(), fields))) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "Both the first line and a later one could be the header. If notes come first, set %s. If rows follow the first line, read only the columns that it names"
+                            .formatted(plain.reader()
+                                    .dialect()
+                                    .options()
+                                    .skipLines()
+                                    .name()));
+        }
     }
 
     private boolean isHeader(Candidate candidate, int line, int[] fields, boolean declared) {

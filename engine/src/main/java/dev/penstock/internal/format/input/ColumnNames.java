@@ -30,6 +30,9 @@ public final class ColumnNames {
     /** An underscore at either end stays, since {@code _id} is another name than {@code id}. */
     private static final Pattern BETWEEN_WORDS = Pattern.compile("(?<=[^\\s_-])[\\s_-]++(?!$)");
 
+    /** Numbers stay apart, since {@code q1_1} is another name than {@code q11}. */
+    private static final Pattern BETWEEN_NUMBERS = Pattern.compile("(?<=[0-9])[\\s_-]++(?=[0-9])");
+
     private final NameIndex index;
     private final Map<String, Integer> byWords = new HashMap<>();
     private final List<Likeness> allowed;
@@ -90,6 +93,7 @@ public final class ColumnNames {
 
     private static String words(String name) {
         String trimmed = PADDING.trimFrom(Normalizer.normalize(name, Normalizer.Form.NFKC));
-        return BETWEEN_WORDS.matcher(trimmed).replaceAll("").toLowerCase(Locale.ROOT);
+        String numbered = BETWEEN_NUMBERS.matcher(trimmed).replaceAll("/");
+        return BETWEEN_WORDS.matcher(numbered).replaceAll("").toLowerCase(Locale.ROOT);
     }
 }
