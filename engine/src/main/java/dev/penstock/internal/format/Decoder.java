@@ -39,6 +39,11 @@ public interface Decoder extends AutoCloseable {
      */
     boolean decodeStream(InputStream input, int maximumRows, long maximumBytes) throws IOException;
 
+    /** Whether a message of no bytes is the format's way to write a row of defaults. */
+    default boolean readsEmptyMessage() {
+        return false;
+    }
+
     /** Whether the format finds its schemas in a registry, and so must be told each message's {@link #setOrigin origin}. */
     default boolean usesRegistry() {
         return false;

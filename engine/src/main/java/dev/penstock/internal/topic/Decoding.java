@@ -34,19 +34,25 @@ public record Decoding(
     }
 
     /**
-     * Whether a message can hold rows. A tombstone cannot, and neither can an empty one, unless a header names its
-     * schema: a record of defaults may take no bytes.
+     * Whether a message can hold rows. A tombstone cannot, and neither can an empty one, unless it is a bare record
+     * or a header names its schema: a record of defaults may take no bytes.
      */
     public static boolean hasContent(Message message, Decoder decoder) {
         ByteBuffer value = message.value();
         return value != null
-                && (value.hasRemaining() || (decoder.usesRegistry() && message.lastHeader(SCHEMA_HEADER) != null));
+                && (value.hasRemaining()
+                        || decoder.readsEmptyMessage()
+                        || (decoder.usesRegistry() && message.lastHeader(SCHEMA_HEADER) != null));
     }
 
     /** Passes over so many bad rows, and returns their errors. */
     public List<DataException> decode(String topic, Message message, Decoder decoder, long skippedRows) {
         ByteBuffer value = message.value();
         if (value == null || !hasContent(message, decoder)) {
+            return List.of();
+        }
+        if (skippedBytes > 0 && !value.hasRemaining() && decoder.readsEmptyMessage()) {
+            // Where records have a frame, even one of defaults has bytes.
             return List.of();
         }
         if (decoder.usesRegistry()) {

@@ -27,6 +27,11 @@ public final class ProtobufDecoder extends BinaryDecoder {
     }
 
     @Override
+    public boolean readsEmptyMessage() {
+        return single;
+    }
+
+    @Override
     protected void begin(boolean message) {
         recordDue = single && message;
     }
