@@ -59,6 +59,8 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     /** A static member that returns after a crash is given its old partitions, whatever topics have appeared since. */
     private boolean owesRebalance;
 
+    private final SeenEpochs seenEpochs = new SeenEpochs();
+
     KafkaMember(
             KafkaTable table, Map<String, Object> properties, Pace pace, Subscription subscription, Listener listener) {
         this.pace = pace;
@@ -76,6 +78,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
 
     @Override
     public void poll(Duration timeout) {
+        seenEpochs.requireUsableClient();
         followSubscription();
         if (subscribed.isEmpty()) {
             Threads.sleep(timeout);
@@ -96,6 +99,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
         }
         records.nextOffsets().forEach((partition, next) -> {
             positions.put(partition, next.offset());
+            seenEpochs.note(partition, next);
             deliverByEpoch(ours(partition), records.records(partition), next);
         });
     }
@@ -129,6 +133,9 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
             }
             OffsetAndMetadata end = divergences.get(partition);
             if (end == null) {
+                if (failure instanceof LogTruncationException) {
+                    seenEpochs.noteUnknownToLeader(partition);
+                }
                 listener.outOfRange(ours(partition));
             } else {
                 listener.truncated(
@@ -194,6 +201,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     @Override
     public void seek(TopicPart partition, long offset, Position.@Nullable Epoch epoch) {
         consumer.seek(theirs(partition), theirs(offset, epoch));
+        seenEpochs.note(theirs(partition), theirs(offset, epoch));
         positions.put(theirs(partition), offset);
     }
 

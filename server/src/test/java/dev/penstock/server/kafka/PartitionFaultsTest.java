@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
@@ -18,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
@@ -177,6 +180,45 @@ class PartitionFaultsTest {
             assertThat(stored(table)).isEqualTo("[0,1,2,3,4,13,14,15]");
         }
         assertThat(gaps()).isEmpty();
+    }
+
+    /** Each restart raises the leader epoch, so the copy comes back with a lower one than the positions hold. */
+    @Test
+    void aSeekEndsTheBlockAfterTheBrokerWasRestoredFromACopy(@TempDir Path copy) throws IOException {
+        broker.createTopic(name, 1);
+        produce(name, 0, 0, 3);
+        stop();
+        copy(directory, copy);
+        start(kafka.port());
+        produce(name, 0, 3, 4);
+        stop();
+        start(kafka.port());
+        produce(name, 0, 4, 5);
+        List<String> tables = List.of("running", "returning");
+        for (String table : tables) {
+            read(table, name);
+            sql.run("SYSTEM SYNC KAFKA " + table);
+        }
+        sql.run("DETACH TABLE returning");
+
+        stop();
+        MoreFiles.deleteDirectoryContents(directory, RecursiveDeleteOption.ALLOW_INSECURE);
+        copy(copy, directory);
+        start(kafka.port());
+        produce(name, 0, 13, 16);
+        sql.run("ATTACH TABLE returning");
+
+        awaitInfo("state, last_error LIKE '%cut back%'", "blocked\t1\nblocked\t1");
+        tables.forEach(table -> sql.run("SYSTEM SEEK KAFKA " + table + " TO OFFSET 3"));
+        tables.forEach(table -> awaitStored(table, "[0,1,2,3,4,13,14,15]"));
+    }
+
+    private static void copy(Path from, Path to) throws IOException {
+        try (Stream<Path> files = Files.walk(from)) {
+            for (Path file : files.skip(1).toList()) {
+                Files.copy(file, to.resolve(from.relativize(file)));
+            }
+        }
     }
 
     private static AclBinding allow(String topic, String user, AclOperation operation) {
