@@ -23,6 +23,8 @@
     <kafka.version>4.4.0</kafka.version>
     <!-- The linter stops at the first file that fails. -Dcompiler.warnings=-Xlint:cast lists all warnings instead. -->
     <compiler.warnings>-Werror</compiler.warnings>
+    <quick.excludes>slow</quick.excludes>
+    <slow.phase>integration-test</slow.phase>
   </properties>
 
   <dependencyManagement>
@@ -93,6 +95,12 @@
       <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -119,6 +127,25 @@
             <!-- Tests run most code too briefly for the optimizing compiler to pay. -->
             <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
+          <!-- `mvn test` runs the quick tests. `mvn verify` goes on to the classes with @Tag("slow"). -->
+          <executions>
+            <execution>
+              <id>default-test</id>
+              <configuration>
+                <excludedGroups>${quick.excludes}</excludedGroups>
+              </configuration>
+            </execution>
+            <execution>
+              <id>slow-tests</id>
+              <phase>${slow.phase}</phase>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <configuration>
+                <groups>slow</groups>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -137,6 +164,19 @@
   </build>
 
   <profiles>
+    <!-- A test that is named with -Dtest runs in `mvn test`, whether it is slow or not. -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <quick.excludes />
+        <slow.phase>none</slow.phase>
+      </properties>
+    </profile>
     <!-- The formatter, the linter and the nullness checker. -Dunchecked leaves them out, as the launcher does. -->
     <profile>
       <id>checks</id>

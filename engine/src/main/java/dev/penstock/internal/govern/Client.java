@@ -2,9 +2,9 @@ package dev.penstock.internal.govern;
 
 import java.time.Duration;
 
-/** The other end of a statement. Another thread than the statement's calls these. */
+/** The connection to the client that sent a statement. A watchdog thread calls it, not the statement's own thread. */
 public interface Client {
-    /** One in the same process, which never leaves. */
+    /** A caller in the same process, which never disconnects. */
     Client LOCAL = new Client() {
         @Override
         public boolean hasLeft() {
@@ -20,6 +20,6 @@ public interface Client {
     /** Hangs up if the statement is waiting for the client to send or to read, so that the wait fails. */
     void stopWaiting();
 
-    /** Tells the client how far its job is, unless it was told less than the interval ago. It never blocks. */
-    default void showProgress(Job job, Duration interval) {}
+    /** Tells the client how far its statement is, unless it was told less than the interval ago. It never blocks. */
+    default void showProgress(QueryProgress progress, Duration interval) {}
 }

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One running statement. It ends early by failing at its next check, so what it has committed by then stays. */
-public final class Job {
+public final class Job implements QueryProgress {
     /** Streams and merges, which nobody limits or cancels. It is not listed. */
     public static final Job BACKGROUND = new Job(Caller.local(), () -> "", "", QuerySettings.defaults(), false);
 
@@ -102,6 +102,7 @@ public final class Job {
         return settings.get(QuerySettings.MAX_MEMORY_USAGE);
     }
 
+    @Override
     public Duration elapsed() {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
@@ -116,10 +117,12 @@ public final class Job {
         }
     }
 
+    @Override
     public synchronized Amount read() {
         return steps.stream().map(step -> step.source().times(step.shareDone())).reduce(readByEndedSteps, Amount::plus);
     }
 
+    @Override
     public synchronized Amount toRead() {
         return steps.stream().map(Step::source).reduce(readByEndedSteps, Amount::plus);
     }
@@ -128,6 +131,7 @@ public final class Job {
         written = written.plus(amount);
     }
 
+    @Override
     public synchronized Amount written() {
         return written;
     }

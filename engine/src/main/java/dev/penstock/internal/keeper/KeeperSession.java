@@ -69,7 +69,7 @@ public final class KeeperSession implements AutoCloseable {
 
     /** Returns once it is connected. With a password, what it creates is open only to those who have the same. */
     public static KeeperSession open(KeeperAddress address, Optional<String> password) {
-        address.tls().ifPresent(tls -> tls.requireHandshake(address.servers()));
+        address.tls().ifPresent(tls -> KeeperTlsSetup.requireHandshake(tls, address.servers()));
         KeeperSession session = new KeeperSession(address, password);
         try {
             if (session.awaitConnection(FIRST_PATIENCE)) {
@@ -107,7 +107,7 @@ public final class KeeperSession implements AutoCloseable {
         // Older ClickHouse Keepers hang up on SetWatches. Each watcher hears of a lost connection and sets itself
         // again.
         config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
-        address.tls().ifPresent(tls -> tls.configure(config));
+        address.tls().ifPresent(tls -> KeeperTlsSetup.configure(tls, config));
         int session = ++sessions;
         try {
             ZooKeeper fresh = new ZooKeeper(

@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Properties;
 
-/** The release that this is. */
+/** The versions that a node reports: its own, and that of the ClickHouse whose SQL it takes. */
 public final class Version {
     public static final String NUMBER = read();
 
@@ -23,7 +23,7 @@ public final class Version {
     private Version() {}
 
     private static String read() {
-        try (InputStream file = requireNonNull(Version.class.getResourceAsStream("version.properties"))) {
+        try (InputStream file = requireNonNull(Version.class.getResourceAsStream("/dev/penstock/version.properties"))) {
             Properties properties = new Properties();
             properties.load(file);
             return requireNonNull(properties.getProperty("version"));

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What DateTime and DateTime64 share: a count of ticks since 1970, shown in a time zone. */
 public interface ZonedType {
     /** The zone of a type that names none. */
-    ZoneId SERVER_ZONE = ZoneId.of("UTC");
+    ZoneId SERVER_ZONE = ZoneId.of(ServerIdentity.TIME_ZONE);
 
     @Nullable
     ZoneId declaredZone();

@@ -4,7 +4,6 @@ import static dev.penstock.internal.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.penstock.internal.error.ErrorCode.REQUIRED_PASSWORD;
 import static java.util.stream.Collectors.toMap;
 
-import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.User;
 import java.util.Map;
@@ -17,8 +16,11 @@ public final class Users {
     private final Map<String, Account> accounts;
     private final boolean configured;
     private final Map<String, SlowCheck> slowChecks = new ConcurrentHashMap<>();
-    private final HashQueue queue =
-            new HashQueue(work -> Threads.daemon("penstock-passwords", work).start());
+    private final HashQueue queue = new HashQueue(work -> {
+        Thread thread = new Thread(work, "penstock-passwords");
+        thread.setDaemon(true);
+        thread.start();
+    });
 
     public Users(AccessConfig config) {
         accounts = config.accountsOrDefault().stream()

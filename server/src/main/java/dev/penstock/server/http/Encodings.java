@@ -2,14 +2,12 @@ package dev.penstock.server.http;
 
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.server.http.encoding.Compression;
 import dev.penstock.server.http.encoding.ContentCoding;
 import dev.penstock.server.http.encoding.MultipartForm;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.jetty.http.HttpFields;
@@ -41,13 +39,13 @@ final class Encodings {
             return;
         }
         for (MultipartForm.Field field : MultipartForm.read(contentType, body)) {
-            if (!field.name().equals(Parameters.QUERY) && !field.name().startsWith(QuerySettings.PARAMETER_PREFIX)) {
+            if (!field.name().equals(Parameters.QUERY) && !field.name().startsWith("param_")) {
                 throw new PenstockException(
                         ErrorCode.BAD_ARGUMENTS,
                         "A form can hold only query and param_ fields. Put " + Quoting.name(field.name())
                                 + " in the URL");
             }
-            parameters.add(field.name(), new String(field.value().array(), StandardCharsets.ISO_8859_1));
+            parameters.add(field.name(), field.value());
         }
     }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Client;
-import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.govern.QueryProgress;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -78,9 +78,9 @@ final class Exchange implements Client {
 
     /** A client that the statement is waiting for hears nothing, so that its silence still ends in the idle timeout. */
     @Override
-    public void showProgress(Job job, Duration interval) {
+    public void showProgress(QueryProgress query, Duration interval) {
         if (isChunkable() && !body.isAwaited()) {
-            progress.show(job, job.elapsed(), interval);
+            progress.show(query, query.elapsed(), interval);
         }
     }
 

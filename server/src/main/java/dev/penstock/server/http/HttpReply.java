@@ -3,10 +3,9 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.function.context.ContextFunctions;
 import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.statement.Reply;
-import dev.penstock.internal.type.ZonedType;
+import dev.penstock.internal.type.ServerIdentity;
 import dev.penstock.server.http.encoding.Compression;
 import dev.penstock.server.http.encoding.Compressor;
 import java.io.OutputStream;
@@ -45,8 +44,8 @@ final class HttpReply implements Reply, AutoCloseable {
         this.spilled = new SpillFile(spillDirectory);
         exchange.headers()
                 .put(ClickHouseHeaders.EXCEPTION_TAG, tag)
-                .put(ClickHouseHeaders.DISPLAY_NAME, ContextFunctions.HOST_NAME)
-                .put(ClickHouseHeaders.TIMEZONE, ZonedType.SERVER_ZONE.getId());
+                .put(ClickHouseHeaders.DISPLAY_NAME, ServerIdentity.HOST_NAME)
+                .put(ClickHouseHeaders.TIMEZONE, ServerIdentity.TIME_ZONE);
     }
 
     /** Applies to an error as it does to the result. */

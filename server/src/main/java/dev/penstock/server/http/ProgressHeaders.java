@@ -3,7 +3,7 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.govern.QueryProgress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +37,7 @@ final class ProgressHeaders {
     private Duration lastWriteTime = Duration.ZERO;
     private Duration lastHeaderTime = Duration.ZERO;
     private int headerCount;
-    private @Nullable Job shown;
+    private @Nullable QueryProgress shown;
     private boolean ended;
 
     /** @param connection starts a write, and does not wait for it */
@@ -45,15 +45,15 @@ final class ProgressHeaders {
         this.connection = connection;
     }
 
-    /** Writes what is due when the job has run for so long. */
-    synchronized void show(Job job, Duration elapsed, Duration interval) {
+    /** Writes what is due when the query has run for so long. */
+    synchronized void show(QueryProgress query, Duration elapsed, Duration interval) {
         Duration silence = elapsed.minus(lastWriteTime);
         if (ended || !lastWrite.isDone() || silence.compareTo(interval) < 0) {
             return;
         }
         if (headerCount < REGULAR_HEADERS || elapsed.compareTo(lastHeaderTime.plus(lastHeaderTime.dividedBy(2))) >= 0) {
-            lastWrite = write((shown == null ? "HTTP/1.1 200 OK\r\n" + NAME : "") + value(job) + "\r\n" + NAME);
-            shown = job;
+            lastWrite = write((shown == null ? "HTTP/1.1 200 OK\r\n" + NAME : "") + value(query) + "\r\n" + NAME);
+            shown = query;
             headerCount++;
             lastHeaderTime = elapsed;
             lastWriteTime = elapsed;
@@ -65,9 +65,9 @@ final class ProgressHeaders {
 
     /** Jetty may write once the result is complete, and nothing more is written here. */
     synchronized CompletableFuture<?> end() {
-        Job job = shown;
-        if (job != null && !ended) {
-            lastWrite = lastWrite.thenCompose(unused -> write(value(job) + "\r\nX-Penstock-Status: "));
+        QueryProgress query = shown;
+        if (query != null && !ended) {
+            lastWrite = lastWrite.thenCompose(unused -> write(value(query) + "\r\nX-Penstock-Status: "));
         }
         ended = true;
         return lastWrite;
@@ -77,9 +77,9 @@ final class ProgressHeaders {
         return connection.apply(US_ASCII.encode(text));
     }
 
-    private static String value(Job job) {
-        Amount read = job.read();
-        Amount written = job.written();
+    private static String value(QueryProgress query) {
+        Amount read = query.read();
+        Amount written = query.written();
         return """
                 {"read_rows":"%s","read_bytes":"%s","written_rows":"%s","written_bytes":"%s","total_rows_to_read":"%s",\
                 "elapsed_ns":"%s"}\
@@ -88,7 +88,7 @@ final class ProgressHeaders {
                         read.bytes(),
                         written.rows(),
                         written.bytes(),
-                        job.toRead().rows(),
-                        job.elapsed().toNanos());
+                        query.toRead().rows(),
+                        query.elapsed().toNanos());
     }
 }

@@ -2,18 +2,18 @@ package dev.penstock.server.metrics;
 
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.setting.Version;
-import dev.penstock.internal.write.Stopwatch;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Reads the system tables at each scrape and keeps nothing, so metrics agree with SQL and go with their tables. */
 final class EngineMetrics implements MultiCollector {
+    /** Each has a column {@code <stage>_seconds} in system.kafka_tables. */
+    private static final List<String> STAGES = List.of("poll", "decode", "views", "write", "commit");
+
     private final Engine engine;
 
     EngineMetrics(Engine engine) {
@@ -64,8 +64,7 @@ final class EngineMetrics implements MultiCollector {
                 "kafka_stage_seconds",
                 "Consumers' time in each stage; poll includes waiting for messages",
                 tables.stream()
-                        .flatMap(table -> Stream.of(Stopwatch.Stage.values())
-                                .map(stage -> table.with("stage", stage.name().toLowerCase(Locale.ROOT))))
+                        .flatMap(table -> STAGES.stream().map(stage -> table.with("stage", stage)))
                         .toList(),
                 stage -> stage.number(stage.labels().get("stage") + "_seconds"));
         families.histogram(

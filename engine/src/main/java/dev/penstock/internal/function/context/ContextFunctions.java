@@ -21,19 +21,16 @@ import dev.penstock.internal.setting.Version;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.type.ServerIdentity;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import java.lang.management.ManagementFactory;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** What a statement can ask about the server, about itself and about its expressions. */
 public final class ContextFunctions {
-    public static final String HOST_NAME = hostName();
-
     public static final List<FunctionRow> ROWS = List.of(
             scalar("currentDatabase", "database", "current_database", "schema")
                     .with(ANY_CASE)
@@ -49,7 +46,7 @@ public final class ContextFunctions {
                     .by(arguments ->
                             Constant.of(arguments.environment().caller().queryId())),
             scalar("hostName", "hostname", "FQDN", "fullHostName", "displayName")
-                    .by(arguments -> Constant.of(HOST_NAME)),
+                    .by(arguments -> Constant.of(ServerIdentity.HOST_NAME)),
             scalar("uptime")
                     .by(arguments -> new Constant(
                             UINT32,
@@ -104,13 +101,5 @@ public final class ContextFunctions {
 
     private static Term truth(boolean value) {
         return new Constant(UINT8, value ? 1L : 0L);
-    }
-
-    private static String hostName() {
-        try {
-            return InetAddress.getLocalHost().getHostName();
-        } catch (UnknownHostException e) {
-            return "localhost";
-        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.penstock.server.http.encoding;
 
-import dev.penstock.internal.column.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +40,7 @@ final class Lz4Frames extends PiecewiseInput {
     private long bytesDue;
 
     /** The end of the frame's earlier content, and then that of the latest block. */
-    private byte[] window = Bytes.EMPTY.array();
+    private byte[] window = new byte[0];
 
     private int end;
 

@@ -1,8 +1,8 @@
 package dev.penstock.server.http.encoding;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import java.io.ByteArrayOutputStream;
@@ -24,7 +24,8 @@ public final class MultipartForm {
     private static final int MAXIMUM_MEBIBYTES = 16;
     private static final int MAXIMUM_FIELDS = 100_000;
 
-    public record Field(String name, Bytes value) {}
+    /** The value has one character for each byte, because it need not be valid UTF-8. */
+    public record Field(String name, String value) {}
 
     private MultipartForm() {}
 
@@ -71,7 +72,7 @@ public final class MultipartForm {
                         "External data, as in the file part %s, is not supported. Insert it into a table"
                                 .formatted(name));
             }
-            fields.add(new Field(Objects.requireNonNullElse(name, ""), new Bytes(value.toByteArray())));
+            fields.add(new Field(Objects.requireNonNullElse(name, ""), value.toString(ISO_8859_1)));
             value.reset();
         }
 
