@@ -1,15 +1,14 @@
 package dev.penstock.internal.consume;
 
+import dev.penstock.internal.setting.MemoryBudget;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The heap that the blocks of all streams share. It makes blocks smaller, and never refuses one. */
 public final class BlockBudget {
-    /** A block is copied a few times on its way to a part. */
-    private static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 16;
 
     /** Larger ones give fewer parts, and are no faster. */
-    static final long LARGEST_BLOCK_BYTES = Math.min(32L << 20, TOTAL_BYTES / 2);
+    static final long LARGEST_BLOCK_BYTES = Math.min(32L << 20, MemoryBudget.OPEN_BLOCKS.bytes() / 2);
 
     /** Each consumer may hold this much whatever the others do, so that all get on. */
     private static final long SMALLEST_BLOCK_BYTES = 1 << 20;
@@ -23,7 +22,8 @@ public final class BlockBudget {
     /** Returns whether the block must end. */
     boolean resize(long fromBytes, long toBytes) {
         long used = usedBytes.addAndGet(toBytes - fromBytes);
-        return toBytes >= LARGEST_BLOCK_BYTES || (used >= TOTAL_BYTES && toBytes >= SMALLEST_BLOCK_BYTES);
+        return toBytes >= LARGEST_BLOCK_BYTES
+                || (used >= MemoryBudget.OPEN_BLOCKS.bytes() && toBytes >= SMALLEST_BLOCK_BYTES);
     }
 
     void inTurn(Runnable work) {

@@ -45,6 +45,10 @@ final class Failures {
         return String.valueOf(failure.getMessage()).contains("Out of Memory Error");
     }
 
+    static boolean isDuplicateMapKey(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("duplicate key");
+    }
+
     static boolean lacksSpillRoom(Exception failure) {
         return SPILL_IS_FULL.matcher(unwrapped(failure)).lookingAt();
     }

@@ -163,7 +163,7 @@ final class ParquetFile implements AutoCloseable {
                     "COPY (FROM batches) TO %s (FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE_BYTES '64MiB', USE_TMP_FILE false)"
                             .formatted(SqlLiterals.string(path.toString()), SqlLiterals.string(compression)));
         } catch (SQLException e) {
-            throw String.valueOf(e.getMessage()).contains("duplicate key")
+            throw Failures.isDuplicateMapKey(e)
                     ? new DataException(
                             INCORRECT_DATA,
                             "A Map has a key twice, which Parquet does not allow. Select its keys and its values as arrays")

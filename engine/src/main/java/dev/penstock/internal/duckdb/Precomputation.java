@@ -28,6 +28,7 @@ import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Traits;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DateTimeType;
 import dev.penstock.internal.type.IntegerType;
@@ -57,8 +58,6 @@ final class Precomputation {
     private static final int SAMPLED_ROWS = 4096;
 
     private static final int ROWS_BETWEEN_MEASURES = 64;
-    private static final long MOST_BYTES =
-            Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final Map<Long, Column> scanned = new HashMap<>();
     private final IdentityHashMap<Term, Term> rewritten = new IdentityHashMap<>();
@@ -249,7 +248,8 @@ final class Precomputation {
                 computation.run(row);
             }
             if ((row + 1) % ROWS_BETWEEN_MEASURES == 0
-                    && sizeBytes(computations) / (row + 1) * scan.block().rowCount() > MOST_BYTES) {
+                    && sizeBytes(computations) / (row + 1) * scan.block().rowCount()
+                            > MemoryBudget.PRECOMPUTED_COLUMNS.bytes()) {
                 return null;
             }
             if (row + 1 == SAMPLED_ROWS) {

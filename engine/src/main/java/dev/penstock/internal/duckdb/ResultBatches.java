@@ -1,6 +1,7 @@
 package dev.penstock.internal.duckdb;
 
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.type.Field;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -14,9 +15,6 @@ import org.duckdb.DuckDBResultSet;
 
 /** Copies the batches of a statement's result into columns, in slices that the heap can take. */
 final class ResultBatches implements AutoCloseable {
-    /** A batch of large values is copied in slices of about this size. */
-    private static final long SLICE_BYTES =
-            Math.min(8L << 20, Runtime.getRuntime().maxMemory() / 128);
 
     private static final int BATCH_ROWS = 8192;
 
@@ -50,13 +48,14 @@ final class ResultBatches implements AutoCloseable {
     /** Returns the number of rows. */
     int copySlice(List<Column> columns) throws IOException {
         VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-        if (copiedRows == 0 && sizeBytes(batch) <= SLICE_BYTES) {
+        if (copiedRows == 0 && sizeBytes(batch) <= MemoryBudget.RESULT_SLICE.bytes()) {
             return copy(batch, columns);
         }
-        int rows = (int) Math.min(batchRows - copiedRows, 1 + SLICE_BYTES * batchRows / sizeBytes(batch));
+        int rows = (int)
+                Math.min(batchRows - copiedRows, 1 + MemoryBudget.RESULT_SLICE.bytes() * batchRows / sizeBytes(batch));
         for (; ; rows /= 2) {
             try (VectorSchemaRoot slice = batch.slice(copiedRows, rows)) {
-                if (rows == 1 || sizeBytes(slice) <= 2 * SLICE_BYTES) {
+                if (rows == 1 || sizeBytes(slice) <= 2 * MemoryBudget.RESULT_SLICE.bytes()) {
                     return copy(slice, columns);
                 }
             }

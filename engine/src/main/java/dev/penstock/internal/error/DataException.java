@@ -1,14 +1,11 @@
 package dev.penstock.internal.error;
 
-/**
- * An error that the rows themselves cause, so that trying again cannot help. Only this kind blames a message; any
- * other is an outage, and is retried.
- */
+/** A failure of the kind {@link FailureKind#DATA}. It has a class of its own so that it can be caught alone. */
 public final class DataException extends PenstockException {
     private static final long serialVersionUID = 1;
 
     public DataException(ErrorCode code, String message) {
-        super(code, message);
+        super(FailureKind.DATA, code, message, null);
     }
 
     /** The same error, with the place where it arose in front. */

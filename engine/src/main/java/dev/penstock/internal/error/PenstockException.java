@@ -10,13 +10,20 @@ public class PenstockException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final ErrorCode code;
+    private final FailureKind kind;
 
     public PenstockException(ErrorCode code, String message) {
         this(code, message, null);
     }
 
     public PenstockException(ErrorCode code, String message, @Nullable Throwable cause) {
+        this(code.kind(), code, message, cause);
+    }
+
+    /** For a failure that is not of its code's usual kind. */
+    public PenstockException(FailureKind kind, ErrorCode code, String message, @Nullable Throwable cause) {
         super(message, cause);
+        this.kind = kind;
         this.code = code;
     }
 
@@ -31,6 +38,10 @@ public class PenstockException extends RuntimeException {
 
     public ErrorCode code() {
         return code;
+    }
+
+    public FailureKind kind() {
+        return kind;
     }
 
     @Override

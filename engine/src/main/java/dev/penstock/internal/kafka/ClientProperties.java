@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Pace;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.table.ClientKey;
 import dev.penstock.internal.table.ClientRole;
 import dev.penstock.internal.table.ClientSettings;
@@ -76,10 +77,8 @@ final class ClientProperties {
         properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) ->
                 (int) Math.max(Long.parseLong(given.toString()), 3 * pace.doze().toMillis()));
         properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
-        // In a backlog every consumer holds an answer or two, so each of many takes a smaller share of the heap.
-        long share = Runtime.getRuntime().maxMemory() / (pace.equals(Pace.PROMPT) ? 128 : 2048);
-        properties.putIfAbsent(
-                ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.max(1 << 20, Math.min(16 << 20, share)));
+        MemoryBudget share = pace.equals(Pace.PROMPT) ? MemoryBudget.FETCH : MemoryBudget.FETCH_AMONG_MANY;
+        properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.max(1 << 20, share.bytes()));
         properties.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         return properties;
     }

@@ -9,6 +9,7 @@ import com.google.common.io.CountingOutputStream;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.type.Field;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
@@ -42,8 +43,6 @@ public final class ParquetWriter implements AutoCloseable {
     private static final int PAGE_ROWS = 16_384;
     private static final int GROUP_ROWS = 122_880;
     private static final long GROUP_BYTES = 32L << 20;
-    /** A row group waits in the heap, compressed, until it is whole. */
-    private static final long WAITING_BYTES = Runtime.getRuntime().maxMemory() / 64;
 
     static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
@@ -126,7 +125,7 @@ public final class ParquetWriter implements AutoCloseable {
         groupRows += rows.length;
         if (groupRows == GROUP_ROWS
                 || groupBytes() >= GROUP_BYTES
-                || chunks.stream().mapToLong(ChunkWriter::waitingBytes).sum() >= WAITING_BYTES) {
+                || chunks.stream().mapToLong(ChunkWriter::waitingBytes).sum() >= MemoryBudget.ROW_GROUP.bytes()) {
             endGroup();
         }
     }

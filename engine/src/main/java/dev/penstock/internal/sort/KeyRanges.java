@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.plan.Feed;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.type.Field;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,8 +25,6 @@ public final class KeyRanges implements Feed {
     }
 
     private static final int GREATEST_EXCESS = 8;
-
-    private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
     /** A column's size is foreseen from one in so many of its rows. */
     private static final int SAMPLED_SHARE = 32;
@@ -157,7 +156,9 @@ public final class KeyRanges implements Feed {
                 }
                 goesOn = keepsKeysWhole && end == block.rowCount() && hasRows();
                 long usualBytes = Math.max(blockBytes, runs.size() * sizeBytes);
-                if (goesOn && takenBytes > Math.min(MOST_BYTES, GREATEST_EXCESS * usualBytes)) {
+                if (goesOn
+                        && takenBytes
+                                > Math.min(MemoryBudget.MERGE_RANGE_LIMIT.bytes(), GREATEST_EXCESS * usualBytes)) {
                     throw new Unsuitable();
                 }
             }
