@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The databases and tables of a snapshot, by name. What is detached keeps its name, and is otherwise unseen. */
+/** The databases and tables of a snapshot, by name. A detached one is hidden, but its name stays taken. */
 public final class Catalog {
     private final Map<String, Database> databases = new TreeMap<>();
     private final Map<TableName, Table> tables =

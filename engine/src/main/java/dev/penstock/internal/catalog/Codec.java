@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.store.Entry;
 
-/** Values to and from the text of entries. */
+/** Converts the catalog's records to and from the JSON of the store's entries. */
 public final class Codec {
     private static final ObjectMapper JSON =
             new ObjectMapper().setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE);

@@ -5,7 +5,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a store stands. Every commit moves it, so all commits of all nodes have one order.
+ * The store's entry that numbers its commits. Every commit updates it under a version check, which puts the commits of
+ * all nodes in one order.
  *
  * @param commit the number of the last one
  * @param staged where the changes of the last commit lie, if they were too many for one write

@@ -3,7 +3,8 @@ package dev.penstock.internal.catalog;
 import java.util.UUID;
 
 /**
- * A node's turn at a replicated table: no other node merges it. It ends with the node's process.
+ * A node's lease on a replicated table, taken for a statement such as ALTER. Meanwhile no other node merges the table.
+ * The lease ends with the node's process at the latest.
  *
  * @param closed whether other nodes must also wait with new parts
  */

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * A node, as its last process has described it.
+ * A node's entry in the store, which the node writes each time that it starts.
  *
  * @param process differs with each start
  * @param lowestReceipt of the copies that it has given receipts for, it keeps those from this one on

@@ -3,7 +3,7 @@ package dev.penstock.internal.catalog;
 import java.util.UUID;
 
 /**
- * What ties a table to its like on other nodes.
+ * How a table relates to tables on other nodes: its ZooKeeper path, its replica name and its shared UUID.
  *
  * @param uuid the value of {@code {uuid}}
  * @param onCluster whether it was made ON CLUSTER, so that a node that joins later gets it too

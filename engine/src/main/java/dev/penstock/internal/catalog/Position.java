@@ -5,7 +5,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a consumer group has got in a partition, with the rows before it stored.
+ * A consumer group's offset in one partition, as the store keeps it. It is committed together with the rows of the
+ * messages before it, which is what makes delivery exactly once.
  *
  * @param offset the next to read
  * @param topicId tells a topic from an earlier one of the same name. It is empty until a broker has given one
@@ -23,7 +24,7 @@ public record Position(
     /** What Kafka's client gives as the id of every topic on a broker that has no topic ids. */
     private static final String ZERO_TOPIC_ID = "AAAAAAAAAAAAAAAAAAAAAA";
 
-    /** Stands as the overruled offset from a RESTORE until the first claim. */
+    /** After a RESTORE, any offset of the group is overruled, until a consumer first takes the partition. */
     private static final Long EVERY_OFFSET = -1L;
 
     public enum Cause {
@@ -82,7 +83,7 @@ public record Position(
         return topicId.isEmpty() && isTopicId(id);
     }
 
-    /** It lies before the offset once a truncated partition has other messages there. */
+    /** The offset, or an earlier one if the partition was truncated and now has other messages from there on. */
     public long firstUnreadOffset() {
         return blockage == null ? offset : Objects.requireNonNullElse(blockage.divergentOffset(), offset);
     }
@@ -100,7 +101,9 @@ public record Position(
         return new Position(offset, topicId, rowsRead, blockage, overruled, epoch);
     }
 
-    /** The rows go with this position, wherever the group has got to since the backup. */
+    /**
+     * The restored rows match this position, so it wins over whatever offset the group has reached since the backup.
+     */
     public Position asRestored() {
         return overruling(EVERY_OFFSET);
     }

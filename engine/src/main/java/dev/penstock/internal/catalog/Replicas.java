@@ -5,8 +5,8 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * A table's entry: the table as each node that has it sees it. Only a replicated table is on several. They share its
- * id, its parts and its structure, and each has a name of its own for it.
+ * A table's entry in the store: its definition on each node that has it. Only a replicated table is on several nodes.
+ * The replicas share the id, the parts and the structure, and each may have its own name.
  */
 public record Replicas(Map<UUID, Table> byHost) {
     static final Replicas NONE = new Replicas(Map.of());

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored columns that a table has had. A part knows the version that it was written in, and is read through that
- * version's entry here.
+ * The history of a table's stored columns. A part records the version that it was written in, and that version's entry
+ * here maps the file's columns to today's, so ALTER need not rewrite the part.
  *
  * @param version that of new parts
  */

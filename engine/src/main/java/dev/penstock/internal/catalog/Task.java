@@ -57,7 +57,7 @@ public record Task(
         return hosts.stream().noneMatch(this::awaits);
     }
 
-    /** For a node that it was not for, or no longer for one that it was. */
+    /** Adds the node to those that must run the task, or removes it if it is among them. */
     public Task toggling(UUID host) {
         List<UUID> changed = new ArrayList<>(hosts);
         if (!changed.remove(host)) {

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The entry of a part that was committed with too few copies. It goes when the part has enough. An entry that outlives its
- * part stands for a part that was given up, whose offsets are yet to be reported as a gap.
+ * Marks a part that was committed with too few copies, until it has enough. If the part is lost and dropped first, the
+ * entry stays, so that its Kafka offsets can be reported as a gap.
  *
  * @param holders the nodes that have synced the file so far
  * @param offsets the messages that the part's rows came from

@@ -9,8 +9,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /**
- * Leaves gaps for other nodes. A node that commits without a pause always knows the head before they do, and would
- * overtake them for ever. One thread at a time uses it.
+ * Makes a busy node pause between commits, so that other nodes get theirs in. A node that never pauses always knows the
+ * latest head first, and would win every race. One thread at a time uses this.
  */
 final class Courtesy {
     private static final int LONGEST_RUN = 8;
@@ -39,7 +39,10 @@ final class Courtesy {
         return Duration.ofNanos(System.nanoTime() - reservedNanos).toMillis() < reservation.millis();
     }
 
-    /** Long enough for another attempt like the last, and so short that a frozen node holds nobody up for long. */
+    /**
+     * The reservation lasts long enough for another attempt like the last. It is capped, so that a frozen node does not
+     * delay the others for long.
+     */
     static Head.Reservation reservation(UUID process, Duration lastAttempt) {
         return new Head.Reservation(process, Math.min(LONGEST_RESERVATION.toMillis(), 4 * lastAttempt.toMillis()));
     }

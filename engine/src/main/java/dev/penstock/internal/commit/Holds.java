@@ -17,8 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes turns with other nodes at replicated tables. One live replica merges a table, unless another has taken a turn
- * at it for a statement. As with {@link Reservations}, the data stays right without any of this.
+ * Decides which node may merge or alter a replicated table. Normally one live replica merges it. A statement on any
+ * node can take a lease on the table, which stops the other nodes' merges. Leases only avoid wasted work: the version
+ * checks of a commit keep the data right without them.
  */
 public final class Holds {
     private static final Logger LOG = LoggerFactory.getLogger(Holds.class);
@@ -32,7 +33,7 @@ public final class Holds {
         this.presence = presence;
     }
 
-    /** Whether it is for this node to merge a table. Different tables fall to different replicas. */
+    /** Whether this node is the one that merges the table. Different tables fall to different replicas. */
     public boolean leads(UUID table) {
         Snapshot snapshot = committer.snapshots().latest();
         if (!presence.outage().isZero() || !snapshot.isShared(table)) {
@@ -54,7 +55,7 @@ public final class Holds {
         return leader.equals(Optional.of(snapshot.hostId()));
     }
 
-    /** Another node's turn at a table. */
+    /** Another node's lease on the table, if that node is alive. */
     public Optional<Hold> foreign(UUID table, Snapshot snapshot) {
         return valid(table, snapshot).filter(hold -> !hold.process().equals(committer.process()));
     }
@@ -66,7 +67,9 @@ public final class Holds {
                         .isPresent());
     }
 
-    /** Waits for other nodes' turns at the tables. Afterwards no merge of theirs lands. */
+    /**
+     * Waits for other nodes' leases on the tables to end, and takes its own. Afterwards none of their merges commits.
+     */
     public Turn take(Set<UUID> tables, Job job) {
         Turn turn = new Turn(tables, job);
         turns.add(turn);
@@ -79,7 +82,7 @@ public final class Holds {
         return turn;
     }
 
-    /** Removes this node's entries for the turns that are over. */
+    /** Removes this node's entries for the leases that have ended. */
     public void tidy() {
         Snapshot latest = committer.snapshots().latest();
         if (latest.below(Key.HOLDS).entrySet().stream().anyMatch(hold -> isOver(hold, latest))) {
@@ -103,7 +106,9 @@ public final class Holds {
         private final Job job;
         private volatile boolean closedToWriters;
 
-        /** A turn that is still waiting keeps no entry alive, or two nodes could wait for each other. */
+        /**
+         * False while it waits for another node. It then keeps no entry alive, or two nodes could wait for each other.
+         */
         private volatile boolean recorded;
 
         private Turn(Set<UUID> tables, Job job) {

@@ -17,8 +17,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest commits, whole and in order, by which a node follows the others. The entries themselves are the truth: a
- * node that has fallen further behind reads them all again.
+ * A log in the store of the changes that the latest commits made. A node replays it to learn of other nodes' commits.
+ * It is only a shortcut: a node that has fallen behind the log's start reads all entries again.
  */
 public final class Journal {
     public static final String ROOT = "/log";
@@ -45,14 +45,17 @@ public final class Journal {
         return store.read(Key.HEAD.path()).map(entry -> Codec.decode(entry, Head.class));
     }
 
-    /** The operations that enter a commit, and drop the oldest. */
+    /** The operations that append a commit to the log, and drop the oldest one. */
     List<Operation> append(long commit, Collection<Change> changes) {
         Operation entering = new Operation.Put(
                 path(commit), Operation.ABSENT, CompressedJson.encode(new Changes(List.copyOf(changes))));
         return commit > length ? List.of(entering, new Operation.Delete(path(commit - length), 0)) : List.of(entering);
     }
 
-    /** Commits that land during the reading leave some entries newer than the head. Replaying them evens that out. */
+    /**
+     * Reads all entries. Commits that land meanwhile leave some entries newer than the head, so those commits are then
+     * replayed to get a consistent snapshot.
+     */
     Snapshot load(UUID host) {
         while (true) {
             Snapshot snapshot =

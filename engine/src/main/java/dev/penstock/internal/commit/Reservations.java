@@ -22,8 +22,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Says who is at work on which parts, so that nobody works in vain or starves. It is not what keeps the data right: a
- * commit's version checks do that.
+ * The locks within one node: merges reserve parts, and statements such as ALTER lock whole tables. The locks only avoid
+ * wasted work and starvation. The version checks of a commit keep the data right without them.
  */
 public final class Reservations {
     private static final long CANCEL_CHECK_MILLIS = 100;
@@ -41,12 +41,12 @@ public final class Reservations {
         this.holds = holds;
     }
 
-    /** The same between nodes. */
+    /** The counterpart of these locks between nodes. */
     public Holds holds() {
         return holds;
     }
 
-    /** Reserves the parts that the chooser takes from the free ones, unless a statement holds the table. */
+    /** Reserves the parts that the chooser takes from the free ones, unless a statement has locked the table. */
     public synchronized Optional<List<Part>> reserve(
             Table table, Function<Predicate<Part>, Optional<List<Part>>> chooser) {
         Optional<List<Part>> chosen = held.contains(table.id()) ? Optional.empty() : chooser.apply(this::isFree);
@@ -54,7 +54,7 @@ public final class Reservations {
         return chosen;
     }
 
-    /** False if it had to wait, after which the parts are others. */
+    /** Returns false if it had to wait. Nothing is reserved then, since the table's parts have probably changed. */
     public synchronized boolean reserveOrWait(Table table, List<Part> parts, Job job) {
         if (reserve(
                         table,
@@ -71,7 +71,7 @@ public final class Reservations {
         notifyAll();
     }
 
-    /** Waits for the statements that hold any of the tables. No merge starts in them until the hold is closed. */
+    /** Locks the tables, once no other statement has any of them. No merge starts in them until the lock is closed. */
     public Hold hold(Set<UUID> tables, Job job) {
         Holds.Turn turn = holds.take(tables, job);
         try {
@@ -119,7 +119,7 @@ public final class Reservations {
         }
     }
 
-    /** One statement's turn at some tables. */
+    /** One statement's lock on some tables. */
     public final class Hold implements AutoCloseable {
         private static final int OPEN_ROUNDS = 3;
 
@@ -141,8 +141,9 @@ public final class Reservations {
         }
 
         /**
-         * Hands every part to the work once, those that land meanwhile too. Writers wait from the last round, which has
-         * only the stragglers, until the hold is closed, so the caller can commit knowing that it has seen all.
+         * Hands every part to the work once, including those that are inserted meanwhile. The first rounds let inserts
+         * go on. The last round blocks them until the lock is closed, so that the caller can commit knowing that it has
+         * seen every part.
          */
         public void catchUp(Supplier<List<Part>> latest, Consumer<List<Part>> work) {
             awaitMerges();
@@ -161,7 +162,7 @@ public final class Reservations {
             }
         }
 
-        /** Afterwards the writers of all nodes wait, until the hold is closed. */
+        /** Blocks inserts into the tables on all nodes, until the lock is closed. */
         public void closeToWriters() {
             synchronized (Reservations.this) {
                 closed.addAll(tables);

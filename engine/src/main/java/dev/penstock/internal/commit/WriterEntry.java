@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The entry that holds this writer's last commit id. Every commit moves it under a version check, so after the entry
- * has been bumped, no commit that was sent before can still land.
+ * Fences off a node's commits that are still on their way. The node has an entry in the store with the number of its
+ * last commit, and every commit updates that under a version check. After a lost reply the node rewrites the entry, so
+ * that the commit can no longer land, and the number tells whether it already had.
  */
 final class WriterEntry {
     private static final int MAXIMUM_ATTEMPTS = 4;
@@ -38,7 +39,7 @@ final class WriterEntry {
         return new Operation.Put(path, version, Long.toString(lastCommit + 1));
     }
 
-    /** Fails once the entry has been bumped. */
+    /** A check that fails once the entry has been rewritten. */
     Operation check() {
         return new Operation.Check(path, version);
     }

@@ -8,7 +8,9 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A thread that does a task whenever it is woken, and now and then in any case. */
+/**
+ * A thread that runs a task periodically, and at once when it is woken. A failed run is logged, and the next follows.
+ */
 public final class Worker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 

@@ -4,7 +4,10 @@ import dev.penstock.internal.setting.MemoryBudget;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The heap that the blocks of all streams share. It makes blocks smaller, and never refuses one. */
+/**
+ * Counts the open blocks of all consumers against their share of the heap. When the share is used up, blocks are
+ * committed earlier. None is ever refused.
+ */
 public final class BlockBudget {
 
     /** Larger ones give fewer parts, and are no faster. */

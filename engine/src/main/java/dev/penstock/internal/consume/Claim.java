@@ -19,8 +19,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer's hold on one partition, from the position that it found in the store. Any other owner's commit moves
- * that position's version, and so voids this claim.
+ * One partition that a consumer reads: its stored position, how far the consumer has read beyond that, and what blocks
+ * it. The consumer claims the partition by reading the position and its version from the store. Its commits check that
+ * version, so they are rejected once another owner or a SEEK has changed the position.
  */
 final class Claim {
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
@@ -41,10 +42,10 @@ final class Claim {
     /** No message beyond the position is older than this, as far as is known. */
     private long waitingSinceMillis;
 
-    /** Of a message that has met with a {@link Suspicion}, and so gets a block of its own. */
+    /** The offset of a message that was being decoded during an internal failure. It gets a block of its own. */
     private long suspectOffset = -1;
 
-    /** Why the suspect failed alone. It stays while that is tried again. */
+    /** Why that message failed in its own block. The text stays while the message is retried. */
     private @Nullable String stall;
 
     private Duration pause = FIRST_PAUSE;
@@ -95,7 +96,11 @@ final class Claim {
                 partition, nextOffset, isBlockedBy(Position.Cause.TOPIC_RECREATED) ? null : epochs.before(nextOffset));
     }
 
-    /** Once Kafka has our mark, as it has for a claim that reads, the offset that a SEEK overruled is to be forgotten. */
+    /**
+     * Whether the stored position needs a commit: messages have been read, a blockage is new, or the position still
+     * names a group offset that a SEEK overruled. That note can go once the partition is being read, because our own
+     * offset has then replaced the overruled one in Kafka.
+     */
     boolean hasUncommitted() {
         return nextOffset != committed.offset()
                 || (blockage == null ? committed.overruled() != null : !blockage.equals(committed.blockage()));
@@ -161,7 +166,10 @@ final class Claim {
                         + " To set it aside as a dead letter, use SYSTEM SKIP KAFKA " + table);
     }
 
-    /** Blocks for a while at a message that fails alone, though perhaps through no fault of its own. */
+    /**
+     * Pauses at a message that caused an internal failure even in a block of its own. The message may be sound, so it
+     * is retried, with pauses that double.
+     */
     void stall(long offset, long timestampMillis, Throwable failure) {
         pause = stall == null ? FIRST_PAUSE : Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
         retry.start(pause);
@@ -216,7 +224,9 @@ final class Claim {
                                 + " has been written since, " + seekAdvice("TIMESTAMP 'the time of the cut'"));
     }
 
-    /** Returns whether the truncation touches what has been read, and is news. */
+    /**
+     * Blocks the partition and returns true if Kafka has lost messages that were read, unless that is already known.
+     */
     boolean blockAtTruncation(Member.Divergence divergence) {
         Position.Epoch epoch = epochs.before(nextOffset);
         // If the log lacks our epoch, all that we read in it is gone, even where an earlier epoch now reaches further.
@@ -268,7 +278,7 @@ final class Claim {
                 .formatted(table, Quoting.string(partition.topic()), partition.number(), target);
     }
 
-    /** Whether the topic that has the name now is another, and this claim has not said so yet. */
+    /** Whether the topic has been deleted and created again, and the partition is not yet blocked for that. */
     boolean missesNewTopic(Map<String, String> topicIds) {
         return !committed.isInTopic(topicIds.getOrDefault(partition.topic(), ""))
                 && !isBlockedBy(Position.Cause.TOPIC_RECREATED);

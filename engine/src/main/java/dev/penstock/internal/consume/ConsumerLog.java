@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the log says of one consumer. A stream that flows says nothing. */
+/** Writes one consumer's assignments, failures and dead letters to the log. A healthy consumer logs nothing more. */
 final class ConsumerLog {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerLog.class);
     private static final Duration LETTERS_PAUSE = Duration.ofMinutes(1);
@@ -57,7 +57,10 @@ final class ConsumerLog {
         outages.ended("Reading goes on");
     }
 
-    /** Those that come within the pause are told by the first call after it, which may add none. */
+    /**
+     * Dead letters are logged in batches. The first call after the pause logs those counted so far, even with a count
+     * of 0.
+     */
     void addLetters(int count) {
         unloggedLetters += count;
         if (unloggedLetters > 0 && lettersPause.isOver()) {

@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one consumer last said of itself.
+ * The state that a consumer last published, for system tables and SYSTEM SYNC KAFKA.
  *
  * @param catalog the one that it had seen by then; after later DDL its states may be out of date
  * @param joined whether the group has told it its partitions, which may be none
@@ -62,7 +62,7 @@ public record ConsumerStatus(
             return Optional.ofNullable(key).flatMap(snapshot::get);
         }
 
-        /** For one whose wait a statement has ended since the consumer spoke. */
+        /** For a partition that a statement has unblocked since the consumer published this status. */
         public PartitionStatus asRunning() {
             return new PartitionStatus(partition, key, version, State.RUNNING, "", waitingSince);
         }

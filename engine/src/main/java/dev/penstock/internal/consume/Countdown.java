@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 
-/** A wait on a clock that may be set back, which ends the wait rather than stretching it. */
+/** A timer. If the clock is set back, the timer ends rather than running longer. */
 final class Countdown {
     private final InstantSource clock;
     private Instant start = Instant.EPOCH;

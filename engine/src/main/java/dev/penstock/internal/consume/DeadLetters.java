@@ -28,7 +28,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Messages to and from the rows of {@code system.dead_letter_queue}. */
+/** Converts messages to rows of {@code system.dead_letter_queue}, and back for a replay. */
 final class DeadLetters {
     private static final long KAFKA = 1;
     private static final long LATEST_MILLIS =

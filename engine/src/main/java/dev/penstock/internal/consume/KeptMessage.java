@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A message that outlives its poll. */
+/** A copy of a message, which stays valid after the next poll. */
 record KeptMessage(
         long offset,
         long timestampMillis,

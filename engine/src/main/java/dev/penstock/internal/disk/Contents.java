@@ -6,7 +6,7 @@ import java.io.OutputStream;
 import java.util.zip.CRC32C;
 
 /**
- * What tells a whole file from a damaged one.
+ * A file's size and checksum, by which a damaged copy is recognised.
  *
  * @param checksum CRC-32C
  */

@@ -2,7 +2,7 @@ package dev.penstock.internal.disk;
 
 import java.io.IOException;
 
-/** What a peer has sent is not the part. */
+/** The file that a peer has sent does not have the part's size and checksum. */
 public final class DamagedCopyException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -197,7 +197,7 @@ public final class DataDirectory implements AutoCloseable {
         return root.resolve("spill-background");
     }
 
-    /** Refuses a store that is not the one, or not as recent as the one, that this directory was last used with. */
+    /** Refuses a store that this directory does not belong to, or an older copy of the right store. */
     public void requireStore(Optional<UUID> store, long lastCommit) {
         String expected = identity.getProperty("store");
         if (expected == null) {

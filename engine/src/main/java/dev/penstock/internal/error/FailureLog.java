@@ -6,9 +6,12 @@ import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
-/** Logs a failure that is tried again and again: when it begins, now and then if its cause changes, and when it ends. */
+/**
+ * Keeps work that is retried from flooding the log. It logs the first failure, a changed error at most once a minute,
+ * and the recovery.
+ */
 public final class FailureLog {
-    /** A text may differ at each try, as when it names a new file. */
+    /** The least time between two warnings. An error's text may differ at each try, as when it names a new file. */
     private static final Duration PAUSE = Duration.ofMinutes(1);
 
     private final Logger log;

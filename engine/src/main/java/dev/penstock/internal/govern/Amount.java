@@ -2,7 +2,7 @@ package dev.penstock.internal.govern;
 
 import com.google.common.math.LongMath;
 
-/** So many rows, which take so many bytes. */
+/** A count of rows and their size in bytes, such as what a statement has read or written. */
 public record Amount(long rows, long bytes) {
     public static final Amount NONE = new Amount(0, 0);
 

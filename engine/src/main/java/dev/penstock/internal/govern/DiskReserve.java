@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that holds some of the data directory's disk back. When the disk is full, whoever filled it, the store takes from
- * this what a DROP, a TRUNCATE or a start needs. New parts never do.
+ * A filler file that keeps some of the data directory's disk in reserve. When the disk is full, the file is shortened
+ * so that the store can still commit a DROP or a TRUNCATE, and the server can still start. New parts never get this
+ * space.
  */
 public final class DiskReserve {
     /** Most of it is for a start, which unpacks 70 MiB of native libraries, often on the same disk. */
@@ -28,7 +29,7 @@ public final class DiskReserve {
     private final LongSupplier freeBytes;
     private final long fullBytes;
 
-    /** What the store is given at a time. The rest stays out of reach of whatever is filling the disk. */
+    /** The reserve is released in steps of this size, so that whatever is filling the disk cannot take all of it. */
     private final int stepBytes;
 
     public DiskReserve(Path directory) {
@@ -53,7 +54,7 @@ public final class DiskReserve {
         }
     }
 
-    /** Adds a sixteenth if the reserve lacks it and the disk has room, so that a start does not wait for all of it. */
+    /** Grows the file by a sixteenth of its full size, if the disk has room. Small steps keep a start from waiting. */
     public synchronized void grow() {
         if (file.length() >= fullBytes) {
             return;

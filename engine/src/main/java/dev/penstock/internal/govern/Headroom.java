@@ -6,7 +6,7 @@ import dev.penstock.internal.error.PenstockException;
 import java.io.File;
 import java.nio.file.Path;
 
-/** The free space that a statement's temporary files leave to commits and merges. */
+/** Stops a statement's temporary files before they fill the disk, so that commits and merges keep some room. */
 public final class Headroom {
     private static final long LARGEST_BYTES = 1L << 30;
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One running statement. It ends early by failing at its next check, so what it has committed by then stays. */
 public final class Job implements QueryProgress {
-    /** Streams and merges, which nobody limits or cancels. It is not listed. */
+    /** The job of Kafka consumers and merges. It has no limits, is never cancelled, and is not in system.processes. */
     public static final Job BACKGROUND = new Job(Caller.local(), () -> "", "", QuerySettings.defaults(), false);
 
     /** How long a cancelled statement has to hand its error to a client that it is waiting for. */
@@ -67,7 +67,7 @@ public final class Job implements QueryProgress {
         return database;
     }
 
-    /** Ties it to a statement that was given ON CLUSTER, which it waits for or works on. */
+    /** Links this job to the ON CLUSTER task that it waits for or works on, so that KILL finds both. */
     public void belongsTo(UUID task) {
         this.task = task;
     }

@@ -11,7 +11,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The statements that are running. It caps their number, and ends those that are past their time or their client. */
+/**
+ * The statements that are running. It caps their number, and cancels those that have timed out or lost their client.
+ */
 public final class Jobs implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(100);
 
@@ -29,7 +31,10 @@ public final class Jobs implements AutoCloseable {
         this.watchdog = new Worker("penstock-watchdog", PAUSE, () -> all().forEach(Job::enforce));
     }
 
-    /** While fewer than its spare places run outside the cap, so does the job. By those an operator sees and ends what fills the server. */
+    /**
+     * Registers a job, or refuses it if the server is at its cap. A job may run outside the cap while fewer than {@code
+     * sparePlaces} others do, which lets an operator list and kill queries on a full server.
+     */
     public synchronized void admit(Job job, int sparePlaces) {
         boolean urgent = spare.size() < sparePlaces;
         if (closed) {

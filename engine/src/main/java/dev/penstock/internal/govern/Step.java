@@ -1,6 +1,6 @@
 package dev.penstock.internal.govern;
 
-/** A plan that a job has begun. Any thread may call these. */
+/** A plan that a statement is executing, for showing its progress and cancelling it. Any thread may call these. */
 public interface Step {
     /** All that it may read. */
     Amount source();

@@ -13,8 +13,9 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /**
- * Finds out whether what is to be called in plain text demands TLS, or is no broker. Kafka's client would read the
- * start of its answer as a length, allocate that at each try (1.2 GB for {@code HTTP}), and report only a timeout.
+ * Checks that an address configured as PLAINTEXT is a broker that speaks plain text. If it demands TLS or is another
+ * service, Kafka's client would read the start of its answer as a length, allocate that at each try (1.2 GB for {@code
+ * HTTP}), and report only a timeout.
  */
 final class BrokerProbe {
     private static final int WAIT_MILLIS = 1000;
@@ -30,7 +31,7 @@ final class BrokerProbe {
 
     private BrokerProbe() {}
 
-    /** Judges by the first that answers. */
+    /** Only the first broker that answers is checked. */
     static void requirePlain(List<String> brokers) {
         long start = System.nanoTime();
         for (String broker : brokers) {

@@ -68,8 +68,8 @@ final class ClientProperties {
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation(table).toString());
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
-        // A message ends the wait at once, so a shorter one would only keep an idle table busy, or be over during a
-        // doze.
+        // The broker answers as soon as it has a message, so a shorter wait would gain nothing. It would only keep an
+        // idle table busy, or end while the consumer sleeps.
         Duration fetchWait =
                 table.pollTimeout().filter(unused -> pace.doze().isZero()).orElse(pace.fetch());
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
@@ -104,8 +104,8 @@ final class ClientProperties {
     }
 
     /**
-     * Where any one new client connects, how it logs in, and the tuning that was asked for; so a caller adds its
-     * defaults with putIfAbsent. This reads files, and may wait for a token or a broker.
+     * The properties that every client has: brokers, login and the user's tuning. Callers add their defaults with
+     * putIfAbsent, so that the user's values win. This reads files, and may wait for a token or a broker.
      */
     static Map<String, Object> connection(KafkaTable table, ClientRole role, String clientId) {
         table.requireSecrets();

@@ -48,13 +48,16 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** A real cluster. It connects at its first use, so a broker that is down or unknown fails calls and nothing else. */
+/**
+ * A Kafka cluster, reached through Kafka's admin client. It connects at its first use, so a broker that is down or
+ * unknown fails calls and nothing else.
+ */
 public final class KafkaBroker implements Broker {
     private final KafkaTable table;
     private final UUID storeId;
     private final Subscription subscription;
     private @Nullable Admin admin;
-    /** One whose login has failed. Its successor reads the credentials again. */
+    /** The admin client whose login has failed. It is replaced, so that the credentials are read again. */
     private volatile @Nullable Admin refused;
 
     private boolean closed;

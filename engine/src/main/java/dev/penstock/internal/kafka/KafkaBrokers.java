@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
-/** The real clusters. It keeps a producer for each table that has been written to. */
+/**
+ * Makes readers and writers with Kafka's client library. It keeps a producer for each table that has been written to.
+ */
 public final class KafkaBrokers implements Brokers, AutoCloseable {
     private final Map<UUID, KafkaWriter> writers = new HashMap<>();
     private boolean closed;

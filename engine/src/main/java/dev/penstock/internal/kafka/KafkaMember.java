@@ -37,7 +37,7 @@ import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A real consumer. Keys and values are views of the fetched bytes, not copies. */
+/** A group member on Kafka's consumer. Keys and values are views of the fetched bytes, not copies. */
 final class KafkaMember implements Member, ConsumerRebalanceListener {
     private static final Duration COMMIT_DEADLINE = Duration.ofSeconds(2);
 

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A real producer. After an outage it is spent, since the client may then refuse all further work. */
+/** Writes through Kafka's producer. It is replaced after an outage, since the producer may then refuse all work. */
 final class KafkaWriter implements Writer {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaWriter.class);
 

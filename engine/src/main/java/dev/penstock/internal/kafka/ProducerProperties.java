@@ -14,7 +14,7 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.compress.Compression;
 
-/** What a table's settings and our own defaults make of a producer's configuration. */
+/** A producer's configuration, from a table's settings and our defaults. */
 final class ProducerProperties {
     private static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(15);
     private static final int LINGER_MILLIS = 5;

@@ -9,8 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The topics that a table's members read. Surveys match the patterns, in linear time and once for all members; Kafka's
- * client would match them by backtracking. Thread-safe.
+ * The topics that a table's consumers subscribe to. Patterns are matched here, in linear time and once for all
+ * consumers, because Kafka's client would match them by backtracking. Thread-safe.
  */
 final class Subscription {
     private final Set<String> named;

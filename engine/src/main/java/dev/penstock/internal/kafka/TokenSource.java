@@ -103,7 +103,7 @@ final class TokenSource {
         }
     }
 
-    /** Kafka calls the time at which a token ends its lifetime. */
+    /** In Kafka's interface, a token's lifetime is the time at which it expires. */
     private record Token(String value, String principalName, Long startTimeMs, long lifetimeMs)
             implements OAuthBearerToken {
         @Override

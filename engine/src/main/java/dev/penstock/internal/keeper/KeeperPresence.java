@@ -19,7 +19,7 @@ import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 
-/** A live node has an ephemeral znode. */
+/** Tracks which nodes are alive through ZooKeeper: each live node has an ephemeral znode. */
 public final class KeeperPresence implements Presence {
     private static final Duration PAUSE = Duration.ofMillis(200);
 
@@ -37,7 +37,7 @@ public final class KeeperPresence implements Presence {
         this.directory = session.address().root() + "/live";
     }
 
-    /** A process that has died keeps its name until its session expires, so that long is waited. */
+    /** A dead process keeps its znode until its session expires, so this waits that long for the name. */
     @Override
     public void enter(String name, String holder) {
         session.createDirectory(directory);

@@ -3,7 +3,7 @@ package dev.penstock.internal.keeper;
 import javax.crypto.SecretKey;
 
 /**
- * What is made from the cluster's secret for ZooKeeper. Neither value can be worked out from the other.
+ * The two keys that are derived from the cluster's secret. Neither can be worked out from the other.
  *
  * @param password closes the cluster's znodes to others. It is sent to ZooKeeper
  * @param sealingKey an AES key for the entries that may hold secrets. It never leaves the process

@@ -165,7 +165,10 @@ public final class KeeperSession implements AutoCloseable {
         }
     }
 
-    /** Runs a duty twice a second and after each change of state, for what does not outlive a session. */
+    /**
+     * Runs a task twice a second and after each change of state, to restore the watches and ephemeral znodes that end
+     * with a session.
+     */
     void keepUp(Runnable duty) {
         duties.add(duty);
     }
@@ -211,7 +214,7 @@ public final class KeeperSession implements AutoCloseable {
         }
     }
 
-    /** For calls that may be made twice. */
+    /** Retries the call after a lost connection, so the call must be safe to repeat. */
     <T> T call(Call<T> call) {
         for (int attempt = 1; ; attempt++) {
             try {

@@ -9,7 +9,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 
-/** A znode as it lies there, for people to look at. */
+/** A znode with its raw data, for inspecting what a cluster keeps in ZooKeeper. */
 public record Znode(
         String parent,
         String name,

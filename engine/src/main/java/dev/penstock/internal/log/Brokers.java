@@ -2,7 +2,10 @@ package dev.penstock.internal.log;
 
 import dev.penstock.internal.table.KafkaTable;
 
-/** A node's way to Kafka, for all that is not a stream. Thread-safe. Every call has a deadline. */
+/**
+ * Gives the Kafka clients for work outside a consumer group: reading a topic in a query, and writing to one.
+ * Thread-safe. Every call has a deadline.
+ */
 public interface Brokers {
     /** Neither joins the table's group nor commits for it. The caller closes it. */
     Reader reader(KafkaTable table);

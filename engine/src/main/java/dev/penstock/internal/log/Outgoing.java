@@ -10,7 +10,7 @@ public record Outgoing(
     private static final int FRAMING_BYTES = 100;
     private static final int HEADER_FRAMING_BYTES = 10;
 
-    /** At least what it takes, uncompressed, in a batch of its own. */
+    /** An upper bound of its uncompressed size in a record batch of its own. */
     public long sizeBytes() {
         long size = FRAMING_BYTES + (long) value.length() + (key == null ? 0 : key.length());
         for (Message.Header header : headers) {

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * How often a consumer wakes while nothing comes.
+ * How often an idle consumer polls, and the timeouts of Kafka's client that go with that.
  *
  * @param doze how long one that has been quiet sleeps between polls. Inside a poll the client would wake far more often
  * @param fetch how long the broker holds an empty fetch, which a seek has to wait for
@@ -26,7 +26,7 @@ public record Pace(
         return count > MOST_PROMPT_TABLES ? SPARING : PROMPT;
     }
 
-    /** All consumers wake together, which costs a fraction of what it does to find the caches cold each time. */
+    /** All idle consumers wake at the same moments, which takes far less CPU than waking each on cold caches. */
     public Duration untilWaking(Instant now) {
         return doze.minusMillis(Math.floorMod(now.toEpochMilli(), doze.toMillis()));
     }

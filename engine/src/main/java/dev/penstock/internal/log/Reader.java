@@ -3,7 +3,7 @@ package dev.penstock.internal.log;
 import java.util.Iterator;
 import java.util.Map;
 
-/** Looks at a table's topics. It serves one thread at a time, and fails with NETWORK_ERROR. */
+/** Reads a table's topics without joining its group. It serves one thread at a time, and fails with NETWORK_ERROR. */
 public interface Reader extends AutoCloseable {
     Survey survey();
 

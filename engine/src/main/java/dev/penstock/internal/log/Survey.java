@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table's topics hold at one moment.
+ * The partitions of a table's topics and their offsets, as Kafka described them at one moment.
  *
  * @param topicIds by name, for the topics that exist
  * @param leaderless the partitions that are offline, and so have no range
@@ -39,7 +39,7 @@ public record Survey(
         return Sets.union(ranges.keySet(), leaderless);
     }
 
-    /** For what would be wrong if it left a partition out. */
+    /** Fails if a partition is offline or a topic is denied, for callers that must not leave any partition out. */
     public Survey requireComplete() {
         leaderless.forEach(this::range);
         if (!denied.isEmpty()) {

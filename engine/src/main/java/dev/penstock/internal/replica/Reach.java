@@ -13,7 +13,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Which peers are worth asking. One that has just failed is left alone for a while, so that it holds nothing up twice. */
+/**
+ * Tracks which peers are up and answering. A peer whose transfer has just failed is skipped for a while, so that each
+ * commit does not wait for its timeout again.
+ */
 public final class Reach {
     private static final Logger LOG = LoggerFactory.getLogger(Reach.class);
     private static final Duration REST = Duration.ofSeconds(5);

@@ -1,7 +1,7 @@
 package dev.penstock.internal.replica;
 
 /**
- * How far a commit's new parts go before it is made.
+ * How many replicas must have a commit's new parts before the commit is made.
  *
  * @param quorum the copies without which it fails, or {@link #MAJORITY}
  * @param toAll whether every replica in reach gets one, rather than just enough of them

@@ -2,7 +2,10 @@ package dev.penstock.internal.store;
 
 import java.time.Duration;
 
-/** Which nodes are alive. It decides who does some work, and never what is stored: any answer may be out of date. */
+/**
+ * Tells which nodes are alive. An answer may be out of date, so it only decides which node does some work, and never
+ * what is stored.
+ */
 public interface Presence {
     /** That of a node with no peers. */
     Presence ALONE = new Presence() {
@@ -21,7 +24,7 @@ public interface Presence {
     };
 
     /**
-     * Shows this process as alive under a name, from now on.
+     * Registers this process as alive under a node's name, until the process ends.
      *
      * @param holder equal for two processes only if they cannot run at once, so that a restart need not wait
      * @throws PenstockException if another process has the name

@@ -30,7 +30,7 @@ final class Seal {
 
     private Seal() {}
 
-    /** No value in the clear starts so: those are JSON, numbers, ids or Base64. */
+    /** An unencrypted value is JSON, a number, an id or Base64, so it never starts with the prefix. */
     static boolean isSealed(String value) {
         return value.startsWith(PREFIX);
     }

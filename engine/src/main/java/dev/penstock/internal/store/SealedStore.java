@@ -9,8 +9,9 @@ import java.util.Set;
 import javax.crypto.SecretKey;
 
 /**
- * Keeps whoever reads a store, its files or its traffic from seeing the secrets that SQL gave. It seals whole values, so
- * nothing depends on finding the secrets in them. Paths and versions stay as they are.
+ * A store that encrypts its values, so that whoever reads ZooKeeper, its files or its traffic does not see the secrets
+ * in table definitions. It encrypts whole values, so nothing depends on finding the secrets in them. Paths and versions
+ * stay readable.
  */
 public final class SealedStore implements MetaStore {
     /** These hold no text of a statement, and stay readable for operators. An entry under any other root is sealed. */
@@ -36,7 +37,7 @@ public final class SealedStore implements MetaStore {
     private final MetaStore store;
     private final List<SecretKey> keys;
 
-    /** The first key seals, and each of them opens. With none, values are stored in the clear. */
+    /** The first key encrypts, and any of the keys may decrypt. With no key, values are stored unencrypted. */
     public SealedStore(MetaStore store, List<SecretKey> keys) {
         this.store = store;
         this.keys = List.copyOf(keys);

@@ -118,7 +118,7 @@ public final class SqliteMetaStore implements MetaStore {
         }
     }
 
-    /** Reads share the connection, and would see the half of a transaction that stayed open, as when memory runs out. */
+    /** Reads use the same connection, so they would see half of a transaction that an error had left open. */
     private void rollBack(Throwable cause) {
         try {
             execute("ROLLBACK");

@@ -16,7 +16,7 @@ import dev.penstock.internal.type.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** How messages become rows. */
+/** A Kafka table's format and its settings, with which messages are decoded into rows. */
 public record Decoding(
         String format,
         Settings settings,
@@ -45,7 +45,7 @@ public record Decoding(
                         || (decoder.usesRegistry() && message.lastHeader(SCHEMA_HEADER) != null));
     }
 
-    /** Passes over so many bad rows, and returns their errors. */
+    /** Decodes a message, skipping up to the given number of bad rows, and returns the errors of those. */
     public List<DataException> decode(String topic, Message message, Decoder decoder, long skippedRows) {
         ByteBuffer value = message.value();
         if (value == null || !hasContent(message, decoder)) {

@@ -28,7 +28,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the messages of a Kafka table's rows. Each is a complete document, and its last row gives its metadata. It serves one thread. */
+/**
+ * Encodes rows as messages for a Kafka table. Each message is a complete document in the table's format, and takes its
+ * key, timestamp and headers from its last row. It serves one thread.
+ */
 public final class Envelopes {
     private static final int ABSENT = -1;
 

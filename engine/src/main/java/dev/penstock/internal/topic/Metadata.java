@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The virtual columns that a query can read. */
+/** The values of a message's virtual columns, such as {@code _topic} and {@code _offset}. */
 final class Metadata {
     /** Gives the value for the rows of a message, boxed as {@link Column} describes. */
     interface Source {

@@ -16,10 +16,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where partitions start, between the store's positions and Kafka's group offsets. Ours carry the store's id as their
- * metadata. In classic mode one without it was set by someone else, such as a reset with Kafka's tools, and wins. In
- * Keeper mode the group's offset is read only where there is no position yet. After a RESTORE the store wins once, in both
- * modes.
+ * Decides where a partition is read from, given the store's position and Kafka's group offset.
+ *
+ * <p>The group offsets that we commit carry the store's id as their metadata. In classic mode an offset without it was
+ * set by someone else, such as a reset with Kafka's tools, and wins. In Keeper mode the group's offset is used only
+ * where there is no position yet. After a RESTORE the store wins once, in both modes.
  */
 public record Starts(KafkaTable table, Snapshot snapshot, Survey survey) {
     /** The metadata of the table's own group offsets. */
@@ -44,21 +45,30 @@ public record Starts(KafkaTable table, Snapshot snapshot, Survey survey) {
         return snapshot.get(table.positionKey(survey.clusterId(), partition.topic(), partition.number()));
     }
 
-    /** Once {@code latest} is resolved, each topic or pattern of the list has a position in partition -1, even if nothing matches it. */
+    /**
+     * The markers that record that {@code auto.offset.reset = latest} has been applied: a position in partition -1 for
+     * each topic or pattern of the list, even if nothing matches it.
+     */
     public List<TopicPart> latestNotes() {
         return table.startsAtLatest()
                 ? table.topics().stream().map(topic -> new TopicPart(topic, -1)).toList()
                 : List.of();
     }
 
-    /** It is resolved once, for all partitions together. Those that are added later start at their beginning. */
+    /**
+     * Whether {@code latest} is still to be turned into offsets. That happens once, for all partitions together, and
+     * partitions that are added later start at their beginning.
+     */
     public boolean resolvesLatest() {
         return table.startsAtLatest()
                 && Stream.concat(latestNotes().stream(), survey.partitions().stream())
                         .allMatch(partition -> position(partition).isEmpty());
     }
 
-    /** That too is settled for all partitions together: one that the backup lacks has no rows, whoever has read it since. */
+    /**
+     * Whether the positions come from a RESTORE. That holds for all partitions together: a partition that the backup
+     * lacks has no rows here, whoever has read it since.
+     */
     public boolean isRestored() {
         return survey.partitions().stream()
                 .flatMap(partition -> position(partition).stream())

@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** A topic that is named by its address, and by no table. */
+/** A topic that a query names by its brokers and its name, without a Kafka table. */
 final class Topic {
     private static final TableName NAME = new TableName(Database.DEFAULT, "kafka");
 
