@@ -7,7 +7,6 @@ import static dev.penstock.internal.aggregate.AggregateRow.aggregate;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
-import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
@@ -98,11 +97,7 @@ final class ArrayAggregates {
                     : Terms.mapElements(values, text -> Terms.sql(SimpleType.STRING, "rtrim({0}, chr(0))", text));
         }
         ValuePrinter printer = ValuePrinters.plain(type);
-        Kernel print = arguments -> {
-            Column column = Column.of(type);
-            column.append(arguments[0]);
-            return printer.toBytes(column, 0);
-        };
+        Kernel print = arguments -> printer.printBoxed(type, arguments[0]);
         return Terms.mapElements(values, value -> Terms.java(SimpleType.STRING, print, value));
     }
 

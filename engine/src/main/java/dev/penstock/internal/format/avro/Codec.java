@@ -2,6 +2,7 @@ package dev.penstock.internal.format.avro;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.google.common.hash.Hashing;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.Inflater;
@@ -108,8 +108,6 @@ enum Codec {
     }
 
     private static int checksum(byte[] data) {
-        CRC32 checksum = new CRC32();
-        checksum.update(data);
-        return (int) checksum.getValue();
+        return Hashing.crc32().hashBytes(data).asInt();
     }
 }

@@ -1,5 +1,7 @@
 package dev.penstock.internal.format.binary;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -56,6 +58,13 @@ public final class BinaryOutput {
             write((int) rest | 0x80);
         }
         write((int) rest);
+    }
+
+    /** Writes the text in UTF-8 after its length, as RowBinary and Native write a String. */
+    public void string(String text) {
+        byte[] encoded = text.getBytes(UTF_8);
+        varint(encoded.length);
+        write(encoded);
     }
 
     public void zigzag(long value) {

@@ -1,6 +1,5 @@
 package dev.penstock.internal.format.nativeblock;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
@@ -85,20 +84,14 @@ public final class NativeEncoder implements Encoder {
 
     private void writeHead(Slot slot) {
         Type type = slot.declared();
-        writeString(slot.name());
-        writeString((revision == 0 && type instanceof DateTimeType ? DateTimeType.DATE_TIME : type).toString());
+        pending.string(slot.name());
+        pending.string((revision == 0 && type instanceof DateTimeType ? DateTimeType.DATE_TIME : type).toString());
         if (revision >= REVISION_OF_SERIALIZATION_KINDS) {
             pending.write(0);
         }
         for (int left = Dictionaries.countIn(type); left > 0; left--) {
             pending.littleEndian(Dictionaries.VERSION, Long.BYTES);
         }
-    }
-
-    private void writeString(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        pending.varint(bytes.length);
-        pending.write(bytes);
     }
 
     private RangeWriter writer(Slot slot) {

@@ -1,7 +1,6 @@
 package dev.penstock.internal.format.rowbinary;
 
 import static dev.penstock.internal.type.SimpleType.STRING;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.binary.BinaryEncoder;
@@ -22,10 +21,10 @@ public final class RowBinaryEncoder extends BinaryEncoder {
         super(slots, writer(slots), output);
         if (header != Header.NONE) {
             pending.varint(slots.size());
-            slots.forEach(slot -> writeString(slot.name()));
+            slots.forEach(slot -> pending.string(slot.name()));
         }
         if (header == Header.NAMES_AND_TYPES) {
-            slots.forEach(slot -> writeString(slot.declared().toString()));
+            slots.forEach(slot -> pending.string(slot.declared().toString()));
         }
         headerBytes = Arrays.copyOf(pending.bytes(), pending.size());
     }
@@ -34,12 +33,6 @@ public final class RowBinaryEncoder extends BinaryEncoder {
     public boolean restart() {
         pending.write(headerBytes);
         return true;
-    }
-
-    private void writeString(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        pending.varint(bytes.length);
-        pending.write(bytes);
     }
 
     private static BinaryWriter writer(List<Slot> slots) {

@@ -6,14 +6,20 @@ import static dev.penstock.internal.type.IntegerType.UINT64;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.format.binary.FixedWidth;
+import dev.penstock.internal.type.AggregateFunctionType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
 import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** The numbers that boxed values stand for. Dates count days, and times count seconds. */
 public final class NumberValues {
@@ -47,14 +53,37 @@ public final class NumberValues {
         };
     }
 
-    /** The bytes that ClickHouse holds a wide integer in. */
-    public static byte[] littleEndian(WideIntegerType type, Object value) {
-        BigInteger number = unscaled(type, value);
-        byte[] bytes = new byte[WideIntegerType.bitsOf(type) / Byte.SIZE];
-        for (int i = 0; i < bytes.length; i++) {
-            bytes[i] = number.shiftRight(Byte.SIZE * i).byteValue();
+    /** The bytes of a value in ClickHouse's memory, which hashes and {@code reinterpret} read. The type is a bare scalar. */
+    public static byte[] inMemory(Type type, Object value) {
+        if (type instanceof WideIntegerType || type instanceof DecimalType) {
+            BigInteger number = unscaled(type, value);
+            ByteBuffer words = ByteBuffer.allocate(Math.max(Long.BYTES, FixedWidth.width(type)))
+                    .order(ByteOrder.LITTLE_ENDIAN);
+            while (words.hasRemaining()) {
+                words.putLong(number.shiftRight(Byte.SIZE * words.position()).longValue());
+            }
+            return Arrays.copyOf(words.array(), FixedWidth.width(type));
         }
-        return bytes;
+        if (value instanceof Bytes text) {
+            return text.array();
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        if (value instanceof BigInteger bits) {
+            return bytes.order(type == SimpleType.UUID ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN)
+                    .putLong(bits.shiftRight(Long.SIZE).longValue())
+                    .putLong(bits.longValue())
+                    .array();
+        }
+        if (value instanceof Double number) {
+            bytes.putLong(
+                    type == FLOAT32
+                            ? Float.floatToRawIntBits(number.floatValue())
+                            : Double.doubleToRawLongBits(number));
+        } else {
+            bytes.putLong((Long) value);
+        }
+        return Arrays.copyOf(
+                bytes.array(), type instanceof AggregateFunctionType ? Long.BYTES : FixedWidth.width(type));
     }
 
     /** Rounds twice, as ClickHouse does: the digits, and then their quotient. */

@@ -13,11 +13,10 @@ import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.type.DateTimeType;
-import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.FloatType;
 import dev.penstock.internal.type.IntegerType;
+import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.WideIntegerType;
@@ -26,10 +25,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads the bytes that ClickHouse holds a value in, which are little-endian, as a value of another type. */
 public final class ReinterpretFunctions {
+    private static final Set<Kind> OTHER_FIXED_KINDS =
+            Set.of(Kind.ENUM, Kind.FIXED_STRING, Kind.IPV4, Kind.UUID, Kind.WIDE_INTEGER);
+
     public static final List<FunctionRow> ROWS = Stream.concat(
                     Stream.<Type[]>of(IntegerType.values(), WideIntegerType.values(), FloatType.values(), new Type[] {
                                 SimpleType.STRING, SimpleType.UUID, SimpleType.DATE, DateTimeType.DATE_TIME
@@ -54,11 +57,12 @@ public final class ReinterpretFunctions {
         if (source.equals(target)) {
             return arguments.get(0);
         }
-        int from = source.isText() ? 0 : width(source, arguments);
+        if (!source.isText()) {
+            requireFixedWidth(source, arguments);
+        }
         int to = target == SimpleType.STRING ? 0 : width(target, arguments);
         return new Conversion(target, value -> {
-                    byte[] bytes =
-                            source.isText() ? ((Bytes) value).array() : Arrays.copyOf(bytesOf(source, value), from);
+                    byte[] bytes = NumberValues.inMemory(source, value);
                     return to == 0
                             ? TextCasts.withoutPadding(new Bytes(bytes))
                             : valueOf(target, Arrays.copyOf(bytes, to));
@@ -67,41 +71,14 @@ public final class ReinterpretFunctions {
     }
 
     private static int width(Type type, Arguments arguments) {
-        return switch (type.kind()) {
-            case BOOL, INTEGER -> IntegerType.of(type).bits() / Byte.SIZE;
-            case ENUM -> width(((EnumType) type).storage(), arguments);
-            case FIXED_STRING -> ((FixedStringType) type).length();
-            case FLOAT -> type == FLOAT32 ? 4 : 8;
-            case DECIMAL -> ((DecimalType) type).storagePrecision() / 9 * 4;
-            case DATE -> 2;
-            case DATE32, DATE_TIME, IPV4 -> 4;
-            case DATE_TIME64 -> 8;
-            case UUID -> 16;
-            case WIDE_INTEGER -> FixedWidth.width(type);
-            default -> throw arguments.illegalTypes();
-        };
+        requireFixedWidth(type, arguments);
+        return FixedWidth.width(type);
     }
 
-    private static byte[] bytesOf(Type type, Object value) {
-        if (type.bare() instanceof WideIntegerType wide) {
-            BigInteger number = wide.decode(value.toString());
-            byte[] wideBytes = new byte[FixedWidth.width(wide)];
-            for (int i = 0; i < wideBytes.length; i++) {
-                wideBytes[i] = number.shiftRight(Byte.SIZE * i).byteValue();
-            }
-            return wideBytes;
+    private static void requireFixedWidth(Type type, Arguments arguments) {
+        if (!type.isNumber() && !type.isDate() && !type.isDateTime() && !OTHER_FIXED_KINDS.contains(type.kind())) {
+            throw arguments.illegalTypes();
         }
-        ByteBuffer bytes = ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN);
-        if (value instanceof Double number) {
-            return (type == FLOAT32 ? bytes.putFloat(number.floatValue()) : bytes.putDouble(number)).array();
-        }
-        BigInteger number = NumberValues.unscaled(type, value);
-        long low = number.longValue();
-        long high = number.shiftRight(Long.SIZE).longValue();
-        return (type == SimpleType.UUID
-                        ? bytes.putLong(high).putLong(low)
-                        : bytes.putLong(low).putLong(high))
-                .array();
     }
 
     private static Object valueOf(Type type, byte[] given) {

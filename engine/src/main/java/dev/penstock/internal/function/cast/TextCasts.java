@@ -5,7 +5,6 @@ import static dev.penstock.internal.type.IntegerType.INT16;
 import static dev.penstock.internal.type.SimpleType.DATE32;
 
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -65,12 +64,7 @@ final class TextCasts {
 
     private static Term parse(Type target, Term text, ValueParser parser, String timePattern) {
         Type bare = target.bare();
-        Conversion conversion = new Conversion(target, value -> {
-            Bytes bytes = (Bytes) value;
-            Column column = Column.of(target);
-            parser.parse(bytes.array(), 0, bytes.length(), column);
-            return column.get(0);
-        });
+        Conversion conversion = new Conversion(target, value -> parser.parseBoxed(target, (Bytes) value));
         // An exception for each row of junk would be slow.
         String candidate = bare.kind() == Kind.INTEGER ? matches("[-+]?[0-9]+") : "{0} <> ''";
         String rest = target.isNullable() && bare.isNumber() ? "CASE WHEN " + candidate + " THEN {1} END" : "{1}";
@@ -129,11 +123,7 @@ final class TextCasts {
                     .of(term, "rtrim({0}, chr(0))");
         }
         ValuePrinter printer = ValuePrinters.plain(source);
-        Conversion conversion = new Conversion(SimpleType.STRING, value -> {
-            Column column = Column.of(source);
-            column.append(value);
-            return printer.toBytes(column, 0);
-        });
+        Conversion conversion = new Conversion(SimpleType.STRING, value -> printer.printBoxed(source, value));
         return switch (source.kind()) {
             case BOOL, INTEGER, INTERVAL, UUID, DATE -> conversion.of(term, "{0}");
             case DATE_TIME ->

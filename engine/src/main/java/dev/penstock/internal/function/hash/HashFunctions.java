@@ -1,5 +1,6 @@
 package dev.penstock.internal.function.hash;
 
+import static com.google.common.hash.Hashing.crc32;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.Option.COLUMN_WITHOUT_ARGUMENTS;
@@ -19,6 +20,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
+import dev.penstock.internal.function.cast.NumberValues;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.FixedStringType;
@@ -33,7 +35,6 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
-import java.util.zip.CRC32;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.MurmurHash2;
 
@@ -84,7 +85,10 @@ public final class HashFunctions {
             digest("SHA384", "SHA-384"),
             digest("SHA512", "SHA-512"),
             digest("SHA512_256", "SHA-512/256"),
-            text(scalar("CRC32").with(ANY_CASE), UINT32, HashFunctions::crc32),
+            text(
+                    scalar("CRC32").with(ANY_CASE),
+                    UINT32,
+                    bytes -> crc32().hashBytes(bytes).padToLong()),
             text(scalar("CRC32IEEE").with(ANY_CASE), UINT32, bytes -> crc(bytes, 0xedb88320L)),
             text(scalar("CRC64").with(ANY_CASE), UINT64, bytes -> crc(bytes, 0xc96c5795d7870f42L)),
             text(scalar("javaHash"), INT32, HashFunctions::javaHash),
@@ -146,7 +150,8 @@ public final class HashFunctions {
             Type type = arguments.type(0);
             return Terms.java(
                     new FixedStringType(DigestUtils.getDigest(algorithm).getDigestLength()),
-                    values -> new Bytes(DigestUtils.getDigest(algorithm).digest(ValueHash.inMemory(type, values[0]))),
+                    values ->
+                            new Bytes(DigestUtils.getDigest(algorithm).digest(NumberValues.inMemory(type, values[0]))),
                     arguments.get(0));
         });
     }
@@ -157,12 +162,6 @@ public final class HashFunctions {
 
     private static HashValue128 murmur(byte[] bytes) {
         return Hashing.murmur3_128().hashBytesTo128Bits(bytes);
-    }
-
-    private static long crc32(byte[] bytes) {
-        CRC32 checksum = new CRC32();
-        checksum.update(bytes);
-        return checksum.getValue();
     }
 
     /** Unlike the standard checksums of these polynomials, it starts from zero and is not inverted. */

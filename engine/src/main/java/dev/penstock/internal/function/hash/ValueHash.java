@@ -1,20 +1,15 @@
 package dev.penstock.internal.function.hash;
 
-import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.function.cast.NumberValues;
-import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.FixedStringType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
-import dev.penstock.internal.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
@@ -77,7 +72,7 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
     }
 
     private byte[] scalar(Type type, Object value) {
-        byte[] bytes = inMemory(type, value);
+        byte[] bytes = NumberValues.inMemory(type, value);
         boolean isPlainNumber = value instanceof Number
                 && !(value instanceof BigInteger)
                 && type.kind() != Kind.DATE_TIME64
@@ -85,39 +80,5 @@ record ValueHash(int width, UnaryOperator<byte[]> algorithm, BinaryOperator<byte
         return mixesNumbers && isPlainNumber
                 ? HashWords.bytes(HashWords.hash64(HashWords.read(bytes)), width)
                 : algorithm.apply(bytes);
-    }
-
-    /** The type is bare, and no container. */
-    static byte[] inMemory(Type type, Object value) {
-        if (type instanceof WideIntegerType wide) {
-            return NumberValues.littleEndian(wide, value);
-        }
-        if (value instanceof Bytes text) {
-            return text.array();
-        }
-        if (value instanceof Double number) {
-            return type == FLOAT32
-                    ? HashWords.bytes(Float.floatToRawIntBits(number.floatValue()), Float.BYTES)
-                    : HashWords.bytes(Double.doubleToRawLongBits(number), Double.BYTES);
-        }
-        if (value instanceof BigInteger number) {
-            long high = number.shiftRight(Long.SIZE).longValue();
-            if (type instanceof DecimalType decimal) {
-                int precision = decimal.storagePrecision();
-                return Arrays.copyOf(
-                        HashWords.pair(number.longValue(), high), precision <= 9 ? 4 : precision <= 18 ? 8 : 16);
-            }
-            return type == SimpleType.UUID
-                    ? HashWords.pair(high, number.longValue())
-                    : HashWords.pair(Long.reverseBytes(high), Long.reverseBytes(number.longValue()));
-        }
-        int bits = switch (type.kind()) {
-            case BOOL, INTEGER -> IntegerType.of(type).bits();
-            case ENUM -> ((EnumType) type).storage().bits();
-            case DATE -> Short.SIZE;
-            case DATE32, DATE_TIME, IPV4 -> Integer.SIZE;
-            default -> Long.SIZE;
-        };
-        return HashWords.bytes((Long) value, bits / Byte.SIZE);
     }
 }

@@ -256,13 +256,11 @@ final class Extractors {
             if (text.length() == 0 && !type.isText()) {
                 return UNFIT;
             }
-            Column column = Column.of(type);
             try {
-                parser.parse(text.array(), 0, text.length(), column);
+                return requireNonNull(parser.parseBoxed(type, text));
             } catch (DataException e) {
                 return UNFIT;
             }
-            return requireNonNull(column.get(0));
         };
     }
 

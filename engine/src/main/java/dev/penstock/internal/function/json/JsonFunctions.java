@@ -8,11 +8,9 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 import static dev.penstock.internal.type.SimpleType.STRING;
 
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
 import dev.penstock.internal.format.output.JsonPrinters;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
-import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.text.ValuePrinter;
@@ -64,11 +62,6 @@ public final class JsonFunctions {
     private static Term print(Arguments arguments) {
         Type type = arguments.type(0);
         ValuePrinter printer = JsonPrinters.flat(type, arguments.environment().settings());
-        Kernel kernel = values -> {
-            Column column = Column.of(type);
-            column.append(values[0]);
-            return printer.toBytes(column, 0);
-        };
-        return Terms.java(STRING, kernel, arguments.get(0));
+        return Terms.java(STRING, values -> printer.printBoxed(type, values[0]), arguments.get(0));
     }
 }

@@ -5,7 +5,6 @@ import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
 import dev.penstock.internal.text.ValuePrinter;
 import dev.penstock.internal.text.ValuePrinters;
 import java.math.BigDecimal;
@@ -87,9 +86,7 @@ final class JsonWriter {
     }
 
     private static String plain(double number) {
-        Column column = Column.of(FLOAT64);
-        column.append(number);
-        return FLOATS.toBytes(column, 0).toString();
+        return FLOATS.printBoxed(FLOAT64, number).toString();
     }
 
     /** With an exponent only where that is shorter. */

@@ -1,7 +1,6 @@
 package dev.penstock.internal.function.network;
 
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.text.ValuePrinter;
@@ -34,20 +33,12 @@ final class Wide {
 
     static Function<Object, Bytes> printer(Type type) {
         ValuePrinter printer = ValuePrinters.plain(type);
-        return value -> {
-            Column column = Column.of(type);
-            column.append(value);
-            return printer.toBytes(column, 0);
-        };
+        return value -> printer.printBoxed(type, value);
     }
 
     /** For a Nullable type, text that is no value gives null. */
     static Function<Bytes, @Nullable Object> parser(Type type) {
         ValueParser parser = ValueParsers.forCast(type);
-        return text -> {
-            Column column = Column.of(type);
-            parser.parse(text.array(), 0, text.length(), column);
-            return column.get(0);
-        };
+        return text -> parser.parseBoxed(type, text);
     }
 }

@@ -1,32 +1,33 @@
 package dev.penstock.internal.function.string;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.penstock.internal.function.FunctionRow.Option.ANY_CASE;
 import static dev.penstock.internal.function.FunctionRow.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.function.FunctionRow.scalar;
 import static dev.penstock.internal.function.Parameter.NUMBER;
 import static dev.penstock.internal.function.Parameter.TEXT;
-import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.SimpleType.STRING;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.primitives.Longs;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.function.Arguments;
 import dev.penstock.internal.function.FunctionRow;
 import dev.penstock.internal.function.Parameter;
 import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.function.cast.NumberValues;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -37,11 +38,21 @@ import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.binary.Base58;
 
 /** Writes bytes as digits and letters, and reads them back. */
 public final class EncodingFunctions {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final Pattern SPACES = Pattern.compile("[ \\t\\n\\f\\r]");
+
+    /** The work of Base58 grows with the square of the length. */
+    private static final int MAXIMUM_BASE58_BYTES = 10_000;
+
+    private static final Base58 BASE58 = Base58.builder()
+            .setMaxEncodeLength(MAXIMUM_BASE58_BYTES)
+            .setMaxDecodeLength(MAXIMUM_BASE58_BYTES)
+            .get();
+
     private static final Parameter BINARY = new Parameter(
             "Number, String, Date, DateTime, UUID or IP address",
             type -> type.isNumber()
@@ -85,7 +96,10 @@ public final class EncodingFunctions {
                             "64URL",
                             Base64.getUrlEncoder().withoutPadding()::encodeToString,
                             raw -> fromBase64(raw.replace('-', '+').replace('_', '/'), false)),
-                    codec("58", Base58::encode, Base58::decode))
+                    codec(
+                            "58",
+                            bytes -> BASE58.encodeToString(withinBase58Limit(bytes)),
+                            EncodingFunctions::fromBase58))
             .flatMap(List::stream)
             .toList();
 
@@ -101,32 +115,17 @@ public final class EncodingFunctions {
         if (value instanceof Bytes bytes) {
             return bytes.array();
         }
-        if (value instanceof Double number) {
-            ByteBuffer buffer = ByteBuffer.allocate(type == FLOAT32 ? 4 : 8).order(ByteOrder.LITTLE_ENDIAN);
-            return (type == FLOAT32 ? buffer.putFloat(number.floatValue()) : buffer.putDouble(number)).array();
+        if (!(value
+                instanceof
+                Long
+                        number)) { // The bytes of an IPv6 address are in the order of its text, which is how a UUID is
+                                   // written too.
+            return NumberValues.inMemory(type == SimpleType.UUID ? SimpleType.IPV6 : type, value);
         }
-        if (type instanceof DecimalType decimal) {
-            int size = decimal.precision() <= 9 ? 4 : decimal.precision() <= 18 ? 8 : 16;
-            return lowBytes((BigInteger) value, size, ByteOrder.LITTLE_ENDIAN);
-        }
-        if (value instanceof BigInteger wide) {
-            return lowBytes(wide, 16, ByteOrder.BIG_ENDIAN);
-        }
-        long number = (Long) value;
         long bits = type instanceof IntegerType integer
                 ? IntegerType.of(integer.bits(), false).wrap(number)
                 : number;
-        int size = Long.BYTES - Long.numberOfLeadingZeros(bits | 1) / Byte.SIZE;
-        return lowBytes(BigInteger.valueOf(bits), size, ByteOrder.BIG_ENDIAN);
-    }
-
-    private static byte[] lowBytes(BigInteger number, int size, ByteOrder order) {
-        byte[] bytes = new byte[size];
-        for (int i = 0; i < size; i++) {
-            bytes[order.equals(ByteOrder.BIG_ENDIAN) ? size - 1 - i : i] =
-                    number.shiftRight(i * Byte.SIZE).byteValue();
-        }
-        return bytes;
+        return Arrays.copyOfRange(Longs.toByteArray(bits), Long.numberOfLeadingZeros(bits | 1) / Byte.SIZE, Long.BYTES);
     }
 
     private static String bits(byte[] bytes) {
@@ -187,6 +186,22 @@ public final class EncodingFunctions {
                 scalar("tryBase" + base + "Decode")
                         .takes(TEXT)
                         .java(STRING, Texts.unary(raw -> reader.apply(raw).orElse(Bytes.EMPTY))));
+    }
+
+    private static Optional<byte[]> fromBase58(String raw) {
+        try {
+            return Optional.of(BASE58.decode(withinBase58Limit(raw.getBytes(ISO_8859_1))));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static byte[] withinBase58Limit(byte[] bytes) {
+        if (bytes.length > MAXIMUM_BASE58_BYTES) {
+            throw new DataException(
+                    TOO_LARGE_STRING_SIZE, "Base58 takes at most " + MAXIMUM_BASE58_BYTES + " bytes. Use base64");
+        }
+        return bytes;
     }
 
     private static Optional<byte[]> fromBase64(String raw, boolean needsPadding) {

@@ -12,7 +12,6 @@ import static dev.penstock.internal.type.SimpleType.STRING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.Defaults;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.function.Arguments;
@@ -176,17 +175,14 @@ final class TextFunctions {
     private static Term parse(Term given, Type type, ValueParser parser, String suffix) {
         Type result = suffix.equals("OrNull") ? type.nullable() : type;
         Kernel kernel = values -> {
-            Bytes text = (Bytes) values[0];
-            Column column = Column.of(type);
             try {
-                parser.parse(text.array(), 0, text.length(), column);
+                return parser.parseBoxed(type, (Bytes) values[0]);
             } catch (DataException e) {
                 if (suffix.isEmpty()) {
                     throw e;
                 }
                 return Defaults.of(result);
             }
-            return column.get(0);
         };
         return Terms.java(result, kernel, given);
     }
