@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * An aggregate function as it is named, with its combinators.
+ * A call of an aggregate function: its name with any combinators, such as {@code sumIf}, its parameters and its
+ * argument types.
  *
  * @param parameters each a Long, a Double or a String
  * @param types the types of the arguments

@@ -16,7 +16,9 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * One aggregate function. Its binder gets a call under its first name, with types that have no wrappers.
+ * The definition of one aggregate function: its names, the arguments that it accepts, and how to build its
+ * {@link Aggregator}. The binder receives the call under the canonical name, with Nullable and LowCardinality removed
+ * from the types.
  *
  * @param names the name, then its aliases
  * @param operands the last is what any further argument must be
@@ -36,7 +38,7 @@ public record AggregateRow(
         REPEATED,
         /** Its result is not Nullable for Nullable arguments, as that of {@code count} is not. */
         NEVER_NULL,
-        /** Its result is a value of its first argument, even in being a SimpleAggregateFunction. */
+        /** Its result is one of the values of its first argument, and keeps a SimpleAggregateFunction type. */
         CHOOSES,
         /** Its parameters matter only once a state is finished, so any may be given then. */
         LATE_PARAMETERS

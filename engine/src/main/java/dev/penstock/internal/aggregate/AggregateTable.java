@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** All the aggregate functions there are. How they treat NULL is decided here. */
+/** Looks up aggregate functions by name, with their combinators, and applies the rules for NULL arguments. */
 public final class AggregateTable {
     public static final List<AggregateRow> ROWS = Stream.of(
                     SumAggregates.ROWS,

@@ -12,7 +12,10 @@ import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
 import java.util.List;
 
-/** Makes the types of states, which only their functions can check and lay out. */
+/**
+ * Creates and validates AggregateFunction and SimpleAggregateFunction types. It lives here because only the aggregate
+ * function knows the layout of its state.
+ */
 public final class AggregateTypes {
     private static final List<String> SIMPLE = List.of(
             "any",

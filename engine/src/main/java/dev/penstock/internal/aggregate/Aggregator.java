@@ -10,7 +10,8 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * An aggregate function for certain types of arguments. Its parts may use the terms that they get many times.
+ * The implementation of an aggregate function for given argument types, as builders of plan terms. A builder may use
+ * the terms that it receives more than once.
  *
  * @param state the state of some rows; that of no rows equals the default value of its type
  * @param merge one state from a state in each row

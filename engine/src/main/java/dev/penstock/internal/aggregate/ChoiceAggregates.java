@@ -17,7 +17,10 @@ import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** Functions that keep one value. A state is an array of that value, and is empty before the first row. */
+/**
+ * Aggregates that pick one value, such as {@code min}, {@code any} and {@code argMax}. A state is an array that holds
+ * the value, or is empty before the first row.
+ */
 final class ChoiceAggregates {
     static final List<AggregateRow> ROWS = List.of(
             aggregate("min")

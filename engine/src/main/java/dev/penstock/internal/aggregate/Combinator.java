@@ -15,7 +15,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** A suffix that makes another aggregate function of any one. Of two that end alike, the longer comes first. */
+/**
+ * ClickHouse's aggregate combinators, such as {@code -If}, {@code -State} and {@code -Merge}. Where one suffix ends
+ * with another, the longer is declared first.
+ */
 enum Combinator {
     IF("If"),
     DISTINCT("Distinct"),

@@ -9,7 +9,10 @@ import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** The elements of an array, as rows. Terms over the rows read the variable that stands for an element. */
+/**
+ * Aggregates over the elements of an array as if they were rows. The aggregated terms refer to a variable that stands
+ * for one element.
+ */
 public final class ElementGroup implements Group {
     private final Term array;
     private final Variable element;

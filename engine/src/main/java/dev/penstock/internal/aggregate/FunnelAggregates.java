@@ -22,7 +22,10 @@ import java.util.Set;
 import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
 
-/** Functions of the steps that a user has taken. Their states hold a bit for each step, the first step lowest. */
+/**
+ * Aggregates over sequences of events, such as {@code windowFunnel} and {@code sequenceMatch}. Their states hold a bit
+ * for each condition, with the first condition in the lowest bit.
+ */
 final class FunnelAggregates {
     private static final int MOST_STEPS = 32;
     private static final String STRICT_ORDER = "strict_order";

@@ -4,7 +4,7 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.type.Type;
 import java.util.Locale;
 
-/** The rows that one aggregate takes: those of a GROUP BY or a window, or the elements of an array. */
+/** The input of an aggregate function: the rows of a GROUP BY group or a window, or the elements of an array. */
 public interface Group {
     Group where(Term condition);
 

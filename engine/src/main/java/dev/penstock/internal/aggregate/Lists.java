@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
-/** Terms over arrays and maps. */
+/**
+ * Builds the plan terms over arrays and maps that aggregate states need, such as filtering, sorting and grouping by
+ * key.
+ */
 final class Lists {
     private Lists() {}
 

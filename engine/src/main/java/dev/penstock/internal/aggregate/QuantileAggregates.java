@@ -77,7 +77,7 @@ final class QuantileAggregates {
         return Lists.head(Lists.sortedBy(sample, Lists::key), SAMPLE_SIZE);
     }
 
-    /** The pick gets what the gatherer has finished, and a level. */
+    /** The pick function computes one quantile from the gathered values and a level. */
     private static Stream<AggregateRow> family(
             String suffix, Aggregator gatherer, BiFunction<Term, Double, Term> pick, Operand... operands) {
         return Stream.of(

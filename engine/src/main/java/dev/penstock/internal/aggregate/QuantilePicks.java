@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** The ways to take a quantile from sorted values. Each follows ClickHouse's arithmetic, so that it rounds alike. */
+/**
+ * The methods of computing a quantile from sorted values. Each follows ClickHouse's arithmetic, so that it rounds the
+ * same way.
+ */
 final class QuantilePicks {
     private QuantilePicks() {}
 

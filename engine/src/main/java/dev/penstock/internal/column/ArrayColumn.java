@@ -28,13 +28,16 @@ public final class ArrayColumn implements Column {
         return elements;
     }
 
-    /** Lets a decoder bound its arrays, whichever reader fills them. */
+    /**
+     * Runs a callback each time that a given number of elements has been added. A decoder uses it to limit the size of
+     * arrays, whichever reader fills them.
+     */
     public void watchEvery(int elementCount, Runnable watcher) {
         this.watchedEvery = elementCount;
         this.watcher = watcher;
     }
 
-    /** The elements, for a reader of outside data that is about to add one. */
+    /** Returns the column of elements to a decoder that is about to add one, and counts it for {@link #watchEvery}. */
     public Column nextElement() {
         if (++unwatched == watchedEvery) {
             unwatched = 0;
@@ -52,7 +55,7 @@ public final class ArrayColumn implements Column {
         offsets.add(element);
     }
 
-    /** Also valid one past the last row, where it is the end of them all. */
+    /** The index of a row's first element. For the row after the last, it is the total number of elements. */
     public int start(int row) {
         return offsets.start(row);
     }

@@ -4,7 +4,7 @@ import dev.penstock.internal.type.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Some rows, as columns of one length. What the columns mean is known to whoever holds the block. */
+/** A batch of rows, as columns of equal length. It carries no names or types: its owner keeps those beside it. */
 public record Block(List<Column> columns, int rowCount) {
     public Block {
         columns = List.copyOf(columns);

@@ -62,7 +62,7 @@ public final class BytesColumn implements Column {
         return data;
     }
 
-    /** Also valid one past the last row, where it is the end of them all. */
+    /** The offset of a row's first byte. For the row after the last, it is the total number of bytes. */
     public int start(int row) {
         return offsets.start(row);
     }

@@ -4,7 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.penstock.internal.error.PenstockException;
 
-/** How the arrays behind columns grow. */
+/** Computes the new length of a column's array when it has to grow. */
 final class Capacity {
     static final int INITIAL = 16;
     private static final int MAXIMUM = Integer.MAX_VALUE - 64;

@@ -4,7 +4,9 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers the values of a column that has few distinct ones, in the order in which they first come. */
+/**
+ * Dictionary-encodes a column that has few distinct values. Each value gets a code, in the order of first appearance.
+ */
 public final class Codes {
     private static final long MIXER = 0x9E3779B97F4A7C15L;
     private static final int MAXIMUM_PROBES = 64;
@@ -12,7 +14,7 @@ public final class Codes {
     private final char[] codes;
     private final int slotBits;
 
-    /** Each is 0, or one more than a code. */
+    /** A hash table with open addressing. An entry is a code plus one, or 0 if it is free. */
     private final char[] slots;
 
     /** For each code, a number that stands for its value: the value itself, or a hash of a string. */
@@ -29,7 +31,10 @@ public final class Codes {
         firstRows = new int[maximum];
     }
 
-    /** Nothing if the column has more distinct values than the maximum, below 65,536, or holds neither integers nor strings. */
+    /**
+     * Encodes a column of integers or strings. The result is empty for any other column, and for one with more distinct
+     * values than the maximum, which must be below 65,536.
+     */
     public static Optional<Codes> of(Column column, int maximum) {
         Codes codes = new Codes(column.size(), Math.min(maximum, column.size()));
         boolean fit = column instanceof LongColumn numbers

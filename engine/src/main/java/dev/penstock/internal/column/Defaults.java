@@ -9,7 +9,7 @@ import java.math.BigInteger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The value that a type takes where none is given. */
+/** The default value of each type, such as 0, the empty string or NULL, for a value that the input omits. */
 public final class Defaults {
     private Defaults() {}
 

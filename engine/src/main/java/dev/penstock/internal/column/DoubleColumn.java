@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
+/** A column of Float64 values, or of Float32 values widened to doubles. */
 public final class DoubleColumn implements Column {
     private final LongColumn bits;
 

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
+/** A column of values that fit 64 bits: integers, Bool, Enum, IPv4, intervals, dates and times. */
 public final class LongColumn implements Column {
     private long[] values;
     private int size;

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** The inner column has a value for every row: a filler where the row is NULL. */
+/** A Nullable column: a null map over an inner column, which holds a placeholder value in each NULL row. */
 public final class NullableColumn implements Column {
     private final Column values;
     private final @Nullable Object filler;

@@ -38,7 +38,7 @@ final class Offsets {
         size += to - from;
     }
 
-    /** Also valid one past the last row, where it is the end of them all. */
+    /** The offset at which a row starts. For the row after the last, it is the end of the last row. */
     int start(int row) {
         return ends[row];
     }

@@ -30,7 +30,7 @@ public final class StrayBytes {
         return at;
     }
 
-    /** Whether no value has a stray byte, so that escaping would change nothing. */
+    /** Whether escaping would leave every value unchanged. */
     public static boolean isText(BytesColumn column) {
         byte[] data = column.data();
         int end = column.start(column.size());
@@ -123,12 +123,12 @@ public final class StrayBytes {
         return bytes[at] == LEAD && at + 3 < to && bytes[at + 1] == SECOND && (bytes[at + 2] & 0xFE) == 0xBE;
     }
 
-    /** The length of the character that starts with a byte beyond ASCII, or 0 if that byte is stray. */
+    /** The length of the character that starts at a non-ASCII byte, or 0 if that byte must be escaped. */
     private static int characterLength(byte[] bytes, int at, int to) {
         return isEscape(bytes, at, to) ? 0 : validLength(bytes, at, to);
     }
 
-    /** The same by the rules of UTF-8 alone. */
+    /** The length of the valid UTF-8 character that starts at a non-ASCII byte, or 0 if there is none. */
     public static int validLength(byte[] bytes, int at, int to) {
         int lead = bytes[at] & 0xFF;
         int length = lead < 0xC2 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;

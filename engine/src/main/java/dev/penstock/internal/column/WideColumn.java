@@ -9,7 +9,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Values of 128 bits, as two halves. */
+/** A column of 128-bit values (Decimal, UUID or IPv6), each stored as a high and a low {@code long}. */
 public final class WideColumn implements Column {
     private final LongColumn highs;
     private final LongColumn lows;

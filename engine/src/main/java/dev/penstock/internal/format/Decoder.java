@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns bytes into rows. It serves one thread.
+ * Decodes Kafka messages or a stream of one input format into blocks of rows. It is not thread-safe.
  *
  * <p>Its blocks hold a column for each {@link InputField}, then a UInt8 column for each field that has a default: 1
  * where the row left the field out. A field that was left out holds its type's default.
@@ -60,16 +60,20 @@ public interface Decoder extends AutoCloseable {
 
     long sizeBytes();
 
-    /** Whether the messages up to the last may have added some mebibytes more than their own size, since this last held. */
+    /**
+     * A small message can decode to far more than its own size, for example when its columns have long defaults.
+     * Returns true if the messages decoded since the last true may have added several MiB in this way. The caller
+     * should then check {@link #sizeBytes}, which is too slow to call after every message.
+     */
     boolean mayHaveSwollen();
 
-    /** Hands over the rows held, and starts anew. */
+    /** Returns the rows decoded so far, and starts an empty block. */
     Block takeBlock();
 
-    /** Offers the block that was just taken, which nobody reads any more, as room for the next rows. */
+    /** Lets the decoder reuse the arrays of the block that was just taken. Nobody may read that block any more. */
     default void reuse(Block taken) {}
 
-    /** Only the columnar formats hold anything outside the heap. */
+    /** Frees memory outside the heap, which only the columnar formats hold. */
     @Override
     default void close() {}
 }

@@ -4,7 +4,7 @@ import dev.penstock.internal.column.Block;
 import java.io.IOException;
 import java.time.Duration;
 
-/** Turns the rows of one result into bytes. */
+/** Encodes the blocks of one query result in an output format. */
 public interface Encoder extends AutoCloseable {
     void write(Block block) throws IOException;
 
@@ -14,12 +14,15 @@ public interface Encoder extends AutoCloseable {
     /** Writes what is still held, and whatever ends the result. It does not close the output. */
     void finish(Duration elapsed) throws IOException;
 
-    /** Once finished, begins another result if it can, and says so. For a small one, a new encoder is most of the cost. */
+    /**
+     * After {@link #finish}, starts another result and returns true, or returns false if this encoder cannot be reused.
+     * For a small result, creating the encoder is most of the cost.
+     */
     default boolean restart() {
         return false;
     }
 
-    /** Only the columnar formats hold anything outside the heap. */
+    /** Frees memory outside the heap, which only the columnar formats hold. */
     @Override
     default void close() {}
 }

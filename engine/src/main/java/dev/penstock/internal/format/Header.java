@@ -1,6 +1,9 @@
 package dev.penstock.internal.format;
 
-/** The rows that come before the data in some formats. */
+/**
+ * The header rows of a format: none, the column names ({@code WithNames}), or names and types
+ * ({@code WithNamesAndTypes}).
+ */
 public enum Header {
     NONE(""),
     NAMES("WithNames"),

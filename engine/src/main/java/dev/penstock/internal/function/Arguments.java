@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One call, as its {@link Binder} sees it. A term from here may be used many times. */
+/**
+ * The arguments of one function call, as its {@link Binder} receives them. The binder may use an argument's term more
+ * than once.
+ */
 public final class Arguments {
     private final Functions functions;
     private final String name;

@@ -6,7 +6,7 @@ import dev.penstock.internal.setting.Settings;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** What a function may know about the statement that calls it. */
+/** The context of the calling statement that functions can read: the time, the user, settings and dictionaries. */
 public interface Environment {
     /** The same instant for the whole statement. */
     Instant now();

@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One row of the function table. Rows that share a name are overloads, tried in order.
+ * The definition of one scalar function overload: its names, signature, options and {@link Binder}. Definitions that
+ * share a name are tried in order.
  *
  * @param names the name, then its aliases
  */
@@ -27,12 +28,15 @@ public record FunctionRow(List<String> names, Set<Option> options, Signature sig
         PROPAGATES_NULLS,
         /** It gets Nullable arguments as they are, and alone decides whether its result is Nullable. */
         SEES_NULLS,
-        /** The same for LowCardinality. */
+        /** It gets LowCardinality arguments as they are, and alone decides whether its result is LowCardinality. */
         SEES_LOW_CARDINALITY,
         /** Its result is not LowCardinality, whatever its arguments are. */
         DROPS_LOW_CARDINALITY,
 
-        /** Where its binder gives a constant, whatever the columns among its arguments, ClickHouse takes the call for a constant. */
+        /**
+         * If its binder returns a constant, ClickHouse treats the call as constant even when some arguments are
+         * columns.
+         */
         FOLDS,
         /** ClickHouse does not take a call without arguments for a constant. */
         COLUMN_WITHOUT_ARGUMENTS,

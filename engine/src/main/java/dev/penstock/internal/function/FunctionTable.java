@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** All the functions there are, by name. */
+/** Looks up functions by name, and chooses the overload that fits the argument types. */
 public final class FunctionTable {
     private final Map<String, List<FunctionRow>> exact = new HashMap<>();
     private final Map<String, List<FunctionRow>> anyCase = new HashMap<>();

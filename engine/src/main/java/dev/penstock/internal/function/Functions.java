@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Binds the scalar calls of one statement. How Nullable and LowCardinality pass through a function is decided here. */
+/**
+ * Resolves the scalar function calls of one statement into typed plan terms, and applies ClickHouse's rules for
+ * Nullable and LowCardinality arguments.
+ */
 public final class Functions {
     private final FunctionTable table;
     private final Environment environment;

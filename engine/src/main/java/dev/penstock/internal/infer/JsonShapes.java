@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Finds the shape of JSON objects. */
+/** Infers column types from sampled JSON messages. */
 final class JsonShapes {
     /** What lies deeper is kept as text. */
     private static final int MAXIMUM_DEPTH = 10;

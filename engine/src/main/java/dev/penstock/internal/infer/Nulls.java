@@ -1,8 +1,8 @@
 package dev.penstock.internal.infer;
 
-/** Where inferred types allow NULL. */
+/** Which inferred columns are made Nullable. */
 public enum Nulls {
-    /** Then a value that is missing beyond the sample does not pass for a zero. */
+    /** All of them, so that a value missing from a later message is not mistaken for a zero. */
     ANYWHERE,
     /** Where the sample has a null or lacks the value. */
     AS_SAMPLED

@@ -21,7 +21,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Those messages of a sample that name a schema in a registry, at their start or in a header. */
+/**
+ * The sampled messages that carry a schema registry id, at their start or in a header, and the schemas that they name.
+ */
 final class RegistrySample {
     /** Messages that only look framed could name any number of ids. */
     private static final int MAXIMUM_SCHEMAS = 10;

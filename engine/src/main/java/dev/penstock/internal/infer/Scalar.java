@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The types that a single value can be inferred to have. Of those that fit every value, the first is taken. */
+/** The candidate types for a sampled scalar value. A column gets the first candidate that fits all its values. */
 enum Scalar {
     BOOL,
     SIGNED,

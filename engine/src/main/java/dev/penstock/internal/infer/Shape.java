@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the values at one place of the rows have been so far. Values that have no type in common are kept as text. */
+/**
+ * Accumulates the sampled values of one column, array element or object member, and infers their type. Values that have
+ * no type in common become String.
+ */
 final class Shape {
     /** An object with more keys uses them as data, such as ids. */
     private static final int MAXIMUM_TUPLE_ELEMENTS = 200;
@@ -80,7 +83,7 @@ final class Shape {
                 .toList();
     }
 
-    /** Of the places where a value could have stood, those that told none were null or left out. */
+    /** The inferred type. If fewer values were seen than could have occurred, the others were null or missing. */
     private Type type(long places, Nulls nulls) {
         long values = scalars + arrays + objects;
         Type type = SimpleType.STRING;

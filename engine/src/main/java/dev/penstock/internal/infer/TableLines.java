@@ -3,7 +3,10 @@ package dev.penstock.internal.infer;
 import dev.penstock.internal.format.delimited.Lines.Cell;
 import java.util.List;
 
-/** Cuts what surrounds a table with a header: titles above it, and empty columns after its last name. */
+/**
+ * Trims a sampled CSV or TSV table that has a header: drops title lines above the header, and empty columns after its
+ * last name.
+ */
 final class TableLines {
     private TableLines() {}
 

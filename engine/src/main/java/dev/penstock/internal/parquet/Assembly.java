@@ -11,7 +11,10 @@ import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
 import java.util.List;
 
-/** Puts columns together from a page of each of their leaves. It undoes {@link Shreds}. */
+/**
+ * Rebuilds nested columns from one page of each leaf column, by their repetition and definition levels. It is the
+ * inverse of {@link Shreds}.
+ */
 final class Assembly {
     /** The levels are empty where the leaf has none. */
     @SuppressWarnings("ArrayRecordComponent")

@@ -9,12 +9,12 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The distinct values of one column chunk, which may come from several blocks. */
+/** Builds the dictionary of one Parquet column chunk, whose values may come from several blocks. */
 final class ChunkDictionary {
     private static final int MAXIMUM_VALUES = 8192;
     private static final int MAXIMUM_BYTES = 1 << 20;
 
-    /** A dictionary pays once each value comes so many times. */
+    /** Dictionary encoding is worthwhile once each value occurs this many times. */
     private static final int FEWEST_REPEATS = 4;
 
     private static final int ABSENT = -1;
@@ -26,7 +26,7 @@ final class ChunkDictionary {
     private @Nullable Codes codes;
     private int[] firstRows = new int[0];
 
-    /** For each of the block's codes. */
+    /** The dictionary index for each code of the current block. */
     private int[] indexesOfCodes = new int[0];
 
     ChunkDictionary(Storage storage) {

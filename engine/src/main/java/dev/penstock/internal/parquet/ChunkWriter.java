@@ -20,9 +20,9 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
-/** Gathers the compressed pages of one leaf, until its row group is full. */
+/** Encodes and compresses the pages of one Parquet column chunk, and buffers them until the row group is full. */
 final class ChunkWriter {
-    /** What the leaves of one file use in turn. */
+    /** Buffers that the chunk writers of one file share, one writer at a time. */
     record Workspace(Shreds shreds, Sink page, Sink compressed, ZstdCompressCtx compressor) {}
 
     private final Layout.Leaf leaf;

@@ -3,7 +3,7 @@ package dev.penstock.internal.parquet;
 import dev.penstock.internal.column.LongColumn;
 import java.util.Arrays;
 
-/** Parquet's encoding DELTA_BINARY_PACKED. Where numbers are narrow, of 32 bits, their differences wrap there too. */
+/** Parquet's DELTA_BINARY_PACKED encoding. For a 32-bit ("narrow") column the differences wrap at 32 bits. */
 final class Deltas {
     private static final int GROUP = 64;
     private static final int GROUPS_IN_BLOCK = 4;

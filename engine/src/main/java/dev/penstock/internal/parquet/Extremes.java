@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.apache.parquet.format.Statistics;
 
-/** The least and the greatest of the stored values of a leaf, by which a query passes over a row group or a part. */
+/** The minimum and maximum of a Parquet leaf column. Queries use these statistics to skip row groups and parts. */
 final class Extremes {
     private static final int LONGEST_STRING_BYTES = 512;
 

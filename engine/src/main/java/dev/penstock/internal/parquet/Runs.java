@@ -2,7 +2,7 @@ package dev.penstock.internal.parquet;
 
 import java.util.Arrays;
 
-/** Parquet's encoding RLE: small numbers, as runs of one value and as packed groups of eight. */
+/** Parquet's RLE/bit-packing hybrid encoding, used for levels and dictionary indexes. */
 final class Runs {
     private static final int GROUP = 8;
     private static final int SHORTEST_RUN = 32;

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes some rows of one leaf apart into Parquet's levels, and the places of the values that are there. */
+/**
+ * Splits rows of one leaf column into Parquet's repetition and definition levels, and the indexes of the values that
+ * are not NULL.
+ */
 final class Shreds {
     /** A leaf of a block, with the arrays and the Nullable tuples that it is in, the outermost first. */
     record Strand(List<Column> ancestors, Column leaf) {
@@ -136,7 +139,7 @@ final class Shreds {
         found = Arrays.copyOf(found, capacity);
     }
 
-    /** Of the values, the NULLs and the empty arrays together. */
+    /** The number of levels: one for each value, each NULL and each empty array. */
     int count() {
         return count;
     }
@@ -145,7 +148,7 @@ final class Shreds {
         return places;
     }
 
-    /** Room for a number for each place, once the levels are written. */
+    /** A scratch array with room for a number for each value. It may be used once the levels are written. */
     long[] spare() {
         return definitions;
     }

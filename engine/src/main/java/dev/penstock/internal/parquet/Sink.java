@@ -4,7 +4,7 @@ import dev.penstock.internal.column.Words;
 import java.io.OutputStream;
 import java.util.Arrays;
 
-/** A growing buffer, with Parquet's ways to write a number. */
+/** A growing buffer for one Parquet page, which writes fixed-width, varint and bit-packed numbers. */
 final class Sink extends OutputStream {
     private byte[] bytes = new byte[64];
     private int size;

@@ -2,7 +2,7 @@ package dev.penstock.internal.parquet;
 
 import dev.penstock.internal.column.Words;
 
-/** Reads what a {@link Sink} has written. */
+/** Reads fixed-width, varint and bit-packed numbers from a Parquet page that a {@link Sink} wrote. */
 final class Source {
     /** The array reaches so far beyond the data, since numbers are read as whole words. */
     static final int PADDING_BYTES = 2 * Long.BYTES;

@@ -98,7 +98,7 @@ public final class FormatSettings {
 
     public static final Setting<String> SCHEMA = TABLE.add(Setting.text("format_schema", ""));
 
-    /** Any text will do here, because a refusal would quote the credentials in it. */
+    /** The URL is not validated here, because the error would quote the credentials in it. */
     public static final Setting<String> REGISTRY_URL = TABLE.add(Setting.text("format_avro_schema_registry_url", ""));
 
     public static final Setting<String> REGISTRY_SUBJECT =

@@ -11,7 +11,7 @@ public final class QuerySettings {
     /** The value of {@code {x:Type}} is the setting {@code param_x}. */
     public static final String PARAMETER_PREFIX = "param_";
 
-    /** 0 is no limit, as for memory. */
+    /** 0 means no limit. */
     public static final Setting<Duration> MAX_EXECUTION_TIME =
             TABLE.add(Setting.seconds("max_execution_time", Duration.ZERO));
 

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The settings that one kind of place accepts. A class declares its settings by adding them to its table. */
+/**
+ * The settings that one scope accepts, such as a query or a Kafka table. A class declares its settings by adding them
+ * to its table.
+ */
 public final class SettingTable {
     private final Map<String, Setting<?>> settings = new HashMap<>();
     private final Set<String> unsupported = new HashSet<>();
@@ -62,12 +65,15 @@ public final class SettingTable {
         });
     }
 
-    /** Accepts those of these settings that are neither declared, unsupported nor in a family, but only with their default. */
+    /**
+     * Accepts the remaining ClickHouse settings, but only with their default values. Skips those that are already
+     * declared, unsupported or covered by a prefix.
+     */
     void addKnown(Map<String, ClickHouseSetting> byName) {
         known.putAll(byName);
     }
 
-    /** Whether a setting is declared or in a family, rather than refused or held to ClickHouse's default. */
+    /** Whether a setting may take another value than ClickHouse's default: it is declared, or covered by a prefix. */
     public boolean canChange(String name) {
         return !unsupported.contains(name)
                 && (declares(name) || families.stream().anyMatch(name::startsWith));

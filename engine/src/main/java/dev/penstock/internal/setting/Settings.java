@@ -50,7 +50,7 @@ public final class Settings {
         return new Settings(table, changed, written);
     }
 
-    /** These settings, and where they give none, those of another place that this one has too. */
+    /** Fills in the settings that are not given here from those of another scope, as far as this scope accepts them. */
     public Settings over(Settings weaker) {
         return with(Maps.filterKeys(weaker.texts, name -> table.declares(name) && !values.containsKey(name)));
     }

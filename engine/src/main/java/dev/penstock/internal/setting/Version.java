@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Properties;
 
-/** The versions that a node reports: its own, and that of the ClickHouse whose SQL it takes. */
+/** The version of Penstock, and the ClickHouse version and protocol revision that it reports to clients. */
 public final class Version {
     public static final String NUMBER = read();
 
@@ -17,7 +17,7 @@ public final class Version {
     /** That release's revision of the native protocol, by which clients decode blocks. */
     public static final long REVISION = 54_513;
 
-    /** As it stands in errors, where ClickHouse has its own number and the kind of its build. */
+    /** The version as error messages show it, in the place where ClickHouse shows its version and build kind. */
     public static final String FULL = CLICKHOUSE + " (Penstock " + NUMBER + ")";
 
     private Version() {}

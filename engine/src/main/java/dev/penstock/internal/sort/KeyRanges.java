@@ -15,8 +15,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads sorted runs side by side, and gives their rows one range of keys after another. Within a block the rows are
- * those of the first run, then those of the second, and so on, so a stable sort of each block merges the runs.
+ * Reads several sorted runs, such as the parts of a merge, and returns their rows in blocks of consecutive key ranges.
+ * A block holds the rows of the first run, then those of the second, and so on, so a stable sort of each block merges
+ * the runs.
  */
 public final class KeyRanges implements Feed {
     /** A run is not sorted, or one key has far more rows than fit in a block. */

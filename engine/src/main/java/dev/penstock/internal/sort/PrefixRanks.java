@@ -7,7 +7,10 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 
-/** Ranks any strings. It sorts them by a few bytes at a time, and goes deeper only among those that still agree. */
+/**
+ * Replaces strings by their rank in sort order, for columns with many distinct values. It sorts by a few bytes at a
+ * time, and looks at further bytes only among strings that are still tied.
+ */
 final class PrefixRanks {
     /** They count the bytes that a string has in this step, and one more if it goes on. */
     private static final int LENGTH_BITS = 3;

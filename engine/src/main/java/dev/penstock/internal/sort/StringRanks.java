@@ -4,7 +4,10 @@ import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.Codes;
 import dev.penstock.internal.column.LongColumn;
 
-/** Ranks the strings of a column among its distinct values. While those are few, only they are sorted. */
+/**
+ * Replaces each string of a column by its rank among the distinct values, so that rows can be sorted as numbers. If
+ * there are few distinct values, only those are sorted.
+ */
 final class StringRanks {
     private static final int MAXIMUM_DISTINCT = 1 << 14;
 

@@ -33,7 +33,10 @@ public final class Ascii {
         return Math.min(to, at);
     }
 
-    /** Passes over whole words of visible ASCII that is no quote and no backslash. It may stop early, and never passes the limit. */
+    /**
+     * Skips printable ASCII other than quotes and backslashes, eight bytes at a time, and returns the position reached.
+     * It may stop early, and never passes the limit.
+     */
     public static int plainEnd(byte[] bytes, int from, int limit) {
         int at = from;
         for (; at <= limit - Long.BYTES; at += Long.BYTES) {

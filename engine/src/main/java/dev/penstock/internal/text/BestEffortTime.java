@@ -10,8 +10,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * One time, read from any of the spellings that ClickHouse's best effort parsing knows. The text is taken as a run of
- * numbers and words, and the length of a number and the character after it tell which part it is.
+ * Parses one date and time in any of the spellings that ClickHouse's {@code parseDateTimeBestEffort} accepts. The text
+ * is read as a sequence of numbers and words. The length of a number and the character after it tell which part of the
+ * time it is.
  */
 final class BestEffortTime {
     private static final List<String> MONTHS =
@@ -99,7 +100,10 @@ final class BestEffortTime {
         return fractionTo;
     }
 
-    /** Otherwise it is read as a time nearby. A year, a month or a day of zero counts as left out. */
+    /**
+     * Whether the date and time exist. One that does not is read as a nearby time. A zero year, month or day counts as
+     * omitted.
+     */
     boolean isPossible() {
         return !hasZero && isTimeOfDay(hour, minute, second);
     }

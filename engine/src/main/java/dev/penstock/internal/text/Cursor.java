@@ -9,15 +9,15 @@ import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
 
 /**
- * A position in text that may be only the start of a longer stream. Any look at the end of such text throws {@link
- * Starved}, so a reader never mistakes the end of a buffer for the end of a value.
+ * A read position in text, which may be only the buffered part of a longer stream. Looking at the end of such a buffer
+ * throws {@link Starved}, so a reader never mistakes the end of the buffer for the end of a value.
  *
  * <p>It also holds the token read last: a range of the text itself, or of a copy where escapes had to be undone.
  */
 public class Cursor {
     public static final int END = -1;
 
-    /** The stream must be read further, and the work begun again. */
+    /** Thrown at the end of the buffer. The caller reads more of the stream and retries the current row. */
     public static final class Starved extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -168,7 +168,10 @@ public class Cursor {
         tokenTo = to;
     }
 
-    /** Starts a token that is not in the text as it stands. Write it to the result, then call {@link #endCopy}. */
+    /**
+     * Starts a token that differs from the input text, such as a string with escapes. Write it to the returned column,
+     * then call {@link #endCopy}.
+     */
     public final BytesColumn beginCopy() {
         copy.truncate(0);
         return copy;

@@ -3,7 +3,7 @@ package dev.penstock.internal.text;
 import java.time.LocalDate;
 import java.util.stream.IntStream;
 
-/** The Gregorian calendar, without the objects of {@code java.time}. */
+/** Converts Gregorian dates to days since 1970 by table look-up, without allocating {@code java.time} objects. */
 final class Days {
     static final int SECONDS = 86_400;
     private static final int LAST_YEAR = 9999;

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * The rules that parsers follow, and the errors that they give.
+ * The options that text parsers follow, for a CAST or for an input format, and the errors that they throw.
  *
  * @param cast whether the text is a String in SQL, rather than a field of an input format
  * @param lossy whether a value that does not fit is wrapped or clamped, rather than refused
@@ -30,7 +30,7 @@ record Reading(Settings settings, boolean cast, boolean lossy) {
                 settings.get(FormatSettings.DATE_TIME_INPUT).toUpperCase(Locale.ROOT));
     }
 
-    /** Passes only if the order of the date's parts is clear, was set, or may be guessed as SQL's functions do. */
+    /** Throws if day and month could be swapped, unless {@code date_time_input_format} is set or this is a CAST. */
     void requireClearOrder(BestEffortTime time, ErrorCode code, byte[] bytes, int from, int to, Type type) {
         if (time.isAmbiguous() && !cast && !settings.isGiven(FormatSettings.DATE_TIME_INPUT)) {
             throw cannotParse(
@@ -56,7 +56,7 @@ record Reading(Settings settings, boolean cast, boolean lossy) {
         return cast ? CANNOT_PARSE_TEXT : CANNOT_PARSE_INPUT_ASSERTION_FAILED;
     }
 
-    /** Passes only if a value that does not fit may be changed. */
+    /** Called before a value that does not fit is wrapped or clamped. Throws if that is not allowed. */
     void allowLoss(byte[] bytes, int from, int to, Type type) {
         if (!lossy) {
             throw ValueParsers.loss(type, Ascii.excerpt(bytes, from, to));

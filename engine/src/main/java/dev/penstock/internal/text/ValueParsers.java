@@ -34,7 +34,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Chooses the parser for a type. Parsers may be shared between threads. */
+/** Creates the text parser for a type. Parsers may be shared between threads. */
 public final class ValueParsers {
     private static final int SHORTEST_TIMESTAMP = 5;
     private static final List<String> TRUE_WORDS = List.of("true", "1", "t", "y", "yes", "on", "enable", "enabled");

@@ -26,7 +26,7 @@ import dev.penstock.internal.type.ZonedType;
 import java.util.Arrays;
 import java.util.List;
 
-/** Chooses the printer for a type. Printers may be shared between threads. */
+/** Creates the text printer for a type. Printers may be shared between threads. */
 public final class ValuePrinters {
     private static final Settings DEFAULTS = new Settings(FormatSettings.TABLE);
 
@@ -43,11 +43,6 @@ public final class ValuePrinters {
      */
     public static ValuePrinter plain(Type type) {
         return plain(type, DEFAULTS);
-    }
-
-    /** As a SQL literal, which is also how a value looks inside a container. */
-    public static ValuePrinter quoted(Type type) {
-        return quoted(type, DEFAULTS);
     }
 
     /** As {@link #plain(Type)}, under the settings of an output format. */
@@ -79,7 +74,7 @@ public final class ValuePrinters {
         };
     }
 
-    /** As {@link #quoted(Type)}, under the settings of an output format. */
+    /** As a SQL literal, which is also how a value looks inside a container, under the settings of an output format. */
     public static ValuePrinter quoted(Type type, Settings settings) {
         Type bare = type.bare();
         ValuePrinter present = switch (bare.kind()) {

@@ -2,7 +2,10 @@ package dev.penstock.internal.text;
 
 import dev.penstock.internal.column.Column;
 
-/** Reads one value whose own syntax shows where it ends. */
+/**
+ * Reads one value from a {@link Cursor}, where the value's own syntax (quotes or brackets) shows where it ends. A
+ * {@link ValueParser} is instead given the exact range of the text.
+ */
 public interface ValueReader {
     /**
      * Appends the value that comes next, after any whitespace, to a column made by {@link Column#of}.

@@ -7,9 +7,15 @@ import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 
-/** Converts between seconds since 1970 and what the clocks of one zone show, counted the same way. */
+/**
+ * Converts between epoch seconds and the local time of one zone. Local time is also a count of seconds, from 1970-01-01
+ * 00:00 on the zone's clocks.
+ */
 public final class WallClock {
-    /** Seconds, on either scale, that lie more than a day from any change of the clocks. */
+    /**
+     * A range of seconds that is more than a day away from any change of the zone's offset. The margin makes it valid
+     * for epoch seconds and local seconds alike.
+     */
     private record Stretch(long from, long to, int offset) {
         boolean holds(long seconds) {
             return seconds > from && seconds < to;
@@ -18,7 +24,7 @@ public final class WallClock {
 
     private final ZoneRules rules;
 
-    /** Threads may race here: any stretch is true, whoever stored it. */
+    /** The range that was used last. Threads may race on it, which is harmless because every range is correct. */
     private Stretch last;
 
     public WallClock(ZoneId zone) {
@@ -35,7 +41,7 @@ public final class WallClock {
         return seconds + stretch.offset();
     }
 
-    /** A time that the clocks showed twice, or skipped, takes the earlier of its two readings. */
+    /** A local time that occurred twice, or was skipped, gives the earlier of its two possible instants. */
     public long secondsWhenShowing(long shown) {
         Stretch stretch = last;
         return stretch.holds(shown) ? shown - stretch.offset() : lookUp(shown);

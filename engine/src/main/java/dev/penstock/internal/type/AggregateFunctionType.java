@@ -20,7 +20,7 @@ public record AggregateFunctionType(
         return other instanceof AggregateFunctionType state && state.meaning.equals(meaning);
     }
 
-    /** Why a state can be neither printed nor parsed. */
+    /** The error for an attempt to print or parse a state, which has no text form. */
     public DataException hasNoText() {
         return new DataException(
                 NOT_IMPLEMENTED,

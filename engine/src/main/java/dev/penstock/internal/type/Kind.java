@@ -1,6 +1,6 @@
 package dev.penstock.internal.type;
 
-/** The families of {@link Type}, so that code can switch over all of them. */
+/** The family of a {@link Type}, such as INTEGER or ARRAY, so that code can switch over all families. */
 public enum Kind {
     NOTHING,
     BOOL,

@@ -4,7 +4,10 @@ import static dev.penstock.internal.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.internal.error.PenstockException;
 
-/** Shows in type names only: values are held as the inner type's, and Parquet finds dictionaries by itself. */
+/**
+ * {@code LowCardinality(T)}. It only affects the name of a type: values are stored as those of T, and the Parquet
+ * writer decides by itself where to use a dictionary.
+ */
 public record LowCardinalityType(Type inner) implements Type {
     public LowCardinalityType {
         if (!canWrap(inner)) {

@@ -5,7 +5,10 @@ import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
 import dev.penstock.internal.error.PenstockException;
 import java.util.List;
 
-/** Bounds how deep containers nest. Arrow, which carries every value to and from DuckDB, stops at 64 levels. */
+/**
+ * Limits how deeply arrays, maps and tuples may nest. Arrow, which carries every value to and from DuckDB, stops at 64
+ * levels.
+ */
 final class Nesting {
     private static final int MAXIMUM_DEPTH = 30;
 

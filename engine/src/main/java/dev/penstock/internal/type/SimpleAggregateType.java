@@ -2,7 +2,10 @@ package dev.penstock.internal.type;
 
 import java.util.List;
 
-/** Values of the inner type, which an engine folds with a function. To everything else it is a mere wrapper. */
+/**
+ * {@code SimpleAggregateFunction(f, T)}. The values are those of T. A merging table engine combines them with the
+ * function, and all other code treats the type as T.
+ */
 public record SimpleAggregateType(String function, List<Object> parameters, Type inner) implements Type {
     @Override
     public Kind kind() {

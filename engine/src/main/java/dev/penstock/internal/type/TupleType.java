@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** A tuple has a name for each of its elements, or for none. */
+/** {@code Tuple(...)}. Either all of its elements have names or none has. */
 public record TupleType(List<Type> elements, List<String> names) implements Type {
     public TupleType {
         if (elements.isEmpty()) {

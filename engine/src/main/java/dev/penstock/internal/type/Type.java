@@ -27,7 +27,7 @@ public sealed interface Type
         return this;
     }
 
-    /** The bare type whose values hold this one's. Only that of an aggregate state is another than {@link #bare}. */
+    /** The type in which values are stored: the layout of an aggregate state, and {@link #bare} for all others. */
     default Type held() {
         return bare();
     }

@@ -2,7 +2,7 @@ package dev.penstock.internal.type;
 
 import java.util.function.UnaryOperator;
 
-/** What several kinds of type have in common. */
+/** Helpers that apply to several kinds of {@link Type}. */
 public final class Types {
     private Types() {}
 
@@ -18,7 +18,7 @@ public final class Types {
                 : type instanceof ZonedType time ? time.scale() : 0;
     }
 
-    /** Changes all that is no container, at any depth. */
+    /** Applies a change to every scalar type inside the arrays, maps and tuples of a type, at any depth. */
     public static Type changeLeaves(Type type, UnaryOperator<Type> change) {
         if (type.bare() instanceof ArrayType array) {
             return new ArrayType(changeLeaves(array.element(), change));

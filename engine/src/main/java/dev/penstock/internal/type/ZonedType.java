@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What DateTime and DateTime64 share: a count of ticks since 1970, shown in a time zone. */
+/**
+ * DateTime or DateTime64: a count of ticks since 1970, shown in a time zone. A tick is a second for DateTime, and the
+ * last digit of the scale for DateTime64.
+ */
 public interface ZonedType {
     /** The zone of a type that names none. */
     ZoneId SERVER_ZONE = ZoneId.of(ServerIdentity.TIME_ZONE);
@@ -35,12 +38,12 @@ public interface ZonedType {
         return scale() > 6;
     }
 
-    /** How many of those make one tick. */
+    /** How many stored units, nanoseconds or microseconds, make one tick. */
     default long unitsPerTick() {
         return (hasNanoseconds() ? 1_000_000_000 : 1_000_000) / ticksPerSecond();
     }
 
-    /** The most ticks on either side of 1970 whose units fit 64 bits. */
+    /** The largest number of ticks, before or after 1970, that fits 64 bits when converted to stored units. */
     default long mostTicks() {
         return Long.MAX_VALUE / unitsPerTick();
     }

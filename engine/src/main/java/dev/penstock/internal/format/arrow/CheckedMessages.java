@@ -27,8 +27,8 @@ import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of an Arrow stream, or of the stream inside an Arrow file. The library believes every length and count
- * that it reads, and takes a cut for the end, so those are checked first.
+ * Reads the messages of an Arrow stream or file, and validates them first. Arrow's library trusts every length and
+ * count that it reads, and mistakes truncated input for the end.
  */
 final class CheckedMessages extends MessageChannelReader {
     private static final byte[] FILE_MARK = "ARROW1".getBytes(US_ASCII);

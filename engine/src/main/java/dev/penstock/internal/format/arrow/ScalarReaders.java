@@ -47,7 +47,9 @@ import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
-/** Makes the readers of values that have no parts, for each type that they can go into. A reader takes an index. */
+/**
+ * Creates the readers that copy a scalar value, given its index in an Arrow vector, into a column of a compatible type.
+ */
 final class ScalarReaders {
     private static final long SECONDS_PER_DAY = 86_400;
 

@@ -5,7 +5,10 @@ import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.RootAllocator;
 
-/** Frees what is still allocated when it is closed. Arrow's readers drop their buffers when they fail on damaged data. */
+/**
+ * An Arrow allocator that frees whatever is still allocated when it is closed. Arrow's readers leak their buffers when
+ * they fail on damaged data.
+ */
 final class TidyAllocator extends RootAllocator {
     private final List<ArrowBuf> buffers = new ArrayList<>();
 

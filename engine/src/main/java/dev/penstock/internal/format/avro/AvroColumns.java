@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 
-/** The columns that the records of an Avro schema can be read into. */
+/** Infers table columns from an Avro schema. */
 public final class AvroColumns {
     /** A few named types that use each other can stand for very many fields. */
     private static final int MAXIMUM_FIELDS = 10_000;

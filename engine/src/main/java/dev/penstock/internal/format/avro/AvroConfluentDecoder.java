@@ -11,7 +11,7 @@ import dev.penstock.internal.setting.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** AvroConfluent: each row is a frame and a record. */
+/** Decodes AvroConfluent: each row is a schema registry id followed by an Avro record. */
 public final class AvroConfluentDecoder extends BinaryDecoder {
     private final Items items = new Items();
     private final Frames<BinaryReader> frames;

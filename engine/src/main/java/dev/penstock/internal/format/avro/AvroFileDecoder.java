@@ -40,7 +40,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
     private boolean headerDue;
 
-    /** The one being read, or until its header has been, the one before. */
+    /** The container file being read. Until its header has been read, this is still the previous file. */
     private @Nullable File file;
 
     private int rowsLeft;

@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.avro.Schema;
 
-/** Makes the readers of values that have no parts, for each type that they can go into. */
+/** Creates the readers of Avro's scalar values, for each column type that can hold them. */
 final class AvroScalars {
     private static final int LONGEST_DECIMAL_BYTES = 64;
     private static final int LARGEST_SCALE = 154;

@@ -5,7 +5,10 @@ import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 
-/** Reads the counts of arrays, maps and blocks. The size of a message does not bound items that are empty or compressed. */
+/**
+ * Reads the item counts of Avro arrays, maps and blocks, and limits their total. The size of a message is no limit by
+ * itself, because items may be compressed or take no bytes.
+ */
 final class Items {
     private static final int MAXIMUM_EMPTY = 65_536;
     private static final int MAXIMUM_ELEMENTS = 4 << 20;
@@ -13,13 +16,13 @@ final class Items {
     private long emptyItems;
     private long elements;
 
-    /** Starts a new allowance, for a message or a row of a stream. */
+    /** Resets the totals, at the start of a message or of a row of a stream. */
     void renew() {
         emptyItems = 0;
         elements = 0;
     }
 
-    /** The count of the next run of an array or a map, which is 0 at its end. */
+    /** Reads the item count of the next block of an array or a map, which is 0 at its end. */
     int nextRun(BinaryInput input, boolean empty) {
         long count = input.zigzag();
         if (count < 0) {

@@ -11,7 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.avro.Schema;
 
-/** Makes readers that pass over values. Their work is bounded by the bytes that they pass, however types recur. */
+/** Creates readers that skip Avro values. Their work is bounded by the bytes skipped, even for recursive schemas. */
 final class Skippers {
     private static final int MAXIMUM_DEPTH = 500;
     private static final BinaryReader NOTHING = input -> {};
@@ -19,7 +19,7 @@ final class Skippers {
     private final Items items;
     private final IdentityHashMap<Schema, BinaryReader> records = new IdentityHashMap<>();
 
-    /** How deep the making, or later the reading, has gone. */
+    /** The current nesting depth, first while the skippers are created and then while they run. */
     private int depth;
 
     Skippers(Items items) {

@@ -7,7 +7,10 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.List;
 
-/** Drives a binary format. Nothing marks where its rows start, so a bad one cannot be skipped. */
+/**
+ * The base class of the decoders of binary formats. Nothing marks where their rows start, so a bad row cannot be
+ * skipped.
+ */
 public abstract class BinaryDecoder extends StepDecoder {
     protected final Destination destination;
     private final BinaryInput data;

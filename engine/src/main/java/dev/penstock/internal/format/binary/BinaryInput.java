@@ -17,12 +17,15 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A position in binary data. No length that the data declares is believed until its bytes are there. */
+/**
+ * Reads numbers and strings from a range of bytes. Every length that the data declares is checked against the bytes
+ * that are there.
+ */
 public final class BinaryInput {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int LAST_VARINT_SHIFT = 63;
 
-    /** There is no use in reading on for a length beyond it. */
+    /** A declared length beyond this limit is refused at once, without reading more of the stream. */
     private final StepLimit limit;
 
     private final @Nullable Cursor source;
@@ -63,7 +66,7 @@ public final class BinaryInput {
         return end - position;
     }
 
-    /** Moves the end to so many bytes from here, and returns the former end, for {@link #widen}. */
+    /** Limits reading to the given number of bytes from here, and returns the former end for {@code popLimit}. */
     public int narrow(long length) {
         int former = end;
         end = position + require(length);

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
 
-/** Bytes being written. */
+/** A growing buffer to which the encoders of binary formats write numbers and strings. */
 public final class BinaryOutput {
     private static final int LONGEST_VARINT = 10;
 

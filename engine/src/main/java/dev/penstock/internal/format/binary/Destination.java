@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The slots of a decoder's rows, and the ways to fill them that the settings choose. */
+/**
+ * The {@link Slot}s into which a binary decoder reads its rows, with the converters and the handling of NULL and
+ * defaults that the settings ask for.
+ */
 public final class Destination {
     private final Rows rows;
     private final Settings settings;

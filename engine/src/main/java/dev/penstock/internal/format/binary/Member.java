@@ -2,7 +2,9 @@ package dev.penstock.internal.format.binary;
 
 import java.util.List;
 
-/** A slot, and what is left of its name on the way down through a schema's nested records. */
+/**
+ * A {@link Slot} with the rest of its dotted name, while that name is matched against the nested records of a schema.
+ */
 public record Member(String name, Slot slot) {
     public static List<Member> of(List<Slot> slots) {
         return slots.stream().map(slot -> new Member(slot.name(), slot)).toList();

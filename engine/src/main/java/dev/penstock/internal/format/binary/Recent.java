@@ -4,7 +4,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
 
-/** What a decoder has made of the schemas that it met most recently. */
+/**
+ * A small least-recently-used cache for one thread, in which a decoder keeps the readers that it built for schemas. It
+ * can be consulted for each message, and a hit in Guava's cache takes seven times as long (see docs/performance.md).
+ */
 public final class Recent<K, V> {
     private final int maximumSize;
 

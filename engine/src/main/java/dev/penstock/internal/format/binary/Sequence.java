@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Readers that run one after another, and name the slot at which one fails. */
+/** Runs the readers of several slots in order, and adds the name of the slot to the error if one fails. */
 public final class Sequence implements BinaryReader {
     private final Destination destination;
     private final List<@Nullable Slot> blamed = new ArrayList<>();

@@ -21,8 +21,8 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * A column, or a part of one such as an array's elements, in whichever block is at hand. Readers and writers are made
- * once for a schema and hold slots, which are bound to each new block.
+ * A reference to a column of the current block, or to a nested column such as an array's elements. Readers and writers
+ * are built once for a schema and hold slots, which are bound again to each new block.
  */
 public final class Slot {
     private final String name;

@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes the frames that name messages' schemas, and keeps what a format makes of each schema. A frame is at
- * the start of a message, unless the message has it in a header.
+ * Reads and writes Confluent's wire format, in which a message starts with the registry id of its schema or has that id
+ * in a header. That prefix is called a frame here. The class also caches what a format prepares from each schema.
  */
 public final class Frames<T> {
     public static final String SCHEMA_HEADER = "__value_schema_id";
@@ -40,7 +40,10 @@ public final class Frames<T> {
     private static final int GUID = 1;
     private static final int KEPT_SCHEMAS = 256;
 
-    /** A run of messages with one bad id then costs one request, and a new schema is still seen soon. */
+    /**
+     * How long a failure to get a schema is cached. Many messages with one bad id then cost one request, and a newly
+     * registered schema is still seen soon.
+     */
     private static final Duration REFUSAL_LIFETIME = Duration.ofSeconds(1);
 
     private final String format;

@@ -104,7 +104,7 @@ final class CellReader {
         }
     }
 
-    /** Reads the value of a field that has been claimed. */
+    /** Reads the value of a field that the caller has marked as set. */
     void read(Cursor input, Cells cells, int cell, Rows rows, int field) {
         if (width == 1 && isMissing(cells, cell) && rows.fields().get(field).hasDefault()) {
             rows.omit(field);

@@ -7,7 +7,10 @@ import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Ascii;
 
-/** What one file or message has shown so far about how it was written. A later value must not contradict it. */
+/**
+ * What has been learned so far about one CSV or TSV input, such as its decimal separator and whether it has a header. A
+ * later value must not contradict it.
+ */
 final class Conventions {
     /** No decimal separator is known. */
     static final char UNKNOWN = 0;

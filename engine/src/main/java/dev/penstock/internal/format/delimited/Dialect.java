@@ -7,7 +7,7 @@ import dev.penstock.internal.text.Cursor;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What differs between CSV and TSV. */
+/** One way to split lines into cells and unescape them: CSV or TSV, with a particular delimiter and quoting. */
 interface Dialect {
     /** The settings that the two have under different names. */
     record Options(

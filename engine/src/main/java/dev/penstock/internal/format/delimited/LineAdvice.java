@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** What is likely to be wrong with a line that was refused, as a sentence to append to the error, or nothing. */
+/** Suggests the likely cause of a CSV or TSV line that was refused, as a sentence to append to the error. */
 final class LineAdvice {
     private static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand |sub)?(totals?|sum|summe|gesamt)\\b");
 

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Splits CSV or TSV whose columns are not known. */
+/** Splits CSV or TSV into lines and cells without knowing the columns, for schema inference. */
 public final class Lines {
     /** The text is absent for NULL, and for a cell that stands for the default. */
     public record Cell(Optional<String> text, boolean quoted) {

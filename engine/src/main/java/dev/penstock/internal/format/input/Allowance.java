@@ -14,9 +14,11 @@ import dev.penstock.internal.type.Types;
 import java.util.function.LongSupplier;
 
 /**
- * Bounds what one message, or one row of a stream, adds to the columns. The size of the input does not: one byte may
- * stand for a wide row of defaults. Measuring walks the columns, so each row and each element is only charged the most
- * that it can add beyond its own bytes, and the columns are measured whenever the charges reach some mebibytes.
+ * Limits the memory that one message, or one row of a stream, may take once it is decoded. The size of the input is no
+ * limit by itself, because one byte may stand for a wide row of defaults.
+ *
+ * <p>Measuring the columns is slow. So each row and each array element is charged an upper estimate of what it adds
+ * beyond its own bytes, and the columns are measured only when the charges reach several MiB.
  */
 public final class Allowance {
     /** The longest text that a schema may give a value, as the name of an enum's constant or as a default. */
@@ -46,7 +48,7 @@ public final class Allowance {
                 : Math.max(LONGEST_CONSTANT_BYTES, bare instanceof FixedStringType fixed ? fixed.length() : 0);
     }
 
-    /** Has the arrays in a column charge for their elements. */
+    /** Makes the arrays in a column charge for the elements that are added to them. */
     void watch(Column column, Type type) {
         Type bare = type.bare();
         Column values = column instanceof NullableColumn nullable ? nullable.values() : column;

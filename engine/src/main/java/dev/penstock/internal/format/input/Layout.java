@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Which field each position of a row holds, in the formats that give values by position. A header can change it. */
+/**
+ * Maps each position in a row to a field, for formats that give values by position, such as CSV. A header can change
+ * the mapping.
+ */
 public final class Layout {
     /** The most values that a row may have. */
     public static final int MAXIMUM_WIDTH = 100_000;

@@ -22,7 +22,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that a decoder holds, and the one that it is filling. That one takes its fields in any order. */
+/**
+ * The block that a decoder is building: the finished rows, and the current row, whose fields may be set in any order.
+ */
 public final class Rows {
     /** A block that gets this far is likely to grow as large as the one before it. */
     private static final int ROWS_BEFORE_RESERVING = 4096;
@@ -74,7 +76,10 @@ public final class Rows {
         return columns[field];
     }
 
-    /** Notes that the caller is about to give the field its value, unless the row already has one. */
+    /**
+     * Marks a field of the current row as set, before the caller appends its value. Returns false if it was set
+     * already.
+     */
     public boolean claim(int field) {
         if (claimedIn[field] == attempt) {
             return false;
@@ -92,7 +97,7 @@ public final class Rows {
         return claimed == 0;
     }
 
-    /** Notes that the caller gives every field its value. */
+    /** Marks all fields of the current row as set. */
     public void claimAll() {
         claimed = columns.length;
     }
@@ -101,7 +106,7 @@ public final class Rows {
         return claimed == columns.length;
     }
 
-    /** Gives a claimed field its default, in place of anything begun for it. */
+    /** Gives a field that is marked as set its default, in place of any partial value. */
     public void omit(int field) {
         columns[field].truncate(count);
         addDefault(field);
@@ -112,7 +117,7 @@ public final class Rows {
         omittedIn[field] = attempt;
     }
 
-    /** Gives a claimed field what a NULL in the input becomes. */
+    /** Gives a field that is marked as set the value that a NULL in the input becomes. */
     public void addNull(int field) {
         InputField declared = fields.get(field);
         if (declared.hasDefault() && nullAsDefault && !declared.type().isNullable()) {
@@ -146,7 +151,7 @@ public final class Rows {
         previousBlockBytes = 0;
     }
 
-    /** Passes only if a field that names no column may be skipped. */
+    /** Called for an input field that matches no column. Throws unless such fields may be skipped. */
     public void allowUnknown(byte[] name, int from, int to) {
         if (!skipsUnknownFields) {
             String hint = Suggestions.hint(
@@ -159,7 +164,7 @@ public final class Rows {
         }
     }
 
-    /** The error, naming the field's column. */
+    /** Adds the name of the field's column to an error. */
     public DataException blame(int field, DataException error) {
         return error.within("Column " + Quoting.name(fields.get(field).name()));
     }

@@ -13,9 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Drives a format through messages and streams. The format reads one step at a time from the cursor. A step that
- * meets the end of a stream's buffer is undone and run again on more data, so it must change the format's own state only
- * after its last look at the input.
+ * The base class of decoders, which runs a format over whole messages and over streams. The format reads one step,
+ * usually a row, at a time from the cursor. A step that reaches the end of a stream's buffer is undone and run again
+ * with more data, so it must change the format's own state only after its last read.
  */
 public abstract class StepDecoder implements Decoder {
     /** Asking the columns for their size costs more than a small row does. */

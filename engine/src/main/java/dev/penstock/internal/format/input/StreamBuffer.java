@@ -13,7 +13,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a stream that a cursor is on. It grows only to hold one long row. */
+/** Buffers an input stream for a cursor. It grows only when one row does not fit. */
 final class StreamBuffer {
     private static final int FIRST_BYTES = 4 << 10;
     private static final int USUAL_BYTES = 256 << 10;

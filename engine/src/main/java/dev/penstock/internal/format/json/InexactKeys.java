@@ -11,8 +11,9 @@ import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 
 /**
- * The keys of one object that are spelled otherwise than their columns. Their values wait for the object's end, because
- * the exact key may still come and wins: in <code>{"T": 1, "t": 2}</code> the two are different things.
+ * The keys of one JSON object that match a column only inexactly, such as in another case. Their values are read at the
+ * end of the object, because the exact key may still come and takes precedence: in <code>{"T": 1, "t": 2}</code> the
+ * two are different fields.
  */
 final class InexactKeys {
     private final int[] valuePositions;

@@ -50,7 +50,7 @@ final class JsonFields {
         }
     }
 
-    /** Reads the value of a claimed field if it is plain, as {@link JsonValueReader#readPlain} does. */
+    /** Reads the value of a field that is marked as set, if it is plain, as {@link JsonValueReader#readPlain} does. */
     int readPlain(byte[] bytes, int from, int to, int field) {
         try {
             return strings ? JsonValueReader.NOT_PLAIN : readers[field].readPlain(bytes, from, to, rows.column(field));
@@ -59,7 +59,7 @@ final class JsonFields {
         }
     }
 
-    /** Reads the value of a field that has been claimed. */
+    /** Reads the value of a field that the caller has marked as set. */
     void read(Cursor input, int field) {
         try {
             if (JsonSyntax.takeNull(input)) {

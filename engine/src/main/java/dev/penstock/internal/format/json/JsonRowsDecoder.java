@@ -6,7 +6,10 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.Cursor;
 import java.util.List;
 
-/** The run of rows in a JSON format: back to back or with commas, perhaps all in one array, perhaps ended by a semicolon. */
+/**
+ * The base class of JSON decoders that read a sequence of rows. Rows may be back to back or separated by commas, may be
+ * wrapped in one array, and may end with a semicolon.
+ */
 abstract class JsonRowsDecoder extends StepDecoder {
     private final char opening;
     private boolean first;

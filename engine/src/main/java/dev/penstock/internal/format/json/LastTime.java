@@ -2,7 +2,10 @@ package dev.penstock.internal.format.json;
 
 import dev.penstock.internal.column.Words;
 
-/** The time that a column was given last. In a busy stream, most messages name the same second as the one before. */
+/**
+ * Caches the timestamp that was last parsed for a column. In a busy topic most messages have the same second as the one
+ * before, so comparing the text saves parsing it.
+ */
 final class LastTime {
     /** The length of {@code "YYYY-MM-DD hh:mm:ss"} with its quotes, which three overlapping words cover. */
     static final int LENGTH = 21;

@@ -5,7 +5,11 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 
-/** The start of a MessagePack value. One is reused for all the values of a decoder. */
+/**
+ * Reads the header of a MessagePack value: its family, and its number or length. A decoder reuses one instance for all
+ * values. It reads from the {@link BinaryInput} that the column readers share, which msgpack-core can do only at twice
+ * the cost (see docs/performance.md).
+ */
 final class Head {
     private Family family = Family.NIL;
     private long number;

@@ -15,7 +15,10 @@ import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 
-/** Reads a value that was sent in one type into a slot of another. What does not fit is bad, as it is in any format. */
+/**
+ * Converts a value of a Native block whose type differs from that of its target column. A value that does not fit is an
+ * error, as in any format.
+ */
 final class Conversions {
     private Conversions() {}
 

@@ -1,6 +1,5 @@
 package dev.penstock.internal.format.nativeblock;
 
-
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Defaults;

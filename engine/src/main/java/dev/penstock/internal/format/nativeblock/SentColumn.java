@@ -5,7 +5,10 @@ import dev.penstock.internal.format.binary.Destination;
 import dev.penstock.internal.format.binary.Slot;
 import java.util.function.IntConsumer;
 
-/** A column as a block of Native has it, or a part of one such as an array's elements. Its values stay where they lie. */
+/**
+ * A column of an incoming Native block, or a nested column such as an array's elements. Its values are read in place,
+ * without a copy.
+ */
 interface SentColumn {
     /** Moves past so many values, checks that they are laid out soundly, and notes where they are. */
     void locate(BinaryInput data, int count);

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** The layouts of Native's columns. */
+/** Creates the {@link SentColumn} that knows the Native layout of each type. */
 final class SentColumns {
     private SentColumns() {}
 

@@ -6,7 +6,7 @@ import dev.penstock.internal.column.BytesColumn;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Collects text, and passes it on in pieces of a good size. */
+/** Buffers the text of an encoder, and writes it to the output stream in pieces of about 64 KiB. */
 final class Sink {
     private static final int PIECE_BYTES = 64 << 10;
 

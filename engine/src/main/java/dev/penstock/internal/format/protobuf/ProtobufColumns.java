@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The columns that a Protobuf message can be read into. */
+/** Infers table columns from a Protobuf message type. */
 public final class ProtobufColumns {
     /** A few messages that use each other can stand for very many fields. */
     private static final int MAXIMUM_FIELDS = 10_000;

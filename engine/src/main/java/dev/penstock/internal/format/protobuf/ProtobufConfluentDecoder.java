@@ -89,7 +89,10 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
         return (int) value;
     }
 
-    /** The message chose the schema, which never changes, so trying again cannot help. */
+    /**
+     * Reports a failure as an error in the message's data. The message chose the schema, which never changes, so a
+     * retry cannot help.
+     */
     private static <T> T blamingMessage(Supplier<T> work) {
         try {
             return work.get();

@@ -8,7 +8,7 @@ import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.text.ValuePrinter;
 import dev.penstock.internal.text.ValuePrinters;
 
-/** Converts values by way of their text, for pairs of types that have no shorter way. */
+/** Converts a value by printing it and parsing the text, for pairs of types that have no direct conversion. */
 final class Reprint {
     private final Slot source;
     private final Slot target;

@@ -16,7 +16,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The message that {@code format_schema} names, as the files are now. */
+/**
+ * Loads the Protobuf message type that {@code format_schema} names. The parsed schema is cached until its files change.
+ */
 final class SchemaFile {
     private static final int CACHED_CHARACTERS = 16 << 20;
 

@@ -3,7 +3,9 @@ package dev.penstock.internal.format.protobuf;
 import dev.penstock.internal.format.binary.BinaryInput;
 import java.util.Arrays;
 
-/** The fields numbered 1 to 9 of the message that was read last. One that it lacks is zero or empty. */
+/**
+ * Reads a small Protobuf message, such as a Timestamp, and holds its fields 1 to 9. A missing field is zero or empty.
+ */
 final class SmallMessage {
     private static final int NUMBERS = 10;
 

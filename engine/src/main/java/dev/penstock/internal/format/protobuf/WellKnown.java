@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Google's and Confluent's messages that stand for one value. */
+/** The Protobuf message types of Google and Confluent that stand for one value, such as Timestamp and Decimal. */
 enum WellKnown {
     TIMESTAMP("google.protobuf.Timestamp"),
     DURATION("google.protobuf.Duration"),

@@ -24,7 +24,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Requests, each bounded in time and in size. Whatever goes wrong with one is an outage. */
+/**
+ * Sends HTTP requests with a limit on time and on the size of the response. Any failure counts as an outage, never as
+ * bad data.
+ */
 public final class BoundedHttp {
     private static final Duration DEADLINE = Duration.ofSeconds(5);
 

@@ -7,7 +7,9 @@ import dev.penstock.internal.type.Quoting;
 import java.time.Duration;
 import java.util.function.Supplier;
 
-/** One schema registry, behind the node's caches. No failure is cached. */
+/**
+ * A client of one Confluent schema registry, which caches schemas and ids for the whole node. Failures are not cached.
+ */
 public final class Registry {
     /** The address holds the credentials, so that nobody is served what another's password fetched. */
     private record Key(RegistryAddress address, String question) {}
@@ -47,7 +49,10 @@ public final class Registry {
         this.caches = caches;
     }
 
-    /** Whether all that this has answered is to be forgotten, and asked of a new one. */
+    /**
+     * Whether the schema cache was dropped. The caller must then forget what it got from this instance, and get a new
+     * one.
+     */
     public boolean isDropped() {
         return caches.dropped;
     }

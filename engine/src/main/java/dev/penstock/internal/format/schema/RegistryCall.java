@@ -22,7 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One question to a registry, by Confluent's REST interface. It takes a request more for each reference. */
+/** One operation on a schema registry, through Confluent's REST API. Each schema reference takes one more request. */
 final class RegistryCall {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int SCHEMA_NOT_FOUND = 40403;

@@ -14,7 +14,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The directory of schema files. No name and no link leads out of it. */
+/** Reads files from the format schema directory. Neither a file name nor a symbolic link can lead outside it. */
 public final class SchemaFiles {
     private final Path directory;
 

@@ -4,7 +4,7 @@ import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import java.nio.file.Path;
 
-/** The places that one node gets schemas from. Many threads may use them at once. */
+/** Gives formats access to a node's schema files and schema registries. It is thread-safe. */
 public final class SchemaSources {
     /** A schema of real use has some kilobytes. */
     static final int MAXIMUM_MEBIBYTES = 8;

@@ -30,6 +30,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
+/**
+ * Adds the names of aggregate functions to the function table, with the scalar functions that work on aggregate states.
+ */
 public final class AggregateFunctions {
     private static final Parameter STATE = new Parameter("AggregateFunction", AggregateFunctionType.class::isInstance);
 

@@ -27,7 +27,10 @@ import java.util.Set;
 public final class AccurateCasts {
     private AccurateCasts() {}
 
-    /** As {@code toXOrDefault}, which takes the nearest date or time where {@link #called} would wrap around. */
+    /**
+     * Implements {@code toXOrDefault}, which takes the nearest date or time where {@code accurateCastOrNull} would wrap
+     * around.
+     */
     static Term saturating(Type target, Term given) {
         Term term = Terms.relabelled(given, given.type().bare());
         boolean saturates = (target == SimpleType.DATE || target.kind() == Kind.DATE_TIME)
@@ -35,7 +38,7 @@ public final class AccurateCasts {
         return called(target, saturates ? TimeCasts.saturated(target, term) : given);
     }
 
-    /** As {@code accurateCastOrNull}, which has ways of its own. The term may be Nullable. */
+    /** Implements {@code accurateCastOrNull}, which has some rules of its own. The term may be Nullable. */
     static Term called(Type target, Term given) {
         Type result = new NullableType(target);
         Term term = Terms.relabelled(given, given.type().bare());

@@ -9,8 +9,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change of one value, defined in Java. Constants are converted at once, columns by SQL where that is exact, and the
- * rest by a kernel. NULL gives NULL.
+ * A conversion of one value, defined in Java. A constant is converted during planning. A column is converted by SQL
+ * where that gives the exact result, and otherwise by calling the Java code as a kernel. NULL gives NULL.
  */
 record Conversion(Type target, Function<Object, @Nullable Object> function) {
     Term of(Term term) {
@@ -35,7 +35,7 @@ record Conversion(Type target, Function<Object, @Nullable Object> function) {
         return term instanceof Constant ? of(term) : Terms.let(term, value -> Terms.sql(target, sql, value, of(value)));
     }
 
-    /** The same, where the SQL is only quicker because it spares a value its way out of DuckDB. */
+    /** As {@link #ofCases}, for SQL whose only advantage is that values need not leave DuckDB for Java. */
     Term ofShortcut(Term term, String sql) {
         return term instanceof Constant
                 ? of(term)

@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Casts to the types whose values name something: enums, addresses and UUIDs. Types are bare. */
+/** Casts to Enum, IPv4, IPv6 and UUID. The types have no Nullable or LowCardinality wrapper. */
 final class Identities {
     private static final long MAPPED_IPV4 = 0xFFFFL;
 

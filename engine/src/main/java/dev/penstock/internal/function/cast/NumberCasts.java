@@ -23,7 +23,10 @@ import dev.penstock.internal.type.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
-/** Casts to numbers, from numbers and from the types that count something. Types are bare. */
+/**
+ * Casts to numbers, from numbers and from types that are stored as numbers, such as dates. The types have no Nullable
+ * or LowCardinality wrapper.
+ */
 final class NumberCasts {
     private static final int EXACT_DOUBLE_BITS = 53;
 

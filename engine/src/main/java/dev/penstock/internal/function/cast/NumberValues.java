@@ -21,7 +21,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** The numbers that boxed values stand for. Dates count days, and times count seconds. */
+/**
+ * Converts between boxed column values and the numbers or bytes that they stand for. Dates count days, and times count
+ * seconds.
+ */
 public final class NumberValues {
     private NumberValues() {}
 

@@ -27,7 +27,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Casts from and to text. SQL takes the plainest spellings, and the parsers and printers decide all others. */
+/**
+ * Casts from and to String. The commonest spellings are converted in SQL, and all others by the Java parsers and
+ * printers.
+ */
 final class TextCasts {
     private static final String DATE = "(19[7-9]|20[0-9])[0-9]-[0-9][0-9]-[0-9][0-9]";
     private static final String TIME = "[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]";

@@ -12,8 +12,8 @@ import java.time.ZoneOffset;
 import java.util.function.LongUnaryOperator;
 
 /**
- * Converts between instants and what the clocks of a zone show. A local time is a DateTime64 in UTC, so DuckDB's
- * calendar functions read it rightly. NULL gives NULL, and UTC costs nothing.
+ * Builds plan terms that convert between instants and the local time of a zone. A local time is held as a DateTime64 in
+ * UTC, so that DuckDB's calendar functions read it correctly. NULL gives NULL, and UTC costs nothing.
  */
 public final class Zones {
     private Zones() {}

@@ -17,14 +17,14 @@ import dev.penstock.internal.type.Types;
 import java.util.List;
 import java.util.function.Function;
 
-/** What the functions of containers share. */
+/** Helpers shared by the array, map and tuple functions. */
 final class Containers {
     /** The most elements that a function makes for one array out of nothing. */
     static final long LONGEST_MADE_ARRAY = 10_000_000;
 
     private Containers() {}
 
-    /** Few functions keep LowCardinality inside a container. */
+    /** Removes LowCardinality from inside a container, since few functions keep it there. */
     static Type plain(Type type) {
         return Types.changeLeaves(type, Type::withoutLowCardinality);
     }
@@ -85,7 +85,7 @@ final class Containers {
                 value);
     }
 
-    /** DuckDB gives NULL for what is missing. */
+    /** Replaces the NULL that DuckDB gives for a missing element with the type's default, as ClickHouse gives. */
     static Term orDefault(Term value) {
         return value.type().isNullable()
                 ? value

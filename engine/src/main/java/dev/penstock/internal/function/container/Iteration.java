@@ -22,7 +22,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A user's lambda over arrays or a map. Without one, the elements themselves are the results.
+ * The application of a lambda to arrays or a map, in a higher-order function such as {@code arrayMap}. Without a
+ * lambda, the elements themselves are the results.
  *
  * @param items the one container, or the arrays zipped
  * @param lambda from an item to its result

@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 
-/** A map is an array of entries, in the order given, in which a key may repeat. */
+/** The functions on maps. A map is an ordered array of entries, in which a key may repeat. */
 public final class MapFunctions {
     public static final List<FunctionRow> ROWS = List.of(
             scalar("mapKeys").takes(MAP).by(arguments -> Containers.column(arguments.get(0), 0)),

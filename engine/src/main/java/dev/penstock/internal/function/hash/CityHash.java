@@ -4,7 +4,10 @@ import static java.lang.Long.rotateRight;
 
 import dev.penstock.internal.column.Words;
 
-/** CityHash64 as of version 1.0.2, which ClickHouse keeps to. Libraries have later versions, with other results. */
+/**
+ * CityHash64 version 1.0.2, the version that ClickHouse uses. Later versions give other results, and ClickHouse's Java
+ * client exposes only the 128-bit hash.
+ */
 final class CityHash {
     static final long K0 = 0xc3a5c85c97cb3127L;
     static final long K1 = 0xb492b66fbe98f273L;

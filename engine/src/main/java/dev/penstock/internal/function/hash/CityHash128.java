@@ -12,12 +12,15 @@ import dev.penstock.internal.column.Words;
 import dev.penstock.internal.function.hash.CityHash.Pair;
 import java.util.Arrays;
 
-/** CityHash128 as of version 1.0.2, the checksum of ClickHouse's compressed blocks. */
+/**
+ * CityHash128 version 1.0.2, the checksum of ClickHouse's compressed blocks. ClickHouse's Java client has the same
+ * function, but takes three times as long (see docs/performance.md).
+ */
 public record CityHash128(long low, long high) {
     private static final int SEED_BYTES = 16;
     private static final int ROUND_BYTES = 128;
 
-    /** Of eight bytes or more, as every block has. */
+    /** The range must have at least eight bytes, as every compressed block does. */
     public static CityHash128 of(byte[] bytes, int from, int to) {
         if (to - from < SEED_BYTES) {
             return ofFew(bytes, to, to, Words.get(bytes, from) ^ ((to - from) * K0), Words.get(bytes, to - 8) ^ K1);

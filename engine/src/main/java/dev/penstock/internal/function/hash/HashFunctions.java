@@ -38,6 +38,9 @@ import java.util.function.UnaryOperator;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.MurmurHash2;
 
+/**
+ * The hash and checksum functions. The algorithms come from libraries wherever one gives the same bytes as ClickHouse.
+ */
 public final class HashFunctions {
     private static final Parameter TEXT_OR_IPV6 =
             new Parameter("String or IPv6", type -> type.isText() || type == SimpleType.IPV6);

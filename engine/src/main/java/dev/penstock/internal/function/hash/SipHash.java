@@ -4,7 +4,10 @@ import static java.lang.Long.rotateLeft;
 
 import dev.penstock.internal.column.Words;
 
-/** SipHash-2-4 with a key of zeros. ClickHouse's 128 bits are the halves of the final state, which no library shows. */
+/**
+ * SipHash-2-4 with a zero key. ClickHouse's {@code sipHash128} is made from the internal state, which Guava's
+ * implementation does not expose.
+ */
 final class SipHash {
     private long v0 = 0x736f6d6570736575L;
     private long v1 = 0x646f72616e646f6dL;

@@ -4,7 +4,10 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.text.Ascii;
 import java.util.Arrays;
 
-/** Where the members of a document's outermost object are, as its validation found them. */
+/**
+ * An index of the members of a JSON document's top-level object, recorded during validation to speed up look-ups by
+ * key.
+ */
 final class JsonMembers {
     static final int ABSENT = -1;
 

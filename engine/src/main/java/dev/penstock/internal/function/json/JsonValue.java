@@ -40,7 +40,7 @@ final class JsonValue {
 
     private static final int NO_KEY = -1;
 
-    /** So many always fit an Int64. */
+    /** An integer of up to this many digits always fits an Int64. */
     private static final int SAFE_DIGITS = 18;
 
     private static final byte[] LEAST_INT64 = Long.toString(Long.MIN_VALUE).getBytes(UTF_8);
@@ -55,7 +55,7 @@ final class JsonValue {
     private final int start;
     private final int keyStart;
 
-    /** Only a document has them. */
+    /** The index of top-level members. Null for any value but the root of a document. */
     private final @Nullable JsonMembers members;
 
     private JsonValue(byte[] text, int start, int keyStart) {

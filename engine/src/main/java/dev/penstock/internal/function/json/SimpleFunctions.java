@@ -28,7 +28,10 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The functions that parse no document, but read whatever follows the first {@code "key":} in the text. */
+/**
+ * The {@code simpleJSON} functions. They do not parse the document, but read whatever follows the first {@code "key":}
+ * in the text.
+ */
 final class SimpleFunctions {
     private static final Pattern INTEGER = Pattern.compile("\"?([-+]?)0*(\\d{1,21})");
     private static final Pattern FLOAT =

@@ -46,7 +46,7 @@ import dev.penstock.internal.function.time.TimeFunctions;
 import dev.penstock.internal.function.url.UrlFunctions;
 import java.util.List;
 
-/** Every function that SQL can call. */
+/** The list of all built-in SQL functions, gathered from each family's definitions. */
 public final class Library {
     public record Family(String title, List<FunctionRow> rows) {}
 

@@ -14,7 +14,7 @@ import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.SimpleType;
 import java.util.List;
 
-/** Numbers drawn as text. */
+/** The {@code bar} function, which draws a number as a bar of block characters. */
 public final class BarFunctions {
     private static final int WIDEST = 1000;
     private static final int USUAL_WIDTH = 80;

@@ -35,7 +35,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Numbers written for people. */
+/** The {@code formatReadable} functions, which format sizes, quantities and durations. */
 public final class ReadableFunctions {
     private static final int MOST_DECIMALS = 77;
     private static final double LARGEST_FIXED = 1e60;

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
+/** The functions that generate and convert UUIDs. */
 public final class UuidFunctions {
     private static final Parameter IDENTIFIER = new Parameter("UUID", type -> type == SimpleType.UUID);
     private static final Parameter BINARY = new Parameter("FixedString(16)", Wide.BINARY::equals);

@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The 128 bits of an IPv6 or a UUID: as a number, as a FixedString(16) in network order, and as text. */
+/** Converts an IPv6 address or a UUID between a 128-bit number, a FixedString(16) in network order, and text. */
 final class Wide {
     static final int BYTES = 16;
     static final Type BINARY = new FixedStringType(BYTES);

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a constant as a value of the type that it is compared with. */
+/** Converts a constant to the type of the value that it is compared with, such as {@code '2024-01-01'} to a Date. */
 public final class Counterparts {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("\\+?[0-9]+|-[0-9]+");
     private static final Pattern TIME_OF_DAY = Pattern.compile("[ T][0-9]+:");

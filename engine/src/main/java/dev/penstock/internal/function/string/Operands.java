@@ -3,7 +3,10 @@ package dev.penstock.internal.function.string;
 import dev.penstock.internal.column.Bytes;
 import java.util.List;
 
-/** One row's arguments for a kernel. Text has one {@code char} for each byte, so that String's methods count bytes. */
+/**
+ * The arguments of a Java string function for one row. Text is given with one {@code char} for each byte, so that the
+ * methods of String count bytes.
+ */
 public final class Operands {
     private final Object[] values;
 

@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** What the functions of strings share. Raw text has one {@code char} for each byte, as in {@link Operands}. */
+/** Helpers shared by the string functions. "Raw" text has one {@code char} for each byte, as in {@link Operands}. */
 public final class Texts {
     public static final ArrayType STRINGS = new ArrayType(STRING);
     public static final Parameter PLAIN_STRING = new Parameter("String", type -> type == STRING);
@@ -94,7 +94,10 @@ public final class Texts {
         return term.type().isText() ? term : Casts.to(STRING, term);
     }
 
-    /** Takes the usual term for rows whose text is ASCII, where DuckDB's characters are bytes. */
+    /**
+     * Uses the fast term for rows whose text is ASCII, where DuckDB's characters are bytes, and the other term for the
+     * rest.
+     */
     static Term ifAscii(Term text, Term usual, Term otherwise) {
         if (text instanceof Constant constant && constant.value() instanceof Bytes bytes) {
             return isAscii(bytes) ? usual : otherwise;
@@ -102,7 +105,9 @@ public final class Texts {
         return either(Terms.condition(IS_ASCII, text), usual, otherwise);
     }
 
-    /** Takes the usual term for rows whose texts have no stray bytes. Such text is found only at whole characters. */
+    /**
+     * Uses the fast term for rows whose texts are valid UTF-8, since such text can only match at character boundaries.
+     */
     static Term ifWhole(List<Term> texts, Term usual, Term otherwise) {
         List<Term> tests = new ArrayList<>();
         for (Term text : texts) {

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** What a function counts in raw text. Each has a function of its own, whose name ends in the suffix. */
+/** Whether a string function counts bytes or UTF-8 characters, as {@code length} and {@code lengthUTF8} do. */
 enum Unit {
     BYTE(""),
     CHARACTER("UTF8");

@@ -33,7 +33,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** How many units lie between two moments, or between one and a fixed origin. */
+/**
+ * The functions that count units between two times, such as {@code dateDiff} and {@code age}, or since a fixed origin.
+ */
 final class DifferenceFunctions {
     private static final String NANOSECONDS_OF_DAY =
             "(hour({0}) * 3600 + minute({0}) * 60 + second({0})) * 1000000000 + {1}";

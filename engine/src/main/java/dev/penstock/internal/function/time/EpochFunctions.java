@@ -30,7 +30,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The present, Unix time and time zones. */
+/** {@code now} and its relatives, and the functions for Unix timestamps and time zones. */
 final class EpochFunctions {
     static final Parameter TIME64 = new Parameter("DateTime64", DateTime64Type.class::isInstance);
 

@@ -24,12 +24,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A date or a time, and the zone that a function reads it in. A date stands for its midnight there.
+ * A date or time argument of a function, with the time zone in which the function reads it. A date stands for its
+ * midnight in that zone.
  *
  * @param declaredZone the zone that the type of a result names
  */
 record Moment(Term term, @Nullable ZoneId declaredZone) {
-    /** The type of what clocks show. */
+    /** The type in which a local time is held. */
     static final Type SHOWN = new DateTime64Type(6, null);
 
     static final long DAY_SECONDS = 86_400;
@@ -87,7 +88,7 @@ record Moment(Term term, @Nullable ZoneId declaredZone) {
         return new DateTime64Type(scale, declaredZone);
     }
 
-    /** The DATE or the TIMESTAMP that calendars and clocks show, within the years of four digits. */
+    /** The local DATE or TIMESTAMP in the zone, clamped to the years 0 to 9999. */
     Term shown() {
         if (type().isDate()) {
             return term;
@@ -123,7 +124,7 @@ record Moment(Term term, @Nullable ZoneId declaredZone) {
         return type().isDate() ? instantShowing(term) : term;
     }
 
-    /** When the clocks of the zone show a DATE's midnight or a TIMESTAMP. */
+    /** The instant of a local TIMESTAMP, or of a DATE's midnight, in the zone. */
     Term instantShowing(Term shown) {
         return Zones.toInstant(Terms.sql(SHOWN, "{0}", shown), dateTime64(6));
     }

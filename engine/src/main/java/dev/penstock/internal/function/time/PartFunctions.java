@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** The numbers that calendars and clocks show. */
+/** The functions that extract a part of a date or time, such as {@code toYear} and {@code toHour}. */
 final class PartFunctions {
     private static final Parameter DAY_OR_TEXT =
             new Parameter("Date, DateTime or String", DATE_OR_TIME.accepts().or(type -> type == SimpleType.STRING));

@@ -33,7 +33,7 @@ import dev.penstock.internal.type.IntervalType;
 import java.util.List;
 import java.util.function.Function;
 
-/** The starts and ends of periods. */
+/** The functions that round a date or time to the start or end of a period, such as {@code toStartOfHour}. */
 final class RoundingFunctions {
     /** More of any unit than this is longer than all of the calendar, and could overflow. */
     private static final long LONGEST_COUNT = 1L << 50;

@@ -14,7 +14,10 @@ import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.stream.Stream;
 
-/** Finds where the period that holds a moment starts. Each length of period has its own origin, as in ClickHouse. */
+/**
+ * Builds the terms for the start of the period that contains a time. Each unit counts its periods from the same origin
+ * as in ClickHouse.
+ */
 final class Roundings {
     private static final long FIRST_MONDAY = 4;
 

@@ -42,7 +42,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Times as text, and text as times. */
+/** The functions that format and parse times, such as {@code formatDateTime} and {@code parseDateTime}. */
 final class TextFunctions {
     private static final Parameter UNIX_TIME =
             new Parameter("Integer or DateTime", INTEGER.accepts().or(DATE_OR_TIME.accepts()));

@@ -16,7 +16,10 @@ import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import java.util.List;
 
-/** The tumbling window that holds a time. Up to days it has a fixed length in seconds, and beyond them it is of dates. */
+/**
+ * {@code tumble} and its relatives, which give the tumbling window that contains a time. Windows of up to days have a
+ * fixed length in seconds, and longer ones consist of dates.
+ */
 final class WindowFunctions {
     private static final Parameter SECONDS = new Parameter("DateTime", DateTimeType.class::isInstance);
     private static final Parameter WINDOW = new Parameter(
