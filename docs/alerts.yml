@@ -23,14 +23,14 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.database }}.{{ $labels.table }} does not read partition {{ $labels.partition }} of {{ $labels.topic }}"
-          description: "last_error in system.kafka_consumers_info gives the cause and the way out."
+          description: "last_error in system.kafka_consumers_info gives the cause and the fix."
 
       - alert: PenstockOpenTransaction
         expr: penstock_kafka_open_transaction_seconds > 300
         labels: {severity: page}
         annotations:
           summary: "A producer's transaction has held partition {{ $labels.partition }} of {{ $labels.topic }} for {{ $value | humanizeDuration }}"
-          description: "{{ $labels.database }}.{{ $labels.table }} can read nothing behind it. last_error in system.kafka_consumers_info gives its offset and the way out."
+          description: "{{ $labels.database }}.{{ $labels.table }} cannot read later messages. last_error in system.kafka_consumers_info gives the transaction's offset and the fix."
 
       - alert: PenstockLagging
         expr: max by (database, table) (penstock_kafka_lag_seconds and ignoring (state) penstock_kafka_partition_state{state="running"}) > 300
@@ -45,7 +45,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.database }}.{{ $labels.table }} has been stopped for an hour"
-          description: "SYSTEM START it before the topic's retention passes its position."
+          description: "Run SYSTEM START before the topic's retention passes the table's position."
 
       - alert: PenstockDeadLetters
         expr: sum by (database, table) (increase(penstock_kafka_dead_letters_total[15m])) > 0
@@ -60,14 +60,14 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "Commits on {{ $labels.instance }} take {{ $value | humanizeDuration }}"
-          description: "Look at its disk, its replicas and ZooKeeper."
+          description: "Check the node's disk, the other replicas and ZooKeeper."
 
       - alert: PenstockMergesBehind
         expr: penstock_table_most_parts_in_partition > 200
         for: 10m
         labels: {severity: ticket}
         annotations:
-          summary: "{{ $labels.database }}.{{ $labels.table }} has {{ $value }} parts in one partition, so its writers are slowed"
+          summary: "{{ $labels.database }}.{{ $labels.table }} has {{ $value }} parts in one partition, so inserts are slowed"
 
       - alert: PenstockReplicaBehind
         expr: penstock_replica_delay_seconds > 300
@@ -89,13 +89,13 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $value }} parts of {{ $labels.database }}.{{ $labels.table }} have too few copies"
-          description: "Lose no disk until the other replicas have fetched them."
+          description: "Until the other replicas have fetched these parts, losing a disk can lose rows."
 
       - alert: PenstockNewGaps
         expr: max(delta(penstock_table_rows{database="system",table="kafka_gaps"}[1h])) > 0
         labels: {severity: page}
         annotations:
-          summary: "Messages were passed over, or their rows were lost with a disk"
+          summary: "Messages were skipped, or their rows were lost with a disk"
           description: "system.kafka_gaps has the offsets and the reason."
 
       - alert: PenstockPartsLost
