@@ -16,7 +16,10 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.jspecify.annotations.Nullable;
 
-/** The batches of a query that runs on a thread of its own, and waits while they are not read. */
+/**
+ * Reads a query's result as Arrow batches. The query runs on its own thread and writes into a pipe, so it pauses while
+ * the caller does not read.
+ */
 final class ArrowResult extends ArrowStreamReader {
     private final Pipe pipe;
     private volatile @Nullable RuntimeException failure;
@@ -45,7 +48,10 @@ final class ArrowResult extends ArrowStreamReader {
         }
     }
 
-    /** The failure is there before the reader can meet the end. */
+    /**
+     * Records any failure before the pipe closes, so that the reader never mistakes a failure for the end of the
+     * result.
+     */
     private void run(BiConsumer<LocalReply, Client> query) {
         try (Pipe.SinkChannel sink = pipe.sink()) {
             failure = new IllegalStateException("The query's thread has died");

@@ -39,7 +39,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's values as Java's, and Java's as the text of query parameters. */
+/** Converts the engine's values to Java objects for {@link Row}, and Java objects to the text of query parameters. */
 final class JavaValues {
     private JavaValues() {}
 
@@ -95,7 +95,9 @@ final class JavaValues {
         return type.maximum().bitLength() < Integer.SIZE ? (Object) (int) value : (Object) value;
     }
 
-    /** Java's other ways turn a mapped IPv4 address into an Inet4Address. */
+    /**
+     * Always gives an Inet6Address. InetAddress.getByAddress would turn an IPv4-mapped address into an Inet4Address.
+     */
     private static Inet6Address address(BigInteger bits) {
         byte[] bytes = ByteBuffer.allocate(2 * Long.BYTES)
                 .putLong(bits.shiftRight(Long.SIZE).longValue())
@@ -125,7 +127,7 @@ final class JavaValues {
         return Collections.unmodifiableMap(map);
     }
 
-    /** As in TabSeparated: a literal, which has its quotes only inside a container. */
+    /** Writes a parameter as a TabSeparated value: a string has quotes only inside an array, a tuple or a map. */
     static String parameter(@Nullable Object value) {
         String literal = literal(value);
         return value == null ? "\\N" : literal.startsWith("'") ? literal.substring(1, literal.length() - 1) : literal;

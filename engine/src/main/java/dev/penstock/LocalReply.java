@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Takes a result that must be in one format: as bytes, or as rows where the format is {@link #ROWS}. */
+/**
+ * Receives a statement's result for the Java API: as {@link Row} objects if the format is {@link #ROWS}, and otherwise
+ * as bytes. A FORMAT clause that names another format is refused.
+ */
 record LocalReply(String format, OutputStream bytes, Consumer<Row> rows) implements Reply {
     static final String ROWS = "Null";
 

@@ -9,9 +9,15 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Keeps a second sandbox out of a directory. Kafka would halt the process over that, and ZooKeeper not notice. */
+/**
+ * Keeps a second sandbox out of a directory. Without this lock Kafka would halt the whole process, and ZooKeeper would
+ * share the files without noticing.
+ */
 final class DirectoryLock implements Closeable {
-    /** Closing any channel to a file drops this process's lock on it, so a second one must never be opened. */
+    /**
+     * The directories that this process has locked. Closing any channel to a file drops the process's lock on that
+     * file, so a locked file must never be opened a second time.
+     */
     private static final Set<Path> HELD = new HashSet<>();
 
     private final Path directory;

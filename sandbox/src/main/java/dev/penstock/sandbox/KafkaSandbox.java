@@ -24,7 +24,7 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
-/** A Kafka cluster of one node, which is both broker and controller. It deletes nothing for its age. */
+/** A Kafka cluster of one node, which is both broker and controller. Its retention time is unlimited. */
 public final class KafkaSandbox implements Closeable {
     private static final int NODE_ID = 1;
     private static final String PLAINTEXT = "PLAINTEXT";
@@ -53,10 +53,10 @@ public final class KafkaSandbox implements Closeable {
     /**
      * Also listens for other protocols, such as SASL_SSL, each on a free port.
      *
-     * @param more the broker's settings for those, such as its keys
+     * @param extraSettings the broker's settings for those, such as its keys
      */
-    public static KafkaSandbox start(Path directory, int port, List<String> protocols, Map<String, String> more)
-            throws IOException {
+    public static KafkaSandbox start(
+            Path directory, int port, List<String> protocols, Map<String, String> extraSettings) throws IOException {
         Path logs = directory.toAbsolutePath().resolve("logs");
         if (logs.toString().contains(",")) {
             throw new IOException("Kafka cannot keep its data in " + directory + ". Choose a path without a comma");
@@ -65,7 +65,7 @@ public final class KafkaSandbox implements Closeable {
         try {
             Map<String, Integer> ports = choosePorts(port, protocols);
             Map<String, String> settings = settings(logs, ports);
-            settings.putAll(more);
+            settings.putAll(extraSettings);
             formatOnce(logs);
             return new KafkaSandbox(startServer(settings), lock, ports);
         } catch (IOException | RuntimeException e) {
@@ -74,7 +74,10 @@ public final class KafkaSandbox implements Closeable {
         }
     }
 
-    /** The node must know all of its addresses before it binds them. */
+    /**
+     * Finds the ports in advance, because the broker's settings must name every listener's address before it binds
+     * them.
+     */
     private static Map<String, Integer> choosePorts(int port, List<String> protocols) throws IOException {
         Map<String, Integer> ports = new LinkedHashMap<>();
         List<ServerSocket> held = new ArrayList<>();

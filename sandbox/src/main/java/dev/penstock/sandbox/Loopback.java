@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 
-/** Ports on the one address that a sandbox listens on. */
+/** Reserves ports on 127.0.0.1, the only address that a sandbox listens on. */
 final class Loopback {
     static final String HOST = "127.0.0.1";
 

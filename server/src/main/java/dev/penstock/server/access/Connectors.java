@@ -17,7 +17,7 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.HostPort;
 
-/** The ports of a server, for clients and for peers. */
+/** Sets up Jetty's listening ports, with or without TLS, for clients and for peers. */
 public final class Connectors {
     private static final int INPUT_BUFFER_BYTES = 64 << 10;
 
@@ -29,8 +29,8 @@ public final class Connectors {
         HttpConnectionFactory http = new HttpConnectionFactory(configuration);
         http.setInputBufferSize(INPUT_BUFFER_BYTES);
         List<ConnectionFactory> protocols = new ArrayList<>(List.of(http));
-        tls.forListening().ifPresent(secrets -> {
-            // Plain HTTP is read, only to be told what is wrong.
+        tls.forServer().ifPresent(secrets -> {
+            // Plain HTTP is still parsed, so that its sender can be told to use HTTPS.
             protocols.add(0, new DetectorConnectionFactory(new SslConnectionFactory(secrets, http.getProtocol())));
             // Whether the certificate fits the name that was called is for the caller to judge.
             configuration.addCustomizer(new SecureRequestCustomizer(false));

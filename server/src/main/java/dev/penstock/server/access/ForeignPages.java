@@ -11,11 +11,15 @@ import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpFields;
 
 /**
- * Turns away what a web page of another origin makes a browser send. Such a page can reach loopback, and the browser
- * adds any credentials that it remembers. Other clients send none of the headers by which a page is known.
+ * Refuses requests that a web page of another origin makes a browser send (CSRF and DNS rebinding). Such a page can
+ * reach loopback, and the browser adds any credentials that it remembers. Clients other than browsers send no Origin,
+ * Referer or Sec-Fetch header, so they pass.
  */
 public final class ForeignPages {
-    /** Only to these do browsers send Sec-Fetch-Site without TLS. 0.0.0.0 reaches loopback too, and gets none. */
+    /**
+     * The host names to which browsers send Sec-Fetch-Site without TLS. 0.0.0.0 is left out: it reaches loopback too,
+     * but browsers do not send the header to it.
+     */
     private static final Pattern LOOPBACK = Pattern.compile("(.+\\.)?localhost|127(\\.[0-9]{1,3}){3}|\\[::1]");
 
     private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
@@ -28,8 +32,11 @@ public final class ForeignPages {
         this.onLoopback = listenAddress.isLoopbackAddress();
     }
 
-    /** A request is {@code linkable} if it does nothing, so that a link on any page may lead to it. */
-    public void refuse(HttpFields headers, boolean secure, boolean linkable) {
+    /**
+     * Throws if a page of another origin sent the request. A {@code linkable} request changes nothing and returns no
+     * data, so a link on any page may lead to it.
+     */
+    public void check(HttpFields headers, boolean secure, boolean linkable) {
         String authority = lowerCase(headers, "Host");
         requireOwnHost(authority.replaceFirst(":[0-9]*$", ""));
         String origin = lowerCase(headers, "Origin");
@@ -61,8 +68,8 @@ public final class ForeignPages {
     }
 
     /**
-     * A page can point its own name at loopback, and is then of the same origin. Beyond loopback that gains it nothing,
-     * since every user has a password.
+     * Guards against DNS rebinding: a page can point its own host name at loopback, and then has the server's origin. A
+     * server beyond loopback needs no such check, since every user there has a password.
      */
     private void requireOwnHost(String host) {
         if (onLoopback

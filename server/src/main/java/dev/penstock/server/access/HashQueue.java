@@ -13,26 +13,27 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds what slow hashes take: one thread runs them, and wrong passwords get half of its time. Each line has one turn in a
- * round, so a guesser's long line holds up nobody else. No other thread waits.
+ * Runs slow password hashes on one thread, so that they take at most one core and block no request thread. After a
+ * wrong password the thread rests for as long as the hash took. Each caller has its own queue, and the queues take
+ * turns, so a guesser with many attempts does not delay other callers.
  */
 final class HashQueue {
     private record Check(BooleanSupplier hash, CompletableFuture<Boolean> verdict) {}
 
     private final Executor executor;
-    private final Map<String, Set<Check>> lines = new LinkedHashMap<>();
+    private final Map<String, Set<Check>> queues = new LinkedHashMap<>();
     private boolean isRunning;
 
     HashQueue(Executor executor) {
         this.executor = executor;
     }
 
-    /** Cancelling the result takes the check out of its line. */
-    CompletableFuture<Boolean> add(String line, BooleanSupplier hash) {
+    /** Queues a check for a caller. Cancelling the returned future removes the check from the queue. */
+    CompletableFuture<Boolean> add(String caller, BooleanSupplier hash) {
         Check check = new Check(hash, new CompletableFuture<>());
-        CompletableFuture<Boolean> unused = check.verdict().whenComplete((right, failure) -> remove(line, check));
+        CompletableFuture<Boolean> unused = check.verdict().whenComplete((right, failure) -> remove(caller, check));
         synchronized (this) {
-            lines.computeIfAbsent(line, name -> new LinkedHashSet<>()).add(check);
+            queues.computeIfAbsent(caller, name -> new LinkedHashSet<>()).add(check);
             if (!isRunning) {
                 isRunning = true;
                 executor.execute(this::runAll);
@@ -41,10 +42,10 @@ final class HashQueue {
         return check.verdict();
     }
 
-    private synchronized void remove(String line, Check check) {
-        Set<Check> checks = lines.get(line);
+    private synchronized void remove(String caller, Check check) {
+        Set<Check> checks = queues.get(caller);
         if (checks != null && checks.remove(check) && checks.isEmpty()) {
-            lines.remove(line);
+            queues.remove(caller);
         }
     }
 
@@ -63,15 +64,15 @@ final class HashQueue {
         }
     }
 
-    /** The first of the first line, which then goes to the back. */
+    /** Returns the oldest check of the caller whose turn it is, and moves that caller to the back. */
     private synchronized @Nullable Check next() {
-        isRunning = !lines.isEmpty();
+        isRunning = !queues.isEmpty();
         if (!isRunning) {
             return null;
         }
-        String line = lines.keySet().iterator().next();
-        Set<Check> checks = requireNonNull(lines.remove(line));
-        lines.put(line, checks);
+        String caller = queues.keySet().iterator().next();
+        Set<Check> checks = requireNonNull(queues.remove(caller));
+        queues.put(caller, checks);
         return checks.iterator().next();
     }
 }

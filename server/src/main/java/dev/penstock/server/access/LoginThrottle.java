@@ -25,17 +25,17 @@ public final class LoginThrottle {
     static final int FREE_FAILURES = 5;
     static final Duration FAILURE_COST = Duration.ofMillis(250);
 
-    /** The hosts of an IPv6 site together may fail as often as this many do alone. */
+    /** All hosts of an IPv6 /48 together may fail as often as this many single hosts. */
     static final int HOSTS_PER_SITE = 8;
 
     /** Beyond this many, the backlog that has not grown for longest is forgotten. */
-    static final int MOST_BACKLOGS = 50_000;
+    static final int MAXIMUM_BACKLOGS = 50_000;
 
     private static final int PARALLEL_ATTEMPTS_PER_SECOND = 32;
     private static final Duration HANG_UP_CHECK_INTERVAL = Duration.ofSeconds(1);
     private static final Logger LOG = LoggerFactory.getLogger(LoginThrottle.class);
 
-    /** Who waits for an attempt's answer. */
+    /** The client that waits for an attempt's answer. */
     public interface Caller {
         /** If it has hung up, makes sure that it gets no answer, and returns true. */
         boolean dropIfGone();
@@ -55,49 +55,52 @@ public final class LoginThrottle {
 
     private final Ticker ticker;
     private final Duration longestDelay;
-    private final long mostWaiting;
+    private final long maximumWaiting;
     private final Map<Key, Backlog> backlogs = new LinkedHashMap<>();
     private final Map<Key, Waiting> waiting = new HashMap<>();
 
-    /** The longest delay must be one that the callers sit out. */
+    /** The longest delay must be shorter than the clients' timeouts, or a right password could never get in. */
     public LoginThrottle(Ticker ticker, Duration longestDelay) {
         this.ticker = ticker;
         this.longestDelay = longestDelay;
-        this.mostWaiting = PARALLEL_ATTEMPTS_PER_SECOND * longestDelay.toSeconds();
+        this.maximumWaiting = PARALLEL_ATTEMPTS_PER_SECOND * longestDelay.toSeconds();
     }
 
     /**
-     * Nothing if too many attempts of this source and name are waiting. Then the password must not be checked.
+     * Starts an attempt. Returns empty if too many attempts of this source and name are waiting. Then the password must not be checked.
      *
-     * @param name one of a bounded set, so not whatever a request says
+     * @param name a configured name or a fixed label, never raw text from a request, which could fill the memory
      */
     public Optional<Attempt> begin(Source source, String name, Caller caller) {
         Key key = new Key(source.host(), name);
         // These calls ask the network, so they are made outside the lock.
         dueForCheck(key).stream().filter(attempt -> attempt.caller.dropIfGone()).forEach(Attempt::end);
         synchronized (this) {
-            Waiting line = waiting.computeIfAbsent(key, unused -> {
+            Waiting queue = waiting.computeIfAbsent(key, unused -> {
                 Waiting fresh = new Waiting();
                 fresh.nextCheckNanos = ticker.read();
                 return fresh;
             });
-            if (line.attempts.size() >= mostWaiting) {
+            if (queue.attempts.size() >= maximumWaiting) {
                 return Optional.empty();
             }
             Attempt attempt = new Attempt(source, key, caller);
-            line.attempts.add(attempt);
+            queue.attempts.add(attempt);
             return Optional.of(attempt);
         }
     }
 
-    /** Those who guess and hang up must not keep the places of those who wait. */
+    /**
+     * Returns the waiting attempts when their limit is reached, at most once a second, so that those whose clients have
+     * disconnected can be dropped. A guesser could otherwise fill every place and leave.
+     */
     private synchronized List<Attempt> dueForCheck(Key key) {
-        Waiting line = waiting.get(key);
-        if (line == null || line.attempts.size() < mostWaiting || ticker.read() - line.nextCheckNanos < 0) {
+        Waiting queue = waiting.get(key);
+        if (queue == null || queue.attempts.size() < maximumWaiting || ticker.read() - queue.nextCheckNanos < 0) {
             return List.of();
         }
-        line.nextCheckNanos = ticker.read() + HANG_UP_CHECK_INTERVAL.toNanos();
-        return List.copyOf(line.attempts);
+        queue.nextCheckNanos = ticker.read() + HANG_UP_CHECK_INTERVAL.toNanos();
+        return List.copyOf(queue.attempts);
     }
 
     /** Returns the delay that the failures before this attempt have earned. */
@@ -112,7 +115,7 @@ public final class LoginThrottle {
             backlog = backlog == null || owed == 0 ? new Backlog() : backlog;
             backlog.endNanos = now + Math.min(owed + cost, free + longestDelay.toNanos());
             backlogs.put(key, backlog);
-            if (backlogs.size() > MOST_BACKLOGS) {
+            if (backlogs.size() > MAXIMUM_BACKLOGS) {
                 backlogs.remove(backlogs.keySet().iterator().next());
             }
             if (owed > free && !backlog.isLogged) {
@@ -123,7 +126,7 @@ public final class LoginThrottle {
         return Math.max(0, owed - free);
     }
 
-    /** One password on its way to an answer. It holds its place until it ends. */
+    /** One sign-in that waits for its answer. It counts against the limit of waiting attempts until {@link #end}. */
     public final class Attempt {
         private final Source source;
         private final Key key;
@@ -148,9 +151,9 @@ public final class LoginThrottle {
 
         public void end() {
             synchronized (LoginThrottle.this) {
-                waiting.computeIfPresent(key, (unused, line) -> {
-                    line.attempts.remove(this);
-                    return line.attempts.isEmpty() ? null : line;
+                waiting.computeIfPresent(key, (unused, queue) -> {
+                    queue.attempts.remove(this);
+                    return queue.attempts.isEmpty() ? null : queue;
                 });
             }
         }

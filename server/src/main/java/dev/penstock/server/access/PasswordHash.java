@@ -3,6 +3,7 @@ package dev.penstock.server.access;
 import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import dev.penstock.internal.error.PenstockException;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 
-/** What the config keeps of a password. No error and no text of this class shows the hash. */
+/** The hash of a user's password, as the config file holds it. No error message or {@code toString} shows the hash. */
 public final class PasswordHash {
     private static final int ITERATIONS = 600_000;
     private static final int SALT_BYTES = 16;
@@ -67,17 +68,13 @@ public final class PasswordHash {
         return slow;
     }
 
-    /** The time that it takes does not depend on how near the password is. The empty one is answered quickly. */
+    /** Compares in constant time. The empty password is refused without computing a slow hash. */
     boolean matches(String password) {
         return !(slow && password.isEmpty()) && MessageDigest.isEqual(function.apply(password), expected);
     }
 
     static byte[] sha256(String text) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        return Hashing.sha256().hashString(text, UTF_8).asBytes();
     }
 
     private static byte[] pbkdf2(String password, byte[] salt, int iterations) {

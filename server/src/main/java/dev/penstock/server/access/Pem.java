@@ -47,7 +47,10 @@ final class Pem {
         return certificates;
     }
 
-    /** The key that belongs to {@code certified}. With another one, every handshake would fail for no stated reason. */
+    /**
+     * Reads the private key and checks that it matches the certificate's public key. With the wrong key every TLS
+     * handshake would fail without naming the cause.
+     */
     static PrivateKey privateKey(Path file, PublicKey certified) throws IOException {
         MatchResult block = blocks(file, "PRIVATE KEY").get(0);
         if (!block.group(1).equals("PRIVATE KEY")) {

@@ -6,7 +6,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Checks one user's password against a slow hash, which is no longer needed once the right password has come. */
+/**
+ * Checks one user's password against its slow hash. Once the right password has been seen, a fast salted hash of it is
+ * kept in memory, and later requests are compared with that.
+ */
 final class SlowCheck {
     private final Predicate<String> hash;
     private final String pepper = UUID.randomUUID().toString();
@@ -16,13 +19,16 @@ final class SlowCheck {
         this.hash = hash;
     }
 
-    CompletableFuture<Boolean> accepts(String password, HashQueue queue, String line) {
+    CompletableFuture<Boolean> accepts(String password, HashQueue queue, String caller) {
         return rightFingerprint == null
-                ? queue.add(line, () -> check(password))
+                ? queue.add(caller, () -> check(password))
                 : CompletableFuture.completedFuture(check(password));
     }
 
-    /** The right password may have come while this one waited, so clients that start together share one hash. */
+    /**
+     * Looks at the cache again, since the right password may have arrived while this check was queued. Clients that
+     * start together then cost one slow hash.
+     */
     private boolean check(String password) {
         byte[] fingerprint = PasswordHash.sha256(pepper + password);
         if (rightFingerprint == null && hash.test(password)) {

@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.util.HexFormat;
 
 /**
- * Where a request comes from, as far as its sender cannot choose that.
+ * The part of a client's IP address that the client cannot choose freely. Failed sign-ins are counted by it.
  *
  * @param host an IPv4 address, or the /64 of an IPv6 address, in which one machine can take any address
  * @param site the same IPv4 address, or the /48, which one customer may have whole

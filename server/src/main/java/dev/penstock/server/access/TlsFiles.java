@@ -16,7 +16,7 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 /**
  * The PEM files of HTTPS.
  *
- * @param identity what a listener shows; without it, the listener speaks plain HTTP
+ * @param identity the certificate and key that the server presents; without it, the listener speaks plain HTTP
  * @param authorities the certificates that a caller trusts; without them, the JVM's
  */
 public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) {
@@ -25,10 +25,10 @@ public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) 
     /** The stores exist only in memory. */
     private static final String STORE_PASSWORD = "penstock";
 
-    /** The first certificate in its file is the server's own, and the others vouch for it. */
+    /** The first certificate in its file is the server's own, and the others are its issuers. */
     public record Identity(Path certificate, Path key) {}
 
-    Optional<SslContextFactory.Server> forListening() throws IOException {
+    Optional<SslContextFactory.Server> forServer() throws IOException {
         if (identity.isEmpty()) {
             return Optional.empty();
         }
@@ -51,8 +51,8 @@ public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) 
         return Optional.of(factory);
     }
 
-    /** It checks the other side's name against its certificate. */
-    public SslContextFactory.Client forCalling() throws IOException {
+    /** TLS for a client, which checks the server's host name against its certificate. */
+    public SslContextFactory.Client forClient() throws IOException {
         SslContextFactory.Client factory = new SslContextFactory.Client();
         if (authorities.isPresent()) {
             try {

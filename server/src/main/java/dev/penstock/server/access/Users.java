@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Tells whom a name and a password stand for. An empty name means {@code default}. */
+/** Checks user names and passwords against the config. An empty name means {@code default}. */
 public final class Users {
     private final Map<String, Account> accounts;
     private final boolean configured;
@@ -36,12 +36,15 @@ public final class Users {
         return Optional.ofNullable(accounts.get(name.isEmpty() ? User.DEFAULT.name() : name));
     }
 
-    /** Whether trying it can tell anyone a secret. Browsers and some clients start with a request that has no password. */
+    /**
+     * Whether this attempt could reveal a password, and so must be throttled. An empty password is no guess: browsers
+     * and some clients always send their first request without one.
+     */
     public boolean isGuess(String password) {
         return configured && !password.isEmpty();
     }
 
-    /** The result is there at once, unless a slow hash is needed. */
+    /** Whether the password is right. The future is already complete unless a slow hash is needed. */
     public CompletableFuture<Boolean> accepts(String name, String password, Source source) {
         Account account = account(name).orElse(null);
         if (account == null || !account.password().isSlow() || password.isEmpty()) {
@@ -53,7 +56,7 @@ public final class Users {
                 .accepts(password, queue, source.site() + " " + account.user().name());
     }
 
-    /** No error repeats the name, where a password may have been typed. */
+    /** The error for a failed sign-in. It leaves the name out, since people sometimes type the password there. */
     public PenstockException refusal(String name, String password) {
         if ((name.isEmpty() || name.equals(User.DEFAULT.name())) && password.isEmpty()) {
             return new PenstockException(REQUIRED_PASSWORD, "This server needs a user and a password");

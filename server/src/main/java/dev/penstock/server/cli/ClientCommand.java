@@ -73,7 +73,7 @@ final class ClientCommand implements Callable<Integer> {
             if (database != null) {
                 connection.query("USE " + Quoting.backquoted(database), "TabSeparated");
             }
-            if (query == null && file == null && streams.terminal()) {
+            if (query == null && file == null && streams.isInteractive()) {
                 runShell(connection);
             } else {
                 runScripts(connection, script);
@@ -86,8 +86,8 @@ final class ClientCommand implements Callable<Integer> {
         Progress progress = new Progress(
                 connection,
                 Optional.of(streams.errors())
-                        .filter(errors -> streams.attended().test(SystemStream.Error)),
-                streams.attended().test(SystemStream.Output));
+                        .filter(errors -> streams.isTerminal().test(SystemStream.Error)),
+                streams.isTerminal().test(SystemStream.Output));
         ScriptRunner runner =
                 new ScriptRunner(progress, Objects.requireNonNullElse(format, "TabSeparated"), streams.output());
         // Ctrl-C and SIGTERM end the process, and its statement with it.

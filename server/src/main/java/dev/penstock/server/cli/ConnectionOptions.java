@@ -32,7 +32,7 @@ final class ConnectionOptions {
             description = "Its password is in " + PASSWORD_VARIABLE + ", or is asked for. Default: ${DEFAULT-VALUE}")
     private String user = Login.DEFAULT.user();
 
-    /** Known only so that no complaint about an unknown option repeats it. */
+    /** Declared only to be refused. Picocli's error for an unknown option would print the password. */
     @Option(names = "--password", arity = "0..1", hidden = true)
     private @Nullable String passwordArgument;
 

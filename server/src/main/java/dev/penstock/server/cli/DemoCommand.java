@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
         description = "Starts a Kafka broker, the server and a sample producer, and shows a topic flow into a table."
                 + " It keeps nothing.")
 final class DemoCommand implements Callable<Integer> {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
 
     private final StandardStreams streams;
 
@@ -64,11 +64,12 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         // The log shares the terminal with the live figures.
         System.getProperties().putIfAbsent("penstock.log", "WARN");
-        Demo.Plan plan = new Demo.Plan(seconds == null ? null : Duration.ofSeconds(seconds), rate, httpPort, kafkaPort);
-        CountDownLatch stop = StopSignal.listen(PATIENCE, streams.errors());
+        Demo.Options plan =
+                new Demo.Options(seconds == null ? null : Duration.ofSeconds(seconds), rate, httpPort, kafkaPort);
+        CountDownLatch stop = StopSignal.listen(STOP_TIMEOUT, streams.errors());
         boolean exact = cluster
-                ? new ClusterDemo(streams.text(), streams.terminal(), plan, stop, Main.class).run()
-                : new Demo(streams.text(), streams.terminal(), plan, stop).run();
+                ? new ClusterDemo(streams.text(), streams.isInteractive(), plan, stop, Main.class).run()
+                : new Demo(streams.text(), streams.isInteractive(), plan, stop).run();
         return exact ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }
 }

@@ -44,16 +44,16 @@ final class NodeOptions {
 
     ServerConfig config() throws IOException {
         ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
-        ClusterConfig place = config.cluster().with(ClusterSecret.fromEnvironment(ClusterSecret.VARIABLE));
-        place = over(place, "keeper", keeper);
-        place = over(place, "cluster", cluster);
-        place = over(place, "shard", shard);
-        place = over(place, "replica", replica);
-        place = over(place, "peer_address", peerAddress);
-        return (dataDirectory == null ? config : config.withDataDirectory(dataDirectory)).withCluster(place);
+        ClusterConfig settings = config.cluster().with(ClusterSecret.fromEnvironment(ClusterSecret.VARIABLE));
+        settings = override(settings, "keeper", keeper);
+        settings = override(settings, "cluster", cluster);
+        settings = override(settings, "shard", shard);
+        settings = override(settings, "replica", replica);
+        settings = override(settings, "peer_address", peerAddress);
+        return (dataDirectory == null ? config : config.withDataDirectory(dataDirectory)).withCluster(settings);
     }
 
-    private static ClusterConfig over(ClusterConfig config, String key, @Nullable String value) {
+    private static ClusterConfig override(ClusterConfig config, String key, @Nullable String value) {
         return value == null ? config : config.with(key, value);
     }
 }

@@ -12,17 +12,24 @@ import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.spi.SystemStream;
 
-/** Takes a password from a person or a pipe. It is never an argument, which other users of the machine could see. */
+/**
+ * Reads a password from a prompt or a pipe. A password is never an argument, because other users of the machine can see
+ * arguments.
+ */
 final class Passwords {
     private static final int LONGEST_BYTES = 1024;
 
     private Passwords() {}
 
     static boolean canAsk(StandardStreams streams) {
-        return streams.attended().test(SystemStream.Input) && streams.attended().test(SystemStream.Error);
+        return streams.isTerminal().test(SystemStream.Input)
+                && streams.isTerminal().test(SystemStream.Error);
     }
 
-    /** The prompt goes to standard error, so the output can be redirected. No line editor gives any key a meaning. */
+    /**
+     * Prompts on standard error, so that the output can be redirected. No line editor is used, so every key is taken
+     * literally.
+     */
     static String ask(String prompt, StandardStreams streams) throws IOException {
         // Closing turns the echo on again, and so does the JVM's own end at Ctrl-C.
         try (Terminal terminal = TerminalBuilder.builder()

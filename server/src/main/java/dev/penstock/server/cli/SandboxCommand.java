@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 final class SandboxCommand implements Callable<Integer> {
     static final int DEFAULT_KAFKA_PORT = 9092;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
 
     private final StandardStreams streams;
 
@@ -47,7 +47,7 @@ final class SandboxCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        CountDownLatch stop = StopSignal.listen(PATIENCE, streams.errors());
+        CountDownLatch stop = StopSignal.listen(STOP_TIMEOUT, streams.errors());
         try (KeeperSandbox keeper = KeeperSandbox.start(dataDirectory.resolve("keeper"), keeperPort);
                 KafkaSandbox kafka = KafkaSandbox.start(dataDirectory.resolve("kafka"), kafkaPort)) {
             streams.text()

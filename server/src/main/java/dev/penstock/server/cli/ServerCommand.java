@@ -14,8 +14,11 @@ import picocli.CommandLine.Option;
 
 @Command(name = "server", description = "Runs the server, until SIGTERM or Ctrl-C.")
 final class ServerCommand implements Callable<Integer> {
-    /** Halting loses nothing that was committed, and what was not is read from Kafka again. */
-    private static final Duration PATIENCE = Duration.ofMillis(9500);
+    /**
+     * How long stopping may take before the process is halted. Halting loses no commit, and uncommitted messages are
+     * read from Kafka again.
+     */
+    private static final Duration STOP_TIMEOUT = Duration.ofMillis(9500);
 
     private final StandardStreams streams;
 
@@ -42,7 +45,7 @@ final class ServerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         ServerConfig config = config();
-        CountDownLatch stop = StopSignal.listen(PATIENCE, streams.errors());
+        CountDownLatch stop = StopSignal.listen(STOP_TIMEOUT, streams.errors());
         try (PenstockServer server = PenstockServer.start(config)) {
             streams.text()
                     .println("Penstock %s is ready at %s with its data in %s"

@@ -20,10 +20,14 @@ import org.jline.terminal.spi.TerminalProvider;
  * @param inputBytes the size of the input where that is a file, and else 0
  * @param output carries only what was asked for, and fails when its reader has gone
  * @param errors carries errors and remarks
- * @param attended whether a stream is a terminal
+ * @param isTerminal whether a stream is a terminal
  */
 public record StandardStreams(
-        InputStream input, long inputBytes, OutputStream output, PrintStream errors, Predicate<SystemStream> attended) {
+        InputStream input,
+        long inputBytes,
+        OutputStream output,
+        PrintStream errors,
+        Predicate<SystemStream> isTerminal) {
     static StandardStreams ofProcess() {
         File input = new File("/dev/stdin");
         return new StandardStreams(
@@ -31,19 +35,19 @@ public record StandardStreams(
                 input.isFile() ? input.length() : 0,
                 new FileOutputStream(FileDescriptor.out),
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-                StandardStreams::isTerminal);
+                StandardStreams::detectTerminal);
     }
 
     /** Whether a person is at both the input and the output. */
-    boolean terminal() {
-        return attended.test(SystemStream.Input) && attended.test(SystemStream.Output);
+    boolean isInteractive() {
+        return isTerminal.test(SystemStream.Input) && isTerminal.test(SystemStream.Output);
     }
 
     PrintStream text() {
         return new PrintStream(output, true, UTF_8);
     }
 
-    private static boolean isTerminal(SystemStream stream) {
+    private static boolean detectTerminal(SystemStream stream) {
         try {
             return TerminalProvider.load("jni").isSystemStream(stream);
         } catch (IOException | LinkageError | UnsupportedOperationException e) {

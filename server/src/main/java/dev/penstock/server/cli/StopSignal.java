@@ -16,13 +16,13 @@ import picocli.CommandLine;
 final class StopSignal {
     private StopSignal() {}
 
-    /** The latch opens at the first signal. If the process is still there {@code patience} later, it is halted. */
-    static CountDownLatch listen(Duration patience, PrintStream errors) {
+    /** Returns a latch that opens at the first signal. A process that still runs after the timeout is halted. */
+    static CountDownLatch listen(Duration timeout, PrintStream errors) {
         CountDownLatch stop = new CountDownLatch(1);
         for (String name : List.of("TERM", "INT", "HUP")) {
             Signals.register(name, () -> {
                 stop.countDown();
-                CompletableFuture.delayedExecutor(patience.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
                         .execute(() -> {
                             errors.println("penstock: Stopping took too long, so the process ends here");
                             Runtime.getRuntime().halt(CommandLine.ExitCode.SOFTWARE);

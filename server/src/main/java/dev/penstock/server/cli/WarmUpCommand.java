@@ -6,7 +6,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The launcher has the JVM save the classes that this loads. */
+/** Runs a sample workload, so that the launcher can save the classes that it loads in a class-data archive. */
 @Command(
         name = "warm-up",
         description =

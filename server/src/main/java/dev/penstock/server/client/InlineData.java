@@ -5,8 +5,8 @@ import static dev.penstock.server.client.ScriptCursor.END;
 import java.io.IOException;
 
 /**
- * The rows after {@code INSERT ... FORMAT name} in a script. They end at an empty line, or at a line that holds only a
- * semicolon. Elsewhere a semicolon is data, except between JSON values, where it cannot be.
+ * Finds the end of the rows that follow {@code INSERT ... FORMAT name} in a script. They end at an empty line, or at a
+ * line that holds only a semicolon. Any other semicolon is data, except that one between JSON values ends the rows too.
  */
 final class InlineData {
     private final ScriptCursor cursor;
@@ -31,12 +31,12 @@ final class InlineData {
         while (!terminated && cursor.peek() != END) {
             terminated = step();
         }
-        return new ScriptStatement(cursor.cut(), line, terminated, !hasRows);
+        return new ScriptStatement(cursor.takeStatement(), line, terminated, !hasRows);
     }
 
     /** Takes the next piece of the data, and tells whether the data has ended. */
     private boolean step() throws IOException {
-        if (cursor.sees("\r\n")) {
+        if (cursor.isAt("\r\n")) {
             cursor.skip("\r");
         }
         int next = cursor.peek();

@@ -6,7 +6,7 @@ import dev.penstock.internal.govern.User;
 import dev.penstock.server.access.TlsFiles;
 import java.util.Base64;
 
-/** What a client needs to be let in, and to trust the server. */
+/** The user and password that a client sends, and the certificates by which it trusts the server. */
 public record Login(String user, String password, TlsFiles tls) {
     public static final Login DEFAULT = new Login(User.DEFAULT.name(), "", TlsFiles.NONE);
 

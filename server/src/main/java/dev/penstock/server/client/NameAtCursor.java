@@ -3,7 +3,10 @@ package dev.penstock.server.client;
 import java.util.List;
 import org.jline.reader.CompletingParsedLine;
 
-/** An entry as the line editor sees it: only the name that ends at the cursor, which may be empty. */
+/**
+ * The shell's input as JLine's completion needs it. The only word is the name that ends at the cursor, which may be
+ * empty.
+ */
 record NameAtCursor(String line, int cursor, String word) implements CompletingParsedLine {
     static NameAtCursor of(String line, int cursor) {
         int start = cursor;

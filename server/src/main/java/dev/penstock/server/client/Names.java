@@ -15,10 +15,10 @@ import org.jline.reader.ParsedLine;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Completes keywords, and the names that the server has. */
+/** Tab completion in the shell: SQL keywords, and the server's databases, tables, columns and functions. */
 final class Names implements Completer {
     private static final Logger LOG = LoggerFactory.getLogger(Names.class);
-    private static final int MOST_NAMES = 200_000;
+    private static final int MAXIMUM_NAMES = 200_000;
     private static final List<String> KEYWORDS = List.of("""
             ADD AFTER ALIAS ALL ALTER AND ANTI ANY ARRAY AS ASC ASOF ATTACH BACKUP BETWEEN BY CASE CAST CLUSTER CODEC \
             COLLECTION COLUMN COLUMNS COMMENT CREATE CROSS DATABASE DATABASES DEFAULT DELETE DESC DESCRIBE DETACH \
@@ -34,15 +34,15 @@ final class Names implements Completer {
 
     private final ServerConnection connection;
 
-    /** By the query that lists them. */
+    /** The cached names, by the query that lists them. */
     private final Map<String, List<String>> known = new HashMap<>();
 
     Names(ServerConnection connection) {
         this.connection = connection;
     }
 
-    /** They are fetched again at the next Tab, since a statement may have changed them. */
-    void forget() {
+    /** Drops the cached names, since a statement may have changed them. The next Tab fetches them again. */
+    void clearCache() {
         known.clear();
     }
 
@@ -71,8 +71,9 @@ final class Names implements Completer {
             try {
                 known.put(
                         query,
-                        connection.ask("SELECT DISTINCT name FROM (%s) WHERE NOT match(name, '[[:cntrl:]]') LIMIT %s"
-                                .formatted(query, MOST_NAMES)));
+                        connection.queryLines(
+                                "SELECT DISTINCT name FROM (%s) WHERE NOT match(name, '[[:cntrl:]]') LIMIT %s"
+                                        .formatted(query, MAXIMUM_NAMES)));
             } catch (IOException e) {
                 LOG.debug("Cannot fetch the names, so only keywords are completed", e);
             }

@@ -19,7 +19,7 @@ public final class Progress {
     private final Optional<PrintStream> screen;
     private final boolean resultsOnScreen;
 
-    /** Without a screen, the server is never asked. */
+    /** Without a screen no progress is shown, and the server is not polled for it. */
     public Progress(ServerConnection connection, Optional<PrintStream> screen, boolean resultsOnScreen) {
         this.connection = connection;
         this.screen = screen;

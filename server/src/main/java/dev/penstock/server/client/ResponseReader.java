@@ -16,13 +16,19 @@ import org.eclipse.jetty.client.Result;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpStatus;
 
-/** Copies a result as it arrives, and keeps an error out of it, whether that replaces the result or cuts it short. */
+/**
+ * Copies a response's body to the output as it arrives. An error from the server is reported through {@link #outcome}
+ * and never reaches the output, whether it replaces the result or follows part of it.
+ */
 final class ResponseReader implements Response.Listener {
     private static final int LONGEST_ERROR_BYTES = 1 << 20;
 
     private final OutputStream output;
     private final CompletableFuture<Void> outcome = new CompletableFuture<>();
-    /** One character a byte: the error, or else the end of the result, for as long as it could start a marker. */
+    /**
+     * Bytes not yet written, one character each: the text of an error, or else the tail of the result, which might be
+     * the start of an error marker.
+     */
     private final StringBuilder held = new StringBuilder();
 
     private volatile HttpFields headers = HttpFields.EMPTY;

@@ -47,7 +47,10 @@ final class RunningStatement {
         return sent;
     }
 
-    /** The body is closed only after the whole statement, so that the server never takes a part for all of it. */
+    /**
+     * Sends the statement and its rows. The body is closed only after the last byte, so that the server never mistakes
+     * part of an INSERT for all of it.
+     */
     void upload(InputStream text, OutputStream body) {
         byte[] piece = new byte[Transport.PIECE_BYTES];
         try {
@@ -55,7 +58,7 @@ final class RunningStatement {
                 body.write(piece, 0, count);
                 sentBytes.addAndGet(count);
             }
-            // Ctrl-C also ends the program that feeds the rows, which is not their end.
+            // Ctrl-C also kills the program that feeds the rows. That end of input must not commit the INSERT.
             if (markSent()) {
                 body.close();
             }
@@ -66,12 +69,13 @@ final class RunningStatement {
         }
     }
 
-    /** None while the server has not begun, or does not say. */
+    /** The statement's counts from system.processes, or zeros while the server does not list it. */
     Rows rows() {
         try {
             return transport
-                    .ask("SELECT read_rows, total_rows_approx, written_rows FROM system.processes WHERE query_id = "
-                            + Quoting.string(id))
+                    .queryLines(
+                            "SELECT read_rows, total_rows_approx, written_rows FROM system.processes WHERE query_id = "
+                                    + Quoting.string(id))
                     .stream()
                     .map(line -> Stream.of(line.split("\t", -1))
                             .mapToLong(Long::parseUnsignedLong)
@@ -89,7 +93,10 @@ final class RunningStatement {
         return cancelled;
     }
 
-    /** The server's answer says whether the statement was stopped in time. A second call does not wait for that. */
+    /**
+     * Asks the server to kill the statement, whose response then says whether it was stopped in time. A second call
+     * stops waiting for that response.
+     */
     void cancel() {
         boolean again = markCancelled();
         if (!isSent()) {
@@ -104,7 +111,7 @@ final class RunningStatement {
         return sent;
     }
 
-    /** Whether it was so already. */
+    /** Returns true if the statement had been cancelled before. */
     private synchronized boolean markCancelled() {
         boolean before = cancelled;
         cancelled = true;
@@ -115,11 +122,11 @@ final class RunningStatement {
         outcome.completeExceptionally(new InterruptedIOException(message));
     }
 
-    /** Whether the server was running it. */
+    /** Sends KILL QUERY, and returns whether the server was running the statement. */
     private boolean kill() {
         try {
             return !transport
-                    .ask("KILL QUERY WHERE query_id = " + Quoting.string(id))
+                    .queryLines("KILL QUERY WHERE query_id = " + Quoting.string(id))
                     .isEmpty();
         } catch (IOException e) {
             LOG.debug("Cannot kill the statement", e);

@@ -41,7 +41,7 @@ final class ScriptCursor {
         return position + ahead < limit ? Byte.toUnsignedInt(window[position + ahead]) : END;
     }
 
-    boolean sees(String bytes) throws IOException {
+    boolean isAt(String bytes) throws IOException {
         for (int i = 0; i < bytes.length(); i++) {
             if (peek(i) != bytes.charAt(i)) {
                 return false;
@@ -52,7 +52,7 @@ final class ScriptCursor {
 
     /** Passes over the bytes if they come next, leaving them out of the statement. */
     boolean skip(String bytes) throws IOException {
-        boolean seen = sees(bytes);
+        boolean seen = isAt(bytes);
         for (int i = 0; seen && i < bytes.length(); i++) {
             advance();
         }
@@ -61,7 +61,7 @@ final class ScriptCursor {
 
     /** Adds the bytes to the statement if they come next. */
     boolean take(String bytes) throws IOException {
-        boolean seen = sees(bytes);
+        boolean seen = isAt(bytes);
         for (int i = 0; seen && i < bytes.length(); i++) {
             take();
         }
@@ -94,7 +94,7 @@ final class ScriptCursor {
     }
 
     /** Returns what has been taken, and starts afresh. */
-    String cut() {
+    String takeStatement() {
         String statement = taken.toString();
         taken.setLength(0);
         return statement;

@@ -28,14 +28,14 @@ final class ScriptSplitter {
     ScriptStatement next() throws IOException {
         while (cursor.peek() != END) {
             int line = cursor.line();
-            if (cursor.sees("/*")) {
+            if (cursor.isAt("/*")) {
                 if (!takeBlockComment()) {
-                    return new ScriptStatement(cursor.cut(), line, false, false);
+                    return new ScriptStatement(cursor.takeStatement(), line, false, false);
                 }
             } else if (!cursor.skip(BYTE_ORDER_MARK) && !cursor.skip(";") && !takeBlank()) {
                 return statement(line);
             }
-            cursor.cut();
+            cursor.takeStatement();
         }
         return null;
     }
@@ -61,14 +61,14 @@ final class ScriptSplitter {
             insert &= inHead || (keyword && token.equals("VALUES"));
             previous = token;
         }
-        return new ScriptStatement(cursor.cut(), line, cursor.skip(";"), insert && !inHead);
+        return new ScriptStatement(cursor.takeStatement(), line, cursor.skip(";"), insert && !inHead);
     }
 
     /** Takes one space or one comment, if that comes next. */
     private boolean takeBlank() throws IOException {
-        if (cursor.sees("/*")) {
+        if (cursor.isAt("/*")) {
             takeBlockComment();
-        } else if (cursor.sees("--") || cursor.sees("//") || cursor.sees("# ") || cursor.sees("#!")) {
+        } else if (cursor.isAt("--") || cursor.isAt("//") || cursor.isAt("# ") || cursor.isAt("#!")) {
             while (cursor.peek() != END && cursor.peek() != '\n') {
                 cursor.take();
             }

@@ -63,7 +63,7 @@ public final class ServerConnection implements AutoCloseable {
     /** Whether the server turns the user and the password away. */
     public boolean isRefused() throws IOException {
         try {
-            transport.ask("SELECT 1");
+            transport.queryLines("SELECT 1");
             return false;
         } catch (StatementFailedException e) {
             return e.is(REQUIRED_PASSWORD) || e.is(AUTHENTICATION_FAILED);
@@ -77,9 +77,9 @@ public final class ServerConnection implements AutoCloseable {
         return result.toString(UTF_8);
     }
 
-    /** As {@link Transport#ask}, so it works while the session is busy. */
-    List<String> ask(String statement) throws IOException {
-        return transport.ask(statement);
+    /** As {@link Transport#queryLines}, so it works while the session is busy. */
+    List<String> queryLines(String statement) throws IOException {
+        return transport.queryLines(statement);
     }
 
     /** Streams the statement up and its result down, for however long that takes. */
@@ -96,7 +96,7 @@ public final class ServerConnection implements AutoCloseable {
             running = statement;
             request.send(reader);
             // Reading the statement can block while the answer is already there.
-            transport.runAside(() -> statement.upload(text, body.getOutputStream()));
+            transport.runAsync(() -> statement.upload(text, body.getOutputStream()));
             transport.await(request, reader);
             sessionExists = true;
         } catch (StatementFailedException e) {
@@ -152,7 +152,10 @@ public final class ServerConnection implements AutoCloseable {
                 interval);
     }
 
-    /** A failure is left for the next statement to find. A session that is in use cannot expire. */
+    /**
+     * Sends a trivial query to renew or close the session. Failures are ignored, since the next statement reports them.
+     * A busy session is skipped, because it cannot expire.
+     */
     private void touchSession(Request request, Duration timeout) {
         if (!sessionInUse.tryLock()) {
             return;

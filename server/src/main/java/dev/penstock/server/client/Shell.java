@@ -85,7 +85,7 @@ public final class Shell {
     }
 
     private void runEntry(String entry) throws IOException {
-        names.forget();
+        names.clearCache();
         for (ScriptStatement statement : EntryParser.statements(entry)) {
             long startNanos = System.nanoTime();
             progress.execute(statement.open(), statement.bytes().length(), format, terminal.output());

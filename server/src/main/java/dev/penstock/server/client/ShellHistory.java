@@ -4,7 +4,7 @@ import dev.penstock.internal.print.Secrets;
 import java.time.Instant;
 import org.jline.reader.impl.history.DefaultHistory;
 
-/** The history of entries, less those that may hold a secret, which must not reach the file. */
+/** The shell's history. Input that may hold a secret is left out, so that it never reaches the history file. */
 final class ShellHistory extends DefaultHistory {
     @Override
     public void add(Instant time, String entry) {

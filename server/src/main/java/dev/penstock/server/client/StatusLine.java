@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 
-/** The last line of a terminal, which is drawn over again and again, and leaves no trace. */
+/** The progress line at the bottom of a terminal. It is redrawn in place, and erased at the end. */
 final class StatusLine {
     private final PrintStream screen;
     private int width;
@@ -29,7 +29,7 @@ final class StatusLine {
         ended = true;
     }
 
-    /** For results that go to the same terminal. The line makes way for them. */
+    /** Wraps an output that shares the terminal, so that the progress line is erased before results are written. */
     OutputStream above(OutputStream results) {
         return new FilterOutputStream(results) {
             @Override

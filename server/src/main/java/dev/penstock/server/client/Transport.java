@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import dev.penstock.server.access.JettyLifeCycle;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -37,7 +38,7 @@ final class Transport implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration ASIDE_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration SIDE_QUERY_TIMEOUT = Duration.ofSeconds(10);
 
     private final URI url;
     private final Login login;
@@ -52,19 +53,15 @@ final class Transport implements AutoCloseable {
         threads.setDaemon(true);
         threads.setStopTimeout(0);
         http.setExecutor(threads);
-        http.setSslContextFactory(login.tls().forCalling());
+        http.setSslContextFactory(login.tls().forClient());
         http.setConnectTimeout(CONNECT_TIMEOUT.toMillis());
         http.setIdleTimeout(0);
         http.setFollowRedirects(false);
         http.setResponseBufferSize(PIECE_BYTES);
-        try {
-            http.start();
-        } catch (Exception e) {
-            throw new IOException("The HTTP client did not start: " + e.getMessage(), e);
-        }
-        // It would hold a refusal back until the whole request has been sent.
+        JettyLifeCycle.start(http, "The HTTP client");
+        // This handler would hold back a 401 until the whole request has been sent.
         http.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
-        // It would ask for gzip, which is slower than a nearby network.
+        // With a decoder Jetty would ask for gzip, which is slower than sending plain bytes over a local network.
         http.getContentDecoderFactories().clear();
     }
 
@@ -82,12 +79,12 @@ final class Transport implements AutoCloseable {
     }
 
     /** Runs a short statement outside any session, and returns the lines of its result, unescaped. */
-    List<String> ask(String statement) throws IOException {
+    List<String> queryLines(String statement) throws IOException {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         ResponseReader reader = new ResponseReader(result);
         Request request = newRequest()
                 .param("default_format", "TabSeparatedRaw")
-                .timeout(ASIDE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .timeout(SIDE_QUERY_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .body(new StringRequestContent(statement, UTF_8));
         request.send(reader);
         await(request, reader);
@@ -107,12 +104,12 @@ final class Transport implements AutoCloseable {
         }
     }
 
-    void runAside(Runnable work) {
+    void runAsync(Runnable work) {
         http.getExecutor().execute(work);
     }
 
     void runLater(Runnable work, Duration delay) {
-        http.getScheduler().schedule(() -> runAside(work), delay);
+        http.getScheduler().schedule(() -> runAsync(work), delay);
     }
 
     @Override

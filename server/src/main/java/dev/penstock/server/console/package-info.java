@@ -1,4 +1,4 @@
-/** The console's files. It is a client like any other, so it has no routes of its own beside them. */
+/** Serves the web console's static files. The console gets its data by SQL, like any other client. */
 @NullMarked
 package dev.penstock.server.console;
 

@@ -44,12 +44,12 @@ public final class ClusterDemo {
             "SYSTEM START ON CLUSTER my_cluster events_queue");
 
     private final Screen screen;
-    private final Demo.Plan plan;
+    private final Demo.Options plan;
     private final CountDownLatch stop;
     private final Class<?> program;
 
     /** The program's main class starts the nodes. */
-    public ClusterDemo(PrintStream output, boolean terminal, Demo.Plan plan, CountDownLatch stop, Class<?> program) {
+    public ClusterDemo(PrintStream output, boolean terminal, Demo.Options plan, CountDownLatch stop, Class<?> program) {
         this.screen = new Screen(output, terminal);
         this.plan = plan;
         this.stop = stop;

@@ -53,19 +53,19 @@ public final class Demo {
             """;
 
     private final Screen screen;
-    private final Plan plan;
+    private final Options plan;
     private final CountDownLatch stop;
 
     /**
      * What to run.
      *
      * @param length null runs until it is stopped
-     * @param httpPort like {@code kafkaPort}, a wish: a free port stands in if it is taken
+     * @param httpPort preferred, like {@code kafkaPort}: if it is taken, a free port is used
      */
-    public record Plan(@Nullable Duration length, int messagesPerSecond, int httpPort, int kafkaPort) {}
+    public record Options(@Nullable Duration length, int messagesPerSecond, int httpPort, int kafkaPort) {}
 
-    /** The demo ends early, but as it would have, when {@code stop} opens. */
-    public Demo(PrintStream output, boolean terminal, Plan plan, CountDownLatch stop) {
+    /** When {@code stop} opens, the demo stops producing and goes on to its final check. */
+    public Demo(PrintStream output, boolean terminal, Options plan, CountDownLatch stop) {
         this.screen = new Screen(output, terminal);
         this.plan = plan;
         this.stop = stop;
@@ -92,7 +92,7 @@ public final class Demo {
         }
     }
 
-    static KafkaSandbox startKafka(Path directory, Plan plan, Screen screen) throws IOException {
+    static KafkaSandbox startKafka(Path directory, Options plan, Screen screen) throws IOException {
         screen.begin("Starting a Kafka broker");
         KafkaSandbox kafka;
         try {

@@ -8,7 +8,10 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Locale;
 
-/** The live figures: one line that a terminal redraws, with a chart of the rate, and elsewhere a line a second. */
+/**
+ * Shows the demo's counts and ingest rate. A terminal gets one line with a chart, redrawn in place, and a pipe gets a
+ * new line each second.
+ */
 final class Meter {
     private static final String COLUMNS = "%6s %13s %13s %10s %9s  %s";
     private static final String BARS = "▁▂▃▄▅▆▇█";

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /** A server in a JVM of its own, so that it can really be killed. */
 final class NodeProcess implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("is ready at (\\S+) ");
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
     private final String name;
     private final Path log;
@@ -62,7 +62,7 @@ final class NodeProcess implements AutoCloseable {
     }
 
     URI awaitReady() throws IOException, InterruptedException {
-        long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
+        long deadlineNanos = System.nanoTime() + START_TIMEOUT.toNanos();
         while (url().isEmpty()) {
             if (process.waitFor(100, TimeUnit.MILLISECONDS) || System.nanoTime() - deadlineNanos > 0) {
                 throw new IOException(

@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-/** Goes through what every server does, in a temporary directory, so that the JVM meets those classes. */
+/**
+ * Starts a server in a temporary directory and runs a few statements, so that the JVM loads the classes that every
+ * server needs.
+ */
 public final class SampleRun {
     private static final List<String> WRITES = List.of(
             "CREATE TABLE t (k LowCardinality(String), n UInt64, at DateTime) ENGINE = MergeTree PARTITION BY toDate(at) ORDER BY (k, n)",

@@ -1,12 +1,12 @@
 package dev.penstock.server.demo;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
-/** A directory that goes, with all that is in it, when this is closed. */
+/** A temporary directory that is deleted with its contents on close. */
 final class TemporaryDirectory implements AutoCloseable {
     private final Path root;
 
@@ -20,10 +20,6 @@ final class TemporaryDirectory implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (Stream<Path> paths = Files.walk(root)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
-        }
+        MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
     }
 }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 
-/** What a request says about the form of its own body, and of its response's. */
+/** Reads from a request how its body is compressed or packed, and which compression it accepts for the response. */
 final class Encodings {
     private Encodings() {}
 

@@ -45,7 +45,10 @@ final class Errors {
                 .formatted(error.code().number(), error.getMessage(), error.code(), Version.FULL);
     }
 
-    /** What follows a result that an error cut short. The tag tells it from rows that look the same. */
+    /**
+     * The text appended to a result that an error cut short. The random tag, which is also in a header, lets clients
+     * tell it from rows that look the same.
+     */
     static String marker(PenstockException error, String tag) {
         String text = text(error);
         return "\r\n__exception__\r\n%s\r\n%s%s %s\r\n__exception__\r\n"
@@ -83,7 +86,10 @@ final class Errors {
         };
     }
 
-    /** Words what Jetty refuses by itself. Its own page would be HTML, and repeat the URL with any password in it. */
+    /**
+     * Answers in ClickHouse's form the requests that Jetty refuses by itself. Jetty's own error page is HTML, and
+     * repeats the URL with any password in it.
+     */
     static boolean answerForJetty(Request request, Response response, Callback callback) {
         Object reason = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
         PenstockException error = switch (response.getStatus()) {

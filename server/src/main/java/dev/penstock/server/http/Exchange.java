@@ -39,7 +39,8 @@ final class Exchange implements Client {
         this.body = new RequestBody(request);
         this.endPoint = request.getConnectionMetaData().getConnection().getEndPoint();
         this.progress = new ProgressHeaders(bytes -> Callback.Completable.with(done -> endPoint.write(done, bytes)));
-        // Jetty asks only when it waits for neither a read nor a write, so the silence is the statement's own.
+        // Jetty calls this only while no read or write is pending. The statement is running then, so the connection is
+        // not idle.
         request.addIdleTimeoutListener(timeout -> false);
     }
 
@@ -55,14 +56,14 @@ final class Exchange implements Client {
         return response.getHeaders();
     }
 
-    boolean headersHaveLeft() {
+    boolean headersSent() {
         return response.isCommitted();
     }
 
     /** Sends a piece of the response. The first piece takes the headers with it. */
     void send(ByteBuffer bytes) {
         // Without chunks, as for a connection that is to be closed, a result that is cut short would pass for whole.
-        if (!headersHaveLeft() && isChunkable()) {
+        if (!headersSent() && isChunkable()) {
             headers().put(HttpHeader.TRANSFER_ENCODING, "chunked");
         }
         endProgress();
@@ -76,7 +77,10 @@ final class Exchange implements Client {
         }
     }
 
-    /** A client that the statement is waiting for hears nothing, so that its silence still ends in the idle timeout. */
+    /**
+     * Sends nothing while the statement waits for the request's body, so that a silent client still runs into the idle
+     * timeout.
+     */
     @Override
     public void showProgress(QueryProgress query, Duration interval) {
         if (isChunkable() && !body.isAwaited()) {
@@ -95,7 +99,7 @@ final class Exchange implements Client {
 
     @Override
     public boolean hasLeft() {
-        return body.hasEnded() && HangUps.hasHappened(endPoint);
+        return body.hasEnded() && HangUps.hasDisconnected(endPoint);
     }
 
     @Override

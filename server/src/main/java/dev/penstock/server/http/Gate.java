@@ -16,39 +16,42 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 
-/** Lets a request through to its route, or answers it with the reason why not. */
+/** Checks a request's origin and credentials before it is routed, and sends the refusal if a check fails. */
 final class Gate {
-    /** Whom an open route answers. Credentials are not even looked at there. */
+    /** The user of routes that need no credentials, such as /ping. */
     private static final User ANYONE = new User("", true);
 
     /** Clients and scrapers commonly give up after 10 s. */
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(8);
 
-    private final ForeignPages foreignPages;
+    private final ForeignPages crossOrigin;
     private final Users users;
     private final Logins logins;
 
-    Gate(ForeignPages foreignPages, Users users, TrustedProxies proxies) {
-        this.foreignPages = foreignPages;
+    Gate(ForeignPages crossOrigin, Users users, TrustedProxies proxies) {
+        this.crossOrigin = crossOrigin;
         this.users = users;
         this.logins = new Logins(LONGEST_DELAY, proxies);
     }
 
-    /** @param parameters what is left of them once the credentials are taken out */
-    record Pass(User user, Parameters parameters) {}
+    /** An admitted request: its user, and its parameters without the credentials. */
+    record Admission(User user, Parameters parameters) {}
 
-    /** Empty if the request has been refused. It is there at once, unless the password has to wait. */
-    CompletableFuture<Optional<Pass>> admit(Exchange exchange, Route route) {
+    /**
+     * Completes empty if the request has been refused. The future is already complete unless the password is being
+     * hashed or throttled.
+     */
+    CompletableFuture<Optional<Admission>> admit(Exchange exchange, Route route) {
         Request request = exchange.request();
         try {
-            foreignPages.refuse(request.getHeaders(), request.isSecure(), route.isOpen());
+            crossOrigin.check(request.getHeaders(), request.isSecure(), route.isPublic());
             Parameters parameters = new Parameters(request);
-            if (route.isOpen()) {
-                return CompletableFuture.completedFuture(Optional.of(new Pass(ANYONE, parameters)));
+            if (route.isPublic()) {
+                return CompletableFuture.completedFuture(Optional.of(new Admission(ANYONE, parameters)));
             }
             Credentials credentials = Credentials.takeFrom(parameters);
             return credentials.check(users, logins, request).thenApply(verdict -> switch (verdict) {
-                case RIGHT -> Optional.of(new Pass(credentials.user(users), parameters));
+                case RIGHT -> Optional.of(new Admission(credentials.user(users), parameters));
                 case WRONG -> refuse(exchange, credentials.refusal(users));
                 case TOO_MANY -> refuseForNow(exchange);
             });
@@ -57,7 +60,7 @@ final class Gate {
         }
     }
 
-    private static Optional<Pass> refuse(Exchange exchange, PenstockException error) {
+    private static Optional<Admission> refuse(Exchange exchange, PenstockException error) {
         // A page's script asks for the password itself, and a challenge would put the browser's dialog over it.
         if (error.code() == REQUIRED_PASSWORD
                 && !exchange.request().getHeaders().contains("Sec-Fetch-Dest", "empty")) {
@@ -67,7 +70,7 @@ final class Gate {
         return Optional.empty();
     }
 
-    private static Optional<Pass> refuseForNow(Exchange exchange) {
+    private static Optional<Admission> refuseForNow(Exchange exchange) {
         exchange.headers().put(HttpHeader.RETRY_AFTER, LONGEST_DELAY.toSeconds());
         exchange.refuse(
                 HttpStatus.TOO_MANY_REQUESTS_429,

@@ -7,15 +7,21 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import org.eclipse.jetty.io.EndPoint;
 
-/** Sees that a client has closed its connection. Jetty does not look while it waits for the response. */
+/** Detects that a client has closed its connection, which Jetty does not check while a response is being prepared. */
 final class HangUps {
-    /** TLS says goodbye in at most two records, which Java pads. Only a bare request that is sent ahead could be as short. */
-    private static final int FAREWELL_BYTES = 100;
+    /**
+     * The most that a TLS close_notify takes: two records, with Java's padding. More unread bytes than this are a
+     * pipelined request.
+     */
+    private static final int CLOSE_NOTIFY_BYTES = 100;
 
     private HangUps() {}
 
-    /** Takes nothing from the connection, where the next request may wait. The body must have been read whole. */
-    static boolean hasHappened(EndPoint endPoint) {
+    /**
+     * Consumes no bytes, since the next request may be waiting on the connection. The current body must have been read
+     * to its end.
+     */
+    static boolean hasDisconnected(EndPoint endPoint) {
         EndPoint network = endPoint instanceof EndPoint.Wrapper secure ? secure.unwrap() : endPoint;
         if (!(network.getTransport() instanceof SocketChannel channel)) {
             return !endPoint.isOpen();
@@ -23,7 +29,7 @@ final class HangUps {
         try (Selector selector = Selector.open()) {
             channel.register(selector, SelectionKey.OP_READ);
             return selector.selectNow() > 0
-                    && channel.socket().getInputStream().available() <= (endPoint.isSecure() ? FAREWELL_BYTES : 0);
+                    && channel.socket().getInputStream().available() <= (endPoint.isSecure() ? CLOSE_NOTIFY_BYTES : 0);
         } catch (IOException e) {
             return !channel.isOpen() || e instanceof SocketException;
         }

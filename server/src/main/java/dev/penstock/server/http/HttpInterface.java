@@ -3,6 +3,7 @@ package dev.penstock.server.http;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Connectors;
 import dev.penstock.server.access.ForeignPages;
+import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.Users;
 import java.io.IOException;
 import java.net.BindException;
@@ -38,24 +39,24 @@ public final class HttpInterface implements AutoCloseable {
     private static final long STOP_STEP_MILLIS = 400;
 
     private final Server server = new Server(threads());
-    private final GracefulHandler intake = new GracefulHandler();
+    private final GracefulHandler graceful = new GracefulHandler();
     private final ServerConnector connector;
-    private final Gate gate;
+    private final Gate accessFilter;
 
     private HttpInterface(int port, AccessConfig access, Duration idleTimeout) throws IOException {
         InetAddress address = access.listenAddress();
-        gate = new Gate(new ForeignPages(access, address), new Users(access), access.trustedProxies());
+        accessFilter = new Gate(new ForeignPages(access, address), new Users(access), access.trustedProxies());
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
         // Jetty would take a header from an earlier request of the connection, where Base64 differs only in case.
         configuration.setHeaderCacheCaseSensitive(true);
         connector = Connectors.add(server, configuration, access.tls());
-        // The address that was judged, since a name may resolve to another the next time.
+        // Bind the address that was checked above, since the name might resolve differently a second time.
         connector.setHost(InetAddress.getByAddress(address.getAddress()).getHostAddress());
         connector.setPort(port);
         connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
         connector.setIdleTimeout(idleTimeout.toMillis());
-        server.setHandler(intake);
+        server.setHandler(graceful);
         server.setErrorHandler(Errors::answerForJetty);
     }
 
@@ -85,12 +86,8 @@ public final class HttpInterface implements AutoCloseable {
      * @param spillDirectory where results that are held back go when they outgrow memory
      */
     public void serve(StatementRunner runner, Pages pages, Path spillDirectory) throws IOException {
-        intake.setHandler(new Routes(gate, new StatementEndpoint(runner, spillDirectory), pages));
-        try {
-            server.start();
-        } catch (Exception e) {
-            throw new IOException("The HTTP server did not start: " + e.getMessage(), e);
-        }
+        graceful.setHandler(new Routes(accessFilter, new StatementEndpoint(runner, spillDirectory), pages));
+        JettyLifeCycle.start(server, "The HTTP server");
     }
 
     public URI url() {
@@ -98,15 +95,16 @@ public final class HttpInterface implements AutoCloseable {
     }
 
     /**
-     * Turns new requests away, ends the running ones by {@code cancel}, and gives them a moment to send their answers.
+     * Refuses new requests, calls {@code cancel} to end the running statements, and waits briefly for their responses
+     * to be sent.
      */
     public void drain(Runnable cancel) {
-        CompletableFuture<Void> answered = intake.shutdown();
+        CompletableFuture<Void> answered = graceful.shutdown();
         cancel.run();
         try {
             answered.get(STOP_STEP_MILLIS, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            LOG.info("Hanging up on {} unfinished requests", intake.getCurrentRequestCount());
+            LOG.info("Hanging up on {} unfinished requests", graceful.getCurrentRequestCount());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -114,11 +112,7 @@ public final class HttpInterface implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            server.stop();
-        } catch (Exception e) {
-            LOG.warn("The HTTP server did not stop cleanly", e);
-        }
+        JettyLifeCycle.stop(server, "The HTTP server");
         connector.close();
     }
 

@@ -31,7 +31,7 @@ final class HttpReply implements Reply, AutoCloseable {
     private ByteBuffer buffer = ByteBuffer.allocate(0);
     private Compression compression = Compression.NONE;
     private Compressor compressor = new Compressor(compression);
-    private long heldBytes;
+    private long minimumBufferedBytes;
     private Amount read = Amount.NONE;
     private long totalRowsToRead;
     private long resultRows;
@@ -48,16 +48,16 @@ final class HttpReply implements Reply, AutoCloseable {
                 .put(ClickHouseHeaders.TIMEZONE, ServerIdentity.TIME_ZONE);
     }
 
-    /** Applies to an error as it does to the result. */
+    /** Sets the compression of the response, whether that is a result or an error. */
     void compress(Compression compression) {
         this.compression = compression;
         compressor = new Compressor(compression);
         compression.coding().ifPresent(coding -> exchange.headers().put(HttpHeader.CONTENT_ENCODING, coding.token()));
     }
 
-    /** Holds back more of the result than the buffer does. */
-    void holdAtLeast(long bytes) {
-        heldBytes = bytes;
+    /** Buffers at least this much of the result, on disk if need be, before the headers are sent. */
+    void bufferAtLeast(long bytes) {
+        minimumBufferedBytes = bytes;
     }
 
     @Override
@@ -102,14 +102,14 @@ final class HttpReply implements Reply, AutoCloseable {
     }
 
     void succeed() {
-        if (!exchange.headersHaveLeft()) {
-            stopHolding();
+        if (!exchange.headersSent()) {
+            startStreaming();
         }
         exchange.finish(compressor.last(buffer.flip()));
     }
 
     void fail(PenstockException error) {
-        if (exchange.headersHaveLeft()) {
+        if (exchange.headersSent()) {
             byte[] marker = Errors.marker(error, tag).getBytes(UTF_8);
             ByteBuffer last = ByteBuffer.allocate(buffer.position() + marker.length);
             exchange.abort(compressor.last(last.put(buffer.flip()).put(marker).flip()), error);
@@ -123,7 +123,7 @@ final class HttpReply implements Reply, AutoCloseable {
 
     private void refuse(PenstockException error) {
         int status = Errors.status(error.code());
-        // Clients expect no blocks with these two, which may come from a proxy.
+        // Clients do not decompress ClickHouse's blocks in a 401 or a 403, since a proxy may send those.
         boolean denied = status == HttpStatus.UNAUTHORIZED_401 || status == HttpStatus.FORBIDDEN_403;
         exchange.headers().put(ClickHouseHeaders.EXCEPTION_CODE, error.code().number());
         try (Compressor anew =
@@ -147,18 +147,18 @@ final class HttpReply implements Reply, AutoCloseable {
             buffer = ByteBuffer.allocate(Math.max(4096, buffer.capacity() * 4)).put(buffer.flip());
             return;
         }
-        if (resultBytes < heldBytes) {
+        if (resultBytes < minimumBufferedBytes) {
             spilled.append(buffer.duplicate().flip());
         } else {
-            if (!exchange.headersHaveLeft()) {
-                stopHolding();
+            if (!exchange.headersSent()) {
+                startStreaming();
             }
             send(buffer.duplicate().flip());
         }
         buffer.clear();
     }
 
-    private void stopHolding() {
+    private void startStreaming() {
         exchange.headers().put(ClickHouseHeaders.SUMMARY, summary());
         spilled.replay(this::send);
     }

@@ -20,8 +20,11 @@ import org.eclipse.jetty.util.Callback;
 
 /** Puts a port's checks of passwords or signatures through a {@link LoginThrottle}. A request that waits holds no thread. */
 public final class Logins {
-    /** A connection's attribute: the source and the name whose password was right in its last request. */
-    private static final String PROVEN = Logins.class.getName();
+    /**
+     * The name of a connection attribute. It holds the address and the user that signed in with the connection's last
+     * request.
+     */
+    private static final String SIGNED_IN = Logins.class.getName();
 
     public enum Verdict {
         RIGHT,
@@ -46,21 +49,20 @@ public final class Logins {
     }
 
     /**
-     * The verdict is there at once, or completes on one of the server's threads.
+     * Checks a secret. The future is already complete, or completes later on one of Jetty's threads.
      *
-     * @param name one of a bounded set, which the log may show
+     * @param name a configured name or a fixed label, which the log may show
      */
     public CompletableFuture<Verdict> check(
             Request request, String name, Function<Source, CompletableFuture<Boolean>> isRight) {
         Source source = source(request);
         ConnectionMetaData connection = request.getConnectionMetaData();
         String identity = source.host() + " " + name;
-        // A client that is signed in goes on at full speed, whoever guesses beside it. One wrong password ends that, so
-        // a
-        // guesser who shares a proxy's connection with it gains one guess.
-        if (identity.equals(connection.removeAttribute(PROVEN))
+        // A connection that has signed in skips the throttle, even while someone at its address is guessing. One wrong
+        // password ends that, so a guesser who shares a proxy's connection gains only one free guess.
+        if (identity.equals(connection.removeAttribute(SIGNED_IN))
                 && isRight.apply(source).getNow(false)) {
-            connection.setAttribute(PROVEN, identity);
+            connection.setAttribute(SIGNED_IN, identity);
             return CompletableFuture.completedFuture(Verdict.RIGHT);
         }
         CompletableFuture<Verdict> verdict = new CompletableFuture<>();
@@ -82,7 +84,7 @@ public final class Logins {
             Duration delay = attempt.delay(right);
             Runnable answer = () -> {
                 attempt.end();
-                connection.setAttribute(PROVEN, right ? identity : "");
+                connection.setAttribute(SIGNED_IN, right ? identity : "");
                 verdict.complete(right ? Verdict.RIGHT : Verdict.WRONG);
             };
             if (delay.isZero() && !isHashed) {
@@ -102,7 +104,7 @@ public final class Logins {
 
     /** The connection is closed, since a client that has shut down only its own side could still read the answer. */
     private static boolean dropIfGone(EndPoint endPoint, CompletableFuture<Verdict> verdict) {
-        if (!HangUps.hasHappened(endPoint)) {
+        if (!HangUps.hasDisconnected(endPoint)) {
             return false;
         }
         endPoint.close();
@@ -110,7 +112,9 @@ public final class Logins {
         return true;
     }
 
-    /** Goes on with a request once its verdict is there. A failure ends the request, as it would in a handler. */
+    /**
+     * Continues a request when its verdict arrives. An exception fails the request, as it would inside a Jetty handler.
+     */
     public static <T> void then(CompletableFuture<T> verdict, Callback callback, Consumer<T> next) {
         CompletableFuture<Void> unused = verdict.thenAccept(next).whenComplete((done, failure) -> {
             if (failure != null) {

@@ -2,10 +2,10 @@ package dev.penstock.server.http;
 
 import java.util.Optional;
 
-/** What the server shows besides statements' results. */
+/** Finds the response for a path that runs no statement, such as /metrics or the console. */
 @FunctionalInterface
 public interface Pages {
-    /** The page at {@code /} is for browsers alone. */
+    /** The router asks for {@code /} only when the client is a browser. */
     Optional<Page> find(String path);
 
     default Pages or(Pages others) {

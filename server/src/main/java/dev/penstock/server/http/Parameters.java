@@ -18,7 +18,10 @@ import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
-/** The parameters in a URL. The interface takes out those that it knows, and the rest are settings. */
+/**
+ * The parameters in a request's URL. Each {@code take} method removes the parameter that it reads, and those left at
+ * the end are the statement's settings.
+ */
 final class Parameters {
     static final String QUERY = "query";
 

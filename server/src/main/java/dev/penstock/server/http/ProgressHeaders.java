@@ -63,7 +63,7 @@ final class ProgressHeaders {
         }
     }
 
-    /** Jetty may write once the result is complete, and nothing more is written here. */
+    /** Ends the progress headers. Jetty may write the real response once the returned future is complete. */
     synchronized CompletableFuture<?> end() {
         QueryProgress query = shown;
         if (query != null && !ended) {

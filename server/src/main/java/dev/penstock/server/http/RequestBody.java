@@ -70,7 +70,7 @@ final class RequestBody extends InputStream {
             if (next == null) {
                 awaitMore();
             } else if (Content.Chunk.isFailure(next)) {
-                throw brokenOff(next.getFailure());
+                throw connectionBroken(next.getFailure());
             } else {
                 chunk = next;
             }
@@ -84,14 +84,17 @@ final class RequestBody extends InputStream {
             request.demand(arrival);
             arrival.block();
         } catch (IOException e) {
-            throw brokenOff(e);
+            throw connectionBroken(e);
         } finally {
             awaited = false;
         }
     }
 
-    /** Never the end of the stream: the rows so far must not pass for a whole INSERT. */
-    private static PenstockException brokenOff(Throwable cause) {
+    /**
+     * A broken connection must be an error and not an end of stream, or the rows so far would be committed as a whole
+     * INSERT.
+     */
+    private static PenstockException connectionBroken(Throwable cause) {
         return new PenstockException(NETWORK_ERROR, "The request's body broke off: " + cause.getMessage(), cause);
     }
 }

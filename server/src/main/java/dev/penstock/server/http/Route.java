@@ -4,7 +4,7 @@ import java.util.Optional;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
 
-/** What a request can be for, and who may ask for it. */
+/** The kinds of request that the HTTP port serves, and who may send each. */
 enum Route {
     PING(Audience.ANYONE),
     READINESS(Audience.ANYONE),
@@ -15,7 +15,7 @@ enum Route {
     enum Audience {
         /** The answer holds no data, and the request changes nothing. */
         ANYONE,
-        /** Read-only ones too. What a statement may do is for the engine to say. */
+        /** Any signed-in user, read-only or not. The engine decides what a statement may do. */
         USERS
     }
 
@@ -45,7 +45,7 @@ enum Route {
         return accept != null && accept.contains("text/html") && !accept.startsWith(JAVA_DEFAULT_ACCEPT);
     }
 
-    boolean isOpen() {
+    boolean isPublic() {
         return audience == Audience.ANYONE;
     }
 }

@@ -11,14 +11,14 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
-/** Takes a request through the gate to what answers it. */
+/** Jetty's handler for the HTTP port. It finds a request's route, checks access, and calls the code that answers it. */
 final class Routes extends Handler.Abstract {
-    private final Gate gate;
+    private final Gate access;
     private final StatementEndpoint statements;
     private final Pages pages;
 
-    Routes(Gate gate, StatementEndpoint statements, Pages pages) {
-        this.gate = gate;
+    Routes(Gate access, StatementEndpoint statements, Pages pages) {
+        this.access = access;
         this.statements = statements;
         this.pages = pages;
     }
@@ -35,20 +35,20 @@ final class Routes extends Handler.Abstract {
             refuseMissing(exchange);
         } else {
             Logins.then(
-                    gate.admit(exchange, route.get()),
+                    access.admit(exchange, route.get()),
                     callback,
-                    admitted -> admitted.ifPresent(pass -> answer(route.get(), exchange, pass, reads)));
+                    admitted -> admitted.ifPresent(admission -> answer(route.get(), exchange, admission, reads)));
         }
         return true;
     }
 
-    private void answer(Route route, Exchange exchange, Gate.Pass pass, boolean reads) {
+    private void answer(Route route, Exchange exchange, Gate.Admission admission, boolean reads) {
         switch (route) {
             case PING -> exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
             case READINESS, CONSOLE, METRICS ->
                 pages.find(Request.getPathInContext(exchange.request()))
                         .ifPresentOrElse(exchange::finish, () -> refuseMissing(exchange));
-            case STATEMENT -> statements.answer(exchange, pass, reads);
+            case STATEMENT -> statements.answer(exchange, admission, reads);
         }
     }
 

@@ -7,7 +7,10 @@ import dev.penstock.internal.type.Quoting;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The requests that each hold a thread, and the ids of those whose statements still run. */
+/**
+ * Limits the number of statement requests in progress, each of which holds a thread, and refuses a query_id that is
+ * already running.
+ */
 final class RunningStatements {
     /** More than the engine runs, so that KILL QUERY reaches it when it is full. */
     static final int LIMIT = QueryLimits.MAXIMUM_CONCURRENCY + QueryLimits.SPARE_PLACES;
@@ -15,7 +18,7 @@ final class RunningStatements {
     private final Set<String> ids = new HashSet<>();
     private int requests;
 
-    /** The place lasts until the response has left, however slowly the client reads. */
+    /** Counts a request until its response has been sent, however slowly the client reads. */
     synchronized void enter() {
         if (requests >= LIMIT) {
             throw new PenstockException(

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The sessions that clients name. Each serves one request at a time, and expires only while it serves none. */
+/**
+ * The sessions that clients name with session_id. A session serves one request at a time, and expires only while it is
+ * idle.
+ */
 final class Sessions {
     static final int LIMIT = 100_000;
 
@@ -33,13 +36,13 @@ final class Sessions {
         this.clock = clock;
     }
 
-    /** Each user has names of its own, so that none can enter or change another's session. */
+    /** A session's name includes its user, so that no user can enter or change another's session. */
     record Id(User user, String name) {}
 
     /** What a request asks of its session. Without an id, the session lasts for that request. */
-    record Claim(@Nullable Id id, Duration timeout, boolean mustExist, boolean closes) {
-        static Claim takeFrom(Parameters parameters, User user) {
-            return new Claim(
+    record SessionOptions(@Nullable Id id, Duration timeout, boolean mustExist, boolean closes) {
+        static SessionOptions takeFrom(Parameters parameters, User user) {
+            return new SessionOptions(
                     parameters
                             .take("session_id")
                             .map(name -> new Id(user, Parameters.identifier("session_id", name)))
@@ -57,8 +60,8 @@ final class Sessions {
     private record Idle(Session session, Instant expiry) {}
 
     /** The caller must give the session back with {@link #release}. */
-    synchronized Session acquire(Claim claim) {
-        Id id = claim.id();
+    synchronized Session acquire(SessionOptions options) {
+        Id id = options.id();
         if (id == null) {
             return new Session();
         }
@@ -70,23 +73,23 @@ final class Sessions {
         }
         Idle found = idle.remove(id);
         Session session =
-                found != null && found.expiry().isAfter(clock.instant()) ? found.session() : create(id, claim);
+                found != null && found.expiry().isAfter(clock.instant()) ? found.session() : create(id, options);
         busy.add(id);
         return session;
     }
 
-    synchronized void release(Claim claim, Session session) {
-        Id id = claim.id();
+    synchronized void release(SessionOptions options, Session session) {
+        Id id = options.id();
         if (id != null) {
             busy.remove(id);
-            if (!claim.closes()) {
-                idle.put(id, new Idle(session, clock.instant().plus(claim.timeout())));
+            if (!options.closes()) {
+                idle.put(id, new Idle(session, clock.instant().plus(options.timeout())));
             }
         }
     }
 
-    private Session create(Id id, Claim claim) {
-        if (claim.mustExist()) {
+    private Session create(Id id, SessionOptions options) {
+        if (options.mustExist()) {
             throw new PenstockException(
                     SESSION_NOT_FOUND,
                     "Session %s does not exist: it has expired, or the server has restarted"

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Bytes that wait on disk. The file is made on first use and unlinked at once, so even a crash leaves none behind. */
+/**
+ * Holds a buffered result that has outgrown memory. The file is created on first use and unlinked at once, so even a
+ * crash leaves nothing behind.
+ */
 final class SpillFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SpillFile.class);
     private static final int PIECE_BYTES = 256 << 10;

@@ -38,15 +38,18 @@ final class StatementEndpoint {
         this.spillDirectory = spillDirectory;
     }
 
-    /** The session and the id are free again before the last byte leaves, so the client's next request finds them so. */
-    void answer(Exchange exchange, Gate.Pass pass, boolean readOnly) {
+    /**
+     * Releases the session and the query_id before the last byte is sent, so that the client's next request can use
+     * both.
+     */
+    void answer(Exchange exchange, Gate.Admission admission, boolean readOnly) {
         try (HttpReply reply = new HttpReply(exchange, spillDirectory)) {
             try {
                 reply.compress(Encodings.takeForResponse(
-                        pass.parameters(), exchange.request().getHeaders()));
+                        admission.parameters(), exchange.request().getHeaders()));
                 running.enter();
                 try {
-                    run(exchange, pass, readOnly, reply);
+                    run(exchange, admission, readOnly, reply);
                     reply.succeed();
                 } finally {
                     running.leave();
@@ -60,8 +63,9 @@ final class StatementEndpoint {
         }
     }
 
-    private void run(Exchange exchange, Gate.Pass pass, boolean readOnly, HttpReply reply) throws IOException {
-        Parameters parameters = pass.parameters();
+    private void run(Exchange exchange, Gate.Admission admission, boolean readOnly, HttpReply reply)
+            throws IOException {
+        Parameters parameters = admission.parameters();
         HttpFields headers = exchange.request().getHeaders();
 
         String queryId = parameters
@@ -71,29 +75,32 @@ final class StatementEndpoint {
                 .orElseGet(() -> UUID.randomUUID().toString());
         exchange.headers().put(ClickHouseHeaders.QUERY_ID, new String(queryId.getBytes(UTF_8), ISO_8859_1));
 
-        takeNeedless(parameters);
+        takeIgnoredParameters(parameters);
         long bufferBytes = parameters.takeNumber("buffer_size", 0, Long.MAX_VALUE, BAD_ARGUMENTS);
-        reply.holdAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
-        Sessions.Claim claim = Sessions.Claim.takeFrom(parameters, pass.user());
+        reply.bufferAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
+        Sessions.SessionOptions sessionOptions = Sessions.SessionOptions.takeFrom(parameters, admission.user());
         Compression compression = Encodings.takeForRequest(parameters, headers);
 
         running.add(queryId);
         try (InputStream body = DecodedBody.of(exchange.body(), compression)) {
             Encodings.unpackForm(body, parameters);
-            Request request = request(parameters, body, readOnly, new Caller(pass.user(), queryId, exchange));
-            Session session = sessions.acquire(claim);
+            Request request = request(parameters, body, readOnly, new Caller(admission.user(), queryId, exchange));
+            Session session = sessions.acquire(sessionOptions);
             try {
                 runner.execute(session, request, reply);
             } finally {
-                sessions.release(claim, session);
+                sessions.release(sessionOptions, session);
             }
         } finally {
             running.remove(queryId);
         }
     }
 
-    /** There are no quotas, and stack traces stay in the log. To ignore a role would give more rights than were asked for. */
-    private static void takeNeedless(Parameters parameters) {
+    /**
+     * Ignores quota_key and stacktrace: there are no quotas, and stack traces stay in the log. A role is refused,
+     * because ignoring it would grant more rights than were asked for.
+     */
+    private static void takeIgnoredParameters(Parameters parameters) {
         parameters.take("quota_key");
         parameters.takeFlag("stacktrace");
         if (parameters.take("role").isPresent()) {

@@ -7,9 +7,13 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
-/** Reads the system tables at each scrape and keeps nothing, so metrics agree with SQL and go with their tables. */
+/**
+ * Reads the system tables at each scrape and keeps no state. So the metrics agree with SQL, and a dropped table's
+ * series disappear.
+ */
 final class EngineMetrics implements MultiCollector {
     /** Each has a column {@code <stage>_seconds} in system.kafka_tables. */
     private static final List<String> STAGES = List.of("poll", "decode", "views", "write", "commit");
@@ -46,20 +50,13 @@ final class EngineMetrics implements MultiCollector {
 
     private void addStreams(Families families) {
         List<Sample> tables = read("kafka_tables", "database", "table");
-        families.gauge("kafka_stopped", "1 after SYSTEM STOP or RESTORE", tables, table -> table.number("is_stopped"));
-        families.counter("kafka_messages", "Messages fetched", tables, table -> table.number("messages"));
-        families.counter("kafka_bytes", "Bytes of messages' values decoded", tables, table -> table.number("bytes"));
-        families.counter("kafka_rows", "Rows decoded and committed", tables, table -> table.number("rows"));
+        families.gauge("kafka_stopped", "1 after SYSTEM STOP or RESTORE", tables, column("is_stopped"));
+        families.counter("kafka_messages", "Messages fetched", tables, column("messages"));
+        families.counter("kafka_bytes", "Bytes of messages' values decoded", tables, column("bytes"));
+        families.counter("kafka_rows", "Rows decoded and committed", tables, column("rows"));
+        families.counter("kafka_dead_letters", "Messages committed as dead letters", tables, column("dead_letters"));
         families.counter(
-                "kafka_dead_letters",
-                "Messages committed as dead letters",
-                tables,
-                table -> table.number("dead_letters"));
-        families.counter(
-                "kafka_assignments",
-                "Times that a consumer was given its partitions",
-                tables,
-                table -> table.number("assignments"));
+                "kafka_assignments", "Times that a consumer was given its partitions", tables, column("assignments"));
         families.counter(
                 "kafka_stage_seconds",
                 "Consumers' time in each stage; poll includes waiting for messages",
@@ -82,17 +79,14 @@ final class EngineMetrics implements MultiCollector {
                 "kafka_lag_messages",
                 "Offsets between the position and the partition's high watermark",
                 partitions,
-                partition -> partition.number("lag"));
+                column("lag"));
         families.gauge(
-                "kafka_lag_seconds",
-                "Age of the oldest message not yet committed",
-                partitions,
-                partition -> partition.number("lag_seconds"));
+                "kafka_lag_seconds", "Age of the oldest message not yet committed", partitions, column("lag_seconds"));
         families.gauge(
                 "kafka_open_transaction_seconds",
                 "How long a producer's open transaction has been seen to hold the partition's last stable offset",
                 partitions,
-                partition -> partition.number("open_transaction_seconds"));
+                column("open_transaction_seconds"));
         families.gauge(
                 "kafka_partition_state",
                 "1, with the partition's state as a label",
@@ -107,9 +101,9 @@ final class EngineMetrics implements MultiCollector {
                 .filter(row -> row.get("active_parts") != null)
                 .map(row -> Sample.of(row, "database").with("table", String.valueOf(row.get("name"))))
                 .toList();
-        families.gauge("table_rows", "Rows stored, before any collapse", tables, table -> table.number("total_rows"));
-        families.gauge("table_bytes", "Bytes of the table's parts", tables, table -> table.number("total_bytes"));
-        families.gauge("table_parts", "Active parts", tables, table -> table.number("active_parts"));
+        families.gauge("table_rows", "Rows stored, before any collapse", tables, column("total_rows"));
+        families.gauge("table_bytes", "Bytes of the table's parts", tables, column("total_bytes"));
+        families.gauge("table_parts", "Active parts", tables, column("active_parts"));
         Map<Labels, Map<String, Long>> parts = read("parts", "database", "table").stream()
                 .collect(Collectors.groupingBy(
                         Sample::labels,
@@ -129,27 +123,24 @@ final class EngineMetrics implements MultiCollector {
                 "replica_delay_seconds",
                 "Age of the oldest part that this node lacks, or of its loss of ZooKeeper",
                 replicas,
-                replica -> replica.number("absolute_delay"));
+                column("absolute_delay"));
         families.gauge(
-                "replica_missing_parts",
-                "Parts that this node has yet to fetch",
-                replicas,
-                replica -> replica.number("queue_size"));
-        families.gauge(
-                "replica_lost_parts",
-                "Parts that no replica holds",
-                replicas,
-                replica -> replica.number("lost_part_count"));
+                "replica_missing_parts", "Parts that this node has yet to fetch", replicas, column("queue_size"));
+        families.gauge("replica_lost_parts", "Parts that no replica holds", replicas, column("lost_part_count"));
         families.gauge(
                 "replica_under_replicated_parts",
                 "Parts that still have fewer copies than they should",
                 replicas,
-                replica -> replica.number("under_replicated_parts"));
+                column("under_replicated_parts"));
         families.gauge(
                 "replica_degraded",
                 "1 if new parts get fewer copies than they should",
                 replicas,
-                replica -> replica.number("is_degraded"));
+                column("is_degraded"));
+    }
+
+    private static ToDoubleFunction<Sample> column(String name) {
+        return row -> row.number(name);
     }
 
     private List<Sample> read(String table, String... labels) {

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Gathers the metrics of one scrape. */
+/** Builds Prometheus's metric families for one scrape, from rows of system tables. */
 final class Families {
     private static final String PREFIX = "penstock_";
 
@@ -51,7 +51,7 @@ final class Families {
         families.add(family.build());
     }
 
-    /** The last three arguments name columns. Each count includes those before it. */
+    /** The last three arguments name columns. The bucket counts are cumulative. */
     void histogram(String name, String help, List<Sample> samples, String bounds, String counts, String sum) {
         HistogramSnapshot.Builder family =
                 HistogramSnapshot.builder().name(PREFIX + name).help(help);
@@ -62,7 +62,7 @@ final class Families {
                                 sample.numbers(bounds).stream()
                                         .mapToDouble(Number::doubleValue)
                                         .toArray(),
-                                steps(sample.numbers(counts))))
+                                bucketCounts(sample.numbers(counts))))
                         .sum(sample.number(sum))
                         .build()));
         families.add(family.build());
@@ -72,7 +72,7 @@ final class Families {
         return new MetricSnapshots(families);
     }
 
-    private static long[] steps(List<Number> counts) {
+    private static long[] bucketCounts(List<Number> counts) {
         return IntStream.range(0, counts.size())
                 .mapToLong(i -> counts.get(i).longValue()
                         - (i == 0 ? 0 : counts.get(i - 1).longValue()))

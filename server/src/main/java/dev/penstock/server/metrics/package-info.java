@@ -1,4 +1,4 @@
-/** What Prometheus and load balancers ask. */
+/** The endpoints /metrics, for Prometheus, and /ready, for load balancers. */
 @NullMarked
 package dev.penstock.server.metrics;
 

@@ -21,7 +21,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Reads the keys of the config file that say who may come in. */
+/**
+ * Reads the config file's keys for access: the listening address, users, TLS, and allowed hosts, origins and proxies.
+ */
 final class AccessKeys {
     static final List<String> KEYS =
             List.of("listen_host", "users", "tls", "allowed_hosts", "allowed_origins", "trusted_proxies");
@@ -51,7 +53,7 @@ final class AccessKeys {
                                 .collect(toSet()));
             case "trusted_proxies" -> {
                 List<String> blocks = yaml.scalars(key);
-                yield config.withTrustedProxies(yaml.located(() -> new TrustedProxies(blocks)));
+                yield config.withTrustedProxies(yaml.withLineNumber(() -> new TrustedProxies(blocks)));
             }
             default -> throw yaml.unknown(key, KEYS);
         };
@@ -95,7 +97,7 @@ final class AccessKeys {
 
     private PasswordHash hash(String key, Function<String, PasswordHash> parser) throws IOException {
         String text = yaml.scalar(key);
-        return yaml.located(() -> parser.apply(text));
+        return yaml.withLineNumber(() -> parser.apply(text));
     }
 
     private TlsFiles tls() throws IOException {

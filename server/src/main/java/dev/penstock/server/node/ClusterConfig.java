@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What makes a node one of several.
+ * A node's cluster settings: its ZooKeeper, its shard and replica, and its address for peers.
  *
  * @param values by the keys of the config file
  */
@@ -93,7 +93,10 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret, Op
         return !values.containsKey("keeper");
     }
 
-    /** A name that is not given is the macro of the same name, or else that of a lone node. */
+    /**
+     * Describes this node. A cluster, shard or replica that is not configured comes from the macro of that name, or
+     * else has its default.
+     */
     Host.Profile profile(Map<String, String> configuredMacros, String listenerUrl, int httpPort) {
         Map<String, String> macros = new HashMap<>(configuredMacros);
         Stream.of("cluster", "shard", "replica")

@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads the YAML file. */
+/** Reads the server's YAML config file into a {@link ServerConfig}. */
 public final class ConfigFile {
     private static final List<String> KEYS = Stream.of(
                     List.of(
@@ -111,7 +111,7 @@ public final class ConfigFile {
 
     private ClusterConfig clusterValue(String key, ClusterConfig cluster) throws IOException {
         String value = yaml.scalar(key);
-        return yaml.located(() -> cluster.with(key, value));
+        return yaml.withLineNumber(() -> cluster.with(key, value));
     }
 
     /** An empty mapping turns TLS on, with the JVM's certificates. */
@@ -159,8 +159,8 @@ public final class ConfigFile {
     }
 
     private String kafkaValue(String name) throws IOException {
-        String value = yaml.scalar(YamlCursor.shown(name), KAFKA_MAPPINGS);
-        return yaml.located(() -> {
+        String value = yaml.scalar(YamlCursor.printableKey(name), KAFKA_MAPPINGS);
+        return yaml.withLineNumber(() -> {
             KafkaConfig.check(name, value);
             return KafkaConfig.isPath(name, value) ? yaml.resolve(value).toString() : value;
         });

@@ -21,7 +21,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 
-/** An engine that answers over HTTP. */
+/** A running server: an engine, the HTTP port for clients and, in a cluster, the port for peers. */
 public final class PenstockServer implements AutoCloseable {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(10);
 
@@ -105,7 +105,7 @@ public final class PenstockServer implements AutoCloseable {
         return engine;
     }
 
-    /** Commits what is open. It takes no longer than the engine's close, and one second. */
+    /** Commits the consumers' open blocks and stops. It takes at most a second longer than closing the engine. */
     @Override
     public void close() {
         try {

@@ -101,8 +101,8 @@ final class YamlCursor {
         };
     }
 
-    /** Gives a refusal the current line. */
-    <T> T located(Supplier<T> value) {
+    /** Runs a conversion, and adds the file and the current line to any error from it. */
+    <T> T withLineNumber(Supplier<T> value) {
         try {
             return value.get();
         } catch (PenstockException e) {
@@ -110,13 +110,16 @@ final class YamlCursor {
         }
     }
 
-    /** Where the space after a colon is missing, a key runs on into what may be a password. */
-    static String shown(String key) {
+    /**
+     * The part of a key that is safe to print. If the space after a colon is missing, YAML reads the value, which may
+     * be a password, as part of the key.
+     */
+    static String printableKey(String key) {
         return key.replaceFirst("(?s)[:=\\s].*", "...");
     }
 
     PenstockException unknown(String key, List<String> known) {
-        String shown = shown(key);
+        String shown = printableKey(key);
         String hint = Suggestions.hint(shown, known);
         return invalid("unknown key " + shown + (hint.isEmpty() ? ". The keys are " + String.join(", ", known) : hint));
     }

@@ -1,4 +1,4 @@
-/** One running server: an engine behind the HTTP interface, and its configuration. */
+/** The server's configuration, from the YAML file and the command line. */
 @NullMarked
 package dev.penstock.server.node;
 

@@ -2,8 +2,8 @@ package dev.penstock.server.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import dev.penstock.internal.keeper.KeeperSecret;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,11 +12,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** What the nodes of a cluster have in common. It is never sent: peers and ZooKeeper get values that are made from it. */
+/**
+ * The secret that all nodes of a cluster share. The secret itself is never sent: request signatures and ZooKeeper's
+ * password are derived from it.
+ */
 public final class ClusterSecret {
     public static final String VARIABLE = "PENSTOCK_CLUSTER_SECRET";
     public static final String OLD_VARIABLE = "PENSTOCK_OLD_CLUSTER_SECRET";
@@ -24,7 +26,6 @@ public final class ClusterSecret {
 
     static final String HEADER = "Penstock-Signature";
 
-    private static final String ALGORITHM = "HmacSHA256";
     private static final Duration LARGEST_CLOCK_DIFFERENCE = Duration.ofMinutes(15);
     private static final Pattern SIGNATURE = Pattern.compile("([0-9]{1,12}):(\\p{XDigit}+)");
 
@@ -49,13 +50,16 @@ public final class ClusterSecret {
                 : Optional.empty();
     }
 
-    /** The target of a request that brings a part includes its size and its checksum. */
+    /**
+     * Signs a request to a peer. The path of a part's upload includes the part's size and checksum, so those are signed
+     * too.
+     */
     String sign(String method, String target, Instant now) {
         return now.getEpochSecond() + ":"
                 + digest(String.join("\n", "peer", method, target, Long.toString(now.getEpochSecond())));
     }
 
-    /** When a request was signed, if that was with this secret. */
+    /** The time at which a request was signed, or empty if the signature was not made with this secret. */
     Optional<Instant> signingTime(String method, String target, @Nullable String signature) {
         Matcher parts = SIGNATURE.matcher(Objects.requireNonNullElse(signature, ""));
         if (!parts.matches()) {
@@ -68,7 +72,7 @@ public final class ClusterSecret {
     }
 
     /** Why a request is turned away, if it is. */
-    static Optional<String> objection(Optional<Instant> signingTime, Instant now) {
+    static Optional<String> rejectionReason(Optional<Instant> signingTime, Instant now) {
         if (signingTime.isEmpty()) {
             return Optional.of("The request is not signed with this node's " + VARIABLE);
         }
@@ -79,12 +83,8 @@ public final class ClusterSecret {
     }
 
     private String digest(String message) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(("penstock " + text).getBytes(UTF_8), ALGORITHM));
-            return HexFormat.of().formatHex(mac.doFinal(message.getBytes(UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        return Hashing.hmacSha256(("penstock " + text).getBytes(UTF_8))
+                .hashString(message, UTF_8)
+                .toString();
     }
 }

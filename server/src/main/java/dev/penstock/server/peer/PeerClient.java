@@ -6,6 +6,7 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.replica.Peers;
+import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.TlsFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,15 +27,12 @@ import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.client.Response;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Calls the {@link PeerListener} of other nodes. */
 public final class PeerClient implements Peers, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(PeerClient.class);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(4);
 
-    /** A peer is silent while it syncs what it has received. */
+    /** A peer sends nothing while it syncs a received part, so the timeout grows with the part's size at this rate. */
     private static final long SYNCED_BYTES_PER_SECOND = 20 << 20;
 
     private static final int BUFFER_BYTES = 64 << 10;
@@ -49,15 +47,11 @@ public final class PeerClient implements Peers, AutoCloseable {
         threads.setName("peer-client");
         threads.setStopTimeout(100);
         client.setExecutor(threads);
-        client.setSslContextFactory(tls.forCalling());
+        client.setSslContextFactory(tls.forClient());
         client.setFollowRedirects(false);
         client.setConnectTimeout(LONGEST_SILENCE.toMillis());
         client.setResponseBufferSize(BUFFER_BYTES);
-        try {
-            client.start();
-        } catch (Exception e) {
-            throw new IOException("The client for peers did not start: " + e.getMessage(), e);
-        }
+        JettyLifeCycle.start(client, "The client for peers");
         // Jetty would otherwise answer a refusal by looking for credentials.
         client.getProtocolHandlers().clear();
     }
@@ -128,10 +122,6 @@ public final class PeerClient implements Peers, AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            client.stop();
-        } catch (Exception e) {
-            LOG.warn("The client for peers did not stop cleanly", e);
-        }
+        JettyLifeCycle.stop(client, "The client for peers");
     }
 }

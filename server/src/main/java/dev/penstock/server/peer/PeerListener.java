@@ -2,6 +2,7 @@ package dev.penstock.server.peer;
 
 import dev.penstock.internal.replica.PeerService;
 import dev.penstock.server.access.Connectors;
+import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.TlsFiles;
 import java.io.IOException;
 import java.net.BindException;
@@ -11,12 +12,12 @@ import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The port on which a node answers its peers. It is bound first, since the node's entry holds its address. */
+/**
+ * The port on which a node answers its peers. It is bound before the engine opens, since the node registers this
+ * address in the store.
+ */
 public final class PeerListener implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(PeerListener.class);
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
 
     private final Server server;
@@ -50,20 +51,12 @@ public final class PeerListener implements AutoCloseable {
 
     public void serve(PeerService service, ClusterSecret secret) throws IOException {
         server.setHandler(new PeerRoutes(service, secret));
-        try {
-            server.start();
-        } catch (Exception e) {
-            throw new IOException("The port for peers did not start: " + e.getMessage(), e);
-        }
+        JettyLifeCycle.start(server, "The port for peers");
     }
 
     @Override
     public void close() {
-        try {
-            server.stop();
-        } catch (Exception e) {
-            LOG.warn("The port for peers did not stop cleanly", e);
-        }
+        JettyLifeCycle.stop(server, "The port for peers");
         connector.close();
     }
 }

@@ -38,7 +38,7 @@ import org.eclipse.jetty.util.Callback;
 final class PeerRoutes extends Handler.Abstract {
     private static final String ID = "(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})";
 
-    /** Half of the silence after which a peer gives up. */
+    /** The longest that the throttle delays an answer: half of the time after which {@link PeerClient} gives up. */
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(2);
 
     enum Route {
@@ -82,7 +82,8 @@ final class PeerRoutes extends Handler.Abstract {
                                 response,
                                 callback);
                     } else {
-                        handleChecked(ClusterSecret.objection(signed, Instant.now()), request, response, callback);
+                        handleChecked(
+                                ClusterSecret.rejectionReason(signed, Instant.now()), request, response, callback);
                     }
                 });
         return true;

@@ -64,7 +64,10 @@ public final class Topics {
         }
     }
 
-    /** Brokers learn of a new topic a moment after its creation, and only a partition's leader can tell its end. */
+    /**
+     * Waits until every partition has a leader, by asking for its end offset. Brokers learn of a new topic a moment
+     * after its creation.
+     */
     private static int awaitLeaders(Admin admin, String topic) throws ExecutionException, InterruptedException {
         for (int waitedMillis = 0; ; waitedMillis += RETRY_MILLIS) {
             try {

@@ -69,8 +69,8 @@ class ForeignPagesTest {
         HttpFields.Mutable headers =
                 HttpFields.build().put("Host", "db.example").put("Origin", "http://db.example");
 
-        assertThatCode(() -> pages.refuse(headers, false, false)).doesNotThrowAnyException();
-        assertThatThrownBy(() -> pages.refuse(headers.put("Origin", "http://other.example"), false, false))
+        assertThatCode(() -> pages.check(headers, false, false)).doesNotThrowAnyException();
+        assertThatThrownBy(() -> pages.check(headers.put("Origin", "http://other.example"), false, false))
                 .hasMessageContaining("allowed_origins");
     }
 

@@ -124,7 +124,7 @@ class LoginThrottleTest {
         Source active = source("192.0.2.2");
         fail(HERE, "admin", 20);
         fail(active, "admin", 20);
-        for (int i = 0; i < LoginThrottle.MOST_BACKLOGS; i++) {
+        for (int i = 0; i < LoginThrottle.MAXIMUM_BACKLOGS; i++) {
             fail(i == 100 ? active : Source.of(InetAddresses.fromInteger(i)), "admin", 1);
         }
 

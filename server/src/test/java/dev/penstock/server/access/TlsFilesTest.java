@@ -36,7 +36,7 @@ class TlsFilesTest {
     void oneFileMayHoldBothWithAnyLineEnds() throws IOException {
         String both = ("A remark\n" + identity.key() + identity.certificate()).replace("\n", "\r\n");
 
-        assertThat(files(both, both).forListening()).isPresent();
+        assertThat(files(both, both).forServer()).isPresent();
     }
 
     @Test
@@ -56,7 +56,7 @@ class TlsFilesTest {
     }
 
     private void assertRefused(String certificate, String key, String message) throws IOException {
-        assertThatThrownBy(files(certificate, key)::forListening).hasMessageContaining(message);
+        assertThatThrownBy(files(certificate, key)::forServer).hasMessageContaining(message);
     }
 
     private TlsFiles files(String certificate, String key) throws IOException {

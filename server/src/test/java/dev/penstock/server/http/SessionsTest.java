@@ -50,7 +50,7 @@ class SessionsTest {
         now.set(now.get().plus(time));
     }
 
-    private static Sessions.Claim claim(String id) {
-        return new Sessions.Claim(new Sessions.Id(User.DEFAULT, id), TIMEOUT, false, false);
+    private static Sessions.SessionOptions claim(String id) {
+        return new Sessions.SessionOptions(new Sessions.Id(User.DEFAULT, id), TIMEOUT, false, false);
     }
 }

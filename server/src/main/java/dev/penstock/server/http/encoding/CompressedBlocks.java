@@ -21,8 +21,9 @@ import net.jpountz.lz4.LZ4Factory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ClickHouse's own compression. A block is the CityHash128 of the rest of it, a byte for the method, its size from that
- * byte on, the size of its content, and the payload.
+ * ClickHouse's own compressed blocks, which {@code compress=1} and {@code decompress=1} ask for. A block has the
+ * CityHash128 of everything after the hash, one byte for the method, the size counted from that byte, the decompressed
+ * size, and the payload.
  */
 final class CompressedBlocks {
     private static final int CHECKSUM_BYTES = 16;
@@ -120,7 +121,10 @@ final class CompressedBlocks {
         return read;
     }
 
-    /** No more memory is taken than the payload can fill. The safe decompressor is the one for untrusted data. */
+    /**
+     * Allocates no more than the payload can expand to, whatever size it declares. The safe decompressor checks bounds,
+     * as untrusted data needs.
+     */
     private static byte[] lz4(byte[] payload, int contentBytes) {
         return LZ4Factory.safeInstance().safeDecompressor().decompress(payload, (int)
                 Math.min(contentBytes, (long) LZ4_HIGHEST_RATIO * payload.length));

@@ -7,7 +7,10 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Compresses one response, piece by piece. A piece is backed by an array, and what it gives may be empty. */
+/**
+ * Compresses one response, piece by piece. Each input buffer must be backed by an array, and an output buffer may be
+ * empty.
+ */
 public final class Compressor implements AutoCloseable {
     private final Compression compression;
     private final ByteArrayOutputStream ready = new ByteArrayOutputStream();

@@ -12,8 +12,8 @@ import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads LZ4 frames. The Python client links its blocks, so that one may copy from the one before. lz4-java refuses such
- * frames, and with commons-compress they were most of the time of an INSERT.
+ * Reads LZ4 frames, including those with linked blocks, which ClickHouse's Python client sends. lz4-java refuses linked
+ * blocks, and commons-compress is so slow that decompressing took most of an INSERT's time.
  */
 final class Lz4Frames extends PiecewiseInput {
     private static final XXHashFactory HASHES = XXHashFactory.safeInstance();

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Content that is decompressed one piece at a time. */
+/** An InputStream over a compressed format that is decompressed one block at a time. */
 abstract class PiecewiseInput extends InputStream {
     protected final InputStream data;
 
