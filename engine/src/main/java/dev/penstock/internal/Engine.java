@@ -5,14 +5,14 @@ import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.penstock.internal.backup.Backups;
-import dev.penstock.internal.backup.Staging;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.cluster.Furnishing;
 import dev.penstock.internal.cluster.Joining;
 import dev.penstock.internal.cluster.Migration;
-import dev.penstock.internal.cluster.Outfit;
 import dev.penstock.internal.cluster.Sealing;
 import dev.penstock.internal.cluster.TaskRunner;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.concurrent.Worker;
 import dev.penstock.internal.consume.LostOffsets;
@@ -21,6 +21,7 @@ import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.duckdb.Spill;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.govern.DiskReserve;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
@@ -30,13 +31,22 @@ import dev.penstock.internal.keeper.KeeperPresence;
 import dev.penstock.internal.keeper.KeeperSecret;
 import dev.penstock.internal.keeper.KeeperSession;
 import dev.penstock.internal.keeper.Znode;
+import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.merge.BackgroundMerges;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.Dictionaries;
+import dev.penstock.internal.node.QueryEnvironment;
+import dev.penstock.internal.node.Storages;
 import dev.penstock.internal.node.SystemTable;
+import dev.penstock.internal.node.SystemTables;
+import dev.penstock.internal.node.Tables;
+import dev.penstock.internal.node.Transactions;
 import dev.penstock.internal.parquet.ParquetWriter;
+import dev.penstock.internal.replica.Copies;
+import dev.penstock.internal.replica.LocalParts;
 import dev.penstock.internal.replica.PeerService;
 import dev.penstock.internal.replica.Peers;
+import dev.penstock.internal.replica.Reach;
 import dev.penstock.internal.replica.Replicator;
 import dev.penstock.internal.statement.Commands;
 import dev.penstock.internal.statement.Dispatch;
@@ -45,13 +55,21 @@ import dev.penstock.internal.statement.Request;
 import dev.penstock.internal.statement.Session;
 import dev.penstock.internal.statement.StatementFormats;
 import dev.penstock.internal.statement.Statements;
+import dev.penstock.internal.storage.DistributedStorage;
+import dev.penstock.internal.storage.KeeperMapStorage;
+import dev.penstock.internal.storage.LogStorage;
+import dev.penstock.internal.storage.MergeTreeStorage;
+import dev.penstock.internal.storage.NullStorage;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.store.SqliteMetaStore;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.system.AllTables;
+import dev.penstock.internal.system.ClusterTables;
 import dev.penstock.internal.system.RunningStatement;
+import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.internal.topic.KafkaStorage;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,7 +95,9 @@ public final class Engine implements AutoCloseable {
     private final Deque<Runnable> closers;
 
     private final List<Executor> executors;
-    private final Node node;
+    private final Committer committer;
+    private final Transactions transactions;
+    private final Tables tables;
     private final Statements statements;
 
     private final PeerService peerService;
@@ -110,81 +130,95 @@ public final class Engine implements AutoCloseable {
         closers.push(jobs::close);
         KafkaBrokers brokers = new KafkaBrokers();
         closers.push(brokers::close);
-        Outfit outfit = new Outfit(
-                store,
-                keeper.<Presence>map(KeeperPresence::new).orElse(Presence.ALONE),
-                options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE),
-                brokers,
-                directory,
-                executor,
-                InstantSource.system(),
-                options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1),
-                JOURNAL_LENGTH,
-                options.kafka());
-        node = new Joining(outfit, options.profile()).join();
-        closers.push(node.committer().sweeper()::sweep);
-        peerService = new PeerService(node.committer(), node.files(), node.underReplication());
+        InstantSource clock = InstantSource.system();
+        Presence presence = keeper.<Presence>map(KeeperPresence::new).orElse(Presence.ALONE);
+        committer = new Joining(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
+        Peers peers = options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE);
+        Reach reach = new Reach(presence, clock);
+        LocalParts localParts = new LocalParts(committer, directory.parts(), peers, reach, clock);
+        Copies copies = new Copies(
+                committer,
+                localParts,
+                peers,
+                reach,
+                options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
+        transactions = new Transactions(committer, copies, presence);
+        tables = tables(brokers, options.kafka());
+        QueryEnvironment background = new QueryEnvironment(
+                executor, transactions, localParts, tables, new SchemaSources(directory.schemaDirectory()), clock);
+        new Furnishing(transactions, tables.storages(), clock).finish();
+        localParts.sweeper().sweep();
+        closers.push(localParts.sweeper()::sweep);
+        peerService = new PeerService(committer, localParts, copies.underReplication());
 
-        Merger merger = new Merger(node);
+        Merger merger = new Merger(background, copies);
         Streams streams = new Streams(
-                node, table -> new KafkaBroker(table, node.latest().head().store()));
-        AllTables.of(node, streams, jobs, () -> keeper.map(Znode::all).orElse(List.of()))
-                .forEach(node.systemTables()::add);
-        Commands commands = new Commands(node, merger, streams);
+                background,
+                table -> new KafkaBroker(table, transactions.latest().head().store()));
+        AllTables.of(background, options.kafka(), streams, jobs).forEach(tables.systemTables()::add);
+        new ClusterTables(transactions, localParts, copies, reach, clock)
+                .all(() -> keeper.map(Znode::all).orElse(List.of()))
+                .forEach(tables.systemTables()::add);
+        Commands commands = new Commands(merger, streams, copies);
         statements = new Statements(
-                node.using(queries),
+                background.using(queries),
                 new Dispatch(
                         commands,
                         new Backups(options.backupDirectory(), new LocalDisk()),
                         new StatementFormats(directory.transferDirectory()),
-                        jobs),
+                        jobs,
+                        copies),
                 jobs);
 
-        closers.push(new BackgroundMerges(node, merger)::close);
-        startWorkers(node, store, streams);
-        startTasks(node.using(queries), commands, jobs);
-        start("penstock-producers", () -> brokers.retain(node.latest().catalog()));
+        closers.push(new BackgroundMerges(background, merger)::close);
+        startReplication(new Replicator(committer, localParts, copies.underReplication(), clock), store, background);
+        start("penstock-housekeeping", () -> {
+            streams.follow();
+            localParts.sweeper().sweep();
+            tables.dictionaries().retain(transactions.latest().catalog());
+            transactions.reservations().holds().tidy();
+        });
+        startTasks(background.using(queries), commands, jobs);
+        start("penstock-producers", () -> brokers.retain(transactions.latest().catalog()));
         closers.push(streams::close);
         streams.follow();
     }
 
-    private void startWorkers(Node node, MetaStore store, Streams streams) {
-        Replicator replicator = new Replicator(node.committer(), node.parts(), node.underReplication(), node.clock());
+    /** The table engines. A new one gets its row here. */
+    public static Tables tables(Brokers brokers, KafkaConfig config) {
+        KafkaStorage kafka = new KafkaStorage(brokers, config);
+        Storages storages = new Storages(
+                new MergeTreeStorage(),
+                new NullStorage(),
+                new LogStorage(),
+                kafka,
+                new KeeperMapStorage(),
+                new DistributedStorage());
+        return new Tables(storages, new Dictionaries(), new SystemTables(), kafka::read);
+    }
+
+    private void startReplication(Replicator replicator, MetaStore store, QueryEnvironment background) {
         Runnable follow = () -> {
-            if (node.reach().presence().outage().isZero()) {
+            if (transactions.outage().isZero()) {
                 replicator.follow();
             }
         };
         store.watch(Key.HEAD.path(), start("penstock-follower", follow)::wake);
         start("penstock-repair", () -> {
             replicator.repair();
-            LostOffsets.report(node);
+            LostOffsets.report(background);
         });
-
-        start("penstock-housekeeping", () -> keepHouse(node, streams));
     }
 
-    private void startTasks(Node node, Commands commands, Jobs jobs) {
-        TaskRunner tasks = new TaskRunner(node, (statement, context) -> {
-            Job job = context.node().job();
+    private void startTasks(QueryEnvironment environment, Commands commands, Jobs jobs) {
+        TaskRunner tasks = new TaskRunner(environment, (statement, context) -> {
+            Job job = context.job();
             RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
             jobs.runAdmitted(job, () -> commands.run(statement, context));
         });
         closers.push(tasks::stop);
-        node.committer().snapshots().listen(start("penstock-tasks", tasks::runDue)::wake);
-        node.committer().snapshots().listen(start("penstock-killed-tasks", tasks::endKilled)::wake);
-    }
-
-    private static void keepHouse(Node node, Streams streams) {
-        streams.follow();
-        node.committer().sweeper().sweep();
-        node.dictionaries().retain(node.latest().catalog());
-        node.reservations().holds().tidy();
-        Staging.clearAbandoned(node);
-        node.latest()
-                .below(Key.DROPPED)
-                .values()
-                .forEach(table -> node.commit(transaction -> transaction.removeContents(table)));
+        committer.snapshots().listen(start("penstock-tasks", tasks::runDue)::wake);
+        committer.snapshots().listen(start("penstock-killed-tasks", tasks::endKilled)::wake);
     }
 
     private Worker start(String name, Runnable task) {
@@ -222,26 +256,31 @@ public final class Engine implements AutoCloseable {
     public static void migrate(EngineOptions options) {
         EngineOptions.Cluster cluster = options.cluster().orElseThrow();
         try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
-                KeeperSession session = connect(cluster)) {
-            new Migration(directory, Sealing.open(session, cluster.secret())).run(options.profile());
+                KeeperSession session = connect(cluster);
+                KafkaBrokers brokers = new KafkaBrokers()) {
+            new Migration(
+                            directory,
+                            Sealing.open(session, cluster.secret()),
+                            tables(brokers, options.kafka()).storages())
+                    .run(options.profile());
         }
     }
 
     /** A system table's rows by column name, read without a query, so that no limit on queries applies. */
     public List<Map<String, @Nullable Object>> systemTable(String name) {
-        SystemTable table = node.systemTables().table(new TableName(Database.SYSTEM, name));
-        return table.namedRows(node.latest());
+        SystemTable table = tables.systemTables().table(new TableName(Database.SYSTEM, name));
+        return table.namedRows(transactions.latest());
     }
 
     /** Why this node could not run a statement or commit now. */
     public Optional<String> unreadiness() {
-        if (node.committer().isSuperseded()) {
+        if (committer.isSuperseded()) {
             return Optional.of("Another process has become this node, or the node was dropped");
         }
         if (!executors.stream().allMatch(Executor::isAvailable)) {
             return Optional.of("The query engine is being opened again after an internal error");
         }
-        return node.reach().presence().outage().isZero() ? Optional.empty() : Optional.of("ZooKeeper is out of reach");
+        return transactions.outage().isZero() ? Optional.empty() : Optional.of("ZooKeeper is out of reach");
     }
 
     public PeerService peerService() {

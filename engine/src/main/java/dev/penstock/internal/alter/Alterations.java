@@ -11,14 +11,15 @@ import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Holds;
 import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Snapshots;
-import dev.penstock.internal.define.ColumnUses;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.storage.ColumnUses;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyComment;
 import dev.penstock.internal.syntax.Alteration.ModifyQuery;
@@ -35,11 +36,11 @@ import dev.penstock.internal.syntax.Statement.Optimize;
 import dev.penstock.internal.syntax.Statement.Truncate;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Field;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
@@ -61,15 +62,16 @@ public final class Alterations {
                 .allMatch(
                         command -> command instanceof Alteration.DeleteRows || command instanceof Alteration.ModifyTtl);
         Table named = onlyDiscards ? evenIfBuiltIn(alter.table()) : table(alter.table());
-        if (TableEngine.KEEPER_MAP.isEngineOf(named)) {
-            new KeeperMapChange(named, context).run(commands);
+        Optional<Storage.Mutations> own = ownMutations(named);
+        if (own.isPresent()) {
+            own.get().alter(commands);
         } else if (named.target().isPresent()
                 && commands.stream().anyMatch(Alteration.OfDefinition.class::isInstance)) {
             alterView(named, commands);
         } else if (commands.stream().noneMatch(OfParts.class::isInstance)) {
-            Table table = TableEngine.KAFKA.isEngineOf(named) ? named : storage(named, "ALTER");
-            if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
-                throw PenstockException.unsupported("Changing a KeeperMap through a view");
+            Table table = isStreaming(named) ? named : storage(named, "ALTER");
+            if (ownMutations(table).isPresent()) {
+                throw PenstockException.unsupported("Changing a " + table.engineName() + " through a view");
             }
             holding(
                     Set.of(table.id()),
@@ -96,17 +98,17 @@ public final class Alterations {
                                 + named.target().get());
             }
             Table table = storage(named, "TRUNCATE");
-            if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
-                new KeeperMapChange(table, context).truncate();
-            } else {
-                moveParts(table, List.of(new OfParts(PartAction.DROP, new Alteration.Parts.All(), null)));
-            }
+            ownMutations(table)
+                    .ifPresentOrElse(
+                            Storage.Mutations::truncate,
+                            () -> moveParts(
+                                    table, List.of(new OfParts(PartAction.DROP, new Alteration.Parts.All(), null))));
         }
     }
 
     public void optimize(Optimize optimize) {
         Table table = storage(table(optimize.table()), "OPTIMIZE");
-        if (!TableEngine.of(((TableDefinition) table.definition()).engine()).isMergeTree()) {
+        if (!context.storages().has(table, Storage.Feature.SORTED_PARTS)) {
             throw PenstockException.unsupported("OPTIMIZE for engine " + table.engineName());
         }
         List<String> distinctBy = optimize.distinctBy() == null ? null : distinctColumns(table, optimize.distinctBy());
@@ -115,8 +117,8 @@ public final class Alterations {
                 .map(part -> part.partition().id())
                 .distinct()
                 .toList();
-        Job job = context.node().job();
-        try (Holds.Turn turn = context.node().reservations().holds().take(Set.of(table.id()), job)) {
+        Job job = context.job();
+        try (Holds.Turn turn = context.transactions().reservations().holds().take(Set.of(table.id()), job)) {
             partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy, job));
         }
     }
@@ -165,7 +167,7 @@ public final class Alterations {
             }
         }
         Table after = view.withModified(context.now());
-        Committer.require(context.node().commit(transaction -> {
+        Committer.require(context.transactions().commit(transaction -> {
             transaction.check(Key.of(before), context.snapshot().version(Key.of(before)));
             transaction.put(after);
             Definitions.requireConnected(after, context, transaction);
@@ -187,8 +189,8 @@ public final class Alterations {
 
     /** The work sees the tables as the statements before it have left them. */
     private void holding(Set<UUID> tables, BiConsumer<Reservations.Hold, QueryContext> work) {
-        try (Reservations.Hold hold = context.node().hold(tables);
-                Snapshots.Pin pin = context.node().pin()) {
+        try (Reservations.Hold hold = context.transactions().hold(tables);
+                Snapshots.Pin pin = context.transactions().pin()) {
             work.accept(hold, context.over(pin.snapshot()));
         }
     }
@@ -209,10 +211,18 @@ public final class Alterations {
         return context.catalog().find(name.in(context.currentDatabase())).orElseGet(() -> table(name));
     }
 
+    private Optional<Storage.Mutations> ownMutations(Table table) {
+        return context.storages().find(table).flatMap(storage -> storage.mutations(table, context));
+    }
+
+    private boolean isStreaming(Table table) {
+        return context.storages().has(table, Storage.Feature.STREAMING);
+    }
+
     /** A materialized view stands for its target. */
     private Table storage(Table named, String statement) {
         Table table = named.target().map(context.catalog()::table).orElse(named);
-        if (!(table.definition() instanceof TableDefinition) || TableEngine.KAFKA.isEngineOf(table)) {
+        if (!(table.definition() instanceof TableDefinition) || isStreaming(table)) {
             throw PenstockException.unsupported(statement + " for engine " + table.engineName());
         }
         return table;

@@ -7,18 +7,18 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.define.ColumnUses;
-import dev.penstock.internal.define.TableBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Edit;
 import dev.penstock.internal.merge.Expiry;
 import dev.penstock.internal.merge.PartRows;
+import dev.penstock.internal.node.Conditions;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.print.DefinitionPrinter;
+import dev.penstock.internal.storage.ColumnUses;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ClearColumn;
 import dev.penstock.internal.syntax.Alteration.DeleteRows;
@@ -191,7 +191,7 @@ final class Edits {
 
     private Term condition(Expression where, PartRows rows) {
         Term condition = rows.resolve(where, context);
-        TableBuilder.requireCondition(where, condition.type());
+        Conditions.require(where, condition.type());
         return condition;
     }
 }

@@ -15,7 +15,6 @@ import dev.penstock.internal.define.RestoredPositions;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Edit;
 import dev.penstock.internal.merge.PartRows;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.setting.QuerySettings;
@@ -74,13 +73,13 @@ final class Mutation {
     }
 
     void run(Reservations.Hold hold) {
-        Node node = context.node();
-        try (NewFiles files = new NewFiles(node)) {
+
+        try (NewFiles files = new NewFiles(context)) {
             if (converts) {
-                hold.catchUp(() -> node.latest().parts(before), parts -> rewrite(parts, files));
+                hold.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
             } else if (!steps.isEmpty()) {
                 hold.awaitMerges();
-                rewrite(node.latest().parts(before), files);
+                rewrite(context.transactions().latest().parts(before), files);
             }
             files.commit(this::swap);
         }
@@ -126,10 +125,7 @@ final class Mutation {
             if (file.rowCount() > 0) {
                 // A merged part is known to be collapsed, and a changed one no longer is.
                 transaction.add(file.asPart(
-                        part.firstBlock(),
-                        part.lastBlock(),
-                        0,
-                        context.node().clock().instant()));
+                        part.firstBlock(), part.lastBlock(), 0, context.clock().instant()));
             }
         });
         if (redefines) {

@@ -2,7 +2,7 @@ package dev.penstock.internal.alter;
 
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Spread;
 import java.util.ArrayList;
@@ -11,11 +11,11 @@ import java.util.function.Consumer;
 
 /** The files that a statement has written. Closing it deletes them, unless a commit has taken them over. */
 public final class NewFiles implements AutoCloseable {
-    private final Node node;
+    private final QueryContext context;
     private final List<NewPart> files = new ArrayList<>();
 
-    public NewFiles(Node node) {
-        this.node = node;
+    public NewFiles(QueryContext context) {
+        this.context = context;
     }
 
     public NewPart add(NewPart file) {
@@ -24,14 +24,14 @@ public final class NewFiles implements AutoCloseable {
     }
 
     public void commit(Consumer<Transaction> changes) {
-        node.job().requireNotCancelled();
+        context.job().requireNotCancelled();
         List<NewPart> taken = List.copyOf(files);
         files.clear();
-        Committer.require(node.commit(taken, Spread.EVERYWHERE, changes));
+        Committer.require(context.transactions().commit(taken, Spread.EVERYWHERE, changes));
     }
 
     @Override
     public void close() {
-        files.forEach(file -> node.files().delete(file.id()));
+        files.forEach(file -> context.parts().delete(file.id()));
     }
 }

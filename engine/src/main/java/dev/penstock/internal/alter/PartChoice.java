@@ -53,7 +53,7 @@ final class PartChoice {
                             "The partition key has %d elements, and this value has %d"
                                     .formatted(key.size(), elements.size()));
         }
-        List<Type> types = Analyzer.expressions(key, Views.noRows(table, column -> {}), context).stream()
+        List<Type> types = Analyzer.expressions(key, Views.noRows(table, context, column -> {}), context).stream()
                 .map(Term::type)
                 .toList();
         List<@Nullable Object> row = new ArrayList<>();

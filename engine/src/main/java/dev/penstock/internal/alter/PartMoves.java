@@ -41,7 +41,7 @@ final class PartMoves implements AutoCloseable {
         this.table = table;
         this.held = held;
         this.context = context;
-        this.files = new NewFiles(context.node());
+        this.files = new NewFiles(context);
     }
 
     void run(List<OfParts> commands, Reservations.Hold hold) {
@@ -92,7 +92,7 @@ final class PartMoves implements AutoCloseable {
         Table source = moves ? table : other;
         Table destination = moves ? other : table;
         requireAlike(other);
-        List<Part> parts = choose(command, context.node().latest().parts(source), chosen);
+        List<Part> parts = choose(command, context.transactions().latest().parts(source), chosen);
         if (command.action() == PartAction.REPLACE && parts.isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS, source.name() + " has no rows in this partition. Use DROP PARTITION to empty it");
@@ -116,8 +116,7 @@ final class PartMoves implements AutoCloseable {
             }
             for (NewPart copy : copies) {
                 long block = transaction.nextBlock(destination.id());
-                transaction.add(
-                        copy.asPart(block, block, 0, context.node().clock().instant()));
+                transaction.add(copy.asPart(block, block, 0, context.clock().instant()));
             }
         };
     }

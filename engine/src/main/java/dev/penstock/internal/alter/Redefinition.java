@@ -6,7 +6,6 @@ import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.define.ColumnUses;
 import dev.penstock.internal.define.TableBuilder;
 import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
@@ -14,6 +13,7 @@ import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.storage.ColumnUses;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.ColumnDeclaration.Computed;
@@ -22,10 +22,8 @@ import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Identifier;
-import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.table.StoredTypes;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.Type;
@@ -50,12 +48,14 @@ final class Redefinition {
 
         this.context = context;
         TableDefinition definition = (TableDefinition) before.definition();
-        boolean namesSettings = TableEngine.KAFKA.isEngineOf(before)
-                && commands.stream()
-                        .anyMatch(command -> command instanceof Alteration.ModifySettings
-                                || command instanceof Alteration.ResetSettings);
+        boolean namesSettings = commands.stream()
+                .anyMatch(command ->
+                        command instanceof Alteration.ModifySettings || command instanceof Alteration.ResetSettings);
         this.draft = new Draft(
-                namesSettings ? definition.withEngine(KafkaTable.withNamedSettings(definition.engine())) : definition);
+                namesSettings
+                        ? definition.withEngine(
+                                context.storages().of(definition.engine()).withNamedSettings(definition.engine()))
+                        : definition);
         for (Alteration command : commands) {
             if (command instanceof Alteration.OfDefinition change) {
                 draft.apply(change);

@@ -19,10 +19,10 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.DamagedCopyException;
 import dev.penstock.internal.disk.Disk;
-import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.replica.NewPart;
+import dev.penstock.internal.replica.PartStore;
 import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.type.Quoting;
 import java.io.ByteArrayInputStream;
@@ -160,10 +160,10 @@ final class BackupFiles {
     }
 
     /** Copies a part's file into the data directory, where it is nobody's until a commit names it. */
-    NewPart copy(Part part, UUID table, PartFiles files) throws IOException {
+    NewPart copy(Part part, UUID table, PartStore files) throws IOException {
         PartId id = new PartId(table, UUID.randomUUID());
         try (InputStream input = open(fileName(part))) {
-            files.receive(id, part.contents(), input);
+            files.write(id, part.contents(), input);
         } catch (DamagedCopyException e) {
             throw damaged(fileName(part) + " does not match its checksum");
         }

@@ -58,7 +58,7 @@ public final class Backups {
             files.create();
             try {
                 Inventory inventory = save(database, files, context);
-                context.node().job().requireNotCancelled();
+                context.job().requireNotCancelled();
                 files.finish(inventory, context.now());
             } catch (IOException | RuntimeException e) {
                 files.discard();
@@ -79,8 +79,8 @@ public final class Backups {
                 .map(table -> Inventory.SavedTable.of(table, context))
                 .toList();
         for (Part part : saved.stream().flatMap(Inventory.SavedTable::allParts).toList()) {
-            context.node().job().requireNotCancelled();
-            files.add(part, context.node().parts().require(part));
+            context.job().requireNotCancelled();
+            files.add(part, context.parts().open(part));
         }
         return new Inventory(
                 database.name(),

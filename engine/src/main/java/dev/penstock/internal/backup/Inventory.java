@@ -12,7 +12,8 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.topic.KafkaStorage;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashSet;
 import java.util.List;
@@ -73,8 +74,8 @@ record Inventory(
             @Nullable List<String> otherReaders) {
         static SavedTable of(Table table, QueryContext context) {
             Snapshot snapshot = context.snapshot();
-            List<SavedPosition> positions = TableEngine.KAFKA.isEngineOf(table)
-                    ? SavedPosition.allOf(context.kafka(table), snapshot)
+            List<SavedPosition> positions = KafkaTable.isKafka(table)
+                    ? SavedPosition.allOf(KafkaStorage.table(table, context), snapshot)
                     : List.of();
             return new SavedTable(
                     table.withDefinition(Secrets.removeFrom(table.name(), table.definition())),
@@ -82,11 +83,12 @@ record Inventory(
                     snapshot.detachedParts(table),
                     snapshot.get(Key.lastBlock(table.id())).orElse(0L),
                     children(Key.tokens(table.id()), snapshot),
-                    TableEngine.KEEPER_MAP.isEngineOf(table)
-                            ? children(Key.rows(table.placement().path()), snapshot)
-                            : Map.of(),
+                    context.storages()
+                            .rowEntries(table)
+                            .map(rows -> children(rows, snapshot))
+                            .orElse(Map.of()),
                     positions,
-                    new OtherReaders(snapshot, context.node().kafkaConfig())
+                    new OtherReaders(snapshot, KafkaStorage.config(context), context.storages())
                             .of(table, positions, context.catalog().tablesEvenIfDetached()));
         }
 

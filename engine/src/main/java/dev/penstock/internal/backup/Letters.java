@@ -8,15 +8,14 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.merge.PartRows;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.PartWriter;
 import java.io.IOException;
@@ -32,12 +31,12 @@ import org.jspecify.annotations.Nullable;
 /** One database's share of {@code system.dead_letter_queue}. */
 final class Letters {
     private final QueryContext context;
-    private final Node node;
+
     private final Table queue;
 
     Letters(QueryContext context) {
         this.context = context;
-        this.node = context.node();
+
         this.queue = BuiltInTable.DEAD_LETTERS.in(context.snapshot());
     }
 
@@ -49,11 +48,11 @@ final class Letters {
             return Optional.empty();
         }
         PartRows rows = PartRows.of(queue, parts, context);
-        try (NewFiles temporary = new NewFiles(node)) {
+        try (NewFiles temporary = new NewFiles(context)) {
             Part part = temporary
                     .add(write(rows.only(term(own, rows)), parts.get(0)))
                     .asPart(0, 0, 0, context.now());
-            files.add(part, node.files().path(part.file()));
+            files.add(part, context.parts().location(part.file()));
             return Optional.of(part);
         }
     }
@@ -77,9 +76,9 @@ final class Letters {
         List<NewPart> added = new ArrayList<>();
         List<Part> replaced = new ArrayList<>();
         if (saved != null) {
-            try (NewFiles temporary = new NewFiles(node)) {
+            try (NewFiles temporary = new NewFiles(context)) {
                 Part copy = temporary
-                        .add(files.copy(saved, queue.id(), node.files()))
+                        .add(files.copy(saved, queue.id(), context.parts()))
                         .asPart(0, 0, 0, context.now());
                 PartRows rows = PartRows.of(queue, List.of(copy), context);
                 rows = rows.without(term(isFrom(leftOut.stream()), rows));
@@ -116,7 +115,7 @@ final class Letters {
     }
 
     private static String isFrom(Stream<Table> tables) {
-        return tables.filter(TableEngine.KAFKA::isEngineOf)
+        return tables.filter(KafkaTable::isKafka)
                 .map(table -> ", '" + table.id() + "'")
                 .collect(joining("", "has([''", "], toString(table_uuid))"));
     }

@@ -8,6 +8,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Storages;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
@@ -15,7 +16,6 @@ import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,15 +30,17 @@ import java.util.stream.Stream;
 final class Neighbours {
     private final Snapshot snapshot;
     private final KafkaConfig config;
+    private final Placements placements;
 
-    Neighbours(Snapshot snapshot, KafkaConfig config) {
+    Neighbours(Snapshot snapshot, KafkaConfig config, Storages storages) {
+        this.placements = new Placements(snapshot, storages);
         this.snapshot = snapshot;
         this.config = config;
     }
 
     /** With its database's name after the path and the group, if a table of another database has either. */
     Table apart(Table given, List<SavedPosition> positions) {
-        Table table = Placements.located(given, snapshot.host());
+        Table table = placements.located(given, snapshot.host());
         String database = table.name().requireDatabase();
         if (sharing(table, positions)
                 .allMatch(other -> database.equals(other.name().database()))) {
@@ -48,7 +50,7 @@ final class Neighbours {
         String path = table.placement().path();
         Definition.TableDefinition definition = (Definition.TableDefinition) table.definition();
         EngineClause engine = definition.engine();
-        if (TableEngine.KAFKA.isEngineOf(table)) {
+        if (KafkaTable.isKafka(table)) {
             Map<String, Expression.Literal> settings = new LinkedHashMap<>();
             settings.put(
                     "kafka_group_name",
@@ -85,14 +87,13 @@ final class Neighbours {
 
     /** The tables of one node that have the table's path, or its group and one of its topics. */
     Stream<Table> sharingOn(Host host, Table table, List<SavedPosition> positions) {
-        Optional<KafkaTable> kafka = Optional.of(table)
-                .filter(TableEngine.KAFKA::isEngineOf)
-                .map(own -> KafkaTable.of(own, snapshot, config));
+        Optional<KafkaTable> kafka =
+                Optional.of(table).filter(KafkaTable::isKafka).map(own -> KafkaTable.of(own, snapshot, config));
         Snapshot theirs = snapshot.as(host.id());
         return theirs.catalog().tablesEvenIfDetached().stream()
                 .filter(other -> table.sharesPathWith(other)
                         || (kafka.isPresent()
-                                && TableEngine.KAFKA.isEngineOf(other)
+                                && KafkaTable.isKafka(other)
                                 && competes(kafka.get(), positions, other, theirs)));
     }
 

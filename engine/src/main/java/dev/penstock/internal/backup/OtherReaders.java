@@ -7,12 +7,12 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Storages;
+import dev.penstock.internal.storage.DistributedStorage;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.Distributed;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,8 +30,10 @@ import java.util.stream.Stream;
 final class OtherReaders {
     private final Snapshot snapshot;
     private final KafkaConfig config;
+    private final Neighbours neighbours;
 
-    OtherReaders(Snapshot snapshot, KafkaConfig config) {
+    OtherReaders(Snapshot snapshot, KafkaConfig config, Storages storages) {
+        this.neighbours = new Neighbours(snapshot, config, storages);
         this.snapshot = snapshot;
         this.config = config;
     }
@@ -45,7 +47,7 @@ final class OtherReaders {
         if (positions.isEmpty()) {
             return List.of();
         }
-        Neighbours neighbours = new Neighbours(snapshot, config);
+
         return hostsWithOwnTargets(table, tables)
                 .filter(host ->
                         neighbours.sharingOn(host, table, positions).findAny().isPresent())
@@ -124,8 +126,10 @@ final class OtherReaders {
             for (Table table : tables) {
                 if (table.source().filter(reached::contains).isPresent()) {
                     reached.add(table.target().orElseThrow());
-                } else if (reached.contains(table.name()) && TableEngine.DISTRIBUTED.isEngineOf(table)) {
-                    reached.add(new TableName(table.name().database(), Distributed.localName(table)));
+                } else if (reached.contains(table.name())) {
+                    DistributedStorage.localName(table)
+                            .ifPresent(local ->
+                                    reached.add(new TableName(table.name().database(), local)));
                 }
             }
         }

@@ -21,18 +21,19 @@ import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.define.ViewBuilder;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.syntax.Definition;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.BuiltInTable;
+import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.topic.KafkaStorage;
 import dev.penstock.internal.type.Quoting;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,7 @@ final class Restoration {
     private final Statement.Restore statement;
     private final BackupFiles files;
     private final QueryContext context;
-    private final Node node;
+    private final KafkaConfig kafkaConfig;
     private final Inventory inventory;
     private final List<Table> leftOut;
     private final boolean isRenamed;
@@ -61,7 +62,7 @@ final class Restoration {
         this.statement = statement;
         this.files = files;
         this.context = context;
-        this.node = context.node();
+        this.kafkaConfig = KafkaStorage.config(context);
         Inventory whole = files.inventory();
         this.inventory = whole.except(statement.exceptTables());
         this.leftOut = whole.tables().stream()
@@ -98,7 +99,7 @@ final class Restoration {
                         saved.modified())
                 .withSchemas(saved.schemas())
                 .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
-                .withDormant(TableEngine.KAFKA.isEngineOf(saved))
+                .withDormant(KafkaTable.isKafka(saved))
                 .withPlacement(Placement.of(
                         isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
                         saved.placement().onCluster()));
@@ -116,7 +117,7 @@ final class Restoration {
                         .filter(target -> isElsewhere(target)
                                 || context.catalog()
                                         .find(target)
-                                        .filter(TableEngine.KAFKA::isEngineOf)
+                                        .filter(KafkaTable::isKafka)
                                         .isPresent())
                         .isPresent()
                 && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
@@ -142,57 +143,57 @@ final class Restoration {
     void run() throws IOException {
         requireWholeGroups(context.snapshot());
         inventory.tables().forEach(saved -> placed(saved, context.snapshot()));
-        try (NewFiles newFiles = new NewFiles(node);
-                Staging staging = new Staging(node)) {
+        try (NewFiles newFiles = new NewFiles(context)) {
             if (statement.structureOnly()) {
                 newFiles.commit(this::addTo);
                 return;
             }
+            List<Consumer<Transaction>> entries = new ArrayList<>();
             for (Inventory.SavedTable saved : inventory.tables()) {
-                stage(saved, newFiles, staging);
+                copy(saved, newFiles, entries);
             }
-            commitWithLetters(newFiles, staging);
+            commitWithLetters(newFiles, transaction -> entries.forEach(entry -> entry.accept(transaction)));
         } catch (PenstockException e) {
-            tables.values().forEach(table -> node.files().deleteDirectory(table.id()));
+            tables.values().forEach(table -> context.parts().deleteTable(table.id()));
             throw e;
         }
     }
 
     /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
-    private void stage(Inventory.SavedTable saved, NewFiles newFiles, Staging staging) throws IOException {
+    private void copy(Inventory.SavedTable saved, NewFiles newFiles, List<Consumer<Transaction>> entries)
+            throws IOException {
         UUID table = restored(saved.table()).id();
         for (Part part : saved.allParts().toList()) {
-            node.job().requireNotCancelled();
-            Part copy = newFiles.add(files.copy(part, table, node.files()))
+            context.job().requireNotCancelled();
+            Part copy = newFiles.add(files.copy(part, table, context.parts()))
                     .asPart(
                             part.firstBlock(),
                             part.lastBlock(),
                             part.level(),
                             Instant.ofEpochMilli(part.createdMillis()))
                     .heldBy(List.of(context.snapshot().hostId()));
-            staging.put(
-                    table,
-                    saved.detachedParts().contains(part) ? Key.detached(table).child(copy.id()) : Key.of(copy),
-                    copy);
+            Key<Part> key =
+                    saved.detachedParts().contains(part) ? Key.detached(table).child(copy.id()) : Key.of(copy);
+            entries.add(transaction -> transaction.put(key, copy));
         }
-        saved.tokens()
-                .forEach((name, page) -> staging.put(table, Key.tokens(table).child(name), page));
+        entries.add(transaction -> saved.tokens()
+                .forEach((name, page) -> transaction.put(Key.tokens(table).child(name), page)));
     }
 
-    private void commitWithLetters(NewFiles newFiles, Staging staging) throws IOException {
-        try (Reservations.Hold hold = node.hold(
-                Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
+    private void commitWithLetters(NewFiles newFiles, Consumer<Transaction> parts) throws IOException {
+        try (Reservations.Hold hold = context.transactions()
+                .hold(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
             hold.awaitMerges();
-            try (Snapshots.Pin pin = node.pin()) {
+            try (Snapshots.Pin pin = context.transactions().pin()) {
                 Consumer<Transaction> letters = new Letters(context.over(pin.snapshot()))
                         .restore(
                                 inventory.deadLetters(),
                                 leftOut,
                                 statement.target(),
-                                Maps.filterValues(tables, TableEngine.KAFKA::isEngineOf),
+                                Maps.filterValues(tables, KafkaTable::isKafka),
                                 files,
                                 newFiles);
-                newFiles.commit(letters.andThen(staging::addTo).andThen(this::addTo));
+                newFiles.commit(letters.andThen(parts).andThen(this::addTo));
             }
         }
     }
@@ -202,20 +203,23 @@ final class Restoration {
         if (statement.structureOnly()) {
             return;
         }
-        Neighbours neighbours = new Neighbours(snapshot, node.kafkaConfig());
-        OtherReaders readers = new OtherReaders(snapshot, node.kafkaConfig());
+        Neighbours neighbours = new Neighbours(snapshot, kafkaConfig, context.storages());
+        OtherReaders readers = new OtherReaders(snapshot, kafkaConfig, context.storages());
         for (Inventory.SavedTable saved : inventory.tables()) {
             Table table = restored(saved.table());
             table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
-            readers.requireNone(Placements.located(table, snapshot.host()), saved, List.copyOf(tables.values()));
+            readers.requireNone(
+                    new Placements(snapshot, context.storages()).located(table, snapshot.host()),
+                    saved,
+                    List.copyOf(tables.values()));
         }
     }
 
     /** For each Kafka table that needs a secret before it can be used, what that is and how to give it. */
     List<String> missingSecrets() {
         return tables.values().stream()
-                .filter(TableEngine.KAFKA::isEngineOf)
-                .flatMap(table -> context.kafka(table).missingSecrets().stream())
+                .filter(KafkaTable::isKafka)
+                .flatMap(table -> KafkaStorage.table(table, context).missingSecrets().stream())
                 .toList();
     }
 
@@ -226,13 +230,14 @@ final class Restoration {
                     CANNOT_RESTORE_TABLE,
                     "Table " + table.name() + " already exists. Drop it, or restore AS another database");
         }
-        Neighbours neighbours = new Neighbours(snapshot, node.kafkaConfig());
+        Neighbours neighbours = new Neighbours(snapshot, kafkaConfig, context.storages());
         table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
         if (!statement.structureOnly()) {
-            neighbours.requireAlone(Placements.located(table, snapshot.host()), saved.positions());
+            neighbours.requireAlone(
+                    new Placements(snapshot, context.storages()).located(table, snapshot.host()), saved.positions());
         }
         Placement given = table.placement();
-        table = new Placements(snapshot, node.kafkaConfig()).place(table, Optional.of(given.uuid()), Optional.empty());
+        table = new Placements(snapshot, context.storages()).place(table, Optional.of(given.uuid()), Optional.empty());
         return table.withPlacement(
                 given.at(table.placement().path(), table.placement().replica()));
     }
@@ -266,9 +271,9 @@ final class Restoration {
         saved.rows()
                 .forEach((key, row) ->
                         transaction.put(Key.rows(table.placement().path()).child(key), row));
-        if (TableEngine.KAFKA.isEngineOf(table)) {
+        if (KafkaTable.isKafka(table)) {
             SavedPosition.restore(
-                    saved.positions(), KafkaTable.of(table, transaction.snapshot(), node.kafkaConfig()), transaction);
+                    saved.positions(), KafkaTable.of(table, transaction.snapshot(), kafkaConfig), transaction);
         }
     }
 }

@@ -26,10 +26,9 @@ public record Key<T>(String path, Class<T> type) {
     public static final Key<Replicas> TABLES = new Key<>("/tables", Replicas.class);
     public static final Key<Hold> HOLDS = new Key<>("/holds", Hold.class);
     public static final Key<Task> TASKS = new Key<>("/tasks", Task.class);
-    /** Below this are the ids of dropped tables that had too many parts to remove in one commit. */
+    /** Only release 0.1.0 wrote these. Below them are the ids of tables whose DROP or RESTORE it had not finished. */
     public static final Key<UUID> DROPPED = new Key<>("/dropped", UUID.class);
 
-    /** Below this are the ids of tables that a RESTORE is still entering parts for, each with the process that runs it. */
     public static final Key<UUID> STAGED = new Key<>("/staged", UUID.class);
 
     public static final Key<UnderReplicatedPart> UNDER_REPLICATED =

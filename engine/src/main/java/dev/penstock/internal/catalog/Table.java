@@ -1,7 +1,6 @@
 package dev.penstock.internal.catalog;
 
 import static dev.penstock.internal.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -191,11 +190,9 @@ public record Table(
                 && (isReplicated() ? other.isReplicated() : engineName().equals(other.engineName()));
     }
 
-    /** The same for all tables that share their rows: the replicas of a table, or the KeeperMaps of a path. */
-    public UUID storageId() {
-        return engineName().equals("KeeperMap")
-                ? UUID.nameUUIDFromBytes(placement.path().getBytes(UTF_8))
-                : id;
+    /** For a table, as opposed to a view or a dictionary. */
+    public EngineClause engine() {
+        return ((TableDefinition) definition).engine();
     }
 
     public String engineName() {

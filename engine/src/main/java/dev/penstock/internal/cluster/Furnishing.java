@@ -10,9 +10,11 @@ import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.define.Placements;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.Storages;
+import dev.penstock.internal.node.Transactions;
 import dev.penstock.internal.table.BuiltInTable;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
@@ -23,16 +25,10 @@ import java.util.function.Consumer;
  * Gives a new node the definitions of a peer: its databases and named collections, all that was made ON CLUSTER, and the
  * replicated tables of the node's shard. Each table is one commit, so a start that is cut short goes on where it was.
  */
-final class Furnishing {
-    private final Node node;
-
-    Furnishing(Node node) {
-        this.node = node;
-    }
-
-    void finish() {
+public record Furnishing(Transactions transactions, Storages storages, InstantSource clock) {
+    public void finish() {
         commit(this::addBuiltInTables);
-        Snapshot snapshot = node.latest();
+        Snapshot snapshot = transactions.latest();
         if (snapshot.host().furnished()) {
             return;
         }
@@ -63,8 +59,8 @@ final class Furnishing {
             if (snapshot.catalog().find(builtIn.tableName()).isEmpty()) {
                 Table table = new Table(
                         UUID.randomUUID(), builtIn.tableName(), builtIn.definition(snapshot.hostId()), Instant.EPOCH);
-                transaction.put(new Placements(snapshot, node.kafkaConfig())
-                        .joined(Placements.located(table, snapshot.host())));
+                Placements placements = new Placements(snapshot, storages);
+                transaction.put(placements.joined(placements.located(table, snapshot.host())));
             }
         }
     }
@@ -107,8 +103,8 @@ final class Furnishing {
     private void copy(UUID id, Host model, Transaction transaction) {
         Snapshot snapshot = transaction.snapshot();
         Snapshot theirs = snapshot.as(model.id());
-        Placements placements = new Placements(snapshot, node.kafkaConfig());
-        Instant now = node.clock().instant();
+        Placements placements = new Placements(snapshot, storages);
+        Instant now = clock.instant();
         theirs.table(id)
                 .filter(table ->
                         snapshot.catalog().tableEvenIfDetached(table.name()).isEmpty()
@@ -126,6 +122,6 @@ final class Furnishing {
     }
 
     private void commit(Consumer<Transaction> changes) {
-        Committer.require(node.commit(changes));
+        Committer.require(transactions.commit(changes));
     }
 }

@@ -3,6 +3,7 @@ package dev.penstock.internal.cluster;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 
+import com.google.common.collect.Iterables;
 import dev.penstock.internal.catalog.Codec;
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Head;
@@ -10,47 +11,41 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Committer;
-import dev.penstock.internal.commit.Holds;
 import dev.penstock.internal.commit.Journal;
-import dev.penstock.internal.commit.Reservations;
+import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.StagedCommits;
-import dev.penstock.internal.commit.Sweeper;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.node.Dictionaries;
-import dev.penstock.internal.node.Node;
-import dev.penstock.internal.node.SystemTables;
-import dev.penstock.internal.replica.Copies;
-import dev.penstock.internal.replica.LocalParts;
-import dev.penstock.internal.replica.Reach;
+import dev.penstock.internal.replica.Sweeper;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.store.Outcome;
+import dev.penstock.internal.store.Presence;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
 /** Starts a node. It checks that the store, the directory and the node's name belong together before it changes anything. */
 public final class Joining {
-    private final Outfit outfit;
+    private final Presence presence;
     private final MetaStore store;
     private final DataDirectory directory;
     private final Host.Profile profile;
 
-    public Joining(Outfit outfit, Host.Profile profile) {
-        this.outfit = outfit;
-        this.store = outfit.store();
-        this.directory = outfit.directory();
+    public Joining(MetaStore store, Presence presence, DataDirectory directory, Host.Profile profile) {
+        this.store = store;
+        this.presence = presence;
+        this.directory = directory;
         this.profile = profile;
     }
 
-    public Node join() {
+    public Committer join(InstantSource clock, int journalLength) {
         store.catchUp();
         Optional<Head> head = Journal.head(store);
         directory.requireStore(head.map(Head::store), head.map(Head::commit).orElse(0L));
@@ -59,16 +54,15 @@ public final class Joining {
         }
         head.ifPresent(new StagedCommits(store)::apply);
         findSelf();
-        outfit.presence().enter(profile.name(), holder());
+        presence.enter(profile.name(), holder());
         // Only now can no other process be registering under this name.
         UUID id = findSelf().orElseGet(UUID::randomUUID);
-        Committer committer = new Committer(store, directory, id, outfit.clock(), outfit.journalLength());
+        Committer committer = new Committer(store, id, clock, journalLength);
+        Snapshots snapshots = committer.snapshots();
+        snapshots.listen(() -> directory.recordCommit(snapshots.latest().head().commit()));
         Committer.require(committer.commit(transaction -> register(committer.process(), transaction)));
         directory.adopt(committer.snapshots().latest().head().store(), id);
-        Node node = assemble(committer);
-        new Furnishing(node).finish();
-        committer.sweeper().sweep();
-        return node;
+        return committer;
     }
 
     /** Of several nodes that start at once, one wins and the others use its head. */
@@ -144,29 +138,21 @@ public final class Joining {
                 earlier.map(Host::lowestReceipt).orElse(0L) + Sweeper.RECEIPTS_PER_PROCESS,
                 earlier.map(Host::furnished).orElse(snapshot.hosts().isEmpty()));
         transaction.put(Key.of(host), host);
+        removeUnfinishedWork(transaction);
         if (earlier.isEmpty()) {
             Database first = new Database(UUID.randomUUID(), host.id(), Database.DEFAULT, "", false);
             transaction.put(Key.of(first), first);
         }
     }
 
-    private Node assemble(Committer committer) {
-        Reach reach = new Reach(outfit.presence(), outfit.clock());
-        LocalParts parts = new LocalParts(committer, directory.parts(), outfit.peers(), reach, outfit.clock());
-        return new Node(
-                committer,
-                parts,
-                new Copies(committer, parts, outfit.peers(), reach, outfit.minimumCopies()),
-                reach,
-                outfit.executor(),
-                outfit.clock(),
-                new SystemTables(),
-                new SchemaSources(directory.schemaDirectory()),
-                new Reservations(new Holds(committer, outfit.presence())),
-                new Dictionaries(),
-                outfit.kafkaConfig(),
-                outfit.brokers(),
-                Optional.empty());
+    /** Release 0.1.0 dropped and restored large tables in several commits, and may have stopped between two. */
+    private static void removeUnfinishedWork(Transaction transaction) {
+        for (Key<UUID> root : List.of(Key.DROPPED, Key.STAGED)) {
+            for (Key<UUID> note : transaction.snapshot().below(root).keySet()) {
+                transaction.remove(note);
+                transaction.removeContents(UUID.fromString(Iterables.getLast(note.names())));
+            }
+        }
     }
 
     private static PenstockException refusal(String text) {

@@ -9,12 +9,14 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.NamedCollection;
 import dev.penstock.internal.catalog.Replicas;
+import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.commit.Journal;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Storages;
 import dev.penstock.internal.print.Secrets;
 import dev.penstock.internal.store.Entry;
 import dev.penstock.internal.store.MetaStore;
@@ -40,8 +42,10 @@ public final class Migration {
 
     private final DataDirectory directory;
     private final MetaStore target;
+    private final Storages storages;
 
-    public Migration(DataDirectory directory, MetaStore target) {
+    public Migration(DataDirectory directory, MetaStore target, Storages storages) {
+        this.storages = storages;
         this.directory = directory;
         this.target = target;
     }
@@ -97,14 +101,16 @@ public final class Migration {
         return Stream.concat(Key.ROOTS.stream().map(Key::path), Stream.of(Journal.ROOT));
     }
 
-    private static List<Entry> entries(MetaStore source, Host.Profile profile) {
+    private List<Entry> entries(MetaStore source, Host.Profile profile) {
         Host lone = Codec.decode(source.list(Key.HOSTS.path()).get(0), Host.class);
         Host member = new Host(lone.id(), profile, lone.process(), lone.lowestReceipt(), true);
+        Placements placements = new Placements(Snapshot.empty(lone.id()), storages);
         for (Entry entry : source.list(Key.TABLES.path())) {
             Table table = Codec.decode(entry, Replicas.class).any();
-            if (!Placements.located(table, lone)
+            if (!placements
+                    .located(table, lone)
                     .placement()
-                    .equals(Placements.located(table, member).placement())) {
+                    .equals(placements.located(table, member).placement())) {
                 throw refusal("The path of %s was made for %s and its macros. Keep those, or create the table again"
                         .formatted(table.name(), lone.name()));
             }

@@ -14,7 +14,6 @@ import dev.penstock.internal.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.Distributed;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -77,7 +76,7 @@ record PopulatedView(Create create, TableName source, Task task, QueryContext co
     }
 
     private Optional<Creation> creation(Host host, Snapshot snapshot) {
-        QueryContext theirs = context.node()
+        QueryContext theirs = context.environment()
                 .on(new Errand(task.id(), host.id(), transaction -> {}))
                 .context(snapshot, task.database(), context.settings());
         return unlessRefused(() -> new Creation(create, theirs));
@@ -89,8 +88,8 @@ record PopulatedView(Create create, TableName source, Task task, QueryContext co
     }
 
     private Optional<UUID> storageId(Snapshot snapshot) {
-        return unlessRefused(() -> Distributed.chain(snapshot.catalog().table(source), snapshot))
-                .map(chain -> chain.get(chain.size() - 1).storageId());
+        return unlessRefused(() -> context.storages().chain(snapshot.catalog().table(source), snapshot))
+                .map(chain -> context.storages().storageId(chain.get(chain.size() - 1)));
     }
 
     /** A node that cannot have the view runs the statement itself, and reports why. */

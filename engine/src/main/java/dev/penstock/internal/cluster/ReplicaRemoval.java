@@ -87,7 +87,9 @@ public final class ReplicaRemoval {
         context.snapshot().as(host.id()).catalog().tablesEvenIfDetached().forEach(table -> remove(table, host));
         commitAs(host, transaction -> {
             Snapshot snapshot = transaction.snapshot();
-            snapshot.catalog().tablesEvenIfDetached().forEach(transaction::remove);
+            snapshot.catalog()
+                    .tablesEvenIfDetached()
+                    .forEach(table -> context.storages().drop(table, transaction));
             snapshot.below(Key.DATABASES).values().stream()
                     .filter(database -> database.host().equals(host.id()))
                     .forEach(database -> transaction.remove(Key.of(database)));
@@ -101,12 +103,17 @@ public final class ReplicaRemoval {
     }
 
     private void remove(Table table, Host host) {
-        commitAs(host, transaction -> transaction.snapshot().table(table.id()).ifPresent(transaction::remove));
+        commitAs(
+                host,
+                transaction -> transaction
+                        .snapshot()
+                        .table(table.id())
+                        .ifPresent(own -> context.storages().drop(own, transaction)));
     }
 
     /** If the node has started meanwhile, its entry has moved. */
     private void commitAs(Host host, Consumer<Transaction> changes) {
-        Committer.require(context.node().committer().commit(host.id(), List.of(), transaction -> {
+        Committer.require(context.transactions().commitAs(host.id(), transaction -> {
             transaction.check(Key.of(host), context.snapshot().version(Key.of(host)));
             changes.accept(transaction);
         }));
@@ -114,7 +121,7 @@ public final class ReplicaRemoval {
 
     private void requireDown(Host host) {
         if (host.id().equals(context.snapshot().hostId())
-                || context.node().reach().isLive(host)) {
+                || context.transactions().isLive(host)) {
             throw new PenstockException(
                     TABLE_WAS_NOT_DROPPED,
                     "Cannot drop " + host.name() + ", because it is running. Stop it first, or use DROP TABLE there");

@@ -4,6 +4,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.define.Placements;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.syntax.Alteration;
 import dev.penstock.internal.syntax.Alteration.ModifyQuery;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
@@ -15,7 +16,6 @@ import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.Statement.Optimize;
 import dev.penstock.internal.syntax.Statement.Truncate;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.TableEngine;
 import java.util.Optional;
 
 /** What a statement that every node runs means where the nodes share a table, or one of them lacks it. */
@@ -36,7 +36,8 @@ final class SharedWork {
         }
         return named.map(
                         table -> table.target().flatMap(context.catalog()::find).orElse(table))
-                .filter(table -> table.isReplicated() || TableEngine.KEEPER_MAP.isEngineOf(table));
+                .filter(table -> table.isReplicated()
+                        || context.storages().rowEntries(table).isPresent());
     }
 
     /** The replicated table that a CREATE has made or joined. */
@@ -54,8 +55,7 @@ final class SharedWork {
             return Optional.empty();
         }
         TableName name = create.name().in(context.currentDatabase());
-        Placements placements =
-                new Placements(context.snapshot(), context.node().kafkaConfig());
+        Placements placements = new Placements(context.snapshot(), context.storages());
         if (create.definition() instanceof TableDefinition given
                 && given.engine().isReplicated()) {
             return placements.replicaAt(name, given.engine(), task.id());
@@ -86,7 +86,8 @@ final class SharedWork {
                 .filter(source -> context.catalog().tableEvenIfDetached(source).isEmpty())
                 .flatMap(source -> context.snapshot()
                         .tablesEverywhere()
-                        .filter(table -> table.name().equals(source) && TableEngine.KAFKA.isEngineOf(table))
+                        .filter(table -> table.name().equals(source)
+                                && context.storages().has(table, Storage.Feature.STREAMING))
                         .findFirst())
                 .map(table -> context.over(context.snapshot().borrowing(table)))
                 .orElse(context);

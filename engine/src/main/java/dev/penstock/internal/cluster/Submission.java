@@ -13,7 +13,6 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.QuerySettings;
@@ -39,12 +38,12 @@ public final class Submission {
     public record Report(List<Field> fields, Block rows) {}
 
     private final QueryContext context;
-    private final Node node;
+
     private final String mode;
 
     public Submission(QueryContext context) {
         this.context = context;
-        this.node = context.node();
+
         this.mode = context.settings().get(QuerySettings.TASK_OUTPUT);
     }
 
@@ -53,9 +52,9 @@ public final class Submission {
         UUID id = UUID.randomUUID();
         Caller caller = context.caller();
         // A KILL cancels the job and then looks for its task, so it either prevents this commit or finds the task.
-        node.job().belongsTo(id);
-        Committer.require(node.commit(transaction -> {
-            node.job().requireNotCancelled();
+        context.job().belongsTo(id);
+        Committer.require(context.transactions().commit(transaction -> {
+            context.job().requireNotCancelled();
             transaction.put(
                     Key.TASKS.child(id),
                     new Task(
@@ -87,8 +86,9 @@ public final class Submission {
         }
         Task task = read(key);
         while (!awaited(task).isEmpty()
-                && (seconds < 0 || node.clock().instant().isBefore(context.now().plusSeconds(seconds)))) {
-            node.job().pause(PAUSE);
+                && (seconds < 0
+                        || context.clock().instant().isBefore(context.now().plusSeconds(seconds)))) {
+            context.job().pause(PAUSE);
             task = read(key);
         }
         if (!mode.equals("never_throw")) {
@@ -104,7 +104,8 @@ public final class Submission {
     }
 
     private Task read(Key<Task> key) {
-        return node.latest()
+        return context.transactions()
+                .latest()
                 .get(key)
                 .orElseThrow(() -> new PenstockException(
                         TIMEOUT_EXCEEDED, "All nodes have run the statement, and their results are no longer kept"));
@@ -113,12 +114,14 @@ public final class Submission {
     private List<Host> awaited(Task task) {
         return hosts(task)
                 .filter(host -> task.awaits(host.id())
-                        && (!mode.endsWith("only_active") || node.reach().isLive(host)))
+                        && (!mode.endsWith("only_active")
+                                || context.transactions().isLive(host)))
                 .toList();
     }
 
     private Stream<Host> hosts(Task task) {
-        return node.latest().hosts().stream().filter(host -> task.hosts().contains(host.id()));
+        return context.transactions().latest().hosts().stream()
+                .filter(host -> task.hosts().contains(host.id()));
     }
 
     private void requireSuccess(Task task) {

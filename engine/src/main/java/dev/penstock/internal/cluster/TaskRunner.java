@@ -21,8 +21,8 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.node.Errand;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Statement;
@@ -58,7 +58,7 @@ public final class TaskRunner {
     private static final Set<ErrorCode> OUTAGES =
             Set.of(KEEPER_EXCEPTION, UNKNOWN_STATUS_OF_INSERT, QUERY_WAS_CANCELLED, REPLICA_IS_ALREADY_ACTIVE);
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final BiConsumer<Statement, QueryContext> commands;
 
     /** For each node that is down, the task that only it can run. */
@@ -69,8 +69,8 @@ public final class TaskRunner {
     /** Set before a task is read for the last time, so that whoever sees the task killed also sees its job. */
     private volatile @Nullable Job running;
 
-    public TaskRunner(Node node, BiConsumer<Statement, QueryContext> commands) {
-        this.node = node;
+    public TaskRunner(QueryEnvironment environment, BiConsumer<Statement, QueryContext> commands) {
+        this.environment = environment;
         this.commands = commands;
     }
 
@@ -81,7 +81,7 @@ public final class TaskRunner {
 
     /** Cancels the work on killed tasks, and reports those that wait for their turn as cancelled. */
     public void endKilled() {
-        Snapshot snapshot = node.latest();
+        Snapshot snapshot = environment.transactions().latest();
         for (Task task : snapshot.below(Key.TASKS).values()) {
             if (!task.killed()) {
                 continue;
@@ -92,7 +92,7 @@ public final class TaskRunner {
             } else {
                 snapshot.hosts().stream()
                         .filter(host -> task.awaits(host.id())
-                                && (isOwn(host) || !node.reach().isLive(host)))
+                                && (isOwn(host) || !environment.transactions().isLive(host)))
                         .forEach(host -> recordKilled(task, host));
             }
         }
@@ -100,25 +100,31 @@ public final class TaskRunner {
 
     /** What one replica has done to a shared table is done for all of them, however late the KILL came. */
     private boolean recordKilled(Task task, Host host) {
-        QueryContext context = node.context(node.latest().as(host.id()), task.database(), QuerySettings.defaults());
+        QueryContext context = environment.context(
+                environment.transactions().latest().as(host.id()), task.database(), QuerySettings.defaults());
         boolean done = SharedWork.table(new TaskStatement(task).parse(), context)
-                .map(Table::storageId)
+                .map(context.storages()::storageId)
                 .filter(task.tables()::contains)
                 .isPresent();
         return record(task, List.of(host), done ? Task.Result.SUCCESS : new Task.Result(QUERY_WAS_CANCELLED, KILLED));
     }
 
     public void runDue() {
-        Snapshot snapshot = node.latest();
+        Snapshot snapshot = environment.transactions().latest();
         if (snapshot.below(Key.TASKS).isEmpty()
-                || !node.reach().presence().outage().isZero()) {
+                || !environment.transactions().outage().isZero()) {
             return;
         }
         List<Host> hosts = snapshot.hosts();
-        boolean standsIn = hosts.stream().filter(node.reach()::isLive).limit(1).anyMatch(snapshot.host()::equals);
+        boolean standsIn = hosts.stream()
+                .filter(environment.transactions()::isLive)
+                .limit(1)
+                .anyMatch(snapshot.host()::equals);
         for (Host host : hosts) {
             boolean due = host.id().equals(snapshot.hostId())
-                    || (standsIn && host.furnished() && !node.reach().isLive(host));
+                    || (standsIn
+                            && host.furnished()
+                            && !environment.transactions().isLive(host));
             while (due && !stopped) {
                 due = next(host).map(task -> run(task, host)).orElse(false);
             }
@@ -129,7 +135,7 @@ public final class TaskRunner {
     }
 
     private Optional<Task> next(Host host) {
-        return node.latest().below(Key.TASKS).values().stream()
+        return environment.transactions().latest().below(Key.TASKS).values().stream()
                 .filter(task -> task.awaits(host.id()))
                 .min(Comparator.comparingLong(Task::number))
                 .filter(task -> !task.id().equals(leftToHosts.get(host.id())));
@@ -143,7 +149,7 @@ public final class TaskRunner {
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
                 ErrorCode code = e instanceof PenstockException known ? known.code() : LOGICAL_ERROR;
                 Optional<Task> killed =
-                        node.committer().known().get(Key.of(task)).filter(Task::killed);
+                        environment.transactions().known().get(Key.of(task)).filter(Task::killed);
                 if (killed.isPresent() && !stopped) {
                     return recordKilled(killed.get(), host);
                 }
@@ -154,9 +160,11 @@ public final class TaskRunner {
                     leftToHosts.put(host.id(), task.id());
                     return false;
                 }
-                node.committer().settle();
+                environment.transactions().settle();
                 // Another replica may have run it meanwhile, which is then why it failed here.
-                boolean overtaken = !node.latest()
+                boolean overtaken = !environment
+                        .transactions()
+                        .latest()
                         .get(Key.of(task))
                         .map(Task::tables)
                         .orElse(task.tables())
@@ -179,10 +187,10 @@ public final class TaskRunner {
 
     /** A failure on a shared table is one for all its replicas. Otherwise the next might do what the client was told had failed. */
     private List<Host> failing(Task task, Host host) {
-        Snapshot snapshot = node.latest().as(host.id());
+        Snapshot snapshot = environment.transactions().latest().as(host.id());
         return SharedWork.table(
                         new TaskStatement(task).parse(),
-                        node.context(snapshot, task.database(), QuerySettings.defaults()))
+                        environment.context(snapshot, task.database(), QuerySettings.defaults()))
                 .map(table -> snapshot.hosts(table.id()))
                 .orElse(List.of(host));
     }
@@ -200,15 +208,17 @@ public final class TaskRunner {
     private boolean attempt(Task task, Host host, Job job) {
         Settings given = new TaskStatement(task).settings();
         Statement statement = new TaskStatement(task).parse();
-        Node errand = node.serving(job)
+        QueryEnvironment errand = environment
+                .serving(job)
                 .on(new Errand(task.id(), host.id(), transaction -> conclude(task, statement, host, job, transaction)));
-        try (Snapshots.Pin pin = node.pin()) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
             QueryContext context = errand.context(pin.snapshot(), task.database(), given);
             Task current = pin.snapshot().get(Key.of(task)).orElse(task);
             requireNotKilled(current);
             Optional<Table> shared = SharedWork.table(statement, context);
             if (!current.awaits(host.id())
-                    || shared.filter(table -> current.tables().contains(table.storageId()))
+                    || shared.filter(table ->
+                                    current.tables().contains(context.storages().storageId(table)))
                             .isPresent()) {
                 return record(task, List.of(host), Task.Result.SUCCESS);
             }
@@ -232,11 +242,13 @@ public final class TaskRunner {
                 return false;
             }
             // Some statements make no commit of their own, and for a node that is down those have nothing to do.
-            if (node.latest()
+            if (environment
+                    .transactions()
+                    .latest()
                     .get(Key.of(task))
                     .filter(later -> later.awaits(host.id()))
                     .isPresent()) {
-                Committer.require(errand.commit(transaction -> {}));
+                Committer.require(errand.transactions().commit(transaction -> {}));
             }
             return true;
         }
@@ -244,7 +256,7 @@ public final class TaskRunner {
 
     /** A CREATE must not join a table, and its old rows, that some node has yet to drop. */
     private boolean mayStillBeDropped(Table table, Task task) {
-        Snapshot snapshot = node.latest();
+        Snapshot snapshot = environment.transactions().latest();
         return !task.tables().contains(table.id())
                 && snapshot.below(Key.TASKS).values().stream()
                         .filter(earlier -> earlier.number() < task.number())
@@ -254,13 +266,14 @@ public final class TaskRunner {
     }
 
     private boolean isOwn(Host host) {
-        return host.id().equals(node.latest().hostId());
+        return host.id().equals(environment.transactions().latest().hostId());
     }
 
     /** The replicas of a table take their turns in order, so that the work is not done several times in vain. */
     private boolean isForAnother(Table table, Task task, Host host) {
-        return node.latest().hosts(table.id()).stream()
-                .filter(replica -> task.awaits(replica.id()) && node.reach().isLive(replica))
+        return environment.transactions().latest().hosts(table.id()).stream()
+                .filter(replica ->
+                        task.awaits(replica.id()) && environment.transactions().isLive(replica))
                 .limit(1)
                 .anyMatch(first -> !first.id().equals(host.id()));
     }
@@ -275,7 +288,8 @@ public final class TaskRunner {
         transaction.snapshot().get(Key.of(task)).ifPresent(TaskRunner::requireNotKilled);
         // A new node is copying a peer's definitions, which must stand still meanwhile.
         if (transaction.snapshot().hosts().stream()
-                .anyMatch(other -> !other.furnished() && node.reach().isLive(other))) {
+                .anyMatch(other ->
+                        !other.furnished() && environment.transactions().isLive(other))) {
             transaction.postpone();
         }
         Task current = transaction
@@ -283,48 +297,55 @@ public final class TaskRunner {
                 .get(Key.of(task))
                 .filter(found -> found.awaits(host.id()))
                 .orElseThrow(Committer::changedMeanwhile);
-        QueryContext context =
-                node.serving(job).context(transaction.snapshot(), task.database(), new TaskStatement(task).settings());
+        QueryContext context = environment
+                .serving(job)
+                .context(transaction.snapshot(), task.database(), new TaskStatement(task).settings());
         if (SharedWork.table(statement, context)
-                .map(Table::storageId)
+                .map(context.storages()::storageId)
                 .filter(current.tables()::contains)
                 .isPresent()) {
             throw Committer.changedMeanwhile();
         }
         Optional<UUID> done = SharedWork.table(statement, context)
                 .or(() -> SharedWork.created(statement, context))
-                .map(Table::storageId);
+                .map(context.storages()::storageId);
         transaction.put(
                 Key.of(task),
-                current.with(host.id(), Task.Result.SUCCESS, done, node.clock().instant()));
+                current.with(
+                        host.id(),
+                        Task.Result.SUCCESS,
+                        done,
+                        environment.clock().instant()));
         done.ifPresent(inner -> PopulatedView.of(statement, task, context)
                 .ifPresent(view -> view.createOnReplicas(inner, transaction)));
     }
 
     private boolean record(Task task, List<Host> hosts, Task.Result result) {
-        Committer.require(node.commit(transaction -> hosts.forEach(host -> transaction
-                .snapshot()
-                .get(Key.of(task))
-                .filter(current -> current.awaits(host.id())
-                        && (result.code() == null || current.tables().equals(task.tables())))
-                .ifPresent(current -> transaction.put(
-                        Key.of(task),
-                        current.with(
-                                host.id(),
-                                result,
-                                Optional.empty(),
-                                node.clock().instant()))))));
+        Committer.require(environment
+                .transactions()
+                .commit(transaction -> hosts.forEach(host -> transaction
+                        .snapshot()
+                        .get(Key.of(task))
+                        .filter(current -> current.awaits(host.id())
+                                && (result.code() == null || current.tables().equals(task.tables())))
+                        .ifPresent(current -> transaction.put(
+                                Key.of(task),
+                                current.with(
+                                        host.id(),
+                                        result,
+                                        Optional.empty(),
+                                        environment.clock().instant()))))));
         return true;
     }
 
     private void forgetOldTasks() {
-        long limit = node.clock().instant().minus(KEPT_FOR).toEpochMilli();
-        List<Task> old = node.latest().below(Key.TASKS).values().stream()
+        long limit = environment.clock().instant().minus(KEPT_FOR).toEpochMilli();
+        List<Task> old = environment.transactions().latest().below(Key.TASKS).values().stream()
                 .filter(task -> task.isFinished() && task.changedMillis() < limit)
                 .limit(1000)
                 .toList();
         if (!old.isEmpty()) {
-            node.commit(transaction -> old.forEach(task -> transaction.remove(Key.of(task))));
+            environment.transactions().commit(transaction -> old.forEach(task -> transaction.remove(Key.of(task))));
         }
     }
 }

@@ -10,15 +10,11 @@ import dev.penstock.internal.catalog.Head;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.concurrent.Threads;
-import dev.penstock.internal.disk.DataDirectory;
-import dev.penstock.internal.disk.PartFiles;
-import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Outcome;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
@@ -57,14 +53,14 @@ public final class Committer {
     /** One call of {@link #commit}, and how far it has come. */
     private static final class Request {
         private final UUID viewer;
-        private final List<PartId> newFiles;
+        private final PendingFiles newFiles;
         private final Consumer<Transaction> changes;
         private boolean isStaged;
         private boolean mayHaveLanded;
         private int losses;
         private @Nullable Snapshot result;
 
-        Request(UUID viewer, List<PartId> newFiles, Consumer<Transaction> changes) {
+        Request(UUID viewer, PendingFiles newFiles, Consumer<Transaction> changes) {
             this.viewer = viewer;
             this.newFiles = newFiles;
             this.changes = changes;
@@ -72,8 +68,7 @@ public final class Committer {
     }
 
     private final MetaStore store;
-    private final DataDirectory directory;
-    private final PartFiles files;
+
     private final UUID host;
     private final UUID process = UUID.randomUUID();
     private final Journal journal;
@@ -81,7 +76,7 @@ public final class Committer {
     private final StagedCommits staged;
     private final CommitSender sender;
     private final Snapshots snapshots;
-    private final Sweeper sweeper;
+
     private final Courtesy courtesy = new Courtesy();
     private final Lock lock = new ReentrantLock(true);
 
@@ -92,14 +87,13 @@ public final class Committer {
     private volatile boolean superseded;
 
     /**
-     * The store must have a head, and belong to the directory.
+     * The store must have a head.
      *
      * @param journalLength how many commits a node can miss and still catch up from them; the same on all nodes
      */
-    public Committer(MetaStore store, DataDirectory directory, UUID host, InstantSource clock, int journalLength) {
+    public Committer(MetaStore store, UUID host, InstantSource clock, int journalLength) {
         this.store = store;
-        this.directory = directory;
-        this.files = directory.parts();
+
         this.host = host;
         this.staged = new StagedCommits(store);
         this.journal = new Journal(store, staged, journalLength);
@@ -108,7 +102,6 @@ public final class Committer {
         writer.bump();
         this.head = journal.load(host);
         this.snapshots = new Snapshots(head, clock);
-        this.sweeper = new Sweeper(snapshots, files, clock);
     }
 
     /** Tells this process from the node's others. Once the node's entry has held it, no other may stand there. */
@@ -129,12 +122,8 @@ public final class Committer {
         return superseded;
     }
 
-    public Sweeper sweeper() {
-        return sweeper;
-    }
-
     public Optional<Snapshot> commit(Consumer<Transaction> changes) {
-        return commit(host, List.of(), changes);
+        return commit(host, PendingFiles.NONE, changes);
     }
 
     /**
@@ -147,7 +136,7 @@ public final class Committer {
      * @return the snapshot that the commit made, or nothing if a version check rejected it
      * @throws PenstockException UNKNOWN_STATUS_OF_INSERT if the commit may have landed; any other if it has not
      */
-    public Optional<Snapshot> commit(UUID viewer, List<PartId> newFiles, Consumer<Transaction> changes) {
+    public Optional<Snapshot> commit(UUID viewer, PendingFiles newFiles, Consumer<Transaction> changes) {
         Request request = new Request(viewer, newFiles, changes);
         boolean withdrawn = false;
         try {
@@ -171,7 +160,7 @@ public final class Committer {
             throw e;
         } finally {
             if (!request.mayHaveLanded && !withdrawn) {
-                newFiles.forEach(files::delete);
+                newFiles.discard();
             }
         }
     }
@@ -214,12 +203,12 @@ public final class Committer {
 
     /** Commits nothing but a head that asks the other nodes to wait. It gives way to a node that has asked first. */
     private void reserve(Head.Reservation reservation) {
-        Request request = new Request(host, List.of(), transaction -> {});
+        Request request = new Request(host, PendingFiles.NONE, transaction -> {});
         Attempt attempt = Attempt.OVERTAKEN;
         while (attempt == Attempt.OVERTAKEN && !courtesy.mustWait(head.head(), process)) {
             attempt = send(request, new Transaction(head), head.head().next().with(reservation));
         }
-        conclude(List.of());
+        conclude(PendingFiles.NONE);
     }
 
     private Attempt send(Request request, Transaction transaction, Head next) {
@@ -298,15 +287,9 @@ public final class Committer {
     }
 
     /** The head must already show the outcome of the last commit that was sent. */
-    private void conclude(List<PartId> newFiles) {
+    private void conclude(PendingFiles newFiles) {
         publish(head);
-        for (PartId file : newFiles) {
-            if (head.keeps(file)) {
-                sweeper.adopt(file);
-            } else {
-                files.delete(file);
-            }
-        }
+        newFiles.settle(head);
         doubt = null;
     }
 
@@ -357,11 +340,6 @@ public final class Committer {
 
     /** Does nothing if a later snapshot is already published. */
     public void publish(Snapshot snapshot) {
-        synchronized (snapshots) {
-            if (snapshots.publish(snapshot)) {
-                directory.recordCommit(snapshot.head().commit());
-            }
-        }
-        sweeper.confirm(snapshot);
+        snapshots.publish(snapshot);
     }
 }

@@ -43,17 +43,15 @@ public final class Snapshots {
     }
 
     /** Readers never go backwards. */
-    synchronized boolean publish(Snapshot snapshot) {
-        boolean newer = snapshot.head().commit() > latest.head().commit();
-        if (newer) {
+    synchronized void publish(Snapshot snapshot) {
+        if (snapshot.head().commit() > latest.head().commit()) {
             latest = snapshot;
             listeners.forEach(Runnable::run);
         }
-        return newer;
     }
 
     /** The commit of the oldest snapshot that a reader has, or can get. */
-    long oldestCommit() {
+    public long oldestCommit() {
         synchronized (pins) {
             Instant now = clock.instant();
             pins.removeIf(pin -> pin.expiry.isBefore(now));

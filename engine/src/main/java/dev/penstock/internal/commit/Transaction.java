@@ -25,7 +25,6 @@ import java.util.stream.Stream;
  * store rejects the commit if that has moved. That is the only fence.
  */
 public final class Transaction {
-    private static final int MAXIMUM_REMOVALS = 2000;
 
     private final List<Operation> operations = new ArrayList<>();
     private final Map<String, Integer> lastPuts = new HashMap<>();
@@ -171,7 +170,7 @@ public final class Transaction {
         return Key.detached(part.table()).child(part.id());
     }
 
-    /** Removes a table from this node. What it shares with others goes with the last of them. */
+    /** Removes a table from this node. Its parts go with its last replica. */
     public void remove(Table table) {
         remove(Key.readers(table.id(), snapshot.hostId()));
         if (snapshot.isShared(table.id())) {
@@ -181,25 +180,12 @@ public final class Transaction {
         removeContents(table.id());
         Stream.of(Key.lastBlock(table.id()), Key.started(table.id()), Key.HOLDS.child(table.id()), Key.of(table))
                 .forEach(this::remove);
-        if (table.engineName().equals("KeeperMap")
-                && snapshot.tablesEverywhere().noneMatch(table::sharesPathWith)) {
-            removeBelow(Key.rows(table.placement().path()));
-        }
     }
 
-    /** Removes the parts and tokens of a dropped table, as far as they fit in this commit. A note is left for the rest. */
+    /** Removes the parts and the deduplication tokens of a table. */
     public void removeContents(UUID table) {
-        List<Key<?>> keys = Stream.of(
-                        Key.parts(table), Key.detached(table), Key.UNDER_REPLICATED.child(table), Key.tokens(table))
-                .<Key<?>>flatMap(parent -> snapshot.below(parent).keySet().stream())
-                .toList();
-        int room = Math.max(0, MAXIMUM_REMOVALS - operations.size());
-        keys.stream().limit(room).forEach(this::remove);
-        if (keys.size() > room) {
-            put(Key.DROPPED.child(table), table);
-        } else {
-            remove(Key.DROPPED.child(table));
-        }
+        Stream.of(Key.parts(table), Key.detached(table), Key.UNDER_REPLICATED.child(table), Key.tokens(table))
+                .forEach(this::removeBelow);
     }
 
     public void removeBelow(Key<?> parent) {

@@ -9,10 +9,12 @@ import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
+import dev.penstock.internal.node.Transactions;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class Claims {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
-    private final Node node;
+    private final Transactions transactions;
+    private final InstantSource clock;
     private final KafkaTable table;
     private final Broker broker;
     private final Positions positions;
@@ -53,14 +56,15 @@ final class Claims {
     private Instant assignedAt = Instant.EPOCH;
     private boolean metGap;
 
-    Claims(Node node, KafkaTable table, Broker broker, Positions positions, Statistics statistics) {
-        this.node = node;
+    Claims(QueryEnvironment environment, KafkaTable table, Broker broker, Positions positions, Statistics statistics) {
+        this.transactions = environment.transactions();
+        this.clock = environment.clock();
         this.table = table;
         this.broker = broker;
         this.positions = positions;
         this.statistics = statistics;
-        this.announcePause = new Countdown(node.clock());
-        this.claimPause = new Countdown(node.clock());
+        this.announcePause = new Countdown(clock);
+        this.claimPause = new Countdown(clock);
     }
 
     /** Any thread may call this. */
@@ -70,7 +74,7 @@ final class Claims {
 
     void assign(Collection<TopicPart> partitions) {
         assigned.addAll(partitions);
-        assignedAt = node.clock().instant();
+        assignedAt = clock.instant();
         statistics.assigned(assigned);
     }
 
@@ -85,7 +89,7 @@ final class Claims {
 
     /** Whether a position has been moved, or has stopped being valid in a way that its claim has not noted. */
     boolean areOutdated() {
-        Snapshot latest = node.latest();
+        Snapshot latest = transactions.latest();
         boolean asks = metGap && !hasUncommitted();
         Survey survey = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
         metGap &= !asks;

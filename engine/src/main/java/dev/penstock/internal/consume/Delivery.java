@@ -8,8 +8,8 @@ import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.ErrorMode;
 import dev.penstock.internal.table.KafkaTable;
@@ -33,7 +33,7 @@ final class Delivery {
     /** Where bad messages may die, a range this short has them all picked out first, and is then one commit. */
     private static final int LONGEST_SIFTED_RANGE = 4096;
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final KafkaTable table;
     private final SealedBlock block;
     private final Route route;
@@ -41,8 +41,8 @@ final class Delivery {
     private final Claims claims;
     private final Statistics statistics;
 
-    Delivery(Node node, KafkaTable table, SealedBlock block, Claims claims, Statistics statistics) {
-        this.node = node;
+    Delivery(QueryEnvironment environment, KafkaTable table, SealedBlock block, Claims claims, Statistics statistics) {
+        this.environment = environment;
         this.table = table;
         this.block = block;
         this.route = block.route();
@@ -57,7 +57,7 @@ final class Delivery {
             return deliver(
                     block.allMessages(), claims.all().toList(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
         } catch (PenstockException e) {
-            if (route.holdsIn(node.latest())) {
+            if (route.holdsIn(environment.transactions().latest())) {
                 throw e;
             }
             return false;
@@ -69,7 +69,7 @@ final class Delivery {
         try {
             return commit(messages, finished);
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            route.requireIn(node.latest());
+            route.requireIn(environment.transactions().latest());
             if (e instanceof DataException bad) {
                 withPin(context -> block.requireOwn(bad, context));
             } else if (!Suspicion.arisesFrom(e)) {
@@ -122,8 +122,8 @@ final class Delivery {
     }
 
     private void withPin(Consumer<QueryContext> search) {
-        try (Snapshots.Pin pin = node.pin()) {
-            statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> search.accept(node.context(pin.snapshot())));
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
+            statistics.stopwatch().run(Stopwatch.Stage.VIEWS, () -> search.accept(environment.context(pin.snapshot())));
         }
     }
 
@@ -146,7 +146,7 @@ final class Delivery {
         if (moves.isEmpty()) {
             return true;
         }
-        try (Snapshots.Pin pin = node.pin();
+        try (Snapshots.Pin pin = environment.transactions().pin();
                 Batch batch = batch(pin.snapshot())) {
             if (!route.holdsIn(pin.snapshot())) {
                 return false;
@@ -155,7 +155,7 @@ final class Delivery {
             long rows = moves.values().stream().mapToLong(move -> move.rows).sum();
             int letters = index.hasRemarks()
                     ? new DeadLetters(pin.snapshot())
-                            .add(block, messages, node.clock().instant(), batch)
+                            .add(block, messages, environment.clock().instant(), batch)
                     : 0;
             Optional<Snapshot> committed = statistics.timeCommit(
                     rows,
@@ -188,7 +188,10 @@ final class Delivery {
 
     private Batch batch(Snapshot snapshot) {
         return new Batch(
-                route.pipeline(), node.context(snapshot), () -> route.requireIn(node.latest()), statistics.stopwatch());
+                route.pipeline(),
+                environment.context(snapshot),
+                () -> route.requireIn(environment.transactions().latest()),
+                statistics.stopwatch());
     }
 
     private Claim claim(int message) {

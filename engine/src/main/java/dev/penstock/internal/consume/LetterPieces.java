@@ -56,7 +56,7 @@ final class LetterPieces {
     void forEach(Term chosen, Consumer<Block> work) {
         Plan sizes =
                 inOrder(chosen, List.of(rows.sequence(), rows.variable("kafka_offset"), rows.resolve(SIZE, context)));
-        try (Cursor cursor = context.node().executor().open(sizes)) {
+        try (Cursor cursor = context.executor().open(sizes)) {
             for (Optional<Block> some = cursor.next(MAXIMUM_LETTERS);
                     some.isPresent();
                     some = cursor.next(MAXIMUM_LETTERS)) {
@@ -96,7 +96,7 @@ final class LetterPieces {
         piece = new LongColumn();
         offsets = new LongSummaryStatistics();
         sizeBytes = 0;
-        return context.node().executor().collect(plan);
+        return context.executor().collect(plan);
     }
 
     private Plan inOrder(Term condition, List<Term> columns) {

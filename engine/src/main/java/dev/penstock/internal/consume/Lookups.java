@@ -79,8 +79,7 @@ final class Lookups {
                 .toList();
         try {
             if (!digests.isEmpty()) {
-                context.node()
-                        .executor()
+                context.executor()
                         .collect(Plan.of(
                                 new Relation.Aggregate(relation, List.of(), digests),
                                 digests.stream()

@@ -11,7 +11,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.UnderReplicatedPart;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.table.BuiltInTable;
 import dev.penstock.internal.write.Batch;
 import dev.penstock.internal.write.Pipeline;
@@ -26,21 +26,22 @@ public final class LostOffsets {
     private LostOffsets() {}
 
     /** The commit takes the offsets out of the parts' entries, so that each loss is reported once by all nodes together. */
-    public static void report(Node node) {
-        Snapshot snapshot = node.latest();
+    public static void report(QueryEnvironment environment) {
+        Snapshot snapshot = environment.transactions().latest();
         List<UnderReplicatedPart> lost = snapshot.below(Key.UNDER_REPLICATED).values().stream()
                 .filter(entry -> snapshot.table(entry.file().table()).isPresent())
                 .filter(entry -> !snapshot.keeps(entry.file())
-                        || (node.parts().isLost(entry.file())
+                        || (environment.parts().isLost(entry.file())
                                 && !entry.offsets().isEmpty()))
                 .toList();
         if (lost.isEmpty()) {
             return;
         }
         Table gaps = BuiltInTable.GAPS.in(snapshot);
-        try (Batch batch = new Batch(new Pipeline(gaps, List.of()), node.context(snapshot))) {
+        try (Batch batch = new Batch(new Pipeline(gaps, List.of()), environment.context(snapshot))) {
             batch.insert(Block.ofRows(
-                    gaps.storedFields(), rows(lost, node.clock().instant().getEpochSecond())));
+                    gaps.storedFields(),
+                    rows(lost, environment.clock().instant().getEpochSecond())));
             batch.commit(
                     lost.stream().map(entry -> Key.underReplicated(entry.file())),
                     Optional.empty(),

@@ -50,10 +50,7 @@ final class OpenBlock {
         this.route = route;
         this.budget = budget;
         this.decoding = Decoding.of(
-                table,
-                route.pipeline().table().storedFields(),
-                new ValuesExpressions(context),
-                context.node().schemas());
+                table, route.pipeline().table().storedFields(), new ValuesExpressions(context), context.schemas());
         this.decoder = decoding.decoder();
         this.spare = Suppliers.memoize(decoding::decoder);
         this.mode = table.errorMode();
@@ -77,7 +74,7 @@ final class OpenBlock {
     }
 
     /**
-     * Adds a message's rows. An empty message has none, and neither has a tombstone unless the table keeps those.
+     * Adds a message's rows. A tombstone has none, unless the table keeps those.
      *
      * @param mayDie whether it becomes a dead letter if it is bad, whatever the table's mode
      * @return whether the block is now full

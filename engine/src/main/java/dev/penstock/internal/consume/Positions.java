@@ -6,7 +6,7 @@ import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Member;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.topic.Starts;
 import java.util.List;
@@ -18,21 +18,21 @@ import java.util.stream.Collectors;
 
 /** Stores where partitions start, by the rule of {@link Starts}, and tells Kafka how far they have got. */
 public final class Positions {
-    private final Node node;
+    private final QueryEnvironment environment;
     private final KafkaTable table;
     private final String mark;
 
-    public Positions(Node node, KafkaTable table) {
-        this.node = node;
+    public Positions(QueryEnvironment environment, KafkaTable table) {
+        this.environment = environment;
         this.table = table;
-        this.mark = Starts.mark(table, node.latest());
+        this.mark = Starts.mark(table, environment.transactions().latest());
     }
 
     /** Empty if another owner moved a position meanwhile. */
     List<Claim> claim(Set<TopicPart> partitions, Survey survey, Member member) {
-        node.committer().settle();
+        environment.transactions().settle();
         // Our versions are read first: an owner that commits after Kafka's offsets were read then fails the check.
-        Relocation relocation = new Relocation(node, table, survey);
+        Relocation relocation = new Relocation(environment, table, survey);
         Set<TopicPart> settled =
                 relocation.starts().resolvesLatest() || relocation.starts().isRestored()
                         ? survey.partitions()
@@ -53,7 +53,7 @@ public final class Positions {
         }
         List<Claim> claims = partitions.stream()
                 .map(partition -> new Claim(
-                        table.table().name(), partition, relocation.key(partition), after.get(), node.clock()))
+                        table.table().name(), partition, relocation.key(partition), after.get(), environment.clock()))
                 .toList();
         claims.forEach(claim -> claim.resumeBlockage(survey.range(claim.partition())));
         claims.stream().filter(claim -> claim.missesNewTopic(survey.topicIds())).forEach(Claim::blockAtNewTopic);
@@ -76,7 +76,7 @@ public final class Positions {
     }
 
     private void saveStart(Survey survey, Supplier<Map<TopicPart, GroupOffset>> groupOffsets) {
-        Relocation relocation = new Relocation(node, table, survey);
+        Relocation relocation = new Relocation(environment, table, survey);
         if (relocation.starts().resolvesLatest()) {
             relocation.adopt(survey.partitions(), groupOffsets.get());
             relocation.commit();

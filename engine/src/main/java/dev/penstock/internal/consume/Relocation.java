@@ -9,7 +9,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.BuiltInTable;
 import dev.penstock.internal.table.KafkaTable;
@@ -30,7 +30,7 @@ final class Relocation {
     /** The end of a topic that no longer exists is not known. */
     private static final long UNKNOWN = -1;
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final KafkaTable table;
     private final Survey survey;
     private final Snapshot before;
@@ -38,11 +38,11 @@ final class Relocation {
     private final List<List<Object>> gaps = new ArrayList<>();
 
     /** The commit is rejected if a position that it moves is no longer as it is now. */
-    Relocation(Node node, KafkaTable table, Survey survey) {
-        this.node = node;
+    Relocation(QueryEnvironment environment, KafkaTable table, Survey survey) {
+        this.environment = environment;
         this.table = table;
         this.survey = survey;
-        this.before = node.latest();
+        this.before = environment.transactions().latest();
     }
 
     Key<Position> key(TopicPart partition) {
@@ -126,12 +126,12 @@ final class Relocation {
                 first,
                 last,
                 Bytes.of(reason),
-                node.clock().instant().getEpochSecond()));
+                environment.clock().instant().getEpochSecond()));
     }
 
     Optional<Snapshot> commit() {
         Table log = BuiltInTable.GAPS.in(before);
-        try (Batch batch = new Batch(new Pipeline(log, List.of()), node.context(before))) {
+        try (Batch batch = new Batch(new Pipeline(log, List.of()), environment.context(before))) {
             batch.insert(Block.ofRows(log.storedFields(), gaps));
             return batch.commit(
                     Stream.of(),

@@ -11,10 +11,9 @@ import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.consume.MessageIndex.Fate;
-import dev.penstock.internal.define.TableBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.PartRows;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.Conditions;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Term;
@@ -22,7 +21,6 @@ import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.write.Batch;
 import java.util.ArrayList;
@@ -45,13 +43,11 @@ public final class Replay {
     private final KafkaTable table;
     private final BlockBudget budget;
     private final QueryContext statement;
-    private final Node node;
 
     public Replay(KafkaTable table, BlockBudget budget, QueryContext statement) {
         this.table = table;
         this.budget = budget;
         this.statement = statement;
-        this.node = statement.node();
     }
 
     public void run(@Nullable Expression where) {
@@ -61,10 +57,11 @@ public final class Replay {
                     "No materialized view reads " + table.table().name() + ", so its letters would go nowhere");
         }
         DeadLetters letters = new DeadLetters(statement.snapshot());
-        try (Reservations.Hold hold = node.hold(Set.of(letters.table().id()))) {
+        try (Reservations.Hold hold =
+                statement.transactions().hold(Set.of(letters.table().id()))) {
             hold.awaitMerges();
-            try (Snapshots.Pin pin = node.pin()) {
-                QueryContext context = node.context(pin.snapshot());
+            try (Snapshots.Pin pin = statement.transactions().pin()) {
+                QueryContext context = statement.environment().context(pin.snapshot());
                 if (pin.snapshot().version(Key.of(table.table()))
                         != statement.snapshot().version(Key.of(table.table()))) {
                     throw Committer.changedMeanwhile();
@@ -111,8 +108,7 @@ public final class Replay {
         String renamed = statement
                 .snapshot()
                 .tablesEverywhere()
-                .filter(other ->
-                        TableEngine.KAFKA.isEngineOf(other) && !other.name().equals(source.name()))
+                .filter(other -> KafkaTable.isKafka(other) && !other.name().equals(source.name()))
                 .map(other -> ", '" + other.id() + "'")
                 .collect(Collectors.joining());
         String own =
@@ -124,7 +120,7 @@ public final class Replay {
                                 renamed);
         Expression condition = Parser.expression(Bytes.of(own), Map.of());
         if (where != null) {
-            TableBuilder.requireCondition(where, rows.resolve(where, statement).type());
+            Conditions.require(where, rows.resolve(where, statement).type());
             condition = Invocation.of("and", where.place(), condition, where);
         }
         return rows.resolve(condition, statement);

@@ -12,6 +12,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.table.KafkaColumn;
+import dev.penstock.internal.topic.KafkaStorage;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.write.Pipeline;
 import dev.penstock.internal.write.Views;
@@ -39,13 +40,13 @@ record Route(Pipeline pipeline, Map<Key<?>, Long> versions, List<Field> virtualC
                         && !catalog.views(stored.name()).isEmpty())
                 .orElseThrow(() ->
                         new PenstockException(UNKNOWN_TABLE, "The table, or its last view, is dropped or detached"));
-        Pipeline pipeline = Pipeline.of(table, context.snapshot());
+        Pipeline pipeline = Pipeline.of(table, context);
         Set<String> usedColumns = new HashSet<>();
         plan(pipeline, context, usedColumns::add);
         Map<Key<?>, Long> versions = pipeline.allKeys(context.snapshot())
                 .distinct()
                 .collect(Collectors.toMap(key -> key, context.snapshot()::version));
-        return new Route(pipeline, versions, KafkaColumn.fields(context.kafka(table)), usedColumns);
+        return new Route(pipeline, versions, KafkaColumn.fields(KafkaStorage.table(table, context)), usedColumns);
     }
 
     /** Plans every view on no rows. The listener hears which of the first table's columns they read. */

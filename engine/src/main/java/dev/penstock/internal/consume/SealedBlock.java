@@ -118,7 +118,7 @@ final class SealedBlock implements AutoCloseable {
 
     /** Finds the messages that fail alone, and marks them as dead. */
     void sift(int[] messages, QueryContext context) {
-        route.requireIn(context.node().latest());
+        route.requireIn(context.transactions().latest());
         try (Batch trial = Batch.rehearsal(route.pipeline(), context)) {
             forward(messages, trial);
             return;

@@ -7,9 +7,9 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.write.Pipeline;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -73,28 +73,30 @@ public final class StartDelay {
     }
 
     /** Ends the delay on each node whose table of that name has views of the same names as this node's. */
-    public static void endEverywhere(Node node, TableName name) {
-        if (!delayed(name, node.latest()).isEmpty()) {
-            node.commit(transaction -> delayed(name, transaction.snapshot())
-                    .forEach(table -> transaction.put(Key.started(table.id()), true)));
+    public static void endEverywhere(TableName name, QueryContext context) {
+        if (!delayed(name, context.over(context.transactions().latest())).isEmpty()) {
+            context.transactions()
+                    .commit(transaction -> delayed(name, context.over(transaction.snapshot()))
+                            .forEach(table -> transaction.put(Key.started(table.id()), true)));
         }
     }
 
-    private static List<Table> delayed(TableName name, Snapshot snapshot) {
-        Set<TableName> own = downstreamViews(name, snapshot);
+    private static List<Table> delayed(TableName name, QueryContext context) {
+        Snapshot snapshot = context.snapshot();
+        Set<TableName> own = downstreamViews(name, snapshot, context);
         return snapshot.hosts().stream()
                 .map(host -> snapshot.as(host.id()))
                 .filter(theirs ->
-                        !own.isEmpty() && downstreamViews(name, theirs).equals(own))
+                        !own.isEmpty() && downstreamViews(name, theirs, context).equals(own))
                 .flatMap(theirs -> theirs.catalog().find(name).stream())
-                .filter(table -> TableEngine.KAFKA.isEngineOf(table) && !hasStarted(table, snapshot))
+                .filter(table -> KafkaTable.isKafka(table) && !hasStarted(table, snapshot))
                 .toList();
     }
 
     /** Empty if the table is missing, or cannot read because a view's target is. */
-    private static Set<TableName> downstreamViews(TableName name, Snapshot snapshot) {
+    private static Set<TableName> downstreamViews(TableName name, Snapshot snapshot, QueryContext context) {
         try {
-            return viewNames(Pipeline.of(snapshot.catalog().table(name), snapshot));
+            return viewNames(Pipeline.of(snapshot.catalog().table(name), context.asOtherNode(snapshot)));
         } catch (PenstockException e) {
             return Set.of();
         }

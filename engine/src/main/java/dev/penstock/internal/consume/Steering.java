@@ -17,7 +17,6 @@ import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.Statement.SeekKafka;
@@ -42,22 +41,20 @@ public final class Steering {
     private final KafkaTable table;
     private final Broker broker;
     private final QueryContext context;
-    private final Node node;
 
     public Steering(KafkaTable table, Broker broker, QueryContext context) {
         this.table = table;
         this.broker = broker;
         this.context = context;
-        this.node = context.node();
     }
 
     public void seek(SeekKafka seek) {
-        node.committer().settle();
-        Snapshot unsurveyed = node.latest();
+        context.transactions().settle();
+        Snapshot unsurveyed = context.transactions().latest();
         Survey survey = Broker.await(broker.survey());
         Map<TopicPart, Long> targets = targets(seek, survey);
         for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
-            Relocation relocation = new Relocation(node, table, survey);
+            Relocation relocation = new Relocation(context.environment(), table, survey);
             if (seek.target() == SeekKafka.Target.LATEST || seek.target() == SeekKafka.Target.TIMESTAMP) {
                 targets.entrySet()
                         .removeIf(target -> target.getValue()
@@ -138,7 +135,9 @@ public final class Steering {
 
     private long value(SeekKafka seek) {
         Term term = Analyzer.expressions(
-                        List.of(requireNonNull(seek.value())), Views.noRows(table.table(), column -> {}), context)
+                        List.of(requireNonNull(seek.value())),
+                        Views.noRows(table.table(), context, column -> {}),
+                        context)
                 .get(0);
         return (Long) requireNonNull(context.evaluate(term));
     }
@@ -149,29 +148,29 @@ public final class Steering {
         List<Key<Position>> keys = survey.partitions().stream()
                 .map(partition -> table.positionKey(survey.clusterId(), partition.topic(), partition.number()))
                 .toList();
-        node.commit(transaction -> markSkipped(keys, transaction));
-        Instant deadline = node.clock().instant().plus(timeout);
+        context.transactions().commit(transaction -> markSkipped(keys, transaction));
+        Instant deadline = context.clock().instant().plus(timeout);
         survey.ranges().keySet().forEach(partition -> skipCorruptBatches(partition, survey, deadline));
         boolean reads = !table.table().stopped()
                 && !context.catalog().views(table.table().name()).isEmpty();
         while (reads
                 && keys.stream()
-                        .flatMap(key -> node.latest().get(key).stream())
+                        .flatMap(key -> context.transactions().latest().get(key).stream())
                         .anyMatch(position -> position.isHeldBy(Position.Cause.SKIPPED_MESSAGE))) {
-            if (node.clock().instant().isAfter(deadline)) {
+            if (context.clock().instant().isAfter(deadline)) {
                 throw new PenstockException(
                         TIMEOUT_EXCEEDED,
                         "The messages are marked, but not yet set aside. See system.kafka_consumers_info for why");
             }
-            node.job().pause(PAUSE);
+            context.job().pause(PAUSE);
         }
     }
 
     /** Their messages cannot be had, so they leave a gap and no dead letters. */
     private void skipCorruptBatches(TopicPart partition, Survey survey, Instant deadline) {
         Runnable checkpoint = () -> {
-            node.job().requireNotCancelled();
-            if (node.clock().instant().isAfter(deadline)) {
+            context.job().requireNotCancelled();
+            if (context.clock().instant().isAfter(deadline)) {
                 throw new PenstockException(
                         TIMEOUT_EXCEEDED,
                         "The end of the corrupt batch in " + partition
@@ -179,7 +178,7 @@ public final class Steering {
             }
         };
         while (true) {
-            Relocation relocation = new Relocation(node, table, survey);
+            Relocation relocation = new Relocation(context.environment(), table, survey);
             Optional<Position> blocked =
                     relocation.position(partition).filter(position -> position.isHeldBy(Position.Cause.CORRUPT_BATCH));
             if (blocked.isEmpty()) {

@@ -11,9 +11,10 @@ import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.topic.KafkaStorage;
 import dev.penstock.internal.write.Backpressure;
 import dev.penstock.internal.write.Stopwatch;
 import java.time.Duration;
@@ -58,7 +59,7 @@ public final class TableConsumer implements AutoCloseable {
     /** A node that has been without its store for this long leaves its partitions to the others. */
     private static final Duration LONGEST_OUTAGE = Duration.ofSeconds(5);
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final KafkaTable table;
     private final Broker broker;
     private final int index;
@@ -86,24 +87,30 @@ public final class TableConsumer implements AutoCloseable {
     private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
 
     public TableConsumer(
-            Node node, KafkaTable table, Broker broker, Positions positions, BlockBudget budget, Pace pace, int index) {
+            QueryEnvironment environment,
+            KafkaTable table,
+            Broker broker,
+            Positions positions,
+            BlockBudget budget,
+            Pace pace,
+            int index) {
 
-        this.node = node;
+        this.environment = environment;
         this.table = table;
         this.broker = broker;
         this.budget = budget;
         this.pace = pace;
         this.index = index;
 
-        this.statistics = new Statistics(table.table().name().toString(), node.clock());
-        this.hold = new Countdown(node.clock());
-        this.linger = new Countdown(node.clock());
-        this.flushDeadline = new Countdown(node.clock());
+        this.statistics = new Statistics(table.table().name().toString(), environment.clock());
+        this.hold = new Countdown(environment.clock());
+        this.linger = new Countdown(environment.clock());
+        this.flushDeadline = new Countdown(environment.clock());
 
-        this.planPause = new Countdown(node.clock());
-        this.alertness = new Countdown(node.clock());
-        this.startDelay = new StartDelay(table.table(), node.clock());
-        this.claims = new Claims(node, table, broker, positions, statistics);
+        this.planPause = new Countdown(environment.clock());
+        this.alertness = new Countdown(environment.clock());
+        this.startDelay = new StartDelay(table.table(), environment.clock());
+        this.claims = new Claims(environment, table, broker, positions, statistics);
         this.intake = new Intake(claims, statistics, this::startTimersIfIdle, this::flush);
     }
 
@@ -122,7 +129,7 @@ public final class TableConsumer implements AutoCloseable {
     public Duration step() {
         guarded(this::followCatalog);
         guarded(() -> {
-            if (node.reach().presence().outage().compareTo(LONGEST_OUTAGE) > 0) {
+            if (environment.transactions().outage().compareTo(LONGEST_OUTAGE) > 0) {
                 dropBlock();
                 leave();
             } else if (member == null && hold.isOver()) {
@@ -142,7 +149,7 @@ public final class TableConsumer implements AutoCloseable {
         publish();
         return member == null
                 ? LONGEST_POLL
-                : dozes() ? pace.untilWaking(node.clock().instant()) : Duration.ZERO;
+                : dozes() ? pace.untilWaking(environment.clock().instant()) : Duration.ZERO;
     }
 
     /** Connecting counts, since it takes many polls. */
@@ -166,7 +173,7 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private void followCatalog() {
-        Snapshot snapshot = node.latest();
+        Snapshot snapshot = environment.transactions().latest();
         // Planning also reads tables, so it may fail for a reason that ends without any DDL.
         if (snapshot.catalog().equals(catalog) && (routeError.isEmpty() || !planPause.isOver())) {
             return;
@@ -174,9 +181,11 @@ public final class TableConsumer implements AutoCloseable {
         catalog = snapshot.catalog();
         try {
             // Planned after any DDL, since a view may also read tables that its route does not hold.
-            QueryContext context = node.context(snapshot);
+            QueryContext context = environment.context(snapshot);
             Route route = Route.of(table.table().id(), context);
-            if (!context.kafka(route.pipeline().table()).fingerprint().equals(table.fingerprint())) {
+            if (!KafkaStorage.table(route.pipeline().table(), context)
+                    .fingerprint()
+                    .equals(table.fingerprint())) {
                 // Its successor is on the way. No block is read under the old settings.
                 dropBlock();
                 block = null;
@@ -252,12 +261,15 @@ public final class TableConsumer implements AutoCloseable {
         if (flows && !claims.hasUncommitted() && claims.areComplete() && claims.areCaughtUp(current)) {
             outage = "";
             statistics.caughtUp();
-            claims.reading().forEach(claim -> claim.waitingSince(node.clock().millis()));
+            claims.reading()
+                    .forEach(claim -> claim.waitingSince(environment.clock().millis()));
         }
     }
 
     private boolean awaitsViews() {
-        return block != null && startDelay.holds(block.route().pipeline(), node.latest());
+        return block != null
+                && startDelay.holds(
+                        block.route().pipeline(), environment.transactions().latest());
     }
 
     private void startTimersIfIdle() {
@@ -290,12 +302,13 @@ public final class TableConsumer implements AutoCloseable {
         claims.all()
                 .filter(claim -> !Objects.equals(before.get(claim), claim.nextOffset()))
                 .forEach(claims::reportBlockage);
-        hold.start(Backpressure.delay(open.route().pipeline(), node.latest()));
+        hold.start(Backpressure.delay(
+                open.route().pipeline(), environment.transactions().latest()));
     }
 
     private boolean deliver(OpenBlock open) {
         try (SealedBlock sealed = open.seal()) {
-            boolean committed = new Delivery(node, table, sealed, claims, statistics).deliver();
+            boolean committed = new Delivery(environment, table, sealed, claims, statistics).deliver();
             open.reuse(sealed);
             return committed;
         }

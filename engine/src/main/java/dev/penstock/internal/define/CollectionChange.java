@@ -19,7 +19,8 @@ import dev.penstock.internal.syntax.Statement.CollectionAction;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaSources;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.topic.KafkaStorage;
+import dev.penstock.internal.topic.KafkaTableChecks;
 import dev.penstock.internal.type.Quoting;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +39,7 @@ final class CollectionChange {
         this.change = change;
         this.transaction = transaction;
         this.context = context;
-        this.config = context.node().kafkaConfig();
+        this.config = KafkaStorage.config(context);
     }
 
     void apply() {
@@ -99,7 +100,7 @@ final class CollectionChange {
 
     private void requireUsable(Table table) {
         try {
-            new TableBuilder(context).checkReading(KafkaTable.of(table, transaction.snapshot(), config));
+            KafkaTableChecks.checkReading(KafkaTable.of(table, transaction.snapshot(), config), context.settings());
         } catch (PenstockException e) {
             throw new PenstockException(e.code(), "The change does not fit " + table.name() + ". " + e.getMessage(), e);
         }
@@ -107,7 +108,7 @@ final class CollectionChange {
 
     private Stream<Table> users() {
         return context.catalog().tablesEvenIfDetached().stream()
-                .filter(TableEngine.KAFKA::isEngineOf)
+                .filter(KafkaTable::isKafka)
                 .filter(table -> KafkaSources.collection(((TableDefinition) table.definition()).engine())
                         .equals(Optional.of(change.name())));
     }

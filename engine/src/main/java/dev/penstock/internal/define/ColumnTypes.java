@@ -8,6 +8,7 @@ import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
 import dev.penstock.internal.analyze.Row;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.storage.ColumnUses;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Kind;

@@ -14,6 +14,7 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.DictionarySource;
 import dev.penstock.internal.node.Errand;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition;
@@ -27,7 +28,6 @@ import dev.penstock.internal.syntax.Source.QuerySource;
 import dev.penstock.internal.syntax.Statement.Create;
 import dev.penstock.internal.syntax.Statement.IfExists;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.TableEngine;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -52,9 +52,9 @@ public final class Creation {
     }
 
     private List<Table> placedIn(Snapshot snapshot) {
-        Optional<UUID> statement = context.node().errand().map(Errand::statement);
+        Optional<UUID> statement = context.transactions().errand().map(Errand::statement);
         return built.stream()
-                .map(table -> new Placements(snapshot, context.node().kafkaConfig())
+                .map(table -> new Placements(snapshot, context.storages())
                         .place(table, statement, snapshot.catalog().find(name)))
                 .toList();
     }
@@ -74,7 +74,7 @@ public final class Creation {
         if (create.filled() && !placed.get(0).id().equals(tables.get(0).id())) {
             throw Committer.changedMeanwhile();
         }
-        catalog.find(name).ifPresent(replaced -> Definitions.drop(replaced, transaction));
+        catalog.find(name).ifPresent(replaced -> Definitions.drop(replaced, transaction, context.storages()));
         placed.forEach(transaction::put);
         placed.forEach(table -> Definitions.requireConnected(table, context, transaction));
         Definitions.recordReaders(transaction);
@@ -125,7 +125,7 @@ public final class Creation {
     }
 
     /** Within the MergeTree family, the clauses that are not given are the model's too. */
-    private static TableDefinition like(Table model, TableDefinition given) {
+    private TableDefinition like(Table model, TableDefinition given) {
         EngineClause engine = given.engine();
         if (engine.name().isEmpty()
                 && model.isReplicated()
@@ -145,10 +145,8 @@ public final class Creation {
             }
             return given.withColumns(model.columns());
         }
-        boolean isMergeTree = TableEngine.of(engine.name().isEmpty() ? original.engine() : engine)
-                .isMergeTree();
-        boolean inherits = engine.name().isEmpty()
-                || (isMergeTree && TableEngine.of(original.engine()).isMergeTree());
+        boolean isMergeTree = hasSortedParts(engine.name().isEmpty() ? original.engine() : engine);
+        boolean inherits = engine.name().isEmpty() || (isMergeTree && hasSortedParts(original.engine()));
         return new TableDefinition(
                 original.columns().stream()
                         .map(column -> isMergeTree ? column : column.withTtl(null))
@@ -157,6 +155,10 @@ public final class Creation {
                 original.constraints(),
                 inherits ? inheriting(engine, original.engine()) : engine,
                 given.comment().isEmpty() ? original.comment() : given.comment());
+    }
+
+    private boolean hasSortedParts(EngineClause engine) {
+        return context.storages().of(engine).features().contains(Storage.Feature.SORTED_PARTS);
     }
 
     private static EngineClause inheriting(EngineClause given, EngineClause model) {

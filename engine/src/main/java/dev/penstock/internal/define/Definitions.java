@@ -19,6 +19,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.DictionarySource;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storages;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.ChangeDatabase;
@@ -49,7 +50,7 @@ public final class Definitions {
     }
 
     public static void execute(Defining statement, QueryContext context) {
-        Committer.require(context.node()
+        Committer.require(context.transactions()
                 .commit(
                         statement instanceof Create create
                                 ? new Creation(create, context)::addTo
@@ -126,7 +127,7 @@ public final class Definitions {
             } else {
                 catalog.tablesEvenIfDetached().stream()
                         .filter(table -> change.name().equals(table.name().database()))
-                        .forEach(transaction::remove);
+                        .forEach(table -> context.storages().drop(table, transaction));
                 transaction.remove(Key.of(database));
             }
         }
@@ -159,7 +160,7 @@ public final class Definitions {
             if (change.action() == Action.DETACH) {
                 transaction.put(table.withDetached(true));
             } else {
-                drop(table, transaction);
+                drop(table, transaction, context.storages());
             }
         }
     }
@@ -174,11 +175,11 @@ public final class Definitions {
         }
     }
 
-    static void drop(Table table, Transaction transaction) {
+    static void drop(Table table, Transaction transaction, Storages storages) {
         table.inner()
                 .flatMap(transaction.snapshot().catalog()::tableEvenIfDetached)
-                .ifPresent(transaction::remove);
-        transaction.remove(table);
+                .ifPresent(inner -> storages.drop(inner, transaction));
+        storages.drop(table, transaction);
     }
 
     /** Also when nothing changes, the table's version moves, which makes a blocked partition try again. */

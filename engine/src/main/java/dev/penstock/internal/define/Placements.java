@@ -14,6 +14,8 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Storage;
+import dev.penstock.internal.node.Storages;
 import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
@@ -23,12 +25,8 @@ import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.KafkaConfig;
-import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.type.Quoting;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -39,10 +37,10 @@ public final class Placements {
 
     private final Snapshot snapshot;
 
-    private final KafkaConfig config;
+    private final Storages storages;
 
-    public Placements(Snapshot snapshot, KafkaConfig config) {
-        this.config = config;
+    public Placements(Snapshot snapshot, Storages storages) {
+        this.storages = storages;
         this.snapshot = snapshot;
     }
 
@@ -70,16 +68,10 @@ public final class Placements {
      * @param replaced the table that it takes the place of
      */
     public Table place(Table given, Optional<UUID> statement, Optional<Table> replaced) {
-        if (TableEngine.KAFKA.isEngineOf(given)) {
-            // Its collection may have changed since it was built.
-            KafkaTable unused = KafkaTable.of(given, snapshot, config);
-        }
         UUID uuid = statement.or(() -> namesake(given)).orElse(given.id());
         Table table = located(given.withPlacement(Placement.of(uuid, statement.isPresent())), snapshot.host());
         Optional<UUID> leaving = replaced.map(Table::id).filter(id -> !snapshot.isShared(id));
-        if (TableEngine.KAFKA.isEngineOf(table) && !table.placement().path().isEmpty()) {
-            requireOnePathForGroup(table, leaving);
-        }
+        storages.find(table).ifPresent(storage -> storage.checkPlacement(table, snapshot, leaving));
         Optional<Table> joined = Optional.empty();
         for (Host host : table.placement().path().isEmpty() ? List.<Host>of() : snapshot.hosts()) {
             for (Table other : onPath(table, host)) {
@@ -143,35 +135,6 @@ public final class Placements {
                 .findFirst();
     }
 
-    /** Kafka hands a partition from one member to the next, and each would go on from a position of its own. */
-    void requireOnePathForGroup(Table table, Optional<UUID> leaving) {
-        snapshot.hosts().forEach(host -> requireOnePathForGroup(table, host, leaving));
-    }
-
-    private void requireOnePathForGroup(Table table, Host host, Optional<UUID> leaving) {
-        KafkaTable own = KafkaTable.of(table, snapshot, config);
-        for (Table other : snapshot.as(host.id()).catalog().tables()) {
-            if (TableEngine.KAFKA.isEngineOf(other)
-                    && !other.placement().path().isEmpty()
-                    && !table.sharesPathWith(other)
-                    && !leaving.equals(Optional.of(other.id()))) {
-                KafkaTable theirs = KafkaTable.of(other, snapshot.as(host.id()), config);
-                if (theirs.group().equals(own.group())
-                        && !Collections.disjoint(theirs.brokers(), own.brokers())
-                        && !Collections.disjoint(theirs.topics(), own.topics())) {
-                    throw new PenstockException(
-                            BAD_ARGUMENTS,
-                            ("%s on %s reads the same topic in the same group under the path %s, so messages would land twice."
-                                            + " Give both one kafka_keeper_path, or each its own group")
-                                    .formatted(
-                                            other.name(),
-                                            host.name(),
-                                            Quoting.string(other.placement().path())));
-                }
-            }
-        }
-    }
-
     private List<Table> onPath(Table table, Host host) {
         return snapshot.as(host.id()).catalog().tablesEvenIfDetached().stream()
                 .filter(table::sharesPathWith)
@@ -179,8 +142,10 @@ public final class Placements {
     }
 
     /** With the path that its definition gives on a node. */
-    public static Table located(Table table, Host host) {
-        List<String> written = pathAndReplica(table);
+    public Table located(Table table, Host host) {
+        List<String> written = storages.find(table)
+                .map(storage -> storage.pathAndReplica(table))
+                .orElse(List.of());
         if (written.isEmpty()) {
             return table;
         }
@@ -193,27 +158,13 @@ public final class Placements {
                 table.placement().at("/" + path, macros.expand("The replica's name", written.get(1))));
     }
 
-    private static List<String> pathAndReplica(Table table) {
-        if (TableEngine.KAFKA.isEngineOf(table)) {
-            return KafkaTable.pathAndReplica(table);
-        }
-        if (TableEngine.KEEPER_MAP.isEngineOf(table)) {
-            return List.of(text(engine(table).arguments().get(0)), "");
-        }
-        return table.isReplicated()
-                ? engine(table).replicationArguments().stream()
-                        .map(Placements::text)
-                        .toList()
-                : List.of();
-    }
-
     private void requireCompatible(Table table, Table other, Host host) {
         String neighbour = "%s on %s has the path %s"
                 .formatted(
                         other.name(),
                         host.name(),
                         Quoting.string(table.placement().path()));
-        boolean isMap = TableEngine.KEEPER_MAP.isEngineOf(table);
+        boolean isMap = storages.rowEntries(table).isPresent();
         if (!isMap && table.placement().replica().equals(other.placement().replica())) {
             throw new PenstockException(
                     REPLICA_ALREADY_EXISTS,
@@ -225,15 +176,11 @@ public final class Placements {
             throw new PenstockException(
                     NOT_IMPLEMENTED, neighbour + ", and two replicas on one node are not supported");
         }
-        if (TableEngine.KAFKA.isEngineOf(table)) {
-            if (!KafkaTable.of(table, snapshot, config)
-                    .group()
-                    .equals(KafkaTable.of(other, snapshot.as(host.id()), config).group())) {
-                throw new PenstockException(
-                        BAD_ARGUMENTS,
-                        neighbour + " and another kafka_group_name. Tables that share positions need one group");
-            }
-        } else if (!columns(table).equals(columns(other))) {
+        storages.of(table.engine()).checkSharing(table, other, snapshot, snapshot.as(host.id()), neighbour);
+        if (storages.has(table, Storage.Feature.STREAMING)) {
+            return;
+        }
+        if (!columns(table).equals(columns(other))) {
             throw new PenstockException(
                     isMap ? BAD_ARGUMENTS : INCOMPATIBLE_COLUMNS, neighbour + " and other columns: " + columns(other));
         } else if (!rules(table).equals(rules(other))) {
@@ -255,13 +202,9 @@ public final class Placements {
     }
 
     private static String rules(Table table) {
-        EngineClause clause = engine(table).unreplicated().withSettings(SettingsClause.NONE);
+        EngineClause clause = table.engine().unreplicated().withSettings(SettingsClause.NONE);
         return DefinitionPrinter.engine(
                 table.isReplicated() ? clause : clause.withArguments(List.of()), Layout.ONE_LINE);
-    }
-
-    private static EngineClause engine(Table table) {
-        return ((TableDefinition) table.definition()).engine();
     }
 
     private static String text(Expression literal) {

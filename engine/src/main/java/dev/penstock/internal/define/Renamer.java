@@ -1,6 +1,5 @@
 package dev.penstock.internal.define;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.penstock.internal.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -11,6 +10,7 @@ import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.DictionarySource;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.QueryPrinter;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
@@ -19,10 +19,7 @@ import dev.penstock.internal.syntax.Statement.Rename;
 import dev.penstock.internal.syntax.Statement.Renaming;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.write.Views;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -55,7 +52,7 @@ final class Renamer {
             move(table, name, catalog);
         }
         context.catalog().tables().stream()
-                .filter(TableEngine.KAFKA::isEngineOf)
+                .filter(table -> context.storages().has(table, Storage.Feature.STREAMING))
                 .forEach(this::takeViewsAlong);
         Catalog after = transaction.snapshot().catalog();
         for (Table table : after.tablesEvenIfDetached()) {
@@ -98,20 +95,10 @@ final class Renamer {
 
     private void move(Table table, TableName name, Catalog catalog) {
         Table moved = table.withName(name);
-        if (TableEngine.KAFKA.isEngineOf(table) && !subscription(table).equals(subscription(moved))) {
-            throw new PenstockException(
-                    BAD_ARGUMENTS,
-                    "The settings of " + table.name()
-                            + " use its name as a macro, so under another name it would lose its place in Kafka");
-        }
+        context.storages().find(table).ifPresent(storage -> storage.checkRename(table, moved, context));
         transaction.put(moved);
         table.inner()
                 .flatMap(catalog::tableEvenIfDetached)
                 .ifPresent(inner -> transaction.put(inner.withName(moved.inner().orElseThrow())));
-    }
-
-    private List<Object> subscription(Table table) {
-        KafkaTable kafka = context.kafka(table);
-        return List.of(kafka.brokers(), kafka.topics(), kafka.group());
     }
 }

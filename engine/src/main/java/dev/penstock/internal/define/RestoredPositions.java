@@ -11,6 +11,7 @@ import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.topic.KafkaStorage;
 import dev.penstock.internal.type.Quoting;
 import java.util.List;
 
@@ -27,8 +28,8 @@ public final class RestoredPositions {
             return;
         }
         Snapshot snapshot = transaction.snapshot();
-        KafkaTable from = before.kafka(table);
-        KafkaTable to = before.over(snapshot).kafka(snapshot.table(table.id()).orElseThrow());
+        KafkaTable from = KafkaStorage.table(table, before);
+        KafkaTable to = KafkaStorage.table(snapshot.table(table.id()).orElseThrow(), before.over(snapshot));
         if (!from.isClassic() || from.group().equals(to.group())) {
             return;
         }

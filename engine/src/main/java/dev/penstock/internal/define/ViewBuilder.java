@@ -107,7 +107,7 @@ public final class ViewBuilder {
     /** Fails unless a materialized view can take rows from its source to its target. */
     public static void check(Table view, QueryContext context) {
         Table source = context.catalog().table(view.source().orElseThrow());
-        Table target = Pipeline.target(view, context.snapshot());
+        Table target = Pipeline.target(view, context);
         requireNoLoop(view, context.catalog());
         Views.plan(view, target, () -> Views.noNewRows(source, context, column -> {}), context);
     }

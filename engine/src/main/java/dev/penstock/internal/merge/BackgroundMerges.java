@@ -5,7 +5,7 @@ import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.concurrent.Threads;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -25,17 +25,17 @@ public final class BackgroundMerges implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(500);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
 
-    private final Node node;
+    private final QueryEnvironment environment;
 
     private final ScheduledExecutorService threads =
             Executors.newScheduledThreadPool(3, task -> Threads.daemon("penstock-merges", task));
 
-    public BackgroundMerges(Node node, Merger merger) {
-        this.node = node;
-        Expirer expirer = new Expirer(node, merger);
+    public BackgroundMerges(QueryEnvironment environment, Merger merger) {
+        this.environment = environment;
+        Expirer expirer = new Expirer(environment, merger);
         repeat(PAUSE, table -> merger.mergeNext(table, SMALL_MERGE_BYTES));
         repeat(PAUSE.multipliedBy(2), table -> merger.mergeNext(table, LARGE_MERGE_BYTES));
-        PartRepairs repairs = new PartRepairs(node, merger);
+        PartRepairs repairs = new PartRepairs(environment, merger);
         repeat(PAUSE.multipliedBy(2), table -> repairs.repairNext(table) || expirer.expireNext(table));
     }
 
@@ -50,14 +50,14 @@ public final class BackgroundMerges implements AutoCloseable {
         boolean merged = true;
         while (merged && !threads.isShutdown()) {
             failures.values()
-                    .removeIf(time ->
-                            time.plus(PAUSE_AFTER_FAILURE).isBefore(node.clock().instant()));
+                    .removeIf(time -> time.plus(PAUSE_AFTER_FAILURE)
+                            .isBefore(environment.clock().instant()));
             merged = false;
-            for (Table table : node.latest().catalog().tables()) {
-                merged |= !node.latest().parts(table).isEmpty()
+            for (Table table : environment.transactions().latest().catalog().tables()) {
+                merged |= !environment.transactions().latest().parts(table).isEmpty()
                         && !failures.containsKey(table.id())
                         && !threads.isShutdown()
-                        && node.reservations().holds().leads(table.id())
+                        && environment.transactions().reservations().holds().leads(table.id())
                         && attempt(step, table, failures);
             }
         }
@@ -70,8 +70,9 @@ public final class BackgroundMerges implements AutoCloseable {
             if (e instanceof PenstockException known && known.code() == TOO_FEW_LIVE_REPLICAS) {
                 return false;
             }
-            failures.put(table.id(), node.clock().instant());
-            if (!threads.isShutdown() && node.latest().table(table.id()).isPresent()) {
+            failures.put(table.id(), environment.clock().instant());
+            if (!threads.isShutdown()
+                    && environment.transactions().latest().table(table.id()).isPresent()) {
                 LOG.atWarn()
                         .setCause(e instanceof PenstockException ? null : e)
                         .log("A merge in {} failed, and will be tried again: {}", table.name(), e.getMessage());

@@ -5,7 +5,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.table.MergeTree;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,24 +24,24 @@ final class Expirer {
     /** What is known of a table's parts, for as long as its entry has this version. */
     private record Known(long version, Map<UUID, Expiry.Outlook> outlooks, Map<Long, Instant> rewritesByFirstBlock) {}
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final Merger merger;
     private final Map<UUID, Known> tables = new HashMap<>();
 
-    Expirer(Node node, Merger merger) {
-        this.node = node;
+    Expirer(QueryEnvironment environment, Merger merger) {
+        this.environment = environment;
         this.merger = merger;
     }
 
     /** Deals with one part of a table, if one is due. Returns whether it tried. */
     boolean expireNext(Table given) {
-        try (Snapshots.Pin pin = node.pin()) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
             Snapshot snapshot = pin.snapshot();
             tables.keySet().removeIf(id -> snapshot.table(id).isEmpty());
             return snapshot.table(given.id())
                     .flatMap(MergeTree::of)
                     .filter(tree -> Expiry.isDeclared(tree) && tree.expiresInBackground() && merger.mayExpire(given))
-                    .map(tree -> expireNext(new Expiry(tree, node.context(snapshot)), snapshot))
+                    .map(tree -> expireNext(new Expiry(tree, environment.context(snapshot)), snapshot))
                     .orElse(false);
         }
     }
@@ -55,7 +55,7 @@ final class Expirer {
                 .values()
                 .removeIf(time -> Duration.between(time, now).compareTo(tree.ttlPause()) >= 0);
         for (Part part : parts) {
-            if (node.parts().problem(part).isPresent()) {
+            if (!environment.parts().isAvailable(part)) {
                 continue;
             }
             Expiry.Outlook outlook = known.outlooks().computeIfAbsent(part.id(), unused -> expiry.outlook(part));
@@ -66,7 +66,9 @@ final class Expirer {
                             && merger.mayRewrite(tree.table(), snapshot).test(part)
                             && !known.rewritesByFirstBlock().containsKey(part.firstBlock()));
             if (due
-                    && node.reservations()
+                    && environment
+                            .transactions()
+                            .reservations()
                             .reserve(
                                     tree.table(),
                                     isFree -> Optional.of(part).filter(isFree).map(List::of))
@@ -95,12 +97,12 @@ final class Expirer {
 
     private void drop(Part part, Snapshot snapshot) {
         try {
-            node.commit(transaction -> {
+            environment.transactions().commit(transaction -> {
                 merger.fence(part.table(), snapshot, transaction);
                 transaction.remove(part);
             });
         } finally {
-            node.reservations().release(List.of(part));
+            environment.transactions().reservations().release(List.of(part));
         }
     }
 }

@@ -64,8 +64,7 @@ public record Expiry(MergeTree tree, QueryContext context) implements Edit {
         List<Assignment> bounds = List.of(
                 Assignment.of(Terms.sql(INT64, "min({0})", firstChange(rows))),
                 Assignment.of(Terms.sql(INT64, "max({0})", deletion(rows))));
-        Block result = context.node()
-                .executor()
+        Block result = context.executor()
                 .collect(Plan.of(
                         new Aggregate(rows.relation(), List.of(), bounds),
                         bounds.stream().map(Assignment::variable).toList()));

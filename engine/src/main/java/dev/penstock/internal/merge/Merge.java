@@ -2,7 +2,6 @@ package dev.penstock.internal.merge;
 
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
-import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.node.BlockInput;
@@ -17,6 +16,7 @@ import dev.penstock.internal.plan.Feed;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.replica.NewPart;
+import dev.penstock.internal.replica.PartStore;
 import dev.penstock.internal.sort.KeyRanges;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.write.PartOrder;
@@ -67,20 +67,20 @@ final class Merge {
         try {
             return merged(inputs.stream().map(part -> readable(part, copies)).toList(), distinctBy);
         } finally {
-            copies.forEach(context.node().files()::delete);
+            copies.forEach(context.parts()::delete);
         }
     }
 
     /** The part, or a repaired copy of it that is never committed. */
     private Part readable(Part part, List<PartId> copies) {
-        Path path = context.node().parts().require(part);
+        Path path = context.parts().open(part);
         if (!PageRepair.isNeeded(path)) {
             return part;
         }
-        PartFiles files = context.node().files();
+        PartStore files = context.parts();
         PartId id = new PartId(part.table(), UUID.randomUUID());
         copies.add(id);
-        PageRepair.copy(path, files.prepare(id));
+        PageRepair.copy(path, files.create(id));
         return new NewPart(
                         id, part.schemaVersion(), part.partition(), part.rowCount(), files.measure(id), part.bounds())
                 .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
@@ -134,7 +134,7 @@ final class Merge {
             }
             return stream(runs, this::addLast);
         } finally {
-            interim.forEach(file -> context.node().files().delete(file.id()));
+            interim.forEach(file -> context.parts().delete(file.id()));
         }
     }
 
@@ -157,8 +157,7 @@ final class Merge {
     private Feed read(Part part) {
         Optional<ParquetReader> direct = part.schemaVersion()
                         == tree.table().schemas().version()
-                ? ParquetReader.of(
-                        context.node().parts().require(part), tree.table().storedFields())
+                ? ParquetReader.of(context.parts().open(part), tree.table().storedFields())
                 : Optional.empty();
         return direct.isPresent() ? direct.get() : query(part);
     }
@@ -170,7 +169,7 @@ final class Merge {
 
             @Override
             public Optional<Block> next() {
-                cursor = cursor == null ? context.node().executor().open(plan) : cursor;
+                cursor = cursor == null ? context.executor().open(plan) : cursor;
                 return cursor.next(1);
             }
 

@@ -10,8 +10,9 @@ import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.QueryEnvironment;
+import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.store.Operation;
@@ -30,12 +31,14 @@ import org.jspecify.annotations.Nullable;
  * inputs first merely saves the loser's work.
  */
 public final class Merger {
-    private final Node node;
+    private final QueryEnvironment environment;
+    private final Copies copies;
     private final Set<UUID> stopped = ConcurrentHashMap.newKeySet();
     private final Set<UUID> stoppedExpiry = ConcurrentHashMap.newKeySet();
 
-    public Merger(Node node) {
-        this.node = node;
+    public Merger(QueryEnvironment environment, Copies copies) {
+        this.copies = copies;
+        this.environment = environment;
     }
 
     /** Stops or starts a table's merges, or only what they do for its TTL, until the next restart. */
@@ -61,22 +64,23 @@ public final class Merger {
         if (stopped.contains(table.id())) {
             return false;
         }
-        try (Snapshots.Pin pin = node.pin()) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
             List<List<Part>> partitions = pin.snapshot().partitions(table).stream()
                     .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
                     .toList();
             Predicate<Part> usable = mayRewrite(table, pin.snapshot());
-            Optional<List<Part>> due = node.reservations()
+            Optional<List<Part>> due = environment
+                    .transactions()
+                    .reservations()
                     .reserve(
                             table,
                             isFree -> partitions.stream()
-                                    .flatMap(
-                                            parts -> MergeSelector.select(
-                                                    parts,
-                                                    isFree.and(usable),
-                                                    maximumBytes,
-                                                    node.clock().instant())
-                                                    .stream())
+                                    .flatMap(parts -> MergeSelector.select(
+                                            parts,
+                                            isFree.and(usable),
+                                            maximumBytes,
+                                            environment.clock().instant())
+                                            .stream())
                                     .findFirst());
             due.ifPresent(inputs -> mergeInBackground(inputs, pin.snapshot()));
             return due.isPresent();
@@ -96,16 +100,18 @@ public final class Merger {
                 throw new PenstockException(
                         ABORTED, "The merges of " + table.name() + " are stopped. Use SYSTEM START MERGES");
             }
-            try (Snapshots.Pin pin = node.pin()) {
+            try (Snapshots.Pin pin = environment.transactions().pin()) {
                 Snapshot snapshot = pin.snapshot();
                 List<Part> parts = snapshot.parts(table).stream()
                         .filter(part -> part.partition().id().equals(partitionId))
                         .toList();
                 done = parts.isEmpty()
                         || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
-                        || (node.reservations().reserveOrWait(table, parts, job)
+                        || (environment.transactions().reservations().reserveOrWait(table, parts, job)
                                 && mergeReserved(
-                                        parts, distinctBy, node.serving(job).context(snapshot)));
+                                        parts,
+                                        distinctBy,
+                                        environment.serving(job).context(snapshot)));
             }
         }
     }
@@ -115,22 +121,22 @@ public final class Merger {
         return part.level() > 0
                 && part.schemaVersion() == tree.table().schemas().version()
                 && (!Expiry.isDeclared(tree)
-                        || new Expiry(tree, node.context(snapshot))
+                        || new Expiry(tree, environment.context(snapshot))
                                         .outlook(part)
                                         .first()
-                                > node.clock().instant().getEpochSecond());
+                                > environment.clock().instant().getEpochSecond());
     }
 
     /** Leaves out the parts whose successor could not get its copies, and so would not be committed. */
     Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
-        long available = node.copies().inReach(table.id(), snapshot);
-        boolean degraded = node.copies().isDegraded(table.id(), snapshot);
-        return part -> node.parts().problem(part).isEmpty()
-                && (!degraded || node.underReplication().owedTo(part, snapshot) <= available);
+        long available = copies.inReach(table.id(), snapshot);
+        boolean degraded = copies.isDegraded(table.id(), snapshot);
+        return part -> environment.parts().isAvailable(part)
+                && (!degraded || copies.underReplication().owedTo(part, snapshot) <= available);
     }
 
     boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {
-        return mergeReserved(inputs, null, node.context(snapshot));
+        return mergeReserved(inputs, null, environment.context(snapshot));
     }
 
     /** Releases the inputs. Returns false if the commit was rejected. */
@@ -143,7 +149,7 @@ public final class Merger {
             NewPart file = new Merge(tree, Expiry.isDeclared(tree) && mayExpire(tree.table()), context)
                     .write(inputs, distinctBy);
             int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
-            return context.node()
+            return context.transactions()
                     .commit(List.of(file), Spread.EVERYWHERE, transaction -> {
                         fence(first.table(), snapshot, transaction);
                         inputs.forEach(transaction::remove);
@@ -152,19 +158,24 @@ public final class Merger {
                                     first.firstBlock(),
                                     inputs.get(inputs.size() - 1).lastBlock(),
                                     level,
-                                    node.clock().instant()));
+                                    environment.clock().instant()));
                         }
                     })
                     .isPresent();
         } finally {
-            node.reservations().release(inputs);
+            environment.transactions().reservations().release(inputs);
         }
     }
 
     /** Rejects background work if its table has changed, or another node has taken a turn at it. */
     void fence(UUID table, Snapshot seen, Transaction transaction) {
         transaction.check(Key.TABLES.child(table), seen.version(Key.TABLES.child(table)));
-        if (node.reservations().holds().foreign(table, transaction.snapshot()).isPresent()) {
+        if (environment
+                .transactions()
+                .reservations()
+                .holds()
+                .foreign(table, transaction.snapshot())
+                .isPresent()) {
             transaction.check(Key.HOLDS.child(table), Operation.ABSENT);
         }
     }

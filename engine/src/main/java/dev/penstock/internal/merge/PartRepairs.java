@@ -4,7 +4,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Snapshots;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.parquet.PageRepair;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,18 +17,18 @@ import java.util.stream.Collectors;
 
 /** Looks once after a start at each part that a table has then, and merges by itself any that needs a {@link PageRepair}. One thread uses it. */
 final class PartRepairs {
-    private final Node node;
+    private final QueryEnvironment environment;
     private final Merger merger;
     private final Map<UUID, Set<UUID>> uncheckedByTable = new HashMap<>();
 
-    PartRepairs(Node node, Merger merger) {
-        this.node = node;
+    PartRepairs(QueryEnvironment environment, Merger merger) {
+        this.environment = environment;
         this.merger = merger;
     }
 
     /** Rewrites one part of a table, if one needs it. Returns whether it tried. */
     boolean repairNext(Table table) {
-        try (Snapshots.Pin pin = node.pin()) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
             Snapshot snapshot = pin.snapshot();
             Set<UUID> unchecked = uncheckedByTable.computeIfAbsent(table.id(), unused -> ids(snapshot.parts(table)));
             if (unchecked.isEmpty() || merger.isStopped(table)) {
@@ -40,9 +40,11 @@ final class PartRepairs {
                         || !merger.mayRewrite(table, snapshot).test(part)) {
                     continue;
                 }
-                if (!PageRepair.isNeeded(node.parts().require(part))) {
+                if (!PageRepair.isNeeded(environment.parts().open(part))) {
                     unchecked.remove(part.id());
-                } else if (node.reservations()
+                } else if (environment
+                        .transactions()
+                        .reservations()
                         .reserve(
                                 table,
                                 isFree -> Optional.of(part).filter(isFree).map(List::of))

@@ -38,7 +38,7 @@ public final class CollapsedInput implements Input {
         return new CollapsedInput(tree, rows, false, false, context);
     }
 
-    static Input forFinal(MergeTree tree, SequencedInput rows, boolean withinPartitions, Context context) {
+    public static Input forFinal(MergeTree tree, SequencedInput rows, boolean withinPartitions, Context context) {
         return new CollapsedInput(tree, rows, true, withinPartitions, context);
     }
 

@@ -46,7 +46,7 @@ public final class Dictionaries {
      */
     private Dictionary loadOnce(Table table, @Nullable Loaded expired, QueryContext context) {
         Supplier<Dictionary> loader = loader(table, context);
-        awaitTurn(table.id(), context.node().executor());
+        awaitTurn(table.id(), context.executor());
         try {
             Loaded latest = loaded.get(table.id());
             return latest == null || (expired != null && latest.time().equals(expired.time()))

@@ -103,8 +103,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
         long limit = Math.min(MAXIMUM_ROWS, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_ROW);
         Block rows;
         try {
-            rows = context.node()
-                    .executor()
+            rows = context.executor()
                     .collect(new Plan(new Limit(plan.relation(), 0, OptionalLong.of(limit + 1)), plan.outputs()));
         } catch (DataException e) {
             // The fault is in the source, and must not be blamed on the rows that are being looked up.

@@ -198,7 +198,7 @@ public final class PartsInput implements SequencedInput {
     }
 
     private List<Path> paths(List<Part> run) {
-        return run.stream().map(context.node().parts()::require).toList();
+        return run.stream().map(context.parts()::open).toList();
     }
 
     @Override

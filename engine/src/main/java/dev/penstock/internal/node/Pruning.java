@@ -123,8 +123,7 @@ record Pruning(MergeTree tree, QueryContext context) {
         if (tests.isEmpty()) {
             return IntStream.empty();
         }
-        Column possible = context.node()
-                .executor()
+        Column possible = context.executor()
                 .collect(
                         Plan.of(bounds.relation(), List.of(Terms.condition("coalesce({0?}, false)", Terms.all(tests)))))
                 .column(0);

@@ -7,19 +7,23 @@ import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.function.Dictionary;
 import dev.penstock.internal.govern.Caller;
+import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.replica.PartStore;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.SettingsClause;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.KafkaTable;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,13 +32,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One statement's view of the node.
+ * What one statement, one block or one merge runs in: a snapshot, settings and a moment.
  *
  * @param substitutes stand in for tables, as a block of new rows does for the source of a materialized view
  * @param readsTopics holds only for a statement's own query. Stored text runs again and again, with nobody asking
  */
 public record QueryContext(
-        Node node,
+        QueryEnvironment environment,
         Snapshot snapshot,
         String currentDatabase,
         Settings settings,
@@ -48,21 +52,55 @@ public record QueryContext(
         return snapshot.catalog();
     }
 
-    public KafkaTable kafka(Table table) {
-        return KafkaTable.of(table, snapshot, node.kafkaConfig());
+    public Executor executor() {
+        return environment.executor();
+    }
+
+    public Job job() {
+        return executor().job();
+    }
+
+    public Transactions transactions() {
+        return environment.transactions();
+    }
+
+    public PartStore parts() {
+        return environment.parts();
+    }
+
+    public Tables tables() {
+        return environment.tables();
+    }
+
+    public Storages storages() {
+        return tables().storages();
+    }
+
+    public SchemaSources schemas() {
+        return environment.schemas();
+    }
+
+    /** The moving time, where {@link #now} is the statement's start. */
+    public InstantSource clock() {
+        return environment.clock();
     }
 
     public QueryContext readingTopics() {
-        return new QueryContext(node, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
+        return new QueryContext(environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
     }
 
     public QueryContext substituting(TableName table, Supplier<Input> rows) {
-        return new QueryContext(node, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting, false);
+        return new QueryContext(
+                environment, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting, false);
     }
 
     public QueryContext over(Snapshot other) {
-        return new QueryContext(
-                node, node.seen(other), currentDatabase, settings, now, substitutes, nesting, readsTopics);
+        return asOtherNode(transactions().seen(other));
+    }
+
+    /** Over a snapshot as it is given, which may show the catalog of any node. */
+    public QueryContext asOtherNode(Snapshot theirs) {
+        return new QueryContext(environment, theirs, currentDatabase, settings, now, substitutes, nesting, readsTopics);
     }
 
     /** As if the tables were stored, each in place of any that has its name. */
@@ -79,58 +117,65 @@ public record QueryContext(
 
     QueryContext withDefaultSettings() {
         return new QueryContext(
-                node, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
+                environment, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
     }
 
     /** For stored text, whose names mean the same whichever database a session is in. */
     public QueryContext in(String database) {
-        return new QueryContext(node, snapshot, database, settings, now, substitutes, nesting, false);
+        return new QueryContext(environment, snapshot, database, settings, now, substitutes, nesting, false);
     }
 
     /** For the query of a view or a dictionary, which reads whole tables. */
     public QueryContext within(TableName name) {
         return new QueryContext(
-                node, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name), false);
+                environment, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name), false);
     }
 
     public boolean hasRows(Relation relation) {
         Relation first = new Limit(relation, 0, OptionalLong.of(1));
-        return node.executor().collect(Plan.of(first, List.of(Constant.of(1)))).rowCount() > 0;
+        return executor().collect(Plan.of(first, List.of(Constant.of(1)))).rowCount() > 0;
     }
 
     @Override
     public Caller caller() {
-        return node.job().caller();
+        return job().caller();
     }
 
     @Override
     public Dictionary dictionary(String name) {
-        return node.dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this);
+        return tables().dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this);
     }
 
     @Override
     public QueryContext with(SettingsClause clause) {
         return new QueryContext(
-                node, snapshot, currentDatabase, settings.with(clause.texts()), now, substitutes, nesting, readsTopics);
+                environment,
+                snapshot,
+                currentDatabase,
+                settings.with(clause.texts()),
+                now,
+                substitutes,
+                nesting,
+                readsTopics);
     }
 
     @Override
     public @Nullable Object evaluate(Term term) {
-        return node.executor().evaluate(term);
+        return executor().evaluate(term);
     }
 
     @Override
     public Input open(TableName name, boolean isFinal) {
-        return new Tables(this).open(name, isFinal);
+        return tables().open(name, isFinal, this);
     }
 
     @Override
     public Optional<Input> openView(TableName name, Supplier<Map<String, Term>> parameters) {
-        return new Tables(this).openView(name, parameters);
+        return tables().openView(name, parameters, this);
     }
 
     @Override
     public Input openTopic(TopicCall call) {
-        return new Tables(this).openTopic(call);
+        return tables().topics().apply(call, this);
     }
 }

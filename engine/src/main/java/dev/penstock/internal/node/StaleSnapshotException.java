@@ -7,7 +7,7 @@ package dev.penstock.internal.node;
 public final class StaleSnapshotException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    StaleSnapshotException() {
+    public StaleSnapshotException() {
         super(null, null, false, false);
     }
 }

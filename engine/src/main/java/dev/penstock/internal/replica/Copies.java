@@ -11,9 +11,9 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.commit.PendingFiles;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.Contents;
-import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.error.PenstockException;
 import java.io.IOException;
@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 
 /** Puts new parts on other replicas before their commit. Otherwise a dead disk would take rows whose offsets have moved. */
 public final class Copies {
-    private final PartFiles files;
+    private final LocalParts parts;
     private final Peers peers;
     private final Reach reach;
     private final int minimum;
@@ -39,7 +39,7 @@ public final class Copies {
 
     /** With fewer than the minimum of replicas in reach, commits go on with the copies that they can get. */
     public Copies(Committer committer, LocalParts parts, Peers peers, Reach reach, int minimum) {
-        this.files = parts.files();
+        this.parts = parts;
         this.peers = peers;
         this.reach = reach;
         this.minimum = minimum;
@@ -50,9 +50,13 @@ public final class Copies {
         return underReplication;
     }
 
+    public PendingFiles pending(List<NewPart> newFiles) {
+        return parts.sweeper().pending(newFiles.stream().map(NewPart::id).toList());
+    }
+
     /** Syncs the files here and on peers. The result goes into the commit. */
     public Consumer<Transaction> make(List<NewPart> newFiles, Spread spread, Snapshot snapshot) {
-        files.sync(newFiles.stream().map(NewPart::id).toList());
+        parts.files().sync(newFiles.stream().map(NewPart::id).toList());
         Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
         newFiles.stream()
                 .filter(file -> file.rowCount() > 0)
@@ -119,7 +123,7 @@ public final class Copies {
     }
 
     /** Before this node drops a table that others keep: gives them the parts that none of them is known to have. */
-    public void handOver(Table table, LocalParts parts, Snapshot snapshot) {
+    public void handOver(Table table, Snapshot snapshot) {
         List<Host> others = inOrder(snapshot.hosts(table.id()), snapshot.hostId());
         for (Part part : others.isEmpty()
                 ? List.<Part>of()
@@ -140,7 +144,7 @@ public final class Copies {
 
     private OptionalLong send(Host peer, PartId file, Contents contents) {
         try {
-            long receipt = peers.send(peer, file, contents, files.path(file));
+            long receipt = peers.send(peer, file, contents, parts.location(file));
             reach.answered(peer);
             return OptionalLong.of(receipt);
         } catch (IOException e) {

@@ -9,6 +9,7 @@ import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Committer;
+import dev.penstock.internal.disk.Contents;
 import dev.penstock.internal.disk.DamagedCopyException;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Predicate;
@@ -42,7 +44,7 @@ import org.slf4j.LoggerFactory;
  * Sees to it that a part is on this node's disk, and whole, before it is read. Where another replica could replace it,
  * its checksum is verified at its first use, after any change to the file, and once a day.
  */
-public final class LocalParts {
+public final class LocalParts implements PartStore {
     private static final Logger LOG = LoggerFactory.getLogger(LocalParts.class);
     private static final Duration VERIFIED_FOR = Duration.ofDays(1);
     private static final int LOCKS = 1 << 16;
@@ -54,6 +56,7 @@ public final class LocalParts {
 
     private final Committer committer;
     private final PartFiles files;
+    private final Sweeper sweeper;
     private final Peers peers;
     private final Reach reach;
     private final InstantSource clock;
@@ -64,6 +67,7 @@ public final class LocalParts {
     public LocalParts(Committer committer, PartFiles files, Peers peers, Reach reach, InstantSource clock) {
         this.committer = committer;
         this.files = files;
+        this.sweeper = new Sweeper(committer.snapshots(), files, clock);
         this.peers = peers;
         this.reach = reach;
         this.clock = clock;
@@ -73,13 +77,48 @@ public final class LocalParts {
         return files;
     }
 
-    /**
-     * The part's file, which it fetches if need be, even from a peer that has just failed: the reader cannot wait. A live
-     * peer is asked twice, since one broken connection says little about it.
-     *
-     * @throws PartReplacedException if the part is no longer the table's, and its peers have deleted it
-     */
-    public Path require(Part part) {
+    public Sweeper sweeper() {
+        return sweeper;
+    }
+
+    @Override
+    public Path create(PartId id) {
+        return files.prepare(id);
+    }
+
+    @Override
+    public void write(PartId id, Contents contents, InputStream input) throws IOException {
+        files.receive(id, contents, input);
+    }
+
+    @Override
+    public Contents measure(PartId id) {
+        return files.measure(id);
+    }
+
+    @Override
+    public Path location(PartId id) {
+        return files.path(id);
+    }
+
+    @Override
+    public void delete(PartId id) {
+        files.delete(id);
+    }
+
+    @Override
+    public void deleteTable(UUID table) {
+        files.deleteDirectory(table);
+    }
+
+    @Override
+    public boolean isAvailable(Part part) {
+        return !problems.containsKey(part.file());
+    }
+
+    /** Asks even a peer that has just failed, since the reader cannot wait. A live peer gets a second try. */
+    @Override
+    public Path open(Part part) {
         if (obtain(part, committer.snapshots().latest(), peer -> true)
                 || (catchUp() && obtain(part, committer.snapshots().latest(), reach::isLive))) {
             return files.path(part.file());
@@ -143,6 +182,7 @@ public final class LocalParts {
         return Optional.ofNullable(problems.get(part.file()));
     }
 
+    @Override
     public boolean isLost(PartId file) {
         Problem problem = problems.get(file);
         return problem != null && problem.lost();
@@ -194,7 +234,7 @@ public final class LocalParts {
 
     private boolean fetchFrom(Host peer, Part part, List<String> unheard) {
         try (InputStream input = peers.fetch(peer, part.file())) {
-            committer.sweeper().promise(part.file());
+            sweeper.promise(part.file());
             files.receive(part.file(), part.contents(), input);
             reach.answered(peer);
             return true;

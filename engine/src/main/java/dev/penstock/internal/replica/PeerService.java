@@ -2,7 +2,6 @@ package dev.penstock.internal.replica;
 
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.disk.Contents;
-import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,13 +11,13 @@ import java.util.UUID;
 /** What a node does for its peers. */
 public final class PeerService {
     private final Committer committer;
-    private final PartFiles files;
+    private final LocalParts parts;
     private final UnderReplication underReplication;
 
-    public PeerService(Committer committer, PartFiles files, UnderReplication underReplication) {
+    public PeerService(Committer committer, LocalParts parts, UnderReplication underReplication) {
         this.underReplication = underReplication;
         this.committer = committer;
-        this.files = files;
+        this.parts = parts;
     }
 
     /** A request names the node that it is meant for, since another may have taken over an address. */
@@ -28,15 +27,15 @@ public final class PeerService {
 
     /** Returns a receipt, for the commit that counts on this copy. */
     public long receive(PartId id, Contents contents, InputStream input) throws IOException {
-        long receipt = committer.sweeper().promise(id);
-        files.receive(id, contents, input);
+        long receipt = parts.sweeper().promise(id);
+        parts.write(id, contents, input);
         return receipt;
     }
 
     /** The receiver checks the contents. */
     public InputStream open(PartId id) throws IOException {
         underReplication.noteFetchByPeer(id);
-        return Files.newInputStream(files.path(id));
+        return Files.newInputStream(parts.location(id));
     }
 
     public void settle() {

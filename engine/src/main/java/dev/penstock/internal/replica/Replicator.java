@@ -73,8 +73,7 @@ public final class Replicator {
             }
         }
         underReplication.recordOwnCopies();
-        committer
-                .sweeper()
+        parts.sweeper()
                 .nextLowestReceipt()
                 .ifPresent(receipt -> committer.commit(transaction -> {
                     Host host = transaction.snapshot().host();

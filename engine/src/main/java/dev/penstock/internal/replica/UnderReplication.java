@@ -98,7 +98,7 @@ public final class UnderReplication {
         }
         // A part that is dropped because nobody can supply it leaves its entry behind, to be reported as a gap.
         gone.stream()
-                .filter(part -> parts.problem(part).isEmpty())
+                .filter(part -> parts.isAvailable(part))
                 .forEach(part -> transaction.remove(Key.underReplicated(part.file())));
     }
 

@@ -6,6 +6,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.merge.Merger;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.syntax.Statement;
 import dev.penstock.internal.syntax.Statement.Action;
 import dev.penstock.internal.syntax.Statement.Alter;
@@ -20,8 +21,10 @@ import java.util.stream.Stream;
 /** Runs the statements that change definitions or stored rows, and take no data. */
 public final class Changes {
     private final Merger merger;
+    private final Copies copies;
 
-    public Changes(Merger merger) {
+    public Changes(Merger merger, Copies copies) {
+        this.copies = copies;
         this.merger = merger;
     }
 
@@ -36,11 +39,8 @@ public final class Changes {
         if (statement instanceof Create create && create.filled()) {
             Filling.create(create, context);
         } else if (statement instanceof Defining definition) {
-            if (context.node().errand().isEmpty()) {
-                dropped(definition, context)
-                        .forEach(table -> context.node()
-                                .copies()
-                                .handOver(table, context.node().parts(), context.snapshot()));
+            if (context.transactions().errand().isEmpty()) {
+                dropped(definition, context).forEach(table -> copies.handOver(table, context.snapshot()));
             }
             Definitions.execute(definition, context);
         } else if (statement instanceof Alter alter) {

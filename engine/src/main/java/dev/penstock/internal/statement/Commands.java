@@ -4,19 +4,20 @@ import dev.penstock.internal.backup.RestoredStart;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.syntax.Statement;
+import dev.penstock.internal.topic.KafkaStorage;
 
 /** Runs the statements that take no data and give no rows. Any of them may come through ON CLUSTER. */
 public final class Commands {
-    private final Node node;
+    private final Copies copies;
     private final Merger merger;
     private final Streams streams;
 
-    public Commands(Node node, Merger merger, Streams streams) {
-        this.node = node;
+    public Commands(Merger merger, Streams streams, Copies copies) {
+        this.copies = copies;
         this.merger = merger;
         this.streams = streams;
     }
@@ -26,15 +27,15 @@ public final class Commands {
             context.catalog()
                     .find(change.table().in(context.currentDatabase()))
                     .filter(Table::dormant)
-                    .map(context::kafka)
+                    .map(table -> KafkaStorage.table(table, context))
                     .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));
         }
         if (Changes.covers(statement)) {
-            Catalog before = node.latest().catalog();
-            new Changes(merger).run(statement, context);
+            Catalog before = streams.catalog();
+            new Changes(merger, copies).run(statement, context);
             streams.followChangeFrom(before);
         } else {
-            new SystemCommands(node, merger, streams).run(statement, context);
+            new SystemCommands(merger, streams, copies).run(statement, context);
         }
     }
 }

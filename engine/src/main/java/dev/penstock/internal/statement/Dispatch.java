@@ -5,6 +5,7 @@ import dev.penstock.internal.cluster.Submission;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.syntax.Parsed;
@@ -23,7 +24,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Hands an admitted statement to what runs its kind. */
-public record Dispatch(Commands commands, Backups backups, StatementFormats formats, Jobs jobs) {
+public record Dispatch(Commands commands, Backups backups, StatementFormats formats, Jobs jobs, Copies copies) {
     void run(Parsed parsed, byte[] head, Session session, Request request, Reply reply, QueryContext context)
             throws IOException {
         Statement statement = parsed.statement();
@@ -35,9 +36,7 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
         UnsealedSecrets.refuse(parsed, head, context);
         // An unknown format is refused before any work is done.
         Supplier<Results> results = () -> new Results(
-                formats.output(
-                        Objects.requireNonNullElse(parsed.format(), request.defaultFormat()),
-                        context.node().job()),
+                formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()), context.job()),
                 context,
                 reply);
         if (statement instanceof Statement.KillQuery kill) {
@@ -52,8 +51,7 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
         } else if (statement instanceof InsertData insert) {
             try (Insertion insertion = Insertion.into(insert.table(), insert.columns(), context)) {
                 insertion.addData(
-                        formats.input(insert.format(), context.node().job()),
-                        data(head, insert.dataOffset(), request.text()));
+                        formats.input(insert.format(), context.job()), data(head, insert.dataOffset(), request.text()));
                 insertion.commit(reply);
             }
         } else if (statement instanceof InsertSelect insert) {
@@ -69,7 +67,7 @@ public record Dispatch(Commands commands, Backups backups, StatementFormats form
         } else {
             commands.run(statement, context);
             if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
-                context.node().copies().awaitPeers(context.node().latest());
+                copies.awaitPeers(context.transactions().latest());
             }
         }
     }

@@ -6,9 +6,9 @@ import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Creation;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.syntax.Source.QuerySource;
 import dev.penstock.internal.syntax.Statement.Create;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.write.Pipeline;
 import java.util.List;
 
@@ -22,7 +22,7 @@ final class Filling {
             return;
         }
         Table table = creation.tables().get(0);
-        if (TableEngine.KAFKA.isEngineOf(table) || TableEngine.DISTRIBUTED.isEngineOf(table)) {
+        if (!context.storages().has(table, Storage.Feature.INITIAL_ROWS)) {
             throw PenstockException.unsupported("Filling a " + table.engineName() + " table at its creation");
         }
         if (create.origin() instanceof QuerySource source) {

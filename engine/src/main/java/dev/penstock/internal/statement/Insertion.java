@@ -79,11 +79,11 @@ final class Insertion implements AutoCloseable {
 
     static Insertion into(TableName name, List<String> columnNames, QueryContext context) {
         Table named = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
-        Table table = named.target().isPresent() ? Pipeline.target(named, context.snapshot()) : named;
+        Table table = named.target().isPresent() ? Pipeline.target(named, context) : named;
         if (!(table.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("INSERT into a " + table.engineName() + " table");
         }
-        return new Insertion(Pipeline.into(table, context.snapshot()), named, columnNames, context);
+        return new Insertion(Pipeline.into(table, context), named, columnNames, context);
     }
 
     private List<ColumnDeclaration> columns(Table named, List<String> given) {
@@ -123,11 +123,8 @@ final class Insertion implements AutoCloseable {
             contents = Optional.of(
                     fields.stream().map(field -> Quoting.name(field.name())).collect(joining(",")));
         }
-        try (Decoder decoder = format.decoder(
-                fields,
-                context.settings(),
-                new ValuesExpressions(context),
-                context.node().schemas())) {
+        try (Decoder decoder =
+                format.decoder(fields, context.settings(), new ValuesExpressions(context), context.schemas())) {
             addBlocks(decoder, data, layout);
         }
     }
@@ -136,7 +133,7 @@ final class Insertion implements AutoCloseable {
         int blockRows =
                 context.settings().get(QuerySettings.MAX_INSERT_BLOCK_SIZE).intValue();
         for (boolean more = true; more; ) {
-            context.node().job().requireNotCancelled();
+            context.job().requireNotCancelled();
             more = decoder.decodeStream(data, blockRows, MAXIMUM_BLOCK_BYTES);
             Block block = decoder.takeBlock();
             if (block.rowCount() > 0) {
@@ -144,7 +141,7 @@ final class Insertion implements AutoCloseable {
                 Plan rows = Plan.scanning(layout, block);
                 Map<String, Term> leftOut = new HashMap<>();
                 rows.outputs().stream().skip(columns.size()).forEach(flag -> leftOut.put(flag.name(), flag.variable()));
-                add(context.node().executor().collect(completed(rows, leftOut)));
+                add(context.executor().collect(completed(rows, leftOut)));
             }
         }
         // A format may end before its input does, and only the end of a compressed body shows that it is sound.
@@ -174,7 +171,7 @@ final class Insertion implements AutoCloseable {
 
     /** The plan has the table's stored columns. */
     void addRows(Plan rows) {
-        try (Cursor cursor = context.node().executor().open(rows)) {
+        try (Cursor cursor = context.executor().open(rows)) {
             for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES);
                     block.isPresent();
                     block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES)) {
@@ -195,12 +192,12 @@ final class Insertion implements AutoCloseable {
         batch.insert(block);
         rowCount += block.rowCount();
         sizeBytes += block.sizeBytes();
-        context.node().job().addWritten(new Amount(block.rowCount(), block.sizeBytes()));
+        context.job().addWritten(new Amount(block.rowCount(), block.sizeBytes()));
     }
 
     void commit(Reply reply) {
-        Threads.sleep(Backpressure.delay(pipeline, context.node().latest()));
-        context.node().job().requireNotCancelled();
+        Threads.sleep(Backpressure.delay(pipeline, context.transactions().latest()));
+        context.job().requireNotCancelled();
         Committer.require(batch.commitInsert(
                 identity(),
                 context.settings().get(QuerySettings.INSERT_QUORUM),

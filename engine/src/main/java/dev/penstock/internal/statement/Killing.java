@@ -51,7 +51,7 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
             killTasks(victims);
         }
         while (kill.mode() == KillQuery.Mode.SYNC && !haveEnded(victims)) {
-            context.node().job().pause(PAUSE);
+            context.job().pause(PAUSE);
         }
         List<Field> fields = kill.ofMutations() ? MUTATION_FIELDS : QUERY_FIELDS;
         return Plan.scanning(
@@ -62,14 +62,14 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
         String ids = kill.ofMutations() ? "mutation_id FROM system.mutations" : "query_id FROM system.processes";
         Plan matching =
                 new Readings(context).select("SELECT " + ids + " WHERE " + ExpressionPrinter.oneLine(kill.where()));
-        Block block = context.node().executor().collect(matching);
+        Block block = context.executor().collect(matching);
         Set<String> matched = IntStream.range(0, block.rowCount())
                 .mapToObj(row -> String.valueOf(block.column(0).get(row)))
                 .collect(Collectors.toSet());
-        List<Job> victims = RunningStatement.all(jobs, context.node().latest(), context.now()).stream()
+        List<Job> victims = RunningStatement.all(jobs, context.transactions().latest(), context.now()).stream()
                 .map(RunningStatement::job)
-                .filter(job -> job != context.node().job()
-                        && matched.contains(job.caller().queryId()))
+                .filter(job ->
+                        job != context.job() && matched.contains(job.caller().queryId()))
                 .filter(job -> !kill.ofMutations() || job.target().isPresent())
                 .toList();
         User user = context.caller().user();
@@ -98,7 +98,7 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
 
     private void killTasks(List<Job> victims) {
         if (victims.stream().anyMatch(job -> job.task().isPresent())) {
-            Committer.require(context.node()
+            Committer.require(context.transactions()
                     .commit(transaction -> tasks(victims, transaction.snapshot())
                             .filter(task -> !task.killed())
                             .forEach(task -> transaction.put(Key.of(task), task.asKilled()))));
@@ -108,7 +108,7 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
     /** A node reports on a killed task only once it has stopped working on it. */
     private boolean haveEnded(List<Job> victims) {
         return localJobs(victims).isEmpty()
-                && tasks(victims, context.node().latest()).findAny().isEmpty();
+                && tasks(victims, context.transactions().latest()).findAny().isEmpty();
     }
 
     /** Those that are unfinished. */

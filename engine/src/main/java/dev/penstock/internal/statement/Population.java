@@ -7,19 +7,15 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.define.Creation;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.node.BlockInput;
 import dev.penstock.internal.node.DistributedInput;
-import dev.penstock.internal.node.KeeperMap;
 import dev.penstock.internal.node.PartsInput;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
-import dev.penstock.internal.table.Distributed;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.write.Pipeline;
 import dev.penstock.internal.write.Views;
 import java.util.HashSet;
@@ -51,22 +47,24 @@ final class Population {
         this.context = context;
         this.inner = creation.tables().get(0);
         this.view = creation.tables().get(1);
-        this.chain = Distributed.chain(context.catalog().table(view.source().orElseThrow()), context.snapshot());
+        this.chain =
+                context.storages().chain(context.catalog().table(view.source().orElseThrow()), context.snapshot());
         this.storage = chain.get(chain.size() - 1);
     }
 
     void run() {
-        if (TableEngine.KAFKA.isEngineOf(storage)) {
+        if (context.storages().has(storage, Storage.Feature.STREAMING)) {
             throw new PenstockException(
-                    QUERY_NOT_ALLOWED, "A Kafka table stores no rows for POPULATE. Leave that word out");
+                    QUERY_NOT_ALLOWED,
+                    "A " + storage.engineName() + " table stores no rows for POPULATE. Leave that word out");
         }
         if (!(storage.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("POPULATE from a Distributed table over a " + storage.engineName());
         }
         if (!isFedByAReplica(context.snapshot())) {
             fill();
-        } else if (context.node().errand().isPresent()) {
-            Committer.require(context.node().commit(creation::addTo));
+        } else if (context.transactions().errand().isPresent()) {
+            Committer.require(context.transactions().commit(creation::addTo));
         } else {
             throw new PenstockException(
                     QUERY_NOT_ALLOWED,
@@ -79,15 +77,19 @@ final class Population {
         return snapshot.hosts(inner.id()).stream()
                 .filter(host -> !host.id().equals(snapshot.hostId()))
                 .flatMap(host -> snapshot.as(host.id()).catalog().tablesEvenIfDetached().stream())
-                .anyMatch(table -> table.storageId().equals(storage.storageId()));
+                .anyMatch(table -> context.storages()
+                        .storageId(table)
+                        .equals(context.storages().storageId(storage)));
     }
 
     private void fill() {
-        try (Reservations.Hold hold = context.node().hold(Set.of(storage.storageId()));
+        try (Reservations.Hold hold =
+                        context.transactions().hold(Set.of(context.storages().storageId(storage)));
                 Insertion insertion = new Insertion(new Pipeline(inner, List.of()), inner, List.of(), context)) {
-            Predicate<Snapshot> hasTakenAll = TableEngine.KEEPER_MAP.isEngineOf(storage)
-                    ? takeKeyedRows(hold, insertion)
-                    : takeParts(hold, insertion);
+            Predicate<Snapshot> hasTakenAll = context.storages()
+                    .rowEntries(storage)
+                    .map(rows -> takeKeyedRows(rows, hold, insertion))
+                    .orElseGet(() -> takeParts(hold, insertion));
             insertion.commitWith(transaction -> {
                 requireSameSource(transaction.snapshot());
                 // Other nodes stop honouring the hold of one that seems dead, so only this check makes sure.
@@ -101,8 +103,8 @@ final class Population {
 
     private Predicate<Snapshot> takeParts(Reservations.Hold hold, Insertion insertion) {
         Set<UUID> taken = new HashSet<>();
-        hold.catchUp(() -> context.node().latest().parts(storage), parts -> {
-            requireSameSource(context.node().latest());
+        hold.catchUp(() -> context.transactions().latest().parts(storage), parts -> {
+            requireSameSource(context.transactions().latest());
             take(() -> new PartsInput(storage, parts, context), insertion);
             parts.forEach(part -> taken.add(part.id()));
         });
@@ -113,15 +115,13 @@ final class Population {
     }
 
     /** A write replaces a row without a trace, so writers wait from the start. The rows are in memory, so not for long. */
-    private Predicate<Snapshot> takeKeyedRows(Reservations.Hold hold, Insertion insertion) {
+    private Predicate<Snapshot> takeKeyedRows(Key<String> rows, Reservations.Hold hold, Insertion insertion) {
         hold.closeToWriters();
-        Snapshot read = context.node().latest();
-        KeeperMap map = new KeeperMap(storage, context.over(read));
-        Block rows = map.rows();
-        if (rows.rowCount() > 0) {
-            take(() -> BlockInput.of(storage, rows), insertion);
+        Snapshot read = context.transactions().latest();
+        if (!read.below(rows).isEmpty()) {
+            take(() -> context.storages().of(storage.engine()).read(storage, false, context.over(read)), insertion);
         }
-        return latest -> latest.below(map.root()).equals(read.below(map.root()));
+        return latest -> latest.below(rows).equals(read.below(rows));
     }
 
     private void take(Supplier<Input> rows, Insertion insertion) {

@@ -101,7 +101,7 @@ final class Readings {
             TableName name = exists.name().in(context.currentDatabase());
             Optional<Table> table = context.catalog()
                     .find(name)
-                    .or(() -> context.node().systemTables().find(name).map(SystemTable::asTable));
+                    .or(() -> context.tables().systemTables().find(name).map(SystemTable::asTable));
             return truth(table.filter(found -> exists.subject() == Subject.TABLE || found.is(exists.subject()))
                     .isPresent());
         }
@@ -166,7 +166,7 @@ final class Readings {
         TableName name = given.in(context.currentDatabase());
         return Database.SYSTEM.equals(name.database())
                         && context.catalog().find(name).isEmpty()
-                ? context.node().systemTables().table(name).asTable()
+                ? context.tables().systemTables().table(name).asTable()
                 : context.catalog().table(name);
     }
 

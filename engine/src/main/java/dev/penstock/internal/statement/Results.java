@@ -16,28 +16,26 @@ import java.util.Optional;
 record Results(OutputFormat format, QueryContext context, Reply reply) {
     /** For the report of work that is done, which a late cancellation must not turn into an error. */
     void writeReport(Plan plan) throws IOException {
-        write(plan, Optional.empty(), context.node().executor().serving(Job.BACKGROUND));
+        write(plan, Optional.empty(), context.executor().serving(Job.BACKGROUND));
     }
 
     void write(Plan plan, Optional<Plan> totals) throws IOException {
-        write(plan, totals, context.node().executor());
+        write(plan, totals, context.executor());
     }
 
     private void write(Plan plan, Optional<Plan> totals, Executor executor) throws IOException {
-        Job job = context.node().job();
+        Job job = context.job();
         Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
         try (Cursor cursor = executor.open(plan)) {
             Optional<Block> block = cursor.next(1);
-            try (Encoder encoder = reply.encoder(
-                    format, plan.fields(), context.settings(), context.node().schemas())) {
+            try (Encoder encoder = reply.encoder(format, plan.fields(), context.settings(), context.schemas())) {
                 for (; block.isPresent(); block = cursor.next(1)) {
                     reply.setRead(job.read(), job.toRead());
                     reply.addResultRows(block.get().rowCount());
                     encoder.write(block.get());
                 }
                 totalsRow.ifPresent(encoder::addTotals);
-                encoder.finish(
-                        Duration.between(context.now(), context.node().clock().instant()));
+                encoder.finish(Duration.between(context.now(), context.clock().instant()));
             }
         }
     }

@@ -10,8 +10,8 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.govern.QueryLimits;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.node.StaleSnapshotException;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.print.Secrets;
@@ -43,13 +43,13 @@ public final class Statements {
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int LONGEST_SHOWN_BYTES = 100_000;
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final Dispatch dispatch;
 
     private final Jobs jobs;
 
-    public Statements(Node node, Dispatch dispatch, Jobs jobs) {
-        this.node = node;
+    public Statements(QueryEnvironment environment, Dispatch dispatch, Jobs jobs) {
+        this.environment = environment;
         this.dispatch = dispatch;
         this.jobs = jobs;
     }
@@ -83,8 +83,8 @@ public final class Statements {
                 awaitStore(job);
             }
             while (true) {
-                try (Snapshots.Pin pin = node.pin()) {
-                    QueryContext context = node.serving(job).context(pin.snapshot(), job.database(), settings);
+                try (Snapshots.Pin pin = environment.transactions().pin()) {
+                    QueryContext context = environment.serving(job).context(pin.snapshot(), job.database(), settings);
                     dispatch.run(parsed, head, session, request, reply, context);
                     return;
                 } catch (StaleSnapshotException e) {
@@ -116,17 +116,17 @@ public final class Statements {
 
     /** Afterwards this node sees all that any node has committed. */
     private void awaitStore(Job job) {
-        Instant deadline = node.clock().instant().plus(LONGEST_HOLD);
+        Instant deadline = environment.clock().instant().plus(LONGEST_HOLD);
         while (true) {
             try {
-                node.committer().settle();
+                environment.transactions().settle();
                 job.markCaughtUp();
                 return;
             } catch (PenstockException e) {
                 if (e.code() != KEEPER_EXCEPTION) {
                     throw e;
                 }
-                if (node.clock().instant().isAfter(deadline)) {
+                if (environment.clock().instant().isAfter(deadline)) {
                     throw new PenstockException(
                             TABLE_IS_READ_ONLY,
                             "The statement waited %d s, and changed nothing. %s"

@@ -7,8 +7,8 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.cluster.ReplicaRemoval;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.stream.Streams;
 import dev.penstock.internal.stream.Sync;
@@ -25,10 +25,10 @@ import java.time.Instant;
 import java.util.List;
 
 /** Runs the statements that begin with SYSTEM, except those that change a definition. */
-record SystemCommands(Node node, Merger merger, Streams streams) {
+record SystemCommands(Merger merger, Streams streams, Copies copies) {
     void run(Statement statement, QueryContext context) {
         if (statement instanceof SyncKafka sync) {
-            new Sync(context.node(), streams, sync.table().in(context.currentDatabase())).await(timeout(context));
+            new Sync(context, streams, sync.table().in(context.currentDatabase())).await(timeout(context));
         } else if (statement instanceof Statement.SeekKafka seek) {
             streams.steer(storage(seek.table(), context), context, steering -> steering.seek(seek));
         } else if (statement instanceof Statement.SkipKafka skip) {
@@ -44,7 +44,7 @@ record SystemCommands(Node node, Merger merger, Streams streams) {
                     change.table() == null ? context.catalog().tables() : List.of(storage(change.table(), context));
             tables.forEach(table -> merger.setStopped(table, change.ttlOnly(), change.stopped()));
         } else if (statement instanceof Statement.DropSchemaCache) {
-            node.schemas().dropCache();
+            context.schemas().dropCache();
         } else if (statement instanceof ReloadDictionaries reload) {
             List<TableName> names = reload.name() == null
                     ? context.catalog().tables().stream()
@@ -52,7 +52,7 @@ record SystemCommands(Node node, Merger merger, Streams streams) {
                             .map(Table::name)
                             .toList()
                     : List.of(reload.name().in(context.currentDatabase()));
-            names.forEach(name -> node.dictionaries().reload(name, context));
+            names.forEach(name -> context.tables().dictionaries().reload(name, context));
         }
     }
 
@@ -64,20 +64,22 @@ record SystemCommands(Node node, Merger merger, Streams streams) {
         }
         Instant deadline = context.now().plus(timeout(context));
         while (true) {
-            List<Part> parts = node.latest().partsEvenIfDetached(table).toList();
+            List<Part> parts =
+                    context.transactions().latest().partsEvenIfDetached(table).toList();
             try {
-                parts.forEach(node.parts()::require);
-                node.underReplication().recordOwnCopies();
+                parts.forEach(context.parts()::open);
+                copies.underReplication().recordOwnCopies();
                 return;
             } catch (PenstockException e) {
-                node.committer().settle();
-                boolean lost = node.latest()
+                context.transactions().settle();
+                boolean lost = context.transactions()
+                        .latest()
                         .partsEvenIfDetached(table)
-                        .anyMatch(part -> node.parts().isLost(part.file()));
-                if (lost || node.clock().instant().isAfter(deadline)) {
+                        .anyMatch(part -> context.parts().isLost(part.file()));
+                if (lost || context.clock().instant().isAfter(deadline)) {
                     throw e;
                 }
-                context.node().job().pause(Duration.ofMillis(100));
+                context.job().pause(Duration.ofMillis(100));
             }
         }
     }

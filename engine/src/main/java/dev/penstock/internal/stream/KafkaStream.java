@@ -11,7 +11,7 @@ import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicAccessException;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.table.KafkaTable;
 import dev.penstock.internal.table.TopicPattern;
 import java.time.Duration;
@@ -54,20 +54,20 @@ public final class KafkaStream {
 
     /** The threads start once the predecessor has ended, since Kafka takes the two for the same members. */
     KafkaStream(
-            Node node,
+            QueryEnvironment environment,
             KafkaTable table,
             Broker broker,
             BlockBudget budget,
             Pace pace,
             CompletableFuture<Void> predecessor) {
         this.pace = pace;
-        this.positions = new Positions(node, table);
+        this.positions = new Positions(environment, table);
         this.table = table;
         this.broker = broker;
-        this.clock = node.clock();
+        this.clock = environment.clock();
         this.problems = new FailureLog(LOG, table.table().name().toString(), clock);
         this.consumers = IntStream.range(0, table.consumerCount())
-                .mapToObj(index -> new TableConsumer(node, table, broker, positions, budget, pace, index))
+                .mapToObj(index -> new TableConsumer(environment, table, broker, positions, budget, pace, index))
                 .toList();
         this.running = new AtomicInteger(consumers.size());
         for (TableConsumer consumer : consumers) {

@@ -9,10 +9,10 @@ import dev.penstock.internal.consume.Steering;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Pace;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.QueryEnvironment;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.topic.KafkaStorage;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,7 +38,7 @@ public final class Streams implements AutoCloseable {
     /** A consumer that takes longer ends by itself. It can commit nothing for a table that has changed. */
     private static final Duration STOP_DEADLINE = Duration.ofSeconds(6);
 
-    private final Node node;
+    private final QueryEnvironment environment;
     private final Function<KafkaTable, Broker> brokers;
     private final Map<UUID, KafkaStream> running = new ConcurrentHashMap<>();
     private final Map<UUID, CompletableFuture<Void>> stopping = new HashMap<>();
@@ -47,9 +47,19 @@ public final class Streams implements AutoCloseable {
     private @Nullable Catalog followed;
     private boolean closed;
 
-    public Streams(Node node, Function<KafkaTable, Broker> brokers) {
-        this.node = node;
+    public Streams(QueryEnvironment environment, Function<KafkaTable, Broker> brokers) {
+        this.environment = environment;
         this.brokers = brokers;
+    }
+
+    /** This node's latest catalog, to be given to {@link #followChangeFrom} after DDL. */
+    public Catalog catalog() {
+        return environment.transactions().latest().catalog();
+    }
+
+    private KafkaTable kafka(Table table) {
+        return KafkaStorage.table(
+                table, environment.context(environment.transactions().latest()));
     }
 
     public Optional<KafkaStream> find(Table table) {
@@ -63,7 +73,7 @@ public final class Streams implements AutoCloseable {
 
     /** Starts and stops streams to match the catalog. */
     public synchronized void follow() {
-        Catalog catalog = node.latest().catalog();
+        Catalog catalog = environment.transactions().latest().catalog();
         if (closed || !catalog.equals(followed)) {
             followed = catalog;
             Map<UUID, Table> wanted = closed ? Map.of() : tablesToRead(catalog);
@@ -86,16 +96,17 @@ public final class Streams implements AutoCloseable {
     /** A restored table shows what it lacks before anyone tries to start it. */
     private void noteMissingSecrets(Table table) {
         try {
-            node.kafka(table).requireSecrets();
+            kafka(table).requireSecrets();
         } catch (PenstockException e) {
-            failures.put(table.id(), new ConsumerStatus.Failure(node.clock().instant(), e.getMessage()));
+            failures.put(
+                    table.id(), new ConsumerStatus.Failure(environment.clock().instant(), e.getMessage()));
         }
     }
 
     private boolean isCurrent(KafkaStream stream, @Nullable Table table) {
         try {
             return table != null
-                    && node.kafka(table).fingerprint().equals(stream.table().fingerprint());
+                    && kafka(table).fingerprint().equals(stream.table().fingerprint());
         } catch (PenstockException e) {
             return false;
         }
@@ -113,7 +124,7 @@ public final class Streams implements AutoCloseable {
     }
 
     public void steer(Table table, QueryContext context, Consumer<Steering> work) {
-        KafkaTable kafka = node.kafka(KafkaTable.require(table));
+        KafkaTable kafka = kafka(KafkaTable.require(table));
         withBroker(kafka, broker -> work.accept(new Steering(kafka, broker, context)));
     }
 
@@ -125,12 +136,12 @@ public final class Streams implements AutoCloseable {
     }
 
     public Replay replay(Table table, QueryContext context) {
-        return new Replay(node.kafka(KafkaTable.require(table)), budget, context);
+        return new Replay(kafka(KafkaTable.require(table)), budget, context);
     }
 
     private static Map<UUID, Table> tablesToRead(Catalog catalog) {
         return catalog.tables().stream()
-                .filter(table -> TableEngine.KAFKA.isEngineOf(table)
+                .filter(table -> KafkaTable.isKafka(table)
                         && !table.dormant()
                         && !catalog.views(table.name()).isEmpty())
                 .collect(Collectors.toMap(Table::id, table -> table));
@@ -152,12 +163,14 @@ public final class Streams implements AutoCloseable {
 
     private void start(Table table, Pace pace) {
         try {
-            KafkaTable kafka = node.kafka(table);
+            KafkaTable kafka = kafka(table);
             CompletableFuture<Void> predecessor =
                     stopping.getOrDefault(table.id(), CompletableFuture.completedFuture(null));
-            running.put(table.id(), new KafkaStream(node, kafka, brokers.apply(kafka), budget, pace, predecessor));
+            running.put(
+                    table.id(), new KafkaStream(environment, kafka, brokers.apply(kafka), budget, pace, predecessor));
         } catch (PenstockException e) {
-            failures.put(table.id(), new ConsumerStatus.Failure(node.clock().instant(), e.getMessage()));
+            failures.put(
+                    table.id(), new ConsumerStatus.Failure(environment.clock().instant(), e.getMessage()));
             LOG.error("{} cannot start: {}", table.name(), e.getMessage());
         }
     }

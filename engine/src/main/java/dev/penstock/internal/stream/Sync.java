@@ -16,7 +16,7 @@ import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.GroupOffset;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
+import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
@@ -35,31 +35,31 @@ public final class Sync {
     /** The owner of a blocked partition on another node gets this long to act on DDL that has mended it. */
     private static final Duration FOREIGN_BLOCKAGE_PATIENCE = Duration.ofSeconds(2);
 
-    private final Node node;
+    private final QueryContext context;
     private final Streams streams;
     private final TableName name;
 
-    public Sync(Node node, Streams streams, TableName name) {
-        this.node = node;
+    public Sync(QueryContext context, Streams streams, TableName name) {
+        this.context = context;
         this.streams = streams;
         this.name = name;
     }
 
     public void await(Duration timeout) {
-        Instant deadline = node.clock().instant().plus(timeout);
-        KafkaStream stream = stream(node.latest().catalog());
+        Instant deadline = context.clock().instant().plus(timeout);
+        KafkaStream stream = stream(context.transactions().latest().catalog());
         Survey survey = Broker.await(stream.survey()).requireComplete();
         Optional<String> missing = stream.missingTopic(survey);
         if (missing.isPresent()) {
             throw refusal(missing.get());
         }
-        StartDelay.endEverywhere(node, name);
-        Instant patienceEnd = node.clock()
+        StartDelay.endEverywhere(name, context);
+        Instant patienceEnd = context.clock()
                 .instant()
                 .plus(FOREIGN_BLOCKAGE_PATIENCE)
                 .plus(stream.pace().doze().multipliedBy(2));
-        while (!hasReached(survey, node.clock().instant().isAfter(patienceEnd))) {
-            if (node.clock().instant().isAfter(deadline)) {
+        while (!hasReached(survey, context.clock().instant().isAfter(patienceEnd))) {
+            if (context.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
                         .flatMap(status -> status.partitions().stream())
                         .map(PartitionStatus::error)
@@ -70,15 +70,15 @@ public final class Sync {
                         TIMEOUT_EXCEEDED,
                         "Table %s has not caught up within %d s. %s".formatted(name, timeout.toSeconds(), cause));
             }
-            node.job().pause(PAUSE);
+            context.job().pause(PAUSE);
         }
-        node.committer().settle();
+        context.transactions().settle();
     }
 
     private boolean hasReached(Survey survey, boolean trustsStoredBlockages) {
-        KafkaStream stream = stream(node.latest().catalog());
+        KafkaStream stream = stream(context.transactions().latest().catalog());
         List<ConsumerStatus> statuses = stream.statuses();
-        Snapshot snapshot = node.latest();
+        Snapshot snapshot = context.transactions().latest();
         Map<TopicPart, Survey.Range> elsewhere = new HashMap<>(survey.ranges());
         statuses.forEach(status -> status.partitions().forEach(partition -> elsewhere.remove(partition.partition())));
         boolean reachedHere = hasReachedHere(statuses, stream, survey, snapshot);

@@ -4,12 +4,13 @@ import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
+import dev.penstock.internal.node.SystemTables;
 import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.print.Layout;
 import dev.penstock.internal.print.QueryPrinter;
+import dev.penstock.internal.replica.PartStore;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition.SkipIndex;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
@@ -72,8 +73,15 @@ final class CatalogTables {
 
     private CatalogTables() {}
 
-    static List<SystemTable> of(Node node) {
-        return List.of(one(), databases(), tables(node), columns(node), parts(node), detachedParts(), indexes());
+    static List<SystemTable> of(SystemTables systemTables, PartStore files) {
+        return List.of(
+                one(),
+                databases(),
+                tables(systemTables),
+                columns(systemTables),
+                parts(files),
+                detachedParts(),
+                indexes());
     }
 
     private static SystemTable one() {
@@ -95,7 +103,7 @@ final class CatalogTables {
                                 Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
     }
 
-    private static SystemTable tables(Node node) {
+    private static SystemTable tables(SystemTables systemTables) {
         return new SystemTable.Builder<TableRow>()
                 .text("database", row -> row.table().name().database())
                 .text("name", row -> row.table().name().table())
@@ -140,10 +148,12 @@ final class CatalogTables {
                 .text(
                         "target_table",
                         row -> row.table().target().map(TableName::table).orElse(""))
-                .build("tables", snapshot -> allTables(snapshot, node).map(table -> new TableRow(table, snapshot)));
+                .build(
+                        "tables",
+                        snapshot -> allTables(snapshot, systemTables).map(table -> new TableRow(table, snapshot)));
     }
 
-    private static SystemTable columns(Node node) {
+    private static SystemTable columns(SystemTables systemTables) {
         return new SystemTable.Builder<ColumnRow>()
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
@@ -161,7 +171,7 @@ final class CatalogTables {
                         row -> DefinitionPrinter.codecs(row.column().codecs()))
                 .build(
                         "columns",
-                        snapshot -> allTables(snapshot, node)
+                        snapshot -> allTables(snapshot, systemTables)
                                 .flatMap(table -> IntStream.range(
                                                 0, table.columns().size())
                                         .mapToObj(i -> new ColumnRow(
@@ -169,7 +179,7 @@ final class CatalogTables {
     }
 
     /** Only active parts: one that a merge has replaced is in no snapshot. */
-    private static SystemTable parts(Node node) {
+    private static SystemTable parts(PartStore files) {
         return new SystemTable.Builder<PartRow>()
                 .text("partition", row -> row.part().partition().text())
                 .text("name", row -> row.part().name())
@@ -191,7 +201,7 @@ final class CatalogTables {
                 .text("table", row -> row.table().name().table())
                 .text("engine", row -> row.table().engineName())
                 .text("disk_name", row -> "default")
-                .text("path", row -> node.files().path(row.part().file()).toString())
+                .text("path", row -> files.location(row.part().file()).toString())
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
                 .build(
                         "parts",
@@ -242,10 +252,10 @@ final class CatalogTables {
                                         : Stream.of()));
     }
 
-    private static Stream<Table> allTables(Snapshot snapshot, Node node) {
+    private static Stream<Table> allTables(Snapshot snapshot, SystemTables systemTables) {
         return Stream.concat(
                 snapshot.catalog().tables().stream(),
-                node.systemTables().all().stream().map(SystemTable::asTable));
+                systemTables.all().stream().map(SystemTable::asTable));
     }
 
     private static Optional<EngineClause> engineOf(Table table) {

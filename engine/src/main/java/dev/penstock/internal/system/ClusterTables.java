@@ -10,11 +10,14 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.keeper.Znode;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
+import dev.penstock.internal.node.Transactions;
+import dev.penstock.internal.replica.Copies;
 import dev.penstock.internal.replica.LocalParts;
+import dev.penstock.internal.replica.Reach;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +28,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The system tables that describe the cluster, its replicas and its store. */
-final class ClusterTables {
+public final class ClusterTables {
     /** These hold definitions, which may have passwords, or users' rows. */
     private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|batches|rows)");
 
@@ -59,16 +62,23 @@ final class ClusterTables {
 
     private record TaskRow(Task task, Host host, Optional<Task.Result> result) {}
 
-    private final Node node;
+    private final Transactions transactions;
+    private final LocalParts parts;
+    private final Copies copies;
+    private final Reach reach;
+    private final InstantSource clock;
 
-    private ClusterTables(Node node) {
-        this.node = node;
+    public ClusterTables(Transactions transactions, LocalParts parts, Copies copies, Reach reach, InstantSource clock) {
+        this.transactions = transactions;
+        this.parts = parts;
+        this.copies = copies;
+        this.reach = reach;
+        this.clock = clock;
     }
 
     /** A lone node has no znodes. */
-    static List<SystemTable> of(Node node, Supplier<List<Znode>> znodes) {
-        ClusterTables tables = new ClusterTables(node);
-        return List.of(tables.clusters(), macros(), tables.replicas(), tables.queue(), tasks(), zookeeper(znodes));
+    public List<SystemTable> all(Supplier<List<Znode>> znodes) {
+        return List.of(clusters(), macros(), replicas(), queue(), tasks(), zookeeper(znodes));
     }
 
     private SystemTable clusters() {
@@ -93,8 +103,8 @@ final class ClusterTables {
                         row -> row.host().id().equals(row.snapshot().hostId()))
                 .text("user", row -> "default")
                 .text("default_database", row -> "")
-                .column("errors_count", "UInt32", row -> !node.reach().isWell(row.host()))
-                .column("is_active", "Nullable(UInt8)", row -> node.reach().isLive(row.host()))
+                .column("errors_count", "UInt32", row -> !reach.isWell(row.host()))
+                .column("is_active", "Nullable(UInt8)", row -> reach.isLive(row.host()))
                 .build("clusters", snapshot -> snapshot.hosts().stream().map(host -> new HostRow(host, snapshot)));
     }
 
@@ -117,7 +127,7 @@ final class ClusterTables {
                 .column(
                         "is_degraded",
                         "UInt8",
-                        row -> node.copies().isDegraded(row.table().id(), row.snapshot()))
+                        row -> copies.isDegraded(row.table().id(), row.snapshot()))
                 .column(
                         "under_replicated_parts",
                         "UInt64",
@@ -148,14 +158,14 @@ final class ClusterTables {
                 .column(
                         "log_max_index",
                         "UInt64",
-                        row -> node.committer().known().head().commit())
+                        row -> transactions.known().head().commit())
                 .column("log_pointer", "UInt64", row -> row.snapshot().head().commit())
                 .column("absolute_delay", "UInt64", this::delaySeconds)
                 .column("total_replicas", "UInt32", row -> row.hosts().size())
                 .column(
                         "active_replicas",
                         "UInt32",
-                        row -> row.hosts().stream().filter(node.reach()::isLive).count())
+                        row -> row.hosts().stream().filter(reach::isLive).count())
                 .column(
                         "lost_part_count",
                         "UInt64",
@@ -178,25 +188,25 @@ final class ClusterTables {
                                 .orElseThrow()
                                 .placement()
                                 .replica()),
-                        node.reach().isLive(host) ? 1L : 0L))
+                        reach.isLive(host) ? 1L : 0L))
                 .toList();
     }
 
     private Duration outage() {
-        return node.reach().presence().outage();
+        return reach.presence().outage();
     }
 
     /** Counts the commits that are known and not yet published too. */
     private Stream<Part> missing(Table table) {
-        return node.committer().known().parts(table).stream().filter(node.parts()::lacks);
+        return transactions.known().parts(table).stream().filter(parts::lacks);
     }
 
     private boolean isLost(Part part) {
-        return node.parts().isLost(part.file());
+        return parts.isLost(part.file());
     }
 
     private long delaySeconds(ReplicaRow row) {
-        long now = node.clock().millis();
+        long now = clock.millis();
         long oldest =
                 row.missing().stream().mapToLong(Part::createdMillis).min().orElse(now);
         return Math.max(outage().toSeconds(), (now - oldest) / 1000);
@@ -218,8 +228,7 @@ final class ClusterTables {
                 .column("is_lost", "UInt8", row -> isLost(row.part()))
                 .text(
                         "last_exception",
-                        row -> node.parts()
-                                .problem(row.part())
+                        row -> parts.problem(row.part())
                                 .map(LocalParts.Problem::text)
                                 .orElse(""))
                 .build(

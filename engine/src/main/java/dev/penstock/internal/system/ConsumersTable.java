@@ -6,12 +6,11 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.ConsumerStatus.Failure;
 import dev.penstock.internal.consume.ConsumerStatus.PartitionStatus;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.KafkaStream;
 import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code system.kafka_consumers}, with ClickHouse's columns. */
-record ConsumersTable(Node node, Streams streams) {
+record ConsumersTable(KafkaConfig config, Streams streams) {
     /** ClickHouse's number for an offset that is not known. */
     private static final long UNKNOWN_OFFSET = -1001;
 
@@ -107,8 +106,8 @@ record ConsumersTable(Node node, Streams streams) {
                 .column("missing_dependencies", "Array(Array(String))", row -> row.dependencies(false))
                 .build(
                         "kafka_consumers",
-                        snapshot -> TableEngine.KAFKA
-                                .tablesIn(snapshot.catalog())
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .filter(KafkaTable::isKafka)
                                 .flatMap(table -> consumerRows(table, snapshot)));
     }
 
@@ -116,8 +115,8 @@ record ConsumersTable(Node node, Streams streams) {
         Optional<KafkaStream> stream = streams.find(table);
         return stream
                 .map(KafkaStream::statuses)
-                .orElseGet(() -> Collections.nCopies(
-                        KafkaTable.consumerCount(table, snapshot, node.kafkaConfig()), ConsumerStatus.UNUSED))
+                .orElseGet(() ->
+                        Collections.nCopies(KafkaTable.consumerCount(table, snapshot, config), ConsumerStatus.UNUSED))
                 .stream()
                 .map(status -> new ConsumerRow(
                         table,

@@ -11,14 +11,14 @@ import dev.penstock.internal.consume.StartDelay;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicAccessException;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.KafkaStream;
 import dev.penstock.internal.stream.OpenTransactions.OpenTransaction;
 import dev.penstock.internal.stream.Streams;
-import dev.penstock.internal.table.TableEngine;
+import dev.penstock.internal.table.KafkaTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** {@code system.kafka_consumers_info}: each partition's position, lag and state. */
-record PartitionsTable(Node node, Streams streams) {
+record PartitionsTable(InstantSource clock, Streams streams) {
     /** How long a query waits for fresh end offsets before it takes the last ones known. */
     private static final Duration SURVEY_WAIT = Duration.ofMillis(500);
 
@@ -155,8 +155,8 @@ record PartitionsTable(Node node, Streams streams) {
 
     /** Positions come from the query's own snapshot, so they agree with the rows that it sees. */
     private Stream<PartitionRow> partitionRows(Snapshot snapshot) {
-        CompletableFuture<?>[] surveys = TableEngine.KAFKA
-                .tablesIn(snapshot.catalog())
+        CompletableFuture<?>[] surveys = snapshot.catalog().tables().stream()
+                .filter(KafkaTable::isKafka)
                 .flatMap(table -> streams.find(table).stream())
                 .filter(stream -> stream.problem().isEmpty())
                 .map(KafkaStream::survey)
@@ -165,18 +165,14 @@ record PartitionsTable(Node node, Streams streams) {
                 .exceptionally(failure -> null)
                 .completeOnTimeout(null, SURVEY_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        return TableEngine.KAFKA
-                .tablesIn(snapshot.catalog())
+        return snapshot.catalog().tables().stream()
+                .filter(KafkaTable::isKafka)
                 .flatMap(table -> Stream.concat(partitionStatuses(table), deniedTopics(table))
                         .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
                                 ? status.asRunning()
                                 : status)
                         .map(status -> new PartitionRow(
-                                table,
-                                status,
-                                status.positionIn(snapshot),
-                                streams.find(table),
-                                node.clock().instant())));
+                                table, status, status.positionIn(snapshot), streams.find(table), clock.instant())));
     }
 
     /** Kafka does not tell the partitions of a topic that the table's user has no right on, so each has partition -1. */
@@ -189,7 +185,7 @@ record PartitionsTable(Node node, Streams streams) {
                         -1,
                         State.RETRYING,
                         TopicAccessException.explanation(topic),
-                        node.clock().instant()));
+                        clock.instant()));
     }
 
     /** A table that a failure keeps from getting any partition has partition -1. */

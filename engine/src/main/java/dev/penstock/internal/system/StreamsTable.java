@@ -7,11 +7,10 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.Totals;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.node.SystemTable;
 import dev.penstock.internal.stream.Streams;
+import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.write.Stopwatch;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +38,7 @@ final class StreamsTable {
 
     private StreamsTable() {}
 
-    static SystemTable of(Node node, Streams streams) {
+    static SystemTable of(KafkaConfig config, Streams streams) {
         SystemTable.Builder<Row> builder = new SystemTable.Builder<Row>()
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
@@ -71,15 +70,15 @@ final class StreamsTable {
                 .build(
                         "kafka_tables",
                         snapshot -> snapshot.catalog().tables().stream()
-                                .filter(TableEngine.KAFKA::isEngineOf)
+                                .filter(KafkaTable::isKafka)
                                 .map(table ->
-                                        new Row(table, settings(table, snapshot, node), consumers(table, streams))));
+                                        new Row(table, settings(table, snapshot, config), consumers(table, streams))));
     }
 
     /** A table whose collection has left the config has none. {@code system.kafka_consumers_info} says so. */
-    private static Optional<KafkaTable> settings(Table table, Snapshot snapshot, Node node) {
+    private static Optional<KafkaTable> settings(Table table, Snapshot snapshot, KafkaConfig config) {
         try {
-            return Optional.of(KafkaTable.of(table, snapshot, node.kafkaConfig()));
+            return Optional.of(KafkaTable.of(table, snapshot, config));
         } catch (PenstockException e) {
             return Optional.empty();
         }

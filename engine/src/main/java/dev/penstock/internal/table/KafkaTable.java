@@ -44,6 +44,7 @@ public record KafkaTable(
         String format,
         String clientId,
         Map<ClientRole, ClientSettings> clients) {
+    public static final String ENGINE = "Kafka";
 
     private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
     private static final Pattern BROKER = Pattern.compile("[^\\s/@]+?(:[0-9]{1,5})?");
@@ -129,9 +130,13 @@ public record KafkaTable(
         });
     }
 
+    public static boolean isKafka(Table table) {
+        return table.engineName().equals(ENGINE);
+    }
+
     /** Returns the table, if it is a Kafka table. */
     public static Table require(Table table) {
-        if (!TableEngine.KAFKA.isEngineOf(table)) {
+        if (!KafkaTable.isKafka(table)) {
             throw new PenstockException(
                     BAD_ARGUMENTS, table.name() + " is not a Kafka table: its engine is " + table.engineName());
         }

@@ -2,6 +2,8 @@ package dev.penstock.internal.table;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.collapse.CollapseRule;
 import dev.penstock.internal.collapse.CollapsingRule;
@@ -18,10 +20,36 @@ import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A table that keeps its rows in parts. Memory and the Log family are such tables too, with no keys. */
 public record MergeTree(Table table, EngineClause clause, Settings settings) {
+    public static final String DEFAULT_ENGINE = "MergeTree";
+    public static final List<String> UNSORTED_ENGINES = List.of("Memory", "Log", "TinyLog", "StripeLog");
+
+    private static final String AGGREGATING = "AggregatingMergeTree";
+    private static final Map<String, Function<EngineArguments, CollapseRule>> RULES = ImmutableMap.of(
+            "ReplacingMergeTree",
+            ReplacingRule::of,
+            "SummingMergeTree",
+            FoldingRule::summing,
+            AGGREGATING,
+            FoldingRule::aggregating,
+            "CoalescingMergeTree",
+            FoldingRule::coalescing,
+            "CollapsingMergeTree",
+            CollapsingRule::of,
+            "VersionedCollapsingMergeTree",
+            VersionedCollapsingRule::of);
+    private static final Set<String> ENGINES = ImmutableSet.<String>builder()
+            .addAll(sortedEngines())
+            .addAll(UNSORTED_ENGINES)
+            .build();
+
     private static final SettingTable SETTINGS = new SettingTable();
     public static final Setting<Long> INDEX_GRANULARITY =
             SETTINGS.add(Setting.number("index_granularity", 8192, 1, Long.MAX_VALUE));
@@ -98,9 +126,13 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
                 "merge_max_block_size");
     }
 
+    public static List<String> sortedEngines() {
+        return Stream.concat(Stream.of(DEFAULT_ENGINE), RULES.keySet().stream()).toList();
+    }
+
     public static Optional<MergeTree> of(Table table) {
         if (!(table.definition() instanceof TableDefinition definition
-                && TableEngine.of(definition.engine()).hasParts())) {
+                && ENGINES.contains(definition.engine().unreplicated().name()))) {
             return Optional.empty();
         }
         return Optional.of(new MergeTree(
@@ -149,26 +181,15 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
     /** Empty where rows with equal keys are all kept. */
     public Optional<CollapseRule> collapseRule() {
         EngineArguments arguments = new EngineArguments(clause, table.storedFields());
-        return switch (TableEngine.of(clause)) {
-            case REPLACING_MERGE_TREE -> Optional.of(ReplacingRule.of(arguments));
-            case SUMMING_MERGE_TREE -> Optional.of(FoldingRule.summing(arguments));
-            case AGGREGATING_MERGE_TREE -> Optional.of(FoldingRule.aggregating(arguments));
-            case COALESCING_MERGE_TREE -> Optional.of(FoldingRule.coalescing(arguments));
-            case COLLAPSING_MERGE_TREE -> Optional.of(CollapsingRule.of(arguments));
-            case VERSIONED_COLLAPSING_MERGE_TREE -> Optional.of(VersionedCollapsingRule.of(arguments));
-            default -> {
-                if (!clause.arguments().isEmpty()) {
-                    throw new PenstockException(
-                            BAD_ARGUMENTS, "MergeTree takes no arguments. Use ORDER BY and PARTITION BY");
-                }
-                yield Optional.empty();
-            }
-        };
+        if (!RULES.containsKey(clause.name()) && !clause.arguments().isEmpty()) {
+            throw new PenstockException(BAD_ARGUMENTS, "MergeTree takes no arguments. Use ORDER BY and PARTITION BY");
+        }
+        return Optional.ofNullable(RULES.get(clause.name())).map(rule -> rule.apply(arguments));
     }
 
     /** Refuses a new table whose engine would keep an arbitrary value of a column, next to aggregated ones. */
     public void checkDimensions() {
-        if (TableEngine.of(clause) == TableEngine.AGGREGATING_MERGE_TREE && !settings.get(ALLOW_LOOSE_DIMENSIONS)) {
+        if (clause.name().equals(AGGREGATING) && !settings.get(ALLOW_LOOSE_DIMENSIONS)) {
             FoldingRule.requireOnlyFolds(
                     new EngineArguments(clause, table.storedFields()), ALLOW_LOOSE_DIMENSIONS.name());
         }

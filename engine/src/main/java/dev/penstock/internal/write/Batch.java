@@ -12,25 +12,24 @@ import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.node.BlockInput;
-import dev.penstock.internal.node.KeeperMap;
 import dev.penstock.internal.node.PartsInput;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.RowSink;
 import dev.penstock.internal.node.SequencedInput;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.Spread;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
-import dev.penstock.internal.table.TableEngine;
 import dev.penstock.internal.write.Arrival.LateView;
 import dev.penstock.internal.write.Arrival.Way;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,7 +57,7 @@ public final class Batch implements AutoCloseable {
 
     private final Runnable checkpoint;
     private final Stopwatch stopwatch;
-    private final Outbox outbox;
+    private final Outbox outbox = new Outbox();
     private final List<Staged> staged = new ArrayList<>();
     private final List<KeyedRows> keyedRows = new ArrayList<>();
     private final Set<Pipeline> latePipelines = new HashSet<>();
@@ -85,7 +84,6 @@ public final class Batch implements AutoCloseable {
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
-        this.outbox = new Outbox(context);
     }
 
     /** Adds a block of the first table's stored columns to that table, and to those below it. */
@@ -120,30 +118,48 @@ public final class Batch implements AutoCloseable {
     private void insert(Pipeline into, Block block, Way way) {
         if (block.rowCount() > 0) {
             RowChecks.require(into.table(), block, context);
-            MergeTree.of(into.table()).ifPresent(tree -> write(tree, block, way));
-            if (TableEngine.KAFKA.isEngineOf(into.table())) {
-                outbox.add(into.table(), block);
-                if (isRehearsal) {
-                    outbox.requireRoom();
-                }
-            }
-            if (TableEngine.KEEPER_MAP.isEngineOf(into.table())) {
-                KeeperMap map = new KeeperMap(into.table(), context);
-                Map<Key<String>, String> entries = map.encode(block);
-                keyedRows.add(new KeyedRows(
-                        new Arrival(into.table(), way, null, (table, unused) -> BlockInput.of(table, block)),
-                        transaction -> map.insert(entries, transaction)));
-            }
+            context.storages()
+                    .of(into.table().engine())
+                    .write(into.table(), block, new Sink(into.table(), block, way), context);
             forward(into, () -> BlockInput.of(into.table(), block), Views.isWorthDiagnosing(block), way);
         }
     }
 
-    private void write(MergeTree tree, Block block, Way way) {
-        PartWriter writer = new PartWriter(tree, context);
-        if (isRehearsal) {
-            writer.rehearse(block);
-        } else {
-            stopwatch.run(Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, way))));
+    /** Takes one block for one table. */
+    private final class Sink implements RowSink {
+        private final Table table;
+        private final Block block;
+        private final Way way;
+
+        Sink(Table table, Block block, Way way) {
+            this.table = table;
+            this.block = block;
+            this.way = way;
+        }
+
+        @Override
+        public void addParts(MergeTree tree) {
+            PartWriter writer = new PartWriter(tree, context);
+            if (isRehearsal) {
+                writer.rehearse(block);
+            } else {
+                stopwatch.run(
+                        Stopwatch.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, way))));
+            }
+        }
+
+        @Override
+        public void addEntries(Consumer<Transaction> insertion) {
+            keyedRows.add(new KeyedRows(
+                    new Arrival(table, way, null, (later, unused) -> BlockInput.of(later, block)), insertion));
+        }
+
+        @Override
+        public void addMessages(LongFunction<Messages> encoder) {
+            outbox.add(encoder);
+            if (isRehearsal) {
+                outbox.requireRoom();
+            }
         }
     }
 
@@ -193,12 +209,12 @@ public final class Batch implements AutoCloseable {
     }
 
     private void runLateViews() {
-        context.node().committer().settle();
-        try (Snapshots.Pin pin = context.node().pin()) {
+        context.transactions().settle();
+        try (Snapshots.Pin pin = context.transactions().pin()) {
             List<LateView> views = lateViews(pin.snapshot());
             context = context.over(pin.snapshot());
             for (LateView late : views) {
-                Pipeline target = Pipeline.into(Pipeline.target(late.view(), pin.snapshot()), pin.snapshot());
+                Pipeline target = Pipeline.into(Pipeline.target(late.view(), context), context);
                 latePipelines.add(target);
                 Pipeline source = new Pipeline(late.chain().get(0), List.of(new Pipeline.Branch(late.view(), target)));
                 forward(source, () -> late.rows(context), false, late.way());
@@ -218,13 +234,15 @@ public final class Batch implements AutoCloseable {
         List<Key<?>> fence = fenced.distinct().toList();
         Set<UUID> tables = Stream.concat(
                         staged.stream().map(part -> part.file().table()),
-                        keyedRows.stream().map(rows -> rows.arrival().table().storageId()))
+                        keyedRows.stream()
+                                .map(rows -> context.storages()
+                                        .storageId(rows.arrival().table())))
                 .collect(Collectors.toSet());
-        return context.node()
+        return context.transactions()
                 .reservations()
                 .bringing(
                         tables,
-                        context.node().job(),
+                        context.job(),
                         () -> handOver(quorum, transaction -> {
                             if (tables.stream().anyMatch(table -> isClosed(table, transaction))) {
                                 transaction.postpone();
@@ -242,7 +260,7 @@ public final class Batch implements AutoCloseable {
     private Optional<Snapshot> handOver(long quorum, Consumer<Transaction> changes) {
         boolean withdrawn = false;
         try {
-            return context.node()
+            return context.transactions()
                     .commit(staged.stream().map(Staged::file).toList(), Spread.withQuorum(quorum), changes);
         } catch (CommitWithdrawnException e) {
             withdrawn = true;
@@ -255,7 +273,7 @@ public final class Batch implements AutoCloseable {
     }
 
     private boolean isClosed(UUID table, Transaction transaction) {
-        return context.node()
+        return context.transactions()
                 .reservations()
                 .holds()
                 .foreign(table, transaction.snapshot())
@@ -265,7 +283,7 @@ public final class Batch implements AutoCloseable {
 
     private void add(Optional<String> identity, Transaction transaction) {
         Deduplication deduplication =
-                new Deduplication(transaction, context.node().clock().instant());
+                new Deduplication(transaction, context.clock().instant());
         Set<PartId> added = new HashSet<>();
         for (Staged part : staged) {
             NewPart file = part.file();
@@ -280,7 +298,7 @@ public final class Batch implements AutoCloseable {
                 boolean collapsed = part.tree().collapseRule().isPresent()
                         && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
                 transaction.add(file.asPart(
-                        block, block, collapsed ? 1 : 0, context.node().clock().instant()));
+                        block, block, collapsed ? 1 : 0, context.clock().instant()));
             }
         }
         deduplication.record();
@@ -288,6 +306,6 @@ public final class Batch implements AutoCloseable {
 
     @Override
     public void close() {
-        staged.forEach(part -> context.node().files().delete(part.file().id()));
+        staged.forEach(part -> context.parts().delete(part.file().id()));
     }
 }

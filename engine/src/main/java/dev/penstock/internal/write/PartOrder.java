@@ -33,7 +33,7 @@ public record PartOrder(MergeTree tree, QueryContext context) {
     }
 
     private SortKeys sortKeys(Plan key) {
-        return SortKeys.of(context.node().executor().collect(key), types(key));
+        return SortKeys.of(context.executor().collect(key), types(key));
     }
 
     /** The rows that stay of a block of one partition, in their order. Nothing if it takes a plan to find them. */
@@ -54,7 +54,7 @@ public record PartOrder(MergeTree tree, QueryContext context) {
     public Block collapsed(Block block) {
         return pick(block, true)
                 .map(block::take)
-                .orElseGet(() -> context.node().executor().collect(of(BlockInput.of(tree.table(), block), true)));
+                .orElseGet(() -> context.executor().collect(of(BlockInput.of(tree.table(), block), true)));
     }
 
     /** A rule tells a later row by its place in the file, so rows with equal keys keep their order until it runs. */

@@ -2,7 +2,6 @@ package dev.penstock.internal.write;
 
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
-import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.duckdb.Cursor;
 import dev.penstock.internal.node.BlockInput;
@@ -12,6 +11,7 @@ import dev.penstock.internal.node.SequencedInput;
 import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.replica.NewPart;
+import dev.penstock.internal.replica.PartStore;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
@@ -39,8 +39,8 @@ public final class PartWriter {
     /** Fails as {@link #write(Block, Consumer)} would on a bad row, and writes nothing. */
     void rehearse(Block block) {
         checkRule(block);
-        context.node().executor().collect(order.key(tree.clause().partitionKey(), block));
-        context.node().executor().collect(order.key(tree.clause().sortingKey(), block));
+        context.executor().collect(order.key(tree.clause().partitionKey(), block));
+        context.executor().collect(order.key(tree.clause().sortingKey(), block));
     }
 
     private void checkRule(Block block) {
@@ -54,7 +54,7 @@ public final class PartWriter {
         checkRule(block);
         Plan partitionKey = order.key(tree.clause().partitionKey(), block);
         boolean collapses = context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
-        Partitions.split(context.node().executor().collect(partitionKey), PartOrder.types(partitionKey))
+        Partitions.split(context.executor().collect(partitionKey), PartOrder.types(partitionKey))
                 .forEach((partition, rows) -> files.accept(write(
                         partition,
                         output -> output.sortAndAdd(
@@ -68,10 +68,10 @@ public final class PartWriter {
 
     /** The rows must be added in the order of the key. */
     public NewPart write(Part.Partition partition, Consumer<Output> rows) {
-        PartFiles files = context.node().files();
+        PartStore files = context.parts();
         PartId id = new PartId(tree.table().id(), UUID.randomUUID());
         try (ParquetWriter file =
-                new ParquetWriter(files.prepare(id), tree.table().storedFields())) {
+                new ParquetWriter(files.create(id), tree.table().storedFields())) {
             rows.accept(new Output(file));
             long rowCount = file.finish();
             return new NewPart(
@@ -97,7 +97,7 @@ public final class PartWriter {
 
         /** The plan is one of {@link PartOrder}. */
         public void add(Plan sorted) {
-            try (Cursor cursor = context.node().executor().open(sorted)) {
+            try (Cursor cursor = context.executor().open(sorted)) {
                 for (Optional<Block> piece = next(cursor); piece.isPresent(); piece = next(cursor)) {
                     file.write(piece.get());
                 }
@@ -109,7 +109,7 @@ public final class PartWriter {
         }
 
         public void sortAndAdd(Block block, boolean collapses) {
-            context.node().executor().requireNotCancelled();
+            context.executor().requireNotCancelled();
             order.pick(block, collapses)
                     .ifPresentOrElse(
                             rows -> file.write(block, rows),

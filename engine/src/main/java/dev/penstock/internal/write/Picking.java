@@ -79,9 +79,7 @@ record Picking(Table table, CollapseRule rule, QueryContext context) {
                         List.of(group),
                         sequence),
                 context);
-        return (LongColumn) context.node()
-                .executor()
-                .collect(Plan.of(kept, List.of(sequence)))
-                .column(0);
+        return (LongColumn)
+                context.executor().collect(Plan.of(kept, List.of(sequence))).column(0);
     }
 }

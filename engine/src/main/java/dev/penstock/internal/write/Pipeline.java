@@ -9,11 +9,11 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.Distributed;
-import dev.penstock.internal.table.TableEngine;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -30,23 +30,23 @@ public record Pipeline(Table table, List<Branch> branches) {
     }
 
     /** Fails if a view's target is missing, since its rows would have nowhere to go. */
-    public static Pipeline of(Table table, Snapshot snapshot) {
-        return of(table, snapshot, List.of(), new AtomicInteger());
+    public static Pipeline of(Table table, QueryContext context) {
+        return of(table, context, List.of(), new AtomicInteger());
     }
 
     /** For rows that are written to the table. */
-    public static Pipeline into(Table table, Snapshot snapshot) {
-        return into(table, snapshot, List.of(), new AtomicInteger());
+    public static Pipeline into(Table table, QueryContext context) {
+        return into(table, context, List.of(), new AtomicInteger());
     }
 
     /** Rows that are written to a Kafka table reach its views only by way of the topic. */
-    private static Pipeline into(Table table, Snapshot snapshot, List<TableName> upstream, AtomicInteger count) {
-        return TableEngine.KAFKA.isEngineOf(table)
+    private static Pipeline into(Table table, QueryContext context, List<TableName> upstream, AtomicInteger count) {
+        return context.storages().has(table, Storage.Feature.STREAMING)
                 ? new Pipeline(table, List.of())
-                : of(table, snapshot, upstream, count);
+                : of(table, context, upstream, count);
     }
 
-    private static Pipeline of(Table table, Snapshot snapshot, List<TableName> upstream, AtomicInteger count) {
+    private static Pipeline of(Table table, QueryContext context, List<TableName> upstream, AtomicInteger count) {
         if (upstream.contains(table.name())) {
             throw new PenstockException(
                     INFINITE_LOOP,
@@ -60,19 +60,22 @@ public record Pipeline(Table table, List<Branch> branches) {
         }
         List<TableName> path =
                 Stream.concat(upstream.stream(), Stream.of(table.name())).toList();
-        Stream<Table> direct = Stream.of(table).filter(TableEngine.DISTRIBUTED::isEngineOf);
+        Stream<Table> direct = context.storages().localTable(table, context.snapshot()).map(local -> table).stream();
         return new Pipeline(
                 table,
-                Stream.concat(direct, snapshot.catalog().views(table.name()).stream())
-                        .map(view -> new Branch(view, into(target(view, snapshot), snapshot, path, count)))
+                Stream.concat(direct, context.catalog().views(table.name()).stream())
+                        .map(view -> new Branch(view, into(target(view, context), context, path, count)))
                         .toList());
     }
 
     /** The table that a view writes to. */
-    public static Table target(Table view, Snapshot snapshot) {
+    public static Table target(Table view, QueryContext context) {
         TableName name = view.target()
-                .orElseGet(() -> Distributed.localTable(view, snapshot).name());
-        Table target = snapshot.catalog()
+                .orElseGet(() -> context.storages()
+                        .localTable(view, context.snapshot())
+                        .orElseThrow()
+                        .name());
+        Table target = context.catalog()
                 .find(name)
                 .orElseThrow(() -> new PenstockException(
                         UNKNOWN_TABLE,

@@ -20,9 +20,6 @@ import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
-import dev.penstock.internal.table.KafkaColumn;
-import dev.penstock.internal.table.TableEngine;
-import dev.penstock.internal.topic.Envelopes;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
@@ -57,7 +54,7 @@ public final class Views {
             boolean diagnoses,
             QueryContext context,
             Consumer<Block> pieces) {
-        Executor executor = context.node().executor();
+        Executor executor = context.executor();
         Plan plan = plan(branch.view(), branch.target().table(), rows, context);
         UnaryOperator<DataException> locate = failure ->
                 failure.within("view " + branch.view().name() + (diagnoses ? failingColumn(plan, executor) : ""));
@@ -98,9 +95,7 @@ public final class Views {
 
     /** The stored columns of the target, which the view fills by name. */
     public static Plan plan(Table view, Table target, Supplier<Input> newRows, QueryContext context) {
-        if (TableEngine.KAFKA.isEngineOf(target)) {
-            Envelopes.requireWritable(context.kafka(target));
-        }
+        context.storages().of(target.engine()).checkViewTarget(target, context);
         Plan selected = view.definition() instanceof ViewDefinition definition
                 ? Analyzer.query(
                         definition.query(),
@@ -137,15 +132,18 @@ public final class Views {
     }
 
     /** No rows of a table, to plan its own expressions with. The listener hears which columns they read. */
-    public static Input noRows(Table table, Consumer<String> listener) {
-        return noRows(table, TableEngine.KAFKA.isEngineOf(table) ? KafkaColumn.fields() : List.of(), listener);
+    public static Input noRows(Table table, QueryContext context, Consumer<String> listener) {
+        return noRows(table, context.storages().of(table.engine()).virtualColumns(), listener);
     }
 
     /** No rows of a view's source, to plan the view with. */
     public static Input noNewRows(Table source, QueryContext context, Consumer<String> listener) {
         return noRows(
                 source,
-                TableEngine.KAFKA.isEngineOf(source) ? KafkaColumn.fields(context.kafka(source)) : List.of(),
+                context.storages()
+                        .find(source)
+                        .map(storage -> storage.virtualColumnsForViews(source, context))
+                        .orElse(List.of()),
                 listener);
     }
 

@@ -11,6 +11,7 @@ import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.replica.Sweeper;
 import dev.penstock.internal.store.MetaStore;
 import dev.penstock.internal.store.Operation;
 import dev.penstock.internal.store.SqliteMetaStore;
@@ -68,18 +69,20 @@ public final class CommitFixture implements AutoCloseable {
     public final class TestNode {
         final ScriptedStore connection = new ScriptedStore(store);
         final Committer committer;
+        private final Sweeper sweeper;
         private final UUID id;
         private final DataDirectory directory;
 
         private TestNode(UUID id, DataDirectory directory) {
             this.id = id;
             this.directory = directory;
-            this.committer = new Committer(connection, directory, id, () -> now, JOURNAL_LENGTH);
+            this.committer = new Committer(connection, id, () -> now, JOURNAL_LENGTH);
             long lowestReceipt =
                     latest().get(Key.HOSTS.child(id)).map(Host::lowestReceipt).orElse(0L)
                             + Sweeper.RECEIPTS_PER_PROCESS;
             Host host = new Host(id, Host.Profile.lone(Map.of(), 0), committer.process(), lowestReceipt, true);
             commit(transaction -> transaction.put(Key.of(host), host));
+            this.sweeper = new Sweeper(committer.snapshots(), directory.parts(), () -> now);
         }
 
         /** Starts the node's next process. This one is not told. */
@@ -88,7 +91,7 @@ public final class CommitFixture implements AutoCloseable {
         }
 
         Sweeper sweeper() {
-            return committer.sweeper();
+            return sweeper;
         }
 
         public Snapshot latest() {
@@ -135,7 +138,7 @@ public final class CommitFixture implements AutoCloseable {
         }
 
         Optional<Snapshot> commit(Part part, Consumer<Transaction> otherChanges) {
-            return committer.commit(id, List.of(part.file()), transaction -> {
+            return committer.commit(id, sweeper.pending(List.of(part.file())), transaction -> {
                 transaction.recordHolders(part.file(), part.holders());
                 transaction.add(part);
                 otherChanges.accept(transaction);

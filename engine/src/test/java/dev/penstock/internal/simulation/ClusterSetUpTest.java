@@ -5,16 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.cluster.Submission;
-import dev.penstock.internal.cluster.TaskRunner;
 import dev.penstock.internal.consume.ConsumerStatus;
 import dev.penstock.internal.consume.StartDelay;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
-import dev.penstock.internal.statement.Changes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -98,7 +94,8 @@ class ClusterSetUpTest {
         replicas.get(0).node().committer().settle();
 
         StartDelay.endEverywhere(
-                replicas.get(0).node(), replicas.get(0).table("queue").name());
+                replicas.get(0).table("queue").name(),
+                replicas.get(0).node().context(replicas.get(0).node().latest()));
         replicas.forEach(replica -> replica.node().committer().settle());
         consume(3);
 
@@ -110,15 +107,15 @@ class ClusterSetUpTest {
     }
 
     private void submit(String statement) {
-        Node node = replicas.get(0).node();
+        RunningNode node = replicas.get(0).node();
         node.committer().settle();
-        new Submission(node.context(node.latest(), Database.DEFAULT, QuerySettings.defaults()))
+        new Submission(node.environment().context(node.latest(), Database.DEFAULT, QuerySettings.defaults()))
                 .enter("c", statement.getBytes(UTF_8));
     }
 
     private static void runTasks(Replica replica) {
         replica.node().committer().settle();
-        new TaskRunner(replica.node(), new Changes(new Merger(replica.node()))::run).runDue();
+        replica.node().taskRunner().runDue();
     }
 
     private void consume(int steps) {

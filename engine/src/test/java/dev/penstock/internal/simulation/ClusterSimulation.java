@@ -26,12 +26,10 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.replica.Replicator;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
-import dev.penstock.internal.statement.Changes;
 import dev.penstock.internal.syntax.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -88,7 +86,7 @@ final class ClusterSimulation implements AutoCloseable {
             QuerySettings.defaults().with(Map.of(QuerySettings.KEEPER_OFFSETS.name(), "1"));
 
     /** What a running node does in the background. */
-    private record Duties(Node node, Merger merger, Replicator replicator, TaskRunner tasks) {}
+    private record Duties(RunningNode node, Merger merger, Replicator replicator, TaskRunner tasks) {}
 
     private final Random random;
     private final SimulatedCluster cluster;
@@ -154,16 +152,16 @@ final class ClusterSimulation implements AutoCloseable {
             for (Replica replica : cluster.replicas()) {
                 duties.get(replica).node().committer().settle();
                 duties.get(replica).replicator().repair();
-                LostOffsets.report(replica.node());
+                LostOffsets.report(replica.node().environment());
             }
         }
 
         Replica witness = any(cluster.replicas());
-        Node node = witness.node();
+        RunningNode node = witness.node();
         List<Part> lost =
                 storedParts().filter(part -> node.parts().isLost(part.file())).toList();
-        node.commit(transaction -> lost.forEach(transaction::remove));
-        LostOffsets.report(node);
+        node.transactions().commit(transaction -> lost.forEach(transaction::remove));
+        LostOffsets.report(node.environment());
         for (String target : TARGETS) {
             assertThat(witness.rows("SELECT topic, part, position FROM " + target))
                     .as(target)
@@ -238,7 +236,8 @@ final class ClusterSimulation implements AutoCloseable {
     private void submit(Replica replica, String statement) {
         act(
                 replica,
-                own -> new Submission(own.node().context(own.node().latest(), Database.DEFAULT, SETTINGS))
+                own -> new Submission(
+                                own.node().environment().context(own.node().latest(), Database.DEFAULT, SETTINGS))
                         .enter("c", statement.getBytes(UTF_8)));
     }
 
@@ -251,7 +250,7 @@ final class ClusterSimulation implements AutoCloseable {
 
     private void keepHouse(Replica replica) {
         act(replica, own -> {
-            own.node().committer().sweeper().sweep();
+            own.node().parts().sweeper().sweep();
             own.replicator().follow();
             own.replicator().repair();
         });
@@ -288,7 +287,9 @@ final class ClusterSimulation implements AutoCloseable {
         // A turn that its node failed to give up would otherwise be waited for, by the only thread.
         cluster.replicas().forEach(each -> {
             for (int i = 0; i < 2 && each.isRunning() && !each.isFrozen(); i++) {
-                guarded(each, () -> each.node().reservations().holds().tidy());
+                guarded(
+                        each,
+                        () -> each.node().transactions().reservations().holds().tidy());
             }
         });
         guarded(replica, () -> {
@@ -316,17 +317,10 @@ final class ClusterSimulation implements AutoCloseable {
     private void start(Replica replica) {
         consumers.remove(replica);
         replica.start();
-        Node node = replica.node();
-        Merger merger = new Merger(node);
-        Changes changes = new Changes(merger);
+        RunningNode node = replica.node();
+        Merger merger = node.merger();
         replicasByHost.put(node.latest().hostId(), replica);
-        duties.put(
-                replica,
-                new Duties(
-                        node,
-                        merger,
-                        new Replicator(node.committer(), node.parts(), node.underReplication(), node.clock()),
-                        new TaskRunner(node, changes::run)));
+        duties.put(replica, new Duties(node, merger, node.replicator(), node.taskRunner()));
     }
 
     private void checkSafety() {

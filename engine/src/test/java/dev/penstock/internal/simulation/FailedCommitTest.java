@@ -8,7 +8,6 @@ import dev.penstock.internal.column.Block;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.define.Definitions;
 import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Presence;
@@ -38,7 +37,7 @@ class FailedCommitTest {
     private final AtomicBoolean failsAfterWrite = new AtomicBoolean();
     private Executor executor;
     private SimulatedNode machine;
-    private Node node;
+    private RunningNode node;
 
     @BeforeEach
     void start() throws IOException {
@@ -98,7 +97,7 @@ class FailedCommitTest {
         assertThatThrownBy(() -> insert(transaction -> {})).hasMessage("injected");
 
         node.committer().settle();
-        node.committer().sweeper().sweep();
+        node.parts().sweeper().sweep();
         assertThat(machine.rows("SELECT n FROM t")).containsExactly(List.of(7L));
     }
 

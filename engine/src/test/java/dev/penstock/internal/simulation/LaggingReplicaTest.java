@@ -10,9 +10,6 @@ import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.govern.Jobs;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
-import dev.penstock.internal.replica.Replicator;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.internal.statement.Commands;
 import dev.penstock.internal.statement.Dispatch;
@@ -68,7 +65,7 @@ class LaggingReplicaTest {
             now = now.plusSeconds(60);
             for (Replica other : others) {
                 other.node().committer().settle();
-                other.node().committer().sweeper().sweep();
+                other.node().parts().sweeper().sweep();
             }
         }
         lagging.setCutOff(false);
@@ -87,10 +84,10 @@ class LaggingReplicaTest {
 
     @Test
     void thePartsAreNotTakenForLost() {
-        Node node = lagging.node();
+        RunningNode node = lagging.node();
         List<Part> replaced = node.latest().parts(lagging.table("t"));
 
-        new Replicator(node.committer(), node.parts(), node.underReplication(), node.clock()).repair();
+        node.replicator().repair();
 
         assertThat(replaced)
                 .hasSize(2)
@@ -98,14 +95,15 @@ class LaggingReplicaTest {
     }
 
     private String run(Replica replica, String statement) throws IOException {
-        Node node = replica.node();
+        RunningNode node = replica.node();
         try (Jobs jobs = new Jobs(1);
-                Streams streams = new Streams(node, table -> new SimulatedKafka(new Faults()))) {
+                Streams streams = new Streams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
             Dispatch dispatch = new Dispatch(
-                    new Commands(node, new Merger(node), streams),
+                    new Commands(node.merger(), streams, node.copies()),
                     new Backups(Optional.empty(), new LocalDisk()),
                     new StatementFormats(directory),
-                    jobs);
+                    jobs,
+                    node.copies());
             ByteArrayOutputStream output = new ByteArrayOutputStream();
             Request request = new Request(
                     new ByteArrayInputStream(statement.getBytes(UTF_8)),
@@ -114,7 +112,7 @@ class LaggingReplicaTest {
                     "TabSeparated",
                     false,
                     Caller.local());
-            new Statements(node, dispatch, jobs).execute(new Session(), request, new TextReply(output));
+            new Statements(node.environment(), dispatch, jobs).execute(new Session(), request, new TextReply(output));
             return output.toString(UTF_8);
         }
     }

@@ -16,18 +16,14 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.cluster.Submission;
-import dev.penstock.internal.cluster.TaskRunner;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
-import dev.penstock.internal.statement.Changes;
 import dev.penstock.internal.write.Batch;
 import dev.penstock.internal.write.Pipeline;
 import java.io.IOException;
@@ -106,7 +102,7 @@ final class PopulateSimulation implements AutoCloseable {
         switch (random.nextInt(16)) {
             case 0, 1 -> replica.faults().arm(any(List.of(Faults.Fault.values())), random.nextInt(8));
             case 2 -> replica.faults().arm(Faults.Fault.OVERTAKEN, random.nextInt(6));
-            case 3 -> act(replica, node -> new Merger(node).mergeNext(replica.table("source"), Long.MAX_VALUE));
+            case 3 -> act(replica, node -> node.merger().mergeNext(replica.table("source"), Long.MAX_VALUE));
             case 4 -> cluster.replicas().forEach(each -> each.setCutOff(false));
             case 5, 6, 7 -> {
                 if (viewCount < MOST_VIEWS && random.nextBoolean()) {
@@ -146,7 +142,7 @@ final class PopulateSimulation implements AutoCloseable {
                 return;
             }
             Table table = replica.table("everywhere");
-            Batch batch = new Batch(Pipeline.into(table, node.latest()), node.context(node.latest()));
+            Batch batch = new Batch(Pipeline.into(table, node.context(node.latest())), node.context(node.latest()));
             batch.insert(Block.ofRows(table.storedFields(), List.of(List.of(++lastId))));
             inserts.put(replica, batch);
         });
@@ -164,18 +160,18 @@ final class PopulateSimulation implements AutoCloseable {
     private void submit(Replica replica, String statement) {
         act(
                 replica,
-                node -> new Submission(node.context(node.latest(), Database.DEFAULT, SETTINGS))
+                node -> new Submission(node.environment().context(node.latest(), Database.DEFAULT, SETTINGS))
                         .enter("c", statement.getBytes(UTF_8)));
     }
 
     private void runTasks(Replica replica) {
         act(replica, node -> {
             node.committer().settle();
-            new TaskRunner(node, new Changes(new Merger(node))::run).runDue();
+            node.taskRunner().runDue();
         });
     }
 
-    private void act(Replica replica, Consumer<Node> action) {
+    private void act(Replica replica, Consumer<RunningNode> action) {
         endTurns();
         guarded(replica, () -> {
             if (!replica.isRunning()) {
@@ -194,7 +190,7 @@ final class PopulateSimulation implements AutoCloseable {
             while (each.isRunning() && !each.isFrozen() && !each.isCutOff() && hasTurn(each)) {
                 guarded(each, () -> {
                     each.node().committer().settle();
-                    each.node().reservations().holds().tidy();
+                    each.node().transactions().reservations().holds().tidy();
                 });
             }
         }

@@ -19,7 +19,6 @@ import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Entry;
@@ -70,7 +69,7 @@ class RecoveryTest {
     private final InstantSource clock = () -> Instant.ofEpochMilli(millis.get());
     private Executor executor;
     private SimulatedNode machine;
-    private Node node;
+    private RunningNode node;
     private TableConsumer consumer;
 
     @BeforeEach
@@ -190,7 +189,9 @@ class RecoveryTest {
         Key<Position> key = Key.groupPositions("cluster", "group").child("a").child(0);
         String json = "{\"offset\":%d,\"topicId\":\"%s\",\"rowsRead\":0,\"blockage\":%s,\"overruled\":null}"
                 .formatted(offset, topicId, blockage);
-        node.commit(transaction -> transaction.put(key, Codec.decode(new Entry(key.path(), json, 0), Position.class)));
+        node.transactions()
+                .commit(transaction ->
+                        transaction.put(key, Codec.decode(new Entry(key.path(), json, 0), Position.class)));
     }
 
     private List<List<Object>> gaps() {
@@ -268,7 +269,7 @@ class RecoveryTest {
         kafka.produce(FIRST, "1");
         kafka.failOnce(new LinkageError("injected"));
 
-        try (Streams streams = new Streams(node, table -> kafka)) {
+        try (Streams streams = new Streams(node.environment(), table -> kafka)) {
             streams.follow();
             while (machine.rowCount("target") == 0) {
                 millis.addAndGet(100);

@@ -173,7 +173,8 @@ final class SimulatedCluster implements AutoCloseable {
         }
 
         private PeerService service() {
-            return new PeerService(node().committer(), node().files(), node().underReplication());
+            return new PeerService(
+                    node().committer(), node().parts(), node().copies().underReplication());
         }
 
         private Replica reach(Host peer) throws IOException {

@@ -19,7 +19,6 @@ import dev.penstock.internal.log.Message;
 import dev.penstock.internal.log.Pace;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.simulation.Faults.Fault;
 import dev.penstock.internal.table.KafkaTable;
 import java.nio.ByteBuffer;
@@ -199,9 +198,16 @@ final class SimulatedKafka implements Broker {
     }
 
     /** One of the table's consumers. */
-    TableConsumer consumer(Node node, Table queue, int index) {
+    TableConsumer consumer(RunningNode node, Table queue, int index) {
         KafkaTable table = node.kafka(queue);
-        return new TableConsumer(node, table, this, new Positions(node, table), new BlockBudget(), Pace.PROMPT, index);
+        return new TableConsumer(
+                node.environment(),
+                table,
+                this,
+                new Positions(node.environment(), table),
+                new BlockBudget(),
+                Pace.PROMPT,
+                index);
     }
 
     @Override

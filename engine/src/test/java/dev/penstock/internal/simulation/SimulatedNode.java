@@ -6,20 +6,17 @@ import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.cluster.Joining;
-import dev.penstock.internal.cluster.Outfit;
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.disk.DataDirectory;
 import dev.penstock.internal.disk.PartId;
 import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.kafka.KafkaBrokers;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Presence;
 import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Statement.SelectStatement;
 import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.table.KafkaConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -40,7 +37,7 @@ class SimulatedNode implements AutoCloseable {
     private final InstantSource clock;
     private Runnable overtaker = () -> {};
     private DataDirectory directory;
-    private Node node;
+    private RunningNode node;
 
     /** The executor must be allowed to reach the directory. */
     SimulatedNode(Path root, Faults faults, Defect defect, MemoryStore store, Executor executor, InstantSource clock) {
@@ -54,20 +51,9 @@ class SimulatedNode implements AutoCloseable {
 
     void start(Host.Profile profile, Presence presence, Peers peers) {
         directory = new DataDirectory(root, disk);
-        node = new Joining(
-                        new Outfit(
-                                new SimulatedStore(store, this),
-                                presence,
-                                peers,
-                                new KafkaBrokers(),
-                                directory,
-                                executor,
-                                clock,
-                                2,
-                                JOURNAL_LENGTH,
-                                KafkaConfig.NONE),
-                        profile)
-                .join();
+        Committer committer =
+                new Joining(new SimulatedStore(store, this), presence, directory, profile).join(clock, JOURNAL_LENGTH);
+        node = RunningNode.start(committer, directory, presence, peers, executor, clock);
     }
 
     /** What others do while this node is frozen between the writing of a part and its commit. */
@@ -98,7 +84,7 @@ class SimulatedNode implements AutoCloseable {
         return node != null;
     }
 
-    Node node() {
+    RunningNode node() {
         return node;
     }
 
@@ -123,8 +109,8 @@ class SimulatedNode implements AutoCloseable {
 
     /** Without those that the disk refused to delete, which are left for the next start. */
     List<PartId> partFiles() {
-        return node.files().list().stream()
-                .filter(file -> !disk.refusedToDelete(node.files().path(file)))
+        return node.parts().files().list().stream()
+                .filter(file -> !disk.refusedToDelete(node.parts().files().path(file)))
                 .toList();
     }
 

@@ -11,7 +11,6 @@ import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Position;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.commit.Reservations;
 import dev.penstock.internal.consume.Steering;
 import dev.penstock.internal.consume.TableConsumer;
 import dev.penstock.internal.define.Definitions;
@@ -19,7 +18,6 @@ import dev.penstock.internal.duckdb.Executor;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Node;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.replica.Peers;
 import dev.penstock.internal.store.Presence;
@@ -71,7 +69,7 @@ final class Simulation implements AutoCloseable {
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private int statementsGiven = STATEMENTS.size();
     private long rowsSeen;
-    private Node node;
+    private RunningNode node;
     private List<TableConsumer> consumers;
 
     Simulation(Path root, Executor executor, Defect defect) {
@@ -155,26 +153,13 @@ final class Simulation implements AutoCloseable {
         machine.whenFrozen(() -> optimize(target));
         act(() -> {
             optimize(target);
-            node.committer().sweeper().sweep();
+            node.parts().sweeper().sweep();
         });
     }
 
     /** Each merge has claims of its own, as on another replica, so only the commit keeps two of them apart. */
     private void optimize(String target) {
-        Merger merger = new Merger(new Node(
-                node.committer(),
-                node.parts(),
-                node.copies(),
-                node.reach(),
-                node.executor(),
-                node.clock(),
-                node.systemTables(),
-                node.schemas(),
-                new Reservations(node.reservations().holds()),
-                node.dictionaries(),
-                node.kafkaConfig(),
-                node.brokers(),
-                Optional.empty()));
+        Merger merger = node.rivalMerger();
         now = now.plus(Duration.ofHours(1));
         merger.mergeNext(table(target), Long.MAX_VALUE);
     }
@@ -275,7 +260,7 @@ final class Simulation implements AutoCloseable {
         long parts = TARGETS.stream()
                 .mapToLong(target -> node.latest().parts(table(target)).size())
                 .sum();
-        assertThat(node.files().list()).as("files after a start").hasSize((int) parts);
+        assertThat(node.parts().files().list()).as("files after a start").hasSize((int) parts);
     }
 
     private List<List<Object>> rows(String target) {

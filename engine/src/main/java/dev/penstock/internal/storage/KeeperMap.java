@@ -1,4 +1,4 @@
-package dev.penstock.internal.node;
+package dev.penstock.internal.storage;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
@@ -15,6 +15,8 @@ import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.ValuesExpressions;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
@@ -33,21 +35,21 @@ import java.util.List;
 import java.util.Map;
 
 /** A table whose rows are entries of the store, by key. Each is kept as RowBinary, in Base64. */
-public final class KeeperMap {
+final class KeeperMap {
     private static final String FORMAT = "RowBinary";
 
     private final Table table;
     private final EngineClause clause;
     private final QueryContext context;
 
-    public KeeperMap(Table table, QueryContext context) {
+    KeeperMap(Table table, QueryContext context) {
         this.table = table;
         this.clause = ((TableDefinition) table.definition()).engine();
         this.context = context;
     }
 
     /** Refuses a definition that is not {@code KeeperMap('path'[, keys_limit]) PRIMARY KEY column}. */
-    public void check() {
+    void check() {
         List<Expression> arguments = clause.arguments();
         if (arguments.isEmpty()
                 || arguments.size() > 2
@@ -64,7 +66,7 @@ public final class KeeperMap {
         encode(Block.ofRows(table.storedFields(), List.of()));
     }
 
-    public String keyColumn() {
+    String keyColumn() {
         List<Expression> key = clause.primaryKeyElements();
         if (key.size() != 1
                 || !(key.get(0) instanceof Identifier name)
@@ -74,13 +76,13 @@ public final class KeeperMap {
         return name.dotted();
     }
 
-    public Block rows() {
+    Block rows() {
         Decoder decoder = Formats.input(FORMAT)
                 .decoder(
                         InputField.of(table.storedFields()),
                         QuerySettings.defaults(),
                         new ValuesExpressions(context),
-                        context.node().schemas());
+                        context.schemas());
         for (String row : context.snapshot().below(root()).values()) {
             byte[] bytes = Base64.getUrlDecoder().decode(row);
             decoder.decodeMessage(bytes, 0, bytes.length);
@@ -89,7 +91,7 @@ public final class KeeperMap {
     }
 
     /** The entries for rows of the stored columns. Of those with one key, the last wins. */
-    public Map<Key<String>, String> encode(Block block) {
+    Map<Key<String>, String> encode(Block block) {
         List<Field> fields = table.storedFields();
         int key = fields.stream().map(Field::name).toList().indexOf(keyColumn());
         Map<Key<String>, String> entries = new LinkedHashMap<>();
@@ -103,12 +105,8 @@ public final class KeeperMap {
     private String encode(List<Field> fields, Block row) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
-            Encoder encoder = Formats.output(FORMAT)
-                    .encoder(
-                            fields,
-                            QuerySettings.defaults(),
-                            bytes,
-                            context.node().schemas());
+            Encoder encoder =
+                    Formats.output(FORMAT).encoder(fields, QuerySettings.defaults(), bytes, context.schemas());
             encoder.write(row);
             encoder.finish(Duration.ZERO);
         } catch (IOException e) {
@@ -117,7 +115,7 @@ public final class KeeperMap {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toByteArray());
     }
 
-    public void insert(Map<Key<String>, String> entries, Transaction transaction) {
+    void insert(Map<Key<String>, String> entries, Transaction transaction) {
         entries.forEach((key, row) -> {
             if (context.settings().get(QuerySettings.STRICT_KEEPER_MAP)
                     && transaction.snapshot().get(key).isPresent()) {
@@ -135,7 +133,7 @@ public final class KeeperMap {
         }
     }
 
-    public Key<String> root() {
+    Key<String> root() {
         return Key.rows(table.placement().path());
     }
 }

@@ -1,4 +1,4 @@
-package dev.penstock.internal.define;
+package dev.penstock.internal.storage;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 

@@ -1,4 +1,4 @@
-package dev.penstock.internal.define;
+package dev.penstock.internal.storage;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.BAD_TTL_EXPRESSION;
@@ -8,6 +8,7 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.Conditions;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.print.ExpressionPrinter;
@@ -101,7 +102,7 @@ final class MergeTreeChecks {
         for (EngineClause.TtlRule rule : tree.clause().ttl()) {
             checkTime(rule.time());
             if (rule.where() != null) {
-                TableBuilder.requireCondition(rule.where(), typeOf(rule.where()));
+                Conditions.require(rule.where(), typeOf(rule.where()));
             }
         }
         for (ColumnDeclaration column : tree.table().columns()) {

@@ -1,7 +1,9 @@
-package dev.penstock.internal.commit;
+package dev.penstock.internal.replica;
 
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Snapshot;
+import dev.penstock.internal.commit.PendingFiles;
+import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.disk.PartFiles;
 import dev.penstock.internal.disk.PartId;
 import java.time.Duration;
@@ -53,17 +55,34 @@ public final class Sweeper {
     private final AtomicLong lastReceipt = new AtomicLong();
     private long sweptCommit = -1;
 
-    Sweeper(Snapshots snapshots, PartFiles files, InstantSource clock) {
+    public Sweeper(Snapshots snapshots, PartFiles files, InstantSource clock) {
         this.snapshots = snapshots;
         this.files = files;
         this.clock = clock;
         files.list().forEach(file -> promised.put(file, new Promise(LEFT_OVER, clock.instant())));
         confirm(snapshots.latest());
+        snapshots.listen(() -> confirm(snapshots.latest()));
     }
 
-    /** Takes a file that a published snapshot names. */
-    void adopt(PartId file) {
-        adopted.add(file);
+    /** New files, of which this takes those that their commit makes parts. */
+    public PendingFiles pending(List<PartId> newFiles) {
+        return new PendingFiles() {
+            @Override
+            public void settle(Snapshot outcome) {
+                for (PartId file : newFiles) {
+                    if (outcome.keeps(file)) {
+                        adopted.add(file);
+                    } else {
+                        files.delete(file);
+                    }
+                }
+            }
+
+            @Override
+            public void discard() {
+                newFiles.forEach(files::delete);
+            }
+        };
     }
 
     /** Gives the receipt for a file from a peer. The file stays until the node's entry says that the receipt is void. */
@@ -76,7 +95,7 @@ public final class Sweeper {
         return receipt;
     }
 
-    void confirm(Snapshot published) {
+    private void confirm(Snapshot published) {
         promised.keySet().stream().filter(published::keeps).toList().forEach(this::release);
     }
 

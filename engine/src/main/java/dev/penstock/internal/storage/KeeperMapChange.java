@@ -1,4 +1,4 @@
-package dev.penstock.internal.alter;
+package dev.penstock.internal.storage;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -7,12 +7,12 @@ import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.TableBuilder;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.merge.PartRows;
 import dev.penstock.internal.node.BlockInput;
-import dev.penstock.internal.node.KeeperMap;
+import dev.penstock.internal.node.Conditions;
 import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** DELETE and UPDATE in a KeeperMap. Each row is changed under a check that it is still the one that was read. */
-final class KeeperMapChange {
+final class KeeperMapChange implements Storage.Mutations {
     private final Table table;
     private final KeeperMap map;
     private final QueryContext context;
@@ -39,11 +39,13 @@ final class KeeperMapChange {
         this.context = context;
     }
 
-    void truncate() {
+    @Override
+    public void truncate() {
         commit(transaction -> transaction.removeBelow(map.root()));
     }
 
-    void run(List<Alteration> commands) {
+    @Override
+    public void alter(List<Alteration> commands) {
         Snapshot read = context.snapshot();
         if (commands.size() == 1 && commands.get(0) instanceof DeleteRows delete) {
             Set<Key<String>> keys = entries(chosen(delete.where())).keySet();
@@ -68,16 +70,16 @@ final class KeeperMapChange {
         BlockInput input = BlockInput.of(table, map.rows());
         PartRows rows = PartRows.of(table, input, input.sequence(), List.of());
         Term condition = rows.resolve(where, context);
-        TableBuilder.requireCondition(where, condition.type());
+        Conditions.require(where, condition.type());
         return rows.only(condition);
     }
 
     private Map<Key<String>, String> entries(PartRows rows) {
         List<Term> columns = List.copyOf(rows.variables().values());
-        return map.encode(context.node().executor().collect(Plan.of(rows.relation(), columns)));
+        return map.encode(context.executor().collect(Plan.of(rows.relation(), columns)));
     }
 
     private void commit(Consumer<Transaction> changes) {
-        Committer.require(context.node().commit(changes));
+        Committer.require(context.transactions().commit(changes));
     }
 }

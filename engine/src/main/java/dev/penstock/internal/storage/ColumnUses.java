@@ -1,4 +1,4 @@
-package dev.penstock.internal.define;
+package dev.penstock.internal.storage;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Row;
@@ -20,7 +20,7 @@ public final class ColumnUses implements Row {
     private final Set<String> used = new LinkedHashSet<>();
 
     /** An EPHEMERAL column counts as one that is stored. */
-    ColumnUses(List<ColumnDeclaration> columns) {
+    public ColumnUses(List<ColumnDeclaration> columns) {
         this.columns = columns.stream()
                 .map(column -> column.has(Role.EPHEMERAL) ? column.withComputed(null) : column)
                 .toList();

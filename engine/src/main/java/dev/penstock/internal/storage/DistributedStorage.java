@@ -1,19 +1,23 @@
-package dev.penstock.internal.table;
+package dev.penstock.internal.storage;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.INFINITE_LOOP;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import dev.penstock.internal.analyze.Input;
 import dev.penstock.internal.catalog.Macros;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Table;
+import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.node.DistributedInput;
+import dev.penstock.internal.node.QueryContext;
+import dev.penstock.internal.node.RowSink;
+import dev.penstock.internal.node.Storage;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.setting.SettingTable;
 import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition.TableDefinition;
 import dev.penstock.internal.syntax.EngineClause;
 import dev.penstock.internal.syntax.Expression;
@@ -22,9 +26,12 @@ import dev.penstock.internal.syntax.Expression.Literal;
 import dev.penstock.internal.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** {@code Distributed(cluster, database, table[, sharding_key[, policy]])}, which over one shard stands for its local table. */
-public final class Distributed {
+public final class DistributedStorage implements Storage {
+    private static final String ENGINE = "Distributed";
     private static final SettingTable SETTINGS = new SettingTable();
 
     static {
@@ -42,10 +49,29 @@ public final class Distributed {
                 "flush_on_detach");
     }
 
-    private Distributed() {}
+    @Override
+    public List<String> engines() {
+        return List.of(ENGINE);
+    }
+
+    @Override
+    public Input read(Table table, boolean isFinal, QueryContext context) {
+        TableName local = localTable(table, context.snapshot()).orElseThrow().name();
+        return DistributedInput.of(table, context.within(table.name()).open(local, isFinal));
+    }
+
+    /** The rows reach the local table as they would through a view. */
+    @Override
+    public void write(Table table, Block block, RowSink sink, QueryContext context) {}
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of();
+    }
 
     /** With its three names as strings. */
-    public static EngineClause canonical(EngineClause clause, String currentDatabase) {
+    @Override
+    public EngineClause canonical(EngineClause clause, QueryContext context) {
         List<Expression> arguments = new ArrayList<>(clause.arguments());
         if (arguments.size() < 3 || arguments.size() > 5) {
             throw new PenstockException(
@@ -56,12 +82,19 @@ public final class Distributed {
             Expression argument = arguments.get(i);
             boolean current =
                     i == 1 && List.of("''", "currentDatabase()").contains(ExpressionPrinter.oneLine(argument));
-            arguments.set(i, new Literal(Bytes.of(current ? currentDatabase : text(argument)), argument.place()));
+            arguments.set(
+                    i, new Literal(Bytes.of(current ? context.currentDatabase() : text(argument)), argument.place()));
         }
         return clause.withArguments(arguments);
     }
 
-    public static void check(Table table, Snapshot snapshot) {
+    @Override
+    public void check(Table before, Table table, QueryContext context) {
+        requireOneShard(table, context.snapshot());
+        ColumnUses.of(table.engine().arguments().stream().skip(3).limit(1).toList(), table, context);
+    }
+
+    private static void requireOneShard(Table table, Snapshot snapshot) {
         EngineClause clause = ((TableDefinition) table.definition()).engine();
         Settings unused = new Settings(SETTINGS).with(clause.settings().texts());
         snapshot.host().profile().requireCluster(text(clause.arguments().get(0)));
@@ -76,41 +109,19 @@ public final class Distributed {
         }
     }
 
-    public static Table localTable(Table table, Snapshot snapshot) {
-        check(table, snapshot);
-        List<Expression> arguments =
-                ((TableDefinition) table.definition()).engine().arguments();
-        Macros macros = Macros.of(snapshot.host().profile(), table);
-        return snapshot.catalog()
-                .table(new TableName(macros.expand("The database", text(arguments.get(1))), localName(table)));
+    @Override
+    public Optional<Table> localTable(Table table, Snapshot snapshot) {
+        requireOneShard(table, snapshot);
+        String database = Macros.of(snapshot.host().profile(), table)
+                .expand("The database", text(table.engine().arguments().get(1)));
+        return localName(table).map(name -> snapshot.catalog().table(new TableName(database, name)));
     }
 
-    /** The local table's name, without its database. */
-    public static String localName(Table table) {
-        return text(((TableDefinition) table.definition()).engine().arguments().get(2));
-    }
-
-    /** The table, and for as long as the last is Distributed, its local table. */
-    public static List<Table> chain(Table table, Snapshot snapshot) {
-        List<Table> chain = new ArrayList<>(List.of(table));
-        for (Table last = table; TableEngine.DISTRIBUTED.isEngineOf(last); chain.add(last)) {
-            last = localTable(last, snapshot);
-            if (chain.contains(last)) {
-                throw new PenstockException(INFINITE_LOOP, last.name() + " is defined by itself");
-            }
-        }
-        return chain;
-    }
-
-    /** Whether the local table can be read as it is. */
-    public static boolean isAlike(Table table, List<ColumnDeclaration> local) {
-        return shape(table.readableColumns()).equals(shape(local));
-    }
-
-    private static List<String> shape(List<ColumnDeclaration> columns) {
-        return columns.stream()
-                .map(column -> column.field() + " " + column.isOrdinary())
-                .toList();
+    /** For a Distributed table, its local table's name without the database. */
+    public static Optional<String> localName(Table table) {
+        return table.engineName().equals(ENGINE)
+                ? Optional.of(text(table.engine().arguments().get(2)))
+                : Optional.empty();
     }
 
     private static String text(Expression argument) {
