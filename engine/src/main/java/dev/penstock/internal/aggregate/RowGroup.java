@@ -2,6 +2,7 @@ package dev.penstock.internal.aggregate;
 
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
+import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Terms;
@@ -9,18 +10,15 @@ import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of a relation. Its terms belong among the aggregates of an {@link Aggregate}, unless it has a window. */
 public final class RowGroup implements Group {
-    private static final Pattern HOLE = Pattern.compile("\\{(\\d+)");
-
     private final @Nullable Term filter;
-    private final @Nullable Template window;
+    private final @Nullable Over window;
     private final @Nullable Term sequence;
 
-    private RowGroup(@Nullable Term filter, @Nullable Template window, @Nullable Term sequence) {
+    private RowGroup(@Nullable Term filter, @Nullable Over window, @Nullable Term sequence) {
         this.filter = filter;
         this.window = window;
         this.sequence = sequence;
@@ -36,8 +34,8 @@ public final class RowGroup implements Group {
         return new RowGroup(null, null, sequence);
     }
 
-    /** The SQL of the window is a whole OVER clause. */
-    public static Group over(Template window) {
+    /** The rows in the frame of a window. */
+    public static Group over(Over window) {
         return new RowGroup(null, window, null);
     }
 
@@ -105,8 +103,7 @@ public final class RowGroup implements Group {
 
     private Term call(Type type, String aggregate, Term... arguments) {
         // An aggregate is no constant, even if its operands are.
-        return template(
-                window == null ? Template.Form.VOLATILE : Template.Form.ORDER_SENSITIVE, type, aggregate, arguments);
+        return template(Template.Form.VOLATILE, type, aggregate, arguments);
     }
 
     /** For an aggregate whose result depends on the order in which the rows arrive. */
@@ -121,11 +118,7 @@ public final class RowGroup implements Group {
             sql += " FILTER (WHERE {" + operands.size() + "?})";
             operands.add(filter);
         }
-        if (window != null) {
-            int first = operands.size();
-            sql += " " + HOLE.matcher(window.sql()).replaceAll(hole -> "{" + (first + Integer.parseInt(hole.group(1))));
-            operands.addAll(window.operands());
-        }
-        return new Template(type, form, sql, List.copyOf(operands));
+        Template call = new Template(type, form, sql, List.copyOf(operands));
+        return window == null ? call : new Term.WindowCall(call, window);
     }
 }

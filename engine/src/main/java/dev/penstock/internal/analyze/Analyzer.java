@@ -1,6 +1,7 @@
 package dev.penstock.internal.analyze;
 
 import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.optimize.Optimizer;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** The ways into the analyzer. */
+/** Turns parsed queries into optimized plans, and parsed expressions into terms. */
 public final class Analyzer {
     private Analyzer() {}
 
@@ -37,15 +38,17 @@ public final class Analyzer {
     /** The query of a view, with constants for its parameters. */
     public static Plan query(Query query, Context context, Map<String, Term> parameters) {
         Surroundings surroundings = new Surroundings(context, parameters);
-        return query instanceof Select select
+        Plan plan = query instanceof Select select
                 ? new SelectAnalyzer(select, surroundings).plan()
                 : QueryAnalyzer.analyze(query, surroundings);
+        return Optimizer.optimize(plan, context);
     }
 
     /** The one row that follows the result of a query WITH TOTALS. */
     public static Optional<Plan> totals(Query query, Context context) {
         return query instanceof Select select && select.groupBy().withTotals()
-                ? Optional.of(new SelectAnalyzer(select, new Surroundings(context)).totals())
+                ? Optional.of(
+                        Optimizer.optimize(new SelectAnalyzer(select, new Surroundings(context)).totals(), context))
                 : Optional.empty();
     }
 

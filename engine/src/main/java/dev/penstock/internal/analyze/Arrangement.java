@@ -16,10 +16,10 @@ import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Distinct;
-import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.FirstOfGroup;
 import dev.penstock.internal.plan.Relation.Limit;
+import dev.penstock.internal.plan.Relation.RowPosition;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
@@ -106,9 +106,9 @@ final class Arrangement {
         if (!limitKeys.isEmpty()) {
             if (order.isEmpty()) {
                 // The order of a subquery counts.
-                Assignment place = Assignment.of(Over.rowNumber(List.of(), List.of()));
-                rows = new Extend(rows, List.of(place));
-                keys = List.of(SortKey.ascending(place.variable()));
+                Variable place = Variable.fresh(INT64);
+                rows = new RowPosition(rows, place);
+                keys = List.of(SortKey.ascending(place));
             }
             rows = ranked(
                     rows,
@@ -127,7 +127,7 @@ final class Arrangement {
             rows = new Sort(
                     ranked(
                             rows,
-                            new Over(List.of(), SortKey.placingNan(order), "").call(INT64, "rank()"),
+                            new Over(List.of(), SortKey.placingNan(order)).call(INT64, "rank()"),
                             0,
                             select.limit()),
                     order);
@@ -141,7 +141,7 @@ final class Arrangement {
         long end = count(limit.offset()).orElse(0) + count(limit.count()).orElse(0);
         Assignment rank = Assignment.of(ranking);
         return new Filter(
-                new Extend(rows, List.of(rank)),
+                new Relation.Window(rows, List.of(rank)),
                 Terms.condition(
                         "{0} > {1} AND {0} <= {2}",
                         rank.variable(), Constant.of(above), Constant.of(end < 0 ? Long.MAX_VALUE : end)));

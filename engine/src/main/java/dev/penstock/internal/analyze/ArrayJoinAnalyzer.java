@@ -50,7 +50,7 @@ final class ArrayJoinAnalyzer {
         Columns columns = input.columns()
                 .map(column -> replaced.getOrDefault(column, column))
                 .sharing(named);
-        return new From(columns, this::relation, OptionalLong.empty(), input.first(), input.prunable());
+        return new From(columns, this::relation, OptionalLong.empty(), input.first());
     }
 
     private void add(Expression given) {

@@ -102,6 +102,11 @@ record FilteredInput(Input table, Term condition) implements Input {
     }
 
     @Override
+    public boolean isOrdered() {
+        return table.isOrdered();
+    }
+
+    @Override
     public List<Expression> prunableKeys() {
         return table.prunableKeys();
     }

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
-/** One use of something that has rows. It reads only the columns that are asked for, so its relation is taken last. */
+/**
+ * One occurrence of a table, subquery or table function in a query. It reads only the columns whose variables have been
+ * asked for, so {@link #relation} is called last.
+ */
 public interface Input extends Row {
     Relation relation();
 
@@ -16,16 +19,21 @@ public interface Input extends Row {
         return OptionalLong.empty();
     }
 
-    /** Filters the stored rows before FINAL collapses them, and says whether this is such an input. */
+    /** Applies PREWHERE before FINAL collapses the rows. Returns false, and does nothing, if this input has no FINAL. */
     default boolean filterStored(Supplier<Term> condition) {
         return false;
     }
 
-    /** The expressions of the row whose restrictions can spare reading some rows. */
+    /** The expressions by which the table can skip data, such as the columns of its sorting key. */
     default List<Expression> prunableKeys() {
         return List.of();
     }
 
-    /** Allows the relation to lack rows that break a restriction, since the query will reject them. */
+    /** Lets {@link #relation} leave out rows that fail a predicate. The query filters them out in any case. */
     default void prune(List<Restriction> restrictions) {}
+
+    /** Whether the rows have an order that the query must keep, as a topic's do. Asked only of inputs with prunable keys. */
+    default boolean isOrdered() {
+        return false;
+    }
 }

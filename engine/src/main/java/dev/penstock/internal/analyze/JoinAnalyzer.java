@@ -17,6 +17,7 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.setting.QuerySettings;
@@ -37,7 +38,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Plans one JOIN: its condition, and the columns that it gives. */
 final class JoinAnalyzer {
@@ -87,8 +87,9 @@ final class JoinAnalyzer {
         }
 
         Term convert(SourceColumn column, Type type) {
-            SourceColumn converted =
-                    column.term().type().equals(type) ? column : column.changed(term -> hold(Casts.to(type, term)));
+            SourceColumn converted = column.term().type().equals(type)
+                    ? column
+                    : column.changed(term -> hold(new Call(Terms.WIDEN, type, List.of(term), Casts.to(type, term))));
             columns = columns.map(each -> each.equals(column) ? converted : each);
             return converted.term();
         }
@@ -143,18 +144,11 @@ final class JoinAnalyzer {
             throw needsInequality();
         }
         Matching matching = new Matching(kind, strictness, keys, others);
-        // Leaving out rows of a side must change no other row's match.
-        boolean pairsAll = kind == JoinKind.CROSS || (kind == JoinKind.INNER && strictness == Strictness.ALL);
-        List<From.Prunable> prunable = Stream.concat(
-                        pairsAll || kind == JoinKind.LEFT ? left.from.prunable().stream() : Stream.of(),
-                        pairsAll || kind == JoinKind.RIGHT ? right.from.prunable().stream() : Stream.of())
-                .toList();
         return new From(
                 padded(left, JoinKind.RIGHT).join(padded(right, JoinKind.LEFT), using),
                 () -> matching.join(left.relation(), right.relation()),
                 OptionalLong.empty(),
-                left.from.first(),
-                prunable);
+                left.from.first());
     }
 
     private List<Identifier> commonNames() {

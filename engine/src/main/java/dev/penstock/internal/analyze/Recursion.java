@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.cast.Casts;
+import dev.penstock.internal.optimize.Optimizer;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Limit;
@@ -118,7 +119,8 @@ final class Recursion {
                         .mapToObj(i ->
                                 Casts.to(fields.get(i).type(), plan.variables().get(i)))
                         .toList());
-        Relation bounded = new Limit(plan.relation(), 0, OptionalLong.of(MAXIMUM_ROWS + 1L));
+        Relation bounded = new Limit(
+                Optimizer.optimize(plan, surroundings.context()).relation(), 0, OptionalLong.of(MAXIMUM_ROWS + 1L));
         Term array = Terms.sql(
                 new ArrayType(type),
                 "ARRAY{0}",

@@ -57,7 +57,7 @@ final class Resolver {
     private final Names names;
     private final Settings settings;
 
-    /** An expression may be resolved several times, as for pruning, and must have one value in all of them. */
+    /** The calls of randConstant. An expression may be resolved several times, and must have the same value each time. */
     private final Map<String, Resolved> drawnConstants = new HashMap<>();
 
     Resolver(Surroundings surroundings, Columns columns, Aliases aliases) {
@@ -216,7 +216,7 @@ final class Resolver {
                     .map(term -> term instanceof Constant ? term : new Argument(term.type(), term))
                     .toList();
             Term body = new UserLambda(function, scope, parts).apply(values);
-            return Resolved.of(new Call(name, body.type(), values, body), name, parts);
+            return Resolved.of(new Call("", body.type(), values, body), name, parts);
         }
         Arrow arrow = given.isEmpty() ? null : lambda(given.get(0));
         Optional<Query> set = SET_FUNCTIONS.contains(name) && given.size() == 2 && arrow == null

@@ -59,7 +59,7 @@ final class SelectAnalyzer {
     private final List<Expression> items;
     private final List<Resolved> afterGrouping = new ArrayList<>();
     private final Assignments results = new Assignments();
-    private final List<Expression> filters = new ArrayList<>();
+
     private final @Nullable Term where;
     private final @Nullable Term having;
     private final @Nullable Term qualify;
@@ -82,6 +82,7 @@ final class SelectAnalyzer {
         if (items.isEmpty()) {
             throw select.items().get(0).place().error(EMPTY_LIST_OF_COLUMNS_QUERIED, "The SELECT has no columns left");
         }
+        List<Expression> filters = new ArrayList<>();
         Expression prewhere = select.prewhere();
         if (prewhere != null && !appliesBeforeFinal(prewhere)) {
             filters.add(prewhere);
@@ -153,10 +154,6 @@ final class SelectAnalyzer {
     }
 
     private Relation selected() {
-        Expression filter = both(filters);
-        if (filter != null) {
-            Restriction.impose(filter, from, resolver, surroundings);
-        }
         return filtered(from.relation().get(), where);
     }
 

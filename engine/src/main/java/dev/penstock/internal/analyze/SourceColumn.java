@@ -53,7 +53,7 @@ final class SourceColumn {
         return new Resolved(term(), identity, new Identifier(List.of(name), place));
     }
 
-    /** The same values in another term. It is still this column to GROUP BY and to pruning. */
+    /** The same values in another term. GROUP BY still recognizes it as this column. */
     SourceColumn held(UnaryOperator<Term> holder) {
         return new SourceColumn(name, identity, () -> holder.apply(term()));
     }

@@ -3,9 +3,13 @@ package dev.penstock.internal.analyze;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
+import com.google.common.collect.Maps;
+import dev.penstock.internal.analyze.step.Stage;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Term.Constant;
+import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Source;
 import dev.penstock.internal.syntax.Source.ArrayJoinSource;
 import dev.penstock.internal.syntax.Source.FunctionSource;
@@ -16,6 +20,7 @@ import dev.penstock.internal.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens what stands in FROM. */
@@ -48,8 +53,25 @@ record Sources(Surroundings surroundings, Aliases aliases) {
             input = new PlanInput(Plan.of(Plan.oneRow(), List.of("dummy"), List.of(Constant.defaultOf(UINT8))));
         }
         Columns columns = Columns.of(input, qualifiers, surroundings);
-        From.Prunable only = new From.Prunable(input, columns);
-        return new From(columns, input::relation, input.rowCount(), only, List.of(only));
+        return new From(columns, () -> scan(input, columns), input.rowCount(), new From.FirstTable(input, columns));
+    }
+
+    /** A table that can skip data is planned only once the optimizer has found the predicates for it. */
+    private Relation scan(Input input, Columns columns) {
+        List<Expression> keys = input.prunableKeys();
+        if (keys.isEmpty()) {
+            return input.relation();
+        }
+        Resolver resolver = new Resolver(surroundings, columns, new Aliases(Stream.of()));
+        return new Relation.PrunableScan(
+                () -> Maps.toMap(keys, key -> resolver.resolve(key, Stage.ROW).term()),
+                input.isOrdered(),
+                predicates -> {
+                    if (!predicates.isEmpty()) {
+                        input.prune(predicates);
+                    }
+                    return input.relation();
+                });
     }
 
     private Input table(NamedSource source, TableName name) {

@@ -5,6 +5,7 @@ import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.analyze.step.Resolved;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.optimize.Optimizer;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Filter;
@@ -129,7 +130,8 @@ final class Subqueries {
 
     private Planned plan(Query query, Site site, UnaryOperator<Plan> change) {
         Surroundings.Outer outer = new Surroundings.Outer(site.columns());
-        Plan plan = change.apply(QueryAnalyzer.analyze(query, surroundings.within(outer)));
+        Plan plan = change.apply(
+                Optimizer.optimize(QueryAnalyzer.analyze(query, surroundings.within(outer)), surroundings.context()));
         List<Variable> columns = plan.variables();
         List<String> names = plan.fields().stream().map(Field::name).distinct().toList();
         Term value = columns.size() == 1

@@ -3,14 +3,14 @@ package dev.penstock.internal.collapse;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.function.Environment;
+import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Filter;
-import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What an engine makes of rows with equal keys. The same rule serves inserts, merges, OPTIMIZE and FINAL. */
@@ -45,32 +44,19 @@ public interface CollapseRule {
                             added.stream().map(Assignment::variable).toList()));
         }
 
-        /** The same rows, with further variables for the next step only. */
-        Rows with(List<Assignment> added) {
-            List<Assignment> keys = key.stream().map(Assignment::of).toList();
-            Stream<Assignment> kept = Stream.concat(columns.values().stream(), Stream.of(sequence))
-                    .map(variable -> new Assignment(variable, variable));
-            return new Rows(
-                    new Project(
-                            relation,
-                            Stream.of(kept, keys.stream(), added.stream())
-                                    .flatMap(each -> each)
-                                    .toList()),
-                    columns,
-                    keys.stream().<Term>map(Assignment::variable).toList(),
-                    sequence);
+        /** The same rows, with further columns that are computed by window functions. */
+        Rows with(List<Assignment> windows) {
+            return new Rows(new Relation.Window(relation, windows), columns, key, sequence);
         }
 
-        /** A window function over the rows of a key. A frame follows the sequence, and the empty one has all of them. */
-        Term over(String function, Term argument, String frame) {
-            String partition = IntStream.range(0, key.size())
-                    .mapToObj(i -> "{" + (i + 2) + "}")
-                    .collect(joining(", ", key.isEmpty() ? "" : "PARTITION BY ", ""));
-            return Terms.sql(
-                    INT64,
-                    function + "({0}) OVER (" + partition
-                            + (frame.isEmpty() ? "" : " ORDER BY {1} ROWS BETWEEN " + frame) + ")",
-                    Stream.concat(Stream.of(argument, sequence), key.stream()).toList());
+        /** An aggregate over all rows that have the same key. */
+        Term over(String function, Term argument) {
+            return new Over(key, List.of()).call(INT64, function + "({0})", argument);
+        }
+
+        /** An aggregate over a frame of the rows that have the same key, in the order of insertion. */
+        Term over(String function, Term argument, Over.Frame frame) {
+            return new Over(key, List.of(SortKey.ascending(sequence)), frame).call(INT64, function + "({0})", argument);
         }
     }
 

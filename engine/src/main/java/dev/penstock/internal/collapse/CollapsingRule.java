@@ -35,10 +35,10 @@ public record CollapsingRule(String sign) implements CollapseRule {
         return rows.qualify(
                 "({1} <> 0 OR {2} = {4}) AND (({0} = {2} AND {1} >= 0) OR ({0} = {3} AND {1} <= 0))",
                 sequence,
-                rows.over("sum", signs, ""),
-                rows.over("max", ifState, ""),
-                rows.over("min", ifCancel, ""),
-                rows.over("max", sequence, ""));
+                rows.over("sum", signs),
+                rows.over("max", ifState),
+                rows.over("min", ifCancel),
+                rows.over("max", sequence));
     }
 
     @Override

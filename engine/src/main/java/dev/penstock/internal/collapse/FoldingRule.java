@@ -160,12 +160,12 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
         if (decimals.isEmpty() || !hasKey || !mayOverflow(rows, environment)) {
             return collapse(rows);
         }
-        Over sameKey = new Over(rows.key(), List.of(), "");
+        Over sameKey = new Over(rows.key(), List.of());
         Term fits = allFit(rows, column -> sameKey.call(widest(column), "sum({0})", column));
         Assignment apart =
                 Assignment.of(Terms.sql(INT64, "CASE WHEN {0?} THEN -1 ELSE {1} END", fits, rows.sequence()));
         return collapse(new Rows(
-                Relation.Extend.of(rows.relation(), List.of(apart)),
+                new Relation.Window(rows.relation(), List.of(apart)),
                 rows.columns(),
                 Stream.concat(rows.key().stream(), Stream.of(apart.variable())).toList(),
                 rows.sequence()));

@@ -2,6 +2,7 @@ package dev.penstock.internal.collapse;
 
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.format.input.Rows;
+import dev.penstock.internal.plan.Over.Frame;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Term;
@@ -31,15 +32,14 @@ public record VersionedCollapsingRule(String sign, String version) implements Co
                 Stream.concat(given.key().stream(), Stream.of(given.column(version)))
                         .toList(),
                 given.sequence());
-        Assignment running = Assignment.of(versions.over("sum", signs, "UNBOUNDED PRECEDING AND CURRENT ROW"));
+        Assignment running = Assignment.of(versions.over("sum", signs, Frame.UP_TO_CURRENT_ROW));
         Rows rows = versions.with(List.of(running));
-        String later = "CURRENT ROW AND UNBOUNDED FOLLOWING";
         return rows.qualify(
                 "{0} * {1} > 0 AND {1} = CASE WHEN {0} = 1 THEN {2} ELSE {3} END",
                 signs,
                 running.variable(),
-                rows.over("min", running.variable(), later),
-                rows.over("max", running.variable(), later));
+                rows.over("min", running.variable(), Frame.FROM_CURRENT_ROW),
+                rows.over("max", running.variable(), Frame.FROM_CURRENT_ROW));
     }
 
     @Override

@@ -18,7 +18,6 @@ import dev.penstock.internal.format.binary.Slot;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.govern.Headroom;
 import dev.penstock.internal.govern.Job;
-import dev.penstock.internal.parquet.ForeignFile;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
@@ -42,8 +41,13 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 
-/** Parquet for one statement: Arrow's batches on our side, and DuckDB between them and a temporary file. */
-public record ParquetFormat(Path directory, Job job) implements InputFormat, OutputFormat {
+/** The Parquet format for INSERT and SELECT. DuckDB converts between a temporary Parquet file and Arrow batches. */
+public record ParquetFormat(Path directory, Job job, Preparation preparation) implements InputFormat, OutputFormat {
+    /** Changes an uploaded file in place, so that DuckDB can read the wanted columns, or all if none are given. */
+    public interface Preparation {
+        void apply(Path file, Optional<List<Field>> wanted, Runnable checkpoint) throws IOException;
+    }
+
     @Override
     public String name() {
         return "Parquet";
@@ -75,7 +79,7 @@ public record ParquetFormat(Path directory, Job job) implements InputFormat, Out
         ParquetFile file = new ParquetFile(directory);
         try {
             receive(input, file.path());
-            ForeignFile.adapt(file.path(), wanted, this::checkpoint);
+            preparation.apply(file.path(), wanted, this::checkpoint);
             return file.read(allocator);
         } catch (IOException | RuntimeException e) {
             file.close();

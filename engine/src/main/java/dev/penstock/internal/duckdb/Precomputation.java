@@ -1,5 +1,6 @@
 package dev.penstock.internal.duckdb;
 
+import static dev.penstock.internal.plan.Terms.source;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
 import static java.util.Objects.requireNonNull;
 
@@ -13,21 +14,21 @@ import dev.penstock.internal.plan.Kernel;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
-import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.BlockScan;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.RowPosition;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Relation.Window;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.KernelCall;
 import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.plan.Traits;
+import dev.penstock.internal.plan.TermRewriter;
 import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DateTimeType;
@@ -36,31 +37,27 @@ import dev.penstock.internal.type.MapType;
 import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes the kernels that read a block's strings before DuckDB sees the plan, which spares each value its way there
- * and back. They run for every row, even one that a condition would keep from them, so if any fails, or their results
- * grow too large, none is taken out.
+ * Computes kernel calls on a block's strings in Java, before DuckDB sees the plan, and adds their results to the block as
+ * columns. That saves copying each string to DuckDB and back. The kernels then run for every row, even rows that a
+ * condition would have excluded. So if one fails, or the results grow too large, the plan is left unchanged.
  */
 final class Precomputation {
-    /** The size of the results is foreseen from so many. */
+    /** After this many rows, the result columns are sized for the whole block. */
     private static final int SAMPLED_ROWS = 4096;
 
     private static final int ROWS_BETWEEN_MEASURES = 64;
 
     private final Map<Long, Column> scanned = new HashMap<>();
-    private final IdentityHashMap<Term, Term> rewritten = new IdentityHashMap<>();
+    private final TermRewriter terms = new TermRewriter(this::extract);
     /** In the order in which they can be computed. One may read the result of another. */
     private final Map<Variable, KernelCall> calls = new LinkedHashMap<>();
 
@@ -74,17 +71,16 @@ final class Precomputation {
         }
     }
 
-    /** Only the steps up to the first that drops columns can read the block's. */
     private Relation rewrite(Relation relation) {
-        Deque<Relation> steps = new ArrayDeque<>();
         Relation bottom = relation;
         while (bottom instanceof Filter
                 || bottom instanceof Extend
+                || bottom instanceof Window
+                || bottom instanceof RowPosition
                 || bottom instanceof Unnest
                 || bottom instanceof Project
                 || bottom instanceof Sort
                 || (bottom instanceof Aggregate aggregate && aggregate.sets().isEmpty())) {
-            steps.push(bottom);
             bottom = bottom.inputs().get(0);
         }
         if (!(bottom instanceof BlockScan scan)) {
@@ -93,110 +89,44 @@ final class Precomputation {
         for (int i = 0; i < scan.variables().size(); i++) {
             scanned.put(scan.variables().get(i).id(), scan.block().column(i));
         }
-        List<UnaryOperator<Relation>> rebuilt = new ArrayList<>();
-        boolean seesBlock = true;
-        for (Relation step : steps) {
-            rebuilt.add(rebuild(
-                    step, seesBlock ? term -> term.traits().hasSubquery() ? term : rewrite(term) : term -> term));
-            seesBlock &= !(step instanceof Project || step instanceof Aggregate);
-        }
-        if (calls.isEmpty()) {
-            return relation;
-        }
-        Relation result = extended(scan);
-        if (result == null) {
-            return relation;
-        }
-        for (UnaryOperator<Relation> step : rebuilt) {
-            result = step.apply(result);
-        }
-        return result;
+        Relation rewritten = relation.rewrite(node -> seesBlock(node) && !(node instanceof Sort)
+                ? node.map(child -> child, term -> term.traits().hasSubquery() ? term : terms.rewrite(term))
+                : node);
+        BlockScan extended = calls.isEmpty() ? null : extended(scan);
+        return extended == null ? relation : rewritten.rewrite(node -> node instanceof BlockScan ? extended : node);
     }
 
-    private static UnaryOperator<Relation> rebuild(Relation step, UnaryOperator<Term> change) {
-        UnaryOperator<List<Assignment>> all = assignments -> assignments.stream()
-                .map(each -> new Assignment(each.variable(), change.apply(each.term())))
-                .toList();
-        if (step instanceof Filter filter) {
-            Term condition = change.apply(filter.condition());
-            return input -> new Filter(input, condition);
-        }
-        if (step instanceof Aggregate aggregate) {
-            List<Assignment> keys = all.apply(aggregate.keys());
-            List<Assignment> aggregates = all.apply(aggregate.aggregates());
-            return input -> new Aggregate(input, keys, aggregates);
-        }
-        if (step instanceof Sort sort) {
-            return input -> new Sort(input, sort.keys());
-        }
-        if (step instanceof Unnest unnest) {
-            List<Assignment> arrays = all.apply(unnest.arrays());
-            return input -> new Unnest(input, arrays);
-        }
-        List<Assignment> assignments =
-                all.apply(step instanceof Extend extend ? extend.assignments() : ((Project) step).assignments());
-        return input -> step instanceof Extend ? new Extend(input, assignments) : new Project(input, assignments);
+    /** Whether the block's columns reach the node. A projection or an aggregation below it would drop them. */
+    private static boolean seesBlock(Relation node) {
+        return node.inputs().stream()
+                .allMatch(child -> !(child instanceof Project || child instanceof Aggregate) && seesBlock(child));
     }
 
-    /** A term that occurs twice is rewritten once, so an argument stays the one that its call's body names. */
-    private Term rewrite(Term term) {
-        Term known = rewritten.get(term);
-        if (known == null) {
-            known = rewriteAnew(term);
-            rewritten.put(term, known);
-        }
-        return known;
-    }
-
-    private Term rewriteAnew(Term term) {
-        if (term instanceof Argument argument) {
-            return new Argument(argument.type(), rewrite(argument.source()));
-        }
-        if (term instanceof Term.Lambda lambda) {
-            return new Term.Lambda(lambda.parameters(), rewrite(lambda.body()));
-        }
-        if (term instanceof Template template) {
-            return new Template(template.type(), template.form(), template.sql(), rewrite(template.operands()));
-        }
-        if (term instanceof KernelCall call) {
-            return new KernelCall(call.type(), call.kernel(), rewrite(call.operands()));
-        }
+    /** Replaces a call that can be computed from the block with a variable for its result. */
+    private Term extract(Term term) {
         if (!(term instanceof Call call)) {
             return term;
         }
-        List<Term> arguments = rewrite(call.arguments());
         Term plain = call.body() instanceof Template template && template.form() == Template.Form.SHORTCUT
                 ? Iterables.getLast(template.operands())
                 : call.body();
-        if (plain instanceof KernelCall
-                && rewrite(plain) instanceof KernelCall body
-                && isHeldExactly(call.type())
+        if (plain instanceof KernelCall body
+                && survivesDuckDb(call.type())
                 && !call.traits().isConstant()
-                && body.operands().stream().allMatch(this::isAtHand)
+                && body.operands().stream().allMatch(this::isInBlock)
                 && (call.type().isNullable() || body.operands().stream().noneMatch(this::mayBeNull))) {
             Variable result = Variable.fresh(call.type());
             calls.put(result, body);
             return result;
         }
-        Term body = rewrite(call.body());
-        if (body instanceof Variable result
-                && calls.containsKey(result)
-                && result.type().equals(call.type())) {
-            return result;
-        }
-        return new Call(
-                call.name(),
-                call.type(),
-                arguments,
-                body,
-                Traits.of(Stream.concat(Stream.of(body), arguments.stream()).toList(), false));
+        return call.body() instanceof Variable result
+                        && calls.containsKey(result)
+                        && result.type().equals(call.type())
+                ? result
+                : call;
     }
 
-    private List<Term> rewrite(List<Term> terms) {
-        return terms.stream().map(this::rewrite).toList();
-    }
-
-    private boolean isAtHand(Term operand) {
+    private boolean isInBlock(Term operand) {
         return operand instanceof Constant
                 || (source(operand) instanceof Variable variable
                         && variable.type().bare() == SimpleType.STRING
@@ -208,18 +138,14 @@ final class Precomputation {
                 && (variable.type().isNullable() || scanned.get(variable.id()) instanceof NullableColumn);
     }
 
-    private static Term source(Term operand) {
-        return operand instanceof Argument argument ? source(argument.source()) : operand;
-    }
-
-    /** Whether DuckDB would hand a kernel's result on unchanged. */
-    private static boolean isHeldExactly(Type type) {
+    /** Whether a value of the type passes through DuckDB unchanged, so that bypassing DuckDB gives the same result. */
+    private static boolean survivesDuckDb(Type type) {
         Type bare = type.bare();
         if (bare instanceof TupleType tuple) {
-            return tuple.elements().stream().allMatch(Precomputation::isHeldExactly);
+            return tuple.elements().stream().allMatch(Precomputation::survivesDuckDb);
         }
         if (bare.isContainer()) {
-            return isHeldExactly(bare instanceof MapType map ? map.entries() : ((ArrayType) bare).element());
+            return survivesDuckDb(bare instanceof MapType map ? map.entries() : ((ArrayType) bare).element());
         }
         return bare instanceof IntegerType
                 || bare == SimpleType.STRING
@@ -227,7 +153,10 @@ final class Precomputation {
                 || bare instanceof DateTimeType;
     }
 
-    /** Row by row, with one copy of each string, so that calls on one document follow each other. */
+    /**
+     * The block with the results added, or null if they are too large. It works row by row, and reads each string once, so that
+     * consecutive calls on one JSON document can share its parsed form.
+     */
     private @Nullable BlockScan extended(BlockScan scan) {
         Map<Long, Cell> cells = new HashMap<>();
         List<Computation> computations = new ArrayList<>();

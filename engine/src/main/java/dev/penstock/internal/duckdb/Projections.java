@@ -1,18 +1,17 @@
 package dev.penstock.internal.duckdb;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.LongColumn;
+import dev.penstock.internal.optimize.DropUnusedColumns;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.BlockScan;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Project;
-import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.IntegerType;
@@ -22,34 +21,29 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Splits a plan that only derives columns from a block into those that it copies and those that it computes. The copied
- * ones never go through DuckDB. Its optimizer may turn an expression into a join, whose threads give their rows in any
- * order, so each computed row carries its number in the block and is put back there.
+ * Runs a plan that consists only of projections over a block, as most materialized views do. Columns that are merely renamed
+ * are taken from the block as they are, and only the computed ones go through DuckDB. DuckDB may return rows in any order,
+ * for example when it runs an expression as a join, so each row carries its number and is put back in its place.
  */
 record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
-    /** Present if the plan gives one row for each of the block's. A window function gives them in an order of its own. */
+    /** Empty if the plan has any other node. */
     static Optional<Projections> of(Plan plan) {
         Deque<Relation> steps = new ArrayDeque<>();
         Relation relation = plan.relation();
-        while ((relation instanceof Extend || relation instanceof Project)
-                && Relations.assignments(relation).stream()
-                        .noneMatch(each -> each.term().traits().isOrderSensitive())) {
+        while (relation instanceof Extend || relation instanceof Project) {
             steps.push(relation);
             relation = relation.inputs().get(0);
         }
         if (relation instanceof Relation.Numbers numbers && numbers.count() == 1) {
-            // Such as a count from the metadata.
+            // A query without a table, or a count() that was answered from metadata.
             return Optional.of(of(new BlockScan(new Block(List.of(), 1), List.of()), plan, steps))
                     .filter(Projections::isOneRowAtHand);
         }
@@ -65,7 +59,7 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         scan.variables()
                 .forEach(variable -> types.put(variable.id(), variable.type().withoutLowCardinality()));
         for (Relation step : steps) {
-            for (Assignment assignment : Relations.assignments(step)) {
+            for (Assignment assignment : step.assignments()) {
                 long id = assignment.variable().id();
                 Type type = assignment.variable().type().withoutLowCardinality();
                 if (assignment.term() instanceof Variable source && type.equals(types.get(source.id()))) {
@@ -83,6 +77,7 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         return new Projections(scan, plan, columns);
     }
 
+    /** Whether the result is a single row that needs no DuckDB at all. */
     boolean isOneRowAtHand() {
         return scan.block().rowCount() == 1
                 && plan.variables().stream().allMatch(variable -> copied.containsKey(variable.id()));
@@ -95,14 +90,13 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
                 .toList();
         Iterator<Column> results = Collections.emptyIterator();
         if (!computed.isEmpty()) {
-            Set<Long> needed =
-                    computed.stream().map(output -> output.variable().id()).collect(Collectors.toSet());
             Variable rowNumber = Variable.fresh(IntegerType.INT32);
             Plan numbered = new Plan(
-                    narrowed(plan.relation(), needed, rowNumber),
-                    Stream.concat(computed.stream(), Stream.of(new Plan.Output("", rowNumber)))
-                            .toList());
-            results = inBlockOrder(runner.apply(numbered)).columns().iterator();
+                    plan.relation().rewrite(node -> withRowNumber(node, rowNumber)),
+                    append(computed, new Plan.Output("", rowNumber)));
+            results = inBlockOrder(runner.apply(new DropUnusedColumns().apply(numbered)))
+                    .columns()
+                    .iterator();
         }
         List<Column> columns = new ArrayList<>();
         for (Variable variable : plan.variables()) {
@@ -125,29 +119,19 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         return isInOrder ? computed : computed.take(rows);
     }
 
-    private Relation narrowed(Relation relation, Set<Long> needed, Variable rowNumber) {
-        if (!(relation instanceof BlockScan)) {
-            List<Assignment> kept = Relations.assignments(relation).stream()
-                    .filter(each -> needed.contains(each.variable().id()))
-                    .toList();
-            Set<Long> read = new HashSet<>(relation instanceof Extend ? needed : Set.of());
-            kept.forEach(each -> read.addAll(each.term().traits().variables()));
-            Relation input = narrowed(relation.inputs().get(0), read, rowNumber);
-            return relation instanceof Extend
-                    ? new Extend(input, kept)
-                    : new Project(
-                            input,
-                            Stream.concat(kept.stream(), Stream.of(new Assignment(rowNumber, rowNumber)))
-                                    .toList());
+    private static Relation withRowNumber(Relation node, Variable rowNumber) {
+        if (node instanceof BlockScan scan) {
+            int rowCount = scan.block().rowCount();
+            return new BlockScan(
+                    new Block(append(scan.block().columns(), LongColumn.of(rowCount, row -> row)), rowCount),
+                    append(scan.variables(), rowNumber));
         }
-        List<Variable> variables = scan.variables().stream()
-                .filter(variable -> needed.contains(variable.id()))
-                .collect(Collectors.toCollection(ArrayList::new));
-        List<Column> columns = variables.stream()
-                .map(variable -> requireNonNull(copied.get(variable.id())))
-                .collect(Collectors.toCollection(ArrayList::new));
-        variables.add(rowNumber);
-        columns.add(LongColumn.of(scan.block().rowCount(), row -> row));
-        return new BlockScan(new Block(columns, scan.block().rowCount()), variables);
+        return node instanceof Project project
+                ? new Project(project.input(), append(project.assignments(), new Assignment(rowNumber, rowNumber)))
+                : node;
+    }
+
+    private static <T> List<T> append(List<T> list, T last) {
+        return Stream.concat(list.stream(), Stream.of(last)).toList();
     }
 }

@@ -1,13 +1,14 @@
 package dev.penstock.internal.duckdb;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static dev.penstock.internal.error.ErrorCode.TOO_BIG_AST;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.parquet.StoredNames;
 import dev.penstock.internal.plan.Orderings;
+import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
@@ -23,18 +24,21 @@ import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Relation.Numbers;
 import dev.penstock.internal.plan.Relation.PartScan;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Relation.PrunableScan;
 import dev.penstock.internal.plan.Relation.Reuse;
 import dev.penstock.internal.plan.Relation.Reused;
+import dev.penstock.internal.plan.Relation.RowPosition;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Relation.TableRead;
 import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Relation.Window;
 import dev.penstock.internal.plan.Relations;
-import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.StoredNames;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -79,17 +83,17 @@ final class RelationWriter {
         return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
     }
 
-    /** The parts and the numbers that what was written reads. */
+    /** How much the SQL written so far reads from parts and from ranges of numbers. */
     Amount source() {
         return source;
     }
 
-    /** The groupings and their aggregates in what was written. */
+    /** How many GROUP BY clauses with keys the SQL written so far has, plus the aggregates in them. */
     int aggregateCount() {
         return aggregateCount;
     }
 
-    /** One that stands alone is named, since its text may be repeated and a block can be scanned only once. */
+    /** An uncorrelated subquery goes into WITH, because its text may be repeated and a block can be scanned only once. */
     String subquery(Subplan subplan) {
         String sql = write(subplan.relation());
         if (!subplan.outerVariables().isEmpty()) {
@@ -136,14 +140,15 @@ final class RelationWriter {
         if (relation instanceof Project project) {
             return select(assignments(project.assignments(), termsOf(project))) + from(project.input());
         }
-        if (relation instanceof Extend extend) {
-            return select(Stream.concat(Stream.of("*"), assignments(extend.assignments(), termsOf(extend))))
-                    + from(extend.input());
+        if (relation instanceof Extend || relation instanceof Window || relation instanceof RowPosition) {
+            Relation.Unary step = (Relation.Unary) relation;
+            return select(Stream.concat(Stream.of("*"), assignments(step.assignments(), termsOf(step))))
+                    + from(step.input());
         }
         if (relation instanceof Unnest unnest) {
             return select(Stream.concat(
                             Stream.of("*"),
-                            unnest.arrays().stream()
+                            unnest.assignments().stream()
                                     .map(array -> "unnest(" + termsOf(unnest).value(array.term()) + ") AS "
                                             + TermWriter.name(array.variable()))))
                     + from(unnest.input());
@@ -158,14 +163,11 @@ final class RelationWriter {
             return "SELECT DISTINCT *" + from(distinct.input());
         }
         if (relation instanceof FirstOfGroup first) {
-            String groups = first.keys().isEmpty()
-                    ? ""
-                    : first.keys().stream().map(terms::value).collect(joining(", ", "PARTITION BY ", ""));
-            return "SELECT *" + from(first.input()) + " QUALIFY row_number() OVER (" + groups + orderBy(first.order())
-                    + ") = 1";
+            return "SELECT *" + from(first.input()) + " QUALIFY row_number()"
+                    + terms.over(new Over(first.keys(), inClickHouseOrder(first.order()))) + " = 1";
         }
         if (relation instanceof Sort sort) {
-            return "SELECT *" + from(sort.input()) + orderBy(sort.keys());
+            return "SELECT *" + from(sort.input()) + terms.orderBy(inClickHouseOrder(sort.keys()));
         }
         if (relation instanceof Limit limit) {
             return limit(limit);
@@ -177,18 +179,17 @@ final class RelationWriter {
         if (relation instanceof Reused reused) {
             return "SELECT * FROM reused" + reused.id();
         }
+        checkArgument(!(relation instanceof PrunableScan), "The plan has not been optimized");
         String operator = relation instanceof Compare compare
                 ? (compare.keepsShared() ? " INTERSECT " : " EXCEPT ") + (compare.distinct() ? "" : "ALL ")
                 : " UNION ALL ";
         return relation.inputs().stream().map(input -> "(" + write(input) + ")").collect(joining(operator));
     }
 
-    /** Under an offset, DuckDB would compute a projection for a whole chunk of rows, and then drop most of them. */
+    /** The limit goes below a projection. With an OFFSET, DuckDB would otherwise compute values for rows that it drops. */
     private String limit(Limit limit) {
         if (limit.input() instanceof Project project
-                && Relations.terms(project)
-                        .map(Term::traits)
-                        .noneMatch(traits -> traits.isOrderSensitive() || traits.hasSubquery())) {
+                && Relations.terms(project).noneMatch(term -> term.traits().hasSubquery())) {
             return write(new Project(new Limit(project.input(), limit.offset(), limit.count()), project.assignments()));
         }
         String input = limit.input() instanceof Sort ? write(limit.input()) : "SELECT *" + from(limit.input());
@@ -208,7 +209,7 @@ final class RelationWriter {
         }
         String input = from(aggregate.input());
         int before = terms.volatileCount();
-        String columns = select(assignments(Relations.assignments(aggregate), terms));
+        String columns = select(assignments(aggregate.assignments(), terms));
         aggregateCount += aggregate.keys().isEmpty() ? 0 : 1 + terms.volatileCount() - before;
         // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
         return columns
@@ -269,12 +270,10 @@ final class RelationWriter {
                 + " FROM read_parquet([" + files + "], hive_partitioning = false)";
     }
 
-    private String orderBy(List<SortKey> keys) {
-        return keys.isEmpty()
-                ? ""
-                : SortKey.placingNan(keys).stream()
-                        .map(key -> terms.value(Orderings.key(key.term())) + key.direction())
-                        .collect(joining(", ", " ORDER BY ", ""));
+    private static List<SortKey> inClickHouseOrder(List<SortKey> keys) {
+        return SortKey.placingNan(keys).stream()
+                .map(key -> new SortKey(Orderings.key(key.term()), key.descending(), key.nullsFirst()))
+                .toList();
     }
 
     private TermWriter termsOf(Relation.Unary step) {

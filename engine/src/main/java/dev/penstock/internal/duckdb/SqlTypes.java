@@ -3,12 +3,12 @@ package dev.penstock.internal.duckdb;
 import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.internal.parquet.StoredNames;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
 import dev.penstock.internal.type.IntegerType;
 import dev.penstock.internal.type.MapType;
+import dev.penstock.internal.type.StoredNames;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.ZonedType;

@@ -2,6 +2,8 @@ package dev.penstock.internal.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.plan.Over;
+import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Argument;
 import dev.penstock.internal.plan.Term.Call;
@@ -11,13 +13,16 @@ import dev.penstock.internal.plan.Term.Lambda;
 import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.plan.Term.WindowCall;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -29,8 +34,8 @@ final class TermWriter {
     /** An argument longer than this is named once, not repeated. Otherwise nested calls would grow exponentially. */
     private static final int LONGEST_REPEATED_ARGUMENT = 600;
 
-    /** Control characters occur nowhere else in the SQL. */
-    private static final Pattern MARK = Pattern.compile("\1(\\d+)\2");
+    /** The placeholder for an argument while a call's body is written. Control characters occur nowhere else in the SQL. */
+    private static final Pattern PLACEHOLDER = Pattern.compile("\1(\\d+)\2");
 
     /** SQL that needs no further parentheses. A condition is a BOOLEAN, whatever its ClickHouse type. */
     private record Written(String sql, boolean isCondition) {}
@@ -38,12 +43,12 @@ final class TermWriter {
     private final RelationWriter relations;
     private final Inputs inputs;
     private final boolean keepsOrder;
-    private final IdentityHashMap<Argument, Written> marks = new IdentityHashMap<>();
-    private final Set<Long> marksInLambdas = new HashSet<>();
+    private final IdentityHashMap<Argument, Written> placeholders = new IdentityHashMap<>();
+    private final Set<Long> usedInLambdas = new HashSet<>();
     private int subqueries;
     private int volatileCount;
 
-    /** @param keepsOrder whether it avoids the SQL of which DuckDB makes a join, where there is another way */
+    /** @param keepsOrder whether to avoid conditions that DuckDB runs as joins, because those reorder the rows */
     TermWriter(RelationWriter relations, Inputs inputs, boolean keepsOrder) {
         this.keepsOrder = keepsOrder;
         this.relations = relations;
@@ -54,7 +59,7 @@ final class TermWriter {
         return "v" + variable.id();
     }
 
-    /** Of the volatile templates written so far. Each of DuckDB's aggregates is one. */
+    /** How many volatile templates have been written. Aggregates are volatile, so the caller can count those. */
     int volatileCount() {
         return volatileCount;
     }
@@ -64,9 +69,7 @@ final class TermWriter {
             return head(lambda) + inLambda(value(lambda.body()));
         }
         Written written = write(term);
-        return written.isCondition()
-                ? "CAST(" + written.sql() + " AS " + SqlTypes.of(term.type()) + ")"
-                : written.sql();
+        return written.isCondition() ? cast(written.sql(), term.type()) : written.sql();
     }
 
     String condition(Term term) {
@@ -84,7 +87,10 @@ final class TermWriter {
     }
 
     private String inLambda(String sql) {
-        MARK.matcher(sql).results().forEach(mark -> marksInLambdas.add(Long.valueOf(mark.group(1))));
+        PLACEHOLDER
+                .matcher(sql)
+                .results()
+                .forEach(placeholder -> usedInLambdas.add(Long.valueOf(placeholder.group(1))));
         return sql;
     }
 
@@ -96,12 +102,15 @@ final class TermWriter {
             return new Written(name(variable), false);
         }
         if (term instanceof Argument argument) {
-            Written mark = marks.get(argument);
-            return mark == null ? write(argument.source()) : mark;
+            Written placeholder = placeholders.get(argument);
+            return placeholder == null ? write(argument.source()) : placeholder;
         }
         if (term instanceof Subplan subplan) {
             subqueries++;
             return new Written(relations.subquery(subplan), false);
+        }
+        if (term instanceof WindowCall call) {
+            return new Written(cast(fill(call.function()) + over(call.window()), call.type()), false);
         }
         if (term instanceof KernelCall call) {
             return kernel(call);
@@ -115,20 +124,52 @@ final class TermWriter {
             return write(template.operands().get(template.operands().size() - 1));
         }
         volatileCount += form == Template.Form.VOLATILE || form == Template.Form.ORDER_SENSITIVE ? 1 : 0;
-        String type = SqlTypes.of(template.type());
-        String sql = HOLE.matcher(template.sql()).replaceAll(hole -> {
+        return form == Template.Form.CONDITION || form == Template.Form.JOINED_CONDITION
+                ? new Written("(" + fill(template) + ")", true)
+                : new Written(cast(fill(template), template.type()), false);
+    }
+
+    private String fill(Template template) {
+        return HOLE.matcher(template.sql()).replaceAll(hole -> {
             if (hole.group(1) == null) {
-                return Matcher.quoteReplacement(type);
+                return Matcher.quoteReplacement(SqlTypes.of(template.type()));
             }
             Term operand = template.operands().get(Integer.parseInt(hole.group(1)));
             return Matcher.quoteReplacement(hole.group(2) == null ? value(operand) : condition(operand));
         });
-        if (template.sql().contains("lambda ")) {
-            inLambda(sql);
+    }
+
+    private static String cast(String sql, Type type) {
+        return "CAST(" + sql + " AS " + SqlTypes.of(type) + ")";
+    }
+
+    String over(Over window) {
+        StringJoiner partition = new StringJoiner(", ", "PARTITION BY ", "").setEmptyValue("");
+        window.partition().forEach(term -> partition.add(value(term)));
+        Over.Frame frame = window.frame();
+        String bounds = frame == null
+                ? ""
+                : (frame.countsRows() ? " ROWS" : " RANGE") + " BETWEEN " + bound(frame.start()) + " AND "
+                        + bound(frame.end());
+        return " OVER (" + partition + orderBy(window.order()) + bounds + ")";
+    }
+
+    private static String bound(long distance) {
+        if (distance == 0) {
+            return "CURRENT ROW";
         }
-        return form == Template.Form.CONDITION || form == Template.Form.JOINED_CONDITION
-                ? new Written("(" + sql + ")", true)
-                : new Written("CAST(" + sql + " AS " + type + ")", false);
+        long length = Math.abs(distance);
+        return (length == Over.Frame.UNBOUNDED ? "UNBOUNDED" : length) + (distance < 0 ? " PRECEDING" : " FOLLOWING");
+    }
+
+    String orderBy(List<SortKey> keys) {
+        StringJoiner sql = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
+        for (SortKey key : keys) {
+            sql.add(value(key.term())
+                    + (key.descending() ? " DESC" : "")
+                    + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"));
+        }
+        return sql.toString();
     }
 
     private Written kernel(KernelCall call) {
@@ -139,24 +180,29 @@ final class TermWriter {
         return new Written(Carriers.fromCarrier(call.type(), inputs.callKernel(call, arguments)), false);
     }
 
-    /** Writes the body with a mark for each argument, and then decides what replaces the marks. */
+    /**
+     * Writes a call so that an expensive argument is evaluated only once. The body is first written with a placeholder for
+     * each argument. A placeholder is then replaced by the argument's SQL, unless the argument is long, volatile or a
+     * subquery, and the body uses it twice or inside a lambda. Such an argument is bound to a name instead, as in
+     * {@code invoke(lambda v1: v1 * v1, random())}.
+     */
     private Written call(Call call) {
         Map<Long, String> replacements = new LinkedHashMap<>();
-        Set<Long> costly = new HashSet<>();
-        Set<Long> querying = new HashSet<>();
+        Set<Long> expensive = new HashSet<>();
+        Set<Long> withSubquery = new HashSet<>();
         for (Term term : call.arguments()) {
             if (term instanceof Argument argument && !(argument.source() instanceof Subplan)) {
                 Written source = write(argument.source());
                 long id = Variable.fresh(argument.type()).id();
-                marks.put(argument, new Written("\1" + id + "\2", source.isCondition()));
+                placeholders.put(argument, new Written("\1" + id + "\2", source.isCondition()));
                 replacements.put(id, source.sql());
                 if (source.sql().length() > LONGEST_REPEATED_ARGUMENT
                         || argument.traits().isVolatile()
                         || argument.traits().hasSubquery()) {
-                    costly.add(id);
+                    expensive.add(id);
                 }
                 if (argument.traits().hasSubquery()) {
-                    querying.add(id);
+                    withSubquery.add(id);
                 }
             }
         }
@@ -164,27 +210,29 @@ final class TermWriter {
         Written body = write(call.body());
         // An argument that is used once stays in its place, where a CASE may spare its evaluation.
         Set<Long> seen = new HashSet<>();
-        Set<Long> repeated = MARK.matcher(body.sql())
+        Set<Long> repeated = PLACEHOLDER
+                .matcher(body.sql())
                 .results()
-                .map(mark -> Long.valueOf(mark.group(1)))
+                .map(placeholder -> Long.valueOf(placeholder.group(1)))
                 .filter(id -> !seen.add(id))
                 .collect(Collectors.toSet());
-        // Inside a lambda DuckDB allows no subquery, and binds everything twice. A value can be passed in instead.
-        costly.removeIf(id -> !repeated.contains(id) && !marksInLambdas.contains(id));
-        boolean named = !costly.isEmpty() && subqueries == subqueriesBefore;
+        // DuckDB allows no subquery inside a lambda, and binds a lambda's body twice, so one use there counts as
+        // repeated.
+        expensive.removeIf(id -> !repeated.contains(id) && !usedInLambdas.contains(id));
+        boolean named = !expensive.isEmpty() && subqueries == subqueriesBefore;
         if (named) {
-            costly.addAll(querying);
+            expensive.addAll(withSubquery);
         }
-        String sql = MARK.matcher(body.sql()).replaceAll(mark -> {
-            Long id = Long.valueOf(mark.group(1));
-            return named && costly.contains(id)
+        String sql = PLACEHOLDER.matcher(body.sql()).replaceAll(placeholder -> {
+            Long id = Long.valueOf(placeholder.group(1));
+            return named && expensive.contains(id)
                     ? "v" + id
-                    : Matcher.quoteReplacement(replacements.getOrDefault(id, mark.group()));
+                    : Matcher.quoteReplacement(replacements.getOrDefault(id, placeholder.group()));
         });
         if (named) {
-            String parameters = costly.stream().map(id -> "v" + id).collect(joining(", "));
+            String parameters = expensive.stream().map(id -> "v" + id).collect(joining(", "));
             sql = "invoke(lambda " + parameters + ": " + inLambda(sql) + ", "
-                    + costly.stream().map(replacements::get).collect(joining(", ")) + ")";
+                    + expensive.stream().map(replacements::get).collect(joining(", ")) + ")";
         }
         return new Written(RelationWriter.bounded(sql), body.isCondition());
     }

@@ -7,8 +7,8 @@ import dev.penstock.internal.aggregate.AggregateTable;
 import dev.penstock.internal.aggregate.Group;
 import dev.penstock.internal.aggregate.RowGroup;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.Type;
 import java.math.BigDecimal;
@@ -36,11 +36,8 @@ public final class Aggregates {
         return call(name, parameters, arguments, RowGroup.unordered());
     }
 
-    /**
-     * The aggregate over a window. Only the SQL and the operands of the window count: the SQL is a whole clause, such as
-     * {@code OVER (PARTITION BY {0})}.
-     */
-    public Term over(String name, List<Term> parameters, List<Term> arguments, Template window) {
+    /** The aggregate as a window function. */
+    public Term over(String name, List<Term> parameters, List<Term> arguments, Over window) {
         return call(name, parameters, arguments, RowGroup.over(window));
     }
 

@@ -18,7 +18,6 @@ import dev.penstock.internal.type.NullableType;
 import dev.penstock.internal.type.Type;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,12 +87,7 @@ public final class Functions {
                         && arguments.stream()
                                 .allMatch(argument -> argument.traits().isConstant())
                 ? new Constant(type, constant.value())
-                : new Call(row.name(), type, operands, body, traits(body, arguments));
-    }
-
-    /** A call is no constant if an argument is not, even where the body ignores that argument. */
-    private static Traits traits(Term body, List<Term> arguments) {
-        return Traits.of(Stream.concat(Stream.of(body), arguments.stream()).toList(), false);
+                : Call.of(row.name(), type, operands, body);
     }
 
     private static boolean isNull(Term term) {

@@ -51,6 +51,11 @@ record NarrowedInput(List<ColumnDeclaration> columns, Input target) implements I
     }
 
     @Override
+    public boolean isOrdered() {
+        return target.isOrdered();
+    }
+
+    @Override
     public List<Expression> prunableKeys() {
         List<String> shown = columns.stream().map(ColumnDeclaration::name).toList();
         return target.prunableKeys().stream()

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.column.NullableColumn;
 import dev.penstock.internal.type.Field;
+import dev.penstock.internal.type.StoredNames;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;

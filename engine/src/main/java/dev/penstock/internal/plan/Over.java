@@ -1,51 +1,51 @@
 package dev.penstock.internal.plan;
 
 import static dev.penstock.internal.type.IntegerType.INT64;
-import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.plan.Term.WindowCall;
 import dev.penstock.internal.type.Type;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A window, as DuckDB takes it.
+ * The OVER clause of a window function.
  *
- * @param frame its SQL, or nothing
+ * @param frame null for SQL's default frame
  */
-public record Over(List<? extends Term> partition, List<SortKey> order, String frame) {
-    /** Counts the rows of each partition from 1. With no order either, it counts them as they come. */
+public record Over(
+        List<? extends Term> partition,
+        List<SortKey> order,
+        @Nullable Frame frame) {
+    /** ROWS or RANGE. A bound is its distance from the current row, and is negative if it precedes that row. */
+    public record Frame(boolean countsRows, long start, long end) {
+        public static final long UNBOUNDED = Long.MAX_VALUE;
+        public static final Frame UP_TO_CURRENT_ROW = new Frame(true, -UNBOUNDED, 0);
+        public static final Frame FROM_CURRENT_ROW = new Frame(true, 0, UNBOUNDED);
+    }
+
+    public Over(List<? extends Term> partition, List<SortKey> order) {
+        this(partition, order, null);
+    }
+
+    /** Numbers the rows of each partition from 1. Without an order, it numbers them as they arrive. */
     public static Term rowNumber(List<? extends Term> partition, List<SortKey> order) {
-        return new Over(partition, order, "").call(INT64, "row_number()");
+        return new Over(partition, order).call(INT64, "row_number()");
     }
 
     /** The SQL is one call of a window function, with holes for the operands. */
     public Term call(Type type, String sql, Term... operands) {
-        List<Term> all = new ArrayList<>(List.of(operands));
-        String clause = clause(all);
-        return new Template(type, Template.Form.ORDER_SENSITIVE, sql + " " + clause, List.copyOf(all));
+        return new WindowCall(new Template(type, Template.Form.VALUE, sql, List.of(operands)), this);
     }
 
-    /** The OVER clause alone. */
-    public Template clause() {
-        List<Term> operands = new ArrayList<>();
-        String clause = clause(operands);
-        return new Template(UINT8, Template.Form.VOLATILE, clause, List.copyOf(operands));
+    Stream<Term> terms() {
+        return Stream.concat(partition.stream(), order.stream().map(SortKey::term));
     }
 
-    private String clause(List<Term> operands) {
-        StringJoiner groups = new StringJoiner(", ", "PARTITION BY ", " ").setEmptyValue("");
-        for (Term term : partition) {
-            groups.add("{" + operands.size() + "}");
-            operands.add(term);
-        }
-        StringJoiner keys = new StringJoiner(", ", "ORDER BY ", " ").setEmptyValue("");
-        for (SortKey key : order) {
-            keys.add("{" + operands.size() + "}" + key.direction());
-            operands.add(key.term());
-        }
-        return "OVER (" + groups + keys + frame + ")";
+    Over mapTerms(UnaryOperator<Term> change) {
+        return new Over(partition.stream().map(change).toList(), SortKey.map(order, change), frame);
     }
 }

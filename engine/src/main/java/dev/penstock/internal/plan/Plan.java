@@ -11,6 +11,7 @@ import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.type.Field;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** A relation, and the columns of it that are the result. */
@@ -42,6 +43,11 @@ public record Plan(Relation relation, List<Output> outputs) {
     /** The input of a query that has no FROM. */
     public static Relation oneRow() {
         return new Numbers(Variable.fresh(UINT64), 0, 1);
+    }
+
+    /** Replaces every node, as {@link Relation#rewrite} does. */
+    public Plan rewrite(UnaryOperator<Relation> change) {
+        return new Plan(relation.rewrite(change), outputs);
     }
 
     public List<Field> fields() {

@@ -1,8 +1,10 @@
 package dev.penstock.internal.plan;
 
+import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.plan.Term.Variable;
+import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Kind;
 import java.nio.file.Path;
@@ -10,23 +12,54 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A step that produces rows. Its columns are variables, which later steps use in their terms. */
+/** A node of a plan, which produces rows. Its columns are variables, which the nodes above it use in their terms. */
 public sealed interface Relation {
-    /** The steps directly before this one. */
+    /** The nodes that this one reads from. A subquery is not among them: it belongs to the term that contains it. */
     default List<Relation> inputs() {
         return this instanceof Unary step ? List.of(step.input()) : List.of();
     }
 
+    /** The columns that this node computes. */
+    default List<Assignment> assignments() {
+        return List.of();
+    }
+
+    /** A copy of this node with each child replaced, and then each of its own terms. A leaf returns itself. */
+    default Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+        return this;
+    }
+
+    default Relation mapChildren(UnaryOperator<Relation> change) {
+        return map(change, UnaryOperator.identity());
+    }
+
+    /** Replaces every node of the tree, children first. The change must keep a {@link Project} a Project. */
+    default Relation rewrite(UnaryOperator<Relation> change) {
+        return change.apply(mapChildren(child -> child.rewrite(change)));
+    }
+
     sealed interface Unary extends Relation {
         Relation input();
+
+        @Override
+        Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms);
     }
 
     record Assignment(Variable variable, Term term) {
         public static Assignment of(Term term) {
             return new Assignment(Variable.fresh(term.type()), term);
+        }
+
+        static List<Assignment> map(List<Assignment> assignments, UnaryOperator<Term> change) {
+            return assignments.stream()
+                    .map(each -> new Assignment(each.variable, change.apply(each.term)))
+                    .toList();
         }
     }
 
@@ -35,7 +68,7 @@ public sealed interface Relation {
             return new SortKey(term, false, false);
         }
 
-        /** ClickHouse puts nan next to NULL, whichever way the rest goes. To DuckDB it is the largest number. */
+        /** ClickHouse sorts nan next to NULL in both directions, while DuckDB takes it for the largest number. */
         public static List<SortKey> placingNan(List<SortKey> keys) {
             List<SortKey> placed = new ArrayList<>();
             for (SortKey key : keys) {
@@ -47,16 +80,17 @@ public sealed interface Relation {
             return placed;
         }
 
-        /** The SQL that follows the term. */
-        public String direction() {
-            return (descending ? " DESC" : "") + (nullsFirst ? " NULLS FIRST" : " NULLS LAST");
+        static List<SortKey> map(List<SortKey> keys, UnaryOperator<Term> change) {
+            return keys.stream()
+                    .map(key -> new SortKey(change.apply(key.term), key.descending, key.nullsFirst))
+                    .toList();
         }
     }
 
-    /** Each variable is the block's column of the same index. */
+    /** Reads a block in memory. Each variable is the block's column of the same index. */
     record BlockScan(Block block, List<Variable> variables) implements Relation {}
 
-    /** Reads blocks from outside, as the query needs them. Each run of the plan opens a feed of its own. */
+    /** Streams blocks from outside, such as a topic. Each run of the plan calls the opener again. */
     record FeedScan(String source, Supplier<Feed> opener, List<Variable> variables) implements Relation {}
 
     /**
@@ -70,69 +104,182 @@ public sealed interface Relation {
             List<Field> fields,
             Map<Integer, Variable> variables,
             @Nullable Variable sequence) implements Relation {
-        /** The sequence has the position of the file above this many bits. */
+        /** The low bits of the sequence, which hold the row's position. The file's position is in the bits above. */
         public static final int ROW_BITS = 40;
     }
 
-    /** Has the rows of its input, and tells EXPLAIN which parts of which table they come from. */
-    record TableRead(Relation input, String table, List<String> parts, int allParts, Amount size) implements Unary {}
+    /**
+     * A table that can skip data, before it is decided what to skip. The optimizer replaces it by what the reader returns.
+     *
+     * @param keys resolves the expressions by which data can be skipped, which makes the table read their columns
+     * @param isOrdered what {@link Relations#isOrdered} says of the reader's result
+     * @param reader plans the read, and may leave out any row that fails one of the predicates
+     */
+    record PrunableScan(
+            Supplier<Map<Expression, Term>> keys, boolean isOrdered, Function<List<Restriction>, Relation> reader)
+            implements Relation {}
+
+    /** Passes on the rows of its input, and tells EXPLAIN which parts of which table they come from. */
+    record TableRead(Relation input, String table, List<String> parts, int allParts, Amount size) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new TableRead(children.apply(input), table, parts, allParts, size);
+        }
+    }
 
     /** Consecutive UInt64 values. */
     record Numbers(Variable variable, long first, long count) implements Relation {}
 
-    record Filter(Relation input, Term condition) implements Unary {}
+    record Filter(Relation input, Term condition) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Filter(children.apply(input), terms.apply(condition));
+        }
+    }
 
-    /** Has only the assigned columns, in order. */
-    record Project(Relation input, List<Assignment> assignments) implements Unary {}
+    /** Has only the assigned columns, in order. Each value is computed from one row. */
+    record Project(Relation input, List<Assignment> assignments) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Project(children.apply(input), Assignment.map(assignments, terms));
+        }
+    }
 
-    /** Has its input's columns and the assigned ones, whose terms may call window functions. */
+    /** Has its input's columns and the assigned ones. Each value is computed from one row. */
     record Extend(Relation input, List<Assignment> assignments) implements Unary {
         public static Relation of(Relation input, List<Assignment> assignments) {
             return assignments.isEmpty() ? input : new Extend(input, assignments);
         }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Extend(children.apply(input), Assignment.map(assignments, terms));
+        }
     }
 
-    /** Repeats each row for the elements of some arrays of one size. Each variable is an element of its term. */
-    record Unnest(Relation input, List<Assignment> arrays) implements Unary {}
+    /**
+     * Like {@link Extend}, for terms that contain a {@link Term.WindowCall}. Their values depend on other rows, so no filter
+     * or limit may move below this node.
+     */
+    record Window(Relation input, List<Assignment> assignments) implements Unary {
+        public static Relation of(Relation input, List<Assignment> assignments) {
+            return assignments.isEmpty() ? input : new Window(input, assignments);
+        }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Window(children.apply(input), Assignment.map(assignments, terms));
+        }
+    }
 
     /**
-     * With no keys it has one row, even for no input.
+     * Adds a column that grows with each row, so that the order can be restored later. Only the order of its values
+     * matters, so a filter may move below this node.
+     */
+    record RowPosition(Relation input, Variable position) implements Unary {
+        @Override
+        public List<Assignment> assignments() {
+            return List.of(new Assignment(position, Over.rowNumber(List.of(), List.of())));
+        }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new RowPosition(children.apply(input), position);
+        }
+    }
+
+    /** ARRAY JOIN: repeats each row for the elements of some arrays of one size. Each variable is an element of its term. */
+    record Unnest(Relation input, List<Assignment> assignments) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Unnest(children.apply(input), Assignment.map(assignments, terms));
+        }
+    }
+
+    /**
+     * GROUP BY. With no keys it has one row, even for no input.
      *
-     * @param sets if there are any, it groups by each, and the keys whose terms are not in a set are NULL
+     * @param sets the grouping sets, if any. A key whose term is not in a set is NULL in that set's rows
      */
     record Aggregate(Relation input, List<Assignment> keys, List<Assignment> aggregates, List<List<Term>> sets)
             implements Unary {
         public Aggregate(Relation input, List<Assignment> keys, List<Assignment> aggregates) {
             this(input, keys, aggregates, List.of());
         }
+
+        @Override
+        public List<Assignment> assignments() {
+            return Stream.concat(keys.stream(), aggregates.stream()).toList();
+        }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Aggregate(
+                    children.apply(input),
+                    Assignment.map(keys, terms),
+                    Assignment.map(aggregates, terms),
+                    sets.stream().map(set -> set.stream().map(terms).toList()).toList());
+        }
     }
 
-    record Distinct(Relation input) implements Unary {}
+    record Distinct(Relation input) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Distinct(children.apply(input));
+        }
+    }
 
     /** Keeps the first row of each group, in the given order. */
-    record FirstOfGroup(Relation input, List<Term> keys, List<SortKey> order) implements Unary {}
+    record FirstOfGroup(Relation input, List<Term> keys, List<SortKey> order) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new FirstOfGroup(
+                    children.apply(input), keys.stream().map(terms).toList(), SortKey.map(order, terms));
+        }
+    }
 
-    record Sort(Relation input, List<SortKey> keys) implements Unary {}
+    record Sort(Relation input, List<SortKey> keys) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Sort(children.apply(input), SortKey.map(keys, terms));
+        }
+    }
 
-    record Limit(Relation input, long offset, OptionalLong count) implements Unary {}
+    record Limit(Relation input, long offset, OptionalLong count) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Limit(children.apply(input), offset, count);
+        }
+    }
 
-    /** The inputs are matched by position, and the columns are those of the first. */
+    /** UNION ALL. Columns are matched by position, and have the variables of the first branch. */
     record Concatenate(List<Project> branches) implements Relation {
         @Override
         public List<Relation> inputs() {
             return List.copyOf(branches);
         }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Concatenate(
+                    branches.stream().map(children).map(Project.class::cast).toList());
+        }
     }
 
-    /** The rows of the left that are in the right, or those that are not. Columns are matched by position. */
+    /** INTERSECT if it keeps the shared rows, and otherwise EXCEPT. Columns are matched by position. */
     record Compare(Project left, Project right, boolean keepsShared, boolean distinct) implements Relation {
         @Override
         public List<Relation> inputs() {
             return List.of(left, right);
         }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Compare((Project) children.apply(left), (Project) children.apply(right), keepsShared, distinct);
+        }
     }
 
-    /** The nearest row is that which comes closest in the one inequality of the condition. */
+    /** The last two are ASOF and ASOF LEFT, which match the row that comes closest in the condition's one inequality. */
     enum Pairing {
         INNER,
         LEFT,
@@ -141,21 +288,32 @@ public sealed interface Relation {
         NEAREST_OR_NONE
     }
 
-    /** Has the columns of both sides. Those of a missing row are NULL, whatever their types say. */
+    /** Has the columns of both sides. Those of a side without a match are NULL, even if their types are not Nullable. */
     record Join(Relation left, Relation right, Pairing pairing, Term condition) implements Relation {
         @Override
         public List<Relation> inputs() {
             return List.of(left, right);
         }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Join(children.apply(left), children.apply(right), pairing, terms.apply(condition));
+        }
     }
 
-    /** Computes some rows once, for a body that reads them several times. */
+    /** A materialized common table expression: computes the rows once, for a body that reads them several times. */
     record Reuse(Reused name, Relation rows, Relation body) implements Relation {
         @Override
         public List<Relation> inputs() {
             return List.of(rows, body);
         }
+
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Reuse(name, children.apply(rows), children.apply(body));
+        }
     }
 
+    /** Reads the rows of the enclosing {@link Reuse} that has this name. */
     record Reused(long id) implements Relation {}
 }

@@ -3,11 +3,11 @@ package dev.penstock.internal.plan;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What walks over a plan ask of its steps. */
+/** Properties that are derived from a tree of relations. */
 public final class Relations {
     private Relations() {}
 
-    /** Those that come from parts and blocks, and those computed on the way. */
+    /** The output columns that are read from parts or blocks, or computed. Those of other scans are left out. */
     public static Stream<Term.Variable> columns(Relation relation) {
         if (relation instanceof Relation.PartScan scan) {
             return scan.variables().values().stream();
@@ -23,18 +23,21 @@ public final class Relations {
         }
         return Stream.concat(
                 passing.stream().flatMap(Relations::columns),
-                assignments(relation).stream().map(Relation.Assignment::variable));
+                relation.assignments().stream().map(Relation.Assignment::variable));
     }
 
     /**
-     * Whether the rows have an order that later steps must keep. That of a block or a topic says which row is the later
-     * one, as a ReplacingMergeTree needs to know, and ClickHouse keeps that of a sorted subquery too.
+     * Whether the rows have an order that later nodes must keep. In a block or a topic the order says which row is newer,
+     * which a ReplacingMergeTree needs to know. ClickHouse also keeps the order of a sorted subquery.
      */
     public static boolean isOrdered(Relation relation) {
         if (relation instanceof Relation.Sort
                 || relation instanceof Relation.BlockScan
                 || relation instanceof Relation.FeedScan) {
             return true;
+        }
+        if (relation instanceof Relation.PrunableScan scan) {
+            return scan.isOrdered();
         }
         if (relation instanceof Relation.Concatenate union) {
             return union.branches().stream().anyMatch(Relations::isOrdered);
@@ -44,27 +47,13 @@ public final class Relations {
                 && isOrdered(step.input());
     }
 
-    /** A step's condition or assignments, and not the keys that it sorts by. */
+    /** A node's condition or assigned terms. Sort keys are left out. */
     public static Stream<Term> terms(Relation relation) {
         if (relation instanceof Relation.Filter filter) {
             return Stream.of(filter.condition());
         }
         return relation instanceof Relation.Join join
                 ? Stream.of(join.condition())
-                : assignments(relation).stream().map(Relation.Assignment::term);
-    }
-
-    public static List<Relation.Assignment> assignments(Relation relation) {
-        if (relation instanceof Relation.Project project) {
-            return project.assignments();
-        }
-        if (relation instanceof Relation.Extend extend) {
-            return extend.assignments();
-        }
-        if (relation instanceof Relation.Aggregate aggregate) {
-            return Stream.concat(aggregate.keys().stream(), aggregate.aggregates().stream())
-                    .toList();
-        }
-        return relation instanceof Relation.Unnest unnest ? unnest.arrays() : List.of();
+                : relation.assignments().stream().map(Relation.Assignment::term);
     }
 }

@@ -10,6 +10,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An expression whose names are resolved and whose ClickHouse type is known. */
@@ -17,6 +19,16 @@ public sealed interface Term {
     Type type();
 
     Traits traits();
+
+    /** The terms directly inside this one. A call reaches its arguments through its body too, so a walk meets them twice. */
+    default List<Term> children() {
+        return List.of();
+    }
+
+    /** A copy of this term with each child replaced. Use {@link TermRewriter} to go deeper. A leaf returns itself. */
+    default Term mapChildren(UnaryOperator<Term> change) {
+        return this;
+    }
 
     /** The value is boxed as {@link Column} describes. */
     record Constant(Type type, @Nullable Object value) implements Term {
@@ -62,20 +74,23 @@ public sealed interface Term {
     record Template(Type type, Form form, String sql, List<Term> operands) implements Term {
         public enum Form {
             VALUE,
-            /** The SQL is a BOOLEAN, and stays one wherever a condition is wanted, so that scans can filter by it. */
+
+            /** The SQL gives a BOOLEAN. It is not cast where a condition is wanted, so that DuckDB can push it into scans. */
             CONDITION,
 
             /**
-             * A condition of which DuckDB makes a join, and so loses the order of the rows. The last operand is the same
-             * condition without a join, for rows whose order counts.
+             * A condition that DuckDB runs as a join, which reorders the rows. The last operand is an equivalent condition
+             * that needs no join, and is used where the order matters.
              */
             JOINED_CONDITION,
+
+            /** Never a constant, even if its operands are: a random value, or an aggregate. */
             VOLATILE,
 
-            /** Volatile, and computed from many rows in their order: a window function, or an aggregate such as first. */
+            /** An aggregate whose result depends on the order of its rows, such as first. */
             ORDER_SENSITIVE,
 
-            /** The last operand is a kernel that gives the same value, and is the quicker way for a value that Java holds. */
+            /** The last operand is an equivalent kernel call, which is faster when the input is a block in Java. */
             SHORTCUT
         }
 
@@ -86,16 +101,61 @@ public sealed interface Term {
                     ? new Traits(traits.variables(), true, traits.hasSubquery(), true)
                     : traits;
         }
+
+        @Override
+        public List<Term> children() {
+            return operands;
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            return new Template(type, form, sql, operands.stream().map(change).toList());
+        }
     }
 
+    /** A window function, or an aggregate, with OVER. It can only occur in the terms of a {@link Relation.Window}. */
+    record WindowCall(Template function, Over window) implements Term {
+        @Override
+        public Type type() {
+            return function.type();
+        }
+
+        @Override
+        public Traits traits() {
+            Traits inner = Traits.of(children(), true);
+            return new Traits(inner.variables(), true, inner.hasSubquery(), true);
+        }
+
+        @Override
+        public List<Term> children() {
+            return Stream.concat(function.operands().stream(), window.terms()).toList();
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            return new WindowCall((Template) function.mapChildren(change), window.mapTerms(change));
+        }
+    }
+
+    /** A call of a function that is written in Java. */
     record KernelCall(Type type, Kernel kernel, List<Term> operands) implements Term {
         @Override
         public Traits traits() {
             return Traits.of(operands, false);
         }
+
+        @Override
+        public List<Term> children() {
+            return operands;
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            return new KernelCall(type, kernel, operands.stream().map(change).toList());
+        }
     }
 
-    /** Only ever an operand of a template. A body that is a condition may be asked for as one. */
+    /** Occurs only as an operand of a template, where {@code {0?}} makes its body a BOOLEAN. */
     record Lambda(List<Variable> parameters, Term body) implements Term {
         @Override
         public Type type() {
@@ -108,6 +168,16 @@ public sealed interface Term {
             Set<Long> free = new HashSet<>(inner.variables());
             parameters.forEach(parameter -> free.remove(parameter.id()));
             return new Traits(free, inner.isVolatile(), inner.hasSubquery(), inner.isOrderSensitive());
+        }
+
+        @Override
+        public List<Term> children() {
+            return List.of(body);
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            return new Lambda(parameters, change.apply(body));
         }
     }
 
@@ -152,12 +222,45 @@ public sealed interface Term {
         public Traits traits() {
             return traits;
         }
+
+        @Override
+        public List<Term> children() {
+            return List.of(source);
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            return new Argument(type, change.apply(source));
+        }
     }
 
-    /** A function applied. Its type may add Nullable and LowCardinality to that of its body. */
+    /**
+     * A call of one of ClickHouse's functions. Rules read the name and the arguments, and the body computes the value.
+     *
+     * @param name the function's canonical name, or empty if the call only binds arguments or changes the type
+     * @param type may add Nullable and LowCardinality to the type of the body
+     */
     record Call(String name, Type type, List<Term> arguments, Term body, Traits traits) implements Term {
         public Call(String name, Type type, List<Term> arguments, Term body) {
             this(name, type, arguments, body, body.traits());
+        }
+
+        /** A call that is constant only if all its arguments are, even where the body ignores one of them. */
+        public static Call of(String name, Type type, List<Term> arguments, Term body) {
+            List<Term> parts =
+                    Stream.concat(Stream.of(body), arguments.stream()).toList();
+            return new Call(name, type, arguments, body, Traits.of(parts, false));
+        }
+
+        @Override
+        public List<Term> children() {
+            return Stream.concat(Stream.of(body), arguments.stream()).toList();
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            List<Term> changed = arguments.stream().map(change).toList();
+            return of(name, type, changed, change.apply(body));
         }
     }
 }

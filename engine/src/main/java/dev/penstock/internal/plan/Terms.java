@@ -3,6 +3,8 @@ package dev.penstock.internal.plan;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.plan.Term.Argument;
@@ -18,16 +20,45 @@ import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.TupleType;
 import dev.penstock.internal.type.Type;
 import dev.penstock.internal.type.Types;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Short ways to build terms. */
+/** Builds and searches terms. */
 public final class Terms {
     /** Starts the text of an error that SQL raises. The name of its code, a colon and the message follow. */
     public static final String ERROR_MARK = "PENSTOCK:";
 
+    /** The name of a {@link Call} that converts its argument to a wider type, which changes no comparison with it. */
+    public static final String WIDEN = "#widen";
+
     private Terms() {}
+
+    /** The terms of one class that a tree contains, each once. The search does not enter subqueries. */
+    public static <T extends Term> List<T> find(Class<T> kind, List<Term> roots) {
+        List<T> found = new ArrayList<>();
+        Set<Term> seen = Sets.newIdentityHashSet();
+        Deque<Term> pending = new ArrayDeque<>(roots);
+        while (!pending.isEmpty()) {
+            Term term = pending.pop();
+            if (seen.add(term)) {
+                if (kind.isInstance(term)) {
+                    found.add(kind.cast(term));
+                }
+                Lists.reverse(term.children()).forEach(pending::push);
+            }
+        }
+        return found;
+    }
+
+    /** The term that an argument of a call stands for. Any other term is returned as it is. */
+    public static Term source(Term term) {
+        return term instanceof Argument argument ? source(argument.source()) : term;
+    }
 
     public static Term sql(Type type, String sql, Term... operands) {
         return sql(type, sql, List.of(operands));
@@ -78,7 +109,7 @@ public final class Terms {
         return new Call("", type, List.of(), term);
     }
 
-    /** A value as a LowCardinality holds it, which has no -0. */
+    /** The value as a LowCardinality column stores it: -0 becomes 0. */
     public static Term inDictionary(Term value) {
         return value.type().bare().kind() == Kind.FLOAT
                 ? sql(value.type(), "CASE WHEN {0} = 0 THEN 0 ELSE {0} END", value)
@@ -97,7 +128,7 @@ public final class Terms {
                 .collect(joining(separator));
     }
 
-    /** For a type that is both boxed and held in the same way. */
+    /** Like {@link #retyped}, but a constant stays a constant. Java must box both types in the same way. */
     public static Term relabelled(Term term, Type type) {
         return term instanceof Constant constant ? new Constant(type, constant.value()) : retyped(term, type);
     }

@@ -17,19 +17,13 @@ import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.TableRead;
 import dev.penstock.internal.plan.Relation.Unnest;
-import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Term.Argument;
-import dev.penstock.internal.plan.Term.Call;
-import dev.penstock.internal.plan.Term.KernelCall;
+import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term.Subplan;
-import dev.penstock.internal.plan.Term.Template;
+import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.Quoting;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 
 /** The lines that EXPLAIN shows for a plan: each step, above those that it reads from. */
 final class Explanation {
@@ -55,29 +49,12 @@ final class Explanation {
             return;
         }
         relation.inputs().forEach(input -> add(input, inner));
-        Set<Term> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        if (relation instanceof Filter filter) {
-            addSubqueries(filter.condition(), inner, seen);
-        } else if (relation instanceof Project project) {
-            project.assignments().forEach(each -> addSubqueries(each.term(), inner, seen));
-        }
-    }
-
-    private void addSubqueries(Term term, String indent, Set<Term> seen) {
-        if (!term.traits().hasSubquery() || !seen.add(term)) {
-            return;
-        }
-        if (term instanceof Subplan subplan) {
-            lines.add(indent + "Subquery");
-            add(subplan.relation(), indent + "  ");
-        } else if (term instanceof Argument argument) {
-            addSubqueries(argument.source(), indent, seen);
-        } else if (term instanceof Call call) {
-            addSubqueries(call.body(), indent, seen);
-        } else if (term instanceof Template template) {
-            template.operands().forEach(operand -> addSubqueries(operand, indent, seen));
-        } else if (term instanceof KernelCall call) {
-            call.operands().forEach(operand -> addSubqueries(operand, indent, seen));
+        if (relation instanceof Filter || relation instanceof Project) {
+            for (Subplan subplan :
+                    Terms.find(Subplan.class, Relations.terms(relation).toList())) {
+                lines.add(inner + "Subquery");
+                add(subplan.relation(), inner + "  ");
+            }
         }
     }
 
@@ -111,7 +88,10 @@ final class Explanation {
         if (relation instanceof Compare compare) {
             return compare.keepsShared() ? "Intersect" : "Except";
         }
-        if (relation instanceof Project || relation instanceof Extend) {
+        if (relation instanceof Project
+                || relation instanceof Extend
+                || relation instanceof Relation.Window
+                || relation instanceof Relation.RowPosition) {
             return "Expression";
         }
         return relation instanceof Unnest

@@ -9,6 +9,7 @@ import dev.penstock.internal.format.arrow.ArrowEncoder;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.parquet.ForeignFile;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import java.io.OutputStream;
@@ -38,7 +39,7 @@ public final class StatementFormats {
 
     InputFormat input(String name, Job job) {
         return switch (name.toLowerCase(Locale.ROOT)) {
-            case "parquet" -> new ParquetFormat(temporaryDirectory, job);
+            case "parquet" -> new ParquetFormat(temporaryDirectory, job, ForeignFile::adapt);
             case "arrow", "arrowstream" ->
                 (fields, settings, expressions, schemas) -> ArrowDecoder.of(fields, settings);
             default -> Formats.input(name);
@@ -47,7 +48,7 @@ public final class StatementFormats {
 
     OutputFormat output(String name, Job job) {
         return switch (name.toLowerCase(Locale.ROOT)) {
-            case "parquet" -> new ParquetFormat(temporaryDirectory, job);
+            case "parquet" -> new ParquetFormat(temporaryDirectory, job, ForeignFile::adapt);
             case "arrow" -> new ArrowOutput("Arrow", ArrowEncoder.Purpose.FILE);
             case "arrowstream" -> new ArrowOutput("ArrowStream", ArrowEncoder.Purpose.STREAM);
             default -> Formats.output(name);

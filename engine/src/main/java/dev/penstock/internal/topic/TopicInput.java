@@ -78,6 +78,11 @@ final class TopicInput implements Input {
     }
 
     @Override
+    public boolean isOrdered() {
+        return true;
+    }
+
+    @Override
     public List<Expression> prunableKeys() {
         return Stream.of(PARTITION.name(), OFFSET.name())
                 .filter(name ->

@@ -54,6 +54,11 @@ class PruningTest {
             t FINAL                              | toYYYYMM(day) = 202401                   | 4
             t LEFT JOIN numbers(2) n ON number = k | k = 2                                  | 1
             numbers(3) n LEFT JOIN t ON number = k | k = 0                                  | 4
+            numbers(3) n RIGHT JOIN t ON number = k | k = 2                                 | 1
+            t ANY LEFT JOIN numbers(5) n ON number = k AND number > v | k = 3               | 1
+            numbers(9) n SEMI LEFT JOIN t ON number = v AND k > number | k = 3              | 4
+            t JOIN (SELECT toDate32('2024-02-01') AS day) d USING day | day = '2024-02-01'  | 1
+            t ARRAY JOIN [1, 2] AS e             | k = 2 AND e = 1                          | 1
             """)
     void partsAreDroppedOnlyWhereNoRowCanMatch(String from, String condition, int kept) {
         String query = "SELECT day, k, hex(s), v FROM " + from + " WHERE %s ORDER BY ALL";

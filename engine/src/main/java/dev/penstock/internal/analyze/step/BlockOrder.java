@@ -3,12 +3,11 @@ package dev.penstock.internal.analyze.step;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
 import dev.penstock.internal.aggregate.RowGroup;
-import dev.penstock.internal.plan.Over;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Aggregate;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Distinct;
-import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.RowPosition;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Relations;
@@ -25,8 +24,8 @@ public final class BlockOrder {
         if (!Relations.isOrdered(rows)) {
             return step.apply(rows);
         }
-        Assignment place = Assignment.of(Over.rowNumber(List.of(), List.of()));
-        return new Sort(step.apply(new Extend(rows, List.of(place))), List.of(SortKey.ascending(place.variable())));
+        Variable position = Variable.fresh(INT64);
+        return new Sort(step.apply(new RowPosition(rows, position)), List.of(SortKey.ascending(position)));
     }
 
     /** The different rows, each where it first occurs. The variables are all the columns of the rows. */
@@ -34,12 +33,12 @@ public final class BlockOrder {
         if (!Relations.isOrdered(rows)) {
             return new Distinct(rows);
         }
-        Assignment place = Assignment.of(Over.rowNumber(List.of(), List.of()));
-        Assignment first = Assignment.of(RowGroup.unordered().fold(INT64, "min", place.variable()));
+        Variable position = Variable.fresh(INT64);
+        Assignment first = Assignment.of(RowGroup.unordered().fold(INT64, "min", position));
         List<Assignment> keys =
                 columns.stream().map(column -> new Assignment(column, column)).toList();
         return new Sort(
-                new Aggregate(new Extend(rows, List.of(place)), keys, List.of(first)),
+                new Aggregate(new RowPosition(rows, position), keys, List.of(first)),
                 List.of(SortKey.ascending(first.variable())));
     }
 }

@@ -19,6 +19,7 @@ import dev.penstock.internal.plan.Relation.Reused;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Relation.Window;
 import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
@@ -108,8 +109,8 @@ public record Filling(
     private Relation interpolated(Relation rows, Variable isOriginal) {
         List<SortKey> keys = SortKey.placingNan(order);
         Assignment run = Assignment.of(
-                new Over(List.of(), keys, "ROWS UNBOUNDED PRECEDING").call(INT64, "sum({0})", isOriginal));
-        Over withinRun = new Over(List.of(run.variable()), keys, "");
+                new Over(List.of(), keys, Over.Frame.UP_TO_CURRENT_ROW).call(INT64, "sum({0})", isOriginal));
+        Over withinRun = new Over(List.of(run.variable()), keys);
         Assignment distance = Assignment.of(Terms.sql(
                 INT64,
                 "{0} + CASE WHEN {1} = 0 THEN 1 ELSE 0 END",
@@ -120,8 +121,8 @@ public record Filling(
                 .keySet()
                 .forEach(column -> originals.put(
                         column, Assignment.of(withinRun.call(column.type(), "first_value({0})", column))));
-        Relation runs = new Extend(
-                new Extend(rows, List.of(run)),
+        Relation runs = new Window(
+                new Window(rows, List.of(run)),
                 Stream.concat(Stream.of(distance), originals.values().stream()).toList());
         Project values = project(
                 runs, Stream.concat(columns.stream(), Stream.of(run.variable())).toList(), column -> {

@@ -4,7 +4,6 @@ import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
-import dev.penstock.internal.aggregate.BitmapCounts;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
@@ -153,11 +152,11 @@ public final class Grouping {
                             .map(each -> new Assignment(each, count))
                             .toList());
         }
-        Relation groups = BitmapCounts.applied(new Aggregate(
+        Relation groups = new Aggregate(
                 new Project(rows.get(), inputs.list()),
                 List.copyOf(keys.values()),
                 aggregates.list(),
-                subtotals == Subtotals.NONE ? List.of() : sets));
+                subtotals == Subtotals.NONE ? List.of() : sets);
         return anyRows == null ? groups : new Filter(groups, anyRows);
     }
 

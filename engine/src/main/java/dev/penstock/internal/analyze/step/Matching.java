@@ -1,15 +1,16 @@
 package dev.penstock.internal.analyze.step;
 
-import dev.penstock.internal.plan.Over;
+import static dev.penstock.internal.type.IntegerType.INT64;
+
 import dev.penstock.internal.plan.Relation;
-import dev.penstock.internal.plan.Relation.Assignment;
-import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Relation.FirstOfGroup;
 import dev.penstock.internal.plan.Relation.Join;
 import dev.penstock.internal.plan.Relation.Pairing;
+import dev.penstock.internal.plan.Relation.RowPosition;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.Source.JoinKind;
 import dev.penstock.internal.syntax.Source.Strictness;
@@ -49,17 +50,16 @@ public record Matching(JoinKind kind, Strictness strictness, List<Key> keys, Lis
         if (strictness == Strictness.ASOF) {
             return new Join(rows, other, outer ? Pairing.NEAREST_OR_NONE : Pairing.NEAREST, condition());
         }
-        Assignment place = Assignment.of(Over.rowNumber(List.of(), List.of()));
-        Assignment otherPlace = Assignment.of(Over.rowNumber(List.of(), List.of()));
-        SortKey earliestOther = SortKey.ascending(otherPlace.variable());
-        Relation candidates = new Extend(other, List.of(otherPlace));
+        Variable position = Variable.fresh(INT64);
+        Variable otherPosition = Variable.fresh(INT64);
+        SortKey earliestOther = SortKey.ascending(otherPosition);
+        Relation candidates = new RowPosition(other, otherPosition);
         if (others.isEmpty()) {
             candidates = new FirstOfGroup(candidates, otherKeys, List.of(earliestOther));
         }
         if (strictness == Strictness.ANTI) {
             return new Filter(
-                    new Join(rows, candidates, pairing, condition()),
-                    Terms.condition("{0} IS NULL", otherPlace.variable()));
+                    new Join(rows, candidates, pairing, condition()), Terms.condition("{0} IS NULL", otherPosition));
         }
         // ANY INNER gives one row for each key. The others give one for each row.
         boolean oncePerKey = kind == JoinKind.INNER && !keys.isEmpty();
@@ -67,9 +67,9 @@ public record Matching(JoinKind kind, Strictness strictness, List<Key> keys, Lis
             return new Join(rows, candidates, pairing, condition());
         }
         return new FirstOfGroup(
-                new Join(new Extend(rows, List.of(place)), candidates, pairing, condition()),
-                oncePerKey ? otherKeys : List.of(place.variable()),
-                List.of(SortKey.ascending(place.variable()), earliestOther));
+                new Join(new RowPosition(rows, position), candidates, pairing, condition()),
+                oncePerKey ? otherKeys : List.of(position),
+                List.of(SortKey.ascending(position), earliestOther));
     }
 
     private Term condition() {

@@ -169,7 +169,7 @@ record WindowFunctions(String name, List<Term> arguments, Over over, boolean has
     }
 
     private Over unframed() {
-        return new Over(over.partition(), over.order(), "");
+        return new Over(over.partition(), over.order());
     }
 
     private void requireCount(int least, int most) {

@@ -33,7 +33,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Collects the calls with OVER of one SELECT, and stands variables in for them. */
+/** Collects the calls with OVER of one SELECT, and replaces each with a variable. */
 public final class Windows {
     private static final Frame UP_TO_PEERS = new Frame(false, Bound.FIRST, Bound.CURRENT_ROW);
 
@@ -70,25 +70,27 @@ public final class Windows {
         ToLongFunction<Expression> offsets = offset -> Math.min(
                 Integer.MAX_VALUE,
                 Constants.count(offset, resolver.apply(offset).term(), functions.environment(), BAD_ARGUMENTS));
-        if (frame.start().equals(Bound.LAST)
-                || frame.end().equals(Bound.FIRST)
-                || position(frame.start(), offsets) > position(frame.end(), offsets)) {
+        long start = position(frame.start(), offsets);
+        long end = position(frame.end(), offsets);
+        if (frame.start().equals(Bound.LAST) || frame.end().equals(Bound.FIRST) || start > end) {
             throw new PenstockException(BAD_ARGUMENTS, "The frame of a window cannot end before it starts");
         }
-        boolean measures = !frame.countsRows()
+        boolean hasRangeOffset = !frame.countsRows()
                 && (frame.start().offset() != null || frame.end().offset() != null);
         Over over = new Over(
                 partition.stream().map(inputs::add).toList(),
-                measures ? measured(order) : SortKey.placingNan(order),
-                sql(frame, offsets));
+                hasRangeOffset ? numericKey(order) : SortKey.placingNan(order),
+                new Over.Frame(frame.countsRows(), start, end));
         Over upToEnd = new Over(
-                over.partition(), over.order(), sql(new Frame(frame.countsRows(), Bound.FIRST, frame.end()), offsets));
+                over.partition(), over.order(), new Over.Frame(frame.countsRows(), -Over.Frame.UNBOUNDED, end));
         List<Term> operands = arguments.stream().map(inputs::operand).toList();
         Term term = new WindowFunctions(name, operands, over, window.frame() != null)
                 .bind(upToEnd)
                 .orElseGet(() -> aggregate(name, parameters, operands, over));
-        String shape = name + "<" + parameters.size() + "," + arguments.size() + ">"
-                + over.clause().sql();
+        String shape = name + "<" + parameters.size() + "," + arguments.size() + "," + partition.size() + ">"
+                + order.stream()
+                        .map(key -> List.of(key.descending(), key.nullsFirst()))
+                        .toList() + hasRangeOffset + over.frame();
         Resolved result = Resolved.of(
                 term,
                 shape,
@@ -105,7 +107,7 @@ public final class Windows {
                     "Function " + Quoting.name(name) + " is neither an aggregate nor a window function"
                             + Suggestions.hint(name, WindowFunctions.NAMES));
         }
-        return functions.aggregates().over(name, Resolved.terms(parameters), operands, over.clause());
+        return functions.aggregates().over(name, Resolved.terms(parameters), operands, over);
     }
 
     public static boolean needsWindow(String function) {
@@ -142,7 +144,7 @@ public final class Windows {
     }
 
     /** The one key of a RANGE with an offset, as a number that no offset can make overflow. */
-    private static List<SortKey> measured(List<SortKey> order) {
+    private static List<SortKey> numericKey(List<SortKey> order) {
         if (order.size() != 1) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A RANGE frame with an offset needs exactly one key in ORDER BY");
@@ -162,14 +164,8 @@ public final class Windows {
         if (bound.direction() == Direction.CURRENT) {
             return 0;
         }
-        long distance = bound.offset() == null ? Long.MAX_VALUE : offsets.applyAsLong(bound.offset());
+        long distance = bound.offset() == null ? Over.Frame.UNBOUNDED : offsets.applyAsLong(bound.offset());
         return bound.direction() == Direction.PRECEDING ? -distance : distance;
-    }
-
-    private static String sql(Frame frame, ToLongFunction<Expression> offsets) {
-        Function<Expression, String> numbers = offset -> Long.toString(offsets.applyAsLong(offset));
-        return (frame.countsRows() ? "ROWS" : "RANGE") + " BETWEEN "
-                + frame.start().spell(numbers) + " AND " + frame.end().spell(numbers);
     }
 
     public boolean hasCallIn(Term term) {
@@ -182,6 +178,6 @@ public final class Windows {
     }
 
     public Relation apply(Relation rows) {
-        return Extend.of(Extend.of(rows, inputs.list()), results.list());
+        return Relation.Window.of(Extend.of(rows, inputs.list()), results.list());
     }
 }

@@ -98,10 +98,10 @@ public final class ArrayMathFunctions {
     /** NULLs are passed over, and so is NaN unless there is nothing else. */
     private static Term extreme(Term values, String function) {
         Type element = Containers.element(values);
-        String sql = element.bare().kind() == Kind.FLOAT
-                ? "coalesce(%s(list_filter({0}, lambda number: NOT isnan(number))), %1$s({0}))"
-                : "%s({0})";
-        return Containers.orDefault(Terms.sql(element, sql.formatted(function), values));
+        String sql =
+                element.bare().kind() == Kind.FLOAT ? "coalesce(%s(list_filter({0}, {1?})), %1$s({0}))" : "%s({0})";
+        Term isNumber = Terms.lambda(element, number -> Terms.condition("NOT isnan({0})", number));
+        return Containers.orDefault(Terms.sql(element, sql.formatted(function), values, isNumber));
     }
 
     private static Term runningSum(Term values, boolean nonNegative) {

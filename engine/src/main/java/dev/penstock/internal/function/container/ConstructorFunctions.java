@@ -12,6 +12,7 @@ import static dev.penstock.internal.function.Parameter.ANY;
 import static dev.penstock.internal.function.Parameter.INTEGER;
 import static dev.penstock.internal.type.FloatType.FLOAT32;
 import static dev.penstock.internal.type.FloatType.FLOAT64;
+import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
@@ -144,14 +145,26 @@ public final class ConstructorFunctions {
         String step = "CAST({2} AS HUGEINT)";
         String count =
                 "greatest((CAST({1} AS HUGEINT) - %s + %s - sign(%2$s)) // nullif(%2$s, 0), 0)".formatted(start, step);
-        Term range = Terms.sql(
-                type,
-                bounds.stream().anyMatch(bound -> bound.type().bare() == UINT64) && arguments.count() > 1
-                        ? "list_transform(range(%s), lambda place: %s + place * %s)"
-                                .formatted(bounded(count, count, "0"), start, step)
-                        : "range(CAST({0} AS BIGINT), %s, CAST({2} AS BIGINT))"
+        Term range = bounds.stream().anyMatch(bound -> bound.type().bare() == UINT64) && arguments.count() > 1
+                ? Terms.sql(
+                        type,
+                        "list_transform(range(" + bounded(count, count, "0") + "), {3})",
+                        bounds.get(0),
+                        bounds.get(1),
+                        bounds.get(2),
+                        Terms.lambda(
+                                INT64,
+                                index -> Terms.sql(
+                                        type.element(),
+                                        start + " + {1} * " + step,
+                                        bounds.get(0),
+                                        index,
+                                        bounds.get(2))))
+                : Terms.sql(
+                        type,
+                        "range(CAST({0} AS BIGINT), %s, CAST({2} AS BIGINT))"
                                 .formatted(bounded(count, "CAST({1} AS HUGEINT)", start)),
-                bounds);
+                        bounds);
         String isNegative = arguments.count() == 1 ? "CAST({1} AS HUGEINT) < 0" : "false";
         Term checked = Containers.failingIf(
                 Terms.condition(

@@ -191,9 +191,10 @@ public final class ElementFunctions {
     private static Term remove(Term array, Term value) {
         return Terms.sql(
                 array.type(),
-                "list_where({0}, list_transform(list_transform({0}, {1?}), lambda equal: NOT equal))",
+                "list_where({0}, list_transform(list_transform({0}, {1?}), {2?}))",
                 array,
-                equalTo(array, value));
+                equalTo(array, value),
+                Terms.lambda(SimpleType.BOOL, equal -> Terms.condition("NOT {0}", equal)));
     }
 
     private static Term hasEach(Arguments arguments, boolean all) {

@@ -139,9 +139,10 @@ public final class RegexpFunctions {
         if (!regexp.mayMatchEmpty()) {
             return Terms.sql(
                     STRINGS,
-                    "list_transform(regexp_extract_all({0}, {1}, " + group + "), lambda part: coalesce(part, ''))",
+                    "list_transform(regexp_extract_all({0}, {1}, " + group + "), {2})",
                     arguments.get(0),
-                    regexp.operand());
+                    regexp.operand(),
+                    Terms.lambda(STRING, part -> Terms.sql(STRING, "coalesce({0}, '')", part)));
         }
         return Texts.java(STRINGS, List.of(arguments.get(0)), row -> {
             List<Bytes> parts = new ArrayList<>();
@@ -181,9 +182,10 @@ public final class RegexpFunctions {
             Regexp regexp = Regexp.compile(Texts.bytes(flags + Texts.raw(arguments.constant(arguments.get(1)))));
             return Terms.sql(
                     UINT64,
-                    "len(list_filter(regexp_extract_all({0}, {1}), lambda part: part <> ''))",
+                    "len(list_filter(regexp_extract_all({0}, {1}), {2?}))",
                     arguments.get(0),
-                    regexp.operand());
+                    regexp.operand(),
+                    Terms.lambda(STRING, part -> Terms.condition("{0} <> ''", part)));
         });
     }
 

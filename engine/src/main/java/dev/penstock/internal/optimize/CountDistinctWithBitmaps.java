@@ -1,10 +1,14 @@
-package dev.penstock.internal.aggregate;
+package dev.penstock.internal.optimize;
 
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
+import dev.penstock.internal.aggregate.Group;
+import dev.penstock.internal.aggregate.RowGroup;
+import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation.Aggregate;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Template;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
@@ -14,17 +18,20 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Counts the different values of an integer as bits, 64 neighbours to a word. Ids that lie close together then take a
- * fraction of the time and the memory, and scattered ones as much as before. Any other aggregate would need a state for
- * each word, so only a count of the rows may stand beside it.
+ * Rewrites {@code uniqExact} of an integer into two aggregations. The first sets a bit for each value, in words of 64
+ * consecutive values, and the second counts the bits. Dense ids then take a fraction of the time and the memory, and
+ * scattered ones as much as before. Any other aggregate would need a state for each word, so the rule applies only where
+ * the other aggregates are {@code count()}.
  */
-public final class BitmapCounts {
+final class CountDistinctWithBitmaps implements Rule {
     private static final Group ROWS = RowGroup.unordered();
 
-    private BitmapCounts() {}
+    @Override
+    public Plan apply(Plan plan) {
+        return plan.rewrite(node -> node instanceof Aggregate aggregate ? rewrite(aggregate) : node);
+    }
 
-    /** The same groups, in two steps where that pays. */
-    public static Aggregate applied(Aggregate whole) {
+    private static Aggregate rewrite(Aggregate whole) {
         List<Term> others = whole.aggregates().stream()
                 .map(Assignment::term)
                 .filter(term -> !term.equals(ROWS.count()))
@@ -63,7 +70,9 @@ public final class BitmapCounts {
             Term share = aggregate.term().equals(ROWS.count())
                     ? rows.variable()
                     : Terms.sql(UINT64, "bit_count({0})", word.variable());
-            totals.add(new Assignment(aggregate.variable(), Values.orDefault(ROWS.fold(UINT64, "sum", share))));
+            Term sum = Terms.sql(
+                    UINT64, "coalesce({0}, {1})", ROWS.fold(UINT64, "sum", share), Constant.defaultOf(UINT64));
+            totals.add(new Assignment(aggregate.variable(), sum));
         }
         return new Aggregate(new Aggregate(whole.input(), wordKeys, List.of(word, rows)), keys, totals);
     }

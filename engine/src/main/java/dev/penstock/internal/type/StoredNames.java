@@ -1,4 +1,4 @@
-package dev.penstock.internal.parquet;
+package dev.penstock.internal.type;
 
 import java.util.ArrayList;
 import java.util.HashSet;

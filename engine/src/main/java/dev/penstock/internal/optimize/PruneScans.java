@@ -1,0 +1,82 @@
+package dev.penstock.internal.optimize;
+
+import dev.penstock.internal.analyze.Restriction;
+import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Relation.Extend;
+import dev.penstock.internal.plan.Relation.Filter;
+import dev.penstock.internal.plan.Relation.FirstOfGroup;
+import dev.penstock.internal.plan.Relation.Join;
+import dev.penstock.internal.plan.Relation.Pairing;
+import dev.penstock.internal.plan.Relation.PrunableScan;
+import dev.penstock.internal.plan.Relation.RowPosition;
+import dev.penstock.internal.plan.Relation.Sort;
+import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Term;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells each table which comparisons of its keys the filters above it make, so that it can skip parts, offsets or numbers.
+ * The filters stay where they are. A comparison passes down through a node only if removing the rows that fail it from the
+ * node's input changes no other row of the node's output.
+ *
+ * @param evaluator computes a constant term
+ */
+record PruneScans(Function<Term, @Nullable Object> evaluator) implements Rule {
+    @Override
+    public Plan apply(Plan plan) {
+        return new Plan(prune(plan.relation(), List.of()), plan.outputs());
+    }
+
+    private Relation prune(Relation node, List<KeyComparison> known) {
+        if (node instanceof PrunableScan scan) {
+            return scan.reader().apply(known.isEmpty() ? List.of() : predicates(scan, known));
+        }
+        if (node instanceof Join join) {
+            return prune(join, known, join.pairing() == Pairing.INNER);
+        }
+        // An ANY or SEMI join that keeps the first match of each left row. Removing a right row could change that
+        // match.
+        if (node instanceof FirstOfGroup first
+                && first.input() instanceof Join join
+                && join.left() instanceof RowPosition left
+                && first.keys().equals(List.of(left.position()))) {
+            return first.mapChildren(unused -> prune(join, known, false));
+        }
+        List<KeyComparison> below = knownBelow(node, known);
+        return node.mapChildren(child -> prune(child, below));
+    }
+
+    private Join prune(Join join, List<KeyComparison> known, boolean prunesRight) {
+        return new Join(
+                prune(join.left(), join.pairing() == Pairing.FULL ? List.of() : known),
+                prune(join.right(), prunesRight ? known : List.of()),
+                join.pairing(),
+                join.condition());
+    }
+
+    private static List<KeyComparison> knownBelow(Relation node, List<KeyComparison> known) {
+        if (node instanceof Filter filter) {
+            return Stream.concat(known.stream(), KeyComparison.impliedBy(filter.condition()))
+                    .toList();
+        }
+        if (node instanceof Extend) {
+            return known.stream().map(each -> each.before(node.assignments())).toList();
+        }
+        return node instanceof Unnest || node instanceof Sort || node instanceof RowPosition ? known : List.of();
+    }
+
+    private List<Restriction> predicates(PrunableScan scan, List<KeyComparison> known) {
+        List<Restriction> predicates = new ArrayList<>();
+        scan.keys()
+                .get()
+                .forEach((key, term) -> known.stream()
+                        .filter(comparison -> comparison.isAbout(term))
+                        .forEach(comparison -> predicates.add(comparison.toPredicate(key, evaluator))));
+        return predicates;
+    }
+}
