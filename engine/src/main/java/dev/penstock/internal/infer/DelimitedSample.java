@@ -6,16 +6,17 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.delimited.Lines;
 import dev.penstock.internal.format.delimited.Lines.Cell;
-import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,14 +28,16 @@ final class DelimitedSample {
     private static final Pattern GROUPED_BY_POINT = Pattern.compile("-?[1-9][0-9]{0,2}\\.[0-9]{3}");
 
     private final Settings settings;
+    private final Function<String, Type> typeParser;
     private final List<List<List<Cell>>> messages;
     private final int width;
 
     /** Then 12.000 may be twelve thousand, and is kept as text. */
     private final boolean hasDecimalCommas;
 
-    private DelimitedSample(List<Bytes> sample, boolean csv, Settings settings) {
+    private DelimitedSample(List<Bytes> sample, boolean csv, Settings settings, Function<String, Type> typeParser) {
         this.settings = settings;
+        this.typeParser = typeParser;
         List<List<List<Cell>>> split = new ArrayList<>();
         for (Bytes message : sample) {
             split.add(lines(message, csv, Math.max(10, SAMPLED_LINES / sample.size())));
@@ -59,13 +62,13 @@ final class DelimitedSample {
      * Of the usual delimiters, takes the one that makes a table of the most messages, and then the one that shows the
      * most numbers and dates. The comma wins a tie.
      */
-    static DelimitedSample of(List<Bytes> sample, boolean csv, Settings settings) {
+    static DelimitedSample of(List<Bytes> sample, boolean csv, Settings settings, Function<String, Type> typeParser) {
         Comparator<DelimitedSample> likelihood = Comparator.comparingInt(DelimitedSample::tabularCount)
                 .thenComparingLong(DelimitedSample::typedCount)
                 .thenComparingInt(table -> table.typedCount() > 0 ? table.width : 0);
         return (csv ? Lines.withEachDelimiter(settings) : List.of(settings))
                 .stream()
-                        .map(each -> new DelimitedSample(sample, csv, each))
+                        .map(each -> new DelimitedSample(sample, csv, each, typeParser))
                         .reduce((best, next) ->
                                 next.tabularCount() > 0 && likelihood.compare(next, best) > 0 ? next : best)
                         .orElseThrow();
@@ -97,7 +100,7 @@ final class DelimitedSample {
                         .allMatch(
                                 lines -> lines.size() > 1 && texts(lines.get(0)).equals(names))
                 && couldBeNames(names);
-        if (named && texts(1).stream().allMatch(DelimitedSample::isType)) {
+        if (named && texts(1).stream().allMatch(this::isType)) {
             return Header.NAMES_AND_TYPES;
         }
         return named && (messages.size() > 1 || !isText(shape(names, messages, 1))) ? Header.NAMES : Header.NONE;
@@ -114,9 +117,9 @@ final class DelimitedSample {
                 .allMatch(field -> field.type().bare() == SimpleType.STRING);
     }
 
-    private static boolean isType(String text) {
+    private boolean isType(String text) {
         try {
-            return Parser.type(text).toString().equals(text);
+            return typeParser.apply(text).toString().equals(text);
         } catch (PenstockException e) {
             return false;
         }
@@ -154,7 +157,7 @@ final class DelimitedSample {
         }
         List<String> types = messages.get(0).size() > 1 ? texts(1) : List.of();
         return IntStream.range(0, types.size())
-                .mapToObj(i -> new Field(names.get(i), Parser.type(types.get(i))))
+                .mapToObj(i -> new Field(names.get(i), typeParser.apply(types.get(i))))
                 .toList();
     }
 

@@ -19,9 +19,11 @@ import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.type.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,8 +32,13 @@ import java.util.regex.Pattern;
  * Tells the format and the columns of some messages. A few bad ones among them do not mislead it.
  *
  * @param sample gives at least one message, and is asked only where that is needed
+ * @param typeParser reads the type names in the header of a format such as CSVWithNamesAndTypes
  */
-public record Inference(Supplier<List<SampledMessage>> sample, Settings settings, SchemaSources schemas) {
+public record Inference(
+        Supplier<List<SampledMessage>> sample,
+        Settings settings,
+        SchemaSources schemas,
+        Function<String, Type> typeParser) {
     private static final int MAXIMUM_COLUMNS = 1000;
 
     private static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
@@ -46,7 +53,7 @@ public record Inference(Supplier<List<SampledMessage>> sample, Settings settings
         }
         if (isMost(messages.stream().filter(Inference::isPlainText).count())) {
             for (boolean csv : List.of(false, true)) {
-                DelimitedSample table = DelimitedSample.of(messages, csv, settings);
+                DelimitedSample table = DelimitedSample.of(messages, csv, settings, typeParser);
                 if (isMost(table.tabularCount())) {
                     return (csv ? "CSV" : "TSV") + table.header().suffix();
                 }
@@ -132,7 +139,7 @@ public record Inference(Supplier<List<SampledMessage>> sample, Settings settings
                     .filter(each -> each.suffix().equalsIgnoreCase(delimited.group(2)))
                     .findFirst()
                     .orElseThrow();
-            return DelimitedSample.of(texts(), delimited.group(1).equals("csv"), settings)
+            return DelimitedSample.of(texts(), delimited.group(1).equals("csv"), settings, typeParser)
                     .columns(header, nulls);
         }
         return switch (name) {

@@ -75,7 +75,7 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
         Map<String, String> given = new LinkedHashMap<>();
         request.registry().ifPresent(url -> given.put(FormatSettings.REGISTRY_URL.name(), url));
         Settings collected = QuerySettings.defaults().over(table.settings());
-        Inference inference = new Inference(() -> sample, collected.with(given), schemas);
+        Inference inference = new Inference(() -> sample, collected.with(given), schemas, Parser::type);
         String format = call.format().orElseGet(inference::format);
         if (format.equalsIgnoreCase("AvroConfluent")) {
             // Older messages lack the fields that the latest schema has gained.

@@ -45,7 +45,8 @@ public record TopicInputs(
                 fields -> KafkaTable.of(Topic.table(call, fields, snapshot, config), snapshot, config);
         KafkaTable sampled = table.apply(List.of());
         Settings combined = settings.over(sampled.settings());
-        Inference inference = new Inference(Suppliers.memoize(() -> Sample.of(sampled, brokers)), combined, schemas);
+        Inference inference =
+                new Inference(Suppliers.memoize(() -> Sample.of(sampled, brokers)), combined, schemas, Parser::type);
         String format = call.format().orElseGet(inference::format);
         List<Field> fields =
                 call.structure().map(TopicInputs::structure).orElseGet(() -> inference.columns(format, Nulls.ANYWHERE));
