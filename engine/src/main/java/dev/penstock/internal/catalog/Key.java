@@ -15,8 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The path of an entry and what it holds. Entries are keyed by id, since a version starts again when an entry is
- * created again. Positions are keyed by name, and are never deleted.
+ * The path of an entry in the store, and the type of its value. The constants here are the store's whole layout.
+ *
+ * <p>Paths hold ids rather than names, because an entry that is created again starts at version 0 again, and would pass
+ * a stale version check. Kafka positions are keyed by name, and so are never deleted.
  */
 public record Key<T>(String path, Class<T> type) {
     public static final Key<Head> HEAD = new Key<>("/head", Head.class);

@@ -1,13 +1,8 @@
 package dev.penstock.internal.cluster;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
-import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.internal.error.ErrorCode.LOGICAL_ERROR;
 import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
 import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
-import static dev.penstock.internal.error.ErrorCode.REPLICA_IS_ALREADY_ACTIVE;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
@@ -18,6 +13,7 @@ import dev.penstock.internal.commit.Committer;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.commit.Transaction;
 import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.node.Errand;
@@ -36,7 +32,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +48,6 @@ public final class TaskRunner {
     private static final Duration KEPT_FOR = Duration.ofMinutes(1);
     private static final int MAXIMUM_ATTEMPTS = 5;
     private static final String KILLED = "The statement was cancelled by KILL";
-
-    /** These say nothing about the statement, which is tried again. */
-    private static final Set<ErrorCode> OUTAGES =
-            Set.of(KEEPER_EXCEPTION, UNKNOWN_STATUS_OF_INSERT, QUERY_WAS_CANCELLED, REPLICA_IS_ALREADY_ACTIVE);
 
     private final QueryEnvironment environment;
     private final BiConsumer<Statement, QueryContext> commands;
@@ -153,7 +144,7 @@ public final class TaskRunner {
                 if (killed.isPresent() && !stopped) {
                     return recordKilled(killed.get(), host);
                 }
-                if (stopped || OUTAGES.contains(code)) {
+                if (stopped || FailureKind.of(e) == FailureKind.INTERRUPTED) {
                     throw e;
                 }
                 if (code == NO_REPLICA_HAS_PART && !isOwn(host)) {
@@ -172,7 +163,7 @@ public final class TaskRunner {
                 if (overtaken) {
                     return true;
                 }
-                if ((code != ABORTED && code != CANNOT_WRITE_TO_FILE) || attempt == MAXIMUM_ATTEMPTS) {
+                if (FailureKind.of(e) != FailureKind.TRANSIENT || attempt == MAXIMUM_ATTEMPTS) {
                     LOG.debug("A statement failed ON CLUSTER", e);
                     return record(
                             task,

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The snapshot that readers get, and those that they still hold. */
+/** Publishes the latest snapshot to readers, and tracks the older snapshots whose files they are still reading. */
 public final class Snapshots {
     /** A reader that takes longer no longer keeps files from being deleted, and may fail. */
     private static final Duration LONGEST_PIN = Duration.ofHours(6);

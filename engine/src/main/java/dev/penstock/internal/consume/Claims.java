@@ -30,7 +30,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The partitions that the group has given one consumer, and its claims on them. */
+/**
+ * The partitions that the group has assigned to one consumer. A partition is claimed once the consumer has read its
+ * position from the store, and only claimed partitions are fetched.
+ */
 final class Claims {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
@@ -46,7 +49,7 @@ final class Claims {
     private final Set<TopicPart> assigned = new TreeSet<>();
     private final Map<TopicPart, Claim> claims = new TreeMap<>();
 
-    /** The last claim on each partition, which still tells where it stands once it is void. */
+    /** The last claim on each partition. It outlives a drop, for the partition's status and its isolated message. */
     private final Map<TopicPart, Claim> lastClaims = new HashMap<>();
 
     /** The topics that Kafka has refused, until a claim on them succeeds. */
@@ -87,7 +90,11 @@ final class Claims {
         claims.clear();
     }
 
-    /** Whether a position has been moved, or has stopped being valid in a way that its claim has not noted. */
+    /**
+     * Whether the consumer must drop its open block and read its positions from the store again. It must when a SEEK, a
+     * SKIP or another owner has moved a position. It also must when fresh metadata shows that a topic was created
+     * again, that the broker now gives topic ids, or that a blocked partition may jump over a gap.
+     */
     boolean areOutdated() {
         Snapshot latest = transactions.latest();
         boolean asks = metGap && !hasUncommitted();
@@ -244,7 +251,10 @@ final class Claims {
         return reading().allMatch(claim -> member.isAtEnd(claim.partition()));
     }
 
-    /** The client goes on in a topic that was created again as if it were the old one. Ids never come back, so a look after reading tells. */
+    /**
+     * Whether the open block may have messages of a topic that was deleted and created again. Kafka's client reads on
+     * in such a topic without telling. Topic ids are never reused, so comparing them after the reading is enough.
+     */
     boolean haveReadNewTopic() {
         Set<String> topics = all().filter(Claim::hasUncommitted)
                 .map(claim -> claim.partition().topic())
@@ -253,7 +263,9 @@ final class Claims {
         return all().anyMatch(claim -> claim.missesNewTopic(ids));
     }
 
-    /** Kafka's offset only serves other readers of the group, so a failure here holds nothing up. */
+    /**
+     * Commits the stored positions to Kafka. Only other tools read those offsets, so a failure is just retried later.
+     */
     void announce(Member member, boolean isLastChance) {
         if (isLastChance || announcePause.isOver()) {
             try {

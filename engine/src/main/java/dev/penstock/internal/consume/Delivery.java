@@ -6,6 +6,7 @@ import dev.penstock.internal.catalog.OffsetRange;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.commit.Snapshots;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.node.QueryContext;
@@ -72,7 +73,7 @@ final class Delivery {
             route.requireIn(environment.transactions().latest());
             if (e instanceof DataException bad) {
                 withPin(context -> block.requireOwn(bad, context));
-            } else if (!Suspicion.arisesFrom(e)) {
+            } else if (FailureKind.of(e) != FailureKind.INTERNAL) {
                 throw e;
             }
             if (messages.length == 1 && index.rowCount(messages[0]) > 0) {
@@ -114,7 +115,7 @@ final class Delivery {
             withPin(context -> block.sift(messages, context));
             return true;
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            if (!Suspicion.arisesFrom(e)) {
+            if (FailureKind.of(e) != FailureKind.INTERNAL) {
                 throw e;
             }
             return false;

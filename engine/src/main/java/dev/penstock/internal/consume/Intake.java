@@ -2,6 +2,7 @@ package dev.penstock.internal.consume;
 
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.log.Message;
 import java.util.List;
 import java.util.Objects;
@@ -63,7 +64,7 @@ record Intake(Claims claims, Statistics statistics, Runnable beginning, Runnable
 
     /** False if the block is lost: this is an outage, or the message was not alone, as it will be the next time. */
     private boolean setAside(Claim claim, OpenBlock open, Message message, Throwable failure) {
-        if (!Suspicion.arisesFrom(failure)) {
+        if (FailureKind.of(failure) != FailureKind.INTERNAL) {
             return false;
         }
         if (claim.suspectOffset() != message.offset()) {

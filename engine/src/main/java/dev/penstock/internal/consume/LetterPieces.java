@@ -17,6 +17,7 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.plan.Terms;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.type.IntegerType;
 import java.util.List;
@@ -26,13 +27,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Reads chosen letters in their order, a few at a time. A cursor over them would take thousands at once, however large. */
+/**
+ * Reads the chosen dead letters in order, in pieces of bounded size. A query's cursor would load thousands at once,
+ * however large they are.
+ */
 final class LetterPieces {
     private static final int MAXIMUM_LETTERS = 4096;
-
-    /** Letters are copied a few times on their way to a block. */
-    private static final long MAXIMUM_BYTES =
-            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
 
     private static final Expression SIZE = Parser.expression(
             Bytes.of(
@@ -65,7 +65,7 @@ final class LetterPieces {
                     taken.add(number(some.get(), 0, row));
                     offsets.accept(number(some.get(), 1, row));
                     sizeBytes += number(some.get(), 2, row);
-                    if (piece.size() >= MAXIMUM_LETTERS || sizeBytes >= MAXIMUM_BYTES) {
+                    if (piece.size() >= MAXIMUM_LETTERS || sizeBytes >= MemoryBudget.REPLAYED_DEAD_LETTERS.bytes()) {
                         work.accept(takePiece());
                     }
                 }

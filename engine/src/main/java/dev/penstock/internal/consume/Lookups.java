@@ -1,6 +1,7 @@
 package dev.penstock.internal.consume;
 
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
@@ -17,8 +18,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Runs what a route's views read from other tables, without any new rows. An error there would make every message fail
- * alone. The views themselves cannot be run so, since DuckDB skips the other side of a join with nothing.
+ * Tells whether a view's error comes from a table that it joins, rather than from the messages. Such an error would
+ * make every message fail alone, and all would become dead letters. So this runs the parts of the views that read other
+ * tables by themselves. Running whole views on no rows would not do, since DuckDB skips the other side of a join with
+ * an empty input.
  */
 final class Lookups {
     private final QueryContext context;
@@ -40,6 +43,7 @@ final class Lookups {
 
     static PenstockException outage(DataException error) {
         return new PenstockException(
+                FailureKind.OUTAGE,
                 error.code(),
                 error.getMessage()
                         + ". The fault is in another table that the view reads, and in no message. Mend that table",
@@ -90,7 +94,7 @@ final class Lookups {
             errors.add(e);
         } catch (PenstockException e) {
             // Whole tables may take more than the view does, and that must not keep a bad message from being found.
-            if (!Suspicion.arisesFrom(e)) {
+            if (FailureKind.of(e) != FailureKind.INTERNAL) {
                 throw e;
             }
         }

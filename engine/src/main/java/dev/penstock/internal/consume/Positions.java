@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Stores where partitions start, by the rule of {@link Starts}, and tells Kafka how far they have got. */
+/** Stores the positions at which partitions start, and commits the stored positions to Kafka as the group's offsets. */
 public final class Positions {
     private final QueryEnvironment environment;
     private final KafkaTable table;
@@ -57,7 +57,8 @@ public final class Positions {
                 .toList();
         claims.forEach(claim -> claim.resumeBlockage(survey.range(claim.partition())));
         claims.stream().filter(claim -> claim.missesNewTopic(survey.topicIds())).forEach(Claim::blockAtNewTopic);
-        // Nothing is read before Kafka has our mark. Otherwise the same offset would be adopted again after a crash.
+        // Nothing is read before Kafka has our own offset. Otherwise an offset that someone else had set would be
+        // adopted again after a crash.
         announce(claims.stream().filter(Claim::isReading).toList(), member);
         claims.forEach(claim -> claim.seek(member));
         return claims;
@@ -68,7 +69,10 @@ public final class Positions {
         saveStart(Broker.await(broker.survey()), () -> Broker.await(broker.groupOffsets()));
     }
 
-    /** All that a topic holds which appears later was produced after the table began to read. */
+    /**
+     * While no topic exists, {@code latest} is resolved to nothing, so that a topic that appears is read from its
+     * start.
+     */
     void notice(Survey survey) {
         if (survey.partitions().isEmpty()) {
             saveStart(survey, Map::of);

@@ -25,7 +25,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Moves positions other than by reading, in one commit with a row of {@code system.kafka_gaps} for each range passed over. */
+/**
+ * One commit that sets positions without reading messages: at a first start, a SEEK, a SKIP or a jump over expired
+ * messages. It adds a row to {@code system.kafka_gaps} for each range that it passes over.
+ */
 final class Relocation {
     /** The end of a topic that no longer exists is not known. */
     private static final long UNKNOWN = -1;

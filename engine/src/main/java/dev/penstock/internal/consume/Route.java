@@ -26,7 +26,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Where a Kafka table's rows go, as of some versions of the catalog's entries.
+ * The views and target tables that a Kafka table feeds, with the versions of their entries in the catalog. A block that
+ * was decoded under older versions is dropped and read again.
  *
  * @param usedColumns the table's columns, virtual ones too, that some view reads
  */
@@ -65,17 +66,6 @@ record Route(Pipeline pipeline, Map<Key<?>, Long> versions, List<Field> virtualC
             plans.addAll(plan(branch.target(), context, column -> {}));
         }
         return plans;
-    }
-
-    /** Whether a failure to plan comes from the rows of other tables or from reading them, so that no DDL is needed. */
-    static boolean isOutage(PenstockException failure) {
-        return failure.getCause() instanceof DataException
-                || Set.of(
-                                ErrorCode.MEMORY_LIMIT_EXCEEDED,
-                                ErrorCode.NO_REPLICA_HAS_PART,
-                                ErrorCode.CANNOT_OPEN_FILE,
-                                ErrorCode.CORRUPTED_DATA)
-                        .contains(failure.code());
     }
 
     void requireIn(Snapshot snapshot) {

@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decoded messages, any selection of which can be put through the views. They count against the budget until closed. */
+/**
+ * A block that takes no more messages and is ready to commit. Any selection of its messages can be put through the
+ * views. It counts against the memory budget until it is closed.
+ */
 final class SealedBlock implements AutoCloseable {
     private final Route route;
     private final Table table;
@@ -133,7 +136,7 @@ final class SealedBlock implements AutoCloseable {
         sift(Arrays.copyOfRange(messages, messages.length / 2, messages.length), context);
     }
 
-    /** Fails as an outage unless it takes the messages to bring the error about. */
+    /** Throws an outage if the error comes from a table that a view joins, rather than from the messages. */
     void requireOwn(DataException error, QueryContext context) {
         lookups = lookups == null ? new Lookups(route.pipeline(), context) : lookups;
         lookups.requireNoPartIn(error);

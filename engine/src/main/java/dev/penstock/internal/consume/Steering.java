@@ -79,7 +79,10 @@ public final class Steering {
                 "The positions keep moving. Use SYSTEM STOP " + table.table().name() + " first");
     }
 
-    /** Whether it has read on beyond the surveyed end. One that stood there before was cut back, and must be able to return. */
+    /**
+     * Whether the consumer has read past the partition's end since that was fetched. A position that was already beyond
+     * the end belongs to a truncated partition, and a SEEK must be able to move it back.
+     */
     private static boolean hasPassedEnd(TopicPart partition, Snapshot unsurveyed, Starts now) {
         Survey survey = now.survey();
         Optional<Long> earlier =

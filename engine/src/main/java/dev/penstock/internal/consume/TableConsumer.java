@@ -3,6 +3,7 @@ package dev.penstock.internal.consume;
 import dev.penstock.internal.catalog.Catalog;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.consume.ConsumerStatus.State;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.log.Broker;
 import dev.penstock.internal.log.Member;
@@ -48,7 +49,7 @@ public final class TableConsumer implements AutoCloseable {
     /** Bounds how long DDL and shutdown wait to be noticed. */
     private static final Duration LONGEST_POLL = Duration.ofMillis(200);
 
-    /** After so long with nothing to do, a consumer dozes if its pace says so. */
+    /** After so long with nothing to do, a consumer counts as idle, and may sleep between polls. */
     private static final Duration QUIET = Duration.ofSeconds(10);
 
     /** How long a stream that has caught up gathers messages, which bounds the rate of new parts. */
@@ -154,7 +155,7 @@ public final class TableConsumer implements AutoCloseable {
 
     /** Connecting counts, since it takes many polls. */
     private void stayAlertIfBusy(Member current) {
-        if (pace.doze().isZero()) {
+        if (pace.idleSleep().isZero()) {
             return;
         }
         long changes = current.connectionChanges();
@@ -169,7 +170,7 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private boolean dozes() {
-        return !pace.doze().isZero() && joined && alertness.isOver();
+        return !pace.idleSleep().isZero() && joined && alertness.isOver();
     }
 
     private void followCatalog() {
@@ -201,7 +202,8 @@ public final class TableConsumer implements AutoCloseable {
             }
             block = null;
             routeError = e.getMessage();
-            outage = Route.isOutage(e) ? routeError : "";
+            // Only the user's own mistake has to wait for DDL.
+            outage = e.kind() == FailureKind.USER || e.kind() == FailureKind.DATA ? "" : routeError;
             planPause.start(RETRY_PAUSE);
             if (!catalog.views(table.table().name()).isEmpty()
                     && catalog.find(table.table().name()).isPresent()) {
@@ -218,7 +220,7 @@ public final class TableConsumer implements AutoCloseable {
 
     private void claimAssigned(Member current) {
         if (hold.isOver() && claims.claimAssigned(current)) {
-            // A backlog may be waiting, which the brief polls of a doze would take long to read.
+            // A backlog may be waiting, which the rare polls of an idle consumer would take long to read.
             alertness.start(QUIET);
             // Committed before the partition shows as running, or a reset of the group to the same offset might be
             // overruled too.

@@ -71,11 +71,11 @@ final class ClientProperties {
         // The broker answers as soon as it has a message, so a shorter wait would gain nothing. It would only keep an
         // idle table busy, or end while the consumer sleeps.
         Duration fetchWait =
-                table.pollTimeout().filter(unused -> pace.doze().isZero()).orElse(pace.fetch());
+                table.pollTimeout().filter(unused -> pace.idleSleep().isZero()).orElse(pace.fetch());
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
                 Math.max(100, Math.min(pace.fetch().toMillis(), fetchWait.toMillis())));
-        properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) ->
-                (int) Math.max(Long.parseLong(given.toString()), 3 * pace.doze().toMillis()));
+        properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) -> (int)
+                Math.max(Long.parseLong(given.toString()), 3 * pace.idleSleep().toMillis()));
         properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         MemoryBudget share = pace.equals(Pace.PROMPT) ? MemoryBudget.FETCH : MemoryBudget.FETCH_AMONG_MANY;
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.max(1 << 20, share.bytes()));

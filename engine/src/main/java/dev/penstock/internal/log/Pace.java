@@ -6,7 +6,7 @@ import java.time.Instant;
 /**
  * How often an idle consumer polls, and the timeouts of Kafka's client that go with that.
  *
- * @param doze how long one that has been quiet sleeps between polls. Inside a poll the client would wake far more often
+ * @param idleSleep how long one that has been quiet sleeps between polls. Inside a poll the client would wake far more often
  * @param fetch how long the broker holds an empty fetch, which a seek has to wait for
  * @param heartbeat bounds how long a rebalance waits for this member
  * @param retry the pause of Kafka's client after a failure, and between two looks of its heartbeat thread
@@ -14,7 +14,7 @@ import java.time.Instant;
  * @param close how long a closing client waits, as for a fetch that is still held
  */
 public record Pace(
-        Duration doze, Duration fetch, Duration heartbeat, Duration retry, Duration metadata, Duration close) {
+        Duration idleSleep, Duration fetch, Duration heartbeat, Duration retry, Duration metadata, Duration close) {
     public static final Pace PROMPT = ofMillis(0, 500, 500, 100, 5_000, 2_000);
 
     /** For a node with so many tables that their waking would cost much of a core. */
@@ -28,12 +28,12 @@ public record Pace(
 
     /** All idle consumers wake at the same moments, which takes far less CPU than waking each on cold caches. */
     public Duration untilWaking(Instant now) {
-        return doze.minusMillis(Math.floorMod(now.toEpochMilli(), doze.toMillis()));
+        return idleSleep.minusMillis(Math.floorMod(now.toEpochMilli(), idleSleep.toMillis()));
     }
 
-    private static Pace ofMillis(long doze, long fetch, long heartbeat, long retry, long metadata, long close) {
+    private static Pace ofMillis(long idleSleep, long fetch, long heartbeat, long retry, long metadata, long close) {
         return new Pace(
-                Duration.ofMillis(doze),
+                Duration.ofMillis(idleSleep),
                 Duration.ofMillis(fetch),
                 Duration.ofMillis(heartbeat),
                 Duration.ofMillis(retry),

@@ -17,6 +17,7 @@ import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.PartStore;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.sort.KeyRanges;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.write.PartOrder;
@@ -42,10 +43,7 @@ final class Merge {
 
     /** Each open input holds a page or two. More are merged in several passes. */
     private static final int MOST_OPEN_INPUTS =
-            (int) Math.max(4, Math.min(64, Runtime.getRuntime().maxMemory() / 16 / ParquetWriter.PAGE_BYTES));
-
-    private static final long RANGE_BYTES =
-            Math.min(12L << 20, Runtime.getRuntime().maxMemory() / 128);
+            (int) Math.max(4, Math.min(64, MemoryBudget.MERGE_PAGES.bytes() / ParquetWriter.PAGE_BYTES));
 
     private final MergeTree tree;
     private final QueryContext context;
@@ -144,7 +142,7 @@ final class Merge {
                 tree.table().storedFields(),
                 order::sortKeys,
                 tree.collapseRule().isPresent(),
-                RANGE_BYTES)) {
+                MemoryBudget.MERGE_RANGE.bytes())) {
             return writer.write(runs.get(0).partition(), output -> {
                 for (Optional<Block> range = ranges.next(); range.isPresent(); range = ranges.next()) {
                     finish.accept(range.get(), output);

@@ -16,6 +16,7 @@ import dev.penstock.internal.catalog.Table;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.function.Dictionary;
 import dev.penstock.internal.function.cast.Casts;
@@ -25,6 +26,7 @@ import dev.penstock.internal.plan.Relation.Limit;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.ColumnDeclaration.Computed;
 import dev.penstock.internal.syntax.Definition.DictionaryDefinition;
@@ -100,14 +102,15 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
     }
 
     private Dictionary load(Plan plan, List<@Nullable Object> defaults, QueryContext context) {
-        long limit = Math.min(MAXIMUM_ROWS, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_ROW);
+        long limit = Math.min(MAXIMUM_ROWS, MemoryBudget.DICTIONARY.bytes() / HEAP_BYTES_PER_ROW);
         Block rows;
         try {
             rows = context.executor()
                     .collect(new Plan(new Limit(plan.relation(), 0, OptionalLong.of(limit + 1)), plan.outputs()));
         } catch (DataException e) {
             // The fault is in the source, and must not be blamed on the rows that are being looked up.
-            throw new PenstockException(e.code(), "Dictionary " + name + " cannot be loaded: " + e.getMessage(), e);
+            throw new PenstockException(
+                    FailureKind.OUTAGE, e.code(), "Dictionary " + name + " cannot be loaded: " + e.getMessage(), e);
         }
         if (rows.rowCount() > limit) {
             throw new PenstockException(

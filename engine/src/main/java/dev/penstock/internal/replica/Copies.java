@@ -29,7 +29,10 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Puts new parts on other replicas before their commit. Otherwise a dead disk would take rows whose offsets have moved. */
+/**
+ * Copies new parts to other replicas before they are committed. Otherwise one dead disk could lose rows whose Kafka
+ * offsets have already been committed.
+ */
 public final class Copies {
     private final LocalParts parts;
     private final Peers peers;
@@ -54,7 +57,7 @@ public final class Copies {
         return parts.sweeper().pending(newFiles.stream().map(NewPart::id).toList());
     }
 
-    /** Syncs the files here and on peers. The result goes into the commit. */
+    /** Syncs the files here and copies them to peers. Returns the step that records their holders in the commit. */
     public Consumer<Transaction> make(List<NewPart> newFiles, Spread spread, Snapshot snapshot) {
         parts.files().sync(newFiles.stream().map(NewPart::id).toList());
         Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();

@@ -8,7 +8,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.UUID;
 
-/** What a node does for its peers. */
+/** Serves the requests of other nodes: to store a copy of a part, to send one, and to catch up with the store. */
 public final class PeerService {
     private final Committer committer;
     private final LocalParts parts;

@@ -128,7 +128,7 @@ public final class Streams implements AutoCloseable {
         withBroker(kafka, broker -> work.accept(new Steering(kafka, broker, context)));
     }
 
-    /** Lends a way to a table's brokers, whether or not it is being read. */
+    /** Runs the work with a connection to the table's brokers, whether or not the table is being read. */
     public void withBroker(KafkaTable table, Consumer<Broker> work) {
         try (Broker broker = brokers.apply(table)) {
             work.accept(broker);

@@ -57,7 +57,7 @@ public final class Sync {
         Instant patienceEnd = context.clock()
                 .instant()
                 .plus(FOREIGN_BLOCKAGE_PATIENCE)
-                .plus(stream.pace().doze().multipliedBy(2));
+                .plus(stream.pace().idleSleep().multipliedBy(2));
         while (!hasReached(survey, context.clock().instant().isAfter(patienceEnd))) {
             if (context.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
@@ -113,7 +113,7 @@ public final class Sync {
         return !unconfirmed.isEmpty() && stream.broker().isAnyTruncated(unconfirmed);
     }
 
-    /** Fails if one of this node's partitions never will. */
+    /** Whether this node's partitions have reached their ends. Fails if one of them is blocked, and so never will. */
     private boolean hasReachedHere(
             List<ConsumerStatus> statuses, KafkaStream stream, Survey survey, Snapshot snapshot) {
         boolean reached = true;

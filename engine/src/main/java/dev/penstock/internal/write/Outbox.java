@@ -1,21 +1,19 @@
 package dev.penstock.internal.write;
 
 import dev.penstock.internal.node.RowSink;
+import dev.penstock.internal.setting.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
 
 /** The messages that a batch has yet to send. Each is known to fit its topic before the first of them is sent. */
 final class Outbox {
-    /** Beyond this much, a block's messages are not kept but encoded again when they are sent. */
-    private static final long MAXIMUM_BYTES =
-            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
 
     private final List<RowSink.Messages> pending = new ArrayList<>();
     private long sizeBytes;
 
     void add(LongFunction<RowSink.Messages> encoder) {
-        RowSink.Messages messages = encoder.apply(MAXIMUM_BYTES - sizeBytes);
+        RowSink.Messages messages = encoder.apply(MemoryBudget.OUTGOING_MESSAGES.bytes() - sizeBytes);
         sizeBytes += messages.sizeBytes();
         pending.add(messages);
     }
@@ -26,7 +24,7 @@ final class Outbox {
     }
 
     boolean isFull() {
-        return sizeBytes > MAXIMUM_BYTES;
+        return sizeBytes > MemoryBudget.OUTGOING_MESSAGES.bytes();
     }
 
     void send(Runnable checkpoint) {

@@ -12,6 +12,7 @@ import dev.penstock.internal.parquet.ParquetWriter;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.replica.NewPart;
 import dev.penstock.internal.replica.PartStore;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.table.MergeTree;
 import dev.penstock.internal.type.Field;
@@ -23,8 +24,6 @@ import java.util.function.Consumer;
 /** Writes rows of one table as sorted Parquet files, for inserts and for merges. */
 public final class PartWriter {
     private static final int PIECE_ROWS = 65_536;
-    private static final long PIECE_BYTES =
-            Math.min(4L << 20, Runtime.getRuntime().maxMemory() / 128);
 
     private final MergeTree tree;
     private final QueryContext context;
@@ -105,7 +104,7 @@ public final class PartWriter {
         }
 
         private static Optional<Block> next(Cursor cursor) {
-            return cursor.next(PIECE_ROWS, PIECE_BYTES);
+            return cursor.next(PIECE_ROWS, MemoryBudget.PART_SLICE.bytes());
         }
 
         public void sortAndAdd(Block block, boolean collapses) {

@@ -17,6 +17,7 @@ import dev.penstock.internal.node.Completion;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.setting.MemoryBudget;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.ColumnDeclaration.Role;
 import dev.penstock.internal.syntax.Definition.ViewDefinition;
@@ -35,10 +36,6 @@ import java.util.stream.Collectors;
 /** Plans and runs what a materialized view makes of new rows. */
 public final class Views {
     private static final int MAXIMUM_DIAGNOSED_ROWS = 100;
-
-    /** A view may give far more than it is given. What it gives is handed on in pieces of this size. */
-    private static final long PIECE_BYTES =
-            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 64);
 
     private Views() {}
 
@@ -59,7 +56,8 @@ public final class Views {
         UnaryOperator<DataException> locate = failure ->
                 failure.within("view " + branch.view().name() + (diagnoses ? failingColumn(plan, executor) : ""));
         try (Cursor cursor = located(() -> executor.inPieces(plan), locate)) {
-            Supplier<Optional<Block>> next = () -> located(() -> cursor.next(Long.MAX_VALUE, PIECE_BYTES), locate);
+            Supplier<Optional<Block>> next =
+                    () -> located(() -> cursor.next(Long.MAX_VALUE, MemoryBudget.VIEW_OUTPUT.bytes()), locate);
             for (Optional<Block> piece = next.get(); piece.isPresent(); piece = next.get()) {
                 pieces.accept(piece.get());
             }
