@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Short ways to build the terms that states are made of. */
+/** Builds the small plan terms that aggregate states are made of, such as tuples and defaults. */
 final class Values {
     private Values() {}
 

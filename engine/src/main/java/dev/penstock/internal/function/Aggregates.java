@@ -16,7 +16,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Binds the aggregate calls of one statement. */
+/** Resolves the aggregate function calls of one statement into typed plan terms. */
 public final class Aggregates {
     private final Environment environment;
     private final FunctionTable table;

@@ -15,7 +15,7 @@ import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 
-/** The Parquet schema of some columns. An array or a map is a list, and a tuple is a group. */
+/** Maps a table's columns to a Parquet schema. An array or a map becomes a list, and a tuple becomes a group. */
 final class Layout {
     /**
      * @param depth the number of arrays that it is in

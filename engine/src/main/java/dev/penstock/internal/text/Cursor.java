@@ -1,6 +1,7 @@
 package dev.penstock.internal.text;
 
 import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.BytesColumn;
@@ -198,6 +199,10 @@ public class Cursor {
 
     public final void parseToken(ValueParser parser, Column column) {
         parser.parse(tokenBytes(), tokenFrom, tokenTo, column);
+    }
+
+    public final String tokenText() {
+        return new String(tokenBytes(), tokenFrom, tokenTo - tokenFrom, UTF_8);
     }
 
     public final String tokenExcerpt() {

@@ -1,6 +1,5 @@
 package dev.penstock.internal.format.delimited;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.setting.Setting;
 import dev.penstock.internal.text.Cursor;
@@ -38,7 +37,7 @@ interface Dialect {
         List<String> texts = new ArrayList<>();
         for (int cell = 0; cell < cells.size(); cell++) {
             readText(input, cells, cell);
-            texts.add(new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8));
+            texts.add(input.tokenText());
         }
         return texts;
     }

@@ -1,6 +1,5 @@
 package dev.penstock.internal.format.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.format.Header;
 import dev.penstock.internal.format.InputField;
@@ -60,7 +59,7 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
                 throw Layout.tooWide();
             }
             syntax.readString(input);
-            texts.add(new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8));
+            texts.add(input.tokenText());
         }
         return texts;
     }

@@ -1,7 +1,6 @@
 package dev.penstock.internal.format.json;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.format.InputField;
@@ -110,7 +109,7 @@ public final class JsonCompactDocumentDecoder extends StepDecoder {
 
     private String string() {
         syntax.readString(input);
-        return new String(input.tokenBytes(), input.tokenFrom(), input.tokenTo() - input.tokenFrom(), UTF_8);
+        return input.tokenText();
     }
 
     @Override

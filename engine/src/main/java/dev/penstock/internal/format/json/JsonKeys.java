@@ -138,8 +138,7 @@ final class JsonKeys {
         }
         Key key = keys.get(found);
         if (key.variant == null) {
-            int length = input.tokenTo() - input.tokenFrom();
-            key.variant = new Key(found, new String(input.tokenBytes(), input.tokenFrom(), length, UTF_8), false);
+            key.variant = new Key(found, input.tokenText(), false);
         }
         return key.variant;
     }

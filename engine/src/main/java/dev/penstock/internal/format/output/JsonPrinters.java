@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.column.ArrayColumn;
 import dev.penstock.internal.column.BytesColumn;
 import dev.penstock.internal.column.DoubleColumn;
+import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.setting.FormatSettings;
 import dev.penstock.internal.setting.Settings;
 import dev.penstock.internal.text.ValuePrinter;
@@ -150,21 +151,13 @@ public final class JsonPrinters {
 
     private void writeString(byte[] bytes, int from, int to, BytesColumn output) {
         output.write((byte) '"');
-        if (repairsUtf8 && !isAscii(bytes, from, to)) {
+        if (repairsUtf8 && !StrayBytes.isAscii(bytes, from, to)) {
             byte[] valid = new String(bytes, from, to - from, UTF_8).getBytes(UTF_8);
             writeEscaped(valid, 0, valid.length, output);
         } else {
             writeEscaped(bytes, from, to, output);
         }
         output.write((byte) '"');
-    }
-
-    private static boolean isAscii(byte[] bytes, int from, int to) {
-        int bits = 0;
-        for (int at = from; at < to; at++) {
-            bits |= bytes[at];
-        }
-        return bits >= 0;
     }
 
     private void writeEscaped(byte[] bytes, int from, int to, BytesColumn output) {

@@ -40,10 +40,10 @@ public final class Registry {
     }
 
     private final RegistryAddress address;
-    private final RegistryHttp http;
+    private final BoundedHttp http;
     private final Caches caches;
 
-    Registry(RegistryAddress address, RegistryHttp http, Caches caches) {
+    Registry(RegistryAddress address, BoundedHttp http, Caches caches) {
         this.address = address;
         this.http = http;
         this.caches = caches;

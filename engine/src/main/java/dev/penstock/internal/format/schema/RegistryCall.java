@@ -10,7 +10,9 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.PenstockException;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URLEncoder;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Collections;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One operation on a schema registry, through Confluent's REST API. Each schema reference takes one more request. */
 final class RegistryCall {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String CONTENT_TYPE = "application/vnd.schemaregistry.v1+json";
     private static final int SCHEMA_NOT_FOUND = 40403;
     private static final int MAXIMUM_REFERENCES = 1000;
 
@@ -36,14 +39,14 @@ final class RegistryCall {
 
     private record Answer(String request, int status, JsonNode body) {}
 
-    private final RegistryHttp http;
+    private final BoundedHttp http;
     private final RegistryAddress address;
     private final long startNanos = System.nanoTime();
     private final Set<String> named = new HashSet<>();
     private final Map<String, String> imports = new LinkedHashMap<>();
     private long length;
 
-    RegistryCall(RegistryHttp http, RegistryAddress address) {
+    RegistryCall(BoundedHttp http, RegistryAddress address) {
         this.http = http;
         this.address = address;
     }
@@ -132,8 +135,15 @@ final class RegistryCall {
         return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
     }
 
+    /** Sends a GET, or a POST if there is a body to post. */
     private Answer ask(String path, @Nullable String posted) {
-        HttpResponse<byte[]> response = http.send(address, path, posted);
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(address.base() + path))
+                .header("Accept", CONTENT_TYPE + ", application/json");
+        if (posted != null) {
+            request.header("Content-Type", CONTENT_TYPE).POST(HttpRequest.BodyPublishers.ofString(posted));
+        }
+        address.authorization().ifPresent(value -> request.header("Authorization", value));
+        HttpResponse<byte[]> response = http.send(request.build(), "schema registry at " + address);
         JsonNode body;
         try {
             body = JSON.readTree(response.body());

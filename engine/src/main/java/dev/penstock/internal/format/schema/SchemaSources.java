@@ -12,7 +12,7 @@ public final class SchemaSources {
     static final int MAXIMUM_BYTES = MAXIMUM_MEBIBYTES << 20;
 
     private final SchemaFiles files;
-    private final RegistryHttp http = new RegistryHttp();
+    private final BoundedHttp http = new BoundedHttp();
     private volatile Registry.Caches caches = new Registry.Caches();
 
     public SchemaSources(Path directory) {

@@ -1,14 +1,15 @@
 package dev.penstock.internal.function.network;
 
 import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.function.cast.NumberValues;
 import dev.penstock.internal.text.ValueParser;
 import dev.penstock.internal.text.ValueParsers;
 import dev.penstock.internal.text.ValuePrinter;
 import dev.penstock.internal.text.ValuePrinters;
 import dev.penstock.internal.type.FixedStringType;
+import dev.penstock.internal.type.SimpleType;
 import dev.penstock.internal.type.Type;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +26,7 @@ final class Wide {
     }
 
     static Bytes binary(BigInteger number) {
-        return new Bytes(ByteBuffer.allocate(BYTES)
-                .putLong(number.shiftRight(Long.SIZE).longValue())
-                .putLong(number.longValue())
-                .array());
+        return new Bytes(NumberValues.inMemory(SimpleType.IPV6, number));
     }
 
     static Function<Object, Bytes> printer(Type type) {
