@@ -123,6 +123,11 @@ final class PartMoves implements AutoCloseable {
 
     private void takeOut(OfParts command, List<Part> parts, Consumer<Part> action, Transaction transaction) {
         parts.forEach(action);
+        boolean discards = command.action() == PartAction.DROP || command.action() == PartAction.REPLACE;
+        if (discards && !(command.parts() instanceof Alteration.Parts.Named)) {
+            // These rows go on purpose, so they are no gap even if no replica can supply them just now.
+            parts.forEach(part -> transaction.remove(Key.underReplicated(part.file())));
+        }
         Predicate<String> whole = PartChoice.partitions(command.parts(), table, context);
         Deduplication.forget(
                 table,

@@ -2,8 +2,10 @@ package dev.penstock.internal.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.backup.Backups;
+import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.disk.LocalDisk;
 import dev.penstock.internal.duckdb.Executor;
@@ -33,6 +35,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A replica wakes up with a snapshot whose parts it never fetched, and which the others have merged and deleted since. */
 class LaggingReplicaTest {
@@ -57,7 +61,7 @@ class LaggingReplicaTest {
         lagging = cluster.replicas().get(2);
         run(others.get(0), "INSERT INTO t VALUES (1)");
         run(others.get(0), "INSERT INTO t VALUES (2)");
-        lagging.node().committer().settle();
+        cluster.replicas().forEach(replica -> replica.node().committer().settle());
 
         lagging.setCutOff(true);
         run(others.get(0), "OPTIMIZE TABLE t FINAL");
@@ -68,6 +72,7 @@ class LaggingReplicaTest {
                 other.node().parts().sweeper().sweep();
             }
         }
+        assertThat(others).allMatch(other -> other.partFiles().size() == 1);
         lagging.setCutOff(false);
     }
 
@@ -92,6 +97,23 @@ class LaggingReplicaTest {
         assertThat(replaced)
                 .hasSize(2)
                 .allMatch(part -> node.parts().problem(part).isEmpty());
+    }
+
+    /** The entry that stays is what becomes a row of {@code system.kafka_gaps}. */
+    @ParameterizedTest
+    @CsvSource(
+            quoteCharacter = '"',
+            value = {"TRUNCATE TABLE t, 0", "ALTER TABLE t DROP PART 'all_3_3_0', 1"})
+    void onlyAPartThatIsGivenUpByNameCountsAsLost(String statement, int entries) throws IOException {
+        Replica holder = cluster.replicas().get(0);
+        cluster.replicas().forEach(replica -> replica.setCutOff(!replica.equals(holder)));
+        run(holder, "INSERT INTO t VALUES (3)");
+        cluster.replicas().forEach(replica -> replica.setCutOff(replica.equals(holder)));
+        assertThatThrownBy(() -> run(lagging, "SELECT sum(n) FROM t")).hasMessageContaining("cannot be asked");
+
+        run(lagging, statement);
+
+        assertThat(lagging.node().latest().below(Key.UNDER_REPLICATED)).hasSize(entries);
     }
 
     private String run(Replica replica, String statement) throws IOException {
