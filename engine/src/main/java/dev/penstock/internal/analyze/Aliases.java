@@ -25,7 +25,7 @@ final class Aliases {
         expressions.forEach(expression -> collect(expression, false));
     }
 
-    /** With those that another expression gives. */
+    /** These aliases, plus those that another expression defines. */
     Aliases with(Expression expression) {
         Aliases more = new Aliases(Stream.of());
         more.byName.putAll(byName);
@@ -56,7 +56,7 @@ final class Aliases {
         return byName.keySet();
     }
 
-    /** Whether the name means something other than the column that has it. */
+    /** Whether an alias gives the name a meaning other than the column of that name. */
     boolean hides(String name) {
         return find(name)
                 .filter(alias -> !(alias.expression() instanceof Identifier column

@@ -22,7 +22,7 @@ public final class Analyzer {
         return query(query, context, Map.of());
     }
 
-    /** A statement's own query, which the settings {@code limit} and {@code offset} cut further. */
+    /** Plans a top-level query, to which the settings {@code limit} and {@code offset} also apply. */
     public static Plan result(Query query, Context context) {
         Plan plan = query(query, context);
         long limit = context.settings().get(QuerySettings.LIMIT);

@@ -55,7 +55,7 @@ final class Arrangement {
     private final SortedMap<Integer, Grid> grids = new TreeMap<>();
     private final List<Variable> limitKeys;
 
-    /** The function makes columns of what a key stands for. */
+    /** The function adds the columns that a key of ORDER BY or LIMIT BY needs, and returns their variables. */
     Arrangement(
             Select select,
             List<Plan.Output> outputs,
@@ -105,7 +105,7 @@ final class Arrangement {
         List<SortKey> keys = order;
         if (!limitKeys.isEmpty()) {
             if (order.isEmpty()) {
-                // The order of a subquery counts.
+                // Without ORDER BY, LIMIT BY keeps the first rows in the order of its input, such as a sorted subquery.
                 Variable place = Variable.fresh(INT64);
                 rows = new RowPosition(rows, place);
                 keys = List.of(SortKey.ascending(place));

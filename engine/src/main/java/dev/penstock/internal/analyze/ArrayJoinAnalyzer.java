@@ -29,7 +29,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Plans one ARRAY JOIN. An element takes its alias, or else the place of its array. */
+/** Plans one ARRAY JOIN. The element is named by its alias. Without an alias, it replaces the array's column. */
 final class ArrayJoinAnalyzer {
     private final ArrayJoinSource join;
     private final From input;

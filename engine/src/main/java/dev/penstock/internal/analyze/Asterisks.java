@@ -34,9 +34,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes out the expressions that stand for several: asterisks, COLUMNS and untuple. */
+/** Expands the expressions that stand for several columns: asterisks, COLUMNS and untuple. */
 record Asterisks(Columns columns, Function<Expression, Type> types) {
-    /** What has become of a column. */
+    /** A column, and its expression after the modifiers so far. */
     private record Entry(String column, Expression expression) {}
 
     /** Any other expression stands for itself. */

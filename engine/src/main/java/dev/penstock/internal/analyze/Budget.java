@@ -7,7 +7,10 @@ import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parse.Parser;
 import java.util.function.Supplier;
 
-/** Bounds the work on one statement, whose aliases and named queries can expand far beyond its text. */
+/**
+ * Limits the work of analyzing one statement, whose aliases and WITH queries can expand far beyond the size of its
+ * text.
+ */
 final class Budget {
     // DuckDB's time to plan grows faster than each of these, and doubles with each lambda inside another.
     private static final int MAXIMUM_SELECTS = 1000;
@@ -51,7 +54,7 @@ final class Budget {
         return result;
     }
 
-    /** A step of a recursive query runs alone, so what it spends is free again afterwards. */
+    /** Each step of a recursive query is executed separately, so its cost is given back afterwards. */
     <T> T spendOnStep(Supplier<T> step) {
         require(++steps, MAXIMUM_STEPS, "steps of recursive queries");
         long elementsBefore = elements;
@@ -86,7 +89,10 @@ final class Budget {
         require(++calls, MAXIMUM_CALLS, "calls and operators");
     }
 
-    /** The left side of IN is written several times, and cannot be named where it holds a subquery too. */
+    /**
+     * Counts an IN whose left side also contains a subquery. That side is repeated in DuckDB's SQL, so a chain of them
+     * grows exponentially.
+     */
     void spendOnChainedSet() {
         require(++chainedSets, MAXIMUM_CHAINED_SETS, "uses of IN with a subquery on both sides");
     }

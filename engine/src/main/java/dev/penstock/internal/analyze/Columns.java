@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that a query's FROM brings, and the ways to name them. */
+/** The columns that a query's FROM clause provides, and the names that refer to them. */
 final class Columns {
     /**
      * @param table the alias or the table that stood before the column's name
@@ -93,7 +93,7 @@ final class Columns {
                 column.field().type(), resolver.resolve(expression, Stage.ROW).term());
     }
 
-    /** The change is asked once for each column. */
+    /** Replaces each column. The function is called once for each. */
     Columns map(UnaryOperator<SourceColumn> change) {
         Map<SourceColumn, SourceColumn> changed = new HashMap<>();
         UnaryOperator<SourceColumn> once = column -> changed.computeIfAbsent(column, change);
@@ -137,7 +137,7 @@ final class Columns {
         return origins.stream().anyMatch(origin -> origin.qualifiers().contains(qualifier));
     }
 
-    /** Each with and without its table. */
+    /** The name of each column, both with and without its table. */
     List<String> names() {
         List<String> names = new ArrayList<>(shared.keySet());
         for (Origin origin : origins) {
@@ -193,7 +193,7 @@ final class Columns {
                         .findFirst());
     }
 
-    /** Of just two tables, the left one wins. */
+    /** Finds a column by its bare name. If exactly two tables are joined and both have it, the left one wins. */
     private Optional<Match> unqualified(Identifier identifier) {
         List<Match> matches = origins.stream()
                 .flatMap(origin -> match(origin.byName(), null, identifier.parts()).stream())

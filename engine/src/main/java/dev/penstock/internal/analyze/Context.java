@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** What a statement runs in: its tables, its settings and its moment. */
+/** What the analyzer needs from the rest of the engine: tables, settings and the statement's time. */
 public interface Context extends Environment {
-    /** The name has its database. */
+    /** The name must include its database. */
     Input open(TableName table, boolean isFinal);
 
     /** Empty if the name is not that of an ordinary view. */

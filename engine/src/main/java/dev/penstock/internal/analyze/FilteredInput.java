@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 record FilteredInput(Input table, Term condition) implements Input {
     private static final Type FILTERS = new MapType(SimpleType.STRING, SimpleType.STRING);
 
-    /** The table itself, unless a filter names it. The first that does applies. */
+    /** Wraps the table in the first filter that names it, if there is one. */
     static Input of(Input table, NamedSource source, Context context) {
         String filters = context.settings().get(QuerySettings.TABLE_FILTERS);
         if (filters.isEmpty()) {
@@ -66,7 +66,7 @@ record FilteredInput(Input table, Term condition) implements Input {
                         .map(entry -> Map.entry(entry.get(0).toString(), (Bytes) entry.get(1)));
     }
 
-    /** Its own subqueries read whole tables. */
+    /** Resolves a filter. Subqueries inside a filter are not filtered themselves. */
     private static Term condition(Bytes text, Input table, Context context) {
         Expression expression = Parser.expression(text, QuerySettings.parameters(context.settings()));
         Surroundings unfiltered = new Surroundings(context.with(new SettingsClause(

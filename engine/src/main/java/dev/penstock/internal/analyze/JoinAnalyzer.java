@@ -43,7 +43,10 @@ import java.util.Set;
 final class JoinAnalyzer {
     private static final Set<String> INEQUALITIES = Set.of("less", "lessOrEquals", "greater", "greaterOrEquals");
 
-    /** Whatever is read from a side is computed before the join, so that a missing row gives NULL for it. */
+    /**
+     * One side of the join. Its expressions are computed before the join, so that they are NULL in a row without a
+     * match.
+     */
     private static final class Side {
         private final From from;
         private final List<Assignment> computed = new ArrayList<>();
@@ -94,7 +97,7 @@ final class JoinAnalyzer {
             return converted.term();
         }
 
-        /** A converted column reads one that is computed, which DuckDB allows within one step. */
+        /** A converted column may read another column of the same node, which DuckDB allows. */
         Relation relation() {
             return Extend.of(from.relation().get(), List.copyOf(computed));
         }

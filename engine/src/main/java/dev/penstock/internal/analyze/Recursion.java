@@ -75,7 +75,7 @@ final class Recursion {
         return QueryAnalyzer.renamed(QueryAnalyzer.analyze(query, surroundings), named.columns());
     }
 
-    /** The columns grow to types that hold what a step makes of them. */
+    /** Widens the column types until they can hold the values that a recursive step produces. */
     private List<Field> widened(SetOperation union, List<Field> first) {
         List<Field> fields = first;
         for (int round = 0; round < MAXIMUM_WIDENINGS; round++) {

@@ -238,7 +238,10 @@ final class Resolver {
         return expansions != null && isDraw(name, result, terms, scope) ? expansions.addDraw(resolved) : resolved;
     }
 
-    /** In a lambda, an argument that is not constant asks for a new value for each element. */
+    /**
+     * Whether the call is a random value, such as rand(), that is computed once for each row. In a lambda, a non-
+     * constant argument asks for a new value for each element instead.
+     */
     private static boolean isDraw(String function, Term result, List<Term> arguments, Scope scope) {
         Traits given = Traits.of(arguments, false);
         return result.traits().isVolatile()

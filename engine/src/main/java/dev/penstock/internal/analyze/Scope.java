@@ -22,7 +22,7 @@ record Scope(Stage stage, Map<String, Resolved> parameters, Set<String> expandin
         return new Scope(stage, seesParameters ? parameters : Map.of(), more, isInLambda);
     }
 
-    /** For arguments that an earlier step computes, where no lambda's parameters exist. */
+    /** The scope of arguments that an earlier stage of the SELECT computes. Lambda parameters are not visible there. */
     Scope earlier(Stage step) {
         return new Scope(step, Map.of(), expanding, false);
     }

@@ -240,7 +240,10 @@ final class SelectAnalyzer {
         return aggregates ? expression.children().stream().flatMap(this::unaggregated) : Stream.of(expression);
     }
 
-    /** Allows every call, and keeps it out of the plan. */
+    /**
+     * A stage for resolving an expression only to learn about it. It allows every kind of call, and adds none to the
+     * plan.
+     */
     private Stage trialStage() {
         return new Stage(
                 new Expansions(),

@@ -19,7 +19,7 @@ import dev.penstock.internal.type.Field;
 import java.util.List;
 import java.util.Set;
 
-/** Every so many of a span of consecutive numbers. */
+/** The table of numbers() and generate_series(): a range of numbers with a step. */
 final class SeriesInput implements Input {
     private final String column;
     private final long first;

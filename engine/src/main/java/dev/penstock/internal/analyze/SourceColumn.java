@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A column that a FROM brings. Nothing is read for it until its term is asked for. */
+/** A column that a FROM clause provides. It is read only if its term is asked for. */
 final class SourceColumn {
     private static final AtomicLong IDS = new AtomicLong();
 
@@ -58,7 +58,7 @@ final class SourceColumn {
         return new SourceColumn(name, identity, () -> holder.apply(term()));
     }
 
-    /** Another column of this name. */
+    /** A column with the same name and different values. */
     SourceColumn changed(UnaryOperator<Term> change) {
         return new SourceColumn(name, () -> change.apply(term()));
     }

@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Opens what stands in FROM. */
+/** Analyzes a FROM clause: its tables, subqueries, table functions and joins. */
 record Sources(Surroundings surroundings, Aliases aliases) {
     From open(@Nullable Source source) {
         if (source instanceof JoinSource join) {

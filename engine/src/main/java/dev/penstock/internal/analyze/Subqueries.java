@@ -35,11 +35,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Queries that stand inside expressions. Several columns make a tuple. As in ClickHouse, a scalar that reads nothing of
- * the query around it is computed at once, and is a constant from then on.
+ * Plans the subqueries inside expressions. A subquery with several columns gives a tuple. As in ClickHouse, an
+ * uncorrelated scalar subquery is executed during analysis and becomes a constant.
  */
 final class Subqueries {
-    /** More would be slower as a literal than as a subquery. */
+    /** A larger result stays a subquery, because a literal of that size would be slower. */
     private static final int MOST_INLINED_VALUES = 10_000;
 
     /**

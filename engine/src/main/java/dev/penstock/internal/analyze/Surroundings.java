@@ -36,7 +36,7 @@ record Surroundings(
         Outer outer,
         Map<String, Term> parameters) {
 
-    /** The columns that a correlated subquery can read, and those that it has. */
+    /** The columns of the outer query that a subquery can read, and those that it has read so far. */
     static final class Outer {
         private final Function<Identifier, Optional<Resolved>> columns;
         private final List<Resolved> read = new ArrayList<>();
@@ -49,7 +49,7 @@ record Surroundings(
             return new Outer(name -> Optional.empty());
         }
 
-        /** The column is one value to the subquery, which need not group by it. */
+        /** Inside the subquery an outer column has a single value, so it need not be in the subquery's GROUP BY. */
         Optional<Resolved> find(Identifier name) {
             Optional<Resolved> found = columns.apply(name);
             found.ifPresent(read::add);
@@ -92,7 +92,10 @@ record Surroundings(
         return new Surroundings(inner, budget, queries, named, outer, parameters).naming(select.namedQueries());
     }
 
-    /** The queries of one WITH see each other, except for those that they are being read by. */
+    /**
+     * Adds the queries of one WITH. Each can read the others, except those that are reading it, which would make a
+     * cycle.
+     */
     private Surroundings naming(List<NamedQuery> siblings) {
         budget.spendOnText(queries.size() + siblings.size());
         Map<String, Supplier<Plan>> more = new HashMap<>(queries);

@@ -48,7 +48,7 @@ import java.util.stream.Stream;
 record TableFunctions(Invocation call, Surroundings surroundings) {
     private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values", "kafka");
 
-    /** The system tables that never end. */
+    /** The endless system tables, such as system.numbers. */
     static Optional<Input> systemTable(TableName name) {
         return Optional.ofNullable(
                 switch (name.toString()) {
@@ -211,7 +211,7 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
                 : List.of(term(row));
     }
 
-    /** The cells that need computing are computed together. */
+    /** Builds a column from constant expressions, evaluating all of them in one plan. */
     private Column column(Type type, List<Term> cells) {
         List<Term> converted = cells.stream().map(cell -> Casts.to(type, cell)).toList();
         List<Term> computed =

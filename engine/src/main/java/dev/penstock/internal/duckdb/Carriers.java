@@ -33,8 +33,8 @@ import org.duckdb.DuckDBColumnType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings values of any type to Java functions and back. Those take few of DuckDB's types, so the rest travel as
- * numbers or as text, and containers as JSON whose leaves are all text.
+ * Encodes values on their way between DuckDB and kernels. DuckDB's Java functions support few types, so other scalars
+ * are passed as numbers or text, and containers as JSON whose leaves are all strings.
  */
 final class Carriers {
     private static final ObjectMapper JSON = new ObjectMapper();

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An embedded DuckDB that holds no data of its own. Its memory and its threads are shared with no other. One that an
- * internal error has invalidated is replaced, which loses only the statements that were running.
+ * An embedded DuckDB that stores no data, with its own memory and threads. If an internal error invalidates it, a new
+ * instance is opened, and only the running statements fail.
  */
 final class Database implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Database.class);
@@ -36,7 +36,7 @@ final class Database implements AutoCloseable {
     private final BufferAllocator allocator;
     private final Set<Execution> running = new HashSet<>();
 
-    /** Null from when one is found invalid until the next has opened. */
+    /** Null between finding an instance invalid and opening the next one. */
     private volatile @Nullable Instance current;
 
     private boolean closed;

@@ -24,10 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One plan being run, on a connection of its own. */
 final class Execution implements Cursor, Step {
-    /** A plan that reads fewer rows ends before anyone asks how far it is. */
+    /** Progress is tracked only for plans that read this many rows. Smaller plans end before anyone asks. */
     private static final long TRACKED_ROWS = 1_000_000;
 
-    /** Of all aggregates and threads together. DuckDB does not count these against its memory limit. */
+    /**
+     * Limits the states in perfect hash tables, over all aggregates and threads. DuckDB does not count them against its
+     * memory limit.
+     */
     private static final long MOST_DIRECT_STATES = 1 << 23;
 
     private static final int DEFAULT_DIRECT_BITS = 12;
@@ -125,7 +128,7 @@ final class Execution implements Cursor, Step {
         return query;
     }
 
-    /** The connection closes it. */
+    /** The statement is closed with the connection. */
     private Statement newStatement() throws SQLException {
         DuckDBPreparedStatement statement = (DuckDBPreparedStatement) connection.createStatement();
         if (job.memoryBytes() > 0) {
@@ -142,7 +145,10 @@ final class Execution implements Cursor, Step {
         return statement;
     }
 
-    /** Integer keys of a range this wide index their groups directly, which is several times faster than hashing. */
+    /**
+     * The widest range of integer keys, in bits, that DuckDB may group by with a perfect hash table. That is several
+     * times faster than ordinary hashing.
+     */
     private int directBits() {
         if (!isAlone || aggregateCount == 0 || job.memoryBytes() > 0) {
             return 0;

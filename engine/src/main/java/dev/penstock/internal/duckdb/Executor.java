@@ -105,7 +105,7 @@ public final class Executor implements AutoCloseable {
                 : run(Plan.of(Plan.oneRow(), List.of(term))).column(0).get(0);
     }
 
-    /** For long work between plans, which must end with its job, and when this is closed. */
+    /** Throws if the job was cancelled or this executor was closed. Long work between plans calls it regularly. */
     public void requireNotCancelled() {
         job.requireNotCancelled();
         database.requireOpen();

@@ -30,7 +30,7 @@ final class Instance implements AutoCloseable {
                     // Parts are local, so handing each read to another thread only costs time.
                     "async_threads = 0",
                     "read_ahead_depth = 0",
-                    // It picks rows through sort keys, which turn -0.0 into 0.0.
+                    // This optimizer passes values through sort keys, which turns -0.0 into 0.0.
                     "disabled_optimizers = 'top_n_window_elimination'",
                     "allowed_configs = ['max_temp_directory_size', 'operator_memory_limit', 'perfect_ht_threshold', 'enable_progress_bar', 'enable_progress_bar_print']",
                     "enable_external_access = false",

@@ -6,7 +6,7 @@ import java.util.concurrent.locks.Lock;
 import org.duckdb.DuckDBConnection;
 import org.slf4j.LoggerFactory;
 
-/** The driver's own cancel does nothing once a query has given its first rows, however long the next ones take. */
+/** Interrupts a running query. The driver's own cancel has no effect once a query has returned its first rows. */
 final class Interrupts {
     private static final Field LOCK;
     private static final Method INTERRUPT;

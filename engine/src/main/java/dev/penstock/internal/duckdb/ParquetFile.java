@@ -33,8 +33,9 @@ import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBResultSet;
 
 /**
- * A user's Parquet data, in a temporary file, since its index comes last. It has a DuckDB of its own, which can reach no
- * other file, so that whatever the data does to that leaves the queries' alone. Closing it deletes the file.
+ * A Parquet file that a user sends or receives. It is a temporary file, because Parquet's footer comes last. It gets a
+ * separate DuckDB that can reach no other file, so a malformed file cannot harm the DuckDB that runs queries. Closing
+ * it deletes the file.
  */
 final class ParquetFile implements AutoCloseable {
     private static final int BATCH_ROWS = 8192;
@@ -120,7 +121,10 @@ final class ParquetFile implements AutoCloseable {
         }
     }
 
-    /** Those of all levels. DuckDB would read a wider decimal as a float. */
+    /**
+     * The names of the file's columns and nested fields. Refuses a decimal so wide that DuckDB would read it as a
+     * float.
+     */
     private Set<String> names() throws SQLException {
         Set<String> names = new HashSet<>();
         execute("CREATE TEMPORARY TABLE fields AS FROM parquet_schema(" + SqlLiterals.string(path.toString()) + ")");

@@ -130,7 +130,10 @@ public record ParquetFormat(Path directory, Job job, Preparation preparation) im
                 CANNOT_WRITE_TO_FILE, "Cannot use a temporary file in " + directory + ": " + cause, cause);
     }
 
-    /** Blocks are pushed at an encoder, and DuckDB pulls. So they wait in a file until the last has come. */
+    /**
+     * An encoder is handed its blocks, while DuckDB pulls its input. So the blocks are buffered in a file until the
+     * last has arrived.
+     */
     private final class Spool implements Encoder {
         private final Settings settings;
         private final OutputStream output;

@@ -21,7 +21,7 @@ final class SqlLiterals {
         return "CAST(" + (value == null ? "NULL" : uncast(type.bare(), value)) + " AS " + SqlTypes.of(type) + ")";
     }
 
-    /** Control characters are never written as they are, so that the SQL's writer can use them as marks. */
+    /** Control characters are always escaped, so that {@link TermWriter} can use them for its placeholders. */
     static String string(String text) {
         if (text.chars().anyMatch(character -> character < ' ')) {
             return "decode(unhex('" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'))";

@@ -17,7 +17,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** How DuckDB holds each of ClickHouse's types. It reads the columns of a part as these. */
+/** The DuckDB type for each ClickHouse type. DuckDB reads the columns of a part as these types too. */
 final class SqlTypes {
     private SqlTypes() {}
 

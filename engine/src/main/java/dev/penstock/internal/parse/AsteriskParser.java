@@ -71,7 +71,7 @@ final class AsteriskParser {
         return expressions.expression();
     }
 
-    /** One element needs no parentheses. */
+    /** Reads a list in parentheses, or a single element without them. */
     private <T> List<T> list(Supplier<T> element) {
         if (!tokens.accept("(")) {
             return List.of(element.get());

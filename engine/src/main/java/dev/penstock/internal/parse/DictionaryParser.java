@@ -72,7 +72,7 @@ final class DictionaryParser {
         if (column.type() == null || !column.isOrdinary()) {
             throw tokens.expected("a type, and at most a DEFAULT");
         }
-        // It only allows an optimization.
+        // INJECTIVE only allows an optimization, so it is ignored.
         tokens.accept("INJECTIVE");
         tokens.refuse("EXPRESSION", "HIERARCHICAL", "IS_OBJECT_ID");
         return column;

@@ -191,7 +191,7 @@ final class ExpressionParser {
 
     private @Nullable Expression extend(Expression left, int precedence) {
         Place place = tokens.place();
-        // This follows the values of an UPDATE.
+        // In an UPDATE, IN PARTITION ends the expression and is not the operator IN.
         if (tokens.at("IN PARTITION")) {
             return null;
         }

@@ -38,7 +38,7 @@ public final class Lexer {
     private boolean afterOperand;
     private boolean afterDot;
 
-    /** A text is truncated when the request goes on beyond it. */
+    /** @param truncated whether the request has more bytes than the text */
     public Lexer(Bytes text, boolean truncated) {
         this.text = text;
         this.bytes = text.array();
@@ -94,7 +94,7 @@ public final class Lexer {
         throw error(start, "Unrecognized character. Put a name that holds it in backquotes");
     }
 
-    /** After a dot only digits count, so that {@code t.1.2} selects twice. */
+    /** After a dot, only digits are read, so that {@code t.1.2} is two tuple accesses and not the number 1.2. */
     private Token number() {
         int start = position;
         if (afterDot) {
@@ -148,7 +148,7 @@ public final class Lexer {
         return new Token(form, new Bytes(Arrays.copyOfRange(bytes, first, end)), start, position);
     }
 
-    /** The text with a character for each byte. */
+    /** The text, with one character for each byte so that offsets stay the same. */
     private String characters() {
         characters = characters == null ? new String(bytes, ISO_8859_1) : characters;
         return characters;

@@ -265,7 +265,7 @@ final class OperandParser {
         return new Invocation(hasSubject ? "caseWithExpression" : "multiIf", List.of(), List.copyOf(arguments), place);
     }
 
-    /** Otherwise INTERVAL is the name of a column. */
+    /** Whether INTERVAL is a keyword here, and not the name of a column. */
     private boolean startsInterval(Token next) {
         return switch (next.form()) {
             case NUMBER, STRING -> true;

@@ -22,7 +22,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads ORDER BY with its filling, and windows. */
+/** Reads ORDER BY, including WITH FILL, and window definitions. */
 final class OrderParser {
     private final Tokens tokens;
     private final ExpressionParser expressions;

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** The ways into the parser. */
+/** Parses statements, expressions and type names, and holds the limits on their size. */
 public final class Parser {
     /** Not counting the data of an INSERT. */
     public static final int MAXIMUM_STATEMENT_BYTES = 1 << 20;
@@ -18,7 +18,7 @@ public final class Parser {
     /** Bounds the recursion of the parser and of everything that walks its trees. */
     public static final int MAXIMUM_DEPTH = 256;
 
-    /** Bounds a statement's expressions once its aliases and named queries stand wherever they are used. */
+    /** The most expression nodes that a statement may have after its aliases and WITH queries are expanded. */
     public static final int MAXIMUM_ELEMENTS = 500_000;
 
     private Parser() {}

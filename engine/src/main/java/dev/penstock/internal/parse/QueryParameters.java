@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code {name:Type}} as the constant that it stands for, so that a value is never read as SQL. */
 final class QueryParameters {
-    /** A parameter is part of a statement, where a date's day comes before its month unless that cannot be. */
+    /**
+     * The settings for parsing a parameter's value. As in SQL text, an ambiguous date is read with the day before the
+     * month.
+     */
     private static final Settings AS_IN_SQL =
             QuerySettings.defaults().with(Map.of(FormatSettings.DATE_TIME_INPUT.name(), "best_effort"));
 

@@ -69,7 +69,7 @@ final class QueryParser {
         return Arrays.stream(SetOperator.values()).anyMatch(operator -> tokens.at(operator.name()));
     }
 
-    /** The query that starts with a branch. INTERSECT binds more tightly than UNION and EXCEPT. */
+    /** Reads the set operations that follow a first branch. INTERSECT binds more tightly than UNION and EXCEPT. */
     Query continued(Query first) {
         List<Query> branches = new ArrayList<>(List.of(intersection(first)));
         while (atSetOperator()) {
@@ -106,7 +106,7 @@ final class QueryParser {
         return result;
     }
 
-    /** Whether it is DISTINCT. */
+    /** Reads the ALL or DISTINCT of a set operation, and returns whether duplicates are removed. */
     private boolean quantifier(SetOperator operator) {
         boolean distinct = tokens.accept("DISTINCT");
         if (!distinct && !tokens.accept("ALL") && operator == SetOperator.UNION) {
@@ -197,7 +197,7 @@ final class QueryParser {
                         .is("(");
     }
 
-    /** The names that a query's columns are given from outside, if a list of them is next. */
+    /** Reads the optional list of column names after a subquery's name, as in {@code WITH t (a, b) AS ...}. */
     List<String> columnNames() {
         return tokens.accept("(") ? tokens.until(")", tokens::name) : List.of();
     }
@@ -237,7 +237,7 @@ final class QueryParser {
         return List.copyOf(items);
     }
 
-    /** Otherwise FROM is the name of a column. */
+    /** Whether FROM is a keyword here, and not the name of a column. */
     boolean atFromClause() {
         if (!tokens.at("FROM")) {
             return false;

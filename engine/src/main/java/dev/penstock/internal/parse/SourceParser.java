@@ -76,7 +76,7 @@ final class SourceParser {
         if (keepsEmpty || tokens.acceptAny("ARRAY JOIN", "INNER ARRAY JOIN")) {
             return new ArrayJoinSource(left, keepsEmpty, tokens.commaSeparated(expressions::item));
         }
-        // GLOBAL only says how shards share a table.
+        // GLOBAL only says how shards exchange a table, so it does not change the result.
         boolean global = tokens.accept("GLOBAL");
         if (tokens.acceptAny(",", "CROSS JOIN")) {
             return new JoinSource(left, single(), JoinKind.CROSS, null, null, List.of(), place);

@@ -174,7 +174,7 @@ final class StatementParser {
                 ? new ChangeDatabase(action, tokens.name(), lenient)
                 : new ChangeTable(action, tokens.tableName(), subject, lenient);
         tokens.acceptCluster();
-        // Every change is durable and complete when it returns.
+        // These modifiers are ignored: every change is durable and complete when the statement returns.
         tokens.accept("PERMANENTLY");
         tokens.acceptAny("SYNC", "NO DELAY");
         return statement;
@@ -285,7 +285,7 @@ final class StatementParser {
         boolean showsSyntax = !tokens.accept("PLAN") && tokens.accept("SYNTAX");
         Place place = tokens.place();
         if (tokens.peek(1).is("=")) {
-            // The plan always has what these two ask for.
+            // The options that are accepted change nothing, because the output always includes what they ask for.
             for (String option : queries.assignments().values().keySet()) {
                 if (!option.equals("indexes") && !option.equals("description")) {
                     throw place.error(

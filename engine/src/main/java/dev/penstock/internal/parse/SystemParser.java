@@ -142,7 +142,10 @@ final class SystemParser {
         return new SeekKafka(table, topic, partition, target, value);
     }
 
-    /** Positions and dead letters belong to the cluster. Moved once by each node, they would repeat rows. */
+    /**
+     * Reads the table of a statement that must run once for the cluster. Positions and dead letters are shared, so
+     * running it on each node would repeat rows.
+     */
     private TableName sharedTable() {
         TableName table = tokens.at("ON CLUSTER") ? null : tokens.tableName();
         if (table == null || tokens.at("ON CLUSTER")) {

@@ -24,7 +24,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The position of the parsers in one statement. Keywords are given as phrases, such as {@code "IF NOT EXISTS"}. */
+/**
+ * The tokens of one statement, and the position that its parsers share. Keywords are given as phrases, such as {@code
+ * "IF NOT EXISTS"}.
+ */
 final class Tokens {
     private static final int MAXIMUM_SUBSTITUTED_CHARACTERS = 8 << 20;
     private static final List<Predicate<Token>> IDENTIFIER_PARAMETER =
@@ -214,7 +217,7 @@ final class Tokens {
         }
     }
 
-    /** A misspelled keyword is the next word, or else the last one, which was taken for an alias. */
+    /** A hint for a misspelled keyword. It may be the next word, or the previous one if that was read as an alias. */
     private String nearClause() {
         return Stream.of(peek(), read.get(Math.max(0, position - 1)))
                 .filter(token -> token.form() == Form.WORD && CLAUSES.stream().noneMatch(token::is))
@@ -292,7 +295,7 @@ final class Tokens {
         return List.copyOf(elements);
     }
 
-    /** The elements up to and with the closing symbol. There may be none, and a comma after the last. */
+    /** Reads a comma-separated list and its closing symbol. The list may be empty, and may end with a comma. */
     <T> List<T> until(String closing, Supplier<T> element) {
         List<T> elements = new ArrayList<>();
         while (!accept(closing)) {
@@ -304,7 +307,7 @@ final class Tokens {
         return List.copyOf(elements);
     }
 
-    /** Parses one level further in, and comes back out of all the levels that this entered. */
+    /** Runs the parser one nesting level deeper, and then restores the depth. */
     <T> T nested(Supplier<T> parser) {
         int outer = depth;
         deepen();

@@ -129,7 +129,9 @@ final class TypeParser {
         return ZonedType.zoneNamed(tokens.string());
     }
 
-    /** ClickHouse may put the version of its own layout first. */
+    /**
+     * Reads the parameters of AggregateFunction(...), which may start with the version of ClickHouse's state format.
+     */
     private AggregateCall aggregateOfTypes() {
         if (tokens.peek().form() == Token.Form.NUMBER) {
             tokens.integer();

@@ -3,7 +3,7 @@ package dev.penstock.internal.plan;
 import dev.penstock.internal.column.Block;
 import java.util.Optional;
 
-/** Blocks that come one after another. It serves one thread at a time. */
+/** A stream of blocks. Only one thread may use it at a time. */
 public interface Feed extends AutoCloseable {
     /** The next block, which has rows, or nothing at the end. */
     Optional<Block> next();

@@ -138,7 +138,7 @@ public final class ExpressionPrinter {
         return Quoting.name(name) + parameters + "(" + list(arguments) + ")";
     }
 
-    /** For a place that takes no alias. */
+    /** Prints the expression for a position where an alias needs parentheses. */
     String unaliased(Expression expression) {
         return expression instanceof Aliased ? operand(expression) : print(expression);
     }

@@ -1,6 +1,6 @@
 package dev.penstock.internal.print;
 
-/** Where a statement breaks its lines, or that it stays on one, and whether its credentials are left out. */
+/** How to print a statement: on one line or on several, how far indented, and whether secrets are hidden. */
 public record Layout(boolean multiline, int depth, boolean hidesSecrets) {
     public static final Layout ONE_LINE = new Layout(false, 0, false);
     public static final Layout LINES = new Layout(true, 0, false);

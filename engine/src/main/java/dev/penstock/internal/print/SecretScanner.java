@@ -16,8 +16,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies raw SQL, token by token, without what may be a credential. Comments, the insides of strings and whatever
- * follows a broken quote have no tokens, so they are cut off at the first word that hints at one.
+ * Copies raw SQL token by token, and hides anything that may be a credential. Comments, the contents of strings and
+ * text after an unclosed quote cannot be split into tokens, so they are cut off at the first word that suggests a
+ * secret.
  */
 final class SecretScanner {
     private static final String HIDDEN_VALUE = Quoting.string(Secrets.HIDDEN);
@@ -30,7 +31,7 @@ final class SecretScanner {
             + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=" + USER + ")");
     private static final Pattern PLAIN_URL = Pattern.compile("(?i)https?://[\\w.-]++(:\\d++)?(/[\\w./-]*+)?");
 
-    /** It has a character for each byte, as the tokens count them. */
+    /** One character for each byte, so that the tokens' offsets apply. */
     private final String text;
 
     private final Lexer lexer;
@@ -99,7 +100,7 @@ final class SecretScanner {
         if (token.is(".") || token.is("=") || (token.isName() && !secret)) {
             name.append(token.text());
         }
-        // Only its end matters, and a name without one must not take quadratic time.
+        // Only the end of the name matters. Trimming it keeps a very long name from taking quadratic time.
         name.delete(0, Math.max(0, name.length() - 100));
         afterIdentified = token.is("IDENTIFIED") || (afterIdentified && token.isName() && !secret);
     }

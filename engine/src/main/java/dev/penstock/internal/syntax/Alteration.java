@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One command of an ALTER TABLE. One that is lenient does nothing, rather than fail, where its subject is not as it expects. */
+/**
+ * One command of an ALTER TABLE. A lenient command has IF EXISTS or IF NOT EXISTS, and does nothing where it would
+ * otherwise fail.
+ */
 public sealed interface Alteration {
     /** Commands that change the definition. */
     sealed interface OfDefinition extends Alteration {}
@@ -16,7 +19,10 @@ public sealed interface Alteration {
         Parts parts();
     }
 
-    /** Commands that take or bring whole parts. Each stands alone in its statement, or among others of its kind. */
+    /**
+     * Commands that remove or add whole parts, such as DROP PARTITION. They cannot share a statement with other kinds
+     * of command.
+     */
     record OfParts(PartAction action, Parts parts, @Nullable TableName other) implements Alteration {}
 
     enum PartAction {
@@ -40,20 +46,20 @@ public sealed interface Alteration {
         record Named(String name) implements Parts {}
     }
 
-    /** Where a column goes: first, after another, or else where it is by default. */
+    /** The position of a column: FIRST, AFTER another column, or neither. */
     record Placement(boolean first, @Nullable String after) {}
 
-    /** A Nested structure is several columns. */
+    /** ADD COLUMN. It has several columns if the type is Nested. */
     record AddColumns(List<ColumnDeclaration> columns, Placement placement, boolean lenient) implements OfDefinition {}
 
     record DropColumn(String name, boolean lenient) implements OfDefinition {}
 
     record RenameColumn(String name, String newName, boolean lenient) implements OfDefinition {}
 
-    /** What the declaration leaves out stays as it is. */
+    /** MODIFY COLUMN. A property that the declaration leaves out keeps its value. */
     record ModifyColumn(ColumnDeclaration column, Placement placement, boolean lenient) implements OfDefinition {}
 
-    /** The property is a role, CODEC, COMMENT or TTL. */
+    /** MODIFY COLUMN ... REMOVE. The property is a kind of default, such as MATERIALIZED, or CODEC, COMMENT or TTL. */
     record RemoveProperty(String name, String property, boolean lenient) implements OfDefinition {}
 
     record CommentColumn(String name, String comment, boolean lenient) implements OfDefinition {}
@@ -62,7 +68,7 @@ public sealed interface Alteration {
 
     record DropIndex(String name, boolean lenient) implements OfDefinition {}
 
-    /** MATERIALIZE INDEX and CLEAR INDEX, which have nothing to do for a hint. */
+    /** MATERIALIZE INDEX and CLEAR INDEX. They change nothing, because skip indexes are not stored. */
     record TouchIndex(String name, boolean lenient) implements OfDefinition {}
 
     record AddConstraint(Constraint constraint, boolean lenient) implements OfDefinition {}
@@ -77,7 +83,7 @@ public sealed interface Alteration {
 
     record ModifyOrder(Expression orderBy) implements OfDefinition {}
 
-    /** No rules remove the TTL. */
+    /** MODIFY TTL, or REMOVE TTL if the list is empty. */
     record ModifyTtl(List<EngineClause.TtlRule> rules) implements OfDefinition {}
 
     record ModifyQuery(Query query) implements OfDefinition {}

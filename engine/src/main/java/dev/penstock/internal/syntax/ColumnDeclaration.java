@@ -35,7 +35,7 @@ public record ColumnDeclaration(
     public record Computed(Role role, Expression expression) {
         private static final String TYPE_DEFAULT = "defaultValueOfTypeName";
 
-        /** An EPHEMERAL with no expression, as ClickHouse describes it. */
+        /** The default that ClickHouse shows for an EPHEMERAL column that was declared without an expression. */
         public static Computed ephemeral(Type type) {
             return new Computed(
                     Role.EPHEMERAL,
@@ -94,7 +94,10 @@ public record ColumnDeclaration(
         return computed == null || has(Role.DEFAULT);
     }
 
-    /** Stored arrays whose names agree up to the first dot are one Nested structure, and have one length in a row. */
+    /**
+     * The Nested structure that the column belongs to: the name of a stored array up to its first dot. In each row, the
+     * arrays of one structure have the same length.
+     */
     public Optional<String> nest() {
         return isStored() && type instanceof ArrayType && name.indexOf('.') > 0
                 ? Optional.of(name.substring(0, name.indexOf('.')))

@@ -7,9 +7,9 @@ public sealed interface ColumnModifier {
     /** COLUMNS, or EXCEPT if it excludes. The choices are names, or one string with a regular expression. */
     record Choosing(boolean excludes, List<Expression> choices) implements ColumnModifier {}
 
-    /** Each replacement has its column's name. */
+    /** REPLACE. The alias of each expression names the column that it replaces. */
     record Replacing(List<Expression.Aliased> replacements) implements ColumnModifier {}
 
-    /** The function is a name, a call that has only its parameters, or a lambda. */
+    /** APPLY. The function is a name, a call with parameters but no arguments, or a lambda. */
     record Applying(Expression function) implements ColumnModifier {}
 }

@@ -30,10 +30,10 @@ public sealed interface Definition {
         }
     }
 
-    /** Kept as a hint: Parquet has statistics of its own. */
+    /** An INDEX clause. It is kept in the definition but not built, because Parquet has statistics of its own. */
     record SkipIndex(String name, Expression expression, Expression type, int granularity) {}
 
-    /** One that is not checked is merely assumed. */
+    /** CONSTRAINT ... CHECK, or CONSTRAINT ... ASSUME if it is not checked. */
     record Constraint(String name, boolean checked, Expression condition) {}
 
     /** A materialized view. It writes to the target, or else to an inner table that has the engine. */

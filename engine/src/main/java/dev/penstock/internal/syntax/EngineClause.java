@@ -19,7 +19,10 @@ public record EngineClause(
     /** ClickHouse Cloud writes Shared where others write Replicated. */
     private static final Pattern REPLICATED = Pattern.compile("^(Replicated|Shared)(?=\\w*MergeTree$)");
 
-    /** Deletes the rows that meet the condition once their time has come. A rule with codecs is only a hint. */
+    /**
+     * One rule of a TTL clause: rows that meet the condition are deleted once the time has passed. A rule with codecs
+     * is RECOMPRESS, which has no effect.
+     */
     public record TtlRule(Expression time, @Nullable Expression where, List<Expression> codecs) {
         public boolean deletes() {
             return codecs.isEmpty();
@@ -50,13 +53,13 @@ public record EngineClause(
                 .toList();
     }
 
-    /** The engine that keeps each replica's rows. */
+    /** The same clause without replication, such as MergeTree for ReplicatedMergeTree. */
     public EngineClause unreplicated() {
         return withName(REPLICATED.matcher(name).replaceFirst(""))
                 .withArguments(arguments.subList(replicationArguments().size(), arguments.size()));
     }
 
-    /** With the path and the replica's name of another. */
+    /** This clause with the ZooKeeper path and the replica name of another clause. */
     public EngineClause replicatedAs(EngineClause other) {
         return withArguments(Stream.concat(other.replicationArguments().stream(), unreplicated().arguments.stream())
                 .toList());

@@ -67,7 +67,7 @@ public sealed interface Expression {
 
     record Subquery(Query query, Place place) implements Expression {}
 
-    /** A call with OVER. */
+    /** A call of a window function, or of an aggregate with OVER. */
     record Windowed(Invocation function, Window window, Place place) implements Expression {
         @Override
         public List<Expression> children() {
@@ -80,7 +80,7 @@ public sealed interface Expression {
         }
     }
 
-    /** {@code *} or COLUMNS, which is an asterisk whose first modifier chooses. */
+    /** {@code *}, or COLUMNS(...), which is stored as an asterisk whose first modifier selects the columns. */
     record Asterisk(List<String> qualifier, List<ColumnModifier> modifiers, Place place) implements Expression {
         public Asterisk(List<String> qualifier, Place place) {
             this(qualifier, List.of(), place);

@@ -9,7 +9,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import java.util.function.Supplier;
 
-/** A byte of a statement's text, for errors to point at. */
+/** A position in a statement's text, for error messages to point at. */
 public record Place(Bytes text, int offset) {
     /** For syntax that the engine builds itself. */
     public static final Place NOWHERE = new Place(Bytes.EMPTY, 0);
@@ -21,7 +21,7 @@ public record Place(Bytes text, int offset) {
         return new PenstockException(code, text.length() == 0 ? message : message + excerpt());
     }
 
-    /** Runs a step that knows nothing of the text, and gives its error this place. */
+    /** Runs the step, and adds this position to an error that it throws. */
     public <T> T locating(Supplier<T> step) {
         try {
             return step.get();
@@ -30,7 +30,7 @@ public record Place(Bytes text, int offset) {
         }
     }
 
-    /** The error with this place, unless it has one already or is about the data rather than the text. */
+    /** Adds this position to the error, unless the error has one already or is caused by data. */
     public PenstockException locate(PenstockException error) {
         return error instanceof DataException || error.getMessage().endsWith("^")
                 ? error

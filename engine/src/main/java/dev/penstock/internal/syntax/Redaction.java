@@ -8,24 +8,27 @@ import java.util.regex.Pattern;
  * valid SQL, so this errs on the side of hiding.
  */
 public record Redaction(String text, int offset) {
-    /** A pattern for what the name of a secret holds, even if it is misspelled. */
+    /** Matches part of the name of a secret setting, including common misspellings. */
     public static final String SECRET_WORDS = "passw|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
 
     private static final String HIDDEN = "'[HIDDEN]'";
     private static final String NAME = "(?:" + SECRET_WORDS + ")[\\w.]{0,64}+[`\"]?+";
     private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
 
-    /** In any of the lexer's quotes, to the end of the text if it is not closed. The typographic ones are in UTF-8. */
+    /**
+     * Matches text in any kind of quotes that the lexer knows, up to the end of the text if the quote is not closed.
+     * Typographic quotes are matched as their UTF-8 bytes.
+     */
     private static final String QUOTED = "[xb]?(?<quote>['\"`])(?:\\\\.|\\k<quote>{2}|(?!\\k<quote>).)*+.?"
             + "|(?<tag>\\$\\w{0,64}\\$).*?(?:\\k<tag>|\\z)"
             + "|\u00e2\u0080[\u0098\u009c].*?(?:\u00e2\u0080[\u0099\u009d]|\\z)";
 
-    /** What follows a value before the next separator is its rest, if a quote in it was not escaped. */
+    /** Matches up to the next separator, because an unescaped quote may have ended the secret's string too early. */
     private static final Pattern SECRET = Pattern.compile(
             "(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
                     + "|[^\\s,])(?:[^\\n,'=]{0,200}+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
 
-    /** The text has a character for each byte. */
+    /** Each character of the text stands for one byte of the statement. */
     static Redaction of(String text, int offset) {
         StringBuilder shown = new StringBuilder();
         int shownOffset = offset;

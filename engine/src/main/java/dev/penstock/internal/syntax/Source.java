@@ -3,13 +3,13 @@ package dev.penstock.internal.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a query reads from. */
+/** A table, subquery, table function or join in FROM. */
 public sealed interface Source {
     default @Nullable String alias() {
         return null;
     }
 
-    /** What stands before all joins. */
+    /** The first table, to the left of all joins. */
     default Source leftmost() {
         return this;
     }

@@ -8,7 +8,7 @@ public sealed interface Statement {
     /** Statements that return rows and change nothing. */
     sealed interface Reading extends Statement {}
 
-    /** Statements that change the catalog. */
+    /** DDL: statements that change the catalog. */
     sealed interface Defining extends Statement {}
 
     record SelectStatement(Query query) implements Reading {}
@@ -40,7 +40,7 @@ public sealed interface Statement {
 
     record ExistsDatabase(String name) implements Reading {}
 
-    /** What a statement calls its subject. A view counts as a table too. */
+    /** The kind of object that a statement names, as in DROP VIEW. TABLE also matches a view. */
     enum Subject {
         TABLE,
         VIEW,
@@ -51,7 +51,7 @@ public sealed interface Statement {
 
     record CreateDatabase(String name, boolean ifNotExists, String comment) implements Defining {}
 
-    /** The statement is a no-op, rather than an error, where it is lenient and there is nothing to do. */
+    /** A lenient statement has IF EXISTS or IF NOT EXISTS, and does nothing where it would otherwise fail. */
     record ChangeCollection(
             CollectionAction action,
             String name,
@@ -97,12 +97,12 @@ public sealed interface Statement {
         ATTACH
     }
 
-    /** The statement is a no-op, rather than an error, where it is lenient and there is nothing to do. */
+    /** A lenient statement has IF EXISTS or IF NOT EXISTS, and does nothing where it would otherwise fail. */
     record ChangeDatabase(Action action, String name, boolean lenient) implements Defining {}
 
     record ChangeTable(Action action, TableName name, Subject subject, boolean lenient) implements Defining {}
 
-    /** No columns means all the ordinary ones. */
+    /** INSERT ... SELECT. An empty list of columns means all ordinary columns. */
     record InsertSelect(TableName table, List<String> columns, Query query) implements Statement {}
 
     /** The data follows the statement, from the given byte of the text. */
@@ -112,7 +112,7 @@ public sealed interface Statement {
 
     record Truncate(TableName table, boolean lenient) implements Statement {}
 
-    /** With DEDUPLICATE it has the columns that make rows the same, and none stands for all. */
+    /** OPTIMIZE TABLE. With DEDUPLICATE it lists the columns that rows are compared by, and an empty list means all. */
     record Optimize(
             TableName table,
             Alteration.Parts parts,
@@ -122,16 +122,21 @@ public sealed interface Statement {
     /** SYSTEM STOP MERGES and its siblings, for one table or for all. */
     record SwitchMerges(@Nullable TableName table, boolean ttlOnly, boolean stopped) implements Statement {}
 
-    /** No name stands for all. */
+    /** SYSTEM RELOAD DICTIONARY, or DICTIONARIES if there is no name. */
     record ReloadDictionaries(@Nullable TableName name) implements Statement {}
 
     record DropSchemaCache() implements Statement {}
 
-    /** Flushes or drops something that Penstock does not keep. */
+    /**
+     * A SYSTEM statement that is accepted and does nothing, because it flushes or drops something that Penstock does
+     * not keep.
+     */
     record Needless() implements Statement {}
 
-    /** It changes no table, and lists the statements that it has cancelled. */
-    /** KILL QUERY, or KILL MUTATION, whose condition is on system.mutations. */
+    /**
+     * KILL QUERY or KILL MUTATION. It counts as a reading statement, because it changes no table and returns the
+     * statements that it has cancelled.
+     */
     record KillQuery(boolean ofMutations, Expression where, Mode mode) implements Reading {
         public enum Mode {
             ASYNC,
@@ -159,7 +164,10 @@ public sealed interface Statement {
 
     record SyncKafka(TableName table) implements Statement {}
 
-    /** Without a topic or a partition, it moves all. The value is an offset, or a time in milliseconds. */
+    /**
+     * Moves a Kafka table's position. Without a topic or a partition, it moves the positions of all. The value is an
+     * offset, or a time in milliseconds.
+     */
     record SeekKafka(
             TableName table,
             @Nullable String topic,
@@ -181,7 +189,10 @@ public sealed interface Statement {
 
     record SyncReplica(TableName table) implements Statement {}
 
-    /** From one table, one database, one path or one shard; with none of them, from this node's shard. */
+    /**
+     * SYSTEM DROP REPLICA, from one table, database, ZooKeeper path or shard. If none is given, it means this node's
+     * shard.
+     */
     record DropReplica(
             String name,
             @Nullable TableName table,

@@ -15,7 +15,7 @@ public record Window(
         List<Expression> partitionBy,
         List<Ordering> orderBy,
         @Nullable Frame frame) {
-    /** Its bounds count rows, or else differences in the value that the rows are ordered by. */
+    /** ROWS if it counts rows. Otherwise RANGE, whose bounds are differences in the value of the ORDER BY key. */
     public record Frame(boolean countsRows, Bound start, Bound end) {}
 
     public enum Direction {

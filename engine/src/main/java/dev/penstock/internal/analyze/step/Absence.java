@@ -5,7 +5,10 @@ import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.Type;
 
-/** DuckDB has NULL wherever a join or a subtotal has no value. ClickHouse mostly has the default of the type. */
+/**
+ * Replaces the NULL that DuckDB gives for an unmatched join row, or for a key left out of a subtotal, with the type's
+ * default, as ClickHouse does.
+ */
 public final class Absence {
     private Absence() {}
 

@@ -19,7 +19,9 @@ public final class Assignments {
                 .variable();
     }
 
-    /** As aggregates and window functions take an argument: a constant, or else a variable. */
+    /**
+     * An argument for an aggregate or a window function: a constant stays one, and anything else becomes a variable.
+     */
     Term operand(Resolved resolved) {
         return resolved.term() instanceof Constant ? resolved.term() : add(resolved);
     }

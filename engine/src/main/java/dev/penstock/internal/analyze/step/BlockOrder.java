@@ -15,7 +15,10 @@ import dev.penstock.internal.plan.Term.Variable;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** DuckDB's joins and its DISTINCT reorder rows. This restores the order of those that {@linkplain Relations#isOrdered have one}. */
+/**
+ * Keeps the order of rows that {@linkplain Relations#isOrdered have one} across a join or DISTINCT, which DuckDB runs
+ * in any order.
+ */
 public final class BlockOrder {
     private BlockOrder() {}
 
@@ -28,7 +31,9 @@ public final class BlockOrder {
         return new Sort(step.apply(new RowPosition(rows, position)), List.of(SortKey.ascending(position)));
     }
 
-    /** The different rows, each where it first occurs. The variables are all the columns of the rows. */
+    /**
+     * The distinct rows, in the order of their first occurrences. The variables must be all the columns of the rows.
+     */
     public static Relation distinct(Relation rows, List<Variable> columns) {
         if (!Relations.isOrdered(rows)) {
             return new Distinct(rows);

@@ -22,8 +22,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Collects the calls whose values must be columns of the rows: arrayJoin, which multiplies them, and draws such as rand,
- * which have one value in a row however often they are used. Each applies just before the first step that needs it.
+ * Collects the calls that must become columns of the rows. These are arrayJoin, which multiplies rows, and random
+ * values such as rand(), which must be the same wherever a row uses them. Each is added just before the first node that
+ * reads it.
  */
 public final class Expansions {
     private record Call(String identity, Set<Long> variables, boolean multiplies) {}
@@ -58,7 +59,7 @@ public final class Expansions {
         return Resolved.of(call.variable(), "arrayJoin", arguments);
     }
 
-    /** The term of a draw reads no column. */
+    /** Adds a random value, which must read no column. */
     public Resolved addDraw(Resolved draw) {
         return draw.as(
                 calls.computeIfAbsent(new Call(draw.identity(), Set.of(), false), unused -> Assignment.of(draw.term()))
@@ -80,7 +81,7 @@ public final class Expansions {
         return result;
     }
 
-    /** Grouping leaves none of the earlier columns. */
+    /** Call this after GROUP BY, which drops the columns that have been added so far. */
     public void forgetApplied() {
         applied.clear();
     }

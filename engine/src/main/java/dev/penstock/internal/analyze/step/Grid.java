@@ -29,7 +29,10 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The values that WITH FILL makes sure of. Given the values that are present, it computes those that are missing. */
+/**
+ * The range of values of one WITH FILL key. As a kernel, it takes the values that are present and returns those that
+ * are missing.
+ */
 public final class Grid implements Kernel {
     private static final int MAXIMUM_VALUES = 1_000_000;
 
@@ -123,7 +126,7 @@ public final class Grid implements Kernel {
                 .dividedBy(tick);
     }
 
-    /** What a filled row has for a later key. */
+    /** The value of this key in a row that was added for an earlier key. */
     Term start(Type columnType) {
         return from == null ? Constant.defaultOf(columnType) : new Constant(columnType, from);
     }

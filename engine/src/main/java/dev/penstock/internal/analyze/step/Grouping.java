@@ -33,7 +33,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the keys and the aggregates of one SELECT, and stands variables in for them in the clauses after it. */
+/**
+ * Collects the GROUP BY keys and the aggregates of one SELECT, and replaces them with variables in the later clauses.
+ */
 public final class Grouping {
     private static final Set<String> PLAIN_COUNTS = Set.of("count()", "COUNT()");
     private static final int MAXIMUM_CUBE_KEYS = 8;
@@ -48,7 +50,7 @@ public final class Grouping {
     private final Map<Term, Term> inTotals = new HashMap<>();
     private @Nullable Term anyRows;
 
-    /** A key that a subtotal leaves out is NULL there, or else has the default of its type. */
+    /** @param usesNulls whether a key that a subtotal leaves out is NULL, and not the default of its type */
     public Grouping(Subtotals subtotals, boolean usesNulls) {
         this.subtotals = subtotals;
         this.usesNulls = usesNulls;
@@ -89,13 +91,16 @@ public final class Grouping {
         }
     }
 
-    /** Otherwise aggregates without keys give one row, even for no input. */
+    /** Makes an aggregation without keys return no row for empty input, where it would otherwise return one. */
     public void dropEmptyGroups() {
         Term count = new Template(UINT64, Template.Form.VOLATILE, "count(*)", List.of());
         anyRows = aggregates.add(new Resolved(count, "#rows", null));
     }
 
-    /** A constant stays one, since functions may need it to be. */
+    /**
+     * Replaces an expression that is a key with the key's variable. A constant is kept, because some functions need
+     * constant arguments.
+     */
     Resolved substitute(Resolved resolved) {
         Assignment key = keys.get(resolved.identity());
         if (key == null || resolved.term().traits().isConstant()) {
@@ -142,7 +147,9 @@ public final class Grouping {
         return inputs.terms();
     }
 
-    /** The number of rows is given where it is known, and then answers a plain count without asking for them. */
+    /**
+     * Plans the aggregation. If the row count is known, a plain {@code count()} is answered without reading the rows.
+     */
     public Relation apply(Supplier<Relation> rows, OptionalLong rowCount) {
         if (rowCount.isPresent() && keys.isEmpty() && PLAIN_COUNTS.containsAll(aggregates.identities())) {
             Constant count = new Constant(UINT64, rowCount.getAsLong());

@@ -2,12 +2,15 @@ package dev.penstock.internal.analyze.step;
 
 import org.jspecify.annotations.Nullable;
 
-/** How far a SELECT has got where an expression stands. What is present collects the calls that are allowed there. */
+/**
+ * The kinds of call that a clause of a SELECT allows. Each component collects one kind, and is null where that kind is
+ * not allowed.
+ */
 public record Stage(
         @Nullable Expansions expansions,
         @Nullable Grouping grouping,
         @Nullable Windows windows) {
-    /** One row gives one value. */
+    /** Allows no arrayJoin, aggregate or window function. */
     public static final Stage ROW = new Stage(null, null, null);
 
     public Stage beforeGrouping() {
@@ -18,7 +21,7 @@ public record Stage(
         return new Stage(expansions, grouping, null);
     }
 
-    /** Stands a key of GROUP BY in for an expression that is one. */
+    /** Replaces an expression that is a GROUP BY key with the key's variable. */
     public Resolved grouped(Resolved resolved) {
         return grouping == null ? resolved : grouping.substitute(resolved);
     }

@@ -83,7 +83,7 @@ record WindowFunctions(String name, List<Term> arguments, Over over, boolean has
         return unframed().call(type, function + "()");
     }
 
-    /** The rise since the row before, for each second or for each of an interval. */
+    /** nonNegativeDerivative: the increase since the previous row, per second or per given interval. */
     private Term derivative() {
         requireCount(2, 3);
         if (!valueType().isNumber() || !arguments.get(1).type().isDateTime()) {

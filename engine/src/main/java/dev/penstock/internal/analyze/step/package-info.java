@@ -1,4 +1,7 @@
-/** The steps of a SELECT, each of which turns resolved expressions into relations. Names are looked up above. */
+/**
+ * The clauses of a SELECT, each of which turns resolved expressions into relations. The parent package resolves the
+ * names.
+ */
 @NullMarked
 package dev.penstock.internal.analyze.step;
 
