@@ -32,6 +32,7 @@ class ArchitectureTest {
             "parse",
             "print",
             "function",
+            "optimize",
             "analyze",
             "parquet",
             "duckdb",

@@ -3,6 +3,10 @@ package dev.penstock.internal.alter;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.function.BasicTerms.ifElse;
+import static dev.penstock.internal.function.BasicTerms.length;
+import static dev.penstock.internal.syntax.Operator.EQUALS;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.Objects.requireNonNull;
 
@@ -144,11 +148,10 @@ final class Edits {
                             SIZES_OF_ARRAYS_DONT_MATCH,
                             "The arrays of the Nested structure " + Quoting.name(nest.get())
                                     + " must have the same length");
-                    result = result.only(Terms.sql(
+                    result = result.only(ifElse(
                             UINT8,
-                            "CASE WHEN len({0}) = len({1}) THEN 1 ELSE {2} END",
-                            rows.variable(name),
-                            rows.variable(other.name()),
+                            compare(length(rows.variable(name)), EQUALS, length(rows.variable(other.name()))),
+                            new Term.Constant(UINT8, 1L),
                             failure));
                 }
             }

@@ -3,6 +3,9 @@ package dev.penstock.internal.analyze;
 import static dev.penstock.internal.error.ErrorCode.INVALID_LIMIT_EXPRESSION;
 import static dev.penstock.internal.error.ErrorCode.INVALID_WITH_FILL_EXPRESSION;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.syntax.Operator.GREATER;
+import static dev.penstock.internal.syntax.Operator.LESS_OR_EQUALS;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
 import dev.penstock.internal.analyze.step.BlockOrder;
@@ -142,9 +145,9 @@ final class Arrangement {
         Assignment rank = Assignment.of(ranking);
         return new Filter(
                 new Relation.Window(rows, List.of(rank)),
-                Terms.condition(
-                        "{0} > {1} AND {0} <= {2}",
-                        rank.variable(), Constant.of(above), Constant.of(end < 0 ? Long.MAX_VALUE : end)));
+                Terms.all(List.of(
+                        compare(rank.variable(), GREATER, Constant.of(above)),
+                        compare(rank.variable(), LESS_OR_EQUALS, Constant.of(end < 0 ? Long.MAX_VALUE : end)))));
     }
 
     private Map<Variable, UnaryOperator<Term>> interpolations() {

@@ -2,10 +2,15 @@ package dev.penstock.internal.analyze;
 
 import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
 import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.function.BasicTerms.ifElse;
+import static dev.penstock.internal.function.BasicTerms.length;
+import static dev.penstock.internal.syntax.Operator.EQUALS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.analyze.step.Expansions;
 import dev.penstock.internal.analyze.step.Stage;
+import dev.penstock.internal.function.BasicTerms;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Extend;
@@ -104,19 +109,15 @@ final class ArrayJoinAnalyzer {
         Type type = ((ArrayType) array.term().type()).element();
         Term list = array.variable();
         if (join.keepsEmpty()) {
-            list = Terms.sql(
-                    list.type(), "CASE WHEN len({0}) = 0 THEN [{1}] ELSE {0} END", list, Constant.defaultOf(type));
+            Term oneDefault = BasicTerms.array(list.type(), List.of(Constant.defaultOf(type)));
+            list = ifElse(list.type(), compare(length(list), EQUALS, Constant.of(0)), oneDefault, list);
         }
         if (!arrays.isEmpty()) {
             Term failure = Terms.failure(
                     list.type(), SIZES_OF_ARRAYS_DONT_MATCH, "The arrays of an ARRAY JOIN have different sizes");
-            list = Terms.sql(
-                    list.type(),
-                    "CASE WHEN len({0}) = len({1}) THEN {2} ELSE {3} END",
-                    array.variable(),
-                    arrays.get(0).variable(),
-                    list,
-                    failure);
+            Term sameLength = compare(
+                    length(array.variable()), EQUALS, length(arrays.get(0).variable()));
+            list = ifElse(list.type(), sameLength, list, failure);
         }
         Variable element = Variable.fresh(type);
         arrays.add(array);

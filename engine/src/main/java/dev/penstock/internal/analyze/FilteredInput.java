@@ -8,6 +8,7 @@ import dev.penstock.internal.error.ErrorCode;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.setting.QuerySettings;

@@ -1,6 +1,7 @@
 package dev.penstock.internal.analyze;
 
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.syntax.Expression;
 import java.util.List;

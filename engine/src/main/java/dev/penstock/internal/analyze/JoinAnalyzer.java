@@ -4,7 +4,8 @@ import static dev.penstock.internal.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.penstock.internal.error.ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS;
 import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_IDENTIFIER;
-import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.function.BasicTerms.coalesce;
+import static dev.penstock.internal.function.BasicTerms.compare;
 
 import dev.penstock.internal.analyze.step.Absence;
 import dev.penstock.internal.analyze.step.Matching;
@@ -176,14 +177,13 @@ final class JoinAnalyzer {
         Term rightTerm = right.convert(right.named(name), type);
         if (strictness == Strictness.ASOF
                 && name.equals(join.using().get(join.using().size() - 1))) {
-            others.add(Terms.condition("{0} >= {1}", leftTerm, rightTerm));
+            others.add(compare(leftTerm, Operator.GREATER_OR_EQUALS, rightTerm));
         } else {
             keys.add(new Matching.Key(leftTerm, rightTerm, false));
         }
         if (join.kind() == JoinKind.FULL) {
             return new SourceColumn(
-                    name.dotted(),
-                    () -> Absence.filled(Terms.sql(type, "coalesce({0}, {1})", leftTerm, rightTerm), usesNulls));
+                    name.dotted(), () -> Absence.filled(coalesce(type, leftTerm, rightTerm), usesNulls));
         }
         return (join.kind() == JoinKind.RIGHT ? right : left).named(name).held(term -> term);
     }
@@ -202,8 +202,7 @@ final class JoinAnalyzer {
         } else if (sides.isEmpty()) {
             others.add(whole);
         } else if (isNearness) {
-            others.add(Terms.condition(
-                    UINT8, "{0} " + Operator.ofFunction(function).orElseThrow().spelling() + " {1}", sides));
+            others.add(compare(sides.get(0), Operator.ofFunction(function).orElseThrow(), sides.get(1)));
         } else {
             int first = left.gives(sides.get(0)) ? 0 : 1;
             keys.add(new Matching.Key(sides.get(first), sides.get(1 - first), !function.equals("equals")));

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.BasicTerms;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.optimize.Optimizer;
 import dev.penstock.internal.plan.Plan;
@@ -18,7 +19,6 @@ import dev.penstock.internal.syntax.Query;
 import dev.penstock.internal.syntax.Query.NamedQuery;
 import dev.penstock.internal.syntax.Query.SetOperation;
 import dev.penstock.internal.syntax.Query.SetOperator;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Quoting;
 import dev.penstock.internal.type.Supertypes;
@@ -121,9 +121,7 @@ final class Recursion {
                         .toList());
         Relation bounded = new Limit(
                 Optimizer.optimize(plan, surroundings.context()).relation(), 0, OptionalLong.of(MAXIMUM_ROWS + 1L));
-        Term array = Terms.sql(
-                new ArrayType(type),
-                "ARRAY{0}",
+        Term array = BasicTerms.collect(
                 new Subplan(type, Plan.of(bounded, List.of(row)).relation()));
         return ((List<?>) requireNonNull(surroundings.context().evaluate(array)))
                 .stream()

@@ -7,6 +7,7 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Assignment;
 import dev.penstock.internal.plan.Relation.Numbers;
 import dev.penstock.internal.plan.Relation.Project;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;

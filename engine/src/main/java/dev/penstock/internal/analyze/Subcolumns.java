@@ -1,6 +1,7 @@
 package dev.penstock.internal.analyze;
 
-import static dev.penstock.internal.type.IntegerType.UINT64;
+import static dev.penstock.internal.function.BasicTerms.isNull;
+import static dev.penstock.internal.function.BasicTerms.length;
 
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Lambda;
@@ -25,7 +26,7 @@ final class Subcolumns {
         Type type = given.type().withoutLowCardinality();
         Term term = Terms.retyped(given, type);
         if (type.isNullable() && name.equals("null")) {
-            return Optional.of(Terms.condition("{0} IS NULL", term));
+            return Optional.of(isNull(term));
         }
         if (type.bare() instanceof TupleType tuple) {
             int index = name.matches("[1-9][0-9]{0,8}") && !tuple.names().contains(name)
@@ -36,7 +37,7 @@ final class Subcolumns {
                     : Optional.empty();
         }
         if (type.isContainer() && name.equals("size0")) {
-            return Optional.of(Terms.sql(UINT64, "len({0})", term));
+            return Optional.of(length(term));
         }
         if (type instanceof MapType && (name.equals("keys") || name.equals("values"))) {
             return Optional.of(Terms.mapElements(term, entry -> Terms.element(entry, name.equals("keys") ? 0 : 1)));

@@ -1,10 +1,12 @@
 package dev.penstock.internal.analyze;
 
 import static dev.penstock.internal.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
-import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.function.BasicTerms.coalesce;
+import static dev.penstock.internal.function.BasicTerms.rawCast;
 
 import dev.penstock.internal.analyze.step.Resolved;
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.function.BasicTerms;
 import dev.penstock.internal.optimize.Optimizer;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation.Assignment;
@@ -21,7 +23,6 @@ import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.syntax.Expression.Subquery;
 import dev.penstock.internal.syntax.Place;
 import dev.penstock.internal.syntax.Query;
-import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.Kind;
 import dev.penstock.internal.type.TupleType;
@@ -69,14 +70,12 @@ final class Subqueries {
                     type,
                     INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
                     "A scalar subquery returned no row, and its type " + type + " cannot be NULL");
-            return type.isNullable()
-                    ? Terms.sql(type, "{0}", rows)
-                    : Terms.sql(type, "coalesce({0}, {1})", rows, failure);
+            return type.isNullable() ? rawCast(type, rows) : coalesce(type, rows, failure);
         });
     }
 
     Resolved exists(Subquery subquery, Site site) {
-        return value("exists", subquery.query(), site, rows -> Terms.condition("EXISTS {0}", rows));
+        return value("exists", subquery.query(), site, BasicTerms::exists);
     }
 
     /** The right side of IN. It has no NULL, since that matches nothing. In a lambda it is an array. */
@@ -86,7 +85,8 @@ final class Subqueries {
         }
         Planned planned = plan(query, site, plan -> {
             List<Variable> columns = plan.variables();
-            Term complete = Terms.condition(UINT8, Terms.holes(columns.size(), "{%d} IS NOT NULL", " AND "), columns);
+            Term complete =
+                    Terms.all(columns.stream().map(BasicTerms::isNotNull).toList());
             return Plan.of(
                     new Filter(plan.relation(), complete),
                     columns.stream()
@@ -98,8 +98,8 @@ final class Subqueries {
         }
         Term set = planned.rows();
         if (site.isInLambda()) {
-            Type type = new ArrayType(set.type());
-            set = new Constant(type, surroundings.context().evaluate(Terms.sql(type, "ARRAY{0}", set)));
+            Term array = BasicTerms.collect(planned.rows());
+            set = new Constant(array.type(), surroundings.context().evaluate(array));
         }
         return Resolved.of(set, "set" + identity(query), List.of());
     }

@@ -16,6 +16,7 @@ import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.Column;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.function.BasicTerms;
 import dev.penstock.internal.function.cast.Casts;
 import dev.penstock.internal.parse.Parser;
 import dev.penstock.internal.plan.Plan;
@@ -23,7 +24,6 @@ import dev.penstock.internal.plan.Relation.Numbers;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Invocation;
 import dev.penstock.internal.syntax.Expression.Literal;
@@ -216,7 +216,7 @@ record TableFunctions(Invocation call, Surroundings surroundings) {
         List<Term> converted = cells.stream().map(cell -> Casts.to(type, cell)).toList();
         List<Term> computed =
                 converted.stream().filter(cell -> !(cell instanceof Constant)).toList();
-        Term list = Terms.sql(new ArrayType(type), "[" + Terms.holes(computed.size(), "{%d}", ", ") + "]", computed);
+        Term list = BasicTerms.array(new ArrayType(type), computed);
         Iterator<?> values = (computed.isEmpty()
                         ? List.of()
                         : (List<?>) requireNonNull(surroundings.context().evaluate(list)))

@@ -1,5 +1,7 @@
 package dev.penstock.internal.collapse;
 
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.syntax.Operator.EQUALS;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
 import dev.penstock.internal.column.Column;
@@ -43,7 +45,7 @@ public record CollapsingRule(String sign) implements CollapseRule {
 
     @Override
     public Optional<Term> visibility(Rows rows) {
-        return Optional.of(Terms.condition("{0} = 1", rows.column(sign)));
+        return Optional.of(compare(rows.column(sign), EQUALS, Term.Constant.of(1)));
     }
 
     @Override

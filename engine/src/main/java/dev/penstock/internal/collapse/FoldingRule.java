@@ -1,6 +1,11 @@
 package dev.penstock.internal.collapse;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.internal.function.BasicTerms.any;
+import static dev.penstock.internal.function.BasicTerms.ifElse;
+import static dev.penstock.internal.function.BasicTerms.isDistinct;
+import static dev.penstock.internal.function.BasicTerms.isNotNull;
+import static dev.penstock.internal.function.BasicTerms.rawCast;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
@@ -162,8 +167,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
         }
         Over sameKey = new Over(rows.key(), List.of());
         Term fits = allFit(rows, column -> sameKey.call(widest(column), "sum({0})", column));
-        Assignment apart =
-                Assignment.of(Terms.sql(INT64, "CASE WHEN {0?} THEN -1 ELSE {1} END", fits, rows.sequence()));
+        Assignment apart = Assignment.of(ifElse(INT64, fits, Constant.of(-1), rows.sequence()));
         return collapse(new Rows(
                 new Relation.Window(rows.relation(), List.of(apart)),
                 rows.columns(),
@@ -178,14 +182,13 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
                 column ->
                         RowGroup.unordered().fold(widest(column), "sum", Terms.sql(column.type(), "abs({0})", column)));
         Relation total = new Aggregate(rows.relation(), List.of(), List.of(Assignment.of(fits)));
-        return Objects.equals(environment.evaluate(Terms.sql(UINT8, "{0}", new Term.Subplan(UINT8, total))), 0L);
+        return Objects.equals(environment.evaluate(rawCast(UINT8, new Term.Subplan(UINT8, total))), 0L);
     }
 
     private Term allFit(Rows rows, UnaryOperator<Term> sum) {
         return Terms.all(decimals.stream()
                 .map(rows::column)
-                .map(column -> Terms.condition(
-                        "{0} IS NOT NULL",
+                .map(column -> isNotNull(
                         Terms.sql(column.type().nullable(), "TRY_CAST(coalesce({0}, 0) AS {type})", sum.apply(column))))
                 .toList());
     }
@@ -213,17 +216,14 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
             if (keys.stream().noneMatch(key -> key.variable().id() == variable.id())) {
                 Fold fold = folds.get(name);
                 Term value = fold == null ? group.first(variable) : fold.apply(group, rows::column);
-                values.add(new Assignment(variable, Terms.sql(variable.type(), "{0}", value)));
+                values.add(new Assignment(variable, rawCast(variable.type(), value)));
             }
         });
         Relation folded = new Aggregate(rows.relation(), keys, values);
         List<Term> differences = counted.stream()
                 .map(rows::column)
-                .map(column -> Terms.condition("{0} IS DISTINCT FROM {1}", column, Constant.defaultOf(column.type())))
+                .map(column -> isDistinct(column, Constant.defaultOf(column.type())))
                 .toList();
-        return differences.isEmpty()
-                ? folded
-                : new Filter(
-                        folded, Terms.condition(UINT8, Terms.holes(differences.size(), "{%d?}", " OR "), differences));
+        return differences.isEmpty() ? folded : new Filter(folded, any(differences));
     }
 }

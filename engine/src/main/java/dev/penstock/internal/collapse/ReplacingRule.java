@@ -1,5 +1,6 @@
 package dev.penstock.internal.collapse;
 
+import static dev.penstock.internal.function.BasicTerms.not;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 
 import dev.penstock.internal.column.Column;
@@ -8,7 +9,6 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.FirstOfGroup;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.type.SimpleType;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +45,7 @@ public record ReplacingRule(
 
     @Override
     public Optional<Term> visibility(Rows rows) {
-        return Optional.ofNullable(deleted).map(name -> Terms.condition("NOT {0?}", rows.column(name)));
+        return Optional.ofNullable(deleted).map(name -> not(rows.column(name)));
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.penstock.internal.merge;
 
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.function.BasicTerms.ifElse;
+import static dev.penstock.internal.function.BasicTerms.isDistinct;
+import static dev.penstock.internal.syntax.Operator.LESS_OR_EQUALS;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
 import dev.penstock.internal.catalog.Part;
@@ -76,8 +80,7 @@ public record Expiry(MergeTree tree, QueryContext context) implements Edit {
         List<Term> times = new ArrayList<>(List.of(deletion(rows)));
         for (ColumnDeclaration column : tree.table().columns()) {
             if (column.ttl() != null) {
-                Term differs = Terms.condition(
-                        "{0} IS DISTINCT FROM {1}", rows.variable(column.name()), rows.defaultOf(column, context));
+                Term differs = isDistinct(rows.variable(column.name()), rows.defaultOf(column, context));
                 times.add(onlyIf(differs, seconds(column.ttl(), rows)));
             }
         }
@@ -105,11 +108,11 @@ public record Expiry(MergeTree tree, QueryContext context) implements Edit {
     }
 
     private Term isPast(Term seconds) {
-        return Terms.condition("{0} <= {1}", seconds, Constant.of(context.now().getEpochSecond()));
+        return compare(seconds, LESS_OR_EQUALS, Constant.of(context.now().getEpochSecond()));
     }
 
     private static Term onlyIf(Term condition, Term time) {
-        return Terms.sql(INT64, "CASE WHEN {0?} THEN {1} ELSE {2} END", condition, time, Constant.of(NEVER));
+        return ifElse(INT64, condition, time, Constant.of(NEVER));
     }
 
     private static Term earliest(List<Term> times) {

@@ -1,5 +1,7 @@
 package dev.penstock.internal.merge;
 
+import static dev.penstock.internal.function.BasicTerms.ifElse;
+import static dev.penstock.internal.function.BasicTerms.isNotTrue;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.analyze.Analyzer;
@@ -20,7 +22,6 @@ import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.type.Field;
@@ -94,7 +95,7 @@ public record PartRows(
 
     /** A row for which the condition is NULL stays. */
     public PartRows without(Term condition) {
-        return only(Terms.condition("{0?} IS NOT TRUE", condition));
+        return only(isNotTrue(condition));
     }
 
     /** Keeps the first of the rows that agree in the columns. */
@@ -110,14 +111,7 @@ public record PartRows(
         variables.forEach((name, old) -> {
             Term value = values.get(name);
             Assignment assignment = Assignment.of(
-                    value == null
-                            ? old
-                            : Terms.sql(
-                                    old.type(),
-                                    "CASE WHEN {0?} THEN {1} ELSE {2} END",
-                                    condition,
-                                    Casts.to(old.type(), value),
-                                    old));
+                    value == null ? old : ifElse(old.type(), condition, Casts.to(old.type(), value), old));
             assignments.add(assignment);
             changed.put(name, assignment.variable());
         });

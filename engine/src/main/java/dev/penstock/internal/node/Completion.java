@@ -1,6 +1,7 @@
 package dev.penstock.internal.node;
 
 import static dev.penstock.internal.error.ErrorCode.CYCLIC_ALIASES;
+import static dev.penstock.internal.function.BasicTerms.ifElse;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Context;
@@ -121,8 +122,7 @@ public final class Completion {
         Term absent = leftOut.get(name);
         Term term = value == null ? fallback(column, dependencies) : Casts.to(type, value);
         if (value != null && absent != null) {
-            term = Terms.sql(
-                    type, "CASE WHEN {0?} THEN {1} ELSE {2} END", absent, fallback(column, dependencies), term);
+            term = ifElse(type, absent, fallback(column, dependencies), term);
         }
         Step step = new Step(Assignment.of(term), dependencies.level);
         steps.put(name, step);

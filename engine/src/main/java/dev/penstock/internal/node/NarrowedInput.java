@@ -1,8 +1,8 @@
 package dev.penstock.internal.node;
 
 import dev.penstock.internal.analyze.Input;
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.syntax.ColumnDeclaration;

@@ -1,9 +1,9 @@
 package dev.penstock.internal.node;
 
+import static dev.penstock.internal.function.BasicTerms.isNull;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static java.util.Objects.requireNonNull;
 
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.catalog.Schemas;
 import dev.penstock.internal.catalog.Table;
@@ -17,6 +17,7 @@ import dev.penstock.internal.plan.Relation.Concatenate;
 import dev.penstock.internal.plan.Relation.PartScan;
 import dev.penstock.internal.plan.Relation.Project;
 import dev.penstock.internal.plan.Relation.TableRead;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Term.Variable;
@@ -158,7 +159,7 @@ public final class PartsInput implements SequencedInput {
             if (name != null) {
                 given.put(name, value);
                 if (value.type().isNullable() && !typeOf(name).isNullable()) {
-                    leftOut.put(name, Terms.condition("{0} IS NULL", value));
+                    leftOut.put(name, isNull(value));
                 }
             }
         }

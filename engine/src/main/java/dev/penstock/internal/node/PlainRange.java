@@ -1,9 +1,9 @@
 package dev.penstock.internal.node;
 
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.column.StrayBytes;
 import dev.penstock.internal.function.operator.Counterparts;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.syntax.Expression.Identifier;
 import dev.penstock.internal.type.DateTimeType;

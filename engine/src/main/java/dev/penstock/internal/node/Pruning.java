@@ -1,16 +1,20 @@
 package dev.penstock.internal.node;
 
-import static dev.penstock.internal.type.IntegerType.UINT8;
+import static dev.penstock.internal.function.BasicTerms.any;
+import static dev.penstock.internal.function.BasicTerms.isNotTrue;
+import static dev.penstock.internal.function.BasicTerms.not;
+import static dev.penstock.internal.syntax.Operator.NOT_EQUALS;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.PlanInput;
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.catalog.Part;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Column;
+import dev.penstock.internal.function.BasicTerms;
 import dev.penstock.internal.function.Functions;
 import dev.penstock.internal.function.library.Library;
 import dev.penstock.internal.plan.Plan;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -124,8 +128,7 @@ record Pruning(MergeTree tree, QueryContext context) {
             return IntStream.empty();
         }
         Column possible = context.executor()
-                .collect(
-                        Plan.of(bounds.relation(), List.of(Terms.condition("coalesce({0?}, false)", Terms.all(tests)))))
+                .collect(Plan.of(bounds.relation(), List.of(not(isNotTrue(Terms.all(tests))))))
                 .column(0);
         return IntStream.range(0, rows.size()).filter(i -> Objects.equals(possible.get(i), 0L));
     }
@@ -150,13 +153,14 @@ record Pruning(MergeTree tree, QueryContext context) {
                     case "less", "lessOrEquals" -> compare(restriction.comparison(), least, value);
                     case "greater", "greaterOrEquals" -> compare(restriction.comparison(), greatest, value);
                     case "notEquals" ->
-                        Terms.condition("{0} <> {1} OR {2?}", least, greatest, compare("notEquals", least, value));
+                        any(List.of(
+                                BasicTerms.compare(least, NOT_EQUALS, greatest), compare("notEquals", least, value)));
                     default ->
                         Terms.all(List.of(
                                 compare("lessOrEquals", least, value), compare("greaterOrEquals", greatest, value)));
                 })
                 .toList();
-        return Optional.of(Terms.condition(UINT8, Terms.holes(choices.size(), "{%d?}", " OR "), choices));
+        return Optional.of(any(choices));
     }
 
     /** IN converts its values to the type of the key, where a comparison would convert both to a wider one. */

@@ -1,7 +1,7 @@
 package dev.penstock.internal.optimize;
 
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.plan.Relation.Assignment;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Call;
 import dev.penstock.internal.plan.Term.Constant;

@@ -1,6 +1,5 @@
 package dev.penstock.internal.optimize;
 
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Extend;
@@ -12,6 +11,7 @@ import dev.penstock.internal.plan.Relation.PrunableScan;
 import dev.penstock.internal.plan.Relation.RowPosition;
 import dev.penstock.internal.plan.Relation.Sort;
 import dev.penstock.internal.plan.Relation.Unnest;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term;
 import java.util.ArrayList;
 import java.util.List;

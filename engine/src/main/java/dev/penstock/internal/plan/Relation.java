@@ -1,6 +1,5 @@
 package dev.penstock.internal.plan;
 
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.govern.Amount;
 import dev.penstock.internal.plan.Term.Variable;

@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.ABORTED;
 import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.internal.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+import static dev.penstock.internal.function.BasicTerms.isNull;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +28,6 @@ import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.node.ValuesExpressions;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.print.DefinitionPrinter;
 import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.internal.setting.Settings;
@@ -161,9 +161,7 @@ final class Insertion implements AutoCloseable {
         for (int i = 0; i < columns.size() && context.settings().get(QuerySettings.INSERT_NULL_AS_DEFAULT); i++) {
             if (rows.variables().get(i).type().isNullable()
                     && !columns.get(i).field().type().isNullable()) {
-                leftOut.put(
-                        columns.get(i).name(),
-                        Terms.condition("{0} IS NULL", rows.variables().get(i)));
+                leftOut.put(columns.get(i).name(), isNull(rows.variables().get(i)));
             }
         }
         addRows(completed(rows, leftOut));

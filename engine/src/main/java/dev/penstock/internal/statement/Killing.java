@@ -3,6 +3,7 @@ package dev.penstock.internal.statement;
 import static dev.penstock.internal.error.ErrorCode.ACCESS_DENIED;
 import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
 
+import dev.penstock.internal.catalog.Database;
 import dev.penstock.internal.catalog.Key;
 import dev.penstock.internal.catalog.Snapshot;
 import dev.penstock.internal.catalog.Task;
@@ -15,8 +16,13 @@ import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.govern.User;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.print.ExpressionPrinter;
+import dev.penstock.internal.syntax.Expression.Identifier;
+import dev.penstock.internal.syntax.Place;
+import dev.penstock.internal.syntax.Query.Select;
+import dev.penstock.internal.syntax.Source.NamedSource;
 import dev.penstock.internal.syntax.Statement.KillQuery;
+import dev.penstock.internal.syntax.Statement.SelectStatement;
+import dev.penstock.internal.syntax.TableName;
 import dev.penstock.internal.system.RunningStatement;
 import dev.penstock.internal.type.Field;
 import dev.penstock.internal.type.SimpleType;
@@ -59,9 +65,10 @@ record Killing(KillQuery kill, Jobs jobs, QueryContext context) {
     }
 
     private List<Job> victims() {
-        String ids = kill.ofMutations() ? "mutation_id FROM system.mutations" : "query_id FROM system.processes";
-        Plan matching =
-                new Readings(context).select("SELECT " + ids + " WHERE " + ExpressionPrinter.oneLine(kill.where()));
+        Identifier id = new Identifier(List.of(kill.ofMutations() ? "mutation_id" : "query_id"), Place.NOWHERE);
+        TableName table = new TableName(Database.SYSTEM, kill.ofMutations() ? "mutations" : "processes");
+        Select select = Select.of(id, new NamedSource(table, null, false, Place.NOWHERE), kill.where());
+        Plan matching = new Readings(context).plan(new SelectStatement(select));
         Block block = context.executor().collect(matching);
         Set<String> matched = IntStream.range(0, block.rowCount())
                 .mapToObj(row -> String.valueOf(block.column(0).get(row)))

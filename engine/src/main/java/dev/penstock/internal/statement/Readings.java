@@ -170,7 +170,7 @@ final class Readings {
                 : context.catalog().table(name);
     }
 
-    Plan select(String query) {
+    private Plan select(String query) {
         return plan((Reading) Parser.statement(query).statement());
     }
 

@@ -59,6 +59,10 @@ public sealed interface Query {
         }
 
         public static Select of(Expression item, Source source) {
+            return of(item, source, null);
+        }
+
+        public static Select of(Expression item, Source source, @Nullable Expression where) {
             return new Select(
                     List.of(),
                     List.of(),
@@ -66,7 +70,7 @@ public sealed interface Query {
                     List.of(item),
                     source,
                     null,
-                    null,
+                    where,
                     GroupBy.NONE,
                     null,
                     Map.of(),

@@ -3,13 +3,13 @@ package dev.penstock.internal.topic;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.analyze.Input;
-import dev.penstock.internal.analyze.Restriction;
 import dev.penstock.internal.log.Brokers;
 import dev.penstock.internal.log.Reader;
 import dev.penstock.internal.log.Survey;
 import dev.penstock.internal.log.TopicPart;
 import dev.penstock.internal.plan.Feed;
 import dev.penstock.internal.plan.Relation;
+import dev.penstock.internal.plan.Restriction;
 import dev.penstock.internal.plan.Term.Variable;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Expression;

@@ -2,6 +2,7 @@ package dev.penstock.internal.write;
 
 import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
 import static dev.penstock.internal.error.ErrorCode.VIOLATED_CONSTRAINT;
+import static dev.penstock.internal.function.BasicTerms.isNotTrue;
 
 import dev.penstock.internal.analyze.Analyzer;
 import dev.penstock.internal.analyze.Input;
@@ -13,7 +14,6 @@ import dev.penstock.internal.node.BlockInput;
 import dev.penstock.internal.node.QueryContext;
 import dev.penstock.internal.plan.Relation.Filter;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.print.ExpressionPrinter;
 import dev.penstock.internal.syntax.ColumnDeclaration;
 import dev.penstock.internal.syntax.Definition.Constraint;
@@ -67,7 +67,7 @@ final class RowChecks {
         Input rows = BlockInput.of(table, block);
         Term holds = Analyzer.expressions(List.of(constraint.condition()), rows, context)
                 .get(0);
-        if (context.hasRows(new Filter(rows.relation(), Terms.condition("{0?} IS NOT TRUE", holds)))) {
+        if (context.hasRows(new Filter(rows.relation(), isNotTrue(holds)))) {
             throw new DataException(
                     VIOLATED_CONSTRAINT,
                     "A row violates constraint %s of %s: %s"

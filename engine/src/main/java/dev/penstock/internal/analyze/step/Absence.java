@@ -1,5 +1,7 @@
 package dev.penstock.internal.analyze.step;
 
+import static dev.penstock.internal.function.BasicTerms.coalesce;
+
 import dev.penstock.internal.plan.Term;
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.plan.Terms;
@@ -15,8 +17,6 @@ public final class Absence {
     /** Even where NULL is asked for, an array or a map cannot be NULL. */
     public static Term filled(Term term, boolean usesNulls) {
         Type type = usesNulls ? term.type().nullable() : term.type();
-        return type.isNullable()
-                ? Terms.retyped(term, type)
-                : Terms.sql(type, "coalesce({0}, {1})", term, Constant.defaultOf(type));
+        return type.isNullable() ? Terms.retyped(term, type) : coalesce(type, term, Constant.defaultOf(type));
     }
 }

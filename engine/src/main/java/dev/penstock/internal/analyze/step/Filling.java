@@ -1,6 +1,8 @@
 package dev.penstock.internal.analyze.step;
 
 import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.syntax.Operator.EQUALS;
 import static dev.penstock.internal.type.IntegerType.INT64;
 import static dev.penstock.internal.type.IntegerType.UINT8;
 import static java.util.Objects.requireNonNull;
@@ -101,7 +103,7 @@ public record Filling(
     private static Project defaultsIfEmpty(Relation rows, List<Variable> columns) {
         Assignment count = Assignment.of(RowGroup.unordered().count());
         Relation none = new Filter(
-                new Aggregate(rows, List.of(), List.of(count)), Terms.condition("{0} = 0", count.variable()));
+                new Aggregate(rows, List.of(), List.of(count)), compare(count.variable(), EQUALS, Constant.of(0)));
         return project(none, columns, column -> Constant.defaultOf(column.type()));
     }
 

@@ -2,8 +2,10 @@ package dev.penstock.internal.analyze.step;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.internal.function.BasicTerms.isNotDistinct;
 import static dev.penstock.internal.type.IntegerType.UINT64;
 
+import dev.penstock.internal.aggregate.RowGroup;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
@@ -93,7 +95,7 @@ public final class Grouping {
 
     /** Makes an aggregation without keys return no row for empty input, where it would otherwise return one. */
     public void dropEmptyGroups() {
-        Term count = new Template(UINT64, Template.Form.VOLATILE, "count(*)", List.of());
+        Term count = RowGroup.unordered().count();
         anyRows = aggregates.add(new Resolved(count, "#rows", null));
     }
 
@@ -180,9 +182,8 @@ public final class Grouping {
                     .toList();
             List<Term> tests = new ArrayList<>();
             keys.values()
-                    .forEach(key -> tests.add(Terms.condition(
-                            "{0} IS NOT DISTINCT FROM {1}",
-                            key.term(), passed.get(tests.size()).variable())));
+                    .forEach(key -> tests.add(
+                            isNotDistinct(key.term(), passed.get(tests.size()).variable())));
             counted = new Join(
                     counted,
                     new Project(having.apply(apply(() -> rows, OptionalLong.empty())), passed),

@@ -1,5 +1,9 @@
 package dev.penstock.internal.analyze.step;
 
+import static dev.penstock.internal.function.BasicTerms.compare;
+import static dev.penstock.internal.function.BasicTerms.isNotDistinct;
+import static dev.penstock.internal.function.BasicTerms.isNull;
+import static dev.penstock.internal.syntax.Operator.EQUALS;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
 import dev.penstock.internal.plan.Relation;
@@ -27,7 +31,7 @@ public record Matching(JoinKind kind, Strictness strictness, List<Key> keys, Lis
     /** Both terms have one type. */
     public record Key(Term left, Term right, boolean matchesNulls) {
         Term test() {
-            return Terms.condition(matchesNulls ? "{0} IS NOT DISTINCT FROM {1}" : "{0} = {1}", left, right);
+            return matchesNulls ? isNotDistinct(left, right) : compare(left, EQUALS, right);
         }
     }
 
@@ -58,8 +62,7 @@ public record Matching(JoinKind kind, Strictness strictness, List<Key> keys, Lis
             candidates = new FirstOfGroup(candidates, otherKeys, List.of(earliestOther));
         }
         if (strictness == Strictness.ANTI) {
-            return new Filter(
-                    new Join(rows, candidates, pairing, condition()), Terms.condition("{0} IS NULL", otherPosition));
+            return new Filter(new Join(rows, candidates, pairing, condition()), isNull(otherPosition));
         }
         // ANY INNER gives one row for each key. The others give one for each row.
         boolean oncePerKey = kind == JoinKind.INNER && !keys.isEmpty();

@@ -2,6 +2,7 @@ package dev.penstock.internal.analyze.step;
 
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.internal.error.ErrorCode.UNKNOWN_AGGREGATE_FUNCTION;
+import static dev.penstock.internal.function.BasicTerms.rawCast;
 import static dev.penstock.internal.type.IntegerType.INT64;
 
 import dev.penstock.internal.error.PenstockException;
@@ -13,7 +14,6 @@ import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relation.Extend;
 import dev.penstock.internal.plan.Relation.SortKey;
 import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.syntax.Expression;
 import dev.penstock.internal.syntax.Expression.Windowed;
 import dev.penstock.internal.syntax.Query.Ordering;
@@ -153,7 +153,7 @@ public final class Windows {
         Type type = key.term().type().bare();
         Term number = switch (type.kind()) {
             case FLOAT -> key.term();
-            case INTEGER, BOOL -> Terms.sql(new DecimalType(DecimalType.MAXIMUM_PRECISION, 0), "{0}", key.term());
+            case INTEGER, BOOL -> rawCast(new DecimalType(DecimalType.MAXIMUM_PRECISION, 0), key.term());
             case DATE, DATE32, DATE_TIME -> Casts.to(INT64.nullable(), key.term());
             default -> throw PenstockException.unsupported("A RANGE frame with an offset over " + type);
         };

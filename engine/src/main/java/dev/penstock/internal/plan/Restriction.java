@@ -1,4 +1,4 @@
-package dev.penstock.internal.analyze;
+package dev.penstock.internal.plan;
 
 import dev.penstock.internal.plan.Term.Constant;
 import dev.penstock.internal.syntax.Expression;
