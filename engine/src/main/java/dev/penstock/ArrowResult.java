@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
 
 import com.google.common.io.ByteStreams;
 import dev.penstock.internal.concurrent.Threads;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Client;
 import java.io.EOFException;
 import java.io.IOException;

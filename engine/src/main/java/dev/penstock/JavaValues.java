@@ -4,6 +4,7 @@ import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.InetAddresses;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.type.ArrayType;
 import dev.penstock.internal.type.DecimalType;
 import dev.penstock.internal.type.EnumType;
@@ -82,9 +83,7 @@ final class JavaValues {
             case INTERVAL -> value;
             default ->
                 throw new PenstockException(
-                        NOT_IMPLEMENTED,
-                        "A value of " + type + " has no class in Java. Finalize it in the query",
-                        null);
+                        NOT_IMPLEMENTED, "A value of " + type + " has no class in Java. Finalize it in the query");
         };
     }
 

@@ -3,6 +3,7 @@ package dev.penstock;
 import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.internal.column.Block;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.OutputFormat;
 import dev.penstock.internal.format.schema.SchemaSources;
@@ -32,7 +33,7 @@ record LocalReply(String format, OutputStream bytes, Consumer<Row> rows) impleme
     public Encoder encoder(OutputFormat asked, List<Field> fields, Settings settings, SchemaSources schemas)
             throws IOException {
         if (!asked.name().equals(format)) {
-            throw new PenstockException(BAD_ARGUMENTS, "The method chooses the result's form. Leave FORMAT out", null);
+            throw new PenstockException(BAD_ARGUMENTS, "The method chooses the result's form. Leave FORMAT out");
         }
         return !format.equals(ROWS)
                 ? Reply.super.encoder(asked, fields, settings, schemas)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
+import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.govern.Caller;
 import dev.penstock.internal.govern.Client;
 import dev.penstock.internal.statement.Request;
@@ -87,7 +88,7 @@ public final class Penstock implements AutoCloseable {
     public static Penstock open(Path directory, Options options) {
         EngineOptions lone = EngineOptions.lone(directory, options.queryMemoryBytes())
                 .withBackupDirectory(options.backupDirectory());
-        return new Penstock(PenstockException.translating(() -> Engine.open(lone)));
+        return new Penstock(Engine.open(lone));
     }
 
     /** Runs one statement, and drops any result. What it changes is on disk when this returns. */
@@ -155,15 +156,12 @@ public final class Penstock implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("This Penstock is closed");
         }
-        PenstockException.translating(() -> {
-            try {
-                engine.execute(
-                        session, new Request(text, null, settings, reply.format(), false, Caller.local(client)), reply);
-                return reply;
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        try {
+            engine.execute(
+                    session, new Request(text, null, settings, reply.format(), false, Caller.local(client)), reply);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static InputStream text(String sql) {

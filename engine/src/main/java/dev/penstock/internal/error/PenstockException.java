@@ -5,7 +5,12 @@ import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Work that cannot go on. The code is for programs; the text names the cause and the way out, for people. */
+/**
+ * A statement, or other work of the engine, has failed. The message names the cause and the way out.
+ *
+ * <p>Programs that embed Penstock tell errors apart by ClickHouse's number or name. The constructors and the other
+ * methods serve the engine and the server, and may change in any release.
+ */
 public class PenstockException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -34,6 +39,16 @@ public class PenstockException extends RuntimeException {
 
     public static PenstockException shuttingDown() {
         return new PenstockException(ErrorCode.ABORTED, "The server is shutting down");
+    }
+
+    /** ClickHouse's number for the error, such as 60. */
+    public int number() {
+        return code.number();
+    }
+
+    /** ClickHouse's name for the error, such as {@code UNKNOWN_TABLE}. */
+    public String codeName() {
+        return code.name();
     }
 
     public ErrorCode code() {
