@@ -17,12 +17,14 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A statement of any shape runs, or is refused by one of the stated limits. */
+@Tag("slow")
 class LimitsTest {
     private static final long STACK_BYTES = 16 << 20;
     private static final Set<ErrorCode> REFUSALS = Set.of(TOO_DEEP_RECURSION, TOO_BIG_AST);

@@ -24,10 +24,12 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Against the real ZooKeeper. */
+@Tag("slow")
 class KeeperStoreTest extends MetaStoreContract {
     @TempDir
     static Path directory;

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.testing.TestEngine;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Merges that are large enough to be streamed give what FINAL does. */
+@Tag("slow")
 class LargeMergeTest {
     private static final String DIGEST =
             "SELECT count(), sum(cityHash64(k, v, s, ifNull(note, '-'), arrayStringConcat(tags))) FROM t";

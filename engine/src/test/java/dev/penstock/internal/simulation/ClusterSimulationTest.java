@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Each message lands once in every target of every replica, whatever goes wrong. {@code -Dsimulation.seeds=N} runs more
  * seeds, and {@code -Dsimulation.first=S} starts from another.
  */
+@Tag("slow")
 class ClusterSimulationTest {
     private static final int ACTIONS = 60;
 

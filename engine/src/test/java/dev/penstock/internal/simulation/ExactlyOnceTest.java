@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Each message lands once in every target, whatever goes wrong. {@code -Dsimulation.seeds=N} runs more seeds, and
  * {@code -Dsimulation.first=S} starts from another.
  */
+@Tag("slow")
 class ExactlyOnceTest {
     @TempDir
     static Path directories;

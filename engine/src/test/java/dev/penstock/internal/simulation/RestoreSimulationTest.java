@@ -37,6 +37,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -45,6 +46,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * A backup is made at a random moment and restored, under a fault, on a second server that keeps trying to start it. The
  * original must have every message once when it leaves the group, and the copy must once it has taken over.
  */
+@Tag("slow")
 class RestoreSimulationTest {
     private static final int ORIGINAL = 0;
     private static final int COPY = 1;

@@ -38,12 +38,14 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** DuckDB, which shares no code with our writer, and our own reader both give back what was written. */
+@Tag("slow")
 class ParquetTest {
     private static final int COLUMNS = 8;
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A data directory from a build before 0.1.0, whose parts DuckDB wrote, with the digest that this build gave. What 0.1.0
  * itself stored is in the server's UpgradeTest.
  */
+@Tag("slow")
 class ReleasedDataTest {
     private static final String DIGEST =
             "SELECT sum(n), sum(n * cityHash64(toString(tuple(* EXCEPT n)))) FROM (SELECT *, count() AS n FROM %s GROUP BY ALL)";

@@ -21,11 +21,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any value of any type, any bytes included, survives insert, a view, merge, restart and output. */
+@Tag("slow")
 class StoredValuesTest {
     private static final int COLUMNS = 14;
     private static final int ROWS_PER_INSERT = 20;

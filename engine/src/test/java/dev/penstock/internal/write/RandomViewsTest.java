@@ -10,11 +10,13 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A random view stores what the same SELECT returns from a table. {@code -Dviews.seeds=N} tries more. */
+@Tag("slow")
 class RandomViewsTest {
     private static final int SMALL_BLOCK = 300;
 

@@ -19,10 +19,12 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The throttle on each port of a real server. {@link LoginThrottleTest} has its delays. */
+@Tag("slow")
 class RepeatedFailuresTest {
     private static final String CONFIG = """
             users:

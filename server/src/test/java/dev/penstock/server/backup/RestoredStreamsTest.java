@@ -19,6 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restored Kafka tables, against the real broker. */
+@Tag("slow")
 class RestoredStreamsTest {
     private static final String KEEPER_MODE = " SETTINGS kafka_keeper_path = '/{database}', kafka_replica_name = 'r',";
 

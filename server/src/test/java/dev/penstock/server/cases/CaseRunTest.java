@@ -3,10 +3,12 @@ package dev.penstock.server.cases;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A runner that passes everything would prove nothing. */
+@Tag("slow")
 class CaseRunTest {
     @ParameterizedTest
     @CsvSource(delimiter = '>', textBlock = """

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.parallel.Execution;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * Runs every {@code .cases} file under {@code src/test/resources/cases}. {@code -Dcases=TEXT} keeps the cases whose
  * label, {@code folder/file.cases: name}, contains the text.
  */
+@Tag("slow")
 class CasesTest {
     /** The sources, because Maven's copy keeps a file that has been deleted. */
     private static final Path ROOT = Path.of(System.getProperty("cases.directory", "src/test/resources/cases"));

@@ -10,12 +10,14 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The cases of replication, which {@link CasesTest} runs on a lone node, on each node of a cluster. */
+@Tag("slow")
 class ClusterCasesTest {
     private static final List<String> NODES = List.of("01/r1", "01/r2", "01/r3");
 

@@ -15,10 +15,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The SQL examples of each page of the manual run, in their order, through the client. */
+@Tag("slow")
 class ManualTest {
     private static final Pattern EXAMPLE = Pattern.compile("(?s)(?:```sql|<<'SQL')\n(.*?)\n(?:```|SQL\n)");
 

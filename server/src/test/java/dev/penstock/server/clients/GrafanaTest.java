@@ -20,10 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Replays the requests of Grafana's ClickHouse data source, and reads the answers as its driver, clickhouse-go, does. */
 @SuppressWarnings("deprecation")
+@Tag("slow")
 class GrafanaTest {
     private static final String RANGE = "at >= toDateTime(1700000000) AND at <= toDateTime(1700000200)";
 

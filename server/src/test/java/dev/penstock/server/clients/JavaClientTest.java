@@ -29,12 +29,14 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real client-v2, at its default settings and with each of its compressions. */
+@Tag("slow")
 class JavaClientTest {
     private static final String TEXT = "it's\té\n\\";
     private static final UUID KEY = UUID.fromString("00112233-4455-6677-8899-aabbccddeeff");

@@ -37,9 +37,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The real clickhouse-jdbc, at its default settings. */
+@Tag("slow")
 class JdbcTest {
     private final String database = Fixture.newDatabase();
     private Connection connection;

@@ -9,10 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real Node and Python clients, from the directory that {@code .ci/install-clients} filled. */
+@Tag("slow")
 class ScriptClientsTest {
     private static final String VARIABLE = "PENSTOCK_CLIENTS";
     private static final String SCRIPTS = "src/test/resources/clients/";

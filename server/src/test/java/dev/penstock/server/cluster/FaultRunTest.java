@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.eclipse.jetty.util.IO;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Three servers, three ZooKeeper servers and a broker, each a real process, under load and under one fault after another.
  * By default the first three kinds strike. {@code -Dfaults=7} has each once, and {@code -Dfaults.seed=S} changes the order.
  */
+@Tag("slow")
 class FaultRunTest {
     private enum Fault {
         KILL,

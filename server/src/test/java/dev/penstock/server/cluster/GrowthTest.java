@@ -11,12 +11,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Znodes and files level off. Each message is a commit, and one in five makes a part. It runs only when asked, as with {@code -Dcommits=100000}. */
 @EnabledIfSystemProperty(named = "commits", matches = "[0-9]+")
+@Tag("slow")
 class GrowthTest {
     private static final int SAMPLES = 10;
     private static final List<String> NODES = List.of("01/r1", "01/r2");

@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** A node joins the cluster that it belongs to, or refuses and deletes nothing. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class JoiningTest {
     private static final String R1 = "01/r1";
 

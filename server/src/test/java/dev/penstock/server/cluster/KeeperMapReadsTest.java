@@ -9,10 +9,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What was written to a KeeperMap through one node is read through another, however the query reaches the table. */
+@Tag("slow")
 class KeeperMapReadsTest {
     private static final String R1 = "01/r1";
     private static final String R2 = "01/r2";

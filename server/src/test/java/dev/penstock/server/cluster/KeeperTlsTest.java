@@ -16,10 +16,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.zookeeper.server.quorum.QuorumPeerMain;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Against a real ZooKeeper that asks for a client's certificate. It is a process, since its keys are system properties. */
+@Tag("slow")
 class KeeperTlsTest {
     @TempDir
     Path directory;

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A mutation that would run for days, given ON CLUSTER. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class KilledMutationTest {
     private static final String R1 = "01/r1";
     private static final String R2 = "01/r2";

@@ -10,10 +10,12 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Commits of several times the 1 MB that a transaction of ZooKeeper holds. */
+@Tag("slow")
 class LargeCommitTest {
     private static final String R1 = "01/r1";
     private static final String R2 = "01/r2";

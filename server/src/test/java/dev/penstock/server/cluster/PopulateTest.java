@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** POPULATE into a replicated view, while another node keeps writing to the source. */
+@Tag("slow")
 class PopulateTest {
     private static final String R1 = "01/r1";
     private static final String R2 = "01/r2";

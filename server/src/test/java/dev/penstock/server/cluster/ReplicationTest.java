@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.eclipse.jetty.util.IO;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What replicas do for each other. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class ReplicationTest {
     private static final String R1 = "01/r1";
     private static final String R2 = "01/r2";

@@ -23,6 +23,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,6 +31,7 @@ import org.openqa.selenium.Keys;
 
 /** The console in a real browser, on a server that wants passwords, with markup and quotes in every name and message. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class ConsoleTest {
     private static final String DATABASE = "<i>d/%41#";
     private static final String QUEUE = "<img src=x onerror=alert(1)>`'\\n";

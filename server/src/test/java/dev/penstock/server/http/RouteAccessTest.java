@@ -11,10 +11,12 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("slow")
 class RouteAccessTest {
     private static final String OK = "200";
     private static final String UNKNOWN = "401 REQUIRED_PASSWORD";

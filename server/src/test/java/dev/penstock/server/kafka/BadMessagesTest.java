@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each message is stored once or dead-lettered once. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class BadMessagesTest {
     private static final String LETTERS = " FROM system.dead_letter_queue WHERE database = currentDatabase()";
 

@@ -22,10 +22,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real server process, killed under load. */
+@Tag("slow")
 class CrashTest {
     private static final int KILLS = Integer.getInteger("kills", 4);
     private static final int PARTITIONS = 4;

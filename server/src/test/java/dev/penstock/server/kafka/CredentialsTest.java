@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What SQL may say of a client, and where secrets must not show. No table here has a view, so none connects. */
+@Tag("slow")
 class CredentialsTest {
     private static final String REST = "kafka_topic_list = 't', kafka_group_name = 'g', kafka_format = 'CSV'";
 

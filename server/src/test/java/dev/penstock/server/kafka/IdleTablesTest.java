@@ -14,10 +14,12 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Fifty tables on an empty topic, a missing one and a broker that never answers go away when they are told to. */
+@Tag("slow")
 class IdleTablesTest {
     private static final int TABLES = 50;
 

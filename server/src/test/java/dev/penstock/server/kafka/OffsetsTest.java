@@ -23,9 +23,11 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.tools.consumer.group.ConsumerGroupCommand;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Who owns the position, between the store and Kafka. */
+@Tag("slow")
 class OffsetsTest {
     private final Broker broker = Fixture.broker();
     private final String name = Fixture.newDatabase();

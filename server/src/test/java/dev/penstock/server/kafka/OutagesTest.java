@@ -25,6 +25,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Real server processes get through what goes wrong around them, and each message lands once. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class OutagesTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String COUNTS = "SELECT count(), uniqExact(id) FROM target";

@@ -31,10 +31,12 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real broker's files are damaged, and its rights withdrawn. What is still readable lands, and the rest says why not. */
+@Tag("slow")
 class PartitionFaultsTest {
     /** Where the fields lie in a record batch. */
     private static final int LENGTH = 8;

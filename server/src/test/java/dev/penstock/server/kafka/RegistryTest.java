@@ -30,6 +30,7 @@ import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Formats whose schemas come from a registry or a file, when those fail. */
+@Tag("slow")
 class RegistryTest {
     private static final String RECORD = """
             {"type":"record","name":"Event","fields":[{"name":"id","type":"long"}]}""";

@@ -30,11 +30,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
 /** One broker that demands TLS or SASL, and one server whose config has credentials for it. Each secret holds "hush". */
+@Tag("slow")
 class SecuredBrokerTest {
     /** It would end the JAAS text's string and add an option, if it were not quoted. */
     private static final String AWKWARD_PASSWORD = "hush\\\" tokenauth=\"true\"; {x} '";

@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Streams on a server whose config stands in their way. */
+@Tag("slow")
 class StalledStreamsTest {
     private final Broker broker = Fixture.broker();
     private final String topic = Fixture.uniqueName();

@@ -20,9 +20,11 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Topics that are compressed, transactional, compacted, or found by a pattern. */
+@Tag("slow")
 class TopicKindsTest {
     private final Broker broker = Fixture.broker();
     private final String name = Fixture.newDatabase();

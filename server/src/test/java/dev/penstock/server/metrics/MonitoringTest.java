@@ -19,8 +19,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class MonitoringTest {
     private static final Pattern NAME = Pattern.compile("penstock_[a-z_]+");
     private static final String DATABASE = Fixture.uniqueName();

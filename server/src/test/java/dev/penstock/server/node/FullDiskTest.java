@@ -15,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Limits on the disk. The full one is a small file system in memory, which only a child process can see. */
+@Tag("slow")
 class FullDiskTest {
     private static final String SPILLING = "SELECT max(n) FROM (SELECT row_number() OVER (ORDER BY hash) AS n"
             + " FROM (SELECT intHash64(number) AS hash FROM numbers(30000000)))";

@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -41,6 +42,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What someone who can read ZooKeeper gets to see of the secrets that SQL gave, today and in the roots of {@link Released}. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class SealingTest {
     private static final String[] RELEASED_PASSWORDS = {"made-up-table", "made-up-registry", "made-up-collection"};
     private static final String TABLE =

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
  * again. Their broker comes with them, so the stored positions are tried on the topic that they were made for. They stand
  * after its messages 1 to 6 and "seven", and 8 to 11 and "twelve" have come since.
  */
+@Tag("slow")
 class UpgradeTest {
     private static final String ITEMS = """
             2\tfine saw\t['steel','wood']\t19.9\t2\t7
