@@ -134,13 +134,13 @@ public final class Engine implements AutoCloseable {
         Presence presence = keeper.<Presence>map(KeeperPresence::new).orElse(Presence.ALONE);
         committer = new Joining(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
         Peers peers = options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE);
-        Reach reach = new Reach(presence, clock);
-        LocalParts localParts = new LocalParts(committer, directory.parts(), peers, reach, clock);
+        Reach health = new Reach(presence, clock);
+        LocalParts localParts = new LocalParts(committer, directory.parts(), peers, health, clock);
         Copies copies = new Copies(
                 committer,
                 localParts,
                 peers,
-                reach,
+                health,
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
         transactions = new Transactions(committer, copies, presence);
         tables = tables(brokers, options.kafka());
@@ -156,7 +156,7 @@ public final class Engine implements AutoCloseable {
                 background,
                 table -> new KafkaBroker(table, transactions.latest().head().store()));
         AllTables.of(background, options.kafka(), streams, jobs).forEach(tables.systemTables()::add);
-        new ClusterTables(transactions, localParts, copies, reach, clock)
+        new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
         Commands commands = new Commands(merger, streams, copies);

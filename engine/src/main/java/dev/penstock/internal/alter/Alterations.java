@@ -75,7 +75,7 @@ public final class Alterations {
             }
             holding(
                     Set.of(table.id()),
-                    (hold, fresh) -> new Mutation(current(table, fresh), commands, fresh).run(hold));
+                    (lock, fresh) -> new Mutation(current(table, fresh), commands, fresh).run(lock));
         } else if (commands.stream().allMatch(OfParts.class::isInstance)) {
             moveParts(
                     storage(named, "ALTER"),
@@ -118,7 +118,7 @@ public final class Alterations {
                 .distinct()
                 .toList();
         Job job = context.job();
-        try (Holds.Turn turn = context.transactions().reservations().holds().take(Set.of(table.id()), job)) {
+        try (Holds.Turn lease = context.transactions().reservations().holds().take(Set.of(table.id()), job)) {
             partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy, job));
         }
     }
@@ -180,18 +180,18 @@ public final class Alterations {
         commands.stream()
                 .flatMap(command -> Stream.ofNullable(command.other()))
                 .forEach(other -> tables.add(table(other).id()));
-        holding(tables, (hold, fresh) -> {
+        holding(tables, (lock, fresh) -> {
             try (PartMoves moves = new PartMoves(current(table, fresh), tables, fresh)) {
-                moves.run(commands, hold);
+                moves.run(commands, lock);
             }
         });
     }
 
     /** The work sees the tables as the statements before it have left them. */
     private void holding(Set<UUID> tables, BiConsumer<Reservations.Hold, QueryContext> work) {
-        try (Reservations.Hold hold = context.transactions().hold(tables);
+        try (Reservations.Hold lock = context.transactions().hold(tables);
                 Snapshots.Pin pin = context.transactions().pin()) {
-            work.accept(hold, context.over(pin.snapshot()));
+            work.accept(lock, context.over(pin.snapshot()));
         }
     }
 

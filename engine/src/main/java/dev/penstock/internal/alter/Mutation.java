@@ -72,13 +72,13 @@ final class Mutation {
         steps.forEach(step -> step.edit().apply(PartRows.of(after, List.of(), context)));
     }
 
-    void run(Reservations.Hold hold) {
+    void run(Reservations.Hold lock) {
 
         try (NewFiles files = new NewFiles(context)) {
             if (converts) {
-                hold.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
+                lock.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
             } else if (!steps.isEmpty()) {
-                hold.awaitMerges();
+                lock.awaitMerges();
                 rewrite(context.transactions().latest().parts(before), files);
             }
             files.commit(this::swap);

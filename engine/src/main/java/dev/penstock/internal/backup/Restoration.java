@@ -181,9 +181,9 @@ final class Restoration {
     }
 
     private void commitWithLetters(NewFiles newFiles, Consumer<Transaction> parts) throws IOException {
-        try (Reservations.Hold hold = context.transactions()
+        try (Reservations.Hold lock = context.transactions()
                 .hold(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
-            hold.awaitMerges();
+            lock.awaitMerges();
             try (Snapshots.Pin pin = context.transactions().pin()) {
                 Consumer<Transaction> letters = new Letters(context.over(pin.snapshot()))
                         .restore(

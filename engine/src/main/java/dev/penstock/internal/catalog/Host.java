@@ -13,7 +13,7 @@ import java.util.UUID;
  * A node's entry in the store, which the node writes each time that it starts.
  *
  * @param process differs with each start
- * @param lowestReceipt of the copies that it has given receipts for, it keeps those from this one on
+ * @param lowestReceipt the node keeps a peer's uncommitted copy only if its receipt is at least this
  * @param furnished false while a new node is still copying its definitions from a peer
  */
 public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, boolean furnished) {

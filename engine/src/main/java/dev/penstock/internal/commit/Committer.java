@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * <pre>
  * settled  to settled     the store applied or rejected the commit
  * settled  to in doubt    the store's answer was lost, or something was thrown before it was acted on
- * in doubt to settled     the writer's entry was bumped and read; nothing is committed or deleted before
+ * in doubt to settled     the commit was fenced off and its outcome read; nothing is committed or deleted before
  * any      to superseded  another process has become this node, or the node was dropped; final
  * </pre>
  */
@@ -77,7 +77,7 @@ public final class Committer {
     private final CommitSender sender;
     private final Snapshots snapshots;
 
-    private final Courtesy courtesy = new Courtesy();
+    private final Courtesy backoff = new Courtesy();
     private final Lock lock = new ReentrantLock(true);
 
     /** The latest state that is known. Readers get it once it is published. */
@@ -180,7 +180,7 @@ public final class Committer {
     private Attempt attempt(Request request) {
         Attempt attempt = Attempt.OVERTAKEN;
         for (int overtakings = 0; attempt == Attempt.OVERTAKEN && overtakings < MAXIMUM_OVERTAKINGS; overtakings++) {
-            if (courtesy.mustWait(head.head(), process)) {
+            if (backoff.mustWait(head.head(), process)) {
                 return Attempt.POSTPONED;
             }
             Stopwatch stopwatch = Stopwatch.createStarted();
@@ -205,7 +205,7 @@ public final class Committer {
     private void reserve(Head.Reservation reservation) {
         Request request = new Request(host, PendingFiles.NONE, transaction -> {});
         Attempt attempt = Attempt.OVERTAKEN;
-        while (attempt == Attempt.OVERTAKEN && !courtesy.mustWait(head.head(), process)) {
+        while (attempt == Attempt.OVERTAKEN && !backoff.mustWait(head.head(), process)) {
             attempt = send(request, new Transaction(head), head.head().next().with(reservation));
         }
         conclude(PendingFiles.NONE);
@@ -243,7 +243,7 @@ public final class Committer {
 
     private Outcome outcome(Request request, CommitSender.Writes writes) {
         try {
-            return courtesy.inTurn(head, () -> sender.send(writes));
+            return backoff.inTurn(head, () -> sender.send(writes));
         } catch (PenstockException notSent) {
             notLanded(request);
             throw notSent;

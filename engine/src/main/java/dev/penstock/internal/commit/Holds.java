@@ -26,7 +26,7 @@ public final class Holds {
 
     private final Committer committer;
     private final Presence presence;
-    private final Set<Turn> turns = ConcurrentHashMap.newKeySet();
+    private final Set<Turn> leases = ConcurrentHashMap.newKeySet();
 
     public Holds(Committer committer, Presence presence) {
         this.committer = committer;
@@ -57,13 +57,13 @@ public final class Holds {
 
     /** Another node's lease on the table, if that node is alive. */
     public Optional<Hold> foreign(UUID table, Snapshot snapshot) {
-        return valid(table, snapshot).filter(hold -> !hold.process().equals(committer.process()));
+        return valid(table, snapshot).filter(entry -> !entry.process().equals(committer.process()));
     }
 
     private Optional<Hold> valid(UUID table, Snapshot snapshot) {
         return snapshot.get(Key.HOLDS.child(table))
-                .filter(hold -> snapshot.get(Key.HOSTS.child(hold.host()))
-                        .filter(host -> host.process().equals(hold.process()) && presence.isLive(host.name()))
+                .filter(entry -> snapshot.get(Key.HOSTS.child(entry.host()))
+                        .filter(host -> host.process().equals(entry.process()) && presence.isLive(host.name()))
                         .isPresent());
     }
 
@@ -71,34 +71,35 @@ public final class Holds {
      * Waits for other nodes' leases on the tables to end, and takes its own. Afterwards none of their merges commits.
      */
     public Turn take(Set<UUID> tables, Job job) {
-        Turn turn = new Turn(tables, job);
-        turns.add(turn);
+        Turn lease = new Turn(tables, job);
+        leases.add(lease);
         try {
-            turn.record();
+            lease.record();
         } catch (RuntimeException e) {
-            turns.remove(turn);
+            leases.remove(lease);
             throw e;
         }
-        return turn;
+        return lease;
     }
 
     /** Removes this node's entries for the leases that have ended. */
     public void tidy() {
         Snapshot latest = committer.snapshots().latest();
-        if (latest.below(Key.HOLDS).entrySet().stream().anyMatch(hold -> isOver(hold, latest))) {
+        if (latest.below(Key.HOLDS).entrySet().stream().anyMatch(entry -> isOver(entry, latest))) {
             committer.commit(transaction -> transaction.snapshot().below(Key.HOLDS).entrySet().stream()
-                    .filter(hold -> isOver(hold, latest))
-                    .forEach(hold -> transaction.remove(hold.getKey())));
+                    .filter(entry -> isOver(entry, latest))
+                    .forEach(entry -> transaction.remove(entry.getKey())));
         }
     }
 
-    private boolean isOver(Map.Entry<Key<Hold>, Hold> hold, Snapshot own) {
-        return hold.getValue().host().equals(own.hostId())
-                && turns.stream()
-                        .filter(turn -> turn.recorded)
-                        .filter(turn -> turn.closedToWriters || !hold.getValue().closed())
-                        .flatMap(turn -> turn.tables.stream())
-                        .noneMatch(table -> Key.HOLDS.child(table).equals(hold.getKey()));
+    private boolean isOver(Map.Entry<Key<Hold>, Hold> entry, Snapshot own) {
+        return entry.getValue().host().equals(own.hostId())
+                && leases.stream()
+                        .filter(lease -> lease.recorded)
+                        .filter(lease ->
+                                lease.closedToWriters || !entry.getValue().closed())
+                        .flatMap(lease -> lease.tables.stream())
+                        .noneMatch(table -> Key.HOLDS.child(table).equals(entry.getKey()));
     }
 
     public final class Turn implements AutoCloseable {
@@ -134,8 +135,8 @@ public final class Holds {
                         transaction.postpone();
                     } else if (latest.isShared(table) || latest.table(table).isEmpty()) {
                         // An id that no table here has stands for the path of a KeeperMap, which any node may write to.
-                        boolean closed =
-                                turns.stream().anyMatch(turn -> turn.closedToWriters && turn.tables.contains(table));
+                        boolean closed = leases.stream()
+                                .anyMatch(lease -> lease.closedToWriters && lease.tables.contains(table));
                         transaction.put(Key.HOLDS.child(table), new Hold(latest.hostId(), committer.process(), closed));
                     }
                 }
@@ -144,7 +145,7 @@ public final class Holds {
 
         @Override
         public void close() {
-            turns.remove(this);
+            leases.remove(this);
             try {
                 tidy();
             } catch (PenstockException e) {

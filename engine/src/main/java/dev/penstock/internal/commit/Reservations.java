@@ -35,15 +35,15 @@ public final class Reservations {
     /** A table is here once for each commit that is bringing it new parts. */
     private final List<UUID> receiving = new ArrayList<>();
 
-    private final Holds holds;
+    private final Holds leases;
 
-    public Reservations(Holds holds) {
-        this.holds = holds;
+    public Reservations(Holds leases) {
+        this.leases = leases;
     }
 
     /** The counterpart of these locks between nodes. */
     public Holds holds() {
-        return holds;
+        return leases;
     }
 
     /** Reserves the parts that the chooser takes from the free ones, unless a statement has locked the table. */
@@ -73,17 +73,17 @@ public final class Reservations {
 
     /** Locks the tables, once no other statement has any of them. No merge starts in them until the lock is closed. */
     public Hold hold(Set<UUID> tables, Job job) {
-        Holds.Turn turn = holds.take(tables, job);
+        Holds.Turn lease = leases.take(tables, job);
         try {
             synchronized (this) {
                 await(job, () -> Collections.disjoint(held, tables));
                 held.addAll(tables);
             }
         } catch (PenstockException e) {
-            turn.close();
+            lease.close();
             throw e;
         }
-        return new Hold(tables, turn, job);
+        return new Hold(tables, lease, job);
     }
 
     /** Runs a commit that brings new parts, once none of its tables is closed to them. */
@@ -125,14 +125,14 @@ public final class Reservations {
 
         private final Set<UUID> tables;
 
-        private final Holds.Turn turn;
+        private final Holds.Turn lease;
 
         private final Job job;
 
-        private Hold(Set<UUID> tables, Holds.Turn turn, Job job) {
+        private Hold(Set<UUID> tables, Holds.Turn lease, Job job) {
             this.job = job;
             this.tables = tables;
-            this.turn = turn;
+            this.lease = lease;
         }
 
         /** Afterwards the tables lose no part, except to this statement. */
@@ -168,7 +168,7 @@ public final class Reservations {
                 closed.addAll(tables);
                 await(job, () -> Collections.disjoint(receiving, tables));
             }
-            turn.closeToWriters();
+            lease.closeToWriters();
         }
 
         @Override
@@ -178,7 +178,7 @@ public final class Reservations {
                 closed.removeAll(tables);
                 Reservations.this.notifyAll();
             }
-            turn.close();
+            lease.close();
         }
     }
 }

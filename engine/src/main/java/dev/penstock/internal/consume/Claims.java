@@ -71,8 +71,8 @@ final class Claims {
     }
 
     /** Any thread may call this. */
-    void notice(Survey survey) {
-        news.set(survey);
+    void notice(Survey metadata) {
+        news.set(metadata);
     }
 
     void assign(Collection<TopicPart> partitions) {
@@ -98,22 +98,22 @@ final class Claims {
     boolean areOutdated() {
         Snapshot latest = transactions.latest();
         boolean asks = metGap && !hasUncommitted();
-        Survey survey = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
+        Survey metadata = asks ? Broker.await(broker.survey()) : news.getAndSet(null);
         metGap &= !asks;
-        if (survey != null) {
-            lastSurvey = survey;
-            positions.notice(survey);
+        if (metadata != null) {
+            lastSurvey = metadata;
+            positions.notice(metadata);
         }
         return claims.values().stream()
-                .anyMatch(claim -> claim.isVoidIn(latest) || (survey != null && isOutdated(claim, survey)));
+                .anyMatch(claim -> claim.isVoidIn(latest) || (metadata != null && isOutdated(claim, metadata)));
     }
 
-    private boolean isOutdated(Claim claim, Survey survey) {
-        Survey.Range range = survey.ranges().get(claim.partition());
-        return claim.missesNewTopic(survey.topicIds())
+    private boolean isOutdated(Claim claim, Survey metadata) {
+        Survey.Range range = metadata.ranges().get(claim.partition());
+        return claim.missesNewTopic(metadata.topicIds())
                 || claim.committed()
-                        .lacksTopicId(
-                                survey.topicIds().getOrDefault(claim.partition().topic(), ""))
+                        .lacksTopicId(metadata.topicIds()
+                                .getOrDefault(claim.partition().topic(), ""))
                 || (table.acceptsGaps() && !claim.isReading() && range != null && claim.nextOffset() < range.start());
     }
 
@@ -126,26 +126,26 @@ final class Claims {
         if (unclaimed.isEmpty()) {
             return false;
         }
-        Survey survey = Broker.await(broker.survey());
-        lastSurvey = survey;
+        Survey metadata = Broker.await(broker.survey());
+        lastSurvey = metadata;
         claimPause.start(RETRY_PAUSE);
-        deny(survey.denied());
+        deny(metadata.denied());
         // Each topic that was refused is tried alone, so that another refusal holds up no other topic.
         unclaimed.stream()
-                .filter(partition -> !survey.leaderless().contains(partition)
-                        && !survey.denied().contains(partition.topic()))
+                .filter(partition -> !metadata.leaderless().contains(partition)
+                        && !metadata.denied().contains(partition.topic()))
                 .collect(Collectors.groupingBy(
                         partition -> denied.contains(partition.topic()) ? partition.topic() : "",
                         TreeMap::new,
                         Collectors.toCollection(TreeSet::new)))
                 .values()
-                .forEach(partitions -> claim(partitions, survey, member));
+                .forEach(partitions -> claim(partitions, metadata, member));
         return true;
     }
 
-    private void claim(Set<TopicPart> partitions, Survey survey, Member member) {
+    private void claim(Set<TopicPart> partitions, Survey metadata, Member member) {
         try {
-            for (Claim claim : positions.claim(partitions, survey, member)) {
+            for (Claim claim : positions.claim(partitions, metadata, member)) {
                 claims.put(claim.partition(), claim);
                 denied.remove(claim.partition().topic());
                 Claim last = lastClaims.put(claim.partition(), claim);

@@ -31,7 +31,9 @@ import java.util.function.Consumer;
  * does so alone is not blamed: it stalls its partition, and is tried again.
  */
 final class Delivery {
-    /** Where bad messages may die, a range this short has them all picked out first, and is then one commit. */
+    /**
+     * With a dead letter queue, a range this short is searched for all its bad messages first, and is then one commit.
+     */
     private static final int LONGEST_SIFTED_RANGE = 4096;
 
     private final QueryEnvironment environment;
@@ -52,7 +54,7 @@ final class Delivery {
         this.statistics = statistics;
     }
 
-    /** Commits all that the claims have read. False if a commit was rejected, which voids the claims. */
+    /** Commits all that the claims have read. False if a commit was rejected, after which the positions must be read again. */
     boolean deliver() {
         try {
             return deliver(
@@ -66,7 +68,7 @@ final class Delivery {
     }
 
     /** The finished claims have nothing left beyond these messages, so they move over the offsets that gave no rows. */
-    private boolean deliver(int[] messages, Collection<Claim> finished, boolean sifts) {
+    private boolean deliver(int[] messages, Collection<Claim> finished, boolean searches) {
         try {
             return commit(messages, finished);
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
@@ -83,11 +85,11 @@ final class Delivery {
                 throw e;
             }
             int half = messages.length / 2;
-            if (sifts && e instanceof DataException && messages.length <= LONGEST_SIFTED_RANGE && sift(messages)) {
+            if (searches && e instanceof DataException && messages.length <= LONGEST_SIFTED_RANGE && sift(messages)) {
                 return deliver(messages, finished, false);
             }
-            return deliverRange(messages, 0, half, sifts)
-                    && deliverRange(messages, half, messages.length, sifts)
+            return deliverRange(messages, 0, half, searches)
+                    && deliverRange(messages, half, messages.length, searches)
                     && commit(new int[0], finished);
         }
     }
@@ -129,14 +131,14 @@ final class Delivery {
     }
 
     /** Leaves out the messages that follow a blamed one in its partition. */
-    private boolean deliverRange(int[] messages, int from, int to, boolean sifts) {
+    private boolean deliverRange(int[] messages, int from, int to, boolean searches) {
         return deliver(
                 Arrays.stream(messages, from, to)
                         .filter(message ->
                                 index.offset(message) < claim(message).nextOffset())
                         .toArray(),
                 List.of(),
-                sifts);
+                searches);
     }
 
     private boolean commit(int[] messages, Collection<Claim> finished) {

@@ -14,14 +14,14 @@ import java.util.Objects;
  * @param flush commits the open block, and may drop the claims
  */
 record Intake(Claims claims, Statistics statistics, Runnable beginning, Runnable flush) {
-    /** A suspect gets a block of its own, so that what it does costs no other message anything. */
+    /** A message that caused an internal failure before gets a block of its own, so that it delays no other message. */
     void receiveSuspectApart(Claim claim, OpenBlock open, List<Message> messages, long nextOffset) {
-        long suspect = claim.suspectOffset();
-        int at = suspect < 0 ? -1 : Iterables.indexOf(messages, message -> message.offset() == suspect);
+        long isolated = claim.suspectOffset();
+        int at = isolated < 0 ? -1 : Iterables.indexOf(messages, message -> message.offset() == isolated);
         if (at >= 0) {
-            receive(claim, open, messages.subList(0, at), suspect);
+            receive(claim, open, messages.subList(0, at), isolated);
             flush.run();
-            receive(claim, open, messages.subList(at, at + 1), suspect + 1);
+            receive(claim, open, messages.subList(at, at + 1), isolated + 1);
             flush.run();
         }
         receive(claim, open, at < 0 ? messages : messages.subList(at + 1, messages.size()), nextOffset);

@@ -76,27 +76,28 @@ final class OpenBlock {
     /**
      * Adds a message's rows. A tombstone has none, unless the table keeps those.
      *
-     * @param mayDie whether it becomes a dead letter if it is bad, whatever the table's mode
+     * @param isSkipped whether it becomes a dead letter if it is bad, whatever the table's mode
      * @return whether the block is now full
      * @throws DataException if the message is bad and holds its partition, and then adds nothing
      */
-    boolean add(TopicPart partition, Message message, boolean mayDie) {
+    boolean add(TopicPart partition, Message message, boolean isSkipped) {
         ByteBuffer value = message.value();
-        boolean dies = mayDie || mode == ErrorMode.DEAD_LETTER_QUEUE;
+        boolean becomesDeadLetter = isSkipped || mode == ErrorMode.DEAD_LETTER_QUEUE;
         if (value == null ? !table.keepsTombstones() : !Decoding.hasContent(message, decoder)) {
             return false;
         }
         int before = decoder.rowCount();
-        MessageIndex.Remark remark =
-                value == null ? new MessageIndex.Remark(Fate.TOMBSTONE, "") : decode(partition.topic(), message, dies);
-        if (remark == null && decoder.rowCount() == before) {
+        MessageIndex.Remark anomaly = value == null
+                ? new MessageIndex.Remark(Fate.TOMBSTONE, "")
+                : decode(partition.topic(), message, becomesDeadLetter);
+        if (anomaly == null && decoder.rowCount() == before) {
             return false;
         }
         long copiedBytes = messages.add(partition, message, decoder.rowCount());
-        if (remark != null) {
-            messages.remark(messages.size() - 1, remark.fate(), remark.error());
+        if (anomaly != null) {
+            messages.remark(messages.size() - 1, anomaly.fate(), anomaly.error());
         }
-        if (dies || remark != null) {
+        if (becomesDeadLetter || anomaly != null) {
             copiedBytes += messages.keep(message);
         }
         int size = value == null ? 0 : value.remaining();
@@ -121,7 +122,7 @@ final class OpenBlock {
         messages.keep(message);
     }
 
-    private MessageIndex.@Nullable Remark decode(String topic, Message message, boolean dies) {
+    private MessageIndex.@Nullable Remark decode(String topic, Message message, boolean becomesDeadLetter) {
         int before = decoder.rowCount();
         try {
             List<DataException> errors = decoding.decode(topic, message, decoder, skippedRows);
@@ -130,7 +131,7 @@ final class OpenBlock {
                     : new MessageIndex.Remark(
                             decoder.rowCount() > before ? Fate.PARTLY_DEAD : Fate.DEAD, describe(errors.get(0)));
         } catch (DataException e) {
-            if (dies || (skippedRows > 0 && isOneBadRow(topic, message))) {
+            if (becomesDeadLetter || (skippedRows > 0 && isOneBadRow(topic, message))) {
                 return new MessageIndex.Remark(Fate.DEAD, describe(e));
             }
             if (mode == ErrorMode.STREAM) {

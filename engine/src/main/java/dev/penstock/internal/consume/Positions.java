@@ -29,34 +29,33 @@ public final class Positions {
     }
 
     /** Empty if another owner moved a position meanwhile. */
-    List<Claim> claim(Set<TopicPart> partitions, Survey survey, Member member) {
+    List<Claim> claim(Set<TopicPart> partitions, Survey metadata, Member member) {
         environment.transactions().settle();
         // Our versions are read first: an owner that commits after Kafka's offsets were read then fails the check.
-        Relocation relocation = new Relocation(environment, table, survey);
+        Relocation change = new Relocation(environment, table, metadata);
         Set<TopicPart> settled =
-                relocation.starts().resolvesLatest() || relocation.starts().isRestored()
-                        ? survey.partitions()
-                        : partitions;
-        relocation.adopt(settled, member.committed(settled));
+                change.starts().resolvesLatest() || change.starts().isRestored() ? metadata.partitions() : partitions;
+        change.adopt(settled, member.committed(settled));
         for (TopicPart partition : table.acceptsGaps() ? partitions : Set.<TopicPart>of()) {
-            if (relocation
-                    .position(partition)
-                    .filter(position -> survey.invalidates(partition, position))
+            if (change.position(partition)
+                    .filter(position -> metadata.invalidates(partition, position))
                     .isPresent()) {
-                relocation.move(partition, survey.range(partition).start(), "retention", null);
+                change.move(partition, metadata.range(partition).start(), "retention", null);
             }
         }
-        partitions.forEach(relocation::complete);
-        Optional<Snapshot> after = relocation.commit();
+        partitions.forEach(change::complete);
+        Optional<Snapshot> after = change.commit();
         if (after.isEmpty()) {
             return List.of();
         }
         List<Claim> claims = partitions.stream()
                 .map(partition -> new Claim(
-                        table.table().name(), partition, relocation.key(partition), after.get(), environment.clock()))
+                        table.table().name(), partition, change.key(partition), after.get(), environment.clock()))
                 .toList();
-        claims.forEach(claim -> claim.resumeBlockage(survey.range(claim.partition())));
-        claims.stream().filter(claim -> claim.missesNewTopic(survey.topicIds())).forEach(Claim::blockAtNewTopic);
+        claims.forEach(claim -> claim.resumeBlockage(metadata.range(claim.partition())));
+        claims.stream()
+                .filter(claim -> claim.missesNewTopic(metadata.topicIds()))
+                .forEach(Claim::blockAtNewTopic);
         // Nothing is read before Kafka has our own offset. Otherwise an offset that someone else had set would be
         // adopted again after a crash.
         announce(claims.stream().filter(Claim::isReading).toList(), member);
@@ -73,17 +72,17 @@ public final class Positions {
      * While no topic exists, {@code latest} is resolved to nothing, so that a topic that appears is read from its
      * start.
      */
-    void notice(Survey survey) {
-        if (survey.partitions().isEmpty()) {
-            saveStart(survey, Map::of);
+    void notice(Survey metadata) {
+        if (metadata.partitions().isEmpty()) {
+            saveStart(metadata, Map::of);
         }
     }
 
-    private void saveStart(Survey survey, Supplier<Map<TopicPart, GroupOffset>> groupOffsets) {
-        Relocation relocation = new Relocation(environment, table, survey);
-        if (relocation.starts().resolvesLatest()) {
-            relocation.adopt(survey.partitions(), groupOffsets.get());
-            relocation.commit();
+    private void saveStart(Survey metadata, Supplier<Map<TopicPart, GroupOffset>> groupOffsets) {
+        Relocation change = new Relocation(environment, table, metadata);
+        if (change.starts().resolvesLatest()) {
+            change.adopt(metadata.partitions(), groupOffsets.get());
+            change.commit();
         }
     }
 

@@ -35,25 +35,25 @@ final class Relocation {
 
     private final QueryEnvironment environment;
     private final KafkaTable table;
-    private final Survey survey;
+    private final Survey metadata;
     private final Snapshot before;
     private final Map<Key<Position>, Position> positions = new LinkedHashMap<>();
     private final List<List<Object>> gaps = new ArrayList<>();
 
     /** The commit is rejected if a position that it moves is no longer as it is now. */
-    Relocation(QueryEnvironment environment, KafkaTable table, Survey survey) {
+    Relocation(QueryEnvironment environment, KafkaTable table, Survey metadata) {
         this.environment = environment;
         this.table = table;
-        this.survey = survey;
+        this.metadata = metadata;
         this.before = environment.transactions().latest();
     }
 
     Key<Position> key(TopicPart partition) {
-        return table.positionKey(survey.clusterId(), partition.topic(), partition.number());
+        return table.positionKey(metadata.clusterId(), partition.topic(), partition.number());
     }
 
     Starts starts() {
-        return new Starts(table, before, survey);
+        return new Starts(table, before, metadata);
     }
 
     Optional<Position> position(TopicPart partition) {
@@ -82,11 +82,11 @@ final class Relocation {
         Optional<Position> earlier = position(partition);
         if (earlier.isPresent()) {
             long from = earlier.get().firstUnreadOffset();
-            if (!earlier.get().isInTopic(survey.topicId(partition))) {
+            if (!earlier.get().isInTopic(metadata.topicId(partition))) {
                 addGap(partition, earlier.get().offset(), UNKNOWN, "topic_recreated");
                 from = 0;
             }
-            long start = Math.min(offset, survey.range(partition).start());
+            long start = Math.min(offset, metadata.range(partition).start());
             if (from < start) {
                 addGap(partition, from, start - 1, "retention");
             }
@@ -97,22 +97,22 @@ final class Relocation {
         positions.put(
                 key(partition),
                 earlier.orElse(new Position(0, "", 0))
-                        .movedTo(offset, survey.epochAt(partition, offset), 0)
-                        .inTopic(survey.topicId(partition))
+                        .movedTo(offset, metadata.epochAt(partition, offset), 0)
+                        .inTopic(metadata.topicId(partition))
                         .overruling(overruled));
     }
 
     /** Gives a position the topic id and the leader epoch that were not known when it was stored. */
     void complete(TopicPart partition) {
         Position stored = position(partition).orElseThrow();
-        String topicId = survey.topicId(partition);
+        String topicId = metadata.topicId(partition);
         Position completed = stored;
         if (stored.lacksTopicId(topicId)) {
             // Earlier releases blocked here, taking the first real id for a new topic's.
             completed = (stored.isHeldBy(Position.Cause.TOPIC_RECREATED) ? stored.with(null) : stored).inTopic(topicId);
         }
         if (stored.epoch() == null && stored.isInTopic(topicId) && !stored.isHeldBy(Position.Cause.OFFSET_GONE)) {
-            completed = completed.inEpoch(survey.epochAt(partition, stored.offset()));
+            completed = completed.inEpoch(metadata.epochAt(partition, stored.offset()));
         }
         if (!completed.equals(stored)) {
             positions.put(key(partition), completed);

@@ -57,9 +57,9 @@ public final class Replay {
                     "No materialized view reads " + table.table().name() + ", so its letters would go nowhere");
         }
         DeadLetters letters = new DeadLetters(statement.snapshot());
-        try (Reservations.Hold hold =
+        try (Reservations.Hold lock =
                 statement.transactions().hold(Set.of(letters.table().id()))) {
-            hold.awaitMerges();
+            lock.awaitMerges();
             try (Snapshots.Pin pin = statement.transactions().pin()) {
                 QueryContext context = statement.environment().context(pin.snapshot());
                 if (pin.snapshot().version(Key.of(table.table()))

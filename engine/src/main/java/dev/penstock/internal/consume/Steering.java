@@ -50,27 +50,27 @@ public final class Steering {
 
     public void seek(SeekKafka seek) {
         context.transactions().settle();
-        Snapshot unsurveyed = context.transactions().latest();
-        Survey survey = Broker.await(broker.survey());
-        Map<TopicPart, Long> targets = targets(seek, survey);
+        Snapshot beforeMetadata = context.transactions().latest();
+        Survey metadata = Broker.await(broker.survey());
+        Map<TopicPart, Long> targets = targets(seek, metadata);
         for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
-            Relocation relocation = new Relocation(context.environment(), table, survey);
+            Relocation change = new Relocation(context.environment(), table, metadata);
             if (seek.target() == SeekKafka.Target.LATEST || seek.target() == SeekKafka.Target.TIMESTAMP) {
                 targets.entrySet()
                         .removeIf(target -> target.getValue()
-                                        == survey.range(target.getKey()).end()
-                                && hasPassedEnd(target.getKey(), unsurveyed, relocation.starts()));
+                                        == metadata.range(target.getKey()).end()
+                                && hasPassedEnd(target.getKey(), beforeMetadata, change.starts()));
             }
             Map<TopicPart, GroupOffset> groupOffsets = Broker.await(broker.groupOffsets());
-            relocation.adopt(
-                    survey.ranges().keySet().stream()
+            change.adopt(
+                    metadata.ranges().keySet().stream()
                             .filter(partition -> targets.containsKey(partition)
-                                    || relocation.position(partition).isEmpty())
+                                    || change.position(partition).isEmpty())
                             .collect(Collectors.toSet()),
                     groupOffsets);
-            targets.forEach((partition, offset) -> relocation.move(
-                    partition, offset, "seek", relocation.starts().foreign(groupOffsets.get(partition))));
-            if (relocation.commit().isPresent()) {
+            targets.forEach((partition, offset) ->
+                    change.move(partition, offset, "seek", change.starts().foreign(groupOffsets.get(partition))));
+            if (change.commit().isPresent()) {
                 return;
             }
         }
@@ -83,23 +83,24 @@ public final class Steering {
      * Whether the consumer has read past the partition's end since that was fetched. A position that was already beyond
      * the end belongs to a truncated partition, and a SEEK must be able to move it back.
      */
-    private static boolean hasPassedEnd(TopicPart partition, Snapshot unsurveyed, Starts now) {
-        Survey survey = now.survey();
-        Optional<Long> earlier =
-                new Starts(now.table(), unsurveyed, survey).position(partition).map(Position::offset);
+    private static boolean hasPassedEnd(TopicPart partition, Snapshot beforeMetadata, Starts now) {
+        Survey metadata = now.survey();
+        Optional<Long> earlier = new Starts(now.table(), beforeMetadata, metadata)
+                .position(partition)
+                .map(Position::offset);
         return now.position(partition)
-                .filter(position -> position.isInTopic(survey.topicId(partition))
-                        && position.offset() > survey.range(partition).end()
+                .filter(position -> position.isInTopic(metadata.topicId(partition))
+                        && position.offset() > metadata.range(partition).end()
                         && !earlier.equals(Optional.of(position.offset())))
                 .isPresent();
     }
 
-    private Map<TopicPart, Long> targets(SeekKafka seek, Survey survey) {
-        if (survey.denied().stream()
+    private Map<TopicPart, Long> targets(SeekKafka seek, Survey metadata) {
+        if (metadata.denied().stream()
                 .anyMatch(topic -> seek.topic() == null || seek.topic().equals(topic))) {
-            throw new TopicAccessException(survey.denied());
+            throw new TopicAccessException(metadata.denied());
         }
-        Set<TopicPart> partitions = survey.partitions().stream()
+        Set<TopicPart> partitions = metadata.partitions().stream()
                 .filter(partition -> seek.topic() == null || seek.topic().equals(partition.topic()))
                 .filter(partition -> seek.partition() == null || seek.partition() == partition.number())
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -109,16 +110,16 @@ public final class Steering {
                     "%s reads no such partition. It has %d, of the topics %s"
                             .formatted(
                                     table.table().name(),
-                                    survey.partitions().size(),
-                                    new TreeSet<>(survey.topicIds().keySet())));
+                                    metadata.partitions().size(),
+                                    new TreeSet<>(metadata.topicIds().keySet())));
         }
-        partitions.forEach(survey::range);
+        partitions.forEach(metadata::range);
         Map<TopicPart, Long> atTime = seek.target() == SeekKafka.Target.TIMESTAMP
                 ? Broker.await(broker.offsetsAt(partitions, Math.max(0, value(seek))))
                 : Map.of();
         Map<TopicPart, Long> targets = new TreeMap<>();
         for (TopicPart partition : partitions) {
-            Survey.Range range = survey.range(partition);
+            Survey.Range range = metadata.range(partition);
             long offset = switch (seek.target()) {
                 case EARLIEST -> range.start();
                 case LATEST -> range.end();
@@ -147,13 +148,13 @@ public final class Steering {
 
     /** Returns once the messages are set aside, unless the table is not reading. Then that happens when it next does. */
     public void skip(Duration timeout) {
-        Survey survey = Broker.await(broker.survey());
-        List<Key<Position>> keys = survey.partitions().stream()
-                .map(partition -> table.positionKey(survey.clusterId(), partition.topic(), partition.number()))
+        Survey metadata = Broker.await(broker.survey());
+        List<Key<Position>> keys = metadata.partitions().stream()
+                .map(partition -> table.positionKey(metadata.clusterId(), partition.topic(), partition.number()))
                 .toList();
         context.transactions().commit(transaction -> markSkipped(keys, transaction));
         Instant deadline = context.clock().instant().plus(timeout);
-        survey.ranges().keySet().forEach(partition -> skipCorruptBatches(partition, survey, deadline));
+        metadata.ranges().keySet().forEach(partition -> skipCorruptBatches(partition, metadata, deadline));
         boolean reads = !table.table().stopped()
                 && !context.catalog().views(table.table().name()).isEmpty();
         while (reads
@@ -170,7 +171,7 @@ public final class Steering {
     }
 
     /** Their messages cannot be had, so they leave a gap and no dead letters. */
-    private void skipCorruptBatches(TopicPart partition, Survey survey, Instant deadline) {
+    private void skipCorruptBatches(TopicPart partition, Survey metadata, Instant deadline) {
         Runnable checkpoint = () -> {
             context.job().requireNotCancelled();
             if (context.clock().instant().isAfter(deadline)) {
@@ -181,21 +182,21 @@ public final class Steering {
             }
         };
         while (true) {
-            Relocation relocation = new Relocation(context.environment(), table, survey);
+            Relocation change = new Relocation(context.environment(), table, metadata);
             Optional<Position> blocked =
-                    relocation.position(partition).filter(position -> position.isHeldBy(Position.Cause.CORRUPT_BATCH));
+                    change.position(partition).filter(position -> position.isHeldBy(Position.Cause.CORRUPT_BATCH));
             if (blocked.isEmpty()) {
                 return;
             }
-            Survey.Range range = survey.range(partition);
+            Survey.Range range = metadata.range(partition);
             Survey.Range rest =
                     new Survey.Range(Math.max(range.start(), blocked.get().offset()), range.end());
-            relocation.move(
+            change.move(
                     partition,
                     broker.firstReadableOffset(partition, rest, checkpoint),
                     "corrupt_batch",
                     blocked.get().overruled());
-            if (relocation.commit().isPresent()) {
+            if (change.commit().isPresent()) {
                 return;
             }
         }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * unclaimed to reading    its position is settled with Kafka, and sought
- * reading   to reading    a block is committed, and then announced to Kafka
+ * reading   to reading    a block is committed, and then its offsets are committed to Kafka
  * reading   to blocked    a message is bad, a batch is corrupt or the offset is gone; what came before it is still committed
  * blocked   to reading    a message that failed alone, perhaps through no fault of its own, is tried again
  * any       to unclaimed  a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
@@ -64,7 +64,7 @@ public final class TableConsumer implements AutoCloseable {
     private final KafkaTable table;
     private final Broker broker;
     private final int index;
-    private final Pace pace;
+    private final Pace polling;
     private final BlockBudget budget;
     private final Statistics statistics;
     private final Countdown hold;
@@ -93,14 +93,14 @@ public final class TableConsumer implements AutoCloseable {
             Broker broker,
             Positions positions,
             BlockBudget budget,
-            Pace pace,
+            Pace polling,
             int index) {
 
         this.environment = environment;
         this.table = table;
         this.broker = broker;
         this.budget = budget;
-        this.pace = pace;
+        this.polling = polling;
         this.index = index;
 
         this.statistics = new Statistics(table.table().name().toString(), environment.clock());
@@ -121,9 +121,9 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     /** Any thread may tell it what the topics hold. */
-    public void notice(Survey survey) {
+    public void notice(Survey metadata) {
 
-        claims.notice(survey);
+        claims.notice(metadata);
     }
 
     /** Polls once, and commits if a block is due. Returns how long to sleep before the next step. */
@@ -134,7 +134,7 @@ public final class TableConsumer implements AutoCloseable {
                 dropBlock();
                 leave();
             } else if (member == null && hold.isOver()) {
-                member = broker.join(index, pace, new Listener());
+                member = broker.join(index, polling, new Listener());
             }
         });
         Member current = member;
@@ -150,12 +150,12 @@ public final class TableConsumer implements AutoCloseable {
         publish();
         return member == null
                 ? LONGEST_POLL
-                : dozes() ? pace.untilWaking(environment.clock().instant()) : Duration.ZERO;
+                : dozes() ? polling.untilWaking(environment.clock().instant()) : Duration.ZERO;
     }
 
     /** Connecting counts, since it takes many polls. */
     private void stayAlertIfBusy(Member current) {
-        if (pace.idleSleep().isZero()) {
+        if (polling.idleSleep().isZero()) {
             return;
         }
         long changes = current.connectionChanges();
@@ -170,7 +170,7 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private boolean dozes() {
-        return !pace.idleSleep().isZero() && joined && alertness.isOver();
+        return !polling.idleSleep().isZero() && joined && alertness.isOver();
     }
 
     private void followCatalog() {

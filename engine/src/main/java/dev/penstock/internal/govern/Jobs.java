@@ -32,11 +32,10 @@ public final class Jobs implements AutoCloseable {
     }
 
     /**
-     * Registers a job, or refuses it if the server is at its cap. A job may run outside the cap while fewer than {@code
-     * sparePlaces} others do, which lets an operator list and kill queries on a full server.
+     * Registers a job, or refuses it if the server is at its cap. A job may run outside the cap while fewer than {@code reservedSlots} others do, which lets an operator list and kill queries on a full server.
      */
-    public synchronized void admit(Job job, int sparePlaces) {
-        boolean urgent = spare.size() < sparePlaces;
+    public synchronized void admit(Job job, int reservedSlots) {
+        boolean urgent = spare.size() < reservedSlots;
         if (closed) {
             throw PenstockException.shuttingDown();
         }

@@ -35,7 +35,7 @@ final class ClientProperties {
         return properties;
     }
 
-    static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index, Pace pace) {
+    static Map<String, Object> consumer(KafkaTable table, UUID storeId, int index, Pace polling) {
         Map<String, Object> properties = connection(
                 table,
                 ClientRole.CONSUMER,
@@ -55,14 +55,14 @@ final class ClientProperties {
         properties.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
         long sessionMillis = Long.parseLong(String.valueOf(properties.get(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG)));
         properties.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, (int)
-                Math.min(pace.heartbeat().toMillis(), sessionMillis / 3));
+                Math.min(polling.heartbeat().toMillis(), sessionMillis / 3));
         properties.put(
-                ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, Math.min(pace.retry().toMillis(), sessionMillis / 3));
+                ConsumerConfig.RETRY_BACKOFF_MS_CONFIG, Math.min(polling.retry().toMillis(), sessionMillis / 3));
         properties.put(
                 ConsumerConfig.RETRY_BACKOFF_MAX_MS_CONFIG,
-                Math.max(1000, pace.retry().toMillis()));
+                Math.max(1000, polling.retry().toMillis()));
         properties.putIfAbsent(
-                ConsumerConfig.METADATA_MAX_AGE_CONFIG, pace.metadata().toMillis());
+                ConsumerConfig.METADATA_MAX_AGE_CONFIG, polling.metadata().toMillis());
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
@@ -70,14 +70,15 @@ final class ClientProperties {
         properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
         // The broker answers as soon as it has a message, so a shorter wait would gain nothing. It would only keep an
         // idle table busy, or end while the consumer sleeps.
-        Duration fetchWait =
-                table.pollTimeout().filter(unused -> pace.idleSleep().isZero()).orElse(pace.fetch());
+        Duration fetchWait = table.pollTimeout()
+                .filter(unused -> polling.idleSleep().isZero())
+                .orElse(polling.fetch());
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int)
-                Math.max(100, Math.min(pace.fetch().toMillis(), fetchWait.toMillis())));
-        properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) -> (int)
-                Math.max(Long.parseLong(given.toString()), 3 * pace.idleSleep().toMillis()));
+                Math.max(100, Math.min(polling.fetch().toMillis(), fetchWait.toMillis())));
+        properties.computeIfPresent(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (key, given) -> (int) Math.max(
+                Long.parseLong(given.toString()), 3 * polling.idleSleep().toMillis()));
         properties.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
-        MemoryBudget share = pace.equals(Pace.PROMPT) ? MemoryBudget.FETCH : MemoryBudget.FETCH_AMONG_MANY;
+        MemoryBudget share = polling.equals(Pace.PROMPT) ? MemoryBudget.FETCH : MemoryBudget.FETCH_AMONG_MANY;
         properties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.max(1 << 20, share.bytes()));
         properties.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         return properties;

@@ -201,9 +201,8 @@ public final class KafkaBroker implements Broker {
 
     @Override
     public CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis) {
-        List<TopicPartition> asked = partitions.stream()
-                .map(each -> new TopicPartition(each.topic(), each.number()))
-                .toList();
+        List<TopicPartition> asked =
+                partitions.stream().map(KafkaMember::theirs).toList();
         return ask(client -> offsets(client, asked, OffsetSpec.forTimestamp(timestampMillis))
                 .thenApply(found -> found.entrySet().stream()
                         .filter(entry -> entry.getValue().offset() >= 0)
@@ -224,10 +223,10 @@ public final class KafkaBroker implements Broker {
     }
 
     @Override
-    public Member join(int index, Pace pace, Member.Listener listener) {
+    public Member join(int index, Pace polling, Member.Listener listener) {
         try {
             return new KafkaMember(
-                    table, ClientProperties.consumer(table, storeId, index, pace), pace, subscription, listener);
+                    table, ClientProperties.consumer(table, storeId, index, polling), polling, subscription, listener);
         } catch (KafkaException e) {
             throw failure(table, e);
         }

@@ -47,7 +47,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     private final KafkaTable table;
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Listener listener;
-    private final Pace pace;
+    private final Pace polling;
     private final List<Metric> connectionCounters;
     private final Subscription subscription;
     private Set<String> subscribed = Set.of();
@@ -62,8 +62,12 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     private final SeenEpochs seenEpochs = new SeenEpochs();
 
     KafkaMember(
-            KafkaTable table, Map<String, Object> properties, Pace pace, Subscription subscription, Listener listener) {
-        this.pace = pace;
+            KafkaTable table,
+            Map<String, Object> properties,
+            Pace polling,
+            Subscription subscription,
+            Listener listener) {
+        this.polling = polling;
         this.subscription = subscription;
         this.owesRebalance = subscription.hasPatterns();
         this.table = table;
@@ -255,7 +259,7 @@ final class KafkaMember implements Member, ConsumerRebalanceListener {
     @Override
     public void close() {
         try {
-            consumer.close(CloseOptions.timeout(pace.close())
+            consumer.close(CloseOptions.timeout(polling.close())
                     .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
         } catch (KafkaException e) {
             throw KafkaBroker.failure(table, e);

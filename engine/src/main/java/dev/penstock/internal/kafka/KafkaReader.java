@@ -66,7 +66,7 @@ final class KafkaReader implements Reader {
         if (range.start() >= range.end()) {
             return Collections.emptyIterator();
         }
-        TopicPartition assigned = new TopicPartition(partition.topic(), partition.number());
+        TopicPartition assigned = KafkaMember.theirs(partition);
         try {
             if (consumer == null) {
                 consumer = new KafkaConsumer<>(

@@ -34,7 +34,7 @@ public interface Broker extends AutoCloseable {
     long firstReadableOffset(TopicPart partition, Survey.Range range, Runnable checkpoint);
 
     /** Joins the table's group. The same index is the same member to Kafka, also after a restart. */
-    Member join(int index, Pace pace, Member.Listener listener);
+    Member join(int index, Pace polling, Member.Listener listener);
 
     @Override
     void close();

@@ -118,7 +118,7 @@ public final class Transactions {
     }
 
     /** Syncs the new files, here and on other replicas, and then commits as {@link Committer} does. */
-    public Optional<Snapshot> commit(List<NewPart> newFiles, Spread spread, Consumer<Transaction> changes) {
+    public Optional<Snapshot> commit(List<NewPart> newFiles, Spread policy, Consumer<Transaction> changes) {
         Snapshot own = committer.snapshots().latest();
         UUID viewer = errand.map(Errand::host).orElse(own.hostId());
         PendingFiles pending = copies.pending(newFiles);
@@ -127,7 +127,7 @@ public final class Transactions {
             if (!newFiles.isEmpty() && !viewer.equals(own.hostId())) {
                 throw new PenstockException(NO_REPLICA_HAS_PART, "Only the node itself can write its parts");
             }
-            holders = copies.make(newFiles, spread, own);
+            holders = copies.make(newFiles, policy, own);
         } catch (RuntimeException | Error e) {
             pending.discard();
             throw e;

@@ -36,15 +36,15 @@ import java.util.stream.Collectors;
 public final class Copies {
     private final LocalParts parts;
     private final Peers peers;
-    private final Reach reach;
+    private final Reach health;
     private final int minimum;
     private final UnderReplication underReplication;
 
     /** With fewer than the minimum of replicas in reach, commits go on with the copies that they can get. */
-    public Copies(Committer committer, LocalParts parts, Peers peers, Reach reach, int minimum) {
+    public Copies(Committer committer, LocalParts parts, Peers peers, Reach health, int minimum) {
         this.parts = parts;
         this.peers = peers;
-        this.reach = reach;
+        this.health = health;
         this.minimum = minimum;
         this.underReplication = new UnderReplication(committer, parts, minimum);
     }
@@ -58,12 +58,12 @@ public final class Copies {
     }
 
     /** Syncs the files here and copies them to peers. Returns the step that records their holders in the commit. */
-    public Consumer<Transaction> make(List<NewPart> newFiles, Spread spread, Snapshot snapshot) {
+    public Consumer<Transaction> make(List<NewPart> newFiles, Spread policy, Snapshot snapshot) {
         parts.files().sync(newFiles.stream().map(NewPart::id).toList());
         Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
         newFiles.stream()
                 .filter(file -> file.rowCount() > 0)
-                .forEach(file -> receipts.put(file.id(), send(file, spread, snapshot)));
+                .forEach(file -> receipts.put(file.id(), send(file, policy, snapshot)));
         return transaction -> receipts.forEach((file, given) -> {
             List<UUID> holders = new ArrayList<>(List.of(snapshot.hostId()));
             given.forEach((peer, receipt) -> transaction
@@ -71,7 +71,7 @@ public final class Copies {
                     .get(Key.HOSTS.child(peer))
                     .filter(host -> receipt >= host.lowestReceipt())
                     .ifPresent(host -> holders.add(peer)));
-            if (holders.size() < Math.min(1 + given.size(), wanted(file, spread, snapshot))) {
+            if (holders.size() < Math.min(1 + given.size(), wanted(file, policy, snapshot))) {
                 throw new PenstockException(
                         ABORTED, "A replica restarted before its copy was committed. Nothing was stored. Try again");
             }
@@ -79,20 +79,20 @@ public final class Copies {
         });
     }
 
-    private long wanted(PartId file, Spread spread, Snapshot snapshot) {
-        return Math.max(minimum, spread.required(snapshot.hosts(file.table()).size()));
+    private long wanted(PartId file, Spread policy, Snapshot snapshot) {
+        return Math.max(minimum, policy.required(snapshot.hosts(file.table()).size()));
     }
 
-    private Map<UUID, Long> send(NewPart file, Spread spread, Snapshot snapshot) {
+    private Map<UUID, Long> send(NewPart file, Spread policy, Snapshot snapshot) {
         List<Host> replicas = snapshot.hosts(file.table());
         Map<UUID, Long> receipts = new HashMap<>();
         for (Host peer : inOrder(replicas, snapshot.hostId())) {
-            if ((spread.toAll() || 1 + receipts.size() < wanted(file.id(), spread, snapshot))
-                    && reach.isWorthAsking(peer)) {
+            if ((policy.toAll() || 1 + receipts.size() < wanted(file.id(), policy, snapshot))
+                    && health.isWorthAsking(peer)) {
                 send(peer, file.id(), file.contents()).ifPresent(receipt -> receipts.put(peer.id(), receipt));
             }
         }
-        long required = spread.required(replicas.size());
+        long required = policy.required(replicas.size());
         if (1 + receipts.size() < required
                 && snapshot.table(file.table()).filter(Table::isReplicated).isPresent()) {
             throw new PenstockException(
@@ -108,8 +108,8 @@ public final class Copies {
         List<Host> others = new ArrayList<>(replicas);
         Collections.rotate(others, -replicas.stream().map(Host::id).toList().indexOf(own));
         others.removeIf(host -> host.id().equals(own));
-        Set<Host> well = others.stream().filter(reach::isWell).collect(Collectors.toSet());
-        others.sort(Comparator.comparing(host -> !well.contains(host)));
+        Set<Host> healthy = others.stream().filter(health::isWell).collect(Collectors.toSet());
+        others.sort(Comparator.comparing(host -> !healthy.contains(host)));
         return others;
     }
 
@@ -121,7 +121,7 @@ public final class Copies {
 
     public long inReach(UUID table, Snapshot snapshot) {
         return snapshot.hosts(table).stream()
-                .filter(host -> host.id().equals(snapshot.hostId()) || reach.isWell(host))
+                .filter(host -> host.id().equals(snapshot.hostId()) || health.isWell(host))
                 .count();
     }
 
@@ -148,10 +148,10 @@ public final class Copies {
     private OptionalLong send(Host peer, PartId file, Contents contents) {
         try {
             long receipt = peers.send(peer, file, contents, parts.location(file));
-            reach.answered(peer);
+            health.answered(peer);
             return OptionalLong.of(receipt);
         } catch (IOException e) {
-            reach.failed(peer, e);
+            health.failed(peer, e);
             return OptionalLong.empty();
         }
     }
@@ -159,7 +159,7 @@ public final class Copies {
     /** Returns once every live peer shows what is committed now. */
     public void awaitPeers(Snapshot snapshot) {
         for (Host peer : snapshot.hosts()) {
-            if (!peer.id().equals(snapshot.hostId()) && reach.isLive(peer)) {
+            if (!peer.id().equals(snapshot.hostId()) && health.isLive(peer)) {
                 try {
                     peers.settle(peer);
                 } catch (IOException e) {

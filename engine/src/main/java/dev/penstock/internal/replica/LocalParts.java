@@ -58,18 +58,18 @@ public final class LocalParts implements PartStore {
     private final PartFiles files;
     private final Sweeper sweeper;
     private final Peers peers;
-    private final Reach reach;
+    private final Reach health;
     private final InstantSource clock;
     private final Map<PartId, Verified> verified = new ConcurrentHashMap<>();
     private final Map<PartId, Problem> problems = new ConcurrentHashMap<>();
     private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
 
-    public LocalParts(Committer committer, PartFiles files, Peers peers, Reach reach, InstantSource clock) {
+    public LocalParts(Committer committer, PartFiles files, Peers peers, Reach health, InstantSource clock) {
         this.committer = committer;
         this.files = files;
         this.sweeper = new Sweeper(committer.snapshots(), files, clock);
         this.peers = peers;
-        this.reach = reach;
+        this.health = health;
         this.clock = clock;
     }
 
@@ -120,7 +120,7 @@ public final class LocalParts implements PartStore {
     @Override
     public Path open(Part part) {
         if (obtain(part, committer.snapshots().latest(), peer -> true)
-                || (catchUp() && obtain(part, committer.snapshots().latest(), reach::isLive))) {
+                || (catchUp() && obtain(part, committer.snapshots().latest(), health::isLive))) {
             return files.path(part.file());
         }
         Snapshot latest = committer.snapshots().latest();
@@ -133,7 +133,7 @@ public final class LocalParts implements PartStore {
     }
 
     boolean obtain(Part part, Snapshot snapshot) {
-        return obtain(part, snapshot, reach::isWorthAsking);
+        return obtain(part, snapshot, health::isWorthAsking);
     }
 
     private boolean obtain(Part part, Snapshot snapshot, Predicate<Host> asks) {
@@ -236,13 +236,13 @@ public final class LocalParts implements PartStore {
         try (InputStream input = peers.fetch(peer, part.file())) {
             sweeper.promise(part.file());
             files.receive(part.file(), part.contents(), input);
-            reach.answered(peer);
+            health.answered(peer);
             return true;
         } catch (NoSuchFileException | DamagedCopyException e) {
-            reach.answered(peer);
+            health.answered(peer);
             LOG.debug("{} has no whole copy of {}", peer.name(), part.name(), e);
         } catch (IOException e) {
-            reach.failed(peer, e);
+            health.failed(peer, e);
             unheard.add(peer.name());
         }
         return false;
@@ -253,8 +253,8 @@ public final class LocalParts implements PartStore {
                 .filter(host -> !host.id().equals(snapshot.hostId()))
                 .collect(Collectors.toMap(
                         host -> host,
-                        host -> (reach.isWorthAsking(host) ? 0 : 4)
-                                + (reach.isWell(host) ? 0 : 2)
+                        host -> (health.isWorthAsking(host) ? 0 : 4)
+                                + (health.isWell(host) ? 0 : 2)
                                 + (part.holders().contains(host.id()) ? 0 : 1),
                         Integer::min,
                         LinkedHashMap::new));

@@ -22,16 +22,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 
 /**
- * Deletes the part files that nobody can want any more. It knows each file in one of these states:
+ * Deletes the part files that no snapshot, reader or peer needs any more. It knows each file in one of these states:
  *
  * <pre>
- * promised to adopted  a snapshot names it, or this node's entry has revoked its receipt
- * adopted  to absent   the latest snapshot does not name it
- * absent   to adopted  a snapshot names it again
- * absent   to deleted  no reader holds an older snapshot, and the peers have had time to fetch it
+ * awaiting commit to tracked   a snapshot names it, or this node's entry has revoked its receipt
+ * tracked         to obsolete  the latest snapshot does not name it
+ * obsolete        to tracked   a snapshot names it again
+ * obsolete        to deleted   no reader holds an older snapshot, and the peers have had time to fetch it
  * </pre>
  *
- * A file is promised when it comes from a peer, whose commit may still count on it, or lay here at the start.
+ * A file awaits a commit if a peer has sent it, whose commit may still count on it, or if it was here at the start.
  */
 public final class Sweeper {
     private static final Duration PEERS_GRACE = Duration.ofSeconds(10);
@@ -64,7 +64,7 @@ public final class Sweeper {
         snapshots.listen(() -> confirm(snapshots.latest()));
     }
 
-    /** New files, of which this takes those that their commit makes parts. */
+    /** Hands new files to a commit. Those that it makes parts are tracked from then on, and the others are deleted. */
     public PendingFiles pending(List<PartId> newFiles) {
         return new PendingFiles() {
             @Override
@@ -85,7 +85,10 @@ public final class Sweeper {
         };
     }
 
-    /** Gives the receipt for a file from a peer. The file stays until the node's entry says that the receipt is void. */
+    /**
+     * Numbers a file that a peer is copying here. The peer's commit may count on the copy as long as that receipt is
+     * not below the lowest receipt in this node's entry, so the file stays until then.
+     */
     public synchronized long promise(PartId file) {
         long lowest = snapshots.latest().host().lowestReceipt();
         long receipt = lastReceipt.updateAndGet(last -> Math.max(last + 1, lowest));
@@ -104,18 +107,18 @@ public final class Sweeper {
         promised.remove(file);
     }
 
-    /** The lowest receipt that the node's entry should honour, if some have been waiting for their commits too long. */
+    /** If some copies have waited too long for their commits, the lowest receipt to store in order to revoke them. */
     public OptionalLong nextLowestReceipt() {
         Instant limit = clock.instant().minus(LONGEST_PROMISE);
         long lowest = snapshots.latest().host().lowestReceipt();
         return promised.values().stream()
-                .filter(promise -> promise.time().isBefore(limit) && promise.receipt() >= lowest)
-                .mapToLong(promise -> promise.receipt() + 1)
+                .filter(issued -> issued.time().isBefore(limit) && issued.receipt() >= lowest)
+                .mapToLong(issued -> issued.receipt() + 1)
                 .max();
     }
 
     public synchronized void sweep() {
-        // A file that is adopted after this copy was taken may be newer than the snapshot.
+        // A file that is tracked after this copy was taken may be newer than the snapshot.
         List<PartId> known = new ArrayList<>(adopted);
         Snapshot latest = snapshots.latest();
         if (latest.head().commit() == sweptCommit && absent.isEmpty() && promised.isEmpty()) {
@@ -143,7 +146,9 @@ public final class Sweeper {
         deleteDirectories(latest);
     }
 
-    /** What lay here at the start may be the last copy of some rows, so it stays while its table lacks a part. */
+    /**
+     * A file that was here at the start may be the last copy of some rows, so it stays while its table lacks a part.
+     */
     private List<PartId> revoke(Snapshot latest, Set<PartId> kept) {
         Set<UUID> incomplete = kept.stream()
                 .filter(file -> !adopted.contains(file))

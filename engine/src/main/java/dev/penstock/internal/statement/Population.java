@@ -83,13 +83,13 @@ final class Population {
     }
 
     private void fill() {
-        try (Reservations.Hold hold =
+        try (Reservations.Hold lock =
                         context.transactions().hold(Set.of(context.storages().storageId(storage)));
                 Insertion insertion = new Insertion(new Pipeline(inner, List.of()), inner, List.of(), context)) {
             Predicate<Snapshot> hasTakenAll = context.storages()
                     .rowEntries(storage)
-                    .map(rows -> takeKeyedRows(rows, hold, insertion))
-                    .orElseGet(() -> takeParts(hold, insertion));
+                    .map(rows -> takeKeyedRows(rows, lock, insertion))
+                    .orElseGet(() -> takeParts(lock, insertion));
             insertion.commitWith(transaction -> {
                 requireSameSource(transaction.snapshot());
                 // Other nodes stop honouring the hold of one that seems dead, so only this check makes sure.
@@ -101,9 +101,9 @@ final class Population {
         }
     }
 
-    private Predicate<Snapshot> takeParts(Reservations.Hold hold, Insertion insertion) {
+    private Predicate<Snapshot> takeParts(Reservations.Hold lock, Insertion insertion) {
         Set<UUID> taken = new HashSet<>();
-        hold.catchUp(() -> context.transactions().latest().parts(storage), parts -> {
+        lock.catchUp(() -> context.transactions().latest().parts(storage), parts -> {
             requireSameSource(context.transactions().latest());
             take(() -> new PartsInput(storage, parts, context), insertion);
             parts.forEach(part -> taken.add(part.id()));
@@ -115,8 +115,8 @@ final class Population {
     }
 
     /** A write replaces a row without a trace, so writers wait from the start. The rows are in memory, so not for long. */
-    private Predicate<Snapshot> takeKeyedRows(Key<String> rows, Reservations.Hold hold, Insertion insertion) {
-        hold.closeToWriters();
+    private Predicate<Snapshot> takeKeyedRows(Key<String> rows, Reservations.Hold lock, Insertion insertion) {
+        lock.closeToWriters();
         Snapshot read = context.transactions().latest();
         if (!read.below(rows).isEmpty()) {
             take(() -> context.storages().of(storage.engine()).read(storage, false, context.over(read)), insertion);

@@ -37,7 +37,7 @@ public final class KafkaStream {
 
     private final KafkaTable table;
     private final Broker broker;
-    private final Pace pace;
+    private final Pace polling;
     private final InstantSource clock;
     private final FailureLog problems;
     private final Positions positions;
@@ -46,7 +46,7 @@ public final class KafkaStream {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final AtomicInteger running;
     private final OpenTransactions openTransactions = new OpenTransactions();
-    private volatile @Nullable Survey survey;
+    private volatile @Nullable Survey metadata;
     private volatile ConsumerStatus.@Nullable Failure problem;
     private volatile boolean unreachable;
     private volatile Instant lastAsked = Instant.EPOCH;
@@ -58,16 +58,16 @@ public final class KafkaStream {
             KafkaTable table,
             Broker broker,
             BlockBudget budget,
-            Pace pace,
+            Pace polling,
             CompletableFuture<Void> predecessor) {
-        this.pace = pace;
+        this.polling = polling;
         this.positions = new Positions(environment, table);
         this.table = table;
         this.broker = broker;
         this.clock = environment.clock();
         this.problems = new FailureLog(LOG, table.table().name().toString(), clock);
         this.consumers = IntStream.range(0, table.consumerCount())
-                .mapToObj(index -> new TableConsumer(environment, table, broker, positions, budget, pace, index))
+                .mapToObj(index -> new TableConsumer(environment, table, broker, positions, budget, polling, index))
                 .toList();
         this.running = new AtomicInteger(consumers.size());
         for (TableConsumer consumer : consumers) {
@@ -107,7 +107,7 @@ public final class KafkaStream {
         }
         Duration pause = consumer.step();
         if (consumer.equals(consumers.get(0))
-                && Duration.between(clock.instant(), lastAsked).abs().compareTo(pace.metadata()) >= 0) {
+                && Duration.between(clock.instant(), lastAsked).abs().compareTo(polling.metadata()) >= 0) {
             Future<Survey> unused = survey();
         }
         return pause;
@@ -129,7 +129,7 @@ public final class KafkaStream {
 
     private void note(Survey answer) {
         openTransactions.notice(answer, clock.instant());
-        survey = answer;
+        metadata = answer;
         consumers.forEach(consumer -> consumer.notice(answer));
         missingTopic(answer).ifPresentOrElse(this::report, () -> {
             problem = null;
@@ -182,14 +182,14 @@ public final class KafkaStream {
 
     /** The last answer, however old. */
     public Optional<Survey> lastSurvey() {
-        return Optional.ofNullable(survey);
+        return Optional.ofNullable(metadata);
     }
 
     public OpenTransactions openTransactions() {
         return openTransactions;
     }
 
-    /** Why the last survey failed, or the topic that it did not find. */
+    /** Why the last request for metadata failed, or the topic that it did not find. */
     public Optional<ConsumerStatus.Failure> problem() {
         return Optional.ofNullable(problem);
     }
@@ -203,7 +203,7 @@ public final class KafkaStream {
     }
 
     Pace pace() {
-        return pace;
+        return polling;
     }
 
     Broker broker() {

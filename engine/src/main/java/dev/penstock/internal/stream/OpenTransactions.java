@@ -14,10 +14,10 @@ public final class OpenTransactions {
 
     private Map<TopicPart, OpenTransaction> oldest = Map.of();
 
-    synchronized void notice(Survey survey, Instant now) {
+    synchronized void notice(Survey metadata, Instant now) {
         Map<TopicPart, OpenTransaction> open = new HashMap<>();
-        survey.ranges().forEach((partition, range) -> {
-            if (range.end() < survey.logEnd(partition).highWatermark()) {
+        metadata.ranges().forEach((partition, range) -> {
+            if (range.end() < metadata.logEnd(partition).highWatermark()) {
                 open.put(
                         partition,
                         in(partition)

@@ -77,9 +77,9 @@ public final class Streams implements AutoCloseable {
         if (closed || !catalog.equals(followed)) {
             followed = catalog;
             Map<UUID, Table> wanted = closed ? Map.of() : tablesToRead(catalog);
-            Pace pace = Pace.forTables(wanted.size());
+            Pace polling = Pace.forTables(wanted.size());
             running.forEach((id, stream) -> {
-                if (!isCurrent(stream, wanted.get(id)) || !stream.pace().equals(pace)) {
+                if (!isCurrent(stream, wanted.get(id)) || !stream.pace().equals(polling)) {
                     stopping.put(id, stream.stop());
                     running.remove(id);
                 }
@@ -88,7 +88,7 @@ public final class Streams implements AutoCloseable {
             catalog.tables().stream().filter(Table::dormant).forEach(this::noteMissingSecrets);
             wanted.values().stream()
                     .filter(table -> !running.containsKey(table.id()))
-                    .forEach(table -> start(table, pace));
+                    .forEach(table -> start(table, polling));
         }
         stopping.values().removeIf(CompletableFuture::isDone);
     }
@@ -161,13 +161,14 @@ public final class Streams implements AutoCloseable {
         }
     }
 
-    private void start(Table table, Pace pace) {
+    private void start(Table table, Pace polling) {
         try {
             KafkaTable kafka = kafka(table);
             CompletableFuture<Void> predecessor =
                     stopping.getOrDefault(table.id(), CompletableFuture.completedFuture(null));
             running.put(
-                    table.id(), new KafkaStream(environment, kafka, brokers.apply(kafka), budget, pace, predecessor));
+                    table.id(),
+                    new KafkaStream(environment, kafka, brokers.apply(kafka), budget, polling, predecessor));
         } catch (PenstockException e) {
             failures.put(
                     table.id(), new ConsumerStatus.Failure(environment.clock().instant(), e.getMessage()));

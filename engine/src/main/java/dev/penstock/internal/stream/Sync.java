@@ -48,8 +48,8 @@ public final class Sync {
     public void await(Duration timeout) {
         Instant deadline = context.clock().instant().plus(timeout);
         KafkaStream stream = stream(context.transactions().latest().catalog());
-        Survey survey = Broker.await(stream.survey()).requireComplete();
-        Optional<String> missing = stream.missingTopic(survey);
+        Survey metadata = Broker.await(stream.survey()).requireComplete();
+        Optional<String> missing = stream.missingTopic(metadata);
         if (missing.isPresent()) {
             throw refusal(missing.get());
         }
@@ -58,7 +58,7 @@ public final class Sync {
                 .instant()
                 .plus(FOREIGN_BLOCKAGE_PATIENCE)
                 .plus(stream.pace().idleSleep().multipliedBy(2));
-        while (!hasReached(survey, context.clock().instant().isAfter(patienceEnd))) {
+        while (!hasReached(metadata, context.clock().instant().isAfter(patienceEnd))) {
             if (context.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
                         .flatMap(status -> status.partitions().stream())
@@ -75,18 +75,18 @@ public final class Sync {
         context.transactions().settle();
     }
 
-    private boolean hasReached(Survey survey, boolean trustsStoredBlockages) {
+    private boolean hasReached(Survey metadata, boolean trustsStoredBlockages) {
         KafkaStream stream = stream(context.transactions().latest().catalog());
         List<ConsumerStatus> statuses = stream.statuses();
         Snapshot snapshot = context.transactions().latest();
-        Map<TopicPart, Survey.Range> elsewhere = new HashMap<>(survey.ranges());
+        Map<TopicPart, Survey.Range> elsewhere = new HashMap<>(metadata.ranges());
         statuses.forEach(status -> status.partitions().forEach(partition -> elsewhere.remove(partition.partition())));
-        boolean reachedHere = hasReachedHere(statuses, stream, survey, snapshot);
+        boolean reachedHere = hasReachedHere(statuses, stream, metadata, snapshot);
         if (!statuses.stream().allMatch(ConsumerStatus::joined)) {
             return false;
         }
         for (TopicPart partition : trustsStoredBlockages ? elsewhere.keySet() : Set.<TopicPart>of()) {
-            position(partition, stream, survey, snapshot)
+            position(partition, stream, metadata, snapshot)
                     .filter(position -> !position.isHeldBy(Position.Cause.SKIPPED_MESSAGE))
                     .map(Position::blockage)
                     .ifPresent(blockage -> {
@@ -94,17 +94,17 @@ public final class Sync {
                     });
         }
         return reachedHere
-                && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream, survey, snapshot))
-                && !isAnyTruncated(elsewhere.keySet(), stream, survey, snapshot);
+                && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream, metadata, snapshot))
+                && !isAnyTruncated(elsewhere.keySet(), stream, metadata, snapshot);
     }
 
     /** After a change of leader, a position at the end may be in a truncated partition whose owner has yet to find out. */
     private static boolean isAnyTruncated(
-            Set<TopicPart> elsewhere, KafkaStream stream, Survey survey, Snapshot snapshot) {
+            Set<TopicPart> elsewhere, KafkaStream stream, Survey metadata, Snapshot snapshot) {
         boolean othersAreOurs = !stream.table().isClassic() || snapshot.hosts().size() > 1;
         Map<TopicPart, Position> unconfirmed = new HashMap<>();
-        survey.logEnds()
-                .forEach((partition, end) -> position(partition, stream, survey, snapshot)
+        metadata.logEnds()
+                .forEach((partition, end) -> position(partition, stream, metadata, snapshot)
                         .filter(position -> (othersAreOurs || !elsewhere.contains(partition))
                                 && position.epoch() != null
                                 && end.leaderEpoch() != null
@@ -115,7 +115,7 @@ public final class Sync {
 
     /** Whether this node's partitions have reached their ends. Fails if one of them is blocked, and so never will. */
     private boolean hasReachedHere(
-            List<ConsumerStatus> statuses, KafkaStream stream, Survey survey, Snapshot snapshot) {
+            List<ConsumerStatus> statuses, KafkaStream stream, Survey metadata, Snapshot snapshot) {
         boolean reached = true;
         for (ConsumerStatus status : statuses) {
             for (PartitionStatus partition : status.partitions()) {
@@ -123,47 +123,48 @@ public final class Sync {
                 boolean current = partition.isCurrentIn(snapshot);
                 // DDL, a SEEK or a SKIP since the consumer last spoke may have mended what blocked it.
                 if (snapshot.catalog().equals(status.catalog())
-                        && ((blocked && current && !mendsItself(partition, stream, survey, snapshot))
+                        && ((blocked && current && !mendsItself(partition, stream, metadata, snapshot))
                                 || partition.state() == State.WAITING)) {
                     throw refusal(partition.error());
                 }
-                reached &= !survey.ranges().containsKey(partition.partition())
-                        || (!blocked && current && hasReached(partition.partition(), stream, survey, snapshot));
+                reached &= !metadata.ranges().containsKey(partition.partition())
+                        || (!blocked && current && hasReached(partition.partition(), stream, metadata, snapshot));
             }
         }
         return reached;
     }
 
     private static boolean hasReachedElsewhere(
-            Map<TopicPart, Survey.Range> elsewhere, KafkaStream stream, Survey survey, Snapshot snapshot) {
+            Map<TopicPart, Survey.Range> elsewhere, KafkaStream stream, Survey metadata, Snapshot snapshot) {
         // In classic mode the other members need not be ours, and then there is only the group's offset to go by.
         Stream<TopicPart> known = elsewhere.keySet().stream()
                 .filter(partition -> !stream.table().isClassic()
                         || (snapshot.hosts().size() > 1
-                                && position(partition, stream, survey, snapshot).isPresent()));
-        return known.allMatch(partition -> hasReached(partition, stream, survey, snapshot))
+                                && position(partition, stream, metadata, snapshot)
+                                        .isPresent()));
+        return known.allMatch(partition -> hasReached(partition, stream, metadata, snapshot))
                 && (!stream.table().isClassic() || groupHasReached(stream.broker(), elsewhere));
     }
 
     private static boolean mendsItself(
-            PartitionStatus partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
+            PartitionStatus partition, KafkaStream stream, Survey metadata, Snapshot snapshot) {
         return stream.table().acceptsGaps()
-                && survey.ranges().containsKey(partition.partition())
-                && position(partition.partition(), stream, survey, snapshot)
-                        .filter(position -> survey.invalidates(partition.partition(), position))
+                && metadata.ranges().containsKey(partition.partition())
+                && position(partition.partition(), stream, metadata, snapshot)
+                        .filter(position -> metadata.invalidates(partition.partition(), position))
                         .isPresent();
     }
 
-    private static boolean hasReached(TopicPart partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
-        return position(partition, stream, survey, snapshot)
-                .filter(position -> position.isInTopic(survey.topicId(partition))
-                        && position.offset() >= survey.range(partition).end())
+    private static boolean hasReached(TopicPart partition, KafkaStream stream, Survey metadata, Snapshot snapshot) {
+        return position(partition, stream, metadata, snapshot)
+                .filter(position -> position.isInTopic(metadata.topicId(partition))
+                        && position.offset() >= metadata.range(partition).end())
                 .isPresent();
     }
 
     private static Optional<Position> position(
-            TopicPart partition, KafkaStream stream, Survey survey, Snapshot snapshot) {
-        return snapshot.get(stream.table().positionKey(survey.clusterId(), partition.topic(), partition.number()));
+            TopicPart partition, KafkaStream stream, Survey metadata, Snapshot snapshot) {
+        return snapshot.get(stream.table().positionKey(metadata.clusterId(), partition.topic(), partition.number()));
     }
 
     /** For partitions that other members of the group hold. */

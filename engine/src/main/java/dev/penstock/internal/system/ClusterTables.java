@@ -65,14 +65,15 @@ public final class ClusterTables {
     private final Transactions transactions;
     private final LocalParts parts;
     private final Copies copies;
-    private final Reach reach;
+    private final Reach health;
     private final InstantSource clock;
 
-    public ClusterTables(Transactions transactions, LocalParts parts, Copies copies, Reach reach, InstantSource clock) {
+    public ClusterTables(
+            Transactions transactions, LocalParts parts, Copies copies, Reach health, InstantSource clock) {
         this.transactions = transactions;
         this.parts = parts;
         this.copies = copies;
-        this.reach = reach;
+        this.health = health;
         this.clock = clock;
     }
 
@@ -103,8 +104,8 @@ public final class ClusterTables {
                         row -> row.host().id().equals(row.snapshot().hostId()))
                 .text("user", row -> "default")
                 .text("default_database", row -> "")
-                .column("errors_count", "UInt32", row -> !reach.isWell(row.host()))
-                .column("is_active", "Nullable(UInt8)", row -> reach.isLive(row.host()))
+                .column("errors_count", "UInt32", row -> !health.isWell(row.host()))
+                .column("is_active", "Nullable(UInt8)", row -> health.isLive(row.host()))
                 .build("clusters", snapshot -> snapshot.hosts().stream().map(host -> new HostRow(host, snapshot)));
     }
 
@@ -165,7 +166,7 @@ public final class ClusterTables {
                 .column(
                         "active_replicas",
                         "UInt32",
-                        row -> row.hosts().stream().filter(reach::isLive).count())
+                        row -> row.hosts().stream().filter(health::isLive).count())
                 .column(
                         "lost_part_count",
                         "UInt64",
@@ -188,12 +189,12 @@ public final class ClusterTables {
                                 .orElseThrow()
                                 .placement()
                                 .replica()),
-                        reach.isLive(host) ? 1L : 0L))
+                        health.isLive(host) ? 1L : 0L))
                 .toList();
     }
 
     private Duration outage() {
-        return reach.presence().outage();
+        return health.presence().outage();
     }
 
     /** Counts the commits that are known and not yet published too. */

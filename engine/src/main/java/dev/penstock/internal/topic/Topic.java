@@ -61,13 +61,13 @@ final class Topic {
 
     /** Fails unless each topic that the table names exists. */
     static Survey survey(KafkaTable table, Reader reader) {
-        Survey survey = reader.survey().requireComplete();
+        Survey metadata = reader.survey().requireComplete();
         for (String topic : table.topics()) {
-            if (!TopicPattern.isPattern(topic) && !survey.topicIds().containsKey(topic)) {
+            if (!TopicPattern.isPattern(topic) && !metadata.topicIds().containsKey(topic)) {
                 throw new PenstockException(
                         BAD_ARGUMENTS, "Topic " + topic + " does not exist at " + String.join(",", table.brokers()));
             }
         }
-        return survey;
+        return metadata;
     }
 }

@@ -92,14 +92,14 @@ public record TopicInputs(
     }
 
     private Map<TopicPart, Survey.Range> unread(KafkaTable table, Reader reader) {
-        Survey survey = Topic.survey(table, reader);
-        Starts starts = new Starts(table, snapshot, survey);
-        Map<TopicPart, Long> offsets = starts.offsets(survey.partitions(), reader.groupOffsets());
+        Survey metadata = Topic.survey(table, reader);
+        Starts starts = new Starts(table, snapshot, metadata);
+        Map<TopicPart, Long> offsets = starts.offsets(metadata.partitions(), reader.groupOffsets());
         Map<TopicPart, Survey.Range> ranges = new HashMap<>();
-        survey.ranges().forEach((partition, range) -> {
+        metadata.ranges().forEach((partition, range) -> {
             long start = Optional.ofNullable(offsets.get(partition))
                     .or(() -> starts.position(partition)
-                            .filter(ours -> !survey.invalidates(partition, ours))
+                            .filter(ours -> !metadata.invalidates(partition, ours))
                             .map(Position::firstUnreadOffset))
                     .orElse(range.start());
             ranges.put(partition, new Survey.Range(Math.max(start, range.start()), range.end()));
