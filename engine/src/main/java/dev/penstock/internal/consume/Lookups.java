@@ -8,6 +8,7 @@ import dev.penstock.internal.plan.Plan;
 import dev.penstock.internal.plan.Relation;
 import dev.penstock.internal.plan.Relations;
 import dev.penstock.internal.plan.Term;
+import dev.penstock.internal.plan.Term.Subplan;
 import dev.penstock.internal.plan.Terms;
 import dev.penstock.internal.plan.Traits;
 import dev.penstock.internal.type.IntegerType;
@@ -55,22 +56,22 @@ final class Lookups {
             run(relation, List.of());
             return;
         }
-        for (Relation input : relation.inputs()) {
+        for (Relation input : relation.children()) {
             if (relation instanceof Relation.Join join && !readsNewRows(input)) {
                 run(input, List.of(join.condition()));
             } else {
                 search(input);
             }
         }
-        Relations.terms(relation).forEach(this::search);
+        for (Subplan subplan : subqueries(relation)) {
+            if (subplan.outerVariables().isEmpty()) {
+                search(subplan.relation());
+            }
+        }
     }
 
-    private void search(Term term) {
-        if (term instanceof Term.Subplan subplan && subplan.outerVariables().isEmpty()) {
-            search(subplan.relation());
-        } else if (term.traits().hasSubquery()) {
-            operands(term).forEach(this::search);
-        }
+    private static List<Subplan> subqueries(Relation relation) {
+        return Terms.find(Subplan.class, Relations.terms(relation).toList());
     }
 
     /** Computes all its columns, and its side of the conditions. */
@@ -113,26 +114,7 @@ final class Lookups {
     private static boolean readsNewRows(Relation relation) {
         return (relation instanceof Relation.BlockScan scan && scan.block().rowCount() == 0)
                 || relation instanceof Relation.Reused
-                || relation.inputs().stream().anyMatch(Lookups::readsNewRows)
-                || Relations.terms(relation).anyMatch(Lookups::readsNewRows);
-    }
-
-    private static boolean readsNewRows(Term term) {
-        return term instanceof Term.Subplan subplan
-                ? readsNewRows(subplan.relation())
-                : term.traits().hasSubquery() && operands(term).stream().anyMatch(Lookups::readsNewRows);
-    }
-
-    private static List<Term> operands(Term term) {
-        if (term instanceof Term.Template template) {
-            return template.operands();
-        }
-        if (term instanceof Term.KernelCall call) {
-            return call.operands();
-        }
-        if (term instanceof Term.Call call) {
-            return call.arguments().isEmpty() ? List.of(call.body()) : call.arguments();
-        }
-        return term instanceof Term.Argument argument ? List.of(argument.source()) : List.of();
+                || relation.children().stream().anyMatch(Lookups::readsNewRows)
+                || subqueries(relation).stream().anyMatch(subplan -> readsNewRows(subplan.relation()));
     }
 }

@@ -81,7 +81,7 @@ final class Precomputation {
                 || bottom instanceof Project
                 || bottom instanceof Sort
                 || (bottom instanceof Aggregate aggregate && aggregate.sets().isEmpty())) {
-            bottom = bottom.inputs().get(0);
+            bottom = bottom.children().get(0);
         }
         if (!(bottom instanceof BlockScan scan)) {
             return relation;
@@ -98,7 +98,7 @@ final class Precomputation {
 
     /** Whether the block's columns reach the node. A projection or an aggregation below it would drop them. */
     private static boolean seesBlock(Relation node) {
-        return node.inputs().stream()
+        return node.children().stream()
                 .allMatch(child -> !(child instanceof Project || child instanceof Aggregate) && seesBlock(child));
     }
 

@@ -40,7 +40,7 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
         Relation relation = plan.relation();
         while (relation instanceof Extend || relation instanceof Project) {
             steps.push(relation);
-            relation = relation.inputs().get(0);
+            relation = relation.children().get(0);
         }
         if (relation instanceof Relation.Numbers numbers && numbers.count() == 1) {
             // A query without a table, or a count() that was answered from metadata.

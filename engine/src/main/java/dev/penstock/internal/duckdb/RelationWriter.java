@@ -183,7 +183,9 @@ final class RelationWriter {
         String operator = relation instanceof Compare compare
                 ? (compare.keepsShared() ? " INTERSECT " : " EXCEPT ") + (compare.distinct() ? "" : "ALL ")
                 : " UNION ALL ";
-        return relation.inputs().stream().map(input -> "(" + write(input) + ")").collect(joining(operator));
+        return relation.children().stream()
+                .map(input -> "(" + write(input) + ")")
+                .collect(joining(operator));
     }
 
     /** The limit goes below a projection. With an OFFSET, DuckDB would otherwise compute values for rows that it drops. */

@@ -53,7 +53,7 @@ public final class DropUnusedColumns implements Rule {
                 read.addAll(assignment.term().traits().variables());
             }
         }
-        Relation input = narrow(node.inputs().get(0), read);
+        Relation input = narrow(node.children().get(0), read);
         return node instanceof Extend ? new Extend(input, List.copyOf(kept)) : new Project(input, List.copyOf(kept));
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A node of a plan, which produces rows. Its columns are variables, which the nodes above it use in their terms. */
 public sealed interface Relation {
     /** The nodes that this one reads from. A subquery is not among them: it belongs to the term that contains it. */
-    default List<Relation> inputs() {
+    default List<Relation> children() {
         return this instanceof Unary step ? List.of(step.input()) : List.of();
     }
 
@@ -254,7 +254,7 @@ public sealed interface Relation {
     /** UNION ALL. Columns are matched by position, and have the variables of the first branch. */
     record Concatenate(List<Project> branches) implements Relation {
         @Override
-        public List<Relation> inputs() {
+        public List<Relation> children() {
             return List.copyOf(branches);
         }
 
@@ -268,7 +268,7 @@ public sealed interface Relation {
     /** INTERSECT if it keeps the shared rows, and otherwise EXCEPT. Columns are matched by position. */
     record Compare(Project left, Project right, boolean keepsShared, boolean distinct) implements Relation {
         @Override
-        public List<Relation> inputs() {
+        public List<Relation> children() {
             return List.of(left, right);
         }
 
@@ -290,7 +290,7 @@ public sealed interface Relation {
     /** Has the columns of both sides. Those of a side without a match are NULL, even if their types are not Nullable. */
     record Join(Relation left, Relation right, Pairing pairing, Term condition) implements Relation {
         @Override
-        public List<Relation> inputs() {
+        public List<Relation> children() {
             return List.of(left, right);
         }
 
@@ -303,7 +303,7 @@ public sealed interface Relation {
     /** A materialized common table expression: computes the rows once, for a body that reads them several times. */
     record Reuse(Reused name, Relation rows, Relation body) implements Relation {
         @Override
-        public List<Relation> inputs() {
+        public List<Relation> children() {
             return List.of(rows, body);
         }
 

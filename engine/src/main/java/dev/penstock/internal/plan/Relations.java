@@ -15,7 +15,7 @@ public final class Relations {
         if (relation instanceof Relation.BlockScan scan) {
             return scan.variables().stream();
         }
-        List<Relation> passing = relation.inputs();
+        List<Relation> passing = relation.children();
         if (relation instanceof Relation.Project || relation instanceof Relation.Aggregate) {
             passing = List.of();
         } else if (relation instanceof Relation.Concatenate || relation instanceof Relation.Compare) {

@@ -48,7 +48,7 @@ final class Explanation {
             read.parts().forEach(part -> lines.add(inner + "  " + part));
             return;
         }
-        relation.inputs().forEach(input -> add(input, inner));
+        relation.children().forEach(input -> add(input, inner));
         if (relation instanceof Filter || relation instanceof Project) {
             for (Subplan subplan :
                     Terms.find(Subplan.class, Relations.terms(relation).toList())) {

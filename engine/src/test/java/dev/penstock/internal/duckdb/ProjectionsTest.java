@@ -67,7 +67,7 @@ class ProjectionsTest {
 
     /** Stands in for DuckDB. It must be sent only the column that is read, and the row numbers. */
     private Block negated(Plan plan) {
-        Block sent = ((BlockScan) plan.relation().inputs().get(0)).block();
+        Block sent = ((BlockScan) plan.relation().children().get(0)).block();
         assertThat(sent.columns()).hasSize(2).first().isSameAs(block.column(1));
         LongColumn values = (LongColumn) sent.column(0);
         return new Block(List.of(LongColumn.of(3, row -> -values.getLong(row)), sent.column(1)), 3);

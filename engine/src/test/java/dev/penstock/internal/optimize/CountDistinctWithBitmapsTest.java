@@ -29,7 +29,7 @@ class CountDistinctWithBitmapsTest {
         Relation outer = new CountDistinctWithBitmaps().apply(plan).relation();
 
         assertThat(outer.assignments()).map(Assignment::variable).isEqualTo(plan.variables());
-        assertThat(((Aggregate) outer.inputs().get(0)).keys())
+        assertThat(((Aggregate) outer.children().get(0)).keys())
                 .map(Assignment::term)
                 .containsExactly(Terms.sql(INT64, "{0} >> 6", id));
     }

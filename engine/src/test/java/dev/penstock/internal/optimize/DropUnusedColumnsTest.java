@@ -30,10 +30,10 @@ class DropUnusedColumnsTest {
         Plan plan = Plan.of(new Extend(scan, List.of(unused, negated, doubled)), List.of(doubled.variable()));
 
         Relation extend =
-                new DropUnusedColumns().apply(plan).relation().inputs().get(0);
+                new DropUnusedColumns().apply(plan).relation().children().get(0);
 
         assertThat(extend.assignments()).containsExactly(negated, doubled);
-        BlockScan narrowed = (BlockScan) extend.inputs().get(0);
+        BlockScan narrowed = (BlockScan) extend.children().get(0);
         assertThat(narrowed.variables()).containsExactly(b);
         assertThat(narrowed.block().columns()).containsExactly(block.column(1));
     }

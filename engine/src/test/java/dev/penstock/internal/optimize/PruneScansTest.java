@@ -125,7 +125,7 @@ class PruneScansTest {
     }
 
     private static Stream<Relation> nodes(Relation node) {
-        return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(PruneScansTest::nodes));
+        return Stream.concat(Stream.of(node), node.children().stream().flatMap(PruneScansTest::nodes));
     }
 
     private Relation scan(String name, Term key) {
