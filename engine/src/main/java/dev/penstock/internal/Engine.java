@@ -27,6 +27,7 @@ import dev.penstock.internal.govern.Job;
 import dev.penstock.internal.govern.Jobs;
 import dev.penstock.internal.kafka.KafkaBroker;
 import dev.penstock.internal.kafka.KafkaBrokers;
+import dev.penstock.internal.keeper.KeeperAddress;
 import dev.penstock.internal.keeper.KeeperPresence;
 import dev.penstock.internal.keeper.KeeperSecret;
 import dev.penstock.internal.keeper.KeeperSession;
@@ -70,6 +71,7 @@ import dev.penstock.internal.system.ClusterTables;
 import dev.penstock.internal.system.RunningStatement;
 import dev.penstock.internal.table.KafkaConfig;
 import dev.penstock.internal.topic.KafkaStorage;
+import dev.penstock.internal.topic.Scaffold;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -263,6 +265,18 @@ public final class Engine implements AutoCloseable {
                             Sealing.open(session, cluster.secret()),
                             tables(brokers, options.kafka()).storages())
                     .run(options.profile());
+        }
+    }
+
+    /** Gives a stopped cluster a new secret, in place of its old one or of none. */
+    public static void changeSecret(KeeperAddress keeper, Optional<KeeperSecret> old, KeeperSecret fresh) {
+        Sealing.changeSecret(keeper, old, fresh);
+    }
+
+    /** Samples a topic and writes the statements that load it. It needs no running node. */
+    public static Scaffold scaffold(Scaffold.Request request, Path schemaDirectory) {
+        try (KafkaBrokers brokers = new KafkaBrokers()) {
+            return Scaffold.of(request, brokers, new SchemaSources(schemaDirectory));
         }
     }
 

@@ -1,9 +1,5 @@
 package dev.penstock.internal.catalog;
 
-import static dev.penstock.internal.error.ErrorCode.CLUSTER_DOESNT_EXIST;
-
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
 import java.net.URI;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,15 +46,6 @@ public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, b
         /** A lone node's store is in its private directory, and a cluster's is sealed only if it has a secret. */
         public boolean protectsSecrets() {
             return isLone() || guarded;
-        }
-
-        public void requireCluster(String given) {
-            String name = Macros.of(this).expand("The cluster's name", given);
-            if (!isLone() && !name.equals(cluster)) {
-                throw new PenstockException(
-                        CLUSTER_DOESNT_EXIST,
-                        "There is no cluster " + Quoting.name(name) + ". This node is in " + Quoting.name(cluster));
-            }
         }
 
         public String name() {

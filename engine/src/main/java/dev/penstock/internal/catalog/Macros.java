@@ -1,8 +1,10 @@
 package dev.penstock.internal.catalog;
 
+import static dev.penstock.internal.error.ErrorCode.CLUSTER_DOESNT_EXIST;
 import static dev.penstock.internal.error.ErrorCode.NO_ELEMENTS_IN_CONFIG;
 
 import dev.penstock.internal.error.PenstockException;
+import dev.penstock.internal.type.Quoting;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -27,6 +29,16 @@ public record Macros(Map<String, String> values) {
                         : table.name().table());
         values.put("uuid", table.placement().uuid().toString());
         return new Macros(values);
+    }
+
+    /** Refuses the name of another cluster than the node's, after expanding its macros. A lone node takes any name. */
+    public static void requireCluster(Host.Profile host, String given) {
+        String name = of(host).expand("The cluster's name", given);
+        if (!host.isLone() && !name.equals(host.cluster())) {
+            throw new PenstockException(
+                    CLUSTER_DOESNT_EXIST,
+                    "There is no cluster " + Quoting.name(name) + ". This node is in " + Quoting.name(host.cluster()));
+        }
     }
 
     /** The subject is what an error calls the text. */

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.catalog.Host;
 import dev.penstock.internal.catalog.Key;
+import dev.penstock.internal.catalog.Macros;
 import dev.penstock.internal.catalog.Task;
 import dev.penstock.internal.column.Block;
 import dev.penstock.internal.column.Bytes;
@@ -48,7 +49,7 @@ public final class Submission {
     }
 
     public Key<Task> enter(String cluster, byte[] statement) {
-        context.snapshot().host().profile().requireCluster(cluster);
+        Macros.requireCluster(context.snapshot().host().profile(), cluster);
         UUID id = UUID.randomUUID();
         Caller caller = context.caller();
         // A KILL cancels the job and then looks for its task, so it either prevents this commit or finds the task.

@@ -97,7 +97,7 @@ public final class DistributedStorage implements Storage {
     private static void requireOneShard(Table table, Snapshot snapshot) {
         EngineClause clause = ((TableDefinition) table.definition()).engine();
         Settings unused = new Settings(SETTINGS).with(clause.settings().texts());
-        snapshot.host().profile().requireCluster(text(clause.arguments().get(0)));
+        Macros.requireCluster(snapshot.host().profile(), text(clause.arguments().get(0)));
         if (snapshot.hosts().stream()
                         .map(host -> host.profile().shard())
                         .distinct()

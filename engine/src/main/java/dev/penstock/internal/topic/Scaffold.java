@@ -53,18 +53,23 @@ public record Scaffold(String statements, int sampledCount, List<String> faults)
     /**
      * What is asked for.
      *
+     * @param cluster the brokers, or the name of a collection that says how to reach them
      * @param name that of the table for the rows
      * @param config and the macros are those of the server that will run the statements
      */
     public record Request(
-            TopicCall call,
+            String cluster,
+            boolean isCollection,
+            String topic,
+            Optional<String> format,
             Optional<String> registry,
             Optional<String> name,
             KafkaConfig config,
             Map<String, String> macros) {}
 
     public static Scaffold of(Request request, Brokers brokers, SchemaSources schemas) {
-        TopicCall call = request.call();
+        TopicCall call = new TopicCall(
+                request.cluster(), request.isCollection(), request.topic(), request.format(), Optional.empty());
         Snapshot empty = Snapshot.empty(UUID.randomUUID());
         KafkaTable table = KafkaTable.of(
                 Topic.table(call, List.of(), empty, request.config()),

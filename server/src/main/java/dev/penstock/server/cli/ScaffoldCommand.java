@@ -1,8 +1,6 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.internal.analyze.TopicCall;
-import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.kafka.KafkaBrokers;
+import dev.penstock.internal.Engine;
 import dev.penstock.internal.topic.Scaffold;
 import dev.penstock.server.node.ConfigFile;
 import dev.penstock.server.node.ServerConfig;
@@ -62,19 +60,16 @@ final class ScaffoldCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
-        TopicCall call = new TopicCall(
+        Scaffold.Request request = new Scaffold.Request(
                 Objects.requireNonNullElse(cluster.collection, cluster.broker),
                 cluster.collection != null,
                 topic,
                 Optional.ofNullable(format),
-                Optional.empty());
-        Scaffold.Request request = new Scaffold.Request(
-                call, Optional.ofNullable(registry), Optional.ofNullable(table), config.kafka(), config.macros());
-        Scaffold scaffold;
-        try (KafkaBrokers brokers = new KafkaBrokers()) {
-            scaffold = Scaffold.of(
-                    request, brokers, new SchemaSources(config.dataDirectory().resolve("format_schemas")));
-        }
+                Optional.ofNullable(registry),
+                Optional.ofNullable(table),
+                config.kafka(),
+                config.macros());
+        Scaffold scaffold = Engine.scaffold(request, config.dataDirectory().resolve("format_schemas"));
         streams.text().print(scaffold.statements());
         if (!scaffold.faults().isEmpty()) {
             streams.errors()

@@ -3,9 +3,9 @@ package dev.penstock.server.node;
 import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.cluster.Sealing;
 import dev.penstock.internal.error.PenstockException;
 import dev.penstock.internal.keeper.KeeperAddress;
 import dev.penstock.internal.keeper.KeeperTls;
@@ -125,7 +125,7 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret, Op
                             : "Give the new secret as %s, and the present one, if there is one, as %s"
                                     .formatted(ClusterSecret.VARIABLE, ClusterSecret.OLD_VARIABLE));
         }
-        Sealing.changeSecret(keeper(), old.forKeeper(), secret.forKeeper().orElseThrow());
+        Engine.changeSecret(keeper(), old.forKeeper(), secret.forKeeper().orElseThrow());
     }
 
     private KeeperAddress keeper() {
