@@ -2,7 +2,7 @@ package dev.penstock.internal.error;
 
 /**
  * Whose fault a failure is, which decides whether the work is tried again and whether a message is blamed. The place
- * that raises the failure sets the kind: by its {@link ErrorCode}, by throwing a {@link DataException}, or by naming
+ * that raises the failure sets the kind: by its {@link ErrorCode}, by throwing a {@code DataException}, or by naming
  * the kind. Code that catches a failure asks for its kind, and keeps no list of codes.
  */
 public enum FailureKind {

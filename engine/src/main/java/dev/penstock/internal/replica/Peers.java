@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 
-/** The client of other nodes' {@link PeerService}. Every call gives up soon after it has stopped making progress. */
+/** The client of other nodes' {@code PeerService}. Every call gives up soon after it has stopped making progress. */
 public interface Peers {
     /** Those of a lone node. */
     Peers NONE = new Peers() {
