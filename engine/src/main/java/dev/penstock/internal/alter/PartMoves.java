@@ -44,14 +44,14 @@ final class PartMoves implements AutoCloseable {
         this.files = new NewFiles(context);
     }
 
-    void run(List<OfParts> commands, Reservations.Hold hold) {
+    void run(List<OfParts> commands, Reservations.Hold lock) {
         boolean copies = commands.stream().anyMatch(command -> command.other() != null);
         if (copies && commands.size() > 1) {
             throw PenstockException.unsupported("An ALTER that copies a partition and has further commands");
         }
         // Only a copy must wait. For the rest, a merge whose inputs are gone is rejected.
         if (copies) {
-            hold.awaitMerges();
+            lock.awaitMerges();
         }
         List<Consumer<Transaction>> changes =
                 commands.stream().map(this::prepare).toList();

@@ -75,15 +75,15 @@ public final class UnderReplication {
         List<Part> gone = transaction.removedParts().stream()
                 .filter(part -> !snapshot.keeps(part.file()))
                 .toList();
-        long owed = acceptsOneCopy
+        long required = acceptsOneCopy
                 ? 1
                 : gone.stream().mapToLong(part -> owedTo(part, snapshot)).max().orElse(1);
         Map<String, List<Part>> goneByPartition = gone.stream()
                 .collect(Collectors.groupingBy(part -> part.partition().id()));
         for (Part part : transaction.addedParts()) {
             long wanted = wanted(part.table(), snapshot);
-            if (part.holders().size() < Math.min(owed, wanted)) {
-                throw tooFewCopies(part, Math.min(owed, wanted), snapshot);
+            if (part.holders().size() < Math.min(required, wanted)) {
+                throw tooFewCopies(part, Math.min(required, wanted), snapshot);
             }
             if (part.holders().size() < wanted) {
                 List<OffsetRange> offsets = new ArrayList<>(transaction.offsets());
@@ -108,7 +108,7 @@ public final class UnderReplication {
                 || (part.firstBlock() <= earlier.firstBlock() && earlier.lastBlock() <= part.lastBlock());
     }
 
-    private static PenstockException tooFewCopies(Part part, long owed, Snapshot snapshot) {
+    private static PenstockException tooFewCopies(Part part, long required, Snapshot snapshot) {
         String absent = snapshot.hosts(part.table()).stream()
                 .filter(host -> !part.holders().contains(host.id()))
                 .map(Host::name)
@@ -119,7 +119,7 @@ public final class UnderReplication {
                                 + " Bring that back, remove it with SYSTEM DROP REPLICA, or accept the risk with SETTINGS insert_quorum = 1")
                         .formatted(
                                 snapshot.table(part.table()).orElseThrow().name(),
-                                owed,
+                                required,
                                 part.holders().size(),
                                 absent));
     }
