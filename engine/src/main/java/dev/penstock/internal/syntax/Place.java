@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.column.Bytes;
 import dev.penstock.internal.error.DataException;
 import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.internal.error.FailureKind;
 import dev.penstock.internal.error.PenstockException;
 import java.util.function.Supplier;
 
@@ -30,9 +31,11 @@ public record Place(Bytes text, int offset) {
         }
     }
 
-    /** Adds this position to the error, unless the error has one already or is caused by data. */
+    /** Adds this position to the error, unless the error has one already, is caused by data, or only calls for another try. */
     public PenstockException locate(PenstockException error) {
-        return error instanceof DataException || error.getMessage().endsWith("^")
+        return error instanceof DataException
+                        || error.kind() == FailureKind.TRANSIENT
+                        || error.getMessage().endsWith("^")
                 ? error
                 : error(error.code(), error.getMessage());
     }

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A replica wakes up with a snapshot whose parts it never fetched, and which the others have merged and deleted since. */
 class LaggingReplicaTest {
@@ -82,9 +83,16 @@ class LaggingReplicaTest {
         executor.close();
     }
 
-    @Test
-    void aQueryReadsTheMergedPart() throws IOException {
-        assertThat(run(lagging, "SELECT sum(n) FROM t")).isEqualTo("3\n");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT sum(n) FROM t",
+                "SELECT (SELECT sum(n) FROM t)",
+                "SELECT sum(number) FROM numbers(9) WHERE number IN (SELECT n FROM t)",
+                "SELECT sum(n) FROM numbers(9) AS a JOIN (SELECT n FROM t) AS b ON number = n"
+            })
+    void aQueryReadsTheMergedPart(String query) throws IOException {
+        assertThat(run(lagging, query)).isEqualTo("3\n");
     }
 
     @Test
