@@ -1,11 +1,10 @@
 package dev.penstock;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 
 import com.google.common.io.ByteStreams;
-import dev.penstock.internal.concurrent.Threads;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.govern.Client;
+import dev.penstock.internal.base.concurrent.Threads;
+import dev.penstock.spi.ClientConnection;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,7 +30,7 @@ final class ArrowResult extends ArrowStreamReader {
     }
 
     /** Returns once the schema is known. */
-    static ArrowReader of(BiConsumer<LocalReply, Client> query, BufferAllocator allocator) {
+    static ArrowReader of(BiConsumer<EmbeddedReply, ClientConnection> query, BufferAllocator allocator) {
         try {
             ArrowResult result = new ArrowResult(Pipe.open(), allocator);
             Threads.daemon("penstock-arrow-result", () -> result.run(query)).start();
@@ -53,11 +52,12 @@ final class ArrowResult extends ArrowStreamReader {
      * Records any failure before the pipe closes, so that the reader never mistakes a failure for the end of the
      * result.
      */
-    private void run(BiConsumer<LocalReply, Client> query) {
+    private void run(BiConsumer<EmbeddedReply, ClientConnection> query) {
         try (Pipe.SinkChannel sink = pipe.sink()) {
             failure = new IllegalStateException("The query's thread has died");
             try {
-                query.accept(new LocalReply("ArrowStream", Channels.newOutputStream(sink), row -> {}), new Receiver());
+                query.accept(
+                        new EmbeddedReply("ArrowStream", Channels.newOutputStream(sink), row -> {}), new Receiver());
                 failure = null;
             } catch (RuntimeException e) {
                 failure = e;
@@ -89,9 +89,9 @@ final class ArrowResult extends ArrowStreamReader {
         }
     }
 
-    private final class Receiver implements Client {
+    private final class Receiver implements ClientConnection {
         @Override
-        public boolean hasLeft() {
+        public boolean hasDisconnected() {
             return !pipe.source().isOpen();
         }
 

@@ -1,21 +1,20 @@
 package dev.penstock;
 
-import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.InetAddresses;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.EnumType;
-import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.MapType;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.type.Type;
-import dev.penstock.internal.type.WideIntegerType;
-import dev.penstock.internal.type.ZonedType;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.base.type.FloatType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.WideIntegerType;
+import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.spi.SqlQuoting;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.Inet6Address;
@@ -148,7 +147,7 @@ final class JavaValues {
                     .map(entry -> literal(entry.getKey()) + ":" + literal(entry.getValue()))
                     .collect(joining(",", "{", "}"));
         }
-        return Quoting.string(text(value));
+        return SqlQuoting.string(text(value));
     }
 
     private static String text(Object value) {

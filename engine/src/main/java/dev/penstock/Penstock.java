@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.govern.Client;
-import dev.penstock.internal.statement.Request;
-import dev.penstock.internal.statement.Session;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.spi.Caller;
+import dev.penstock.spi.ClientConnection;
+import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -114,8 +113,8 @@ public final class Penstock implements AutoCloseable {
         run(
                 new SequenceInputStream(text(sql.stripTrailing() + "\n"), unclosed),
                 Map.of(),
-                LocalReply.ofRows(row -> {}),
-                Client.LOCAL);
+                EmbeddedReply.ofRows(row -> {}),
+                ClientConnection.LOCAL);
     }
 
     /** All the rows of a result, in memory. */
@@ -132,7 +131,7 @@ public final class Penstock implements AutoCloseable {
 
     /** Hands over the rows of a result of any length, on this thread. An exception from the action ends the query. */
     public void forEach(String sql, Map<String, ? extends @Nullable Object> parameters, Consumer<Row> action) {
-        run(text(sql), settings(parameters), LocalReply.ofRows(action), Client.LOCAL);
+        run(text(sql), settings(parameters), EmbeddedReply.ofRows(action), ClientConnection.LOCAL);
     }
 
     /**
@@ -152,13 +151,15 @@ public final class Penstock implements AutoCloseable {
         engine.close();
     }
 
-    private void run(InputStream text, Map<String, String> settings, LocalReply reply, Client client) {
+    private void run(InputStream text, Map<String, String> settings, EmbeddedReply reply, ClientConnection client) {
         if (closed) {
             throw new IllegalStateException("This Penstock is closed");
         }
         try {
             engine.execute(
-                    session, new Request(text, null, settings, reply.format(), false, Caller.local(client)), reply);
+                    session,
+                    new StatementRequest(text, null, settings, reply.format(), false, Caller.local(client)),
+                    reply);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

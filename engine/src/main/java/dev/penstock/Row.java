@@ -1,8 +1,8 @@
 package dev.penstock;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.Field;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.InetAddresses;
-import dev.penstock.internal.error.PenstockException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -157,7 +156,7 @@ class PenstockTest {
         assertThatThrownBy(() -> penstock.query("SELECT * FROM absent"))
                 .isInstanceOfSatisfying(
                         PenstockException.class,
-                        e -> assertThat(e.number() + " " + e.codeName()).isEqualTo("60 UNKNOWN_TABLE"));
+                        e -> assertThat(e.code() + " " + e.codeName()).isEqualTo("60 UNKNOWN_TABLE"));
         assertThatThrownBy(() -> penstock.query("SELECT 1 FORMAT CSV")).hasMessageContaining("Leave FORMAT out");
         assertThatThrownBy(() -> arrowRows("SELECT * FROM absent")).isInstanceOf(PenstockException.class);
         assertThatThrownBy(() -> arrowRows("SELECT throwIf(number = 2000000) FROM numbers(3000000)"))

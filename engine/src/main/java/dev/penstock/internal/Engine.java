@@ -1,77 +1,77 @@
 package dev.penstock.internal;
 
-import static dev.penstock.internal.error.ErrorCode.CORRUPTED_DATA;
-import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
-import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.CORRUPTED_DATA;
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
-import dev.penstock.internal.backup.Backups;
-import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.cluster.Furnishing;
-import dev.penstock.internal.cluster.Joining;
-import dev.penstock.internal.cluster.Migration;
-import dev.penstock.internal.cluster.Sealing;
-import dev.penstock.internal.cluster.TaskRunner;
-import dev.penstock.internal.commit.Committer;
-import dev.penstock.internal.concurrent.Threads;
-import dev.penstock.internal.concurrent.Worker;
-import dev.penstock.internal.consume.LostOffsets;
-import dev.penstock.internal.disk.DataDirectory;
-import dev.penstock.internal.disk.LocalDisk;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.duckdb.Spill;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.concurrent.PeriodicWorker;
+import dev.penstock.internal.base.concurrent.Threads;
+import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.cluster.DdlWorker;
+import dev.penstock.internal.command.cluster.NodeStartup;
+import dev.penstock.internal.command.cluster.ReplicaBootstrap;
+import dev.penstock.internal.command.cluster.Sealing;
+import dev.penstock.internal.command.cluster.StoreMigration;
+import dev.penstock.internal.command.statement.Commands;
+import dev.penstock.internal.command.statement.Reply;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.internal.command.statement.StatementDispatcher;
+import dev.penstock.internal.command.statement.StatementExecutor;
+import dev.penstock.internal.command.statement.StatementFormats;
+import dev.penstock.internal.command.system.ClusterTables;
+import dev.penstock.internal.command.system.RunningStatement;
+import dev.penstock.internal.command.system.SystemTableList;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.duckdb.SpillDirectory;
+import dev.penstock.internal.exec.job.DiskReserve;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.govern.DiskReserve;
-import dev.penstock.internal.govern.Job;
-import dev.penstock.internal.govern.Jobs;
-import dev.penstock.internal.kafka.KafkaBroker;
-import dev.penstock.internal.kafka.KafkaBrokers;
-import dev.penstock.internal.keeper.KeeperAddress;
-import dev.penstock.internal.keeper.KeeperPresence;
-import dev.penstock.internal.keeper.KeeperSecret;
-import dev.penstock.internal.keeper.KeeperSession;
-import dev.penstock.internal.keeper.Znode;
-import dev.penstock.internal.log.Brokers;
-import dev.penstock.internal.merge.BackgroundMerges;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.Dictionaries;
-import dev.penstock.internal.node.QueryEnvironment;
-import dev.penstock.internal.node.Storages;
-import dev.penstock.internal.node.SystemTable;
-import dev.penstock.internal.node.SystemTables;
-import dev.penstock.internal.node.Tables;
-import dev.penstock.internal.node.Transactions;
-import dev.penstock.internal.parquet.ParquetWriter;
-import dev.penstock.internal.replica.Copies;
-import dev.penstock.internal.replica.LocalParts;
-import dev.penstock.internal.replica.PeerService;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.replica.Reach;
-import dev.penstock.internal.replica.Replicator;
-import dev.penstock.internal.statement.Commands;
-import dev.penstock.internal.statement.Dispatch;
-import dev.penstock.internal.statement.Reply;
-import dev.penstock.internal.statement.Request;
-import dev.penstock.internal.statement.Session;
-import dev.penstock.internal.statement.StatementFormats;
-import dev.penstock.internal.statement.Statements;
-import dev.penstock.internal.storage.DistributedStorage;
-import dev.penstock.internal.storage.KeeperMapStorage;
-import dev.penstock.internal.storage.LogStorage;
-import dev.penstock.internal.storage.MergeTreeStorage;
-import dev.penstock.internal.storage.NullStorage;
-import dev.penstock.internal.store.MetaStore;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.store.SqliteMetaStore;
-import dev.penstock.internal.stream.Streams;
-import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.system.AllTables;
-import dev.penstock.internal.system.ClusterTables;
-import dev.penstock.internal.system.RunningStatement;
-import dev.penstock.internal.table.KafkaConfig;
-import dev.penstock.internal.topic.KafkaStorage;
-import dev.penstock.internal.topic.Scaffold;
+import dev.penstock.internal.ingest.client.KafkaClients;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.consume.LostOffsets;
+import dev.penstock.internal.ingest.kafka.RealKafkaClients;
+import dev.penstock.internal.ingest.kafka.RealKafkaCluster;
+import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.ingest.topic.PipelineScaffold;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.keeper.KeeperLiveness;
+import dev.penstock.internal.meta.keeper.KeeperSession;
+import dev.penstock.internal.meta.keeper.Znode;
+import dev.penstock.internal.meta.store.MetaStore;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.meta.store.SqliteMetaStore;
+import dev.penstock.internal.parts.disk.DataDirectory;
+import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.parts.replica.LocalParts;
+import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.parts.replica.PeerHealth;
+import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.internal.parts.replica.Replicator;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.merge.BackgroundMerges;
+import dev.penstock.internal.table.merge.Merger;
+import dev.penstock.internal.table.query.Dictionaries;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.Storages;
+import dev.penstock.internal.table.query.SystemTable;
+import dev.penstock.internal.table.query.SystemTables;
+import dev.penstock.internal.table.query.Tables;
+import dev.penstock.internal.table.query.Transactions;
+import dev.penstock.internal.table.storage.DistributedStorage;
+import dev.penstock.internal.table.storage.KeeperMapStorage;
+import dev.penstock.internal.table.storage.LogStorage;
+import dev.penstock.internal.table.storage.MergeTreeStorage;
+import dev.penstock.internal.table.storage.NullStorage;
+import dev.penstock.spi.KeeperAddress;
+import dev.penstock.spi.KeeperSecret;
+import dev.penstock.spi.Peers;
+import dev.penstock.spi.StatementRequest;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -96,11 +96,11 @@ public final class Engine implements AutoCloseable {
     /** What is open, the latest first. */
     private final Deque<Runnable> closers;
 
-    private final List<Executor> executors;
+    private final List<PlanExecutor> executors;
     private final Committer committer;
     private final Transactions transactions;
     private final Tables tables;
-    private final Statements statements;
+    private final StatementExecutor statements;
 
     private final PeerService peerService;
 
@@ -117,28 +117,28 @@ public final class Engine implements AutoCloseable {
         closers.push(store::close);
         // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
         Path parts = directory.parts().root();
-        Executor executor = new Executor(
+        PlanExecutor executor = new PlanExecutor(
                 parts, directory.backgroundSpillDirectory(), options.queries().backgroundMemoryBytes());
         closers.push(executor::close);
-        Executor queries = new Executor(
+        PlanExecutor queries = new PlanExecutor(
                 parts,
-                new Spill(directory.spillDirectory(), options.queries().spillBytes()),
+                new SpillDirectory(directory.spillDirectory(), options.queries().spillBytes()),
                 options.queries().memoryBytes());
         closers.push(queries::close);
         executors = List.of(executor, queries);
         executors.forEach(each -> start("penstock-duckdb", each::maintain));
         start("penstock-reserve", directory.reserve()::grow);
-        Jobs jobs = new Jobs(options.queries().concurrency());
+        RunningQueries jobs = new RunningQueries(options.queries().concurrency());
         closers.push(jobs::close);
-        KafkaBrokers brokers = new KafkaBrokers();
+        RealKafkaClients brokers = new RealKafkaClients();
         closers.push(brokers::close);
         InstantSource clock = InstantSource.system();
-        Presence presence = keeper.<Presence>map(KeeperPresence::new).orElse(Presence.ALONE);
-        committer = new Joining(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
+        NodeLiveness presence = keeper.<NodeLiveness>map(KeeperLiveness::new).orElse(NodeLiveness.ALONE);
+        committer = new NodeStartup(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
         Peers peers = options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE);
-        Reach health = new Reach(presence, clock);
+        PeerHealth health = new PeerHealth(presence, clock);
         LocalParts localParts = new LocalParts(committer, directory.parts(), peers, health, clock);
-        Copies copies = new Copies(
+        PartCopier copies = new PartCopier(
                 committer,
                 localParts,
                 peers,
@@ -148,25 +148,26 @@ public final class Engine implements AutoCloseable {
         tables = tables(brokers, options.kafka());
         QueryEnvironment background = new QueryEnvironment(
                 executor, transactions, localParts, tables, new SchemaSources(directory.schemaDirectory()), clock);
-        new Furnishing(transactions, tables.storages(), clock).finish();
-        localParts.sweeper().sweep();
-        closers.push(localParts.sweeper()::sweep);
+        new ReplicaBootstrap(transactions, tables.storages(), clock).finish();
+        localParts.cleaner().sweep();
+        closers.push(localParts.cleaner()::sweep);
         peerService = new PeerService(committer, localParts, copies.underReplication());
 
         Merger merger = new Merger(background, copies);
-        Streams streams = new Streams(
+        KafkaStreams streams = new KafkaStreams(
                 background,
-                table -> new KafkaBroker(table, transactions.latest().head().store()));
-        AllTables.of(background, options.kafka(), streams, jobs).forEach(tables.systemTables()::add);
+                table ->
+                        new RealKafkaCluster(table, transactions.latest().head().store()));
+        SystemTableList.of(background, options.kafka(), streams, jobs).forEach(tables.systemTables()::add);
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
         Commands commands = new Commands(merger, streams, copies);
-        statements = new Statements(
+        statements = new StatementExecutor(
                 background.using(queries),
-                new Dispatch(
+                new StatementDispatcher(
                         commands,
-                        new Backups(options.backupDirectory(), new LocalDisk()),
+                        new BackupCommands(options.backupDirectory(), new LocalDisk()),
                         new StatementFormats(directory.transferDirectory()),
                         jobs,
                         copies),
@@ -176,9 +177,9 @@ public final class Engine implements AutoCloseable {
         startReplication(new Replicator(committer, localParts, copies.underReplication(), clock), store, background);
         start("penstock-housekeeping", () -> {
             streams.follow();
-            localParts.sweeper().sweep();
+            localParts.cleaner().sweep();
             tables.dictionaries().retain(transactions.latest().catalog());
-            transactions.reservations().holds().tidy();
+            transactions.locks().leases().removeEnded();
         });
         startTasks(background.using(queries), commands, jobs);
         start("penstock-producers", () -> brokers.retain(transactions.latest().catalog()));
@@ -187,7 +188,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** The table engines. A new one gets its row here. */
-    public static Tables tables(Brokers brokers, KafkaConfig config) {
+    public static Tables tables(KafkaClients brokers, KafkaConfig config) {
         KafkaStorage kafka = new KafkaStorage(brokers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),
@@ -205,16 +206,16 @@ public final class Engine implements AutoCloseable {
                 replicator.follow();
             }
         };
-        store.watch(Key.HEAD.path(), start("penstock-follower", follow)::wake);
+        store.watch(StoreKey.HEAD.path(), start("penstock-follower", follow)::wake);
         start("penstock-repair", () -> {
             replicator.repair();
             LostOffsets.report(background);
         });
     }
 
-    private void startTasks(QueryEnvironment environment, Commands commands, Jobs jobs) {
-        TaskRunner tasks = new TaskRunner(environment, (statement, context) -> {
-            Job job = context.job();
+    private void startTasks(QueryEnvironment environment, Commands commands, RunningQueries jobs) {
+        DdlWorker tasks = new DdlWorker(environment, (statement, context) -> {
+            QueryJob job = context.job();
             RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
             jobs.runAdmitted(job, () -> commands.run(statement, context));
         });
@@ -223,8 +224,8 @@ public final class Engine implements AutoCloseable {
         committer.snapshots().listen(start("penstock-killed-tasks", tasks::endKilled)::wake);
     }
 
-    private Worker start(String name, Runnable task) {
-        Worker worker = new Worker(name, HOUSEKEEPING_PAUSE, task);
+    private PeriodicWorker start(String name, Runnable task) {
+        PeriodicWorker worker = new PeriodicWorker(name, HOUSEKEEPING_PAUSE, task);
         closers.push(worker::close);
         return worker;
     }
@@ -259,8 +260,8 @@ public final class Engine implements AutoCloseable {
         EngineOptions.Cluster cluster = options.cluster().orElseThrow();
         try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
                 KeeperSession session = connect(cluster);
-                KafkaBrokers brokers = new KafkaBrokers()) {
-            new Migration(
+                RealKafkaClients brokers = new RealKafkaClients()) {
+            new StoreMigration(
                             directory,
                             Sealing.open(session, cluster.secret()),
                             tables(brokers, options.kafka()).storages())
@@ -274,9 +275,9 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Samples a topic and writes the statements that load it. It needs no running node. */
-    public static Scaffold scaffold(Scaffold.Request request, Path schemaDirectory) {
-        try (KafkaBrokers brokers = new KafkaBrokers()) {
-            return Scaffold.of(request, brokers, new SchemaSources(schemaDirectory));
+    public static PipelineScaffold scaffold(PipelineScaffold.Request request, Path schemaDirectory) {
+        try (RealKafkaClients brokers = new RealKafkaClients()) {
+            return PipelineScaffold.of(request, brokers, new SchemaSources(schemaDirectory));
         }
     }
 
@@ -291,7 +292,7 @@ public final class Engine implements AutoCloseable {
         if (committer.isSuperseded()) {
             return Optional.of("Another process has become this node, or the node was dropped");
         }
-        if (!executors.stream().allMatch(Executor::isAvailable)) {
+        if (!executors.stream().allMatch(PlanExecutor::isAvailable)) {
             return Optional.of("The query engine is being opened again after an internal error");
         }
         return transactions.outage().isZero() ? Optional.empty() : Optional.of("ZooKeeper is out of reach");
@@ -310,7 +311,7 @@ public final class Engine implements AutoCloseable {
         }
         Threads.daemon("penstock-libraries", () -> {
                     try {
-                        Executor.loadLibrary();
+                        PlanExecutor.loadLibrary();
                         ParquetWriter.loadCompressor();
                     } catch (RuntimeException | LinkageError e) {
                         // Opening the engine meets the same failure, and reports it.
@@ -331,7 +332,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Runs one statement. Many threads may call this at once, each with a session of its own. */
-    public void execute(Session session, Request request, Reply reply) throws IOException {
+    public void execute(Session session, StatementRequest request, Reply reply) throws IOException {
         try {
             statements.execute(session, request, reply);
 

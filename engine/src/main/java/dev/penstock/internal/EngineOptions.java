@@ -1,11 +1,11 @@
 package dev.penstock.internal;
 
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.govern.QueryLimits;
-import dev.penstock.internal.keeper.KeeperAddress;
-import dev.penstock.internal.keeper.KeeperSecret;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.table.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.KeeperAddress;
+import dev.penstock.spi.KeeperSecret;
+import dev.penstock.spi.Peers;
+import dev.penstock.spi.QueryLimits;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

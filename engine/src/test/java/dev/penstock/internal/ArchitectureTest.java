@@ -17,50 +17,8 @@ class ArchitectureTest {
     private static final String ROOT = "dev.penstock.internal";
 
     /** A package may use only those before it. */
-    private static final List<String> LAYERS = List.of(
-            "error",
-            "concurrent",
-            "type",
-            "column",
-            "setting",
-            "govern",
-            "text",
-            "format",
-            "syntax",
-            "plan",
-            "aggregate",
-            "parse",
-            "print",
-            "function",
-            "optimize",
-            "analyze",
-            "parquet",
-            "duckdb",
-            "sort",
-            "store",
-            "keeper",
-            "disk",
-            "catalog",
-            "commit",
-            "replica",
-            "collapse",
-            "table",
-            "node",
-            "write",
-            "merge",
-            "storage",
-            "log",
-            "infer",
-            "topic",
-            "define",
-            "alter",
-            "backup",
-            "cluster",
-            "kafka",
-            "consume",
-            "stream",
-            "system",
-            "statement");
+    private static final List<String> LAYERS =
+            List.of("base", "format", "sql", "exec", "meta", "parts", "table", "ingest", "command");
 
     private static final JavaClasses ENGINE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -97,7 +55,7 @@ class ArchitectureTest {
     void arrowStaysInTwoPackages() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + ".duckdb", ROOT + ".format.arrow")
+                .resideOutsideOfPackages(ROOT + ".exec.duckdb", ROOT + ".format.arrow")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.arrow..")
@@ -105,7 +63,12 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"org.duckdb, duckdb", "org.apache.kafka, kafka", "org.sqlite, store", "org.apache.zookeeper, keeper"})
+    @CsvSource({
+        "org.duckdb, exec.duckdb",
+        "org.apache.kafka, ingest.kafka",
+        "org.sqlite, meta.store",
+        "org.apache.zookeeper, meta.keeper"
+    })
     void onePackageTalksToEachSystem(String library, String owner) {
         noClasses()
                 .that()

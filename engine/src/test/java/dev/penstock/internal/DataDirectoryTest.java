@@ -3,7 +3,7 @@ package dev.penstock.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import dev.penstock.internal.testing.TestEngine;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -11,65 +11,26 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.penstock.PenstockException;
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.disk.Contents;
-import dev.penstock.internal.disk.PartId;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.FailureKind;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.error.Suggestions;
+import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.command.statement.Reply;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.internal.exec.job.DiskHeadroom;
 import dev.penstock.internal.format.input.Utf16;
-import dev.penstock.internal.function.hash.CityHash128;
-import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.govern.Client;
-import dev.penstock.internal.govern.Headroom;
-import dev.penstock.internal.govern.QueryLimits;
-import dev.penstock.internal.govern.QueryProgress;
-import dev.penstock.internal.govern.User;
-import dev.penstock.internal.keeper.KeeperAddress;
-import dev.penstock.internal.keeper.KeeperSecret;
-import dev.penstock.internal.keeper.KeeperTls;
-import dev.penstock.internal.print.Secrets;
-import dev.penstock.internal.replica.PeerService;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.setting.Version;
-import dev.penstock.internal.statement.Reply;
-import dev.penstock.internal.statement.Request;
-import dev.penstock.internal.statement.Session;
-import dev.penstock.internal.table.KafkaConfig;
-import dev.penstock.internal.topic.Scaffold;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.type.ServerIdentity;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.topic.PipelineScaffold;
+import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.internal.sql.function.hash.CityHash128;
+import dev.penstock.internal.sql.print.SecretMasking;
 import org.junit.jupiter.api.Test;
 
 /** Lists all that the server may use of the engine. For anything else, add a method to {@link Engine}. */
 class EngineBoundaryTest {
     /** The values and interfaces that both sides share. */
-    private static final DescribedPredicate<JavaClass> SPI = resideInAPackage("dev.penstock.spi")
-            .or(belongToAnyOf(
-                    PenstockException.class,
-                    ErrorCode.class,
-                    FailureKind.class,
-                    Quoting.class,
-                    ServerIdentity.class,
-                    Version.class,
-                    Amount.class,
-                    Caller.class,
-                    User.class,
-                    Client.class,
-                    QueryProgress.class,
-                    QueryLimits.class,
-                    Request.class,
-                    KeeperAddress.class,
-                    KeeperSecret.class,
-                    KeeperTls.class,
-                    Contents.class,
-                    PartId.class,
-                    Host.class,
-                    Peers.class));
+    private static final DescribedPredicate<JavaClass> SPI =
+            resideInAPackage("dev.penstock.spi").or(belongToAnyOf(PenstockException.class));
 
     /** The engine, and the types that its methods take and return. */
     private static final DescribedPredicate<JavaClass> ENGINE = belongToAnyOf(
@@ -79,11 +40,11 @@ class EngineBoundaryTest {
             Session.class,
             Reply.class,
             PeerService.class,
-            Scaffold.class);
+            PipelineScaffold.class);
 
     /** Helpers without state, which the server would otherwise have to copy. */
     private static final DescribedPredicate<JavaClass> HELPERS =
-            belongToAnyOf(CityHash128.class, Headroom.class, Secrets.class, Suggestions.class, Utf16.class);
+            belongToAnyOf(CityHash128.class, DiskHeadroom.class, SecretMasking.class, Suggestions.class, Utf16.class);
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -1,7 +1,7 @@
 package dev.penstock.benchmarks.micro;
 
 import dev.penstock.benchmarks.workload.Workloads;
-import dev.penstock.internal.column.Block;
+import dev.penstock.internal.base.column.Block;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;

@@ -1,10 +1,10 @@
 package dev.penstock.benchmarks.micro;
 
 import dev.penstock.benchmarks.workload.Workloads;
-import dev.penstock.internal.column.Block;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.exec.sort.SortKeys;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.sort.SortKeys;
-import dev.penstock.internal.type.Type;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -1,8 +1,8 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -65,7 +65,7 @@ public interface Decoder extends AutoCloseable {
      * Returns true if the messages decoded since the last true may have added several MiB in this way. The caller
      * should then check {@link #sizeBytes}, which is too slow to call after every message.
      */
-    boolean mayHaveSwollen();
+    boolean needsSizeCheck();
 
     /** Returns the rows decoded so far, and starts an empty block. */
     Block takeBlock();

@@ -1,6 +1,6 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.column.Block;
+import dev.penstock.internal.base.column.Block;
 import java.io.IOException;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the SQL that data may hold: expressions in place of literals in Values, and the names of types in Native. */

@@ -1,7 +1,7 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.Type;
 import java.util.List;
 
 /**

@@ -1,7 +1,7 @@
 package dev.penstock.internal.format;
 
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
 import java.util.List;
 
 /** A format that rows can be read from. */

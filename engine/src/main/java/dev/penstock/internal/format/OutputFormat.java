@@ -1,8 +1,8 @@
 package dev.penstock.internal.format;
 
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
 import java.io.OutputStream;
 import java.util.List;
 

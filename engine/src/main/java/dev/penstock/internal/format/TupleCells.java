@@ -1,7 +1,7 @@
 package dev.penstock.internal.format;
 
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.TupleType;
 import java.util.List;
 import java.util.stream.IntStream;
 

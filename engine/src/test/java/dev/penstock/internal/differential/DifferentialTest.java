@@ -1,15 +1,15 @@
 package dev.penstock.internal.differential;
 
-import static dev.penstock.internal.error.ErrorCode.LOGICAL_ERROR;
+import static dev.penstock.spi.ErrorCode.LOGICAL_ERROR;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.testing.TestEngine;
-import dev.penstock.internal.type.Type;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -152,7 +152,7 @@ class DifferentialTest {
 
     private void countRefusal(String expression, RuntimeException failure) {
         refused++;
-        if (!(failure instanceof PenstockException refusal) || refusal.code() == LOGICAL_ERROR) {
+        if (!(failure instanceof PenstockException refusal) || refusal.errorCode() == LOGICAL_ERROR) {
             differences.add(expression + " is an internal error: "
                     + shortened(String.valueOf(failure.getCause() == null ? failure : failure.getCause())));
         }

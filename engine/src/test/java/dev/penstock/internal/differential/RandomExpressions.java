@@ -1,11 +1,11 @@
 package dev.penstock.internal.differential;
 
-import dev.penstock.internal.function.FunctionRow;
-import dev.penstock.internal.function.FunctionRow.Option;
-import dev.penstock.internal.function.Parameter;
-import dev.penstock.internal.function.Signature;
-import dev.penstock.internal.function.library.Library;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.FunctionDefinition.Option;
+import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.Signature;
+import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -31,14 +31,14 @@ final class RandomExpressions {
 
     private final Random seeds;
     private final Random random = new Random(0);
-    private final List<FunctionRow> rows;
+    private final List<FunctionDefinition> rows;
     private final List<Typed> columns;
     private final List<Typed> constants;
     private final Typed[] calls = new Typed[MOST_REUSED];
 
     RandomExpressions(long seed, Pattern functions, Function<String, Type> typer) {
         this.seeds = new Random(seed);
-        this.rows = Library.TABLE.rows().stream()
+        this.rows = BuiltInFunctions.TABLE.rows().stream()
                 .filter(row -> !row.has(Option.AGGREGATE)
                         && !UNREPEATABLE.matcher(row.name()).matches()
                         && functions.matcher(row.name()).matches())
@@ -54,9 +54,9 @@ final class RandomExpressions {
 
     String next() {
         random.setSeed(seeds.nextLong());
-        FunctionRow row = pick(rows);
+        FunctionDefinition row = pick(rows);
         Signature signature = row.signature();
-        List<Parameter> parameters = new ArrayList<>(signature.required());
+        List<ParameterType> parameters = new ArrayList<>(signature.required());
         int optional = random.nextInt(signature.optional().size() + 1);
         parameters.addAll(signature.optional().subList(0, optional));
         if (signature.repeated() != null && optional == signature.optional().size()) {
@@ -81,7 +81,7 @@ final class RandomExpressions {
         }
     }
 
-    private String argument(Parameter parameter, int constantsInTen) {
+    private String argument(ParameterType parameter, int constantsInTen) {
         int draw = random.nextInt(10);
         long choices = random.nextLong();
         return Stream.of(draw < constantsInTen ? constants : draw < 8 ? columns : List.of(calls), columns, constants)

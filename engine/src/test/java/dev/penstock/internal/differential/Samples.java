@@ -2,8 +2,8 @@ package dev.penstock.internal.differential;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.parse.Parser;
 import java.util.List;
 import java.util.stream.IntStream;
 

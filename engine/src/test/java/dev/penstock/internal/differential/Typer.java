@@ -1,24 +1,24 @@
 package dev.penstock.internal.differential;
 
-import dev.penstock.internal.analyze.Analyzer;
-import dev.penstock.internal.analyze.Context;
-import dev.penstock.internal.analyze.Input;
-import dev.penstock.internal.analyze.PlanInput;
-import dev.penstock.internal.analyze.TopicCall;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.function.Dictionary;
-import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.plan.Plan;
-import dev.penstock.internal.plan.Term;
-import dev.penstock.internal.setting.QuerySettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.syntax.SettingsClause;
-import dev.penstock.internal.syntax.TableName;
-import dev.penstock.internal.type.Type;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.sql.analyze.AnalysisContext;
+import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.analyze.KafkaTableFunction;
+import dev.penstock.internal.sql.analyze.PlanInput;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.function.Dictionary;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.Caller;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -28,12 +28,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Types expressions of the sample columns. It runs no query, so it finds most refusals cheaply. */
-final class Typer implements Context, AutoCloseable {
-    private final Executor executor;
-    private final Input row = new PlanInput(Plan.scanning(Samples.fields(), Block.ofRows(Samples.fields(), List.of())));
+final class Typer implements AnalysisContext, AutoCloseable {
+    private final PlanExecutor executor;
+    private final TableInput row =
+            new PlanInput(Plan.scanning(Samples.fields(), Block.ofRows(Samples.fields(), List.of())));
 
     Typer(Path directory) {
-        executor = new Executor(directory, directory, 1L << 30);
+        executor = new PlanExecutor(directory, directory, 1L << 30);
     }
 
     Type typeOf(String sql) {
@@ -73,22 +74,22 @@ final class Typer implements Context, AutoCloseable {
     }
 
     @Override
-    public Input openTopic(TopicCall call) {
+    public TableInput openTopic(KafkaTableFunction call) {
         throw PenstockException.unsupported("A topic in a random expression");
     }
 
     @Override
-    public Input open(TableName table, boolean isFinal) {
+    public TableInput open(TableName table, boolean isFinal) {
         throw PenstockException.unsupported("A table in a random expression");
     }
 
     @Override
-    public Optional<Input> openView(TableName view, Supplier<Map<String, Term>> parameters) {
+    public Optional<TableInput> openView(TableName view, Supplier<Map<String, Term>> parameters) {
         return Optional.empty();
     }
 
     @Override
-    public Context with(SettingsClause settings) {
+    public AnalysisContext with(SettingsClause settings) {
         throw PenstockException.unsupported("A setting in a random expression");
     }
 

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.FloatType;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.parse.Parser;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.testing.TestEngine;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.type.Kind;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -124,7 +124,7 @@ class BinaryFormatsTest {
 
         // The library keeps a map's entries in a hash table.
         List<Field> ordered = Messages.FIELDS.stream()
-                .filter(field -> field.type().kind() != Kind.MAP)
+                .filter(field -> field.type().kind() != TypeKind.MAP)
                 .toList();
         assertThat(Samples.decodeAll(
                         Samples.decoder("Avro", ordered, Samples.DEFAULTS),

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import dev.penstock.internal.testing.TestEngine;
+import dev.penstock.spi.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -158,7 +158,9 @@ class ColumnarFormatsTest {
                 assertThat(e.getSuppressed())
                         .as("memory that mutation %d has left", i)
                         .isEmpty();
-                assertThat(e.code()).as("mutation %d: %s", i, e.getMessage()).isNotEqualTo(ErrorCode.LOGICAL_ERROR);
+                assertThat(e.errorCode())
+                        .as("mutation %d: %s", i, e.getMessage())
+                        .isNotEqualTo(ErrorCode.LOGICAL_ERROR);
             }
         }
     }

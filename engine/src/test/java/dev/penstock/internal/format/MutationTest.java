@@ -2,8 +2,8 @@ package dev.penstock.internal.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.error.DataException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.NullableType;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.format.registry.Formats;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.NullableType;
-import dev.penstock.internal.type.SimpleType;
+import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -76,6 +76,6 @@ class OutputTest {
                 .hasMessageContaining(message)
                 .isInstanceOfSatisfying(
                         PenstockException.class,
-                        error -> assertThat(error.code()).isEqualTo(code));
+                        error -> assertThat(error.errorCode()).isEqualTo(code));
     }
 }

@@ -1,18 +1,18 @@
 package dev.penstock.internal.format;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.sql.parse.Parser;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -92,7 +92,7 @@ class ProtoFileTest {
     void whatProtocRefusesIsRefusedWithItsCause(String text, String cause) {
         assertThatThrownBy(() -> write(text, "a Int32", 1L))
                 .isInstanceOfSatisfying(
-                        PenstockException.class, e -> assertThat(e.code()).isEqualTo(CANNOT_PARSE_PROTOBUF_SCHEMA))
+                        PenstockException.class, e -> assertThat(e.errorCode()).isEqualTo(CANNOT_PARSE_PROTOBUF_SCHEMA))
                 .hasMessageContaining(cause);
     }
 

@@ -7,11 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.parse.Parser;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;

@@ -1,18 +1,18 @@
 package dev.penstock.internal.format;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static dev.penstock.internal.format.Samples.DEFAULTS;
+import static dev.penstock.spi.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.penstock.spi.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.spi.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -73,10 +73,10 @@ class ShortRowsTest {
         Decoder decoder = Samples.decoder(format, fields, DEFAULTS);
         assertThatThrownBy(() -> decoder.decodeMessage(data, 0, data.length))
                 .isInstanceOfSatisfying(
-                        DataException.class, e -> assertThat(e.code()).isEqualTo(code));
+                        DataException.class, e -> assertThat(e.errorCode()).isEqualTo(code));
         assertThat(decoder.rowCount()).isZero();
         assertThatThrownBy(() -> Samples.decodeAll(decoder, new ByteArrayInputStream(data)))
                 .isInstanceOfSatisfying(
-                        DataException.class, e -> assertThat(e.code()).isEqualTo(code));
+                        DataException.class, e -> assertThat(e.errorCode()).isEqualTo(code));
     }
 }

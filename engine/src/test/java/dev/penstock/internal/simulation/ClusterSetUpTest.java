@@ -3,13 +3,13 @@ package dev.penstock.internal.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.cluster.Submission;
-import dev.penstock.internal.consume.ConsumerStatus;
-import dev.penstock.internal.consume.StartDelay;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.setting.QuerySettings;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.consume.ConsumerStatus;
+import dev.penstock.internal.ingest.consume.StartDelay;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,14 +34,14 @@ class ClusterSetUpTest {
 
     private final SimulatedKafka kafka = new SimulatedKafka(new Faults());
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private Executor executor;
+    private PlanExecutor executor;
     private SimulatedCluster cluster;
     private List<Replica> replicas;
     private List<TableConsumer> consumers;
 
     @BeforeEach
     void createTheFirstView() throws IOException {
-        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directory, directory.resolve("spill"), 1L << 30);
         cluster = new SimulatedCluster(
                 directory, Defect.NONE, executor, () -> now, new Random(1), (frozen, takeOver) -> {});
         replicas = cluster.replicas();
@@ -76,7 +76,7 @@ class ClusterSetUpTest {
         runTasks(replicas.get(0));
         for (Replica slow : replicas.subList(1, 3)) {
             if (random.nextBoolean()) {
-                slow.node().committer().settle();
+                slow.node().committer().syncWithStore();
             }
             consume(random.nextInt(12));
             runTasks(slow);
@@ -91,12 +91,12 @@ class ClusterSetUpTest {
     void syncEndsTheDelayOnTheNodesThatHaveAllTheViews() {
         submit(SECOND_VIEW);
         replicas.subList(0, 2).forEach(ClusterSetUpTest::runTasks);
-        replicas.get(0).node().committer().settle();
+        replicas.get(0).node().committer().syncWithStore();
 
         StartDelay.endEverywhere(
                 replicas.get(0).table("queue").name(),
                 replicas.get(0).node().context(replicas.get(0).node().latest()));
-        replicas.forEach(replica -> replica.node().committer().settle());
+        replicas.forEach(replica -> replica.node().committer().syncWithStore());
         consume(3);
 
         assertThat(rowCounts("first")).containsExactly(1L, 1L, 0L);
@@ -108,13 +108,13 @@ class ClusterSetUpTest {
 
     private void submit(String statement) {
         RunningNode node = replicas.get(0).node();
-        node.committer().settle();
-        new Submission(node.environment().context(node.latest(), Database.DEFAULT, QuerySettings.defaults()))
+        node.committer().syncWithStore();
+        new DdlTaskSubmitter(node.environment().context(node.latest(), Database.DEFAULT, QuerySettings.defaults()))
                 .enter("c", statement.getBytes(UTF_8));
     }
 
     private static void runTasks(Replica replica) {
-        replica.node().committer().settle();
+        replica.node().committer().syncWithStore();
         replica.node().taskRunner().runDue();
     }
 

@@ -1,36 +1,36 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
-import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
-import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
-import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
+import static dev.penstock.spi.ErrorCode.ABORTED;
+import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
+import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
+import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.catalog.Codec;
-import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.catalog.Part;
-import dev.penstock.internal.catalog.Task;
-import dev.penstock.internal.catalog.UnderReplicatedPart;
-import dev.penstock.internal.cluster.Submission;
-import dev.penstock.internal.cluster.TaskRunner;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.commit.StagedCommits;
-import dev.penstock.internal.consume.LostOffsets;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.replica.Replicator;
-import dev.penstock.internal.setting.QuerySettings;
-import dev.penstock.internal.setting.Settings;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
+import dev.penstock.internal.command.cluster.DdlWorker;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.consume.LostOffsets;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.DdlTask;
+import dev.penstock.internal.meta.catalog.EntryCodec;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.UnderReplicatedPart;
+import dev.penstock.internal.meta.commit.StagedCommits;
+import dev.penstock.internal.parts.replica.Replicator;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
-import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.merge.Merger;
+import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -86,7 +86,7 @@ final class ClusterSimulation implements AutoCloseable {
             QuerySettings.defaults().with(Map.of(QuerySettings.KEEPER_OFFSETS.name(), "1"));
 
     /** What a running node does in the background. */
-    private record Duties(RunningNode node, Merger merger, Replicator replicator, TaskRunner tasks) {}
+    private record Duties(RunningNode node, Merger merger, Replicator replicator, DdlWorker tasks) {}
 
     private final Random random;
     private final SimulatedCluster cluster;
@@ -100,7 +100,7 @@ final class ClusterSimulation implements AutoCloseable {
     private final Set<UUID> increments = new HashSet<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
-    ClusterSimulation(long seed, Path root, Executor executor, Defect defect) throws IOException {
+    ClusterSimulation(long seed, Path root, PlanExecutor executor, Defect defect) throws IOException {
         // The first numbers of neighbouring seeds are alike.
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.cluster = new SimulatedCluster(root, defect, executor, () -> now, random, this::othersAct);
@@ -150,7 +150,7 @@ final class ClusterSimulation implements AutoCloseable {
         for (int round = 0; round < 2; round++) {
             now = now.plusSeconds(31);
             for (Replica replica : cluster.replicas()) {
-                duties.get(replica).node().committer().settle();
+                duties.get(replica).node().committer().syncWithStore();
                 duties.get(replica).replicator().repair();
                 LostOffsets.report(replica.node().environment());
             }
@@ -171,7 +171,7 @@ final class ClusterSimulation implements AutoCloseable {
                         "SELECT topic, toUInt64(partition), toUInt64(arrayJoin(range(first_offset, last_offset + 1)))"
                                 + " FROM system.kafka_gaps WHERE reason = 'lost_part' AND table = 'queue'"))
                 .containsExactlyInAnyOrderElementsOf(produced.subList(replicated.size(), produced.size()));
-        assertThat(stored(Key.UNDER_REPLICATED.path(), UnderReplicatedPart.class))
+        assertThat(stored(StoreKey.UNDER_REPLICATED.path(), UnderReplicatedPart.class))
                 .isEmpty();
     }
 
@@ -210,7 +210,7 @@ final class ClusterSimulation implements AutoCloseable {
 
     private void produce() {
         for (int i = random.nextInt(4); i >= 0; i--) {
-            TopicPart partition = any(SimulatedKafka.PARTITIONS);
+            PartitionId partition = any(SimulatedKafka.PARTITIONS);
             produced.add(List.of(
                     Bytes.of(partition.topic()), (long) partition.number(), kafka.produce(partition, "{\"n\":1}")));
         }
@@ -236,21 +236,21 @@ final class ClusterSimulation implements AutoCloseable {
     private void submit(Replica replica, String statement) {
         act(
                 replica,
-                own -> new Submission(
+                own -> new DdlTaskSubmitter(
                                 own.node().environment().context(own.node().latest(), Database.DEFAULT, SETTINGS))
                         .enter("c", statement.getBytes(UTF_8)));
     }
 
     private void runTasks(Replica replica) {
         act(replica, own -> {
-            own.node().committer().settle();
+            own.node().committer().syncWithStore();
             own.tasks().runDue();
         });
     }
 
     private void keepHouse(Replica replica) {
         act(replica, own -> {
-            own.node().parts().sweeper().sweep();
+            own.node().parts().cleaner().sweep();
             own.replicator().follow();
             own.replicator().repair();
         });
@@ -287,9 +287,7 @@ final class ClusterSimulation implements AutoCloseable {
         // A turn that its node failed to give up would otherwise be waited for, by the only thread.
         cluster.replicas().forEach(each -> {
             for (int i = 0; i < 2 && each.isRunning() && !each.isFrozen(); i++) {
-                guarded(
-                        each,
-                        () -> each.node().transactions().reservations().holds().tidy());
+                guarded(each, () -> each.node().transactions().locks().leases().removeEnded());
             }
         });
         guarded(replica, () -> {
@@ -307,7 +305,7 @@ final class ClusterSimulation implements AutoCloseable {
         } catch (Faults.PowerCut e) {
             replica.cutPower();
         } catch (PenstockException e) {
-            assertThat(e.code()).as(e.getMessage()).isIn(EXPECTED);
+            assertThat(e.errorCode()).as(e.getMessage()).isIn(EXPECTED);
             if (!replica.isRunning()) {
                 replica.close();
             }
@@ -343,7 +341,7 @@ final class ClusterSimulation implements AutoCloseable {
                 .forEach(part -> assertThat(part.holders().stream().map(replicasByHost::get))
                         .as("the holders of %s have it", part.name())
                         .allMatch(holder -> destroyed.contains(file(holder, part)) || hasWhole(holder, part)));
-        stored("/tasks", Task.class)
+        stored("/tasks", DdlTask.class)
                 .filter(task ->
                         task.statement().equals(INCREMENT) && !task.tables().isEmpty())
                 .forEach(task -> increments.add(task.id()));
@@ -365,7 +363,7 @@ final class ClusterSimulation implements AutoCloseable {
             now = now.plus(Duration.ofMinutes(11));
             cluster.replicas().forEach(this::keepHouse);
         }
-        assertThat(stored(Key.UNDER_REPLICATED.path(), UnderReplicatedPart.class))
+        assertThat(stored(StoreKey.UNDER_REPLICATED.path(), UnderReplicatedPart.class))
                 .isEmpty();
         assertThat(cluster.store().list(StagedCommits.ROOT)).as("batches").isEmpty();
         for (Replica replica : cluster.replicas()) {
@@ -385,7 +383,7 @@ final class ClusterSimulation implements AutoCloseable {
     }
 
     private boolean hasCaughtUp() {
-        return stored("/tasks", Task.class).allMatch(Task::isFinished) && hasReadAll();
+        return stored("/tasks", DdlTask.class).allMatch(DdlTask::isFinished) && hasReadAll();
     }
 
     private boolean hasReadAll() {
@@ -397,7 +395,7 @@ final class ClusterSimulation implements AutoCloseable {
     }
 
     private <T> Stream<T> stored(String root, Class<T> type) {
-        return cluster.store().settled().list(root).stream().map(entry -> Codec.decode(entry, type));
+        return cluster.store().settled().list(root).stream().map(entry -> EntryCodec.decode(entry, type));
     }
 
     private static Path file(Replica replica, Part part) {

@@ -2,7 +2,7 @@ package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,11 +28,11 @@ class ClusterSimulationTest {
     @TempDir
     static Path directories;
 
-    private static Executor executor;
+    private static PlanExecutor executor;
 
     @BeforeAll
     static void open() {
-        executor = new Executor(directories, directories.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directories, directories.resolve("spill"), 1L << 30);
     }
 
     @AfterAll

@@ -3,8 +3,8 @@ package dev.penstock.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.log.TopicPart;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.simulation.Faults.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,11 +29,11 @@ class ExactlyOnceTest {
     @TempDir
     static Path directories;
 
-    private static Executor executor;
+    private static PlanExecutor executor;
 
     @BeforeAll
     static void open() {
-        executor = new Executor(directories, directories.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directories, directories.resolve("spill"), 1L << 30);
     }
 
     @AfterAll
@@ -79,7 +79,7 @@ class ExactlyOnceTest {
             simulation.setHasTopicIds(false);
             simulation.setStopped(false);
             for (int action = 0; action < 100; action++) {
-                TopicPart partition = SimulatedKafka.PARTITIONS.get(random.nextInt(3));
+                PartitionId partition = SimulatedKafka.PARTITIONS.get(random.nextInt(3));
                 switch (random.nextInt(16)) {
                     case 0, 1 -> {
                         simulation.elect(partition, random.nextInt(4));

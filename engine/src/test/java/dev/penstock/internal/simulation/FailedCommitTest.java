@@ -3,17 +3,17 @@ package dev.penstock.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.commit.Transaction;
-import dev.penstock.internal.define.Definitions;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.syntax.Statement.Defining;
-import dev.penstock.internal.write.Batch;
-import dev.penstock.internal.write.Pipeline;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
+import dev.penstock.internal.table.write.ViewPipeline;
+import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,13 +35,13 @@ class FailedCommitTest {
     Path directory;
 
     private final AtomicBoolean failsAfterWrite = new AtomicBoolean();
-    private Executor executor;
+    private PlanExecutor executor;
     private SimulatedNode machine;
     private RunningNode node;
 
     @BeforeEach
     void start() throws IOException {
-        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directory, directory.resolve("spill"), 1L << 30);
         Path root = Files.createDirectory(directory.resolve("lone"));
         MemoryStore store = new MemoryStore(Defect.NONE);
         machine = new SimulatedNode(root, new Faults(), Defect.NONE, store, executor, InstantSource.system()) {
@@ -52,10 +52,10 @@ class FailedCommitTest {
                 }
             }
         };
-        machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+        machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
         node = machine.node();
         String create = "CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n";
-        Definitions.execute((Defining) Parser.statement(create).statement(), node.context(node.latest()));
+        DdlCommands.execute((DdlStatement) Parser.statement(create).statement(), node.context(node.latest()));
     }
 
     @AfterEach
@@ -96,13 +96,14 @@ class FailedCommitTest {
 
         assertThatThrownBy(() -> insert(transaction -> {})).hasMessage("injected");
 
-        node.committer().settle();
-        node.parts().sweeper().sweep();
+        node.committer().syncWithStore();
+        node.parts().cleaner().sweep();
         assertThat(machine.rows("SELECT n FROM t")).containsExactly(List.of(7L));
     }
 
     private void insert(Consumer<Transaction> changes) {
-        try (Batch batch = new Batch(new Pipeline(machine.table("t"), List.of()), node.context(node.latest()))) {
+        try (WriteBatch batch =
+                new WriteBatch(new ViewPipeline(machine.table("t"), List.of()), node.context(node.latest()))) {
             batch.insert(Block.ofRows(machine.table("t").storedFields(), List.of(List.of(7L))));
             batch.commit(Stream.of(), Optional.empty(), 0, changes);
         }

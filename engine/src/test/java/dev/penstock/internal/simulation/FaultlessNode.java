@@ -1,15 +1,15 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.define.Definitions;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.log.Broker;
-import dev.penstock.internal.node.QueryEnvironment;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.syntax.Statement.Defining;
-import dev.penstock.internal.table.KafkaTable;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.KafkaCluster;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,12 +19,12 @@ import java.util.Map;
 
 /** A lone node with no background work and no faults, for tests that drive one of its classes by hand. */
 public final class FaultlessNode implements AutoCloseable {
-    private final Executor executor;
+    private final PlanExecutor executor;
     private final SimulatedNode machine;
-    private final Broker broker = new SimulatedKafka(new Faults());
+    private final KafkaCluster broker = new SimulatedKafka(new Faults());
 
     public FaultlessNode(Path directory) throws IOException {
-        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directory, directory.resolve("spill"), 1L << 30);
         machine = new SimulatedNode(
                 Files.createDirectory(directory.resolve("lone")),
                 new Faults(),
@@ -32,7 +32,7 @@ public final class FaultlessNode implements AutoCloseable {
                 new MemoryStore(Defect.NONE),
                 executor,
                 InstantSource.system());
-        machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+        machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
     }
 
     public QueryEnvironment environment() {
@@ -40,7 +40,7 @@ public final class FaultlessNode implements AutoCloseable {
     }
 
     /** It has the topic a with two partitions, and the topic b with one. All are empty. */
-    public Broker broker() {
+    public KafkaCluster broker() {
         return broker;
     }
 
@@ -49,8 +49,8 @@ public final class FaultlessNode implements AutoCloseable {
     }
 
     public void define(String statement) {
-        Definitions.execute(
-                (Defining) Parser.statement(statement).statement(),
+        DdlCommands.execute(
+                (DdlStatement) Parser.statement(statement).statement(),
                 machine.node().context(machine.node().latest()));
     }
 

@@ -4,23 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.backup.Backups;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.catalog.Part;
-import dev.penstock.internal.disk.LocalDisk;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.govern.Jobs;
+import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.statement.Commands;
+import dev.penstock.internal.command.statement.Reply;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.internal.command.statement.StatementDispatcher;
+import dev.penstock.internal.command.statement.StatementExecutor;
+import dev.penstock.internal.command.statement.StatementFormats;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
-import dev.penstock.internal.statement.Commands;
-import dev.penstock.internal.statement.Dispatch;
-import dev.penstock.internal.statement.Reply;
-import dev.penstock.internal.statement.Request;
-import dev.penstock.internal.statement.Session;
-import dev.penstock.internal.statement.StatementFormats;
-import dev.penstock.internal.statement.Statements;
-import dev.penstock.internal.stream.Streams;
+import dev.penstock.spi.Caller;
+import dev.penstock.spi.RowsAndBytes;
+import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -45,13 +45,13 @@ class LaggingReplicaTest {
     Path directory;
 
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private Executor executor;
+    private PlanExecutor executor;
     private SimulatedCluster cluster;
     private Replica lagging;
 
     @BeforeEach
     void fallBehind() throws IOException {
-        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directory, directory.resolve("spill"), 1L << 30);
         cluster = new SimulatedCluster(
                 directory, Defect.NONE, executor, () -> now, new Random(1), (frozen, takeOver) -> {});
         for (Replica replica : cluster.replicas()) {
@@ -62,15 +62,15 @@ class LaggingReplicaTest {
         lagging = cluster.replicas().get(2);
         run(others.get(0), "INSERT INTO t VALUES (1)");
         run(others.get(0), "INSERT INTO t VALUES (2)");
-        cluster.replicas().forEach(replica -> replica.node().committer().settle());
+        cluster.replicas().forEach(replica -> replica.node().committer().syncWithStore());
 
         lagging.setCutOff(true);
         run(others.get(0), "OPTIMIZE TABLE t FINAL");
         for (int round = 0; round < 2; round++) {
             now = now.plusSeconds(60);
             for (Replica other : others) {
-                other.node().committer().settle();
-                other.node().parts().sweeper().sweep();
+                other.node().committer().syncWithStore();
+                other.node().parts().cleaner().sweep();
             }
         }
         assertThat(others).allMatch(other -> other.partFiles().size() == 1);
@@ -121,28 +121,30 @@ class LaggingReplicaTest {
 
         run(lagging, statement);
 
-        assertThat(lagging.node().latest().below(Key.UNDER_REPLICATED)).hasSize(entries);
+        assertThat(lagging.node().latest().below(StoreKey.UNDER_REPLICATED)).hasSize(entries);
     }
 
     private String run(Replica replica, String statement) throws IOException {
         RunningNode node = replica.node();
-        try (Jobs jobs = new Jobs(1);
-                Streams streams = new Streams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
-            Dispatch dispatch = new Dispatch(
+        try (RunningQueries jobs = new RunningQueries(1);
+                KafkaStreams streams =
+                        new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
+            StatementDispatcher dispatch = new StatementDispatcher(
                     new Commands(node.merger(), streams, node.copies()),
-                    new Backups(Optional.empty(), new LocalDisk()),
+                    new BackupCommands(Optional.empty(), new LocalDisk()),
                     new StatementFormats(directory),
                     jobs,
                     node.copies());
             ByteArrayOutputStream output = new ByteArrayOutputStream();
-            Request request = new Request(
+            StatementRequest request = new StatementRequest(
                     new ByteArrayInputStream(statement.getBytes(UTF_8)),
                     null,
                     Map.of(),
                     "TabSeparated",
                     false,
                     Caller.local());
-            new Statements(node.environment(), dispatch, jobs).execute(new Session(), request, new TextReply(output));
+            new StatementExecutor(node.environment(), dispatch, jobs)
+                    .execute(new Session(), request, new TextReply(output));
             return output.toString(UTF_8);
         }
     }
@@ -157,7 +159,7 @@ class LaggingReplicaTest {
         public void addResultRows(long rows) {}
 
         @Override
-        public void setRead(Amount read, Amount total) {}
+        public void setRead(RowsAndBytes read, RowsAndBytes total) {}
 
         @Override
         public void addWrittenRows(long rows, long bytes) {}

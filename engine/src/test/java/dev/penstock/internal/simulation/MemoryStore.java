@@ -1,13 +1,13 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.commit.Journal;
-import dev.penstock.internal.commit.StagedCommits;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.store.Entry;
-import dev.penstock.internal.store.MetaStore;
-import dev.penstock.internal.store.Operation;
-import dev.penstock.internal.store.Outcome;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.commit.CommitLog;
+import dev.penstock.internal.meta.commit.StagedCommits;
+import dev.penstock.internal.meta.store.CommitOutcome;
+import dev.penstock.internal.meta.store.MetaStore;
+import dev.penstock.internal.meta.store.StoreEntry;
+import dev.penstock.internal.meta.store.StoreOperation;
+import dev.penstock.spi.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,9 +19,9 @@ final class MemoryStore implements MetaStore {
     private static final int SMALL_WRITE_OPERATIONS = 4;
     private static final int EMPTY_RECORD_CHARACTERS = 64;
 
-    private final List<List<Operation>> inFlight = new ArrayList<>();
+    private final List<List<StoreOperation>> inFlight = new ArrayList<>();
     private final Defect defect;
-    private PSortedMap<String, Entry> entries = TreePMap.empty();
+    private PSortedMap<String, StoreEntry> entries = TreePMap.empty();
     private boolean takesSmallWrites;
 
     MemoryStore(Defect defect) {
@@ -37,17 +37,17 @@ final class MemoryStore implements MetaStore {
     MemoryStore settled() {
         MemoryStore copy = new MemoryStore(defect);
         copy.entries = entries;
-        Journal.head(copy).ifPresent(new StagedCommits(copy)::apply);
+        CommitLog.head(copy).ifPresent(new StagedCommits(copy)::apply);
         return copy;
     }
 
     @Override
-    public Optional<Entry> read(String path) {
+    public Optional<StoreEntry> read(String path) {
         return Optional.ofNullable(entries.get(path));
     }
 
     @Override
-    public List<Entry> list(String path) {
+    public List<StoreEntry> list(String path) {
         return List.copyOf(entries.subMap(path + "/", path + "0").values());
     }
 
@@ -58,42 +58,42 @@ final class MemoryStore implements MetaStore {
     public void watch(String path, Runnable listener) {}
 
     @Override
-    public boolean fits(List<Operation> operations) {
+    public boolean fits(List<StoreOperation> operations) {
         return !takesSmallWrites
                 || (operations.size() <= SMALL_WRITE_OPERATIONS
                         && operations.stream().noneMatch(MemoryStore::isOversizedRecord));
     }
 
     /** Every tenth record of the journal fits only if it is empty. Real sizes would differ between runs of one seed. */
-    private static boolean isOversizedRecord(Operation operation) {
-        return operation instanceof Operation.Put put
-                && put.path().matches(Journal.ROOT + "/[0-9]*0")
+    private static boolean isOversizedRecord(StoreOperation operation) {
+        return operation instanceof StoreOperation.Put put
+                && put.path().matches(CommitLog.ROOT + "/[0-9]*0")
                 && put.value().length() > EMPTY_RECORD_CHARACTERS;
     }
 
     @Override
-    public Outcome commit(List<Operation> operations) {
+    public CommitOutcome commit(List<StoreOperation> operations) {
         if (!fits(operations)) {
             throw new PenstockException(ErrorCode.TOO_MANY_PARTS, "The write is too large");
         }
-        PSortedMap<String, Entry> changed = entries;
-        for (Operation operation : operations) {
-            Entry old = changed.get(operation.path());
-            long version = old == null ? Operation.ABSENT : old.version();
+        PSortedMap<String, StoreEntry> changed = entries;
+        for (StoreOperation operation : operations) {
+            StoreEntry old = changed.get(operation.path());
+            long version = old == null ? StoreOperation.ABSENT : old.version();
             if (version != operation.expectedVersion() && !defect.skipsVersionOf(operation.path())) {
-                return new Outcome.Rejected(operation.path());
+                return new CommitOutcome.Rejected(operation.path());
             }
-            if (operation instanceof Operation.Put put) {
-                changed = changed.plus(put.path(), new Entry(put.path(), put.value(), version + 1));
-            } else if (operation instanceof Operation.Delete) {
+            if (operation instanceof StoreOperation.Put put) {
+                changed = changed.plus(put.path(), new StoreEntry(put.path(), put.value(), version + 1));
+            } else if (operation instanceof StoreOperation.Delete) {
                 changed = changed.minus(operation.path());
             }
         }
         entries = changed;
-        return new Outcome.Applied();
+        return new CommitOutcome.Applied();
     }
 
-    void delay(List<Operation> operations) {
+    void delay(List<StoreOperation> operations) {
         inFlight.add(operations);
     }
 

@@ -1,7 +1,7 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.store.MetaStore;
-import dev.penstock.internal.store.MetaStoreContract;
+import dev.penstock.internal.meta.store.MetaStore;
+import dev.penstock.internal.meta.store.MetaStoreContract;
 
 class MemoryStoreTest extends MetaStoreContract {
     private final MetaStore store = new MemoryStore(Defect.NONE);

@@ -1,31 +1,31 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
-import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
-import static dev.penstock.internal.error.ErrorCode.NO_REPLICA_HAS_PART;
-import static dev.penstock.internal.error.ErrorCode.TOO_FEW_LIVE_REPLICAS;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
+import static dev.penstock.spi.ErrorCode.ABORTED;
+import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
+import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
+import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.catalog.Codec;
-import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.catalog.Hold;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.cluster.Submission;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.setting.QuerySettings;
-import dev.penstock.internal.setting.Settings;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.EntryCodec;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.TableLease;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
-import dev.penstock.internal.write.Batch;
-import dev.penstock.internal.write.Pipeline;
+import dev.penstock.internal.table.write.ViewPipeline;
+import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -62,12 +62,12 @@ final class PopulateSimulation implements AutoCloseable {
     private final SimulatedCluster cluster;
     private final SimulatedKafka kafka = new SimulatedKafka(new Faults());
     private final Map<Replica, TableConsumer> consumers = new HashMap<>();
-    private final Map<Replica, Batch> inserts = new HashMap<>();
+    private final Map<Replica, WriteBatch> inserts = new HashMap<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private long lastId;
     private int viewCount;
 
-    PopulateSimulation(long seed, Path root, Executor executor) throws IOException {
+    PopulateSimulation(long seed, Path root, PlanExecutor executor) throws IOException {
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.cluster = new SimulatedCluster(root, Defect.NONE, executor, () -> now, random, this::othersAct);
     }
@@ -136,13 +136,14 @@ final class PopulateSimulation implements AutoCloseable {
     /** Commits the node's open INSERT, or else writes the parts of another. */
     private void insert(Replica replica) {
         act(replica, node -> {
-            Batch open = inserts.remove(replica);
+            WriteBatch open = inserts.remove(replica);
             if (open != null) {
                 open.commitInsert(Optional.empty(), 0, transaction -> {});
                 return;
             }
             Table table = replica.table("everywhere");
-            Batch batch = new Batch(Pipeline.into(table, node.context(node.latest())), node.context(node.latest()));
+            WriteBatch batch =
+                    new WriteBatch(ViewPipeline.into(table, node.context(node.latest())), node.context(node.latest()));
             batch.insert(Block.ofRows(table.storedFields(), List.of(List.of(++lastId))));
             inserts.put(replica, batch);
         });
@@ -160,13 +161,13 @@ final class PopulateSimulation implements AutoCloseable {
     private void submit(Replica replica, String statement) {
         act(
                 replica,
-                node -> new Submission(node.environment().context(node.latest(), Database.DEFAULT, SETTINGS))
+                node -> new DdlTaskSubmitter(node.environment().context(node.latest(), Database.DEFAULT, SETTINGS))
                         .enter("c", statement.getBytes(UTF_8)));
     }
 
     private void runTasks(Replica replica) {
         act(replica, node -> {
-            node.committer().settle();
+            node.committer().syncWithStore();
             node.taskRunner().runDue();
         });
     }
@@ -189,16 +190,16 @@ final class PopulateSimulation implements AutoCloseable {
         for (Replica each : cluster.replicas()) {
             while (each.isRunning() && !each.isFrozen() && !each.isCutOff() && hasTurn(each)) {
                 guarded(each, () -> {
-                    each.node().committer().settle();
-                    each.node().transactions().reservations().holds().tidy();
+                    each.node().committer().syncWithStore();
+                    each.node().transactions().locks().leases().removeEnded();
                 });
             }
         }
     }
 
     private boolean hasTurn(Replica replica) {
-        return cluster.store().list(Key.HOLDS.path()).stream()
-                .anyMatch(entry -> Codec.decode(entry, Hold.class)
+        return cluster.store().list(StoreKey.LEASES.path()).stream()
+                .anyMatch(entry -> EntryCodec.decode(entry, TableLease.class)
                         .host()
                         .equals(replica.node().latest().hostId()));
     }
@@ -209,7 +210,7 @@ final class PopulateSimulation implements AutoCloseable {
         } catch (Faults.PowerCut e) {
             replica.cutPower();
         } catch (PenstockException e) {
-            assertThat(e.code()).as(e.getMessage()).isIn(EXPECTED);
+            assertThat(e.errorCode()).as(e.getMessage()).isIn(EXPECTED);
             if (!replica.isRunning()) {
                 replica.close();
             }
@@ -218,7 +219,7 @@ final class PopulateSimulation implements AutoCloseable {
 
     /** Under faults a CREATE may fail on some nodes. Its sender is told, and nothing is promised of such a view. */
     private void checkViews(Replica replica) {
-        replica.node().committer().settle();
+        replica.node().committer().syncWithStore();
         Snapshot snapshot = replica.node().latest();
         List<String> whole = IntStream.rangeClosed(1, viewCount)
                 .mapToObj(number -> "late" + number)

@@ -3,32 +3,31 @@ package dev.penstock.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.catalog.Codec;
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.catalog.Position;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Defaults;
-import dev.penstock.internal.consume.ConsumerStatus;
-import dev.penstock.internal.consume.Steering;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.define.Definitions;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.format.Header;
-import dev.penstock.internal.log.Message;
-import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Entry;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.stream.Streams;
-import dev.penstock.internal.syntax.Statement;
-import dev.penstock.internal.syntax.Statement.Defining;
-import dev.penstock.internal.table.BuiltInTable;
-import dev.penstock.internal.write.Batch;
-import dev.penstock.internal.write.Pipeline;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.consume.ConsumerStatus;
+import dev.penstock.internal.ingest.consume.SeekAndSkip;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.meta.catalog.EntryCodec;
+import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.meta.store.StoreEntry;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
+import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.write.ViewPipeline;
+import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -56,8 +55,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A stream gets past faults that a real broker cannot be made to show at the right moment. */
 class RecoveryTest {
-    private static final TopicPart FIRST = SimulatedKafka.PARTITIONS.get(0);
-    private static final TopicPart SECOND = SimulatedKafka.PARTITIONS.get(1);
+    private static final PartitionId FIRST = SimulatedKafka.PARTITIONS.get(0);
+    private static final PartitionId SECOND = SimulatedKafka.PARTITIONS.get(1);
 
     @TempDir
     Path directory;
@@ -67,14 +66,14 @@ class RecoveryTest {
     private final AtomicLong millis =
             new AtomicLong(Instant.parse("2030-01-01T00:00:00Z").toEpochMilli());
     private final InstantSource clock = () -> Instant.ofEpochMilli(millis.get());
-    private Executor executor;
+    private PlanExecutor executor;
     private SimulatedNode machine;
     private RunningNode node;
     private TableConsumer consumer;
 
     @BeforeEach
     void start() throws IOException {
-        executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directory, directory.resolve("spill"), 1L << 30);
         machine = new SimulatedNode(
                 Files.createDirectory(directory.resolve("lone")),
                 faults,
@@ -82,7 +81,7 @@ class RecoveryTest {
                 new MemoryStore(Defect.NONE),
                 executor,
                 clock);
-        machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+        machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
         node = machine.node();
         for (String statement : List.of(
                 "CREATE TABLE queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'CSV')",
@@ -181,17 +180,18 @@ class RecoveryTest {
         run();
 
         assertThat(status(FIRST).positionIn(node.latest()).orElseThrow())
-                .extracting(Position::offset, Position::epoch)
-                .containsExactly(1L, new Position.Epoch(0, 0));
+                .extracting(PartitionPosition::offset, PartitionPosition::epoch)
+                .containsExactly(1L, new PartitionPosition.Epoch(0, 0));
     }
 
     private void storeAsFirstRelease(long offset, String topicId, String blockage) {
-        Key<Position> key = Key.groupPositions("cluster", "group").child("a").child(0);
+        StoreKey<PartitionPosition> key =
+                StoreKey.groupPositions("cluster", "group").child("a").child(0);
         String json = "{\"offset\":%d,\"topicId\":\"%s\",\"rowsRead\":0,\"blockage\":%s,\"overruled\":null}"
                 .formatted(offset, topicId, blockage);
         node.transactions()
-                .commit(transaction ->
-                        transaction.put(key, Codec.decode(new Entry(key.path(), json, 0), Position.class)));
+                .commit(transaction -> transaction.put(
+                        key, EntryCodec.decode(new StoreEntry(key.path(), json, 0), PartitionPosition.class)));
     }
 
     private List<List<Object>> gaps() {
@@ -200,7 +200,7 @@ class RecoveryTest {
     }
 
     private void define(String statement) {
-        Definitions.execute((Defining) Parser.statement(statement).statement(), node.context(node.latest()));
+        DdlCommands.execute((DdlStatement) Parser.statement(statement).statement(), node.context(node.latest()));
     }
 
     @Test
@@ -269,7 +269,7 @@ class RecoveryTest {
         kafka.produce(FIRST, "1");
         kafka.failOnce(new LinkageError("injected"));
 
-        try (Streams streams = new Streams(node.environment(), table -> kafka)) {
+        try (KafkaStreams streams = new KafkaStreams(node.environment(), table -> kafka)) {
             streams.follow();
             while (machine.rowCount("target") == 0) {
                 millis.addAndGet(100);
@@ -295,13 +295,13 @@ class RecoveryTest {
             SimulatedCluster.Replica reader = cluster.replicas().get(1);
             holder.start();
             Table gaps = BuiltInTable.GAPS.in(holder.node().latest());
-            try (Batch batch = new Batch(
-                    new Pipeline(gaps, List.of()),
+            try (WriteBatch batch = new WriteBatch(
+                    new ViewPipeline(gaps, List.of()),
                     holder.node().context(holder.node().latest()))) {
                 batch.insert(Block.ofRows(
                         gaps.storedFields(),
                         List.of(gaps.storedFields().stream()
-                                .map(field -> Defaults.of(field.type()))
+                                .map(field -> DefaultValues.of(field.type()))
                                 .toList())));
                 batch.commit(Stream.of(), Optional.empty(), 0, transaction -> {});
             }
@@ -328,8 +328,8 @@ class RecoveryTest {
                 Parser.statement("SYSTEM SEEK KAFKA queue TO LATEST").statement());
     }
 
-    private Steering steering() {
-        return new Steering(node.kafka(machine.table("queue")), kafka, node.context(node.latest()));
+    private SeekAndSkip steering() {
+        return new SeekAndSkip(node.kafka(machine.table("queue")), kafka, node.context(node.latest()));
     }
 
     private List<Object> stored() {
@@ -338,7 +338,7 @@ class RecoveryTest {
                 .toList();
     }
 
-    private ConsumerStatus.PartitionStatus status(TopicPart partition) {
+    private ConsumerStatus.PartitionStatus status(PartitionId partition) {
         return consumer.status().partitions().stream()
                 .filter(status -> status.partition().equals(partition))
                 .findFirst()
@@ -352,7 +352,7 @@ class RecoveryTest {
             if (fails.getAsBoolean()
                     && StackWalker.getInstance()
                             .walk(frames -> frames.noneMatch(
-                                    frame -> frame.getClassName().endsWith("KeptMessage")))) {
+                                    frame -> frame.getClassName().endsWith("CopiedMessage")))) {
                 throw new OutOfMemoryError("injected");
             }
             return ByteBuffer.wrap(new byte[] {'2'});

@@ -1,28 +1,28 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_OPEN_FILE;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
+import static dev.penstock.spi.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.backup.Backups;
-import dev.penstock.internal.backup.RestoredStart;
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.define.Definitions;
-import dev.penstock.internal.disk.LocalDisk;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.log.GroupMember;
-import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.node.QueryContext;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.syntax.Statement;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.backup.RestoredStart;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.GroupMember;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,16 +56,16 @@ class RestoreSimulationTest {
     @TempDir
     static Path directories;
 
-    private static Executor executor;
+    private static PlanExecutor executor;
 
     private final SimulatedKafka kafka = new SimulatedKafka(new Faults());
     private final List<List<Object>> produced = new ArrayList<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private Backups backups;
+    private BackupCommands backups;
 
     @BeforeAll
     static void startExecutor() {
-        executor = new Executor(directories, directories.resolve("spill"), 1L << 30);
+        executor = new PlanExecutor(directories, directories.resolve("spill"), 1L << 30);
     }
 
     @AfterAll
@@ -81,7 +81,7 @@ class RestoreSimulationTest {
     @MethodSource("seeds")
     void theOriginalAndThenTheCopyHaveEveryMessageOnce(long seed) throws IOException {
         Random random = new Random(seed);
-        backups = new Backups(Optional.of(Files.createTempDirectory(directories, "backups")), new LocalDisk());
+        backups = new BackupCommands(Optional.of(Files.createTempDirectory(directories, "backups")), new LocalDisk());
         try (SimulatedNode original = machine();
                 SimulatedNode copy = machine()) {
             run(
@@ -134,7 +134,7 @@ class RestoreSimulationTest {
     }
 
     private static void boot(SimulatedNode machine) {
-        machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+        machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
     }
 
     /** A RESTORE that a fault has ended left all or nothing, and is then run again. */
@@ -144,7 +144,7 @@ class RestoreSimulationTest {
         try {
             run(machine, statement);
         } catch (PenstockException e) {
-            assertThat(e.code())
+            assertThat(e.errorCode())
                     .as(e.getMessage())
                     .isIn(CANNOT_WRITE_TO_FILE, CANNOT_OPEN_FILE, UNKNOWN_STATUS_OF_INSERT);
         } catch (Faults.PowerCut e) {
@@ -166,8 +166,8 @@ class RestoreSimulationTest {
     private void run(SimulatedNode machine, String text) {
         Statement statement = Parser.statement(text).statement();
         QueryContext context = machine.node().context(machine.node().latest());
-        if (statement instanceof Statement.Defining defining) {
-            Definitions.execute(defining, context);
+        if (statement instanceof Statement.DdlStatement defining) {
+            DdlCommands.execute(defining, context);
         } else {
             backups.run(statement, context);
         }
@@ -184,7 +184,7 @@ class RestoreSimulationTest {
     }
 
     private void produce(Random random) {
-        TopicPart partition = SimulatedKafka.PARTITIONS.get(random.nextInt(SimulatedKafka.PARTITIONS.size()));
+        PartitionId partition = SimulatedKafka.PARTITIONS.get(random.nextInt(SimulatedKafka.PARTITIONS.size()));
         produced.add(List.of(Bytes.of(partition.topic()), (long) partition.number(), kafka.produce(partition, "1")));
     }
 

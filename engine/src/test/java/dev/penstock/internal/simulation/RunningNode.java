@@ -1,55 +1,55 @@
 package dev.penstock.internal.simulation;
 
 import dev.penstock.internal.Engine;
-import dev.penstock.internal.catalog.Snapshot;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.cluster.Furnishing;
-import dev.penstock.internal.cluster.TaskRunner;
-import dev.penstock.internal.commit.Committer;
-import dev.penstock.internal.disk.DataDirectory;
-import dev.penstock.internal.duckdb.Executor;
+import dev.penstock.internal.command.cluster.DdlWorker;
+import dev.penstock.internal.command.cluster.ReplicaBootstrap;
+import dev.penstock.internal.command.statement.TableCommands;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.kafka.KafkaBrokers;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.node.QueryContext;
-import dev.penstock.internal.node.QueryEnvironment;
-import dev.penstock.internal.node.Transactions;
-import dev.penstock.internal.replica.Copies;
-import dev.penstock.internal.replica.LocalParts;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.replica.Reach;
-import dev.penstock.internal.replica.Replicator;
-import dev.penstock.internal.statement.Changes;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.table.KafkaConfig;
-import dev.penstock.internal.table.KafkaTable;
-import dev.penstock.internal.topic.KafkaStorage;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.kafka.RealKafkaClients;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.disk.DataDirectory;
+import dev.penstock.internal.parts.replica.LocalParts;
+import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.parts.replica.PeerHealth;
+import dev.penstock.internal.parts.replica.Replicator;
+import dev.penstock.internal.table.merge.Merger;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.Transactions;
+import dev.penstock.spi.Peers;
 import java.time.InstantSource;
 
 /** The components of one process of a simulated machine, put together as {@link Engine} does. */
 record RunningNode(
-        Committer committer, LocalParts parts, Copies copies, Presence presence, QueryEnvironment environment) {
+        Committer committer, LocalParts parts, PartCopier copies, NodeLiveness presence, QueryEnvironment environment) {
     private static final int MINIMUM_COPIES = 2;
 
     static RunningNode start(
             Committer committer,
             DataDirectory directory,
-            Presence presence,
+            NodeLiveness presence,
             Peers peers,
-            Executor executor,
+            PlanExecutor executor,
             InstantSource clock) {
-        Reach reach = new Reach(presence, clock);
+        PeerHealth reach = new PeerHealth(presence, clock);
         LocalParts parts = new LocalParts(committer, directory.parts(), peers, reach, clock);
-        Copies copies = new Copies(committer, parts, peers, reach, MINIMUM_COPIES);
+        PartCopier copies = new PartCopier(committer, parts, peers, reach, MINIMUM_COPIES);
         QueryEnvironment environment = new QueryEnvironment(
                 executor,
                 new Transactions(committer, copies, presence),
                 parts,
-                Engine.tables(new KafkaBrokers(), KafkaConfig.NONE),
+                Engine.tables(new RealKafkaClients(), KafkaConfig.NONE),
                 new SchemaSources(directory.schemaDirectory()),
                 clock);
-        new Furnishing(environment.transactions(), environment.tables().storages(), clock).finish();
-        parts.sweeper().sweep();
+        new ReplicaBootstrap(environment.transactions(), environment.tables().storages(), clock).finish();
+        parts.cleaner().sweep();
         return new RunningNode(committer, parts, copies, presence, environment);
     }
 
@@ -90,7 +90,7 @@ record RunningNode(
         return new Replicator(committer, parts, copies.underReplication(), environment.clock());
     }
 
-    TaskRunner taskRunner() {
-        return new TaskRunner(environment, new Changes(merger(), copies)::run);
+    DdlWorker taskRunner() {
+        return new DdlWorker(environment, new TableCommands(merger(), copies)::run);
     }
 }

@@ -1,13 +1,13 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.disk.Contents;
-import dev.penstock.internal.disk.PartId;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.replica.PeerService;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Presence;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.PartId;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ final class SimulatedCluster implements AutoCloseable {
     private boolean faulty;
 
     SimulatedCluster(
-            Path root, Defect defect, Executor executor, InstantSource clock, Random random, Meanwhile meanwhile)
+            Path root, Defect defect, PlanExecutor executor, InstantSource clock, Random random, Meanwhile meanwhile)
             throws IOException {
         this.store = new MemoryStore(defect);
         this.random = random;
@@ -64,13 +64,13 @@ final class SimulatedCluster implements AutoCloseable {
         replicas.forEach(Replica::close);
     }
 
-    final class Replica extends SimulatedNode implements Presence, Peers {
+    final class Replica extends SimulatedNode implements NodeLiveness, Peers {
         private final int index;
         private final Host.Profile profile;
         private boolean cutOff;
         private boolean frozen;
 
-        Replica(int index, Path root, Defect defect, Executor executor, InstantSource clock) {
+        Replica(int index, Path root, Defect defect, PlanExecutor executor, InstantSource clock) {
             super(root, new Faults(), defect, store, executor, clock);
             this.index = index;
             this.profile = new Host.Profile("c", "01", "r" + index, false, Map.of(), "http://r" + index, 0);
@@ -129,7 +129,7 @@ final class SimulatedCluster implements AutoCloseable {
         }
 
         @Override
-        public void enter(String name, String holder) {}
+        public void register(String name, String holder) {}
 
         @Override
         public boolean isLive(String name) {
@@ -141,12 +141,12 @@ final class SimulatedCluster implements AutoCloseable {
         }
 
         @Override
-        public Duration outage() {
+        public Duration storeOutage() {
             return cutOff ? Duration.ofMinutes(1) : Duration.ZERO;
         }
 
         @Override
-        public long send(Host peer, PartId id, Contents contents, Path file) throws IOException {
+        public long send(Host peer, PartId id, FileChecksum contents, Path file) throws IOException {
             Replica target = reach(peer);
             try (InputStream input = Files.newInputStream(file)) {
                 long receipt = target.service().receive(id, contents, input);

@@ -1,7 +1,7 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.disk.Disk;
-import dev.penstock.internal.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.Disk;
+import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.simulation.Faults.Fault;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,26 +1,25 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static dev.penstock.spi.ErrorCode.NETWORK_ERROR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
-import dev.penstock.internal.catalog.Position;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.consume.BlockBudget;
-import dev.penstock.internal.consume.Positions;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.format.Header;
-import dev.penstock.internal.log.Broker;
-import dev.penstock.internal.log.GroupMember;
-import dev.penstock.internal.log.GroupOffset;
-import dev.penstock.internal.log.Member;
-import dev.penstock.internal.log.Message;
-import dev.penstock.internal.log.Pace;
-import dev.penstock.internal.log.Survey;
-import dev.penstock.internal.log.TopicPart;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.client.GroupConsumer;
+import dev.penstock.internal.ingest.client.GroupMember;
+import dev.penstock.internal.ingest.client.GroupOffset;
+import dev.penstock.internal.ingest.client.KafkaCluster;
+import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.client.PollInterval;
+import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.consume.BlockBudget;
+import dev.penstock.internal.ingest.consume.PositionKeeper;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.simulation.Faults.Fault;
-import dev.penstock.internal.table.KafkaTable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,24 +39,24 @@ import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
 
 /** A broker whose rebalances the simulation decides. A member that is not told of one keeps fetching, as a real one can. */
-final class SimulatedKafka implements Broker {
-    static final List<TopicPart> PARTITIONS =
-            List.of(new TopicPart("a", 0), new TopicPart("a", 1), new TopicPart("b", 0));
+final class SimulatedKafka implements KafkaCluster {
+    static final List<PartitionId> PARTITIONS =
+            List.of(new PartitionId("a", 0), new PartitionId("a", 1), new PartitionId("b", 0));
 
     private record Stored(long offset, long timestampMillis, ByteBuffer key, ByteBuffer value, List<Header> headers)
             implements Message {}
 
     private final Faults faults;
-    private final Map<TopicPart, List<Message>> logs = new TreeMap<>();
-    private final Map<TopicPart, GroupOffset> groupOffsets = new HashMap<>();
-    private final Map<TopicPart, Integer> owners = new TreeMap<>();
+    private final Map<PartitionId, List<Message>> logs = new TreeMap<>();
+    private final Map<PartitionId, GroupOffset> groupOffsets = new HashMap<>();
+    private final Map<PartitionId, Integer> owners = new TreeMap<>();
     private final Map<Integer, SimulatedMember> members = new HashMap<>();
 
     /** For each partition, the offset at which each leader epoch starts. The last is the present leader's. */
-    private final Map<TopicPart, NavigableMap<Integer, Long>> epochs = new HashMap<>();
+    private final Map<PartitionId, NavigableMap<Integer, Long>> epochs = new HashMap<>();
 
     private Map<String, String> topicIds = Map.of("a", "first", "b", "second");
-    private Set<TopicPart> leaderless = Set.of();
+    private Set<PartitionId> leaderless = Set.of();
     private List<GroupMember> foreignMembers = List.of();
     private Runnable meanwhile = () -> {};
     private Error memberFailure;
@@ -69,19 +68,19 @@ final class SimulatedKafka implements Broker {
     }
 
     /** A null value is a tombstone. Returns the offset. */
-    long produce(TopicPart partition, String value) {
+    long produce(PartitionId partition, String value) {
         List<Message> log = logs.get(partition);
         log.add(new Stored(
                 log.size(), 0, null, value == null ? null : ByteBuffer.wrap(value.getBytes(UTF_8)), List.of()));
         return log.size() - 1L;
     }
 
-    void produce(TopicPart partition, LongFunction<Message> atOffset) {
+    void produce(PartitionId partition, LongFunction<Message> atOffset) {
         logs.get(partition).add(atOffset.apply(logs.get(partition).size()));
     }
 
     /** The new leader has only the messages before the offset. With fewer than all, the election is unclean. */
-    void elect(TopicPart partition, long end) {
+    void elect(PartitionId partition, long end) {
         List<Message> log = logs.get(partition);
         log.subList((int) end, log.size()).clear();
         NavigableMap<Integer, Long> starts = epochs.get(partition);
@@ -91,12 +90,12 @@ final class SimulatedKafka implements Broker {
     }
 
     /** As Kafka answers OffsetsForLeaderEpoch. Empty if the log still has all that was read. */
-    private Optional<Member.Divergence> divergence(TopicPart partition, long offset, Integer epoch) {
+    private Optional<GroupConsumer.Divergence> divergence(PartitionId partition, long offset, Integer epoch) {
         NavigableMap<Integer, Long> starts = epochs.get(partition);
         return Optional.ofNullable(epoch)
                 .map(starts::higherEntry)
                 .filter(next -> next.getValue() < offset)
-                .map(next -> new Member.Divergence(
+                .map(next -> new GroupConsumer.Divergence(
                         Objects.requireNonNullElse(starts.floorKey(epoch), epoch), next.getValue()));
     }
 
@@ -112,7 +111,7 @@ final class SimulatedKafka implements Broker {
         topicIds.put(topic, "another");
     }
 
-    void setLeaderless(Set<TopicPart> partitions) {
+    void setLeaderless(Set<PartitionId> partitions) {
         leaderless = partitions;
     }
 
@@ -127,35 +126,35 @@ final class SimulatedKafka implements Broker {
     }
 
     /** The uninformed member goes on as if it still owned its partitions, until the next rebalance. */
-    void rebalance(Function<TopicPart, Integer> owner, int uninformed) {
+    void rebalance(Function<PartitionId, Integer> owner, int uninformed) {
         PARTITIONS.forEach(partition -> owners.put(partition, owner.apply(partition)));
         members.forEach((index, member) -> member.rejoins |= index != uninformed);
     }
 
-    Map<TopicPart, Long> ends() {
+    Map<PartitionId, Long> ends() {
         return PARTITIONS.stream().collect(Collectors.toMap(partition -> partition, partition ->
                 (long) logs.get(partition).size()));
     }
 
-    long groupOffset(TopicPart partition) {
+    long groupOffset(PartitionId partition) {
         return groupOffsets.containsKey(partition) ? groupOffsets.get(partition).offset() : 0;
     }
 
     @Override
-    public CompletableFuture<Survey> survey() {
-        Map<TopicPart, Survey.Range> ranges = new HashMap<>();
-        ends().forEach((partition, end) -> ranges.put(partition, new Survey.Range(0, end)));
+    public CompletableFuture<TopicMetadata> metadata() {
+        Map<PartitionId, TopicMetadata.Range> ranges = new HashMap<>();
+        ends().forEach((partition, end) -> ranges.put(partition, new TopicMetadata.Range(0, end)));
         ranges.keySet().removeAll(leaderless);
-        Map<TopicPart, Survey.LogEnd> logEnds = Maps.transformEntries(
+        Map<PartitionId, TopicMetadata.LogEnd> logEnds = Maps.transformEntries(
                 ranges,
-                (partition, range) ->
-                        new Survey.LogEnd(range.end(), epochs.get(partition).lastKey()));
+                (partition, range) -> new TopicMetadata.LogEnd(
+                        range.end(), epochs.get(partition).lastKey()));
         return CompletableFuture.completedFuture(
-                new Survey("cluster", topicIds, ranges, Map.copyOf(logEnds), leaderless, Set.of()));
+                new TopicMetadata("cluster", topicIds, ranges, Map.copyOf(logEnds), leaderless, Set.of()));
     }
 
     @Override
-    public CompletableFuture<Map<TopicPart, GroupOffset>> groupOffsets() {
+    public CompletableFuture<Map<PartitionId, GroupOffset>> groupOffsets() {
         Runnable others = meanwhile;
         meanwhile = () -> {};
         others.run();
@@ -174,16 +173,16 @@ final class SimulatedKafka implements Broker {
 
     @Override
     public CompletableFuture<Map<String, String>> topicIds(Set<String> topics) {
-        return survey().thenApply(Survey::topicIds);
+        return metadata().thenApply(TopicMetadata::topicIds);
     }
 
     @Override
-    public CompletableFuture<Map<TopicPart, Long>> offsetsAt(Set<TopicPart> partitions, long timestampMillis) {
+    public CompletableFuture<Map<PartitionId, Long>> offsetsAt(Set<PartitionId> partitions, long timestampMillis) {
         throw new UnsupportedOperationException("Its messages have no times");
     }
 
     @Override
-    public boolean isAnyTruncated(Map<TopicPart, Position> positions) {
+    public boolean isAnyTruncated(Map<PartitionId, PartitionPosition> positions) {
         return positions.entrySet().stream()
                 .anyMatch(each -> divergence(
                                 each.getKey(),
@@ -193,7 +192,7 @@ final class SimulatedKafka implements Broker {
     }
 
     @Override
-    public long firstReadableOffset(TopicPart partition, Survey.Range range, Runnable checkpoint) {
+    public long firstReadableOffset(PartitionId partition, TopicMetadata.Range range, Runnable checkpoint) {
         return range.start();
     }
 
@@ -204,14 +203,14 @@ final class SimulatedKafka implements Broker {
                 node.environment(),
                 table,
                 this,
-                new Positions(node.environment(), table),
+                new PositionKeeper(node.environment(), table),
                 new BlockBudget(),
-                Pace.PROMPT,
+                PollInterval.RESPONSIVE,
                 index);
     }
 
     @Override
-    public Member join(int index, Pace pace, Member.Listener listener) {
+    public GroupConsumer join(int index, PollInterval pace, GroupConsumer.Listener listener) {
         SimulatedMember member = new SimulatedMember(index, listener);
         members.put(index, member);
         return member;
@@ -220,14 +219,14 @@ final class SimulatedKafka implements Broker {
     @Override
     public void close() {}
 
-    private final class SimulatedMember implements Member {
+    private final class SimulatedMember implements GroupConsumer {
         private static final int MESSAGES_PER_FETCH = 3;
 
         private final int index;
         private final Listener listener;
-        private final Map<TopicPart, Long> positions = new TreeMap<>();
-        private final Map<TopicPart, Integer> lastEpochs = new HashMap<>();
-        private Set<TopicPart> fetching = Set.of();
+        private final Map<PartitionId, Long> positions = new TreeMap<>();
+        private final Map<PartitionId, Integer> lastEpochs = new HashMap<>();
+        private Set<PartitionId> fetching = Set.of();
         private boolean rejoins = true;
 
         SimulatedMember(int index, Listener listener) {
@@ -245,7 +244,7 @@ final class SimulatedKafka implements Broker {
                 listener.assigned(PARTITIONS.stream().filter(this::owns).toList());
             }
             // Paused partitions are validated too.
-            for (TopicPart partition : List.copyOf(positions.keySet())) {
+            for (PartitionId partition : List.copyOf(positions.keySet())) {
                 Optional<Divergence> divergence =
                         divergence(partition, positions.get(partition), lastEpochs.get(partition));
                 if (divergence.isPresent()) {
@@ -256,7 +255,7 @@ final class SimulatedKafka implements Broker {
             }
         }
 
-        private void fetch(TopicPart partition) {
+        private void fetch(PartitionId partition) {
             List<Message> log = logs.get(partition);
             int first = positions.get(partition).intValue();
             if (first > log.size()) {
@@ -277,7 +276,7 @@ final class SimulatedKafka implements Broker {
             });
         }
 
-        private boolean owns(TopicPart partition) {
+        private boolean owns(PartitionId partition) {
             return owners.getOrDefault(partition, 0) == index;
         }
 
@@ -287,28 +286,28 @@ final class SimulatedKafka implements Broker {
         }
 
         @Override
-        public void seek(TopicPart partition, long offset, Position.Epoch epoch) {
+        public void seek(PartitionId partition, long offset, PartitionPosition.Epoch epoch) {
             positions.put(partition, offset);
             lastEpochs.put(partition, epoch == null ? null : epoch.number());
         }
 
         @Override
-        public void fetchOnly(Set<TopicPart> partitions) {
+        public void fetchOnly(Set<PartitionId> partitions) {
             fetching = new TreeSet<>(partitions);
         }
 
         @Override
-        public boolean isAtEnd(TopicPart partition) {
+        public boolean isAtEnd(PartitionId partition) {
             return positions.get(partition) == logs.get(partition).size();
         }
 
         @Override
-        public Map<TopicPart, GroupOffset> committed(Set<TopicPart> partitions) {
+        public Map<PartitionId, GroupOffset> committed(Set<PartitionId> partitions) {
             return Map.copyOf(groupOffsets);
         }
 
         @Override
-        public void commit(Map<TopicPart, GroupOffset> offsets) {
+        public void commit(Map<PartitionId, GroupOffset> offsets) {
             Fault fault = faults.step("tell Kafka");
             boolean refused =
                     fault == Fault.FAILURE || !offsets.keySet().stream().allMatch(this::owns);

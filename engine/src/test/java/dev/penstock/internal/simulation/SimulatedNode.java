@@ -1,22 +1,22 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.analyze.Analyzer;
-import dev.penstock.internal.catalog.Database;
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.catalog.Part;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.cluster.Joining;
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.commit.Committer;
-import dev.penstock.internal.disk.DataDirectory;
-import dev.penstock.internal.disk.PartId;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.syntax.Query;
-import dev.penstock.internal.syntax.Statement.SelectStatement;
-import dev.penstock.internal.syntax.TableName;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.command.cluster.NodeStartup;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.disk.DataDirectory;
+import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.PartId;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -33,14 +33,15 @@ class SimulatedNode implements AutoCloseable {
     private final Path root;
     private final SimulatedDisk disk;
     private final MemoryStore store;
-    private final Executor executor;
+    private final PlanExecutor executor;
     private final InstantSource clock;
     private Runnable overtaker = () -> {};
     private DataDirectory directory;
     private RunningNode node;
 
     /** The executor must be allowed to reach the directory. */
-    SimulatedNode(Path root, Faults faults, Defect defect, MemoryStore store, Executor executor, InstantSource clock) {
+    SimulatedNode(
+            Path root, Faults faults, Defect defect, MemoryStore store, PlanExecutor executor, InstantSource clock) {
         this.root = root;
         this.faults = faults;
         this.disk = new SimulatedDisk(root, faults, defect, () -> overtaker.run());
@@ -49,10 +50,10 @@ class SimulatedNode implements AutoCloseable {
         this.clock = clock;
     }
 
-    void start(Host.Profile profile, Presence presence, Peers peers) {
+    void start(Host.Profile profile, NodeLiveness presence, Peers peers) {
         directory = new DataDirectory(root, disk);
-        Committer committer =
-                new Joining(new SimulatedStore(store, this), presence, directory, profile).join(clock, JOURNAL_LENGTH);
+        Committer committer = new NodeStartup(new SimulatedStore(store, this), presence, directory, profile)
+                .join(clock, JOURNAL_LENGTH);
         node = RunningNode.start(committer, directory, presence, peers, executor, clock);
     }
 

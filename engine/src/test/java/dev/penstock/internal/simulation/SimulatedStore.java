@@ -1,13 +1,13 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.KEEPER_EXCEPTION;
+import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.store.CommitOutcome;
+import dev.penstock.internal.meta.store.MetaStore;
+import dev.penstock.internal.meta.store.StoreEntry;
+import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.simulation.Faults.Fault;
-import dev.penstock.internal.store.Entry;
-import dev.penstock.internal.store.MetaStore;
-import dev.penstock.internal.store.Operation;
-import dev.penstock.internal.store.Outcome;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.Optional;
 final class SimulatedStore implements MetaStore {
     private final MemoryStore store;
     private final SimulatedNode node;
-    private List<Operation> heldBack = List.of();
+    private List<StoreOperation> heldBack = List.of();
     private int retriesToFail;
 
     SimulatedStore(MemoryStore store, SimulatedNode node) {
@@ -25,9 +25,9 @@ final class SimulatedStore implements MetaStore {
     }
 
     @Override
-    public Optional<Entry> read(String path) {
+    public Optional<StoreEntry> read(String path) {
         requireConnection();
-        Optional<Entry> entry = store.read(path);
+        Optional<StoreEntry> entry = store.read(path);
         // The worst moment: the writer has just seen that its commit did not land.
         if (node.faults().steps().size() % 2 == 0) {
             store.deliverLateCommits();
@@ -36,9 +36,9 @@ final class SimulatedStore implements MetaStore {
     }
 
     @Override
-    public List<Entry> list(String path) {
+    public List<StoreEntry> list(String path) {
         requireConnection();
-        List<Entry> entries = store.list(path);
+        List<StoreEntry> entries = store.list(path);
         node.whileListing(path);
         return entries;
     }
@@ -52,15 +52,15 @@ final class SimulatedStore implements MetaStore {
     public void watch(String path, Runnable listener) {}
 
     @Override
-    public boolean fits(List<Operation> operations) {
+    public boolean fits(List<StoreOperation> operations) {
         return store.fits(operations);
     }
 
     @Override
-    public Outcome commit(List<Operation> operations) {
+    public CommitOutcome commit(List<StoreOperation> operations) {
         requireConnection();
         Fault fault = node.faults().step("commit");
-        Outcome outcome = new Outcome.InDoubt(new IOException("Connection lost"));
+        CommitOutcome outcome = new CommitOutcome.InDoubt(new IOException("Connection lost"));
         if (fault == Fault.OVERTAKEN) {
             node.freezeAtCommit();
         }
@@ -77,11 +77,11 @@ final class SimulatedStore implements MetaStore {
         } else if (fault == Fault.LATE_ARRIVAL) {
             store.delay(operations);
         } else if (fault != Fault.FAILURE) {
-            Outcome actual = store.commit(operations);
+            CommitOutcome actual = store.commit(operations);
             outcome = fault == Fault.LOST_REPLY ? outcome : actual;
             store.deliverLateCommits();
         }
-        if (outcome instanceof Outcome.InDoubt) {
+        if (outcome instanceof CommitOutcome.InDoubt) {
             node.afterLostReply();
         }
         return outcome;

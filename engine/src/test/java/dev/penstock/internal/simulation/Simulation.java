@@ -1,28 +1,28 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_WRITE_TO_FILE;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
+import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.catalog.Key;
-import dev.penstock.internal.catalog.Position;
-import dev.penstock.internal.catalog.Table;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.consume.Steering;
-import dev.penstock.internal.consume.TableConsumer;
-import dev.penstock.internal.define.Definitions;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.log.TopicPart;
-import dev.penstock.internal.merge.Merger;
-import dev.penstock.internal.parse.Parser;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Presence;
-import dev.penstock.internal.syntax.Statement.Defining;
-import dev.penstock.internal.syntax.Statement.SeekKafka;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.consume.SeekAndSkip;
+import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
+import dev.penstock.internal.sql.syntax.Statement.SeekKafka;
+import dev.penstock.internal.table.merge.Merger;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.Peers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,10 +60,10 @@ final class Simulation implements AutoCloseable {
     /** Those that an unclean election took from Kafka. They have landed if they were read in time. */
     private final List<List<Object>> truncated = new ArrayList<>();
 
-    private final Multiset<TopicPart> truncations = HashMultiset.create();
+    private final Multiset<PartitionId> truncations = HashMultiset.create();
 
     /** Where each partition stood before it was sought back, as its group offset may still say. */
-    private final Map<TopicPart, Long> soughtFrom = new HashMap<>();
+    private final Map<PartitionId, Long> soughtFrom = new HashMap<>();
 
     private final SimulatedNode machine;
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
@@ -72,7 +72,7 @@ final class Simulation implements AutoCloseable {
     private RunningNode node;
     private List<TableConsumer> consumers;
 
-    Simulation(Path root, Executor executor, Defect defect) {
+    Simulation(Path root, PlanExecutor executor, Defect defect) {
         this.machine = new SimulatedNode(root, faults, defect, new MemoryStore(defect), executor, () -> now);
     }
 
@@ -87,7 +87,7 @@ final class Simulation implements AutoCloseable {
         act(() -> define(STATEMENTS.get(statementsGiven++)));
     }
 
-    void produce(TopicPart partition, boolean tombstone) {
+    void produce(PartitionId partition, boolean tombstone) {
         long n = (long) produced.size() + truncated.size();
         long offset = kafka.produce(partition, tombstone ? null : "{\"n\":" + n + "}");
         if (!tombstone) {
@@ -96,7 +96,7 @@ final class Simulation implements AutoCloseable {
     }
 
     /** The partition gets a new leader, which lacks up to so many of the last messages. */
-    void elect(TopicPart partition, int lacking) {
+    void elect(PartitionId partition, int lacking) {
         long end = Math.max(0, kafka.ends().get(partition) - lacking);
         kafka.elect(partition, end);
         produced.stream()
@@ -119,19 +119,19 @@ final class Simulation implements AutoCloseable {
     }
 
     /** Runs the statement with which the error of a truncated partition ends. */
-    private void followAdvice(TopicPart partition) {
+    private void followAdvice(PartitionId partition) {
         act(() -> stored(partition)
-                .filter(position -> position.isHeldBy(Position.Cause.OFFSET_GONE))
+                .filter(position -> position.isBlockedBy(PartitionPosition.Cause.OFFSET_GONE))
                 .ifPresent(position -> {
                     String error = position.blockage().text();
                     soughtFrom.merge(partition, position.offset(), Math::max);
-                    new Steering(node.kafka(table("queue")), kafka, node.context(node.latest()))
+                    new SeekAndSkip(node.kafka(table("queue")), kafka, node.context(node.latest()))
                             .seek((SeekKafka) Parser.statement(error.substring(error.indexOf("SYSTEM SEEK")))
                                     .statement());
                 }));
     }
 
-    void rebalance(Function<TopicPart, Integer> owner, int uninformed) {
+    void rebalance(Function<PartitionId, Integer> owner, int uninformed) {
         kafka.rebalance(owner, uninformed);
     }
 
@@ -153,7 +153,7 @@ final class Simulation implements AutoCloseable {
         machine.whenFrozen(() -> optimize(target));
         act(() -> {
             optimize(target);
-            node.parts().sweeper().sweep();
+            node.parts().cleaner().sweep();
         });
     }
 
@@ -181,7 +181,7 @@ final class Simulation implements AutoCloseable {
             cutPower();
             start();
         } catch (PenstockException e) {
-            assertThat(e.code()).as(e.getMessage()).isIn(CANNOT_WRITE_TO_FILE, UNKNOWN_STATUS_OF_INSERT);
+            assertThat(e.errorCode()).as(e.getMessage()).isIn(CANNOT_WRITE_TO_FILE, UNKNOWN_STATUS_OF_INSERT);
         }
         checkSafety();
     }
@@ -190,7 +190,7 @@ final class Simulation implements AutoCloseable {
         for (int attempt = 1; consumers == null; attempt++) {
             try {
                 Host.Profile profile = Host.Profile.lone(Map.of(), 0);
-                machine.start(profile, Presence.ALONE, Peers.NONE);
+                machine.start(profile, NodeLiveness.ALONE, Peers.NONE);
                 node = machine.node();
                 STATEMENTS.subList(0, statementsGiven).forEach(this::define);
                 consumers = List.of(kafka.consumer(node, table("queue"), 0), kafka.consumer(node, table("queue"), 1));
@@ -204,7 +204,7 @@ final class Simulation implements AutoCloseable {
     }
 
     private void define(String statement) {
-        Definitions.execute((Defining) Parser.statement(statement).statement(), node.context(node.latest()));
+        DdlCommands.execute((DdlStatement) Parser.statement(statement).statement(), node.context(node.latest()));
     }
 
     private Table table(String name) {
@@ -220,17 +220,18 @@ final class Simulation implements AutoCloseable {
         SimulatedKafka.PARTITIONS.forEach(partition -> assertThat(kafka.groupOffset(partition))
                 .as("Kafka is never ahead of the data")
                 .isLessThanOrEqualTo(Math.max(
-                        stored(partition).map(Position::offset).orElse(0L), soughtFrom.getOrDefault(partition, 0L))));
+                        stored(partition).map(PartitionPosition::offset).orElse(0L),
+                        soughtFrom.getOrDefault(partition, 0L))));
     }
 
-    private Optional<Position> stored(TopicPart partition) {
+    private Optional<PartitionPosition> stored(PartitionId partition) {
         return node.latest()
-                .get(Key.groupPositions("cluster", "group")
+                .get(StoreKey.groupPositions("cluster", "group")
                         .child(partition.topic())
                         .child(partition.number()));
     }
 
-    private boolean hasCaughtUp(TopicPart partition) {
+    private boolean hasCaughtUp(PartitionId partition) {
         return kafka.groupOffset(partition) == kafka.ends().get(partition)
                 && stored(partition)
                         .filter(position -> position.offset() == kafka.groupOffset(partition)
@@ -242,7 +243,7 @@ final class Simulation implements AutoCloseable {
     void checkEveryMessageLandedOnce() {
         faults.arm(Faults.Fault.NONE, 0);
         setStopped(false);
-        rebalance(TopicPart::number, -1);
+        rebalance(PartitionId::number, -1);
         for (int round = 0; round < 3 || !SimulatedKafka.PARTITIONS.stream().allMatch(this::hasCaughtUp); round++) {
             assertThat(round).as("rounds to catch up").isLessThan(100);
             step(round % 2);

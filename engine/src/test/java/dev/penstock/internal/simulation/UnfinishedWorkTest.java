@@ -2,11 +2,11 @@ package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.duckdb.Executor;
-import dev.penstock.internal.replica.Peers;
-import dev.penstock.internal.store.Operation;
-import dev.penstock.internal.store.Presence;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.meta.store.StoreOperation;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,16 +29,16 @@ class UnfinishedWorkTest {
         MemoryStore store = new MemoryStore(Defect.NONE);
         UUID table = UUID.randomUUID();
         Path data = Files.createDirectory(directory.resolve("data"));
-        try (Executor executor = new Executor(directory, directory.resolve("spill"), 1L << 30);
+        try (PlanExecutor executor = new PlanExecutor(directory, directory.resolve("spill"), 1L << 30);
                 SimulatedNode machine =
                         new SimulatedNode(data, new Faults(), Defect.NONE, store, executor, InstantSource.system())) {
-            machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+            machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
             machine.close();
             store.commit(List.of(
-                    new Operation.Put(root + "/" + table, Operation.ABSENT, "\"" + UUID.randomUUID() + "\""),
-                    new Operation.Put("/tokens/" + table + "/1", Operation.ABSENT, "{\"tokens\":[]}")));
+                    new StoreOperation.Put(root + "/" + table, StoreOperation.ABSENT, "\"" + UUID.randomUUID() + "\""),
+                    new StoreOperation.Put("/tokens/" + table + "/1", StoreOperation.ABSENT, "{\"tokens\":[]}")));
 
-            machine.start(Host.Profile.lone(Map.of(), 0), Presence.ALONE, Peers.NONE);
+            machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
 
             assertThat(store.list(root)).isEmpty();
             assertThat(store.list("/tokens")).isEmpty();

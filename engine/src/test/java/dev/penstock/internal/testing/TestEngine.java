@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
-import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.statement.Reply;
-import dev.penstock.internal.statement.Request;
-import dev.penstock.internal.statement.Session;
+import dev.penstock.internal.command.statement.Reply;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.spi.Caller;
+import dev.penstock.spi.RowsAndBytes;
+import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -56,7 +56,7 @@ public final class TestEngine implements AutoCloseable {
         try {
             engine.execute(
                     session,
-                    new Request(statement, null, Map.of(), "TabSeparated", false, Caller.local()),
+                    new StatementRequest(statement, null, Map.of(), "TabSeparated", false, Caller.local()),
                     new Reply() {
                         @Override
                         public OutputStream beginResult(String formatName, String contentType) {
@@ -67,7 +67,7 @@ public final class TestEngine implements AutoCloseable {
                         public void addResultRows(long rows) {}
 
                         @Override
-                        public void setRead(Amount read, Amount total) {}
+                        public void setRead(RowsAndBytes read, RowsAndBytes total) {}
 
                         @Override
                         public void addWrittenRows(long rows, long bytes) {}

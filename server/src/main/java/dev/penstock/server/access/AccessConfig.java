@@ -1,10 +1,10 @@
 package dev.penstock.server.access;
 
-import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.PenstockException;
+import dev.penstock.spi.SqlQuoting;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -66,7 +66,7 @@ public record AccessConfig(
             throw new PenstockException(
                     INVALID_CONFIG_PARAMETER,
                     "listen_host cannot be %s: expected an address or a name of this machine"
-                            .formatted(Quoting.string(listenHost)),
+                            .formatted(SqlQuoting.string(listenHost)),
                     e);
         }
         String open = accountsOrDefault().stream()

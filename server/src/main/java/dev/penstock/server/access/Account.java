@@ -1,6 +1,6 @@
 package dev.penstock.server.access;
 
-import dev.penstock.internal.govern.User;
+import dev.penstock.spi.User;
 
 /** A user that the config file declares, with the hash of that user's password. */
 public record Account(User user, PasswordHash password) {

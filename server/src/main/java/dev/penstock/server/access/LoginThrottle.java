@@ -71,7 +71,7 @@ public final class LoginThrottle {
      *
      * @param name a configured name or a fixed label, never raw text from a request, which could fill the memory
      */
-    public Optional<Attempt> begin(Source source, String name, Caller caller) {
+    public Optional<Attempt> begin(ClientAddress source, String name, Caller caller) {
         Key key = new Key(source.host(), name);
         // These calls ask the network, so they are made outside the lock.
         dueForCheck(key).stream().filter(attempt -> attempt.caller.dropIfGone()).forEach(Attempt::end);
@@ -128,11 +128,11 @@ public final class LoginThrottle {
 
     /** One sign-in that waits for its answer. It counts against the limit of waiting attempts until {@link #end}. */
     public final class Attempt {
-        private final Source source;
+        private final ClientAddress source;
         private final Key key;
         private final Caller caller;
 
-        private Attempt(Source source, Key key, Caller caller) {
+        private Attempt(ClientAddress source, Key key, Caller caller) {
             this.source = source;
             this.key = key;
             this.caller = caller;

@@ -1,10 +1,10 @@
 package dev.penstock.server.access;
 
-import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;

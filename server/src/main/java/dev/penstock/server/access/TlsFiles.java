@@ -1,8 +1,8 @@
 package dev.penstock.server.access;
 
-import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -32,8 +32,8 @@ public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) 
         if (identity.isEmpty()) {
             return Optional.empty();
         }
-        List<Certificate> chain = Pem.certificates(identity.get().certificate());
-        PrivateKey key = Pem.privateKey(identity.get().key(), chain.get(0).getPublicKey());
+        List<Certificate> chain = PemReader.certificates(identity.get().certificate());
+        PrivateKey key = PemReader.privateKey(identity.get().key(), chain.get(0).getPublicKey());
         SslContextFactory.Server factory = new SslContextFactory.Server();
         try {
             KeyStore store = emptyStore();
@@ -57,7 +57,7 @@ public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) 
         if (authorities.isPresent()) {
             try {
                 KeyStore store = emptyStore();
-                for (Certificate certificate : Pem.certificates(authorities.get())) {
+                for (Certificate certificate : PemReader.certificates(authorities.get())) {
                     store.setCertificateEntry(String.valueOf(store.size()), certificate);
                 }
                 factory.setTrustStore(store);

@@ -1,12 +1,12 @@
 package dev.penstock.server.access;
 
-import static dev.penstock.internal.error.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.net.InetAddresses;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.PenstockException;
+import dev.penstock.spi.SqlQuoting;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -32,7 +32,7 @@ public final class TrustedProxies {
                 throw new PenstockException(
                         INVALID_CONFIG_PARAMETER,
                         "trusted_proxies cannot hold %s: expected an address, or a block such as 10.0.0.0/8"
-                                .formatted(Quoting.string(block)),
+                                .formatted(SqlQuoting.string(block)),
                         e);
             }
         }

@@ -1,14 +1,14 @@
 package dev.penstock.server.cli;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.server.client.Progress;
+import dev.penstock.PenstockException;
+import dev.penstock.server.client.ProgressDisplay;
 import dev.penstock.server.client.ScriptRunner;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.client.Shell;
+import dev.penstock.spi.SqlQuoting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,7 +71,7 @@ final class ClientCommand implements Callable<Integer> {
         try (InputStream script = file == null ? InputStream.nullInputStream() : Files.newInputStream(file);
                 ServerConnection connection = server.open(streams)) {
             if (database != null) {
-                connection.query("USE " + Quoting.backquoted(database), "TabSeparated");
+                connection.query("USE " + SqlQuoting.backquoted(database), "TabSeparated");
             }
             if (query == null && file == null && streams.isInteractive()) {
                 runShell(connection);
@@ -83,7 +83,7 @@ final class ClientCommand implements Callable<Integer> {
     }
 
     private void runScripts(ServerConnection connection, InputStream script) throws IOException {
-        Progress progress = new Progress(
+        ProgressDisplay progress = new ProgressDisplay(
                 connection,
                 Optional.of(streams.errors())
                         .filter(errors -> streams.isTerminal().test(SystemStream.Error)),

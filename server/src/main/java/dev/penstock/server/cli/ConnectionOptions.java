@@ -1,12 +1,12 @@
 package dev.penstock.server.cli;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import dev.penstock.server.access.TlsFiles;
-import dev.penstock.server.client.Login;
+import dev.penstock.server.client.ClientCredentials;
 import dev.penstock.server.client.ServerConnection;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.config.ServerConfig;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -30,7 +30,7 @@ final class ConnectionOptions {
             names = {"-u", "--user"},
             paramLabel = "NAME",
             description = "Its password is in " + PASSWORD_VARIABLE + ", or is asked for. Default: ${DEFAULT-VALUE}")
-    private String user = Login.DEFAULT.user();
+    private String user = ClientCredentials.DEFAULT.user();
 
     /** Declared only to be refused. Picocli's error for an unknown option would print the password. */
     @Option(names = "--password", arity = "0..1", hidden = true)
@@ -55,8 +55,8 @@ final class ConnectionOptions {
                     BAD_ARGUMENTS, "--user takes only the name. The password goes in " + PASSWORD_VARIABLE);
         }
         String password = Objects.requireNonNullElse(System.getenv(PASSWORD_VARIABLE), "");
-        if (password.isEmpty() && Passwords.canAsk(streams) && needsPassword()) {
-            password = Passwords.ask("Password for " + user + ": ", streams);
+        if (password.isEmpty() && PasswordPrompt.canAsk(streams) && needsPassword()) {
+            password = PasswordPrompt.ask("Password for " + user + ": ", streams);
         }
         return open(password);
     }
@@ -73,7 +73,7 @@ final class ConnectionOptions {
             throw new PenstockException(BAD_ARGUMENTS, "--ca protects nothing unless --url starts with https://");
         }
         TlsFiles tls = new TlsFiles(Optional.empty(), Optional.ofNullable(authorities));
-        return ServerConnection.open(server, new Login(user, password, tls), SESSION_TIMEOUT);
+        return ServerConnection.open(server, new ClientCredentials(user, password, tls), SESSION_TIMEOUT);
     }
 
     /** No error repeats the URL, which may hold a password. */

@@ -1,8 +1,8 @@
 package dev.penstock.server.cli;
 
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.demo.ClusterDemo;
 import dev.penstock.server.demo.Demo;
-import dev.penstock.server.node.ServerConfig;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -24,7 +24,7 @@ final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--seconds",
             paramLabel = "N",
-            converter = Numbers.Positive.class,
+            converter = NumberConverters.Positive.class,
             description = "Ends after producing for so long, with exit code 0 only if every message is in the table."
                     + " Default: until Ctrl-C")
     private @Nullable Integer seconds;
@@ -32,21 +32,21 @@ final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--rate",
             paramLabel = "N",
-            converter = Numbers.Positive.class,
+            converter = NumberConverters.Positive.class,
             description = "Messages a second. Default: ${DEFAULT-VALUE}")
     private int rate = 20_000;
 
     @Option(
             names = "--http-port",
             paramLabel = "PORT",
-            converter = Numbers.Port.class,
+            converter = NumberConverters.Port.class,
             description = "Used if it is free. Default: ${DEFAULT-VALUE}")
     private int httpPort = ServerConfig.DEFAULT_HTTP_PORT;
 
     @Option(
             names = "--kafka-port",
             paramLabel = "PORT",
-            converter = Numbers.Port.class,
+            converter = NumberConverters.Port.class,
             description = "Used if it is free. Default: ${DEFAULT-VALUE}")
     private int kafkaPort = SandboxCommand.DEFAULT_KAFKA_PORT;
 

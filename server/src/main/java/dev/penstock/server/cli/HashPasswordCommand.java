@@ -1,8 +1,8 @@
 package dev.penstock.server.cli;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import dev.penstock.server.access.PasswordHash;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -22,7 +22,7 @@ final class HashPasswordCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        String password = Passwords.canAsk(streams) ? askTwice() : Passwords.read(streams.input());
+        String password = PasswordPrompt.canAsk(streams) ? askTwice() : PasswordPrompt.read(streams.input());
         if (password.isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "The password is empty. Give it at the prompt, or on standard input");
@@ -32,8 +32,8 @@ final class HashPasswordCommand implements Callable<Integer> {
     }
 
     private String askTwice() throws IOException {
-        String password = Passwords.ask("Password: ", streams);
-        if (!password.equals(Passwords.ask("Again: ", streams))) {
+        String password = PasswordPrompt.ask("Password: ", streams);
+        if (!password.equals(PasswordPrompt.ask("Again: ", streams))) {
             throw new PenstockException(BAD_ARGUMENTS, "The two passwords differ");
         }
         return password;

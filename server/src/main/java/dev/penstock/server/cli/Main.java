@@ -2,10 +2,10 @@ package dev.penstock.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.Engine;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.setting.Version;
 import dev.penstock.server.client.StatementFailedException;
+import dev.penstock.spi.ReleaseVersion;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -101,7 +101,7 @@ public final class Main {
     static final class VersionLine implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"Penstock " + Version.NUMBER};
+            return new String[] {"Penstock " + ReleaseVersion.NUMBER};
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.PenstockServer;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;

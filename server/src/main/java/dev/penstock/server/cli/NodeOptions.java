@@ -1,8 +1,8 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.ConfigFile;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ConfigFile;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.peer.ClusterSecret;
 import java.io.IOException;
 import java.nio.file.Path;

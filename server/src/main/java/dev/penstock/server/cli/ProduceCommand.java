@@ -1,7 +1,7 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.produce.Lines;
-import dev.penstock.server.produce.TopicWriter;
+import dev.penstock.server.produce.LineProducer;
+import dev.penstock.server.produce.RoundRobinProducer;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -23,7 +23,7 @@ final class ProduceCommand implements Callable<Integer> {
     @Option(
             names = "--partitions",
             paramLabel = "N",
-            converter = Numbers.Positive.class,
+            converter = NumberConverters.Positive.class,
             description = "How many a new topic gets. Lines go to the partitions in turn. Default: 1")
     private @Nullable Integer partitions;
 
@@ -33,13 +33,14 @@ final class ProduceCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (TopicWriter writer = TopicWriter.open(broker, topic, Objects.requireNonNullElse(partitions, 1))) {
+        try (RoundRobinProducer writer =
+                RoundRobinProducer.open(broker, topic, Objects.requireNonNullElse(partitions, 1))) {
             if (partitions != null && partitions != writer.partitions()) {
                 streams.errors()
                         .println("Topic %s exists, and its number of partitions stays %d"
                                 .formatted(topic, writer.partitions()));
             }
-            Lines.copy(streams.input(), writer);
+            LineProducer.copy(streams.input(), writer);
             long count = writer.storedCount();
             streams.errors().println("Sent %d %s to %s".formatted(count, count == 1 ? "message" : "messages", topic));
         }

@@ -24,14 +24,14 @@ final class SandboxCommand implements Callable<Integer> {
     @Option(
             names = "--kafka-port",
             paramLabel = "PORT",
-            converter = Numbers.Port.class,
+            converter = NumberConverters.Port.class,
             description = "0 takes a free one. Default: ${DEFAULT-VALUE}")
     private int kafkaPort = DEFAULT_KAFKA_PORT;
 
     @Option(
             names = "--keeper-port",
             paramLabel = "PORT",
-            converter = Numbers.Port.class,
+            converter = NumberConverters.Port.class,
             description = "0 takes a free one. Default: ${DEFAULT-VALUE}")
     private int keeperPort = 2181;
 

@@ -1,9 +1,9 @@
 package dev.penstock.server.cli;
 
 import dev.penstock.internal.Engine;
-import dev.penstock.internal.topic.Scaffold;
-import dev.penstock.server.node.ConfigFile;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.internal.ingest.topic.PipelineScaffold;
+import dev.penstock.server.config.ConfigFile;
+import dev.penstock.server.config.ServerConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -60,7 +60,7 @@ final class ScaffoldCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
-        Scaffold.Request request = new Scaffold.Request(
+        PipelineScaffold.Request request = new PipelineScaffold.Request(
                 Objects.requireNonNullElse(cluster.collection, cluster.broker),
                 cluster.collection != null,
                 topic,
@@ -69,7 +69,8 @@ final class ScaffoldCommand implements Callable<Integer> {
                 Optional.ofNullable(table),
                 config.kafka(),
                 config.macros());
-        Scaffold scaffold = Engine.scaffold(request, config.dataDirectory().resolve("format_schemas"));
+        PipelineScaffold scaffold =
+                Engine.scaffold(request, config.dataDirectory().resolve("format_schemas"));
         streams.text().print(scaffold.statements());
         if (!scaffold.faults().isEmpty()) {
             streams.errors()

@@ -1,8 +1,8 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.internal.setting.Version;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ServerConfig;
+import dev.penstock.spi.ReleaseVersion;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -28,7 +28,7 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--http-port",
             paramLabel = "PORT",
-            converter = Numbers.Port.class,
+            converter = NumberConverters.Port.class,
             description = "0 takes a free one. Default: " + ServerConfig.DEFAULT_HTTP_PORT)
     private @Nullable Integer httpPort;
 
@@ -50,7 +50,7 @@ final class ServerCommand implements Callable<Integer> {
             streams.text()
                     .println("Penstock %s is ready at %s with its data in %s"
                             .formatted(
-                                    Version.NUMBER,
+                                    ReleaseVersion.NUMBER,
                                     server.url(),
                                     config.dataDirectory().toAbsolutePath().normalize()));
             stop.await();

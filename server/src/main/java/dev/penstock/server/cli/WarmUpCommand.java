@@ -1,6 +1,6 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.demo.SampleRun;
+import dev.penstock.server.demo.WarmUpRun;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 final class WarmUpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
-        SampleRun.run();
+        WarmUpRun.run();
         return CommandLine.ExitCode.OK;
     }
 }

@@ -1,8 +1,8 @@
 package dev.penstock.server.client;
 
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.io.IOException;
 import java.io.InputStream;
 

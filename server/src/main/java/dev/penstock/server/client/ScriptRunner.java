@@ -10,11 +10,11 @@ import java.io.SequenceInputStream;
 
 /** Runs a script's statements in turn, and stops at the first that fails. */
 public final class ScriptRunner {
-    private final Progress progress;
+    private final ProgressDisplay progress;
     private final String format;
     private final OutputStream results;
 
-    public ScriptRunner(Progress progress, String format, OutputStream results) {
+    public ScriptRunner(ProgressDisplay progress, String format, OutputStream results) {
         this.progress = progress;
         this.format = format;
         this.results = results;

@@ -52,7 +52,7 @@ final class ScriptSplitter {
             }
             String token = takeToken();
             if (afterFormat && !token.equals("VALUES")) {
-                return new InlineData(cursor, token).finishStatement(line);
+                return new InlineDataScanner(cursor, token).finishStatement(line);
             }
             depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
             boolean keyword = inHead && depth == 0 && !BEFORE_A_NAME.contains(previous);

@@ -1,8 +1,8 @@
 package dev.penstock.server.client;
 
-import static dev.penstock.internal.error.ErrorCode.AUTHENTICATION_FAILED;
-import static dev.penstock.internal.error.ErrorCode.REQUIRED_PASSWORD;
-import static dev.penstock.internal.error.ErrorCode.SESSION_NOT_FOUND;
+import static dev.penstock.spi.ErrorCode.AUTHENTICATION_FAILED;
+import static dev.penstock.spi.ErrorCode.REQUIRED_PASSWORD;
+import static dev.penstock.spi.ErrorCode.SESSION_NOT_FOUND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -32,14 +32,14 @@ public final class ServerConnection implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
     private static final int RENEWALS_IN_A_TIMEOUT = 4;
 
-    private final Transport transport;
+    private final HttpTransport transport;
     private final Duration sessionTimeout;
     private final String sessionId = UUID.randomUUID().toString();
     private final ReentrantLock sessionInUse = new ReentrantLock();
     private volatile boolean sessionExists;
-    private volatile @Nullable RunningStatement running;
+    private volatile @Nullable PendingStatement running;
 
-    private ServerConnection(Transport transport, Duration sessionTimeout) {
+    private ServerConnection(HttpTransport transport, Duration sessionTimeout) {
         this.transport = transport;
         this.sessionTimeout = sessionTimeout;
     }
@@ -49,8 +49,8 @@ public final class ServerConnection implements AutoCloseable {
      *
      * @param sessionTimeout how long the server keeps the session if this client vanishes
      */
-    public static ServerConnection open(URI url, Login login, Duration sessionTimeout) throws IOException {
-        ServerConnection connection = new ServerConnection(new Transport(url, login), sessionTimeout);
+    public static ServerConnection open(URI url, ClientCredentials login, Duration sessionTimeout) throws IOException {
+        ServerConnection connection = new ServerConnection(new HttpTransport(url, login), sessionTimeout);
         connection.scheduleRenewal();
         return connection;
     }
@@ -77,7 +77,7 @@ public final class ServerConnection implements AutoCloseable {
         return result.toString(UTF_8);
     }
 
-    /** As {@link Transport#queryLines}, so it works while the session is busy. */
+    /** As {@link HttpTransport#queryLines}, so it works while the session is busy. */
     List<String> queryLines(String statement) throws IOException {
         return transport.queryLines(statement);
     }
@@ -86,7 +86,7 @@ public final class ServerConnection implements AutoCloseable {
     void execute(InputStream text, String format, OutputStream output) throws IOException {
         OutputStreamRequestContent body = new OutputStreamRequestContent("text/plain");
         ResponseReader reader = new ResponseReader(output);
-        RunningStatement statement = new RunningStatement(transport, reader.outcome());
+        PendingStatement statement = new PendingStatement(transport, reader.outcome());
         Request request = newRequest()
                 .param("query_id", statement.id())
                 .param("default_format", format)
@@ -115,13 +115,13 @@ public final class ServerConnection implements AutoCloseable {
         }
     }
 
-    Optional<RunningStatement> running() {
+    Optional<PendingStatement> running() {
         return Optional.ofNullable(running);
     }
 
     /** Makes the running {@link #execute}, if there is one, throw. It returns once the server has been told. */
     public void cancel() {
-        running().ifPresent(RunningStatement::cancel);
+        running().ifPresent(PendingStatement::cancel);
     }
 
     @Override

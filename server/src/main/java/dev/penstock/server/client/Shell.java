@@ -26,20 +26,21 @@ public final class Shell {
     private final ServerConnection connection;
     private final String format;
     private final Terminal terminal;
-    private final Names names;
-    private final Progress progress;
+    private final NameCompleter names;
+    private final ProgressDisplay progress;
     private final LineReader reader;
 
     public Shell(ServerConnection connection, String format, Terminal terminal, Path historyFile) {
         this.connection = connection;
         this.format = format;
         this.terminal = terminal;
-        this.names = new Names(connection);
-        this.progress = new Progress(connection, Optional.of(new PrintStream(terminal.output(), false, UTF_8)), true);
+        this.names = new NameCompleter(connection);
+        this.progress =
+                new ProgressDisplay(connection, Optional.of(new PrintStream(terminal.output(), false, UTF_8)), true);
         this.reader = LineReaderBuilder.builder()
                 .completer(names)
                 .terminal(terminal)
-                .parser(new EntryParser())
+                .parser(new ShellInputParser())
                 .history(new ShellHistory())
                 .variable(LineReader.HISTORY_FILE, historyFile)
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, CONTINUATION)
@@ -56,7 +57,7 @@ public final class Shell {
                 "Connected to " + connection.address() + ". End a statement with ; and leave with exit or Ctrl-D.",
                 AttributedStyle.DEFAULT);
         terminal.handle(Terminal.Signal.INT, signal -> connection.cancel());
-        for (String entry = read(); entry != null && !EntryParser.isExit(entry); entry = read()) {
+        for (String entry = read(); entry != null && !ShellInputParser.isExit(entry); entry = read()) {
             try {
                 runEntry(entry);
             } catch (IOException e) {
@@ -67,7 +68,7 @@ public final class Shell {
 
     private boolean pressTab() {
         reader.callWidget(
-                EntryParser.endsInName(reader.getBuffer().upToCursor())
+                ShellInputParser.endsInName(reader.getBuffer().upToCursor())
                         ? LineReader.COMPLETE_WORD
                         : LineReader.SELF_INSERT);
         return true;
@@ -86,7 +87,7 @@ public final class Shell {
 
     private void runEntry(String entry) throws IOException {
         names.clearCache();
-        for (ScriptStatement statement : EntryParser.statements(entry)) {
+        for (ScriptStatement statement : ShellInputParser.statements(entry)) {
             long startNanos = System.nanoTime();
             progress.execute(statement.open(), statement.bytes().length(), format, terminal.output());
             double seconds = (System.nanoTime() - startNanos) / 1e9;

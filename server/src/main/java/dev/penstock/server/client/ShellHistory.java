@@ -1,6 +1,6 @@
 package dev.penstock.server.client;
 
-import dev.penstock.internal.print.Secrets;
+import dev.penstock.internal.sql.print.SecretMasking;
 import java.time.Instant;
 import org.jline.reader.impl.history.DefaultHistory;
 
@@ -8,7 +8,7 @@ import org.jline.reader.impl.history.DefaultHistory;
 final class ShellHistory extends DefaultHistory {
     @Override
     public void add(Instant time, String entry) {
-        if (Secrets.hideIn(entry).equals(entry)) {
+        if (SecretMasking.hideIn(entry).equals(entry)) {
             super.add(time, entry);
         }
     }

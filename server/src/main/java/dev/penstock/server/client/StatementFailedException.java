@@ -1,6 +1,6 @@
 package dev.penstock.server.client;
 
-import dev.penstock.internal.error.ErrorCode;
+import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 
 /** The server's answer to a statement was an error. */

@@ -3,7 +3,7 @@ package dev.penstock.server.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.server.http.Page;
-import dev.penstock.server.http.Pages;
+import dev.penstock.server.http.PageProvider;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Serves the console from the class path. Its files hold no data, so they need no credentials. */
-public final class ConsoleFiles implements Pages {
+public final class ConsoleFiles implements PageProvider {
     private static final Pattern FILE = Pattern.compile("/console/([a-z-]+\\.(js|css|svg))");
     private static final String OWN = "/dev/penstock/server/console/";
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";

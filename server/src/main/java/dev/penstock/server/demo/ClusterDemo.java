@@ -1,12 +1,12 @@
 package dev.penstock.server.demo;
 
-import dev.penstock.internal.setting.Version;
-import dev.penstock.internal.type.Quoting;
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.sandbox.KeeperSandbox;
-import dev.penstock.server.client.Login;
+import dev.penstock.server.client.ClientCredentials;
 import dev.penstock.server.client.ServerConnection;
-import dev.penstock.server.produce.TopicWriter;
+import dev.penstock.server.produce.RoundRobinProducer;
+import dev.penstock.spi.ReleaseVersion;
+import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.URI;
@@ -43,14 +43,14 @@ public final class ClusterDemo {
             "CREATE MATERIALIZED VIEW events_view ON CLUSTER my_cluster TO events AS SELECT * FROM events_queue",
             "SYSTEM START ON CLUSTER my_cluster events_queue");
 
-    private final Screen screen;
+    private final DemoScreen screen;
     private final Demo.Options plan;
     private final CountDownLatch stop;
     private final Class<?> program;
 
     /** The program's main class starts the nodes. */
     public ClusterDemo(PrintStream output, boolean terminal, Demo.Options plan, CountDownLatch stop, Class<?> program) {
-        this.screen = new Screen(output, terminal);
+        this.screen = new DemoScreen(output, terminal);
         this.plan = plan;
         this.stop = stop;
         this.program = program;
@@ -58,14 +58,14 @@ public final class ClusterDemo {
 
     /** Returns whether every replica ended up with every message, once. */
     public boolean run() throws IOException, InterruptedException {
-        screen.heading("Penstock " + Version.NUMBER + ": three replicas share a topic, and one is killed");
+        screen.heading("Penstock " + ReleaseVersion.NUMBER + ": three replicas share a topic, and one is killed");
         try (TemporaryDirectory directory = new TemporaryDirectory();
                 KeeperSandbox keeper = KeeperSandbox.start(directory.resolve("keeper"), 0);
                 NodeProcess first = new NodeProcess("r1", directory.resolve("r1"), keeper.address(), program);
                 NodeProcess second = new NodeProcess("r2", directory.resolve("r2"), keeper.address(), program);
                 NodeProcess third = new NodeProcess("r3", directory.resolve("r3"), keeper.address(), program);
                 KafkaSandbox kafka = Demo.startKafka(directory.resolve("kafka"), plan, screen);
-                TopicWriter writer = TopicWriter.open(kafka.address(), "events", PARTITIONS)) {
+                RoundRobinProducer writer = RoundRobinProducer.open(kafka.address(), "events", PARTITIONS)) {
             List<NodeProcess> nodes = List.of(first, second, third);
             for (NodeProcess node : nodes) {
                 screen.begin("Starting replica " + node.name());
@@ -94,14 +94,14 @@ public final class ClusterDemo {
         screen.heading("The statements, sent to " + node.name());
         try (ServerConnection connection = connect(node.awaitReady())) {
             for (String template : STATEMENTS) {
-                String statement = template.formatted(Quoting.string(broker));
+                String statement = template.formatted(SqlQuoting.string(broker));
                 screen.code(statement + ";");
                 connection.query(statement, TABULAR);
             }
         }
     }
 
-    private void watch(List<NodeProcess> nodes, NodeProcess victim, TopicWriter writer)
+    private void watch(List<NodeProcess> nodes, NodeProcess victim, RoundRobinProducer writer)
             throws IOException, InterruptedException {
         Duration length = plan.length();
         long seconds = length == null ? DEFAULT_SECONDS : Math.max(SHORTEST_SECONDS, length.toSeconds());
@@ -164,6 +164,6 @@ public final class ClusterDemo {
     }
 
     private static ServerConnection connect(URI url) throws IOException {
-        return ServerConnection.open(url, Login.DEFAULT, Duration.ofMinutes(1));
+        return ServerConnection.open(url, ClientCredentials.DEFAULT, Duration.ofMinutes(1));
     }
 }

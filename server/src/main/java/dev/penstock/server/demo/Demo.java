@@ -1,13 +1,13 @@
 package dev.penstock.server.demo;
 
-import dev.penstock.internal.setting.Version;
-import dev.penstock.internal.type.Quoting;
 import dev.penstock.sandbox.KafkaSandbox;
-import dev.penstock.server.client.Login;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.client.ClientCredentials;
 import dev.penstock.server.client.ServerConnection;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
-import dev.penstock.server.produce.TopicWriter;
+import dev.penstock.server.config.ServerConfig;
+import dev.penstock.server.produce.RoundRobinProducer;
+import dev.penstock.spi.ReleaseVersion;
+import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.BindException;
@@ -52,7 +52,7 @@ public final class Demo {
             SELECT (SELECT count() FROM events), sum(lag) FROM system.kafka_consumers_info WHERE table = 'events_queue'\
             """;
 
-    private final Screen screen;
+    private final DemoScreen screen;
     private final Options plan;
     private final CountDownLatch stop;
 
@@ -66,21 +66,22 @@ public final class Demo {
 
     /** When {@code stop} opens, the demo stops producing and goes on to its final check. */
     public Demo(PrintStream output, boolean terminal, Options plan, CountDownLatch stop) {
-        this.screen = new Screen(output, terminal);
+        this.screen = new DemoScreen(output, terminal);
         this.plan = plan;
         this.stop = stop;
     }
 
     /** Returns whether the table ended up with every message, once. */
     public boolean run() throws IOException, InterruptedException {
-        screen.heading("Penstock " + Version.NUMBER + ": a Kafka topic flows into a table");
+        screen.heading("Penstock " + ReleaseVersion.NUMBER + ": a Kafka topic flows into a table");
         try (TemporaryDirectory directory = new TemporaryDirectory();
                 KafkaSandbox kafka = startKafka(directory.resolve("kafka"), plan, screen);
                 PenstockServer server = startServer(directory.resolve("server"));
-                ServerConnection connection = ServerConnection.open(server.url(), Login.DEFAULT, Duration.ofHours(1));
-                TopicWriter writer = TopicWriter.open(kafka.address(), TOPIC, PARTITIONS)) {
+                ServerConnection connection =
+                        ServerConnection.open(server.url(), ClientCredentials.DEFAULT, Duration.ofHours(1));
+                RoundRobinProducer writer = RoundRobinProducer.open(kafka.address(), TOPIC, PARTITIONS)) {
             create(connection, "1. A table holds the rows", TABLE);
-            create(connection, "2. A Kafka table reads the topic", QUEUE.formatted(Quoting.string(kafka.address())));
+            create(connection, "2. A Kafka table reads the topic", QUEUE.formatted(SqlQuoting.string(kafka.address())));
             create(connection, "3. A view moves each message from one to the other", VIEW);
             create(connection, "4. Reading begins now, without the wait for more views", "SYSTEM START events_queue");
             explainQueries(server.url());
@@ -92,7 +93,7 @@ public final class Demo {
         }
     }
 
-    static KafkaSandbox startKafka(Path directory, Options plan, Screen screen) throws IOException {
+    static KafkaSandbox startKafka(Path directory, Options plan, DemoScreen screen) throws IOException {
         screen.begin("Starting a Kafka broker");
         KafkaSandbox kafka;
         try {
@@ -131,7 +132,7 @@ public final class Demo {
         screen.code("curl " + url + " -d 'SELECT count() FROM events'");
     }
 
-    private void watch(ServerConnection connection, TopicWriter writer, SampleProducer producer)
+    private void watch(ServerConnection connection, RoundRobinProducer writer, SampleProducer producer)
             throws IOException, InterruptedException {
         Duration length = plan.length();
         screen.heading(String.format(
@@ -139,7 +140,7 @@ public final class Demo {
                 "Producing %,d messages a second%s. Ctrl-C ends the demo",
                 plan.messagesPerSecond(),
                 length == null ? "" : ", for " + length.toSeconds() + " s"));
-        Meter meter = new Meter(screen);
+        ThroughputMeter meter = new ThroughputMeter(screen);
         long startNanos = System.nanoTime();
         for (long second = 1; length == null || second <= length.toSeconds(); second++) {
             long dueNanos = startNanos + TimeUnit.SECONDS.toNanos(second);

@@ -3,7 +3,7 @@ package dev.penstock.server.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.penstock.server.produce.TopicWriter;
+import dev.penstock.server.produce.RoundRobinProducer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Instant;
@@ -26,13 +26,13 @@ final class SampleProducer implements AutoCloseable {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    private final TopicWriter writer;
+    private final RoundRobinProducer writer;
     private final int messagesPerSecond;
     private final SplittableRandom random = new SplittableRandom();
     private final CountDownLatch closed = new CountDownLatch(1);
     private final FutureTask<Long> task = new FutureTask<>(this::produce);
 
-    SampleProducer(TopicWriter writer, int messagesPerSecond) {
+    SampleProducer(RoundRobinProducer writer, int messagesPerSecond) {
         this.writer = writer;
         this.messagesPerSecond = messagesPerSecond;
         new Thread(task, "sample-producer").start();

@@ -1,10 +1,10 @@
 package dev.penstock.server.http;
 
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.server.access.Connectors;
-import dev.penstock.server.access.ForeignPages;
+import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.CrossOriginGuard;
+import dev.penstock.server.access.JettyConnectors;
 import dev.penstock.server.access.JettyLifeCycle;
-import dev.penstock.server.access.Users;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -41,23 +41,24 @@ public final class HttpInterface implements AutoCloseable {
     private final Server server = new Server(threads());
     private final GracefulHandler graceful = new GracefulHandler();
     private final ServerConnector connector;
-    private final Gate accessFilter;
+    private final AccessFilter accessFilter;
 
     private HttpInterface(int port, AccessConfig access, Duration idleTimeout) throws IOException {
         InetAddress address = access.listenAddress();
-        accessFilter = new Gate(new ForeignPages(access, address), new Users(access), access.trustedProxies());
+        accessFilter = new AccessFilter(
+                new CrossOriginGuard(access, address), new Authenticator(access), access.trustedProxies());
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
         // Jetty would take a header from an earlier request of the connection, where Base64 differs only in case.
         configuration.setHeaderCacheCaseSensitive(true);
-        connector = Connectors.add(server, configuration, access.tls());
+        connector = JettyConnectors.add(server, configuration, access.tls());
         // Bind the address that was checked above, since the name might resolve differently a second time.
         connector.setHost(InetAddress.getByAddress(address.getAddress()).getHostAddress());
         connector.setPort(port);
         connector.setAcceptQueueSize(ACCEPT_QUEUE_SIZE);
         connector.setIdleTimeout(idleTimeout.toMillis());
         server.setHandler(graceful);
-        server.setErrorHandler(Errors::answerForJetty);
+        server.setErrorHandler(ErrorResponses::answerForJetty);
     }
 
     /**
@@ -85,13 +86,13 @@ public final class HttpInterface implements AutoCloseable {
      *
      * @param spillDirectory where results that are held back go when they outgrow memory
      */
-    public void serve(StatementRunner runner, Pages pages, Path spillDirectory) throws IOException {
-        graceful.setHandler(new Routes(accessFilter, new StatementEndpoint(runner, spillDirectory), pages));
+    public void serve(StatementRunner runner, PageProvider pages, Path spillDirectory) throws IOException {
+        graceful.setHandler(new RequestRouter(accessFilter, new StatementEndpoint(runner, spillDirectory), pages));
         JettyLifeCycle.start(server, "The HTTP server");
     }
 
     public URI url() {
-        return Connectors.url(connector);
+        return JettyConnectors.url(connector);
     }
 
     /**
@@ -118,7 +119,7 @@ public final class HttpInterface implements AutoCloseable {
 
     private static QueuedThreadPool threads() {
         AtomicInteger count = new AtomicInteger();
-        QueuedThreadPool threads = new QueuedThreadPool(RunningStatements.LIMIT + SPARE_THREADS, 4) {
+        QueuedThreadPool threads = new QueuedThreadPool(ActiveRequests.LIMIT + SPARE_THREADS, 4) {
             @Override
             public Thread newThread(Runnable work) {
                 return new Thread(null, work, "http-" + count.incrementAndGet(), STACK_BYTES);

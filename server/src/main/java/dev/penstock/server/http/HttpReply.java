@@ -2,12 +2,12 @@ package dev.penstock.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.statement.Reply;
-import dev.penstock.internal.type.ServerIdentity;
-import dev.penstock.server.http.encoding.Compression;
-import dev.penstock.server.http.encoding.Compressor;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.command.statement.Reply;
+import dev.penstock.server.http.encoding.BodyCompression;
+import dev.penstock.server.http.encoding.ResponseCompressor;
+import dev.penstock.spi.RowsAndBytes;
+import dev.penstock.spi.ServerIdentity;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -23,25 +23,25 @@ final class HttpReply implements Reply, AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 20;
     private static final int TAG_LETTERS = 16;
 
-    private final Exchange exchange;
-    private final SpillFile spilled;
+    private final HttpExchange exchange;
+    private final ResultSpillFile spilled;
     private final String tag = randomTag();
     private final long startNanos = System.nanoTime();
 
     private ByteBuffer buffer = ByteBuffer.allocate(0);
-    private Compression compression = Compression.NONE;
-    private Compressor compressor = new Compressor(compression);
+    private BodyCompression compression = BodyCompression.NONE;
+    private ResponseCompressor compressor = new ResponseCompressor(compression);
     private long minimumBufferedBytes;
-    private Amount read = Amount.NONE;
+    private RowsAndBytes read = RowsAndBytes.NONE;
     private long totalRowsToRead;
     private long resultRows;
     private long resultBytes;
     private long writtenRows;
     private long writtenBytes;
 
-    HttpReply(Exchange exchange, Path spillDirectory) {
+    HttpReply(HttpExchange exchange, Path spillDirectory) {
         this.exchange = exchange;
-        this.spilled = new SpillFile(spillDirectory);
+        this.spilled = new ResultSpillFile(spillDirectory);
         exchange.headers()
                 .put(ClickHouseHeaders.EXCEPTION_TAG, tag)
                 .put(ClickHouseHeaders.DISPLAY_NAME, ServerIdentity.HOST_NAME)
@@ -49,9 +49,9 @@ final class HttpReply implements Reply, AutoCloseable {
     }
 
     /** Sets the compression of the response, whether that is a result or an error. */
-    void compress(Compression compression) {
+    void compress(BodyCompression compression) {
         this.compression = compression;
-        compressor = new Compressor(compression);
+        compressor = new ResponseCompressor(compression);
         compression.coding().ifPresent(coding -> exchange.headers().put(HttpHeader.CONTENT_ENCODING, coding.token()));
     }
 
@@ -90,7 +90,7 @@ final class HttpReply implements Reply, AutoCloseable {
     }
 
     @Override
-    public void setRead(Amount read, Amount total) {
+    public void setRead(RowsAndBytes read, RowsAndBytes total) {
         this.read = read;
         totalRowsToRead = total.rows();
     }
@@ -110,7 +110,7 @@ final class HttpReply implements Reply, AutoCloseable {
 
     void fail(PenstockException error) {
         if (exchange.headersSent()) {
-            byte[] marker = Errors.marker(error, tag).getBytes(UTF_8);
+            byte[] marker = ErrorResponses.marker(error, tag).getBytes(UTF_8);
             ByteBuffer last = ByteBuffer.allocate(buffer.position() + marker.length);
             exchange.abort(compressor.last(last.put(buffer.flip()).put(marker).flip()), error);
         } else {
@@ -122,14 +122,15 @@ final class HttpReply implements Reply, AutoCloseable {
     }
 
     private void refuse(PenstockException error) {
-        int status = Errors.status(error.code());
+        int status = ErrorResponses.status(error.errorCode());
         // Clients do not decompress ClickHouse's blocks in a 401 or a 403, since a proxy may send those.
         boolean denied = status == HttpStatus.UNAUTHORIZED_401 || status == HttpStatus.FORBIDDEN_403;
-        exchange.headers().put(ClickHouseHeaders.EXCEPTION_CODE, error.code().number());
-        try (Compressor anew =
-                new Compressor(new Compression(compression.inBlocks() && !denied, compression.coding()))) {
+        exchange.headers()
+                .put(ClickHouseHeaders.EXCEPTION_CODE, error.errorCode().number());
+        try (ResponseCompressor anew =
+                new ResponseCompressor(new BodyCompression(compression.inBlocks() && !denied, compression.coding()))) {
             exchange.finishWithText(
-                    status, anew.last(ByteBuffer.wrap(Errors.text(error).getBytes(UTF_8))));
+                    status, anew.last(ByteBuffer.wrap(ErrorResponses.text(error).getBytes(UTF_8))));
         }
     }
 

@@ -2,8 +2,8 @@ package dev.penstock.server.http;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.penstock.internal.govern.Amount;
-import dev.penstock.internal.govern.QueryProgress;
+import dev.penstock.spi.QueryProgress;
+import dev.penstock.spi.RowsAndBytes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -78,8 +78,8 @@ final class ProgressHeaders {
     }
 
     private static String value(QueryProgress query) {
-        Amount read = query.read();
-        Amount written = query.written();
+        RowsAndBytes read = query.read();
+        RowsAndBytes written = query.written();
         return """
                 {"read_rows":"%s","read_bytes":"%s","written_rows":"%s","written_bytes":"%s","total_rows_to_read":"%s",\
                 "elapsed_ns":"%s"}\

@@ -1,8 +1,8 @@
 package dev.penstock.server.http;
 
-import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
+import static dev.penstock.spi.ErrorCode.NETWORK_ERROR;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.io.IOException;
 import java.io.InputStream;
 import org.eclipse.jetty.io.Content;

@@ -35,7 +35,10 @@ enum Route {
             case "/ready" -> Optional.of(READINESS);
             case "/metrics" -> Optional.of(METRICS);
             case "/" ->
-                Optional.of(!reads || Parameters.hasQuery(request) ? STATEMENT : isBrowser(request) ? CONSOLE : PING);
+                Optional.of(
+                        !reads || RequestParameters.hasQuery(request)
+                                ? STATEMENT
+                                : isBrowser(request) ? CONSOLE : PING);
             default -> Optional.of(CONSOLE).filter(route -> path.startsWith("/console/"));
         };
     }

@@ -1,17 +1,17 @@
 package dev.penstock.server.http;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_EXCEPTION;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.govern.Caller;
-import dev.penstock.internal.statement.Request;
-import dev.penstock.internal.statement.Session;
-import dev.penstock.server.http.encoding.Compression;
-import dev.penstock.server.http.encoding.DecodedBody;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.server.http.encoding.BodyCompression;
+import dev.penstock.server.http.encoding.DecompressedBody;
+import dev.penstock.spi.Caller;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,8 +30,8 @@ final class StatementEndpoint {
 
     private final StatementRunner runner;
     private final Path spillDirectory;
-    private final Sessions sessions = new Sessions(InstantSource.system());
-    private final RunningStatements running = new RunningStatements();
+    private final SessionRegistry sessions = new SessionRegistry(InstantSource.system());
+    private final ActiveRequests running = new ActiveRequests();
 
     StatementEndpoint(StatementRunner runner, Path spillDirectory) {
         this.runner = runner;
@@ -42,10 +42,10 @@ final class StatementEndpoint {
      * Releases the session and the query_id before the last byte is sent, so that the client's next request can use
      * both.
      */
-    void answer(Exchange exchange, Gate.Admission admission, boolean readOnly) {
+    void answer(HttpExchange exchange, AccessFilter.Admission admission, boolean readOnly) {
         try (HttpReply reply = new HttpReply(exchange, spillDirectory)) {
             try {
-                reply.compress(Encodings.takeForResponse(
+                reply.compress(BodyEncodings.takeForResponse(
                         admission.parameters(), exchange.request().getHeaders()));
                 running.enter();
                 try {
@@ -63,28 +63,30 @@ final class StatementEndpoint {
         }
     }
 
-    private void run(Exchange exchange, Gate.Admission admission, boolean readOnly, HttpReply reply)
+    private void run(HttpExchange exchange, AccessFilter.Admission admission, boolean readOnly, HttpReply reply)
             throws IOException {
-        Parameters parameters = admission.parameters();
+        RequestParameters parameters = admission.parameters();
         HttpFields headers = exchange.request().getHeaders();
 
         String queryId = parameters
                 .take("query_id")
                 .or(() -> parameters.header(ClickHouseHeaders.QUERY_ID))
-                .map(id -> Parameters.identifier("query_id", id))
+                .map(id -> RequestParameters.identifier("query_id", id))
                 .orElseGet(() -> UUID.randomUUID().toString());
         exchange.headers().put(ClickHouseHeaders.QUERY_ID, new String(queryId.getBytes(UTF_8), ISO_8859_1));
 
         takeIgnoredParameters(parameters);
         long bufferBytes = parameters.takeNumber("buffer_size", 0, Long.MAX_VALUE, BAD_ARGUMENTS);
         reply.bufferAtLeast(parameters.takeFlag("wait_end_of_query") ? Long.MAX_VALUE : bufferBytes);
-        Sessions.SessionOptions sessionOptions = Sessions.SessionOptions.takeFrom(parameters, admission.user());
-        Compression compression = Encodings.takeForRequest(parameters, headers);
+        SessionRegistry.SessionOptions sessionOptions =
+                SessionRegistry.SessionOptions.takeFrom(parameters, admission.user());
+        BodyCompression compression = BodyEncodings.takeForRequest(parameters, headers);
 
         running.add(queryId);
-        try (InputStream body = DecodedBody.of(exchange.body(), compression)) {
-            Encodings.unpackForm(body, parameters);
-            Request request = request(parameters, body, readOnly, new Caller(admission.user(), queryId, exchange));
+        try (InputStream body = DecompressedBody.of(exchange.body(), compression)) {
+            BodyEncodings.unpackForm(body, parameters);
+            StatementRequest request =
+                    request(parameters, body, readOnly, new Caller(admission.user(), queryId, exchange));
             Session session = sessions.acquire(sessionOptions);
             try {
                 runner.execute(session, request, reply);
@@ -100,7 +102,7 @@ final class StatementEndpoint {
      * Ignores quota_key and stacktrace: there are no quotas, and stack traces stay in the log. A role is refused,
      * because ignoring it would grant more rights than were asked for.
      */
-    private static void takeIgnoredParameters(Parameters parameters) {
+    private static void takeIgnoredParameters(RequestParameters parameters) {
         parameters.take("quota_key");
         parameters.takeFlag("stacktrace");
         if (parameters.take("role").isPresent()) {
@@ -111,11 +113,12 @@ final class StatementEndpoint {
     }
 
     /** Comes last, because every parameter that is left by now is a setting. */
-    private static Request request(Parameters parameters, InputStream body, boolean readOnly, Caller caller) {
+    private static StatementRequest request(
+            RequestParameters parameters, InputStream body, boolean readOnly, Caller caller) {
         InputStream text = new SequenceInputStream(new ByteArrayInputStream(parameters.takeQuery()), body);
         Optional<String> database = parameters.take("database");
         Optional<String> format = parameters.take("default_format");
-        return new Request(
+        return new StatementRequest(
                 text,
                 parameters.header(ClickHouseHeaders.DATABASE).or(() -> database).orElse(null),
                 parameters.rest(),

@@ -1,7 +1,7 @@
 package dev.penstock.server.metrics;
 
 import dev.penstock.internal.Engine;
-import dev.penstock.internal.setting.Version;
+import dev.penstock.spi.ReleaseVersion;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -26,7 +26,7 @@ final class EngineMetrics implements MultiCollector {
 
     @Override
     public MetricSnapshots collect() {
-        Families families = new Families();
+        MetricFamilies families = new MetricFamilies();
         addNode(families);
         addStreams(families);
         addPartitions(families);
@@ -35,11 +35,11 @@ final class EngineMetrics implements MultiCollector {
         return families.snapshots();
     }
 
-    private void addNode(Families families) {
+    private void addNode(MetricFamilies families) {
         families.gauge(
                 "version",
                 "1, with the version as a label",
-                List.of(Sample.of(Map.of()).with("version", Version.NUMBER)),
+                List.of(MetricRow.of(Map.of()).with("version", ReleaseVersion.NUMBER)),
                 sample -> 1);
         families.gauge("ready", "1 if the node can commit", engine.unreadiness().isEmpty() ? 1 : 0);
         families.gauge(
@@ -48,8 +48,8 @@ final class EngineMetrics implements MultiCollector {
                 engine.systemTable("processes").size());
     }
 
-    private void addStreams(Families families) {
-        List<Sample> tables = read("kafka_tables", "database", "table");
+    private void addStreams(MetricFamilies families) {
+        List<MetricRow> tables = read("kafka_tables", "database", "table");
         families.gauge("kafka_stopped", "1 after SYSTEM STOP or RESTORE", tables, column("is_stopped"));
         families.counter("kafka_messages", "Messages fetched", tables, column("messages"));
         families.counter("kafka_bytes", "Bytes of messages' values decoded", tables, column("bytes"));
@@ -73,8 +73,8 @@ final class EngineMetrics implements MultiCollector {
                 "commit_seconds");
     }
 
-    private void addPartitions(Families families) {
-        List<Sample> partitions = read("kafka_consumers_info", "database", "table", "topic", "partition");
+    private void addPartitions(MetricFamilies families) {
+        List<MetricRow> partitions = read("kafka_consumers_info", "database", "table", "topic", "partition");
         families.gauge(
                 "kafka_lag_messages",
                 "Offsets between the position and the partition's high watermark",
@@ -96,17 +96,17 @@ final class EngineMetrics implements MultiCollector {
                 partition -> 1);
     }
 
-    private void addTables(Families families) {
-        List<Sample> tables = engine.systemTable("tables").stream()
+    private void addTables(MetricFamilies families) {
+        List<MetricRow> tables = engine.systemTable("tables").stream()
                 .filter(row -> row.get("active_parts") != null)
-                .map(row -> Sample.of(row, "database").with("table", String.valueOf(row.get("name"))))
+                .map(row -> MetricRow.of(row, "database").with("table", String.valueOf(row.get("name"))))
                 .toList();
         families.gauge("table_rows", "Rows stored, before any collapse", tables, column("total_rows"));
         families.gauge("table_bytes", "Bytes of the table's parts", tables, column("total_bytes"));
         families.gauge("table_parts", "Active parts", tables, column("active_parts"));
         Map<Labels, Map<String, Long>> parts = read("parts", "database", "table").stream()
                 .collect(Collectors.groupingBy(
-                        Sample::labels,
+                        MetricRow::labels,
                         Collectors.groupingBy(part -> part.text("partition_id"), Collectors.counting())));
         families.gauge(
                 "table_most_parts_in_partition",
@@ -117,8 +117,8 @@ final class EngineMetrics implements MultiCollector {
                         .doubleValue());
     }
 
-    private void addReplicas(Families families) {
-        List<Sample> replicas = read("replicas", "database", "table");
+    private void addReplicas(MetricFamilies families) {
+        List<MetricRow> replicas = read("replicas", "database", "table");
         families.gauge(
                 "replica_delay_seconds",
                 "Age of the oldest part that this node lacks, or of its loss of ZooKeeper",
@@ -139,13 +139,13 @@ final class EngineMetrics implements MultiCollector {
                 column("is_degraded"));
     }
 
-    private static ToDoubleFunction<Sample> column(String name) {
+    private static ToDoubleFunction<MetricRow> column(String name) {
         return row -> row.number(name);
     }
 
-    private List<Sample> read(String table, String... labels) {
+    private List<MetricRow> read(String table, String... labels) {
         return engine.systemTable(table).stream()
-                .map(row -> Sample.of(row, labels))
+                .map(row -> MetricRow.of(row, labels))
                 .toList();
     }
 }

@@ -2,12 +2,12 @@ package dev.penstock.server.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.disk.Contents;
-import dev.penstock.internal.disk.PartId;
-import dev.penstock.internal.replica.Peers;
 import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.TlsFiles;
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.PartId;
+import dev.penstock.spi.Peers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -57,7 +57,7 @@ public final class PeerClient implements Peers, AutoCloseable {
     }
 
     @Override
-    public long send(Host peer, PartId id, Contents contents, Path file) throws IOException {
+    public long send(Host peer, PartId id, FileChecksum contents, Path file) throws IOException {
         Request request = request("PUT", peer, partPath(id) + "/" + contents.sizeBytes() + "/" + contents.checksum())
                 .idleTimeout(
                         LONGEST_SILENCE.toSeconds() + contents.sizeBytes() / SYNCED_BYTES_PER_SECOND, TimeUnit.SECONDS)

@@ -1,7 +1,7 @@
 package dev.penstock.server.peer;
 
-import dev.penstock.internal.replica.PeerService;
-import dev.penstock.server.access.Connectors;
+import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.server.access.JettyConnectors;
 import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.TlsFiles;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public final class PeerListener implements AutoCloseable {
         threads.setName("peer");
         threads.setStopTimeout(100);
         server = new Server(threads);
-        connector = Connectors.add(server, new HttpConfiguration(), tls);
+        connector = JettyConnectors.add(server, new HttpConfiguration(), tls);
         connector.setHost(host);
         connector.setPort(port);
         connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
@@ -46,11 +46,11 @@ public final class PeerListener implements AutoCloseable {
     }
 
     public String url() {
-        return Connectors.url(connector).toString();
+        return JettyConnectors.url(connector).toString();
     }
 
     public void serve(PeerService service, ClusterSecret secret) throws IOException {
-        server.setHandler(new PeerRoutes(service, secret));
+        server.setHandler(new PeerRequestHandler(service, secret));
         JettyLifeCycle.start(server, "The port for peers");
     }
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LoginThrottleTest {
     private static final Duration LONGEST = Duration.ofSeconds(8);
     private static final int PLACES = 256;
-    private static final Source HERE = source("192.0.2.1");
+    private static final ClientAddress HERE = source("192.0.2.1");
 
     /** It starts just before the counter wraps, as that of a JVM may. */
     private long nanos = Long.MAX_VALUE - 1000;
@@ -121,11 +121,11 @@ class LoginThrottleTest {
 
     @Test
     void onlyTheLatestSourcesAreRemembered() {
-        Source active = source("192.0.2.2");
+        ClientAddress active = source("192.0.2.2");
         fail(HERE, "admin", 20);
         fail(active, "admin", 20);
         for (int i = 0; i < LoginThrottle.MAXIMUM_BACKLOGS; i++) {
-            fail(i == 100 ? active : Source.of(InetAddresses.fromInteger(i)), "admin", 1);
+            fail(i == 100 ? active : ClientAddress.of(InetAddresses.fromInteger(i)), "admin", 1);
         }
 
         assertThat(attempt(HERE, "admin", true)).isZero();
@@ -156,19 +156,19 @@ class LoginThrottleTest {
                 .hasMessageContaining("trusted_proxies cannot hold");
     }
 
-    private Optional<LoginThrottle.Attempt> begin(Source source, LoginThrottle.Caller caller) {
+    private Optional<LoginThrottle.Attempt> begin(ClientAddress source, LoginThrottle.Caller caller) {
         return throttle.begin(source, "admin", caller);
     }
 
     /** Returns the delay of the last. */
-    private Duration fail(Source source, String name, int times) {
+    private Duration fail(ClientAddress source, String name, int times) {
         return IntStream.range(0, times)
                 .mapToObj(i -> attempt(source, name, false))
                 .reduce((earlier, later) -> later)
                 .orElseThrow();
     }
 
-    private Duration attempt(Source source, String name, boolean right) {
+    private Duration attempt(ClientAddress source, String name, boolean right) {
         LoginThrottle.Attempt attempt =
                 throttle.begin(source, name, () -> false).orElseThrow();
         Duration delay = attempt.delay(right);
@@ -180,7 +180,7 @@ class LoginThrottleTest {
         nanos += time.toNanos();
     }
 
-    private static Source source(String address) {
-        return Source.of(InetAddresses.forString(address));
+    private static ClientAddress source(String address) {
+        return ClientAddress.of(InetAddresses.forString(address));
     }
 }

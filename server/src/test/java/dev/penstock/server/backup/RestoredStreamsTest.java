@@ -2,9 +2,9 @@ package dev.penstock.server.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;

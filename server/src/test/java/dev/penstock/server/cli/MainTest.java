@@ -2,7 +2,7 @@ package dev.penstock.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.setting.Version;
+import dev.penstock.spi.ReleaseVersion;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,7 +14,7 @@ class MainTest {
     void everyCommandHasHelpAndVersion(String command) {
         assertThat(Run.of("--help").output()).contains("  " + command + " ");
         assertThat(Run.of(command, "--help").output()).startsWith("Usage: penstock " + command);
-        assertThat(Run.of(command, "--version")).isEqualTo(new Run(0, "Penstock " + Version.NUMBER + "\n", ""));
+        assertThat(Run.of(command, "--version")).isEqualTo(new Run(0, "Penstock " + ReleaseVersion.NUMBER + "\n", ""));
     }
 
     @Test

@@ -3,15 +3,15 @@ package dev.penstock.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.govern.User;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Account;
+import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.ClientAddress;
 import dev.penstock.server.access.PasswordHash;
-import dev.penstock.server.access.Source;
-import dev.penstock.server.access.Users;
 import dev.penstock.server.testing.ChildProcess;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.SecuredReplicas;
+import dev.penstock.spi.User;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -35,11 +35,11 @@ class SigningInTest {
     void aHashFromTheCommandLetsItsPasswordIn() {
         Run run = Run.withInput(new ByteArrayInputStream("sésame \r\n".getBytes(UTF_8)), "hash-password");
         User user = new User("me", false);
-        Users users = new Users(AccessConfig.LOCAL.withAccounts(
+        Authenticator users = new Authenticator(AccessConfig.LOCAL.withAccounts(
                 List.of(new Account(user, PasswordHash.parse(run.output().strip())))));
 
         assertThat(run.output()).startsWith("pbkdf2-sha256:600000:");
-        Source source = Source.of(InetAddress.getLoopbackAddress());
+        ClientAddress source = ClientAddress.of(InetAddress.getLoopbackAddress());
         assertThat(users.accepts("me", "sésame ", source).join()).isTrue();
         assertThat(users.accepts("me", "sésame", source).join()).isFalse();
     }

@@ -1,15 +1,15 @@
 package dev.penstock.server.client;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.spi.ErrorCode.ABORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.setting.Version;
+import dev.penstock.PenstockException;
 import dev.penstock.server.http.HttpInterface;
 import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
+import dev.penstock.spi.ReleaseVersion;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,7 +32,7 @@ class ServerConnectionTest {
     void anIdleSessionOutlivesItsTimeout() throws Exception {
         String database = Fixture.newDatabase();
         try (ServerConnection connection =
-                ServerConnection.open(Fixture.server().url(), Login.DEFAULT, Duration.ofSeconds(3))) {
+                ServerConnection.open(Fixture.server().url(), ClientCredentials.DEFAULT, Duration.ofSeconds(3))) {
             connection.query("USE " + database, FORMAT);
             Thread.sleep(3500);
 
@@ -43,7 +43,8 @@ class ServerConnectionTest {
     @Test
     void aLostSessionIsReportedOnceAndNotPaperedOver() throws IOException {
         URI closingSessions = Fixture.server().url().resolve("/?close_session=1");
-        try (ServerConnection connection = ServerConnection.open(closingSessions, Login.DEFAULT, Duration.ofHours(1))) {
+        try (ServerConnection connection =
+                ServerConnection.open(closingSessions, ClientCredentials.DEFAULT, Duration.ofHours(1))) {
             connection.query("SELECT 1", FORMAT);
 
             assertThatThrownBy(() -> connection.query("SELECT 2", FORMAT)).hasMessageContaining("was not run");
@@ -56,9 +57,10 @@ class ServerConnectionTest {
         ByteArrayOutputStream rows = new ByteArrayOutputStream();
         InputStream query = new ByteArrayInputStream("SELECT 'row' FROM numbers(600000)".getBytes(UTF_8));
         try (HttpInterface http = FaultyServer.failingAtTheEnd(directory, new PenstockException(ABORTED, "A fault"));
-                ServerConnection connection = ServerConnection.open(http.url(), Login.DEFAULT, Duration.ofHours(1))) {
+                ServerConnection connection =
+                        ServerConnection.open(http.url(), ClientCredentials.DEFAULT, Duration.ofHours(1))) {
             assertThatThrownBy(() -> connection.execute(query, FORMAT, rows))
-                    .hasMessage("Code: 236. DB::Exception: A fault. (ABORTED) (version " + Version.FULL + ")");
+                    .hasMessage("Code: 236. DB::Exception: A fault. (ABORTED) (version " + ReleaseVersion.FULL + ")");
         }
         assertThat(rows.toString(UTF_8).equals("row\n".repeat(600_000))).isTrue();
     }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
 import com.clickhouse.client.ClickHouseException;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import dev.penstock.server.http.HttpInterface;
 import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

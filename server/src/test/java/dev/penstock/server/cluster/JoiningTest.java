@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.penstock.internal.catalog.Host;
-import dev.penstock.internal.disk.Contents;
-import dev.penstock.internal.disk.PartId;
+import dev.penstock.server.PenstockServer;
 import dev.penstock.server.access.TlsFiles;
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.peer.ClusterSecret;
 import dev.penstock.server.peer.PeerClient;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.PartId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -90,7 +90,7 @@ class JoiningTest {
                 assertThat(copy).hasBinaryContent(Files.readAllBytes(file));
             }
             assertThatThrownBy(() -> stranger.fetch(host, part)).hasMessageContaining("not signed");
-            assertThatThrownBy(() -> friend.send(host, part, new Contents(Files.size(file), 0), file))
+            assertThatThrownBy(() -> friend.send(host, part, new FileChecksum(Files.size(file), 0), file))
                     .hasMessageContaining("checksum");
             assertThat(node.run("SELECT n FROM t")).isEqualTo("1");
         }

@@ -3,9 +3,9 @@ package dev.penstock.server.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.server.node.ConfigFile;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ConfigFile;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.peer.ClusterSecret;
 import dev.penstock.server.testing.Identity;
 import dev.penstock.server.testing.Sql;

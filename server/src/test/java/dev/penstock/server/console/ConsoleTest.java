@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.penstock.internal.govern.User;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.server.PenstockServer;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Account;
 import dev.penstock.server.access.PasswordHash;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.SqlQuoting;
+import dev.penstock.spi.User;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -77,7 +77,7 @@ class ConsoleTest {
             assertThat(browser.texts("img:not(.brand img), i, u")).isEmpty();
         } finally {
             browser.evaluate("sessionStorage.clear()");
-            sql.run("DROP DATABASE IF EXISTS " + Quoting.name(DATABASE));
+            sql.run("DROP DATABASE IF EXISTS " + SqlQuoting.name(DATABASE));
         }
     }
 
@@ -99,22 +99,22 @@ class ConsoleTest {
         assertThat(browser.texts(".chart canvas")).hasSize(2);
 
         act("Skip bad messages", "Skip", "among the dead letters");
-        inside.run("SYSTEM SYNC KAFKA " + Quoting.name(QUEUE));
+        inside.run("SYSTEM SYNC KAFKA " + SqlQuoting.name(QUEUE));
         assertThat(landed(inside)).isEqualTo("[1,2]");
 
         act("Stop", null, "is stopped");
         browser.expect(".state", "stopped", "stopped");
         assertThat(sql.run("SELECT state FROM system.kafka_consumers_info")).isEqualTo("stopped");
-        inside.run(
-                "ALTER TABLE " + Quoting.name(QUEUE) + " MODIFY SETTING kafka_handle_error_mode = 'dead_letter_queue'");
+        inside.run("ALTER TABLE " + SqlQuoting.name(QUEUE)
+                + " MODIFY SETTING kafka_handle_error_mode = 'dead_letter_queue'");
         broker.produce(topic, 0, List.of("{\"n\":3}", "{\"n\":400}", "<i>junk"));
         act("Start", null, "is started");
-        inside.run("SYSTEM SYNC KAFKA " + Quoting.name(QUEUE));
+        inside.run("SYSTEM SYNC KAFKA " + SqlQuoting.name(QUEUE));
         assertThat(landed(inside)).isEqualTo("[1,2,3]");
 
         browser.click("main a", "3 dead letters");
         browser.expect(".letter pre", "<i>junk", "{\"n\":400}", bad);
-        inside.run("ALTER TABLE " + Quoting.name(QUEUE) + " MODIFY COLUMN n UInt16");
+        inside.run("ALTER TABLE " + SqlQuoting.name(QUEUE) + " MODIFY COLUMN n UInt16");
         browser.type(".search", "<u>wide", Keys.ENTER);
         browser.expect(".letter pre", bad);
         browser.click(".letter button", "Replay");
@@ -172,7 +172,7 @@ class ConsoleTest {
 
     @Test
     void aWrongPasswordIsAskedForAgainAndAReaderChangesNothing() {
-        sql.run("CREATE DATABASE " + Quoting.name(DATABASE));
+        sql.run("CREATE DATABASE " + SqlQuoting.name(DATABASE));
         sql.with("database", DATABASE)
                 .run("CREATE TABLE q (n UInt8) ENGINE = Kafka('%s', 't', 'g', 'CSV')"
                         .formatted(Fixture.broker().address()));
@@ -190,12 +190,12 @@ class ConsoleTest {
     }
 
     private Sql createPipeline(String broker, String topic) {
-        sql.run("CREATE DATABASE " + Quoting.name(DATABASE));
+        sql.run("CREATE DATABASE " + SqlQuoting.name(DATABASE));
         Sql inside = sql.with("database", DATABASE);
         inside.run("CREATE TABLE `<u>target` (n UInt16) ENGINE = MergeTree ORDER BY n");
         inside.run("CREATE TABLE %s (n UInt8) ENGINE = Kafka('%s', '%s', '%3$s', 'JSONEachRow')"
-                .formatted(Quoting.name(QUEUE), broker, topic));
-        inside.run("CREATE MATERIALIZED VIEW `<u>view` TO `<u>target` AS SELECT n FROM " + Quoting.name(QUEUE));
+                .formatted(SqlQuoting.name(QUEUE), broker, topic));
+        inside.run("CREATE MATERIALIZED VIEW `<u>view` TO `<u>target` AS SELECT n FROM " + SqlQuoting.name(QUEUE));
         return inside;
     }
 

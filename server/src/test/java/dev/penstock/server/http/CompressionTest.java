@@ -8,16 +8,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.clickhouse.data.ClickHouseCityHash;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdOutputStream;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.function.hash.CityHash128;
-import dev.penstock.server.http.encoding.Compression;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.function.hash.CityHash128;
+import dev.penstock.server.http.encoding.BodyCompression;
 import dev.penstock.server.http.encoding.ContentCoding;
-import dev.penstock.server.http.encoding.DecodedBody;
+import dev.penstock.server.http.encoding.DecompressedBody;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -204,7 +204,7 @@ class CompressionTest {
             try {
                 lz4(damaged);
             } catch (PenstockException e) {
-                assertThat(e.code()).isEqualTo(ErrorCode.CANNOT_DECOMPRESS);
+                assertThat(e.errorCode()).isEqualTo(ErrorCode.CANNOT_DECOMPRESS);
                 refused++;
             }
         }
@@ -212,7 +212,8 @@ class CompressionTest {
     }
 
     private static byte[] lz4(byte[] frames) throws IOException {
-        return DecodedBody.of(new ByteArrayInputStream(frames), new Compression(false, Optional.of(ContentCoding.LZ4)))
+        return DecompressedBody.of(
+                        new ByteArrayInputStream(frames), new BodyCompression(false, Optional.of(ContentCoding.LZ4)))
                 .readAllBytes();
     }
 
@@ -324,7 +325,7 @@ class CompressionTest {
     private static String unpack(String coding, byte[] body) throws IOException {
         InputStream packed = new ByteArrayInputStream(body);
         try (InputStream content = coding.equals("blocks")
-                ? DecodedBody.of(packed, new Compression(true, Optional.empty()))
+                ? DecompressedBody.of(packed, new BodyCompression(true, Optional.empty()))
                 : new CompressorStreamFactory()
                         .createCompressorInputStream(
                                 Map.of("gzip", "gz", "lz4", "lz4-framed").getOrDefault(coding, coding), packed)) {

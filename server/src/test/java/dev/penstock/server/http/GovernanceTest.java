@@ -3,12 +3,12 @@ package dev.penstock.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.penstock.internal.govern.QueryLimits;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.QueryLimits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,10 +3,10 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.setting.Version;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.ReleaseVersion;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -166,7 +166,7 @@ class HttpRequestsTest {
         assertThat(answer.header("X-ClickHouse-Exception-Code")).isEqualTo(code);
         assertThat(answer.text())
                 .startsWith("Code: " + code + ". DB::Exception: ")
-                .endsWith(". (" + name + ") (version " + Version.FULL + ")\n");
+                .endsWith(". (" + name + ") (version " + ReleaseVersion.FULL + ")\n");
     }
 
     @ParameterizedTest

@@ -1,16 +1,16 @@
 package dev.penstock.server.http;
 
-import static dev.penstock.internal.error.ErrorCode.ABORTED;
+import static dev.penstock.spi.ErrorCode.ABORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.setting.Version;
+import dev.penstock.PenstockException;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.FaultyServer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.ReleaseVersion;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -58,8 +58,8 @@ class HttpResultsTest {
         try (HttpInterface http = FaultyServer.failingAtTheEnd(directory, fault)) {
             Sql sql = new Sql(http.url());
 
-            assertThat(sql.post("SELECT number FROM numbers(100000)").text()).isEqualTo(Errors.text(fault));
-            assertThat(sql.with("wait_end_of_query", "1").post(LARGE).text()).isEqualTo(Errors.text(fault));
+            assertThat(sql.post("SELECT number FROM numbers(100000)").text()).isEqualTo(ErrorResponses.text(fault));
+            assertThat(sql.with("wait_end_of_query", "1").post(LARGE).text()).isEqualTo(ErrorResponses.text(fault));
             assertThat(directory).isEmptyDirectory();
         }
     }
@@ -75,7 +75,7 @@ class HttpResultsTest {
                     Pattern.compile("X-ClickHouse-Exception-Tag: (\\w+)").matcher(response);
             assertThat(header.find()).isTrue();
             String tag = header.group(1);
-            String text = "Code: 236. DB::Exception: A fault: é. (ABORTED) (version " + Version.FULL + ")\n";
+            String text = "Code: 236. DB::Exception: A fault: é. (ABORTED) (version " + ReleaseVersion.FULL + ")\n";
             assertThat(response.substring(0, 15)).isEqualTo("HTTP/1.1 200 OK");
             assertThat(response.substring(response.length() - 300))
                     .endsWith("499999\n\r\n__exception__\r\n" + tag + "\r\n" + text + text.getBytes(UTF_8).length + " "

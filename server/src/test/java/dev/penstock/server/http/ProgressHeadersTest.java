@@ -3,7 +3,7 @@ package dev.penstock.server.http;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.govern.Job;
+import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
@@ -49,7 +49,7 @@ class ProgressHeadersTest {
                 new ProgressHeaders(bytes -> CompletableFuture.completedFuture(head.append(US_ASCII.decode(bytes))));
         int step = Math.max(intervalMillis, 1000);
         for (int millis = intervalMillis, length = 0; millis <= 4 * 3_600_000; millis += intervalMillis) {
-            headers.show(Job.BACKGROUND, Duration.ofMillis(millis), Duration.ofMillis(intervalMillis));
+            headers.show(QueryJob.BACKGROUND, Duration.ofMillis(millis), Duration.ofMillis(intervalMillis));
             if (millis % step == 0) {
                 assertThat(head.length()).isGreaterThan(length);
                 length = head.length();

@@ -3,8 +3,8 @@ package dev.penstock.server.kafka;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.server.node.ConfigFile;
-import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ConfigFile;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;

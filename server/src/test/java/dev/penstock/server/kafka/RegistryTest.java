@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpHandler;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.QuerySettings;
 import dev.penstock.server.testing.Answer;
 import dev.penstock.server.testing.FakeRegistry;
 import dev.penstock.server.testing.Fixture;

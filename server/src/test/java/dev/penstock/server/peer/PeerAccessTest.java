@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.penstock.internal.catalog.Host;
 import dev.penstock.server.access.TlsFiles;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.SecuredReplicas;
 import dev.penstock.server.testing.TestCluster;
+import dev.penstock.spi.Host;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -28,7 +28,7 @@ class PeerAccessTest {
     private final SecuredReplicas replicas = SecuredReplicas.get();
 
     /** A new route does not compile until it has a line here. */
-    private static String sample(PeerRoutes.Route route) {
+    private static String sample(PeerRequestHandler.Route route) {
         String part = "/parts/" + UUID.randomUUID() + "/" + UUID.randomUUID();
         return switch (route) {
             case PUT_PART -> "PUT " + part + "/0/1 500";
@@ -39,7 +39,7 @@ class PeerAccessTest {
 
     @ParameterizedTest
     @EnumSource
-    void onlyTheClustersSecretOpensARoute(PeerRoutes.Route route) throws IOException {
+    void onlyTheClustersSecretOpensARoute(PeerRequestHandler.Route route) throws IOException {
         Host host = host();
         String[] sample = sample(route).split(" ", -1);
         String target = "/" + host.id() + sample[1];

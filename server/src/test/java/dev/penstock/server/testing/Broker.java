@@ -2,7 +2,7 @@ package dev.penstock.server.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.server.produce.Topics;
+import dev.penstock.server.produce.TopicCreator;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ public final class Broker implements AutoCloseable {
     }
 
     public void createTopic(String topic, int partitions) throws IOException {
-        Topics.ensure(address, topic, partitions);
+        TopicCreator.ensure(address, topic, partitions);
     }
 
     public void produce(String topic, int partition, List<String> values) throws IOException {

@@ -1,9 +1,9 @@
 package dev.penstock.server.testing;
 
 import dev.penstock.sandbox.KafkaSandbox;
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ServerConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

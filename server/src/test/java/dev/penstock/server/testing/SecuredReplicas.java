@@ -3,9 +3,9 @@ package dev.penstock.server.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.server.PenstockServer;
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.server.node.ConfigFile;
-import dev.penstock.server.node.PenstockServer;
+import dev.penstock.server.config.ConfigFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

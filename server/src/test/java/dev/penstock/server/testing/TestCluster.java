@@ -3,9 +3,9 @@ package dev.penstock.server.testing;
 import static org.awaitility.Awaitility.await;
 
 import dev.penstock.sandbox.KeeperSandbox;
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.peer.ClusterSecret;
 import java.io.File;
 import java.io.IOException;

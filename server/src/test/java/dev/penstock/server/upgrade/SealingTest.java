@@ -6,24 +6,24 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.cluster.Sealing;
-import dev.penstock.internal.keeper.KeeperAddress;
-import dev.penstock.internal.keeper.KeeperPresence;
-import dev.penstock.internal.keeper.KeeperSecret;
-import dev.penstock.internal.keeper.KeeperSession;
-import dev.penstock.internal.keeper.KeeperStore;
-import dev.penstock.internal.keeper.Znode;
-import dev.penstock.internal.store.Entry;
-import dev.penstock.internal.store.MetaStore;
-import dev.penstock.internal.store.Operation;
+import dev.penstock.internal.command.cluster.Sealing;
+import dev.penstock.internal.meta.keeper.KeeperLiveness;
+import dev.penstock.internal.meta.keeper.KeeperSession;
+import dev.penstock.internal.meta.keeper.KeeperStore;
+import dev.penstock.internal.meta.keeper.Znode;
+import dev.penstock.internal.meta.store.MetaStore;
+import dev.penstock.internal.meta.store.StoreEntry;
+import dev.penstock.internal.meta.store.StoreOperation;
+import dev.penstock.server.PenstockServer;
 import dev.penstock.server.cli.Main;
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.peer.ClusterSecret;
 import dev.penstock.server.testing.ChildProcess;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
+import dev.penstock.spi.KeeperAddress;
+import dev.penstock.spi.KeeperSecret;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -110,7 +110,7 @@ class SealingTest {
         Released.unpack(directory, "keeper", "1-a");
         try (TestCluster cluster = new TestCluster(directory);
                 KeeperSession released = session(cluster.config("1/b"))) {
-            new KeeperPresence(released).enter("replica b of shard 1", "another machine");
+            new KeeperLiveness(released).register("replica b of shard 1", "another machine");
             String before = stored(cluster.config("1/a"));
 
             assertRefused(cluster.config("1/a"), "Still running: replica b of shard 1");
@@ -132,9 +132,9 @@ class SealingTest {
 
             // An entry that cannot be opened stops the change after the tables, and before the journal.
             try (MetaStore store = new KeeperStore(session(old))) {
-                store.commit(List.of(new Operation.Put("/log/0", Operation.ABSENT, "sealed:")));
+                store.commit(List.of(new StoreOperation.Put("/log/0", StoreOperation.ABSENT, "sealed:")));
                 assertThatThrownBy(() -> fresh.cluster().changeSecretFrom(OLD)).hasMessageContaining("does not open");
-                store.commit(List.of(new Operation.Delete("/log/0", 0)));
+                store.commit(List.of(new StoreOperation.Delete("/log/0", 0)));
             }
             assertRefused(old, "penstock change-secret");
             assertRefused(fresh, "PENSTOCK_CLUSTER_SECRET");
@@ -232,7 +232,7 @@ class SealingTest {
                 Sealing.open(session(config), config.cluster().secret().forKeeper())) {
             return Stream.of("/tables", "/collections")
                     .flatMap(root -> store.list(root).stream())
-                    .map(Entry::value)
+                    .map(StoreEntry::value)
                     .collect(joining());
         }
     }

@@ -3,9 +3,9 @@ package dev.penstock.server.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.sandbox.KafkaSandbox;
-import dev.penstock.server.node.ClusterConfig;
-import dev.penstock.server.node.PenstockServer;
-import dev.penstock.server.node.ServerConfig;
+import dev.penstock.server.PenstockServer;
+import dev.penstock.server.config.ClusterConfig;
+import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;

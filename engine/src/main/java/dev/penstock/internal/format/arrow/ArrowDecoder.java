@@ -1,17 +1,17 @@
 package dev.penstock.internal.format.arrow;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Setting;
-import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -41,7 +41,7 @@ public final class ArrowDecoder extends BinaryDecoder {
     private final String format;
     private final Setting<Boolean> allowsMissing;
     private final Opener opener;
-    private final TidyAllocator allocator = new TidyAllocator(BATCH_MEBIBYTES << 20);
+    private final ClosingAllocator allocator = new ClosingAllocator(BATCH_MEBIBYTES << 20);
     private InputStream source = InputStream.nullInputStream();
     private @Nullable ArrowReader batches;
     private BinaryReader row = unused -> {};
@@ -65,7 +65,7 @@ public final class ArrowDecoder extends BinaryDecoder {
                 "Arrow",
                 FormatSettings.ARROW_ALLOW_MISSING_COLUMNS,
                 (input, allocator) -> new ArrowStreamReader(
-                        new CheckedMessages(input, allocator), allocator, CommonsCompressionFactory.INSTANCE));
+                        new ArrowMessageReader(input, allocator), allocator, CommonsCompressionFactory.INSTANCE));
     }
 
     /** The batches read the stream themselves, so the steps get none of it. */
@@ -124,7 +124,7 @@ public final class ArrowDecoder extends BinaryDecoder {
         allocator.forgetFreed();
         ended = !batches.loadNextBatch();
         if (!ended) {
-            IntConsumer reader = new BatchReaders(rows, destination, allowsMissing, batches)
+            IntConsumer reader = new ArrowBatchReaders(rows, rowSlots, allowsMissing, batches)
                     .row(batches.getVectorSchemaRoot().getFieldVectors());
             row = unused -> reader.accept(nextRow);
             nextRow = 0;

@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.arrow;
 
-import dev.penstock.internal.column.Block;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.format.binary.ColumnSlot;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -29,15 +29,15 @@ public final class ArrowEncoder implements Encoder {
         PARQUET
     }
 
-    private final List<Slot> slots;
-    private final VectorWriters writers;
+    private final List<ColumnSlot> slots;
+    private final ArrowVectorWriters writers;
     private final BufferAllocator allocator;
     private final VectorSchemaRoot batch;
     private final ArrowWriter writer;
 
     public ArrowEncoder(List<Field> fields, Settings settings, OutputStream output, Purpose purpose) {
-        slots = Slot.of(fields);
-        writers = new VectorWriters(purpose == Purpose.PARQUET, settings);
+        slots = ColumnSlot.of(fields);
+        writers = new ArrowVectorWriters(purpose == Purpose.PARQUET, settings);
         allocator = new RootAllocator();
         batch = VectorSchemaRoot.create(
                 new Schema(slots.stream()
@@ -53,10 +53,10 @@ public final class ArrowEncoder implements Encoder {
 
     @Override
     public void write(Block block) throws IOException {
-        Slot.bind(slots, block::column);
+        ColumnSlot.bind(slots, block::column);
         batch.allocateNew();
         for (int i = 0; i < slots.size(); i++) {
-            VectorWriters.Writer column = writers.writer(slots.get(i), batch.getVector(i));
+            ArrowVectorWriters.Writer column = writers.writer(slots.get(i), batch.getVector(i));
             for (int row = 0; row < block.rowCount(); row++) {
                 column.write(row, row);
             }

@@ -1,17 +1,17 @@
 package dev.penstock.internal.format.avro;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.CANNOT_DECOMPRESS;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.Recent;
+import dev.penstock.internal.format.binary.RecentSchemas;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -29,15 +29,15 @@ public final class AvroFileDecoder extends BinaryDecoder {
 
     private static final int KEPT_SCHEMAS = 16;
 
-    private record File(FileHeader header, AvroReaders.Plan plan) {}
+    private record File(AvroFileHeader header, AvroReaders.Plan plan) {}
 
-    private final Items items = new Items();
-    private final Recent<String, AvroReaders.Plan> plans = new Recent<>(KEPT_SCHEMAS);
+    private final AvroItemCounts items = new AvroItemCounts();
+    private final RecentSchemas<String, AvroReaders.Plan> plans = new RecentSchemas<>(KEPT_SCHEMAS);
     private final BinaryInput block = new BinaryInput();
-    private final @Nullable BareRecords bareRecords;
+    private final @Nullable BareAvroRecords bareRecords;
     private boolean streaming;
     private boolean bare;
-    private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
+    private final byte[] marker = new byte[AvroFileHeader.MARKER_BYTES];
     private boolean headerDue;
 
     /** The container file being read. Until its header has been read, this is still the previous file. */
@@ -49,8 +49,9 @@ public final class AvroFileDecoder extends BinaryDecoder {
     public AvroFileDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         super(fields, settings);
         String schema = settings.get(FormatSettings.SCHEMA);
-        bareRecords =
-                BareRecords.isAvroSchema(schema) ? new BareRecords(schema, schemas.files(), destination, items) : null;
+        bareRecords = BareAvroRecords.isAvroSchema(schema)
+                ? new BareAvroRecords(schema, schemas.files(), rowSlots, items)
+                : null;
     }
 
     @Override
@@ -61,7 +62,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
         rowsLeft = 0;
         decompressedBytes = 0;
 
-        items.renew();
+        items.reset();
     }
 
     @Override
@@ -72,10 +73,10 @@ public final class AvroFileDecoder extends BinaryDecoder {
     @Override
     protected void step(BinaryInput data) {
         if (streaming) {
-            items.renew();
+            items.reset();
             decompressedBytes = 0;
         }
-        if (bareRecords != null && (bare || (headerDue && !FileHeader.isNext(input, !streaming)))) {
+        if (bareRecords != null && (bare || (headerDue && !AvroFileHeader.isNext(input, !streaming)))) {
             readBare(bareRecords.reader(rowCount() == 0), data);
             return;
         }
@@ -110,7 +111,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
 
     private void readHeader(BinaryInput data) {
         if (file == null || !data.take(file.header().encoded().array())) {
-            FileHeader header = FileHeader.read(data, items);
+            AvroFileHeader header = AvroFileHeader.read(data, items);
             file = new File(header, plans.get(header.schema(), this::plan));
         }
         System.arraycopy(data.bytes(), data.skip(marker.length), marker, 0, marker.length);
@@ -118,7 +119,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
     }
 
     private AvroReaders.Plan plan(String schema) {
-        return AvroReaders.plan(AvroSchemas.parse(schema, List.of()), destination, items);
+        return AvroReaders.plan(AvroSchemas.parse(schema, List.of()), rowSlots, items);
     }
 
     /** The input's buffer stays as it is until the next block is asked for, so a block can be read in place. */
@@ -129,18 +130,18 @@ public final class AvroFileDecoder extends BinaryDecoder {
         if (!Arrays.equals(data.bytes(), data.skip(marker.length), data.position(), marker, 0, marker.length)) {
             throw new DataException(INCORRECT_DATA, "A block of the Avro file does not end with the file's marker");
         }
-        Codec codec = current.header().codec();
-        if (codec == Codec.NULL) {
+        AvroCodec codec = current.header().codec();
+        if (codec == AvroCodec.NULL) {
             block.reset(data.bytes(), from, from + length);
         } else {
             byte[] plain = decompress(codec, data.bytes(), from, length);
             decompressedBytes += plain.length;
             block.reset(plain, 0, plain.length);
         }
-        rowsLeft = items.admit(count, block, current.plan().isEmpty());
+        rowsLeft = items.checkCount(count, block, current.plan().isEmpty());
     }
 
-    private byte[] decompress(Codec codec, byte[] bytes, int from, int length) {
+    private byte[] decompress(AvroCodec codec, byte[] bytes, int from, int length) {
         int mebibytes = streaming ? STREAM_BLOCK_MEBIBYTES : MESSAGE_MEBIBYTES;
         try {
             return codec.decompress(bytes, from, length, (mebibytes << 20) - decompressedBytes)

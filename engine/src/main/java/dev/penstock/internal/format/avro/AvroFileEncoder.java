@@ -1,12 +1,12 @@
 package dev.penstock.internal.format.avro;
 
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.format.binary.ColumnSlot;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -19,30 +19,30 @@ public final class AvroFileEncoder extends BinaryEncoder {
     /** Keeps a block of rows that take no bytes within what a reader admits. */
     private static final int MAXIMUM_BLOCK_ROWS = 65_536;
 
-    private final Codec codec;
-    private final byte[] marker = new byte[FileHeader.MARKER_BYTES];
+    private final AvroCodec codec;
+    private final byte[] marker = new byte[AvroFileHeader.MARKER_BYTES];
     private final byte[] header;
     private final long blockBytes;
     private final BinaryOutput file = new BinaryOutput();
     private int pendingRows;
 
-    private AvroFileEncoder(List<Slot> slots, AvroWriters.Encoding row, Settings settings, OutputStream output) {
+    private AvroFileEncoder(List<ColumnSlot> slots, AvroWriters.Encoding row, Settings settings, OutputStream output) {
         super(slots, row.writer(), output);
         ThreadLocalRandom.current().nextBytes(marker);
         codec = switch (settings.get(FormatSettings.AVRO_CODEC)) {
-            case "null" -> Codec.NULL;
-            case "deflate" -> Codec.DEFLATE;
-            case "zstd" -> Codec.ZSTANDARD;
-            default -> Codec.SNAPPY;
+            case "null" -> AvroCodec.NULL;
+            case "deflate" -> AvroCodec.DEFLATE;
+            case "zstd" -> AvroCodec.ZSTANDARD;
+            default -> AvroCodec.SNAPPY;
         };
-        FileHeader.write(row.schema().toString(), codec, file);
+        AvroFileHeader.write(row.schema().toString(), codec, file);
         file.write(marker);
         header = Arrays.copyOf(file.bytes(), file.size());
         blockBytes = settings.get(FormatSettings.AVRO_BLOCK_BYTES);
     }
 
     public static Encoder of(List<Field> fields, Settings settings, OutputStream output) {
-        List<Slot> slots = Slot.of(fields);
+        List<ColumnSlot> slots = ColumnSlot.of(fields);
         return new AvroFileEncoder(slots, AvroWriters.row(slots), settings, output);
     }
 

@@ -1,20 +1,20 @@
 package dev.penstock.internal.format.avro;
 
-import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
-import static dev.penstock.internal.error.ErrorCode.THERE_IS_NO_COLUMN;
-import static dev.penstock.internal.error.ErrorCode.TYPE_MISMATCH;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.spi.ErrorCode.THERE_IS_NO_COLUMN;
+import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.format.binary.Member;
-import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.NestedFieldPath;
+import dev.penstock.internal.format.binary.ReaderSequence;
+import dev.penstock.internal.format.binary.RowSlots;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
@@ -27,27 +27,27 @@ final class AvroReaders {
     /** The reader of a row, and whether a row takes no bytes. */
     record Plan(BinaryReader row, boolean isEmpty) {}
 
-    private final Destination destination;
-    private final Items items;
-    private final Skippers skippers;
+    private final RowSlots destination;
+    private final AvroItemCounts items;
+    private final AvroSkippers skippers;
     private final AvroScalars scalars;
 
-    private AvroReaders(Schema root, Destination destination, Items items) {
+    private AvroReaders(Schema root, RowSlots destination, AvroItemCounts items) {
         this.destination = destination;
         this.items = items;
-        skippers = new Skippers(items);
+        skippers = new AvroSkippers(items);
         scalars = new AvroScalars(destination, root.getFullName().equals(AvroWriters.ROW_NAME));
     }
 
     /** @throws DataException if the schema does not fit the columns, since the data chose it */
-    static Plan plan(Schema root, Destination destination, Items items) {
+    static Plan plan(Schema root, RowSlots destination, AvroItemCounts items) {
         List<Schema> choices = root.isUnion() ? root.getTypes() : List.of(root);
         if (choices.stream().noneMatch(choice -> choice.getType() == Schema.Type.RECORD)) {
             throw new DataException(
                     TYPE_MISMATCH, "The Avro schema must be a record or a union with one, but is " + describe(root));
         }
         AvroReaders readers = new AvroReaders(root, destination, items);
-        List<Member> members = Member.of(destination.slots());
+        List<NestedFieldPath> members = NestedFieldPath.of(destination.slots());
         BinaryReader row =
                 root.isUnion() && !isNullable(root) ? readers.rootUnion(root, members) : readers.within(root, members);
         return new Plan(row, readers.skippers.isEmpty(root));
@@ -57,11 +57,11 @@ final class AvroReaders {
      * A topic with several kinds of event has a union of records for its schema. A column takes its field from every
      * record that has one, unless its name starts with that of a branch.
      */
-    private BinaryReader rootUnion(Schema union, List<Member> members) {
-        List<Member> shared = new ArrayList<>(members);
-        List<List<Member>> taken = new ArrayList<>();
+    private BinaryReader rootUnion(Schema union, List<NestedFieldPath> members) {
+        List<NestedFieldPath> shared = new ArrayList<>(members);
+        List<List<NestedFieldPath>> taken = new ArrayList<>();
         for (Schema branch : union.getTypes()) {
-            List<Member> own = new ArrayList<>(takeNamed(branch.getFullName(), shared));
+            List<NestedFieldPath> own = new ArrayList<>(takeNamed(branch.getFullName(), shared));
             if (own.isEmpty()) {
                 own.addAll(takeNamed(branch.getName(), shared));
             }
@@ -72,27 +72,27 @@ final class AvroReaders {
                 .forEach(this::allowMissing);
         List<BinaryReader> branches = new ArrayList<>();
         for (Schema branch : union.getTypes()) {
-            List<Member> own = taken.get(branches.size());
+            List<NestedFieldPath> own = taken.get(branches.size());
             shared.stream().filter(member -> holds(branch, member.name())).forEach(own::add);
             branches.add(rootBranch(branch, own, members));
         }
-        return new Branches(branches);
+        return new AvroUnionReader(branches);
     }
 
     /** A kind of event that does not fit the columns makes only its own messages bad. */
-    private BinaryReader rootBranch(Schema branch, List<Member> own, List<Member> members) {
+    private BinaryReader rootBranch(Schema branch, List<NestedFieldPath> own, List<NestedFieldPath> members) {
         try {
             return rereading(branch, own, members);
         } catch (DataException e) {
             return input -> {
-                throw e.within("Branch " + Quoting.name(branch.getFullName()));
+                throw e.within("Branch " + SqlQuoting.name(branch.getFullName()));
             };
         }
     }
 
     /** Two columns can want the same field, as {@code id} and {@code Paid.id} do. The record is then read for each. */
-    private BinaryReader rereading(Schema branch, List<Member> own, List<Member> members) {
-        Member again = own.stream()
+    private BinaryReader rereading(Schema branch, List<NestedFieldPath> own, List<NestedFieldPath> members) {
+        NestedFieldPath again = own.stream()
                 .filter(member -> own.stream().anyMatch(other -> !other.equals(member) && covers(member, other)))
                 .findFirst()
                 .orElse(null);
@@ -113,7 +113,7 @@ final class AvroReaders {
         };
     }
 
-    private static boolean covers(Member outer, Member inner) {
+    private static boolean covers(NestedFieldPath outer, NestedFieldPath inner) {
         return outer.name().isEmpty() || (inner.name() + ".").startsWith(outer.name() + ".");
     }
 
@@ -135,7 +135,7 @@ final class AvroReaders {
     }
 
     /** Reads a value, parts of which the members name. */
-    private BinaryReader within(Schema schema, List<Member> members) {
+    private BinaryReader within(Schema schema, List<NestedFieldPath> members) {
         if (members.isEmpty()) {
             return skippers.of(schema);
         }
@@ -145,28 +145,30 @@ final class AvroReaders {
         if (schema.isUnion()) {
             return union(schema, members);
         }
-        List<Member> arrays = members.stream()
+        List<NestedFieldPath> arrays = members.stream()
                 .filter(member -> schema.getType() == Schema.Type.ARRAY
-                        && member.slot().type().kind() == Kind.ARRAY)
+                        && member.slot().type().kind() == TypeKind.ARRAY)
                 .toList();
-        Sequence sequence = new Sequence(destination);
+        ReaderSequence sequence = new ReaderSequence(destination);
         sequence.add(
                 arrays.isEmpty()
                         ? skippers.of(schema)
                         : runs(
                                 within(
                                         schema.getElementType(),
-                                        arrays.stream().map(Member::element).toList()),
+                                        arrays.stream()
+                                                .map(NestedFieldPath::element)
+                                                .toList()),
                                 skippers.isEmpty(schema.getElementType()),
-                                arrays.stream().map(Member::slot).toList()),
+                                arrays.stream().map(NestedFieldPath::slot).toList()),
                 null);
         members.stream().filter(member -> !arrays.contains(member)).forEach(member -> addMissing(member, sequence));
         return sequence;
     }
 
-    private BinaryReader record(Schema schema, List<Member> members) {
-        Sequence sequence = new Sequence(destination);
-        List<Member> left = new ArrayList<>(members);
+    private BinaryReader record(Schema schema, List<NestedFieldPath> members) {
+        ReaderSequence sequence = new ReaderSequence(destination);
+        List<NestedFieldPath> left = new ArrayList<>(members);
         for (Schema.Field field : schema.getFields()) {
             add(field.schema(), takeNamed(field.name(), left), sequence);
         }
@@ -175,26 +177,26 @@ final class AvroReaders {
     }
 
     /** Removes the member that has a name, leaving it none, or else those that continue the name after a dot. */
-    private static List<Member> takeNamed(String name, List<Member> members) {
+    private static List<NestedFieldPath> takeNamed(String name, List<NestedFieldPath> members) {
         for (int i = 0; i < members.size(); i++) {
             if (members.get(i).name().equals(name)) {
-                return List.of(new Member("", members.remove(i).slot()));
+                return List.of(new NestedFieldPath("", members.remove(i).slot()));
             }
         }
-        List<Member> inner = members.stream()
+        List<NestedFieldPath> inner = members.stream()
                 .filter(member -> member.name().startsWith(name + "."))
                 .toList();
         members.removeAll(inner);
         return inner.stream().map(member -> member.after(name)).toList();
     }
 
-    private void add(Schema schema, List<Member> taken, Sequence sequence) {
+    private void add(Schema schema, List<NestedFieldPath> taken, ReaderSequence sequence) {
         if (taken.size() == 1 && taken.get(0).name().isEmpty()) {
-            Slot slot = taken.get(0).slot();
+            ColumnSlot slot = taken.get(0).slot();
             try {
                 sequence.add(value(schema, slot), slot);
             } catch (DataException e) {
-                throw destination.blame(slot, e);
+                throw destination.withSlotName(slot, e);
             }
         } else if (!taken.isEmpty() || !skippers.isEmpty(schema)) {
             sequence.add(within(schema, taken), null);
@@ -202,15 +204,15 @@ final class AvroReaders {
     }
 
     /** A name may leave out the branch where there is only one besides null. */
-    private BinaryReader union(Schema schema, List<Member> members) {
-        List<Member> left = new ArrayList<>(members);
-        List<List<Member>> taken = schema.getTypes().stream()
+    private BinaryReader union(Schema schema, List<NestedFieldPath> members) {
+        List<NestedFieldPath> left = new ArrayList<>(members);
+        List<List<NestedFieldPath>> taken = schema.getTypes().stream()
                 .map(branch -> takeNamed(branch.getName(), left))
                 .toList();
         boolean nullable = isNullable(schema);
         List<BinaryReader> branches = new ArrayList<>();
         for (Schema branch : schema.getTypes()) {
-            List<Member> own = new ArrayList<>(taken.get(branches.size()));
+            List<NestedFieldPath> own = new ArrayList<>(taken.get(branches.size()));
             if (nullable
                     && !branch.isNullable()
                     && own.stream().noneMatch(member -> member.name().isEmpty())) {
@@ -220,45 +222,45 @@ final class AvroReaders {
             branches.add(branch(branch, own, members));
         }
         left.forEach(this::allowMissing);
-        return new Branches(branches);
+        return new AvroUnionReader(branches);
     }
 
     /** Reads a branch's own members, and gives the union's other members their defaults. */
-    private BinaryReader branch(Schema branch, List<Member> own, List<Member> members) {
-        Sequence sequence = new Sequence(destination);
+    private BinaryReader branch(Schema branch, List<NestedFieldPath> own, List<NestedFieldPath> members) {
+        ReaderSequence sequence = new ReaderSequence(destination);
         add(branch, own, sequence);
         members.stream()
-                .map(Member::slot)
+                .map(NestedFieldPath::slot)
                 .filter(slot -> own.stream().noneMatch(member -> member.slot() == slot))
-                .forEach(slot -> sequence.add(destination.omission(slot), null));
+                .forEach(slot -> sequence.add(destination.defaultValue(slot), null));
         return sequence;
     }
 
-    private void addMissing(Member member, Sequence sequence) {
+    private void addMissing(NestedFieldPath member, ReaderSequence sequence) {
         allowMissing(member);
-        sequence.add(destination.omission(member.slot()), null);
+        sequence.add(destination.defaultValue(member.slot()), null);
     }
 
-    private void allowMissing(Member member) {
+    private void allowMissing(NestedFieldPath member) {
         if (!destination.settings().get(FormatSettings.AVRO_ALLOW_MISSING_FIELDS)) {
             throw new DataException(
                     THERE_IS_NO_COLUMN,
                     "The Avro schema has no field %s. Set %s = 1 to give it its default"
                             .formatted(
-                                    Quoting.name(member.slot().name()),
+                                    SqlQuoting.name(member.slot().name()),
                                     FormatSettings.AVRO_ALLOW_MISSING_FIELDS.name()));
         }
     }
 
     /** Reads a whole value into one slot. */
-    private BinaryReader value(Schema schema, Slot slot) {
+    private BinaryReader value(Schema schema, ColumnSlot slot) {
         Schema.Type given = schema.getType();
-        Kind wanted = slot.type().kind();
+        TypeKind wanted = slot.type().kind();
         if (given == Schema.Type.NULL) {
             return destination.nullValue(slot);
         }
         if (isNullable(schema)) {
-            return new Branches(schema.getTypes().stream()
+            return new AvroUnionReader(schema.getTypes().stream()
                     .map(branch -> value(branch, slot))
                     .toList());
         }
@@ -266,16 +268,16 @@ final class AvroReaders {
             Schema element = schema.getElementType();
             return runs(value(element, slot.element()), skippers.isEmpty(element), List.of(slot));
         }
-        if (given == Schema.Type.MAP && wanted == Kind.MAP) {
-            return runs(entry(schema, slot.element().parts()), false, List.of(slot));
+        if (given == Schema.Type.MAP && wanted == TypeKind.MAP) {
+            return runs(entry(schema, slot.element().tupleElements()), false, List.of(slot));
         }
-        if (given == Schema.Type.RECORD && wanted == Kind.TUPLE) {
+        if (given == Schema.Type.RECORD && wanted == TypeKind.TUPLE) {
             return record(schema, elements(schema, slot));
         }
         return scalars.reader(schema, slot).orElseThrow(() -> mismatch(schema, slot));
     }
 
-    private BinaryReader entry(Schema map, List<Slot> pair) {
+    private BinaryReader entry(Schema map, List<ColumnSlot> pair) {
         ValueParser key = destination.parser(pair.get(0));
         BinaryReader value = value(map.getValueType(), pair.get(1));
         return input -> {
@@ -285,30 +287,31 @@ final class AvroReaders {
     }
 
     /** A tuple without names takes the fields by position. */
-    private static List<Member> elements(Schema record, Slot tuple) {
+    private static List<NestedFieldPath> elements(Schema record, ColumnSlot tuple) {
         if (((TupleType) tuple.type()).isNamed()) {
-            return Member.of(tuple.parts());
+            return NestedFieldPath.of(tuple.tupleElements());
         }
-        if (record.getFields().size() != tuple.parts().size()) {
+        if (record.getFields().size() != tuple.tupleElements().size()) {
             throw mismatch(record, tuple);
         }
         return record.getFields().stream()
-                .map(field -> new Member(field.name(), tuple.parts().get(field.pos())))
+                .map(field ->
+                        new NestedFieldPath(field.name(), tuple.tupleElements().get(field.pos())))
                 .toList();
     }
 
-    private BinaryReader runs(BinaryReader item, boolean empty, List<Slot> filled) {
-        Slot[] arrays = filled.toArray(Slot[]::new);
+    private BinaryReader runs(BinaryReader item, boolean empty, List<ColumnSlot> filled) {
+        ColumnSlot[] arrays = filled.toArray(ColumnSlot[]::new);
         return input -> {
-            for (int left = items.nextRun(input, empty); left > 0; left = items.nextRun(input, empty)) {
+            for (int left = items.nextBlockCount(input, empty); left > 0; left = items.nextBlockCount(input, empty)) {
                 for (; left > 0; left--) {
-                    for (Slot array : arrays) {
+                    for (ColumnSlot array : arrays) {
                         array.array().nextElement();
                     }
                     item.read(input);
                 }
             }
-            for (Slot array : arrays) {
+            for (ColumnSlot array : arrays) {
                 array.array().endValue();
             }
         };
@@ -323,7 +326,7 @@ final class AvroReaders {
                         == 1;
     }
 
-    private static DataException mismatch(Schema schema, Slot slot) {
+    private static DataException mismatch(Schema schema, ColumnSlot slot) {
         String advice = schema.isUnion()
                 ? "Give each branch a column, named as the field, a dot and the branch"
                 : "Change the column's type, and convert it in a view";

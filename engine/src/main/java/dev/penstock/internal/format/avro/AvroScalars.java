@@ -1,25 +1,25 @@
 package dev.penstock.internal.format.avro;
 
-import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
-import static dev.penstock.internal.type.SimpleType.IPV6;
-import static dev.penstock.internal.type.SimpleType.STRING;
+import static dev.penstock.internal.base.type.SimpleType.IPV6;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.NumberSink;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.input.Allowance;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Type;
-import dev.penstock.internal.type.Types;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.NumberAppender;
+import dev.penstock.internal.format.binary.RowSlots;
+import dev.penstock.internal.format.input.DecodedSizeLimit;
+import dev.penstock.internal.format.text.ValueParser;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -32,16 +32,16 @@ final class AvroScalars {
     private static final int LONGEST_DECIMAL_BYTES = 64;
     private static final int LARGEST_SCALE = 154;
 
-    private final Destination destination;
+    private final RowSlots destination;
     private final boolean wrapsUnsigned;
 
     /** @param wrapsUnsigned whether the writer put the bits of unsigned integers into Avro's signed ones */
-    AvroScalars(Destination destination, boolean wrapsUnsigned) {
+    AvroScalars(RowSlots destination, boolean wrapsUnsigned) {
         this.destination = destination;
         this.wrapsUnsigned = wrapsUnsigned;
     }
 
-    Optional<BinaryReader> reader(Schema schema, Slot slot) {
+    Optional<BinaryReader> reader(Schema schema, ColumnSlot slot) {
         return switch (schema.getType()) {
             case BOOLEAN, INT, LONG, FLOAT, DOUBLE -> number(schema, slot);
             case STRING, BYTES, FIXED -> string(schema, slot);
@@ -50,14 +50,14 @@ final class AvroScalars {
         };
     }
 
-    private Optional<BinaryReader> number(Schema schema, Slot slot) {
+    private Optional<BinaryReader> number(Schema schema, ColumnSlot slot) {
         Type type = slot.type();
         boolean floating = schema.getType() == Schema.Type.FLOAT || schema.getType() == Schema.Type.DOUBLE;
-        if (!(floating ? NumberSink.takes(type) : NumberSink.takesUnits(type))
+        if (!(floating ? NumberAppender.takes(type) : NumberAppender.takesUnits(type))
                 || (type.isDateTime() && AvroSchemas.logicalType(schema).equals("date"))) {
             return Optional.empty();
         }
-        NumberSink numbers = destination.numbers(slot);
+        NumberAppender numbers = destination.numbers(slot);
         return Optional.of(
                 switch (schema.getType()) {
                     case BOOLEAN -> input -> numbers.add(bool(input));
@@ -75,7 +75,7 @@ final class AvroScalars {
         return value;
     }
 
-    private BinaryReader integer(Schema schema, Type type, NumberSink numbers) {
+    private BinaryReader integer(Schema schema, Type type, NumberAppender numbers) {
         int scale = switch (AvroSchemas.logicalType(schema)) {
             case "timestamp-millis", "local-timestamp-millis", "time-millis" -> 3;
             case "timestamp-micros", "local-timestamp-micros", "time-micros" -> 6;
@@ -86,8 +86,8 @@ final class AvroScalars {
             return input -> numbers.addScaled(input.zigzag(), scale);
         }
         boolean narrow = schema.getType() == Schema.Type.INT;
-        boolean unsigned32 = type == IntegerType.UINT32 || type.kind() == Kind.DATE_TIME;
-        if (narrow && (type.kind() == Kind.IPV4 || (wrapsUnsigned && unsigned32))) {
+        boolean unsigned32 = type == IntegerType.UINT32 || type.kind() == TypeKind.DATE_TIME;
+        if (narrow && (type.kind() == TypeKind.IPV4 || (wrapsUnsigned && unsigned32))) {
             return input -> numbers.add(IntegerType.UINT32.wrap(input.zigzag()));
         }
         return !narrow && wrapsUnsigned && type == IntegerType.UINT64
@@ -95,22 +95,22 @@ final class AvroScalars {
                 : input -> numbers.add(input.zigzag());
     }
 
-    private Optional<BinaryReader> string(Schema schema, Slot slot) {
+    private Optional<BinaryReader> string(Schema schema, ColumnSlot slot) {
         Type type = slot.type();
         boolean fixed = schema.getType() == Schema.Type.FIXED;
         int size = fixed ? schema.getFixedSize() : 0;
-        if (type.kind() == Kind.STRING && !fixed) {
+        if (type.kind() == TypeKind.STRING && !fixed) {
             return Optional.of(
                     input -> slot.strings().add(input.bytes(), input.skip(input.zigzag()), input.position()));
         }
-        if (type.isText() || (type.kind() == Kind.UUID && !fixed)) {
+        if (type.isText() || (type.kind() == TypeKind.UUID && !fixed)) {
             ValueParser parser = destination.parser(slot);
             return Optional.of(input -> input.parse(fixed ? size : input.zigzag(), parser, slot.values()));
         }
         if (AvroSchemas.logicalType(schema).equals("decimal") && schema.getType() != Schema.Type.STRING) {
             int scale = schema.getObjectProp("scale") instanceof Integer given ? given : 0;
-            NumberSink numbers = destination.numbers(slot);
-            return (type.kind() == Kind.DECIMAL || type.kind() == Kind.DATE_TIME64)
+            NumberAppender numbers = destination.numbers(slot);
+            return (type.kind() == TypeKind.DECIMAL || type.kind() == TypeKind.DATE_TIME64)
                             && scale >= 0
                             && scale <= LARGEST_SCALE
                     ? Optional.of(input -> decimal(input, fixed ? size : input.zigzag(), scale, numbers))
@@ -118,17 +118,17 @@ final class AvroScalars {
         }
         return switch (type.kind()) {
             case UUID, IPV6, INTEGER, WIDE_INTEGER ->
-                fixed && size == FixedWidth.width(type)
+                fixed && size == FixedWidthValues.width(type)
                         ? Optional.of(
-                                type.kind() == Kind.UUID
-                                        ? FixedWidth.networkOrder(slot)
-                                        : FixedWidth.reader(slot, destination))
+                                type.kind() == TypeKind.UUID
+                                        ? FixedWidthValues.networkOrder(slot)
+                                        : FixedWidthValues.reader(slot, destination))
                         : Optional.empty();
             default -> Optional.empty();
         };
     }
 
-    private static void decimal(BinaryInput input, long length, int scale, NumberSink numbers) {
+    private static void decimal(BinaryInput input, long length, int scale, NumberAppender numbers) {
         int width = input.require(length);
         if (width == 0 || width > LONGEST_DECIMAL_BYTES) {
             throw new DataException(
@@ -143,22 +143,22 @@ final class AvroScalars {
     }
 
     /** An Enum takes a symbol by its name. */
-    private Optional<BinaryReader> symbol(Schema schema, Slot slot) {
-        if (!slot.type().isText() && slot.type().kind() != Kind.ENUM) {
+    private Optional<BinaryReader> symbol(Schema schema, ColumnSlot slot) {
+        if (!slot.type().isText() && slot.type().kind() != TypeKind.ENUM) {
             return Optional.empty();
         }
         ValueParser parser = destination.parser(slot);
         byte[][] symbols = schema.getEnumSymbols().stream()
                 .map(name -> name.getBytes(UTF_8))
                 .toArray(byte[][]::new);
-        if (Arrays.stream(symbols).anyMatch(symbol -> symbol.length > Allowance.LONGEST_CONSTANT_BYTES)) {
+        if (Arrays.stream(symbols).anyMatch(symbol -> symbol.length > DecodedSizeLimit.LONGEST_CONSTANT_BYTES)) {
             throw new DataException(
                     LIMIT_EXCEEDED,
-                    "A symbol of the Avro enum is longer than the limit of " + Allowance.LONGEST_CONSTANT_BYTES
+                    "A symbol of the Avro enum is longer than the limit of " + DecodedSizeLimit.LONGEST_CONSTANT_BYTES
                             + " bytes");
         }
         return Optional.of(input -> {
-            byte[] symbol = symbols[Branches.position(input, symbols.length)];
+            byte[] symbol = symbols[AvroUnionReader.position(input, symbols.length)];
             parser.parse(symbol, 0, symbol.length, slot.values());
         });
     }

@@ -1,8 +1,8 @@
 package dev.penstock.internal.format.avro;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
 import java.util.Collection;
 import java.util.Objects;
 import org.apache.avro.NameValidator;

@@ -1,36 +1,36 @@
 package dev.penstock.internal.format.avro;
 
-import static dev.penstock.internal.error.ErrorCode.DUPLICATE_COLUMN;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
-import static dev.penstock.internal.type.SimpleType.DATE;
-import static dev.penstock.internal.type.SimpleType.DATE32;
-import static dev.penstock.internal.type.SimpleType.IPV6;
-import static dev.penstock.internal.type.SimpleType.STRING;
+import static dev.penstock.internal.base.type.SimpleType.DATE;
+import static dev.penstock.internal.base.type.SimpleType.DATE32;
+import static dev.penstock.internal.base.type.SimpleType.IPV6;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.spi.ErrorCode.DUPLICATE_COLUMN;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.FloatType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.binary.TextWriter;
-import dev.penstock.internal.format.confluent.Frames;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.ValueAsTextWriter;
+import dev.penstock.internal.format.confluent.ConfluentFraming;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.DecimalType;
-import dev.penstock.internal.type.EnumType;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Type;
-import dev.penstock.internal.type.Types;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,24 +53,25 @@ public final class AvroWriters {
 
     /** AvroConfluent, which registers the schema of the columns under the subject. */
     public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-        List<Slot> slots = Slot.of(fields);
+        List<ColumnSlot> slots = ColumnSlot.of(fields);
         Encoding row = row(slots);
         int id = schemas.registry(settings)
-                .registerAvro(Frames.subject(settings), row.schema().toString());
-        return new BinaryEncoder(slots, BinaryWriter.inOrder(List.of(Frames.writer(id), row.writer())), output);
+                .registerAvro(ConfluentFraming.subject(settings), row.schema().toString());
+        return new BinaryEncoder(
+                slots, BinaryWriter.inOrder(List.of(ConfluentFraming.writer(id), row.writer())), output);
     }
 
-    static Encoding row(List<Slot> slots) {
+    static Encoding row(List<ColumnSlot> slots) {
         return new AvroWriters().record(ofType("record").put("name", ROW_NAME), slots);
     }
 
-    private Encoding record(ObjectNode schema, List<Slot> slots) {
-        if (slots.stream().map(Slot::name).distinct().count() < slots.size()) {
+    private Encoding record(ObjectNode schema, List<ColumnSlot> slots) {
+        if (slots.stream().map(ColumnSlot::name).distinct().count() < slots.size()) {
             throw new PenstockException(DUPLICATE_COLUMN, "Avro needs a name of its own for each column. Add aliases");
         }
         ArrayNode fields = schema.putArray("fields");
         List<BinaryWriter> writers = new ArrayList<>();
-        for (Slot slot : slots) {
+        for (ColumnSlot slot : slots) {
             Encoding field = encoding(slot);
             fields.addObject().put("name", slot.name()).set("type", field.schema());
             writers.add(field.writer());
@@ -78,9 +79,9 @@ public final class AvroWriters {
         return new Encoding(schema, BinaryWriter.inOrder(writers));
     }
 
-    private Encoding encoding(Slot slot) {
+    private Encoding encoding(ColumnSlot slot) {
         Encoding present = present(slot);
-        if (!slot.declared().isNullable() || slot.type().kind() == Kind.NOTHING) {
+        if (!slot.declared().isNullable() || slot.type().kind() == TypeKind.NOTHING) {
             return present;
         }
         return new Encoding(JSON.arrayNode().add("null").add(present.schema()), (row, output) -> {
@@ -91,28 +92,29 @@ public final class AvroWriters {
         });
     }
 
-    private Encoding present(Slot slot) {
+    private Encoding present(ColumnSlot slot) {
         Type type = slot.type();
         return switch (type.kind()) {
             case NOTHING -> new Encoding(JSON.textNode("null"), (row, output) -> {});
-            case BOOL -> new Encoding(JSON.textNode("boolean"), FixedWidth.writer(slot));
+            case BOOL -> new Encoding(JSON.textNode("boolean"), FixedWidthValues.writer(slot));
             case FLOAT ->
-                new Encoding(JSON.textNode(type == FloatType.FLOAT32 ? "float" : "double"), FixedWidth.writer(slot));
+                new Encoding(
+                        JSON.textNode(type == FloatType.FLOAT32 ? "float" : "double"), FixedWidthValues.writer(slot));
             case STRING -> new Encoding(JSON.textNode("string"), text(slot));
             case UUID -> new Encoding(logical("string", "uuid"), text(slot));
             case FIXED_STRING, IPV6, WIDE_INTEGER ->
-                new Encoding(named("fixed").put("size", FixedWidth.width(type)), FixedWidth.writer(slot));
-            case DECIMAL -> decimal(type, ((DecimalType) type).precision(), FixedWidth.bigEndian(slot));
+                new Encoding(named("fixed").put("size", FixedWidthValues.width(type)), FixedWidthValues.writer(slot));
+            case DECIMAL -> decimal(type, ((DecimalType) type).precision(), FixedWidthValues.bigEndian(slot));
             case ENUM -> enumeration(slot, (EnumType) type);
             case DATE, DATE32 -> new Encoding(logical("int", "date"), integer(slot));
             case DATE_TIME64 -> time(slot);
-            case TUPLE -> record(named("record"), slot.parts());
+            case TUPLE -> record(named("record"), slot.tupleElements());
             case ARRAY -> {
                 Encoding element = encoding(slot.element());
                 yield runs(slot, ofType("array").set("items", element.schema()), element.writer());
             }
             case MAP -> {
-                List<Slot> pair = slot.element().parts();
+                List<ColumnSlot> pair = slot.element().tupleElements();
                 Encoding value = encoding(pair.get(1));
                 yield runs(
                         slot,
@@ -120,22 +122,22 @@ public final class AvroWriters {
                         BinaryWriter.inOrder(List.of(text(pair.get(0)), value.writer())));
             }
             default ->
-                new Encoding(JSON.textNode(FixedWidth.width(type) == Long.BYTES ? "long" : "int"), integer(slot));
+                new Encoding(JSON.textNode(FixedWidthValues.width(type) == Long.BYTES ? "long" : "int"), integer(slot));
         };
     }
 
-    private static BinaryWriter integer(Slot slot) {
-        return FixedWidth.width(slot.type()) == Long.BYTES
+    private static BinaryWriter integer(ColumnSlot slot) {
+        return FixedWidthValues.width(slot.type()) == Long.BYTES
                 ? (row, output) -> output.zigzag(slot.longs().getLong(row))
                 : (row, output) ->
                         output.zigzag(IntegerType.INT32.wrap(slot.longs().getLong(row)));
     }
 
-    private static BinaryWriter text(Slot slot) {
-        return new TextWriter(slot, BinaryOutput::zigzag);
+    private static BinaryWriter text(ColumnSlot slot) {
+        return new ValueAsTextWriter(slot, BinaryOutput::zigzag);
     }
 
-    private static Encoding time(Slot slot) {
+    private static Encoding time(ColumnSlot slot) {
         return switch (Types.scale(slot.type())) {
             case 3 -> new Encoding(logical("long", "timestamp-millis"), integer(slot));
             case 6 -> new Encoding(logical("long", "timestamp-micros"), integer(slot));
@@ -148,7 +150,7 @@ public final class AvroWriters {
     }
 
     private static Encoding decimal(Type type, int precision, BinaryWriter bytes) {
-        int width = FixedWidth.width(type);
+        int width = FixedWidthValues.width(type);
         return new Encoding(
                 logical("bytes", "decimal").put("precision", precision).put("scale", Types.scale(type)),
                 (row, output) -> {
@@ -157,7 +159,7 @@ public final class AvroWriters {
                 });
     }
 
-    private Encoding enumeration(Slot slot, EnumType type) {
+    private Encoding enumeration(ColumnSlot slot, EnumType type) {
         ObjectNode schema = named("enum");
         ArrayNode symbols = schema.putArray("symbols");
         type.elements().forEach(element -> symbols.add(element.name()));
@@ -174,7 +176,7 @@ public final class AvroWriters {
     }
 
     /** One run, and then the empty one that ends them. */
-    private static Encoding runs(Slot slot, JsonNode schema, BinaryWriter item) {
+    private static Encoding runs(ColumnSlot slot, JsonNode schema, BinaryWriter item) {
         BinaryWriter run = BinaryWriter.counted(slot, BinaryOutput::zigzag, item);
         return new Encoding(schema, (row, output) -> {
             run.write(row, output);

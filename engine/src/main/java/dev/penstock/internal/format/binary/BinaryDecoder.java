@@ -1,28 +1,28 @@
 package dev.penstock.internal.format.binary;
 
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.format.input.StepLimit;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.format.input.BufferedInputLimit;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.List;
 
 /**
  * The base class of the decoders of binary formats. Nothing marks where their rows start, so a bad row cannot be
  * skipped.
  */
-public abstract class BinaryDecoder extends StepDecoder {
-    protected final Destination destination;
+public abstract class BinaryDecoder extends IncrementalDecoder {
+    protected final RowSlots rowSlots;
     private final BinaryInput data;
 
     protected BinaryDecoder(List<InputField> fields, Settings settings) {
-        this(fields, settings, StepLimit.ROW);
+        this(fields, settings, BufferedInputLimit.ROW);
     }
 
-    protected BinaryDecoder(List<InputField> fields, Settings settings, StepLimit limit) {
+    protected BinaryDecoder(List<InputField> fields, Settings settings, BufferedInputLimit limit) {
         super(fields, settings, limit);
         data = new BinaryInput(input, limit);
-        destination = new Destination(rows, settings);
+        rowSlots = new RowSlots(rows, settings);
     }
 
     /** Reads one row, or something else such as a header. There is a byte to read, unless something is due. */
@@ -33,10 +33,10 @@ public abstract class BinaryDecoder extends StepDecoder {
 
     @Override
     protected final boolean step() {
-        if (!isStepDue() && input.peek() == Cursor.END) {
+        if (!isStepDue() && input.peek() == TextCursor.END) {
             return false;
         }
-        destination.followBlock();
+        rowSlots.bindToCurrentBlock();
         data.reset(input.bytes(), input.position(), input.end());
         step(data);
         input.moveTo(data.position());
@@ -50,7 +50,7 @@ public abstract class BinaryDecoder extends StepDecoder {
 
     /** Reads a row with a reader that fills every slot. */
     protected final void readRow(BinaryReader reader, BinaryInput source) {
-        rows.claimAll();
+        rows.markAllSet();
         reader.read(source);
         rows.endRow();
     }

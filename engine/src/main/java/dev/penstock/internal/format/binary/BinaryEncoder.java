@@ -1,6 +1,6 @@
 package dev.penstock.internal.format.binary;
 
-import dev.penstock.internal.column.Block;
+import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.format.Encoder;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,10 +13,10 @@ public class BinaryEncoder implements Encoder {
 
     protected final BinaryOutput pending = new BinaryOutput();
     protected final OutputStream output;
-    private final List<Slot> slots;
+    private final List<ColumnSlot> slots;
     private final BinaryWriter writer;
 
-    public BinaryEncoder(List<Slot> slots, BinaryWriter writer, OutputStream output) {
+    public BinaryEncoder(List<ColumnSlot> slots, BinaryWriter writer, OutputStream output) {
         this.slots = slots;
         this.writer = writer;
         this.output = output;
@@ -24,7 +24,7 @@ public class BinaryEncoder implements Encoder {
 
     @Override
     public final void write(Block block) throws IOException {
-        Slot.bind(slots, block::column);
+        ColumnSlot.bind(slots, block::column);
         for (int row = 0; row < block.rowCount(); row++) {
             writer.write(row, pending);
             endRow();

@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.binary;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.column.Words;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.input.StepLimit;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueParser;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.format.input.BufferedInputLimit;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueParser;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -26,9 +26,9 @@ public final class BinaryInput {
     private static final int LAST_VARINT_SHIFT = 63;
 
     /** A declared length beyond this limit is refused at once, without reading more of the stream. */
-    private final StepLimit limit;
+    private final BufferedInputLimit limit;
 
-    private final @Nullable Cursor source;
+    private final @Nullable TextCursor source;
     private byte[] bytes = Bytes.EMPTY.array();
     private int position;
     private int end;
@@ -36,11 +36,11 @@ public final class BinaryInput {
     /** For data that is all there. */
     public BinaryInput() {
         this.source = null;
-        this.limit = StepLimit.ROW;
+        this.limit = BufferedInputLimit.ROW;
     }
 
     /** For data that ends where the cursor's does, so that a stream is read further at its end. */
-    BinaryInput(Cursor source, StepLimit limit) {
+    BinaryInput(TextCursor source, BufferedInputLimit limit) {
         this.source = source;
         this.limit = limit;
     }
@@ -67,13 +67,13 @@ public final class BinaryInput {
     }
 
     /** Limits reading to the given number of bytes from here, and returns the former end for {@code popLimit}. */
-    public int narrow(long length) {
+    public int pushLimit(long length) {
         int former = end;
         end = position + require(length);
         return former;
     }
 
-    public void widen(int formerEnd) {
+    public void popLimit(int formerEnd) {
         end = formerEnd;
     }
 
@@ -119,7 +119,7 @@ public final class BinaryInput {
     }
 
     public long littleEndianLong() {
-        return Words.get(bytes, skip(Long.BYTES));
+        return LittleEndianWords.get(bytes, skip(Long.BYTES));
     }
 
     /** An unsigned number of up to eight bytes. */

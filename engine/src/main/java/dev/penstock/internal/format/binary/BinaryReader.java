@@ -1,6 +1,6 @@
 package dev.penstock.internal.format.binary;
 
-/** Reads something from binary data, into the {@link Slot}s that it was made for. */
+/** Reads something from binary data, into the {@link ColumnSlot}s that it was made for. */
 public interface BinaryReader {
     void read(BinaryInput input);
 }

@@ -2,7 +2,7 @@ package dev.penstock.internal.format.binary;
 
 import java.util.List;
 
-/** Writes a row of the {@link Slot}s that it was made for. */
+/** Writes a row of the {@link ColumnSlot}s that it was made for. */
 public interface BinaryWriter {
     /** How a format writes the length of a string or an array. */
     interface Length {
@@ -12,7 +12,7 @@ public interface BinaryWriter {
     void write(int row, BinaryOutput output);
 
     /** An array as its length, and then its elements. */
-    static BinaryWriter counted(Slot array, Length length, BinaryWriter element) {
+    static BinaryWriter counted(ColumnSlot array, Length length, BinaryWriter element) {
         return (row, output) -> {
             int start = array.array().start(row);
             int end = array.array().end(row);

@@ -1,15 +1,15 @@
 package dev.penstock.internal.format.confluent;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.json.JsonEachRowDecoder;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** JSONConfluent: a frame, and then JSON. The registry must know the schema, but the producer has validated against it. */
 public final class JsonConfluentDecoder implements Decoder {
     private final Decoder json;
-    private final Frames<String> frames;
+    private final ConfluentFraming<String> frames;
     private final BinaryInput frame = new BinaryInput();
     private boolean streaming;
 
     public JsonConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         json = new JsonEachRowDecoder(fields, settings, false);
-        frames = new Frames<>("JSONConfluent", settings, schemas, RegisteredSchema::type);
+        frames = new ConfluentFraming<>("JSONConfluent", settings, schemas, RegisteredSchema::type);
     }
 
     @Override
@@ -50,7 +50,7 @@ public final class JsonConfluentDecoder implements Decoder {
     @Override
     public boolean decodeStream(InputStream input, int maximumRows, long maximumBytes) throws IOException {
         if (!streaming) {
-            byte[] start = input.readNBytes(Frames.BYTES);
+            byte[] start = input.readNBytes(ConfluentFraming.BYTES);
             afterFrame(start, 0, start.length);
         }
         streaming = false;
@@ -77,8 +77,8 @@ public final class JsonConfluentDecoder implements Decoder {
     }
 
     @Override
-    public boolean mayHaveSwollen() {
-        return json.mayHaveSwollen();
+    public boolean needsSizeCheck() {
+        return json.needsSizeCheck();
     }
 
     @Override

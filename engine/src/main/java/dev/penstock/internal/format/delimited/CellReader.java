@@ -1,22 +1,22 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.column.NullableColumn;
-import dev.penstock.internal.column.TupleColumn;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.input.Rows;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueParsers;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.NullableColumn;
+import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.format.input.RowBuffer;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueParsers;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -28,8 +28,8 @@ final class CellReader {
     /** A value in the quotes of CSV. */
     private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+(?:\"\"[^\"]*+)*+\"");
 
-    private final Dialect dialect;
-    private final Conventions conventions;
+    private final DelimitedDialect dialect;
+    private final InputConventions conventions;
     private final ValueParser parser;
     private final @Nullable ScalarCellReader scalar;
     private final Consumer<Column> nullValue;
@@ -49,7 +49,7 @@ final class CellReader {
     /** A container in TSV is its literal as it stands, since that has escapes of its own. */
     private final boolean verbatim;
 
-    CellReader(Type type, Dialect dialect, Settings settings, Conventions conventions) {
+    CellReader(Type type, DelimitedDialect dialect, Settings settings, InputConventions conventions) {
         this.dialect = dialect;
         this.conventions = conventions;
         Type bare = type.bare();
@@ -72,9 +72,9 @@ final class CellReader {
                 && (emptyAsDefault
                         || type.isNullable()
                         || !(settings.isGiven(dialect.options().emptyAsDefault())
-                                || bare.kind() == Kind.INTEGER
-                                || bare.kind() == Kind.WIDE_INTEGER
-                                || bare.kind() == Kind.DECIMAL));
+                                || bare.kind() == TypeKind.INTEGER
+                                || bare.kind() == TypeKind.WIDE_INTEGER
+                                || bare.kind() == TypeKind.DECIMAL));
         checksQuotes = bare.isText()
                 && dialect instanceof TsvDialect tsv
                 && !tsv.isRaw()
@@ -92,7 +92,7 @@ final class CellReader {
     }
 
     /** A NULL tuple is written as one cell. This gives it the cells that its elements would have. */
-    void widenNullTuples(byte[] bytes, Cells cells, int cell) {
+    void widenNullTuples(byte[] bytes, LineCells cells, int cell) {
         if (width > 1 && isNullable && cell < cells.size() && cells.is(cell, bytes, nullText)) {
             cells.widen(cell, width);
             return;
@@ -105,7 +105,7 @@ final class CellReader {
     }
 
     /** Reads the value of a field that the caller has marked as set. */
-    void read(Cursor input, Cells cells, int cell, Rows rows, int field) {
+    void read(TextCursor input, LineCells cells, int cell, RowBuffer rows, int field) {
         if (width == 1 && isMissing(cells, cell) && rows.fields().get(field).hasDefault()) {
             rows.omit(field);
         } else if (width == 1 && cells.is(cell, input.bytes(), nullText)) {
@@ -115,7 +115,7 @@ final class CellReader {
         }
     }
 
-    void read(Cursor input, Cells cells, int cell, Column column) {
+    void read(TextCursor input, LineCells cells, int cell, Column column) {
         if (!elements.isEmpty()) {
             readTuple(input, cells, cell, column);
         } else if (isMissing(cells, cell)) {
@@ -136,10 +136,10 @@ final class CellReader {
         }
     }
 
-    private void readTuple(Cursor input, Cells cells, int cell, Column column) {
+    private void readTuple(TextCursor input, LineCells cells, int cell, Column column) {
         if (isNullable
                 && cells.is(cell, input.bytes(), nullText)
-                && (width == 1 || cells.quote(cell + width - 1) == Cells.OF_NULL_TUPLE)) {
+                && (width == 1 || cells.quote(cell + width - 1) == LineCells.OF_NULL_TUPLE)) {
             nullValue.accept(column);
             return;
         }
@@ -151,7 +151,7 @@ final class CellReader {
         }
     }
 
-    private boolean isMissing(Cells cells, int cell) {
+    private boolean isMissing(LineCells cells, int cell) {
         return cells.start(cell) == cells.end(cell) && (emptyIsMissing || (emptyAsDefault && cells.isEmpty(cell)));
     }
 
@@ -159,7 +159,7 @@ final class CellReader {
      * Quotes are data in TSV, but spreadsheets and CSV libraries put them around a value that holds a quote, and Excel
      * around one that holds a comma or a semicolon. A header or Windows line ends make such a writer likely.
      */
-    private void refuseSpreadsheetQuotes(Cursor input, Cells cells, int cell) {
+    private void refuseSpreadsheetQuotes(TextCursor input, LineCells cells, int cell) {
         String text = new String(input.bytes(), cells.start(cell), cells.end(cell) - cells.start(cell), UTF_8);
         boolean windows = input.peekAt(cells.end(cells.size() - 1)) == '\r';
         boolean doubled = text.substring(1, text.length() - 1).contains("\"\"")

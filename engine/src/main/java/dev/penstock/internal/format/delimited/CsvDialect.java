@@ -1,18 +1,18 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.spi.SqlQuoting;
 
 /** Values between delimiters, perhaps in quotes, inside which a quote is written twice. */
-final class CsvDialect implements Dialect {
+final class CsvDialect implements DelimitedDialect {
     private static final Options OPTIONS = new Options(
             FormatSettings.CSV_NULL,
             FormatSettings.CSV_SKIP_LINES,
@@ -58,7 +58,7 @@ final class CsvDialect implements Dialect {
     }
 
     @Override
-    public void split(Cursor input, Cells cells) {
+    public void split(TextCursor input, LineCells cells) {
         cells.clear();
         do {
             if (trims) {
@@ -74,21 +74,21 @@ final class CsvDialect implements Dialect {
         if (input.take('\n')) {
             input.take('\r');
         } else if (input.take('\r')) {
-            if (!input.take('\n') && !returnEndsLine && input.peek() != Cursor.END) {
+            if (!input.take('\n') && !returnEndsLine && input.peek() != TextCursor.END) {
                 throw input.expected(
                         INCORRECT_DATA,
                         "a line feed after the carriage return, unless " + FormatSettings.CSV_CR_ENDS_LINE.name()
                                 + " = 1");
             }
-        } else if (input.peek() != Cursor.END) {
+        } else if (input.peek() != TextCursor.END) {
             DataException error = input.expected("the delimiter or the end of the line after a closing quote");
             throw new DataException(
-                    error.code(),
+                    error.errorCode(),
                     error.getMessage() + delimiterAdvice(input.bytes(), input.position(), input.position() + 1));
         }
     }
 
-    private void readBare(Cursor input, Cells cells) {
+    private void readBare(TextCursor input, LineCells cells) {
         byte[] bytes = input.bytes();
         int from = input.position();
         int stop = input.skipTo(delimiter, '\n');
@@ -102,10 +102,10 @@ final class CsvDialect implements Dialect {
         while (trims && to > from && isBlank(bytes[to - 1])) {
             to--;
         }
-        cells.add(from, to, Cells.BARE);
+        cells.add(from, to, LineCells.BARE);
     }
 
-    private void readQuoted(Cursor input, Cells cells, char quote) {
+    private void readQuoted(TextCursor input, LineCells cells, char quote) {
         input.advance();
         int from = input.position();
         while (input.skipTo(quote, quote) == quote) {
@@ -128,7 +128,7 @@ final class CsvDialect implements Dialect {
         cells.add(from, input.position(), quote);
     }
 
-    private void skipBlanks(Cursor input) {
+    private void skipBlanks(TextCursor input) {
         while (isBlank(input.peek())) {
             input.advance();
         }
@@ -139,12 +139,12 @@ final class CsvDialect implements Dialect {
     }
 
     @Override
-    public void readText(Cursor input, Cells cells, int cell) {
+    public void readText(TextCursor input, LineCells cells, int cell) {
         byte[] bytes = input.bytes();
         int from = cells.start(cell);
         int to = cells.end(cell);
         char quote = cells.quote(cell);
-        int doubled = quote == Cells.BARE ? to : Ascii.find(bytes, from, to, quote, quote);
+        int doubled = quote == LineCells.BARE ? to : Ascii.find(bytes, from, to, quote, quote);
         if (doubled == to) {
             input.setToken(from, to);
             return;
@@ -160,14 +160,14 @@ final class CsvDialect implements Dialect {
     }
 
     @Override
-    public String advice(byte[] bytes, Cells cells) {
-        return cells.quote(0) == Cells.BARE ? delimiterAdvice(bytes, cells.start(0), cells.end(0)) : "";
+    public String advice(byte[] bytes, LineCells cells) {
+        return cells.quote(0) == LineCells.BARE ? delimiterAdvice(bytes, cells.start(0), cells.end(0)) : "";
     }
 
     private String delimiterAdvice(byte[] bytes, int from, int to) {
         for (char other : Dialects.USUAL_DELIMITERS) {
             if (other != delimiter && other != ',' && Ascii.find(bytes, from, to, other, other) < to) {
-                String quoted = Quoting.string(String.valueOf(other));
+                String quoted = SqlQuoting.string(String.valueOf(other));
                 return ". If %s separates the values, set format_csv_delimiter = %s".formatted(quoted, quoted);
             }
         }

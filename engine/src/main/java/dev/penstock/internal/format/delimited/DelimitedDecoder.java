@@ -1,15 +1,15 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.Header;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ import java.util.Optional;
  * any other   to DATA
  * </pre>
  */
-public final class DelimitedDecoder extends StepDecoder {
+public final class DelimitedDecoder extends IncrementalDecoder {
     private enum Stage {
         START,
         NAMES,
@@ -39,13 +39,13 @@ public final class DelimitedDecoder extends StepDecoder {
 
     private final Settings settings;
     private final Dialects dialects;
-    private final Header header;
-    private final Layout layout;
-    private final Conventions conventions;
-    private final Map<Dialect, RowReader> readers = new HashMap<>();
+    private final HeaderRows header;
+    private final FieldPositions layout;
+    private final InputConventions conventions;
+    private final Map<DelimitedDialect, RowReader> readers = new HashMap<>();
     private final RowReader declaredReader;
     private final int declaredCells;
-    private final Cells cells = new Cells();
+    private final LineCells cells = new LineCells();
     private final long skippedLines;
     private final boolean usesNames;
     private final boolean detectsHeader;
@@ -72,17 +72,17 @@ public final class DelimitedDecoder extends StepDecoder {
     /** The header's names before the cells of each tuple were put together. */
     private List<String> nameCells = List.of();
 
-    private DelimitedDecoder(List<InputField> fields, Settings settings, Header header, Dialects dialects) {
+    private DelimitedDecoder(List<InputField> fields, Settings settings, HeaderRows header, Dialects dialects) {
         super(fields, settings);
         this.settings = settings;
         this.dialects = dialects;
         this.header = header;
-        layout = new Layout(rows, settings);
-        conventions = new Conventions(settings);
+        layout = new FieldPositions(rows, settings);
+        conventions = new InputConventions(settings);
         declaredReader = reader(dialects.declared());
         declaredCells = declaredReader.width(layout.fields());
         reader = declaredReader;
-        Dialect.Options options = dialects.declared().options();
+        DelimitedDialect.Options options = dialects.declared().options();
         skippedLines = settings.get(options.skipLines());
         usesNames = settings.get(FormatSettings.USE_HEADER_NAMES);
         detectsHeader = settings.get(options.detectHeader());
@@ -90,15 +90,15 @@ public final class DelimitedDecoder extends StepDecoder {
         skipsTrailingLines = settings.get(options.skipTrailingLines());
     }
 
-    public static DelimitedDecoder csv(List<InputField> fields, Settings settings, Header header) {
+    public static DelimitedDecoder csv(List<InputField> fields, Settings settings, HeaderRows header) {
         return new DelimitedDecoder(fields, settings, header, Dialects.csv(settings));
     }
 
-    public static DelimitedDecoder tsv(List<InputField> fields, Settings settings, Header header, boolean raw) {
+    public static DelimitedDecoder tsv(List<InputField> fields, Settings settings, HeaderRows header, boolean raw) {
         return new DelimitedDecoder(fields, settings, header, Dialects.tsv(settings, raw));
     }
 
-    private RowReader reader(Dialect dialect) {
+    private RowReader reader(DelimitedDialect dialect) {
         return readers.computeIfAbsent(dialect, unused -> new RowReader(dialect, rows, settings, conventions));
     }
 
@@ -125,7 +125,7 @@ public final class DelimitedDecoder extends StepDecoder {
 
     @Override
     protected boolean step() {
-        if (input.peek() == Cursor.END || (skipsTrailingLines && onlyEmptyLinesRemain())) {
+        if (input.peek() == TextCursor.END || (skipsTrailingLines && onlyEmptyLinesRemain())) {
             return false;
         }
         if (linesToSkip > 0) {
@@ -133,7 +133,7 @@ public final class DelimitedDecoder extends StepDecoder {
             linesToSkip--;
             return true;
         }
-        if (stage == Stage.START && (expectedCells > 1 || header != Header.NONE) && takeSeparatorLine()) {
+        if (stage == Stage.START && (expectedCells > 1 || header != HeaderRows.NONE) && takeSeparatorLine()) {
             return true;
         }
         int from = input.position();
@@ -141,7 +141,7 @@ public final class DelimitedDecoder extends StepDecoder {
         try {
             reader.dialect().split(input, cells);
             lineRead = true;
-            if (!reader.isFiller(input.bytes(), cells, layout.fields())) {
+            if (!reader.isBlankNonRow(input.bytes(), cells, layout.fields())) {
                 readLine(from);
             } else if (isRowOfNulls() && (stage == Stage.DATA || !hasHeaderBelow(from))) {
                 readRow();
@@ -160,7 +160,7 @@ public final class DelimitedDecoder extends StepDecoder {
         if (!lineRead) {
             input.skipLine();
         }
-        if (stage == Stage.NAMES || stage == Stage.TYPES || (stage == Stage.START && header != Header.NONE)) {
+        if (stage == Stage.NAMES || stage == Stage.TYPES || (stage == Stage.START && header != HeaderRows.NONE)) {
             return false;
         }
         stage = Stage.DATA;
@@ -187,18 +187,18 @@ public final class DelimitedDecoder extends StepDecoder {
 
     /** Programs write NULL as an empty cell. Only a header or another dialect suggests a spreadsheet's empty row. */
     private boolean isRowOfNulls() {
-        return header == Header.NONE
+        return header == HeaderRows.NONE
                 && !conventions.hasHeader()
                 && reader == declaredReader
-                && reader.spellsNulls(cells, layout.fields());
+                && reader.isExplicitNullRow(cells, layout.fields());
     }
 
     private boolean hasHeaderBelow(int from) {
-        return detectsHeader && input.peek() != Cursor.END && findHeader(search(from));
+        return detectsHeader && input.peek() != TextCursor.END && findHeader(search(from));
     }
 
     private boolean takeSeparatorLine() {
-        Optional<Dialect> named = dialects.takeSeparatorLine(input);
+        Optional<DelimitedDialect> named = dialects.takeSeparatorLine(input);
         named.map(this::reader).ifPresent(this::use);
         return named.isPresent();
     }
@@ -213,13 +213,13 @@ public final class DelimitedDecoder extends StepDecoder {
     }
 
     private void readFirstLine(int from) {
-        if (header == Header.NONE && (message || !detectsHeader)) {
+        if (header == HeaderRows.NONE && (message || !detectsHeader)) {
             readRow();
             return;
         }
         List<String> texts = texts();
         List<String> names = reader.names(texts);
-        if (header != Header.NONE) {
+        if (header != HeaderRows.NONE) {
             if (isWholeHeader(names) || !findHeader(search(from))) {
                 readNames(texts);
             }
@@ -237,7 +237,7 @@ public final class DelimitedDecoder extends StepDecoder {
             return false;
         }
         return usesNames
-                ? Layout.named(layout.match(names)).cardinality() >= Math.min(2, layout.columnCount())
+                ? FieldPositions.named(layout.match(names)).cardinality() >= Math.min(2, layout.columnCount())
                 : cells.hasWidth(expectedCells);
     }
 
@@ -246,7 +246,7 @@ public final class DelimitedDecoder extends StepDecoder {
     }
 
     private boolean findHeader(TableSearch search) {
-        boolean declared = header != Header.NONE;
+        boolean declared = header != HeaderRows.NONE;
         Optional<TableSearch.Start> start = declared && !usesNames ? search.rows(reader) : search.header(declared);
         // The search tried lines as rows, and what they showed must not count.
         conventions.reset();
@@ -269,7 +269,7 @@ public final class DelimitedDecoder extends StepDecoder {
             return false;
         }
         TableSearch search = search(from);
-        if (header != Header.NONE) {
+        if (header != HeaderRows.NONE) {
             return findHeader(search);
         }
         if (detectsHeader && findHeader(search)) {
@@ -282,7 +282,7 @@ public final class DelimitedDecoder extends StepDecoder {
 
     /** As where files were joined. The names must be in the order that is being read. */
     private boolean repeatsHeader() {
-        if (stage != Stage.DATA || (header == Header.NONE && !detectsHeader)) {
+        if (stage != Stage.DATA || (header == HeaderRows.NONE && !detectsHeader)) {
             return false;
         }
         try {
@@ -308,7 +308,7 @@ public final class DelimitedDecoder extends StepDecoder {
         }
         nameCells = texts;
         layout.useNames(reader.names(nameCells));
-        if (message && header == Header.NONE && input.peek() == Cursor.END && !layout.isAsDeclared()) {
+        if (message && header == HeaderRows.NONE && input.peek() == TextCursor.END && !layout.isAsDeclared()) {
             throw new DataException(
                     INCORRECT_DATA,
                     "The message is a header whose names are not the columns in their order, by which the next messages are read. Declare the columns as the header has them");
@@ -347,7 +347,7 @@ public final class DelimitedDecoder extends StepDecoder {
             throw reader.wrongWidth(input.bytes(), cells, expectedCells);
         }
         boolean totals = conventions.hasHeader() && !firstRow && cells.areTotals(input.bytes(), requiredCells);
-        if (totals && (input.peek() == Cursor.END || onlyEmptyLinesRemain())) {
+        if (totals && (input.peek() == TextCursor.END || onlyEmptyLinesRemain())) {
             throw new DataException(
                     INCORRECT_DATA,
                     "The last line is labelled as a total and has empty cells. If it is a row, fill them");
@@ -376,6 +376,6 @@ public final class DelimitedDecoder extends StepDecoder {
         } else {
             sentence = advice.forWidth(expectedCells, stage == Stage.START);
         }
-        return new DataException(error.code(), error.getMessage() + sentence);
+        return new DataException(error.errorCode(), error.getMessage() + sentence);
     }
 }

@@ -1,9 +1,9 @@
 package dev.penstock.internal.format.delimited;
 
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,8 +20,8 @@ final class Dialects {
 
     private final Settings settings;
     private final boolean raw;
-    private final Dialect declared;
-    private final Map<Key, Dialect> made = new HashMap<>();
+    private final DelimitedDialect declared;
+    private final Map<Key, DelimitedDialect> made = new HashMap<>();
 
     private Dialects(Settings settings, Key declared, boolean raw) {
         this.settings = settings;
@@ -43,12 +43,12 @@ final class Dialects {
         return new Dialects(settings, new Key(false, '\t', false), raw);
     }
 
-    Dialect declared() {
+    DelimitedDialect declared() {
         return declared;
     }
 
     /** If Excel's line {@code sep=;} comes next, takes it and gives the dialect that it names. */
-    Optional<Dialect> takeSeparatorLine(Cursor input) {
+    Optional<DelimitedDialect> takeSeparatorLine(TextCursor input) {
         int at = input.position();
         for (int i = 0; i < SEPARATOR_LINE.length(); i++) {
             if (Ascii.lowerCase(input.peekAt(at++)) != SEPARATOR_LINE.charAt(i)) {
@@ -59,7 +59,7 @@ final class Dialects {
         int end = input.peekAt(at + 1);
         if (raw
                 || (delimiter != '\t' && (delimiter < ' ' || delimiter > '~' || delimiter == '"'))
-                || (end != '\n' && end != '\r' && end != Cursor.END)) {
+                || (end != '\n' && end != '\r' && end != TextCursor.END)) {
             return Optional.empty();
         }
         boolean loneReturn = end == '\r' && input.peekAt(at + 2) != '\n';
@@ -68,10 +68,10 @@ final class Dialects {
     }
 
     /** Those that a text may be in, with the present one's delimiter first. A setting that was given is kept. */
-    List<Dialect> candidates(Dialect present, byte[] bytes, int from, int to) {
+    List<DelimitedDialect> candidates(DelimitedDialect present, byte[] bytes, int from, int to) {
         boolean returns = present.returnEndsLine()
                 || (!settings.isGiven(FormatSettings.CSV_CR_ENDS_LINE) && endsInLoneReturn(bytes, from, to));
-        List<Dialect> candidates = new ArrayList<>();
+        List<DelimitedDialect> candidates = new ArrayList<>();
         candidates.add(of(new Key(present.isCsv(), present.delimiter(), returns)));
         if (!raw && !(declared.isCsv() && settings.isGiven(FormatSettings.CSV_DELIMITER))) {
             USUAL_DELIMITERS.stream()
@@ -87,7 +87,7 @@ final class Dialects {
         return end + 1 < to && bytes[end] == '\r' && bytes[end + 1] != '\n';
     }
 
-    private Dialect of(Key wanted) {
+    private DelimitedDialect of(Key wanted) {
         return made.computeIfAbsent(
                 wanted,
                 key -> key.csv()

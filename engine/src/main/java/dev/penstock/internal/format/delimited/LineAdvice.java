@@ -2,9 +2,9 @@ package dev.penstock.internal.format.delimited;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.text.Ascii;
+import dev.penstock.internal.format.text.Ascii;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 final class LineAdvice {
     private static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand |sub)?(totals?|sum|summe|gesamt)\\b");
 
-    private final Dialect dialect;
+    private final DelimitedDialect dialect;
     private final byte[] bytes;
-    private final Cells cells;
+    private final LineCells cells;
     private final List<InputField> fields;
 
-    LineAdvice(Dialect dialect, byte[] bytes, Cells cells, List<InputField> fields) {
+    LineAdvice(DelimitedDialect dialect, byte[] bytes, LineCells cells, List<InputField> fields) {
         this.dialect = dialect;
         this.bytes = bytes;
         this.cells = cells;

@@ -1,20 +1,20 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.TupleCells;
-import dev.penstock.internal.format.input.Rows;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.NameIndex;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.format.input.RowBuffer;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.NameIndex;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -23,12 +23,12 @@ import java.util.function.Function;
 
 /** Reads the cells of a line in one dialect into a row. The array of fields says which field each position holds. */
 final class RowReader {
-    private final Dialect dialect;
-    private final Rows rows;
+    private final DelimitedDialect dialect;
+    private final RowBuffer rows;
     private final CellReader[] readers;
     private final boolean defaultsBadValues;
 
-    RowReader(Dialect dialect, Rows rows, Settings settings, Conventions conventions) {
+    RowReader(DelimitedDialect dialect, RowBuffer rows, Settings settings, InputConventions conventions) {
         this.dialect = dialect;
         this.rows = rows;
         readers = rows.fields().stream()
@@ -37,7 +37,7 @@ final class RowReader {
         defaultsBadValues = dialect.isCsv() && settings.get(FormatSettings.CSV_DEFAULT_ON_BAD_VALUES);
     }
 
-    Dialect dialect() {
+    DelimitedDialect dialect() {
         return dialect;
     }
 
@@ -55,7 +55,7 @@ final class RowReader {
     }
 
     /** For a line that is too short. It is refused if NULL tuples explain more than the cells that it lacks. */
-    void widenNullTuples(byte[] bytes, Cells cells, int[] fields) {
+    void widenNullTuples(byte[] bytes, LineCells cells, int[] fields) {
         int cell = 0;
         for (int field : fields) {
             if (field != NameIndex.ABSENT) {
@@ -69,15 +69,15 @@ final class RowReader {
     }
 
     /** Fields that the line has no cells for take their defaults. */
-    void read(Cursor input, Cells cells, int[] fields) {
+    void read(TextCursor input, LineCells cells, int[] fields) {
         int cell = 0;
         for (int field : fields) {
-            if (field != NameIndex.ABSENT && cell + width(field) <= cells.size() && rows.claim(field)) {
+            if (field != NameIndex.ABSENT && cell + width(field) <= cells.size() && rows.markSet(field)) {
                 try {
                     readers[field].read(input, cells, cell, rows, field);
                 } catch (DataException e) {
                     if (!defaultsBadValues) {
-                        throw rows.blame(field, e);
+                        throw rows.withColumnName(field, e);
                     }
                     rows.omit(field);
                 }
@@ -88,7 +88,7 @@ final class RowReader {
     }
 
     /** Whether the line would be a good row. None is added. */
-    boolean accepts(Cursor input, Cells cells, int[] fields) {
+    boolean accepts(TextCursor input, LineCells cells, int[] fields) {
         if (!cells.hasWidth(width(fields))) {
             return false;
         }
@@ -111,7 +111,7 @@ final class RowReader {
     }
 
     /** Whether a line that is {@linkplain #accepts accepted} has a value for a column that does not take any text. */
-    boolean hasTypedValue(byte[] bytes, Cells cells, int[] fields) {
+    boolean hasTypedValue(byte[] bytes, LineCells cells, int[] fields) {
         int cell = 0;
         for (int field : fields) {
             if (!isText(field) && !cells.isBlank(cell, bytes)) {
@@ -126,7 +126,7 @@ final class RowReader {
      * Whether a line is blank or has only delimiters, and is no row. It is a row where it is the way to write empty
      * strings, or the NULL of an only column.
      */
-    boolean isFiller(byte[] bytes, Cells cells, int[] fields) {
+    boolean isBlankNonRow(byte[] bytes, LineCells cells, int[] fields) {
         if (!cells.areBlank(bytes)) {
             return false;
         }
@@ -141,7 +141,7 @@ final class RowReader {
     }
 
     /** Whether a blank line has a cell for each column, and each is a NULL or a string that was written out. */
-    boolean spellsNulls(Cells cells, int[] fields) {
+    boolean isExplicitNullRow(LineCells cells, int[] fields) {
         boolean stringsWritten = !dialect.isCsv() || cells.hasQuotes();
         return cells.size() == width(fields)
                 && Arrays.stream(fields)
@@ -153,7 +153,7 @@ final class RowReader {
         return field == NameIndex.ABSENT || readers[field].takesEmptyText();
     }
 
-    DataException wrongWidth(byte[] bytes, Cells cells, int expected) {
+    DataException wrongWidth(byte[] bytes, LineCells cells, int expected) {
         return new DataException(
                 dialect.isCsv() && cells.size() > expected ? INCORRECT_DATA : CANNOT_PARSE_INPUT_ASSERTION_FAILED,
                 "Expected %d values, but found %d in %s"
@@ -178,7 +178,7 @@ final class RowReader {
         List<String> gathered = new ArrayList<>(texts);
         List<String> names = new ArrayList<>(nameCells);
         for (InputField field : rows.fields()) {
-            if (dialect.isCsv() && field.type().bare().kind() == Kind.TUPLE && names.size() == gathered.size()) {
+            if (dialect.isCsv() && field.type().bare().kind() == TypeKind.TUPLE && names.size() == gathered.size()) {
                 List<String> spread = TupleCells.of(new Field(field.name(), field.type())).stream()
                         .map(Field::name)
                         .toList();

@@ -3,12 +3,12 @@ package dev.penstock.internal.format.delimited;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.type.EnumType;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.format.text.ValueParser;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.Locale;
@@ -31,8 +31,8 @@ final class ScalarCellReader {
             CharMatcher.forPredicate(character -> Character.getType(character) == Character.OTHER_NUMBER);
 
     private final ValueParser parser;
-    private final Conventions conventions;
-    private final @Nullable NumberSpelling numbers;
+    private final InputConventions conventions;
+    private final @Nullable SpreadsheetNumbers numbers;
     private final boolean fractional;
     private final boolean takesNullWords;
     private final boolean csv;
@@ -43,15 +43,15 @@ final class ScalarCellReader {
     /** A column mostly keeps one spelling, and a refusal for each cell would be slow. */
     private boolean lastWasRespelled;
 
-    ScalarCellReader(Type type, ValueParser parser, Dialect dialect, Conventions conventions) {
+    ScalarCellReader(Type type, ValueParser parser, DelimitedDialect dialect, InputConventions conventions) {
         this.parser = parser;
         this.conventions = conventions;
         Type bare = type.bare();
-        fractional = bare.kind() == Kind.FLOAT || bare.kind() == Kind.DECIMAL;
-        numbers = fractional || bare.kind() == Kind.INTEGER || bare.kind() == Kind.WIDE_INTEGER
-                ? new NumberSpelling(!fractional, dialect.delimiter() == ',', conventions)
+        fractional = bare.kind() == TypeKind.FLOAT || bare.kind() == TypeKind.DECIMAL;
+        numbers = fractional || bare.kind() == TypeKind.INTEGER || bare.kind() == TypeKind.WIDE_INTEGER
+                ? new SpreadsheetNumbers(!fractional, dialect.delimiter() == ',', conventions)
                 : null;
-        takesNullWords = type.isNullable() && bare.kind() != Kind.ENUM;
+        takesNullWords = type.isNullable() && bare.kind() != TypeKind.ENUM;
         csv = dialect.isCsv();
         if (bare instanceof EnumType enumType) {
             enumType.elements()
@@ -61,7 +61,7 @@ final class ScalarCellReader {
 
     void parse(byte[] bytes, int from, int to, Column column) {
         boolean grouped =
-                fractional && NumberSpelling.mayBeGroupedByPoint(bytes, from, to) && !conventions.assumePoint();
+                fractional && SpreadsheetNumbers.mayBeGroupedByPoint(bytes, from, to) && !conventions.assumePoint();
         if (to - from > LONGEST_RESPELLED_BYTES) {
             parser.parse(bytes, from, to, column);
         } else if (grouped || lastWasRespelled) {

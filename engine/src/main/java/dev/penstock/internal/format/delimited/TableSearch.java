@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -23,24 +23,24 @@ final class TableSearch {
     /** Where the table starts in the input, and how to read it. */
     record Start(RowReader reader, int position) {}
 
-    private record Line(int position, Cells cells) {}
+    private record Line(int position, LineCells cells) {}
 
     private record Candidate(RowReader reader, List<Line> lines) {}
 
-    private final Layout layout;
+    private final FieldPositions layout;
     private final int from;
     private final int columnCount;
-    private final Cursor text = new Cursor();
+    private final TextCursor text = new TextCursor();
     private final List<Candidate> candidates;
 
     /** Looks ahead in the input, and leaves its position alone. */
     TableSearch(
-            Cursor input,
+            TextCursor input,
             int from,
-            Dialect present,
+            DelimitedDialect present,
             Dialects dialects,
-            Function<Dialect, RowReader> readers,
-            Layout layout) {
+            Function<DelimitedDialect, RowReader> readers,
+            FieldPositions layout) {
         this.layout = layout;
         this.from = from;
         columnCount = layout.columnCount();
@@ -53,11 +53,11 @@ final class TableSearch {
     }
 
     /** A line that is malformed in a dialect has no cells. */
-    private List<Line> lines(Dialect dialect) {
+    private List<Line> lines(DelimitedDialect dialect) {
         List<Line> lines = new ArrayList<>();
         text.moveTo(from);
-        while (text.peek() != Cursor.END && lines.size() < SEARCHED_LINES) {
-            Line line = new Line(text.position(), new Cells());
+        while (text.peek() != TextCursor.END && lines.size() < SEARCHED_LINES) {
+            Line line = new Line(text.position(), new LineCells());
             try {
                 dialect.split(text, line.cells());
                 if (!line.cells().areBlank(text.bytes())) {
@@ -81,13 +81,13 @@ final class TableSearch {
      */
     Optional<Start> header(boolean declared) {
         Candidate plain = candidates.get(0);
-        BitSet required = declared && !plain.lines().isEmpty() ? Layout.named(match(plain, 0)) : new BitSet();
+        BitSet required = declared && !plain.lines().isEmpty() ? FieldPositions.named(match(plain, 0)) : new BitSet();
         Optional<Start> best = Optional.empty();
         int mostNames = 0;
         for (int line = 0; line < SEARCHED_LINES && mostNames < columnCount; line++) {
             for (Candidate candidate : candidates) {
                 int[] fields = line < candidate.lines().size() ? match(candidate, line) : new int[0];
-                BitSet named = Layout.named(fields);
+                BitSet named = FieldPositions.named(fields);
                 if (named.cardinality() > mostNames
                         && required.stream().allMatch(named::get)
                         && ((declared && line == 0) || isHeader(candidate, line, fields, declared))) {
@@ -106,7 +106,7 @@ final class TableSearch {
     /** Under a first line that is a full header too, the lines that a later header would pass over may be its rows. */
     private void refuseIfRows(int laterHeader) {
         Candidate plain = candidates.get(0);
-        Cells first = plain.lines().get(0).cells();
+        LineCells first = plain.lines().get(0).cells();
         int[] fields = match(plain, 0);
         if (first.size() > 1
                 && first.filledCount(text.bytes()) == first.size()
@@ -127,7 +127,7 @@ final class TableSearch {
 
     private boolean isHeader(Candidate candidate, int line, int[] fields, boolean declared) {
         RowReader reader = candidate.reader();
-        int names = Layout.named(fields).cardinality();
+        int names = FieldPositions.named(fields).cardinality();
         List<Line> lines = candidate.lines().subList(0, line + 1);
         boolean mostlyNames = names >= 2 && 2 * names > lines.get(line).cells().filledCount(text.bytes());
         return (names == columnCount || mostlyNames)
@@ -144,7 +144,7 @@ final class TableSearch {
     }
 
     /** A spreadsheet pads a title to the table's width, so a little text among empty cells is not yet a row. */
-    private boolean couldBeRow(RowReader reader, Cells cells, int[] fields) {
+    private boolean couldBeRow(RowReader reader, LineCells cells, int[] fields) {
         return reader.accepts(text, cells, fields)
                 && (2 * cells.filledCount(text.bytes()) > reader.width(fields)
                         || reader.hasTypedValue(text.bytes(), cells, fields));
@@ -165,8 +165,8 @@ final class TableSearch {
         return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
     }
 
-    private boolean fitsByWidth(Candidate candidate, Dialect present) {
-        Dialect dialect = candidate.reader().dialect();
+    private boolean fitsByWidth(Candidate candidate, DelimitedDialect present) {
+        DelimitedDialect dialect = candidate.reader().dialect();
         int width = candidate.reader().width(layout.fields());
         boolean fits = !candidate.lines().isEmpty()
                 && (width > 1 || dialect.delimiter() == present.delimiter())

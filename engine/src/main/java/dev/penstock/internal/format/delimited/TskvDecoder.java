@@ -1,33 +1,33 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.Escapes;
-import dev.penstock.internal.text.NameIndex;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.BackslashEscapes;
+import dev.penstock.internal.format.text.NameIndex;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.List;
 
 /** TSKV: TSV in which each value follows its name and an equals sign. */
-public final class TskvDecoder extends StepDecoder {
+public final class TskvDecoder extends IncrementalDecoder {
     private static final byte[] MARKER = "tskv".getBytes(US_ASCII);
 
-    private final Dialect dialect;
-    private final Conventions conventions;
+    private final DelimitedDialect dialect;
+    private final InputConventions conventions;
     private final NameIndex names;
     private final List<CellReader> readers;
-    private final Cells pairs = new Cells();
-    private final Cells value = new Cells();
+    private final LineCells pairs = new LineCells();
+    private final LineCells value = new LineCells();
 
     public TskvDecoder(List<InputField> fields, Settings settings) {
         super(fields, settings);
         dialect = new TsvDialect(false, false);
-        conventions = new Conventions(settings);
+        conventions = new InputConventions(settings);
         names = new NameIndex(fields.stream().map(InputField::name).toList());
         readers = fields.stream()
                 .map(field -> new CellReader(field.type(), dialect, settings, conventions))
@@ -42,7 +42,7 @@ public final class TskvDecoder extends StepDecoder {
 
     @Override
     protected boolean step() {
-        if (input.peek() == Cursor.END) {
+        if (input.peek() == TextCursor.END) {
             return false;
         }
         dialect.split(input, pairs);
@@ -71,21 +71,21 @@ public final class TskvDecoder extends StepDecoder {
         if (equals == to) {
             throw new DataException(INCORRECT_DATA, "Expected name=value, but found " + Ascii.excerpt(bytes, from, to));
         }
-        Escapes.unescape(input, from, equals);
+        BackslashEscapes.unescape(input, from, equals);
         int field = names.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
         if (field == NameIndex.ABSENT) {
-            rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+            rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
             return;
         }
-        if (!rows.claim(field)) {
-            throw rows.repeated(field);
+        if (!rows.markSet(field)) {
+            throw rows.duplicateFieldError(field);
         }
         value.clear();
-        value.add(equals + 1, to, Cells.BARE);
+        value.add(equals + 1, to, LineCells.BARE);
         try {
             readers.get(field).read(input, value, 0, rows, field);
         } catch (DataException e) {
-            throw rows.blame(field, e);
+            throw rows.withColumnName(field, e);
         }
     }
 }

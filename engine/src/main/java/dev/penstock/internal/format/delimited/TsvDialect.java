@@ -1,13 +1,13 @@
 package dev.penstock.internal.format.delimited;
 
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.Escapes;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.BackslashEscapes;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.stream.IntStream;
 
 /** Values between tabs, with backslash escapes unless the format is raw. */
-final class TsvDialect implements Dialect {
+final class TsvDialect implements DelimitedDialect {
     private static final Options OPTIONS = new Options(
             FormatSettings.TSV_NULL,
             FormatSettings.TSV_SKIP_LINES,
@@ -45,12 +45,12 @@ final class TsvDialect implements Dialect {
     }
 
     @Override
-    public void split(Cursor input, Cells cells) {
+    public void split(TextCursor input, LineCells cells) {
         byte[] bytes = input.bytes();
         cells.clear();
         do {
             int from = input.position();
-            while (input.skipTo('\t', '\n') != Cursor.END && isEscaped(bytes, from, input.position())) {
+            while (input.skipTo('\t', '\n') != TextCursor.END && isEscaped(bytes, from, input.position())) {
                 input.advance();
             }
             int to = input.position();
@@ -60,7 +60,7 @@ final class TsvDialect implements Dialect {
             } else if (input.peek() == '\n' && to > from && bytes[to - 1] == '\r' && !isEscaped(bytes, from, to - 1)) {
                 to--;
             }
-            cells.add(from, to, Cells.BARE);
+            cells.add(from, to, LineCells.BARE);
         } while (input.take('\t'));
         if (!input.take('\n') && input.take('\r')) {
             input.take('\n');
@@ -80,16 +80,16 @@ final class TsvDialect implements Dialect {
     }
 
     @Override
-    public void readText(Cursor input, Cells cells, int cell) {
+    public void readText(TextCursor input, LineCells cells, int cell) {
         if (raw) {
             input.setToken(cells.start(cell), cells.end(cell));
         } else {
-            Escapes.unescape(input, cells.start(cell), cells.end(cell));
+            BackslashEscapes.unescape(input, cells.start(cell), cells.end(cell));
         }
     }
 
     @Override
-    public String advice(byte[] bytes, Cells cells) {
+    public String advice(byte[] bytes, LineCells cells) {
         if (cells.size() == 1 && Ascii.find(bytes, cells.start(0), cells.end(0), ',', ';') < cells.end(0)) {
             return ". The line has no tab: if commas or semicolons separate the values, use the format CSV";
         }

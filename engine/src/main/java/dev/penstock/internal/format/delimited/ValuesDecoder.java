@@ -1,29 +1,29 @@
 package dev.penstock.internal.format.delimited;
 
-import static dev.penstock.internal.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_DATETIME;
-import static dev.penstock.internal.error.ErrorCode.SYNTAX_ERROR;
-import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_DATETIME;
+import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
+import static dev.penstock.spi.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.LiteralReaders;
-import dev.penstock.internal.text.ValueReader;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.LiteralReaders;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueReader;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Values: rows in parentheses, as in SQL. Literals are read here, and only what is left is computed as an expression. */
-public final class ValuesDecoder extends StepDecoder {
+public final class ValuesDecoder extends IncrementalDecoder {
     private final List<ValueReader> literals;
     private final ExpressionReader expressions;
     private final boolean computesExpressions;
@@ -48,11 +48,11 @@ public final class ValuesDecoder extends StepDecoder {
     protected boolean step() {
         if (peekCode() == ';') {
             input.advance();
-            if (peekCode() != Cursor.END) {
+            if (peekCode() != TextCursor.END) {
                 throw input.expected(SYNTAX_ERROR, "nothing after the semicolon");
             }
         }
-        if (input.peek() == Cursor.END) {
+        if (input.peek() == TextCursor.END) {
             return false;
         }
         input.expect('(');
@@ -60,11 +60,11 @@ public final class ValuesDecoder extends StepDecoder {
             if (field > 0 && !input.take(',')) {
                 throw input.expected(SYNTAX_ERROR, literals.size() + " values in the row");
             }
-            rows.claim(field);
+            rows.markSet(field);
             try {
                 readValue(field);
             } catch (DataException e) {
-                throw rows.blame(field, e);
+                throw rows.withColumnName(field, e);
             }
         }
         input.take(',');
@@ -133,9 +133,9 @@ public final class ValuesDecoder extends StepDecoder {
     }
 
     private boolean wouldBeMisread(DataException error) {
-        return error.code() == VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
-                || error.code() == ARGUMENT_OUT_OF_BOUND
-                || (refusesAmbiguousDates && error.code() == CANNOT_PARSE_DATETIME);
+        return error.errorCode() == VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+                || error.errorCode() == ARGUMENT_OUT_OF_BOUND
+                || (refusesAmbiguousDates && error.errorCode() == CANNOT_PARSE_DATETIME);
     }
 
     private boolean atValueEnd() {
@@ -147,7 +147,7 @@ public final class ValuesDecoder extends StepDecoder {
         int from = input.position();
         for (int depth = 0; !atValueEnd() || depth > 0; ) {
             int next = input.peek();
-            if (next == Cursor.END) {
+            if (next == TextCursor.END) {
                 throw new DataException(
                         SYNTAX_ERROR,
                         "A quote or a bracket is not closed in " + Ascii.excerpt(input.bytes(), from, input.end()));
@@ -172,13 +172,13 @@ public final class ValuesDecoder extends StepDecoder {
     /** Skips whitespace and comments, and shows the byte after them. */
     private int peekCode() {
         while (true) {
-            int next = input.peekVisible();
+            int next = input.peekAfterWhitespace();
             if (next == '-' && input.peekAt(input.position() + 1) == '-') {
                 input.skipLine();
             } else if (next == '/' && input.peekAt(input.position() + 1) == '*') {
                 input.moveTo(input.position() + 2);
                 do {
-                    if (input.skipTo('*', '*') == Cursor.END) {
+                    if (input.skipTo('*', '*') == TextCursor.END) {
                         throw input.expected(SYNTAX_ERROR, "the end of the comment");
                     }
                     input.advance();

@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.delimited;
 
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueParsers;
 import java.util.List;
 
 /** LineAsString and RawBLOB: each line, or the whole input, is the value of the only column. */
-public final class WholeTextDecoder extends StepDecoder {
+public final class WholeTextDecoder extends IncrementalDecoder {
     private final ValueParser parser;
     private final boolean byLine;
 
@@ -27,14 +27,14 @@ public final class WholeTextDecoder extends StepDecoder {
 
     @Override
     protected boolean step() {
-        if (input.peek() == Cursor.END) {
+        if (input.peek() == TextCursor.END) {
             return false;
         }
         int from = input.position();
         input.moveTo(byLine ? Ascii.find(input.bytes(), from, input.end(), '\n', '\n') : input.end());
         input.setToken(from, input.position());
         input.take('\n');
-        rows.claim(0);
+        rows.markSet(0);
         input.parseToken(parser, rows.column(0));
         rows.endRow();
         return true;

@@ -1,11 +1,11 @@
 package dev.penstock.internal.format.input;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -18,7 +18,7 @@ final class StreamBuffer {
     private static final int FIRST_BYTES = 4 << 10;
     private static final int USUAL_BYTES = 256 << 10;
 
-    private final StepLimit limit;
+    private final BufferedInputLimit limit;
     private byte[] bytes = Bytes.EMPTY.array();
 
     /** The start of a stream in UTF-16, until the next refill reads it again. */
@@ -26,12 +26,12 @@ final class StreamBuffer {
 
     private @Nullable InputStream converted;
 
-    StreamBuffer(StepLimit limit) {
+    StreamBuffer(BufferedInputLimit limit) {
         this.limit = limit;
     }
 
     /** Puts the cursor at the start of a new stream. */
-    void start(InputStream stream, Cursor cursor) throws IOException {
+    void start(InputStream stream, TextCursor cursor) throws IOException {
         unconverted = null;
         converted = null;
         cursor.reset(Bytes.EMPTY.array(), 0, 0, false);
@@ -39,13 +39,13 @@ final class StreamBuffer {
     }
 
     /** Takes back the text that the cursor is on. Refills give it and the rest of the stream as UTF-8. */
-    void convertFromUtf16(Cursor cursor) {
+    void convertFromUtf16(TextCursor cursor) {
         unconverted = Arrays.copyOfRange(cursor.bytes(), cursor.position(), cursor.end());
         cursor.reset(Bytes.EMPTY.array(), 0, 0, false);
     }
 
     /** Keeps the text from a position on, reads more after it, and puts the cursor at what was kept. */
-    void refill(InputStream stream, Cursor cursor, int keptFrom) throws IOException {
+    void refill(InputStream stream, TextCursor cursor, int keptFrom) throws IOException {
         int kept = cursor.end() - keptFrom;
         if (kept == limit.bytes()) {
             throw new DataException(

@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.input;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.spi.SqlQuoting;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -36,18 +36,18 @@ final class InexactKeys {
     }
 
     /** Moves past the value of a key that has just been read. */
-    void postpone(Cursor input, int key) {
+    void postpone(TextCursor input, int key) {
         if (postponed.get(key)) {
             repeated.set(key);
         }
         postponed.set(key);
-        input.peekVisible();
+        input.peekAfterWhitespace();
         valuePositions[key] = input.position();
         JsonSyntax.passValue(input);
     }
 
     /** Runs the reader at the value of each key that no exact one has beaten, and then puts the cursor back. */
-    void readEach(Cursor input, IntPredicate isGiven, IntConsumer reader) {
+    void readEach(TextCursor input, IntPredicate isGiven, IntConsumer reader) {
         int end = input.position();
         for (int key = postponed.nextSetBit(0); key >= 0; key = postponed.nextSetBit(key + 1)) {
             if (isGiven.test(key)) {
@@ -57,7 +57,7 @@ final class InexactKeys {
                 throw new DataException(
                         INCORRECT_DATA,
                         "Two keys are equally like the name %s. Spell the column as the key that it should take"
-                                .formatted(Quoting.name(names.get(key))));
+                                .formatted(SqlQuoting.name(names.get(key))));
             }
             input.moveTo(valuePositions[key]);
             reader.accept(key);

@@ -1,9 +1,9 @@
 package dev.penstock.internal.format.json;
 
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueParsers;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueParsers;
 import java.util.List;
 
 /** JSONAsString: the text of each object, in the only column. */
@@ -18,7 +18,7 @@ public final class JsonAsStringDecoder extends JsonRowsDecoder {
     @Override
     void readRow() {
         JsonSyntax.readBracketed(input, '{', '}');
-        rows.claim(0);
+        rows.markSet(0);
         input.parseToken(parser, rows.column(0));
         rows.endRow();
     }

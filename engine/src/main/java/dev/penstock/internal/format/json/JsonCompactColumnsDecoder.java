@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.List;
 
 /** JSONCompactColumns: an array that has an array for each column. The whole input is held, and read across. */
-public final class JsonCompactColumnsDecoder extends StepDecoder {
+public final class JsonCompactColumnsDecoder extends IncrementalDecoder {
     private final JsonFields values;
 
     /** Where the next value of each given column is. */
@@ -35,13 +35,13 @@ public final class JsonCompactColumnsDecoder extends StepDecoder {
     protected boolean step() {
         if (rowsLeft == 0) {
             input.peekAt(input.end());
-            rowsLeft = input.peekVisible() == Cursor.END ? 0 : findColumns();
+            rowsLeft = input.peekAfterWhitespace() == TextCursor.END ? 0 : findColumns();
             return rowsLeft > 0;
         }
         for (int field = 0; field < givenColumns; field++) {
             input.moveTo(positions[field]);
-            input.peekVisible();
-            rows.claim(field);
+            input.peekAfterWhitespace();
+            rows.markSet(field);
             values.read(input, field);
             JsonSyntax.more(input, ']');
             positions[field] = input.position();
@@ -67,7 +67,7 @@ public final class JsonCompactColumnsDecoder extends StepDecoder {
                 count++;
             }
             if (givenColumns > 0 && count != rowCount) {
-                throw rows.blame(
+                throw rows.withColumnName(
                         givenColumns,
                         new DataException(
                                 INCORRECT_DATA, "It has " + count + " values, and the first has " + rowCount));
@@ -75,7 +75,7 @@ public final class JsonCompactColumnsDecoder extends StepDecoder {
             rowCount = count;
             givenColumns++;
         }
-        if (input.peekVisible() != Cursor.END) {
+        if (input.peekAfterWhitespace() != TextCursor.END) {
             throw input.expected("the end of the data");
         }
         return rowCount;

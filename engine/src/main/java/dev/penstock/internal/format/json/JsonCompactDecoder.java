@@ -1,37 +1,36 @@
 package dev.penstock.internal.format.json;
 
-
-import dev.penstock.internal.format.Header;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.format.input.FieldPositions;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The JSONCompactEachRow family: an array for each row. */
 public final class JsonCompactDecoder extends JsonRowsDecoder {
-    private final Header header;
+    private final HeaderRows header;
     private final JsonSyntax syntax;
     private final JsonFields values;
-    private final Layout layout;
+    private final FieldPositions layout;
 
     private boolean namesDue;
     private boolean typesDue;
 
-    public JsonCompactDecoder(List<InputField> fields, Settings settings, Header header, boolean strings) {
+    public JsonCompactDecoder(List<InputField> fields, Settings settings, HeaderRows header, boolean strings) {
         super(fields, settings, '[');
         this.header = header;
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, strings, settings, syntax);
-        layout = new Layout(rows, settings);
+        layout = new FieldPositions(rows, settings);
     }
 
     @Override
     protected void begin(boolean message) {
         super.begin(message);
         layout.reset();
-        namesDue = header != Header.NONE;
-        typesDue = header == Header.NAMES_AND_TYPES;
+        namesDue = header != HeaderRows.NONE;
+        typesDue = header == HeaderRows.NAMES_AND_TYPES;
     }
 
     @Override
@@ -55,8 +54,8 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
     private List<String> readHeader() {
         List<String> texts = new ArrayList<>();
         for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
-            if (texts.size() == Layout.MAXIMUM_WIDTH) {
-                throw Layout.tooWide();
+            if (texts.size() == FieldPositions.MAXIMUM_WIDTH) {
+                throw FieldPositions.tooWide();
             }
             syntax.readString(input);
             texts.add(input.tokenText());

@@ -1,18 +1,18 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.ArrayList;
 import java.util.List;
 
 /** JSONCompact: one object, whose {@code meta} has the names and types, and whose {@code data} has an array for each row. */
-public final class JsonCompactDocumentDecoder extends StepDecoder {
+public final class JsonCompactDocumentDecoder extends IncrementalDecoder {
     private enum Stage {
         START,
         FIRST_ROW,
@@ -21,14 +21,14 @@ public final class JsonCompactDocumentDecoder extends StepDecoder {
 
     private final JsonSyntax syntax;
     private final JsonFields values;
-    private final Layout layout;
+    private final FieldPositions layout;
     private Stage stage = Stage.START;
 
     public JsonCompactDocumentDecoder(List<InputField> fields, Settings settings) {
         super(fields, settings);
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, false, settings, syntax);
-        layout = new Layout(rows, settings);
+        layout = new FieldPositions(rows, settings);
     }
 
     @Override
@@ -40,7 +40,7 @@ public final class JsonCompactDocumentDecoder extends StepDecoder {
     @Override
     protected boolean step() {
         if (stage == Stage.START) {
-            if (input.peekVisible() == Cursor.END) {
+            if (input.peekAfterWhitespace() == TextCursor.END) {
                 return false;
             }
             readUpToData();
@@ -80,8 +80,8 @@ public final class JsonCompactDocumentDecoder extends StepDecoder {
                     case "type" -> types.add(string());
                     default -> JsonSyntax.skipValue(input);
                 }
-                if (Math.max(names.size(), types.size()) > Layout.MAXIMUM_WIDTH) {
-                    throw Layout.tooWide();
+                if (Math.max(names.size(), types.size()) > FieldPositions.MAXIMUM_WIDTH) {
+                    throw FieldPositions.tooWide();
                 }
             }
         }
@@ -96,7 +96,7 @@ public final class JsonCompactDocumentDecoder extends StepDecoder {
             }
             JsonSyntax.skipValue(input);
         }
-        if (input.peekVisible() != Cursor.END) {
+        if (input.peekAfterWhitespace() != TextCursor.END) {
             throw input.expected("the end of the data");
         }
     }

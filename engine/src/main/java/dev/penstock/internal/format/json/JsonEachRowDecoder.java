@@ -1,14 +1,14 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.ColumnNames;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.type.ArrayType;
+import dev.penstock.internal.format.input.HeaderMatcher;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,16 +21,16 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
      * The keys of an object. The first ones are fields. The rest lead to inner objects, whose keys continue a column's
      * name after a dot.
      */
-    private static final class Shape {
+    private static final class ObjectKeys {
         final JsonKeys keys;
         final InexactKeys inexact;
         final int[] fields;
-        final List<Shape> inner;
+        final List<ObjectKeys> inner;
 
         /** Reads an array of such objects. Null unless all the fields are arrays. */
         final @Nullable JsonNestedReader nested;
 
-        Shape(JsonKeys keys, int[] fields, List<Shape> inner, @Nullable JsonNestedReader nested) {
+        ObjectKeys(JsonKeys keys, int[] fields, List<ObjectKeys> inner, @Nullable JsonNestedReader nested) {
             this.keys = keys;
             this.fields = fields;
             this.inner = inner;
@@ -41,7 +41,7 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
 
     private final JsonSyntax syntax;
     private final JsonFields values;
-    private final Shape row;
+    private final ObjectKeys row;
     private final boolean requiresInnerObjects;
     private boolean firstRowOfStream;
 
@@ -53,7 +53,7 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
         row = shape("", settings);
     }
 
-    private Shape shape(String prefix, Settings settings) {
+    private ObjectKeys shape(String prefix, Settings settings) {
         boolean nested = settings.get(FormatSettings.JSON_IMPORT_NESTED);
         List<InputField> all = rows.fields();
         int[] fields = IntStream.range(0, all.size())
@@ -70,10 +70,10 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
                 .toList();
         boolean arrays = !prefix.isEmpty()
                 && Arrays.stream(fields).allMatch(field -> all.get(field).type() instanceof ArrayType);
-        return new Shape(
+        return new ObjectKeys(
                 new JsonKeys(
                         Stream.concat(names.stream(), groups.stream()).toList(),
-                        !ColumnNames.areExact(settings),
+                        !HeaderMatcher.areExact(settings),
                         syntax),
                 fields,
                 groups.stream()
@@ -102,9 +102,9 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
             if (!key.isAt(bytes, at, end)
                     || !key.isExact()
                     || key.index() >= row.fields.length
-                    || !rows.claim(key.index())) {
+                    || !rows.markSet(key.index())) {
                 input.moveTo(at);
-                if (previous != row.keys.start() || !input.takeVisible('}')) {
+                if (previous != row.keys.start() || !input.takeAfterWhitespace('}')) {
                     readMembers(row, previous);
                 }
                 break;
@@ -127,7 +127,7 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
             at = input.position();
         }
         if (firstRowOfStream) {
-            if (rows.isRowEmpty() && input.peekVisible() == Cursor.END) {
+            if (rows.isRowEmpty() && input.peekAfterWhitespace() == TextCursor.END) {
                 refuseWrappedRows(from);
             }
             firstRowOfStream = false;
@@ -143,7 +143,7 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
             String key = input.tokenExcerpt();
             input.expect(':');
             int value = input.position();
-            if (input.takeVisible('[') && input.peekVisible() == '{' && namesAColumn()) {
+            if (input.takeAfterWhitespace('[') && input.peekAfterWhitespace() == '{' && namesAColumn()) {
                 input.moveTo(input.end());
                 throw new DataException(
                         INCORRECT_DATA,
@@ -166,13 +166,13 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
     }
 
     /** Reads an object from one of its keys to its end. */
-    private void readMembers(Shape shape, JsonKeys.Key last) {
+    private void readMembers(ObjectKeys shape, JsonKeys.Key last) {
         JsonKeys.Key previous = last;
         shape.inexact.clear();
         do {
             JsonKeys.Key key = shape.keys.read(input, previous);
             if (key == null) {
-                rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+                rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
                 JsonSyntax.skipValue(input);
             } else if (!key.isExact()) {
                 shape.inexact.postpone(input, key.index());
@@ -187,28 +187,28 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
         }
     }
 
-    private boolean isGiven(Shape shape, int key) {
+    private boolean isGiven(ObjectKeys shape, int key) {
         return key < shape.fields.length
-                ? rows.isClaimed(shape.fields[key])
+                ? rows.isSet(shape.fields[key])
                 : Arrays.stream(shape.inner.get(key - shape.fields.length).fields)
-                        .anyMatch(rows::isClaimed);
+                        .anyMatch(rows::isSet);
     }
 
-    private void readValue(Shape shape, int key) {
+    private void readValue(ObjectKeys shape, int key) {
         if (key >= shape.fields.length) {
             readInner(shape.inner.get(key - shape.fields.length));
-        } else if (rows.claim(shape.fields[key])) {
+        } else if (rows.markSet(shape.fields[key])) {
             values.read(input, shape.fields[key]);
         } else if (rows.isRowFull()) {
             // ClickHouse stops looking at keys once every column has its value.
             JsonSyntax.skipValue(input);
         } else {
-            throw rows.repeated(shape.fields[key]);
+            throw rows.duplicateFieldError(shape.fields[key]);
         }
     }
 
-    private void readInner(Shape inner) {
-        int next = input.peekVisible();
+    private void readInner(ObjectKeys inner) {
+        int next = input.peekAfterWhitespace();
         if (next == '[' && inner.nested != null && !rows.isRowFull()) {
             inner.nested.read(input);
         } else if (rows.isRowFull() || (next != '{' && !requiresInnerObjects)) {

@@ -1,25 +1,25 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.format.input.Rows;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.NameIndex;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueParsers;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.input.RowBuffer;
+import dev.penstock.internal.format.text.NameIndex;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueParsers;
 import java.util.List;
 
 /** Reads JSON values into the fields of a row. */
 final class JsonFields {
     private static final NameIndex NULL_TEXTS = new NameIndex(List.of("ᴺᵁᴸᴸ", "NULL", "\\N"));
 
-    private final Rows rows;
+    private final RowBuffer rows;
     private final boolean strings;
     private final boolean variableWidth;
     private final JsonSyntax syntax;
@@ -29,7 +29,7 @@ final class JsonFields {
     private final List<ValueParser> textParsers;
 
     /** In the formats named Strings, each value is a string that holds its plain text. */
-    JsonFields(Rows rows, boolean strings, Settings settings, JsonSyntax syntax) {
+    JsonFields(RowBuffer rows, boolean strings, Settings settings, JsonSyntax syntax) {
         this.rows = rows;
         this.strings = strings;
         this.syntax = syntax;
@@ -55,12 +55,12 @@ final class JsonFields {
         try {
             return strings ? JsonValueReader.NOT_PLAIN : readers[field].readPlain(bytes, from, to, rows.column(field));
         } catch (DataException e) {
-            throw rows.blame(field, e);
+            throw rows.withColumnName(field, e);
         }
     }
 
     /** Reads the value of a field that the caller has marked as set. */
-    void read(Cursor input, int field) {
+    void read(TextCursor input, int field) {
         try {
             if (JsonSyntax.takeNull(input)) {
                 rows.addNull(field);
@@ -74,16 +74,16 @@ final class JsonFields {
                 readText(input, field);
             }
         } catch (DataException e) {
-            throw rows.blame(field, e);
+            throw rows.withColumnName(field, e);
         }
     }
 
     /** Reads a whole row from an array. */
-    void readArray(Cursor input, Layout layout) {
+    void readArray(TextCursor input, FieldPositions layout) {
         int width = 0;
         for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
             int field = width < layout.size() ? layout.field(width) : NameIndex.ABSENT;
-            if (field != NameIndex.ABSENT && rows.claim(field)) {
+            if (field != NameIndex.ABSENT && rows.markSet(field)) {
                 read(input, field);
             } else {
                 JsonSyntax.skipValue(input);
@@ -99,7 +99,7 @@ final class JsonFields {
         rows.endRow();
     }
 
-    private void readText(Cursor input, int field) {
+    private void readText(TextCursor input, int field) {
         syntax.readString(input);
         Type type = rows.fields().get(field).type();
         if ((type.isNullable() || !type.bare().isText())

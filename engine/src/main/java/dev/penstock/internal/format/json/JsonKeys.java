@@ -2,10 +2,10 @@ package dev.penstock.internal.format.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.column.Words;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.NameIndex;
+import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.NameIndex;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -39,10 +39,10 @@ final class JsonKeys {
             byte[] padded = Arrays.copyOf(bytes, COMPARED_BYTES);
             byte[] mask = new byte[COMPARED_BYTES];
             Arrays.fill(mask, 0, Math.min(bytes.length, COMPARED_BYTES), (byte) -1);
-            firstWord = Words.get(padded, 0);
-            firstMask = Words.get(mask, 0);
-            secondWord = Words.get(padded, Long.BYTES);
-            secondMask = Words.get(mask, Long.BYTES);
+            firstWord = LittleEndianWords.get(padded, 0);
+            firstMask = LittleEndianWords.get(mask, 0);
+            secondWord = LittleEndianWords.get(padded, Long.BYTES);
+            secondMask = LittleEndianWords.get(mask, Long.BYTES);
         }
 
         /** The position of its name. */
@@ -71,8 +71,8 @@ final class JsonKeys {
             if (bytes.length > COMPARED_BYTES || at > text.length - COMPARED_BYTES) {
                 return Arrays.equals(bytes, 0, bytes.length, text, at, at + bytes.length);
             }
-            return (Words.get(text, at) & firstMask) == firstWord
-                    && (Words.get(text, at + Long.BYTES) & secondMask) == secondWord;
+            return (LittleEndianWords.get(text, at) & firstMask) == firstWord
+                    && (LittleEndianWords.get(text, at + Long.BYTES) & secondMask) == secondWord;
         }
     }
 
@@ -114,8 +114,8 @@ final class JsonKeys {
      * @param previous the known key that came last in this object
      */
     @Nullable
-    Key read(Cursor input, Key previous) {
-        input.peekVisible();
+    Key read(TextCursor input, Key previous) {
+        input.peekAfterWhitespace();
         Key expected = previous.follower;
         if (expected.isAt(input.bytes(), input.position(), input.end())) {
             input.moveTo(input.position() + expected.length());
@@ -131,7 +131,7 @@ final class JsonKeys {
         return key;
     }
 
-    private @Nullable Key variant(Cursor input) {
+    private @Nullable Key variant(TextCursor input) {
         int found = findInexact(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
         if (found == NameIndex.ABSENT) {
             return null;

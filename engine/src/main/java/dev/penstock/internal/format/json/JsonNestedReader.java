@@ -1,15 +1,15 @@
 package dev.penstock.internal.format.json;
 
-import dev.penstock.internal.column.ArrayColumn;
-import dev.penstock.internal.column.Defaults;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.format.input.ColumnNames;
-import dev.penstock.internal.format.input.Rows;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueReader;
-import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.input.HeaderMatcher;
+import dev.penstock.internal.format.input.RowBuffer;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueReader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads an array of objects into the columns of a Nested structure. Each object adds one element to each of them. */
 final class JsonNestedReader {
-    private final Rows rows;
+    private final RowBuffer rows;
     private final int[] fields;
     private final JsonKeys keys;
     private final InexactKeys inexact;
@@ -26,22 +26,22 @@ final class JsonNestedReader {
     private final BitSet given = new BitSet();
 
     /** The fields are arrays, and the names are their keys in the objects. */
-    JsonNestedReader(Rows rows, int[] fields, List<String> names, Settings settings, JsonSyntax syntax) {
+    JsonNestedReader(RowBuffer rows, int[] fields, List<String> names, Settings settings, JsonSyntax syntax) {
         this.rows = rows;
         this.fields = fields;
-        keys = new JsonKeys(names, !ColumnNames.areExact(settings), syntax);
+        keys = new JsonKeys(names, !HeaderMatcher.areExact(settings), syntax);
         inexact = new InexactKeys(keys);
         List<Type> types = Arrays.stream(fields)
                 .mapToObj(field -> ((ArrayType) rows.fields().get(field).type()).element())
                 .toList();
         elements = types.stream().map(new JsonValues(settings, syntax)::element).toList();
-        defaults = types.stream().map(Defaults::of).toArray();
+        defaults = types.stream().map(DefaultValues::of).toArray();
     }
 
-    void read(Cursor input) {
+    void read(TextCursor input) {
         for (int field : fields) {
-            if (!rows.claim(field)) {
-                throw rows.repeated(field);
+            if (!rows.markSet(field)) {
+                throw rows.duplicateFieldError(field);
             }
         }
         for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
@@ -58,13 +58,13 @@ final class JsonNestedReader {
         }
     }
 
-    private void readObject(Cursor input) {
+    private void readObject(TextCursor input) {
         JsonKeys.Key previous = keys.start();
         inexact.clear();
         for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
             JsonKeys.Key key = keys.read(input, previous);
             if (key == null) {
-                rows.allowUnknown(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+                rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
                 JsonSyntax.skipValue(input);
             } else if (!key.isExact()) {
                 inexact.postpone(input, key.index());
@@ -79,15 +79,15 @@ final class JsonNestedReader {
         }
     }
 
-    private void readElement(Cursor input, int key) {
+    private void readElement(TextCursor input, int key) {
         if (given.get(key)) {
-            throw rows.repeated(fields[key]);
+            throw rows.duplicateFieldError(fields[key]);
         }
         given.set(key);
         try {
             elements.get(key).read(input, array(key).nextElement());
         } catch (DataException e) {
-            throw rows.blame(fields[key], e);
+            throw rows.withColumnName(fields[key], e);
         }
     }
 

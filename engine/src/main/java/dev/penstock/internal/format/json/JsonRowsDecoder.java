@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.json;
 
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.input.StepDecoder;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.List;
 
 /**
  * The base class of JSON decoders that read a sequence of rows. Rows may be back to back or separated by commas, may be
  * wrapped in one array, and may end with a semicolon.
  */
-abstract class JsonRowsDecoder extends StepDecoder {
+abstract class JsonRowsDecoder extends IncrementalDecoder {
     private final char opening;
     private boolean first;
     private boolean inArray;
@@ -33,17 +33,17 @@ abstract class JsonRowsDecoder extends StepDecoder {
 
     @Override
     protected final boolean step() {
-        int next = input.peekVisible();
+        int next = input.peekAfterWhitespace();
         if (next == ',' && !first) {
             input.advance();
-            next = input.peekVisible();
+            next = input.peekAfterWhitespace();
         }
         if (next == opening) {
             readRow();
             first = false;
             return input.position() < input.end() || inArray || !input.isComplete();
         }
-        return (next != Cursor.END || inArray) && readPunctuation(next);
+        return (next != TextCursor.END || inArray) && readPunctuation(next);
     }
 
     private boolean readPunctuation(int next) {
@@ -58,8 +58,8 @@ abstract class JsonRowsDecoder extends StepDecoder {
         if (inArray ? !input.take(']') : next != ';') {
             throw input.expected(inArray ? "a JSON object or ']'" : "a JSON " + (opening == '{' ? "object" : "array"));
         }
-        input.takeVisible(';');
-        while (input.peekVisible() != Cursor.END) {
+        input.takeAfterWhitespace(';');
+        while (input.peekAfterWhitespace() != TextCursor.END) {
             if (!JsonSyntax.takeComment(input)) {
                 throw input.expected("the end of the data");
             }
@@ -72,13 +72,13 @@ abstract class JsonRowsDecoder extends StepDecoder {
     protected boolean skipBadRow(int stepFrom) {
         int error = input.position();
         input.moveTo(stepFrom);
-        input.takeVisible(',');
-        if (input.peekVisible() == Cursor.END) {
+        input.takeAfterWhitespace(',');
+        if (input.peekAfterWhitespace() == TextCursor.END) {
             return false;
         }
         do {
             input.skipLine();
-        } while (input.position() <= error && input.peek() != opening && input.peek() != Cursor.END);
+        } while (input.position() <= error && input.peek() != opening && input.peek() != TextCursor.END);
         first = false;
         return true;
     }

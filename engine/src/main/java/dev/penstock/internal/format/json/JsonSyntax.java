@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_ESCAPE_SEQUENCE;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.error.ErrorCode.TOO_DEEP_RECURSION;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_ESCAPE_SEQUENCE;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.TOO_DEEP_RECURSION;
 
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
 
 /** Reads the strings of JSON, and skips its values. */
 final class JsonSyntax {
@@ -23,8 +23,8 @@ final class JsonSyntax {
     }
 
     /** Reads the string that comes next as the token. */
-    void readString(Cursor input) {
-        if (!input.takeVisible('"')) {
+    void readString(TextCursor input) {
+        if (!input.takeAfterWhitespace('"')) {
             throw notAString(input);
         }
         int from = input.position();
@@ -36,20 +36,20 @@ final class JsonSyntax {
         input.advance();
     }
 
-    private static DataException notAString(Cursor input) {
+    private static DataException notAString(TextCursor input) {
         DataException error = input.expected(CANNOT_PARSE_QUOTED_STRING, "a string in double quotes");
         String advice = switch (input.peek()) {
             case '}' -> ". JSON allows no comma after the last member: remove it";
             case '/' -> ". JSON allows no comment inside an object: remove it";
             default -> "";
         };
-        return new DataException(error.code(), error.getMessage() + advice);
+        return new DataException(error.errorCode(), error.getMessage() + advice);
     }
 
-    private void readEscaped(Cursor input, int from) {
+    private void readEscaped(TextCursor input, int from) {
         BytesColumn copy = input.beginCopy();
         int piece = from;
-        while (input.skipTo('"', '\\') == '\\' && input.peekAt(input.position() + 1) != Cursor.END) {
+        while (input.skipTo('"', '\\') == '\\' && input.peekAt(input.position() + 1) != TextCursor.END) {
             copy.write(input.bytes(), piece, input.position());
             undoEscape(input, copy);
             piece = input.position();
@@ -61,7 +61,7 @@ final class JsonSyntax {
         input.endCopy();
     }
 
-    private void undoEscape(Cursor input, BytesColumn copy) {
+    private void undoEscape(TextCursor input, BytesColumn copy) {
         int at = input.position();
         int letter = input.peekAt(at + 1);
         if (letter != 'u') {
@@ -94,7 +94,7 @@ final class JsonSyntax {
     }
 
     /** The value of the Unicode escape at a position, or a negative number if none is there. */
-    private static int codeUnit(Cursor input, int at) {
+    private static int codeUnit(TextCursor input, int at) {
         int value = input.peekAt(at) == '\\' && input.peekAt(at + 1) == 'u' ? 0 : -1;
         for (int digit = at + 2; digit < at + 6 && value >= 0; digit++) {
             value = (value << 4) | Ascii.hexDigit(input.peekAt(digit));
@@ -115,14 +115,14 @@ final class JsonSyntax {
     }
 
     /** Takes a bracket that opens a list, and says whether the list has any item. */
-    static boolean open(Cursor input, char opening, char closing) {
+    static boolean open(TextCursor input, char opening, char closing) {
         input.expect(opening);
-        return !input.takeVisible(closing);
+        return !input.takeAfterWhitespace(closing);
     }
 
     /** Takes what follows an item of a list, and says whether another item comes. */
-    static boolean more(Cursor input, char closing) {
-        int next = input.peekVisible();
+    static boolean more(TextCursor input, char closing) {
+        int next = input.peekAfterWhitespace();
         if (next != ',' && next != closing) {
             throw input.expected("',' or '" + closing + "'");
         }
@@ -130,13 +130,13 @@ final class JsonSyntax {
         return next == ',';
     }
 
-    static boolean takeNull(Cursor input) {
-        return input.peekVisible() == 'n' && input.takeWord("null");
+    static boolean takeNull(TextCursor input) {
+        return input.peekAfterWhitespace() == 'n' && input.takeWord("null");
     }
 
     /** Moves past a value that may be read later, and so may hold what only a column's reader takes, such as NaN. */
-    static void passValue(Cursor input) {
-        switch (input.peekVisible()) {
+    static void passValue(TextCursor input) {
+        switch (input.peekAfterWhitespace()) {
             case '"' -> skipString(input);
             case '{' -> readBracketed(input, '{', '}');
             case '[' -> readBracketed(input, '[', ']');
@@ -150,7 +150,7 @@ final class JsonSyntax {
     }
 
     /** Moves past a comment or the fence of a Markdown block, if one comes next. */
-    static boolean takeComment(Cursor input) {
+    static boolean takeComment(TextCursor input) {
         int at = input.position();
         int first = input.peek();
         if ((first == '/' && input.peekAt(at + 1) == '/')
@@ -172,12 +172,12 @@ final class JsonSyntax {
     }
 
     /** Skips a value, which must be well formed. */
-    static void skipValue(Cursor input) {
+    static void skipValue(TextCursor input) {
         skipValue(input, 1);
     }
 
-    private static void skipValue(Cursor input, int depth) {
-        int next = input.peekVisible();
+    private static void skipValue(TextCursor input, int depth) {
+        int next = input.peekAfterWhitespace();
         if (next == '"') {
             skipString(input);
         } else if (next != '{' && next != '[') {
@@ -197,7 +197,7 @@ final class JsonSyntax {
     }
 
     /** Reads a number, {@code true}, {@code false} or {@code null} as the token. */
-    static void readLiteral(Cursor input) {
+    static void readLiteral(TextCursor input) {
         int from = input.position();
         input.readBareToken();
         byte[] bytes = input.bytes();
@@ -226,7 +226,7 @@ final class JsonSyntax {
         return digits > 0 && at == to;
     }
 
-    private static void skipString(Cursor input) {
+    private static void skipString(TextCursor input) {
         input.expect('"');
         while (input.skipTo('"', '\\') == '\\') {
             input.moveTo(Math.min(input.position() + 2, input.end()));
@@ -237,7 +237,7 @@ final class JsonSyntax {
     }
 
     /** Reads the text of the object or array that comes next as the token. Only its own kind of bracket is checked. */
-    static void readBracketed(Cursor input, char opening, char closing) {
+    static void readBracketed(TextCursor input, char opening, char closing) {
         input.expect(opening);
         int from = input.position() - 1;
         int otherDepth = 0;
@@ -245,7 +245,7 @@ final class JsonSyntax {
             int next = input.peek();
             if (next == '"') {
                 skipString(input);
-            } else if (next == Cursor.END) {
+            } else if (next == TextCursor.END) {
                 throw input.expected(INCORRECT_DATA, "'" + closing + "'");
             } else {
                 depth += (next == opening ? 1 : 0) - (next == closing ? 1 : 0);
@@ -267,7 +267,7 @@ final class JsonSyntax {
                 TOO_DEEP_RECURSION, "The JSON is nested deeper than the limit of " + MAXIMUM_DEPTH + " levels");
     }
 
-    private static DataException unclosedString(Cursor input) {
+    private static DataException unclosedString(TextCursor input) {
         input.moveTo(input.end());
         return input.expected(CANNOT_PARSE_QUOTED_STRING, "a closing quote");
     }

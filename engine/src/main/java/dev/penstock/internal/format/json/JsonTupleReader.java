@@ -1,18 +1,18 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
 
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.column.Defaults;
-import dev.penstock.internal.column.TupleColumn;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueReader;
-import dev.penstock.internal.type.Quoting;
-import dev.penstock.internal.type.TupleType;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueReader;
+import dev.penstock.spi.SqlQuoting;
 import java.util.List;
 
 /** Reads a named tuple from an object. */
@@ -28,13 +28,13 @@ final class JsonTupleReader implements ValueReader {
         this.type = type;
         this.elements = elements;
         keys = new JsonKeys(type.names(), false, syntax);
-        defaults = (List<?>) requireNonNull(Defaults.of(type));
+        defaults = (List<?>) requireNonNull(DefaultValues.of(type));
         skipsUnknownKeys = settings.get(FormatSettings.JSON_IGNORE_UNKNOWN_ELEMENTS);
         fillsMissingKeys = settings.get(FormatSettings.JSON_DEFAULTS_FOR_MISSING_ELEMENTS);
     }
 
     @Override
-    public void read(Cursor input, Column column) {
+    public void read(TextCursor input, Column column) {
         List<Column> columns = ((TupleColumn) column).elements();
         int row = column.size();
         JsonKeys.Key previous = keys.start();
@@ -62,7 +62,7 @@ final class JsonTupleReader implements ValueReader {
         }
     }
 
-    private void skipUnknown(Cursor input) {
+    private void skipUnknown(TextCursor input) {
         if (!skipsUnknownKeys) {
             throw new DataException(
                     INCORRECT_DATA,
@@ -74,6 +74,6 @@ final class JsonTupleReader implements ValueReader {
 
     private DataException error(int key, String fault) {
         return new DataException(
-                INCORRECT_DATA, "The element " + Quoting.name(type.names().get(key)) + " " + fault);
+                INCORRECT_DATA, "The element " + SqlQuoting.name(type.names().get(key)) + " " + fault);
     }
 }

@@ -1,17 +1,17 @@
 package dev.penstock.internal.format.json;
 
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.column.LongColumn;
-import dev.penstock.internal.column.NullableColumn;
-import dev.penstock.internal.column.Words;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueReader;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.NullableColumn;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueReader;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ final class JsonValueReader implements ValueReader {
 
     private final ValueReader general;
     private final boolean string;
-    private final @Nullable LastTime lastTime;
+    private final @Nullable RepeatedTimeCache lastTime;
     private final @Nullable ValueParser quoted;
 
     /** Negative where the type is no integer. */
@@ -42,15 +42,15 @@ final class JsonValueReader implements ValueReader {
     JsonValueReader(Type type, @Nullable ValueParser quoted, ValueReader general) {
         this.general = general;
         this.quoted = quoted;
-        string = type.kind() == Kind.STRING;
-        lastTime = type.isDateTime() ? new LastTime() : null;
+        string = type.kind() == TypeKind.STRING;
+        lastTime = type.isDateTime() ? new RepeatedTimeCache() : null;
         largestInteger = type instanceof IntegerType integer
                 ? integer.maximum().min(IntegerType.INT64.maximum()).longValue()
                 : -1;
     }
 
     @Override
-    public void read(Cursor input, Column column) {
+    public void read(TextCursor input, Column column) {
         int end = readPlain(input.bytes(), input.position(), input.end(), column);
         if (end == NOT_PLAIN) {
             general.read(input, present(column));
@@ -66,7 +66,7 @@ final class JsonValueReader implements ValueReader {
         }
         if (lastTime != null && lastTime.isAt(bytes, from, to)) {
             ((LongColumn) present(column)).add(lastTime.value());
-            return from + LastTime.LENGTH;
+            return from + RepeatedTimeCache.LENGTH;
         }
         int quote = Ascii.find(bytes, from + 1, to, '"', '\\');
         if (quote + 1 >= to || bytes[quote] != '"') {
@@ -76,7 +76,7 @@ final class JsonValueReader implements ValueReader {
             ((BytesColumn) present(column)).add(bytes, from + 1, quote);
         } else if (quoted != null && quote > from + 1) {
             quoted.parse(bytes, from + 1, quote, present(column));
-            if (lastTime != null && quote + 1 - from == LastTime.LENGTH) {
+            if (lastTime != null && quote + 1 - from == RepeatedTimeCache.LENGTH) {
                 LongColumn times = (LongColumn) present(column);
                 lastTime.remember(bytes, from, times.getLong(times.size() - 1));
             }
@@ -91,11 +91,11 @@ final class JsonValueReader implements ValueReader {
         if (from >= bytes.length - 2 * Long.BYTES) {
             return NOT_PLAIN;
         }
-        long word = Words.get(bytes, from) ^ ZEROS;
+        long word = LittleEndianWords.get(bytes, from) ^ ZEROS;
         int digits = digitCount(word);
         long value = number(word, digits);
         if (digits == Long.BYTES) {
-            word = Words.get(bytes, from + Long.BYTES) ^ ZEROS;
+            word = LittleEndianWords.get(bytes, from + Long.BYTES) ^ ZEROS;
             int more = digitCount(word);
             value = value * POWERS_OF_TEN[more] + number(word, more);
             digits += more;
@@ -104,7 +104,7 @@ final class JsonValueReader implements ValueReader {
         if (digits == 0
                 || end >= to
                 || value > largestInteger
-                || (bytes[end] != ',' && Cursor.isTokenCharacter(bytes[end]))) {
+                || (bytes[end] != ',' && TextCursor.isTokenCharacter(bytes[end]))) {
             return NOT_PLAIN;
         }
         ((LongColumn) present(column)).add(value);
@@ -112,7 +112,7 @@ final class JsonValueReader implements ValueReader {
     }
 
     private static int digitCount(long word) {
-        return Long.numberOfTrailingZeros(Ascii.aboveNine(word)) >>> 3;
+        return Long.numberOfTrailingZeros(Ascii.markBytesAboveNine(word)) >>> 3;
     }
 
     /** Joins the first digits of a word into pairs, the pairs into fours, and the fours into one number. */

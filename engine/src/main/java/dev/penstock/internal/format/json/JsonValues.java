@@ -1,29 +1,29 @@
 package dev.penstock.internal.format.json;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_BOOL;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ARRAY_FROM_TEXT;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_BOOL;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.penstock.spi.ErrorCode.CANNOT_READ_ARRAY_FROM_TEXT;
 
-import dev.penstock.internal.column.ArrayColumn;
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.column.Column;
-import dev.penstock.internal.column.Defaults;
-import dev.penstock.internal.column.LongColumn;
-import dev.penstock.internal.column.TupleColumn;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Setting;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.text.ValueParsers;
-import dev.penstock.internal.text.ValueReader;
-import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.MapType;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueParsers;
+import dev.penstock.internal.format.text.ValueReader;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -39,14 +39,14 @@ final class JsonValues {
 
     JsonValueReader present(Type type) {
         Type bare = type.bare();
-        boolean plainText = !bare.isContainer() && bare.kind() != Kind.BOOL && !takesEmptyAsDefault(type);
+        boolean plainText = !bare.isContainer() && bare.kind() != TypeKind.BOOL && !takesEmptyAsDefault(type);
         return new JsonValueReader(
                 bare, plainText ? orBool(bare, ValueParsers.forInput(bare, settings)) : null, general(bare));
     }
 
     /** Whether an empty string counts as a value that was left out. */
     boolean takesEmptyAsDefault(Type type) {
-        return settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT) && type.bare().kind() != Kind.STRING;
+        return settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT) && type.bare().kind() != TypeKind.STRING;
     }
 
     /** Whether an empty string can only stand for NULL. */
@@ -54,8 +54,8 @@ final class JsonValues {
         return type.isNullable() && !ValueParsers.takesEmptyText(type);
     }
 
-    static boolean takeEmptyString(Cursor input) {
-        boolean empty = input.peekVisible() == '"' && input.peekAt(input.position() + 1) == '"';
+    static boolean takeEmptyString(TextCursor input) {
+        boolean empty = input.peekAfterWhitespace() == '"' && input.peekAt(input.position() + 1) == '"';
         if (empty) {
             input.moveTo(input.position() + 2);
         }
@@ -67,7 +67,7 @@ final class JsonValues {
         Consumer<Column> nullValue = ValueParsers.forNull(type, settings);
         boolean emptyAsDefault = takesEmptyAsDefault(type);
         boolean emptyAsNull = takesEmptyAsNull(type);
-        Object defaultValue = Defaults.of(type);
+        Object defaultValue = DefaultValues.of(type);
         return (input, column) -> {
             if (JsonSyntax.takeNull(input) || (emptyAsNull && takeEmptyString(input))) {
                 nullValue.accept(column);
@@ -95,7 +95,7 @@ final class JsonValues {
         ValueParser quoted = orBool(type, ValueParsers.forInput(type, settings));
         ValueParser unquoted = orBool(type, ValueParsers.forUnquoted(type, settings));
         return (input, column) -> {
-            if (input.peekVisible() == '"') {
+            if (input.peekAfterWhitespace() == '"') {
                 syntax.readString(input);
                 input.parseToken(quoted, column);
                 return;
@@ -109,11 +109,11 @@ final class JsonValues {
     }
 
     private ValueParser orBool(Type type, ValueParser parser) {
-        boolean takesBools = type.kind() == Kind.INTEGER || type.kind() == Kind.FLOAT;
+        boolean takesBools = type.kind() == TypeKind.INTEGER || type.kind() == TypeKind.FLOAT;
         return takesBools && settings.get(FormatSettings.JSON_BOOLS_AS_NUMBERS) ? ValueParsers.orBool(parser) : parser;
     }
 
-    private static void readBool(Cursor input, Column column) {
+    private static void readBool(TextCursor input, Column column) {
         boolean value = input.takeWord("true") || input.takeWord("1");
         if (!value && !input.takeWord("false") && !input.takeWord("0")) {
             throw input.expected(CANNOT_PARSE_BOOL, "true, false, 1 or 0, without quotes");
@@ -123,7 +123,7 @@ final class JsonValues {
 
     private ValueReader string() {
         return (input, column) -> {
-            if (input.peekVisible() == '"') {
+            if (input.peekAfterWhitespace() == '"') {
                 syntax.readString(input);
             } else {
                 readAsText(input);
@@ -133,7 +133,7 @@ final class JsonValues {
     }
 
     /** Reads the text of a value that is no string as the token. */
-    private void readAsText(Cursor input) {
+    private void readAsText(TextCursor input) {
         int first = input.peek();
         Setting<Boolean> permission;
         if (first == '{') {

@@ -1,21 +1,21 @@
 package dev.penstock.internal.format.msgpack;
 
-import static dev.penstock.internal.error.ErrorCode.ILLEGAL_COLUMN;
-import static dev.penstock.internal.type.SimpleType.IPV6;
-import static dev.penstock.internal.type.SimpleType.STRING;
+import static dev.penstock.internal.base.type.SimpleType.IPV6;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.NumberSink;
-import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.type.Kind;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.NumberAppender;
+import dev.penstock.internal.format.binary.ReaderSequence;
+import dev.penstock.internal.format.text.ValueParser;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +26,12 @@ import java.util.UUID;
 public final class MsgPackDecoder extends BinaryDecoder {
     private static final int SECONDS_BITS = 34;
 
-    private final Head head = new Head();
+    private final MsgPackHeader head = new MsgPackHeader();
     private final BinaryReader row;
 
     public MsgPackDecoder(List<InputField> fields, Settings settings) {
         super(fields, settings);
-        row = Sequence.of(destination.slots(), this::reader, destination);
+        row = ReaderSequence.of(rowSlots.slots(), this::reader, rowSlots);
     }
 
     @Override
@@ -39,9 +39,9 @@ public final class MsgPackDecoder extends BinaryDecoder {
         readRow(row, data);
     }
 
-    private BinaryReader reader(Slot slot) {
-        Map<Family, BinaryReader> bodies = new EnumMap<>(Family.class);
-        for (Family family : Family.values()) {
+    private BinaryReader reader(ColumnSlot slot) {
+        Map<MsgPackFamily, BinaryReader> bodies = new EnumMap<>(MsgPackFamily.class);
+        for (MsgPackFamily family : MsgPackFamily.values()) {
             body(family, slot).ifPresent(body -> bodies.put(family, body));
         }
         return data -> {
@@ -55,28 +55,30 @@ public final class MsgPackDecoder extends BinaryDecoder {
     }
 
     /** Reads what follows the head, if a value of the family can go into the slot. */
-    private Optional<BinaryReader> body(Family family, Slot slot) {
-        Kind kind = slot.type().kind();
+    private Optional<BinaryReader> body(MsgPackFamily family, ColumnSlot slot) {
+        TypeKind kind = slot.type().kind();
         return switch (family) {
-            case NIL -> Optional.of(destination.nullValue(slot));
+            case NIL -> Optional.of(rowSlots.nullValue(slot));
             case BOOLEAN, UNSIGNED, SIGNED ->
-                NumberSink.takesUnits(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
-            case FLOAT, DOUBLE -> NumberSink.takes(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
+                NumberAppender.takesUnits(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
+            case FLOAT, DOUBLE ->
+                NumberAppender.takes(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
             case STRING -> string(slot);
             case ARRAY ->
-                kind == Kind.ARRAY
+                kind == TypeKind.ARRAY
                         ? Optional.of(elements(slot, reader(slot.element())))
-                        : kind == Kind.TUPLE ? Optional.of(tuple(slot)) : Optional.empty();
+                        : kind == TypeKind.TUPLE ? Optional.of(tuple(slot)) : Optional.empty();
             case MAP ->
-                kind == Kind.MAP
-                        ? Optional.of(elements(slot, Sequence.of(slot.element().parts(), this::reader, destination)))
+                kind == TypeKind.MAP
+                        ? Optional.of(elements(
+                                slot, ReaderSequence.of(slot.element().tupleElements(), this::reader, rowSlots)))
                         : Optional.empty();
             case EXTENSION -> Optional.of(extension(slot));
         };
     }
 
-    private BinaryReader number(Family family, Slot slot) {
-        NumberSink numbers = destination.numbers(slot);
+    private BinaryReader number(MsgPackFamily family, ColumnSlot slot) {
+        NumberAppender numbers = rowSlots.numbers(slot);
         return switch (family) {
             case SIGNED -> data -> numbers.add(head.number());
             case FLOAT -> data -> numbers.add(Float.intBitsToFloat((int) head.number()));
@@ -85,8 +87,8 @@ public final class MsgPackDecoder extends BinaryDecoder {
         };
     }
 
-    private Optional<BinaryReader> string(Slot slot) {
-        ValueParser parser = destination.parser(slot);
+    private Optional<BinaryReader> string(ColumnSlot slot) {
+        ValueParser parser = rowSlots.parser(slot);
         BinaryReader text = data -> data.parse(head.number(), parser, slot.values());
         return switch (slot.type().kind()) {
             case STRING, FIXED_STRING -> Optional.of(text);
@@ -100,13 +102,13 @@ public final class MsgPackDecoder extends BinaryDecoder {
     }
 
     /** A string of 16 or 32 bytes may be a value that is too wide for an integer. */
-    private BinaryReader raw(Slot slot, BinaryReader otherwise) {
-        int width = FixedWidth.width(slot.type());
-        BinaryReader value = FixedWidth.reader(slot, destination);
+    private BinaryReader raw(ColumnSlot slot, BinaryReader otherwise) {
+        int width = FixedWidthValues.width(slot.type());
+        BinaryReader value = FixedWidthValues.reader(slot, rowSlots);
         return data -> (head.number() == width && width > Long.BYTES ? value : otherwise).read(data);
     }
 
-    private BinaryReader elements(Slot slot, BinaryReader element) {
+    private BinaryReader elements(ColumnSlot slot, BinaryReader element) {
         return data -> {
             for (int left = data.require(head.number()); left > 0; left--) {
                 slot.array().nextElement();
@@ -116,24 +118,27 @@ public final class MsgPackDecoder extends BinaryDecoder {
         };
     }
 
-    private BinaryReader tuple(Slot slot) {
-        BinaryReader elements = Sequence.of(slot.parts(), this::reader, destination);
+    private BinaryReader tuple(ColumnSlot slot) {
+        BinaryReader elements = ReaderSequence.of(slot.tupleElements(), this::reader, rowSlots);
         return data -> {
-            if (head.number() != slot.parts().size()) {
+            if (head.number() != slot.tupleElements().size()) {
                 throw mismatch("array of " + head.number() + " values", slot);
             }
             elements.read(data);
         };
     }
 
-    private BinaryReader extension(Slot slot) {
-        NumberSink numbers = destination.numbers(slot);
-        BinaryReader uuid = FixedWidth.networkOrder(slot);
+    private BinaryReader extension(ColumnSlot slot) {
+        NumberAppender numbers = rowSlots.numbers(slot);
+        BinaryReader uuid = FixedWidthValues.networkOrder(slot);
         return data -> {
             int extension = data.unsignedByte();
             long length = head.number();
-            boolean time = extension == Family.TIMESTAMP_TYPE && slot.type().isDateTime();
-            if (extension == Family.UUID_TYPE && length == 16 && slot.type().kind() == Kind.UUID) {
+            boolean time =
+                    extension == MsgPackFamily.TIMESTAMP_TYPE && slot.type().isDateTime();
+            if (extension == MsgPackFamily.UUID_TYPE
+                    && length == 16
+                    && slot.type().kind() == TypeKind.UUID) {
                 uuid.read(data);
             } else if (time && (length == 4 || length == 8)) {
                 long both = data.bigEndian((int) length);
@@ -147,7 +152,7 @@ public final class MsgPackDecoder extends BinaryDecoder {
         };
     }
 
-    private static DataException mismatch(String found, Slot slot) {
+    private static DataException mismatch(String found, ColumnSlot slot) {
         return new DataException(
                 ILLEGAL_COLUMN,
                 "A MsgPack %s cannot be read as %s. A row is one value for each column, in their order"

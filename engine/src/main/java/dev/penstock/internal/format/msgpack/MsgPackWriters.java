@@ -1,21 +1,21 @@
 package dev.penstock.internal.format.msgpack;
 
-import static dev.penstock.internal.type.SimpleType.IPV6;
-import static dev.penstock.internal.type.SimpleType.STRING;
+import static dev.penstock.internal.base.type.SimpleType.IPV6;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
 
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.FloatType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.binary.TextWriter;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.UUID;
@@ -29,15 +29,15 @@ public final class MsgPackWriters {
     }
 
     public static Encoder encoder(List<Field> fields, Settings settings, OutputStream output) {
-        List<Slot> slots = Slot.of(fields);
+        List<ColumnSlot> slots = ColumnSlot.of(fields);
         return new BinaryEncoder(slots, new MsgPackWriters(settings).inOrder(slots), output);
     }
 
-    private BinaryWriter inOrder(List<Slot> slots) {
+    private BinaryWriter inOrder(List<ColumnSlot> slots) {
         return BinaryWriter.inOrder(slots.stream().map(this::writer).toList());
     }
 
-    private BinaryWriter writer(Slot slot) {
+    private BinaryWriter writer(ColumnSlot slot) {
         BinaryWriter present = present(slot);
         return (row, output) -> {
             if (slot.isNull(row)) {
@@ -48,39 +48,40 @@ public final class MsgPackWriters {
         };
     }
 
-    private BinaryWriter present(Slot slot) {
+    private BinaryWriter present(ColumnSlot slot) {
         Type type = slot.type();
         return switch (type.kind()) {
             case FLOAT ->
                 (row, output) -> {
                     output.write(type == FloatType.FLOAT32 ? 0xCA : 0xCB);
-                    output.bigEndian(FixedWidth.floatBits(slot, row), FixedWidth.width(type));
+                    output.bigEndian(FixedWidthValues.floatBits(slot, row), FixedWidthValues.width(type));
                 };
             case DECIMAL ->
-                FixedWidth.width(type) > Long.BYTES
+                FixedWidthValues.width(type) > Long.BYTES
                         ? raw(slot)
                         : (row, output) -> integer(output, slot.wides().low(row), true);
             case WIDE_INTEGER, IPV6 -> raw(slot);
-            case STRING, FIXED_STRING -> new TextWriter(slot, MsgPackWriters::binaryHead);
+            case STRING, FIXED_STRING -> new ValueAsTextWriter(slot, MsgPackWriters::binaryHead);
             case UUID -> uuid(slot);
             case ARRAY -> BinaryWriter.counted(slot, MsgPackWriters::arrayHead, writer(slot.element()));
             case MAP ->
                 BinaryWriter.counted(
                         slot,
                         (output, count) -> head(output, count, 0x80, 0xDE),
-                        inOrder(slot.element().parts()));
+                        inOrder(slot.element().tupleElements()));
             case TUPLE ->
-                BinaryWriter.inOrder(
-                        List.of((row, output) -> arrayHead(output, slot.parts().size()), inOrder(slot.parts())));
+                BinaryWriter.inOrder(List.of(
+                        (row, output) -> arrayHead(output, slot.tupleElements().size()),
+                        inOrder(slot.tupleElements())));
             default -> (row, output) -> integer(output, slot.longs().getLong(row), type != IntegerType.UINT64);
         };
     }
 
-    private BinaryWriter uuid(Slot slot) {
+    private BinaryWriter uuid(ColumnSlot slot) {
         return switch (uuidForm) {
             case "bin" -> raw(slot);
             case "str" ->
-                new TextWriter(slot, (output, length) -> {
+                new ValueAsTextWriter(slot, (output, length) -> {
                     output.write(0xD9);
                     output.write(length);
                 });
@@ -88,15 +89,15 @@ public final class MsgPackWriters {
                 BinaryWriter.inOrder(List.of(
                         (row, output) -> {
                             output.write(0xD8);
-                            output.write(Family.UUID_TYPE);
+                            output.write(MsgPackFamily.UUID_TYPE);
                         },
-                        FixedWidth.bigEndian(slot)));
+                        FixedWidthValues.bigEndian(slot)));
         };
     }
 
-    private static BinaryWriter raw(Slot slot) {
-        int width = FixedWidth.width(slot.type());
-        return BinaryWriter.inOrder(List.of((row, output) -> binaryHead(output, width), FixedWidth.writer(slot)));
+    private static BinaryWriter raw(ColumnSlot slot) {
+        int width = FixedWidthValues.width(slot.type());
+        return BinaryWriter.inOrder(List.of((row, output) -> binaryHead(output, width), FixedWidthValues.writer(slot)));
     }
 
     private static void integer(BinaryOutput output, long value, boolean signed) {

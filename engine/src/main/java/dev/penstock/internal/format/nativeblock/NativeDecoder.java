@@ -1,24 +1,24 @@
 package dev.penstock.internal.format.nativeblock;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.format.input.StepLimit;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.NameIndex;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.ReaderSequence;
+import dev.penstock.internal.format.input.BufferedInputLimit;
+import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.NameIndex;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -27,21 +27,22 @@ import java.util.stream.Collectors;
 
 /** Reads Native. One step finds the columns of a block, and each further step takes one row from them. */
 public final class NativeDecoder extends BinaryDecoder {
-    private static final StepLimit BLOCK = new StepLimit("block", 256, "Send fewer rows in each block");
+    private static final BufferedInputLimit BLOCK =
+            new BufferedInputLimit("block", 256, "Send fewer rows in each block");
     private static final int LONGEST_TYPE_NAME_BYTES = 1 << 20;
 
     /** What the keys of dictionaries may expand to in one message, or in one row of a stream. */
     private static final int REPEATED_MEBIBYTES = 128;
 
-    private record Sent(String name, String typeName, int dictionaries, SentColumn values) {}
+    private record IncomingColumn(String name, String typeName, int dictionaries, NativeColumn values) {}
 
     private final ExpressionReader types;
-    private final Layout layout;
+    private final FieldPositions layout;
 
     /** Those of the last block, which the next one is likely to have too. */
-    private List<Sent> columns = List.of();
+    private List<IncomingColumn> columns = List.of();
 
-    private BinaryReader rowReader = new Sequence(destination);
+    private BinaryReader rowReader = new ReaderSequence(rowSlots);
     private int row;
     private int blockRows;
     private boolean streaming;
@@ -50,7 +51,7 @@ public final class NativeDecoder extends BinaryDecoder {
     public NativeDecoder(List<InputField> fields, Settings settings, ExpressionReader types) {
         super(fields, settings, BLOCK);
         this.types = types;
-        layout = new Layout(rows, settings);
+        layout = new FieldPositions(rows, settings);
     }
 
     @Override
@@ -82,11 +83,11 @@ public final class NativeDecoder extends BinaryDecoder {
 
     private void readBlock(BinaryInput data) {
         int width = data.require(data.varint());
-        if (width > Layout.MAXIMUM_WIDTH) {
-            throw Layout.tooWide();
+        if (width > FieldPositions.MAXIMUM_WIDTH) {
+            throw FieldPositions.tooWide();
         }
         int count = data.require(data.varint());
-        List<Sent> found = new ArrayList<>();
+        List<IncomingColumn> found = new ArrayList<>();
         for (int position = 0; position < width; position++) {
             found.add(readColumn(data, position, count));
         }
@@ -101,18 +102,18 @@ public final class NativeDecoder extends BinaryDecoder {
         blockRows = count;
     }
 
-    private Sent readColumn(BinaryInput data, int position, int count) {
+    private IncomingColumn readColumn(BinaryInput data, int position, int count) {
         String name = data.text(data.varint());
         String typeName = data.text(data.varint());
         try {
-            Sent known = position < columns.size() ? columns.get(position) : null;
-            Sent column = known != null
+            IncomingColumn known = position < columns.size() ? columns.get(position) : null;
+            IncomingColumn column = known != null
                             && known.name().equals(name)
                             && known.typeName().equals(typeName)
                     ? known
                     : describe(name, typeName);
             for (int left = count == 0 ? 0 : column.dictionaries(); left > 0; left--) {
-                if (data.littleEndianLong() != Dictionaries.VERSION) {
+                if (data.littleEndianLong() != LowCardinalityLayout.VERSION) {
                     throw new DataException(
                             INCORRECT_DATA, "The version of a LowCardinality column is not 1. Check the format");
                 }
@@ -124,27 +125,28 @@ public final class NativeDecoder extends BinaryDecoder {
         }
     }
 
-    private Sent describe(String name, String typeName) {
+    private IncomingColumn describe(String name, String typeName) {
         if (typeName.length() > LONGEST_TYPE_NAME_BYTES) {
             throw new DataException(INCORRECT_DATA, "The name of its type is longer than the limit of 1 MiB");
         }
         Type type = types.type(typeName);
-        return new Sent(name, typeName, Dictionaries.countIn(type), SentColumns.of(type, this::countRepeated));
+        return new IncomingColumn(
+                name, typeName, LowCardinalityLayout.countIn(type), NativeColumns.of(type, this::countRepeated));
     }
 
-    private BinaryReader rowReader(List<Sent> found) {
-        List<Slot> slots = destination.slots();
-        Sequence sequence = new Sequence(destination);
+    private BinaryReader rowReader(List<IncomingColumn> found) {
+        List<ColumnSlot> slots = rowSlots.slots();
+        ReaderSequence sequence = new ReaderSequence(rowSlots);
         BitSet given = new BitSet();
-        int[] fields = layout.match(found.stream().map(Sent::name).toList());
+        int[] fields = layout.match(found.stream().map(IncomingColumn::name).toList());
         for (int position = 0; position < fields.length; position++) {
-            Sent column = found.get(position);
+            IncomingColumn column = found.get(position);
             int field = fields[position];
             if (field == NameIndex.ABSENT) {
                 byte[] spelling = column.name().getBytes(UTF_8);
-                rows.allowUnknown(spelling, 0, spelling.length);
+                rows.requireUnknownFieldsAllowed(spelling, 0, spelling.length);
             } else if (given.get(field)) {
-                throw rows.repeated(field);
+                throw rows.duplicateFieldError(field);
             } else {
                 given.set(field);
                 sequence.add(reader(column, slots.get(field)), slots.get(field));
@@ -154,18 +156,18 @@ public final class NativeDecoder extends BinaryDecoder {
             throw new DataException(
                     INCORRECT_DATA,
                     "The block has none of the columns, only %s. Native matches them by name"
-                            .formatted(
-                                    Ascii.excerpt(found.stream().map(Sent::name).collect(Collectors.joining(", ")))));
+                            .formatted(Ascii.excerpt(
+                                    found.stream().map(IncomingColumn::name).collect(Collectors.joining(", ")))));
         }
         for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
-            sequence.add(destination.omission(slots.get(field)), null);
+            sequence.add(rowSlots.defaultValue(slots.get(field)), null);
         }
         return sequence;
     }
 
-    private BinaryReader reader(Sent column, Slot slot) {
+    private BinaryReader reader(IncomingColumn column, ColumnSlot slot) {
         try {
-            IntConsumer reader = column.values().reader(slot, destination);
+            IntConsumer reader = column.values().reader(slot, rowSlots);
             return unused -> reader.accept(row);
         } catch (PenstockException e) {
             throw blame(column.name(), e);
@@ -173,7 +175,7 @@ public final class NativeDecoder extends BinaryDecoder {
     }
 
     private static DataException blame(String name, PenstockException error) {
-        return new DataException(error.code(), error.getMessage()).within("Column " + Ascii.excerpt(name));
+        return new DataException(error.errorCode(), error.getMessage()).within("Column " + Ascii.excerpt(name));
     }
 
     private void countRepeated(int bytes) {

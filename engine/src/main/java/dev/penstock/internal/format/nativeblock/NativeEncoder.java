@@ -1,20 +1,20 @@
 package dev.penstock.internal.format.nativeblock;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.Defaults;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.DateTimeType;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.binary.TextWriter;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.DateTimeType;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public final class NativeEncoder implements Encoder {
     private final BinaryOutput pending = new BinaryOutput();
     private final OutputStream output;
     private final long revision;
-    private final List<Slot> slots;
+    private final List<ColumnSlot> slots;
     private final List<RangeWriter> writers;
 
     public NativeEncoder(List<Field> fields, Settings settings, OutputStream output) {
@@ -48,7 +48,7 @@ public final class NativeEncoder implements Encoder {
         if (revision > 0 && revision < REVISION_OF_DICTIONARIES) {
             throw PenstockException.unsupported("A client_protocol_version below " + REVISION_OF_DICTIONARIES);
         }
-        slots = Slot.of(fields);
+        slots = ColumnSlot.of(fields);
         writers = slots.stream().map(this::writer).toList();
     }
 
@@ -57,7 +57,7 @@ public final class NativeEncoder implements Encoder {
         if (block.rowCount() == 0) {
             return;
         }
-        Slot.bind(slots, block::column);
+        ColumnSlot.bind(slots, block::column);
         if (revision > 0) {
             pending.write(BLOCK_PREFIX);
         }
@@ -81,20 +81,20 @@ public final class NativeEncoder implements Encoder {
         return true;
     }
 
-    private void writeHead(Slot slot) {
+    private void writeHead(ColumnSlot slot) {
         Type type = slot.declared();
         pending.string(slot.name());
         pending.string((revision == 0 && type instanceof DateTimeType ? DateTimeType.DATE_TIME : type).toString());
         if (revision >= REVISION_OF_SERIALIZATION_KINDS) {
             pending.write(0);
         }
-        for (int left = Dictionaries.countIn(type); left > 0; left--) {
-            pending.littleEndian(Dictionaries.VERSION, Long.BYTES);
+        for (int left = LowCardinalityLayout.countIn(type); left > 0; left--) {
+            pending.littleEndian(LowCardinalityLayout.VERSION, Long.BYTES);
         }
     }
 
-    private RangeWriter writer(Slot slot) {
-        if (Dictionaries.isUsedBy(slot.declared())) {
+    private RangeWriter writer(ColumnSlot slot) {
+        if (LowCardinalityLayout.isUsedBy(slot.declared())) {
             return dictionary(slot);
         }
         RangeWriter values = present(slot);
@@ -103,9 +103,10 @@ public final class NativeEncoder implements Encoder {
                 : values;
     }
 
-    private RangeWriter present(Slot slot) {
+    private RangeWriter present(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case TUPLE -> inOrder(slot.parts().stream().map(this::writer).toList());
+            case TUPLE ->
+                inOrder(slot.tupleElements().stream().map(this::writer).toList());
             case ARRAY, MAP -> {
                 RangeWriter ends =
                         each((row, bytes) -> bytes.littleEndian(slot.array().end(row), Long.BYTES));
@@ -119,19 +120,19 @@ public final class NativeEncoder implements Encoder {
         };
     }
 
-    private static BinaryWriter scalar(Slot slot) {
+    private static BinaryWriter scalar(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> new TextWriter(slot, BinaryOutput::varint);
+            case STRING -> new ValueAsTextWriter(slot, BinaryOutput::varint);
             case NOTHING -> (row, bytes) -> bytes.write('0');
-            default -> FixedWidth.writer(slot);
+            default -> FixedWidthValues.writer(slot);
         };
     }
 
     /** The default is always a key, and comes before the others. */
-    private RangeWriter dictionary(Slot slot) {
+    private RangeWriter dictionary(ColumnSlot slot) {
         BinaryWriter scalar = scalar(slot);
-        Slot blank = new Slot(slot.name(), slot.type());
-        blank.column().append(Defaults.of(slot.type()));
+        ColumnSlot blank = new ColumnSlot(slot.name(), slot.type());
+        blank.column().append(DefaultValues.of(slot.type()));
         BinaryOutput scratch = new BinaryOutput();
         Bytes defaultKey = key(scalar(blank), 0, scratch);
         int nullKeys = slot.declared().isNullable() ? 1 : 0;
@@ -147,7 +148,7 @@ public final class NativeEncoder implements Encoder {
                     .toArray();
             int keyCount = nullKeys + keys.size();
             int logWidth = keyCount <= 0xFF ? 0 : keyCount <= 0xFFFF ? 1 : 2;
-            pending.littleEndian(Dictionaries.OWN_KEYS | logWidth, Long.BYTES);
+            pending.littleEndian(LowCardinalityLayout.OWN_KEYS | logWidth, Long.BYTES);
             pending.littleEndian(keyCount, Long.BYTES);
             if (nullKeys > 0) {
                 pending.write(defaultKey.array());

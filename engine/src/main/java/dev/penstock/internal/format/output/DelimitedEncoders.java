@@ -1,21 +1,21 @@
 package dev.penstock.internal.format.output;
 
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.TupleCells;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Escapes;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.SimpleType;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.BackslashEscapes;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;
@@ -24,9 +24,10 @@ import java.util.function.Function;
 public final class DelimitedEncoders {
     private DelimitedEncoders() {}
 
-    public static Encoder tsv(List<Field> fields, Settings settings, OutputStream output, Header header, boolean raw) {
-        RowEncoder.Shape shape =
-                RowEncoder.Shape.line("\t", settings.get(FormatSettings.TSV_WRITE_CRLF) ? "\r\n" : "\n");
+    public static Encoder tsv(
+            List<Field> fields, Settings settings, OutputStream output, HeaderRows header, boolean raw) {
+        RowEncoder.RowDelimiters shape =
+                RowEncoder.RowDelimiters.line("\t", settings.get(FormatSettings.TSV_WRITE_CRLF) ? "\r\n" : "\n");
         String head = RowEncoder.header(header, fields, shape, tsvPrinter(SimpleType.STRING, settings, raw));
         return table(fields, output, head, shape, type -> tsvPrinter(type, settings, raw));
     }
@@ -40,12 +41,12 @@ public final class DelimitedEncoders {
                 fields,
                 output,
                 "",
-                new RowEncoder.Shape("", labels, "\t", "\n", ""),
+                new RowEncoder.RowDelimiters("", labels, "\t", "\n", ""),
                 type -> tsvPrinter(type, settings, false));
     }
 
-    public static Encoder csv(List<Field> fields, Settings settings, OutputStream output, Header header) {
-        RowEncoder.Shape shape = RowEncoder.Shape.line(
+    public static Encoder csv(List<Field> fields, Settings settings, OutputStream output, HeaderRows header) {
+        RowEncoder.RowDelimiters shape = RowEncoder.RowDelimiters.line(
                 settings.get(FormatSettings.CSV_DELIMITER).toString(),
                 settings.get(FormatSettings.CSV_WRITE_CRLF) ? "\r\n" : "\n");
         List<Field> cells =
@@ -59,7 +60,7 @@ public final class DelimitedEncoders {
                 fields,
                 output,
                 "",
-                new RowEncoder.Shape("(", List.of(), ",", ")", ","),
+                new RowEncoder.RowDelimiters("(", List.of(), ",", ")", ","),
                 type -> ValuePrinters.quoted(type, settings));
     }
 
@@ -74,13 +75,13 @@ public final class DelimitedEncoders {
                 fields,
                 output,
                 "",
-                RowEncoder.Shape.line("", ""),
+                RowEncoder.RowDelimiters.line("", ""),
                 type -> ValuePrinters.orNull(type, "", ValuePrinters.plain(type.bare(), settings)));
     }
 
     /** Null: no bytes at all. */
     public static Encoder nothing(OutputStream output) {
-        return new RowEncoder(output, "", RowEncoder.Shape.line("", ""), List.of(), RowEncoder.NO_FOOTER);
+        return new RowEncoder(output, "", RowEncoder.RowDelimiters.line("", ""), List.of(), RowEncoder.NO_FOOTER);
     }
 
     /** Totals follow an empty line. */
@@ -88,11 +89,12 @@ public final class DelimitedEncoders {
             List<Field> fields,
             OutputStream output,
             String header,
-            RowEncoder.Shape shape,
+            RowEncoder.RowDelimiters shape,
             Function<Type, ValuePrinter> printer) {
         List<ValuePrinter> printers =
                 fields.stream().map(Field::type).map(printer).toList();
-        RowEncoder.Shape totals = new RowEncoder.Shape("\n", List.of(), shape.separator(), shape.closing(), "");
+        RowEncoder.RowDelimiters totals =
+                new RowEncoder.RowDelimiters("\n", List.of(), shape.separator(), shape.closing(), "");
         return new RowEncoder(
                 output, header, shape, printers, new RowEncoder.Totals("", totals, printers), RowEncoder.NO_FOOTER);
     }
@@ -101,7 +103,7 @@ public final class DelimitedEncoders {
             List<Field> fields,
             OutputStream output,
             String header,
-            RowEncoder.Shape shape,
+            RowEncoder.RowDelimiters shape,
             Function<Type, ValuePrinter> printer) {
         return new RowEncoder(
                 output,
@@ -114,7 +116,7 @@ public final class DelimitedEncoders {
     private static ValuePrinter tsvPrinter(Type type, Settings settings, boolean raw) {
         Type bare = type.bare();
         ValuePrinter present = ValuePrinters.isFreeText(bare) && !raw
-                ? ValuePrinters.text(bare, Escapes::escape)
+                ? ValuePrinters.text(bare, BackslashEscapes::escape)
                 : ValuePrinters.plain(bare, settings);
         return ValuePrinters.orNull(type, settings.get(FormatSettings.TSV_NULL), present);
     }
@@ -130,7 +132,7 @@ public final class DelimitedEncoders {
             return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), cells);
         }
         ValuePrinter present = ValuePrinters.plain(bare, settings);
-        if (!bare.isNumber() && bare.kind() != Kind.INTERVAL && bare.kind() != Kind.WIDE_INTEGER) {
+        if (!bare.isNumber() && bare.kind() != TypeKind.INTERVAL && bare.kind() != TypeKind.WIDE_INTEGER) {
             present = RowEncoder.rewritten(present, DelimitedEncoders::writeQuoted);
         }
         return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), present);

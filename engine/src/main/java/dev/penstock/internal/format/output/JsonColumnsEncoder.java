@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.output;
 
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.format.text.ValuePrinter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;

@@ -2,13 +2,13 @@ package dev.penstock.internal.format.output;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.format.Header;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.SimpleType;
+import dev.penstock.internal.format.HeaderRows;
+import dev.penstock.internal.format.text.ValuePrinter;
 import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -30,19 +30,19 @@ public final class JsonEncoders {
             return new RowEncoder(
                     output,
                     "[\n",
-                    new RowEncoder.Shape("{", labels, ",", "}", ",\n"),
+                    new RowEncoder.RowDelimiters("{", labels, ",", "}", ",\n"),
                     printers,
                     (rowCount, elapsed) -> "\n]\n");
         }
         return new RowEncoder(
-                output, "", new RowEncoder.Shape("{", labels, ",", "}\n", ""), printers, RowEncoder.NO_FOOTER);
+                output, "", new RowEncoder.RowDelimiters("{", labels, ",", "}\n", ""), printers, RowEncoder.NO_FOOTER);
     }
 
     /** JSONCompactEachRow: an array on each line. */
     public static Encoder compactEachRow(
-            List<Field> fields, Settings settings, OutputStream output, Header header, boolean strings) {
+            List<Field> fields, Settings settings, OutputStream output, HeaderRows header, boolean strings) {
         JsonPrinters json = new JsonPrinters(settings, settings.get(FormatSettings.JSON_VALIDATE_UTF8));
-        RowEncoder.Shape shape = new RowEncoder.Shape("[", List.of(), ", ", "]\n", "");
+        RowEncoder.RowDelimiters shape = new RowEncoder.RowDelimiters("[", List.of(), ", ", "]\n", "");
         String head = RowEncoder.header(header, fields, shape, json.asString(SimpleType.STRING));
         return new RowEncoder(
                 output, head, shape, printers(fields, json, strings, JsonPrinters.FLAT), RowEncoder.NO_FOOTER);
@@ -61,13 +61,13 @@ public final class JsonEncoders {
         List<String> labels = fields.stream()
                 .map(field -> "\t\t\t" + json.string(field.name()) + ": ")
                 .toList();
-        RowEncoder.Shape shape = compact
-                ? new RowEncoder.Shape("\t\t[", List.of(), ", ", "]", ",\n")
-                : new RowEncoder.Shape("\t\t{\n", labels, ",\n", "\n\t\t}", ",\n");
+        RowEncoder.RowDelimiters shape = compact
+                ? new RowEncoder.RowDelimiters("\t\t[", List.of(), ", ", "]", ",\n")
+                : new RowEncoder.RowDelimiters("\t\t{\n", labels, ",\n", "\n\t\t}", ",\n");
         int depth = compact || !settings.get(FormatSettings.JSON_PRETTY_PRINT) ? JsonPrinters.FLAT : VALUE_DEPTH;
-        RowEncoder.Shape totals = compact
-                ? new RowEncoder.Shape(",\n\n\t\"totals\": [", List.of(), ", ", "]", "")
-                : new RowEncoder.Shape(
+        RowEncoder.RowDelimiters totals = compact
+                ? new RowEncoder.RowDelimiters(",\n\n\t\"totals\": [", List.of(), ", ", "]", "")
+                : new RowEncoder.RowDelimiters(
                         ",\n\n\t\"totals\":\n\t{\n",
                         labels.stream().map(label -> label.substring(1)).toList(),
                         ",\n",

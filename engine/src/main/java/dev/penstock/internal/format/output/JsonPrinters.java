@@ -2,21 +2,21 @@ package dev.penstock.internal.format.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.column.ArrayColumn;
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.column.DoubleColumn;
-import dev.penstock.internal.column.StrayBytes;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
-import dev.penstock.internal.type.ArrayType;
-import dev.penstock.internal.type.FloatType;
-import dev.penstock.internal.type.IntegerType;
-import dev.penstock.internal.type.MapType;
-import dev.penstock.internal.type.SimpleType;
-import dev.penstock.internal.type.TupleType;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.InvalidUtf8Escapes;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.FloatType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -47,7 +47,7 @@ public final class JsonPrinters {
 
     /** Prints a value's plain text as a string. */
     ValuePrinter asString(Type type) {
-        return RowEncoder.rewritten(ValuePrinters.forPeople(type, settings), this::writeString);
+        return RowEncoder.rewritten(ValuePrinters.forPrettyFormats(type, settings), this::writeString);
     }
 
     /** Containers spread over lines, unless the depth, which counts the tabs before the value's line, is {@link #FLAT}. */
@@ -151,7 +151,7 @@ public final class JsonPrinters {
 
     private void writeString(byte[] bytes, int from, int to, BytesColumn output) {
         output.write((byte) '"');
-        if (repairsUtf8 && !StrayBytes.isAscii(bytes, from, to)) {
+        if (repairsUtf8 && !InvalidUtf8Escapes.isAscii(bytes, from, to)) {
             byte[] valid = new String(bytes, from, to - from, UTF_8).getBytes(UTF_8);
             writeEscaped(valid, 0, valid.length, output);
         } else {

@@ -1,19 +1,19 @@
 package dev.penstock.internal.format.output;
 
-import static dev.penstock.internal.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.BytesColumn;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Type;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -44,7 +44,7 @@ public final class PrettyEncoder implements Encoder {
         }
     }
 
-    private final Sink sink;
+    private final TextBuffer sink;
     private final List<Field> fields;
     private final List<ValuePrinter> printers;
     private final boolean compact;
@@ -63,10 +63,10 @@ public final class PrettyEncoder implements Encoder {
     public PrettyEncoder(List<Field> fields, Settings settings, OutputStream output, boolean compact) {
         this.fields = fields;
         this.compact = compact;
-        sink = new Sink(output);
+        sink = new TextBuffer(output);
         nextTable = () -> new PrettyEncoder(fields, settings, output, compact);
         printers = fields.stream()
-                .map(field -> ValuePrinters.forPeople(field.type(), settings))
+                .map(field -> ValuePrinters.forPrettyFormats(field.type(), settings))
                 .toList();
         numbered = settings.get(FormatSettings.PRETTY_ROW_NUMBERS);
         lastRowLimit = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS) / 2;
@@ -238,8 +238,8 @@ public final class PrettyEncoder implements Encoder {
     private String padded(int column, String text, String filling) {
         String padding = filling.repeat(Math.max(0, widths[column] - TextWidth.of(text)));
         Type type = fields.get(column).type().bare();
-        boolean right = (type.isNumber() && type.kind() != Kind.BOOL)
-                || type.kind() == Kind.WIDE_INTEGER
+        boolean right = (type.isNumber() && type.kind() != TypeKind.BOOL)
+                || type.kind() == TypeKind.WIDE_INTEGER
                 || type.isDate()
                 || type.isDateTime();
         return right ? padding + text : text + padding;

@@ -2,14 +2,14 @@ package dev.penstock.internal.format.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.column.Block;
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.column.BytesColumn;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.format.Header;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.format.HeaderRows;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -29,9 +29,9 @@ final class RowEncoder implements Encoder {
      *
      * @param labels what comes directly before the value of each column; none if that is nothing
      */
-    record Shape(String opening, List<String> labels, String separator, String closing, String betweenRows) {
-        static Shape line(String separator, String closing) {
-            return new Shape("", List.of(), separator, closing, "");
+    record RowDelimiters(String opening, List<String> labels, String separator, String closing, String betweenRows) {
+        static RowDelimiters line(String separator, String closing) {
+            return new RowDelimiters("", List.of(), separator, closing, "");
         }
 
         /** All that stands between the value of a column and the one before it. */
@@ -50,13 +50,13 @@ final class RowEncoder implements Encoder {
      *
      * @param endOfRows ends the other rows, whether or not totals follow
      */
-    record Totals(String endOfRows, Shape shape, List<ValuePrinter> printers) {
-        static final Totals HIDDEN = new Totals("", Shape.line("", ""), List.of());
+    record Totals(String endOfRows, RowDelimiters shape, List<ValuePrinter> printers) {
+        static final Totals HIDDEN = new Totals("", RowDelimiters.line("", ""), List.of());
     }
 
     static final Footer NO_FOOTER = (rowCount, elapsed) -> "";
 
-    private final Sink sink;
+    private final TextBuffer sink;
     private final byte[] header;
     private final List<ValuePrinter> printers;
     private final byte[][] before;
@@ -67,14 +67,14 @@ final class RowEncoder implements Encoder {
     private long rowCount;
     private @Nullable Block totalsRow;
 
-    RowEncoder(OutputStream output, String header, Shape shape, List<ValuePrinter> printers, Footer footer) {
+    RowEncoder(OutputStream output, String header, RowDelimiters shape, List<ValuePrinter> printers, Footer footer) {
         this(output, header, shape, printers, Totals.HIDDEN, footer);
     }
 
     RowEncoder(
             OutputStream output,
             String header,
-            Shape shape,
+            RowDelimiters shape,
             List<ValuePrinter> printers,
             Totals totals,
             Footer footer) {
@@ -87,12 +87,12 @@ final class RowEncoder implements Encoder {
         closing = shape.closing().getBytes(UTF_8);
         betweenRows = shape.betweenRows().getBytes(UTF_8);
         this.header = header.getBytes(UTF_8);
-        sink = new Sink(output);
+        sink = new TextBuffer(output);
         sink.write(this.header);
     }
 
     /** The rows of a header, with each name and type spelled as a String would be. */
-    static String header(Header header, List<Field> fields, Shape shape, ValuePrinter strings) {
+    static String header(HeaderRows header, List<Field> fields, RowDelimiters shape, ValuePrinter strings) {
         String names = shape.row(
                 fields.stream().map(field -> spell(field.name(), strings)).toList());
         String types = shape.row(fields.stream()

@@ -1,12 +1,12 @@
 package dev.penstock.internal.format.output;
 
-import dev.penstock.internal.column.Block;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.ValuePrinter;
-import dev.penstock.internal.text.ValuePrinters;
-import dev.penstock.internal.type.Field;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Vertical: a line for each value, under a heading for each row. */
 public final class VerticalEncoder implements Encoder {
-    private final Sink sink;
+    private final TextBuffer sink;
     private final List<String> labels;
     private final List<ValuePrinter> printers;
     private final long maximumRows;
@@ -23,7 +23,7 @@ public final class VerticalEncoder implements Encoder {
     private @Nullable Block totals;
 
     public VerticalEncoder(List<Field> fields, Settings settings, OutputStream output) {
-        sink = new Sink(output);
+        sink = new TextBuffer(output);
         int widest = fields.stream()
                 .mapToInt(field -> TextWidth.of(field.name()))
                 .max()
@@ -32,7 +32,7 @@ public final class VerticalEncoder implements Encoder {
                 .map(field -> field.name() + ": " + " ".repeat(widest - TextWidth.of(field.name())))
                 .toList();
         printers = fields.stream()
-                .map(field -> ValuePrinters.forPeople(field.type(), settings))
+                .map(field -> ValuePrinters.forPrettyFormats(field.type(), settings))
                 .toList();
         maximumRows = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS);
     }

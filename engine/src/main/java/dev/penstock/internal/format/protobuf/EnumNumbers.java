@@ -2,8 +2,8 @@ package dev.penstock.internal.format.protobuf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.text.NameIndex;
-import dev.penstock.internal.type.EnumType;
+import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.format.text.NameIndex;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -13,7 +13,7 @@ final class EnumNumbers {
     private EnumNumbers() {}
 
     /** From the number of each constant that has an element, to that element's. */
-    static Map<Long, Long> pairs(FieldType.Enumeration constants, EnumType type) {
+    static Map<Long, Long> pairs(ProtoFieldType.Enumeration constants, EnumType type) {
         NameIndex names = new NameIndex(
                 type.elements().stream().map(EnumType.Element::name).toList());
         Map<Long, Long> pairs = new LinkedHashMap<>();

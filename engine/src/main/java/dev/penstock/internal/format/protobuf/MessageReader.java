@@ -1,14 +1,14 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import static dev.penstock.spi.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.setting.FormatSettings;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.ReaderSequence;
+import dev.penstock.internal.format.binary.RowSlots;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ final class MessageReader implements BinaryReader {
     private final @Nullable FieldReader[] indexed;
     private final BinaryReader unmatched;
 
-    MessageReader(Mapping mapping, Destination destination) {
+    MessageReader(ProtoColumnMapping mapping, RowSlots destination) {
         fields = mapping.links().stream()
                 .map(link -> new FieldReader(link, destination))
                 .toArray(FieldReader[]::new);
@@ -35,7 +35,7 @@ final class MessageReader implements BinaryReader {
         for (int i = 0; i < fields.length && numbers[i] < INDEXED_NUMBERS; i++) {
             indexed[numbers[i]] = fields[i];
         }
-        unmatched = Sequence.of(mapping.unmatched(), destination::omission, destination);
+        unmatched = ReaderSequence.of(mapping.unmatched(), destination::defaultValue, destination);
     }
 
     @Override
@@ -86,22 +86,22 @@ final class MessageReader implements BinaryReader {
     }
 
     private static final class FieldReader {
-        private final Mapping.Link link;
-        private final Destination destination;
+        private final ProtoColumnMapping.FieldMapping link;
+        private final RowSlots destination;
         private final int wireType;
-        private final Slot[] arrays;
+        private final ColumnSlot[] arrays;
         private final @Nullable MessageReader nested;
         private final BinaryReader occurrence;
         private final BinaryReader ending;
         private boolean seen;
 
-        FieldReader(Mapping.Link link, Destination destination) {
+        FieldReader(ProtoColumnMapping.FieldMapping link, RowSlots destination) {
             this.link = link;
             this.destination = destination;
             wireType = link.field().wireType();
-            arrays = link.arrays().toArray(Slot[]::new);
+            arrays = link.arrays().toArray(ColumnSlot[]::new);
             if (link.nested() == null) {
-                ValueReaders values = new ValueReaders(destination);
+                ProtoValueReaders values = new ProtoValueReaders(destination);
                 nested = null;
                 occurrence = values.present(link.field(), link.slots().get(0));
                 ending = values.absent(link.field(), link.slots().get(0));
@@ -119,11 +119,11 @@ final class MessageReader implements BinaryReader {
                     readOne(input);
                 } else if (WireType.of(tag) == WireType.DELIMITED
                         && link.field().isPackable()) {
-                    int outerEnd = input.narrow(input.varint());
+                    int outerEnd = input.pushLimit(input.varint());
                     while (input.remaining() > 0) {
                         readOne(input);
                     }
-                    input.widen(outerEnd);
+                    input.popLimit(outerEnd);
                 } else {
                     throw WireType.unexpected(tag);
                 }
@@ -136,7 +136,7 @@ final class MessageReader implements BinaryReader {
             if (seen) {
                 makeRoom(input);
             }
-            for (Slot array : arrays) {
+            for (ColumnSlot array : arrays) {
                 array.array().nextElement();
             }
             occurrence.read(input);
@@ -160,12 +160,12 @@ final class MessageReader implements BinaryReader {
                 nested.finish(input);
             }
             if (nested == null || repeated) {
-                link.slots().forEach(Slot::removeLast);
+                link.slots().forEach(ColumnSlot::removeLast);
             }
         }
 
         void finish(BinaryInput input) {
-            for (Slot array : arrays) {
+            for (ColumnSlot array : arrays) {
                 array.array().endValue();
             }
             if (arrays.length == 0 && (!seen || nested != null)) {

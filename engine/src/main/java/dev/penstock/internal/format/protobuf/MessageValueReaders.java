@@ -1,20 +1,20 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.DECIMAL_OVERFLOW;
-import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
+import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.spi.ErrorCode.PROTOBUF_BAD_CAST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Ints;
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.Destination;
-import dev.penstock.internal.format.binary.NumberSink;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.text.ValueParser;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Type;
-import dev.penstock.internal.type.ZonedType;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.NumberAppender;
+import dev.penstock.internal.format.binary.RowSlots;
+import dev.penstock.internal.format.text.ValueParser;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -29,7 +29,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Makes the readers of the {@link WellKnown} messages that are one decimal, date or time. Each takes all of its input
+ * Makes the readers of the {@link WellKnownType} messages that are one decimal, date or time. Each takes all of its input
  * for the fields of one message.
  */
 final class MessageValueReaders {
@@ -40,19 +40,19 @@ final class MessageValueReaders {
     /** Bounds the work for a decimal, and its text, which a large scale makes long at the cost of a few bytes. */
     private static final int LARGEST_DECIMAL = 1000;
 
-    private final Destination destination;
-    private final Slot slot;
+    private final RowSlots destination;
+    private final ColumnSlot slot;
     private final Type type;
     private final SmallMessage fields = new SmallMessage();
 
-    MessageValueReaders(Destination destination, Slot slot) {
+    MessageValueReaders(RowSlots destination, ColumnSlot slot) {
         this.destination = destination;
         this.slot = slot;
         type = slot.type();
     }
 
     /** Empty if the slot cannot hold such a value. */
-    Optional<BinaryReader> reader(WellKnown message) {
+    Optional<BinaryReader> reader(WellKnownType message) {
         return switch (message) {
             case TIMESTAMP -> type.isDateTime() ? Optional.of(timestamp()) : Optional.empty();
             case DURATION -> numbers().map(sink -> wholeAndNanos(1, sink));
@@ -65,15 +65,15 @@ final class MessageValueReaders {
     }
 
     private BinaryReader timestamp() {
-        NumberSink numbers = destination.numbers(slot);
+        NumberAppender numbers = destination.numbers(slot);
         return input -> {
             long seconds = 0;
             long nanoseconds = 0;
             while (input.remaining() > 0) {
                 int tag = WireType.readTag(input);
                 switch (tag) {
-                    case WellKnown.SECONDS_TAG -> seconds = input.varint();
-                    case WellKnown.NANOSECONDS_TAG -> nanoseconds = Scalar.INT32.read(input);
+                    case WellKnownType.SECONDS_TAG -> seconds = input.varint();
+                    case WellKnownType.NANOSECONDS_TAG -> nanoseconds = ProtoScalar.INT32.read(input);
                     default -> throw WireType.unexpected(tag);
                 }
             }
@@ -93,7 +93,7 @@ final class MessageValueReaders {
 
     /** The fields are value, precision and scale. The precision only describes the value. */
     private BinaryReader decimal(Consumer<BigDecimal> sink) {
-        NumberSink exact = type.kind() == Kind.DECIMAL ? destination.numbers(slot) : null;
+        NumberAppender exact = type.kind() == TypeKind.DECIMAL ? destination.numbers(slot) : null;
         return input -> {
             fields.read(input);
             BinaryInput digits = fields.bytes(1);
@@ -121,7 +121,7 @@ final class MessageValueReaders {
 
     /** The fields are year, month and day. Producers send a date with none of them for one that is not set. */
     private BinaryReader date(Consumer<LocalDate> sink) {
-        BinaryReader unset = ValueReaders.nullOrDefault(slot);
+        BinaryReader unset = ProtoValueReaders.nullOrDefault(slot);
         return input -> {
             fields.read(input);
             if (fields.int32(1) == 0 && fields.int32(2) == 0 && fields.int32(3) == 0) {
@@ -151,7 +151,7 @@ final class MessageValueReaders {
     /** The fields are hours, minutes, seconds and nanos. A DateTime gets that time of 1970-01-01 in its own zone. */
     private Optional<BinaryReader> timeOfDay() {
         if (type instanceof ZonedType time) {
-            NumberSink numbers = destination.numbers(slot);
+            NumberAppender numbers = destination.numbers(slot);
             return Optional.of(input -> {
                 fields.read(input);
                 addTime(LocalDate.EPOCH, 1, time.zone(), numbers);
@@ -183,7 +183,7 @@ final class MessageValueReaders {
 
     /** The fields are those of a date and of a time of day, and then utc_offset or time_zone, or neither. */
     private BinaryReader dateTime(ZonedType time) {
-        NumberSink numbers = destination.numbers(slot);
+        NumberAppender numbers = destination.numbers(slot);
         SmallMessage inner = new SmallMessage();
         return input -> {
             fields.read(input);
@@ -204,7 +204,7 @@ final class MessageValueReaders {
         };
     }
 
-    private void addTime(LocalDate date, int hoursField, ZoneId zone, NumberSink numbers) {
+    private void addTime(LocalDate date, int hoursField, ZoneId zone, NumberAppender numbers) {
         long local = date.toEpochDay() * SECONDS_OF_A_DAY + secondOfDay(hoursField);
         Instant instant = LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC)
                 .atZone(zone)
@@ -252,10 +252,10 @@ final class MessageValueReaders {
             Consumer<String> texts = texts();
             return Optional.of(date -> texts.accept(date.toString()));
         }
-        if (!type.isDate() && !type.isDateTime() && type.kind() != Kind.INTEGER) {
+        if (!type.isDate() && !type.isDateTime() && type.kind() != TypeKind.INTEGER) {
             return Optional.empty();
         }
-        NumberSink numbers = destination.numbers(slot);
+        NumberAppender numbers = destination.numbers(slot);
         return Optional.of(
                 type instanceof ZonedType time
                         ? date -> numbers.addTime(date.atStartOfDay(time.zone()).toEpochSecond(), 0)

@@ -1,25 +1,25 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.NO_COLUMN_SERIALIZED_TO_REQUIRED_PROTOBUF_FIELD;
-import static dev.penstock.internal.error.ErrorCode.NO_ROW_DELIMITER;
-import static dev.penstock.internal.error.ErrorCode.PROTOBUF_BAD_CAST;
-import static dev.penstock.internal.error.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
+import static dev.penstock.spi.ErrorCode.NO_COLUMN_SERIALIZED_TO_REQUIRED_PROTOBUF_FIELD;
+import static dev.penstock.spi.ErrorCode.NO_ROW_DELIMITER;
+import static dev.penstock.spi.ErrorCode.PROTOBUF_BAD_CAST;
+import static dev.penstock.spi.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
 
-import dev.penstock.internal.column.ArrayColumn;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.confluent.Frames;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.confluent.ConfluentFraming;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
-import dev.penstock.internal.format.schema.Registry;
 import dev.penstock.internal.format.schema.SchemaId;
+import dev.penstock.internal.format.schema.SchemaRegistry;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.spi.SqlQuoting;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,18 +30,18 @@ import java.util.stream.Collectors;
 
 /** Writes rows as Protobuf messages. A column that has no field is left out, as is a NULL. */
 public final class MessageWriters {
-    private final ValueWriters values;
+    private final ProtoValueWriters values;
 
     private MessageWriters(Settings settings) {
-        values = new ValueWriters(settings);
+        values = new ProtoValueWriters(settings);
     }
 
     /** Protobuf, or ProtobufSingle, which has no length and so no room for a second row. */
     public static Encoder encoder(
             List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas, boolean single) {
-        List<Slot> slots = Slot.of(fields);
-        BinaryWriter message =
-                new MessageWriters(settings).message(Mapping.of(new SchemaFile(settings, schemas).message(), slots));
+        List<ColumnSlot> slots = ColumnSlot.of(fields);
+        BinaryWriter message = new MessageWriters(settings)
+                .message(ProtoColumnMapping.of(new SchemaFile(settings, schemas).message(), slots));
         return single
                 ? oneRow("ProtobufSingle", slots, message, output)
                 : new BinaryEncoder(slots, WireType.delimited(message), output);
@@ -49,19 +49,19 @@ public final class MessageWriters {
 
     /** ProtobufConfluent, as the first message of the subject's latest schema. */
     public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-        List<Slot> slots = Slot.of(fields);
-        Registry registry = schemas.registry(settings);
-        String subject = Frames.subject(settings);
+        List<ColumnSlot> slots = ColumnSlot.of(fields);
+        SchemaRegistry registry = schemas.registry(settings);
+        String subject = ConfluentFraming.subject(settings);
         int id = registry.latestId(subject);
-        FieldType.Message first = ProtoSchema.of(registry.schema(new SchemaId.Numbered(id, subject)))
+        ProtoFieldType.Message first = ProtoSchema.of(registry.schema(new SchemaId.Numbered(id, subject)))
                 .message(ProtobufConfluentDecoder.FIRST_MESSAGE);
-        BinaryWriter message = new MessageWriters(settings).message(Mapping.of(first, slots));
+        BinaryWriter message = new MessageWriters(settings).message(ProtoColumnMapping.of(first, slots));
         BinaryWriter framed =
-                BinaryWriter.inOrder(List.of(Frames.writer(id), (row, bytes) -> bytes.zigzag(0), message));
+                BinaryWriter.inOrder(List.of(ConfluentFraming.writer(id), (row, bytes) -> bytes.zigzag(0), message));
         return oneRow("ProtobufConfluent", slots, framed, output);
     }
 
-    private static Encoder oneRow(String format, List<Slot> slots, BinaryWriter writer, OutputStream output) {
+    private static Encoder oneRow(String format, List<ColumnSlot> slots, BinaryWriter writer, OutputStream output) {
         return new BinaryEncoder(slots, writer, output) {
             private boolean written;
 
@@ -82,7 +82,7 @@ public final class MessageWriters {
         };
     }
 
-    private BinaryWriter message(Mapping mapping) {
+    private BinaryWriter message(ProtoColumnMapping mapping) {
         Set<Integer> linked =
                 mapping.links().stream().map(link -> link.field().number()).collect(Collectors.toSet());
         for (ProtoField field : mapping.message().fields()) {
@@ -95,7 +95,7 @@ public final class MessageWriters {
         }
         Map<String, ProtoField> chosen = new HashMap<>();
         List<BinaryWriter> fields = new ArrayList<>();
-        for (Mapping.Link link : mapping.links()) {
+        for (ProtoColumnMapping.FieldMapping link : mapping.links()) {
             String oneOf = mapping.message().oneOfs().get(link.field().number());
             fields.add(oneOf == null ? field(link, false) : member(link, oneOf, chosen));
         }
@@ -106,7 +106,7 @@ public final class MessageWriters {
     }
 
     /** A reader keeps only the last member of a oneof, so a column that cannot be NULL stays out by being zero. */
-    private BinaryWriter member(Mapping.Link link, String oneOf, Map<String, ProtoField> chosen) {
+    private BinaryWriter member(ProtoColumnMapping.FieldMapping link, String oneOf, Map<String, ProtoField> chosen) {
         BinaryWriter writer = field(link, !link.slots().get(0).declared().isNullable());
         return (row, output) -> {
             int start = output.size();
@@ -121,15 +121,15 @@ public final class MessageWriters {
         };
     }
 
-    private BinaryWriter field(Mapping.Link link, boolean zeroIsAbsent) {
+    private BinaryWriter field(ProtoColumnMapping.FieldMapping link, boolean zeroIsAbsent) {
         ProtoField field = link.field();
-        Slot slot = link.slots().get(0);
+        ColumnSlot slot = link.slots().get(0);
         boolean plain = link.nested() == null;
         boolean optional = link.arrays().isEmpty() && field.occurrence() != Occurrence.REQUIRED;
         boolean packed = !link.arrays().isEmpty() && field.occurrence() == Occurrence.PACKED && field.isPackable();
         boolean skipsZero = optional && (!plain || zeroIsAbsent || field.occurrence() == Occurrence.IMPLICIT);
         BinaryWriter present;
-        if (field.type() instanceof FieldType.Message) {
+        if (field.type() instanceof ProtoFieldType.Message) {
             BinaryWriter inner = link.nested() == null ? values.message(field, slot) : message(link.nested());
             present = WireType.message(field, inner, skipsZero);
         } else {
@@ -156,16 +156,16 @@ public final class MessageWriters {
     }
 
     /** The arrays' elements are written side by side, so they must lie at the same positions. */
-    private static BinaryWriter each(List<Slot> arrays, BinaryWriter element) {
+    private static BinaryWriter each(List<ColumnSlot> arrays, BinaryWriter element) {
         return (row, output) -> {
             ArrayColumn first = arrays.get(0).array();
-            for (Slot other : arrays) {
+            for (ColumnSlot other : arrays) {
                 if (other.array().start(row) != first.start(row)
                         || other.array().end(row) != first.end(row)) {
                     throw new DataException(
                             SIZES_OF_ARRAYS_DONT_MATCH,
                             "The arrays %s and %s make one repeated Protobuf message, but differ in length"
-                                    .formatted(Quoting.name(arrays.get(0).name()), Quoting.name(other.name())));
+                                    .formatted(SqlQuoting.name(arrays.get(0).name()), SqlQuoting.name(other.name())));
                 }
             }
             for (int at = first.start(row); at < first.end(row); at++) {

@@ -1,27 +1,27 @@
 package dev.penstock.internal.format.protobuf;
 
-import dev.penstock.internal.column.Bytes;
+import dev.penstock.internal.base.column.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Parses options. A value may be a message in Protobuf's text format, and needs no definition. */
 final class OptionParser {
-    private final Tokenizer tokens;
+    private final ProtoTokenizer tokens;
 
-    OptionParser(Tokenizer tokens) {
+    OptionParser(ProtoTokenizer tokens) {
         this.tokens = tokens;
     }
 
     /** What follows the keyword {@code option}. */
-    List<Option> statement() {
-        List<Option> options = assignment(0);
+    List<ProtoOption> statement() {
+        List<ProtoOption> options = assignment(0);
         tokens.expect(";");
         return options;
     }
 
     /** The options in brackets after a field or a constant, if there are any. */
-    List<Option> bracketed() {
-        List<Option> options = new ArrayList<>();
+    List<ProtoOption> bracketed() {
+        List<ProtoOption> options = new ArrayList<>();
         if (tokens.accept("[")) {
             do {
                 options.addAll(assignment(0));
@@ -31,11 +31,11 @@ final class OptionParser {
         return options;
     }
 
-    private List<Option> assignment(int depth) {
+    private List<ProtoOption> assignment(int depth) {
         ProtoParser.requireShallow(depth, tokens);
         String name = tokens.accept("(") ? extensionName(")") : tokens.identifier();
         if (tokens.accept(".")) {
-            return List.of(new Option(name, Bytes.EMPTY, assignment(depth + 1)));
+            return List.of(new ProtoOption(name, Bytes.EMPTY, assignment(depth + 1)));
         }
         tokens.expect("=");
         return values(name, depth);
@@ -53,11 +53,11 @@ final class OptionParser {
     }
 
     /** A list gives its name to each element. */
-    private List<Option> values(String name, int depth) {
+    private List<ProtoOption> values(String name, int depth) {
         if (!tokens.accept("[")) {
             return List.of(value(name, depth));
         }
-        List<Option> elements = new ArrayList<>();
+        List<ProtoOption> elements = new ArrayList<>();
         if (!tokens.isAt("]")) {
             do {
                 elements.add(value(name, depth));
@@ -67,14 +67,15 @@ final class OptionParser {
         return elements;
     }
 
-    private Option value(String name, int depth) {
+    private ProtoOption value(String name, int depth) {
         if (tokens.accept("{")) {
-            return new Option(name, Bytes.EMPTY, fields("}", depth + 1));
+            return new ProtoOption(name, Bytes.EMPTY, fields("}", depth + 1));
         }
         if (tokens.accept("<")) {
-            return new Option(name, Bytes.EMPTY, fields(">", depth + 1));
+            return new ProtoOption(name, Bytes.EMPTY, fields(">", depth + 1));
         }
-        return new Option(name, tokens.kind() == Tokenizer.Kind.STRING ? tokens.string() : scalar(), List.of());
+        return new ProtoOption(
+                name, tokens.kind() == ProtoTokenizer.Kind.STRING ? tokens.string() : scalar(), List.of());
     }
 
     private Bytes scalar() {
@@ -82,14 +83,14 @@ final class OptionParser {
         return Bytes.of(sign
                 + switch (tokens.kind()) {
                     case INTEGER -> tokens.integer().toString();
-                    case FLOAT -> tokens.take(Tokenizer.Kind.FLOAT, "a value");
-                    default -> tokens.take(Tokenizer.Kind.IDENTIFIER, "a value");
+                    case FLOAT -> tokens.take(ProtoTokenizer.Kind.FLOAT, "a value");
+                    default -> tokens.take(ProtoTokenizer.Kind.IDENTIFIER, "a value");
                 });
     }
 
-    private List<Option> fields(String closing, int depth) {
+    private List<ProtoOption> fields(String closing, int depth) {
         ProtoParser.requireShallow(depth, tokens);
-        List<Option> fields = new ArrayList<>();
+        List<ProtoOption> fields = new ArrayList<>();
         while (!tokens.accept(closing)) {
             String name = tokens.accept("[") ? extensionName("]") : tokens.identifier();
             tokens.accept(":");

@@ -1,11 +1,11 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.DATA_TYPE_INCOMPATIBLE_WITH_PROTOBUF_FIELD;
+import static dev.penstock.spi.ErrorCode.DATA_TYPE_INCOMPATIBLE_WITH_PROTOBUF_FIELD;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.spi.SqlQuoting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param isGroup whether its message lies between a start tag and an end tag, and has no length
  */
 record ProtoField(
-        String name, int number, Occurrence occurrence, FieldType type, boolean isGroup, List<Option> options) {
+        String name,
+        int number,
+        Occurrence occurrence,
+        ProtoFieldType type,
+        boolean isGroup,
+        List<ProtoOption> options) {
     enum Occurrence {
         /** Left out when it is zero or empty. */
         IMPLICIT,
@@ -32,7 +37,10 @@ record ProtoField(
     /** The default that the field declares: the bytes of a string, or else the value's text. */
     @Nullable
     Bytes defaultValue() {
-        return Option.find(options, "default").findFirst().map(Option::value).orElse(null);
+        return ProtoOption.find(options, "default")
+                .findFirst()
+                .map(ProtoOption::value)
+                .orElse(null);
     }
 
     /** Whether several values may share one tag and one length. */
@@ -44,15 +52,15 @@ record ProtoField(
         if (isGroup) {
             return WireType.GROUP_START;
         }
-        return type instanceof Scalar scalar
+        return type instanceof ProtoScalar scalar
                 ? scalar.wireType()
-                : type instanceof FieldType.Enumeration ? WireType.VARINT : WireType.DELIMITED;
+                : type instanceof ProtoFieldType.Enumeration ? WireType.VARINT : WireType.DELIMITED;
     }
 
-    PenstockException mismatch(Slot slot) {
+    PenstockException mismatch(ColumnSlot slot) {
         return new PenstockException(
                 DATA_TYPE_INCOMPATIBLE_WITH_PROTOBUF_FIELD,
                 "%s is of type %s, which does not match the Protobuf field %s, of %s"
-                        .formatted(Quoting.name(slot.name()), slot.type(), name, type));
+                        .formatted(SqlQuoting.name(slot.name()), slot.type(), name, type));
     }
 }

@@ -15,7 +15,7 @@ record ProtoFile(
         String packageName,
         List<String> imports,
         List<String> publicImports,
-        List<Option> options,
+        List<ProtoOption> options,
         List<MessageDeclaration> messages,
         List<EnumDeclaration> enums) {
     enum Syntax {
@@ -41,7 +41,7 @@ record ProtoFile(
     record MessageDeclaration(
             String name,
             Origin origin,
-            List<Option> options,
+            List<ProtoOption> options,
             List<FieldDeclaration> fields,
             List<MessageDeclaration> messages,
             List<EnumDeclaration> enums) {}
@@ -53,7 +53,7 @@ record ProtoFile(
             String name,
             int number,
             boolean isGroup,
-            List<Option> options,
+            List<ProtoOption> options,
             @Nullable String oneOf) {}
 
     /** The constants are in the order of their declaration. */

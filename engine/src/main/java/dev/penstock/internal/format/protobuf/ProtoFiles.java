@@ -1,9 +1,9 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

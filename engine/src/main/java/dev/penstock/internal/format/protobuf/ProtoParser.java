@@ -22,7 +22,7 @@ final class ProtoParser {
     /** A later edition may change the defaults that decide how a field is encoded. */
     private static final Set<String> EDITIONS = Set.of("2023", "2024");
 
-    private final Tokenizer tokens;
+    private final ProtoTokenizer tokens;
     private final OptionParser options;
     private final Syntax syntax;
 
@@ -31,7 +31,7 @@ final class ProtoParser {
 
     private int depth;
 
-    private ProtoParser(Tokenizer tokens) {
+    private ProtoParser(ProtoTokenizer tokens) {
         this.tokens = tokens;
         options = new OptionParser(tokens);
         boolean edition = tokens.accept("edition");
@@ -41,10 +41,10 @@ final class ProtoParser {
     }
 
     static ProtoFile parse(String name, String text) {
-        return new ProtoParser(new Tokenizer(name, text)).file();
+        return new ProtoParser(new ProtoTokenizer(name, text)).file();
     }
 
-    static void requireShallow(int depth, Tokenizer tokens) {
+    static void requireShallow(int depth, ProtoTokenizer tokens) {
         if (depth > MAXIMUM_DEPTH) {
             throw tokens.error("the text nests deeper than the limit of " + MAXIMUM_DEPTH + " levels");
         }
@@ -65,7 +65,7 @@ final class ProtoParser {
         String packageName = "";
         List<String> imports = new ArrayList<>();
         List<String> publicImports = new ArrayList<>();
-        while (tokens.kind() != Tokenizer.Kind.END) {
+        while (tokens.kind() != ProtoTokenizer.Kind.END) {
             if (packageName.isEmpty() && tokens.accept("package")) {
                 packageName = dottedName(tokens.identifier());
                 tokens.expect(";");
@@ -99,7 +99,7 @@ final class ProtoParser {
         tokens.identifier();
         tokens.expect("{");
         for (int open = 1; open > 0; tokens.advance()) {
-            if (tokens.kind() == Tokenizer.Kind.END) {
+            if (tokens.kind() == ProtoTokenizer.Kind.END) {
                 throw tokens.expected("'}'");
             }
             open += tokens.isAt("{") ? 1 : tokens.isAt("}") ? -1 : 0;
@@ -190,12 +190,12 @@ final class ProtoParser {
         }
         String name = tokens.identifier();
         int number = assignedNumber();
-        List<Option> given = options.bracketed();
+        List<ProtoOption> given = options.bracketed();
         if (type.equals("group") && syntax == Syntax.PROTO2) {
             owner.messages().add(messageBody(name, Origin.GROUP));
             return new FieldDeclaration(label, name, Ascii.toLowerCase(name), number, true, given, oneOf);
         }
-        if (syntax == Syntax.PROTO3 && Option.text(given, "default").isPresent()) {
+        if (syntax == Syntax.PROTO3 && ProtoOption.text(given, "default").isPresent()) {
             throw tokens.error("proto3 has no defaults");
         }
         tokens.expect(";");
@@ -270,7 +270,7 @@ final class ProtoParser {
     }
 
     private String typeName() {
-        return dottedName((tokens.accept(".") ? "." : "") + tokens.take(Tokenizer.Kind.IDENTIFIER, "a type"));
+        return dottedName((tokens.accept(".") ? "." : "") + tokens.take(ProtoTokenizer.Kind.IDENTIFIER, "a type"));
     }
 
     private String dottedName(String first) {

@@ -1,21 +1,21 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.error.Suggestions;
-import dev.penstock.internal.format.protobuf.FieldType.Message;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
+import dev.penstock.internal.format.protobuf.ProtoFieldType.Message;
 import dev.penstock.internal.format.protobuf.ProtoFile.EnumDeclaration;
 import dev.penstock.internal.format.protobuf.ProtoFile.FieldDeclaration;
 import dev.penstock.internal.format.protobuf.ProtoFile.MessageDeclaration;
 import dev.penstock.internal.format.protobuf.ProtoFile.Origin;
 import dev.penstock.internal.format.protobuf.ProtoFile.Syntax;
 import dev.penstock.internal.format.schema.RegisteredSchema;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,7 +40,7 @@ final class ProtoSchema {
 
     private final ProtoFiles files;
     private final boolean complete;
-    private final Map<String, FieldType> types = new HashMap<>();
+    private final Map<String, ProtoFieldType> types = new HashMap<>();
     private final List<Declared> declared = new ArrayList<>();
 
     /** @param complete whether to refuse a name that cannot be resolved, even if no column needs it */
@@ -71,7 +71,7 @@ final class ProtoSchema {
                 declared.stream().map(each -> each.declaration().name()).toList();
         throw new PenstockException(
                 BAD_ARGUMENTS,
-                "The Protobuf schema has no message named " + Quoting.string(name) + Suggestions.hint(name, names));
+                "The Protobuf schema has no message named " + SqlQuoting.string(name) + Suggestions.hint(name, names));
     }
 
     /**
@@ -104,7 +104,7 @@ final class ProtoSchema {
         for (MessageDeclaration declaration : messages) {
             // A registry may spell out the message that a map stands for.
             boolean isMapEntry = declaration.origin() == Origin.MAP_ENTRY
-                    || Option.text(declaration.options(), "map_entry").equals(Optional.of("true"));
+                    || ProtoOption.text(declaration.options(), "map_entry").equals(Optional.of("true"));
             Message message = new Message(qualified(scope, declaration.name()), isMapEntry);
             declared.add(new Declared(message, declaration, file));
             add(message.name(), message);
@@ -112,11 +112,11 @@ final class ProtoSchema {
         }
         for (EnumDeclaration declaration : enums) {
             String name = qualified(scope, declaration.name());
-            add(name, new FieldType.Enumeration(name, declaration.constants()));
+            add(name, new ProtoFieldType.Enumeration(name, declaration.constants()));
         }
     }
 
-    private void add(String name, FieldType type) {
+    private void add(String name, ProtoFieldType type) {
         if (types.putIfAbsent(name, type) != null && complete) {
             throw ProtoFiles.broken(name + " is defined twice");
         }
@@ -134,7 +134,7 @@ final class ProtoSchema {
             if (!names.add(field.name())) {
                 throw ProtoFiles.broken("%s.%s is defined twice".formatted(message.name(), field.name()));
             }
-            FieldType type = type(field.type(), message.name());
+            ProtoFieldType type = type(field.type(), message.name());
             message.fields()
                     .add(new ProtoField(
                             field.name(),
@@ -149,12 +149,12 @@ final class ProtoSchema {
         }
     }
 
-    private static Occurrence occurrence(FieldDeclaration field, FieldType type, ProtoFile file) {
+    private static Occurrence occurrence(FieldDeclaration field, ProtoFieldType type, ProtoFile file) {
         return switch (field.label()) {
             case OPTIONAL -> Occurrence.OPTIONAL;
             case REQUIRED -> Occurrence.REQUIRED;
             case REPEATED -> {
-                boolean packed = Option.text(field.options(), "packed")
+                boolean packed = ProtoOption.text(field.options(), "packed")
                         .map("true"::equals)
                         .or(() ->
                                 feature("repeated_field_encoding", field, file).map("PACKED"::equals))
@@ -174,7 +174,7 @@ final class ProtoSchema {
     }
 
     /** Maps keep their lengths whatever the file's features say. */
-    private static boolean isGroup(FieldDeclaration field, FieldType type, Declared owner) {
+    private static boolean isGroup(FieldDeclaration field, ProtoFieldType type, Declared owner) {
         if (!(type instanceof Message message)
                 || message.isMapEntry()
                 || owner.message().isMapEntry()) {
@@ -186,29 +186,30 @@ final class ProtoSchema {
 
     /** An edition sets the features that decide the encoding on a field or on its file, and nowhere between. */
     private static Optional<String> feature(String name, FieldDeclaration field, ProtoFile file) {
-        return Option.text(field.options(), "features", name).or(() -> Option.text(file.options(), "features", name));
+        return ProtoOption.text(field.options(), "features", name)
+                .or(() -> ProtoOption.text(file.options(), "features", name));
     }
 
-    private FieldType type(String name, String scope) {
-        return Scalar.named(name)
-                .map(FieldType.class::cast)
+    private ProtoFieldType type(String name, String scope) {
+        return ProtoScalar.named(name)
+                .map(ProtoFieldType.class::cast)
                 .or(() -> resolve(name, scope))
                 .orElseGet(() -> {
                     if (complete) {
                         throw ProtoFiles.broken(scope + " uses the type " + name + ", which is not defined");
                     }
-                    return new FieldType.Unusable(
+                    return new ProtoFieldType.Unusable(
                             "the type " + name + ", which the schema and its references do not define");
                 });
     }
 
     /** Looks in the innermost scope first. */
-    private Optional<FieldType> resolve(String name, String scope) {
+    private Optional<ProtoFieldType> resolve(String name, String scope) {
         if (name.startsWith(".")) {
             return Optional.ofNullable(types.get(name.substring(1)));
         }
         for (String outer = scope; ; outer = outer.substring(0, Math.max(0, outer.lastIndexOf('.')))) {
-            FieldType type = types.get(qualified(outer, name));
+            ProtoFieldType type = types.get(qualified(outer, name));
             if (type != null || outer.isEmpty()) {
                 return Optional.ofNullable(type);
             }

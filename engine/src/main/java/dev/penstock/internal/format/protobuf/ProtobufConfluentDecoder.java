@@ -1,17 +1,17 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.column.Bytes;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.format.binary.Recent;
-import dev.penstock.internal.format.confluent.Frames;
+import dev.penstock.internal.format.binary.RecentSchemas;
+import dev.penstock.internal.format.confluent.ConfluentFraming;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -25,18 +25,18 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
     private static final int MAXIMUM_INDEXES = 100;
     private static final int KEPT_MESSAGES = 64;
 
-    private record Prepared(ProtoSchema schema, Recent<List<Integer>, MessageReader> readers) {}
+    private record Prepared(ProtoSchema schema, RecentSchemas<List<Integer>, MessageReader> readers) {}
 
-    private final Frames<Prepared> frames;
+    private final ConfluentFraming<Prepared> frames;
     private final BinaryInput record = new BinaryInput();
 
     public ProtobufConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
         super(fields, settings);
-        frames = new Frames<>(
+        frames = new ConfluentFraming<>(
                 "ProtobufConfluent",
                 settings,
                 schemas,
-                schema -> blamingMessage(() -> new Prepared(ProtoSchema.of(schema), new Recent<>(KEPT_MESSAGES))));
+                schema -> asDataError(() -> new Prepared(ProtoSchema.of(schema), new RecentSchemas<>(KEPT_MESSAGES))));
     }
 
     @Override
@@ -62,8 +62,9 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
         MessageReader reader = prepared.readers()
                 .get(
                         indexes(frame),
-                        indexes -> blamingMessage(() -> new MessageReader(
-                                Mapping.of(prepared.schema().message(indexes), destination.slots()), destination)));
+                        indexes -> asDataError(() -> new MessageReader(
+                                ProtoColumnMapping.of(prepared.schema().message(indexes), rowSlots.slots()),
+                                rowSlots)));
         int from = data.skip(data.remaining());
         record.reset(data.bytes(), from, data.position());
         readRow(reader, record);
@@ -93,11 +94,11 @@ public final class ProtobufConfluentDecoder extends BinaryDecoder {
      * Reports a failure as an error in the message's data. The message chose the schema, which never changes, so a
      * retry cannot help.
      */
-    private static <T> T blamingMessage(Supplier<T> work) {
+    private static <T> T asDataError(Supplier<T> work) {
         try {
             return work.get();
         } catch (PenstockException e) {
-            throw new DataException(e.code(), e.getMessage());
+            throw new DataException(e.errorCode(), e.getMessage());
         }
     }
 }

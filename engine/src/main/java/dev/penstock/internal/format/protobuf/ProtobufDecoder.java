@@ -1,10 +1,10 @@
 package dev.penstock.internal.format.protobuf;
 
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ public final class ProtobufDecoder extends BinaryDecoder {
     private final boolean single;
     private final BinaryInput record = new BinaryInput();
 
-    private FieldType.@Nullable Message message;
+    private ProtoFieldType.@Nullable Message message;
     private @Nullable MessageReader reader;
 
     /** A record of defaults has no bytes, and is a row all the same. */
@@ -46,9 +46,9 @@ public final class ProtobufDecoder extends BinaryDecoder {
         recordDue = false;
         // Not in the constructor, so that a stream retries a missing file, and each block sees the files anew.
         if (reader == null || rowCount() == 0) {
-            FieldType.Message current = schema.message();
+            ProtoFieldType.Message current = schema.message();
             if (reader == null || current != message) {
-                reader = new MessageReader(Mapping.of(current, destination.slots()), destination);
+                reader = new MessageReader(ProtoColumnMapping.of(current, rowSlots.slots()), rowSlots);
                 message = current;
             }
         }

@@ -1,16 +1,16 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_PROTOBUF_SCHEMA;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.format.protobuf.FieldType.Message;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.protobuf.ProtoFieldType.Message;
 import dev.penstock.internal.format.schema.SchemaFiles;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.penstock.internal.format.protobuf;
 
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_PROTOBUF_FORMAT;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_PROTOBUF_FORMAT;
 
-import dev.penstock.internal.error.DataException;
+import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.BinaryWriter;
@@ -61,9 +61,9 @@ final class WireType {
     static BinaryReader enclosed(ProtoField field, BinaryReader fields) {
         if (!field.isGroup()) {
             return input -> {
-                int outerEnd = input.narrow(input.varint());
+                int outerEnd = input.pushLimit(input.varint());
                 fields.read(input);
-                input.widen(outerEnd);
+                input.popLimit(outerEnd);
             };
         }
         int endTag = field.number() << BITS | GROUP_END;

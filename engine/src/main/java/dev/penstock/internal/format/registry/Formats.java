@@ -1,19 +1,21 @@
 package dev.penstock.internal.format.registry;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_INPUT;
-import static dev.penstock.internal.error.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_QUERY;
-import static dev.penstock.internal.error.ErrorCode.NOT_IMPLEMENTED;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_FORMAT;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_INPUT;
+import static dev.penstock.spi.ErrorCode.FORMAT_IS_NOT_SUITABLE_FOR_OUTPUT;
+import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_FORMAT;
 
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.error.Suggestions;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.ExpressionReader;
-import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.format.OutputFormat;
@@ -21,7 +23,7 @@ import dev.penstock.internal.format.avro.AvroConfluentDecoder;
 import dev.penstock.internal.format.avro.AvroFileDecoder;
 import dev.penstock.internal.format.avro.AvroFileEncoder;
 import dev.penstock.internal.format.avro.AvroWriters;
-import dev.penstock.internal.format.binary.Slot;
+import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.confluent.JsonConfluentDecoder;
 import dev.penstock.internal.format.delimited.DelimitedDecoder;
 import dev.penstock.internal.format.delimited.TskvDecoder;
@@ -47,10 +49,8 @@ import dev.penstock.internal.format.protobuf.ProtobufDecoder;
 import dev.penstock.internal.format.rowbinary.RowBinaryDecoder;
 import dev.penstock.internal.format.rowbinary.RowBinaryEncoder;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.type.Field;
-import dev.penstock.internal.type.Kind;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.SqlQuoting;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Collection;
@@ -112,7 +112,7 @@ public final class Formats {
     private static final Map<String, OutputFormat> OUTPUTS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     static {
-        for (Header header : Header.values()) {
+        for (HeaderRows header : HeaderRows.values()) {
             addWithHeader(header);
         }
         add(
@@ -205,13 +205,13 @@ public final class Formats {
                 .flatMap(Collection::stream)
                 .toList();
         return new PenstockException(
-                UNKNOWN_FORMAT, "Unknown format " + Quoting.name(name) + Suggestions.hint(name, known));
+                UNKNOWN_FORMAT, "Unknown format " + SqlQuoting.name(name) + Suggestions.hint(name, known));
     }
 
-    private static void addWithHeader(Header header) {
+    private static void addWithHeader(HeaderRows header) {
         add(
                 names(header, "CSV"),
-                "text/csv; charset=UTF-8; header=" + (header == Header.NONE ? "absent" : "present"),
+                "text/csv; charset=UTF-8; header=" + (header == HeaderRows.NONE ? "absent" : "present"),
                 (fields, settings, expressions) -> DelimitedDecoder.csv(fields, settings, header),
                 (fields, settings, output) -> DelimitedEncoders.csv(fields, settings, output, header));
         for (boolean raw : List.of(false, true)) {
@@ -236,22 +236,22 @@ public final class Formats {
     }
 
     private static void addBinary() {
-        for (Header header : Header.values()) {
+        for (HeaderRows header : HeaderRows.values()) {
             add(
                     names(header, "RowBinary"),
                     BINARY,
                     (fields, settings, expressions) ->
                             new RowBinaryDecoder(fields, settings, expressions, header, false),
-                    (fields, settings, output) -> new RowBinaryEncoder(Slot.of(fields), header, output));
+                    (fields, settings, output) -> new RowBinaryEncoder(ColumnSlot.of(fields), header, output));
         }
         addInput(
                 "RowBinaryWithDefaults",
                 (fields, settings, expressions) ->
-                        new RowBinaryDecoder(fields, settings, expressions, Header.NONE, true));
+                        new RowBinaryDecoder(fields, settings, expressions, HeaderRows.NONE, true));
         addInput(
                 "RowBinaryWithNamesAndTypesAndDefaults",
                 (fields, settings, expressions) ->
-                        new RowBinaryDecoder(fields, settings, expressions, Header.NAMES_AND_TYPES, true));
+                        new RowBinaryDecoder(fields, settings, expressions, HeaderRows.NAMES_AND_TYPES, true));
         add(List.of("Native"), BINARY, NativeDecoder::new, NativeEncoder::new);
         add(
                 List.of("MsgPack"),
@@ -289,7 +289,7 @@ public final class Formats {
                 (fields, settings, expressions, schemas) -> new JsonConfluentDecoder(fields, settings, schemas));
     }
 
-    private static List<String> names(Header header, String... stems) {
+    private static List<String> names(HeaderRows header, String... stems) {
         return Arrays.stream(stems).map(stem -> stem + header.suffix()).toList();
     }
 
@@ -313,7 +313,7 @@ public final class Formats {
     }
 
     private static List<InputField> oneString(List<InputField> fields, String format, ErrorCode code) {
-        if (fields.size() != 1 || fields.get(0).type().bare().kind() != Kind.STRING) {
+        if (fields.size() != 1 || fields.get(0).type().bare().kind() != TypeKind.STRING) {
             throw new PenstockException(code, "The format " + format + " needs exactly one column, of type String");
         }
         return fields;

@@ -1,25 +1,25 @@
 package dev.penstock.internal.format.rowbinary;
 
-import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.type.SimpleType.STRING;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.spi.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.ExpressionReader;
-import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.Sequence;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.input.Layout;
-import dev.penstock.internal.setting.Settings;
-import dev.penstock.internal.text.Ascii;
-import dev.penstock.internal.text.Cursor;
-import dev.penstock.internal.text.NameIndex;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.ReaderSequence;
+import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.NameIndex;
+import dev.penstock.internal.format.text.TextCursor;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -34,9 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowBinaryDecoder extends BinaryDecoder {
     private final ExpressionReader types;
-    private final Header header;
+    private final HeaderRows header;
     private final boolean flagged;
-    private final Layout layout;
+    private final FieldPositions layout;
     private final List<BinaryReader> readers;
 
     /** One for each position of a row. */
@@ -48,22 +48,22 @@ public final class RowBinaryDecoder extends BinaryDecoder {
 
     /** @param flagged whether a byte before each value says that it is left out */
     public RowBinaryDecoder(
-            List<InputField> fields, Settings settings, ExpressionReader types, Header header, boolean flagged) {
+            List<InputField> fields, Settings settings, ExpressionReader types, HeaderRows header, boolean flagged) {
         super(fields, settings);
         this.types = types;
         this.header = header;
         this.flagged = flagged;
-        layout = new Layout(rows, settings);
-        readers = destination.slots().stream()
-                .map(slot -> flagged ? unlessFlagged(destination.omission(slot), reader(slot)) : reader(slot))
+        layout = new FieldPositions(rows, settings);
+        readers = rowSlots.slots().stream()
+                .map(slot -> flagged ? unlessFlagged(rowSlots.defaultValue(slot), reader(slot)) : reader(slot))
                 .toList();
-        skippers = destination.slots().stream().map(this::columnSkipper).toList();
+        skippers = rowSlots.slots().stream().map(this::columnSkipper).toList();
         row = rowReader();
     }
 
     @Override
     protected void begin(boolean message) {
-        headerDue = header != Header.NONE;
+        headerDue = header != HeaderRows.NONE;
         badValue = null;
     }
 
@@ -82,7 +82,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
             try {
                 readRow(row, data);
             } catch (DataException e) {
-                if (e.code() == CANNOT_READ_ALL_DATA) {
+                if (e.errorCode() == CANNOT_READ_ALL_DATA) {
                     throw e;
                 }
                 discardRow();
@@ -93,7 +93,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     private void skipRow(BinaryInput data, DataException cause) {
-        if (input.peek() == Cursor.END) {
+        if (input.peek() == TextCursor.END) {
             throw cause;
         }
         try {
@@ -108,20 +108,20 @@ public final class RowBinaryDecoder extends BinaryDecoder {
 
     private void readHeader(BinaryInput data) {
         int width = data.require(data.varint());
-        if (width > Layout.MAXIMUM_WIDTH) {
-            throw Layout.tooWide();
+        if (width > FieldPositions.MAXIMUM_WIDTH) {
+            throw FieldPositions.tooWide();
         }
         List<String> names = strings(data, width);
-        List<String> typeNames = strings(data, header == Header.NAMES_AND_TYPES ? width : 0);
+        List<String> typeNames = strings(data, header == HeaderRows.NAMES_AND_TYPES ? width : 0);
         layout.reset();
         layout.useNames(names);
-        if (header == Header.NAMES_AND_TYPES) {
+        if (header == HeaderRows.NAMES_AND_TYPES) {
             layout.checkTypes(typeNames);
         }
         skippers = IntStream.range(0, layout.size())
                 .mapToObj(position -> layout.field(position) == NameIndex.ABSENT
                         ? unknownColumn(names, typeNames, position)
-                        : destination.slots().get(layout.field(position)))
+                        : rowSlots.slots().get(layout.field(position)))
                 .map(this::columnSkipper)
                 .toList();
         row = rowReader();
@@ -129,7 +129,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     /** Only its type says where the value of a column that the table lacks ends. */
-    private Slot unknownColumn(List<String> names, List<String> typeNames, int position) {
+    private ColumnSlot unknownColumn(List<String> names, List<String> typeNames, int position) {
         String name = Ascii.excerpt(names.get(position));
         if (typeNames.isEmpty()) {
             throw new DataException(
@@ -138,9 +138,9 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                             .formatted(name));
         }
         try {
-            return new Slot(name, types.type(typeNames.get(position)));
+            return new ColumnSlot(name, types.type(typeNames.get(position)));
         } catch (PenstockException e) {
-            throw new DataException(e.code(), e.getMessage()).within("Column " + name);
+            throw new DataException(e.errorCode(), e.getMessage()).within("Column " + name);
         }
     }
 
@@ -149,8 +149,8 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     private BinaryReader rowReader() {
-        List<Slot> slots = destination.slots();
-        Sequence sequence = new Sequence(destination);
+        List<ColumnSlot> slots = rowSlots.slots();
+        ReaderSequence sequence = new ReaderSequence(rowSlots);
         BitSet given = new BitSet();
         for (int position = 0; position < layout.size(); position++) {
             int field = layout.field(position);
@@ -162,20 +162,20 @@ public final class RowBinaryDecoder extends BinaryDecoder {
             }
         }
         for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
-            sequence.add(destination.omission(slots.get(field)), null);
+            sequence.add(rowSlots.defaultValue(slots.get(field)), null);
         }
         return sequence;
     }
 
-    private BinaryReader reader(Slot slot) {
+    private BinaryReader reader(ColumnSlot slot) {
         BinaryReader present = present(slot);
-        return slot.declared().isNullable() ? unlessFlagged(destination.nullValue(slot), present) : present;
+        return slot.declared().isNullable() ? unlessFlagged(rowSlots.nullValue(slot), present) : present;
     }
 
-    private BinaryReader present(Slot slot) {
+    private BinaryReader present(ColumnSlot slot) {
         return switch (slot.type().kind()) {
             case STRING -> data -> slot.strings().add(data.bytes(), data.skip(data.varint()), data.position());
-            case TUPLE -> Sequence.of(slot.parts(), this::reader, destination);
+            case TUPLE -> ReaderSequence.of(slot.tupleElements(), this::reader, rowSlots);
             case ARRAY, MAP -> {
                 BinaryReader element = reader(slot.element());
                 yield data -> {
@@ -186,21 +186,22 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                     slot.array().endValue();
                 };
             }
-            default -> FixedWidth.reader(slot, destination);
+            default -> FixedWidthValues.reader(slot, rowSlots);
         };
     }
 
-    private BinaryReader columnSkipper(Slot slot) {
+    private BinaryReader columnSkipper(ColumnSlot slot) {
         return flagged ? unlessFlagged(data -> {}, skipper(slot)) : skipper(slot);
     }
 
     /** Passes over a value, whether or not its column could hold it. */
-    private static BinaryReader skipper(Slot slot) {
+    private static BinaryReader skipper(ColumnSlot slot) {
         BinaryReader present = switch (slot.type().kind()) {
             case STRING -> data -> data.skip(data.varint());
             case TUPLE -> {
-                List<BinaryReader> parts =
-                        slot.parts().stream().map(RowBinaryDecoder::skipper).toList();
+                List<BinaryReader> parts = slot.tupleElements().stream()
+                        .map(RowBinaryDecoder::skipper)
+                        .toList();
                 yield data -> parts.forEach(part -> part.read(data));
             }
             case ARRAY, MAP -> {
@@ -212,7 +213,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                 };
             }
             default -> {
-                int width = FixedWidth.width(slot.type());
+                int width = FixedWidthValues.width(slot.type());
                 yield data -> data.skip(width);
             }
         };

@@ -1,14 +1,14 @@
 package dev.penstock.internal.format.rowbinary;
 
-import static dev.penstock.internal.type.SimpleType.STRING;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
 
-import dev.penstock.internal.format.Header;
+import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.binary.FixedWidth;
-import dev.penstock.internal.format.binary.Slot;
-import dev.penstock.internal.format.binary.TextWriter;
+import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -17,13 +17,13 @@ import java.util.List;
 public final class RowBinaryEncoder extends BinaryEncoder {
     private final byte[] headerBytes;
 
-    public RowBinaryEncoder(List<Slot> slots, Header header, OutputStream output) {
+    public RowBinaryEncoder(List<ColumnSlot> slots, HeaderRows header, OutputStream output) {
         super(slots, writer(slots), output);
-        if (header != Header.NONE) {
+        if (header != HeaderRows.NONE) {
             pending.varint(slots.size());
             slots.forEach(slot -> pending.string(slot.name()));
         }
-        if (header == Header.NAMES_AND_TYPES) {
+        if (header == HeaderRows.NAMES_AND_TYPES) {
             slots.forEach(slot -> pending.string(slot.declared().toString()));
         }
         headerBytes = Arrays.copyOf(pending.bytes(), pending.size());
@@ -35,11 +35,11 @@ public final class RowBinaryEncoder extends BinaryEncoder {
         return true;
     }
 
-    private static BinaryWriter writer(List<Slot> slots) {
+    private static BinaryWriter writer(List<ColumnSlot> slots) {
         return BinaryWriter.inOrder(slots.stream().map(RowBinaryEncoder::writer).toList());
     }
 
-    private static BinaryWriter writer(Slot slot) {
+    private static BinaryWriter writer(ColumnSlot slot) {
         BinaryWriter present = present(slot);
         if (!slot.declared().isNullable()) {
             return present;
@@ -52,12 +52,12 @@ public final class RowBinaryEncoder extends BinaryEncoder {
         };
     }
 
-    private static BinaryWriter present(Slot slot) {
+    private static BinaryWriter present(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> new TextWriter(slot, BinaryOutput::varint);
-            case TUPLE -> writer(slot.parts());
+            case STRING -> new ValueAsTextWriter(slot, BinaryOutput::varint);
+            case TUPLE -> writer(slot.tupleElements());
             case ARRAY, MAP -> BinaryWriter.counted(slot, BinaryOutput::varint, writer(slot.element()));
-            default -> FixedWidth.writer(slot);
+            default -> FixedWidthValues.writer(slot);
         };
     }
 }

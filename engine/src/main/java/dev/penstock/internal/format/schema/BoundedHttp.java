@@ -1,12 +1,12 @@
 package dev.penstock.internal.format.schema;
 
-import static dev.penstock.internal.error.ErrorCode.NETWORK_ERROR;
-import static dev.penstock.internal.error.ErrorCode.QUERY_WAS_CANCELLED;
-import static dev.penstock.internal.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.NETWORK_ERROR;
+import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.penstock.spi.ErrorCode.TIMEOUT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.http.HttpClient;

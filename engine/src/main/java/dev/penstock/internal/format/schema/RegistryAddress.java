@@ -1,9 +1,9 @@
 package dev.penstock.internal.format.schema;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;

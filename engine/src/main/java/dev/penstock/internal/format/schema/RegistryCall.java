@@ -1,14 +1,14 @@
 package dev.penstock.internal.format.schema;
 
-import static dev.penstock.internal.error.ErrorCode.INCORRECT_DATA;
-import static dev.penstock.internal.error.ErrorCode.RECEIVED_ERROR_FROM_REMOTE_IO_SERVER;
+import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.RECEIVED_ERROR_FROM_REMOTE_IO_SERVER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.penstock.internal.error.DataException;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -91,7 +91,7 @@ final class RegistryCall {
         if (answer.status() != 200
                 || !answer.body().path("id").isInt()
                 || answer.body().path("id").asInt() < 0) {
-            throw refusal(answer);
+            throw statusError(answer);
         }
         return answer.body().path("id").asInt();
     }
@@ -99,7 +99,7 @@ final class RegistryCall {
     /** Also fetches what the schema refers to. */
     private String text(Answer answer) {
         if (answer.status() != 200 || !answer.body().path("schema").isTextual()) {
-            throw refusal(answer);
+            throw statusError(answer);
         }
         String text = answer.body().path("schema").asText();
         length += text.length();
@@ -154,7 +154,7 @@ final class RegistryCall {
     }
 
     /** The body is never shown, since a proxy may repeat the request's credentials in it. */
-    private PenstockException refusal(Answer answer) {
+    private PenstockException statusError(Answer answer) {
         String advice = switch (answer.status()) {
             case 200, 404 -> " and no schema. Check format_avro_schema_registry_url, and that the registry has it";
             case 301, 302, 303, 307, 308 ->

@@ -1,13 +1,13 @@
 package dev.penstock.internal.format.schema;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_OPEN_FILE;
-import static dev.penstock.internal.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.type.Quoting;
+import dev.penstock.PenstockException;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -36,12 +36,12 @@ public final class SchemaFiles {
                 throw new PenstockException(
                         LIMIT_EXCEEDED,
                         "The schema file %s is larger than the limit of %d MiB"
-                                .formatted(Quoting.string(name), SchemaSources.MAXIMUM_MEBIBYTES));
+                                .formatted(SqlQuoting.string(name), SchemaSources.MAXIMUM_MEBIBYTES));
             }
             return Optional.of(new String(Files.readAllBytes(real), UTF_8));
         } catch (IOException | InvalidPathException e) {
             throw new PenstockException(
-                    CANNOT_OPEN_FILE, "Cannot read the schema file " + Quoting.string(name) + ": " + e, e);
+                    CANNOT_OPEN_FILE, "Cannot read the schema file " + SqlQuoting.string(name) + ": " + e, e);
         }
     }
 
@@ -52,7 +52,7 @@ public final class SchemaFiles {
 
     public static PenstockException missing(ErrorCode code, String name) {
         return new PenstockException(
-                code, "The schema file " + Quoting.string(name) + " is not in format_schemas in the data directory");
+                code, "The schema file " + SqlQuoting.string(name) + " is not in format_schemas in the data directory");
     }
 
     private static void requireWithin(Path root, Path path, String name) {
@@ -60,7 +60,7 @@ public final class SchemaFiles {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "The schema file %s lies outside format_schemas in the data directory. Put it there"
-                            .formatted(Quoting.string(name)));
+                            .formatted(SqlQuoting.string(name)));
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.penstock.internal.format.schema;
 
-import dev.penstock.internal.setting.FormatSettings;
-import dev.penstock.internal.setting.Settings;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
 import java.nio.file.Path;
 
 /** Gives formats access to a node's schema files and schema registries. It is thread-safe. */
@@ -13,7 +13,7 @@ public final class SchemaSources {
 
     private final SchemaFiles files;
     private final BoundedHttp http = new BoundedHttp();
-    private volatile Registry.Caches caches = new Registry.Caches();
+    private volatile SchemaRegistry.Caches caches = new SchemaRegistry.Caches();
 
     public SchemaSources(Path directory) {
         files = new SchemaFiles(directory);
@@ -24,14 +24,14 @@ public final class SchemaSources {
     }
 
     /** The registry that the settings name. */
-    public Registry registry(Settings settings) {
-        return new Registry(RegistryAddress.parse(settings.get(FormatSettings.REGISTRY_URL)), http, caches);
+    public SchemaRegistry registry(Settings settings) {
+        return new SchemaRegistry(RegistryAddress.parse(settings.get(FormatSettings.REGISTRY_URL)), http, caches);
     }
 
     /** For a registry that was rebuilt, and gives its ids to other schemas. Files are never served stale. */
     public synchronized void dropCache() {
-        Registry.Caches old = caches;
-        caches = new Registry.Caches();
+        SchemaRegistry.Caches old = caches;
+        caches = new SchemaRegistry.Caches();
         old.drop();
     }
 }

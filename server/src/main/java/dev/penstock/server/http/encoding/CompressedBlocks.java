@@ -1,15 +1,15 @@
 package dev.penstock.server.http.encoding;
 
-import static dev.penstock.internal.error.ErrorCode.*;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_DECOMPRESS;
-import static dev.penstock.internal.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import static dev.penstock.internal.error.ErrorCode.CHECKSUM_DOESNT_MATCH;
-import static dev.penstock.internal.error.ErrorCode.TOO_LARGE_SIZE_COMPRESSED;
-import static dev.penstock.internal.error.ErrorCode.UNKNOWN_COMPRESSION_METHOD;
+import static dev.penstock.spi.ErrorCode.*;
+import static dev.penstock.spi.ErrorCode.CANNOT_DECOMPRESS;
+import static dev.penstock.spi.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.penstock.spi.ErrorCode.CHECKSUM_DOESNT_MATCH;
+import static dev.penstock.spi.ErrorCode.TOO_LARGE_SIZE_COMPRESSED;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_COMPRESSION_METHOD;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import dev.penstock.internal.error.PenstockException;
-import dev.penstock.internal.function.hash.CityHash128;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.function.hash.CityHash128;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,7 +56,7 @@ final class CompressedBlocks {
     }
 
     static InputStream decompressing(InputStream blocks) {
-        return new PiecewiseInput(blocks) {
+        return new BlockDecompressingStream(blocks) {
             @Override
             protected @Nullable ByteBuffer next() throws IOException {
                 byte[] head = data.readNBytes(PAYLOAD_START);

@@ -2,8 +2,8 @@ package dev.penstock.server.http.encoding;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -55,7 +55,7 @@ public enum ContentCoding {
     InputStream decompressing(InputStream data) throws IOException {
         return switch (this) {
             case ZSTD -> new ZstdInputStreamNoFinalizer(data);
-            case LZ4 -> new Lz4Frames(data);
+            case LZ4 -> new Lz4FrameReader(data);
             case GZIP ->
                 GzipCompressorInputStream.builder()
                         .setInputStream(data)

@@ -1,10 +1,10 @@
 package dev.penstock.server.http.encoding;
 
-import static dev.penstock.internal.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.penstock.internal.error.ErrorCode;
-import dev.penstock.internal.error.PenstockException;
+import dev.penstock.PenstockException;
+import dev.penstock.spi.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,0 @@
-/** Changes to tables that already hold rows. Each statement is one commit, so one that fails changes nothing. */
-@NullMarked
-package dev.penstock.internal.alter;
-
-import org.jspecify.annotations.NullMarked;

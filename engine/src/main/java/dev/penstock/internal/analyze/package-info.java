@@ -1,5 +1,0 @@
-/** Resolves every name of a query and gives every expression its ClickHouse type, making a plan. */
-@NullMarked
-package dev.penstock.internal.analyze;
-
-import org.jspecify.annotations.NullMarked;

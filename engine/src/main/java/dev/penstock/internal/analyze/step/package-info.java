@@ -1,8 +1,0 @@
-/**
- * The clauses of a SELECT, each of which turns resolved expressions into relations. The parent package resolves the
- * names.
- */
-@NullMarked
-package dev.penstock.internal.analyze.step;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** BACKUP, which reads one snapshot, and RESTORE, which is one commit. */
-@NullMarked
-package dev.penstock.internal.backup;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,148 @@
+package dev.penstock.internal.base.column;
+
+import static java.util.Objects.requireNonNull;
+
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Strings, back to back in one array. A value is added whole, or written in pieces and then ended. */
+public final class BytesColumn implements Column {
+    private static final int SHORT_BYTES = 3 * Long.BYTES;
+
+    private final RowOffsets offsets;
+    private byte[] data;
+    private int length;
+
+    public BytesColumn() {
+        this(new RowOffsets(ArrayGrowth.INITIAL), new byte[ArrayGrowth.INITIAL]);
+    }
+
+    private BytesColumn(RowOffsets offsets, byte[] data) {
+        this.offsets = offsets;
+        this.data = data;
+        this.length = offsets.start(offsets.size());
+    }
+
+    /** Takes the arrays over. The starts begin with 0, and end with the end of the last string. */
+    public static BytesColumn of(byte[] data, int[] starts) {
+        return new BytesColumn(new RowOffsets(starts), data);
+    }
+
+    public void add(byte[] source, int from, int to) {
+        write(source, from, to);
+        endValue();
+    }
+
+    public void write(byte[] source, int from, int to) {
+        reserve(to - from);
+        copy(source, from, data, length, to - from);
+        length += to - from;
+    }
+
+    public void write(byte value) {
+        reserve(1);
+        data[length++] = value;
+    }
+
+    /** Writes text that has ASCII characters only. */
+    public void writeAscii(String text) {
+        reserve(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            data[length++] = (byte) text.charAt(i);
+        }
+    }
+
+    public void endValue() {
+        offsets.add(length);
+    }
+
+    /** The array behind the column, not a copy. Adding to the column may replace it. */
+    public byte[] data() {
+        return data;
+    }
+
+    /** The offset of a row's first byte. For the row after the last, it is the total number of bytes. */
+    public int start(int row) {
+        return offsets.start(row);
+    }
+
+    public int end(int row) {
+        return offsets.start(row + 1);
+    }
+
+    /** Copying too much is quicker than a copy that branches on the length. The next value overwrites the excess. */
+    private static void copy(byte[] source, int from, byte[] target, int at, int size) {
+        if (size <= SHORT_BYTES && from <= source.length - SHORT_BYTES && at <= target.length - SHORT_BYTES) {
+            for (int offset = 0; offset < SHORT_BYTES; offset += Long.BYTES) {
+                LittleEndianWords.set(target, at + offset, LittleEndianWords.get(source, from + offset));
+            }
+        } else {
+            System.arraycopy(source, from, target, at, size);
+        }
+    }
+
+    private void reserve(int bytes) {
+        if (bytes > data.length - length) {
+            data = Arrays.copyOf(data, ArrayGrowth.grown(data.length, (long) length + bytes));
+        }
+    }
+
+    @Override
+    public int size() {
+        return offsets.size();
+    }
+
+    @Override
+    public long sizeBytes() {
+        return length + offsets.sizeBytes();
+    }
+
+    @Override
+    public Bytes get(int row) {
+        return new Bytes(Arrays.copyOfRange(data, start(row), end(row)));
+    }
+
+    @Override
+    public void append(@Nullable Object value) {
+        byte[] bytes = ((Bytes) requireNonNull(value)).array();
+        add(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public void addAll(Column source, int from, int to) {
+        BytesColumn strings = (BytesColumn) source;
+        write(strings.data, strings.start(from), strings.start(to));
+        offsets.addAll(strings.offsets, from, to);
+    }
+
+    @Override
+    public void expectGrowth(double factor) {
+        offsets.expectGrowth(factor);
+        data = Arrays.copyOf(data, ArrayGrowth.scaled(data.length, length, factor));
+    }
+
+    @Override
+    public void truncate(int rows) {
+        offsets.truncate(rows);
+        length = offsets.start(rows);
+    }
+
+    @Override
+    public BytesColumn take(int[] rows) {
+        int[] sources = new int[rows.length];
+        RowOffsets taken = offsets.take(rows, sources);
+        byte[] copy = new byte[taken.start(rows.length)];
+        for (int i = 0; i < rows.length; i++) {
+            int start = taken.start(i);
+            copy(data, sources[i], copy, start, taken.start(i + 1) - start);
+        }
+        return new BytesColumn(taken, copy);
+    }
+
+    @Override
+    public void digest(MessageDigest digest) {
+        offsets.digest(digest);
+        digest.update(data, 0, length);
+    }
+}

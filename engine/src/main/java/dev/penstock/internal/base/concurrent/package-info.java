@@ -1,0 +1,5 @@
+/** How the engine makes its threads. */
+@NullMarked
+package dev.penstock.internal.base.concurrent;
+
+import org.jspecify.annotations.NullMarked;

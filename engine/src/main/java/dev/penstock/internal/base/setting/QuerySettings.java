@@ -1,0 +1,197 @@
+package dev.penstock.internal.base.setting;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The settings of sessions and statements. */
+public final class QuerySettings {
+    public static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
+
+    /** The value of {@code {x:Type}} is the setting {@code param_x}. */
+    public static final String PARAMETER_PREFIX = "param_";
+
+    /** 0 means no limit. */
+    public static final Setting<Duration> MAX_EXECUTION_TIME =
+            TABLE.add(Setting.seconds("max_execution_time", Duration.ZERO));
+
+    public static final Setting<Long> MAX_MEMORY_USAGE = TABLE.add(Setting.number("max_memory_usage", 0));
+    public static final Setting<Boolean> CANCEL_ON_CLIENT_CLOSE =
+            TABLE.add(Setting.flag("cancel_http_readonly_queries_on_client_close", true));
+
+    /** 2 allows reading and settings, and 1 only reading. */
+    public static final Setting<Long> READ_ONLY = TABLE.add(Setting.number("readonly", 0, 0, 2));
+
+    public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
+    public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
+            TABLE.add(Setting.flag("do_not_merge_across_partitions_select_final", false));
+    public static final Setting<Boolean> JOIN_USE_NULLS = TABLE.add(Setting.flag("join_use_nulls", false));
+    public static final Setting<Boolean> GROUP_BY_USE_NULLS = TABLE.add(Setting.flag("group_by_use_nulls", false));
+    public static final Setting<Boolean> POSITIONAL_ARGUMENTS =
+            TABLE.add(Setting.flag("enable_positional_arguments", true));
+    public static final Setting<Boolean> PREFER_COLUMN_TO_ALIAS =
+            TABLE.add(Setting.flag("prefer_column_name_to_alias", false));
+    public static final Setting<Boolean> EMPTY_RESULT_FOR_EMPTY_SET =
+            TABLE.add(Setting.flag("empty_result_for_aggregation_by_empty_set", false));
+    public static final Setting<Boolean> AGGREGATES_NULL_FOR_EMPTY =
+            TABLE.add(Setting.flag("aggregate_functions_null_for_empty", false));
+    public static final Setting<Boolean> ASTERISK_INCLUDES_MATERIALIZED =
+            TABLE.add(Setting.flag("asterisk_include_materialized_columns", false));
+    public static final Setting<Boolean> ASTERISK_INCLUDES_ALIASES =
+            TABLE.add(Setting.flag("asterisk_include_alias_columns", false));
+    public static final Setting<String> JOIN_STRICTNESS =
+            TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
+    public static final Setting<Long> LIMIT = TABLE.add(Setting.number("limit", 0));
+    public static final Setting<Long> OFFSET = TABLE.add(Setting.number("offset", 0));
+    public static final Setting<String> TABLE_FILTERS = TABLE.add(Setting.text("additional_table_filters", ""));
+    public static final Setting<Boolean> DESCRIBE_SUBCOLUMNS =
+            TABLE.add(Setting.flag("describe_include_subcolumns", false));
+
+    public static final Setting<Long> MAX_INSERT_BLOCK_SIZE =
+            TABLE.add(Setting.number("max_insert_block_size", 1_048_449, 1, Integer.MAX_VALUE));
+    public static final Setting<Boolean> INSERT_NULL_AS_DEFAULT =
+            TABLE.add(Setting.flag("insert_null_as_default", true));
+    public static final Setting<Boolean> OPTIMIZE_ON_INSERT = TABLE.add(Setting.flag("optimize_on_insert", true));
+    public static final Setting<String> DEDUPLICATE_INSERT =
+            TABLE.add(Setting.choice("deduplicate_insert", "enable", "disable", "backward_compatible_choice"));
+    public static final Setting<Boolean> INSERT_DEDUPLICATE = TABLE.add(Setting.flag("insert_deduplicate", true));
+    public static final Setting<String> DEDUPLICATION_TOKEN = TABLE.add(Setting.text("insert_deduplication_token", ""));
+    public static final Setting<Boolean> DEDUPLICATE_IN_VIEWS =
+            TABLE.add(Setting.flag("deduplicate_blocks_in_dependent_materialized_views", true));
+    public static final Setting<Long> RECEIVE_TIMEOUT =
+            TABLE.add(Setting.number("receive_timeout", 300, 1, Integer.MAX_VALUE));
+    public static final Setting<Boolean> UNLIMITED_CONSUMERS =
+            TABLE.add(Setting.flag("kafka_disable_num_consumers_limit", false));
+
+    public static final Setting<Boolean> DIRECT_SELECT =
+            TABLE.add(Setting.flag("stream_like_engine_allow_direct_select", false));
+    public static final Setting<Boolean> MATERIALIZE_TTL =
+            TABLE.add(Setting.flag("materialize_ttl_after_modify", true));
+
+    /** Its value {@code auto}, a majority, is -1. */
+    public static final Setting<Long> INSERT_QUORUM = TABLE.add(new Setting<>(
+            "insert_quorum",
+            Long.class,
+            0L,
+            text -> text.equals("auto") ? -1 : Setting.number("", 0).parser().apply(text)));
+
+    public static final Setting<Boolean> SEQUENTIAL_CONSISTENCY =
+            TABLE.add(Setting.flag("select_sequential_consistency", false));
+    public static final Setting<Boolean> SEND_PROGRESS =
+            TABLE.add(Setting.flag("send_progress_in_http_headers", false));
+    public static final Setting<Long> PROGRESS_INTERVAL =
+            TABLE.add(Setting.number("http_headers_progress_interval_ms", 100));
+    public static final Setting<Long> ALTER_SYNC = TABLE.add(Setting.number("alter_sync", 1, 0, 3));
+    public static final Setting<Long> MUTATIONS_SYNC = TABLE.add(Setting.number("mutations_sync", 0, 0, 3));
+    public static final Setting<Boolean> STRICT_KEEPER_MAP = TABLE.add(Setting.flag("keeper_map_strict_mode", false));
+    public static final Setting<Boolean> KEEPER_OFFSETS =
+            TABLE.add(Setting.flag("allow_experimental_kafka_offsets_storage_in_keeper", false));
+    public static final Setting<Long> TASK_TIMEOUT =
+            TABLE.add(Setting.number("distributed_ddl_task_timeout", 180, Integer.MIN_VALUE, Integer.MAX_VALUE));
+    public static final Setting<String> TASK_OUTPUT = TABLE.add(Setting.choice(
+            "distributed_ddl_output_mode",
+            "throw",
+            "none",
+            "null_status_on_timeout",
+            "never_throw",
+            "none_only_active",
+            "throw_only_active",
+            "null_status_on_timeout_only_active"));
+
+    static {
+        TABLE.addPrefixes(PARAMETER_PREFIX);
+        // These only tune ClickHouse, or unlock features that are refused by name where they are missing.
+        TABLE.addPrefixes(
+                "allow_experimental_",
+                "allow_suspicious_",
+                "async_insert",
+                "compile_",
+                "log_quer",
+                "max_bytes_before_",
+                "max_bytes_ratio_before_",
+                "merge_tree_",
+                "min_insert_block_size_",
+                "optimize_",
+                "query_cache_",
+                "query_plan_",
+                "use_skip_indexes");
+        Stream.of("enable_analyzer", "allow_experimental_analyzer", "enable_global_with_statement")
+                .forEach(name -> TABLE.addFixed(name, "1"));
+        Stream.of(
+                        "cast_keep_nullable",
+                        "data_type_default_nullable",
+                        "enable_extended_results_for_datetime_functions",
+                        "extremes",
+                        "force_index_by_date",
+                        "force_primary_key",
+                        "max_result_bytes",
+                        "max_result_rows",
+                        "max_rows_to_read",
+                        "optimize_throw_if_noop",
+                        "transform_null_in")
+                .forEach(name -> TABLE.addFixed(name, "0"));
+        TABLE.addDefaultOnly(ClickHouseSetting.BY_NAME);
+        TABLE.addIgnored(
+                "http_zlib_compression_level",
+                "network_compression_method",
+                "network_zstd_compression_level",
+                "send_timeout",
+                "http_send_timeout",
+                "http_receive_timeout");
+        TABLE.addFixed("flatten_nested", "1");
+        TABLE.addFixed("count_distinct_implementation", "uniqExact");
+        TABLE.addFixed("session_timezone", "UTC", "");
+        TABLE.addFixed("union_default_mode", "");
+        TABLE.addIgnored(
+                "lightweight_deletes_sync",
+                "allow_drop_detached",
+                "allow_nondeterministic_mutations",
+                "max_threads",
+                "max_insert_threads",
+                "max_block_size",
+                "max_final_threads",
+                "priority",
+                "use_query_cache",
+                "use_query_condition_cache",
+                "use_uncompressed_cache",
+                "enable_optimize_predicate_expression",
+                "enable_materialized_cte",
+                "enable_nullable_tuple_type",
+                "enable_lightweight_delete",
+                "enable_lightweight_update",
+                "wait_for_async_insert_timeout",
+                "max_partitions_per_insert_block",
+                "wait_for_async_insert",
+                "parallel_view_processing",
+                "log_comment",
+                "replication_alter_partitions_sync",
+                "insert_quorum_timeout",
+                "insert_quorum_parallel",
+                "insert_distributed_sync",
+                "distributed_foreground_insert",
+                "distributed_product_mode",
+                "prefer_localhost_replica",
+                "load_balancing",
+                "max_parallel_replicas",
+                "max_replica_delay_for_distributed_queries",
+                "distributed_aggregation_memory_efficient",
+                "skip_unavailable_shards",
+                "allow_unrestricted_reads_from_keeper",
+                "enable_http_compression",
+                "database_atomic_wait_for_drop_and_detach_synchronously",
+                "join_algorithm",
+                "joined_subquery_requires_alias");
+        TABLE.addFixed("timeout_overflow_mode", "throw");
+        TABLE.addIgnored("timeout_before_checking_execution_speed");
+    }
+
+    private QuerySettings() {}
+
+    public static Settings defaults() {
+        return new Settings(TABLE);
+    }
+
+    public static Map<String, String> parameters(Settings settings) {
+        return settings.givenWithPrefix(PARAMETER_PREFIX);
+    }
+}

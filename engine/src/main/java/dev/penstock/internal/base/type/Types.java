@@ -1,0 +1,39 @@
+package dev.penstock.internal.base.type;
+
+import java.util.function.UnaryOperator;
+
+/** Helpers that apply to several kinds of {@link Type}. */
+public final class Types {
+    private Types() {}
+
+    /** An array's element, or a map's entry. */
+    public static Type element(Type container) {
+        return container instanceof MapType map ? map.entry() : ((ArrayType) container).element();
+    }
+
+    /** The digits after the point that a type stores as part of an integer. */
+    public static int scale(Type type) {
+        return type instanceof DecimalType decimal
+                ? decimal.scale()
+                : type instanceof ZonedType time ? time.scale() : 0;
+    }
+
+    /** Applies a change to every scalar type inside the arrays, maps and tuples of a type, at any depth. */
+    public static Type mapLeafTypes(Type type, UnaryOperator<Type> change) {
+        if (type.bare() instanceof ArrayType array) {
+            return new ArrayType(mapLeafTypes(array.element(), change));
+        }
+        if (type.bare() instanceof MapType map) {
+            return new MapType(mapLeafTypes(map.key(), change), mapLeafTypes(map.value(), change));
+        }
+        if (type.bare() instanceof TupleType tuple) {
+            Type changed = new TupleType(
+                    tuple.elements().stream()
+                            .map(element -> mapLeafTypes(element, change))
+                            .toList(),
+                    tuple.names());
+            return type.isNullable() ? changed.nullable() : changed;
+        }
+        return change.apply(type);
+    }
+}

@@ -1,8 +1,0 @@
-package dev.penstock.internal.catalog;
-
-import java.util.List;
-
-/** Some of a table's deduplication tokens, oldest first. They are kept in pages so that one commit can drop them all. */
-public record TokenPage(List<Token> tokens) {
-    public record Token(String partition, String digest, long block, long millis) {}
-}

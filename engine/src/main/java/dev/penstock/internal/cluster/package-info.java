@@ -1,5 +1,0 @@
-/** How nodes join and leave a cluster, and run statements on each other. */
-@NullMarked
-package dev.penstock.internal.cluster;
-
-import org.jspecify.annotations.NullMarked;

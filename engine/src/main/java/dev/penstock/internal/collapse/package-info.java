@@ -1,5 +1,0 @@
-/** What the engines of the MergeTree family make of rows with equal keys. */
-@NullMarked
-package dev.penstock.internal.collapse;
-
-import org.jspecify.annotations.NullMarked;

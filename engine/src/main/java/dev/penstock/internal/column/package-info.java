@@ -1,5 +1,0 @@
-/** Rows in memory, column by column, in plain arrays with no object for each value. */
-@NullMarked
-package dev.penstock.internal.column;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,142 @@
+package dev.penstock.internal.command.alter;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.command.define.RestoredPositions;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.SchemaHistory;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.TableReplicas;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.parts.replica.NewPart;
+import dev.penstock.internal.sql.syntax.Alteration;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyColumn;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyTtl;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.lock.TableLocks;
+import dev.penstock.internal.table.merge.PartRows;
+import dev.penstock.internal.table.merge.RowEdit;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.write.PartWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * One ALTER of a table's definition or of its rows. Parts are rewritten outside any commit, and one commit then swaps
+ * them and the definition together. A rewritten part keeps its range of blocks, so later rows stay later.
+ */
+final class Mutation {
+    private record Step(Predicate<Part> parts, RowEdit edit) {}
+
+    private final Table before;
+    private final Table after;
+    private final boolean redefines;
+    private final boolean converts;
+    private final QueryContext context;
+    private final List<Step> steps = new ArrayList<>();
+    private final Map<Part, NewPart> replacements = new LinkedHashMap<>();
+
+    /** The definition changes first, and the commands on rows then follow in their order. */
+    Mutation(Table table, List<Alteration> commands, QueryContext context) {
+        DefinitionChange redefinition = new DefinitionChange(table, commands, context);
+        this.before = table;
+        this.redefines = commands.stream().anyMatch(Alteration.DefinitionCommand.class::isInstance);
+        this.after = redefines ? redefinition.build() : table;
+        this.converts = redefinition.converts(after);
+        this.context = context;
+        if (converts && !context.snapshot().detachedParts(table).isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "A type cannot change while " + table.name() + " has detached parts. Attach or drop them first");
+        }
+        for (Alteration command : commands) {
+            if (command instanceof Alteration.MutationCommand rows) {
+                MergeTree tree = MergeTree.of(after)
+                        .orElseThrow(() ->
+                                PenstockException.unsupported("Changing the rows of engine " + table.engineName()));
+                steps.add(new Step(
+                        PartitionFilter.of(rows.parts(), after, context), new RowEdits(tree, context).of(rows)));
+            } else if (setsTtl(command) && context.settings().get(QuerySettings.MATERIALIZE_TTL)) {
+                steps.add(new Step(
+                        part -> true, new RowEdits(MergeTree.of(after).orElseThrow(), context).materializeTtl()));
+            }
+        }
+        // A mistake is refused even where there is no part to find it on.
+        steps.forEach(step -> step.edit().apply(PartRows.of(after, List.of(), context)));
+    }
+
+    void run(TableLocks.TableLock lock) {
+
+        try (UncommittedParts files = new UncommittedParts(context)) {
+            if (converts) {
+                lock.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
+            } else if (!steps.isEmpty()) {
+                lock.awaitMerges();
+                rewrite(context.transactions().latest().parts(before), files);
+            }
+            files.commit(this::swap);
+        }
+    }
+
+    private static boolean setsTtl(Alteration command) {
+        return (command instanceof ModifyTtl ttl && !ttl.rules().isEmpty())
+                || (command instanceof ModifyColumn modify && modify.column().ttl() != null);
+    }
+
+    private void rewrite(List<Part> parts, UncommittedParts files) {
+        for (Part part : parts) {
+            List<RowEdit> edits = steps.stream()
+                    .filter(step -> step.parts().test(part))
+                    .map(Step::edit)
+                    .toList();
+            PartRows stored = PartRows.of(after, List.of(part), context);
+            if (converts
+                    || edits.stream()
+                            .anyMatch(edit -> context.hasRows(
+                                    stored.only(edit.affects(stored)).relation()))) {
+                PartRows rows = stored;
+                for (RowEdit edit : edits) {
+                    rows = edit.apply(rows);
+                }
+                replacements.put(
+                        part,
+                        files.add(new PartWriter(MergeTree.of(after).orElseThrow(), context)
+                                .rewrite(rows, part.partition())));
+            }
+        }
+    }
+
+    private void swap(Transaction transaction) {
+        StoreKey<TableReplicas> key = StoreKey.of(before);
+        Snapshot latest = transaction.snapshot();
+        if (latest.version(key) != context.snapshot().version(key)
+                || (converts && !replacements.keySet().containsAll(latest.parts(before)))) {
+            throw Committer.changedMeanwhile();
+        }
+        replacements.forEach((part, file) -> {
+            transaction.remove(part);
+            if (file.rowCount() > 0) {
+                // A merged part is known to be collapsed, and a changed one no longer is.
+                transaction.add(file.asPart(
+                        part.firstBlock(), part.lastBlock(), 0, context.clock().instant()));
+            }
+        });
+        if (redefines) {
+            SchemaHistory schemas = converts
+                    ? after.schemas().withoutEarlier()
+                    : after.schemas().retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
+            transaction.put(after.withSchemas(schemas).withModified(context.now()));
+            RestoredPositions.followGroup(before, context, transaction);
+        } else {
+            transaction.check(key, latest.version(key));
+        }
+    }
+}

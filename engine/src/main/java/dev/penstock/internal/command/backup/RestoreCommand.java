@@ -1,0 +1,280 @@
+package dev.penstock.internal.command.backup;
+
+import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_DATABASE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.command.alter.UncommittedParts;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.ViewBuilder;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.KeeperPlacement;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.sql.print.SecretMasking;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.lock.TableLocks;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.SqlQuoting;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * One RESTORE. The files are copied first, under new ids, and one commit then adds the database with all that it holds.
+ * What stands in the way is looked for before the copying, and again in the commit.
+ */
+final class RestoreCommand {
+    private final Statement.Restore statement;
+    private final BackupFiles files;
+    private final QueryContext context;
+    private final KafkaConfig kafkaConfig;
+    private final BackupManifest inventory;
+    private final List<Table> leftOut;
+    private final boolean isRenamed;
+
+    /** By the ids that they had. */
+    private final Map<UUID, Table> tables = new HashMap<>();
+
+    RestoreCommand(Statement.Restore statement, BackupFiles files, QueryContext context) throws IOException {
+        this.statement = statement;
+        this.files = files;
+        this.context = context;
+        this.kafkaConfig = KafkaStorage.config(context);
+        BackupManifest whole = files.inventory();
+        this.inventory = whole.except(statement.exceptTables());
+        this.leftOut = whole.tables().stream()
+                .map(BackupManifest.SavedTable::table)
+                .filter(table -> statement.exceptTables().contains(table.name().table()))
+                .toList();
+        this.isRenamed = !statement.target().equals(statement.database());
+        if (!inventory.database().equals(statement.database())) {
+            throw new PenstockException(
+                    UNKNOWN_DATABASE,
+                    "The backup holds the database %1$s, and not %2$s. To rename it, use RESTORE DATABASE %1$s AS %3$s"
+                            .formatted(
+                                    SqlQuoting.name(inventory.database()),
+                                    SqlQuoting.name(statement.database()),
+                                    SqlQuoting.name(statement.target())));
+        }
+        DatabaseRename renaming = new DatabaseRename(whole, statement.target());
+        inventory
+                .tables()
+                .forEach(saved -> tables.put(saved.table().id(), renewed(saved.table(), renaming.of(saved.table()))));
+        inventory.tables().forEach(saved -> nameInnerTable(saved.table()));
+    }
+
+    /** The value of {@code {uuid}} is the same on every replica that restores the backup under one name. */
+    private Table renewed(Table saved, Definition definition) {
+        UUID uuid = saved.placement().uuid();
+        return new Table(
+                        UUID.randomUUID(),
+                        new TableName(statement.target(), saved.name().table()),
+                        // Backups of the first release hold secrets.
+                        context.snapshot().host().profile().protectsSecrets()
+                                ? definition
+                                : SecretMasking.removeFrom(saved.name(), definition),
+                        saved.modified())
+                .withSchemas(saved.schemas())
+                .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
+                .withDormant(KafkaTable.isKafka(saved))
+                .withPlacement(KeeperPlacement.of(
+                        isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
+                        saved.placement().onCluster()));
+    }
+
+    /** Such a view has missed what its source took since the backup, and no position can bring that back. */
+    private boolean readsElsewhere(Table saved) {
+        return saved.source().filter(this::isElsewhere).isPresent();
+    }
+
+    /** Whether it is a view into another database or into a topic, where its original still writes. */
+    private boolean wouldWriteTwice(Table saved) {
+        return isRenamed
+                && saved.target()
+                        .filter(target -> isElsewhere(target)
+                                || context.catalog()
+                                        .find(target)
+                                        .filter(KafkaTable::isKafka)
+                                        .isPresent())
+                        .isPresent()
+                && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
+    }
+
+    private boolean isElsewhere(TableName table) {
+        return !inventory.database().equals(table.database());
+    }
+
+    private void nameInnerTable(Table view) {
+        inventory.tables().stream()
+                .map(BackupManifest.SavedTable::table)
+                .filter(table -> view.inner().equals(Optional.of(table.name())))
+                .forEach(inner -> tables.put(
+                        inner.id(),
+                        restored(inner).withName(restored(view).inner().orElseThrow())));
+    }
+
+    private Table restored(Table saved) {
+        return requireNonNull(tables.get(saved.id()));
+    }
+
+    void run() throws IOException {
+        requireWholeGroups(context.snapshot());
+        inventory.tables().forEach(saved -> placed(saved, context.snapshot()));
+        try (UncommittedParts newFiles = new UncommittedParts(context)) {
+            if (statement.structureOnly()) {
+                newFiles.commit(this::addTo);
+                return;
+            }
+            List<Consumer<Transaction>> entries = new ArrayList<>();
+            for (BackupManifest.SavedTable saved : inventory.tables()) {
+                copy(saved, newFiles, entries);
+            }
+            commitWithLetters(newFiles, transaction -> entries.forEach(entry -> entry.accept(transaction)));
+        } catch (PenstockException e) {
+            tables.values().forEach(table -> context.parts().deleteTable(table.id()));
+            throw e;
+        }
+    }
+
+    /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
+    private void copy(BackupManifest.SavedTable saved, UncommittedParts newFiles, List<Consumer<Transaction>> entries)
+            throws IOException {
+        UUID table = restored(saved.table()).id();
+        for (Part part : saved.allParts().toList()) {
+            context.job().requireNotCancelled();
+            Part copy = newFiles.add(files.copy(part, table, context.parts()))
+                    .asPart(
+                            part.firstBlock(),
+                            part.lastBlock(),
+                            part.level(),
+                            Instant.ofEpochMilli(part.createdMillis()))
+                    .withHolders(List.of(context.snapshot().hostId()));
+            StoreKey<Part> key = saved.detachedParts().contains(part)
+                    ? StoreKey.detached(table).child(copy.id())
+                    : StoreKey.of(copy);
+            entries.add(transaction -> transaction.put(key, copy));
+        }
+        entries.add(transaction -> saved.tokens()
+                .forEach((name, page) -> transaction.put(StoreKey.tokens(table).child(name), page)));
+    }
+
+    private void commitWithLetters(UncommittedParts newFiles, Consumer<Transaction> parts) throws IOException {
+        try (TableLocks.TableLock lock = context.transactions()
+                .lock(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
+            lock.awaitMerges();
+            try (Snapshots.Pin pin = context.transactions().pin()) {
+                Consumer<Transaction> letters = new DeadLetterBackup(context.over(pin.snapshot()))
+                        .restore(
+                                inventory.deadLetters(),
+                                leftOut,
+                                statement.target(),
+                                Maps.filterValues(tables, KafkaTable::isKafka),
+                                files,
+                                newFiles);
+                newFiles.commit(letters.andThen(parts).andThen(this::addTo));
+            }
+        }
+    }
+
+    /** This comes before the other refusals, whose advice to drop a table would be wrong here. */
+    private void requireWholeGroups(Snapshot snapshot) {
+        if (statement.structureOnly()) {
+            return;
+        }
+        RestoreConflicts neighbours = new RestoreConflicts(snapshot, kafkaConfig, context.storages());
+        OtherReaders readers = new OtherReaders(snapshot, kafkaConfig, context.storages());
+        for (BackupManifest.SavedTable saved : inventory.tables()) {
+            Table table = restored(saved.table());
+            table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
+            readers.requireNone(
+                    new Placements(snapshot, context.storages()).located(table, snapshot.host()),
+                    saved,
+                    List.copyOf(tables.values()));
+        }
+    }
+
+    /** For each Kafka table that needs a secret before it can be used, what that is and how to give it. */
+    List<String> missingSecrets() {
+        return tables.values().stream()
+                .filter(KafkaTable::isKafka)
+                .flatMap(table -> KafkaStorage.table(table, context).missingSecrets().stream())
+                .toList();
+    }
+
+    private Table placed(BackupManifest.SavedTable saved, Snapshot snapshot) {
+        Table table = restored(saved.table());
+        if (snapshot.catalog().tableEvenIfDetached(table.name()).isPresent()) {
+            throw new PenstockException(
+                    CANNOT_RESTORE_TABLE,
+                    "Table " + table.name() + " already exists. Drop it, or restore AS another database");
+        }
+        RestoreConflicts neighbours = new RestoreConflicts(snapshot, kafkaConfig, context.storages());
+        table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
+        if (!statement.structureOnly()) {
+            neighbours.requireAlone(
+                    new Placements(snapshot, context.storages()).located(table, snapshot.host()), saved.positions());
+        }
+        KeeperPlacement given = table.placement();
+        table = new Placements(snapshot, context.storages()).place(table, Optional.of(given.uuid()), Optional.empty());
+        return table.withPlacement(
+                given.at(table.placement().path(), table.placement().replica()));
+    }
+
+    private void addTo(Transaction transaction) {
+        Snapshot before = transaction.snapshot();
+        requireWholeGroups(before);
+        if (before.catalog().databaseEvenIfDetached(statement.target()).isEmpty()) {
+            Database database =
+                    new Database(UUID.randomUUID(), before.hostId(), statement.target(), inventory.comment(), false);
+            transaction.put(StoreKey.of(database), database);
+        }
+        for (BackupManifest.SavedTable saved : inventory.tables()) {
+            Table table = placed(saved, before);
+            transaction.put(table);
+            if (!statement.structureOnly()) {
+                fill(table, saved, transaction);
+            }
+        }
+        Catalog after = transaction.snapshot().catalog();
+        after.database(statement.target());
+        tables.values().forEach(table -> ViewBuilder.requireNoLoop(table, after));
+        DdlCommands.recordReaders(transaction);
+    }
+
+    private void fill(Table table, BackupManifest.SavedTable saved, Transaction transaction) {
+        if (saved.lastBlock() > 0) {
+            transaction.put(StoreKey.lastBlock(table.id()), saved.lastBlock());
+        }
+
+        saved.rows()
+                .forEach((key, row) ->
+                        transaction.put(StoreKey.rows(table.placement().path()).child(key), row));
+        if (KafkaTable.isKafka(table)) {
+            SavedPosition.restore(
+                    saved.positions(), KafkaTable.of(table, transaction.snapshot(), kafkaConfig), transaction);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.penstock.internal.command.backup;
+
+import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.table.query.Storages;
+import dev.penstock.spi.Host;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Keeps restored tables from taking over what living ones use: the rows under a path, and a group's positions. A copy
+ * beside its original gets a path and a group of its own.
+ */
+final class RestoreConflicts {
+    private final Snapshot snapshot;
+    private final KafkaConfig config;
+    private final Placements placements;
+
+    RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages) {
+        this.placements = new Placements(snapshot, storages);
+        this.snapshot = snapshot;
+        this.config = config;
+    }
+
+    /** With its database's name after the path and the group, if a table of another database has either. */
+    Table apart(Table given, List<SavedPosition> positions) {
+        Table table = placements.located(given, snapshot.host());
+        String database = table.name().requireDatabase();
+        if (sharing(table, positions)
+                .allMatch(other -> database.equals(other.name().database()))) {
+            return given;
+        }
+        String suffix = "_" + database.replaceAll("\\W", "_");
+        String path = table.placement().path();
+        Definition.TableDefinition definition = (Definition.TableDefinition) table.definition();
+        EngineClause engine = definition.engine();
+        if (KafkaTable.isKafka(table)) {
+            Map<String, Expression.Literal> settings = new LinkedHashMap<>();
+            settings.put(
+                    "kafka_group_name",
+                    literal(KafkaTable.of(table, snapshot, config).group() + suffix));
+            if (!path.isEmpty()) {
+                settings.put("kafka_keeper_path", literal(path + suffix));
+            }
+            engine = KafkaTable.withNamedSettings(engine);
+            engine = engine.withSettings(engine.settings().then(new SettingsClause(settings)));
+        } else {
+            List<Expression> arguments = new ArrayList<>(engine.arguments());
+            arguments.set(0, literal(path + suffix));
+            engine = engine.withArguments(arguments);
+        }
+        return given.withDefinition(definition.withEngine(engine));
+    }
+
+    void requireAlone(Table table, List<SavedPosition> positions) {
+        sharing(table, positions).findFirst().ifPresent(other -> {
+            throw new PenstockException(
+                    CANNOT_RESTORE_TABLE,
+                    "%s cannot be restored, since %s on %s has the same %s. Drop that table, restore AS another database, or join it with SETTINGS structure_only = 1"
+                            .formatted(
+                                    table.name(),
+                                    other.name(),
+                                    snapshot.hosts(other.id()).get(0).name(),
+                                    table.sharesPathWith(other) ? "path" : "consumer group and topic"));
+        });
+    }
+
+    private Stream<Table> sharing(Table table, List<SavedPosition> positions) {
+        return snapshot.hosts().stream().flatMap(host -> sharingOn(host, table, positions));
+    }
+
+    /** The tables of one node that have the table's path, or its group and one of its topics. */
+    Stream<Table> sharingOn(Host host, Table table, List<SavedPosition> positions) {
+        Optional<KafkaTable> kafka =
+                Optional.of(table).filter(KafkaTable::isKafka).map(own -> KafkaTable.of(own, snapshot, config));
+        Snapshot theirs = snapshot.as(host.id());
+        return theirs.catalog().tablesEvenIfDetached().stream()
+                .filter(other -> table.sharesPathWith(other)
+                        || (kafka.isPresent()
+                                && KafkaTable.isKafka(other)
+                                && competes(kafka.get(), positions, other, theirs)));
+    }
+
+    /** A table may rest on a collection that only its own node's config has. Then its name is all there is to go by. */
+    private boolean competes(KafkaTable own, List<SavedPosition> positions, Table other, Snapshot theirs) {
+        try {
+            return competes(own, positions, KafkaTable.of(other, theirs, config));
+        } catch (PenstockException e) {
+            return other.name().equals(own.table().name());
+        }
+    }
+
+    static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {
+        return own.group().equals(other.group())
+                && (Stream.concat(own.topics().stream(), positions.stream().map(SavedPosition::topic))
+                                .anyMatch(other::reads)
+                        || other.topics().stream().anyMatch(own::reads));
+    }
+
+    private static Expression.Literal literal(String text) {
+        return new Expression.Literal(Bytes.of(text), SourcePosition.NOWHERE);
+    }
+}

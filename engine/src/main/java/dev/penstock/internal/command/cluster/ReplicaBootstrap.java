@@ -1,0 +1,127 @@
+package dev.penstock.internal.command.cluster;
+
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.DdlTask;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.query.Storages;
+import dev.penstock.internal.table.query.Transactions;
+import dev.penstock.spi.Host;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * Gives a new node the definitions of a peer: its databases and named collections, all that was made ON CLUSTER, and the
+ * replicated tables of the node's shard. Each table is one commit, so a start that is cut short goes on where it was.
+ */
+public record ReplicaBootstrap(Transactions transactions, Storages storages, InstantSource clock) {
+    public void finish() {
+        commit(this::addBuiltInTables);
+        Snapshot snapshot = transactions.latest();
+        if (snapshot.host().furnished()) {
+            return;
+        }
+        Optional<Host> peer = model(snapshot);
+        peer.ifPresent(model -> {
+            commit(transaction -> copyDatabases(model, transaction));
+            snapshot.as(model.id()).collections().values().stream()
+                    .filter(theirs -> !snapshot.collections().containsKey(theirs.name()))
+                    .map(theirs -> theirs.copyFor(snapshot.hostId()))
+                    .forEach(own -> commit(transaction -> transaction.put(StoreKey.of(own), own)));
+            snapshot.as(model.id()).catalog().tablesEvenIfDetached().stream()
+                    .filter(table -> !Table.isInner(table.name()))
+                    .filter(table ->
+                            table.placement().onCluster() || (table.isReplicated() && isOfShard(model, snapshot)))
+                    .forEach(table -> commit(transaction -> copy(table.id(), model, transaction)));
+        });
+        commit(transaction -> {
+            DdlCommands.recordReaders(transaction);
+            peer.ifPresent(model -> takeOverTasks(model, transaction));
+            Host host = transaction.snapshot().host();
+            transaction.put(StoreKey.of(host), host.asBootstrapped());
+        });
+    }
+
+    private void addBuiltInTables(Transaction transaction) {
+        for (BuiltInTable builtIn : BuiltInTable.values()) {
+            Snapshot snapshot = transaction.snapshot();
+            if (snapshot.catalog().find(builtIn.tableName()).isEmpty()) {
+                Table table = new Table(
+                        UUID.randomUUID(), builtIn.tableName(), builtIn.definition(snapshot.hostId()), Instant.EPOCH);
+                Placements placements = new Placements(snapshot, storages);
+                transaction.put(placements.joined(placements.located(table, snapshot.host())));
+            }
+        }
+    }
+
+    /** A peer of the same shard if there is one, and of those the one that is furthest with its tasks. */
+    private Optional<Host> model(Snapshot snapshot) {
+        Collection<DdlTask> tasks = snapshot.below(StoreKey.TASKS).values();
+        return snapshot.hosts().stream()
+                .filter(Host::furnished)
+                .min(Comparator.comparing((Host host) -> !isOfShard(host, snapshot))
+                        .thenComparingLong(host -> tasks.stream()
+                                .filter(task -> task.awaits(host.id()))
+                                .count()));
+    }
+
+    /** What it has copied is as far as the model has got, so it has the same tasks before it. */
+    private static void takeOverTasks(Host model, Transaction transaction) {
+        UUID own = transaction.snapshot().hostId();
+        transaction.snapshot().below(StoreKey.TASKS).values().stream()
+                .filter(task -> task.awaits(own) != task.awaits(model.id()))
+                .forEach(task -> transaction.put(StoreKey.of(task), task.withHostToggled(own)));
+    }
+
+    private static boolean isOfShard(Host peer, Snapshot snapshot) {
+        return peer.profile().shard().equals(snapshot.host().profile().shard());
+    }
+
+    private static void copyDatabases(Host model, Transaction transaction) {
+        Snapshot snapshot = transaction.snapshot();
+        for (Database theirs : snapshot.below(StoreKey.DATABASES).values()) {
+            if (theirs.host().equals(model.id())
+                    && snapshot.catalog().databaseEvenIfDetached(theirs.name()).isEmpty()) {
+                Database own = new Database(
+                        UUID.randomUUID(), snapshot.hostId(), theirs.name(), theirs.comment(), theirs.detached());
+                transaction.put(StoreKey.of(own), own);
+            }
+        }
+    }
+
+    private void copy(UUID id, Host model, Transaction transaction) {
+        Snapshot snapshot = transaction.snapshot();
+        Snapshot theirs = snapshot.as(model.id());
+        Placements placements = new Placements(snapshot, storages);
+        Instant now = clock.instant();
+        theirs.table(id)
+                .filter(table ->
+                        snapshot.catalog().tableEvenIfDetached(table.name()).isEmpty()
+                                && snapshot.catalog()
+                                        .databaseEvenIfDetached(table.name().requireDatabase())
+                                        .isPresent())
+                .ifPresent(table -> {
+                    Table own = placements.copy(table, model, table.name(), now);
+                    transaction.put(own);
+                    table.inner()
+                            .flatMap(theirs.catalog()::tableEvenIfDetached)
+                            .ifPresent(inner -> transaction.put(
+                                    placements.copy(inner, model, own.inner().orElseThrow(), now)));
+                });
+    }
+
+    private void commit(Consumer<Transaction> changes) {
+        Committer.require(transactions.commit(changes));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.penstock.internal.command.cluster;
+
+import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.meta.catalog.DdlTask;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.syntax.Alteration;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyQuery;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.Alter;
+import dev.penstock.internal.sql.syntax.Statement.Create;
+import dev.penstock.internal.sql.syntax.Statement.Optimize;
+import dev.penstock.internal.sql.syntax.Statement.Truncate;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
+import java.util.Optional;
+
+/** What a statement that every node runs means where the nodes share a table, or one of them lacks it. */
+final class SharedTableRules {
+    private SharedTableRules() {}
+
+    /** The table that the statement changes for all nodes that share it, so that only one of them may run it. */
+    static Optional<Table> table(Statement statement, QueryContext context) {
+        Optional<Table> named = Optional.empty();
+        if (statement instanceof Alter alter) {
+            named = find(alter.table(), context)
+                    .filter(table -> table.target().isEmpty()
+                            || alter.commands().stream().noneMatch(Alteration.DefinitionCommand.class::isInstance));
+        } else if (statement instanceof Truncate truncate) {
+            named = find(truncate.table(), context);
+        } else if (statement instanceof Optimize optimize) {
+            named = find(optimize.table(), context);
+        }
+        return named.map(
+                        table -> table.target().flatMap(context.catalog()::find).orElse(table))
+                .filter(table -> table.isReplicated()
+                        || context.storages().rowEntries(table).isPresent());
+    }
+
+    /** The replicated table that a CREATE has made or joined. */
+    static Optional<Table> created(Statement statement, QueryContext context) {
+        return statement instanceof Create create
+                ? find(create.name(), context)
+                        .map(table -> context.catalog().storage(table))
+                        .filter(Table::isReplicated)
+                : Optional.empty();
+    }
+
+    /** Another node's replica of the table that a CREATE is about to make. */
+    static Optional<Table> joined(Statement statement, DdlTask task, QueryContext context) {
+        if (!(statement instanceof Create create)) {
+            return Optional.empty();
+        }
+        TableName name = create.name().in(context.currentDatabase());
+        Placements placements = new Placements(context.snapshot(), context.storages());
+        if (create.definition() instanceof TableDefinition given
+                && given.engine().isReplicated()) {
+            return placements.replicaAt(name, given.engine(), task.id());
+        }
+        return create.definition() instanceof ViewDefinition view
+                        && view.engine() != null
+                        && view.engine().isReplicated()
+                ? placements.replicaAt(Table.innerName(name, task.id()), view.engine(), task.id())
+                : Optional.empty();
+    }
+
+    /** A node that comes later joins the table as it is by then, and does not fill it again. A view decides that itself. */
+    static Statement joining(Statement statement, DdlTask task, QueryContext context) {
+        if (!(statement instanceof Create create) || create.definition() instanceof ViewDefinition) {
+            return statement;
+        }
+        return joined(statement, task, context)
+                .filter(table -> task.tables().contains(table.id()))
+                .<Statement>map(table -> new Create(create.name(), create.ifExists(), table.definition(), null, false))
+                .orElse(statement);
+    }
+
+    /** A view of a Kafka table that only other nodes have is checked against one of theirs. Here it then lies dormant. */
+    static QueryContext withDormantSource(Statement statement, QueryContext context) {
+        return query(statement)
+                .flatMap(Query::firstTable)
+                .map(source -> source.in(context.currentDatabase()))
+                .filter(source -> context.catalog().tableEvenIfDetached(source).isEmpty())
+                .flatMap(source -> context.snapshot()
+                        .tablesEverywhere()
+                        .filter(table -> table.name().equals(source)
+                                && context.storages().has(table, Storage.Feature.STREAMING))
+                        .findFirst())
+                .map(table -> context.over(context.snapshot().withForeignTable(table)))
+                .orElse(context);
+    }
+
+    private static Optional<Query> query(Statement statement) {
+        if (statement instanceof Create create && create.definition() instanceof ViewDefinition view) {
+            return Optional.of(view.query());
+        }
+        return statement instanceof Alter alter
+                ? alter.commands().stream()
+                        .filter(ModifyQuery.class::isInstance)
+                        .map(command -> ((ModifyQuery) command).query())
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    private static Optional<Table> find(TableName name, QueryContext context) {
+        return context.catalog().find(name.in(context.currentDatabase()));
+    }
+}

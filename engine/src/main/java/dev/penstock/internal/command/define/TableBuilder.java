@@ -1,0 +1,116 @@
+package dev.penstock.internal.command.define;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Definition.Constraint;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.Expression.Subquery;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.query.StoredColumnsPlanner;
+import dev.penstock.internal.table.storage.ColumnUses;
+import dev.penstock.internal.table.write.MaterializedViews;
+import dev.penstock.spi.SqlQuoting;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Makes a table from its definition, refusing now whatever would fail at its first row. */
+public final class TableBuilder {
+    private final QueryContext context;
+
+    public TableBuilder(QueryContext context) {
+        this.context = context;
+    }
+
+    Table build(TableName name, TableDefinition given) {
+        EngineClause named =
+                given.engine().name().isEmpty() ? given.engine().withName(MergeTree.DEFAULT_ENGINE) : given.engine();
+        Storage storage = context.storages().of(named);
+        EngineClause clause = storage.canonical(named, context);
+        Table table = redefine(
+                new Table(UUID.randomUUID(), name, given, context.now()),
+                given.withEngine(clause.isReplicated() ? Placements.canonical(clause, name) : clause));
+        storage.checkNew(table, context);
+        return table;
+    }
+
+    /** The table with another definition, in its canonical form. */
+    public Table redefine(Table before, TableDefinition given) {
+        QueryContext own = context.in(before.name().requireDatabase());
+        EngineClause clause = given.engine();
+        Storage storage = context.storages().of(clause);
+        // Checked as written, so that errors point into the user's own text.
+        Table table = before.withDefinition(given.withColumns(ColumnTypes.resolve(given.columns(), own)));
+        checkColumns(table, own);
+        checkConstraints(given.constraints(), table, own);
+        if (clause.hasKeys() && !storage.features().contains(Storage.Feature.KEYS)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "Engine " + clause.name() + " takes no PARTITION BY, PRIMARY KEY or ORDER BY");
+        }
+        boolean hasIndexOrTtl = !given.indexes().isEmpty()
+                || !clause.ttl().isEmpty()
+                || given.columns().stream().anyMatch(column -> column.ttl() != null);
+        if (hasIndexOrTtl && !storage.features().contains(Storage.Feature.SORTED_PARTS)) {
+            throw new PenstockException(BAD_ARGUMENTS, "Engine " + clause.name() + " takes no index and no TTL");
+        }
+        storage.check(before, table, own);
+        return table.asRestored();
+    }
+
+    private static void checkColumns(Table table, QueryContext context) {
+        if (table.columns().stream().noneMatch(ColumnDeclaration::isOrdinary)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "A table needs a column that is neither MATERIALIZED, ALIAS nor EPHEMERAL");
+        }
+        table.columns().stream()
+                .flatMap(column -> Stream.ofNullable(column.computed()))
+                .forEach(computed -> refuseSubqueries(computed.expression()));
+        new StoredColumnsPlanner(table, Map.of(), Map.of(), context).plan(Plan.oneRow());
+        List<Expression> all = table.readableColumns().stream()
+                .<Expression>map(column -> new Identifier(List.of(column.name()), SourcePosition.NOWHERE))
+                .toList();
+        Analyzer.expressions(all, MaterializedViews.noRows(table, context, column -> {}), context);
+    }
+
+    /** Old parts are read through the defaults, so one that read a table could end up reading itself. */
+    private static void refuseSubqueries(Expression expression) {
+        if (expression instanceof Subquery) {
+            throw expression
+                    .place()
+                    .error(NOT_IMPLEMENTED, "A subquery in the expression of a column is not supported");
+        }
+        expression.children().forEach(TableBuilder::refuseSubqueries);
+    }
+
+    private static void checkConstraints(List<Constraint> constraints, Table table, QueryContext context) {
+        Set<String> names = new HashSet<>();
+        for (Constraint constraint : constraints) {
+            if (!names.add(constraint.name())) {
+                throw new PenstockException(
+                        ILLEGAL_COLUMN, "Constraint " + SqlQuoting.name(constraint.name()) + " already exists");
+            }
+            List<Term> condition = Analyzer.expressions(
+                    List.of(constraint.condition()), new ColumnUses(table.readableColumns()), context);
+            Conditions.require(constraint.condition(), condition.get(0).type());
+        }
+    }
+}

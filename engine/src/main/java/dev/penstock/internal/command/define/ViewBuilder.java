@@ -1,0 +1,166 @@
+package dev.penstock.internal.command.define;
+
+import static dev.penstock.spi.ErrorCode.INFINITE_LOOP;
+import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_QUERY_PARAMETER;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.print.PrintStyle;
+import dev.penstock.internal.sql.print.QueryPrinter;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.write.MaterializedViews;
+import dev.penstock.internal.table.write.ViewPipeline;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Makes views from their definitions. */
+public final class ViewBuilder {
+    private final QueryContext context;
+
+    public ViewBuilder(QueryContext context) {
+        this.context = context;
+    }
+
+    Table build(TableName name, PlainViewDefinition given) {
+        Plan selected;
+        try {
+            selected = asStored(given.query(), query -> Analyzer.query(query, context));
+        } catch (PenstockException e) {
+            if (e.errorCode() != UNKNOWN_QUERY_PARAMETER) {
+                throw e;
+            }
+            // The types of its columns can depend on the values, so it has none until it is read.
+            Definition definition = new PlainViewDefinition(List.of(), qualified(given.query()), given.comment());
+            return new Table(UUID.randomUUID(), name, definition, context.now()).asRestored();
+        }
+        List<ColumnDeclaration> columns = columns(given.columns(), selected);
+        Table view = new Table(
+                UUID.randomUUID(),
+                name,
+                new PlainViewDefinition(columns, qualified(given.query()), given.comment()),
+                context.now());
+        // Reading it finds a column that the query lacks, and a view that would read itself once it has replaced
+        // another.
+        TableInput rows = context.assuming(List.of(view)).open(name, false);
+        columns.forEach(column -> rows.variable(column.name()));
+        return view.asRestored();
+    }
+
+    /** The view comes last, after its inner table if it names no target. */
+    List<Table> build(TableName name, ViewDefinition given) {
+        List<ColumnDeclaration> columns = columns(given.columns(), asStored(given.query(), this::selected));
+        Query query = qualified(given.query());
+        TableName target = given.target() == null
+                ? null
+                : Database.requireWritable(given.target().in(context.currentDatabase()));
+        Table view = new Table(
+                UUID.randomUUID(),
+                name,
+                new ViewDefinition(columns, target, given.engine(), query, given.comment()),
+                context.now());
+        List<Table> created = new ArrayList<>();
+        if (given.engine() != null) {
+            Table inner = new TableBuilder(context)
+                    .build(view.target().orElseThrow(), new TableDefinition(columns, given.engine(), ""));
+            EngineClause engine = ((TableDefinition) inner.definition()).engine();
+            view = view.withDefinition(new ViewDefinition(columns, null, engine, query, given.comment()));
+            created.add(inner);
+        }
+        created.add(view.asRestored());
+        check(view, context.assuming(created));
+        return created;
+    }
+
+    /** A materialized view with another query. One that has an inner table keeps its columns. */
+    public Table withQuery(Table before, Query query) {
+        ViewDefinition old = (ViewDefinition) before.definition();
+        Plan selected = asStored(query, this::selected);
+        Table view = before.withDefinition(new ViewDefinition(
+                old.target() == null ? old.columns() : columns(List.of(), selected),
+                old.target(),
+                old.engine(),
+                qualified(query),
+                old.comment()));
+        check(view, context.assuming(List.of(view)));
+        return view.asRestored();
+    }
+
+    /** Fails unless a materialized view can take rows from its source to its target. */
+    public static void check(Table view, QueryContext context) {
+        Table source = context.catalog().table(view.source().orElseThrow());
+        Table target = ViewPipeline.target(view, context);
+        requireNoLoop(view, context.catalog());
+        MaterializedViews.plan(view, target, () -> MaterializedViews.noNewRows(source, context, column -> {}), context);
+    }
+
+    public static void requireNoLoop(Table view, Catalog catalog) {
+        view.source().ifPresent(source -> requireNoLoop(source, view.target().orElseThrow(), catalog, new HashSet<>()));
+    }
+
+    private Plan selected(Query query) {
+        Table source = query.firstTable()
+                .map(table -> table.in(context.currentDatabase()))
+                .filter(table -> !Database.SYSTEM.equals(table.database()))
+                .map(context.catalog()::table)
+                .filter(table -> table.definition() instanceof TableDefinition)
+                .orElseThrow(
+                        () -> new PenstockException(
+                                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                                "A materialized view must select from a table that receives rows, not from a view or a dictionary"));
+        return Analyzer.query(
+                query,
+                context.substituting(source.name(), () -> MaterializedViews.noNewRows(source, context, column -> {})));
+    }
+
+    private List<ColumnDeclaration> columns(List<ColumnDeclaration> declared, Plan selected) {
+        if (!declared.isEmpty()) {
+            return ColumnTypes.resolve(declared, context);
+        }
+        return selected.fields().stream().distinct().map(ColumnDeclaration::of).toList();
+    }
+
+    /** Once stored, a query of WITH sees only those before it. An error is shown in the user's text if it occurs there. */
+    private Plan asStored(Query query, Function<Query, Plan> planner) {
+        try {
+            return planner.apply(qualified(query));
+        } catch (PenstockException e) {
+            Plan unused = planner.apply(query);
+            throw e;
+        }
+    }
+
+    private Query qualified(Query query) {
+        String text = QueryPrinter.print(query, PrintStyle.ONE_LINE, context.currentDatabase());
+        return Parser.viewQuery(text);
+    }
+
+    private static void requireNoLoop(TableName source, TableName table, Catalog catalog, Set<TableName> visited) {
+        if (table.equals(source)) {
+            throw new PenstockException(
+                    INFINITE_LOOP, "The rows of " + source + " would flow back into it through materialized views");
+        }
+        if (visited.add(table)) {
+            catalog.views(table)
+                    .forEach(view -> requireNoLoop(source, view.target().orElseThrow(), catalog, visited));
+        }
+    }
+}

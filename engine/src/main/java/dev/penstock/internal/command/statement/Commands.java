@@ -1,0 +1,41 @@
+package dev.penstock.internal.command.statement;
+
+import dev.penstock.internal.command.backup.RestoredStart;
+import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.table.merge.Merger;
+import dev.penstock.internal.table.query.QueryContext;
+
+/** Runs the statements that take no data and give no rows. Any of them may come through ON CLUSTER. */
+public final class Commands {
+    private final PartCopier copies;
+    private final Merger merger;
+    private final KafkaStreams streams;
+
+    public Commands(Merger merger, KafkaStreams streams, PartCopier copies) {
+        this.copies = copies;
+        this.merger = merger;
+        this.streams = streams;
+    }
+
+    public void run(Statement statement, QueryContext context) {
+        if (statement instanceof Statement.SetStopped change && !change.stopped()) {
+            context.catalog()
+                    .find(change.table().in(context.currentDatabase()))
+                    .filter(Table::dormant)
+                    .map(table -> KafkaStorage.table(table, context))
+                    .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));
+        }
+        if (TableCommands.covers(statement)) {
+            Catalog before = streams.catalog();
+            new TableCommands(merger, copies).run(statement, context);
+            streams.followChangeFrom(before);
+        } else {
+            new SystemCommands(merger, streams, copies).run(statement, context);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package dev.penstock.internal.command.statement;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.print.PrintStyle;
+import dev.penstock.internal.sql.print.QueryPrinter;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
+import dev.penstock.internal.sql.syntax.Query.Select;
+import dev.penstock.internal.sql.syntax.Statement.Describe;
+import dev.penstock.internal.sql.syntax.Statement.ExistsDatabase;
+import dev.penstock.internal.sql.syntax.Statement.ExistsTable;
+import dev.penstock.internal.sql.syntax.Statement.Explain;
+import dev.penstock.internal.sql.syntax.Statement.NameFilter;
+import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
+import dev.penstock.internal.sql.syntax.Statement.ReadStatement;
+import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
+import dev.penstock.internal.sql.syntax.Statement.ShowColumns;
+import dev.penstock.internal.sql.syntax.Statement.ShowCreateDatabase;
+import dev.penstock.internal.sql.syntax.Statement.ShowCreateTable;
+import dev.penstock.internal.sql.syntax.Statement.ShowDatabases;
+import dev.penstock.internal.sql.syntax.Statement.ShowDictionaries;
+import dev.penstock.internal.sql.syntax.Statement.ShowTables;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.InformationSchema;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.SystemTable;
+import dev.penstock.spi.SqlQuoting;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the statements that return rows. */
+final class ReadPlanner {
+    private final QueryContext context;
+
+    ReadPlanner(QueryContext context) {
+        this.context = context.readingTopics();
+    }
+
+    Plan plan(ReadStatement statement) {
+        if (statement instanceof SelectStatement select) {
+            return Analyzer.result(select.query(), context);
+        }
+        if (statement instanceof Explain explain) {
+            return explain(explain);
+        }
+        if (statement instanceof ShowDatabases show) {
+            return select("SELECT name FROM system.databases WHERE " + test(show.filter()) + " ORDER BY name");
+        }
+        if (statement instanceof ShowTables show) {
+            String database = requireDatabase(Objects.requireNonNullElse(show.database(), context.currentDatabase()));
+            return select("SELECT name%s FROM system.tables WHERE database = %s AND %s ORDER BY name"
+                    .formatted(show.withEngines() ? ", engine" : "", SqlQuoting.string(database), test(show.filter())));
+        }
+        if (statement instanceof ShowDictionaries show) {
+            String database = requireDatabase(Objects.requireNonNullElse(show.database(), context.currentDatabase()));
+            return select(
+                    "SELECT name FROM system.tables WHERE database = %s AND engine = 'Dictionary' AND %s ORDER BY name"
+                            .formatted(SqlQuoting.string(database), test(show.filter())));
+        }
+        if (statement instanceof ShowColumns show) {
+            return showColumns(show);
+        }
+        if (statement instanceof ShowCreateDatabase show) {
+            String comment = context.catalog()
+                    .findDatabase(requireDatabase(show.name()))
+                    .map(Database::comment)
+                    .orElse("");
+            return value(
+                    "statement",
+                    Constant.of("CREATE DATABASE " + SqlQuoting.name(show.name()) + "\nENGINE = Atomic"
+                            + (comment.isEmpty() ? "" : "\nCOMMENT " + SqlQuoting.string(comment))));
+        }
+        if (statement instanceof ShowCreateTable show) {
+            Table table = table(show.name());
+            return value(
+                    "statement",
+                    Constant.of(DefinitionPrinter.print(
+                            table.name(), table.definition(), PrintStyle.LINES.hidingSecrets())));
+        }
+        if (statement instanceof ExistsDatabase exists) {
+            return truth(exists.name().equals(Database.SYSTEM)
+                    || context.catalog().findDatabase(exists.name()).isPresent());
+        }
+        if (statement instanceof ExistsTable exists) {
+            TableName name = exists.name().in(context.currentDatabase());
+            Optional<Table> table = context.catalog()
+                    .find(name)
+                    .or(() -> context.tables().systemTables().find(name).map(SystemTable::asTable));
+            return truth(table.filter(found -> exists.subject() == ObjectKind.TABLE || found.is(exists.subject()))
+                    .isPresent());
+        }
+        return describe(((Describe) statement).source());
+    }
+
+    /** The row that follows a result WITH TOTALS. */
+    Optional<Plan> totals(ReadStatement statement) {
+        return statement instanceof SelectStatement select
+                ? Analyzer.totals(select.query(), context)
+                : Optional.empty();
+    }
+
+    private Plan explain(Explain statement) {
+        Plan plan = Analyzer.query(statement.query(), context);
+        List<String> lines = statement.showsSyntax()
+                ? QueryPrinter.print(statement.query(), PrintStyle.LINES, context.currentDatabase())
+                        .lines()
+                        .toList()
+                : ExplainText.of(plan);
+        List<Field> fields = List.of(new Field("explain", SimpleType.STRING));
+        return Plan.scanning(
+                fields,
+                Block.ofRows(
+                        fields,
+                        lines.stream().map(line -> List.of(Bytes.of(line))).toList()));
+    }
+
+    /** Returns the name, if there is such a database. */
+    String requireDatabase(String name) {
+        return name.equals(Database.SYSTEM)
+                ? name
+                : context.catalog().database(name).name();
+    }
+
+    private Plan showColumns(ShowColumns show) {
+        TableName name = table(show.table()).name();
+        return select("""
+                SELECT name AS field, type, \
+                if(like(type, 'Nullable%%') OR like(type, 'LowCardinality(Nullable%%'), 'YES', 'NO') AS `null`, \
+                multiIf(is_in_primary_key, 'PRI SOR', is_in_sorting_key, 'SOR', '') AS key, \
+                if(default_kind IN ('', 'EPHEMERAL'), NULL, default_expression) AS `default`, '' AS extra%s \
+                FROM system.columns WHERE database = %s AND table = %s AND %s ORDER BY field\
+                """.formatted(
+                        show.full() ? ", NULL AS collation, comment, '' AS privileges" : "",
+                        SqlQuoting.string(name.requireDatabase()),
+                        SqlQuoting.string(name.table()),
+                        test(show.filter())));
+    }
+
+    private Plan describe(FromSource source) {
+        List<ColumnDeclaration> columns = source instanceof NamedSource named
+                        && !InformationSchema.holds(named.name().in(context.currentDatabase()), context.catalog())
+                ? table(named.name()).columns()
+                : Analyzer.query(Select.allFrom(source), context).fields().stream()
+                        .map(ColumnDeclaration::of)
+                        .toList();
+        return DescribeResult.of(columns, context.settings().get(QuerySettings.DESCRIBE_SUBCOLUMNS));
+    }
+
+    private Table table(TableName given) {
+        TableName name = given.in(context.currentDatabase());
+        return Database.SYSTEM.equals(name.database())
+                        && context.catalog().find(name).isEmpty()
+                ? context.tables().systemTables().table(name).asTable()
+                : context.catalog().table(name);
+    }
+
+    private Plan select(String query) {
+        return plan((ReadStatement) Parser.statement(query).statement());
+    }
+
+    private static String test(@Nullable NameFilter filter) {
+        return filter == null ? "1" : filter.function() + "(name, " + SqlQuoting.string(filter.pattern()) + ")";
+    }
+
+    private static Plan truth(boolean truth) {
+        return value("result", new Constant(UINT8, truth ? 1L : 0L));
+    }
+
+    private static Plan value(String name, Constant value) {
+        return Plan.of(Plan.oneRow(), List.of(name), List.of(value));
+    }
+}

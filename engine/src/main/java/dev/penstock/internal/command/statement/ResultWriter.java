@@ -1,0 +1,42 @@
+package dev.penstock.internal.command.statement;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.duckdb.ResultCursor;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.OutputFormat;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.table.query.QueryContext;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Runs a statement's plan, and writes its rows to the reply as they come. */
+record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
+    /** For the report of work that is done, which a late cancellation must not turn into an error. */
+    void writeReport(Plan plan) throws IOException {
+        write(plan, Optional.empty(), context.executor().forJob(QueryJob.BACKGROUND));
+    }
+
+    void write(Plan plan, Optional<Plan> totals) throws IOException {
+        write(plan, totals, context.executor());
+    }
+
+    private void write(Plan plan, Optional<Plan> totals, PlanExecutor executor) throws IOException {
+        QueryJob job = context.job();
+        Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
+        try (ResultCursor cursor = executor.open(plan)) {
+            Optional<Block> block = cursor.next(1);
+            try (Encoder encoder = reply.encoder(format, plan.fields(), context.settings(), context.schemas())) {
+                for (; block.isPresent(); block = cursor.next(1)) {
+                    reply.setRead(job.read(), job.toRead());
+                    reply.addResultRows(block.get().rowCount());
+                    encoder.write(block.get());
+                }
+                totalsRow.ifPresent(encoder::addTotals);
+                encoder.finish(Duration.between(context.now(), context.clock().instant()));
+            }
+        }
+    }
+}

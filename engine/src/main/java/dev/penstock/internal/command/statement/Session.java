@@ -1,0 +1,35 @@
+package dev.penstock.internal.command.statement;
+
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import org.jspecify.annotations.Nullable;
+
+/** What SET and USE leave behind for later statements. Of two at once, the one that ends last wins. */
+public final class Session {
+    private volatile Settings settings = QuerySettings.defaults();
+    private volatile String database = Database.DEFAULT;
+    private @Nullable String requestedDatabase;
+
+    Settings settings() {
+        return settings;
+    }
+
+    synchronized void set(SettingsClause changes) {
+        settings = settings.with(changes.texts());
+    }
+
+    /** Clients name their database in every request, so that only overrides a USE when it changes. */
+    String database(@Nullable String requested) {
+        if (requested != null && !requested.equals(requestedDatabase)) {
+            database = requested;
+        }
+        requestedDatabase = requested;
+        return database;
+    }
+
+    void use(String database) {
+        this.database = database;
+    }
+}

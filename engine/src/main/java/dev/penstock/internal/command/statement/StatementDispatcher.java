@@ -1,0 +1,104 @@
+package dev.penstock.internal.command.statement;
+
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
+import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.syntax.ParsedStatement;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.InsertData;
+import dev.penstock.internal.sql.syntax.Statement.InsertSelect;
+import dev.penstock.internal.sql.syntax.Statement.ReadStatement;
+import dev.penstock.internal.sql.syntax.Statement.SetSettings;
+import dev.penstock.internal.sql.syntax.Statement.Use;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.StatementRequest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Hands an admitted statement to what runs its kind. */
+public record StatementDispatcher(
+        Commands commands, BackupCommands backups, StatementFormats formats, RunningQueries jobs, PartCopier copies) {
+    void run(
+            ParsedStatement parsed,
+            byte[] head,
+            Session session,
+            StatementRequest request,
+            Reply reply,
+            QueryContext context)
+            throws IOException {
+        Statement statement = parsed.statement();
+        Settings settings = context.settings();
+        ReadPlanner readings = new ReadPlanner(context);
+        if (request.database() != null) {
+            readings.requireDatabase(request.database());
+        }
+        UnsealedSecrets.refuse(parsed, head, context);
+        // An unknown format is refused before any work is done.
+        Supplier<ResultWriter> results = () -> new ResultWriter(
+                formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()), context.job()),
+                context,
+                reply);
+        if (statement instanceof Statement.KillQuery kill) {
+            results.get().writeReport(new KillCommand(kill, jobs, context).run());
+        } else if (statement instanceof ReadStatement reading) {
+            Plan plan = readings.plan(reading);
+            results.get().write(plan, readings.totals(reading));
+        } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
+            results.get().writeReport(backups.run(statement, context));
+        } else if (parsed.cluster() != null) {
+            runOnCluster(parsed.cluster(), head, results.get(), context);
+        } else if (statement instanceof InsertData insert) {
+            try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
+                insertion.addData(
+                        formats.input(insert.format(), context.job()), data(head, insert.dataOffset(), request.text()));
+                insertion.commit(reply);
+            }
+        } else if (statement instanceof InsertSelect insert) {
+            try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
+                insertion.addQuery(insert.query());
+                insertion.commit(reply);
+            }
+
+        } else if (statement instanceof Use use) {
+            session.use(readings.requireDatabase(use.database()));
+        } else if (statement instanceof SetSettings set) {
+            session.set(set.settings());
+        } else {
+            commands.run(statement, context);
+            if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
+                copies.awaitPeers(context.transactions().latest());
+            }
+        }
+    }
+
+    private static void runOnCluster(String cluster, byte[] statement, ResultWriter results, QueryContext context)
+            throws IOException {
+        DdlTaskSubmitter submission = new DdlTaskSubmitter(context);
+        Optional<DdlTaskSubmitter.Report> report = submission.await(submission.enter(cluster, statement));
+        if (report.isPresent()) {
+            results.writeReport(
+                    Plan.scanning(report.get().fields(), report.get().rows()));
+        }
+    }
+
+    /** The data starts after the blanks and the one line end that follow the statement. */
+    private static InputStream data(byte[] head, int offset, InputStream rest) {
+        int start = offset;
+        while (start < head.length && (head[start] == ' ' || head[start] == '\t' || head[start] == '\r')) {
+            start++;
+        }
+        if (start < head.length && head[start] == '\n') {
+            start++;
+        }
+        return new SequenceInputStream(new ByteArrayInputStream(head, start, head.length - start), rest);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.penstock.internal.command.statement;
+
+import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
+import static dev.penstock.spi.ErrorCode.TABLE_IS_READ_ONLY;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.command.system.MutationsTable;
+import dev.penstock.internal.command.system.ProcessesTable;
+import dev.penstock.internal.command.system.RunningStatement;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.parts.replica.PartReplacedException;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.print.SecretMasking;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.ParsedStatement;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Query.Select;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.InsertData;
+import dev.penstock.internal.sql.syntax.Statement.InsertSelect;
+import dev.penstock.internal.sql.syntax.Statement.ReadStatement;
+import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.StaleSnapshotException;
+import dev.penstock.spi.QueryLimits;
+import dev.penstock.spi.StatementRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Parses a request, decides whether it may run, and gives it a job and a snapshot. */
+public final class StatementExecutor {
+    /** How long a statement that changes something waits for the store to come back. */
+    private static final Duration LONGEST_STORE_WAIT = Duration.ofSeconds(20);
+
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final int LONGEST_SHOWN_BYTES = 100_000;
+
+    private final QueryEnvironment environment;
+    private final StatementDispatcher dispatch;
+
+    private final RunningQueries jobs;
+
+    public StatementExecutor(QueryEnvironment environment, StatementDispatcher dispatch, RunningQueries jobs) {
+        this.environment = environment;
+        this.dispatch = dispatch;
+        this.jobs = jobs;
+    }
+
+    public void execute(Session session, StatementRequest request, Reply reply) throws IOException {
+        byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);
+        Settings given = session.settings().with(request.settings());
+        ParsedStatement parsed = Parser.statement(
+                new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES, QuerySettings.parameters(given));
+        Statement statement = parsed.statement();
+        SettingsClause own = querySettings(statement).then(parsed.settings());
+        ReadOnlyChecks.require(request, statement, session.settings(), given, own);
+        Settings settings = given.with(own.texts());
+        // It would also hide rows from the views and the mutations that such a statement runs.
+        if (ReadOnlyChecks.changesTables(statement)
+                && !settings.get(QuerySettings.TABLE_FILTERS).isEmpty()) {
+            throw PenstockException.unsupported(
+                    "Setting additional_table_filters in a statement that changes something");
+        }
+        int textBytes = statement instanceof InsertData insert ? insert.dataOffset() : head.length;
+        QueryJob job = new QueryJob(
+                request.caller(),
+                () -> SecretMasking.hideIn(
+                        new String(head, 0, Math.min(textBytes, LONGEST_SHOWN_BYTES), UTF_8).strip()),
+                session.database(request.database()),
+                settings,
+                statement instanceof ReadStatement);
+        RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
+        jobs.admit(job, sparePlaces(statement));
+        try {
+            if (ReadOnlyChecks.changesTables(statement) || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)) {
+                awaitStore(job);
+            }
+            while (true) {
+                try (Snapshots.Pin pin = environment.transactions().pin()) {
+                    QueryContext context = environment.serving(job).context(pin.snapshot(), job.database(), settings);
+                    dispatch.run(parsed, head, session, request, reply, context);
+                    return;
+                } catch (StaleSnapshotException e) {
+                    awaitStore(job);
+                } catch (PartReplacedException e) {
+                    // A query finds its parts while it is planned, so nothing has been sent yet.
+                    if (!(statement instanceof ReadStatement)) {
+                        throw e;
+                    }
+                    job.requireNotCancelled();
+                }
+            }
+        } finally {
+            jobs.remove(job);
+            reply.setRead(job.read(), job.toRead());
+        }
+    }
+
+    private static int sparePlaces(Statement statement) {
+        if (statement instanceof Statement.KillQuery) {
+            return QueryLimits.RESERVED_SLOTS;
+        }
+        boolean listsJobs = statement instanceof SelectStatement reading
+                && reading.query() instanceof Select select
+                && select.from() instanceof FromSource.NamedSource source
+                && (source.name().equals(ProcessesTable.NAME) || source.name().equals(MutationsTable.NAME));
+        return listsJobs ? QueryLimits.RESERVED_SLOTS / 2 : 0;
+    }
+
+    /** Afterwards this node sees all that any node has committed. */
+    private void awaitStore(QueryJob job) {
+        Instant deadline = environment.clock().instant().plus(LONGEST_STORE_WAIT);
+        while (true) {
+            try {
+                environment.transactions().settle();
+                job.markCaughtUp();
+                return;
+            } catch (PenstockException e) {
+                if (e.errorCode() != KEEPER_EXCEPTION) {
+                    throw e;
+                }
+                if (environment.clock().instant().isAfter(deadline)) {
+                    throw new PenstockException(
+                            TABLE_IS_READ_ONLY,
+                            "The statement waited %d s, and changed nothing. %s"
+                                    .formatted(LONGEST_STORE_WAIT.toSeconds(), e.getMessage()),
+                            e);
+                }
+                job.pause(PAUSE);
+            }
+        }
+    }
+
+    /** The SETTINGS that end a query also govern how its result is written or stored. */
+    private static SettingsClause querySettings(Statement statement) {
+        Query query = statement instanceof SelectStatement select
+                ? select.query()
+                : statement instanceof InsertSelect insert ? insert.query() : null;
+        while (query instanceof Query.SetOperation operation) {
+            query = operation.branches().get(operation.branches().size() - 1);
+        }
+        return query instanceof Select select ? select.settings() : SettingsClause.NONE;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.penstock.internal.command.statement;
+
+import dev.penstock.internal.command.alter.AlterCommands;
+import dev.penstock.internal.command.define.DdlCommands;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.Action;
+import dev.penstock.internal.sql.syntax.Statement.Alter;
+import dev.penstock.internal.sql.syntax.Statement.ChangeDatabase;
+import dev.penstock.internal.sql.syntax.Statement.ChangeTable;
+import dev.penstock.internal.sql.syntax.Statement.Create;
+import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
+import dev.penstock.internal.sql.syntax.Statement.Optimize;
+import dev.penstock.internal.sql.syntax.Statement.Truncate;
+import dev.penstock.internal.table.merge.Merger;
+import dev.penstock.internal.table.query.QueryContext;
+import java.util.stream.Stream;
+
+/** Runs the statements that change definitions or stored rows, and take no data. */
+public final class TableCommands {
+    private final Merger merger;
+    private final PartCopier copies;
+
+    public TableCommands(Merger merger, PartCopier copies) {
+        this.copies = copies;
+        this.merger = merger;
+    }
+
+    static boolean covers(Statement statement) {
+        return statement instanceof DdlStatement
+                || statement instanceof Alter
+                || statement instanceof Truncate
+                || statement instanceof Optimize;
+    }
+
+    public void run(Statement statement, QueryContext context) {
+        if (statement instanceof Create create && create.populates()) {
+            CreateWithRows.create(create, context);
+        } else if (statement instanceof DdlStatement definition) {
+            if (context.transactions().errand().isEmpty()) {
+                dropped(definition, context).forEach(table -> copies.handOver(table, context.snapshot()));
+            }
+            DdlCommands.execute(definition, context);
+        } else if (statement instanceof Alter alter) {
+            new AlterCommands(merger, context).alter(alter);
+        } else if (statement instanceof Truncate truncate) {
+            new AlterCommands(merger, context).truncate(truncate);
+        } else {
+            new AlterCommands(merger, context).optimize((Optimize) statement);
+        }
+    }
+
+    private static Stream<Table> dropped(DdlStatement statement, QueryContext context) {
+        Catalog catalog = context.catalog();
+        if (statement instanceof ChangeDatabase change && change.action() == Action.DROP) {
+            return catalog.tablesEvenIfDetached().stream()
+                    .filter(table -> !table.isBuiltIn()
+                            && change.name().equals(table.name().database()));
+        }
+        return statement instanceof ChangeTable change && change.action() == Action.DROP
+                ? catalog.find(change.name().in(context.currentDatabase())).map(catalog::storage).stream()
+                : Stream.of();
+    }
+}

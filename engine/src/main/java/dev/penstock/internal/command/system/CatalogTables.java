@@ -1,0 +1,270 @@
+package dev.penstock.internal.command.system;
+
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.replica.PartStore;
+import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.print.ExpressionPrinter;
+import dev.penstock.internal.sql.print.PrintStyle;
+import dev.penstock.internal.sql.print.QueryPrinter;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.SystemTable;
+import dev.penstock.internal.table.query.SystemTables;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The system tables that describe databases, tables, columns and parts. */
+final class CatalogTables {
+    private static final UUID NO_ID = new UUID(0, 0);
+
+    private record TableRow(Table table, Snapshot snapshot) {
+        Optional<List<Part>> parts() {
+            return Optional.of(table)
+                    .filter(each -> snapshot.table(each.id()).isPresent()
+                            && MergeTree.of(each).isPresent())
+                    .map(snapshot::parts);
+        }
+
+        @Nullable
+        Long total(ToLongFunction<Part> measure) {
+            return parts().map(parts -> parts.stream().mapToLong(measure).sum()).orElse(null);
+        }
+
+        List<String> views(Function<TableName, String> part) {
+            return snapshot.catalog().views(table.name()).stream()
+                    .map(Table::name)
+                    .map(part)
+                    .toList();
+        }
+    }
+
+    private record ColumnRow(Table table, ColumnDeclaration column, int position) {
+        boolean isIn(Function<EngineClause, List<Expression>> key) {
+            return engineOf(table).map(key).orElse(List.of()).stream().anyMatch(this::occursIn);
+        }
+
+        private boolean occursIn(Expression expression) {
+            return expression instanceof Identifier name
+                    ? name.dotted().equals(column.name())
+                    : expression.children().stream().anyMatch(this::occursIn);
+        }
+    }
+
+    private record PartRow(Table table, Part part) {}
+
+    private record IndexRow(Table table, SkipIndex index) {}
+
+    private CatalogTables() {}
+
+    static List<SystemTable> of(SystemTables systemTables, PartStore files) {
+        return List.of(
+                one(),
+                databases(),
+                tables(systemTables),
+                columns(systemTables),
+                parts(files),
+                detachedParts(),
+                indexes());
+    }
+
+    private static SystemTable one() {
+        return new SystemTable.Builder<Integer>()
+                .column("dummy", "UInt8", row -> row)
+                .build("one", snapshot -> Stream.of(0));
+    }
+
+    private static SystemTable databases() {
+        return new SystemTable.Builder<Database>()
+                .text("name", Database::name)
+                .text("engine", database -> "Atomic")
+                .column("uuid", "UUID", Database::id)
+                .text("comment", Database::comment)
+                .build(
+                        "databases",
+                        snapshot -> Stream.concat(
+                                snapshot.catalog().databases().stream(),
+                                Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
+    }
+
+    private static SystemTable tables(SystemTables systemTables) {
+        return new SystemTable.Builder<TableRow>()
+                .text("database", row -> row.table().name().database())
+                .text("name", row -> row.table().name().table())
+                .column("uuid", "UUID", row -> row.table().id())
+                .text("engine", row -> row.table().engineName())
+                .column("is_temporary", "UInt8", row -> false)
+                .column(
+                        "metadata_modification_time",
+                        "DateTime",
+                        row -> row.table().modified())
+                .column("dependencies_database", "Array(String)", row -> row.views(TableName::requireDatabase))
+                .column("dependencies_table", "Array(String)", row -> row.views(TableName::table))
+                .text(
+                        "create_table_query",
+                        row -> DefinitionPrinter.print(
+                                row.table().name(), row.table().definition(), PrintStyle.ONE_LINE.hidingSecrets()))
+                .text(
+                        "engine_full",
+                        row -> engineOf(row.table())
+                                .map(engine -> DefinitionPrinter.engine(engine, PrintStyle.ONE_LINE.hidingSecrets()))
+                                .orElse(""))
+                .text(
+                        "as_select",
+                        row -> row.table()
+                                .query()
+                                .map(query -> QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets(), ""))
+                                .orElse(""))
+                .text("partition_key", row -> key(row.table(), EngineClause::partitionKey))
+                .text("sorting_key", row -> key(row.table(), EngineClause::sortingKey))
+                .text("primary_key", row -> key(row.table(), EngineClause::primaryKeyElements))
+                .text("sampling_key", row -> key(row.table(), engine -> EngineClause.elements(engine.sampleBy())))
+                .column("total_rows", "Nullable(UInt64)", row -> row.total(Part::rowCount))
+                .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
+                .column("active_parts", "Nullable(UInt64)", row -> row.total(part -> 1))
+                .text("comment", row -> row.table().definition().comment())
+                .text(
+                        "target_database",
+                        row -> row.table()
+                                .target()
+                                .map(TableName::requireDatabase)
+                                .orElse(""))
+                .text(
+                        "target_table",
+                        row -> row.table().target().map(TableName::table).orElse(""))
+                .build(
+                        "tables",
+                        snapshot -> allTables(snapshot, systemTables).map(table -> new TableRow(table, snapshot)));
+    }
+
+    private static SystemTable columns(SystemTables systemTables) {
+        return new SystemTable.Builder<ColumnRow>()
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .text("name", row -> row.column().name())
+                .text("type", row -> row.column().field().type().toString())
+                .column("position", "UInt64", ColumnRow::position)
+                .text("default_kind", row -> DefinitionPrinter.role(row.column()))
+                .text("default_expression", row -> DefinitionPrinter.expression(row.column()))
+                .text("comment", row -> row.column().comment())
+                .column("is_in_partition_key", "UInt8", row -> row.isIn(EngineClause::partitionKey))
+                .column("is_in_sorting_key", "UInt8", row -> row.isIn(EngineClause::sortingKey))
+                .column("is_in_primary_key", "UInt8", row -> row.isIn(EngineClause::primaryKeyElements))
+                .text(
+                        "compression_codec",
+                        row -> DefinitionPrinter.codecs(row.column().codecs()))
+                .build(
+                        "columns",
+                        snapshot -> allTables(snapshot, systemTables)
+                                .flatMap(table -> IntStream.range(
+                                                0, table.columns().size())
+                                        .mapToObj(i -> new ColumnRow(
+                                                table, table.columns().get(i), i + 1))));
+    }
+
+    /** Only active parts: one that a merge has replaced is in no snapshot. */
+    private static SystemTable parts(PartStore files) {
+        return new SystemTable.Builder<PartRow>()
+                .text("partition", row -> row.part().partition().text())
+                .text("name", row -> row.part().name())
+                .column("uuid", "UUID", row -> row.part().id())
+                .text("part_type", row -> "Parquet")
+                .column("active", "UInt8", row -> true)
+                .column("rows", "UInt64", row -> row.part().rowCount())
+                .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
+                .column("data_compressed_bytes", "UInt64", row -> row.part().sizeBytes())
+                .column(
+                        "modification_time",
+                        "DateTime",
+                        row -> Instant.ofEpochMilli(row.part().createdMillis()))
+                .text("partition_id", row -> row.part().partition().id())
+                .column("min_block_number", "Int64", row -> row.part().firstBlock())
+                .column("max_block_number", "Int64", row -> row.part().lastBlock())
+                .column("level", "UInt32", row -> row.part().level())
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .text("engine", row -> row.table().engineName())
+                .text("disk_name", row -> "default")
+                .text("path", row -> files.location(row.part().file()).toString())
+                .column("bytes", "UInt64", row -> row.part().sizeBytes())
+                .build(
+                        "parts",
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .flatMap(
+                                        table -> snapshot.parts(table).stream().map(part -> new PartRow(table, part))));
+    }
+
+    private static SystemTable detachedParts() {
+        return new SystemTable.Builder<PartRow>()
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .column(
+                        "partition_id",
+                        "Nullable(String)",
+                        row -> row.part().partition().id())
+                .text("name", row -> row.part().name())
+                .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
+                .column("reason", "Nullable(String)", row -> "")
+                .build(
+                        "detached_parts",
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .flatMap(table ->
+                                        snapshot.detachedParts(table).stream().map(part -> new PartRow(table, part))));
+    }
+
+    private static SystemTable indexes() {
+        return new SystemTable.Builder<IndexRow>()
+                .text("database", row -> row.table().name().database())
+                .text("table", row -> row.table().name().table())
+                .text("name", row -> row.index().name())
+                .text(
+                        "type",
+                        row -> row.index().type() instanceof FunctionCall call
+                                ? call.name()
+                                : ExpressionPrinter.oneLine(row.index().type()))
+                .text("type_full", row -> ExpressionPrinter.oneLine(row.index().type()))
+                .text(
+                        "expr",
+                        row -> ExpressionPrinter.oneLine(
+                                EngineClause.elements(row.index().expression())))
+                .column("granularity", "UInt64", row -> row.index().granularity())
+                .build(
+                        "data_skipping_indices",
+                        snapshot -> snapshot.catalog().tables().stream()
+                                .flatMap(table -> table.definition() instanceof TableDefinition definition
+                                        ? definition.indexes().stream().map(index -> new IndexRow(table, index))
+                                        : Stream.of()));
+    }
+
+    private static Stream<Table> allTables(Snapshot snapshot, SystemTables systemTables) {
+        return Stream.concat(
+                snapshot.catalog().tables().stream(),
+                systemTables.all().stream().map(SystemTable::asTable));
+    }
+
+    private static Optional<EngineClause> engineOf(Table table) {
+        return table.definition() instanceof TableDefinition definition
+                ? Optional.of(definition.engine())
+                : Optional.empty();
+    }
+
+    private static String key(Table table, Function<EngineClause, List<Expression>> key) {
+        return engineOf(table).map(key).map(ExpressionPrinter::oneLine).orElse("");
+    }
+}

@@ -1,0 +1,108 @@
+package dev.penstock.internal.command.system;
+
+import dev.penstock.internal.base.setting.ClickHouseSetting;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.sql.parse.TypeNames;
+import dev.penstock.internal.sql.print.SecretMasking;
+import dev.penstock.internal.table.query.SystemTable;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The system tables by which drivers learn the settings and the types that there are. */
+final class DialectTables {
+    /** A setting that Penstock declares, or that ClickHouse has, or both. */
+    private record SettingRow(
+            ClickHouseSetting described, @Nullable Setting<?> own, Settings settings) {
+        String name() {
+            return described.name();
+        }
+
+        boolean isChanged() {
+            return settings.texts().containsKey(name());
+        }
+
+        String value() {
+            String written = settings.texts().get(name());
+            if (written == null) {
+                return defaultValue();
+            }
+            return FormatSettings.REGISTRY_URL.equals(own)
+                    ? SecretMasking.withoutCredentials(written)
+                    : described.spell(written);
+        }
+
+        /** A setting that has no effect has no default of its own. */
+        String defaultValue() {
+            String value = own == null ? "" : spelled(own.defaultValue());
+            return value.isEmpty() ? described.defaultValue() : value;
+        }
+
+        /** Drivers leave a read-only setting out of their requests. */
+        boolean isReadOnly() {
+            return settings.get(QuerySettings.READ_ONLY) == 1 || !QuerySettings.TABLE.canChange(name());
+        }
+    }
+
+    private DialectTables() {}
+
+    static List<SystemTable> all() {
+        return List.of(settings(), types());
+    }
+
+    private static SystemTable settings() {
+        return new SystemTable.Builder<SettingRow>()
+                .text("name", SettingRow::name)
+                .text("value", SettingRow::value)
+                .column("changed", "UInt8", SettingRow::isChanged)
+                .text("description", row -> "")
+                .column("readonly", "UInt8", SettingRow::isReadOnly)
+                .text("type", row -> row.described().type())
+                .text("default", SettingRow::defaultValue)
+                .build("settings", (snapshot, settings) -> settingRows(settings));
+    }
+
+    private static Stream<SettingRow> settingRows(Settings settings) {
+        Map<String, Setting<?>> declared = QuerySettings.TABLE.declared();
+        Map<String, ClickHouseSetting> all = new TreeMap<>(ClickHouseSetting.BY_NAME);
+        declared.forEach((name, setting) ->
+                all.putIfAbsent(name, new ClickHouseSetting(name, typeOf(setting.defaultValue()), "")));
+        return all.values().stream()
+                .map(described -> new SettingRow(described, declared.get(described.name()), settings));
+    }
+
+    private static String typeOf(Object value) {
+        return value instanceof Boolean
+                ? "Bool"
+                : value instanceof Long
+                        ? "Int64"
+                        : value instanceof Duration ? "Seconds" : value instanceof Double ? "Float" : "String";
+    }
+
+    private static SystemTable types() {
+        return new SystemTable.Builder<TypeNames.Family>()
+                .text("name", TypeNames.Family::name)
+                .column("case_insensitive", "UInt8", TypeNames.Family::inAnyCase)
+                .text("alias_to", TypeNames.Family::aliasOf)
+                .build("data_type_families", snapshot -> TypeNames.families().stream());
+    }
+
+    private static String spelled(Object value) {
+        if (value instanceof Boolean truth) {
+            return truth ? "1" : "0";
+        }
+        if (value instanceof Duration duration) {
+            return spelled(duration.toMillis() / 1000.0);
+        }
+        return value instanceof Double number
+                ? BigDecimal.valueOf(number).stripTrailingZeros().toPlainString()
+                : value.toString();
+    }
+}

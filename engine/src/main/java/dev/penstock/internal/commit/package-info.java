@@ -1,5 +1,0 @@
-/** The one way that anything changes: inserts, streams, merges and DDL all end in a commit made here. */
-@NullMarked
-package dev.penstock.internal.commit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** One consumer's way from polled messages to a commit. It has no thread of its own, and is driven step by step. */
-@NullMarked
-package dev.penstock.internal.consume;
-
-import org.jspecify.annotations.NullMarked;

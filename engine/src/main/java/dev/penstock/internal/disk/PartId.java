@@ -1,6 +1,0 @@
-package dev.penstock.internal.disk;
-
-import java.util.UUID;
-
-/** Names the file of a part. */
-public record PartId(UUID table, UUID part) {}

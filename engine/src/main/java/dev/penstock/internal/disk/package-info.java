@@ -1,5 +1,0 @@
-/** The data directory, and the file system under it. */
-@NullMarked
-package dev.penstock.internal.disk;
-
-import org.jspecify.annotations.NullMarked;

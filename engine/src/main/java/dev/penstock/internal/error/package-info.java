@@ -1,5 +1,0 @@
-/** Errors as users and their clients see them. */
-@NullMarked
-package dev.penstock.internal.error;
-
-import org.jspecify.annotations.NullMarked;

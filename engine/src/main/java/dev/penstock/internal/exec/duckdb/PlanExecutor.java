@@ -1,0 +1,130 @@
+package dev.penstock.internal.exec.duckdb;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Runs plans on an embedded DuckDB. Many threads may use it at once. */
+public final class PlanExecutor implements AutoCloseable {
+    private final EmbeddedDuckDb database;
+    private final QueryJob job;
+
+    /** DuckDB can reach no files but those in the two directories, and can load no extension. */
+    public PlanExecutor(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
+        this(new EmbeddedDuckDb(partsDirectory, spill, memoryBytes), QueryJob.BACKGROUND);
+    }
+
+    public PlanExecutor(Path partsDirectory, Path spillDirectory, long memoryBytes) {
+        this(partsDirectory, new SpillDirectory(spillDirectory, OptionalLong.empty()), memoryBytes);
+    }
+
+    private PlanExecutor(EmbeddedDuckDb database, QueryJob job) {
+        this.database = database;
+        this.job = job;
+    }
+
+    /** Unpacks DuckDB's library, which takes about a second and is otherwise done for the first executor. */
+    public static void loadLibrary() {
+        EmbeddedDuckDb.loadLibrary();
+    }
+
+    /** The same DuckDB, for plans that count towards a job and end with it. */
+    public PlanExecutor forJob(QueryJob served) {
+        return new PlanExecutor(database, served);
+    }
+
+    /** False while DuckDB is being opened again after an internal error. */
+    public boolean isAvailable() {
+        return database.isAvailable();
+    }
+
+    /** To be called every second or so. It follows the disk's free space, and opens DuckDB again if that has failed. */
+    public void maintain() {
+        database.maintain();
+    }
+
+    public QueryJob job() {
+        return job;
+    }
+
+    public ResultCursor open(Plan given) {
+        Plan plan = KernelPrecomputation.apply(given);
+        return Projections.of(plan)
+                .filter(Projections::isOneKnownRow)
+                .map(projections -> once(projections.compute(this::run)))
+                .orElseGet(() -> begin(plan));
+    }
+
+    /** All the rows of a plan, in memory. */
+    public Block collect(Plan given) {
+        Plan plan = KernelPrecomputation.apply(given);
+        return Projections.of(plan)
+                .map(projections -> projections.compute(this::run))
+                .orElseGet(() -> run(plan));
+    }
+
+    /** As {@link #open}, but a plan that only derives columns from a block gives them at once, without copying them. */
+    public ResultCursor openWithoutCopying(Plan given) {
+        Plan plan = KernelPrecomputation.apply(given);
+        return Projections.of(plan)
+                .map(projections -> once(projections.compute(this::run)))
+                .orElseGet(() -> begin(plan));
+    }
+
+    private static ResultCursor once(Block block) {
+        Deque<Block> left = new ArrayDeque<>(List.of(block));
+        return new ResultCursor() {
+            @Override
+            public Optional<Block> next(long maximumRows, long maximumBytes) {
+                return Optional.ofNullable(left.poll());
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    /** The value of a term that reads no variable. */
+    public @Nullable Object evaluate(Term term) {
+        Term source = term instanceof Term.Argument argument
+                        && argument.source() instanceof Constant given
+                        && given.value() != null
+                ? given
+                : term;
+        return source instanceof Constant constant
+                ? constant.value()
+                : run(Plan.of(Plan.oneRow(), List.of(term))).column(0).get(0);
+    }
+
+    /** Throws if the job was cancelled or this executor was closed. Long work between plans calls it regularly. */
+    public void requireNotCancelled() {
+        job.requireNotCancelled();
+        database.requireOpen();
+    }
+
+    private Block run(Plan plan) {
+        try (ResultCursor cursor = begin(plan)) {
+            return cursor.next(Long.MAX_VALUE).orElseGet(() -> Block.ofRows(plan.fields(), List.of()));
+        }
+    }
+
+    private PlanExecution begin(Plan plan) {
+        job.requireNotCancelled();
+        return database.begin(plan, job);
+    }
+
+    /** Cancels what still runs, for all jobs. */
+    @Override
+    public void close() {
+        database.close();
+    }
+}

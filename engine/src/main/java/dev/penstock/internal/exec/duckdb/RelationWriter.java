@@ -1,0 +1,297 @@
+package dev.penstock.internal.exec.duckdb;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.spi.ErrorCode.TOO_BIG_AST;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Relation.Aggregate;
+import dev.penstock.internal.sql.plan.Relation.Assignment;
+import dev.penstock.internal.sql.plan.Relation.BlockScan;
+import dev.penstock.internal.sql.plan.Relation.Distinct;
+import dev.penstock.internal.sql.plan.Relation.Extend;
+import dev.penstock.internal.sql.plan.Relation.Filter;
+import dev.penstock.internal.sql.plan.Relation.FirstOfGroup;
+import dev.penstock.internal.sql.plan.Relation.IntersectOrExcept;
+import dev.penstock.internal.sql.plan.Relation.Join;
+import dev.penstock.internal.sql.plan.Relation.Limit;
+import dev.penstock.internal.sql.plan.Relation.Numbers;
+import dev.penstock.internal.sql.plan.Relation.PartScan;
+import dev.penstock.internal.sql.plan.Relation.Project;
+import dev.penstock.internal.sql.plan.Relation.PrunableScan;
+import dev.penstock.internal.sql.plan.Relation.Reuse;
+import dev.penstock.internal.sql.plan.Relation.Reused;
+import dev.penstock.internal.sql.plan.Relation.RowPosition;
+import dev.penstock.internal.sql.plan.Relation.Sort;
+import dev.penstock.internal.sql.plan.Relation.SortKey;
+import dev.penstock.internal.sql.plan.Relation.TableRead;
+import dev.penstock.internal.sql.plan.Relation.Unnest;
+import dev.penstock.internal.sql.plan.Relation.Window;
+import dev.penstock.internal.sql.plan.Relations;
+import dev.penstock.internal.sql.plan.SortOrders;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.Subplan;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.plan.WindowSpec;
+import dev.penstock.spi.RowsAndBytes;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Writes relations as DuckDB SQL. Every relation is a whole SELECT, with a column for each of its variables. */
+final class RelationWriter {
+    private static final int MAXIMUM_SQL_CHARACTERS = 32 << 20;
+
+    private final JavaInputs inputs;
+    private final TermWriter terms;
+    private final TermWriter orderKeepingTerms;
+    private final List<String> subqueries = new ArrayList<>();
+    private RowsAndBytes source = RowsAndBytes.NONE;
+    private int aggregateCount;
+
+    RelationWriter(JavaInputs inputs) {
+        this.inputs = inputs;
+        this.terms = new TermWriter(this, inputs, false);
+        this.orderKeepingTerms = new TermWriter(this, inputs, true);
+    }
+
+    static String bounded(String sql) {
+        if (sql.length() > MAXIMUM_SQL_CHARACTERS) {
+            throw new PenstockException(TOO_BIG_AST, "The query is too large to execute. Split it into subqueries");
+        }
+        return sql;
+    }
+
+    String write(Plan plan) {
+        List<Variable> variables = plan.variables();
+        String query = select(IntStream.range(0, variables.size())
+                        .mapToObj(i -> "CAST(%s AS %s) AS c%s"
+                                .formatted(
+                                        TermWriter.name(variables.get(i)),
+                                        SqlTypes.of(variables.get(i).type()),
+                                        i)))
+                + from(plan.relation());
+        return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
+    }
+
+    /** How much the SQL written so far reads from parts and from ranges of numbers. */
+    RowsAndBytes source() {
+        return source;
+    }
+
+    /** How many GROUP BY clauses with keys the SQL written so far has, plus the aggregates in them. */
+    int aggregateCount() {
+        return aggregateCount;
+    }
+
+    /** An uncorrelated subquery goes into WITH, because its text may be repeated and a block can be scanned only once. */
+    String subquery(Subplan subplan) {
+        String sql = write(subplan.relation());
+        if (!subplan.outerVariables().isEmpty()) {
+            return "(" + sql + ")";
+        }
+        String name = "subquery" + subqueries.size();
+        subqueries.add(name + " AS MATERIALIZED (" + sql + ")");
+        return "(FROM " + name + ")";
+    }
+
+    private String write(Relation relation) {
+        if (relation instanceof BlockScan scan) {
+            if (scan.block().rowCount() == 0) {
+                return noRows(scan.variables());
+            }
+            return scan.variables().isEmpty()
+                    ? "SELECT 0 FROM range(" + scan.block().rowCount() + ")"
+                    : "SELECT * FROM " + inputs.register(scan);
+        }
+        if (relation instanceof Relation.StreamScan scan) {
+            return "SELECT * FROM " + inputs.register(scan);
+        }
+        if (relation instanceof TableRead read) {
+            source = source.plus(read.size());
+            return write(read.input());
+        }
+        if (relation instanceof PartScan scan) {
+            return parts(scan);
+        }
+        if (relation instanceof Numbers numbers) {
+            if (numbers.count() < Long.MAX_VALUE / Long.BYTES) {
+                source = source.plus(new RowsAndBytes(numbers.count(), numbers.count() * Long.BYTES));
+            }
+            return "SELECT CAST(range AS UBIGINT) + %s AS %s FROM range(%s)"
+                    .formatted(
+                            SqlLiterals.of(UINT64, numbers.first()),
+                            TermWriter.name(numbers.variable()),
+                            numbers.count());
+        }
+        if (relation instanceof Filter filter) {
+            return "SELECT *" + from(filter.input()) + " WHERE "
+                    + termsOf(filter).condition(filter.condition());
+        }
+        if (relation instanceof Project project) {
+            return select(assignments(project.assignments(), termsOf(project))) + from(project.input());
+        }
+        if (relation instanceof Extend || relation instanceof Window || relation instanceof RowPosition) {
+            Relation.Unary step = (Relation.Unary) relation;
+            return select(Stream.concat(Stream.of("*"), assignments(step.assignments(), termsOf(step))))
+                    + from(step.input());
+        }
+        if (relation instanceof Unnest unnest) {
+            return select(Stream.concat(
+                            Stream.of("*"),
+                            unnest.assignments().stream()
+                                    .map(array -> "unnest(" + termsOf(unnest).value(array.term()) + ") AS "
+                                            + TermWriter.name(array.variable()))))
+                    + from(unnest.input());
+        }
+        if (relation instanceof Aggregate aggregate) {
+            return aggregate(aggregate);
+        }
+        if (relation instanceof Join join) {
+            return join(join);
+        }
+        if (relation instanceof Distinct distinct) {
+            return "SELECT DISTINCT *" + from(distinct.input());
+        }
+        if (relation instanceof FirstOfGroup first) {
+            return "SELECT *" + from(first.input()) + " QUALIFY row_number()"
+                    + terms.over(new WindowSpec(first.keys(), inClickHouseOrder(first.order()))) + " = 1";
+        }
+        if (relation instanceof Sort sort) {
+            return "SELECT *" + from(sort.input()) + terms.orderBy(inClickHouseOrder(sort.keys()));
+        }
+        if (relation instanceof Limit limit) {
+            return limit(limit);
+        }
+        if (relation instanceof Reuse reuse) {
+            return "WITH reused" + reuse.name().id() + " AS MATERIALIZED (" + write(reuse.rows()) + ") SELECT *"
+                    + from(reuse.body());
+        }
+        if (relation instanceof Reused reused) {
+            return "SELECT * FROM reused" + reused.id();
+        }
+        checkArgument(!(relation instanceof PrunableScan), "The plan has not been optimized");
+        String operator = relation instanceof IntersectOrExcept compare
+                ? (compare.keepsShared() ? " INTERSECT " : " EXCEPT ") + (compare.distinct() ? "" : "ALL ")
+                : " UNION ALL ";
+        return relation.children().stream()
+                .map(input -> "(" + write(input) + ")")
+                .collect(joining(operator));
+    }
+
+    /** The limit goes below a projection. With an OFFSET, DuckDB would otherwise compute values for rows that it drops. */
+    private String limit(Limit limit) {
+        if (limit.input() instanceof Project project
+                && Relations.terms(project).noneMatch(term -> term.traits().hasSubquery())) {
+            return write(new Project(new Limit(project.input(), limit.offset(), limit.count()), project.assignments()));
+        }
+        String input = limit.input() instanceof Sort ? write(limit.input()) : "SELECT *" + from(limit.input());
+        return input + (limit.count().isPresent() ? " LIMIT " + limit.count().getAsLong() : "") + " OFFSET "
+                + limit.offset();
+    }
+
+    private String aggregate(Aggregate aggregate) {
+
+        String keys = IntStream.rangeClosed(1, aggregate.keys().size())
+                .mapToObj(Integer::toString)
+                .collect(joining(", "));
+        if (!aggregate.sets().isEmpty()) {
+            keys = aggregate.sets().stream()
+                    .map(set -> set.stream().map(terms::value).collect(joining(", ", "(", ")")))
+                    .collect(joining(", ", "GROUPING SETS (", ")"));
+        }
+        String input = from(aggregate.input());
+        int before = terms.volatileCount();
+        String columns = select(assignments(aggregate.assignments(), terms));
+        aggregateCount += aggregate.keys().isEmpty() ? 0 : 1 + terms.volatileCount() - before;
+        // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
+        return columns
+                + (isSorted(aggregate.input()) || needsOrder(aggregate)
+                        ? " FROM (SELECT *" + input + " QUALIFY row_number() OVER () > 0)"
+                        : input)
+                + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
+    }
+
+    private static boolean needsOrder(Aggregate aggregate) {
+        return Relations.isOrdered(aggregate.input())
+                && Relations.terms(aggregate).anyMatch(term -> term.traits().isOrderSensitive());
+    }
+
+    private static boolean isSorted(Relation relation) {
+        if (relation instanceof Project project) {
+            return isSorted(project.input());
+        }
+        if (relation instanceof Filter filter) {
+            return isSorted(filter.input());
+        }
+        return relation instanceof Limit limit ? isSorted(limit.input()) : relation instanceof Sort;
+    }
+
+    private String join(Join join) {
+        String kind = switch (join.type()) {
+            case INNER, LEFT, FULL -> join.type().name();
+            case NEAREST -> "ASOF";
+            case NEAREST_OR_NONE -> "ASOF LEFT";
+        };
+        return "SELECT *" + from(join.left()) + " " + kind + " JOIN (" + write(join.right()) + ") ON "
+                + terms.condition(join.condition());
+    }
+
+    private String noRows(Collection<Variable> variables) {
+        return select(variables.stream()
+                        .map(variable ->
+                                terms.value(Constant.defaultOf(variable.type())) + " AS " + TermWriter.name(variable)))
+                + " WHERE false";
+    }
+
+    private String parts(PartScan scan) {
+        List<String> names =
+                StoredNames.of(scan.fields().stream().map(Field::name).toList());
+        Map<Variable, String> columns = new LinkedHashMap<>();
+        scan.variables().forEach((index, variable) -> columns.put(variable, SqlTypes.quote(names.get(index))));
+        if (scan.sequence() != null) {
+            columns.put(scan.sequence(), "(CAST(file_index AS BIGINT) << " + PartScan.ROW_BITS + ") + file_row_number");
+        }
+        if (scan.files().isEmpty()) {
+            return noRows(columns.keySet());
+        }
+        String files = scan.files().stream()
+                .map(file -> SqlLiterals.string(file.toString()))
+                .collect(joining(", "));
+        return select(columns.entrySet().stream()
+                        .map(column -> column.getValue() + " AS " + TermWriter.name(column.getKey())))
+                + " FROM read_parquet([" + files + "], hive_partitioning = false)";
+    }
+
+    private static List<SortKey> inClickHouseOrder(List<SortKey> keys) {
+        return SortKey.placingNan(keys).stream()
+                .map(key -> new SortKey(SortOrders.key(key.term()), key.descending(), key.nullsFirst()))
+                .toList();
+    }
+
+    private TermWriter termsOf(Relation.Unary step) {
+        return Relations.isOrdered(step.input()) ? orderKeepingTerms : terms;
+    }
+
+    private static Stream<String> assignments(List<Assignment> assignments, TermWriter writer) {
+        return assignments.stream().map(each -> writer.value(each.term()) + " AS " + TermWriter.name(each.variable()));
+    }
+
+    private String from(Relation input) {
+        return " FROM (" + bounded(write(input)) + ")";
+    }
+
+    private static String select(Stream<String> columns) {
+        String list = columns.collect(joining(", "));
+        return "SELECT " + (list.isEmpty() ? "0" : list);
+    }
+}

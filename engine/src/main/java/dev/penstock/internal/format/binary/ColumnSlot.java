@@ -1,0 +1,145 @@
+package dev.penstock.internal.format.binary;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.NullableColumn;
+import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.type.AggregateFunctionType;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * A reference to a column of the current block, or to a nested column such as an array's elements. Readers and writers
+ * are built once for a schema and hold slots, which are bound again to each new block.
+ */
+public final class ColumnSlot {
+    private final String name;
+    private final Type declared;
+    private final Type type;
+    private final List<ColumnSlot> tupleElements;
+    private Column column;
+    private Column values;
+
+    public ColumnSlot(String name, Type declared) {
+        this.name = name;
+        this.declared = declared;
+        type = declared.bare();
+        if (type instanceof AggregateFunctionType) {
+            throw PenstockException.unsupported("A value of " + type + " in a binary format");
+        }
+        tupleElements = tupleElements(name, type);
+        column = Column.of(declared);
+        values = column;
+    }
+
+    private static List<ColumnSlot> tupleElements(String name, Type type) {
+        if (type instanceof TupleType tuple) {
+            return IntStream.range(0, tuple.elements().size())
+                    .mapToObj(i -> new ColumnSlot(
+                            tuple.elementName(i), tuple.elements().get(i)))
+                    .toList();
+        }
+        if (type instanceof MapType map) {
+            return List.of(new ColumnSlot(name, map.entry()));
+        }
+        return type instanceof ArrayType array ? List.of(new ColumnSlot(name, array.element())) : List.of();
+    }
+
+    public static List<ColumnSlot> of(List<Field> fields) {
+        return fields.stream()
+                .map(field -> new ColumnSlot(field.name(), field.type()))
+                .toList();
+    }
+
+    public static void bind(List<ColumnSlot> slots, IntFunction<Column> columns) {
+        for (int i = 0; i < slots.size(); i++) {
+            slots.get(i).bind(columns.apply(i));
+        }
+    }
+
+    private void bind(Column bound) {
+        column = bound;
+        values = bound instanceof NullableColumn nullable ? nullable.values() : bound;
+        bind(
+                tupleElements,
+                i -> values instanceof TupleColumn tuple ? tuple.elements().get(i) : array().elements());
+    }
+
+    /** An element of a tuple that has no names is named by its position, from 1. */
+    public String name() {
+        return name;
+    }
+
+    public Type declared() {
+        return declared;
+    }
+
+    /** Without Nullable and LowCardinality. */
+    public Type type() {
+        return type;
+    }
+
+    /** Whether it is an Array or a Map, which is an array of pairs. */
+    public boolean isArray() {
+        return type.kind() == TypeKind.ARRAY || type.kind() == TypeKind.MAP;
+    }
+
+    /** The elements of an array. */
+    public ColumnSlot element() {
+        return tupleElements.get(0);
+    }
+
+    /** The elements of a tuple. */
+    public List<ColumnSlot> tupleElements() {
+        return tupleElements;
+    }
+
+    public Column column() {
+        return column;
+    }
+
+    /** The column of the values that are not NULL. */
+    public Column values() {
+        return values;
+    }
+
+    public LongColumn longs() {
+        return (LongColumn) values;
+    }
+
+    public DoubleColumn doubles() {
+        return (DoubleColumn) values;
+    }
+
+    public Bits128Column wides() {
+        return (Bits128Column) values;
+    }
+
+    public BytesColumn strings() {
+        return (BytesColumn) values;
+    }
+
+    public ArrayColumn array() {
+        return (ArrayColumn) values;
+    }
+
+    public boolean isNull(int row) {
+        return column instanceof NullableColumn nullable && nullable.isNull(row);
+    }
+
+    public void removeLast() {
+        column.truncate(column.size() - 1);
+    }
+}

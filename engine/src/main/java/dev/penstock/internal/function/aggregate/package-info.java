@@ -1,5 +1,0 @@
-/** The rows of the aggregate functions, and the ordinary functions that apply them. */
-@NullMarked
-package dev.penstock.internal.function.aggregate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Hashes and checksums, which give the same bits as ClickHouse's. */
-@NullMarked
-package dev.penstock.internal.function.hash;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Functions of numbers: rounding, mathematics, bits, random numbers, and numbers written for people. */
-@NullMarked
-package dev.penstock.internal.function.math;
-
-import org.jspecify.annotations.NullMarked;

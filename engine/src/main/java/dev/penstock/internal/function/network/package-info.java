@@ -1,5 +1,0 @@
-/** Functions of IP addresses and UUIDs. */
-@NullMarked
-package dev.penstock.internal.function.network;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Functions of dates, times and intervals. */
-@NullMarked
-package dev.penstock.internal.function.time;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** From a sample of messages to their format and their columns. */
-@NullMarked
-package dev.penstock.internal.infer;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package dev.penstock.internal.ingest.config;
+
+import static dev.penstock.internal.ingest.config.ClientKey.SASL_MECHANISM;
+import static dev.penstock.internal.ingest.config.ClientKey.SASL_OAUTHBEARER_CLIENT_ID;
+import static dev.penstock.internal.ingest.config.ClientKey.SASL_OAUTHBEARER_CLIENT_SECRET;
+import static dev.penstock.internal.ingest.config.ClientKey.SASL_PASSWORD;
+import static dev.penstock.internal.ingest.config.ClientKey.SASL_USERNAME;
+import static dev.penstock.internal.ingest.config.ClientKey.SECURITY_PROTOCOL;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** How one of a table's clients connects, from the config, a collection and the table itself. */
+public record ClientSettings(Map<ClientKey, String> values) {
+    public ClientSettings {
+        values = Map.copyOf(values);
+    }
+
+    /** Later entries win. */
+    static ClientSettings of(Stream<ClientProperty> entries, ClientRole role, List<String> topics) {
+        return new ClientSettings(entries.filter(entry -> entry.appliesTo(role, topics))
+                .collect(Collectors.toMap(ClientProperty::key, ClientProperty::value, (earlier, later) -> later)));
+    }
+
+    ClientSettings then(ClientSettings later) {
+        Map<ClientKey, String> both = new HashMap<>(values);
+        both.putAll(later.values);
+        return new ClientSettings(both);
+    }
+
+    public Optional<String> find(ClientKey key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    /** Whether the value is given, or a file that holds it. */
+    public boolean has(ClientKey key) {
+        return values.containsKey(key) || path(key).isPresent();
+    }
+
+    /** Of the file that holds a key's value. */
+    public Optional<String> path(ClientKey key) {
+        return key.location().flatMap(location -> find(location).filter(location::isPath));
+    }
+
+    public String protocol() {
+        return values.getOrDefault(SECURITY_PROTOCOL, "PLAINTEXT");
+    }
+
+    public boolean usesTls() {
+        return protocol().endsWith("SSL");
+    }
+
+    public boolean usesSasl() {
+        return protocol().startsWith("SASL");
+    }
+
+    public boolean usesTokens() {
+        return usesSasl() && "OAUTHBEARER".equals(values.get(SASL_MECHANISM));
+    }
+
+    /** Whether the protocol and the mechanism have any use for a credential. */
+    boolean uses(ClientKey credential) {
+        return switch (credential) {
+            case SASL_USERNAME, SASL_PASSWORD -> usesSasl() && !usesTokens();
+            case SASL_OAUTHBEARER_CLIENT_ID, SASL_OAUTHBEARER_CLIENT_SECRET -> usesTokens();
+            default -> usesTls();
+        };
+    }
+
+    /** Without the values, which may be secret. */
+    @Override
+    public String toString() {
+        return values.keySet().toString();
+    }
+}

@@ -1,0 +1,319 @@
+package dev.penstock.internal.ingest.config;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.hash.Hashing;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.meta.catalog.Macros;
+import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.print.SecretMasking;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.SqlQuoting;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A Kafka table, with its settings checked and its macros expanded. */
+public record KafkaTable(
+        Table table,
+        Settings settings,
+        List<String> brokers,
+        List<String> topics,
+        String group,
+        String format,
+        String clientId,
+        Map<ClientRole, ClientSettings> clients) {
+    public static final String ENGINE = "Kafka";
+
+    private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
+    private static final Pattern BROKER = Pattern.compile("[^\\s/@]+?(:[0-9]{1,5})?");
+
+    public static KafkaTable of(Table table, Snapshot snapshot, KafkaConfig config) {
+        return of(table, snapshot, config, snapshot.host().profile());
+    }
+
+    public static KafkaTable of(Table table, Snapshot snapshot, KafkaConfig config, Host.Profile host) {
+        KafkaSettingSources sources = KafkaSettingSources.of(engine(table), snapshot, config);
+        Settings settings = KafkaSettings.of(sources.settings());
+
+        Macros macros = Macros.of(host, table);
+        Function<Setting<String>, String> expanded = setting -> expand(setting, settings.get(setting), macros);
+        List<String> brokers = split(expanded.apply(KafkaSettings.BROKERS))
+                .map(KafkaTable::broker)
+                .toList();
+        List<String> topics = split(expanded.apply(KafkaSettings.TOPICS))
+                .map(KafkaTable::topic)
+                .toList();
+        Map<ClientRole, ClientSettings> clients = Arrays.stream(ClientRole.values())
+                .collect(
+                        Collectors.toMap(role -> role, role -> sources.client(role, brokers, topics, Macros.of(host))));
+        return new KafkaTable(
+                table,
+                settings,
+                brokers,
+                topics,
+                expanded.apply(KafkaSettings.GROUP),
+                expanded.apply(KafkaSettings.FORMAT),
+                expanded.apply(KafkaSettings.CLIENT_ID),
+                clients);
+    }
+
+    private static EngineClause engine(Table table) {
+        return ((TableDefinition) table.definition()).engine();
+    }
+
+    /** As they are written, and none in classic mode. No collection can give them. */
+    public static List<String> pathAndReplica(Table table) {
+        Map<String, String> written = KafkaSettings.written(engine(table));
+        String path = written.getOrDefault(KafkaSettings.KEEPER_PATH.name(), "");
+        return path.isEmpty() ? List.of() : List.of(path, written.getOrDefault(KafkaSettings.REPLICA_NAME.name(), ""));
+    }
+
+    public ClientSettings client(ClientRole role) {
+        return requireNonNull(clients.get(role));
+    }
+
+    public boolean reads(String topic) {
+        return topics.stream()
+                .anyMatch(element ->
+                        element.equals(topic) || TopicPattern.matcher(element).test(topic));
+    }
+
+    /** Says which secrets stand as {@code [HIDDEN]}, as a backup and SHOW CREATE leave them, and how to give them. */
+    public Optional<String> missingSecrets() {
+        Set<String> names = new TreeSet<>();
+        clients.values()
+                .forEach(client -> client.values().forEach((key, value) -> {
+                    if (value.equals(SecretMasking.HIDDEN)) {
+                        names.add(ClientProperty.SETTING_PREFIX + key);
+                    }
+                }));
+        if (settings.get(FormatSettings.REGISTRY_URL).contains(SecretMasking.HIDDEN + "@")) {
+            names.add(FormatSettings.REGISTRY_URL.name());
+        }
+        return names.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "%s lacks the secret in %s, since backups and SHOW CREATE leave secrets out. Use ALTER TABLE %1$s MODIFY SETTING %s"
+                                .formatted(
+                                        table.name(),
+                                        String.join(" and in ", names),
+                                        names.stream()
+                                                .map(name -> name + " = '...'")
+                                                .collect(Collectors.joining(", "))));
+    }
+
+    public void requireSecrets() {
+        missingSecrets().ifPresent(text -> {
+            throw new PenstockException(BAD_ARGUMENTS, text);
+        });
+    }
+
+    public static boolean isKafka(Table table) {
+        return table.engineName().equals(ENGINE);
+    }
+
+    /** Returns the table, if it is a Kafka table. */
+    public static Table require(Table table) {
+        if (!KafkaTable.isKafka(table)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, table.name() + " is not a Kafka table: its engine is " + table.engineName());
+        }
+        return table;
+    }
+
+    /** Also answers for a table that cannot start, as for a macro or a collection that has left the config. */
+    public static int consumerCount(Table table, Snapshot snapshot, KafkaConfig config) {
+        try {
+            return of(table, snapshot, config).consumerCount();
+        } catch (PenstockException e) {
+            return Integer.parseInt(
+                    KafkaSettings.written(engine(table)).getOrDefault(KafkaSettings.CONSUMERS.name(), "1"));
+        }
+    }
+
+    public int consumerCount() {
+        return settings.get(KafkaSettings.CONSUMERS).intValue();
+    }
+
+    /** The rows that end a block. By default the consumers share one allowance. */
+    public long maximumBlockRows() {
+        return settings.get(KafkaSettings.MAX_BLOCK_SIZE)
+                / (settings.isGiven(KafkaSettings.MAX_BLOCK_SIZE) ? 1 : consumerCount());
+    }
+
+    /** How many bytes are cut from the front of each message. */
+    public int skippedBytes() {
+        return settings.get(KafkaSettings.SKIPPED_BYTES).intValue();
+    }
+
+    public long rowsPerMessage() {
+        return settings.get(KafkaSettings.ROWS_PER_MESSAGE);
+    }
+
+    public Optional<String> compressionCodec() {
+        return Optional.of(settings.get(KafkaSettings.CODEC)).filter(codec -> !codec.isEmpty());
+    }
+
+    /** The codec's own default unless it is positive. */
+    public int compressionLevel() {
+        return settings.get(KafkaSettings.COMPRESSION_LEVEL).intValue();
+    }
+
+    public boolean mapsVirtualColumns() {
+        return settings.get(KafkaSettings.MAPS_VIRTUAL_COLUMNS);
+    }
+
+    /** As it is written. Empty in classic mode. */
+    private String keeperPath() {
+        return settings.get(KafkaSettings.KEEPER_PATH);
+    }
+
+    public boolean isClassic() {
+        return keeperPath().isEmpty();
+    }
+
+    public StoreKey<PartitionPosition> positionKey(String cluster, String topic, int partition) {
+        return (isClassic()
+                        ? StoreKey.groupPositions(cluster, group)
+                        : StoreKey.keeperPositions(table.placement().path()))
+                .child(topic)
+                .child(partition);
+    }
+
+    /** With its positional arguments among its settings, so that ALTER can change them by name. */
+    public static EngineClause withNamedSettings(EngineClause clause) {
+        return KafkaSettings.withNamedSettings(clause);
+    }
+
+    /** Consumers are made anew when this changes. They follow a change of columns by themselves. */
+    public String fingerprint() {
+        return Hashing.sha256()
+                .hashString(
+                        List.of(
+                                        table.name(),
+                                        brokers,
+                                        topics,
+                                        group,
+                                        new TreeMap<>(settings.texts()),
+                                        new TreeMap<>(
+                                                client(ClientRole.CONSUMER).values()))
+                                .toString(),
+                        UTF_8)
+                .toString();
+    }
+
+    public ErrorMode errorMode() {
+        return ErrorMode.of(settings);
+    }
+
+    /** How many bad rows of one message are passed over. */
+    public long skippedRows() {
+        return settings.get(KafkaSettings.SKIPPED_ROWS);
+    }
+
+    public boolean keepsTombstones() {
+        return settings.get(KafkaSettings.KEEP_TOMBSTONES);
+    }
+
+    /** The table's own setting wins over the client property. */
+    public String clientId(ClientRole role) {
+        return client(role)
+                .find(ClientKey.CLIENT_ID)
+                .filter(unused -> !settings.isGiven(KafkaSettings.CLIENT_ID))
+                .orElse(clientId);
+    }
+
+    public boolean startsAtLatest() {
+        String start = client(ClientRole.CONSUMER)
+                .find(ClientKey.AUTO_OFFSET_RESET)
+                .filter(unused -> !settings.isGiven(KafkaSettings.OFFSET_RESET))
+                .orElse(settings.get(KafkaSettings.OFFSET_RESET));
+        return List.of("latest", "largest", "end").contains(start);
+    }
+
+    /** Whether it goes on from the oldest message when its position has stopped being valid. */
+    public boolean acceptsGaps() {
+        return settings.get(KafkaSettings.INVALID_OFFSETS).equals("earliest");
+    }
+
+    public long quorum() {
+        return settings.get(KafkaSettings.QUORUM);
+    }
+
+    public int pollBatchSize() {
+        return settings.get(KafkaSettings.POLL_BATCH_SIZE).intValue();
+    }
+
+    /** Only if it is given. */
+    public Optional<Duration> pollTimeout() {
+        return Optional.of(duration(KafkaSettings.POLL_TIMEOUT))
+                .filter(unused -> settings.isGiven(KafkaSettings.POLL_TIMEOUT));
+    }
+
+    public Duration flushInterval() {
+        return duration(KafkaSettings.FLUSH_INTERVAL);
+    }
+
+    /** To ClickHouse, 0 means the default. */
+    private Duration duration(Setting<Long> setting) {
+        return Duration.ofMillis(settings.get(setting) == 0 ? setting.defaultValue() : settings.get(setting));
+    }
+
+    private static String expand(Setting<String> setting, String text, Macros macros) {
+        String expanded = macros.expand(setting.name(), text);
+        if (expanded.replace(',', ' ').isBlank() && !setting.equals(KafkaSettings.CLIENT_ID)) {
+            throw new PenstockException(BAD_ARGUMENTS, setting.name() + " is empty");
+        }
+        return expanded;
+    }
+
+    static Stream<String> split(String list) {
+        return Arrays.stream(list.split(",", -1))
+                .map(String::strip)
+                .filter(element -> !element.isEmpty())
+                .distinct();
+    }
+
+    static String broker(String given) {
+        Matcher address = BROKER.matcher(given.replaceFirst("(?i)^plaintext://", ""));
+        if (!address.matches()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "Each broker in kafka_broker_list must be host:port, and commas separate them");
+        }
+        return address.group() + (address.group(1) == null ? ":9092" : "");
+    }
+
+    private static String topic(String name) {
+        if (TopicPattern.isPattern(name)) {
+            Predicate<String> unused = TopicPattern.matcher(name);
+        } else if (!TOPIC.matcher(name).matches()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    SqlQuoting.string(name)
+                            + " cannot be a topic: its name has letters, digits, '.', '_' and '-', and commas separate topics");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,319 @@
+package dev.penstock.internal.ingest.consume;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.client.GroupConsumer;
+import dev.penstock.internal.ingest.client.KafkaCluster;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.client.TopicAccessException;
+import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.consume.ConsumerStatus.PartitionStatus;
+import dev.penstock.internal.ingest.consume.ConsumerStatus.State;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.Transactions;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that the group has assigned to one consumer. A partition is claimed once the consumer has read its
+ * position from the store, and only claimed partitions are fetched.
+ */
+final class AssignedPartitions {
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+    private final Transactions transactions;
+    private final InstantSource clock;
+    private final KafkaTable table;
+    private final KafkaCluster broker;
+    private final PositionKeeper positions;
+    private final ConsumerStatistics statistics;
+    private final Countdown groupCommitPause;
+    private final Countdown claimPause;
+    private final AtomicReference<@Nullable TopicMetadata> newMetadata = new AtomicReference<>();
+    private final Set<PartitionId> assigned = new TreeSet<>();
+    private final Map<PartitionId, AssignedPartition> claims = new TreeMap<>();
+
+    /** The last claim on each partition. It outlives a drop, for the partition's status and its isolated message. */
+    private final Map<PartitionId, AssignedPartition> lastClaims = new HashMap<>();
+
+    /** The topics that Kafka has refused, until a claim on them succeeds. */
+    private final Set<String> denied = new HashSet<>();
+
+    private @Nullable TopicMetadata lastMetadata;
+    private Instant assignedAt = Instant.EPOCH;
+    private boolean metGap;
+
+    AssignedPartitions(
+            QueryEnvironment environment,
+            KafkaTable table,
+            KafkaCluster broker,
+            PositionKeeper positions,
+            ConsumerStatistics statistics) {
+        this.transactions = environment.transactions();
+        this.clock = environment.clock();
+        this.table = table;
+        this.broker = broker;
+        this.positions = positions;
+        this.statistics = statistics;
+        this.groupCommitPause = new Countdown(clock);
+        this.claimPause = new Countdown(clock);
+    }
+
+    /** Any thread may call this. */
+    void updateMetadata(TopicMetadata metadata) {
+        newMetadata.set(metadata);
+    }
+
+    void assign(Collection<PartitionId> partitions) {
+        assigned.addAll(partitions);
+        assignedAt = clock.instant();
+        statistics.assigned(assigned);
+    }
+
+    void unassign() {
+        assigned.clear();
+    }
+
+    /** The partitions stay assigned, and are claimed anew from what the store holds. */
+    void drop() {
+        claims.clear();
+    }
+
+    /**
+     * Whether the consumer must drop its open block and read its positions from the store again. It must when a SEEK, a
+     * SKIP or another owner has moved a position. It also must when fresh metadata shows that a topic was created
+     * again, that the broker now gives topic ids, or that a blocked partition may jump over a gap.
+     */
+    boolean areOutdated() {
+        Snapshot latest = transactions.latest();
+        boolean asks = metGap && !hasUncommitted();
+        TopicMetadata metadata = asks ? KafkaCluster.await(broker.metadata()) : newMetadata.getAndSet(null);
+        metGap &= !asks;
+        if (metadata != null) {
+            lastMetadata = metadata;
+            positions.updateMetadata(metadata);
+        }
+        return claims.values().stream()
+                .anyMatch(claim -> claim.isStaleIn(latest) || (metadata != null && isOutdated(claim, metadata)));
+    }
+
+    private boolean isOutdated(AssignedPartition claim, TopicMetadata metadata) {
+        TopicMetadata.Range range = metadata.ranges().get(claim.partition());
+        return claim.isTopicRecreated(metadata.topicIds())
+                || claim.committed()
+                        .lacksTopicId(metadata.topicIds()
+                                .getOrDefault(claim.partition().topic(), ""))
+                || (table.acceptsGaps() && !claim.isReading() && range != null && claim.nextOffset() < range.start());
+    }
+
+    /** Claims the partitions that have no claim, and returns whether there were any. */
+    boolean claimAssigned(GroupConsumer member) {
+        Set<PartitionId> unclaimed = assigned.stream()
+                .filter(partition ->
+                        !claims.containsKey(partition) && (claimPause.isOver() || unavailability(partition) == null))
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (unclaimed.isEmpty()) {
+            return false;
+        }
+        TopicMetadata metadata = KafkaCluster.await(broker.metadata());
+        lastMetadata = metadata;
+        claimPause.start(RETRY_PAUSE);
+        deny(metadata.denied());
+        // Each topic that was refused is tried alone, so that another refusal holds up no other topic.
+        unclaimed.stream()
+                .filter(partition -> !metadata.leaderless().contains(partition)
+                        && !metadata.denied().contains(partition.topic()))
+                .collect(Collectors.groupingBy(
+                        partition -> denied.contains(partition.topic()) ? partition.topic() : "",
+                        TreeMap::new,
+                        Collectors.toCollection(TreeSet::new)))
+                .values()
+                .forEach(partitions -> claim(partitions, metadata, member));
+        return true;
+    }
+
+    private void claim(Set<PartitionId> partitions, TopicMetadata metadata, GroupConsumer member) {
+        try {
+            for (AssignedPartition claim : positions.claim(partitions, metadata, member)) {
+                claims.put(claim.partition(), claim);
+                denied.remove(claim.partition().topic());
+                AssignedPartition last = lastClaims.put(claim.partition(), claim);
+                claim.isolate(last == null ? -1 : last.isolatedOffset());
+                reportBlockage(claim);
+            }
+        } catch (TopicAccessException e) {
+            deny(e.topics());
+        }
+    }
+
+    /** Notes that Kafka refuses the topics, and returns whether any of them still has a claim. */
+    boolean deny(Set<String> topics) {
+        for (String topic : topics) {
+            if (denied.add(topic)) {
+                statistics.blocked(TopicAccessException.explanation(topic), null);
+            }
+        }
+        return claims.keySet().stream().anyMatch(partition -> topics.contains(partition.topic()));
+    }
+
+    /** Why Kafka does not serve the partition, if it does not. */
+    private @Nullable String unavailability(PartitionId partition) {
+        if (denied.contains(partition.topic()) && !claims.containsKey(partition)) {
+            return TopicAccessException.explanation(partition.topic());
+        }
+        return lastMetadata != null && lastMetadata.leaderless().contains(partition)
+                ? TopicMetadata.noLeaderMessage(partition)
+                : null;
+    }
+
+    /** Seeks back to the messages that are due to be tried again. */
+    void resume(GroupConsumer member) {
+        for (AssignedPartition claim : claims.values()) {
+            if (claim.resume()) {
+                claim.seek(member);
+            }
+        }
+    }
+
+    void blockAtGap(PartitionId partition) {
+        find(partition).filter(AssignedPartition::isReading).ifPresent(claim -> {
+            // A partition's start only moves on, so an old answer will do if it is already past the position.
+            TopicMetadata.Range known =
+                    lastMetadata == null ? null : lastMetadata.ranges().get(partition);
+            if (known == null || known.start() <= claim.nextOffset()) {
+                lastMetadata = KafkaCluster.await(broker.metadata());
+                known = lastMetadata.range(partition);
+            }
+            claim.blockAtGap(known);
+            metGap = true;
+            reportBlockage(claim);
+        });
+    }
+
+    void blockAtTruncation(PartitionId partition, GroupConsumer.Divergence divergence) {
+        find(partition).ifPresent(claim -> {
+            if (claim.blockAtTruncation(divergence)) {
+                reportBlockage(claim);
+            }
+        });
+    }
+
+    void blockAtCorruptBatch(PartitionId partition, String cause) {
+        find(partition).filter(AssignedPartition::isReading).ifPresent(claim -> {
+            claim.blockAtCorruptBatch(cause);
+            reportBlockage(claim);
+        });
+    }
+
+    void reportBlockage(AssignedPartition claim) {
+        String blockage = claim.blockage();
+        if (blockage != null) {
+            statistics.blocked(blockage, null);
+        }
+    }
+
+    Optional<AssignedPartition> find(PartitionId partition) {
+        return Optional.ofNullable(claims.get(partition));
+    }
+
+    Stream<AssignedPartition> all() {
+        return claims.values().stream();
+    }
+
+    Stream<AssignedPartition> reading() {
+        return all().filter(AssignedPartition::isReading);
+    }
+
+    /** False too for a claim that has been dropped. */
+    boolean reads(AssignedPartition claim) {
+        return claim.isReading() && claim.equals(claims.get(claim.partition()));
+    }
+
+    boolean hasUncommitted() {
+        return all().anyMatch(AssignedPartition::hasUncommitted);
+    }
+
+    boolean areComplete() {
+        return assigned.stream()
+                .allMatch(partition -> claims.containsKey(partition) || unavailability(partition) != null);
+    }
+
+    boolean areCaughtUp(GroupConsumer member) {
+        return reading().allMatch(claim -> member.isAtEnd(claim.partition()));
+    }
+
+    /**
+     * Whether the open block may have messages of a topic that was deleted and created again. Kafka's client reads on
+     * in such a topic without telling. Topic ids are never reused, so comparing them after the reading is enough.
+     */
+    boolean haveReadRecreatedTopic() {
+        Set<String> topics = all().filter(AssignedPartition::hasUncommitted)
+                .map(claim -> claim.partition().topic())
+                .collect(Collectors.toSet());
+        Map<String, String> ids = KafkaCluster.await(broker.topicIds(topics));
+        return all().anyMatch(claim -> claim.isTopicRecreated(ids));
+    }
+
+    /**
+     * Commits the stored positions to Kafka. Only other tools read those offsets, so a failure is just retried later.
+     */
+    void commitGroupOffsets(GroupConsumer member, boolean isLastChance) {
+        if (isLastChance || groupCommitPause.isOver()) {
+            try {
+                positions.commitGroupOffsets(
+                        all().filter(AssignedPartition::isAheadOfGroupOffset).toList(), member);
+            } catch (PenstockException e) {
+                groupCommitPause.start(RETRY_PAUSE);
+            }
+        }
+    }
+
+    /** @param own the state of the consumer as a whole, with its error. A partition can be worse off */
+    List<PartitionStatus> statuses(State own, String error) {
+        return assigned.stream()
+                .map(partition -> statusOf(partition, own, error))
+                .toList();
+    }
+
+    private PartitionStatus statusOf(PartitionId partition, State own, String ownError) {
+        AssignedPartition claim = claims.get(partition);
+        // A blockage shows once what came before it is committed, so that the position is the bad message's.
+        String blockage = claim == null || claim.hasUncommitted() ? null : claim.blockage();
+        String obstacle = unavailability(partition);
+        String trouble = obstacle != null || claim == null ? obstacle : claim.stall();
+        State state = own;
+        if (trouble != null) {
+            state = State.RETRYING;
+        } else if (own == State.RUNNING) {
+            state = claim == null ? State.STARTING : blockage == null ? State.RUNNING : State.BLOCKED;
+        }
+        AssignedPartition last = lastClaims.get(partition);
+        return new PartitionStatus(
+                partition,
+                lastMetadata == null
+                        ? null
+                        : table.positionKey(lastMetadata.clusterId(), partition.topic(), partition.number()),
+                claim == null ? -1 : claim.version(),
+                state,
+                state == State.WAITING
+                        ? ownError
+                        : Objects.requireNonNullElse(blockage, Objects.requireNonNullElse(trouble, ownError)),
+                last == null ? assignedAt : last.waitingSince());
+    }
+}

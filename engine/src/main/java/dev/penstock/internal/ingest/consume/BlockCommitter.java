@@ -1,0 +1,234 @@
+package dev.penstock.internal.ingest.consume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.config.ErrorMode;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.catalog.OffsetRange;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.write.StageTimer;
+import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.FailureKind;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Takes one block through the views and commits it with its positions. If a view fails on the data, the block is halved
+ * until one message fails alone. That one becomes a dead letter or blocks its partition, and every range that passes is
+ * committed. A block that needs too much memory, or too large a commit, is halved in the same way. A message that
+ * does so alone is not blamed: it stalls its partition, and is tried again.
+ */
+final class BlockCommitter {
+    /**
+     * With a dead letter queue, a range this short is searched for all its bad messages first, and is then one commit.
+     */
+    private static final int LONGEST_SEARCHED_RANGE = 4096;
+
+    private final QueryEnvironment environment;
+    private final KafkaTable table;
+    private final SealedBlock block;
+    private final VersionedPipeline route;
+    private final MessageIndex index;
+    private final AssignedPartitions claims;
+    private final ConsumerStatistics statistics;
+
+    BlockCommitter(
+            QueryEnvironment environment,
+            KafkaTable table,
+            SealedBlock block,
+            AssignedPartitions claims,
+            ConsumerStatistics statistics) {
+        this.environment = environment;
+        this.table = table;
+        this.block = block;
+        this.route = block.route();
+        this.index = block.index();
+        this.claims = claims;
+        this.statistics = statistics;
+    }
+
+    /** Commits all that the claims have read. False if a commit was rejected, after which the positions must be read again. */
+    boolean deliver() {
+        try {
+            return deliver(
+                    block.allMessages(), claims.all().toList(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
+        } catch (PenstockException e) {
+            if (route.isCurrentIn(environment.transactions().latest())) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    /** The finished claims have nothing left beyond these messages, so they move over the offsets that gave no rows. */
+    private boolean deliver(int[] messages, Collection<AssignedPartition> finished, boolean searches) {
+        try {
+            return commit(messages, finished);
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            route.requireCurrentIn(environment.transactions().latest());
+            if (e instanceof DataException bad) {
+                withPin(context -> block.requireCausedByMessages(bad, context));
+            } else if (FailureKind.of(e) != FailureKind.INTERNAL) {
+                throw e;
+            }
+            if (messages.length == 1 && index.rowCount(messages[0]) > 0) {
+                return setAside(messages[0], e) && commit(new int[0], finished);
+            }
+            if (messages.length <= 1) {
+                throw e;
+            }
+            int half = messages.length / 2;
+            if (searches
+                    && e instanceof DataException
+                    && messages.length <= LONGEST_SEARCHED_RANGE
+                    && markBadMessages(messages)) {
+                return deliver(messages, finished, false);
+            }
+            return deliverRange(messages, 0, half, searches)
+                    && deliverRange(messages, half, messages.length, searches)
+                    && commit(new int[0], finished);
+        }
+    }
+
+    private boolean setAside(int message, Throwable failure) {
+        AssignedPartition claim = claim(message);
+        long offset = index.offset(message);
+        if (claim.isSkipped(offset)
+                || (failure instanceof DataException && table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE)) {
+            block.markDead(message, failure);
+            return commit(new int[] {message}, List.of());
+        }
+        if (failure instanceof DataException bad) {
+            claim.blockAtBadMessage(offset, index.timestampMillis(message), bad);
+        } else {
+            claim.stall(offset, index.timestampMillis(message), failure);
+            statistics.failed(requireNonNull(claim.blockage()), failure);
+        }
+        return true;
+    }
+
+    /** False if the search met a failure that only halving gets past. */
+    private boolean markBadMessages(int[] messages) {
+        try {
+            withPin(context -> block.markBadMessages(messages, context));
+            return true;
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            if (FailureKind.of(e) != FailureKind.INTERNAL) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private void withPin(Consumer<QueryContext> search) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
+            statistics
+                    .stopwatch()
+                    .run(StageTimer.Stage.VIEWS, () -> search.accept(environment.context(pin.snapshot())));
+        }
+    }
+
+    /** Leaves out the messages that follow a blamed one in its partition. */
+    private boolean deliverRange(int[] messages, int from, int to, boolean searches) {
+        return deliver(
+                Arrays.stream(messages, from, to)
+                        .filter(message ->
+                                index.offset(message) < claim(message).nextOffset())
+                        .toArray(),
+                List.of(),
+                searches);
+    }
+
+    private boolean commit(int[] messages, Collection<AssignedPartition> finished) {
+        Map<AssignedPartition, Move> moves = moves(messages);
+        finished.stream()
+                .filter(AssignedPartition::hasUncommitted)
+                .forEach(claim -> moves.computeIfAbsent(claim, unused -> new Move()).offset = claim.nextOffset());
+        if (moves.isEmpty()) {
+            return true;
+        }
+        try (Snapshots.Pin pin = environment.transactions().pin();
+                WriteBatch batch = batch(pin.snapshot())) {
+            if (!route.isCurrentIn(pin.snapshot())) {
+                return false;
+            }
+            statistics.stopwatch().run(StageTimer.Stage.VIEWS, () -> block.forward(messages, batch));
+            long rows = moves.values().stream().mapToLong(move -> move.rows).sum();
+            int letters = index.hasAnomalies()
+                    ? new DeadLetters(pin.snapshot())
+                            .add(block, messages, environment.clock().instant(), batch)
+                    : 0;
+            Optional<Snapshot> committed = statistics.timeCommit(
+                    rows,
+                    letters,
+                    () -> batch.commit(
+                            route.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
+                                moves.forEach((claim, move) -> {
+                                    if (move.offset > claim.committed().offset()) {
+                                        transaction.recordOffsets(offsets(claim, move));
+                                    }
+                                    claim.move(transaction, move.offset, move.rows);
+                                });
+                                if (messages.length > 0) {
+                                    StartDelay.endWithCommit(route.pipeline(), transaction);
+                                }
+                            }));
+            committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
+            return committed.isPresent();
+        }
+    }
+
+    private OffsetRange offsets(AssignedPartition claim, Move move) {
+        TableName name = table.table().name();
+        PartitionId partition = claim.partition();
+        return new OffsetRange(
+                new OffsetRange.Source(name.requireDatabase(), name.table(), partition.topic(), partition.number()),
+                claim.committed().offset(),
+                move.offset - 1);
+    }
+
+    private WriteBatch batch(Snapshot snapshot) {
+        return new WriteBatch(
+                route.pipeline(),
+                environment.context(snapshot),
+                () -> route.requireCurrentIn(environment.transactions().latest()),
+                statistics.stopwatch());
+    }
+
+    private AssignedPartition claim(int message) {
+        return claims.find(index.partition(message)).orElseThrow();
+    }
+
+    private Map<AssignedPartition, Move> moves(int[] messages) {
+        Map<AssignedPartition, Move> moves = new LinkedHashMap<>();
+        PartitionId current = null;
+        Move move = new Move();
+        for (int message : messages) {
+            if (!index.partition(message).equals(current)) {
+                current = index.partition(message);
+                move = moves.computeIfAbsent(claim(message), unused -> new Move());
+            }
+            move.offset = index.offset(message) + 1;
+            move.rows += index.rowCount(message);
+        }
+        return moves;
+    }
+
+    /** Where a commit takes one position. */
+    private static final class Move {
+        private long offset;
+        private long rows;
+    }
+}

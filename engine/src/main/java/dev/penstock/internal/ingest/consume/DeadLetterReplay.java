@@ -1,0 +1,171 @@
+package dev.penstock.internal.ingest.consume;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.consume.MessageIndex.Handling;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.lock.TableLocks;
+import dev.penstock.internal.table.merge.PartRows;
+import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.SqlQuoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SYSTEM REPLAY DEAD LETTERS: runs a table's letters through today's definitions. In one commit, those that pass land,
+ * and the parts of the queue that held any are replaced by what is left of them.
+ */
+public final class DeadLetterReplay {
+    private final KafkaTable table;
+    private final BlockBudget budget;
+    private final QueryContext statement;
+
+    public DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContext statement) {
+        this.table = table;
+        this.budget = budget;
+        this.statement = statement;
+    }
+
+    public void run(@Nullable Expression where) {
+        if (statement.catalog().views(table.table().name()).isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "No materialized view reads " + table.table().name() + ", so its letters would go nowhere");
+        }
+        DeadLetters letters = new DeadLetters(statement.snapshot());
+        try (TableLocks.TableLock lock =
+                statement.transactions().lock(Set.of(letters.table().id()))) {
+            lock.awaitMerges();
+            try (Snapshots.Pin pin = statement.transactions().pin()) {
+                QueryContext context = statement.environment().context(pin.snapshot());
+                if (pin.snapshot().version(StoreKey.of(table.table()))
+                        != statement.snapshot().version(StoreKey.of(table.table()))) {
+                    throw Committer.changedMeanwhile();
+                }
+                replay(letters, where, VersionedPipeline.of(table.table().id(), context), context);
+            }
+        }
+    }
+
+    private void replay(
+            DeadLetters letters, @Nullable Expression where, VersionedPipeline route, QueryContext context) {
+        Table queue = letters.table();
+        // A mistake in the condition is refused even where there is no letter.
+        chosen(PartRows.of(queue, List.of(), context), where);
+        List<Part> parts = context.snapshot().parts(queue).stream()
+                .filter(part -> {
+                    PartRows rows = PartRows.of(queue, List.of(part), context);
+                    return context.hasRows(rows.only(chosen(rows, where)).relation());
+                })
+                .toList();
+        if (parts.isEmpty()) {
+            return;
+        }
+        PartRows rows = PartRows.of(queue, parts, context);
+        try (WriteBatch batch = new WriteBatch(route.pipeline(), context)) {
+            OpenBlock block = new OpenBlock(table, route, budget, context);
+            DeadLetterReader pieces = new DeadLetterReader(rows, context);
+            pieces.forEach(chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
+            batch.insertAside(
+                    MergeTree.of(queue).orElseThrow(),
+                    pieces.rest(),
+                    parts.get(0).partition());
+            Committer.require(batch.commit(
+                    route.versions().keySet().stream(),
+                    Optional.empty(),
+                    table.quorum(),
+                    transaction -> parts.forEach(transaction::remove)));
+        }
+    }
+
+    /** A letter some of whose rows have landed is never chosen, since those would land again. */
+    private Term chosen(PartRows rows, @Nullable Expression where) {
+        Table source = table.table();
+        // A name also finds the letters of the table's predecessors, unless one of those lives on under another.
+        String renamed = statement
+                .snapshot()
+                .tablesEverywhere()
+                .filter(other -> KafkaTable.isKafka(other) && !other.name().equals(source.name()))
+                .map(other -> ", '" + other.id() + "'")
+                .collect(Collectors.joining());
+        String own =
+                "rows_kept = 0 AND (table_uuid = '%s' OR (database = %s AND table = %s AND toString(table_uuid) NOT IN (''%s)))"
+                        .formatted(
+                                source.id(),
+                                SqlQuoting.string(source.name().requireDatabase()),
+                                SqlQuoting.string(source.name().table()),
+                                renamed);
+        Expression condition = Parser.expression(Bytes.of(own), Map.of());
+        if (where != null) {
+            Conditions.require(where, rows.resolve(where, statement).type());
+            condition = FunctionCall.of("and", where.place(), condition, where);
+        }
+        return rows.resolve(condition, statement);
+    }
+
+    /** The letters that stay go back into the queue, with today's errors. */
+    private void tryAgain(Block some, DeadLetters letters, OpenBlock block, WriteBatch batch, QueryContext context) {
+        SortedMap<Integer, String> errors = new TreeMap<>();
+        List<Integer> rowOfMessage = new ArrayList<>();
+        try {
+            for (int row = 0; row < some.rowCount(); row++) {
+                boolean full = block.add(letters.partition(some, row), letters.message(some, row), true);
+                if (block.messageCount() > rowOfMessage.size()) {
+                    rowOfMessage.add(row);
+                } else {
+                    errors.put(row, "The message gives no row under the table's present format and settings");
+                }
+                if (full || row == some.rowCount() - 1) {
+                    try (SealedBlock sealed = block.seal()) {
+                        forward(sealed, batch, context)
+                                .forEach((message, error) -> errors.put(rowOfMessage.get(message), error));
+                    }
+                    rowOfMessage.clear();
+                }
+            }
+        } finally {
+            block.release();
+        }
+        batch.insertAside(letters.table(), letters.withErrors(some, errors));
+    }
+
+    /** Returns the errors of the messages that fail. A letter lands whole or stays whole. */
+    private static Map<Integer, String> forward(SealedBlock decoded, WriteBatch batch, QueryContext context) {
+        MessageIndex index = decoded.index();
+        IntFunction<String> error =
+                message -> index.anomalyOf(message).orElseThrow().error();
+        IntStream.range(0, index.size())
+                .filter(message -> index.is(message, Handling.PARTLY_DEAD))
+                .forEach(message -> index.markAnomaly(message, Handling.DEAD, error.apply(message)));
+        decoded.markBadMessages(decoded.allMessages(), context);
+        decoded.forward(decoded.allMessages(), batch);
+        return IntStream.range(0, index.size())
+                .filter(message -> index.is(message, Handling.DEAD))
+                .boxed()
+                .collect(Collectors.toMap(message -> message, error::apply));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.penstock.internal.ingest.consume;
+
+import com.google.common.collect.DiscreteDomain;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.meta.catalog.OffsetRange;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.UnderReplicatedPart;
+import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.write.ViewPipeline;
+import dev.penstock.internal.table.write.WriteBatch;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reports in {@code system.kafka_gaps} the messages whose rows were in a part that had too few copies and is now lost. */
+public final class LostOffsets {
+    private LostOffsets() {}
+
+    /** The commit takes the offsets out of the parts' entries, so that each loss is reported once by all nodes together. */
+    public static void report(QueryEnvironment environment) {
+        Snapshot snapshot = environment.transactions().latest();
+        List<UnderReplicatedPart> lost = snapshot.below(StoreKey.UNDER_REPLICATED).values().stream()
+                .filter(entry -> snapshot.table(entry.file().table()).isPresent())
+                .filter(entry -> !snapshot.keeps(entry.file())
+                        || (environment.parts().isLost(entry.file())
+                                && !entry.offsets().isEmpty()))
+                .toList();
+        if (lost.isEmpty()) {
+            return;
+        }
+        Table gaps = BuiltInTable.GAPS.in(snapshot);
+        try (WriteBatch batch = new WriteBatch(new ViewPipeline(gaps, List.of()), environment.context(snapshot))) {
+            batch.insert(Block.ofRows(
+                    gaps.storedFields(),
+                    rows(lost, environment.clock().instant().getEpochSecond())));
+            batch.commit(
+                    lost.stream().map(entry -> StoreKey.underReplicated(entry.file())),
+                    Optional.empty(),
+                    0,
+                    transaction -> lost.forEach(entry -> {
+                        if (snapshot.keeps(entry.file())) {
+                            transaction.put(StoreKey.underReplicated(entry.file()), entry.withoutOffsets());
+                        } else {
+                            transaction.remove(StoreKey.underReplicated(entry.file()));
+                        }
+                    }));
+        }
+    }
+
+    /** One message can have rows in several parts and tables, so ranges that overlap or touch become one row. */
+    private static List<List<Object>> rows(List<UnderReplicatedPart> lost, long nowSeconds) {
+        Map<OffsetRange.Source, RangeSet<Long>> offsets = new LinkedHashMap<>();
+        lost.stream()
+                .flatMap(entry -> entry.offsets().stream())
+                .forEach(range -> offsets.computeIfAbsent(range.source(), unused -> TreeRangeSet.create())
+                        .add(Range.closed(range.first(), range.last()).canonical(DiscreteDomain.longs())));
+        List<List<Object>> rows = new ArrayList<>();
+        offsets.forEach((source, ranges) -> ranges.asRanges()
+                .forEach(range -> rows.add(List.of(
+                        Bytes.of(source.database()),
+                        Bytes.of(source.table()),
+                        Bytes.of(source.topic()),
+                        (long) source.partition(),
+                        range.lowerEndpoint(),
+                        range.upperEndpoint() - 1,
+                        Bytes.of("lost_part"),
+                        nowSeconds))));
+        return rows;
+    }
+}

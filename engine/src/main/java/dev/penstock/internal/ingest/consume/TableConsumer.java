@@ -1,0 +1,447 @@
+package dev.penstock.internal.ingest.consume;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.client.GroupConsumer;
+import dev.penstock.internal.ingest.client.KafkaCluster;
+import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.client.PartitionId;
+import dev.penstock.internal.ingest.client.PollInterval;
+import dev.penstock.internal.ingest.client.TopicAccessException;
+import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.consume.ConsumerStatus.State;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.write.Backpressure;
+import dev.penstock.internal.table.write.StageTimer;
+import dev.penstock.spi.FailureKind;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer of a Kafka table. It keeps polling through pauses and outages, so it keeps its partitions. Each of those is
+ * in one state, and there are no other transitions:
+ *
+ * <pre>
+ * unclaimed to reading    its position is settled with Kafka, and sought
+ * reading   to reading    a block is committed, and then its offsets are committed to Kafka
+ * reading   to blocked    a message is bad, a batch is corrupt or the offset is gone; what came before it is still committed
+ * blocked   to reading    a message that failed alone, perhaps through no fault of its own, is tried again
+ * any       to unclaimed  a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
+ * any       to unclaimed  Kafka refuses a topic: the open block is committed first, and the other topics are claimed again
+ * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
+ * </pre>
+ *
+ * Dropping a block is always safe, since a new claim starts from what the store holds.
+ */
+public final class TableConsumer implements AutoCloseable {
+    /** Bounds how long DDL and shutdown wait to be noticed. */
+    private static final Duration LONGEST_POLL = Duration.ofMillis(200);
+
+    /** After so long with nothing to do, a consumer counts as idle, and may sleep between polls. */
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(10);
+
+    /** How long a stream that has caught up gathers messages, which bounds the rate of new parts. */
+    private static final Duration LINGER = Duration.ofMillis(100);
+
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+    /** A node that has been without its store for this long leaves its partitions to the others. */
+    private static final Duration LONGEST_OUTAGE = Duration.ofSeconds(5);
+
+    private final QueryEnvironment environment;
+    private final KafkaTable table;
+    private final KafkaCluster broker;
+    private final int index;
+    private final PollInterval polling;
+    private final BlockBudget budget;
+    private final ConsumerStatistics statistics;
+    private final Countdown backoff;
+    private final Countdown linger;
+    private final Countdown flushDeadline;
+    private final Countdown planPause;
+    private final Countdown idleTimer;
+    private final StartDelay startDelay;
+    private final AssignedPartitions claims;
+    private final MessageIntake intake;
+    private @Nullable GroupConsumer member;
+    private boolean joined;
+    private long connectionChanges;
+    private @Nullable Catalog catalog;
+
+    /** Null while the table has no route, and then the route's error says why. */
+    private @Nullable OpenBlock block;
+
+    private String routeError = "";
+    private String outage = "";
+    private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
+
+    public TableConsumer(
+            QueryEnvironment environment,
+            KafkaTable table,
+            KafkaCluster broker,
+            PositionKeeper positions,
+            BlockBudget budget,
+            PollInterval polling,
+            int index) {
+
+        this.environment = environment;
+        this.table = table;
+        this.broker = broker;
+        this.budget = budget;
+        this.polling = polling;
+        this.index = index;
+
+        this.statistics = new ConsumerStatistics(table.table().name().toString(), environment.clock());
+        this.backoff = new Countdown(environment.clock());
+        this.linger = new Countdown(environment.clock());
+        this.flushDeadline = new Countdown(environment.clock());
+
+        this.planPause = new Countdown(environment.clock());
+        this.idleTimer = new Countdown(environment.clock());
+        this.startDelay = new StartDelay(table.table(), environment.clock());
+        this.claims = new AssignedPartitions(environment, table, broker, positions, statistics);
+        this.intake = new MessageIntake(claims, statistics, this::startTimersIfIdle, this::flush);
+    }
+
+    /** Any thread may ask. */
+    public ConsumerStatus status() {
+        return status;
+    }
+
+    /** Any thread may tell it what the topics hold. */
+    public void updateMetadata(TopicMetadata metadata) {
+
+        claims.updateMetadata(metadata);
+    }
+
+    /** Polls once, and commits if a block is due. Returns how long to sleep before the next step. */
+    public Duration step() {
+        guarded(this::followCatalog);
+        guarded(() -> {
+            if (environment.transactions().outage().compareTo(LONGEST_OUTAGE) > 0) {
+                dropBlock();
+                leave();
+            } else if (member == null && backoff.isOver()) {
+                member = broker.join(index, polling, new Listener());
+            }
+        });
+        GroupConsumer current = member;
+        if (current != null) {
+            guarded(this::checkClaims);
+            guarded(() -> claimAssigned(current));
+            publish();
+            guarded(() -> statistics.stopwatch().run(StageTimer.Stage.POLL, () -> poll(current)));
+            guarded(this::flushIfDue);
+            commitGroupOffsets(false);
+            resetIdleTimerIfBusy(current);
+        }
+        publish();
+        return member == null
+                ? LONGEST_POLL
+                : isIdle() ? polling.untilNextPoll(environment.clock().instant()) : Duration.ZERO;
+    }
+
+    /** Connecting counts, since it takes many polls. */
+    private void resetIdleTimerIfBusy(GroupConsumer current) {
+        if (polling.idleSleep().isZero()) {
+            return;
+        }
+        long changes = current.connectionChanges();
+        if (!joined
+                || awaitsViews()
+                || !claims.areComplete()
+                || claims.hasUncommitted()
+                || changes != connectionChanges) {
+            connectionChanges = changes;
+            idleTimer.start(IDLE_AFTER);
+        }
+    }
+
+    private boolean isIdle() {
+        return !polling.idleSleep().isZero() && joined && idleTimer.isOver();
+    }
+
+    private void followCatalog() {
+        Snapshot snapshot = environment.transactions().latest();
+        // Planning also reads tables, so it may fail for a reason that ends without any DDL.
+        if (snapshot.catalog().equals(catalog) && (routeError.isEmpty() || !planPause.isOver())) {
+            return;
+        }
+        catalog = snapshot.catalog();
+        try {
+            // Planned after any DDL, since a view may also read tables that its route does not hold.
+            QueryContext context = environment.context(snapshot);
+            VersionedPipeline route = VersionedPipeline.of(table.table().id(), context);
+            if (!KafkaStorage.table(route.pipeline().table(), context)
+                    .fingerprint()
+                    .equals(table.fingerprint())) {
+                // Its successor is on the way. No block is read under the old settings.
+                dropBlock();
+                block = null;
+            } else if (block == null || !block.route().versions().equals(route.versions())) {
+                dropBlock();
+                block = new OpenBlock(table, route, budget, context);
+            }
+            startDelay.follow(route.pipeline(), snapshot);
+            routeError = "";
+        } catch (PenstockException e) {
+            if (block != null) {
+                dropBlock();
+            }
+            block = null;
+            routeError = e.getMessage();
+            // Only the user's own mistake has to wait for DDL.
+            outage = e.kind() == FailureKind.USER || e.kind() == FailureKind.DATA ? "" : routeError;
+            planPause.start(RETRY_PAUSE);
+            if (!catalog.views(table.table().name()).isEmpty()
+                    && catalog.find(table.table().name()).isPresent()) {
+                statistics.failed(routeError, e);
+            }
+        }
+    }
+
+    private void checkClaims() {
+        if (claims.areOutdated()) {
+            dropBlock();
+        }
+    }
+
+    private void claimAssigned(GroupConsumer current) {
+        if (backoff.isOver() && claims.claimAssigned(current)) {
+            // A backlog may be waiting, which the rare polls of an idle consumer would take long to read.
+            idleTimer.start(IDLE_AFTER);
+            // Committed before the partition shows as running, or a reset of the group to the same offset might be
+            // overruled too.
+            if (claims.reading().anyMatch(claim -> claim.committed().overruled() != null)) {
+                flush();
+            }
+        }
+        claims.resume(current);
+    }
+
+    private void poll(GroupConsumer current) {
+        boolean flows = block != null && !block.route().isStopped() && !awaitsViews() && backoff.isOver();
+        try {
+            current.fetchOnly(
+                    flows ? claims.reading().map(AssignedPartition::partition).collect(Collectors.toSet()) : Set.of());
+            Stream<Duration> waits =
+                    Stream.of(LONGEST_POLL, backoff.remaining(), linger.remaining(), flushDeadline.remaining());
+            if (isIdle()) {
+                // The first takes the last fetch's answer, and the second sends the next.
+                current.poll(Duration.ZERO);
+                current.poll(Duration.ZERO);
+            } else {
+                current.poll(waits.filter(wait -> !wait.isZero())
+                        .min(Comparator.naturalOrder())
+                        .orElseThrow());
+            }
+            statistics.polled();
+        } catch (TopicAccessException e) {
+            if (claims.deny(e.topics())) {
+                flush();
+                dropBlock();
+            }
+        } catch (PenstockException e) {
+            // What was read is sound, and an error that keeps coming back must not keep it from landing.
+            guarded(this::flush);
+            // The client does not recover from every error, and a new one does.
+            dropBlock();
+            leave();
+            throw e;
+        }
+        if (flows && !claims.hasUncommitted() && claims.areComplete() && claims.areCaughtUp(current)) {
+            outage = "";
+            statistics.caughtUp();
+            claims.reading()
+                    .forEach(claim -> claim.waitingSince(environment.clock().millis()));
+        }
+    }
+
+    private boolean awaitsViews() {
+        return block != null
+                && startDelay.isPending(
+                        block.route().pipeline(), environment.transactions().latest());
+    }
+
+    private void startTimersIfIdle() {
+        idleTimer.start(IDLE_AFTER);
+        if (!claims.hasUncommitted()) {
+            linger.start(LINGER);
+            flushDeadline.start(table.flushInterval());
+        }
+    }
+
+    private void flushIfDue() {
+        if (member != null && (flushDeadline.isOver() || (linger.isOver() && claims.areCaughtUp(member)))) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        OpenBlock open = block;
+        if (open == null || !claims.hasUncommitted()) {
+            return;
+        }
+        Map<AssignedPartition, Long> before =
+                claims.all().collect(Collectors.toMap(claim -> claim, AssignedPartition::nextOffset));
+        statistics.decoded(open.messageBytes());
+        if (claims.haveReadRecreatedTopic() || !deliver(open)) {
+            dropBlock();
+            return;
+        }
+        outage = "";
+        statistics.committed();
+        claims.all()
+                .filter(claim -> !Objects.equals(before.get(claim), claim.nextOffset()))
+                .forEach(claims::reportBlockage);
+        backoff.start(Backpressure.delay(
+                open.route().pipeline(), environment.transactions().latest()));
+    }
+
+    private boolean deliver(OpenBlock open) {
+        try (SealedBlock sealed = open.seal()) {
+            boolean committed = new BlockCommitter(environment, table, sealed, claims, statistics).deliver();
+            open.reuse(sealed);
+            return committed;
+        }
+    }
+
+    private void commitGroupOffsets(boolean isLastChance) {
+        if (member != null) {
+            claims.commitGroupOffsets(member, isLastChance);
+        }
+    }
+
+    private void dropBlock() {
+        claims.drop();
+        if (block != null) {
+            block.seal().close();
+        }
+    }
+
+    private void leave() {
+        GroupConsumer leaving = member;
+        member = null;
+        joined = false;
+        claims.unassign();
+        if (leaving != null) {
+            leaving.close();
+        }
+    }
+
+    /** Whatever goes wrong here is no message's fault: the step is given up, and tried again after a pause. */
+    private void guarded(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            recoverFrom(e);
+        }
+    }
+
+    /** Also for whatever a step throws. */
+    public void recoverFrom(Throwable failure) {
+        claims.drop();
+        if (block != null) {
+            block.release();
+        }
+        block = null;
+        catalog = null;
+        outage = failure instanceof PenstockException ? String.valueOf(failure.getMessage()) : failure.toString();
+        statistics.failed(outage, failure);
+        backoff.start(RETRY_PAUSE);
+    }
+
+    private void publish() {
+        State state;
+        String cause = outage;
+        if (!outage.isEmpty()) {
+            state = State.RETRYING;
+        } else if (block == null) {
+            state = routeError.isEmpty() ? State.STARTING : State.WAITING;
+            cause = routeError;
+        } else if (block.route().isStopped()) {
+            state = State.STOPPED;
+        } else if (awaitsViews()) {
+            state = State.AWAITING_VIEWS;
+            cause = startDelay.explanation();
+        } else {
+            state = State.RUNNING;
+        }
+        status = new ConsumerStatus(
+                catalog,
+                member == null ? "" : member.id(),
+                joined,
+                claims.statuses(state, cause),
+                statistics.activity());
+    }
+
+    /** Commits the open block, and leaves the group. */
+    @Override
+    public void close() {
+        guarded(this::finish);
+        guarded(this::leave);
+    }
+
+    private void finish() {
+        flush();
+        commitGroupOffsets(true);
+        dropBlock();
+    }
+
+    private final class Listener implements GroupConsumer.Listener {
+        @Override
+        public void assigned(Collection<PartitionId> partitions) {
+            claims.assign(partitions);
+            joined = true;
+        }
+
+        @Override
+        public void revoked(boolean lost) {
+            guarded(lost ? TableConsumer.this::dropBlock : TableConsumer.this::finish);
+            claims.unassign();
+            joined = false;
+            statistics.revoked();
+            publish();
+        }
+
+        @Override
+        public void fetched(
+                PartitionId partition, List<Message> messages, long nextOffset, @Nullable Integer leaderEpoch) {
+            AssignedPartition claim = claims.find(partition).orElse(null);
+            OpenBlock open = block;
+            if (claim != null && claim.isReading() && open != null) {
+                claim.enterEpoch(leaderEpoch);
+                guarded(() -> statistics
+                        .stopwatch()
+                        .run(StageTimer.Stage.DECODE, () -> intake.receiveFetched(claim, open, messages, nextOffset)));
+            }
+        }
+
+        @Override
+        public void outOfRange(PartitionId partition) {
+            claims.blockAtGap(partition);
+        }
+
+        @Override
+        public void truncated(PartitionId partition, GroupConsumer.Divergence divergence) {
+            claims.blockAtTruncation(partition, divergence);
+        }
+
+        @Override
+        public void corrupt(PartitionId partition, String cause) {
+            claims.blockAtCorruptBatch(partition, cause);
+        }
+    }
+}

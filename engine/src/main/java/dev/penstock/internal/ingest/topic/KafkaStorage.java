@@ -1,0 +1,145 @@
+package dev.penstock.internal.ingest.topic;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.QUERY_NOT_ALLOWED;
+import static dev.penstock.spi.ErrorCode.READONLY;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.ingest.client.KafkaClients;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.KafkaTableFunction;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.RowSink;
+import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.query.ValuesExpressions;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/** The Kafka engine. Its views get the messages of its topics from a stream, and rows that are written to it are sent. */
+public record KafkaStorage(KafkaClients brokers, KafkaConfig config) implements Storage {
+    /** The table's settings, as the context's named collections and the server's config complete them. */
+    public static KafkaTable table(Table table, QueryContext context) {
+        return KafkaTable.of(table, context.snapshot(), config(context));
+    }
+
+    public static KafkaConfig config(QueryContext context) {
+        return context.storages().get(KafkaStorage.class).config;
+    }
+
+    @Override
+    public List<String> engines() {
+        return List.of(KafkaTable.ENGINE);
+    }
+
+    @Override
+    public TableInput read(Table table, boolean isFinal, QueryContext context) {
+        return Storage.withoutFinal(
+                table.name(),
+                isFinal,
+                topics("Direct SELECT from the Kafka table " + table.name(), context)
+                        .unread(table));
+    }
+
+    /** The table function {@code kafka}. */
+    public TableInput read(KafkaTableFunction call, QueryContext context) {
+        return topics("Table function kafka", context).called(call);
+    }
+
+    private TopicInputs topics(String use, QueryContext context) {
+        if (!context.readsTopics()) {
+            throw new PenstockException(
+                    QUERY_NOT_ALLOWED,
+                    use
+                            + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. To keep reading a topic, let a materialized view select from a Kafka table");
+        }
+        if (context.caller().user().readOnly()) {
+            throw new PenstockException(
+                    READONLY, use + " makes the server connect to a broker, which a read-only user cannot ask for");
+        }
+        return new TopicInputs(
+                brokers,
+                config,
+                context.schemas(),
+                new ValuesExpressions(context),
+                context.snapshot(),
+                context.settings());
+    }
+
+    @Override
+    public void write(Table table, Block block, RowSink sink, QueryContext context) {
+        KafkaTable kafka = table(table, context);
+        sink.addMessages(roomBytes ->
+                EncodedMessages.of(brokers, kafka, new MessageEncoder(kafka, context.schemas()).of(block), roomBytes));
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.STREAMING);
+    }
+
+    @Override
+    public EngineClause withNamedSettings(EngineClause clause) {
+        return KafkaTable.withNamedSettings(clause);
+    }
+
+    @Override
+    public void check(Table before, Table table, QueryContext context) {
+        new KafkaTableChecks(context.snapshot(), config).checkChange(before, table, context.settings());
+    }
+
+    @Override
+    public void checkNew(Table table, QueryContext context) {
+        KafkaTableChecks.checkPermissions(table(table, context), context.settings());
+    }
+
+    @Override
+    public void checkRename(Table before, Table renamed, QueryContext context) {
+        KafkaTableChecks.checkRename(table(before, context), table(renamed, context));
+    }
+
+    @Override
+    public void checkViewTarget(Table table, QueryContext context) {
+        MessageEncoder.requireWritable(table(table, context));
+    }
+
+    @Override
+    public void checkPlacement(Table table, Snapshot snapshot, Optional<UUID> replaced) {
+        new KafkaTableChecks(snapshot, config).requireOnePathForGroup(table, replaced);
+    }
+
+    @Override
+    public void checkSharing(Table table, Table other, Snapshot own, Snapshot theirs, String neighbour) {
+        if (!KafkaTable.of(table, own, config)
+                .group()
+                .equals(KafkaTable.of(other, theirs, config).group())) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    neighbour + " and another kafka_group_name. Tables that share positions need one group");
+        }
+    }
+
+    @Override
+    public List<String> pathAndReplica(Table table) {
+        return KafkaTable.pathAndReplica(table);
+    }
+
+    @Override
+    public List<Field> virtualColumns() {
+        return KafkaVirtualColumn.fields();
+    }
+
+    @Override
+    public List<Field> virtualColumnsForViews(Table table, QueryContext context) {
+        return KafkaVirtualColumn.fields(table(table, context));
+    }
+}

@@ -1,5 +1,0 @@
-/** The one package that talks to Kafka. */
-@NullMarked
-package dev.penstock.internal.kafka;
-
-import org.jspecify.annotations.NullMarked;

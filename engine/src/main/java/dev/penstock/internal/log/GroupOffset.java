@@ -1,4 +1,0 @@
-package dev.penstock.internal.log;
-
-/** An offset that Kafka keeps for a consumer group. The metadata says who committed it. */
-public record GroupOffset(long offset, String metadata) {}

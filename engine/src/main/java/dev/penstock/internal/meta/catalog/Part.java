@@ -1,0 +1,88 @@
+package dev.penstock.internal.meta.catalog;
+
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.PartId;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * One Parquet file: sorted rows of one partition. It never changes; a merge makes a new part.
+ *
+ * @param schemaVersion says which of the table's {@link SchemaHistory} the file has
+ * @param firstBlock the start of the range of commits whose rows it holds; the ranges of a partition never overlap
+ * @param level how many merges deep it is; an insert that applies the engine's rule counts as one
+ * @param bounds for pruning; a column that has none here may hold anything
+ * @param holders the nodes that had synced the file when it was committed
+ */
+public record Part(
+        UUID id,
+        UUID table,
+        int schemaVersion,
+        Partition partition,
+        long firstBlock,
+        long lastBlock,
+        int level,
+        long rowCount,
+        FileChecksum contents,
+        long createdMillis,
+        List<Bounds> bounds,
+        List<UUID> holders) {
+
+    /** The least and the greatest value of a column, as a number or as the hexadecimal digits of a string. */
+    public record Bounds(String column, String type, String least, String greatest) {
+        /** All the parts of a table share these names, so pruning compares them without a visit to each copy. */
+        public Bounds {
+            column = column.intern();
+            type = type.intern();
+        }
+    }
+
+    /** The value of the partition key: as an id for names, and as people read it. */
+    public record Partition(String id, String text) {}
+
+    /** The same file, as if it had been inserted as the given block. */
+    public Part asBlock(long block) {
+        return new Part(
+                id,
+                table,
+                schemaVersion,
+                partition,
+                block,
+                block,
+                0,
+                rowCount,
+                contents,
+                createdMillis,
+                bounds,
+                holders);
+    }
+
+    public Part withHolders(List<UUID> hosts) {
+        return new Part(
+                id,
+                table,
+                schemaVersion,
+                partition,
+                firstBlock,
+                lastBlock,
+                level,
+                rowCount,
+                contents,
+                createdMillis,
+                bounds,
+                hosts);
+    }
+
+    public PartId file() {
+        return new PartId(table, id);
+    }
+
+    public long sizeBytes() {
+        return contents.sizeBytes();
+    }
+
+    /** As ClickHouse names parts. */
+    public String name() {
+        return partition.id() + "_" + firstBlock + "_" + lastBlock + "_" + level;
+    }
+}

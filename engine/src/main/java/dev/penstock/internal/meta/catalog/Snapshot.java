@@ -1,0 +1,241 @@
+package dev.penstock.internal.meta.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.meta.store.StoreEntry;
+import dev.penstock.internal.meta.store.StoreOperation;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.PartId;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.PSortedMap;
+import org.pcollections.TreePMap;
+
+/**
+ * Everything that the store held at one moment, as one node sees it. Immutable: a change gives a new snapshot that
+ * shares the rest.
+ */
+public final class Snapshot {
+    private record Versioned(Object value, long version) {}
+
+    private final PSortedMap<String, Versioned> entries;
+    private final UUID hostId;
+    private final List<Table> foreignTables;
+    private final AtomicReference<@Nullable Catalog> catalog;
+
+    /** The lists of parts that have been asked for, by their parent's path. A later snapshot inherits those that still hold. */
+    private final AtomicReference<PMap<String, List<Part>>> ordered;
+
+    private Snapshot(
+            PSortedMap<String, Versioned> entries,
+            UUID hostId,
+            List<Table> borrowed,
+            AtomicReference<@Nullable Catalog> catalog,
+            PMap<String, List<Part>> ordered) {
+        this.ordered = new AtomicReference<>(ordered);
+        this.foreignTables = borrowed;
+        this.entries = entries;
+        this.hostId = hostId;
+        this.catalog = catalog;
+    }
+
+    public static Snapshot empty(UUID host) {
+        return new Snapshot(TreePMap.empty(), host, List.of(), new AtomicReference<>(), HashTreePMap.empty());
+    }
+
+    /** The same moment, as another node sees it. */
+    public Snapshot as(UUID host) {
+        return host.equals(hostId) ? this : new Snapshot(entries, host, List.of(), new AtomicReference<>(), ordered());
+    }
+
+    /** As if another node's table were in this node's catalog too. */
+    public Snapshot withForeignTable(Table table) {
+        return new Snapshot(entries, hostId, List.of(table), new AtomicReference<>(), ordered());
+    }
+
+    public StoreHead head() {
+        return get(StoreKey.HEAD).orElseThrow();
+    }
+
+    public UUID hostId() {
+        return hostId;
+    }
+
+    public Host host() {
+        return get(StoreKey.HOSTS.child(hostId)).orElseThrow();
+    }
+
+    /** By shard and replica. */
+    public List<Host> hosts() {
+        return below(StoreKey.HOSTS).values().stream()
+                .sorted(Comparator.comparing((Host host) -> host.profile().shard())
+                        .thenComparing(host -> host.profile().replica()))
+                .toList();
+    }
+
+    /** The nodes that have a table. */
+    public List<Host> hosts(UUID table) {
+        Set<UUID> ids = get(StoreKey.TABLES.child(table))
+                .orElse(TableReplicas.NONE)
+                .byHost()
+                .keySet();
+        return hosts().stream().filter(host -> ids.contains(host.id())).toList();
+    }
+
+    /** Whether another node has the table too. */
+    public boolean isShared(UUID table) {
+        return get(StoreKey.TABLES.child(table))
+                        .orElse(TableReplicas.NONE)
+                        .byHost()
+                        .size()
+                > 1;
+    }
+
+    /** Empty unless this node has it. */
+    public Optional<Table> table(UUID id) {
+        return get(StoreKey.TABLES.child(id)).map(replicas -> replicas.byHost().get(hostId));
+    }
+
+    /** The tables of all nodes, with a replicated one once for each. */
+    public Stream<Table> tablesEverywhere() {
+        return below(StoreKey.TABLES).values().stream().flatMap(replicas -> replicas.byHost().values().stream());
+    }
+
+    /** This node's, by name. */
+    public Map<String, NamedCollection> collections() {
+        return below(StoreKey.COLLECTIONS).values().stream()
+                .filter(collection -> collection.host().equals(hostId))
+                .collect(Collectors.toMap(NamedCollection::name, collection -> collection));
+    }
+
+    /** The same object for as long as no database, table or named collection changes. */
+    public Catalog catalog() {
+        return requireNonNull(catalog.updateAndGet(known -> known == null ? buildCatalog() : known));
+    }
+
+    private Catalog buildCatalog() {
+        Stream<Table> own = below(StoreKey.TABLES).values().stream()
+                .flatMap(replicas -> Stream.ofNullable(replicas.byHost().get(hostId)));
+        return new Catalog(
+                below(StoreKey.DATABASES).values().stream()
+                        .filter(database -> database.host().equals(hostId))
+                        .toList(),
+                Stream.concat(own, foreignTables.stream()).toList());
+    }
+
+    public <T> Optional<T> get(StoreKey<T> key) {
+        return Optional.ofNullable(entries.get(key.path()))
+                .map(entry -> key.type().cast(entry.value()));
+    }
+
+    public long version(StoreKey<?> key) {
+        Versioned entry = entries.get(key.path());
+        return entry == null ? StoreOperation.ABSENT : entry.version();
+    }
+
+    public <T> Map<StoreKey<T>, T> below(StoreKey<T> parent) {
+        Map<StoreKey<T>, T> found = new LinkedHashMap<>();
+        // '0' is the character after '/'.
+        entries.subMap(parent.path() + "/", parent.path() + "0")
+                .forEach((path, entry) -> found.put(
+                        new StoreKey<>(path, parent.type()), parent.type().cast(entry.value())));
+        return found;
+    }
+
+    /** Oldest first, so that a later row comes later. */
+    public List<Part> parts(Table table) {
+        return inOrder(StoreKey.parts(table.id()));
+    }
+
+    public List<Part> detachedParts(Table table) {
+        return inOrder(StoreKey.detached(table.id()));
+    }
+
+    /** All the parts whose files a table keeps. */
+    public Stream<Part> partsEvenIfDetached(Table table) {
+        return Stream.of(StoreKey.parts(table.id()), StoreKey.detached(table.id()))
+                .flatMap(parent -> below(parent).values().stream());
+    }
+
+    /** All the parts whose files this node keeps. */
+    public Stream<Part> keptParts() {
+        return catalog().tablesEvenIfDetached().stream().flatMap(this::partsEvenIfDetached);
+    }
+
+    public boolean keeps(PartId file) {
+        return table(file.table()).isPresent()
+                && (get(StoreKey.parts(file.table()).child(file.part())).isPresent()
+                        || get(StoreKey.detached(file.table()).child(file.part()))
+                                .isPresent());
+    }
+
+    private List<Part> inOrder(StoreKey<Part> parent) {
+        List<Part> known = ordered().get(parent.path());
+        if (known != null) {
+            return known;
+        }
+        List<Part> parts = below(parent).values().stream()
+                .sorted(Comparator.comparingLong(Part::firstBlock))
+                .toList();
+        if (!parts.isEmpty()) {
+            ordered.updateAndGet(lists -> lists.plus(parent.path(), parts));
+        }
+        return parts;
+    }
+
+    private PMap<String, List<Part>> ordered() {
+        return requireNonNull(ordered.get());
+    }
+
+    /** Each partition's parts, oldest first. */
+    public Collection<List<Part>> partitions(Table table) {
+        return parts(table).stream()
+                .collect(Collectors.groupingBy(part -> part.partition().id(), TreeMap::new, Collectors.toList()))
+                .values();
+    }
+
+    /** The entry that this node's table would make. */
+    public TableReplicas entryWith(Table table) {
+        return get(StoreKey.of(table)).orElse(TableReplicas.NONE).with(hostId, table);
+    }
+
+    public <T> Snapshot with(StoreKey<T> key, T value, long version) {
+        return changed(key, entries.plus(key.path(), new Versioned(requireNonNull(value), version)));
+    }
+
+    public Snapshot with(StoreEntry entry) {
+        StoreKey<?> key = StoreKey.at(entry.path());
+        return changed(
+                key, entries.plus(key.path(), new Versioned(EntryCodec.decode(entry, key.type()), entry.version())));
+    }
+
+    public Snapshot without(String path) {
+        return changed(StoreKey.at(path), entries.minus(path));
+    }
+
+    private Snapshot changed(StoreKey<?> key, PSortedMap<String, Versioned> changed) {
+        boolean defines = key.type() == TableReplicas.class
+                || key.type() == Database.class
+                || key.type() == NamedCollection.class;
+        String parent = key.path().substring(0, Math.max(0, key.path().lastIndexOf('/')));
+        return new Snapshot(
+                changed,
+                hostId,
+                foreignTables,
+                defines ? new AtomicReference<>() : catalog,
+                ordered().minus(parent));
+    }
+}

@@ -1,0 +1,249 @@
+package dev.penstock.internal.meta.catalog;
+
+import static dev.penstock.spi.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.print.PrintStyle;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Statement.Create;
+import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * A table, a view or a dictionary.
+ *
+ * @param name with its database
+ * @param stopped whether SYSTEM STOP holds its consumers
+ * @param dormant whether it has been stopped since a RESTORE. Then it has no consumers, and leaves its group alone
+ */
+public record Table(
+        UUID id,
+        TableName name,
+        Definition definition,
+        SchemaHistory schemas,
+        boolean detached,
+        boolean stopped,
+        boolean dormant,
+        Instant modified,
+        KeeperPlacement placement) {
+
+    static final String INNER_PREFIX = ".inner_id.";
+
+    public Table(UUID id, TableName name, Definition definition, Instant created) {
+        this(id, name, definition, SchemaHistory.FIRST, false, false, false, created, KeeperPlacement.of(id, false));
+    }
+
+    /** The definition is stored as its canonical CREATE statement. */
+    record Stored(
+            UUID id,
+            String statement,
+            SchemaHistory schemas,
+            boolean detached,
+            boolean stopped,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dormant,
+            long modifiedMillis,
+            KeeperPlacement placement) {}
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static Table restore(Stored stored) {
+        Create create = (Create) Parser.statement(stored.statement()).statement();
+        return new Table(
+                stored.id(),
+                create.name(),
+                create.definition(),
+                stored.schemas(),
+                stored.detached(),
+                stored.stopped(),
+                stored.dormant(),
+                Instant.ofEpochMilli(stored.modifiedMillis()),
+                stored.placement());
+    }
+
+    @JsonValue
+    Stored store() {
+        return new Stored(
+                id,
+                DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE),
+                schemas,
+                detached,
+                stopped,
+                dormant,
+                modified.toEpochMilli(),
+                placement);
+    }
+
+    /** This table as it will be after a restart, so that what could not be read back is refused now. */
+    public Table asRestored() {
+        return restore(store());
+    }
+
+    public Table withDefinition(Definition definition) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
+    }
+
+    public Table withName(TableName name) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
+    }
+
+    public Table withSchemas(SchemaHistory schemas) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
+    }
+
+    public Table withModified(Instant modified) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
+    }
+
+    public Table withDetached(boolean detached) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
+    }
+
+    public Table withStopped(boolean stopped) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant && stopped, modified, placement);
+    }
+
+    public Table withDormant(boolean dormant) {
+        return new Table(id, name, definition, schemas, detached, stopped || dormant, dormant, modified, placement);
+    }
+
+    public Table withPlacement(KeeperPlacement placement) {
+        return new Table(id, name, definition, schemas, detached, stopped, dormant, modified, placement);
+    }
+
+    /** This replica with the id and the structure of another. The path and the replica's name stay as it wrote them. */
+    public Table withStructureOf(Table other) {
+        TableDefinition theirs = (TableDefinition) other.definition;
+        EngineClause engine = theirs.engine().replicatedAs(((TableDefinition) definition).engine());
+        return new Table(
+                other.id,
+                name,
+                theirs.withEngine(engine),
+                other.schemas,
+                detached,
+                stopped,
+                dormant,
+                other.modified,
+                placement);
+    }
+
+    public List<ColumnDeclaration> columns() {
+        return definition.columns();
+    }
+
+    /** Those that a query can name. */
+    public List<ColumnDeclaration> readableColumns() {
+        return columns().stream()
+                .filter(column -> !column.has(DefaultKind.EPHEMERAL))
+                .toList();
+    }
+
+    public ColumnDeclaration column(String column) {
+        return columns().stream()
+                .filter(each -> each.name().equals(column))
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "Table " + name + " has no column " + SqlQuoting.name(column)
+                                + Suggestions.hint(
+                                        column,
+                                        columns().stream()
+                                                .map(ColumnDeclaration::name)
+                                                .toList())));
+    }
+
+    public List<Field> storedFields() {
+        return columns().stream()
+                .filter(ColumnDeclaration::isStored)
+                .map(ColumnDeclaration::field)
+                .toList();
+    }
+
+    public boolean isBuiltIn() {
+        return Database.SYSTEM.equals(name.database());
+    }
+
+    public boolean isReplicated() {
+        return definition instanceof TableDefinition table && table.engine().isReplicated();
+    }
+
+    /** Whether the two have a path in common, and engines that make them share what is kept under it. */
+    public boolean sharesPathWith(Table other) {
+        return !placement.path().isEmpty()
+                && placement.path().equals(other.placement.path())
+                && (isReplicated() ? other.isReplicated() : engineName().equals(other.engineName()));
+    }
+
+    /** For a table, as opposed to a view or a dictionary. */
+    public EngineClause engine() {
+        return ((TableDefinition) definition).engine();
+    }
+
+    public String engineName() {
+        if (definition instanceof TableDefinition table) {
+            return table.engine().name();
+        }
+        return definition instanceof ViewDefinition ? "MaterializedView" : is(ObjectKind.VIEW) ? "View" : "Dictionary";
+    }
+
+    public boolean is(ObjectKind subject) {
+        return switch (subject) {
+            case TABLE -> !(definition instanceof DictionaryDefinition);
+            case VIEW -> query().isPresent();
+            case DICTIONARY -> definition instanceof DictionaryDefinition;
+        };
+    }
+
+    /** Present for a view of either kind. */
+    public Optional<Query> query() {
+        if (definition instanceof ViewDefinition view) {
+            return Optional.of(view.query());
+        }
+        return definition instanceof PlainViewDefinition view ? Optional.of(view.query()) : Optional.empty();
+    }
+
+    /** Whether the name is of the kind that holds the rows of a materialized view. */
+    public static boolean isInner(TableName name) {
+        return name.table().startsWith(INNER_PREFIX);
+    }
+
+    /** Present for a materialized view that names no target. */
+    public Optional<TableName> inner() {
+        return target().filter(unused -> ((ViewDefinition) definition).target() == null);
+    }
+
+    /** Present for a materialized view: the table that it writes to. */
+    public Optional<TableName> target() {
+        if (!(definition instanceof ViewDefinition view)) {
+            return Optional.empty();
+        }
+        return Optional.of(view.target() == null ? innerName(name, id) : view.target());
+    }
+
+    public static TableName innerName(TableName view, UUID id) {
+        return new TableName(view.database(), INNER_PREFIX + id);
+    }
+
+    /** Present for a materialized view: the table whose new rows it receives. */
+    public Optional<TableName> source() {
+        return definition instanceof ViewDefinition view ? view.query().firstTable() : Optional.empty();
+    }
+}

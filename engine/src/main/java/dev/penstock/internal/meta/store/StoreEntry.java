@@ -1,0 +1,9 @@
+package dev.penstock.internal.meta.store;
+
+public record StoreEntry(String path, String value, long version) {
+    /** Without the value, which may hold a secret. */
+    @Override
+    public String toString() {
+        return path + " at version " + version;
+    }
+}

@@ -1,5 +1,0 @@
-/** Rules that rewrite a plan into a faster one with the same result. */
-@NullMarked
-package dev.penstock.internal.optimize;
-
-import org.jspecify.annotations.NullMarked;

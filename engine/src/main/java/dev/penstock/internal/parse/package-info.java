@@ -1,5 +1,0 @@
-/** Reads ClickHouse's SQL into syntax trees, by recursive descent. */
-@NullMarked
-package dev.penstock.internal.parse;
-
-import org.jspecify.annotations.NullMarked;

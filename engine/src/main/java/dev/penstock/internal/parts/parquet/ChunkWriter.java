@@ -1,0 +1,157 @@
+package dev.penstock.internal.parts.parquet;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.google.common.io.CountingOutputStream;
+import dev.penstock.internal.base.column.Column;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
+
+/** Encodes and compresses the pages of one Parquet column chunk, and buffers them until the row group is full. */
+final class ChunkWriter {
+    /** Buffers that the chunk writers of one file share, one writer at a time. */
+    record Workspace(ColumnShredder shreds, PageOutput page, PageOutput compressed, ZstdCompressCtx compressor) {}
+
+    private final ParquetSchema.Leaf leaf;
+    private final Workspace workspace;
+    private final ChunkDictionary dictionary;
+    private final PageOutput pages = new PageOutput();
+    private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
+    private final MinMaxStatistics extremesOfFile;
+    private MinMaxStatistics minMax;
+    private long count;
+    private long nullCount;
+    private long uncompressedBytes;
+
+    ChunkWriter(ParquetSchema.Leaf leaf, Workspace workspace) {
+        this.leaf = leaf;
+        this.workspace = workspace;
+        this.dictionary = new ChunkDictionary(leaf.storage());
+        this.minMax = new MinMaxStatistics(leaf.storage());
+        this.extremesOfFile = new MinMaxStatistics(leaf.storage());
+    }
+
+    /** Comes before the pages of each block. */
+    void begin(ColumnShredder.LeafPath strand) {
+        dictionary.begin(strand.values());
+    }
+
+    void addPage(ColumnShredder.LeafPath strand, int[] rows) throws IOException {
+        ColumnShredder shreds = workspace.shreds();
+        shreds.take(strand, rows);
+        int[] places = shreds.valueIndexes();
+        PageOutput page = workspace.page();
+        page.clear();
+        shreds.writeLevels(leaf, page);
+        Encoding encoding = Encoding.RLE_DICTIONARY;
+        if (!mayUseDictionary() || !dictionary.write(strand.values(), places, shreds.scratch(), page)) {
+            encoding = places.length == 0 ? Encoding.PLAIN : PageEncodings.directFor(leaf.storage());
+            writeValues(leaf.storage().toStored(strand.values().take(places)), encoding);
+        }
+        encodings.add(encoding);
+        count += shreds.count();
+        nullCount += shreds.count() - places.length;
+        compress(
+                new PageHeader()
+                        .setType(PageType.DATA_PAGE)
+                        .setData_page_header(new DataPageHeader(shreds.count(), encoding, Encoding.RLE, Encoding.RLE)),
+                pages);
+    }
+
+    /**
+     * DuckDB 2.0 decodes a page of deltas, and a dictionary page that has NULLs or empty arrays, through one buffer, and does
+     * not rewind it between the two. In that order in one chunk, it writes past the buffer: it gives wrong values or crashes.
+     */
+    private boolean mayUseDictionary() {
+        return leaf.presence() == 0 || !encodings.contains(Encoding.DELTA_BINARY_PACKED);
+    }
+
+    private void writeValues(Column stored, Encoding encoding) {
+        PageEncodings.write(stored, leaf.storage(), encoding, workspace.page());
+        if (leaf.depth() == 0) {
+            minMax.add(stored);
+        }
+    }
+
+    private void compress(PageHeader header, OutputStream output) throws IOException {
+        PageOutput page = workspace.page();
+        PageOutput compressed = workspace.compressed();
+        int bound = Math.toIntExact(Zstd.compressBound(page.size()));
+        compressed.reserve(bound);
+        int size = workspace.compressor().compressByteArray(compressed.array(), 0, bound, page.array(), 0, page.size());
+        PageOutput head = new PageOutput();
+        Util.writePageHeader(header.setUncompressed_page_size(page.size()).setCompressed_page_size(size), head);
+        output.write(head.array(), 0, head.size());
+        output.write(compressed.array(), 0, size);
+        uncompressedBytes += head.size() + page.size();
+    }
+
+    long bufferedBytes() {
+        return pages.size();
+    }
+
+    long uncompressedBytes() {
+        return uncompressedBytes;
+    }
+
+    /** Writes the chunk, and starts the next. */
+    ColumnChunk finish(CountingOutputStream file) throws IOException {
+        ColumnMetaData chunk = new ColumnMetaData();
+        long start = file.getCount();
+        Column distinct = dictionary.stored();
+        if (distinct.size() > 0) {
+            workspace.page().clear();
+            writeValues(distinct, Encoding.PLAIN);
+            encodings.add(Encoding.PLAIN);
+            compress(
+                    new PageHeader()
+                            .setType(PageType.DICTIONARY_PAGE)
+                            .setDictionary_page_header(new DictionaryPageHeader(distinct.size(), Encoding.PLAIN)),
+                    file);
+            chunk.setDictionary_page_offset(start);
+        }
+        chunk.setData_page_offset(file.getCount());
+        file.write(pages.array(), 0, pages.size());
+        chunk.setType(leaf.storage().physical())
+                .setEncodings(List.copyOf(encodings))
+                .setPath_in_schema(leaf.path())
+                .setCodec(CompressionCodec.ZSTD)
+                .setNum_values(count)
+                .setTotal_uncompressed_size(uncompressedBytes)
+                .setTotal_compressed_size(file.getCount() - start);
+        if (leaf.depth() == 0) {
+            chunk.setStatistics(minMax.toStatistics(nullCount));
+            extremesOfFile.add(minMax);
+        }
+        clear();
+        return new ColumnChunk(0).setMeta_data(chunk);
+    }
+
+    /** The least and the greatest value of the finished chunks. */
+    Optional<Column> minMax() {
+        return extremesOfFile.stored().map(leaf.storage()::fromStored);
+    }
+
+    private void clear() {
+        dictionary.clear();
+        pages.clear();
+        encodings.retainAll(Set.of(Encoding.RLE));
+        minMax = new MinMaxStatistics(leaf.storage());
+        count = 0;
+        nullCount = 0;
+        uncompressedBytes = 0;
+    }
+}

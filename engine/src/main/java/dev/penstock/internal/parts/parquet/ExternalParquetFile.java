@@ -1,0 +1,88 @@
+package dev.penstock.internal.parts.parquet;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.penstock.internal.base.type.Field;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+
+/**
+ * Makes a copy of another writer's Parquet file fit for DuckDB. DuckDB refuses a whole file for one column that it cannot
+ * describe, even if no query asks for that column. So the copy gets a new footer, which names only what is wanted.
+ */
+public final class ExternalParquetFile {
+    private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+    private static final int TRAILER_BYTES = Integer.BYTES + MAGIC.length;
+
+    /** The footer is held in the heap, where it takes about ten times as much. */
+    private static final int FOOTER_MEBIBYTES = 64;
+
+    private ExternalParquetFile() {}
+
+    /**
+     * Appends to the file.
+     *
+     * @param wanted the columns to keep the fields for, or nothing to keep all
+     * @param checkpoint runs before each page that is written, and throws to give up
+     * @throws IOException if the file is damaged
+     */
+    public static void adapt(Path path, Optional<List<Field>> wanted, Runnable checkpoint) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+            FileMetaData footer = readFooter(file);
+            SchemaNode whole = SchemaNode.of(footer.getSchema());
+            SchemaNode kept = wanted.map(whole::narrowedTo).orElse(whole);
+            List<SchemaNode> leaves = kept.leaves();
+            for (RowGroup group : footer.getRow_groups()) {
+                List<ColumnChunk> chunks = leaves.stream()
+                        .map(leaf -> group.getColumns().get(leaf.column()))
+                        .toList();
+                group.setColumns(chunks).unsetSorting_columns();
+                for (int i = 0; i < leaves.size(); i++) {
+                    ByteStreamSplitRewriter.rewrite(chunks.get(i), leaves.get(i), file, checkpoint);
+                }
+            }
+            // Both may describe columns that are gone, and reading all rows needs neither.
+            footer.unsetColumn_orders();
+            footer.unsetKey_value_metadata();
+            appendFooter(footer.setSchema(kept.elements()), file);
+        }
+    }
+
+    private static FileMetaData readFooter(RandomAccessFile file) throws IOException {
+        byte[] magic = new byte[MAGIC.length];
+        int length = 0;
+        if (file.length() >= TRAILER_BYTES) {
+            file.seek(file.length() - TRAILER_BYTES);
+            length = Integer.reverseBytes(file.readInt());
+            file.readFully(magic);
+        }
+        if (!Arrays.equals(magic, MAGIC) || length <= 0 || length > file.length() - TRAILER_BYTES) {
+            throw new IOException("it does not end with the footer of a file that is not encrypted");
+        }
+        if (length > FOOTER_MEBIBYTES << 20) {
+            throw new IOException("its footer is larger than the limit of " + FOOTER_MEBIBYTES + " MiB");
+        }
+        file.seek(file.length() - TRAILER_BYTES - length);
+        return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())), length);
+    }
+
+    private static void appendFooter(FileMetaData footer, RandomAccessFile file) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Util.writeFileMetaData(footer, bytes);
+        file.seek(file.length());
+        file.write(bytes.toByteArray());
+        file.writeInt(Integer.reverseBytes(bytes.size()));
+        file.write(MAGIC);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.penstock.internal.parts.parquet;
+
+import static dev.penstock.spi.ErrorCode.CORRUPTED_DATA;
+
+import com.github.luben.zstd.ZstdDecompressCtx;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.plan.BlockSource;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Reads all the rows of a file of {@link ParquetWriter}, a page at a time. Queries, and other files, are left to DuckDB. */
+public final class ParquetReader implements BlockSource {
+    private static final int TRAILER_BYTES = 8;
+
+    private final Path path;
+    private final List<Field> fields;
+    private final ParquetSchema layout;
+    private final Iterator<RowGroup> groups;
+    private @Nullable RandomAccessFile file;
+    private @Nullable ZstdDecompressCtx decompressor;
+    private List<ChunkReader> chunks = List.of();
+
+    private ParquetReader(Path path, List<Field> fields, ParquetSchema layout, List<RowGroup> groups) {
+        this.path = path;
+        this.fields = fields;
+        this.layout = layout;
+        this.groups = groups.iterator();
+    }
+
+    /** Nothing unless that writer wrote just these fields. Nothing is held open before the first block is asked for. */
+    public static Optional<ParquetReader> of(Path path, List<Field> fields) {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            FileMetaData footer = footer(file);
+            ParquetSchema layout = new ParquetSchema(fields);
+            return ParquetWriter.CREATOR.equals(footer.getCreated_by())
+                            && footer.getSchema().equals(layout.elements())
+                    ? Optional.of(new ParquetReader(path, fields, layout, footer.getRow_groups()))
+                    : Optional.empty();
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
+    }
+
+    static FileMetaData footer(RandomAccessFile file) throws IOException {
+        file.seek(file.length() - TRAILER_BYTES);
+        int length = Integer.reverseBytes(file.readInt());
+        file.seek(file.length() - TRAILER_BYTES - length);
+        return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())));
+    }
+
+    @Override
+    public Optional<Block> next() {
+        try {
+            if (chunks.isEmpty() || !chunks.get(0).hasPage()) {
+                if (!groups.hasNext()) {
+                    return Optional.empty();
+                }
+                begin(groups.next().getColumns());
+            }
+            List<ColumnAssembler.Page> pages = new ArrayList<>();
+            for (ChunkReader chunk : chunks) {
+                pages.add(chunk.nextPage());
+            }
+            return Optional.of(ColumnAssembler.of(fields, pages));
+        } catch (IOException | RuntimeException e) {
+            throw unreadable(path, e);
+        }
+    }
+
+    private void begin(List<ColumnChunk> columns) throws IOException {
+        file = file == null ? new RandomAccessFile(path.toFile(), "r") : file;
+        decompressor = decompressor == null ? new ZstdDecompressCtx() : decompressor;
+        chunks = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            chunks.add(new ChunkReader(layout.leaves().get(i), columns.get(i).getMeta_data(), file, decompressor));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (decompressor != null) {
+            decompressor.close();
+        }
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
+    }
+
+    static PenstockException unreadable(Path path, Exception cause) {
+        return new PenstockException(
+                CORRUPTED_DATA, "A part cannot be read: " + path + ": " + cause.getMessage(), cause);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.penstock.internal.parts.parquet;
+
+import com.google.common.collect.Iterables;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.NullableColumn;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.SchemaElement;
+
+/** Maps a table's columns to a Parquet schema. An array or a map becomes a list, and a tuple becomes a group. */
+final class ParquetSchema {
+    /**
+     * @param depth the number of arrays that it is in
+     * @param presence the definition level of a value that is there: one for each array and each Nullable on its path
+     */
+    record Leaf(List<String> path, PhysicalType storage, int depth, int presence) {}
+
+    private final List<SchemaElement> elements = new ArrayList<>();
+    private final List<Leaf> leaves = new ArrayList<>();
+
+    private final List<String> names;
+
+    ParquetSchema(List<Field> fields) {
+        names = storedNames(fields);
+        elements.add(new SchemaElement("schema").setNum_children(fields.size()));
+        addAll(fields, List.of(), 0, 0);
+    }
+
+    List<SchemaElement> elements() {
+        return elements;
+    }
+
+    List<Leaf> leaves() {
+        return leaves;
+    }
+
+    /** The index of the leaf of a column that is no container. */
+    int leafOf(int column) {
+        List<String> path = List.of(names.get(column));
+        return Iterables.indexOf(leaves, leaf -> leaf.path().equals(path));
+    }
+
+    private void addAll(List<Field> fields, List<String> parent, int depth, int level) {
+        List<String> stored = storedNames(fields);
+        for (int i = 0; i < fields.size(); i++) {
+            add(stored.get(i), fields.get(i).type(), parent, depth, level);
+        }
+    }
+
+    private void add(String name, Type declared, List<String> parent, int depth, int level) {
+        Type type = declared.storageType();
+        List<String> path = below(parent, name);
+        boolean isOptional = Column.of(declared) instanceof NullableColumn;
+        FieldRepetitionType repetition = isOptional ? FieldRepetitionType.OPTIONAL : FieldRepetitionType.REQUIRED;
+        int presence = level + (isOptional ? 1 : 0);
+        if (type.bare() instanceof TupleType tuple) {
+            elements.add(group(name, repetition, tuple.elements().size()));
+            addAll(tuple.fields(), path, depth, presence);
+        } else if (type.isContainer()) {
+            elements.add(group(name, FieldRepetitionType.REQUIRED, 1).setConverted_type(ConvertedType.LIST));
+            elements.add(group("list", FieldRepetitionType.REPEATED, 1));
+            add("element", Types.element(type), below(path, "list"), depth + 1, level + 1);
+        } else {
+            Leaf leaf = new Leaf(path, PhysicalType.of(type.bare()), depth, presence);
+            elements.add(leaf.storage().describe(name).setRepetition_type(repetition));
+            leaves.add(leaf);
+        }
+    }
+
+    private static List<String> storedNames(List<Field> fields) {
+        return StoredNames.of(fields.stream().map(Field::name).toList());
+    }
+
+    private static SchemaElement group(String name, FieldRepetitionType repetition, int children) {
+        return new SchemaElement(name).setRepetition_type(repetition).setNum_children(children);
+    }
+
+    private static List<String> below(List<String> parent, String name) {
+        return Stream.concat(parent.stream(), Stream.of(name)).toList();
+    }
+}

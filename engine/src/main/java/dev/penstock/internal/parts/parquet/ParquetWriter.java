@@ -1,0 +1,194 @@
+package dev.penstock.internal.parts.parquet;
+
+import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.util.Native;
+import com.google.common.io.CountingOutputStream;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.setting.MemoryBudget;
+import dev.penstock.internal.base.type.Field;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.Util;
+
+/**
+ * Writes one Parquet file, which it does not sync. The pages of all leaves end at the same rows, so {@link ParquetReader}
+ * needs only one page of each in memory.
+ */
+public final class ParquetWriter implements AutoCloseable {
+    /** A writer that lays pages out in another way must give another name. */
+    static final String CREATOR = "penstock version 1";
+
+    /** About what the rows of one page take as a block, in all columns together. */
+    public static final int PAGE_BYTES = 2 << 20;
+
+    private static final int PAGE_ROWS = 16_384;
+    private static final int GROUP_ROWS = 122_880;
+    private static final long GROUP_BYTES = 32L << 20;
+
+    static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+
+    private final Path path;
+    private final ParquetSchema layout;
+    private final CountingOutputStream file;
+    private final ChunkWriter.Workspace workspace;
+    private final List<ChunkWriter> chunks;
+    private final List<RowGroup> groups = new ArrayList<>();
+    private int groupRows;
+
+    public ParquetWriter(Path path, List<Field> fields) {
+        this.path = path;
+        this.layout = new ParquetSchema(fields);
+        try {
+            file = new CountingOutputStream(new BufferedOutputStream(new FileOutputStream(path.toFile()), 64 << 10));
+            file.write(MAGIC);
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+        workspace =
+                new ChunkWriter.Workspace(new ColumnShredder(), new PageOutput(), new PageOutput(), newCompressor());
+        chunks = layout.leaves().stream()
+                .map(leaf -> new ChunkWriter(leaf, workspace))
+                .toList();
+    }
+
+    /** Every reader checks a page's checksum, so that a merge cannot copy damage into a part that looks sound. */
+    static ZstdCompressCtx newCompressor() {
+        return new ZstdCompressCtx().setLevel(1).setChecksum(true);
+    }
+
+    /** The compressor unpacks its library at its first use. That fails for good if the disk is full by then. */
+    public static void loadCompressor() {
+        Native.load();
+    }
+
+    public void write(Block block) {
+        write(block, IntStream.range(0, block.rowCount()).toArray());
+    }
+
+    /** Adds some rows of a block, in the given order. */
+    public void write(Block block, int[] rows) {
+        List<ColumnShredder.LeafPath> strands = ColumnShredder.LeafPath.allOf(block);
+        long[] rowBytes = new long[block.rowCount()];
+        for (int i = 0; i < chunks.size(); i++) {
+            chunks.get(i).begin(strands.get(i));
+            strands.get(i).addVaryingBytes(rowBytes);
+        }
+        // A power of two, so that DuckDB's vectors do not straddle pages.
+        int pageRows = Integer.highestOneBit(
+                (int) Math.min(PAGE_ROWS, 1 + (long) PAGE_BYTES * block.rowCount() / (1 + block.sizeBytes())));
+        try {
+            for (int from = 0; from < rows.length; ) {
+                int size =
+                        Math.min(rows.length - from, Math.min(pageRows - groupRows % pageRows, GROUP_ROWS - groupRows));
+                // Sorting may bring a block's few large rows together.
+                while (size > 1 && sum(rowBytes, rows, from, from + size) > 2L * PAGE_BYTES) {
+                    size /= 2;
+                }
+                addPages(strands, Arrays.copyOfRange(rows, from, from + size));
+                from += size;
+            }
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    private static long sum(long[] rowBytes, int[] rows, int from, int to) {
+        long total = 0;
+        for (int i = from; i < to; i++) {
+            total += rowBytes[rows[i]];
+        }
+        return total;
+    }
+
+    private void addPages(List<ColumnShredder.LeafPath> strands, int[] rows) throws IOException {
+        for (int i = 0; i < chunks.size(); i++) {
+            chunks.get(i).addPage(strands.get(i), rows);
+        }
+        groupRows += rows.length;
+        if (groupRows == GROUP_ROWS
+                || groupBytes() >= GROUP_BYTES
+                || chunks.stream().mapToLong(ChunkWriter::bufferedBytes).sum() >= MemoryBudget.ROW_GROUP.bytes()) {
+            endGroup();
+        }
+    }
+
+    private long groupBytes() {
+        return chunks.stream().mapToLong(ChunkWriter::uncompressedBytes).sum();
+    }
+
+    private void endGroup() throws IOException {
+        long sizeBytes = groupBytes();
+        List<ColumnChunk> columns = new ArrayList<>();
+        for (ChunkWriter chunk : chunks) {
+            columns.add(chunk.finish(file));
+        }
+        groups.add(new RowGroup(columns, sizeBytes, groupRows));
+        groupRows = 0;
+    }
+
+    /** Returns the number of rows. */
+    public long finish() {
+        try {
+            if (groupRows > 0) {
+                endGroup();
+            }
+            long rowCount = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+            writeFooter(
+                    new FileMetaData(2, layout.elements(), rowCount, groups)
+                            .setCreated_by(CREATOR)
+                            .setColumn_orders(
+                                    Collections.nCopies(chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),
+                    file);
+            file.flush();
+            return rowCount;
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    static void writeFooter(FileMetaData metadata, OutputStream file) throws IOException {
+        PageOutput footer = new PageOutput();
+        Util.writeFileMetaData(metadata, footer);
+        footer.writeFixed(footer.size(), Integer.BYTES);
+        footer.write(MAGIC);
+        file.write(footer.array(), 0, footer.size());
+    }
+
+    /** The least and the greatest value of a finished file's column that is no container, unless they are long strings. NULL is left out. */
+    public Optional<Column> minMax(int column) {
+        return chunks.get(layout.leafOf(column)).minMax();
+    }
+
+    @Override
+    public void close() {
+        workspace.compressor().close();
+        try {
+            file.close();
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+    }
+
+    private PenstockException unwritable(IOException cause) {
+        return new PenstockException(CANNOT_WRITE_TO_FILE, "Cannot write " + path + ": " + cause.getMessage(), cause);
+    }
+}

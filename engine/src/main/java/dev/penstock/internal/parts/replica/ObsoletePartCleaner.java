@@ -1,0 +1,175 @@
+package dev.penstock.internal.parts.replica;
+
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.commit.PendingFiles;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.parts.disk.PartFiles;
+import dev.penstock.spi.PartId;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+
+/**
+ * Deletes the part files that no snapshot, reader or peer needs any more. It knows each file in one of these states:
+ *
+ * <pre>
+ * awaiting commit to tracked   a snapshot names it, or this node's entry has revoked its receipt
+ * tracked         to obsolete  the latest snapshot does not name it
+ * obsolete        to tracked   a snapshot names it again
+ * obsolete        to deleted   no reader holds an older snapshot, and the peers have had time to fetch it
+ * </pre>
+ *
+ * A file awaits a commit if a peer has sent it, whose commit may still count on it, or if it was here at the start.
+ */
+public final class ObsoletePartCleaner {
+    private static final Duration PEERS_GRACE = Duration.ofSeconds(10);
+    private static final Duration RECEIPT_LIFETIME = Duration.ofMinutes(10);
+    private static final long LEFT_OVER = -1;
+
+    /** Each start begins this far beyond the last, which revokes all the receipts of that one. */
+    public static final long RECEIPTS_PER_PROCESS = 1L << 36;
+
+    private record Receipt(long receipt, Instant time) {}
+
+    private record ObsoleteSince(long commit, Instant time) {}
+
+    private final Snapshots snapshots;
+    private final PartFiles files;
+    private final InstantSource clock;
+    private final Map<PartId, Receipt> awaitingCommit = new ConcurrentHashMap<>();
+    private final Set<PartId> tracked = ConcurrentHashMap.newKeySet();
+    private final Map<PartId, ObsoleteSince> obsolete = new HashMap<>();
+    private final Set<UUID> directories = new HashSet<>();
+    private final AtomicLong lastReceipt = new AtomicLong();
+    private long sweptCommit = -1;
+
+    public ObsoletePartCleaner(Snapshots snapshots, PartFiles files, InstantSource clock) {
+        this.snapshots = snapshots;
+        this.files = files;
+        this.clock = clock;
+        files.list().forEach(file -> awaitingCommit.put(file, new Receipt(LEFT_OVER, clock.instant())));
+        confirm(snapshots.latest());
+        snapshots.listen(() -> confirm(snapshots.latest()));
+    }
+
+    /** Hands new files to a commit. Those that it makes parts are tracked from then on, and the others are deleted. */
+    public PendingFiles pending(List<PartId> newFiles) {
+        return new PendingFiles() {
+            @Override
+            public void settle(Snapshot outcome) {
+                for (PartId file : newFiles) {
+                    if (outcome.keeps(file)) {
+                        tracked.add(file);
+                    } else {
+                        files.delete(file);
+                    }
+                }
+            }
+
+            @Override
+            public void discard() {
+                newFiles.forEach(files::delete);
+            }
+        };
+    }
+
+    /**
+     * Numbers a file that a peer is copying here. The peer's commit may count on the copy as long as that receipt is
+     * not below the lowest receipt in this node's entry, so the file stays until then.
+     */
+    public synchronized long issueReceipt(PartId file) {
+        long lowest = snapshots.latest().host().lowestReceipt();
+        long receipt = lastReceipt.updateAndGet(last -> Math.max(last + 1, lowest));
+        obsolete.remove(file);
+        tracked.remove(file);
+        awaitingCommit.put(file, new Receipt(receipt, clock.instant()));
+        return receipt;
+    }
+
+    private void confirm(Snapshot published) {
+        awaitingCommit.keySet().stream().filter(published::keeps).toList().forEach(this::release);
+    }
+
+    private void release(PartId file) {
+        tracked.add(file);
+        awaitingCommit.remove(file);
+    }
+
+    /** If some copies have waited too long for their commits, the lowest receipt to store in order to revoke them. */
+    public OptionalLong nextLowestReceipt() {
+        Instant limit = clock.instant().minus(RECEIPT_LIFETIME);
+        long lowest = snapshots.latest().host().lowestReceipt();
+        return awaitingCommit.values().stream()
+                .filter(issued -> issued.time().isBefore(limit) && issued.receipt() >= lowest)
+                .mapToLong(issued -> issued.receipt() + 1)
+                .max();
+    }
+
+    public synchronized void sweep() {
+        // A file that is tracked after this copy was taken may be newer than the snapshot.
+        List<PartId> known = new ArrayList<>(tracked);
+        Snapshot latest = snapshots.latest();
+        if (latest.head().commit() == sweptCommit && obsolete.isEmpty() && awaitingCommit.isEmpty()) {
+            return;
+        }
+        sweptCommit = latest.head().commit();
+        confirm(latest);
+        Set<PartId> kept = latest.keptParts().map(Part::file).collect(Collectors.toSet());
+        known.addAll(revoke(latest, kept));
+        Instant now = clock.instant();
+        Instant limit = latest.hosts().size() > 1 ? now.minus(PEERS_GRACE) : now;
+        long oldestRead = snapshots.oldestCommit();
+        obsolete.keySet().removeAll(kept);
+        for (PartId file : known) {
+            directories.add(file.table());
+            if (!kept.contains(file)) {
+                ObsoleteSince absence = obsolete.computeIfAbsent(file, unused -> new ObsoleteSince(sweptCommit, now));
+                if (absence.commit() <= oldestRead && !absence.time().isAfter(limit)) {
+                    files.delete(file);
+                    obsolete.remove(file);
+                    tracked.remove(file);
+                }
+            }
+        }
+        deleteDirectories(latest);
+    }
+
+    /**
+     * A file that was here at the start may be the last copy of some rows, so it stays while its table lacks a part.
+     */
+    private List<PartId> revoke(Snapshot latest, Set<PartId> kept) {
+        Set<UUID> incomplete = kept.stream()
+                .filter(file -> !tracked.contains(file))
+                .map(PartId::table)
+                .collect(Collectors.toSet());
+        List<PartId> revoked = awaitingCommit.entrySet().stream()
+                .filter(entry -> entry.getValue().receipt() < latest.host().lowestReceipt())
+                .filter(entry -> entry.getValue().receipt() != LEFT_OVER
+                        || !incomplete.contains(entry.getKey().table()))
+                .map(Map.Entry::getKey)
+                .toList();
+        revoked.forEach(this::release);
+        return revoked;
+    }
+
+    private void deleteDirectories(Snapshot latest) {
+        Set<UUID> occupied = obsolete.keySet().stream().map(PartId::table).collect(Collectors.toSet());
+        List<UUID> gone = directories.stream()
+                .filter(table -> latest.table(table).isEmpty() && !occupied.contains(table))
+                .toList();
+        gone.forEach(files::deleteDirectory);
+        gone.forEach(directories::remove);
+    }
+}

@@ -1,0 +1,176 @@
+package dev.penstock.internal.parts.replica;
+
+import static dev.penstock.spi.ErrorCode.ABORTED;
+import static dev.penstock.spi.ErrorCode.TABLE_WAS_NOT_DROPPED;
+import static dev.penstock.spi.ErrorCode.TIMEOUT_EXCEEDED;
+import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.commit.PendingFiles;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.Host;
+import dev.penstock.spi.PartId;
+import dev.penstock.spi.Peers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Copies new parts to other replicas before they are committed. Otherwise one dead disk could lose rows whose Kafka
+ * offsets have already been committed.
+ */
+public final class PartCopier {
+    private final LocalParts parts;
+    private final Peers peers;
+    private final PeerHealth health;
+    private final int minimum;
+    private final UnderReplication underReplication;
+
+    /** With fewer than the minimum of replicas in reach, commits go on with the copies that they can get. */
+    public PartCopier(Committer committer, LocalParts parts, Peers peers, PeerHealth health, int minimum) {
+        this.parts = parts;
+        this.peers = peers;
+        this.health = health;
+        this.minimum = minimum;
+        this.underReplication = new UnderReplication(committer, parts, minimum);
+    }
+
+    public UnderReplication underReplication() {
+        return underReplication;
+    }
+
+    public PendingFiles pending(List<NewPart> newFiles) {
+        return parts.cleaner().pending(newFiles.stream().map(NewPart::id).toList());
+    }
+
+    /** Syncs the files here and copies them to peers. Returns the step that records their holders in the commit. */
+    public Consumer<Transaction> syncAndCopy(List<NewPart> newFiles, ReplicationPolicy policy, Snapshot snapshot) {
+        parts.files().sync(newFiles.stream().map(NewPart::id).toList());
+        Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
+        newFiles.stream()
+                .filter(file -> file.rowCount() > 0)
+                .forEach(file -> receipts.put(file.id(), send(file, policy, snapshot)));
+        return transaction -> receipts.forEach((file, given) -> {
+            List<UUID> holders = new ArrayList<>(List.of(snapshot.hostId()));
+            given.forEach((peer, receipt) -> transaction
+                    .snapshot()
+                    .get(StoreKey.HOSTS.child(peer))
+                    .filter(host -> receipt >= host.lowestReceipt())
+                    .ifPresent(host -> holders.add(peer)));
+            if (holders.size() < Math.min(1 + given.size(), wanted(file, policy, snapshot))) {
+                throw new PenstockException(
+                        ABORTED, "A replica restarted before its copy was committed. Nothing was stored. Try again");
+            }
+            transaction.recordHolders(file, holders);
+        });
+    }
+
+    private long wanted(PartId file, ReplicationPolicy policy, Snapshot snapshot) {
+        return Math.max(minimum, policy.required(snapshot.hosts(file.table()).size()));
+    }
+
+    private Map<UUID, Long> send(NewPart file, ReplicationPolicy policy, Snapshot snapshot) {
+        List<Host> replicas = snapshot.hosts(file.table());
+        Map<UUID, Long> receipts = new HashMap<>();
+        for (Host peer : inOrder(replicas, snapshot.hostId())) {
+            if ((policy.toAll() || 1 + receipts.size() < wanted(file.id(), policy, snapshot))
+                    && health.isWorthAsking(peer)) {
+                send(peer, file.id(), file.contents()).ifPresent(receipt -> receipts.put(peer.id(), receipt));
+            }
+        }
+        long required = policy.required(replicas.size());
+        if (1 + receipts.size() < required
+                && snapshot.table(file.table()).filter(Table::isReplicated).isPresent()) {
+            throw new PenstockException(
+                    TOO_FEW_LIVE_REPLICAS,
+                    "insert_quorum needs %d copies, and only %d replicas could store one. Nothing was stored"
+                            .formatted(required, 1 + receipts.size()));
+        }
+        return receipts;
+    }
+
+    /** Each node starts with the replica after itself, which shares out the work. */
+    private List<Host> inOrder(List<Host> replicas, UUID own) {
+        List<Host> others = new ArrayList<>(replicas);
+        Collections.rotate(others, -replicas.stream().map(Host::id).toList().indexOf(own));
+        others.removeIf(host -> host.id().equals(own));
+        Set<Host> healthy = others.stream().filter(health::isHealthy).collect(Collectors.toSet());
+        others.sort(Comparator.comparing(host -> !healthy.contains(host)));
+        return others;
+    }
+
+    /** Whether new parts of a table get fewer copies than they would with all its replicas up. */
+    public boolean isDegraded(UUID table, Snapshot snapshot) {
+        return healthyReplicas(table, snapshot)
+                < Math.min(minimum, snapshot.hosts(table).size());
+    }
+
+    public long healthyReplicas(UUID table, Snapshot snapshot) {
+        return snapshot.hosts(table).stream()
+                .filter(host -> host.id().equals(snapshot.hostId()) || health.isHealthy(host))
+                .count();
+    }
+
+    /** Before this node drops a table that others keep: gives them the parts that none of them is known to have. */
+    public void handOver(Table table, Snapshot snapshot) {
+        List<Host> others = inOrder(snapshot.hosts(table.id()), snapshot.hostId());
+        for (Part part : others.isEmpty()
+                ? List.<Part>of()
+                : snapshot.partsEvenIfDetached(table).toList()) {
+            boolean safe = others.stream().map(Host::id).anyMatch(part.holders()::contains) || parts.lacks(part);
+            if (!safe
+                    && others.stream()
+                            .noneMatch(peer ->
+                                    send(peer, part.file(), part.contents()).isPresent())) {
+                throw new PenstockException(
+                        TABLE_WAS_NOT_DROPPED,
+                        ("Only this node has part %s of %s, and no other replica can take it now."
+                                        + " Bring one back, or drop the table everywhere with ON CLUSTER")
+                                .formatted(part.name(), table.name()));
+            }
+        }
+    }
+
+    private OptionalLong send(Host peer, PartId file, FileChecksum contents) {
+        try {
+            long receipt = peers.send(peer, file, contents, parts.location(file));
+            health.answered(peer);
+            return OptionalLong.of(receipt);
+        } catch (IOException e) {
+            health.failed(peer, e);
+            return OptionalLong.empty();
+        }
+    }
+
+    /** Returns once every live peer shows what is committed now. */
+    public void awaitPeers(Snapshot snapshot) {
+        for (Host peer : snapshot.hosts()) {
+            if (!peer.id().equals(snapshot.hostId()) && health.isLive(peer)) {
+                try {
+                    peers.settle(peer);
+                } catch (IOException e) {
+                    throw new PenstockException(
+                            TIMEOUT_EXCEEDED,
+                            "The change is made, but " + peer.name() + " has not confirmed that it sees it: "
+                                    + e.getMessage(),
+                            e);
+                }
+            }
+        }
+    }
+}

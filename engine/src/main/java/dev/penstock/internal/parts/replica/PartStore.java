@@ -1,0 +1,43 @@
+package dev.penstock.internal.parts.replica;
+
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.PartId;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.UUID;
+
+/** Where the files of parts lie. Readers and writers of tables know a file only by its part. */
+public interface PartStore {
+    /** The local path at which to write a new part. */
+    Path create(PartId id);
+
+    /** Stores a new part from its bytes, which must have the given size and checksum. */
+    void write(PartId id, FileChecksum contents, InputStream input) throws IOException;
+
+    /** The size and checksum of a new part that has been written. */
+    FileChecksum measure(PartId id);
+
+    /**
+     * A local path at which the whole part can be read. The part is fetched first if need be.
+     *
+     * @throws PartReplacedException if the part is no longer the table's, and no copy is left
+     */
+    Path open(Part part);
+
+    /** Where the part lies once it is here, for people to look at. */
+    Path location(PartId id);
+
+    /** False if the last attempt to get the part failed. */
+    boolean isAvailable(Part part);
+
+    /** Whether every replica has answered that it has no whole copy. */
+    boolean isLost(PartId id);
+
+    /** For a file that no commit has taken over. */
+    void delete(PartId id);
+
+    /** Removes what is left of a table that has no parts. */
+    void deleteTable(UUID table);
+}

@@ -1,5 +1,0 @@
-/** Typed trees of expressions and relations: what the analyzer makes, and what DuckDB's SQL is written from. */
-@NullMarked
-package dev.penstock.internal.plan;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Writes syntax trees back as text: canonical SQL, which the parser reads back, and the names of result columns. */
-@NullMarked
-package dev.penstock.internal.print;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Named settings, their defaults, and the values that a session, a statement or a table gives them. */
-@NullMarked
-package dev.penstock.internal.setting;
-
-import org.jspecify.annotations.NullMarked;

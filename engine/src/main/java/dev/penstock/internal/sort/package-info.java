@@ -1,5 +1,0 @@
-/** Sorts blocks in Java, for the keys where that is several times faster than DuckDB's general sort. */
-@NullMarked
-package dev.penstock.internal.sort;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,41 @@
+package dev.penstock.internal.sql.aggregate;
+
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.plan.Term;
+import java.util.Locale;
+
+/** The input of an aggregate function: the rows of a GROUP BY group or a window, or the elements of an array. */
+public interface AggregatedRows {
+    AggregatedRows where(Term condition);
+
+    Term count();
+
+    /** Applies one of DuckDB's aggregates that ignores order. It skips NULL, and is NULL for no rows. */
+    Term fold(Type type, String function, Term value);
+
+    Term countDistinct(Term value);
+
+    /** An array of the values, in the order of the rows. */
+    Term collect(Term value);
+
+    /** An array of the different values, in no order. */
+    Term collectDistinct(Term value);
+
+    /** NULL for no rows. */
+    Term first(Term value);
+
+    /** NULL for no rows. */
+    Term last(Term value);
+
+    /** The value in the first row that has the least or the greatest key. NULL for no rows. */
+    Term at(Extreme extreme, Term key, Term value);
+
+    enum Extreme {
+        MIN,
+        MAX;
+
+        String function() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

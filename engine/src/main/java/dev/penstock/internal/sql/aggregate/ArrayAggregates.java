@@ -1,0 +1,111 @@
+package dev.penstock.internal.sql.aggregate;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.ANY;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
+import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+
+/** Functions that gather values. A state is the array so far, or for {@code topK} entries of a value and its weight. */
+final class ArrayAggregates {
+    private static final long DEFAULT_TOP = 10;
+
+    /** A state of {@code topK} keeps this many values more than it gives, and is exact until it has to drop one. */
+    private static final long TOP_RESERVE = 1000;
+
+    static final List<AggregateDefinition> ROWS = List.of(
+            aggregate("groupArray", "array_agg").with(ANY_CASE).parameters(1).by(call -> list(limit(call))),
+            aggregate("groupArraySorted").parameters(1).by(call -> {
+                long size = call.limit().orElseThrow(() -> call.lacksParameter("a size"));
+                return list(values -> ListTerms.head(ListTerms.sorted(values), size));
+            }),
+            aggregate("groupUniqArray").parameters(1).by(call -> set(limit(call))),
+            aggregate("groupConcat", "group_concat")
+                    .with(ANY_CASE)
+                    .parameters(2)
+                    .by(ArrayAggregates::joined),
+            aggregate("topK").parameters(2).by(ArrayAggregates::top),
+            aggregate("topKWeighted").takes(ANY, INTEGER).parameters(2).by(ArrayAggregates::top));
+
+    private ArrayAggregates() {}
+
+    /** Keeps some of the values, in a way that can be applied again after each merge. */
+    static Aggregator list(UnaryOperator<Term> keep) {
+        return Aggregator.of(
+                (rows, arguments) -> keep.apply(rows.collect(arguments.get(0))),
+                (rows, state) -> keep.apply(ListTerms.concatenated(rows, state)),
+                state -> state);
+    }
+
+    /** As {@link #list}, over the different values, sorted. */
+    static Aggregator set(UnaryOperator<Term> keep) {
+        return Aggregator.of(
+                (rows, arguments) -> keep.apply(ListTerms.sorted(rows.collectDistinct(arguments.get(0)))),
+                (rows, state) -> keep.apply(ListTerms.sorted(ListTerms.distinct(ListTerms.concatenated(rows, state)))),
+                state -> state);
+    }
+
+    /** An entry for each different value, sorted, with the sum of its weights. A weight is 1 unless it is given. */
+    static Aggregator weights(UnaryOperator<Term> keep) {
+        UnaryOperator<Term> add = pairs -> keep.apply(ListTerms.byKeyInAnyOrder(pairs, SumAggregates::sum));
+        return Aggregator.of(
+                (rows, arguments) -> add.apply(rows.collect(ListTerms.entry(
+                        arguments.get(0),
+                        arguments.size() == 1
+                                ? new Constant(UINT64, 1L)
+                                : Terms.sql(UINT64, "CAST({0} AS HUGEINT) & " + UINT64.maximum(), arguments.get(1))))),
+                (rows, state) -> add.apply(ListTerms.concatenated(rows, state)),
+                state -> state);
+    }
+
+    private static UnaryOperator<Term> limit(AggregateCall call) {
+        OptionalLong limit = call.limit();
+        return values -> limit.isPresent() ? ListTerms.head(values, limit.getAsLong()) : values;
+    }
+
+    private static Aggregator joined(AggregateCall call) {
+        if (!((call.parameters().isEmpty() ? "" : call.parameters().get(0)) instanceof String separator)) {
+            throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, "The separator of groupConcat must be a string");
+        }
+        UnaryOperator<Term> keep = limit(new AggregateCall(
+                call.name(), call.parameters().stream().skip(1).toList(), call.types()));
+        return list(keep)
+                .andThen(values -> StateTerms.orDefault(Terms.sql(
+                        SimpleType.STRING, "array_to_string({0}, {1})", texts(values), Constant.of(separator))));
+    }
+
+    /** As toString gives them, so a FixedString loses its padding. */
+    private static Term texts(Term values) {
+        Type type = ListTerms.elementType(values);
+        if (type.isText()) {
+            return type == SimpleType.STRING
+                    ? values
+                    : Terms.mapElements(values, text -> Terms.sql(SimpleType.STRING, "rtrim({0}, chr(0))", text));
+        }
+        ValuePrinter printer = ValuePrinters.plain(type);
+        Kernel print = arguments -> printer.printBoxed(type, arguments[0]);
+        return Terms.mapElements(values, value -> Terms.java(SimpleType.STRING, print, value));
+    }
+
+    private static Aggregator top(AggregateCall call) {
+        long size = Math.min(call.limit().orElse(DEFAULT_TOP), Integer.MAX_VALUE);
+        return weights(entries -> ListTerms.head(
+                        ListTerms.sortedBy(entries, entry -> Terms.sql(UINT64, "~({0})", ListTerms.value(entry))),
+                        size + TOP_RESERVE))
+                .andThen(entries -> Terms.mapElements(ListTerms.head(entries, size), ListTerms::key));
+    }
+}

@@ -1,0 +1,202 @@
+package dev.penstock.internal.sql.aggregate;
+
+import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+
+import dev.penstock.internal.base.type.AggregateFunctionType;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * ClickHouse's aggregate combinators, such as {@code -If}, {@code -State} and {@code -Merge}. Where one suffix ends
+ * with another, the longer is declared first.
+ */
+enum Combinator {
+    IF("If"),
+    DISTINCT("Distinct"),
+    ARRAY("Array"),
+    FOR_EACH("ForEach"),
+    MAP("Map"),
+    OR_NULL("OrNull"),
+    OR_DEFAULT("OrDefault"),
+    SIMPLE_STATE("SimpleState"),
+    STATE("State"),
+    MERGE("Merge");
+
+    private final String suffix;
+
+    Combinator(String suffix) {
+        this.suffix = suffix;
+    }
+
+    static Optional<Combinator> ending(String name) {
+        return Arrays.stream(values())
+                .filter(combinator -> name.endsWith(combinator.suffix))
+                .findFirst();
+    }
+
+    String suffix() {
+        return suffix;
+    }
+
+    String strip(String name) {
+        return name.substring(0, name.length() - suffix.length());
+    }
+
+    /** The call's name ends in this suffix. */
+    Aggregator bind(AggregateCall call) {
+        AggregateCall inner = call.named(strip(call.name()));
+        return switch (this) {
+            case IF -> conditional(call, inner);
+            case DISTINCT -> distinct(call, inner.bind());
+            case ARRAY -> ofElements(inner.withTypes(elementTypes(call)).bind());
+            case FOR_EACH ->
+                forEach(inner.withTypes(elementTypes(call)).bind(), call.types().size());
+            case MAP -> byKey(call, inner);
+            case OR_NULL -> inner.bind().orDefaultOf(Type::nullable);
+            case OR_DEFAULT -> inner.bind().orDefaultOf(type -> type);
+            case SIMPLE_STATE -> simpleState(inner);
+            case STATE -> state(inner);
+            case MERGE -> merging(call, inner);
+        };
+    }
+
+    private static Aggregator conditional(AggregateCall call, AggregateCall inner) {
+        int last = call.types().size() - 1;
+        if (last < 0 || !Operand.CONDITION.accepts(call.type(last).bare())) {
+            throw call.takesOnly(
+                    last < 0 ? NUMBER_OF_ARGUMENTS_DOESNT_MATCH : ILLEGAL_TYPE_OF_ARGUMENT,
+                    "a condition of type UInt8 or Bool as its last argument");
+        }
+        AggregateCall unconditional = inner.withTypes(call.types().subList(0, last));
+        Aggregator aggregator = unconditional.bind();
+        Type result = unconditional.typeOf(aggregator.result());
+        if (result.isNullable()
+                && result.bare().isContainer()
+                && AggregateTable.parse(inner.name()).combinators().isEmpty()) {
+            // Under -If, ClickHouse gives a tuple of defaults for no rows, even if an argument is Nullable.
+            aggregator = aggregator.andThen(tuple -> StateTerms.orDefault(Terms.retyped(tuple, result.bare())));
+        }
+        return aggregator.mapArguments(arguments -> arguments.subList(0, last)).where(arguments -> arguments.get(last));
+    }
+
+    /** The state is the different rows, sorted. */
+    private static Aggregator distinct(AggregateCall call, Aggregator inner) {
+        int count = call.types().size();
+        if (count == 0) {
+            throw call.takesOnly(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "at least one argument");
+        }
+        return Aggregator.of(
+                (rows, arguments) -> ListTerms.sorted(rows.collectDistinct(StateTerms.pack(arguments))),
+                (rows, state) -> ListTerms.sorted(ListTerms.distinct(ListTerms.concatenated(rows, state))),
+                state -> AggregatedArray.of(
+                        state, (rows, row) -> inner.result().apply(rows, StateTerms.unpack(row, count))));
+    }
+
+    /** Merges a state for each row, so that the elements of all rows need not be held at once. */
+    private static Aggregator ofElements(Aggregator inner) {
+        return Aggregator.of(
+                (rows, arrays) -> inner.merge().apply(rows, AggregatedArray.fold(arrays, inner.state())),
+                inner.merge(),
+                inner.finish());
+    }
+
+    private static List<Type> elementTypes(AggregateCall call) {
+        if (call.types().isEmpty()) {
+            throw call.takesOnly(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "arrays");
+        }
+        return call.types().stream()
+                .map(type -> {
+                    if (type.bare() instanceof ArrayType array) {
+                        return array.element();
+                    }
+                    throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "arrays");
+                })
+                .toList();
+    }
+
+    private static Aggregator forEach(Aggregator inner, int count) {
+        return keyed(inner, count)
+                .mapArguments(arrays -> List.of(StateTerms.let(
+                        ListTerms.zip(arrays),
+                        elements -> Terms.mapElements(
+                                Terms.sql(new ArrayType(INT64), "range(len({0}))", elements),
+                                index -> ListTerms.entry(index, ListTerms.get(elements, index))))))
+                .andThen(entries -> Terms.mapElements(entries, ListTerms::value));
+    }
+
+    private static Aggregator byKey(AggregateCall call, AggregateCall inner) {
+        if (call.types().size() == 1 && call.type(0).bare() instanceof MapType map) {
+            return keyed(inner.withTypes(List.of(map.value())).bind(), 1)
+                    .andThen(entries -> Terms.retyped(
+                            entries,
+                            new MapType(
+                                    map.key(),
+                                    ((TupleType) ListTerms.elementType(entries))
+                                            .elements()
+                                            .get(1))));
+        }
+        String overArrays = inner.name() + "MappedArrays";
+        if (AggregateTable.has(overArrays)) {
+            return call.named(overArrays).bind();
+        }
+        throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "one Map");
+    }
+
+    /** Takes an array of keys with packed arguments. The state has an entry for each key, with the inner state. */
+    private static Aggregator keyed(Aggregator inner, int count) {
+        return Aggregator.of(
+                (rows, arguments) -> ListTerms.byKey(
+                        ListTerms.concatenated(rows, arguments.get(0)),
+                        (equal, value) -> inner.state().apply(equal, StateTerms.unpack(value, count))),
+                (rows, state) -> ListTerms.byKey(ListTerms.concatenated(rows, state), inner.merge()),
+                state -> Terms.mapElements(
+                        state,
+                        entry -> ListTerms.entry(
+                                ListTerms.key(entry), StateTerms.let(ListTerms.value(entry), inner.finish()))));
+    }
+
+    private static Aggregator simpleState(AggregateCall inner) {
+        Aggregator aggregator = inner.bind();
+        Type type = AggregateTypes.simple(inner.withTypes(List.of(inner.typeOf(aggregator.result()))));
+        return aggregator.andThen(value -> Terms.retyped(value, type));
+    }
+
+    private static Aggregator state(AggregateCall inner) {
+        Aggregator aggregator = inner.bind();
+        Type type = AggregateTypes.state(
+                inner.name().endsWith(MERGE.suffix) ? merged(inner, inner.named(MERGE.strip(inner.name()))) : inner);
+        return Aggregator.of(aggregator.state(), aggregator.merge(), state -> Terms.retyped(state, type));
+    }
+
+    private static Aggregator merging(AggregateCall call, AggregateCall inner) {
+        AggregateCall merged = merged(call, inner);
+        Aggregator aggregator = merged.bind();
+        AggregateFunctionType expected = AggregateTypes.state(merged);
+        if (!expected.isInterchangeableWith(call.type(0))) {
+            throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "(" + expected + ")");
+        }
+        return Aggregator.of(
+                (rows, states) -> aggregator.merge().apply(rows, Terms.retyped(states.get(0), expected.layout())),
+                aggregator.merge(),
+                aggregator.finish());
+    }
+
+    /** The call whose states a -Merge takes. */
+    private static AggregateCall merged(AggregateCall call, AggregateCall inner) {
+        if (call.types().size() == 1 && call.type(0) instanceof AggregateFunctionType state) {
+            return inner.withTypes(state.arguments());
+        }
+        throw call.takesOnly(
+                call.types().size() == 1 ? ILLEGAL_TYPE_OF_ARGUMENT : NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                "one state, of type AggregateFunction(" + inner.name() + ", ...)");
+    }
+}

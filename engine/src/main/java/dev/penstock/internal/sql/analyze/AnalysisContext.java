@@ -1,0 +1,22 @@
+package dev.penstock.internal.sql.analyze;
+
+import dev.penstock.internal.sql.function.FunctionContext;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.TableName;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What the analyzer needs from the rest of the engine: tables, settings and the statement's time. */
+public interface AnalysisContext extends FunctionContext {
+    /** The name must include its database. */
+    TableInput open(TableName table, boolean isFinal);
+
+    /** Empty if the name is not that of an ordinary view. */
+    Optional<TableInput> openView(TableName view, Supplier<Map<String, Term>> parameters);
+
+    TableInput openTopic(KafkaTableFunction call);
+
+    AnalysisContext with(SettingsClause settings);
+}

@@ -1,0 +1,69 @@
+package dev.penstock.internal.sql.analyze;
+
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.sql.analyze.step.SelectStage;
+import dev.penstock.internal.sql.optimize.Optimizer;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Query.Select;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Turns parsed queries into optimized plans, and parsed expressions into terms. */
+public final class Analyzer {
+    private Analyzer() {}
+
+    public static Plan query(Query query, AnalysisContext context) {
+        return query(query, context, Map.of());
+    }
+
+    /** Plans a top-level query, to which the settings {@code limit} and {@code offset} also apply. */
+    public static Plan result(Query query, AnalysisContext context) {
+        Plan plan = query(query, context);
+        long limit = context.settings().get(QuerySettings.LIMIT);
+        long offset = context.settings().get(QuerySettings.OFFSET);
+        return limit == 0 && offset == 0
+                ? plan
+                : new Plan(
+                        new Relation.Limit(
+                                plan.relation(), offset, limit == 0 ? OptionalLong.empty() : OptionalLong.of(limit)),
+                        plan.outputs());
+    }
+
+    /** The query of a view, with constants for its parameters. */
+    public static Plan query(Query query, AnalysisContext context, Map<String, Term> parameters) {
+        OuterScope surroundings = new OuterScope(context, parameters);
+        Plan plan = query instanceof Select select
+                ? new SelectAnalyzer(select, surroundings).plan()
+                : QueryAnalyzer.analyze(query, surroundings);
+        return Optimizer.optimize(plan, context);
+    }
+
+    /** The one row that follows the result of a query WITH TOTALS. */
+    public static Optional<Plan> totals(Query query, AnalysisContext context) {
+        return query instanceof Select select && select.groupBy().withTotals()
+                ? Optional.of(Optimizer.optimize(new SelectAnalyzer(select, new OuterScope(context)).totals(), context))
+                : Optional.empty();
+    }
+
+    /** Expressions of one row, such as a key or a default. */
+    public static List<Term> expressions(List<Expression> expressions, VisibleColumns input, AnalysisContext context) {
+        OuterScope surroundings = new OuterScope(context);
+        ExpressionResolver resolver = new ExpressionResolver(
+                surroundings, FromColumns.of(input, List.of(), surroundings), new Aliases(expressions.stream()));
+        return expressions.stream()
+                .map(expression -> resolver.resolve(expression, SelectStage.ROW).term())
+                .toList();
+    }
+
+    /** An expression that reads no column. */
+    public static Term constantExpression(Expression expression, AnalysisContext context) {
+        return expressions(List.of(expression), new PlanInput(new Plan(Plan.oneRow(), List.of())), context)
+                .get(0);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.penstock.internal.sql.analyze;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_FINAL;
+
+import com.google.common.collect.Maps;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.analyze.step.SelectStage;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.FromSource.ArrayJoinSource;
+import dev.penstock.internal.sql.syntax.FromSource.FunctionSource;
+import dev.penstock.internal.sql.syntax.FromSource.JoinSource;
+import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
+import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
+import dev.penstock.internal.sql.syntax.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Analyzes a FROM clause: its tables, subqueries, table functions and joins. */
+record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
+    AnalyzedFrom open(@Nullable FromSource source) {
+        if (source instanceof JoinSource join) {
+            return new JoinAnalyzer(join, open(join.left()), open(join.right()), surroundings).analyze(aliases);
+        }
+        if (source instanceof ArrayJoinSource join) {
+            surroundings.budget().spendOnJoin();
+            return new ArrayJoinAnalyzer(join, open(join.left()), surroundings, aliases).analyze();
+        }
+        List<List<String>> qualifiers = new ArrayList<>();
+        if (source != null && source.alias() != null) {
+            qualifiers.add(List.of(source.alias()));
+        }
+        TableInput input;
+        if (source instanceof NamedSource named) {
+            TableName name = named.name().in(surroundings.context().currentDatabase());
+            qualifiers.addAll(List.of(List.of(name.table()), List.of(name.requireDatabase(), name.table())));
+            input = named.place().locating(() -> table(named, name));
+        } else if (source instanceof QuerySource nested) {
+            input = new PlanInput(
+                    QueryAnalyzer.renamed(QueryAnalyzer.analyze(nested.query(), surroundings), nested.columns()));
+        } else if (source instanceof FunctionSource function) {
+            input = function.function()
+                    .place()
+                    .locating(() -> new TableFunctions(function.function(), surroundings).open());
+        } else {
+            input = new PlanInput(Plan.of(Plan.oneRow(), List.of("dummy"), List.of(Constant.defaultOf(UINT8))));
+        }
+        FromColumns columns = FromColumns.of(input, qualifiers, surroundings);
+        return new AnalyzedFrom(
+                columns, () -> scan(input, columns), input.rowCount(), new AnalyzedFrom.FirstTable(input, columns));
+    }
+
+    /** A table that can skip data is planned only once the optimizer has found the predicates for it. */
+    private Relation scan(TableInput input, FromColumns columns) {
+        List<Expression> keys = input.prunableKeys();
+        if (keys.isEmpty()) {
+            return input.relation();
+        }
+        ExpressionResolver resolver = new ExpressionResolver(surroundings, columns, new Aliases(Stream.of()));
+        return new Relation.PrunableScan(
+                () -> Maps.toMap(
+                        keys, key -> resolver.resolve(key, SelectStage.ROW).term()),
+                input.isOrdered(),
+                predicates -> {
+                    if (!predicates.isEmpty()) {
+                        input.prune(predicates);
+                    }
+                    return input.relation();
+                });
+    }
+
+    private TableInput table(NamedSource source, TableName name) {
+        Supplier<Plan> named =
+                source.name().database() == null ? surroundings.queries().get(name.table()) : null;
+        if (named == null) {
+            TableInput table = TableFunctions.systemTable(name)
+                    .orElseGet(() -> surroundings.context().open(name, source.isFinal()));
+            return FilteredInput.of(table, source, surroundings.context());
+        }
+        if (source.isFinal()) {
+            throw new PenstockException(
+                    ILLEGAL_FINAL, "FINAL cannot apply to a query from WITH. Put it on the table inside");
+        }
+        return new PlanInput(named.get());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.penstock.internal.sql.analyze;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.plan.ColumnPredicate;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Relation.Assignment;
+import dev.penstock.internal.sql.plan.Relation.Numbers;
+import dev.penstock.internal.sql.plan.Relation.Project;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import java.util.List;
+import java.util.Set;
+
+/** The table of numbers() and generate_series(): a range of numbers with a step. */
+final class NumbersInput implements TableInput {
+    private final String column;
+    private final long first;
+    private final long step;
+    private final Variable value = Variable.fresh(UINT64);
+    private long span;
+
+    NumbersInput(String column, long first, long span, long step) {
+        this.column = column;
+        this.first = first;
+        this.span = span;
+        this.step = step;
+    }
+
+    @Override
+    public List<ColumnDeclaration> columns() {
+        return List.of(ColumnDeclaration.of(new Field(column, UINT64)));
+    }
+
+    @Override
+    public Variable variable(String name) {
+        return value;
+    }
+
+    @Override
+    public List<Expression> prunableKeys() {
+        return List.of(new Identifier(List.of(column), SourcePosition.NOWHERE));
+    }
+
+    /** An upper limit lets a query over endless numbers end. */
+    @Override
+    public void prune(List<ColumnPredicate> restrictions) {
+        for (ColumnPredicate restriction : restrictions) {
+            if (Set.of("less", "lessOrEquals", "equals", "in").contains(restriction.comparison())
+                    && restriction.values().stream()
+                            .allMatch(each -> each.value() instanceof Long limit
+                                    && limit >= 0
+                                    && each.type().isInteger())) {
+                long last = restriction.values().stream()
+                        .mapToLong(each -> (Long) requireNonNull(each.value()))
+                        .max()
+                        .orElse(0);
+                span = last - first < span ? Math.max(0, last - first + 1) : span;
+            }
+        }
+    }
+
+    @Override
+    public Relation relation() {
+        if (step == 1) {
+            return new Numbers(value, first, span);
+        }
+        Variable index = Variable.fresh(UINT64);
+        Term number =
+                Terms.sql(UINT64, "{0} + {1} * {2}", new Constant(UINT64, first), index, new Constant(UINT64, step));
+        return new Project(
+                new Numbers(index, 0, span == 0 ? 0 : (span - 1) / step + 1), List.of(new Assignment(value, number)));
+    }
+}

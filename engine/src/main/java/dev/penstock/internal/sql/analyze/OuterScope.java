@@ -1,0 +1,128 @@
+package dev.penstock.internal.sql.analyze;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
+import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.library.BuiltInFunctions;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Aliased;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.Query.NamedQuery;
+import dev.penstock.internal.sql.syntax.Query.Select;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * What a query inherits from those around it.
+ *
+ * @param queries those from WITH, each planned anew wherever it is read
+ * @param outer the query that this is an expression of
+ * @param parameters those of the view that this is the query of
+ */
+record OuterScope(
+        AnalysisContext context,
+        AnalysisLimits budget,
+        Map<String, Supplier<Plan>> queries,
+        Map<String, Expression> expressions,
+        Outer outer,
+        Map<String, Term> parameters) {
+
+    /** The columns of the outer query that a subquery can read, and those that it has read so far. */
+    static final class Outer {
+        private final Function<Identifier, Optional<ResolvedExpression>> columns;
+        private final List<ResolvedExpression> read = new ArrayList<>();
+
+        Outer(Function<Identifier, Optional<ResolvedExpression>> columns) {
+            this.columns = columns;
+        }
+
+        static Outer none() {
+            return new Outer(name -> Optional.empty());
+        }
+
+        /** Inside the subquery an outer column has a single value, so it need not be in the subquery's GROUP BY. */
+        Optional<ResolvedExpression> find(Identifier name) {
+            Optional<ResolvedExpression> found = columns.apply(name);
+            found.ifPresent(read::add);
+            return found.map(column -> new ResolvedExpression(column.term(), column.identity(), null));
+        }
+
+        List<ResolvedExpression> read() {
+            return List.copyOf(read);
+        }
+    }
+
+    OuterScope(AnalysisContext context) {
+        this(context, Map.of());
+    }
+
+    OuterScope(AnalysisContext context, Map<String, Term> parameters) {
+        this(context, new AnalysisLimits(), Map.of(), Map.of(), Outer.none(), parameters);
+    }
+
+    ScalarCalls functions() {
+        return new ScalarCalls(BuiltInFunctions.TABLE, context);
+    }
+
+    /** With what a SELECT adds in its WITH and its SETTINGS. */
+    OuterScope enterSelect(Select select) {
+        Map<String, Expression> named = new HashMap<>(expressions);
+        for (Expression expression : select.namedExpressions()) {
+            if (expression instanceof Aliased aliased) {
+                named.put(aliased.alias(), aliased.expression());
+            }
+        }
+        AnalysisContext inner = context.with(select.settings());
+        for (Setting<Long> cut : List.of(QuerySettings.LIMIT, QuerySettings.OFFSET)) {
+            long value = inner.settings().get(cut);
+            if (value != 0 && value != context.settings().get(cut)) {
+                throw PenstockException.unsupported(
+                        "Setting " + cut.name() + " anywhere but at the end of a SELECT or an INSERT");
+            }
+        }
+        return new OuterScope(inner, budget, queries, named, outer, parameters).withQueries(select.namedQueries());
+    }
+
+    /**
+     * Adds the queries of one WITH. Each can read the others, except those that are reading it, which would make a
+     * cycle.
+     */
+    private OuterScope withQueries(List<NamedQuery> siblings) {
+        budget.spendOnText(queries.size() + siblings.size());
+        Map<String, Supplier<Plan>> more = new HashMap<>(queries);
+        for (NamedQuery query : siblings) {
+            more.put(query.name(), () -> {
+                OuterScope inside = withQueries(siblings.stream()
+                        .filter(other -> !other.name().equals(query.name()))
+                        .toList());
+                return query.isRecursive()
+                        ? new RecursiveQuery(query, inside.uncorrelated()).plan()
+                        : QueryAnalyzer.renamed(QueryAnalyzer.analyze(query.query(), inside), query.columns());
+            });
+        }
+        return new OuterScope(context, budget, more, expressions, outer, parameters);
+    }
+
+    OuterScope withQueries(String name, Supplier<Plan> rows) {
+        Map<String, Supplier<Plan>> more = new HashMap<>(queries);
+        more.put(name, rows);
+        return new OuterScope(context, budget, more, expressions, outer, parameters);
+    }
+
+    OuterScope within(Outer query) {
+        return new OuterScope(context, budget, queries, expressions, query, parameters);
+    }
+
+    OuterScope uncorrelated() {
+        return within(Outer.none());
+    }
+}

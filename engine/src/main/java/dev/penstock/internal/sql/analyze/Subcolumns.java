@@ -1,0 +1,56 @@
+package dev.penstock.internal.sql.analyze;
+
+import static dev.penstock.internal.sql.function.BasicTerms.isNull;
+import static dev.penstock.internal.sql.function.BasicTerms.length;
+
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Lambda;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.List;
+import java.util.Optional;
+
+/** The parts of a value that a dot selects: {@code t.a}, {@code m.keys}, {@code list.size0}, {@code n.null}. */
+final class Subcolumns {
+    private Subcolumns() {}
+
+    static boolean mayHave(Type type, String name) {
+        return type.bare().isContainer() || (type.isNullable() && name.equals("null"));
+    }
+
+    static Optional<Term> find(Term given, String name) {
+        Type type = given.type().withoutLowCardinality();
+        Term term = Terms.retyped(given, type);
+        if (type.isNullable() && name.equals("null")) {
+            return Optional.of(isNull(term));
+        }
+        if (type.bare() instanceof TupleType tuple) {
+            int index = name.matches("[1-9][0-9]{0,8}") && !tuple.names().contains(name)
+                    ? Integer.parseInt(name) - 1
+                    : tuple.names().indexOf(name);
+            return index >= 0 && index < tuple.elements().size()
+                    ? Optional.of(Terms.element(term, index))
+                    : Optional.empty();
+        }
+        if (type.isContainer() && name.equals("size0")) {
+            return Optional.of(length(term));
+        }
+        if (type instanceof MapType && (name.equals("keys") || name.equals("values"))) {
+            return Optional.of(Terms.mapElements(term, entry -> Terms.element(entry, name.equals("keys") ? 0 : 1)));
+        }
+        if (type instanceof ArrayType array) {
+            Variable element = Variable.fresh(array.element());
+            return find(element, name)
+                    .map(part -> Terms.sql(
+                            new ArrayType(part.type()),
+                            "list_transform({0}, {1})",
+                            term,
+                            new Lambda(List.of(element), part)));
+        }
+        return Optional.empty();
+    }
+}

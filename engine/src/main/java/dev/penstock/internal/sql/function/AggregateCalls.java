@@ -1,0 +1,75 @@
+package dev.penstock.internal.sql.function;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.aggregate.AggregateCall;
+import dev.penstock.internal.sql.aggregate.AggregateTable;
+import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.AggregatedRows;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.WindowSpec;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Resolves the aggregate function calls of one statement into typed plan terms. */
+public final class AggregateCalls {
+    private final FunctionContext environment;
+    private final FunctionTable table;
+
+    AggregateCalls(FunctionContext environment, FunctionTable table) {
+        this.environment = environment;
+        this.table = table;
+    }
+
+    public boolean isAggregate(String name) {
+        return table.find(name).stream().allMatch(row -> row.has(FunctionDefinition.Option.AGGREGATE))
+                && AggregateTable.has(name);
+    }
+
+    /** The arguments are variables or constants. The result belongs among the aggregates of an {@link Aggregate}. */
+    public Term call(String name, List<Term> parameters, List<Term> arguments) {
+        return call(name, parameters, arguments, AggregatedRelation.unordered());
+    }
+
+    /** The aggregate as a window function. */
+    public Term over(String name, List<Term> parameters, List<Term> arguments, WindowSpec window) {
+        return call(name, parameters, arguments, AggregatedRelation.over(window));
+    }
+
+    private Term call(String name, List<Term> parameters, List<Term> arguments, AggregatedRows rows) {
+        if (name.matches("(?i)group_?concat") && arguments.size() == 2) {
+            // A second argument is the separator, in place of the first parameter.
+            List<Term> moved = Stream.concat(
+                            Stream.of(arguments.get(1)), parameters.stream().skip(1))
+                    .toList();
+            return call(name, moved, arguments.subList(0, 1), rows);
+        }
+        return new AggregateCall(
+                        name,
+                        parameters.stream()
+                                .map(parameter -> value(name, parameter))
+                                .toList(),
+                        arguments.stream().map(Term::type).toList())
+                .bind()
+                .result()
+                .apply(rows, arguments);
+    }
+
+    private Object value(String name, Term parameter) {
+        Type type = parameter.type().bare();
+        Object value = parameter.traits().isConstant() ? environment.evaluate(parameter) : null;
+        if (value == null || !(type.isNumber() || type.isText())) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "A parameter of function " + name + " must be a constant number or string");
+        }
+        if (type instanceof DecimalType decimal) {
+            return new BigDecimal((BigInteger) value, decimal.scale()).doubleValue();
+        }
+        return type.isText() ? value.toString() : value;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.penstock.internal.sql.function;
+
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.spi.Caller;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The context of the calling statement that functions can read: the time, the user, settings and dictionaries. */
+public interface FunctionContext {
+    /** The same instant for the whole statement. */
+    Instant now();
+
+    String currentDatabase();
+
+    Caller caller();
+
+    Settings settings();
+
+    /** The name is as a query gives it, with or without a database. */
+    Dictionary dictionary(String name);
+
+    /** The value of a constant term, boxed as {@link Column} describes. */
+    @Nullable
+    Object evaluate(Term term);
+}

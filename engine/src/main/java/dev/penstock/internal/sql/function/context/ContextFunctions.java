@@ -1,0 +1,108 @@
+package dev.penstock.internal.sql.function.context;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT32;
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.FOLDS_TO_CONSTANT;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.SEES_LOW_CARDINALITY;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.SEES_NULLS;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.ParameterType.ANY;
+import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.cast.ConversionFunctions;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.Template;
+import dev.penstock.spi.ReleaseVersion;
+import dev.penstock.spi.ServerIdentity;
+import dev.penstock.spi.SqlQuoting;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What a statement can ask about the server, about itself and about its expressions. */
+public final class ContextFunctions {
+    public static final List<FunctionDefinition> ROWS = List.of(
+            scalar("currentDatabase", "database", "current_database", "schema")
+                    .with(ANY_CASE)
+                    .by(arguments -> Constant.of(arguments.environment().currentDatabase())),
+            scalar("version").with(ANY_CASE).by(arguments -> Constant.of(ReleaseVersion.CLICKHOUSE)),
+            scalar("penstockVersion").by(arguments -> Constant.of(ReleaseVersion.NUMBER)),
+            scalar("revision").by(arguments -> new Constant(UINT32, ReleaseVersion.REVISION)),
+            scalar("currentUser", "user", "current_user")
+                    .with(ANY_CASE)
+                    .by(arguments ->
+                            Constant.of(arguments.environment().caller().user().name())),
+            scalar("queryID", "query_id", "initialQueryID", "initial_query_id")
+                    .by(arguments ->
+                            Constant.of(arguments.environment().caller().queryId())),
+            scalar("hostName", "hostname", "FQDN", "fullHostName", "displayName")
+                    .by(arguments -> Constant.of(ServerIdentity.HOST_NAME)),
+            scalar("uptime")
+                    .by(arguments -> new Constant(
+                            UINT32,
+                            Duration.ofMillis(
+                                            ManagementFactory.getRuntimeMXBean().getUptime())
+                                    .toSeconds())),
+            inspecting("toTypeName")
+                    .with(FOLDS_TO_CONSTANT)
+                    .by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),
+            inspecting("isNullable")
+                    .with(FOLDS_TO_CONSTANT)
+                    .by(arguments -> truth(arguments.type(0).isNullable())),
+            inspecting("isConstant").by(arguments -> truth(arguments.isConstantInClickHouse(0))),
+            inspecting("defaultValueOfArgumentType")
+                    .with(FOLDS_TO_CONSTANT)
+                    .by(arguments -> ConversionFunctions.zero(arguments.type(0))),
+            scalar("defaultValueOfTypeName")
+                    .takes(TEXT)
+                    .by(arguments -> ConversionFunctions.zero(Parser.type(arguments.constantText(0)))),
+            inspecting("identity").by(arguments -> arguments.get(0)),
+            inspecting("materialize")
+                    .by(arguments -> new Template(arguments.type(0), Template.Form.VOLATILE, "{0}", arguments.all())),
+            scalar("ignore")
+                    .repeated(ANY)
+                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
+                    .by(arguments -> truth(false)),
+            scalar("indexHint")
+                    .repeated(ANY)
+                    .with(SEES_NULLS, SEES_LOW_CARDINALITY, FOLDS_TO_CONSTANT)
+                    .by(arguments -> truth(true)));
+
+    private ContextFunctions() {}
+
+    private static FunctionDefinition.Builder inspecting(String name) {
+        return scalar(name).takes(ANY).with(SEES_NULLS, SEES_LOW_CARDINALITY);
+    }
+
+    /** Each element of a named tuple has a line of its own. */
+    private static String laidOut(Type type, String indent) {
+        if (type instanceof TupleType tuple) {
+            String inner = tuple.isNamed() ? indent + "    " : indent;
+            return IntStream.range(0, tuple.elements().size())
+                    .mapToObj(i -> (tuple.isNamed()
+                                    ? "\n" + inner
+                                            + SqlQuoting.name(tuple.names().get(i)) + " "
+                                    : "")
+                            + laidOut(tuple.elements().get(i), inner))
+                    .collect(joining(tuple.isNamed() ? "," : ", ", "Tuple(", ")"));
+        }
+        if (type instanceof MapType map) {
+            return "Map(" + laidOut(map.key(), indent) + ", " + laidOut(map.value(), indent) + ")";
+        }
+        return type instanceof ArrayType array ? "Array(" + laidOut(array.element(), indent) + ")" : type.toString();
+    }
+
+    private static Term truth(boolean value) {
+        return new Constant(UINT8, value ? 1L : 0L);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.penstock.internal.sql.function.json;
+
+import static dev.penstock.internal.base.type.FloatType.FLOAT64;
+import static dev.penstock.internal.base.type.IntegerType.INT32;
+import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.base.type.IntegerType.INT8;
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.DROPS_LOW_CARDINALITY;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.json.JsonExtractors.UNFIT;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.json.JsonExtractors.Extractor;
+import dev.penstock.internal.sql.function.json.JsonValue.Form;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * The functions that follow keys and positions into a document, and give a default wherever that fails. DuckDB's own
+ * parser accepts documents that ClickHouse's does not, and ruling those out costs more than parsing here.
+ */
+final class JsonExtractFunctions {
+    static final ParameterType DOCUMENT = new ParameterType("String", type -> type == STRING);
+
+    private static final ParameterType STEP =
+            new ParameterType("String or Integer", DOCUMENT.accepts().or(Type::isInteger));
+    private static final Type STRINGS = new ArrayType(STRING);
+    private static final Type FORMS =
+            new EnumType(INT8, Arrays.stream(Form.values()).map(Form::element).toList());
+
+    static final List<FunctionDefinition> ROWS = List.of(
+            fixed("JSONHas", UINT8, value -> 1L),
+            fixed("JSONLength", UINT64, value -> (long) value.children().size()),
+            fixed("JSONType", FORMS, value -> (long) value.form().element().value()),
+            fixed("JSONKey", STRING, JsonValue::key),
+            fixed("JSONExtractString", STRING, JsonExtractors.of(STRING)),
+            number("JSONExtractInt", INT64),
+            number("JSONExtractUInt", UINT64),
+            number("JSONExtractFloat", FLOAT64),
+            fixed("JSONExtractBool", UINT8, JsonExtractFunctions::truth),
+            fixed("JSONExtractRaw", STRING, JsonWriter.RAW::write),
+            fixed("JSONExtractArrayRaw", STRINGS, each(Form.ARRAY, JsonWriter.RAW::write)),
+            fixed("JSONExtractKeys", STRINGS, each(Form.OBJECT, JsonValue::key)),
+            fixed("JSONExtractKeysAndValuesRaw", pairsOf(STRING), pairs(JsonWriter.RAW::write)),
+            typed("JSONExtract", type -> type, JsonExtractors::of),
+            typed("JSONExtractKeysAndValues", JsonExtractFunctions::pairsOf, type -> pairs(JsonExtractors.of(type))),
+            row("isValidJSON").takes(DOCUMENT).by(arguments -> extract(UINT8, value -> 1L, arguments.all())),
+            scalar("JSONArrayLength", "JSON_ARRAY_LENGTH")
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .takes(DOCUMENT)
+                    .by(arguments -> extract(
+                            UINT64.nullable(),
+                            value -> value.form() == Form.ARRAY
+                                    ? (Object) (long) value.children().size()
+                                    : UNFIT,
+                            arguments.all())));
+
+    private JsonExtractFunctions() {}
+
+    private static FunctionDefinition.Builder row(String name) {
+        return scalar(name).with(PROPAGATES_NULLS, DROPS_LOW_CARDINALITY);
+    }
+
+    private static FunctionDefinition fixed(String name, Type result, Extractor extractor) {
+        return row(name).takes(DOCUMENT).repeated(STEP).by(arguments -> extract(result, extractor, arguments.all()));
+    }
+
+    /** Unlike {@code JSONExtract}, these take no Bool for a number. */
+    private static FunctionDefinition number(String name, Type result) {
+        Extractor extractor = JsonExtractors.of(result);
+        return fixed(name, result, value -> value.isTrue() ? UNFIT : extractor.extract(value));
+    }
+
+    private static FunctionDefinition typed(
+            String name, UnaryOperator<Type> result, Function<Type, Extractor> extractor) {
+        return row(name).takes(DOCUMENT, STEP).repeated(STEP).by(arguments -> {
+            int last = arguments.count() - 1;
+            if (arguments.type(last) != STRING) {
+                throw new PenstockException(ILLEGAL_COLUMN, "The last argument of " + name + " must name a type");
+            }
+            Type type = Parser.type(arguments.constantText(last));
+            return extract(
+                    result.apply(type), extractor.apply(type), arguments.all().subList(0, last));
+        });
+    }
+
+    private static Term extract(Type result, Extractor extractor, List<Term> documentAndSteps) {
+        Object fallback = DefaultValues.of(result);
+        Kernel kernel = values -> {
+            JsonValue value = JsonValue.parse((Bytes) values[0]);
+            for (int i = 1; i < values.length && value != null; i++) {
+                value = values[i] instanceof Bytes key ? value.member(key) : value.child(INT32.wrap((Long) values[i]));
+            }
+            return value == null ? fallback : JsonExtractors.orElse(extractor.extract(value), fallback);
+        };
+        return new KernelCall(result, kernel, documentAndSteps);
+    }
+
+    private static Object truth(JsonValue value) {
+        boolean isInteger = value.form() == Form.INT64 || value.form() == Form.UINT64;
+        return value.isTrue() || (isInteger && value.integer() != 0) ? 1L : 0L;
+    }
+
+    private static Type pairsOf(Type value) {
+        return new ArrayType(new TupleType(List.of(STRING, value)));
+    }
+
+    private static Extractor pairs(Extractor extractor) {
+        return each(Form.OBJECT, child -> {
+            Object extracted = extractor.extract(child);
+            return extracted == UNFIT ? UNFIT : Arrays.asList(child.key(), extracted);
+        });
+    }
+
+    /** Leaves out the children that do not fit. */
+    private static Extractor each(Form form, Extractor extractor) {
+        return value -> value.form() != form
+                ? UNFIT
+                : value.children().stream()
+                        .map(extractor::extract)
+                        .filter(extracted -> extracted != UNFIT)
+                        .toList();
+    }
+}

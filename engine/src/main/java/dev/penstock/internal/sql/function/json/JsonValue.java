@@ -1,0 +1,276 @@
+package dev.penstock.internal.sql.function.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.format.text.Ascii;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A value within a document that is known to be valid. Nothing of it is decoded until it is asked for. */
+final class JsonValue {
+    /** The elements of the Enum that {@code JSONType} gives. */
+    enum Form {
+        NULL("Null", 0),
+        STRING("String", '"'),
+        ARRAY("Array", '['),
+        BOOL("Bool", 'b'),
+        DOUBLE("Double", 'd'),
+        INT64("Int64", 'i'),
+        UINT64("UInt64", 'u'),
+        OBJECT("Object", '{');
+
+        private final String spelling;
+        private final int number;
+
+        Form(String spelling, int number) {
+            this.spelling = spelling;
+            this.number = number;
+        }
+
+        EnumType.Element element() {
+            return new EnumType.Element(spelling, number);
+        }
+    }
+
+    private static final int NO_KEY = -1;
+
+    /** An integer of up to this many digits always fits an Int64. */
+    private static final int SAFE_DIGITS = 18;
+
+    private static final byte[] LEAST_INT64 = Long.toString(Long.MIN_VALUE).getBytes(UTF_8);
+    private static final byte[] GREATEST_UINT64 = Long.toUnsignedString(-1).getBytes(UTF_8);
+
+    /** Several functions mostly take the same document apart, one after another. */
+    private static final ThreadLocal<@Nullable JsonValue> LAST_DOCUMENT = new ThreadLocal<>();
+
+    private static final int LONGEST_REMEMBERED_BYTES = 1 << 16;
+
+    private final byte[] text;
+    private final int start;
+    private final int keyStart;
+
+    /** The index of top-level members. Null for any value but the root of a document. */
+    private final @Nullable JsonMembers members;
+
+    private JsonValue(byte[] text, int start, int keyStart) {
+        this(text, start, keyStart, null);
+    }
+
+    private JsonValue(byte[] text, int start, int keyStart, @Nullable JsonMembers members) {
+        this.members = members;
+        this.text = text;
+        this.start = start;
+        this.keyStart = keyStart;
+    }
+
+    /** The value of a whole document, or null if it is not valid. */
+    static @Nullable JsonValue parse(Bytes document) {
+        JsonValue root = LAST_DOCUMENT.get();
+        if (root == null || root.text != document.array()) {
+            JsonMembers members = new JsonMembers();
+            int start = JsonValidator.start(document.array(), members);
+            root = start == JsonValidator.INVALID ? null : new JsonValue(document.array(), start, NO_KEY, members);
+            LAST_DOCUMENT.set(document.length() <= LONGEST_REMEMBERED_BYTES ? root : null);
+        }
+        return root;
+    }
+
+    Form form() {
+        return switch (text[start]) {
+            case '"' -> Form.STRING;
+            case '{' -> Form.OBJECT;
+            case '[' -> Form.ARRAY;
+            case 't', 'f' -> Form.BOOL;
+            case 'n' -> Form.NULL;
+            default -> {
+                int whole = Ascii.digitsEnd(text, start + 1, text.length);
+                if (whole < text.length && !endsLiteral(text[whole])) {
+                    yield Form.DOUBLE;
+                }
+                if (whole - start > SAFE_DIGITS && wideInteger() != null) {
+                    yield Form.DOUBLE;
+                }
+                yield text[start] != '-' && whole - start > SAFE_DIGITS && integer() < 0 ? Form.UINT64 : Form.INT64;
+            }
+        };
+    }
+
+    boolean isContainer() {
+        return text[start] == '{' || text[start] == '[';
+    }
+
+    boolean isTrue() {
+        return text[start] == 't';
+    }
+
+    /** An Int64, or the bits of a UInt64. */
+    long integer() {
+        boolean negative = text[start] == '-';
+        long value = 0;
+        for (int i = negative ? start + 1 : start; i < text.length && Ascii.isDigit(text[i]); i++) {
+            value = value * 10 + (text[i] - '0');
+        }
+        return negative ? -value : value;
+    }
+
+    /** The text of an integer that does not fit 64 bits, whose form is DOUBLE. Null for any other number. */
+    @Nullable
+    String wideInteger() {
+        int whole = Ascii.digitsEnd(text, start + 1, text.length);
+        if (whole - start <= SAFE_DIGITS || (whole < text.length && !endsLiteral(text[whole]))) {
+            return null;
+        }
+        boolean negative = text[start] == '-';
+        byte[] limit = negative ? LEAST_INT64 : GREATEST_UINT64;
+        boolean wide = whole - start == limit.length
+                ? Arrays.compare(text, start, whole, limit, 0, limit.length) > 0
+                : whole - start > limit.length;
+        return wide ? new String(text, start, whole - start, UTF_8) : null;
+    }
+
+    /** Any number. */
+    double floating() {
+        return JavaDoubleParser.parseDouble(text, start, end(start) - start);
+    }
+
+    Bytes string() {
+        return stringAt(start);
+    }
+
+    /** The key that this value has in its object, or nothing. */
+    Bytes key() {
+        return keyStart == NO_KEY ? Bytes.EMPTY : stringAt(keyStart);
+    }
+
+    /** The values in an array or an object. */
+    List<JsonValue> children() {
+        List<JsonValue> children = new ArrayList<>();
+        for (JsonValue child = first(); child != null; child = child.next()) {
+            children.add(child);
+        }
+        return children;
+    }
+
+    /** The first value in an object that has a key. */
+    @Nullable
+    JsonValue member(Bytes key) {
+        if (members != null && members.arePlain()) {
+            int found = members.find(text, key);
+            return found == JsonMembers.ABSENT
+                    ? null
+                    : new JsonValue(text, members.valueStart(found), members.keyStart(found));
+        }
+        JsonValue child = text[start] == '{' ? first() : null;
+        while (child != null && !child.hasKey(key)) {
+            child = child.next();
+        }
+        return child;
+    }
+
+    /** Counts from 1, or from the end if negative. */
+    @Nullable
+    JsonValue child(long position) {
+        long index = position > 0 ? position - 1 : children().size() + position;
+        JsonValue child = index < 0 ? null : first();
+        for (long i = 0; i < index && child != null; i++) {
+            child = child.next();
+        }
+        return child;
+    }
+
+    /** Decodes what lies between the quotes of a string. An unknown escape stands for its letter. */
+    static Bytes unescape(byte[] text, int from, int to) {
+        ByteArrayOutputStream output = new ByteArrayOutputStream(to - from);
+        for (int i = from; i < to; ) {
+            int unit = JsonValidator.codeUnit(text, i);
+            if (unit >= 0) {
+                StringBuilder units = new StringBuilder();
+                for (; unit >= 0; unit = JsonValidator.codeUnit(text, i)) {
+                    units.append((char) unit);
+                    i += 6;
+                }
+                output.writeBytes(units.toString().getBytes(UTF_8));
+            } else if (text[i] == '\\') {
+                int control = "bfnrt".indexOf(text[i + 1]);
+                output.write(control < 0 ? text[i + 1] : "\b\f\n\r\t".charAt(control));
+                i += 2;
+            } else {
+                output.write(text[i++]);
+            }
+        }
+        return new Bytes(output.toByteArray());
+    }
+
+    /** Where the string that starts at a position has its closing quote, or else where the text ends. */
+    static int closingQuote(byte[] text, int from) {
+        int next = Ascii.find(text, from + 1, text.length, '"', '\\');
+        while (next < text.length && text[next] == '\\') {
+            next = Ascii.find(text, Math.min(next + 2, text.length), text.length, '"', '\\');
+        }
+        return next;
+    }
+
+    private boolean hasKey(Bytes key) {
+        int stop = Ascii.find(text, keyStart + 1, text.length, '"', '\\');
+        return text[stop] == '"'
+                ? Arrays.equals(text, keyStart + 1, stop, key.array(), 0, key.length())
+                : key().equals(key);
+    }
+
+    private Bytes stringAt(int from) {
+        int stop = Ascii.find(text, from + 1, text.length, '"', '\\');
+        return text[stop] == '"'
+                ? new Bytes(Arrays.copyOfRange(text, from + 1, stop))
+                : unescape(text, from + 1, closingQuote(text, from));
+    }
+
+    private @Nullable JsonValue first() {
+        if (!isContainer()) {
+            return null;
+        }
+        int inside = JsonValidator.skipSpace(text, start + 1);
+        return text[inside] == '}' || text[inside] == ']' ? null : item(inside, text[start] == '{');
+    }
+
+    private @Nullable JsonValue next() {
+        int after = JsonValidator.skipSpace(text, end(start));
+        return text[after] == ',' ? item(JsonValidator.skipSpace(text, after + 1), keyStart != NO_KEY) : null;
+    }
+
+    private JsonValue item(int from, boolean hasKey) {
+        if (!hasKey) {
+            return new JsonValue(text, from, NO_KEY);
+        }
+        int colon = JsonValidator.skipSpace(text, end(from));
+        return new JsonValue(text, JsonValidator.skipSpace(text, colon + 1), from);
+    }
+
+    private int end(int from) {
+        int depth = 0;
+        int next = from;
+        do {
+            switch (text[next]) {
+                case '"' -> next = closingQuote(text, next);
+                case '{', '[' -> depth++;
+                case '}', ']' -> depth--;
+                default -> {
+                    while (depth == 0 && next + 1 < text.length && !endsLiteral(text[next + 1])) {
+                        next++;
+                    }
+                }
+            }
+            next++;
+        } while (depth > 0);
+        return next;
+    }
+
+    private static boolean endsLiteral(byte character) {
+        return character == ',' || character == '}' || character == ']' || character <= ' ';
+    }
+}

@@ -1,0 +1,188 @@
+package dev.penstock.internal.sql.function.math;
+
+import static dev.penstock.internal.base.type.FloatType.FLOAT64;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
+import dev.penstock.internal.sql.plan.Terms;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The {@code formatReadable} functions, which format sizes, quantities and durations. */
+public final class ReadableFunctions {
+    private static final int MOST_DECIMALS = 77;
+    private static final double LARGEST_FIXED = 1e60;
+
+    /** The units of {@code formatReadableTimeDelta}, from the smallest. A month has 30.5 days, and a year 365. */
+    private enum Unit {
+        NANOSECONDS("1e-9"),
+        MICROSECONDS("1e-6"),
+        MILLISECONDS("1e-3"),
+        SECONDS("1"),
+        MINUTES("60"),
+        HOURS("3600"),
+        DAYS("86400"),
+        MONTHS("2635200"),
+        YEARS("31536000");
+
+        private final String seconds;
+
+        Unit(String seconds) {
+            this.seconds = seconds;
+        }
+
+        String plural() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static final List<FunctionDefinition> ROWS = List.of(
+            scaled(1024, " B, KiB, MiB, GiB, TiB, PiB, EiB, ZiB, YiB", "formatReadableSize", "FORMAT_BYTES"),
+            scaled(1000, " B, KB, MB, GB, TB, PB, EB, ZB, YB", "formatReadableDecimalSize"),
+            scaled(1000, """
+                    , thousand, million, billion, trillion, quadrillion, quintillion, sextillion, septillion, \
+                    octillion, nonillion, decillion, undecillion, duodecillion, tredecillion, quattuordecillion, \
+                    quindecillion, sexdecillion, septendecillion, octodecillion, novemdecillion, vigintillion""", "formatReadableQuantity"),
+            scalar("formatReadableTimeDelta").takes(NUMBER).optional(TEXT, TEXT).by(ReadableFunctions::timeDelta),
+            scalar("toDecimalString").takes(NUMBER, INTEGER).by(ReadableFunctions::decimalString));
+
+    private ReadableFunctions() {}
+
+    private static FunctionDefinition scaled(int step, String suffixes, String... names) {
+        List<String> units = List.of(suffixes.split(",", -1));
+        return scalar(names)
+                .takes(NUMBER)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> Terms.java(
+                        SimpleType.STRING,
+                        values -> {
+                            double number = (Double) values[0];
+                            int unit = 0;
+                            for (; unit + 1 < units.size() && Math.abs(number) >= step; unit++) {
+                                number /= step;
+                            }
+                            return Bytes.of(
+                                    (Math.abs(number) < LARGEST_FIXED ? fixed(FLOAT64, number, 2) : shortest(number))
+                                            + units.get(unit));
+                        },
+                        MathFunctions.floats(arguments)));
+    }
+
+    private static Term decimalString(Arguments arguments) {
+        Type type = arguments.type(0);
+        return new KernelCall(
+                SimpleType.STRING,
+                values -> {
+                    long decimals = (Long) values[1];
+                    if (decimals < 0 || decimals > MOST_DECIMALS) {
+                        throw new DataException(
+                                CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER,
+                                "Function toDecimalString prints from 0 to " + MOST_DECIMALS + " decimals");
+                    }
+                    return Bytes.of(fixed(type, values[0], (int) decimals));
+                },
+                arguments.all());
+    }
+
+    /** A negative number keeps its sign even where it rounds to zero. */
+    private static String fixed(Type type, Object value, int decimals) {
+        double number = NumberValues.toDouble(type, value);
+        String sign = Double.compare(number, 0) < 0 ? "-" : "";
+        if (!Double.isFinite(number)) {
+            return Double.isNaN(number) ? "nan" : sign + "inf";
+        }
+        BigDecimal size = NumberValues.exact(type, value).abs();
+        if (type instanceof DecimalType && decimals == 0) {
+            return sign + size.toBigInteger() + ".";
+        }
+        BigDecimal rounded = size.setScale(decimals, RoundingMode.HALF_UP);
+        // ClickHouse rounds a Decimal's fraction on its own, and loses the carry.
+        boolean losesCarry =
+                type instanceof DecimalType && !rounded.toBigInteger().equals(size.toBigInteger());
+        return sign + (losesCarry ? rounded.subtract(BigDecimal.ONE) : rounded).toPlainString();
+    }
+
+    private static String shortest(double number) {
+        return String.valueOf(((Constant) Casts.to(SimpleType.STRING, new Constant(FLOAT64, number))).value());
+    }
+
+    private static Term timeDelta(Arguments arguments) {
+        Unit largest = unit(arguments, 1).orElse(Unit.YEARS);
+        Unit smallest =
+                unit(arguments, 2).orElse(largest.compareTo(Unit.SECONDS) < 0 ? Unit.NANOSECONDS : Unit.SECONDS);
+        if (smallest.compareTo(largest) > 0) {
+            throw new PenstockException(BAD_ARGUMENTS, "The smallest unit must not be greater than the largest");
+        }
+        return Terms.java(
+                SimpleType.STRING,
+                values -> Bytes.of(spell((Double) values[0], largest, smallest)),
+                Casts.to(FLOAT64, arguments.get(0)));
+    }
+
+    private static Optional<Unit> unit(Arguments arguments, int index) {
+        String name = index < arguments.count() ? arguments.constantText(index) : "";
+        Optional<Unit> unit = Stream.of(Unit.values())
+                .filter(each -> each.plural().equals(name))
+                .findFirst();
+        if (unit.isEmpty() && !name.isEmpty()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The unit must be one of "
+                            + Stream.of(Unit.values()).map(Unit::plural).collect(joining(", ")));
+        }
+        return unit;
+    }
+
+    private static String spell(double seconds, Unit largest, Unit smallest) {
+        if (!Double.isFinite(seconds)) {
+            return fixed(FLOAT64, seconds, 0);
+        }
+        if (Math.abs(seconds) + 1 == Math.abs(seconds)) {
+            // Such a float has no digits for the smaller units.
+            return (seconds < 0 ? "-" : "")
+                    + shortest(Math.floor(Math.abs(seconds) / Double.parseDouble(largest.seconds))) + " "
+                    + largest.plural();
+        }
+        BigDecimal rest = BigDecimal.valueOf(Math.abs(seconds));
+        List<String> parts = new ArrayList<>();
+        for (Unit unit : new TreeSet<>(EnumSet.range(smallest, largest)).descendingSet()) {
+            BigDecimal[] division = rest.divideAndRemainder(new BigDecimal(unit.seconds));
+            BigInteger count = division[0].toBigInteger();
+            rest = division[1];
+            if (count.signum() > 0
+                    || (parts.isEmpty()
+                            && (unit == Unit.SECONDS || (unit == smallest && unit.compareTo(Unit.SECONDS) < 0)))) {
+                parts.add(count + " "
+                        + (count.equals(BigInteger.ONE) ? unit.plural().replaceAll("s$", "") : unit.plural()));
+            }
+        }
+        return (seconds < 0 ? "-" : "") + String.join(", ", parts).replaceAll(", ([^,]*)$", " and $1");
+    }
+}

@@ -1,0 +1,101 @@
+package dev.penstock.internal.sql.function.operator;
+
+import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Terms;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+
+/** The four operators on a Decimal and another Decimal or an integer. A result that does not fit is an error. */
+final class DecimalArithmetic {
+    private DecimalArithmetic() {}
+
+    static boolean applies(Term left, Term right) {
+        List<TypeKind> kinds = List.of(left.type().kind(), right.type().kind());
+        return kinds.contains(TypeKind.DECIMAL) && !kinds.contains(TypeKind.FLOAT);
+    }
+
+    static Term of(String operator, Term left, Term right) {
+        DecimalType result = result(operator, left.type(), right.type());
+        Kernel kernel = values -> {
+            requireNarrow(result, left.type(), values[0]);
+            requireNarrow(result, right.type(), values[1]);
+            BigDecimal first = NumberValues.exact(left.type(), values[0]);
+            BigDecimal second = NumberValues.exact(right.type(), values[1]);
+            return NumberValues.toDecimal(
+                    result,
+                    switch (operator) {
+                        case "+" -> first.add(second);
+                        case "-" -> first.subtract(second);
+                        case "*" -> first.multiply(second);
+                        default -> first.divide(divisor(second), result.scale(), RoundingMode.DOWN);
+                    });
+        };
+        Term exact = Terms.java(result, kernel, left, right);
+        if (operator.equals("/")) {
+            return exact;
+        }
+        String wide = "CAST({0} AS DECIMAL(38, %d)) %s CAST({1} AS DECIMAL(38, %d))"
+                .formatted(Types.scale(left.type()), operator, Types.scale(right.type()));
+        if (result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
+            return Terms.sql(result, "coalesce(TRY_CAST(" + wide + " AS {type}), {2})", left, right, exact);
+        }
+        // An estimate tells whether DuckDB, whose error would not be ClickHouse's, is safe from overflow.
+        String estimate =
+                "abs(CAST({0} AS DOUBLE)) " + (operator.equals("*") ? "*" : "+") + " abs(CAST({1} AS DOUBLE))";
+        return Terms.sql(
+                result,
+                "CASE WHEN " + estimate + " < 1e" + (37 - result.scale()) + " THEN " + wide + " ELSE {2} END",
+                left,
+                right,
+                exact);
+    }
+
+    /** ClickHouse cuts an integer to the width of the Decimal, and computes with what is left. */
+    static void requireNarrow(DecimalType result, Type type, Object value) {
+        if (type.isInteger()
+                && NumberValues.unscaled(type, value).bitLength() >= result.storagePrecision() / 9 * Integer.SIZE) {
+            throw new DataException(
+                    DECIMAL_OVERFLOW,
+                    NumberValues.unscaled(type, value) + " is too large to compute with " + result
+                            + ". Use a wider Decimal");
+        }
+    }
+
+    static BigDecimal divisor(BigDecimal number) {
+        if (number.signum() == 0) {
+            throw new DataException(ILLEGAL_DIVISION, "Division by zero");
+        }
+        return number;
+    }
+
+    static DecimalType result(String operator, Type left, Type right) {
+        if (!(left instanceof DecimalType first && right instanceof DecimalType second)) {
+            return (DecimalType) (left instanceof DecimalType ? left : right);
+        }
+        if (operator.equals("/")
+                && second.scale() > first.scale()
+                && first.scale() + second.scale() > first.storagePrecision()) {
+            throw new PenstockException(
+                    ARGUMENT_OUT_OF_BOUND, "The scale of the quotient is out of bounds. Use a wider Decimal");
+        }
+        int scale = switch (operator) {
+            case "*" -> first.scale() + second.scale();
+            case "/" -> first.scale();
+            default -> Math.max(first.scale(), second.scale());
+        };
+        return new DecimalType(Math.max(first.storagePrecision(), second.storagePrecision()), scale);
+    }
+}

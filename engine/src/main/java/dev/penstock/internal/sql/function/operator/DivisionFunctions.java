@@ -1,0 +1,206 @@
+package dev.penstock.internal.sql.function.operator;
+
+import static dev.penstock.internal.base.type.FloatType.FLOAT32;
+import static dev.penstock.internal.base.type.FloatType.FLOAT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.WideIntegerType;
+import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.FunctionBinder;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Terms;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+
+/** Whole quotients and remainders. Where signs are mixed, the operands convert as they do in ClickHouse's C++. */
+public final class DivisionFunctions {
+    private static final ParameterType DIVIDEND = new ParameterType(
+            "Number",
+            type -> type.isNumber()
+                    || type.kind() == TypeKind.DATE
+                    || type.kind() == TypeKind.DATE_TIME
+                    || type == SimpleType.IPV4);
+
+    public static final List<FunctionDefinition> ROWS = Stream.of(
+                    family(NUMBER, DivisionFunctions::quotient, "intDiv"),
+                    family(DIVIDEND, DivisionFunctions::remainder, "modulo", "mod"),
+                    family(DIVIDEND, DivisionFunctions::positiveRemainder, "positiveModulo", "positive_modulo", "pmod"),
+                    Stream.of(scalar("divideOrNull")
+                            .takes(NUMBER, NUMBER)
+                            .by(arguments -> arguments.call(
+                                    "divide",
+                                    arguments.get(0),
+                                    arguments.call("nullIf", arguments.get(1), new Constant(UINT8, 0L))))))
+            .flatMap(rows -> rows)
+            .toList();
+
+    private DivisionFunctions() {}
+
+    private static Stream<FunctionDefinition> family(
+            ParameterType dividend, BinaryOperator<Term> operation, String... names) {
+        FunctionBinder plain = arguments -> {
+            Term right = Casts.asNumber(arguments.get(1));
+            Term result = operation.apply(Casts.asNumber(arguments.get(0)), right);
+            boolean ofTime = arguments.type(0).isDate() || arguments.type(0).isDateTime();
+            return ofTime && right.type().isInteger() ? Casts.to(right.type(), result) : result;
+        };
+        FunctionDefinition.Builder row = scalar(names).takes(dividend, NUMBER).with(PROPAGATES_NULLS);
+        return Stream.of(
+                (names.length > 1 ? row.with(ANY_CASE) : row).by(plain),
+                scalar(names[0] + "OrZero").takes(dividend, NUMBER).by(arguments -> {
+                    Term result = plain.bind(arguments);
+                    return result.type() == FLOAT64 ? result : unlessUndefined(arguments, result, result.type());
+                }),
+                scalar(names[0] + "OrNull").takes(dividend, NUMBER).by(arguments -> {
+                    Term result = plain.bind(arguments);
+                    return unlessUndefined(arguments, result, result.type().nullable());
+                }));
+    }
+
+    private static Term unlessUndefined(Arguments arguments, Term result, Type type) {
+        Term left = Casts.asNumber(arguments.get(0));
+        Term right = Casts.asNumber(arguments.get(1));
+        return Terms.sql(
+                type,
+                "CASE WHEN {1} = 0 OR " + overflows(left, right) + " THEN {2} ELSE {3} END",
+                left,
+                right,
+                Constant.defaultOf(type),
+                result);
+    }
+
+    /** The least value of a signed type has no opposite in it. */
+    private static String overflows(Term left, Term right) {
+        boolean possible = !(right instanceof Constant constant) || Objects.equals(constant.value(), -1L);
+        return possible
+                        && left.type() instanceof IntegerType first
+                        && first.signed()
+                        && right.type() instanceof IntegerType second
+                        && second.signed()
+                ? "({0} = " + first.minimum() + " AND {1} = -1)"
+                : "false";
+    }
+
+    private static Term checked(Term left, Term right, Term result) {
+        String overflows = overflows(left, right);
+        return overflows.equals("false")
+                ? result
+                : Terms.sql(
+                        result.type(),
+                        "CASE WHEN " + overflows + " THEN {2} ELSE {3} END",
+                        left,
+                        right,
+                        Terms.failure(
+                                result.type(), ILLEGAL_DIVISION, "Division of the least signed number by minus one"),
+                        result);
+    }
+
+    private static Term quotient(Term left, Term right) {
+        if (left.type() instanceof IntegerType first && right.type() instanceof IntegerType second) {
+            boolean signed = first.signed() || second.signed();
+            IntegerType result = IntegerType.of(first.bits(), signed);
+            Term dividend = Casts.to(result, left);
+            Term divisor = Casts.to(IntegerType.of(Math.max(first.bits(), second.bits()), signed), right);
+            return checked(dividend, divisor, Terms.sql(result, "{0} // {1}", dividend, divisor));
+        }
+        boolean wide = left.type() instanceof DecimalType decimal && decimal.storagePrecision() > 18;
+        if (DecimalArithmetic.applies(left, right)) {
+            Term quotient = DecimalArithmetic.of("/", left, right);
+
+            return Casts.to(wide ? WideIntegerType.INT128 : IntegerType.of(bits(left.type()), true), quotient);
+        }
+        IntegerType result = IntegerType.of(bits(left.type()), true);
+        Type common = Stream.of(left, right)
+                        .allMatch(term -> term.type() == FLOAT32 || term.type().isInteger())
+                ? FLOAT32
+                : FLOAT64;
+        Term whole = Terms.java(
+                result,
+                values -> {
+                    double exact = (Double) values[0] / (Double) values[1];
+                    double quotient = common == FLOAT32 ? (float) exact : exact;
+                    if (!(Math.abs(quotient) < result.maximum().doubleValue())) {
+                        throw new DataException(
+                                ILLEGAL_DIVISION, "Division by zero, or a quotient that " + result + " cannot hold");
+                    }
+                    return (long) quotient;
+                },
+                Casts.to(common, left),
+                Casts.to(common, right));
+        return wide ? Casts.to(WideIntegerType.INT128, whole) : whole;
+    }
+
+    private static int bits(Type type) {
+        if (type instanceof DecimalType decimal) {
+            return decimal.storagePrecision() < 18 ? Integer.SIZE : Long.SIZE;
+        }
+        return type instanceof IntegerType integer ? integer.bits() : type == FLOAT32 ? Integer.SIZE : Long.SIZE;
+    }
+
+    private static Term remainder(Term left, Term right) {
+        if (left.type() instanceof IntegerType first && right.type() instanceof IntegerType second) {
+            IntegerType result = IntegerType.of(second.bits() * (first.signed() ? 2 : 1), first.signed());
+            int bits = Math.max(Integer.SIZE, Math.max(first.bits(), second.bits()));
+            IntegerType common = IntegerType.of(
+                    bits, Stream.of(first, second).allMatch(type -> type.signed() || type.bits() < bits));
+            Term[] operands = {Casts.to(common, left), Casts.to(common, right)};
+            boolean fits = common.holds(first) && common.holds(second);
+            Term value = Terms.sql(fits ? result : common, "{0} % {1}", operands);
+            return checked(left, right, Casts.to(result, value));
+        }
+        if (DecimalArithmetic.applies(left, right)) {
+            // ClickHouse divides the digits, whatever their scales.
+            DecimalType result = DecimalArithmetic.result("%", left.type(), right.type());
+            return Terms.java(
+                    result,
+                    values -> {
+                        DecimalArithmetic.requireNarrow(result, left.type(), values[0]);
+                        DecimalArithmetic.requireNarrow(result, right.type(), values[1]);
+                        BigDecimal divisor = DecimalArithmetic.divisor(
+                                new BigDecimal(NumberValues.unscaled(right.type(), values[1])));
+                        return NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger());
+                    },
+                    left,
+                    right);
+        }
+        return Terms.sql(FLOAT64, "{0} - trunc({0} / {1}) * {1}", Casts.to(FLOAT64, left), Casts.to(FLOAT64, right));
+    }
+
+    private static Term positiveRemainder(Term left, Term right) {
+        if (DecimalArithmetic.applies(left, right)) {
+            throw PenstockException.unsupported("positiveModulo of a Decimal");
+        }
+        return Terms.let(remainder(left, right), value -> {
+            if (value.type().isInteger()) {
+                IntegerType result = IntegerType.of(bits(right.type()), false);
+                String sum = "(CAST({0} AS HUGEINT) + CASE WHEN {0} < 0 THEN abs(CAST({1} AS HUGEINT)) ELSE 0 END)";
+                return Terms.sql(result, Casts.wrapping(sum, result), value, right);
+            }
+            return Terms.sql(
+                    value.type(),
+                    "CASE WHEN {0} < 0 THEN {0} + abs({1}) ELSE {0} END",
+                    value,
+                    Casts.to(value.type(), right));
+        });
+    }
+}

@@ -1,0 +1,198 @@
+package dev.penstock.internal.sql.function.string;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.ParameterType.ANY;
+import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
+import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
+import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.internal.sql.function.string.StringTerms.PLAIN_STRING;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE;
+import static dev.penstock.spi.ErrorCode.TOO_LARGE_STRING_SIZE;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Builds a string from pieces. */
+public final class ConcatFunctions {
+    private static final long MOST_REPEATS = 1_000_000;
+
+    private static final Pattern FORMAT_PIECE = Pattern.compile("\\{\\{|}}|\\{(\\d{0,9})}|[^{}]+|([{}])");
+
+    public static final List<FunctionDefinition> ROWS = List.of(
+            scalar("concat", "concatAssumeInjective")
+                    .repeated(ANY)
+                    .with(ANY_CASE)
+                    .by(arguments ->
+                            arguments.count() == 1 ? Casts.to(STRING, arguments.get(0)) : concat(arguments.all())),
+            scalar("concatWithSeparator", "concat_ws", "concatWithSeparatorAssumeInjective")
+                    .takes(TEXT)
+                    .repeated(ANY)
+                    .with(ANY_CASE)
+                    .by(arguments -> concat(arguments.all().stream()
+                            .skip(1)
+                            .flatMap(piece -> Stream.of(arguments.get(0), piece))
+                            .skip(1)
+                            .toList())),
+            scalar("format").takes(PLAIN_STRING, ANY).repeated(ANY).by(ConcatFunctions::format),
+            scalar("arrayStringConcat", "array_to_string")
+                    .takes(ARRAY)
+                    .optional(PLAIN_STRING)
+                    .by(ConcatFunctions::join),
+            scalar("repeat")
+                    .takes(PLAIN_STRING, INTEGER)
+                    .with(ANY_CASE)
+                    .by(arguments -> repeat(arguments.get(0), arguments.get(1))),
+            scalar("space").takes(INTEGER).with(ANY_CASE).by(arguments -> repeat(Constant.of(" "), arguments.get(0))),
+            pad(TextUnit.BYTE, true, "leftPad", "lpad"),
+            pad(TextUnit.BYTE, false, "rightPad", "rpad"),
+            pad(TextUnit.CHARACTER, true, "leftPadUTF8"),
+            pad(TextUnit.CHARACTER, false, "rightPadUTF8"),
+            scalar("appendTrailingCharIfAbsent")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .by(ConcatFunctions::appendIfAbsent));
+
+    private ConcatFunctions() {}
+
+    /** Bytes can join into a character only where a piece starts with a stray one, and those sort after all others. */
+    private static Term concat(List<Term> values) {
+        if (values.isEmpty()) {
+            return Constant.of("");
+        }
+        List<Term> pieces = values.stream().map(StringTerms::text).toList();
+        Term joined = Terms.sql(STRING, "concat(" + Terms.holes(pieces.size(), "{%d}", ", ") + ")", pieces);
+        List<Term> doubtful = values.stream()
+                .skip(1)
+                .filter(value -> value.type().isText())
+                .filter(value -> !(value instanceof Constant constant
+                        && constant.value() instanceof Bytes bytes
+                        && StringTerms.isValidUtf8(bytes)))
+                .toList();
+        if (doubtful.isEmpty()) {
+            return joined;
+        }
+        String test = Terms.holes(doubtful.size(), "{%d} < chr(" + StringTerms.FIRST_STRAY + ")", " AND ");
+        return StringTerms.either(Terms.condition(UINT8, test, doubtful), joined, StringTerms.rejoined(joined));
+    }
+
+    private static Term format(Arguments arguments) {
+        List<Term> pieces = new ArrayList<>();
+        Set<Boolean> numberings = new HashSet<>();
+        int next = 0;
+        Matcher piece = FORMAT_PIECE.matcher(StringTerms.raw(arguments.constant(arguments.get(0))));
+        while (piece.find()) {
+            String number = piece.group(1);
+            if (piece.group(2) != null) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "A brace in a format must be doubled, or be part of {} or of {0}");
+            }
+            if (number == null) {
+                String literal = piece.group().replace("{{", "{").replace("}}", "}");
+                pieces.add(new Constant(STRING, StringTerms.bytes(literal)));
+                continue;
+            }
+            numberings.add(number.isEmpty());
+            int index = 1 + (number.isEmpty() ? next++ : Integer.parseInt(number));
+            if (numberings.size() > 1 || index >= arguments.count()) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "A format needs an argument for each placeholder, and numbers on all or none");
+            }
+            pieces.add(arguments.get(index));
+        }
+        return concat(pieces);
+    }
+
+    /** Leaves out NULLs, and the padding of a FixedString. */
+    private static Term join(Arguments arguments) {
+        Type element = ((ArrayType) arguments.type(0)).element();
+        Term pieces = element.bare() == STRING
+                ? arguments.get(0)
+                : Terms.mapElements(arguments.get(0), value -> Casts.to(STRING.nullable(), value));
+        Term separator =
+                arguments.count() > 1 ? new Constant(STRING, arguments.constant(arguments.get(1))) : Constant.of("");
+        return whole(Terms.sql(STRING, "coalesce(list_aggregate({0}, 'string_agg', {1}), '')", pieces, separator));
+    }
+
+    private static Term repeat(Term text, Term times) {
+        // The test is inside the call, since DuckDB computes a constant even in a branch that is not taken.
+        return whole(Terms.sql(
+                STRING,
+                "repeat({0}, CASE WHEN {1} <= 0 THEN 0 WHEN {1} > %d THEN {2} WHEN strlen({0}) * CAST({1} AS BIGINT) > %d THEN {2}"
+                                .formatted(MOST_REPEATS, StringTerms.LARGEST_RESULT_BYTES)
+                        + " ELSE CAST({1} AS BIGINT) END)",
+                text,
+                Casts.to(IntegerType.of(times.type()), times),
+                Terms.failure(
+                        IntegerType.INT64,
+                        TOO_LARGE_STRING_SIZE,
+                        "A string can be repeated at most " + MOST_REPEATS + " times, and to at most "
+                                + (StringTerms.LARGEST_RESULT_BYTES >> 20) + " MiB")));
+    }
+
+    private static Term whole(Term joined) {
+        return Terms.let(joined, text -> StringTerms.ifValidUtf8(List.of(text), text, StringTerms.rejoined(text)));
+    }
+
+    private static FunctionDefinition pad(TextUnit unit, boolean left, String... names) {
+        return scalar(names)
+                .takes(TEXT, INTEGER)
+                .optional(PLAIN_STRING)
+                .with(ANY_CASE, PROPAGATES_NULLS)
+                .with(FunctionDefinition.Option.NEVER_FOLDS)
+                .by(arguments -> {
+                    String given = arguments.count() > 2 ? StringTerms.raw(arguments.constant(arguments.get(2))) : "";
+                    String filler = given.isEmpty() ? " " : given;
+                    return StringTerms.java(STRING, arguments.all(), row -> padded(unit, row, filler, left));
+                });
+    }
+
+    private static String padded(TextUnit unit, KernelArguments row, String filler, boolean left) {
+        String raw = row.text(0);
+        long length = row.number(1);
+        if (length < 0 || length > MOST_REPEATS) {
+            throw new DataException(
+                    length < 0 ? INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE : TOO_LARGE_STRING_SIZE,
+                    "A string can be padded to a length from 0 to " + MOST_REPEATS + ", not to " + length);
+        }
+        int missing = (int) length - unit.length(raw);
+        if (missing <= 0) {
+            return raw.substring(0, unit.after(raw, length));
+        }
+        int fillerLength = unit.split(filler).size();
+        String padding = filler.repeat(missing / fillerLength)
+                + filler.substring(0, unit.skip(filler, 0, missing % fillerLength));
+        return left ? padding + raw : raw + padding;
+    }
+
+    private static Term appendIfAbsent(Arguments arguments) {
+        String last = StringTerms.raw(arguments.constant(arguments.get(1)));
+        if (last.length() != 1) {
+            throw new PenstockException(BAD_ARGUMENTS, "appendTrailingCharIfAbsent appends a string of one byte");
+        }
+        return StringTerms.java(STRING, arguments.all(), row -> {
+            String raw = row.text(0);
+            return raw.isEmpty() || raw.endsWith(last) ? raw : raw + last;
+        });
+    }
+}

@@ -1,0 +1,211 @@
+package dev.penstock.internal.sql.function.string;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
+import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.internal.sql.function.string.StringTerms.PLAIN_STRING;
+import static dev.penstock.internal.sql.function.string.StringTerms.STRINGS;
+import static dev.penstock.internal.sql.function.string.StringTerms.TEXT_OR_ENUM;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE;
+import static java.util.stream.Collectors.joining;
+
+import com.google.re2j.Matcher;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.InvalidUtf8Escapes;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Matches regular expressions, and takes out what they match. */
+public final class RegexpFunctions {
+    private static final String QUOTED = "\0\\|()^$.[]?*+{:-";
+    private static final ArrayType GROUPS = new ArrayType(STRINGS);
+
+    public static final List<FunctionDefinition> ROWS = List.of(
+            scalar("match", "regexp_matches")
+                    .takes(TEXT_OR_ENUM, PLAIN_STRING)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(RegexpFunctions::match),
+            multiMatch("multiMatchAny", UINT8, found -> found.findAny().isPresent()),
+            multiMatch("multiMatchAnyIndex", UINT64, found -> found.findFirst().orElse(0)),
+            multiMatch(
+                    "multiMatchAllIndices",
+                    new ArrayType(UINT64),
+                    found -> found.boxed().toList()),
+            scalar("extract")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .by(RegexpFunctions::extract),
+            scalar("regexpExtract", "regexp_extract")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .optional(INTEGER)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(RegexpFunctions::extract),
+            scalar("extractAll").takes(PLAIN_STRING, PLAIN_STRING).by(RegexpFunctions::extractAll),
+            scalar("extractGroups").takes(TEXT, PLAIN_STRING).by(RegexpFunctions::extractGroups),
+            scalar("extractAllGroupsVertical", "extractAllGroups")
+                    .takes(TEXT, PLAIN_STRING)
+                    .by(arguments -> extractAllGroups(arguments, false)),
+            scalar("extractAllGroupsHorizontal")
+                    .takes(TEXT, PLAIN_STRING)
+                    .by(arguments -> extractAllGroups(arguments, true)),
+            countMatches("countMatches", ""),
+            countMatches("countMatchesCaseInsensitive", "(?i)"),
+            scalar("regexpQuoteMeta")
+                    .takes(PLAIN_STRING)
+                    .java(
+                            STRING,
+                            StringTerms.unary(raw -> raw.chars()
+                                    .mapToObj(unit -> (QUOTED.indexOf(unit) >= 0 ? "\\" : "") + (char) unit)
+                                    .collect(joining()))));
+
+    private RegexpFunctions() {}
+
+    private static Term match(Arguments arguments) {
+        Term text = SearchFunctions.haystack(arguments);
+        Term pattern = arguments.get(1);
+        Optional<Bytes> known = StringTerms.constantPattern(arguments, 1);
+        if (known.isPresent()) {
+            return Terms.condition(
+                    "regexp_matches({0}, {1})",
+                    text, Regexp.compile(known.get()).operand());
+        }
+        Function<Bytes, Regexp> patterns = Regexp.cached(Regexp::compile);
+        return StringTerms.java(
+                UINT8,
+                List.of(text, pattern),
+                row -> patterns.apply(row.bytes(1)).isFoundIn(row.bytes(0)));
+    }
+
+    /** The result is made from the numbers of the patterns that match, in the order that their matches end. */
+    private static FunctionDefinition multiMatch(String name, Type type, Function<IntStream, Object> result) {
+        return scalar(name).takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS).by(arguments -> {
+            Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
+            return StringTerms.java(type, arguments.all(), row -> {
+                List<String> sources = row.texts(1);
+                String text = InvalidUtf8Escapes.toText(row.bytes(0));
+                int[] ends = sources.stream()
+                        .map(source -> patterns.apply(StringTerms.bytes(source)).matcher(text))
+                        .mapToInt(match -> match.find() ? match.end() : -1)
+                        .toArray();
+                return result.apply(IntStream.range(0, ends.length)
+                        .filter(i -> ends[i] >= 0)
+                        .boxed()
+                        .sorted(Comparator.comparingInt(i -> ends[i]))
+                        .mapToInt(i -> i + 1));
+            });
+        });
+    }
+
+    private static Term extract(Arguments arguments) {
+        Regexp regexp = regexp(arguments);
+        long group = arguments.count() > 2 ? arguments.constantLong(2) : Math.min(regexp.groupCount(), 1);
+        if (group < 0 || group > regexp.groupCount()) {
+            throw new PenstockException(
+                    INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE,
+                    "The regular expression has groups 0 to " + regexp.groupCount() + ", and no group " + group);
+        }
+        // DuckDB reaches only the first nine groups.
+        if (group <= 9) {
+            return Terms.sql(STRING, "regexp_extract({0}, {1}, " + group + ")", arguments.get(0), regexp.operand());
+        }
+        return Terms.sql(
+                STRING,
+                "CASE WHEN {0} IS NOT NULL THEN coalesce({1}[" + group + "], '') END",
+                arguments.get(0),
+                extractGroups(arguments));
+    }
+
+    /** ClickHouse stops at the first empty match. */
+    private static Term extractAll(Arguments arguments) {
+        Regexp regexp = regexp(arguments);
+        int group = Math.min(regexp.groupCount(), 1);
+        if (!regexp.mayMatchEmpty()) {
+            return Terms.sql(
+                    STRINGS,
+                    "list_transform(regexp_extract_all({0}, {1}, " + group + "), {2})",
+                    arguments.get(0),
+                    regexp.operand(),
+                    Terms.lambda(STRING, part -> Terms.sql(STRING, "coalesce({0}, '')", part)));
+        }
+        return StringTerms.java(STRINGS, List.of(arguments.get(0)), row -> {
+            List<Bytes> parts = new ArrayList<>();
+            regexp.forEachMatch(
+                    InvalidUtf8Escapes.toText(row.bytes(0)),
+                    match -> match.end() > match.start() && parts.add(Regexp.group(match, group)));
+            return parts;
+        });
+    }
+
+    private static Term extractGroups(Arguments arguments) {
+        Regexp regexp = withGroups(arguments);
+        return StringTerms.java(STRINGS, List.of(arguments.get(0)), row -> {
+            Matcher match = regexp.matcher(InvalidUtf8Escapes.toText(row.bytes(0)));
+            return match.find() ? groups(match) : List.of();
+        });
+    }
+
+    private static Term extractAllGroups(Arguments arguments, boolean byGroup) {
+        Regexp regexp = withGroups(arguments);
+        return StringTerms.java(GROUPS, List.of(arguments.get(0)), row -> {
+            String text = InvalidUtf8Escapes.toText(row.bytes(0));
+            List<List<Bytes>> matches = new ArrayList<>();
+            regexp.forEachMatch(text, match -> match.start() < text.length() && matches.add(groups(match)));
+            return byGroup
+                    ? IntStream.range(0, regexp.groupCount())
+                            .mapToObj(group -> matches.stream()
+                                    .map(match -> match.get(group))
+                                    .toList())
+                            .toList()
+                    : matches;
+        });
+    }
+
+    private static FunctionDefinition countMatches(String name, String flags) {
+        return scalar(name).takes(TEXT, PLAIN_STRING).by(arguments -> {
+            Regexp regexp =
+                    Regexp.compile(StringTerms.bytes(flags + StringTerms.raw(arguments.constant(arguments.get(1)))));
+            return Terms.sql(
+                    UINT64,
+                    "len(list_filter(regexp_extract_all({0}, {1}), {2?}))",
+                    arguments.get(0),
+                    regexp.operand(),
+                    Terms.lambda(STRING, part -> Terms.condition("{0} <> ''", part)));
+        });
+    }
+
+    private static List<Bytes> groups(Matcher match) {
+        return IntStream.rangeClosed(1, match.groupCount())
+                .mapToObj(group -> Regexp.group(match, group))
+                .toList();
+    }
+
+    private static Regexp regexp(Arguments arguments) {
+        return Regexp.compile((Bytes) arguments.constant(arguments.get(1)));
+    }
+
+    private static Regexp withGroups(Arguments arguments) {
+        Regexp regexp = regexp(arguments);
+        if (regexp.groupCount() == 0) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "The regular expression has no groups. Put parentheses around what to extract");
+        }
+        return regexp;
+    }
+}

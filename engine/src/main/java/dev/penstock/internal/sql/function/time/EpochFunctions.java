@@ -1,0 +1,171 @@
+package dev.penstock.internal.sql.function.time;
+
+import static dev.penstock.internal.base.type.IntegerType.INT32;
+import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT32;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.internal.sql.function.ParameterType.ANY;
+import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
+import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.internal.sql.function.ParameterType.TIME;
+import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
+
+import dev.penstock.internal.base.type.DateTime64Type;
+import dev.penstock.internal.base.type.DateTimeType;
+import dev.penstock.internal.base.type.IntervalType;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Terms;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** {@code now} and its relatives, and the functions for Unix timestamps and time zones. */
+final class EpochFunctions {
+    static final ParameterType TIME64 = new ParameterType("DateTime64", DateTime64Type.class::isInstance);
+
+    private static final ParameterType UNZONED = new ParameterType(
+            "DateTime without a zone", type -> type instanceof ZonedType zoned && zoned.declaredZone() == null);
+
+    static final List<FunctionDefinition> ROWS = Stream.of(
+                    Stream.of(
+                            scalar("now", "current_timestamp", "localtimestamp", "nowInBlock")
+                                    .with(ANY_CASE)
+                                    .optional(TEXT)
+                                    .by(arguments -> now(arguments, new DateTimeType(ZonedTerm.zoneAt(arguments, 0)))),
+                            scalar("now64", "nowInBlock64")
+                                    .with(ANY_CASE)
+                                    .optional(INTEGER, TEXT)
+                                    .by(arguments -> now(arguments, dateTime64(arguments, 0))),
+                            scalar("UTCTimestamp", "UTC_timestamp")
+                                    .with(ANY_CASE)
+                                    .by(arguments -> now(arguments, new DateTimeType(ZonedType.zoneNamed("UTC")))),
+                            scalar("today", "curdate", "current_date")
+                                    .with(ANY_CASE)
+                                    .by(arguments -> daysAgo(arguments, 0)),
+                            scalar("yesterday").by(arguments -> daysAgo(arguments, 1)),
+                            scalar("toUnixTimestamp").takes(ANY).optional(TEXT).by(EpochFunctions::unixTimestamp),
+                            scalar("fromUnixTimestamp", "FROM_UNIXTIME")
+                                    .with(ANY_CASE)
+                                    .takes(INTEGER)
+                                    .by(arguments -> Casts.to(DateTimeType.DATE_TIME, arguments.get(0))),
+                            scalar("timezone", "timeZone", "serverTimezone", "serverTimeZone")
+                                    .by(arguments -> Constant.of(ZonedType.SERVER_ZONE.getId())),
+                            scalar("timezoneOf", "timeZoneOf")
+                                    .takes(TIME)
+                                    .with(
+                                            FunctionDefinition.Option.SEES_NULLS,
+                                            FunctionDefinition.Option.FOLDS_TO_CONSTANT)
+                                    .by(arguments -> Constant.of(
+                                            ((ZonedType) arguments.type(0).bare())
+                                                    .zone()
+                                                    .getId())),
+                            scalar("timezoneOffset", "timeZoneOffset")
+                                    .takes(TIME)
+                                    .optional(TEXT)
+                                    .by(arguments -> Terms.sql(INT32, "{0}", offset(ZonedTerm.of(arguments, 0, 1)))),
+                            scalar("toTimezone", "toTimeZone").takes(TIME, TEXT).by(EpochFunctions::inZone),
+                            scalar("fromUTCTimestamp", "from_utc_timestamp")
+                                    .with(ANY_CASE)
+                                    .takes(UNZONED, TEXT)
+                                    .by(arguments -> shifted(arguments, 1)),
+                            scalar("toUTCTimestamp", "to_utc_timestamp")
+                                    .with(ANY_CASE)
+                                    .takes(UNZONED, TEXT)
+                                    .by(arguments -> shifted(arguments, -1))),
+                    ticks("Second", 0),
+                    ticks("Milli", 3),
+                    ticks("Micro", 6),
+                    ticks("Nano", 9))
+            .flatMap(rows -> rows)
+            .toList();
+
+    private EpochFunctions() {}
+
+    /** The type that an optional scale, and an optional zone after it, name. */
+    static DateTime64Type dateTime64(Arguments arguments, int scaleIndex) {
+        long scale = scaleIndex < arguments.count() ? arguments.constantLong(scaleIndex) : 3;
+        return new DateTime64Type((int) Math.max(-1, Math.min(scale, 10)), ZonedTerm.zoneAt(arguments, scaleIndex + 1));
+    }
+
+    private static Term now(Arguments arguments, Type type) {
+        Instant now = arguments.environment().now();
+        int scale = ((ZonedType) type).scale();
+        return new Constant(
+                type, now.getEpochSecond() * Ticks.perSecond(scale) + now.getNano() / Ticks.perSecond(9 - scale));
+    }
+
+    private static Term daysAgo(Arguments arguments, int days) {
+        LocalDate today = LocalDate.ofInstant(arguments.environment().now(), ZonedType.SERVER_ZONE);
+        return new Constant(SimpleType.DATE, today.toEpochDay() - days);
+    }
+
+    private static Stream<FunctionDefinition> ticks(String suffix, int scale) {
+        return Stream.of(
+                scalar("toUnixTimestamp64" + suffix)
+                        .takes(TIME64)
+                        .by(arguments -> truncated(ZonedTerm.of(arguments.get(0)), scale)),
+                scalar("fromUnixTimestamp64" + suffix)
+                        .takes(INTEGER)
+                        .optional(TEXT)
+                        .by(arguments -> Ticks.toTime(
+                                new DateTime64Type(scale, ZonedTerm.zoneAt(arguments, 1)),
+                                Casts.to(INT64, arguments.get(0)))));
+    }
+
+    /** Unix time has its digits cut off, where other functions round down. */
+    private static Term truncated(ZonedTerm moment, int scale) {
+        return scale >= moment.scale()
+                ? moment.ticks(scale)
+                : Terms.sql(INT64, "{0} // " + Ticks.perSecond(moment.scale() - scale), moment.ticks(moment.scale()));
+    }
+
+    private static Term unixTimestamp(Arguments arguments) {
+        Term value = arguments.get(0);
+        // ClickHouse reads a FixedString as a number.
+        if (value.type().kind() == TypeKind.STRING) {
+            value = Casts.to(new DateTimeType(ZonedTerm.zoneAt(arguments, 1)), value);
+        }
+        if (value.type().kind() == TypeKind.DATE_TIME64) {
+            return Terms.sql(
+                    UINT32,
+                    "CASE WHEN {0} BETWEEN 0 AND " + Ticks.LAST_DATE_TIME + " THEN {0} ELSE {1} END",
+                    truncated(ZonedTerm.of(value), 0),
+                    Terms.failure(
+                            UINT32,
+                            DECIMAL_OVERFLOW,
+                            "toUnixTimestamp takes times from 1970 to 2106. Use toUnixTimestamp64Second"));
+        }
+        return Casts.to(UINT32, value.type().isDate() ? ZonedTerm.of(value).seconds() : value);
+    }
+
+    private static Term inZone(Arguments arguments) {
+        ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
+        return Terms.retyped(
+                moment.term(), moment.isExtended() ? moment.dateTime64(moment.scale()) : moment.dateTime());
+    }
+
+    private static Term offset(ZonedTerm moment) {
+        return Terms.sql(INT64, "{0} - {1}", Ticks.of(moment.localTime(), 0), moment.seconds());
+    }
+
+    private static Term shifted(Arguments arguments, int direction) {
+        Term offset = offset(ZonedTerm.of(arguments, 0, 1));
+        ZonedTerm moment = ZonedTerm.of(arguments.get(0));
+        Term shift = Ticks.times(offset, direction);
+        return moment.isExtended()
+                ? IntervalFunctions.add(moment, IntervalType.SECOND, shift)
+                : Ticks.toTime(
+                        moment.type(), Ticks.clamped(Ticks.plus(moment.seconds(), shift), 0, Ticks.LAST_DATE_TIME));
+    }
+}

@@ -1,0 +1,20 @@
+package dev.penstock.internal.sql.optimize;
+
+import dev.penstock.internal.sql.function.FunctionContext;
+import dev.penstock.internal.sql.plan.Plan;
+import java.util.List;
+
+/** Applies every rule once, in order. */
+public final class Optimizer {
+    private Optimizer() {}
+
+    public static Plan optimize(Plan plan, FunctionContext environment) {
+        List<Rule> rules =
+                List.of(new PruneScans(environment::evaluate), new CountDistinctWithBitmaps(), new DropUnusedColumns());
+        Plan result = plan;
+        for (Rule rule : rules) {
+            result = rule.apply(result);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,250 @@
+package dev.penstock.internal.sql.parse;
+
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.syntax.Alteration;
+import dev.penstock.internal.sql.syntax.Alteration.AddColumns;
+import dev.penstock.internal.sql.syntax.Alteration.AddConstraint;
+import dev.penstock.internal.sql.syntax.Alteration.AddIndex;
+import dev.penstock.internal.sql.syntax.Alteration.ClearColumn;
+import dev.penstock.internal.sql.syntax.Alteration.ColumnPosition;
+import dev.penstock.internal.sql.syntax.Alteration.CommentColumn;
+import dev.penstock.internal.sql.syntax.Alteration.DeleteRows;
+import dev.penstock.internal.sql.syntax.Alteration.DropColumn;
+import dev.penstock.internal.sql.syntax.Alteration.DropConstraint;
+import dev.penstock.internal.sql.syntax.Alteration.DropIndex;
+import dev.penstock.internal.sql.syntax.Alteration.MaterializeColumn;
+import dev.penstock.internal.sql.syntax.Alteration.MaterializeTtl;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyColumn;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyComment;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyOrder;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyQuery;
+import dev.penstock.internal.sql.syntax.Alteration.ModifySettings;
+import dev.penstock.internal.sql.syntax.Alteration.ModifyTtl;
+import dev.penstock.internal.sql.syntax.Alteration.PartAction;
+import dev.penstock.internal.sql.syntax.Alteration.PartitionCommand;
+import dev.penstock.internal.sql.syntax.Alteration.RemoveProperty;
+import dev.penstock.internal.sql.syntax.Alteration.RenameColumn;
+import dev.penstock.internal.sql.syntax.Alteration.ResetSettings;
+import dev.penstock.internal.sql.syntax.Alteration.TouchIndex;
+import dev.penstock.internal.sql.syntax.Alteration.UpdateRows;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.Alter;
+import dev.penstock.internal.sql.syntax.Statement.Optimize;
+import dev.penstock.internal.sql.syntax.Statement.Truncate;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Reads ALTER TABLE, and the statements that are short for one of its commands. */
+final class AlterParser {
+    private static final Alteration.Parts ALL = new Alteration.Parts.All();
+
+    private final TokenStream tokens;
+    private final QueryParser queries;
+    private final ExpressionParser expressions;
+    private final ColumnParser elements;
+
+    AlterParser(TokenStream tokens, QueryParser queries) {
+        this.tokens = tokens;
+        this.queries = queries;
+        this.expressions = queries.expressions();
+        this.elements = new ColumnParser(tokens, expressions);
+    }
+
+    Statement alter() {
+        if (!tokens.accept("TABLE")) {
+            throw tokens.peek().isName()
+                    ? tokens.unsupported("ALTER " + tokens.peek().text())
+                    : tokens.expected("TABLE");
+        }
+        return new Alter(table(), tokens.commaSeparated(() -> {
+            boolean enclosed = tokens.accept("(");
+            Alteration command = command();
+            if (enclosed) {
+                tokens.expect(")");
+            }
+            return command;
+        }));
+    }
+
+    Statement deleteFrom() {
+        tokens.expect("FROM");
+        return new Alter(table(), List.of(delete()));
+    }
+
+    Statement updateSet() {
+        TableName table = table();
+        tokens.expect("SET");
+        return new Alter(table, List.of(update()));
+    }
+
+    Statement truncate() {
+        tokens.refuse("DATABASE", "ALL TABLES", "TEMPORARY");
+        tokens.accept("TABLE");
+        boolean lenient = tokens.accept("IF EXISTS");
+        Statement truncate = new Truncate(table(), lenient);
+        tokens.acceptAny("SYNC", "NO DELAY");
+        return truncate;
+    }
+
+    Statement optimize() {
+        tokens.expect("TABLE");
+        TableName table = table();
+        Alteration.Parts parts = tokens.at("PARTITION") ? parts() : ALL;
+        boolean isFinal = tokens.acceptAny("FINAL", "FORCE");
+        List<Expression> distinctBy = null;
+        if (tokens.accept("DEDUPLICATE")) {
+            distinctBy = tokens.accept("BY") ? tokens.commaSeparated(expressions::item) : List.of();
+        }
+        tokens.refuse("CLEANUP");
+        return new Optimize(table, parts, isFinal, distinctBy);
+    }
+
+    private TableName table() {
+        TableName table = tokens.tableName();
+        tokens.acceptCluster();
+        return table;
+    }
+
+    private Alteration command() {
+        SourcePosition place = tokens.place();
+        String verb = tokens.name().toUpperCase(Locale.ROOT);
+        if (tokens.at("PARTITION") || tokens.at("PART") || tokens.at("DETACHED")) {
+            return ofParts(verb, place);
+        }
+        if (verb.equals("DELETE") || verb.equals("UPDATE")) {
+            return verb.equals("DELETE") ? delete() : update();
+        }
+        String command = tokens.peek().isName() ? verb + " " + tokens.name().toUpperCase(Locale.ROOT) : verb;
+        boolean lenient = tokens.accept(verb.equals("ADD") ? "IF NOT EXISTS" : "IF EXISTS");
+        return switch (command) {
+            case "ADD COLUMN" -> new AddColumns(elements.columns(), placement(), lenient);
+            case "DROP COLUMN" -> new DropColumn(tokens.dottedName(), lenient);
+            case "RENAME COLUMN" ->
+                new RenameColumn(tokens.dottedName(), after("TO").dottedName(), lenient);
+            case "MODIFY COLUMN", "ALTER COLUMN" -> modifyColumn(lenient);
+            case "COMMENT COLUMN" -> new CommentColumn(tokens.dottedName(), tokens.string(), lenient);
+            case "MATERIALIZE COLUMN" -> new MaterializeColumn(tokens.dottedName(), inPartition());
+            case "CLEAR COLUMN" -> new ClearColumn(tokens.dottedName(), inPartition());
+            case "ADD INDEX" -> new AddIndex(elements.index(), placement(), lenient);
+            case "DROP INDEX" -> new DropIndex(tokens.name(), lenient);
+            case "MATERIALIZE INDEX", "CLEAR INDEX" -> touchIndex(lenient);
+            case "ADD CONSTRAINT" -> new AddConstraint(elements.constraint(), lenient);
+            case "DROP CONSTRAINT" -> new DropConstraint(tokens.name(), lenient);
+            case "MODIFY COMMENT" -> new ModifyComment(tokens.string());
+            case "MODIFY SETTING" -> new ModifySettings(queries.assignments());
+            case "RESET SETTING" -> new ResetSettings(tokens.commaSeparated(tokens::name));
+            case "MODIFY ORDER" -> modifyOrder();
+            case "MODIFY TTL" -> new ModifyTtl(elements.ttl());
+            case "REMOVE TTL" -> new ModifyTtl(List.of());
+            case "MATERIALIZE TTL" -> new MaterializeTtl(inPartition());
+            case "MODIFY QUERY" -> new ModifyQuery(queries.query());
+            default -> throw unsupported(command, place);
+        };
+    }
+
+    private Alteration modifyColumn(boolean lenient) {
+        String name = tokens.dottedName();
+        tokens.refuse("MODIFY SETTING", "RESET SETTING");
+        if (tokens.accept("REMOVE")) {
+            return Stream.of("DEFAULT", "MATERIALIZED", "ALIAS", "CODEC", "COMMENT", "TTL")
+                    .filter(tokens::accept)
+                    .findFirst()
+                    .map(property -> new RemoveProperty(name, property, lenient))
+                    .orElseThrow(() -> tokens.expected("DEFAULT, MATERIALIZED, ALIAS, CODEC, COMMENT or TTL"));
+        }
+        tokens.accept("TYPE");
+        return new ModifyColumn(elements.column(name), placement(), lenient);
+    }
+
+    private Alteration touchIndex(boolean lenient) {
+        Alteration command = new TouchIndex(tokens.name(), lenient);
+        inPartition();
+        return command;
+    }
+
+    private Alteration modifyOrder() {
+        tokens.expect("BY");
+        return new ModifyOrder(expressions.expression());
+    }
+
+    private ColumnPosition placement() {
+        return new ColumnPosition(tokens.accept("FIRST"), tokens.accept("AFTER") ? tokens.dottedName() : null);
+    }
+
+    private Alteration delete() {
+        return new DeleteRows(inPartition(), where());
+    }
+
+    private Alteration update() {
+        Map<String, Expression> values = new LinkedHashMap<>();
+        do {
+            SourcePosition place = tokens.place();
+            String name = tokens.dottedName();
+            tokens.expect("=");
+            if (values.put(name, expressions.expression()) != null) {
+                throw place.error(SYNTAX_ERROR, "Column " + SqlQuoting.name(name) + " is assigned twice");
+            }
+        } while (tokens.accept(","));
+        return new UpdateRows(values, inPartition(), where());
+    }
+
+    private Expression where() {
+        tokens.expect("WHERE");
+        return expressions.expression();
+    }
+
+    private Alteration ofParts(String verb, SourcePosition place) {
+        boolean detached = verb.equals("DROP") && tokens.accept("DETACHED");
+        Alteration.Parts parts = parts();
+        tokens.refuse("TO DISK", "TO VOLUME");
+        return switch (verb) {
+            case "DROP" -> new PartitionCommand(detached ? PartAction.DROP_DETACHED : PartAction.DROP, parts, null);
+            case "DETACH" -> new PartitionCommand(PartAction.DETACH, parts, null);
+            case "ATTACH" ->
+                tokens.accept("FROM")
+                        ? new PartitionCommand(PartAction.ATTACH_FROM, parts, tokens.tableName())
+                        : new PartitionCommand(PartAction.ATTACH, parts, null);
+            case "REPLACE" ->
+                new PartitionCommand(PartAction.REPLACE, parts, after("FROM").tableName());
+            case "MOVE" ->
+                new PartitionCommand(PartAction.MOVE, parts, after("TO TABLE").tableName());
+            default -> throw unsupported(verb + " PARTITION", place);
+        };
+    }
+
+    private Alteration.Parts inPartition() {
+        return tokens.accept("IN") ? parts() : ALL;
+    }
+
+    private Alteration.Parts parts() {
+        if (tokens.accept("PART")) {
+            return new Alteration.Parts.Named(tokens.string());
+        }
+        tokens.expect("PARTITION");
+        if (tokens.accept("ALL")) {
+            return ALL;
+        }
+        return tokens.accept("ID")
+                ? new Alteration.Parts.OfId(tokens.string())
+                : new Alteration.Parts.OfValue(expressions.expression());
+    }
+
+    private TokenStream after(String phrase) {
+        tokens.expect(phrase);
+        return tokens;
+    }
+
+    private static PenstockException unsupported(String command, SourcePosition place) {
+        return place.error(NOT_IMPLEMENTED, "ALTER TABLE " + command + " is not supported");
+    }
+}

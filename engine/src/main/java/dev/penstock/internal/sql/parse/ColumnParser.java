@@ -1,0 +1,149 @@
+package dev.penstock.internal.sql.parse;
+
+import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.NullableType;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration.Computed;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
+import dev.penstock.internal.sql.syntax.Definition.Constraint;
+import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the elements of a table's definition, for CREATE and for ALTER. */
+final class ColumnParser {
+    /** What can follow the name of a column that has no type, or an EPHEMERAL that has no expression. */
+    private static final List<String> AFTER_TYPE = List.of(
+            "DEFAULT",
+            "MATERIALIZED",
+            "ALIAS",
+            "EPHEMERAL",
+            "COMMENT",
+            "CODEC",
+            "TTL",
+            "FIRST",
+            "AFTER",
+            "SETTINGS",
+            ",",
+            ")",
+            ";");
+
+    private static final List<String> COMMANDS =
+            List.of("ADD", "DROP", "MODIFY", "RENAME", "COMMENT", "MATERIALIZE", "RESET");
+
+    private final TokenStream tokens;
+    private final ExpressionParser expressions;
+
+    ColumnParser(TokenStream tokens, ExpressionParser expressions) {
+        this.tokens = tokens;
+        this.expressions = expressions;
+    }
+
+    /** One column, or an array for each member of a Nested structure. */
+    List<ColumnDeclaration> columns() {
+        String name = tokens.dottedName();
+        if (tokens.accept("Nested (")) {
+            List<Field> members = tokens.listUntil(")", () -> new Field(tokens.name(), new TypeParser(tokens).type()));
+            if (members.isEmpty()) {
+                throw tokens.expected("the members of the Nested structure");
+            }
+            ColumnDeclaration shared = properties(name, null);
+            return members.stream()
+                    .map(member -> shared.withName(name + "." + member.name()).withType(new ArrayType(member.type())))
+                    .toList();
+        }
+        SourcePosition place = tokens.place();
+        ColumnDeclaration column = column(name);
+        if (column.type() == null && column.computed() == null) {
+            throw place.error(SYNTAX_ERROR, "Syntax error: expected a type");
+        }
+        return List.of(column);
+    }
+
+    /** What follows a column's name, any part of which may be missing. */
+    ColumnDeclaration column(String name) {
+        Type type = isPastType() ? null : new TypeParser(tokens).type();
+        return properties(name, withNullability(type));
+    }
+
+    private @Nullable Type withNullability(@Nullable Type type) {
+        return type != null && !tokens.accept("NOT NULL") && tokens.accept("NULL") ? new NullableType(type) : type;
+    }
+
+    private ColumnDeclaration properties(String name, @Nullable Type type) {
+        Computed computed = null;
+        for (DefaultKind role : DefaultKind.values()) {
+            if (computed == null && tokens.accept(role.name())) {
+                computed = role == DefaultKind.EPHEMERAL && type != null && isPastType()
+                        ? Computed.ephemeral(type)
+                        : new Computed(role, expressions.expression());
+            }
+        }
+        Type declared = withNullability(type);
+        String comment = comment();
+        List<Expression> codecs = tokens.accept("CODEC (") ? tokens.listUntil(")", expressions::expression) : List.of();
+        tokens.refuse("STATISTICS");
+        Expression ttl = tokens.accept("TTL") ? expressions.expression() : null;
+        return new ColumnDeclaration(name, declared, computed, comment.isEmpty() ? comment() : comment, codecs, ttl);
+    }
+
+    private boolean isPastType() {
+        return tokens.peek().form() == Token.Form.END || AFTER_TYPE.stream().anyMatch(tokens::at);
+    }
+
+    SkipIndex index() {
+        String name = tokens.name();
+        Expression expression = expressions.expression();
+        tokens.expect("TYPE");
+        return new SkipIndex(
+                name, expression, expressions.expression(), tokens.accept("GRANULARITY") ? tokens.integer() : 1);
+    }
+
+    Constraint constraint() {
+        String name = tokens.name();
+        boolean checked = !tokens.accept("ASSUME");
+        if (checked) {
+            tokens.expect("CHECK");
+        }
+        return new Constraint(name, checked, expressions.expression());
+    }
+
+    /** A comma before the next command of an ALTER ends the list. */
+    List<EngineClause.TtlRule> ttl() {
+        List<EngineClause.TtlRule> rules = new ArrayList<>();
+        do {
+            rules.add(ttlRule());
+        } while (COMMANDS.stream()
+                        .noneMatch(
+                                verb -> tokens.at(", " + verb) && tokens.peek(2).isName())
+                && tokens.accept(","));
+        return List.copyOf(rules);
+    }
+
+    private EngineClause.TtlRule ttlRule() {
+        Expression time = expressions.expression();
+        if (tokens.at("TO") || tokens.at("GROUP BY")) {
+            throw tokens.unsupported(
+                    tokens.at("TO") ? "A TTL that moves parts to a disk or a volume" : "TTL with GROUP BY");
+        }
+        if (tokens.accept("RECOMPRESS CODEC (")) {
+            List<Expression> codecs = tokens.commaSeparated(expressions::expression);
+            tokens.expect(")");
+            return new EngineClause.TtlRule(time, null, codecs);
+        }
+        tokens.accept("DELETE");
+        return new EngineClause.TtlRule(time, tokens.accept("WHERE") ? expressions.expression() : null, List.of());
+    }
+
+    String comment() {
+        return tokens.accept("COMMENT") ? tokens.string() : "";
+    }
+}

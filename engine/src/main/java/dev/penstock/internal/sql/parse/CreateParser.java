@@ -1,0 +1,241 @@
+package dev.penstock.internal.sql.parse;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_DATABASE_ENGINE;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Definition.Constraint;
+import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
+import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
+import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.Create;
+import dev.penstock.internal.sql.syntax.Statement.CreateDatabase;
+import dev.penstock.internal.sql.syntax.Statement.IfExists;
+import dev.penstock.internal.sql.syntax.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what follows CREATE. */
+final class CreateParser {
+    private final TokenStream tokens;
+    private final QueryParser queries;
+    private final ExpressionParser expressions;
+    private final ColumnParser elements;
+    private final List<ColumnDeclaration> columns = new ArrayList<>();
+    private final List<SkipIndex> indexes = new ArrayList<>();
+    private final List<Constraint> constraints = new ArrayList<>();
+    private final List<Expression> keyColumns = new ArrayList<>();
+    private final Map<String, Expression> keys = new HashMap<>();
+
+    CreateParser(TokenStream tokens, QueryParser queries) {
+        this.tokens = tokens;
+        this.queries = queries;
+        this.expressions = queries.expressions();
+        this.elements = new ColumnParser(tokens, expressions);
+    }
+
+    Statement create() {
+        return tokens.accept("DATABASE")
+                ? database()
+                : create(tokens.accept("OR REPLACE") ? IfExists.REPLACE : IfExists.FAIL);
+    }
+
+    Statement create(IfExists given) {
+        String kind = Stream.of("TABLE", "MATERIALIZED VIEW", "VIEW", "DICTIONARY")
+                .filter(tokens::accept)
+                .findFirst()
+                .orElseThrow(() -> tokens.peek().isName()
+                        ? tokens.unsupported("CREATE " + tokens.peek().text())
+                        : tokens.expected("DATABASE, TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY"));
+        IfExists ifExists = given == IfExists.FAIL && tokens.accept("IF NOT EXISTS") ? IfExists.KEEP : given;
+        TableName name = tokens.tableName();
+        tokens.acceptCluster();
+        tokens.refuse("UUID", "REFRESH", "CLONE");
+        return switch (kind) {
+            case "TABLE" -> table(name, ifExists);
+            case "VIEW" -> new Create(name, ifExists, plainView(), null, false);
+            case "DICTIONARY" ->
+                new Create(name, ifExists, new DictionaryParser(tokens, elements).dictionary(), null, false);
+            default -> materializedView(name, ifExists);
+        };
+    }
+
+    private Statement database() {
+        boolean ifNotExists = tokens.accept("IF NOT EXISTS");
+        String name = tokens.name();
+        tokens.acceptCluster();
+        if (tokens.accept("ENGINE")) {
+            tokens.accept("=");
+            if (!tokens.acceptAny("Atomic", "Ordinary")) {
+                throw tokens.place()
+                        .error(UNKNOWN_DATABASE_ENGINE, "This database engine is not supported. Use Atomic");
+            }
+            tokens.accept("( )");
+        }
+        return new CreateDatabase(name, ifNotExists, elements.comment());
+    }
+
+    private Statement table(TableName name, IfExists ifExists) {
+        elementList();
+        FromSource model = columns.isEmpty() ? model() : null;
+        EngineClause engine = engine();
+        String comment = elements.comment();
+        model = model == null && columns.isEmpty() ? model() : model;
+        boolean empty = tokens.accept("EMPTY AS");
+        FromSource origin =
+                model == null && (empty || tokens.accept("AS")) ? new QuerySource(queries.query(), null) : model;
+        if (columns.isEmpty() && origin == null) {
+            throw tokens.expected("a list of columns, or AS");
+        }
+        Definition definition = new TableDefinition(
+                List.copyOf(columns),
+                List.copyOf(indexes),
+                List.copyOf(constraints),
+                engine,
+                comment.isEmpty() ? elements.comment() : comment);
+        return new Create(name, ifExists, definition, origin, origin instanceof QuerySource && !empty);
+    }
+
+    /** {@code AS table}. */
+    private @Nullable FromSource model() {
+        if (tokens.at("AS SELECT") || tokens.at("AS WITH") || tokens.at("AS (") || !tokens.accept("AS")) {
+            return null;
+        }
+        if (tokens.peek(1).is("(")) {
+            throw tokens.unsupported("CREATE TABLE AS a table function");
+        }
+        SourcePosition place = tokens.place();
+        return new NamedSource(tokens.tableName(), null, false, place);
+    }
+
+    private Statement materializedView(TableName name, IfExists ifExists) {
+        TableName target = tokens.accept("TO") ? tokens.tableName() : null;
+        viewColumns();
+        EngineClause engine = target == null ? engine() : null;
+        if (target != null && tokens.at("POPULATE")) {
+            throw tokens.place()
+                    .error(SYNTAX_ERROR, "A view with TO cannot have POPULATE. Fill its target with INSERT SELECT");
+        }
+        boolean populates = tokens.accept("POPULATE");
+        PlainViewDefinition view = viewQuery();
+        return new Create(
+                name,
+                ifExists,
+                new ViewDefinition(view.columns(), target, engine, view.query(), view.comment()),
+                null,
+                populates);
+    }
+
+    private Definition plainView() {
+        viewColumns();
+        tokens.keepPlaceholders();
+        return viewQuery();
+    }
+
+    private void viewColumns() {
+        elementList();
+        if (!indexes.isEmpty() || !constraints.isEmpty()) {
+            throw PenstockException.unsupported("An index or a constraint in a view");
+        }
+    }
+
+    private PlainViewDefinition viewQuery() {
+        tokens.refuse("DEFINER", "SQL SECURITY");
+        String comment = elements.comment();
+        tokens.expect("AS");
+        return new PlainViewDefinition(
+                List.copyOf(columns), queries.query(), comment.isEmpty() ? elements.comment() : comment);
+    }
+
+    private void elementList() {
+        if (tokens.accept("(")) {
+            tokens.listUntil(")", this::element).forEach(columns::addAll);
+        }
+        if (!keyColumns.isEmpty()) {
+            putKey(
+                    "PRIMARY KEY",
+                    FunctionCall.of("tuple", SourcePosition.NOWHERE, keyColumns.toArray(Expression[]::new)));
+        }
+    }
+
+    /** Returns the columns that the element declares. */
+    private List<ColumnDeclaration> element() {
+        tokens.refuse("PROJECTION");
+        if (tokens.accept("INDEX")) {
+            indexes.add(elements.index());
+        } else if (tokens.accept("CONSTRAINT")) {
+            constraints.add(elements.constraint());
+        } else if (tokens.accept("PRIMARY KEY")) {
+            putKey("PRIMARY KEY", expressions.expression());
+        } else {
+            SourcePosition place = tokens.place();
+            List<ColumnDeclaration> declared = elements.columns();
+            if (tokens.accept("PRIMARY KEY")) {
+                declared.forEach(column -> keyColumns.add(new Identifier(List.of(column.name()), place)));
+            }
+            return declared;
+        }
+        return List.of();
+    }
+
+    /** The engine has no name where the statement gives none. The clauses come in any order. */
+    private EngineClause engine() {
+        String name = "";
+        List<Expression> arguments = List.of();
+        if (tokens.accept("ENGINE")) {
+            tokens.accept("=");
+            name = tokens.name();
+            arguments = tokens.accept("(") ? tokens.listUntil(")", expressions::expression) : List.of();
+        }
+        List<EngineClause.TtlRule> ttl = new ArrayList<>();
+        SettingsClause settings = SettingsClause.NONE;
+        while (true) {
+            Optional<String> clause = Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY")
+                    .filter(tokens::accept)
+                    .findFirst();
+            if (clause.isPresent()) {
+                putKey(clause.get(), expressions.expression());
+                tokens.refuse("DESC");
+            } else if (tokens.accept("TTL")) {
+                ttl.addAll(elements.ttl());
+            } else if (tokens.at("SETTINGS") && settings.isEmpty()) {
+                settings = queries.settings();
+            } else {
+                return new EngineClause(
+                        name,
+                        arguments,
+                        keys.get("PARTITION BY"),
+                        keys.get("PRIMARY KEY"),
+                        keys.get("ORDER BY"),
+                        keys.get("SAMPLE BY"),
+                        List.copyOf(ttl),
+                        settings);
+            }
+        }
+    }
+
+    private void putKey(String clause, Expression key) {
+        if (keys.put(clause, key) != null) {
+            throw key.place().error(BAD_ARGUMENTS, clause + " is given twice");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package dev.penstock.internal.sql.parse;
+
+import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.FromSource.ArrayJoinSource;
+import dev.penstock.internal.sql.syntax.FromSource.FunctionSource;
+import dev.penstock.internal.sql.syntax.FromSource.JoinKind;
+import dev.penstock.internal.sql.syntax.FromSource.JoinSource;
+import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
+import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
+import dev.penstock.internal.sql.syntax.FromSource.Strictness;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what follows FROM: tables, subqueries and table functions, and the joins between them. */
+final class SourceParser {
+    private final TokenStream tokens;
+    private final ExpressionParser expressions;
+    private final QueryParser queries;
+
+    SourceParser(TokenStream tokens, ExpressionParser expressions, QueryParser queries) {
+        this.tokens = tokens;
+        this.expressions = expressions;
+        this.queries = queries;
+    }
+
+    FromSource joined() {
+        return tokens.nested(() -> {
+            FromSource source = single();
+            for (FromSource longer = extend(source); longer != null; longer = extend(source)) {
+                tokens.enterLevel();
+                source = longer;
+            }
+            return source;
+        });
+    }
+
+    FromSource single() {
+        SourcePosition place = tokens.place();
+        if (tokens.at("(")) {
+            Query query = tokens.accept("( VALUES") ? values(place) : queries.parenthesized();
+            String alias = expressions.alias();
+            return new QuerySource(query, alias, alias == null ? List.of() : queries.columnNames());
+        }
+        if (tokens.at("view ( SELECT") || tokens.at("view ( WITH")) {
+            tokens.next();
+            return new QuerySource(queries.parenthesized(), expressions.alias());
+        }
+        if (tokens.peek(1).is("(") || (tokens.peek(1).is(".") && tokens.peek(3).is("("))) {
+            String name = tokens.dottedName();
+            tokens.next();
+            return new FunctionSource(
+                    new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::expression), place),
+                    expressions.alias());
+        }
+        return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), place);
+    }
+
+    private Query values(SourcePosition place) {
+        List<Expression> rows = tokens.listUntil(")", expressions::expression);
+        return Query.Select.allFrom(
+                new FunctionSource(new FunctionCall("SQLStandardValues", List.of(), rows, place), null));
+    }
+
+    private @Nullable FromSource extend(FromSource left) {
+        tokens.refuse("SAMPLE", "PASTE JOIN");
+        SourcePosition place = tokens.place();
+        boolean keepsEmpty = tokens.accept("LEFT ARRAY JOIN");
+        if (keepsEmpty || tokens.acceptAny("ARRAY JOIN", "INNER ARRAY JOIN")) {
+            return new ArrayJoinSource(left, keepsEmpty, tokens.commaSeparated(expressions::item));
+        }
+        // GLOBAL only says how shards exchange a table, so it does not change the result.
+        boolean global = tokens.accept("GLOBAL");
+        if (tokens.acceptAny(",", "CROSS JOIN")) {
+            return new JoinSource(left, single(), JoinKind.CROSS, null, null, List.of(), place);
+        }
+        if (tokens.accept("NATURAL")) {
+            JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
+            tokens.accept("OUTER");
+            tokens.expect("JOIN");
+            return new JoinSource(
+                    left, single(), Objects.requireNonNullElse(kind, JoinKind.INNER), null, null, List.of(), place);
+        }
+        Strictness strictness = word(Strictness.values());
+        JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
+        if (!global && strictness == null && kind == null && !tokens.at("JOIN")) {
+            return null;
+        }
+        tokens.accept("OUTER");
+        strictness = strictness == null ? word(Strictness.values()) : strictness;
+        tokens.accept("OUTER");
+        tokens.expect("JOIN");
+        boolean filters = strictness == Strictness.SEMI || strictness == Strictness.ANTI;
+        if (filters && (kind == JoinKind.INNER || kind == JoinKind.FULL)) {
+            throw place.error(SYNTAX_ERROR, "Syntax error: a SEMI or ANTI join must be LEFT or RIGHT");
+        }
+        kind = Objects.requireNonNullElse(kind, filters ? JoinKind.LEFT : JoinKind.INNER);
+        FromSource right = single();
+        return tokens.accept("ON")
+                ? new JoinSource(left, right, kind, strictness, expressions.expression(), List.of(), place)
+                : new JoinSource(left, right, kind, strictness, null, using(), place);
+    }
+
+    private List<Identifier> using() {
+        if (!tokens.accept("USING")) {
+            throw tokens.expected("ON or USING");
+        }
+        boolean parenthesized = tokens.accept("(");
+        List<Identifier> names = tokens.commaSeparated(() -> {
+            SourcePosition place = tokens.place();
+            return new Identifier(List.of(tokens.dottedName()), place);
+        });
+        if (parenthesized) {
+            tokens.expect(")");
+        }
+        return names;
+    }
+
+    @SafeVarargs
+    private <T extends Enum<T>> @Nullable T word(T... words) {
+        for (T word : words) {
+            if (tokens.accept(word.name())) {
+                return word;
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,309 @@
+package dev.penstock.internal.sql.parse;
+
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.Operator;
+import dev.penstock.internal.sql.syntax.ParsedStatement;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.Action;
+import dev.penstock.internal.sql.syntax.Statement.ChangeDatabase;
+import dev.penstock.internal.sql.syntax.Statement.ChangeTable;
+import dev.penstock.internal.sql.syntax.Statement.Describe;
+import dev.penstock.internal.sql.syntax.Statement.ExistsDatabase;
+import dev.penstock.internal.sql.syntax.Statement.ExistsTable;
+import dev.penstock.internal.sql.syntax.Statement.Explain;
+import dev.penstock.internal.sql.syntax.Statement.IfExists;
+import dev.penstock.internal.sql.syntax.Statement.InsertData;
+import dev.penstock.internal.sql.syntax.Statement.InsertSelect;
+import dev.penstock.internal.sql.syntax.Statement.KillQuery;
+import dev.penstock.internal.sql.syntax.Statement.NameFilter;
+import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
+import dev.penstock.internal.sql.syntax.Statement.Rename;
+import dev.penstock.internal.sql.syntax.Statement.Renaming;
+import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
+import dev.penstock.internal.sql.syntax.Statement.SetSettings;
+import dev.penstock.internal.sql.syntax.Statement.ShowColumns;
+import dev.penstock.internal.sql.syntax.Statement.ShowCreateDatabase;
+import dev.penstock.internal.sql.syntax.Statement.ShowCreateTable;
+import dev.penstock.internal.sql.syntax.Statement.ShowDatabases;
+import dev.penstock.internal.sql.syntax.Statement.ShowDictionaries;
+import dev.penstock.internal.sql.syntax.Statement.ShowTables;
+import dev.penstock.internal.sql.syntax.Statement.Use;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one statement, by its first word. */
+final class StatementParser {
+    private static final List<String> FIRST_WORDS = List.of(
+            "SELECT",
+            "WITH",
+            "INSERT",
+            "CREATE",
+            "ALTER",
+            "RENAME",
+            "EXCHANGE",
+            "TRUNCATE",
+            "DELETE",
+            "UPDATE",
+            "DROP",
+            "DETACH",
+            "ATTACH",
+            "SHOW",
+            "DESCRIBE",
+            "EXISTS",
+            "EXPLAIN",
+            "SET",
+            "USE",
+            "OPTIMIZE",
+            "KILL",
+            "BACKUP",
+            "RESTORE",
+            "SYSTEM");
+
+    private final TokenStream tokens;
+    private final QueryParser queries;
+
+    StatementParser(TokenStream tokens) {
+        this.tokens = tokens;
+        this.queries = new QueryParser(tokens);
+    }
+
+    ParsedStatement parse() {
+        if (tokens.accept("INSERT INTO")) {
+            return insert();
+        }
+        return finish(statement(), SettingsClause.NONE);
+    }
+
+    private ParsedStatement finish(Statement statement, SettingsClause earlier) {
+        SettingsClause settings = earlier.then(queries.settings());
+        String format = tokens.accept("FORMAT") ? tokens.name() : null;
+        settings = settings.then(queries.settings());
+        if (tokens.accept(";") && tokens.peek().isName()) {
+            throw tokens.place()
+                    .error(SYNTAX_ERROR, "Syntax error: multi-statements are not allowed. Send each on its own");
+        }
+        tokens.accept(";");
+        tokens.expectEnd();
+        return new ParsedStatement(statement, tokens.cluster(), format, settings);
+    }
+
+    private Statement statement() {
+        if (queries.atQuery()) {
+            return new SelectStatement(queries.query());
+        }
+        for (Statement.CollectionAction action : Statement.CollectionAction.values()) {
+            if (tokens.accept(action + " NAMED COLLECTION")) {
+                return new CollectionParser(tokens).collection(action);
+            }
+        }
+        tokens.refuse("CHECK", "GRANT", "REVOKE", "UNDROP", "BEGIN");
+
+        PenstockException unknown =
+                tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));
+        String word =
+                tokens.peek().form() == Token.Form.WORD ? tokens.next().text().toUpperCase(Locale.ROOT) : "";
+        return switch (word) {
+            case "CREATE" -> new CreateParser(tokens, queries).create();
+            case "DROP", "DETACH", "ATTACH" -> change(Action.valueOf(word));
+            case "REPLACE" -> new CreateParser(tokens, queries).create(IfExists.REPLACE);
+            case "ALTER" -> new AlterParser(tokens, queries).alter();
+            case "DELETE" -> new AlterParser(tokens, queries).deleteFrom();
+            case "UPDATE" -> new AlterParser(tokens, queries).updateSet();
+            case "TRUNCATE" -> new AlterParser(tokens, queries).truncate();
+            case "RENAME", "EXCHANGE" -> rename(word.equals("EXCHANGE"));
+            case "SHOW" -> show();
+            case "EXPLAIN" -> explain();
+            case "DESCRIBE", "DESC" -> describe();
+            case "EXISTS" -> tokens.accept("DATABASE") ? new ExistsDatabase(tokens.name()) : existsTable();
+            case "SET" -> new SetSettings(queries.assignments());
+            case "USE" -> new Use(tokens.name());
+            case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
+            case "KILL" -> kill();
+            case "BACKUP", "RESTORE" -> new BackupParser(tokens, queries, word).parse();
+            case "SYSTEM" -> new SystemParser(tokens, queries.expressions()).system();
+            default -> throw unknown;
+        };
+    }
+
+    /** Takes no token after the format's name, because the data starts there. */
+    private ParsedStatement insert() {
+        tokens.accept("TABLE");
+        tokens.refuse("FUNCTION");
+        TableName table = tokens.tableName();
+        List<String> columns = List.of();
+        if (!tokens.accept("( * )") && !queries.atSubquery() && tokens.accept("(")) {
+            columns = tokens.listUntil(")", tokens::dottedName);
+        }
+        tokens.refuse("FROM INFILE");
+        SettingsClause settings = queries.settings();
+        if (queries.atQuery()) {
+            return finish(new InsertSelect(table, columns, queries.query()), settings);
+        }
+        String format = "Values";
+        if (tokens.accept("FORMAT")) {
+            format = tokens.name();
+        } else if (!tokens.accept("VALUES")) {
+            throw tokens.expected("VALUES, FORMAT or SELECT");
+        }
+        return new ParsedStatement(
+                new InsertData(table, columns, format, tokens.endOfPrevious()), null, null, settings);
+    }
+
+    private Statement change(Action action) {
+        boolean isDatabase = tokens.accept("DATABASE");
+        ObjectKind subject = isDatabase
+                ? ObjectKind.TABLE
+                : subject()
+                        .orElseThrow(() -> tokens.peek().isName()
+                                ? tokens.unsupported(
+                                        action + " " + tokens.peek().text())
+                                : tokens.expected("DATABASE, TABLE, VIEW or DICTIONARY"));
+        boolean lenient = tokens.accept(action == Action.ATTACH ? "IF NOT EXISTS" : "IF EXISTS");
+        Statement statement = isDatabase
+                ? new ChangeDatabase(action, tokens.name(), lenient)
+                : new ChangeTable(action, tokens.tableName(), subject, lenient);
+        tokens.acceptCluster();
+        // These modifiers are ignored: every change is durable and complete when the statement returns.
+        tokens.accept("PERMANENTLY");
+        tokens.acceptAny("SYNC", "NO DELAY");
+        return statement;
+    }
+
+    private Optional<ObjectKind> subject() {
+        return tokens.accept("MATERIALIZED VIEW")
+                ? Optional.of(ObjectKind.VIEW)
+                : Arrays.stream(ObjectKind.values())
+                        .filter(subject -> tokens.accept(subject.name()))
+                        .findFirst();
+    }
+
+    private Statement rename(boolean exchanges) {
+        if (tokens.at("DATABASE")) {
+            throw tokens.unsupported("RENAME DATABASE");
+        }
+        if (!tokens.acceptAny("TABLE", "TABLES", "DICTIONARY", "DICTIONARIES")) {
+            throw tokens.expected(exchanges ? "TABLES" : "TABLE");
+        }
+        List<Renaming> pairs = tokens.commaSeparated(() -> {
+            TableName from = tokens.tableName();
+            tokens.expect(exchanges ? "AND" : "TO");
+            return new Renaming(from, tokens.tableName());
+        });
+        tokens.acceptCluster();
+        return new Rename(pairs, exchanges);
+    }
+
+    private Statement kill() {
+        tokens.refuse("TRANSACTION");
+        boolean ofMutations = tokens.accept("MUTATION");
+        if (!ofMutations) {
+            tokens.expect("QUERY");
+        }
+        if (tokens.at("ON CLUSTER")) {
+            throw tokens.place()
+                    .error(
+                            NOT_IMPLEMENTED,
+                            "KILL ON CLUSTER is not supported. Leave out ON CLUSTER: KILL through any node ends a statement that was given ON CLUSTER on all of them");
+        }
+        tokens.expect("WHERE");
+        return new KillQuery(
+                ofMutations,
+                queries.expressions().expression(),
+                Arrays.stream(KillQuery.Mode.values())
+                        .filter(mode -> tokens.accept(mode.name()))
+                        .findFirst()
+                        .orElse(KillQuery.Mode.ASYNC));
+    }
+
+    private Statement show() {
+        if (tokens.accept("PROCESSLIST")) {
+            return Parser.statement("SELECT * FROM system.processes ORDER BY elapsed DESC")
+                    .statement();
+        }
+        if (tokens.accept("DATABASES")) {
+            return new ShowDatabases(nameFilter());
+        }
+        if (tokens.accept("CLUSTERS")) {
+            return Parser.statement("SELECT DISTINCT cluster FROM system.clusters")
+                    .statement();
+        }
+        boolean full = tokens.accept("FULL");
+        if (tokens.accept("TABLES")) {
+            return new ShowTables(fromDatabase(), full, nameFilter());
+        }
+        if (tokens.accept("DICTIONARIES")) {
+            return new ShowDictionaries(fromDatabase(), nameFilter());
+        }
+        if (tokens.acceptAny("COLUMNS FROM", "COLUMNS IN", "FIELDS FROM", "FIELDS IN")) {
+            TableName table = tokens.tableName();
+            String database = fromDatabase();
+            return new ShowColumns(database == null ? table : table.in(database), full, nameFilter());
+        }
+        if (tokens.accept("CREATE DATABASE")) {
+            return new ShowCreateDatabase(tokens.name());
+        }
+        if (tokens.acceptAny(
+                "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE DICTIONARY", "CREATE", "TABLE")) {
+            return new ShowCreateTable(tokens.tableName());
+        }
+        throw tokens.peek().isName()
+                ? tokens.unsupported("SHOW " + tokens.peek().text())
+                : tokens.expected("DATABASES, TABLES or CREATE");
+    }
+
+    private @Nullable String fromDatabase() {
+        return tokens.acceptAny("FROM", "IN") ? tokens.name() : null;
+    }
+
+    private @Nullable NameFilter nameFilter() {
+        for (Operator operator : List.of(Operator.LIKE, Operator.NOT_LIKE, Operator.ILIKE, Operator.NOT_ILIKE)) {
+            if (tokens.accept(operator.spelling())) {
+                return new NameFilter(operator.function(), tokens.string());
+            }
+        }
+        return null;
+    }
+
+    private Statement explain() {
+        for (String kind :
+                List.of("AST", "QUERY TREE", "PIPELINE", "ESTIMATE", "ANALYZE", "TABLE OVERRIDE", "INSERT", "CREATE")) {
+            if (tokens.at(kind)) {
+                throw tokens.unsupported("EXPLAIN " + kind);
+            }
+        }
+        boolean showsSyntax = !tokens.accept("PLAN") && tokens.accept("SYNTAX");
+        SourcePosition place = tokens.place();
+        if (tokens.peek(1).is("=")) {
+            // The options that are accepted change nothing, because the output always includes what they ask for.
+            for (String option : queries.assignments().values().keySet()) {
+                if (!option.equals("indexes") && !option.equals("description")) {
+                    throw place.error(
+                            NOT_IMPLEMENTED, "Option " + SqlQuoting.name(option) + " of EXPLAIN is not supported");
+                }
+            }
+        }
+        return new Explain(queries.query(), showsSyntax);
+    }
+
+    private Statement describe() {
+        tokens.accept("TABLE");
+        return new Describe(queries.atQuery() ? new FromSource.QuerySource(queries.query(), null) : queries.source());
+    }
+
+    private Statement existsTable() {
+        ObjectKind subject = subject().orElse(ObjectKind.TABLE);
+        return new ExistsTable(tokens.tableName(), subject);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.penstock.internal.sql.parse;
+
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.DropReplica;
+import dev.penstock.internal.sql.syntax.Statement.NoOp;
+import dev.penstock.internal.sql.syntax.Statement.ReloadDictionaries;
+import dev.penstock.internal.sql.syntax.Statement.SeekKafka;
+import dev.penstock.internal.sql.syntax.Statement.SetStopped;
+import dev.penstock.internal.sql.syntax.Statement.SwitchMerges;
+import dev.penstock.internal.sql.syntax.Statement.SyncKafka;
+import dev.penstock.internal.sql.syntax.Statement.SyncReplica;
+import dev.penstock.internal.sql.syntax.TableName;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads what follows SYSTEM. */
+final class SystemParser {
+    private final TokenStream tokens;
+    private final ExpressionParser expressions;
+
+    SystemParser(TokenStream tokens, ExpressionParser expressions) {
+        this.tokens = tokens;
+        this.expressions = expressions;
+    }
+
+    Statement system() {
+        if (tokens.accept("SEEK KAFKA")) {
+            return seek(sharedTable());
+        }
+        if (tokens.accept("SKIP KAFKA")) {
+            return new Statement.SkipKafka(sharedTable());
+        }
+        if (tokens.accept("REPLAY DEAD LETTERS")) {
+            return new Statement.ReplayDeadLetters(
+                    sharedTable(), tokens.accept("WHERE") ? expressions.expression() : null);
+        }
+        Statement statement = command();
+        tokens.acceptCluster();
+        return statement;
+    }
+
+    private Statement command() {
+        if (tokens.accept("SYNC KAFKA")) {
+            return new SyncKafka(table());
+        }
+        if (tokens.acceptAny("SYNC REPLICA", "RESTART REPLICA")) {
+            TableName table = table();
+            tokens.refuse("IF EXISTS");
+            tokens.acceptAny("STRICT", "LIGHTWEIGHT", "PULL");
+            return new SyncReplica(table);
+        }
+        if (tokens.accept("DROP REPLICA")) {
+            return dropReplica();
+        }
+        if (tokens.accept("FLUSH DISTRIBUTED")) {
+            table();
+            return new NoOp();
+        }
+        if (tokens.acceptAny(
+                "FLUSH LOGS",
+                "FLUSH ASYNC INSERT QUEUE",
+                "DROP MARK CACHE",
+                "DROP UNCOMPRESSED CACHE",
+                "DROP QUERY CACHE",
+                "DROP FILESYSTEM CACHE")) {
+            return new NoOp();
+        }
+        if (tokens.accept("DROP FORMAT SCHEMA CACHE")) {
+            return new Statement.DropSchemaCache();
+        }
+        if (tokens.accept("RELOAD DICTIONARIES")) {
+            return new ReloadDictionaries(null);
+        }
+        if (tokens.accept("RELOAD DICTIONARY")) {
+            tokens.acceptCluster();
+            return new ReloadDictionaries(
+                    tokens.peek().isName() ? tokens.tableName() : TableName.ofDotted(tokens.string()));
+        }
+        if (tokens.at("STOP") || tokens.at("PAUSE") || tokens.at("START")) {
+            return switching(!tokens.next().is("START"));
+        }
+        throw tokens.peek().isName()
+                ? tokens.unsupported("SYSTEM " + tokens.peek().text())
+                : tokens.expected("STOP, START or SYNC KAFKA");
+    }
+
+    private Statement switching(boolean stopped) {
+        for (String subject :
+                List.of("ALL", "FETCHES", "REPLICATED SENDS", "REPLICATION QUEUES", "DISTRIBUTED SENDS")) {
+            if (tokens.at(subject)) {
+                throw tokens.unsupported((stopped ? "STOP " : "START ") + subject);
+            }
+        }
+        boolean ttlOnly = tokens.accept("TTL MERGES");
+        if (ttlOnly || tokens.accept("MERGES")) {
+            tokens.acceptCluster();
+            tokens.refuse("ON VOLUME");
+            return new SwitchMerges(tokens.peek().isName() ? tokens.tableName() : null, ttlOnly, stopped);
+        }
+        return new SetStopped(table(), stopped);
+    }
+
+    private Statement dropReplica() {
+        String name = tokens.string();
+        String shard = tokens.accept("FROM SHARD") ? tokens.string() : null;
+        return new DropReplica(
+                name,
+                tokens.accept("FROM TABLE") ? tokens.tableName() : null,
+                tokens.accept("FROM DATABASE") ? tokens.name() : null,
+                tokens.accept("FROM ZKPATH") ? tokens.string() : null,
+                shard);
+    }
+
+    private Statement seek(TableName table) {
+        String topic = tokens.accept("TOPIC") ? tokens.string() : null;
+        Integer partition = tokens.accept("PARTITION") ? tokens.integer() : null;
+        tokens.expect("TO");
+        SeekKafka.Target target = Arrays.stream(SeekKafka.Target.values())
+                .filter(each -> tokens.accept(each.name()))
+                .findFirst()
+                .orElseThrow(() -> tokens.expected("EARLIEST, LATEST, OFFSET or TIMESTAMP"));
+        SourcePosition place = tokens.place();
+        Expression value = switch (target) {
+            case EARLIEST, LATEST -> null;
+            case OFFSET ->
+                FunctionCall.of("accurateCast", place, expressions.expression(), new Literal(Bytes.of("Int64"), place));
+            case TIMESTAMP ->
+                FunctionCall.of(
+                        "parseDateTime64BestEffort",
+                        place,
+                        new Literal(Bytes.of(tokens.string()), place),
+                        new Literal(BigInteger.valueOf(3), place));
+        };
+        return new SeekKafka(table, topic, partition, target, value);
+    }
+
+    /**
+     * Reads the table of a statement that must run once for the cluster. Positions and dead letters are shared, so
+     * running it on each node would repeat rows.
+     */
+    private TableName sharedTable() {
+        TableName table = tokens.at("ON CLUSTER") ? null : tokens.tableName();
+        if (table == null || tokens.at("ON CLUSTER")) {
+            throw tokens.place()
+                    .error(NOT_IMPLEMENTED, "This statement acts on the whole cluster by itself. Leave out ON CLUSTER");
+        }
+        return table;
+    }
+
+    private TableName table() {
+        tokens.acceptCluster();
+        return tokens.tableName();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.penstock.internal.sql.print;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the CREATE statement of a table, a view or a dictionary, as SHOW CREATE gives it and as the catalog stores it. */
+public final class DefinitionPrinter {
+    private DefinitionPrinter() {}
+
+    public static String print(TableName name, Definition definition, PrintStyle layout) {
+        List<String> clauses = new ArrayList<>();
+        Query query = null;
+        if (definition instanceof ViewDefinition view) {
+            clauses.add("CREATE MATERIALIZED VIEW " + name + (view.target() == null ? "" : " TO " + view.target()));
+            clauses.add(elements(definition, layout));
+            if (view.engine() != null) {
+                clauses.add("ENGINE = " + engine(view.engine(), layout));
+            }
+            query = view.query();
+        } else if (definition instanceof PlainViewDefinition view) {
+            clauses.add("CREATE VIEW " + name);
+            if (!view.columns().isEmpty()) {
+                clauses.add(elements(definition, layout));
+            }
+            query = view.query();
+        } else if (definition instanceof DictionaryDefinition dictionary) {
+            clauses.addAll(List.of("CREATE DICTIONARY " + name, elements(definition, layout)));
+            clauses.addAll(dictionary(dictionary, layout));
+        } else {
+            clauses.addAll(List.of("CREATE TABLE " + name, elements(definition, layout)));
+            clauses.add("ENGINE = " + engine(((TableDefinition) definition).engine(), layout));
+        }
+        if (!definition.comment().isEmpty()) {
+            clauses.add("COMMENT " + SqlQuoting.string(definition.comment()));
+        }
+        if (query != null) {
+            clauses.add("AS " + QueryPrinter.print(query, layout, name.requireDatabase()));
+        }
+        return String.join(layout.gap(), clauses);
+    }
+
+    public static String engine(EngineClause given, PrintStyle layout) {
+        EngineClause engine = layout.hidesSecrets() ? SecretMasking.hide(given) : given;
+        List<String> clauses = new ArrayList<>();
+        clauses.add(engine.name()
+                + (engine.arguments().isEmpty() ? "" : "(" + ExpressionPrinter.oneLine(engine.arguments()) + ")"));
+        clause(clauses, "PARTITION BY ", engine.partitionBy());
+        clause(clauses, "PRIMARY KEY ", engine.primaryKey());
+        clause(clauses, "ORDER BY ", engine.orderBy());
+        clause(clauses, "SAMPLE BY ", engine.sampleBy());
+        if (!engine.ttl().isEmpty()) {
+            clauses.add(engine.ttl().stream().map(DefinitionPrinter::ttl).collect(joining(", ", "TTL ", "")));
+        }
+        if (!engine.settings().isEmpty()) {
+            clauses.add(QueryPrinter.settings(engine.settings()));
+        }
+        return String.join(layout.gap(), clauses);
+    }
+
+    /** DEFAULT, MATERIALIZED, ALIAS, EPHEMERAL, or nothing. */
+    public static String role(ColumnDeclaration column) {
+        return column.computed() == null ? "" : column.computed().role().name();
+    }
+
+    public static String expression(ColumnDeclaration column) {
+        return column.computed() == null
+                ? ""
+                : ExpressionPrinter.oneLine(column.computed().expression());
+    }
+
+    /** The CODEC clause, or nothing. */
+    public static String codecs(List<Expression> codecs) {
+        return codecs.isEmpty() ? "" : "CODEC(" + ExpressionPrinter.oneLine(codecs) + ")";
+    }
+
+    private static List<String> dictionary(DictionaryDefinition dictionary, PrintStyle layout) {
+        UnaryOperator<String> shown = layout.hidesSecrets() ? SecretMasking::hideIn : UnaryOperator.identity();
+        return List.of(
+                dictionary.key().stream().map(SqlQuoting::name).collect(joining(", ", "PRIMARY KEY ", "")),
+                dictionary.source().entrySet().stream()
+                        .map(parameter ->
+                                parameter.getKey() + " " + SqlQuoting.string(shown.apply(parameter.getValue())))
+                        .collect(joining(" ", "SOURCE(CLICKHOUSE(", "))")),
+                "LIFETIME(MIN " + dictionary.minimumLifetimeSeconds() + " MAX " + dictionary.maximumLifetimeSeconds()
+                        + ")",
+                "LAYOUT(" + dictionary.layout() + "())");
+    }
+
+    private static String ttl(EngineClause.TtlRule rule) {
+        List<String> words = new ArrayList<>(List.of(ExpressionPrinter.oneLine(rule.time())));
+        clause(words, "WHERE ", rule.where());
+        if (!rule.deletes()) {
+            words.add("RECOMPRESS " + codecs(rule.codecs()));
+        }
+        return String.join(" ", words);
+    }
+
+    private static void clause(List<String> clauses, String keyword, @Nullable Expression expression) {
+        if (expression != null) {
+            clauses.add(keyword + ExpressionPrinter.oneLine(expression));
+        }
+    }
+
+    private static String elements(Definition definition, PrintStyle layout) {
+        List<String> elements = new ArrayList<>();
+        definition.columns().forEach(column -> elements.add(column(column)));
+        if (definition instanceof TableDefinition table) {
+            table.indexes()
+                    .forEach(index -> elements.add("INDEX %s %s TYPE %s GRANULARITY %s"
+                            .formatted(
+                                    SqlQuoting.name(index.name()),
+                                    ExpressionPrinter.oneLine(index.expression()),
+                                    ExpressionPrinter.oneLine(index.type()),
+                                    index.granularity())));
+            table.constraints()
+                    .forEach(constraint -> elements.add("CONSTRAINT " + SqlQuoting.name(constraint.name())
+                            + (constraint.checked() ? " CHECK " : " ASSUME ")
+                            + ExpressionPrinter.oneLine(constraint.condition())));
+        }
+        return layout.parenthesize(String.join("," + layout.inner().gap(), elements));
+    }
+
+    private static String column(ColumnDeclaration column) {
+        List<String> words = new ArrayList<>(List.of(
+                SqlQuoting.backquoted(column.name()), column.field().type().toString()));
+        if (column.computed() != null) {
+            words.add(role(column) + (column.computed().isImplied() ? "" : " " + expression(column)));
+        }
+        if (!column.comment().isEmpty()) {
+            words.add("COMMENT " + SqlQuoting.string(column.comment()));
+        }
+        if (!column.codecs().isEmpty()) {
+            words.add(codecs(column.codecs()));
+        }
+        clause(words, "TTL ", column.ttl());
+        return String.join(" ", words);
+    }
+}

@@ -1,0 +1,265 @@
+package dev.penstock.internal.sql.print;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Aliased;
+import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.FromSource.ArrayJoinSource;
+import dev.penstock.internal.sql.syntax.FromSource.FunctionSource;
+import dev.penstock.internal.sql.syntax.FromSource.JoinSource;
+import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
+import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Query.GroupBy;
+import dev.penstock.internal.sql.syntax.Query.LimitClause;
+import dev.penstock.internal.sql.syntax.Query.NamedQuery;
+import dev.penstock.internal.sql.syntax.Query.OrderBy;
+import dev.penstock.internal.sql.syntax.Query.Select;
+import dev.penstock.internal.sql.syntax.Query.SetOperation;
+import dev.penstock.internal.sql.syntax.Query.SetOperator;
+import dev.penstock.internal.sql.syntax.Query.Subtotals;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a query as canonical SQL. */
+public final class QueryPrinter {
+    private final PrintStyle layout;
+    private final UnaryOperator<TableName> qualifier;
+
+    QueryPrinter(PrintStyle layout, UnaryOperator<TableName> qualifier) {
+        this.layout = layout;
+        this.qualifier = qualifier;
+    }
+
+    /** Tables that name no database are written with the given one, so that the text means the same anywhere. */
+    public static String print(Query query, PrintStyle layout, String database) {
+        return new QueryPrinter(layout, name -> name.in(database)).print(query);
+    }
+
+    /** A stored query, whose tables all name their databases, with one of them under another name. */
+    public static String printRenaming(Query query, TableName from, TableName to) {
+        return new QueryPrinter(PrintStyle.ONE_LINE, name -> name.equals(from) ? to : name).print(query);
+    }
+
+    String print(Query query) {
+        if (query instanceof SetOperation operation) {
+            QueryPrinter later = seeing(operation.first());
+            String quantifier =
+                    operation.distinct() ? " DISTINCT" : operation.operator() == SetOperator.UNION ? " ALL" : "";
+            return Stream.concat(
+                            Stream.of(branch(operation.branches().get(0))),
+                            operation.branches().stream().skip(1).map(later::branch))
+                    .collect(joining(layout.gap() + operation.operator() + quantifier + layout.gap()));
+        }
+        return seeing((Select) query).select((Select) query, this);
+    }
+
+    private String branch(Query query) {
+        return query instanceof SetOperation ? layout.parenthesize(inner().print(query)) : print(query);
+    }
+
+    private String select(Select select, QueryPrinter outer) {
+        List<String> clauses = new ArrayList<>();
+        List<Function<QueryPrinter, String>> with = new ArrayList<>();
+        select.namedExpressions()
+                .forEach(expression -> with.add(printer -> printer.expressions().print(expression)));
+        QueryPrinter visible = outer;
+        for (NamedQuery named : select.namedQueries()) {
+            UnaryOperator<TableName> names = (named.isRecursive() ? visible.seeing(named) : visible).qualifier;
+            with.add(printer -> SqlQuoting.name(named.name()) + columns(named.columns()) + " AS" + printer.layout.gap()
+                    + printer.layout.parenthesize(
+                            new QueryPrinter(printer.layout.inner(), names).print(named.query())));
+            visible = visible.seeing(named);
+        }
+        boolean isRecursive = select.namedQueries().stream().anyMatch(NamedQuery::isRecursive);
+        list(clauses, isRecursive ? "WITH RECURSIVE" : "WITH", with, (printer, element) -> element.apply(printer));
+        expressionList(clauses, select.distinct() ? "SELECT DISTINCT" : "SELECT", select.items());
+        if (select.from() != null) {
+            clauses.add("FROM" + source(select.from()));
+        }
+        clause(clauses, "PREWHERE", select.prewhere());
+        clause(clauses, "WHERE", select.where());
+        groupBy(clauses, select.groupBy());
+        clause(clauses, "HAVING", select.having());
+        list(
+                clauses,
+                "WINDOW",
+                List.copyOf(select.windows().entrySet()),
+                (printer, window) -> SqlQuoting.name(window.getKey()) + " AS "
+                        + printer.windows().definition(window.getValue()));
+        clause(clauses, "QUALIFY", select.qualify());
+        orderBy(clauses, select.orderBy());
+        limit(clauses, select.limitBy());
+        limit(clauses, select.limit());
+        if (!select.settings().isEmpty()) {
+            clauses.add(settings(layout.hidesSecrets() ? SecretMasking.hide(select.settings()) : select.settings()));
+        }
+        return String.join(layout.gap(), clauses);
+    }
+
+    private void groupBy(List<String> clauses, GroupBy groupBy) {
+        if (groupBy.subtotals() == Subtotals.GROUPING_SETS) {
+            String sets = groupBy.sets().stream()
+                    .map(set ->
+                            layout.inner().inner().gap() + "(" + expressions().list(set) + ")")
+                    .collect(joining(","));
+            clauses.add("GROUP BY" + layout.inner().gap() + "GROUPING SETS ("
+                    + (layout.multiline() ? sets : sets.strip()) + ")");
+        } else if (!groupBy.keys().isEmpty()) {
+            list(
+                    clauses,
+                    "GROUP BY",
+                    groupBy.keys(),
+                    (printer, key) -> printer.windows().key(key));
+            if (groupBy.subtotals() != Subtotals.NONE) {
+                continueClause(clauses, layout.inner().gap() + "WITH " + groupBy.subtotals());
+            }
+        }
+        if (groupBy.withTotals()) {
+            continueClause(clauses, layout.inner().gap() + "WITH TOTALS");
+        }
+    }
+
+    private void orderBy(List<String> clauses, OrderBy orderBy) {
+        list(
+                clauses,
+                "ORDER BY",
+                orderBy.keys(),
+                (printer, key) -> printer.windows().ordering(key));
+        List<Aliased> interpolations = orderBy.interpolations();
+        if (interpolations != null) {
+            String columns = interpolations.stream()
+                    .map(each -> SqlQuoting.name(each.alias()) + " AS "
+                            + expressions().unaliased(each.expression()))
+                    .collect(joining(", "));
+            clauses.add("INTERPOLATE" + (columns.isEmpty() ? "" : " ( " + columns + " )"));
+        }
+    }
+
+    private void limit(List<String> clauses, LimitClause limit) {
+        if (limit.count() == null) {
+            clause(clauses, "OFFSET", limit.offset());
+            return;
+        }
+        String head = "LIMIT "
+                + expressions()
+                        .list(Stream.concat(Stream.ofNullable(limit.offset()), Stream.of(limit.count()))
+                                .toList());
+        if (limit.by().isEmpty()) {
+            clauses.add(head + (limit.withTies() ? " WITH TIES" : ""));
+        } else {
+            expressionList(clauses, head + " BY", limit.by());
+        }
+    }
+
+    private static void continueClause(List<String> clauses, String more) {
+        clauses.add(clauses.remove(clauses.size() - 1) + more);
+    }
+
+    private String join(JoinSource join) {
+        String text = (join.isNatural() ? "NATURAL " : "") + (join.strictness() == null ? "" : join.strictness() + " ")
+                + join.kind() + " JOIN" + source(join.right());
+        if (join.on() != null) {
+            return text + " ON " + expressions().unaliased(join.on());
+        }
+        return join.using().isEmpty() ? text : text + " USING (" + expressions().list(join.using()) + ")";
+    }
+
+    private String source(FromSource source) {
+        if (source instanceof JoinSource join) {
+            return source(join.left()) + layout.gap() + join(join);
+        }
+        if (source instanceof ArrayJoinSource join) {
+            List<String> clauses = new ArrayList<>(List.of(source(join.left())));
+            expressionList(clauses, join.keepsEmpty() ? "LEFT ARRAY JOIN" : "ARRAY JOIN", join.arrays());
+            return String.join(layout.gap(), clauses);
+        }
+        String alias = source.alias() == null ? "" : " AS " + SqlQuoting.name(source.alias());
+        if (source instanceof NamedSource named) {
+            TableName name = qualifier.apply(named.name());
+            // Columns may be written with the name that the table had.
+            boolean renamed =
+                    named.alias() == null && !name.table().equals(named.name().table());
+            return " " + name + (renamed ? " AS " + SqlQuoting.name(named.name().table()) : alias)
+                    + (named.isFinal() ? layout.gap() + "FINAL" : "");
+        }
+        if (source instanceof QuerySource nested) {
+            return layout.gap()
+                    + layout.parenthesize(inner().print(nested.query()))
+                    + alias
+                    + columns(nested.columns());
+        }
+        return " " + expressions().print(((FunctionSource) source).function()) + alias;
+    }
+
+    private static String columns(List<String> names) {
+        return names.isEmpty() ? "" : names.stream().map(SqlQuoting::name).collect(joining(", ", "(", ")"));
+    }
+
+    static String settings(SettingsClause settings) {
+        return settings.values().entrySet().stream()
+                .map(setting -> SqlQuoting.name(setting.getKey()) + " = " + LiteralPrinter.print(setting.getValue()))
+                .collect(joining(", ", "SETTINGS ", ""));
+    }
+
+    private void clause(List<String> clauses, String keyword, @Nullable Expression expression) {
+        if (expression != null) {
+            clauses.add(keyword + " " + expressions().print(expression));
+        }
+    }
+
+    private void expressionList(List<String> clauses, String keyword, List<Expression> expressions) {
+        list(
+                clauses,
+                keyword,
+                expressions,
+                (printer, expression) -> printer.expressions().print(expression));
+    }
+
+    /** A lone element stays on the keyword's line. */
+    private <T> void list(
+            List<String> clauses, String keyword, List<T> elements, BiFunction<QueryPrinter, T, String> printer) {
+        if (elements.size() == 1) {
+            clauses.add(keyword + " " + printer.apply(this, elements.get(0)));
+        } else if (!elements.isEmpty()) {
+            clauses.add(elements.stream()
+                    .map(element -> layout.inner().gap() + printer.apply(inner(), element))
+                    .collect(joining(",", keyword, "")));
+        }
+    }
+
+    private QueryPrinter seeing(Select select) {
+        QueryPrinter printer = this;
+        for (NamedQuery named : select.namedQueries()) {
+            printer = printer.seeing(named);
+        }
+        return printer;
+    }
+
+    /** The name of a query from WITH is in no database. */
+    private QueryPrinter seeing(NamedQuery named) {
+        TableName hidden = new TableName(null, named.name());
+        return new QueryPrinter(layout, name -> name.equals(hidden) ? name : qualifier.apply(name));
+    }
+
+    private QueryPrinter inner() {
+        return new QueryPrinter(layout.inner(), qualifier);
+    }
+
+    private WindowPrinter windows() {
+        return new WindowPrinter(expressions()::unaliased);
+    }
+
+    private ExpressionPrinter expressions() {
+        return new ExpressionPrinter(layout, qualifier);
+    }
+}

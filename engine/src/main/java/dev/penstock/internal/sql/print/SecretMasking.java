@@ -1,0 +1,123 @@
+package dev.penstock.internal.sql.print;
+
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.NamedArgument;
+import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.TableName;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Definitions and statements as users see them, with {@code [HIDDEN]} in place of credentials. The catalog stores the real ones. */
+public final class SecretMasking {
+    public static final String HIDDEN = "[HIDDEN]";
+
+    private static final Pattern SECRET_NAME = Pattern.compile("(password|secret|key[._]pem)$");
+    private static final Pattern URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)?.*@");
+    private static final Pattern REGISTRY_SETTING =
+            Pattern.compile("(" + FormatSettings.REGISTRY_URL.name() + "\\s*+=\\s*+')([^']*+)");
+
+    private SecretMasking() {}
+
+    /** Any text that was sent as SQL, even if it is cut short or does not parse. This errs on the side of hiding. */
+    public static String hideIn(String statementText) {
+        return new SecretScanner(statementText).scan();
+    }
+
+    /** The definition with {@code [HIDDEN]} for each secret. Nothing else in it changes, so it can be stored and run. */
+    public static Definition removeFrom(TableName name, Definition definition) {
+        if (definition instanceof DictionaryDefinition dictionary) {
+            Map<String, String> source = new LinkedHashMap<>(dictionary.source());
+            source.replaceAll((key, sql) -> REGISTRY_SETTING
+                    .matcher(sql)
+                    .replaceAll(setting ->
+                            Matcher.quoteReplacement(setting.group(1) + withoutCredentials(setting.group(2)))));
+            return new DictionaryDefinition(
+                    dictionary.columns(),
+                    dictionary.key(),
+                    source,
+                    dictionary.minimumLifetimeSeconds(),
+                    dictionary.maximumLifetimeSeconds(),
+                    dictionary.layout(),
+                    dictionary.comment());
+        }
+        String text = DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE.hidingSecrets());
+        return ((Statement.Create) Parser.statement(text).statement()).definition();
+    }
+
+    /** For a whole definition, as the catalog has it. */
+    public static boolean areIn(TableName name, Definition definition) {
+        return !DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE)
+                .equals(DefinitionPrinter.print(name, removeFrom(name, definition), PrintStyle.ONE_LINE));
+    }
+
+    /** Whether one of the settings holds a secret. */
+    public static boolean areIn(Map<String, String> settings) {
+        return settings.entrySet().stream()
+                .anyMatch(setting -> !hide(setting.getKey(), setting.getValue()).equals(setting.getValue()));
+    }
+
+    /** Whether its arguments or its settings hold a secret. */
+    public static boolean areIn(EngineClause engine) {
+        return !DefinitionPrinter.engine(engine, PrintStyle.ONE_LINE)
+                .equals(DefinitionPrinter.engine(engine, PrintStyle.ONE_LINE.hidingSecrets()));
+    }
+
+    /** Whether the settings of the query, or of one inside it, hold a secret. */
+    public static boolean areIn(Query query) {
+        return !QueryPrinter.print(query, PrintStyle.ONE_LINE, "")
+                .equals(QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets(), ""));
+    }
+
+    static SettingsClause hide(SettingsClause settings) {
+        Map<String, Literal> values = new LinkedHashMap<>(settings.values());
+        values.replaceAll(SecretMasking::hide);
+        return new SettingsClause(values);
+    }
+
+    static EngineClause hide(EngineClause engine) {
+        return engine.withSettings(hide(engine.settings()))
+                .withArguments(engine.arguments().stream()
+                        .map(SecretMasking::hideArgument)
+                        .toList());
+    }
+
+    private static Expression hideArgument(Expression argument) {
+        return NamedArgument.of(argument)
+                .<Expression>map(named -> FunctionCall.of(
+                        "equals",
+                        argument.place(),
+                        named.name(),
+                        hide(named.name().dotted(), named.value())))
+                .orElse(argument);
+    }
+
+    private static Literal hide(String name, Literal value) {
+        String text = String.valueOf(value.value());
+        String shown = hide(name, text);
+        return shown.equals(text) ? value : new Literal(Bytes.of(shown), value.place());
+    }
+
+    /** An empty value counts as none, so it is no secret. */
+    private static String hide(String name, String value) {
+        if (SECRET_NAME.matcher(name).find() && !value.isEmpty()) {
+            return HIDDEN;
+        }
+        return name.equals(FormatSettings.REGISTRY_URL.name()) ? withoutCredentials(value) : value;
+    }
+
+    public static String withoutCredentials(String url) {
+        return URL_CREDENTIALS.matcher(url).replaceFirst("$1" + HIDDEN + "@");
+    }
+}

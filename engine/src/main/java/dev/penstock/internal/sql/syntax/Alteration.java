@@ -1,0 +1,103 @@
+package dev.penstock.internal.sql.syntax;
+
+import dev.penstock.internal.sql.syntax.Definition.Constraint;
+import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command of an ALTER TABLE. A lenient command has IF EXISTS or IF NOT EXISTS, and does nothing where it would
+ * otherwise fail.
+ */
+public sealed interface Alteration {
+    /** Commands that change the definition. */
+    sealed interface DefinitionCommand extends Alteration {}
+
+    /** Commands that change stored rows. */
+    sealed interface MutationCommand extends Alteration {
+        Parts parts();
+    }
+
+    /**
+     * Commands that remove or add whole parts, such as DROP PARTITION. They cannot share a statement with other kinds
+     * of command.
+     */
+    record PartitionCommand(
+            PartAction action, Parts parts, @Nullable TableName other) implements Alteration {}
+
+    enum PartAction {
+        DROP,
+        DROP_DETACHED,
+        DETACH,
+        ATTACH,
+        ATTACH_FROM,
+        REPLACE,
+        MOVE
+    }
+
+    /** The parts that a command is for. */
+    sealed interface Parts {
+        record All() implements Parts {}
+
+        record OfValue(Expression value) implements Parts {}
+
+        record OfId(String id) implements Parts {}
+
+        record Named(String name) implements Parts {}
+    }
+
+    /** The position of a column: FIRST, AFTER another column, or neither. */
+    record ColumnPosition(boolean first, @Nullable String after) {}
+
+    /** ADD COLUMN. It has several columns if the type is Nested. */
+    record AddColumns(List<ColumnDeclaration> columns, ColumnPosition placement, boolean lenient)
+            implements DefinitionCommand {}
+
+    record DropColumn(String name, boolean lenient) implements DefinitionCommand {}
+
+    record RenameColumn(String name, String newName, boolean lenient) implements DefinitionCommand {}
+
+    /** MODIFY COLUMN. A property that the declaration leaves out keeps its value. */
+    record ModifyColumn(ColumnDeclaration column, ColumnPosition placement, boolean lenient)
+            implements DefinitionCommand {}
+
+    /** MODIFY COLUMN ... REMOVE. The property is a kind of default, such as MATERIALIZED, or CODEC, COMMENT or TTL. */
+    record RemoveProperty(String name, String property, boolean lenient) implements DefinitionCommand {}
+
+    record CommentColumn(String name, String comment, boolean lenient) implements DefinitionCommand {}
+
+    record AddIndex(SkipIndex index, ColumnPosition placement, boolean lenient) implements DefinitionCommand {}
+
+    record DropIndex(String name, boolean lenient) implements DefinitionCommand {}
+
+    /** MATERIALIZE INDEX and CLEAR INDEX. They change nothing, because skip indexes are not stored. */
+    record TouchIndex(String name, boolean lenient) implements DefinitionCommand {}
+
+    record AddConstraint(Constraint constraint, boolean lenient) implements DefinitionCommand {}
+
+    record DropConstraint(String name, boolean lenient) implements DefinitionCommand {}
+
+    record ModifyComment(String comment) implements DefinitionCommand {}
+
+    record ModifySettings(SettingsClause settings) implements DefinitionCommand {}
+
+    record ResetSettings(List<String> names) implements DefinitionCommand {}
+
+    record ModifyOrder(Expression orderBy) implements DefinitionCommand {}
+
+    /** MODIFY TTL, or REMOVE TTL if the list is empty. */
+    record ModifyTtl(List<EngineClause.TtlRule> rules) implements DefinitionCommand {}
+
+    record ModifyQuery(Query query) implements DefinitionCommand {}
+
+    record DeleteRows(Parts parts, Expression where) implements MutationCommand {}
+
+    record UpdateRows(Map<String, Expression> values, Parts parts, Expression where) implements MutationCommand {}
+
+    record MaterializeColumn(String name, Parts parts) implements MutationCommand {}
+
+    record ClearColumn(String name, Parts parts) implements MutationCommand {}
+
+    record MaterializeTtl(Parts parts) implements MutationCommand {}
+}

@@ -1,0 +1,73 @@
+package dev.penstock.internal.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A table, subquery, table function or join in FROM. */
+public sealed interface FromSource {
+    default @Nullable String alias() {
+        return null;
+    }
+
+    /** The first table, to the left of all joins. */
+    default FromSource leftmost() {
+        return this;
+    }
+
+    record NamedSource(TableName name, @Nullable String alias, boolean isFinal, SourcePosition place)
+            implements FromSource {}
+
+    /** The columns, if there are any, give new names to those of the query. */
+    record QuerySource(Query query, @Nullable String alias, List<String> columns) implements FromSource {
+        public QuerySource(Query query, @Nullable String alias) {
+            this(query, alias, List.of());
+        }
+    }
+
+    record FunctionSource(
+            Expression.FunctionCall function, @Nullable String alias) implements FromSource {}
+
+    enum JoinKind {
+        INNER,
+        LEFT,
+        RIGHT,
+        FULL,
+        CROSS
+    }
+
+    enum Strictness {
+        ALL,
+        ANY,
+        SEMI,
+        ANTI,
+        ASOF
+    }
+
+    /** It has ON or USING, unless it is CROSS or NATURAL. Without a strictness, a setting decides. */
+    record JoinSource(
+            FromSource left,
+            FromSource right,
+            JoinKind kind,
+            @Nullable Strictness strictness,
+            @Nullable Expression on,
+            List<Expression.Identifier> using,
+            SourcePosition place)
+            implements FromSource {
+        public boolean isNatural() {
+            return kind != JoinKind.CROSS && on == null && using.isEmpty();
+        }
+
+        @Override
+        public FromSource leftmost() {
+            return left.leftmost();
+        }
+    }
+
+    /** LEFT ARRAY JOIN keeps the rows whose arrays are empty. */
+    record ArrayJoinSource(FromSource left, boolean keepsEmpty, List<Expression> arrays) implements FromSource {
+        @Override
+        public FromSource leftmost() {
+            return left.leftmost();
+        }
+    }
+}

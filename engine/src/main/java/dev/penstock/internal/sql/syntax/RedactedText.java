@@ -1,0 +1,46 @@
+package dev.penstock.internal.sql.syntax;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A statement's text with {@code [HIDDEN]} for whatever looks like a secret, and an offset in it. The text need not be
+ * valid SQL, so this errs on the side of hiding.
+ */
+public record RedactedText(String text, int offset) {
+    /** Matches part of the name of a secret setting, including common misspellings. */
+    public static final String SECRET_WORDS = "passw|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
+
+    private static final String HIDDEN = "'[HIDDEN]'";
+    private static final String NAME = "(?:" + SECRET_WORDS + ")[\\w.]{0,64}+[`\"]?+";
+    private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
+
+    /**
+     * Matches text in any kind of quotes that the lexer knows, up to the end of the text if the quote is not closed.
+     * Typographic quotes are matched as their UTF-8 bytes.
+     */
+    private static final String QUOTED = "[xb]?(?<quote>['\"`])(?:\\\\.|\\k<quote>{2}|(?!\\k<quote>).)*+.?"
+            + "|(?<tag>\\$\\w{0,64}\\$).*?(?:\\k<tag>|\\z)"
+            + "|\u00e2\u0080[\u0098\u009c].*?(?:\u00e2\u0080[\u0099\u009d]|\\z)";
+
+    /** Matches up to the next separator, because an unescaped quote may have ended the secret's string too early. */
+    private static final Pattern SECRET = Pattern.compile(
+            "(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
+                    + "|[^\\s,])(?:[^\\n,'=]{0,200}+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
+
+    /** Each character of the text stands for one byte of the statement. */
+    static RedactedText of(String text, int offset) {
+        StringBuilder shown = new StringBuilder();
+        int shownOffset = offset;
+        int copied = 0;
+        for (Matcher secret = SECRET.matcher(text); secret.find(); copied = secret.end()) {
+            int start = Math.max(secret.start("value"), secret.start("key"));
+            shown.append(text, copied, start);
+            if (offset >= start) {
+                shownOffset = shown.length() + (offset < secret.end() ? 0 : HIDDEN.length() + offset - secret.end());
+            }
+            shown.append(HIDDEN);
+        }
+        return new RedactedText(shown.append(text, copied, text.length()).toString(), shownOffset);
+    }
+}

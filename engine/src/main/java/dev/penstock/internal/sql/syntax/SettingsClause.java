@@ -1,0 +1,39 @@
+package dev.penstock.internal.sql.syntax;
+
+import dev.penstock.internal.base.setting.Settings;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** {@code name = value} pairs, in the order written. */
+public record SettingsClause(Map<String, Expression.Literal> values) {
+    public static final SettingsClause NONE = new SettingsClause(Map.of());
+
+    public SettingsClause {
+        values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
+    }
+
+    public boolean isEmpty() {
+        return values.isEmpty();
+    }
+
+    /** These values, and then the later ones, which win. */
+    public SettingsClause then(SettingsClause later) {
+        Map<String, Expression.Literal> both = new LinkedHashMap<>(values);
+        both.putAll(later.values);
+        return new SettingsClause(both);
+    }
+
+    /** The values as {@link Settings} takes them. */
+    public Map<String, String> texts() {
+        Map<String, String> texts = new LinkedHashMap<>();
+        values.forEach((name, literal) -> texts.put(name, String.valueOf(literal.value())));
+        return texts;
+    }
+
+    /** Without the values, which may be secret. */
+    @Override
+    public String toString() {
+        return "SETTINGS " + values.keySet();
+    }
+}

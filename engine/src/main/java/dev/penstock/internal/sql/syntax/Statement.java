@@ -1,0 +1,203 @@
+package dev.penstock.internal.sql.syntax;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+public sealed interface Statement {
+    /** Statements that return rows and change nothing. */
+    sealed interface ReadStatement extends Statement {}
+
+    /** DDL: statements that change the catalog. */
+    sealed interface DdlStatement extends Statement {}
+
+    record SelectStatement(Query query) implements ReadStatement {}
+
+    /** Shows the plan of a query, or else its canonical text. */
+    record Explain(Query query, boolean showsSyntax) implements ReadStatement {}
+
+    record ShowDatabases(@Nullable NameFilter filter) implements ReadStatement {}
+
+    record ShowTables(
+            @Nullable String database,
+            boolean withEngines,
+            @Nullable NameFilter filter) implements ReadStatement {}
+
+    /** {@code LIKE 'pattern'} and its variants, by the function that tests it. */
+    record NameFilter(String function, String pattern) {}
+
+    record ShowDictionaries(
+            @Nullable String database, @Nullable NameFilter filter) implements ReadStatement {}
+
+    record ShowColumns(
+            TableName table, boolean full, @Nullable NameFilter filter) implements ReadStatement {}
+
+    record ShowCreateDatabase(String name) implements ReadStatement {}
+
+    record ShowCreateTable(TableName name) implements ReadStatement {}
+
+    record Describe(FromSource source) implements ReadStatement {}
+
+    record ExistsDatabase(String name) implements ReadStatement {}
+
+    /** The kind of object that a statement names, as in DROP VIEW. TABLE also matches a view. */
+    enum ObjectKind {
+        TABLE,
+        VIEW,
+        DICTIONARY
+    }
+
+    record ExistsTable(TableName name, ObjectKind subject) implements ReadStatement {}
+
+    record CreateDatabase(String name, boolean ifNotExists, String comment) implements DdlStatement {}
+
+    /** A lenient statement has IF EXISTS or IF NOT EXISTS, and does nothing where it would otherwise fail. */
+    record ChangeCollection(
+            CollectionAction action,
+            String name,
+            boolean lenient,
+            SettingsClause values,
+            Map<String, Boolean> overridable,
+            List<String> deleted)
+            implements DdlStatement {}
+
+    enum CollectionAction {
+        CREATE,
+        ALTER,
+        DROP
+    }
+
+    enum IfExists {
+        FAIL,
+        KEEP,
+        REPLACE
+    }
+
+    /**
+     * Any CREATE but that of a database.
+     *
+     * @param origin the table or the query after AS, which gives a table whatever its definition leaves out
+     * @param filled whether it starts with rows: those of the origin, or for a view those that its source has
+     */
+    record Create(
+            TableName name,
+            IfExists ifExists,
+            Definition definition,
+            @Nullable FromSource origin,
+            boolean populates) implements DdlStatement {}
+
+    /** The pairs apply in order. An exchange gives each table of a pair the other's name. */
+    record Rename(List<Renaming> pairs, boolean exchanges) implements DdlStatement {}
+
+    record Renaming(TableName from, TableName to) {}
+
+    enum Action {
+        DROP,
+        DETACH,
+        ATTACH
+    }
+
+    /** A lenient statement has IF EXISTS or IF NOT EXISTS, and does nothing where it would otherwise fail. */
+    record ChangeDatabase(Action action, String name, boolean lenient) implements DdlStatement {}
+
+    record ChangeTable(Action action, TableName name, ObjectKind subject, boolean lenient) implements DdlStatement {}
+
+    /** INSERT ... SELECT. An empty list of columns means all ordinary columns. */
+    record InsertSelect(TableName table, List<String> columns, Query query) implements Statement {}
+
+    /** The data follows the statement, from the given byte of the text. */
+    record InsertData(TableName table, List<String> columns, String format, int dataOffset) implements Statement {}
+
+    record Alter(TableName table, List<Alteration> commands) implements Statement {}
+
+    record Truncate(TableName table, boolean lenient) implements Statement {}
+
+    /** OPTIMIZE TABLE. With DEDUPLICATE it lists the columns that rows are compared by, and an empty list means all. */
+    record Optimize(
+            TableName table,
+            Alteration.Parts parts,
+            boolean isFinal,
+            @Nullable List<Expression> distinctBy) implements Statement {}
+
+    /** SYSTEM STOP MERGES and its siblings, for one table or for all. */
+    record SwitchMerges(@Nullable TableName table, boolean ttlOnly, boolean stopped) implements Statement {}
+
+    /** SYSTEM RELOAD DICTIONARY, or DICTIONARIES if there is no name. */
+    record ReloadDictionaries(@Nullable TableName name) implements Statement {}
+
+    record DropSchemaCache() implements Statement {}
+
+    /**
+     * A SYSTEM statement that is accepted and does nothing, because it flushes or drops something that Penstock does
+     * not keep.
+     */
+    record NoOp() implements Statement {}
+
+    /**
+     * KILL QUERY or KILL MUTATION. It counts as a reading statement, because it changes no table and returns the
+     * statements that it has cancelled.
+     */
+    record KillQuery(boolean ofMutations, Expression where, Mode mode) implements ReadStatement {
+        public enum Mode {
+            ASYNC,
+            SYNC,
+            TEST
+        }
+    }
+
+    record Backup(String database, String name) implements Statement {}
+
+    /**
+     * The database has one name in the backup, and gets the target's.
+     *
+     * @param exceptTables the names of the tables that are left out
+     */
+    record Restore(String database, String target, List<String> exceptTables, String name, boolean structureOnly)
+            implements Statement {}
+
+    record SetSettings(SettingsClause settings) implements Statement {}
+
+    record Use(String database) implements Statement {}
+
+    /** SYSTEM STOP and SYSTEM START. */
+    record SetStopped(TableName table, boolean stopped) implements DdlStatement {}
+
+    record SyncKafka(TableName table) implements Statement {}
+
+    /**
+     * Moves a Kafka table's position. Without a topic or a partition, it moves the positions of all. The value is an
+     * offset, or a time in milliseconds.
+     */
+    record SeekKafka(
+            TableName table,
+            @Nullable String topic,
+            @Nullable Integer partition,
+            Target target,
+            @Nullable Expression value)
+            implements Statement {
+        public enum Target {
+            EARLIEST,
+            LATEST,
+            OFFSET,
+            TIMESTAMP
+        }
+    }
+
+    record SkipKafka(TableName table) implements Statement {}
+
+    record ReplayDeadLetters(TableName table, @Nullable Expression where) implements Statement {}
+
+    record SyncReplica(TableName table) implements Statement {}
+
+    /**
+     * SYSTEM DROP REPLICA, from one table, database, ZooKeeper path or shard. If none is given, it means this node's
+     * shard.
+     */
+    record DropReplica(
+            String name,
+            @Nullable TableName table,
+            @Nullable String database,
+            @Nullable String path,
+            @Nullable String shard)
+            implements Statement {}
+}

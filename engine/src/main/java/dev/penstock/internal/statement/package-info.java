@@ -1,5 +1,0 @@
-/** Runs statements. */
-@NullMarked
-package dev.penstock.internal.statement;
-
-import org.jspecify.annotations.NullMarked;

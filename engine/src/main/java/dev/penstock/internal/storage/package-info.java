@@ -1,5 +1,0 @@
-/** The table engines, each family with its implementation of Storage. */
-@NullMarked
-package dev.penstock.internal.storage;
-
-import org.jspecify.annotations.NullMarked;

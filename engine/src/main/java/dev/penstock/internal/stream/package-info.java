@@ -1,5 +1,0 @@
-/** Runs the consumers of Kafka tables for as long as views read them. */
-@NullMarked
-package dev.penstock.internal.stream;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-package dev.penstock.internal.table;
-
-/** What a client of Kafka is for. The config can set up each differently. */
-public enum ClientRole {
-    CONSUMER,
-    PRODUCER
-}

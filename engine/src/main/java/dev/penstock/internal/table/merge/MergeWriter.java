@@ -1,0 +1,196 @@
+package dev.penstock.internal.table.merge;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.MemoryBudget;
+import dev.penstock.internal.exec.duckdb.ResultCursor;
+import dev.penstock.internal.exec.sort.SortedRunReader;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.parts.parquet.PageRepair;
+import dev.penstock.internal.parts.parquet.ParquetReader;
+import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.parts.replica.NewPart;
+import dev.penstock.internal.parts.replica.PartStore;
+import dev.penstock.internal.sql.plan.BlockSource;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.query.CollapsedInput;
+import dev.penstock.internal.table.query.PartsInput;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.internal.table.write.PartOrder;
+import dev.penstock.internal.table.write.PartWriter;
+import dev.penstock.spi.PartId;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes the rows of some neighbouring parts as one file. Large inputs are read side by side and pass through memory a
+ * range of keys at a time. Small ones, and those that do not allow that, are sorted by DuckDB, which spills if it must.
+ */
+final class MergeWriter {
+    private static final long STREAMED_ROWS = 250_000;
+    private static final long STREAMED_BYTES = 16L << 20;
+
+    /** Each open input holds a page or two. More are merged in several passes. */
+    private static final int MOST_OPEN_INPUTS =
+            (int) Math.max(4, Math.min(64, MemoryBudget.MERGE_PAGES.bytes() / ParquetWriter.PAGE_BYTES));
+
+    private final MergeTree tree;
+    private final QueryContext context;
+    private final PartOrder order;
+    private final PartWriter writer;
+    private final boolean expires;
+
+    MergeWriter(MergeTree tree, boolean expires, QueryContext context) {
+        this.tree = tree;
+        this.context = context;
+        this.expires = expires;
+        this.order = new PartOrder(tree, context);
+        this.writer = new PartWriter(tree, context);
+    }
+
+    /** @param distinctBy of the rows that agree in these columns, only the first stays */
+    NewPart write(List<Part> inputs, @Nullable List<String> distinctBy) {
+        List<PartId> copies = new ArrayList<>();
+        try {
+            return merged(inputs.stream().map(part -> readable(part, copies)).toList(), distinctBy);
+        } finally {
+            copies.forEach(context.parts()::delete);
+        }
+    }
+
+    /** The part, or a repaired copy of it that is never committed. */
+    private Part readable(Part part, List<PartId> copies) {
+        Path path = context.parts().open(part);
+        if (!PageRepair.isNeeded(path)) {
+            return part;
+        }
+        PartStore files = context.parts();
+        PartId id = new PartId(part.table(), UUID.randomUUID());
+        copies.add(id);
+        PageRepair.copy(path, files.create(id));
+        return new NewPart(
+                        id, part.schemaVersion(), part.partition(), part.rowCount(), files.measure(id), part.bounds())
+                .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
+    }
+
+    private NewPart merged(List<Part> inputs, @Nullable List<String> distinctBy) {
+        boolean large =
+                inputs.stream().mapToLong(Part::rowCount).sum() >= STREAMED_ROWS || sizeBytes(inputs) >= STREAMED_BYTES;
+        if (large && distinctBy == null && order.hasSortKeys()) {
+            try {
+                return inPasses(inputs);
+            } catch (SortedRunReader.CannotMergeException e) {
+                LoggerFactory.getLogger(MergeWriter.class)
+                        .debug("A merge in {} sorts its rows anew", tree.table().name());
+            }
+        }
+        return writer.write(
+                inputs.get(0).partition(),
+                output -> output.add(atOnce(new PartsInput(tree.table(), inputs, context), distinctBy)));
+    }
+
+    private Plan atOnce(SequencedInput stored, @Nullable List<String> distinctBy) {
+        if (distinctBy == null && !expires) {
+            return order.of(stored, true);
+        }
+        Variable sequence = stored.sequence();
+        PartRows rows = PartRows.of(
+                tree.table(),
+                tree.collapseRule().isEmpty() ? stored : CollapsedInput.forPart(tree, stored, context),
+                sequence,
+                List.of());
+        rows = distinctBy == null ? rows : rows.distinct(distinctBy);
+        return order.of(expires ? new TtlRules(tree, context).apply(rows) : rows, false);
+    }
+
+    /** The files of all passes but the last are never committed. */
+    private NewPart inPasses(List<Part> inputs) {
+        List<Part> runs = new ArrayList<>(inputs);
+        List<NewPart> interim = new ArrayList<>();
+        try {
+            while (runs.size() > MOST_OPEN_INPUTS) {
+                int count = Math.min(MOST_OPEN_INPUTS, runs.size() - MOST_OPEN_INPUTS + 1);
+                List<Part> smallest = IntStream.rangeClosed(0, runs.size() - count)
+                        .mapToObj(first -> runs.subList(first, first + count))
+                        .min(Comparator.comparingLong(MergeWriter::sizeBytes))
+                        .orElseThrow();
+                NewPart file = stream(smallest, (range, output) -> output.sortAndAdd(range, false));
+                interim.add(file);
+                smallest.clear();
+                smallest.add(file.asPart(0, 0, 0, context.now()));
+            }
+            return stream(runs, this::addLast);
+        } finally {
+            interim.forEach(file -> context.parts().delete(file.id()));
+        }
+    }
+
+    private NewPart stream(List<Part> runs, BiConsumer<Block, PartWriter.Output> finish) {
+        try (BlockSource ranges = new SortedRunReader(
+                runs.stream().map(this::read).toList(),
+                tree.table().storedFields(),
+                order::sortKeys,
+                tree.collapseRule().isPresent(),
+                MemoryBudget.MERGE_RANGE.bytes())) {
+            return writer.write(runs.get(0).partition(), output -> {
+                for (Optional<Block> range = ranges.next(); range.isPresent(); range = ranges.next()) {
+                    finish.accept(range.get(), output);
+                }
+            });
+        }
+    }
+
+    /** Nothing is opened before the first block is asked for, so a feed that is never returned needs no closing. */
+    private BlockSource read(Part part) {
+        Optional<ParquetReader> direct = part.schemaVersion()
+                        == tree.table().schemas().version()
+                ? ParquetReader.of(context.parts().open(part), tree.table().storedFields())
+                : Optional.empty();
+        return direct.isPresent() ? direct.get() : query(part);
+    }
+
+    private BlockSource query(Part part) {
+        Plan plan = order.asStored(new PartsInput(tree.table(), List.of(part), context));
+        return new BlockSource() {
+            private @Nullable ResultCursor cursor;
+
+            @Override
+            public Optional<Block> next() {
+                cursor = cursor == null ? context.executor().open(plan) : cursor;
+                return cursor.next(1);
+            }
+
+            @Override
+            public void close() {
+                if (cursor != null) {
+                    cursor.close();
+                }
+            }
+        };
+    }
+
+    private void addLast(Block range, PartWriter.Output output) {
+        if (!expires) {
+            output.sortAndAdd(range, true);
+            return;
+        }
+        BlockInput input = BlockInput.of(tree.table(), order.collapsed(range));
+        output.add(order.bySequence(
+                new TtlRules(tree, context).apply(PartRows.of(tree.table(), input, input.sequence(), List.of()))));
+    }
+
+    private static long sizeBytes(List<Part> parts) {
+        return parts.stream().mapToLong(Part::sizeBytes).sum();
+    }
+}

@@ -1,0 +1,187 @@
+package dev.penstock.internal.table.merge;
+
+import static dev.penstock.spi.ErrorCode.ABORTED;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.meta.store.StoreOperation;
+import dev.penstock.internal.parts.replica.NewPart;
+import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.parts.replica.ReplicationPolicy;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs merges. A merge removes its inputs under version checks, so of two that overlap only one can land. Reserving the
+ * inputs first merely saves the loser's work.
+ */
+public final class Merger {
+    private final QueryEnvironment environment;
+    private final PartCopier copies;
+    private final Set<UUID> stopped = ConcurrentHashMap.newKeySet();
+    private final Set<UUID> stoppedExpiry = ConcurrentHashMap.newKeySet();
+
+    public Merger(QueryEnvironment environment, PartCopier copies) {
+        this.copies = copies;
+        this.environment = environment;
+    }
+
+    /** Stops or starts a table's merges, or only what they do for its TTL, until the next restart. */
+    public void setStopped(Table table, boolean ttlOnly, boolean stop) {
+        Set<UUID> tables = ttlOnly ? stoppedExpiry : stopped;
+        if (stop) {
+            tables.add(table.id());
+        } else {
+            tables.remove(table.id());
+        }
+    }
+
+    boolean isStopped(Table table) {
+        return stopped.contains(table.id());
+    }
+
+    boolean mayExpire(Table table) {
+        return !stopped.contains(table.id()) && !stoppedExpiry.contains(table.id());
+    }
+
+    /** Makes one merge of at most the given size in a table, if one is due. Returns whether it tried. */
+    public boolean mergeNext(Table table, long maximumBytes) {
+        if (stopped.contains(table.id())) {
+            return false;
+        }
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
+            List<List<Part>> partitions = pin.snapshot().partitions(table).stream()
+                    .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
+                    .toList();
+            Predicate<Part> usable = mayRewrite(table, pin.snapshot());
+            Optional<List<Part>> due = environment
+                    .transactions()
+                    .locks()
+                    .reserve(
+                            table,
+                            isFree -> partitions.stream()
+                                    .flatMap(parts -> MergeSelector.select(
+                                            parts,
+                                            isFree.and(usable),
+                                            maximumBytes,
+                                            environment.clock().instant())
+                                            .stream())
+                                    .findFirst());
+            due.ifPresent(inputs -> mergeInBackground(inputs, pin.snapshot()));
+            return due.isPresent();
+        }
+    }
+
+    /**
+     * Leaves a partition's present rows in one part.
+     *
+     * @param isFinal whether a lone part is rewritten too, where that could change it
+     * @param distinctBy of the rows that agree in these columns, only the first stays
+     */
+    public void optimize(
+            Table table, String partitionId, boolean isFinal, @Nullable List<String> distinctBy, QueryJob job) {
+        boolean done = false;
+        while (!done) {
+            if (stopped.contains(table.id())) {
+                throw new PenstockException(
+                        ABORTED, "The merges of " + table.name() + " are stopped. Use SYSTEM START MERGES");
+            }
+            try (Snapshots.Pin pin = environment.transactions().pin()) {
+                Snapshot snapshot = pin.snapshot();
+                List<Part> parts = snapshot.parts(table).stream()
+                        .filter(part -> part.partition().id().equals(partitionId))
+                        .toList();
+                done = parts.isEmpty()
+                        || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
+                        || (environment.transactions().locks().reserveOrWait(table, parts, job)
+                                && mergeReserved(
+                                        parts,
+                                        distinctBy,
+                                        environment.serving(job).context(snapshot)));
+            }
+        }
+    }
+
+    private boolean isSettled(Part part, Snapshot snapshot) {
+        MergeTree tree = tree(part, snapshot);
+        return part.level() > 0
+                && part.schemaVersion() == tree.table().schemas().version()
+                && (!TtlRules.isDeclared(tree)
+                        || new TtlRules(tree, environment.context(snapshot))
+                                        .outlook(part)
+                                        .first()
+                                > environment.clock().instant().getEpochSecond());
+    }
+
+    /** Leaves out the parts whose successor could not get its copies, and so would not be committed. */
+    Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
+        long available = copies.healthyReplicas(table.id(), snapshot);
+        boolean degraded = copies.isDegraded(table.id(), snapshot);
+        return part -> environment.parts().isAvailable(part)
+                && (!degraded || copies.underReplication().copiesRequiredToReplace(part, snapshot) <= available);
+    }
+
+    boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {
+        return mergeReserved(inputs, null, environment.context(snapshot));
+    }
+
+    /** Releases the inputs. Returns false if the commit was rejected. */
+    private boolean mergeReserved(List<Part> inputs, @Nullable List<String> distinctBy, QueryContext context) {
+        Snapshot snapshot = context.snapshot();
+        try {
+            Part first = inputs.get(0);
+
+            MergeTree tree = tree(first, snapshot);
+            NewPart file = new MergeWriter(tree, TtlRules.isDeclared(tree) && mayExpire(tree.table()), context)
+                    .write(inputs, distinctBy);
+            int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
+            return context.transactions()
+                    .commit(List.of(file), ReplicationPolicy.EVERYWHERE, transaction -> {
+                        fence(first.table(), snapshot, transaction);
+                        inputs.forEach(transaction::remove);
+                        if (file.rowCount() > 0) {
+                            transaction.add(file.asPart(
+                                    first.firstBlock(),
+                                    inputs.get(inputs.size() - 1).lastBlock(),
+                                    level,
+                                    environment.clock().instant()));
+                        }
+                    })
+                    .isPresent();
+        } finally {
+            environment.transactions().locks().release(inputs);
+        }
+    }
+
+    /** Rejects background work if its table has changed, or another node has taken a turn at it. */
+    void fence(UUID table, Snapshot seen, Transaction transaction) {
+        transaction.check(StoreKey.TABLES.child(table), seen.version(StoreKey.TABLES.child(table)));
+        if (environment
+                .transactions()
+                .locks()
+                .leases()
+                .ofOtherNode(table, transaction.snapshot())
+                .isPresent()) {
+            transaction.check(StoreKey.LEASES.child(table), StoreOperation.ABSENT);
+        }
+    }
+
+    private static MergeTree tree(Part part, Snapshot snapshot) {
+        return snapshot.table(part.table()).flatMap(MergeTree::of).orElseThrow();
+    }
+}

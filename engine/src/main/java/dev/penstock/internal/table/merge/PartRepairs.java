@@ -1,0 +1,63 @@
+package dev.penstock.internal.table.merge;
+
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.parts.parquet.PageRepair;
+import dev.penstock.internal.table.query.QueryEnvironment;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Looks once after a start at each part that a table has then, and merges by itself any that needs a {@link PageRepair}. One thread uses it. */
+final class PartRepairs {
+    private final QueryEnvironment environment;
+    private final Merger merger;
+    private final Map<UUID, Set<UUID>> uncheckedByTable = new HashMap<>();
+
+    PartRepairs(QueryEnvironment environment, Merger merger) {
+        this.environment = environment;
+        this.merger = merger;
+    }
+
+    /** Rewrites one part of a table, if one needs it. Returns whether it tried. */
+    boolean repairNext(Table table) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
+            Snapshot snapshot = pin.snapshot();
+            Set<UUID> unchecked = uncheckedByTable.computeIfAbsent(table.id(), unused -> ids(snapshot.parts(table)));
+            if (unchecked.isEmpty() || merger.isStopped(table)) {
+                return false;
+            }
+            unchecked.retainAll(ids(snapshot.parts(table)));
+            for (Part part : snapshot.parts(table)) {
+                if (!unchecked.contains(part.id())
+                        || !merger.mayRewrite(table, snapshot).test(part)) {
+                    continue;
+                }
+                if (!PageRepair.isNeeded(environment.parts().open(part))) {
+                    unchecked.remove(part.id());
+                } else if (environment
+                        .transactions()
+                        .locks()
+                        .reserve(
+                                table,
+                                isFree -> Optional.of(part).filter(isFree).map(List::of))
+                        .isPresent()) {
+                    merger.mergeInBackground(List.of(part), snapshot);
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    private static Set<UUID> ids(List<Part> parts) {
+        return parts.stream().map(Part::id).collect(Collectors.toCollection(HashSet::new));
+    }
+}

@@ -1,0 +1,5 @@
+/** Joins neighbouring parts into larger ones. */
+@NullMarked
+package dev.penstock.internal.table.merge;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,55 @@
+package dev.penstock.internal.table.query;
+
+import static dev.penstock.spi.ErrorCode.THERE_IS_NO_COLUMN;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Relation.Assignment;
+import dev.penstock.internal.sql.plan.Relation.Project;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.spi.SqlQuoting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** The rows of a view, read under the view's own columns and types. */
+final class ConvertedInput implements TableInput {
+    private final List<ColumnDeclaration> columns;
+    private final TableInput target;
+    private final Map<String, Assignment> conversions = new LinkedHashMap<>();
+
+    ConvertedInput(List<ColumnDeclaration> columns, TableInput target) {
+        this.columns = columns;
+        this.target = target;
+    }
+
+    @Override
+    public List<ColumnDeclaration> columns() {
+        return columns;
+    }
+
+    @Override
+    public Variable variable(String column) {
+        if (target.columns().stream().noneMatch(each -> each.name().equals(column) && each.isStored())) {
+            throw new PenstockException(
+                    THERE_IS_NO_COLUMN, "What the view reads has no column " + SqlQuoting.name(column));
+        }
+        return conversions
+                .computeIfAbsent(column, name -> Assignment.of(Casts.to(typeOf(name), target.variable(name))))
+                .variable();
+    }
+
+    @Override
+    public Relation relation() {
+        return new Project(target.relation(), List.copyOf(conversions.values()));
+    }
+
+    @Override
+    public OptionalLong rowCount() {
+        return target.rowCount();
+    }
+}

@@ -1,0 +1,13 @@
+package dev.penstock.internal.table.query;
+
+import dev.penstock.internal.meta.commit.Transaction;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * One node's share of a statement that was given ON CLUSTER.
+ *
+ * @param host the node that it is done for, which may be one that is down
+ * @param conclusion goes into the statement's commit, so that it is done once
+ */
+public record DdlTaskContext(UUID statement, UUID host, Consumer<Transaction> conclusion) {}

@@ -1,0 +1,70 @@
+package dev.penstock.internal.table.query;
+
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.plan.ColumnPredicate;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Expression;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/** A table read under another's name, which shows some of its columns as they are. */
+record NarrowedInput(List<ColumnDeclaration> columns, TableInput target) implements TableInput {
+    /** Columns of other types are converted, and then neither pruning nor PREWHERE reaches the target. */
+    static TableInput of(List<ColumnDeclaration> columns, TableInput target) {
+        List<Field> stored = target.columns().stream()
+                .filter(ColumnDeclaration::isStored)
+                .map(ColumnDeclaration::field)
+                .toList();
+        return columns.stream().map(ColumnDeclaration::field).allMatch(stored::contains)
+                ? new NarrowedInput(columns, target)
+                : new ConvertedInput(columns, target);
+    }
+
+    @Override
+    public List<Field> virtualColumns() {
+        return target.virtualColumns();
+    }
+
+    @Override
+    public Variable variable(String column) {
+        return target.variable(column);
+    }
+
+    @Override
+    public Relation relation() {
+        return target.relation();
+    }
+
+    @Override
+    public OptionalLong rowCount() {
+        return target.rowCount();
+    }
+
+    @Override
+    public boolean applyPrewhere(Supplier<Term> condition) {
+        return target.applyPrewhere(condition);
+    }
+
+    @Override
+    public boolean isOrdered() {
+        return target.isOrdered();
+    }
+
+    @Override
+    public List<Expression> prunableKeys() {
+        List<String> shown = columns.stream().map(ColumnDeclaration::name).toList();
+        return target.prunableKeys().stream()
+                .filter(key -> PartBounds.names(key).allMatch(shown::contains))
+                .toList();
+    }
+
+    @Override
+    public void prune(List<ColumnPredicate> restrictions) {
+        target.prune(restrictions);
+    }
+}

@@ -1,0 +1,181 @@
+package dev.penstock.internal.table.query;
+
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.replica.PartStore;
+import dev.penstock.internal.sql.analyze.AnalysisContext;
+import dev.penstock.internal.sql.analyze.KafkaTableFunction;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.function.Dictionary;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Relation.Limit;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.Caller;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one statement, one block or one merge runs in: a snapshot, settings and a moment.
+ *
+ * @param substitutes stand in for tables, as a block of new rows does for the source of a materialized view
+ * @param readsTopics holds only for a statement's own query. Stored text runs again and again, with nobody asking
+ */
+public record QueryContext(
+        QueryEnvironment environment,
+        Snapshot snapshot,
+        String currentDatabase,
+        Settings settings,
+        Instant now,
+        Map<TableName, Supplier<TableInput>> substitutes,
+        ViewNesting nesting,
+        boolean readsTopics)
+        implements AnalysisContext {
+
+    public Catalog catalog() {
+        return snapshot.catalog();
+    }
+
+    public PlanExecutor executor() {
+        return environment.executor();
+    }
+
+    public QueryJob job() {
+        return executor().job();
+    }
+
+    public Transactions transactions() {
+        return environment.transactions();
+    }
+
+    public PartStore parts() {
+        return environment.parts();
+    }
+
+    public Tables tables() {
+        return environment.tables();
+    }
+
+    public Storages storages() {
+        return tables().storages();
+    }
+
+    public SchemaSources schemas() {
+        return environment.schemas();
+    }
+
+    /** The moving time, where {@link #now} is the statement's start. */
+    public InstantSource clock() {
+        return environment.clock();
+    }
+
+    public QueryContext readingTopics() {
+        return new QueryContext(environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
+    }
+
+    public QueryContext substituting(TableName table, Supplier<TableInput> rows) {
+        return new QueryContext(
+                environment, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting, false);
+    }
+
+    public QueryContext over(Snapshot other) {
+        return asOtherNode(transactions().seen(other));
+    }
+
+    /** Over a snapshot as it is given, which may show the catalog of any node. */
+    public QueryContext asOtherNode(Snapshot theirs) {
+        return new QueryContext(environment, theirs, currentDatabase, settings, now, substitutes, nesting, readsTopics);
+    }
+
+    /** As if the tables were stored, each in place of any that has its name. */
+    public QueryContext assuming(List<Table> tables) {
+        Snapshot assumed = snapshot;
+        for (Table table : tables) {
+            assumed = assumed.without(
+                    StoreKey.of(catalog().tableEvenIfDetached(table.name()).orElse(table))
+                            .path());
+            assumed = assumed.with(StoreKey.of(table), assumed.entryWith(table), 0);
+        }
+        return over(assumed);
+    }
+
+    QueryContext withDefaultSettings() {
+        return new QueryContext(
+                environment, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
+    }
+
+    /** For stored text, whose names mean the same whichever database a session is in. */
+    public QueryContext in(String database) {
+        return new QueryContext(environment, snapshot, database, settings, now, substitutes, nesting, false);
+    }
+
+    /** For the query of a view or a dictionary, which reads whole tables. */
+    public QueryContext within(TableName name) {
+        return new QueryContext(
+                environment, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name), false);
+    }
+
+    public boolean hasRows(Relation relation) {
+        Relation first = new Limit(relation, 0, OptionalLong.of(1));
+        return executor().collect(Plan.of(first, List.of(Constant.of(1)))).rowCount() > 0;
+    }
+
+    @Override
+    public Caller caller() {
+        return job().caller();
+    }
+
+    @Override
+    public Dictionary dictionary(String name) {
+        return tables().dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this);
+    }
+
+    @Override
+    public QueryContext with(SettingsClause clause) {
+        return new QueryContext(
+                environment,
+                snapshot,
+                currentDatabase,
+                settings.with(clause.texts()),
+                now,
+                substitutes,
+                nesting,
+                readsTopics);
+    }
+
+    @Override
+    public @Nullable Object evaluate(Term term) {
+        return executor().evaluate(term);
+    }
+
+    @Override
+    public TableInput open(TableName name, boolean isFinal) {
+        return tables().open(name, isFinal, this);
+    }
+
+    @Override
+    public Optional<TableInput> openView(TableName name, Supplier<Map<String, Term>> parameters) {
+        return tables().openView(name, parameters, this);
+    }
+
+    @Override
+    public TableInput openTopic(KafkaTableFunction call) {
+        return tables().topics().apply(call, this);
+    }
+}

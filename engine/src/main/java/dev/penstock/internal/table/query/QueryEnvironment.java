@@ -1,0 +1,51 @@
+package dev.penstock.internal.table.query;
+
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.parts.replica.PartStore;
+import java.time.InstantSource;
+import java.util.Map;
+
+/** What reading and writing tables needs, whatever the snapshot and the settings. It makes each {@link QueryContext}. */
+public record QueryEnvironment(
+        PlanExecutor executor,
+        Transactions transactions,
+        PartStore parts,
+        Tables tables,
+        SchemaSources schemas,
+        InstantSource clock) {
+    /** For work that counts towards a job and ends with it. */
+    public QueryEnvironment serving(QueryJob job) {
+        return new QueryEnvironment(executor.forJob(job), transactions.serving(job), parts, tables, schemas, clock);
+    }
+
+    public QueryEnvironment using(PlanExecutor other) {
+        return new QueryEnvironment(other, transactions, parts, tables, schemas, clock);
+    }
+
+    public QueryEnvironment on(DdlTaskContext task) {
+        return new QueryEnvironment(executor, transactions.on(task), parts, tables, schemas, clock);
+    }
+
+    /** For work that no session asked for. */
+    public QueryContext context(Snapshot snapshot) {
+        return context(snapshot, Database.DEFAULT, QuerySettings.defaults());
+    }
+
+    public QueryContext context(Snapshot snapshot, String database, Settings settings) {
+        return new QueryContext(
+                this,
+                transactions.seen(snapshot),
+                database,
+                settings,
+                clock.instant(),
+                Map.of(),
+                ViewNesting.NONE,
+                false);
+    }
+}

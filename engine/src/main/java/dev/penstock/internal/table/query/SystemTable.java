@@ -1,0 +1,122 @@
+package dev.penstock.internal.table.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.TableName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table of the database {@code system}. Its rows are made for each query, boxed as {@link Column} describes. */
+public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, Block> rows) {
+    /** How the table shows in SHOW CREATE and in the system tables themselves. */
+    public Table asTable() {
+        String engine = Arrays.stream(name.split("_", -1))
+                .map(word -> word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1))
+                .collect(joining("", "System", ""));
+        EngineClause clause = EngineClause.of(engine);
+        Definition definition =
+                new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), clause, "");
+        return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, Instant.EPOCH);
+    }
+
+    public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
+        Block block = rows.apply(snapshot, QuerySettings.defaults());
+        List<Map<String, @Nullable Object>> named = new ArrayList<>();
+        for (int row = 0; row < block.rowCount(); row++) {
+            Map<String, @Nullable Object> values = new HashMap<>();
+            for (int i = 0; i < fields.size(); i++) {
+                values.put(fields.get(i).name(), block.column(i).get(row));
+            }
+            named.add(values);
+        }
+        return named;
+    }
+
+    /** A column, and how to get its value from the thing that a row describes. */
+    private record Attribute<T>(Field field, Function<T, @Nullable Object> value) {}
+
+    /** Declares a table column by column, with values in plain Java types. */
+    public static final class Builder<T> {
+        private final List<Attribute<T>> attributes = new ArrayList<>();
+
+        public Builder<T> column(String name, String type, Function<T, @Nullable Object> value) {
+            attributes.add(new Attribute<>(new Field(name, Parser.type(type)), value));
+            return this;
+        }
+
+        public Builder<T> text(String name, Function<T, @Nullable Object> value) {
+            return column(name, "String", value);
+        }
+
+        public SystemTable build(String name, Function<Snapshot, Stream<T>> subjects) {
+            return build(name, (snapshot, settings) -> subjects.apply(snapshot));
+        }
+
+        /** For rows that depend on the settings of the query. */
+        public SystemTable build(String name, BiFunction<Snapshot, Settings, Stream<T>> subjects) {
+            List<Field> fields = attributes.stream().map(Attribute::field).toList();
+            return new SystemTable(
+                    name,
+                    fields,
+                    (snapshot, settings) -> Block.ofRows(
+                            fields,
+                            subjects.apply(snapshot, settings).map(this::row).toList()));
+        }
+
+        private List<@Nullable Object> row(T subject) {
+            return attributes.stream()
+                    .<@Nullable Object>map(attribute ->
+                            boxed(attribute.field().type(), attribute.value().apply(subject)))
+                    .toList();
+        }
+
+        private static @Nullable Object boxed(Type type, @Nullable Object value) {
+            if (value instanceof List<?> elements && type instanceof ArrayType array) {
+                return elements.stream()
+                        .<@Nullable Object>map(element -> boxed(array.element(), element))
+                        .toList();
+            }
+            if (value instanceof Instant time) {
+                return time.toEpochMilli() * ((ZonedType) type.bare()).ticksPerSecond() / 1000;
+            }
+            if (value instanceof UUID id) {
+                return Bits128Column.boxed(id);
+            }
+            if (value instanceof Boolean truth) {
+                return truth ? 1L : 0L;
+            }
+            if (value instanceof Integer number) {
+                return number.longValue();
+            }
+            return value instanceof String text ? Bytes.of(text) : value;
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.penstock.internal.table.storage;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.PartsInput;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.RowSink;
+import dev.penstock.internal.table.query.Storage;
+import java.util.List;
+
+/** Memory and the Log family. Their rows are in parts, as a MergeTree's are, but have no key. */
+public final class LogStorage implements Storage {
+    @Override
+    public List<String> engines() {
+        return MergeTree.UNSORTED_ENGINES;
+    }
+
+    @Override
+    public TableInput read(Table table, boolean isFinal, QueryContext context) {
+        return Storage.withoutFinal(
+                table.name(), isFinal, new PartsInput(table, context.snapshot().parts(table), context));
+    }
+
+    @Override
+    public void write(Table table, Block block, RowSink sink, QueryContext context) {
+        sink.addParts(MergeTree.of(table).orElseThrow());
+    }
+}

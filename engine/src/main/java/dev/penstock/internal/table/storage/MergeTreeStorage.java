@@ -1,0 +1,97 @@
+package dev.penstock.internal.table.storage;
+
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.CollapsedInput;
+import dev.penstock.internal.table.query.PartsInput;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.RowSink;
+import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.internal.table.query.Storage;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The MergeTree family: sorted parts, and for most engines a rule for rows with equal keys. */
+public final class MergeTreeStorage implements Storage {
+    @Override
+    public List<String> engines() {
+        return MergeTree.sortedEngines();
+    }
+
+    @Override
+    public TableInput read(Table table, boolean isFinal, QueryContext context) {
+        MergeTree tree = MergeTree.of(table).orElseThrow();
+        SequencedInput parts = new PartsInput(table, context.snapshot().parts(table), context);
+        if (tree.collapseRule().isEmpty()) {
+            return Storage.withoutFinal(table.name(), isFinal, parts);
+        }
+        return isFinal || context.settings().get(QuerySettings.FINAL)
+                ? CollapsedInput.forFinal(
+                        tree, parts, context.settings().get(QuerySettings.FINAL_WITHIN_PARTITIONS), context)
+                : parts;
+    }
+
+    @Override
+    public void write(Table table, Block block, RowSink sink, QueryContext context) {
+        sink.addParts(MergeTree.of(table).orElseThrow());
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.KEYS, Feature.SORTED_PARTS, Feature.INITIAL_ROWS);
+    }
+
+    @Override
+    public EngineClause canonical(EngineClause clause, QueryContext context) {
+        boolean unsorted = clause.orderBy() == null && clause.primaryKey() == null;
+        if (unsorted && !clause.unreplicated().name().equals(MergeTree.DEFAULT_ENGINE)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, clause.name() + " needs ORDER BY, which says what rows are the same");
+        }
+        SettingsClause settings = clause.settings();
+        Setting<Long> granularity = MergeTree.INDEX_GRANULARITY;
+        if (!settings.values().containsKey(granularity.name())) {
+            settings = settings.then(new SettingsClause(Map.of(
+                    granularity.name(),
+                    new Literal(BigInteger.valueOf(granularity.defaultValue()), SourcePosition.NOWHERE))));
+        }
+        Expression orderBy = unsorted
+                ? FunctionCall.of("tuple", SourcePosition.NOWHERE)
+                : clause.orderBy() == null ? clause.primaryKey() : clause.orderBy();
+        return clause.withKeys(clause.primaryKey(), orderBy).withSettings(settings);
+    }
+
+    @Override
+    public void check(Table before, Table table, QueryContext context) {
+        new MergeTreeChecks(MergeTree.of(table).orElseThrow(), context).checkAll();
+    }
+
+    @Override
+    public void checkNew(Table table, QueryContext context) {
+        MergeTree.of(table).orElseThrow().checkDimensions();
+    }
+
+    @Override
+    public List<String> pathAndReplica(Table table) {
+        return table.isReplicated()
+                ? table.engine().replicationArguments().stream()
+                        .map(literal -> String.valueOf(((Literal) literal).value()))
+                        .toList()
+                : List.of();
+    }
+}

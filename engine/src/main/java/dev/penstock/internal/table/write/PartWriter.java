@@ -1,0 +1,118 @@
+package dev.penstock.internal.table.write;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.MemoryBudget;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.exec.duckdb.ResultCursor;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.parts.replica.NewPart;
+import dev.penstock.internal.parts.replica.PartStore;
+import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.query.PartBounds;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.spi.PartId;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Writes rows of one table as sorted Parquet files, for inserts and for merges. */
+public final class PartWriter {
+    private static final int PIECE_ROWS = 65_536;
+
+    private final MergeTree tree;
+    private final QueryContext context;
+    private final PartOrder order;
+
+    public PartWriter(MergeTree tree, QueryContext context) {
+        this.tree = tree;
+        this.context = context;
+        this.order = new PartOrder(tree, context);
+    }
+
+    /** Fails as {@link #write(Block, Consumer)} would on a bad row, and writes nothing. */
+    void rehearse(Block block) {
+        checkRule(block);
+        context.executor().collect(order.key(tree.clause().partitionKey(), block));
+        context.executor().collect(order.key(tree.clause().sortingKey(), block));
+    }
+
+    private void checkRule(Block block) {
+        List<String> names =
+                tree.table().storedFields().stream().map(Field::name).toList();
+        tree.collapseRule().ifPresent(rule -> rule.check(name -> block.column(names.indexOf(name))));
+    }
+
+    /** Hands over a file for each partition that a block of the table's stored columns touches. */
+    void write(Block block, Consumer<NewPart> files) {
+        checkRule(block);
+        Plan partitionKey = order.key(tree.clause().partitionKey(), block);
+        boolean collapses = context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
+        PartitionSplitter.split(context.executor().collect(partitionKey), PartOrder.types(partitionKey))
+                .forEach((partition, rows) -> files.accept(write(
+                        partition,
+                        output -> output.sortAndAdd(
+                                rows.length == block.rowCount() ? block : block.take(rows), collapses))));
+    }
+
+    /** Writes rows of one partition as they are, without collapsing them. */
+    public NewPart rewrite(SequencedInput rows, Part.Partition partition) {
+        return write(partition, output -> output.add(order.of(rows, false)));
+    }
+
+    /** The rows must be added in the order of the key. */
+    public NewPart write(Part.Partition partition, Consumer<Output> rows) {
+        PartStore files = context.parts();
+        PartId id = new PartId(tree.table().id(), UUID.randomUUID());
+        try (ParquetWriter file =
+                new ParquetWriter(files.create(id), tree.table().storedFields())) {
+            rows.accept(new Output(file));
+            long rowCount = file.finish();
+            return new NewPart(
+                    id,
+                    tree.table().schemas().version(),
+                    partition,
+                    rowCount,
+                    files.measure(id),
+                    PartBounds.of(tree, file));
+        } catch (RuntimeException | Error e) {
+            files.delete(id);
+            throw e;
+        }
+    }
+
+    /** One part that is being written. */
+    public final class Output {
+        private final ParquetWriter file;
+
+        private Output(ParquetWriter file) {
+            this.file = file;
+        }
+
+        /** The plan is one of {@link PartOrder}. */
+        public void add(Plan sorted) {
+            try (ResultCursor cursor = context.executor().open(sorted)) {
+                for (Optional<Block> piece = next(cursor); piece.isPresent(); piece = next(cursor)) {
+                    file.write(piece.get());
+                }
+            }
+        }
+
+        private static Optional<Block> next(ResultCursor cursor) {
+            return cursor.next(PIECE_ROWS, MemoryBudget.PART_SLICE.bytes());
+        }
+
+        public void sortAndAdd(Block block, boolean collapses) {
+            context.executor().requireNotCancelled();
+            order.pick(block, collapses)
+                    .ifPresentOrElse(
+                            rows -> file.write(block, rows),
+                            () -> add(order.of(BlockInput.of(tree.table(), block), collapses)));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.penstock.internal.table.write;
+
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.table.query.DistributedInput;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.PartId;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows that a batch holds for one table, and the way that they came.
+ *
+ * @param part the file that has them, unless they are a KeeperMap's
+ * @param rows reads them under the table's definition in a later snapshot
+ */
+record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table, QueryContext, TableInput> rows) {
+    /**
+     * How rows have reached a table.
+     *
+     * @param views the names of those that they came through. A view has another id on each node, and a retry may come
+     *     through any node
+     * @param distributed the Distributed tables that they came through since the last view
+     * @param origin the part that a late view has read them from. They are stored only if that part is
+     */
+    record Way(
+            String views, List<Table> distributed, @Nullable PartId origin) {
+        static final Way DIRECT = new Way("", List.of(), null);
+
+        Way through(ViewPipeline.Branch branch) {
+            return branch.isDirect()
+                    ? new Way(
+                            views,
+                            Stream.concat(distributed.stream(), Stream.of(branch.view()))
+                                    .toList(),
+                            origin)
+                    : new Way(views + "/" + branch.view().name(), List.of(), origin);
+        }
+    }
+
+    /**
+     * A view that was created after the rows had passed its source.
+     *
+     * @param chain from that source to the table that takes the rows
+     */
+    record LateView(Table view, List<Table> chain, StagedRows arrival) {
+        TableInput rows(QueryContext context) {
+            return DistributedInput.of(chain, arrival.rows.apply(chain.get(chain.size() - 1), context));
+        }
+
+        Way way() {
+            return new Way(arrival.way.views(), List.of(), arrival.part);
+        }
+    }
+
+    /**
+     * Only a view with an inner table counts, since only that can have POPULATE. A new view with TO may have replaced one
+     * that has already given its target these rows.
+     */
+    Stream<LateView> lateViews(Snapshot seen, Snapshot latest) {
+        if (latest.table(table.id())
+                .filter(present -> present.schemas().canRead(table.schemas().version()))
+                .isEmpty()) {
+            return Stream.of();
+        }
+        List<Table> chain = Stream.concat(way.distributed().stream(), Stream.of(table))
+                .flatMap(passed -> latest.table(passed.id()).stream())
+                .toList();
+        return IntStream.range(0, chain.size())
+                .mapToObj(first -> chain.subList(first, chain.size()))
+                .flatMap(rest -> latest.catalog().views(rest.get(0).name()).stream()
+                        .filter(view -> view.inner().isPresent()
+                                && seen.table(view.id()).isEmpty())
+                        .map(view -> new LateView(view, rest, this)));
+    }
+}

@@ -1,0 +1,121 @@
+package dev.penstock.internal.table.write;
+
+import static dev.penstock.spi.ErrorCode.INFINITE_LOOP;
+import static dev.penstock.spi.ErrorCode.TOO_DEEP_RECURSION;
+import static dev.penstock.spi.ErrorCode.UNKNOWN_TABLE;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A table, and all that its new rows flow on to. */
+public record ViewPipeline(Table table, List<Branch> branches) {
+    private static final int MAXIMUM_BRANCHES = 10_000;
+
+    /** A Distributed table is its own view into its local table. */
+    public record Branch(Table view, ViewPipeline target) {
+        boolean isDirect() {
+            return view.source().isEmpty();
+        }
+    }
+
+    /** Fails if a view's target is missing, since its rows would have nowhere to go. */
+    public static ViewPipeline of(Table table, QueryContext context) {
+        return of(table, context, List.of(), new AtomicInteger());
+    }
+
+    /** For rows that are written to the table. */
+    public static ViewPipeline into(Table table, QueryContext context) {
+        return into(table, context, List.of(), new AtomicInteger());
+    }
+
+    /** Rows that are written to a Kafka table reach its views only by way of the topic. */
+    private static ViewPipeline into(Table table, QueryContext context, List<TableName> upstream, AtomicInteger count) {
+        return context.storages().has(table, Storage.Feature.STREAMING)
+                ? new ViewPipeline(table, List.of())
+                : of(table, context, upstream, count);
+    }
+
+    private static ViewPipeline of(Table table, QueryContext context, List<TableName> upstream, AtomicInteger count) {
+        if (upstream.contains(table.name())) {
+            throw new PenstockException(
+                    INFINITE_LOOP,
+                    "The rows of " + table.name() + " would flow back into it through materialized views");
+        }
+        if (count.incrementAndGet() > MAXIMUM_BRANCHES || upstream.size() > Parser.MAXIMUM_DEPTH) {
+            throw new PenstockException(
+                    TOO_DEEP_RECURSION,
+                    "Rows may flow along at most %d paths, each of at most %d views"
+                            .formatted(MAXIMUM_BRANCHES, Parser.MAXIMUM_DEPTH));
+        }
+        List<TableName> path =
+                Stream.concat(upstream.stream(), Stream.of(table.name())).toList();
+        Stream<Table> direct = context.storages().localTable(table, context.snapshot()).map(local -> table).stream();
+        return new ViewPipeline(
+                table,
+                Stream.concat(direct, context.catalog().views(table.name()).stream())
+                        .map(view -> new Branch(view, into(target(view, context), context, path, count)))
+                        .toList());
+    }
+
+    /** The table that a view writes to. */
+    public static Table target(Table view, QueryContext context) {
+        TableName name = view.target()
+                .orElseGet(() -> context.storages()
+                        .localTable(view, context.snapshot())
+                        .orElseThrow()
+                        .name());
+        Table target = context.catalog()
+                .find(name)
+                .orElseThrow(() -> new PenstockException(
+                        UNKNOWN_TABLE,
+                        "Table " + name + ", the target of view " + view.name()
+                                + ", does not exist. Create or attach it, or drop the view"));
+        if (!(target.definition() instanceof TableDefinition)) {
+            throw PenstockException.unsupported(
+                    "A view into " + name + ", whose engine is " + target.engineName() + ",");
+        }
+        return target;
+    }
+
+    /** The table and all targets below it. */
+    public Stream<Table> tables() {
+        return Stream.concat(
+                Stream.of(table),
+                branches.stream().flatMap(branch -> branch.target().tables()));
+    }
+
+    public Stream<Table> views() {
+        return branches.stream()
+                .flatMap(branch ->
+                        Stream.concat(Stream.of(branch.view()), branch.target().views()));
+    }
+
+    /** The entries that say what the tables are. Parts must not land in a table that has changed. */
+    private Stream<StoreKey<?>> tableKeys(Catalog catalog) {
+        return tables().flatMap(each -> keys(each, catalog));
+    }
+
+    /** Those entries and the ones that say where rows flow. A position must not move past rows that a view missed. */
+    public Stream<StoreKey<?>> allKeys(Snapshot snapshot) {
+        Catalog catalog = snapshot.catalog();
+        Stream<StoreKey<?>> readers = tables().map(each -> StoreKey.readers(each.id(), snapshot.hostId()));
+        return Stream.of(tableKeys(catalog), views().flatMap(view -> keys(view, catalog)), readers)
+                .flatMap(keys -> keys);
+    }
+
+    private static Stream<StoreKey<?>> keys(Table table, Catalog catalog) {
+        return Stream.of(
+                StoreKey.of(table), StoreKey.of(catalog.database(table.name().requireDatabase())));
+    }
+}

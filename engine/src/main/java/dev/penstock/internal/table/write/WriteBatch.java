@@ -1,0 +1,312 @@
+package dev.penstock.internal.table.write;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.TableLease;
+import dev.penstock.internal.meta.commit.CommitWithdrawnException;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.parts.replica.NewPart;
+import dev.penstock.internal.parts.replica.ReplicationPolicy;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.query.PartsInput;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.RowSink;
+import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.internal.table.write.StagedRows.LateView;
+import dev.penstock.internal.table.write.StagedRows.Way;
+import dev.penstock.spi.PartId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed.
+ *
+ * <p>Messages for Kafka tables are acknowledged before that commit, so they arrive at least once. None is sent before
+ * every view has taken the block that it came from.
+ */
+public final class WriteBatch implements AutoCloseable {
+    private record Staged(MergeTree tree, NewPart file, Way way) {
+        StagedRows arrival() {
+            return new StagedRows(
+                    tree.table(),
+                    way,
+                    file.id(),
+                    (table, context) -> new PartsInput(table, List.of(file.asPart(0, 0, 0, context.now())), context));
+        }
+    }
+
+    private record KeyedRows(StagedRows arrival, Consumer<Transaction> insertion) {}
+
+    private final ViewPipeline pipeline;
+
+    private final Runnable checkpoint;
+    private final StageTimer stopwatch;
+    private final Outbox outbox = new Outbox();
+    private final List<Staged> staged = new ArrayList<>();
+    private final List<KeyedRows> keyedRows = new ArrayList<>();
+    private final Set<ViewPipeline> latePipelines = new HashSet<>();
+
+    /** Its snapshot has the views that the rows have passed. */
+    private QueryContext context;
+
+    private boolean isRehearsal;
+
+    /** One that only finds out whether rows pass. It writes no parts, and is never committed. */
+    public static WriteBatch rehearsal(ViewPipeline pipeline, QueryContext context) {
+        WriteBatch batch = new WriteBatch(pipeline, context);
+        batch.isRehearsal = true;
+        return batch;
+    }
+
+    public WriteBatch(ViewPipeline pipeline, QueryContext context) {
+        this(pipeline, context, () -> {}, new StageTimer());
+    }
+
+    /** A block of many partitions takes long to write. The checkpoint runs after each part, and throws to give up. */
+    public WriteBatch(ViewPipeline pipeline, QueryContext context, Runnable checkpoint, StageTimer stopwatch) {
+        this.stopwatch = stopwatch;
+        this.checkpoint = checkpoint;
+        this.pipeline = pipeline;
+        this.context = context;
+    }
+
+    /** Adds a block of the first table's stored columns to that table, and to those below it. */
+    public void insert(Block block) {
+        sendIfFull();
+        insert(pipeline, block, Way.DIRECT);
+    }
+
+    /** Between two blocks, all that the outbox holds has passed every view. */
+    private void sendIfFull() {
+        if (outbox.isFull() && !isRehearsal) {
+            outbox.send(checkpoint);
+        }
+    }
+
+    /** Adds a block to a table outside the pipeline, which no view reads. */
+    public void insertAside(Table table, Block block) {
+        insert(new ViewPipeline(table, List.of()), block, Way.DIRECT);
+    }
+
+    /** The same, for rows of one partition that may not fit in the heap. */
+    public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
+        stage(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
+    }
+
+    /** Adds rows to the tables below the first, which itself stores nothing. */
+    public void forward(Supplier<TableInput> rows, boolean diagnoses) {
+        sendIfFull();
+        forward(pipeline, rows, diagnoses, Way.DIRECT);
+    }
+
+    private void insert(ViewPipeline into, Block block, Way way) {
+        if (block.rowCount() > 0) {
+            Constraints.require(into.table(), block, context);
+            context.storages()
+                    .of(into.table().engine())
+                    .write(into.table(), block, new Sink(into.table(), block, way), context);
+            forward(into, () -> BlockInput.of(into.table(), block), MaterializedViews.isWorthDiagnosing(block), way);
+        }
+    }
+
+    /** Takes one block for one table. */
+    private final class Sink implements RowSink {
+        private final Table table;
+        private final Block block;
+        private final Way way;
+
+        Sink(Table table, Block block, Way way) {
+            this.table = table;
+            this.block = block;
+            this.way = way;
+        }
+
+        @Override
+        public void addParts(MergeTree tree) {
+            PartWriter writer = new PartWriter(tree, context);
+            if (isRehearsal) {
+                writer.rehearse(block);
+            } else {
+                stopwatch.run(
+                        StageTimer.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, way))));
+            }
+        }
+
+        @Override
+        public void addEntries(Consumer<Transaction> insertion) {
+            keyedRows.add(new KeyedRows(
+                    new StagedRows(table, way, null, (later, unused) -> BlockInput.of(later, block)), insertion));
+        }
+
+        @Override
+        public void addMessages(LongFunction<Messages> encoder) {
+            outbox.add(encoder);
+            if (isRehearsal) {
+                outbox.requireRoom();
+            }
+        }
+    }
+
+    private void stage(Staged part) {
+        staged.add(part);
+        checkpoint.run();
+    }
+
+    private void forward(ViewPipeline from, Supplier<TableInput> rows, boolean diagnoses, Way way) {
+        for (ViewPipeline.Branch branch : from.branches()) {
+            Way onward = way.through(branch);
+            MaterializedViews.run(branch, rows, diagnoses, context, piece -> insert(branch.target(), piece, onward));
+        }
+    }
+
+    /** All those that it may write to. */
+    public Stream<Table> tables() {
+        return Stream.concat(Stream.of(pipeline), latePipelines.stream()).flatMap(ViewPipeline::tables);
+    }
+
+    /**
+     * Commits rows that cannot be read again from where they came. A view that has been created meanwhile has not found
+     * them with POPULATE, so it first gets them from the parts of this batch.
+     */
+    public Optional<Snapshot> commitInsert(Optional<String> identity, long quorum, Consumer<Transaction> changes) {
+        while (true) {
+            try {
+                return commit(Stream.of(), identity, quorum, changes.andThen(transaction -> {
+                    if (!lateViews(transaction.snapshot()).isEmpty()) {
+                        throw new CommitWithdrawnException();
+                    }
+                }));
+            } catch (CommitWithdrawnException e) {
+                runLateViews();
+            }
+        }
+    }
+
+    private List<LateView> lateViews(Snapshot latest) {
+        return Stream.concat(
+                        staged.stream()
+                                .filter(part -> part.file().rowCount() > 0)
+                                .map(Staged::arrival),
+                        keyedRows.stream().map(KeyedRows::arrival))
+                .flatMap(arrival -> arrival.lateViews(context.snapshot(), latest))
+                .toList();
+    }
+
+    private void runLateViews() {
+        context.transactions().settle();
+        try (Snapshots.Pin pin = context.transactions().pin()) {
+            List<LateView> views = lateViews(pin.snapshot());
+            context = context.over(pin.snapshot());
+            for (LateView late : views) {
+                ViewPipeline target = ViewPipeline.into(ViewPipeline.target(late.view(), context), context);
+                latePipelines.add(target);
+                ViewPipeline source =
+                        new ViewPipeline(late.chain().get(0), List.of(new ViewPipeline.Branch(late.view(), target)));
+                forward(source, () -> late.rows(context), false, late.way());
+            }
+        }
+    }
+
+    /**
+     * Commits the parts together with the caller's changes, provided that the fenced entries are as the batch saw them.
+     *
+     * @param identity names the source of the rows, for the tables that drop a repeat of it
+     * @return nothing if the commit was rejected
+     */
+    public Optional<Snapshot> commit(
+            Stream<StoreKey<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
+        outbox.send(checkpoint);
+        List<StoreKey<?>> fence = fenced.distinct().toList();
+        Set<UUID> tables = Stream.concat(
+                        staged.stream().map(part -> part.file().table()),
+                        keyedRows.stream()
+                                .map(rows -> context.storages()
+                                        .storageId(rows.arrival().table())))
+                .collect(Collectors.toSet());
+        return context.transactions()
+                .locks()
+                .commitNewParts(
+                        tables,
+                        context.job(),
+                        () -> handOver(quorum, transaction -> {
+                            if (tables.stream().anyMatch(table -> isClosed(table, transaction))) {
+                                transaction.postpone();
+                                return;
+                            }
+                            fence.forEach(key ->
+                                    transaction.check(key, context.snapshot().version(key)));
+                            add(identity, transaction);
+                            changes.accept(transaction);
+                            keyedRows.forEach(rows -> rows.insertion().accept(transaction));
+                        }));
+    }
+
+    /** The commit takes the files over, whatever becomes of it, unless it is withdrawn. */
+    private Optional<Snapshot> handOver(long quorum, Consumer<Transaction> changes) {
+        boolean withdrawn = false;
+        try {
+            return context.transactions()
+                    .commit(staged.stream().map(Staged::file).toList(), ReplicationPolicy.withQuorum(quorum), changes);
+        } catch (CommitWithdrawnException e) {
+            withdrawn = true;
+            throw e;
+        } finally {
+            if (!withdrawn) {
+                staged.clear();
+            }
+        }
+    }
+
+    private boolean isClosed(UUID table, Transaction transaction) {
+        return context.transactions()
+                .locks()
+                .leases()
+                .ofOtherNode(table, transaction.snapshot())
+                .filter(TableLease::closed)
+                .isPresent();
+    }
+
+    private void add(Optional<String> identity, Transaction transaction) {
+        Deduplication deduplication =
+                new Deduplication(transaction, context.clock().instant());
+        Set<PartId> added = new HashSet<>();
+        for (Staged part : staged) {
+            NewPart file = part.file();
+            Optional<String> token = identity.filter(unused ->
+                            part.way().views().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
+                    .map(source -> Digests.of(source + part.way().views()));
+            if (file.rowCount() > 0
+                    && (part.way().origin() == null || added.contains(part.way().origin()))
+                    && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
+                added.add(file.id());
+                long block = transaction.nextBlock(file.table());
+                boolean collapsed = part.tree().collapseRule().isPresent()
+                        && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
+                transaction.add(file.asPart(
+                        block, block, collapsed ? 1 : 0, context.clock().instant()));
+            }
+        }
+        deduplication.record();
+    }
+
+    @Override
+    public void close() {
+        staged.forEach(part -> context.parts().delete(part.file().id()));
+    }
+}

@@ -1,5 +1,0 @@
-/** Single values to and from text. Every text format, and every conversion in SQL, goes through here. */
-@NullMarked
-package dev.penstock.internal.text;
-
-import org.jspecify.annotations.NullMarked;

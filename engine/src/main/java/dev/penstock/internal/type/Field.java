@@ -1,4 +1,0 @@
-package dev.penstock.internal.type;
-
-/** The name and type of a column. */
-public record Field(String name, Type type) {}

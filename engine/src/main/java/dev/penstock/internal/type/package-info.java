@@ -1,5 +1,0 @@
-/** ClickHouse's data types and the rules that relate them. */
-@NullMarked
-package dev.penstock.internal.type;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package dev.penstock.spi;
+
+import java.util.OptionalLong;
+
+/**
+ * What statements may use together.
+ *
+ * @param memoryBytes beyond which they spill to disk
+ * @param concurrency how many run at once
+ * @param spillBytes how much they may spill. Where it is empty, half of the disk's free space
+ */
+public record QueryLimits(long memoryBytes, int concurrency, OptionalLong spillBytes) {
+    /** Each statement holds a thread. */
+    public static final int MAXIMUM_CONCURRENCY = 256;
+
+    /** Beyond the cap, for KILL QUERY and for queries of system.processes. */
+    public static final int RESERVED_SLOTS = 16;
+
+    public QueryLimits(long memoryBytes) {
+        this(memoryBytes, MAXIMUM_CONCURRENCY);
+    }
+
+    public QueryLimits(long memoryBytes, int concurrency) {
+        this(memoryBytes, concurrency, OptionalLong.empty());
+    }
+
+    public QueryLimits withMemoryBytes(long bytes) {
+        return new QueryLimits(bytes, concurrency, spillBytes);
+    }
+
+    public QueryLimits withConcurrency(int statements) {
+        return new QueryLimits(memoryBytes, statements, spillBytes);
+    }
+
+    public QueryLimits withSpillBytes(long bytes) {
+        return new QueryLimits(memoryBytes, concurrency, OptionalLong.of(bytes));
+    }
+
+    /** What streams and merges share, apart from statements. */
+    public long backgroundMemoryBytes() {
+        return Math.max(memoryBytes / 4, Math.min(memoryBytes, 1L << 30));
+    }
+}

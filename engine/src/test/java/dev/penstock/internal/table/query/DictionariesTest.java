@@ -1,0 +1,44 @@
+package dev.penstock.internal.table.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.internal.testing.TestEngine;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DictionariesTest {
+    private static final int USERS = 6;
+
+    @TempDir
+    Path directory;
+
+    /** Each load draws another value, so users who agree had one load between them. */
+    @Test
+    void concurrentFirstUsesShareOneLoad() throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(USERS);
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run("CREATE DICTIONARY d (k UInt64, v UInt64) PRIMARY KEY k LAYOUT(HASHED()) LIFETIME(0)"
+                    + " SOURCE(CLICKHOUSE(QUERY 'SELECT 1 AS k, max(number) + rand64() AS v FROM numbers(30000000)'))");
+            Callable<String> use = () -> engine.run("SELECT dictGet('d', 'v', 1)");
+
+            Set<String> values = new HashSet<>();
+            for (Future<String> value : threads.invokeAll(Collections.nCopies(USERS, use))) {
+                values.add(value.get());
+            }
+
+            assertThat(values).hasSize(1);
+            assertThat(engine.run("SYSTEM RELOAD DICTIONARY d", "SELECT v FROM d"))
+                    .isNotIn(values);
+        } finally {
+            threads.shutdown();
+        }
+    }
+}

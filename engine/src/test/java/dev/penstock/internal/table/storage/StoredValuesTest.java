@@ -1,0 +1,86 @@
+package dev.penstock.internal.table.storage;
+
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.testing.TestEngine;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Any value of any type, any bytes included, survives insert, a view, merge, restart and output. */
+@Tag("slow")
+class StoredValuesTest {
+    private static final int COLUMNS = 14;
+    private static final int ROWS_PER_INSERT = 20;
+
+    static LongStream seeds() {
+        return LongStream.rangeClosed(1, Long.getLong("values.seeds", 16));
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void whatGoesInComesOut(long seed, @TempDir Path directory) throws IOException {
+        RandomValues random = new RandomValues(seed);
+        List<Field> fields = IntStream.range(0, COLUMNS)
+                .mapToObj(i -> new Field("c" + i, i == 0 ? UINT64 : random.type(3)))
+                .toList();
+        String columns =
+                fields.stream().map(field -> field.name() + " " + field.type()).collect(joining(", ", "(", ")"));
+        List<List<Object>> rows = LongStream.range(0, 3 * ROWS_PER_INSERT)
+                .mapToObj(row -> Stream.concat(
+                                Stream.of(row), fields.stream().skip(1).map(field -> random.value(field.type())))
+                        .toList())
+                .toList();
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run(
+                    "CREATE TABLE source " + columns
+                            + " ENGINE = MergeTree ORDER BY (c1, c2) SETTINGS allow_nullable_key = 1",
+                    "CREATE TABLE copy " + columns + " ENGINE = ReplacingMergeTree PARTITION BY c0 % 2 ORDER BY c0",
+                    "CREATE MATERIALIZED VIEW copying TO copy AS SELECT * FROM source WHERE c0 >= 0");
+            for (int first = 0; first < rows.size(); first += ROWS_PER_INSERT) {
+                String format = first == 0 ? "Values" : "TabSeparated";
+                engine.run(("INSERT INTO source FORMAT " + format + "\n"
+                                + encode(fields, rows.subList(first, first + ROWS_PER_INSERT), format))
+                        .getBytes(ISO_8859_1));
+            }
+            engine.run("OPTIMIZE TABLE source FINAL", "OPTIMIZE TABLE copy FINAL");
+            engine.restart();
+
+            for (String table : List.of("source", "copy FINAL")) {
+                assertThat(new String(
+                                engine.run(("SELECT * FROM " + table + " ORDER BY c0").getBytes(UTF_8)), ISO_8859_1))
+                        .as(columns)
+                        .isEqualTo(encode(fields, rows, "TabSeparated"));
+            }
+        }
+    }
+
+    /** A character for each byte. */
+    private static String encode(List<Field> fields, List<List<Object>> rows, String format) throws IOException {
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        Encoder encoder = Formats.output(format)
+                .encoder(fields, QuerySettings.defaults(), output, new SchemaSources(Path.of("format_schemas")));
+        encoder.write(Block.ofRows(fields, rows));
+        encoder.finish(Duration.ZERO);
+        return output.toString(ISO_8859_1);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.penstock.server.config;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.server.access.AccessConfig;
+import dev.penstock.spi.QueryLimits;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How a server is set up.
+ *
+ * @param httpPort 0 takes a free one
+ */
+public record ServerConfig(
+        int httpPort,
+        Path dataDirectory,
+        QueryLimits queries,
+        Map<String, String> macros,
+        ClusterConfig cluster,
+        KafkaConfig kafka,
+        AccessConfig access,
+        Optional<Path> backupDirectory) {
+    public static final int DEFAULT_HTTP_PORT = 8123;
+
+    public ServerConfig(
+            int httpPort,
+            Path dataDirectory,
+            long queryMemoryBytes,
+            Map<String, String> macros,
+            ClusterConfig cluster) {
+        this(
+                httpPort,
+                dataDirectory,
+                new QueryLimits(queryMemoryBytes),
+                macros,
+                cluster,
+                KafkaConfig.NONE,
+                AccessConfig.LOCAL,
+                Optional.empty());
+    }
+
+    public ServerConfig {
+        macros = Map.copyOf(macros);
+    }
+
+    /** Queries get half of the machine's memory, or of the container's. */
+    public static ServerConfig defaults() {
+        long memoryBytes =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+        return new ServerConfig(
+                DEFAULT_HTTP_PORT, Path.of("penstock-data"), memoryBytes / 2, Map.of(), ClusterConfig.NONE);
+    }
+
+    public ServerConfig withCluster(ClusterConfig values) {
+        return new ServerConfig(httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory);
+    }
+
+    public ServerConfig withKafka(KafkaConfig values) {
+        return new ServerConfig(httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory);
+    }
+
+    public ServerConfig withAccess(AccessConfig values) {
+        return new ServerConfig(httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory);
+    }
+
+    public ServerConfig withHttpPort(int port) {
+        return new ServerConfig(port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory);
+    }
+
+    public ServerConfig withDataDirectory(Path directory) {
+        return new ServerConfig(httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory);
+    }
+
+    public ServerConfig withBackupDirectory(Path directory) {
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, macros, cluster, kafka, access, Optional.of(directory));
+    }
+
+    public ServerConfig withQueries(QueryLimits values) {
+        return new ServerConfig(httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory);
+    }
+
+    public ServerConfig withMacros(Map<String, String> values) {
+        return new ServerConfig(httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory);
+    }
+}

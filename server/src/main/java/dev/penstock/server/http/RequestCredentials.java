@@ -1,0 +1,86 @@
+package dev.penstock.server.http;
+
+import static dev.penstock.spi.ErrorCode.AUTHENTICATION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.PenstockException;
+import dev.penstock.server.access.Authenticator;
+import dev.penstock.spi.User;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Request;
+
+/** The name and the password in a request, each empty where it is left out. */
+final class RequestCredentials {
+    private static final String BASIC = "Basic ";
+
+    private final String user;
+    private final String password;
+
+    private RequestCredentials(String user, String password) {
+        this.user = user;
+        this.password = password;
+    }
+
+    /** Takes {@code user} and {@code password} out of the parameters. */
+    static RequestCredentials takeFrom(RequestParameters parameters) {
+        List<RequestCredentials> forms = Stream.of(
+                        pair(parameters.take("user"), parameters.take("password")),
+                        pair(parameters.header(ClickHouseHeaders.USER), parameters.header(ClickHouseHeaders.KEY)),
+                        parameters.header(HttpHeader.AUTHORIZATION.asString()).map(RequestCredentials::basic))
+                .flatMap(Optional::stream)
+                .toList();
+        if (forms.size() > 1) {
+            throw refusal("Credentials are given in more than one form. Keep one");
+        }
+        return forms.isEmpty() ? new RequestCredentials("", "") : forms.get(0);
+    }
+
+    CompletableFuture<ThrottledLogins.Verdict> check(Authenticator users, ThrottledLogins logins, Request request) {
+        if (!users.isGuess(password)) {
+            return users.accepts(user, password, logins.source(request))
+                    .thenApply(right -> right ? ThrottledLogins.Verdict.RIGHT : ThrottledLogins.Verdict.WRONG);
+        }
+        // All unknown names count as one, or a guesser could fill the memory with names.
+        String name = users.find(user).map(User::name).orElse("an unknown user");
+        return logins.check(request, name, source -> users.accepts(user, password, source));
+    }
+
+    /** Once the password has been found right. */
+    User user(Authenticator users) {
+        return users.find(user).orElseThrow();
+    }
+
+    PenstockException refusal(Authenticator users) {
+        return users.refusal(user, password);
+    }
+
+    private static Optional<RequestCredentials> pair(Optional<String> user, Optional<String> password) {
+        return user.or(() -> password).map(given -> new RequestCredentials(user.orElse(""), password.orElse("")));
+    }
+
+    private static RequestCredentials basic(String header) {
+        if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+            throw refusal("An Authorization scheme other than Basic is not supported");
+        }
+        String pair;
+        try {
+            pair = new String(
+                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw refusal("The Basic credentials are not valid Base64");
+        }
+        int colon = pair.indexOf(':');
+        return colon < 0
+                ? new RequestCredentials(pair, "")
+                : new RequestCredentials(pair.substring(0, colon), pair.substring(colon + 1));
+    }
+
+    private static PenstockException refusal(String message) {
+        return new PenstockException(AUTHENTICATION_FAILED, message);
+    }
+}

@@ -1,5 +1,0 @@
-/** The server's configuration, from the YAML file and the command line. */
-@NullMarked
-package dev.penstock.server.node;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,162 @@
+package dev.penstock.server.peer;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.server.access.TrustedProxies;
+import dev.penstock.server.http.ThrottledLogins;
+import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.PartId;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/**
+ * Answers signed requests below {@code /<this node's id>}:
+ *
+ * <pre>
+ * PUT  /parts/table/part/size/checksum  stores and syncs a part, and answers with a receipt
+ * GET  /parts/table/part                gives a part, or 410
+ * POST /settle                          returns once all that is committed shows here
+ * </pre>
+ */
+final class PeerRequestHandler extends Handler.Abstract {
+    private static final String ID = "(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})";
+
+    /** The longest that the throttle delays an answer: half of the time after which {@link PeerClient} gives up. */
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(2);
+
+    enum Route {
+        PUT_PART("PUT /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,10})"),
+        GET_PART("GET /parts/" + ID + "/" + ID),
+        SETTLE("POST /settle");
+
+        private final Pattern pattern;
+
+        Route(String pattern) {
+            this.pattern = Pattern.compile(pattern);
+        }
+    }
+
+    private final PeerService service;
+    private final ClusterSecret secret;
+    private final ThrottledLogins logins = new ThrottledLogins(LONGEST_DELAY, TrustedProxies.NONE);
+
+    PeerRequestHandler(PeerService service, ClusterSecret secret) {
+        this.service = service;
+        this.secret = secret;
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        String signature = request.getHeaders().get(ClusterSecret.HEADER);
+        Optional<Instant> signed =
+                secret.signingTime(request.getMethod(), Request.getPathInContext(request), signature);
+        ThrottledLogins.then(
+                secret.isSet() && signature != null
+                        ? logins.check(
+                                request, "a peer", source -> CompletableFuture.completedFuture(signed.isPresent()))
+                        : CompletableFuture.completedFuture(
+                                signed.isPresent() ? ThrottledLogins.Verdict.RIGHT : ThrottledLogins.Verdict.WRONG),
+                callback,
+                verdict -> {
+                    if (verdict == ThrottledLogins.Verdict.TOO_MANY) {
+                        answer(
+                                HttpStatus.TOO_MANY_REQUESTS_429,
+                                "Too many signatures from this address are waiting for their answer",
+                                response,
+                                callback);
+                    } else {
+                        handleChecked(
+                                ClusterSecret.rejectionReason(signed, Instant.now()), request, response, callback);
+                    }
+                });
+        return true;
+    }
+
+    private void handleChecked(Optional<String> objection, Request request, Response response, Callback callback) {
+        String path = Request.getPathInContext(request);
+        String own = "/" + service.host();
+        try {
+            if (objection.isPresent()) {
+                answer(HttpStatus.FORBIDDEN_403, objection.get(), response, callback);
+            } else if (path.startsWith(own)) {
+                route(request.getMethod() + " " + path.substring(own.length()), request, response, callback);
+            } else {
+                answer(HttpStatus.MISDIRECTED_REQUEST_421, "Another node has this address now", response, callback);
+            }
+        } catch (IOException | PenstockException e) {
+            if (response.isCommitted()) {
+                callback.failed(new EofException(e));
+            } else {
+                boolean gone =
+                        e instanceof NoSuchFileException && request.getMethod().equals("GET");
+                answer(
+                        gone ? HttpStatus.GONE_410 : HttpStatus.INTERNAL_SERVER_ERROR_500,
+                        e.toString(),
+                        response,
+                        callback);
+            }
+        }
+    }
+
+    private void route(String route, Request request, Response response, Callback callback) throws IOException {
+        for (Route known : Route.values()) {
+            Matcher parts = known.pattern.matcher(route);
+            if (parts.matches()) {
+                serve(known, parts, request, response, callback);
+                return;
+            }
+        }
+        answer(HttpStatus.NOT_FOUND_404, "There is no such route", response, callback);
+    }
+
+    private void serve(Route route, Matcher parts, Request request, Response response, Callback callback)
+            throws IOException {
+        switch (route) {
+            case PUT_PART -> {
+                FileChecksum contents =
+                        new FileChecksum(Long.parseLong(parts.group(3)), Long.parseLong(parts.group(4)));
+                long receipt = service.receive(id(parts), contents, Request.asInputStream(request));
+                answer(HttpStatus.OK_200, Long.toString(receipt), response, callback);
+            }
+            case GET_PART -> {
+                try (InputStream part = service.open(id(parts))) {
+                    OutputStream body = new BufferedOutputStream(Content.Sink.asOutputStream(response), 64 << 10);
+                    part.transferTo(body);
+                    // Closed only when it is whole, so that a failure does not look like an end.
+                    body.close();
+                }
+                callback.succeeded();
+            }
+            case SETTLE -> {
+                service.settle();
+                answer(HttpStatus.OK_200, "", response, callback);
+            }
+        }
+    }
+
+    private static PartId id(Matcher route) {
+        return new PartId(UUID.fromString(route.group(1)), UUID.fromString(route.group(2)));
+    }
+
+    private static void answer(int status, String text, Response response, Callback callback) {
+        response.setStatus(status);
+        Content.Sink.write(response, true, text, callback);
+    }
+}
