@@ -30,7 +30,7 @@ import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.config.KafkaConfig;
-import dev.penstock.internal.ingest.consume.LostOffsets;
+import dev.penstock.internal.ingest.consume.LostPartReporter;
 import dev.penstock.internal.ingest.kafka.RealKafkaClients;
 import dev.penstock.internal.ingest.kafka.RealKafkaCluster;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
@@ -209,7 +209,7 @@ public final class Engine implements AutoCloseable {
         store.watch(StoreKey.HEAD.path(), start("penstock-follower", follow)::wake);
         start("penstock-repair", () -> {
             replicator.repair();
-            LostOffsets.report(background);
+            LostPartReporter.report(background);
         });
     }
 

@@ -17,7 +17,7 @@ import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.PartitionId;
-import dev.penstock.internal.ingest.consume.LostOffsets;
+import dev.penstock.internal.ingest.consume.LostPartReporter;
 import dev.penstock.internal.ingest.consume.TableConsumer;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.DdlTask;
@@ -152,7 +152,7 @@ final class ClusterSimulation implements AutoCloseable {
             for (Replica replica : cluster.replicas()) {
                 duties.get(replica).node().committer().syncWithStore();
                 duties.get(replica).replicator().repair();
-                LostOffsets.report(replica.node().environment());
+                LostPartReporter.report(replica.node().environment());
             }
         }
 
@@ -161,7 +161,7 @@ final class ClusterSimulation implements AutoCloseable {
         List<Part> lost =
                 storedParts().filter(part -> node.parts().isLost(part.file())).toList();
         node.transactions().commit(transaction -> lost.forEach(transaction::remove));
-        LostOffsets.report(node.environment());
+        LostPartReporter.report(node.environment());
         for (String target : TARGETS) {
             assertThat(witness.rows("SELECT topic, part, position FROM " + target))
                     .as(target)

@@ -23,7 +23,7 @@ import dev.penstock.internal.meta.store.StoreEntry;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
-import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
 import dev.penstock.spi.Host;

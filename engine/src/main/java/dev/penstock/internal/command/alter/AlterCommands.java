@@ -30,7 +30,7 @@ import dev.penstock.internal.sql.syntax.Statement.Alter;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLeases;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.Merger;

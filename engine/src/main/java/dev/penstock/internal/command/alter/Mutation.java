@@ -17,7 +17,7 @@ import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Alteration.ModifyColumn;
 import dev.penstock.internal.sql.syntax.Alteration.ModifyTtl;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.merge.RowEdit;

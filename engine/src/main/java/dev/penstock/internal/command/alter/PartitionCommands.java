@@ -17,7 +17,7 @@ import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Alteration.PartAction;
 import dev.penstock.internal.sql.syntax.Alteration.PartitionCommand;
 import dev.penstock.internal.sql.syntax.EngineClause;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.PartsInput;
 import dev.penstock.internal.table.query.QueryContext;

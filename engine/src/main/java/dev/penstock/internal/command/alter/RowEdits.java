@@ -25,7 +25,7 @@ import dev.penstock.internal.sql.syntax.Alteration.UpdateRows;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.merge.RowEdit;
 import dev.penstock.internal.table.merge.TtlRules;

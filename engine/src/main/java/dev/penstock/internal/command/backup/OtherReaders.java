@@ -9,7 +9,7 @@ import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.storage.DistributedStorage;
 import dev.penstock.spi.Host;

@@ -27,7 +27,7 @@ import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;

@@ -9,7 +9,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.Host;

@@ -33,7 +33,7 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
 import dev.penstock.internal.table.query.ValuesExpressions;

@@ -16,7 +16,7 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.query.Conditions;

@@ -14,7 +14,7 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.consume.MessageIndex.Handling;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.write.WriteBatch;
 import java.time.Instant;
 import java.time.LocalDate;

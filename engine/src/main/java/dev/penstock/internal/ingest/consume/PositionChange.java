@@ -12,7 +12,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;

@@ -22,9 +22,7 @@ import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Relation.Extend;
 import dev.penstock.internal.sql.plan.Term;
-import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
@@ -93,8 +91,7 @@ final class JoinAnalyzer {
         Term convert(SourceColumn column, Type type) {
             SourceColumn converted = column.term().type().equals(type)
                     ? column
-                    : column.withOtherValues(
-                            term -> hold(new Call(Terms.WIDEN, type, List.of(term), Casts.to(type, term))));
+                    : column.withOtherValues(term -> hold(Casts.to(type, term)));
             columns = columns.map(each -> each.equals(column) ? converted : each);
             return converted.term();
         }

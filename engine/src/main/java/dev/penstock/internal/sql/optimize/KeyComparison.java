@@ -4,7 +4,6 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.sql.plan.ColumnPredicate;
-import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -58,18 +57,6 @@ record KeyComparison(Term subject, String function, Term constant) {
 
     private static boolean isConstant(Term term) {
         return term.traits().isConstant() && !term.traits().hasSubquery();
-    }
-
-    /** If the subject is one of these columns and only widens another, the same comparison of that other column. */
-    KeyComparison before(List<Assignment> assignments) {
-        for (Assignment assignment : assignments) {
-            if (assignment.variable().equals(subject)
-                    && assignment.term() instanceof Call call
-                    && call.name().equals(Terms.WIDEN)) {
-                return new KeyComparison(call.arguments().get(0), function, constant).before(assignments);
-            }
-        }
-        return this;
     }
 
     boolean isAbout(Term key) {

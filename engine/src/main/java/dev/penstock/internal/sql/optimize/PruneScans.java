@@ -64,10 +64,9 @@ record PruneScans(Function<Term, @Nullable Object> evaluator) implements Rule {
             return Stream.concat(known.stream(), KeyComparison.impliedBy(filter.condition()))
                     .toList();
         }
-        if (node instanceof Extend) {
-            return known.stream().map(each -> each.before(node.assignments())).toList();
-        }
-        return node instanceof Unnest || node instanceof Sort || node instanceof RowPosition ? known : List.of();
+        return node instanceof Extend || node instanceof Unnest || node instanceof Sort || node instanceof RowPosition
+                ? known
+                : List.of();
     }
 
     private List<ColumnPredicate> predicates(PrunableScan scan, List<KeyComparison> known) {

@@ -33,9 +33,6 @@ public final class Terms {
     /** Starts the text of an error that SQL raises. The name of its code, a colon and the message follow. */
     public static final String ERROR_MARK = "PENSTOCK:";
 
-    /** The name of a {@link Call} that converts its argument to a wider type, which changes no comparison with it. */
-    public static final String WIDEN = "#widen";
-
     private Terms() {}
 
     /** The terms of one class that a tree contains, each once. The search does not enter subqueries. */

@@ -37,7 +37,11 @@ public record SourcePosition(Bytes text, int offset) {
                         || error.kind() == FailureKind.TRANSIENT
                         || error.getMessage().endsWith("^")
                 ? error
-                : error(error.errorCode(), error.getMessage());
+                : new PenstockException(
+                        error.kind(),
+                        error.errorCode(),
+                        error(error.errorCode(), error.getMessage()).getMessage(),
+                        null);
     }
 
     private String excerpt() {

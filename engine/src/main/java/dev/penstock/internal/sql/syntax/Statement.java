@@ -77,7 +77,7 @@ public sealed interface Statement {
      * Any CREATE but that of a database.
      *
      * @param origin the table or the query after AS, which gives a table whatever its definition leaves out
-     * @param filled whether it starts with rows: those of the origin, or for a view those that its source has
+     * @param populates whether it starts with rows: those of the origin, or for a view those that its source has
      */
     record Create(
             TableName name,

@@ -72,7 +72,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
     public static CollapseRule summing(EngineArguments arguments) {
         List<Field> listed = arguments.listed();
         Map<String, Fold> folds = declaredFolds(arguments.outsideKeys());
-        folds.putAll(NestedMaps.folds(listed));
+        folds.putAll(SummedNestedMaps.folds(listed));
         boolean onlySums = folds.isEmpty();
         List<String> decimals = listed.stream()
                 .filter(field -> !folds.containsKey(field.name())
@@ -82,7 +82,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
                 .toList();
         for (Field field : listed) {
             Type type = field.type().bare();
-            Type summed = NestedMaps.isInMap(field.name()) && type instanceof ArrayType array
+            Type summed = SummedNestedMaps.isInMap(field.name()) && type instanceof ArrayType array
                     ? array.element().bare()
                     : type;
             if (summed instanceof WideIntegerType) {
@@ -148,7 +148,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
         return Stream.of(
                         counted.stream(),
                         decimals.stream(),
-                        folds.keySet().stream().filter(NestedMaps::isInMap))
+                        folds.keySet().stream().filter(SummedNestedMaps::isInMap))
                 .flatMap(names -> names)
                 .toList();
     }

@@ -13,7 +13,7 @@ import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.CollapsedInput;
 import dev.penstock.internal.table.query.PartsInput;

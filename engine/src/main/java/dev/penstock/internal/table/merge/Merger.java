@@ -14,7 +14,7 @@ import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.ReplicationPolicy;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import java.util.Comparator;

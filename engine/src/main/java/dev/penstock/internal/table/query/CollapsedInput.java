@@ -14,7 +14,7 @@ import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.collapse.CollapseRule;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

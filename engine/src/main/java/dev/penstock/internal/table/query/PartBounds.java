@@ -8,7 +8,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

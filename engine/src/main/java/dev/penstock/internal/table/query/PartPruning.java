@@ -24,7 +24,7 @@ import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.SourcePosition;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

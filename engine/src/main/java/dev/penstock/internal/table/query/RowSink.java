@@ -1,7 +1,7 @@
 package dev.penstock.internal.table.query;
 
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 

@@ -7,7 +7,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -19,7 +19,7 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.Conditions;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;

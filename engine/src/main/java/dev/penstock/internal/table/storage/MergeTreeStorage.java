@@ -14,7 +14,7 @@ import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.CollapsedInput;
 import dev.penstock.internal.table.query.PartsInput;
 import dev.penstock.internal.table.query.QueryContext;

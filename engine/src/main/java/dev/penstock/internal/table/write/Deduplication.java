@@ -6,7 +6,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -11,7 +11,7 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.collapse.CollapseRule;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.CollapsedInput;
 import dev.penstock.internal.table.query.QueryContext;

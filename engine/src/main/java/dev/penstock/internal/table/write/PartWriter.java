@@ -10,7 +10,7 @@ import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.Plan;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.PartBounds;
 import dev.penstock.internal.table.query.QueryContext;

@@ -13,7 +13,7 @@ import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.ReplicationPolicy;
 import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.PartsInput;
 import dev.penstock.internal.table.query.QueryContext;

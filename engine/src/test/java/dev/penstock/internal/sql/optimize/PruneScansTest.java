@@ -9,7 +9,6 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
-import dev.penstock.internal.sql.plan.Relation.Extend;
 import dev.penstock.internal.sql.plan.Relation.Filter;
 import dev.penstock.internal.sql.plan.Relation.FirstOfGroup;
 import dev.penstock.internal.sql.plan.Relation.Join;
@@ -18,8 +17,6 @@ import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Relation.Numbers;
 import dev.penstock.internal.sql.plan.Relation.PrunableScan;
 import dev.penstock.internal.sql.plan.Relation.RowPosition;
-import dev.penstock.internal.sql.plan.Relation.Sort;
-import dev.penstock.internal.sql.plan.Relation.SortKey;
 import dev.penstock.internal.sql.plan.Relation.Window;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
@@ -102,16 +99,6 @@ class PruneScansTest {
         prune(new FirstOfGroup(scan("a", a), List.of(b), List.of()), bothAreOne);
 
         assertThat(predicates).isEmpty();
-    }
-
-    @Test
-    void aComparisonPassesThroughASortAndAWidenedColumn() {
-        Assignment wide = Assignment.of(new Call(Terms.WIDEN, INT64, List.of(a), Terms.sql(INT64, "{0}", a)));
-        Relation sorted = new Sort(new Extend(scan("a", a), List.of(wide)), List.of(SortKey.ascending(a)));
-
-        prune(sorted, call("equals", wide.variable(), Constant.of(7)));
-
-        assertThat(predicates).containsExactly("a equals [7]");
     }
 
     private void prune(Relation input, Term condition) {

@@ -57,7 +57,8 @@ class PartPruningTest {
             numbers(3) n RIGHT JOIN t ON number = k | k = 2                                 | 1
             t ANY LEFT JOIN numbers(5) n ON number = k AND number > v | k = 3               | 1
             numbers(9) n SEMI LEFT JOIN t ON number = v AND k > number | k = 3              | 4
-            t JOIN (SELECT toDate32('2024-02-01') AS day) d USING day | day = '2024-02-01'  | 1
+            t JOIN (SELECT toDate32('2024-02-01') AS day) d USING day | day = '2024-02-01'  | 4
+            t JOIN (SELECT toDateTime('2024-02-01 00:00:00') AS day) d USING day | day > 1706745500 | 4
             t ARRAY JOIN [1, 2] AS e             | k = 2 AND e = 1                          | 1
             """)
     void partsAreDroppedOnlyWhereNoRowCanMatch(String from, String condition, int kept) {

@@ -7,7 +7,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.CommitFixture;
 import dev.penstock.internal.meta.commit.CommitFixture.TestNode;
-import dev.penstock.internal.table.engine.MergeTree;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -11,7 +11,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.UnderReplicatedPart;
-import dev.penstock.internal.table.engine.BuiltInTable;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
@@ -22,8 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Reports in {@code system.kafka_gaps} the messages whose rows were in a part that had too few copies and is now lost. */
-public final class LostOffsets {
-    private LostOffsets() {}
+public final class LostPartReporter {
+    private LostPartReporter() {}
 
     /** The commit takes the offsets out of the parts' entries, so that each loss is reported once by all nodes together. */
     public static void report(QueryEnvironment environment) {

@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.engine;
+package dev.penstock.internal.table.definition;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 

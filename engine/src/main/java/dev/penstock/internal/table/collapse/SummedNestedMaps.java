@@ -22,10 +22,10 @@ import java.util.stream.Stream;
  * A Nested whose name ends in Map, which SummingMergeTree sums by key. Its first column is a key, as are those whose
  * names end in ID, Key or Type. The others are the values.
  */
-final class NestedMaps {
+final class SummedNestedMaps {
     private static final Pattern KEY_NAME = Pattern.compile(".*(ID|Key|Type)");
 
-    private NestedMaps() {}
+    private SummedNestedMaps() {}
 
     static boolean isInMap(String column) {
         return nestedName(column).endsWith("Map");
@@ -72,8 +72,8 @@ final class NestedMaps {
     /** A tuple of the keys, as an array of tuples, and an array for each column of values. */
     private static Term sums(AggregatedRows rows, List<Field> keys, List<Field> values, Function<String, Term> terms) {
         Term zipped = Terms.sql(
-                new ArrayType(
-                        new TupleType(keys.stream().map(NestedMaps::element).toList())),
+                new ArrayType(new TupleType(
+                        keys.stream().map(SummedNestedMaps::element).toList())),
                 "list_zip(" + Terms.holes(keys.size(), "{%d}", ", ") + ")",
                 keys.stream().map(Field::name).map(terms).toList());
         List<Term> arrays = Stream.concat(

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every decoder, on damaged messages: whole rows or a DataException. {@code -Dmutations=N} tries more. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-class MutationTest {
+class DecoderFuzzTest {
     private static final int MUTATIONS = Integer.getInteger("mutations", 200);
     private static final List<byte[]> SPLICES = Stream.of(
                     "ffffffffffffffffff01",

@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.engine;
+package dev.penstock.internal.table.definition;
 
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
