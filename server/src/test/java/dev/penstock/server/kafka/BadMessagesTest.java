@@ -210,7 +210,7 @@ class BadMessagesTest {
                 .orElseThrow();
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> Stream.of(consumer.getStackTrace())
-                        .anyMatch(frame -> frame.getMethodName().equals("sift")));
+                        .anyMatch(frame -> frame.getMethodName().equals("markBadMessages")));
 
         sql.run("DROP TABLE queue");
 
