@@ -73,6 +73,7 @@ public final class TableConsumer implements AutoCloseable {
     private final Countdown planPause;
     private final Countdown idleTimer;
     private final StartDelay startDelay;
+    private final LeaderEpochWatch leaderEpochs = new LeaderEpochWatch();
     private final AssignedPartitions claims;
     private final MessageIntake intake;
     private @Nullable GroupConsumer member;
@@ -124,6 +125,7 @@ public final class TableConsumer implements AutoCloseable {
     public void updateMetadata(TopicMetadata metadata) {
 
         claims.updateMetadata(metadata);
+        leaderEpochs.note(metadata);
     }
 
     /** Polls once, and commits if a block is due. Returns how long to sleep before the next step. */
@@ -234,6 +236,7 @@ public final class TableConsumer implements AutoCloseable {
     private void poll(GroupConsumer current) {
         boolean flows = block != null && !block.route().isStopped() && !awaitsViews() && backoff.isOver();
         try {
+            leaderEpochs.requireUsableClient();
             current.fetchOnly(
                     flows ? claims.reading().map(AssignedPartition::partition).collect(Collectors.toSet()) : Set.of());
             Stream<Duration> waits =
