@@ -106,7 +106,7 @@ final class DefinitionChange {
     private void requireKeysKept(TableDefinition definition) {
         Table after = before.withDefinition(definition);
         Set<String> keys = new HashSet<>(ColumnUses.ofKeys(before, context));
-        EngineClause engine = ((TableDefinition) before.definition()).engine();
+        EngineClause engine = before.engine();
         Stream.concat(engine.sortingKey().stream(), engine.partitionKey().stream())
                 .forEach(key -> addAliases(key, keys));
         for (String name : keys) {
@@ -161,8 +161,7 @@ final class DefinitionChange {
         List<String> old = ((TableDefinition) before.definition())
                 .engine().sortingKey().stream().map(ExpressionPrinter::oneLine).toList();
         int kept = 0;
-        for (Expression element :
-                ((TableDefinition) after.definition()).engine().sortingKey()) {
+        for (Expression element : after.engine().sortingKey()) {
             if (kept < old.size() && old.get(kept).equals(ExpressionPrinter.oneLine(element))) {
                 kept++;
             } else if (ColumnUses.of(List.of(element), after, context).stream()

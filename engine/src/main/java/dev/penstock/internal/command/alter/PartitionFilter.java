@@ -10,7 +10,6 @@ import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Alteration;
-import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.query.QueryContext;
@@ -44,7 +43,7 @@ final class PartitionFilter {
     }
 
     private static String id(Expression value, Table table, QueryContext context) {
-        List<Expression> key = ((TableDefinition) table.definition()).engine().partitionKey();
+        List<Expression> key = table.engine().partitionKey();
         List<Expression> elements = EngineClause.elements(value);
         if (elements.size() != key.size()) {
             throw value.place()

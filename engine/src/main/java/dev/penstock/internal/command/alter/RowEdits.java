@@ -29,7 +29,7 @@ import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.merge.RowEdit;
 import dev.penstock.internal.table.merge.TtlRules;
-import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.storage.ColumnUses;
 import dev.penstock.spi.SqlQuoting;
@@ -194,7 +194,7 @@ final class RowEdits {
 
     private Term condition(Expression where, PartRows rows) {
         Term condition = rows.resolve(where, context);
-        Conditions.require(where, condition.type());
+        ConditionTypeCheck.require(where, condition.type());
         return condition;
     }
 }

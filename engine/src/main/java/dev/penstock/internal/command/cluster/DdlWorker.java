@@ -203,12 +203,12 @@ public final class DdlWorker {
     private boolean attempt(DdlTask task, Host host, QueryJob job) {
         Settings given = new DdlTaskStatement(task).settings();
         Statement statement = new DdlTaskStatement(task).parse();
-        QueryEnvironment errand = environment
+        QueryEnvironment ddlTask = environment
                 .serving(job)
                 .on(new DdlTaskContext(
                         task.id(), host.id(), transaction -> conclude(task, statement, host, job, transaction)));
         try (Snapshots.Pin pin = environment.transactions().pin()) {
-            QueryContext context = errand.context(pin.snapshot(), task.database(), given);
+            QueryContext context = ddlTask.context(pin.snapshot(), task.database(), given);
             DdlTask current = pin.snapshot().get(StoreKey.of(task)).orElse(task);
             requireNotKilled(current);
             Optional<Table> shared = SharedTableRules.table(statement, context);
@@ -244,7 +244,7 @@ public final class DdlWorker {
                     .get(StoreKey.of(task))
                     .filter(later -> later.awaits(host.id()))
                     .isPresent()) {
-                Committer.require(errand.transactions().commit(transaction -> {}));
+                Committer.require(ddlTask.transactions().commit(transaction -> {}));
             }
             return true;
         }

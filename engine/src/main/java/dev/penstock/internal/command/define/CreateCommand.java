@@ -52,7 +52,7 @@ public final class CreateCommand {
     }
 
     private List<Table> placedIn(Snapshot snapshot) {
-        Optional<UUID> statement = context.transactions().errand().map(DdlTaskContext::statement);
+        Optional<UUID> statement = context.transactions().ddlTask().map(DdlTaskContext::statement);
         return built.stream()
                 .map(table -> new Placements(snapshot, context.storages())
                         .place(table, statement, snapshot.catalog().find(name)))

@@ -17,7 +17,6 @@ import dev.penstock.internal.meta.catalog.NamedCollection;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Statement.ChangeCollection;
 import dev.penstock.internal.sql.syntax.Statement.CollectionAction;
 import dev.penstock.internal.table.query.QueryContext;
@@ -111,7 +110,6 @@ final class NamedCollectionCommand {
     private Stream<Table> users() {
         return context.catalog().tablesEvenIfDetached().stream()
                 .filter(KafkaTable::isKafka)
-                .filter(table -> KafkaSettingSources.collection(((TableDefinition) table.definition()).engine())
-                        .equals(Optional.of(change.name())));
+                .filter(table -> KafkaSettingSources.collection(table.engine()).equals(Optional.of(change.name())));
     }
 }

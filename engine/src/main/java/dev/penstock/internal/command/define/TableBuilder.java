@@ -19,7 +19,7 @@ import dev.penstock.internal.sql.syntax.Expression.Subquery;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
@@ -110,7 +110,7 @@ public final class TableBuilder {
             }
             List<Term> condition = Analyzer.expressions(
                     List.of(constraint.condition()), new ColumnUses(table.readableColumns()), context);
-            Conditions.require(constraint.condition(), condition.get(0).type());
+            ConditionTypeCheck.require(constraint.condition(), condition.get(0).type());
         }
     }
 }

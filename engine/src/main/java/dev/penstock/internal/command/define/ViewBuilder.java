@@ -81,7 +81,7 @@ public final class ViewBuilder {
         if (given.engine() != null) {
             Table inner = new TableBuilder(context)
                     .build(view.target().orElseThrow(), new TableDefinition(columns, given.engine(), ""));
-            EngineClause engine = ((TableDefinition) inner.definition()).engine();
+            EngineClause engine = inner.engine();
             view = view.withDefinition(new ViewDefinition(columns, null, engine, query, given.comment()));
             created.add(inner);
         }

@@ -63,7 +63,7 @@ final class PopulateCommand {
         }
         if (!isFedByAReplica(context.snapshot())) {
             fill();
-        } else if (context.transactions().errand().isPresent()) {
+        } else if (context.transactions().ddlTask().isPresent()) {
             Committer.require(context.transactions().commit(creation::addTo));
         } else {
             throw new PenstockException(

@@ -39,7 +39,7 @@ public final class TableCommands {
         if (statement instanceof Create create && create.populates()) {
             CreateWithRows.create(create, context);
         } else if (statement instanceof DdlStatement definition) {
-            if (context.transactions().errand().isEmpty()) {
+            if (context.transactions().ddlTask().isEmpty()) {
                 dropped(definition, context).forEach(table -> copies.handOver(table, context.snapshot()));
             }
             DdlCommands.execute(definition, context);

@@ -165,7 +165,7 @@ final class CsvDialect implements DelimitedDialect {
     }
 
     private String delimiterAdvice(byte[] bytes, int from, int to) {
-        for (char other : Dialects.USUAL_DELIMITERS) {
+        for (char other : CandidateDialects.USUAL_DELIMITERS) {
             if (other != delimiter && other != ',' && Ascii.find(bytes, from, to, other, other) < to) {
                 String quoted = SqlQuoting.string(String.valueOf(other));
                 return ". If %s separates the values, set format_csv_delimiter = %s".formatted(quoted, quoted);

@@ -38,7 +38,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     }
 
     private final Settings settings;
-    private final Dialects dialects;
+    private final CandidateDialects dialects;
     private final HeaderRows header;
     private final FieldPositions layout;
     private final InputConventions conventions;
@@ -72,7 +72,8 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     /** The header's names before the cells of each tuple were put together. */
     private List<String> nameCells = List.of();
 
-    private DelimitedDecoder(List<InputField> fields, Settings settings, HeaderRows header, Dialects dialects) {
+    private DelimitedDecoder(
+            List<InputField> fields, Settings settings, HeaderRows header, CandidateDialects dialects) {
         super(fields, settings);
         this.settings = settings;
         this.dialects = dialects;
@@ -91,11 +92,11 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     }
 
     public static DelimitedDecoder csv(List<InputField> fields, Settings settings, HeaderRows header) {
-        return new DelimitedDecoder(fields, settings, header, Dialects.csv(settings));
+        return new DelimitedDecoder(fields, settings, header, CandidateDialects.csv(settings));
     }
 
     public static DelimitedDecoder tsv(List<InputField> fields, Settings settings, HeaderRows header, boolean raw) {
-        return new DelimitedDecoder(fields, settings, header, Dialects.tsv(settings, raw));
+        return new DelimitedDecoder(fields, settings, header, CandidateDialects.tsv(settings, raw));
     }
 
     private RowReader reader(DelimitedDialect dialect) {

@@ -38,7 +38,7 @@ final class TableSearch {
             TextCursor input,
             int from,
             DelimitedDialect present,
-            Dialects dialects,
+            CandidateDialects dialects,
             Function<DelimitedDialect, RowReader> readers,
             FieldPositions layout) {
         this.layout = layout;

@@ -27,7 +27,7 @@ public final class UntypedLineSplitter {
     public static List<Settings> withEachDelimiter(Settings settings) {
         Stream<Character> delimiters = settings.isGiven(FormatSettings.CSV_DELIMITER)
                 ? Stream.of(settings.get(FormatSettings.CSV_DELIMITER))
-                : Dialects.USUAL_DELIMITERS.stream();
+                : CandidateDialects.USUAL_DELIMITERS.stream();
         return delimiters
                 .map(delimiter -> settings.with(Map.of(FormatSettings.CSV_DELIMITER.name(), delimiter.toString())))
                 .toList();
@@ -40,7 +40,7 @@ public final class UntypedLineSplitter {
      * @throws DataException if the message is malformed
      */
     public static List<List<Cell>> split(Bytes message, boolean csv, Settings settings, int maximumLines) {
-        Dialects dialects = csv ? Dialects.csv(settings) : Dialects.tsv(settings, false);
+        CandidateDialects dialects = csv ? CandidateDialects.csv(settings) : CandidateDialects.tsv(settings, false);
         DelimitedDialect.Options options = dialects.declared().options();
         byte[] bytes = message.array();
         TextCursor input = new TextCursor();
@@ -72,7 +72,7 @@ public final class UntypedLineSplitter {
     }
 
     /** The first line shows how lines end, and whether TSV has quotes around its cells. */
-    private static DelimitedDialect byFirstLine(Dialects dialects, TextCursor input) {
+    private static DelimitedDialect byFirstLine(CandidateDialects dialects, TextCursor input) {
         List<DelimitedDialect> candidates =
                 dialects.candidates(dialects.declared(), input.bytes(), input.position(), input.end());
         int firstEnd = Ascii.find(input.bytes(), input.position(), input.end(), '\t', '\n');

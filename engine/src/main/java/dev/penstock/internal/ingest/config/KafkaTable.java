@@ -15,7 +15,6 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.print.SecretMasking;
-import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
@@ -54,7 +53,7 @@ public record KafkaTable(
     }
 
     public static KafkaTable of(Table table, Snapshot snapshot, KafkaConfig config, Host.Profile host) {
-        KafkaSettingSources sources = KafkaSettingSources.of(engine(table), snapshot, config);
+        KafkaSettingSources sources = KafkaSettingSources.of(table.engine(), snapshot, config);
         Settings settings = KafkaSettings.of(sources.settings());
 
         Macros macros = Macros.of(host, table);
@@ -79,13 +78,9 @@ public record KafkaTable(
                 clients);
     }
 
-    private static EngineClause engine(Table table) {
-        return ((TableDefinition) table.definition()).engine();
-    }
-
     /** As they are written, and none in classic mode. No collection can give them. */
     public static List<String> pathAndReplica(Table table) {
-        Map<String, String> written = KafkaSettings.written(engine(table));
+        Map<String, String> written = KafkaSettings.written(table.engine());
         String path = written.getOrDefault(KafkaSettings.KEEPER_PATH.name(), "");
         return path.isEmpty() ? List.of() : List.of(path, written.getOrDefault(KafkaSettings.REPLICA_NAME.name(), ""));
     }
@@ -149,7 +144,7 @@ public record KafkaTable(
             return of(table, snapshot, config).consumerCount();
         } catch (PenstockException e) {
             return Integer.parseInt(
-                    KafkaSettings.written(engine(table)).getOrDefault(KafkaSettings.CONSUMERS.name(), "1"));
+                    KafkaSettings.written(table.engine()).getOrDefault(KafkaSettings.CONSUMERS.name(), "1"));
         }
     }
 

@@ -19,7 +19,7 @@ import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.PartRows;
-import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.WriteBatch;
 import dev.penstock.spi.SqlQuoting;
@@ -121,7 +121,7 @@ public final class DeadLetterReplay {
                                 renamed);
         Expression condition = Parser.expression(Bytes.of(own), Map.of());
         if (where != null) {
-            Conditions.require(where, rows.resolve(where, statement).type());
+            ConditionTypeCheck.require(where, rows.resolve(where, statement).type());
             condition = FunctionCall.of("and", where.place(), condition, where);
         }
         return rows.resolve(condition, statement);

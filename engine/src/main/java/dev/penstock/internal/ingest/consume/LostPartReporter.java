@@ -5,7 +5,6 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -15,6 +14,7 @@ import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,8 +40,7 @@ public final class LostPartReporter {
         Table gaps = BuiltInTable.GAPS.in(snapshot);
         try (WriteBatch batch = new WriteBatch(new ViewPipeline(gaps, List.of()), environment.context(snapshot))) {
             batch.insert(Block.ofRows(
-                    gaps.storedFields(),
-                    rows(lost, environment.clock().instant().getEpochSecond())));
+                    gaps.storedFields(), rows(lost, environment.clock().instant())));
             batch.commit(
                     lost.stream().map(entry -> StoreKey.underReplicated(entry.file())),
                     Optional.empty(),
@@ -57,7 +56,7 @@ public final class LostPartReporter {
     }
 
     /** One message can have rows in several parts and tables, so ranges that overlap or touch become one row. */
-    private static List<List<Object>> rows(List<UnderReplicatedPart> lost, long nowSeconds) {
+    private static List<List<Object>> rows(List<UnderReplicatedPart> lost, Instant now) {
         Map<OffsetRange.Source, RangeSet<Long>> offsets = new LinkedHashMap<>();
         lost.stream()
                 .flatMap(entry -> entry.offsets().stream())
@@ -65,15 +64,8 @@ public final class LostPartReporter {
                         .add(Range.closed(range.first(), range.last()).canonical(DiscreteDomain.longs())));
         List<List<Object>> rows = new ArrayList<>();
         offsets.forEach((source, ranges) -> ranges.asRanges()
-                .forEach(range -> rows.add(List.of(
-                        Bytes.of(source.database()),
-                        Bytes.of(source.table()),
-                        Bytes.of(source.topic()),
-                        (long) source.partition(),
-                        range.lowerEndpoint(),
-                        range.upperEndpoint() - 1,
-                        Bytes.of("lost_part"),
-                        nowSeconds))));
+                .forEach(range -> rows.add(BuiltInTable.gapRow(
+                        new OffsetRange(source, range.lowerEndpoint(), range.upperEndpoint() - 1), "lost_part", now))));
         return rows;
     }
 }

@@ -1,12 +1,12 @@
 package dev.penstock.internal.ingest.consume;
 
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.ingest.client.GroupOffset;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.StartOffsets;
+import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -126,15 +126,12 @@ final class PositionChange {
 
     private void addGap(PartitionId partition, long first, long last, String reason) {
         TableName name = table.table().name();
-        gaps.add(List.of(
-                Bytes.of(name.requireDatabase()),
-                Bytes.of(name.table()),
-                Bytes.of(partition.topic()),
-                (long) partition.number(),
-                first,
-                last,
-                Bytes.of(reason),
-                environment.clock().instant().getEpochSecond()));
+        OffsetRange.Source source =
+                new OffsetRange.Source(name.requireDatabase(), name.table(), partition.topic(), partition.number());
+        gaps.add(BuiltInTable.gapRow(
+                new OffsetRange(source, first, last),
+                reason,
+                environment.clock().instant()));
     }
 
     Optional<Snapshot> commit() {

@@ -1,12 +1,16 @@
 package dev.penstock.internal.table.definition;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.TableName;
+import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 
 /** The tables of the database {@code system} that store rows. Every node is a replica of each. */
@@ -38,6 +42,20 @@ public enum BuiltInTable {
         this.name = name;
         this.columns = columns;
         this.clauses = clauses;
+    }
+
+    /** A row of {@link #GAPS}, in the order of its columns. */
+    public static List<Object> gapRow(OffsetRange range, String reason, Instant now) {
+        OffsetRange.Source source = range.source();
+        return List.of(
+                Bytes.of(source.database()),
+                Bytes.of(source.table()),
+                Bytes.of(source.topic()),
+                (long) source.partition(),
+                range.first(),
+                range.last(),
+                Bytes.of(reason),
+                now.getEpochSecond());
     }
 
     public TableName tableName() {

@@ -31,7 +31,7 @@ public final class Transactions {
     private final TableLocks locks;
     private final NodeLiveness presence;
     private final QueryJob job;
-    private final Optional<DdlTaskContext> errand;
+    private final Optional<DdlTaskContext> ddlTask;
 
     public Transactions(Committer committer, PartCopier copies, NodeLiveness presence) {
         this(
@@ -49,17 +49,17 @@ public final class Transactions {
             TableLocks reservations,
             NodeLiveness presence,
             QueryJob job,
-            Optional<DdlTaskContext> errand) {
+            Optional<DdlTaskContext> ddlTask) {
         this.committer = committer;
         this.copies = copies;
         this.locks = reservations;
         this.presence = presence;
         this.job = job;
-        this.errand = errand;
+        this.ddlTask = ddlTask;
     }
 
     Transactions serving(QueryJob statement) {
-        return new Transactions(committer, copies, locks, presence, statement, errand);
+        return new Transactions(committer, copies, locks, presence, statement, ddlTask);
     }
 
     /** Snapshots then show the catalog of the task's node, and each commit also concludes the task. */
@@ -68,8 +68,8 @@ public final class Transactions {
     }
 
     /** Present for a statement that was given ON CLUSTER. */
-    public Optional<DdlTaskContext> errand() {
-        return errand;
+    public Optional<DdlTaskContext> ddlTask() {
+        return ddlTask;
     }
 
     /** The published snapshot, for callers that open no part. */
@@ -87,7 +87,7 @@ public final class Transactions {
     }
 
     Snapshot seen(Snapshot snapshot) {
-        return errand.map(given -> snapshot.as(given.host())).orElse(snapshot);
+        return ddlTask.map(given -> snapshot.as(given.host())).orElse(snapshot);
     }
 
     /** Afterwards the published snapshot has every commit that any node made before the call. */
@@ -120,7 +120,7 @@ public final class Transactions {
     /** Syncs the new files, here and on other replicas, and then commits as {@link Committer} does. */
     public Optional<Snapshot> commit(List<NewPart> newFiles, ReplicationPolicy policy, Consumer<Transaction> changes) {
         Snapshot own = committer.snapshots().latest();
-        UUID viewer = errand.map(DdlTaskContext::host).orElse(own.hostId());
+        UUID viewer = ddlTask.map(DdlTaskContext::host).orElse(own.hostId());
         PendingFiles pending = copies.pending(newFiles);
         Consumer<Transaction> holders;
         try {
@@ -138,7 +138,7 @@ public final class Transactions {
                 pending,
                 holders.andThen(changes)
                         .andThen(transaction -> copies.underReplication().account(transaction, acceptsOneCopy))
-                        .andThen(errand.map(DdlTaskContext::conclusion).orElse(transaction -> {})));
+                        .andThen(ddlTask.map(DdlTaskContext::conclusion).orElse(transaction -> {})));
     }
 
     /** Changes the catalog of another node, which is down. */

@@ -14,7 +14,6 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
-import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
@@ -95,7 +94,7 @@ public final class DistributedStorage implements Storage {
     }
 
     private static void requireOneShard(Table table, Snapshot snapshot) {
-        EngineClause clause = ((TableDefinition) table.definition()).engine();
+        EngineClause clause = table.engine();
         Settings unused = new Settings(SETTINGS).with(clause.settings().texts());
         Macros.requireCluster(snapshot.host().profile(), text(clause.arguments().get(0)));
         if (snapshot.hosts().stream()

@@ -17,7 +17,6 @@ import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
@@ -44,7 +43,7 @@ final class KeeperMap {
 
     KeeperMap(Table table, QueryContext context) {
         this.table = table;
-        this.clause = ((TableDefinition) table.definition()).engine();
+        this.clause = table.engine();
         this.context = context;
     }
 

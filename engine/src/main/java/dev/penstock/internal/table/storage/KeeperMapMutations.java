@@ -17,7 +17,7 @@ import dev.penstock.internal.sql.syntax.Alteration.UpdateRows;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.query.BlockInput;
-import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.spi.SqlQuoting;
@@ -71,7 +71,7 @@ final class KeeperMapMutations implements Storage.Mutations {
         BlockInput input = BlockInput.of(table, map.rows());
         PartRows rows = PartRows.of(table, input, input.sequence(), List.of());
         Term condition = rows.resolve(where, context);
-        Conditions.require(where, condition.type());
+        ConditionTypeCheck.require(where, condition.type());
         return rows.only(condition);
     }
 

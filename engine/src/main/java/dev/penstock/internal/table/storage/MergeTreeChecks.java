@@ -20,7 +20,7 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.query.Conditions;
+import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashSet;
@@ -103,7 +103,7 @@ final class MergeTreeChecks {
         for (EngineClause.TtlRule rule : tree.clause().ttl()) {
             checkTime(rule.time());
             if (rule.where() != null) {
-                Conditions.require(rule.where(), typeOf(rule.where()));
+                ConditionTypeCheck.require(rule.where(), typeOf(rule.where()));
             }
         }
         for (ColumnDeclaration column : tree.table().columns()) {

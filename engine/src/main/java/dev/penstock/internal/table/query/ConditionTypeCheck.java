@@ -7,8 +7,8 @@ import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.syntax.Expression;
 
 /** The rule for a WHERE of a mutation or a TTL, and for a constraint. */
-public final class Conditions {
-    private Conditions() {}
+public final class ConditionTypeCheck {
+    private ConditionTypeCheck() {}
 
     public static void require(Expression expression, Type type) {
         if (!ParameterType.CONDITION.accepts().test(type.bare())) {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The dialect that a format and its settings declare, and the others that a file in that format may turn out to have. */
-final class Dialects {
+final class CandidateDialects {
     static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|');
 
     private static final String SEPARATOR_LINE = "sep=";
@@ -23,14 +23,14 @@ final class Dialects {
     private final DelimitedDialect declared;
     private final Map<Key, DelimitedDialect> made = new HashMap<>();
 
-    private Dialects(Settings settings, Key declared, boolean raw) {
+    private CandidateDialects(Settings settings, Key declared, boolean raw) {
         this.settings = settings;
         this.raw = raw;
         this.declared = of(declared);
     }
 
-    static Dialects csv(Settings settings) {
-        return new Dialects(
+    static CandidateDialects csv(Settings settings) {
+        return new CandidateDialects(
                 settings,
                 new Key(
                         true,
@@ -39,8 +39,8 @@ final class Dialects {
                 false);
     }
 
-    static Dialects tsv(Settings settings, boolean raw) {
-        return new Dialects(settings, new Key(false, '\t', false), raw);
+    static CandidateDialects tsv(Settings settings, boolean raw) {
+        return new CandidateDialects(settings, new Key(false, '\t', false), raw);
     }
 
     DelimitedDialect declared() {
