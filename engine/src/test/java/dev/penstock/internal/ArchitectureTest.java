@@ -1,5 +1,6 @@
 package dev.penstock.internal;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +9,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +21,9 @@ class ArchitectureTest {
     /** A package may use only those before it. */
     private static final List<String> LAYERS =
             List.of("base", "format", "sql", "exec", "meta", "parts", "table", "ingest", "command");
+
+    private static final Set<String> TAKE_SQL =
+            Set.of("Terms.sql", "Terms.condition", "WindowSpec.call", "Template.<init>");
 
     private static final JavaClasses ENGINE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -59,6 +64,20 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.arrow..")
+                .check(ENGINE);
+    }
+
+    /** All other code builds its terms from BasicTerms, or by calling functions. */
+    @Test
+    void duckDbSqlIsWrittenOnlyByTheExecutorAndTheFunctions() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        ROOT + ".exec..", ROOT + ".sql.function..", ROOT + ".sql.aggregate", ROOT + ".sql.plan")
+                .should()
+                .callCodeUnitWhere(describe(
+                        "takes SQL",
+                        call -> TAKE_SQL.contains(call.getTargetOwner().getSimpleName() + "." + call.getName())))
                 .check(ENGINE);
     }
 

@@ -22,6 +22,7 @@ import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
@@ -109,7 +110,12 @@ public final class ViewBuilder {
         Table source = context.catalog().table(view.source().orElseThrow());
         Table target = ViewPipeline.target(view, context);
         requireNoLoop(view, context.catalog());
-        MaterializedViews.plan(view, target, () -> MaterializedViews.noNewRows(source, context, column -> {}), context);
+        MaterializedViews.plan(
+                view,
+                target,
+                () -> MaterializedViews.noNewRows(source, context, column -> {}),
+                context,
+                new PlanDependencies());
     }
 
     public static void requireNoLoop(Table view, Catalog catalog) {

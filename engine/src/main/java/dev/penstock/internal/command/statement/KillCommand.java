@@ -68,7 +68,8 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
         Identifier id =
                 new Identifier(List.of(kill.ofMutations() ? "mutation_id" : "query_id"), SourcePosition.NOWHERE);
         TableName table = new TableName(Database.SYSTEM, kill.ofMutations() ? "mutations" : "processes");
-        Select select = Select.of(id, new NamedSource(table, null, false, SourcePosition.NOWHERE), kill.where());
+        Select select =
+                Select.of(List.of(id), new NamedSource(table, null, false, SourcePosition.NOWHERE), kill.where());
         Plan matching = new ReadPlanner(context).plan(new SelectStatement(select));
         Block block = context.executor().collect(matching);
         Set<String> matched = IntStream.range(0, block.rowCount())

@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.DistributedInput;
 import dev.penstock.internal.table.query.PartsInput;
+import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.write.MaterializedViews;
@@ -127,7 +128,8 @@ final class PopulateCommand {
     }
 
     private void take(Supplier<TableInput> rows, InsertCommand insertion) {
-        insertion.addRows(MaterializedViews.plan(view, inner, () -> DistributedInput.of(chain, rows.get()), context));
+        insertion.addRows(MaterializedViews.plan(
+                view, inner, () -> DistributedInput.of(chain, rows.get()), context, new PlanDependencies()));
     }
 
     private void requireSameSource(Snapshot latest) {

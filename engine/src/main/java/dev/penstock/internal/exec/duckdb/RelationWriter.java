@@ -190,8 +190,7 @@ final class RelationWriter {
 
     /** The limit goes below a projection. With an OFFSET, DuckDB would otherwise compute values for rows that it drops. */
     private String limit(Limit limit) {
-        if (limit.input() instanceof Project project
-                && Relations.terms(project).noneMatch(term -> term.traits().hasSubquery())) {
+        if (limit.input() instanceof Project project && !Relations.hasSubquery(project)) {
             return write(new Project(new Limit(project.input(), limit.offset(), limit.count()), project.assignments()));
         }
         String input = limit.input() instanceof Sort ? write(limit.input()) : "SELECT *" + from(limit.input());

@@ -1,5 +1,10 @@
 package dev.penstock.internal.ingest.consume;
 
+import static dev.penstock.internal.sql.function.BasicTerms.compare;
+import static dev.penstock.internal.sql.function.BasicTerms.isIn;
+import static dev.penstock.internal.sql.syntax.Operator.GREATER_OR_EQUALS;
+import static dev.penstock.internal.sql.syntax.Operator.LESS_OR_EQUALS;
+
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.LongColumn;
@@ -83,11 +88,10 @@ final class DeadLetterReader {
 
     private Block takePiece() {
         // The offsets let the scan pass over most of the letters unread.
-        Term near = Terms.condition(
-                "{0} BETWEEN {1} AND {2}",
-                rows.variable("kafka_offset"),
-                new Constant(IntegerType.UINT64, offsets.getMin()),
-                new Constant(IntegerType.UINT64, offsets.getMax()));
+        Term offset = rows.variable("kafka_offset");
+        Term near = Terms.all(List.of(
+                compare(offset, GREATER_OR_EQUALS, new Constant(IntegerType.UINT64, offsets.getMin())),
+                compare(offset, LESS_OR_EQUALS, new Constant(IntegerType.UINT64, offsets.getMax()))));
         Plan plan = inOrder(
                 Terms.all(List.of(near, isAmong(piece))),
                 rows.table().storedFields().stream()
@@ -110,8 +114,7 @@ final class DeadLetterReader {
     private Term isAmong(LongColumn sequences) {
         Variable sequence = Variable.fresh(IntegerType.INT64);
         Relation scan = new BlockScan(new Block(List.of(sequences), sequences.size()), List.of(sequence));
-        return Terms.condition(
-                "{0} IN {1}",
+        return isIn(
                 rows.sequence(),
                 new Subplan(IntegerType.INT64, Plan.of(scan, List.of(sequence)).relation()));
     }

@@ -3,6 +3,8 @@ package dev.penstock.internal.ingest.consume;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relations;
@@ -10,6 +12,7 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Subplan;
 import dev.penstock.internal.sql.plan.TermTraits;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.spi.FailureKind;
@@ -31,7 +34,8 @@ final class JoinedTablesCheck {
     /** Fails as an outage if a view can no longer be planned, which computes its scalar subqueries. */
     JoinedTablesCheck(ViewPipeline pipeline, QueryContext context) {
         this.context = context;
-        VersionedPipeline.plan(pipeline, context, column -> {}).forEach(plan -> search(plan.relation()));
+        VersionedPipeline.plan(pipeline, context, column -> {}, new PlanDependencies())
+                .forEach(plan -> search(plan.relation()));
     }
 
     /** Fails as an outage if the error comes about without the messages too. */
@@ -80,7 +84,8 @@ final class JoinedTablesCheck {
         Set<Long> ids = TermTraits.of(columns, false).variables();
         List<Relation.Assignment> digests = Stream.concat(
                         columns.stream(), conditions.stream().flatMap(condition -> over(ids, condition)))
-                .map(term -> Relation.Assignment.of(Terms.sql(IntegerType.UINT64, "max(hash({0}))", term)))
+                .map(term -> Relation.Assignment.of(
+                        AggregatedRelation.unordered().fold(IntegerType.UINT64, "max", BasicTerms.hash(term))))
                 .toList();
         try {
             if (!digests.isEmpty()) {

@@ -183,9 +183,10 @@ public final class TableConsumer implements AutoCloseable {
         }
         catalog = snapshot.catalog();
         try {
-            // Planned after any DDL, since a view may also read tables that its route does not hold.
             QueryContext context = environment.context(snapshot);
-            VersionedPipeline route = VersionedPipeline.of(table.table().id(), context);
+            VersionedPipeline route = block == null || block.route().needsPlanning(snapshot)
+                    ? VersionedPipeline.of(table.table().id(), context)
+                    : block.route();
             if (!KafkaStorage.table(route.pipeline().table(), context)
                     .fingerprint()
                     .equals(table.fingerprint())) {

@@ -12,6 +12,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -30,9 +32,14 @@ import java.util.stream.Collectors;
  * was decoded under older versions is dropped and read again.
  *
  * @param usedColumns the table's columns, virtual ones too, that some view reads
+ * @param named the tables, views and dictionaries that the views name
  */
 record VersionedPipeline(
-        ViewPipeline pipeline, Map<StoreKey<?>, Long> versions, List<Field> virtualColumns, Set<String> usedColumns) {
+        ViewPipeline pipeline,
+        Map<StoreKey<?>, Long> versions,
+        List<Field> virtualColumns,
+        Set<String> usedColumns,
+        List<Table> named) {
     /** Fails if the table is gone, a target is missing, or a view no longer fits its tables. */
     static VersionedPipeline of(UUID tableId, QueryContext context) {
         Catalog catalog = context.catalog();
@@ -44,16 +51,22 @@ record VersionedPipeline(
                         new PenstockException(UNKNOWN_TABLE, "The table, or its last view, is dropped or detached"));
         ViewPipeline pipeline = ViewPipeline.of(table, context);
         Set<String> usedColumns = new HashSet<>();
-        plan(pipeline, context, usedColumns::add);
+        PlanDependencies dependencies = new PlanDependencies();
+        plan(pipeline, context, usedColumns::add, dependencies);
+        List<Table> named = dependencies
+                .names()
+                .flatMap(name -> catalog.find(name).stream())
+                .toList();
         Map<StoreKey<?>, Long> versions = pipeline.allKeys(context.snapshot())
                 .distinct()
                 .collect(Collectors.toMap(key -> key, context.snapshot()::version));
         return new VersionedPipeline(
-                pipeline, versions, KafkaVirtualColumn.fields(KafkaStorage.table(table, context)), usedColumns);
+                pipeline, versions, KafkaVirtualColumn.fields(KafkaStorage.table(table, context)), usedColumns, named);
     }
 
     /** Plans every view on no rows. The listener hears which of the first table's columns they read. */
-    static List<Plan> plan(ViewPipeline pipeline, QueryContext context, Consumer<String> listener) {
+    static List<Plan> plan(
+            ViewPipeline pipeline, QueryContext context, Consumer<String> listener, PlanDependencies dependencies) {
         List<Plan> plans = new ArrayList<>();
         for (ViewPipeline.Branch branch : pipeline.branches()) {
             try {
@@ -61,11 +74,12 @@ record VersionedPipeline(
                         branch.view(),
                         branch.target().table(),
                         () -> MaterializedViews.noNewRows(pipeline.table(), context, listener),
-                        context));
+                        context,
+                        dependencies));
             } catch (DataException e) {
                 throw JoinedTablesCheck.outage(e.within("view " + branch.view().name()));
             }
-            plans.addAll(plan(branch.target(), context, column -> {}));
+            plans.addAll(plan(branch.target(), context, column -> {}, dependencies));
         }
         return plans;
     }
@@ -78,6 +92,14 @@ record VersionedPipeline(
 
     boolean isCurrentIn(Snapshot snapshot) {
         return versions.entrySet().stream().allMatch(entry -> snapshot.version(entry.getKey()) == entry.getValue());
+    }
+
+    /** Whether DDL may have changed what the views mean. A plain view that they read may rest on any table. */
+    boolean needsPlanning(Snapshot snapshot) {
+        return !isCurrentIn(snapshot)
+                || named.stream()
+                        .anyMatch(table -> table.query().isPresent()
+                                || !snapshot.catalog().find(table.name()).equals(Optional.of(table)));
     }
 
     boolean isStopped() {

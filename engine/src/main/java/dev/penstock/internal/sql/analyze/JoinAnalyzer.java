@@ -16,7 +16,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.analyze.step.JoinCondition;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
-import dev.penstock.internal.sql.analyze.step.UnmatchedRowDefaults;
+import dev.penstock.internal.sql.function.UnmatchedRowDefaults;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;

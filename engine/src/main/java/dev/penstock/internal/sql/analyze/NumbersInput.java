@@ -1,6 +1,9 @@
 package dev.penstock.internal.sql.analyze;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
+import static dev.penstock.internal.sql.syntax.Operator.MULTIPLY;
+import static dev.penstock.internal.sql.syntax.Operator.PLUS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.type.Field;
@@ -12,7 +15,6 @@ import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
@@ -75,7 +77,7 @@ final class NumbersInput implements TableInput {
         }
         Variable index = Variable.fresh(UINT64);
         Term number =
-                Terms.sql(UINT64, "{0} + {1} * {2}", new Constant(UINT64, first), index, new Constant(UINT64, step));
+                arithmetic(new Constant(UINT64, first), PLUS, arithmetic(index, MULTIPLY, new Constant(UINT64, step)));
         return new Project(
                 new Numbers(index, 0, span == 0 ? 0 : (span - 1) / step + 1), List.of(new Assignment(value, number)));
     }

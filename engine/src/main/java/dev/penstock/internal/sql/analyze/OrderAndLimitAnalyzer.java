@@ -130,7 +130,7 @@ final class OrderAndLimitAnalyzer {
             rows = new Sort(
                     ranked(
                             rows,
-                            new WindowSpec(List.of(), SortKey.placingNan(order)).call(INT64, "rank()"),
+                            new WindowSpec(List.of(), SortKey.placingNan(order)).apply(INT64, "rank"),
                             0,
                             select.limit()),
                     order);

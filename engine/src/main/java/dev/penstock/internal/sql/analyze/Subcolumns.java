@@ -44,12 +44,7 @@ final class Subcolumns {
         }
         if (type instanceof ArrayType array) {
             Variable element = Variable.fresh(array.element());
-            return find(element, name)
-                    .map(part -> Terms.sql(
-                            new ArrayType(part.type()),
-                            "list_transform({0}, {1})",
-                            term,
-                            new Lambda(List.of(element), part)));
+            return find(element, name).map(part -> Terms.mapElements(term, new Lambda(List.of(element), part)));
         }
         return Optional.empty();
     }

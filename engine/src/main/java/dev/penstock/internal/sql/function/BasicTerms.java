@@ -1,12 +1,15 @@
 package dev.penstock.internal.sql.function;
 
+import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Subplan;
+import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.Operator;
 import java.util.List;
@@ -65,6 +68,72 @@ public final class BasicTerms {
     /** DuckDB's own CAST, which follows none of ClickHouse's rules. */
     public static Term rawCast(Type type, Term value) {
         return Terms.sql(type, "{0}", value);
+    }
+
+    /** Like {@link #rawCast}, but NULL where the value does not fit. */
+    public static Term rawCastOrNull(Type type, Term value) {
+        return Terms.sql(type.nullable(), "TRY_CAST({0} AS {type})", value);
+    }
+
+    /** The operator is PLUS, MINUS or MULTIPLY. An overflow is an error. */
+    public static Term arithmetic(Term left, Operator operator, Term right) {
+        return Terms.sql(left.type(), "{0} " + operator.spelling() + " {1}", left, right);
+    }
+
+    public static Term abs(Term number) {
+        return Terms.sql(number.type(), "abs({0})", number);
+    }
+
+    public static Term least(List<Term> values) {
+        return Terms.sql(values.get(0).type(), "least(" + Terms.holes(values.size(), "{%d}", ", ") + ")", values);
+    }
+
+    public static Term shiftRight(Term integer, int bits) {
+        return Terms.sql(integer.type(), "{0} >> " + bits, integer);
+    }
+
+    /** A UInt64 with the one bit that the integer's lowest six bits select. */
+    public static Term bitOf(Term integer) {
+        return Terms.sql(UINT64, "CAST(1 AS UBIGINT) << CAST({0} & 63 AS UBIGINT)", integer);
+    }
+
+    public static Term bitCount(Term integer) {
+        return Terms.sql(UINT64, "bit_count({0})", integer);
+    }
+
+    /** It differs between versions of DuckDB, so it must not be stored. */
+    public static Term hash(Term value) {
+        return Terms.sql(UINT64, "hash({0})", value);
+    }
+
+    /** The seconds since 1970 of a date or a time, or NULL where they are zero. */
+    public static Term nonZeroSeconds(Term time) {
+        return Terms.sql(INT64, "nullif(epoch_ms(CAST({0} AS TIMESTAMP)) // 1000, 0)", time);
+    }
+
+    /** A bit for each key of GROUP BY, which is set in the rows of the grouping sets that lack the key. */
+    public static Term grouping(List<Term> keys) {
+        return new Template(
+                UINT64, Template.Form.VOLATILE, "grouping(" + Terms.holes(keys.size(), "{%d}", ", ") + ")", keys);
+    }
+
+    /** Counts from 0. */
+    public static Term elementAt(Type type, Term array, Term index) {
+        return Terms.sql(type, "list_extract({0}, {1} + 1)", array, index);
+    }
+
+    /** An array of tuples, from arrays of one length. */
+    public static Term zip(Type type, List<Term> arrays) {
+        return Terms.sql(type, "list_zip(" + Terms.holes(arrays.size(), "{%d}", ", ") + ")", arrays);
+    }
+
+    /** Applies the step {@code count - 1} times. Its first parameter is the value so far, and its second is unused. */
+    public static Term iterate(Term start, Term count, Lambda step) {
+        return Terms.sql(start.type(), "list_reduce(list_resize([{0}], {1}), {2})", start, count, step);
+    }
+
+    public static Term isIn(Term value, Subplan rows) {
+        return Terms.condition("{0} IN {1}", value, rows);
     }
 
     public static Term length(Term array) {

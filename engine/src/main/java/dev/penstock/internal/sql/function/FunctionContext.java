@@ -4,12 +4,16 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
+import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /** The context of the calling statement that functions can read: the time, the user, settings and dictionaries. */
 public interface FunctionContext {
     /** The same instant for the whole statement. */
     Instant now();
+
+    /** The moving time, for a kernel that outlives one block. */
+    InstantSource clock();
 
     String currentDatabase();
 

@@ -1,6 +1,10 @@
 package dev.penstock.internal.sql.optimize;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.sql.function.BasicTerms.bitCount;
+import static dev.penstock.internal.sql.function.BasicTerms.bitOf;
+import static dev.penstock.internal.sql.function.BasicTerms.coalesce;
+import static dev.penstock.internal.sql.function.BasicTerms.shiftRight;
 
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.sql.aggregate.AggregatedRelation;
@@ -12,7 +16,6 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -61,17 +64,13 @@ final class CountDistinctWithBitmaps implements Rule {
             wordKeys.add(passed);
             keys.add(new Assignment(key.variable(), passed.variable()));
         }
-        wordKeys.add(Assignment.of(Terms.sql(value.type(), "{0} >> 6", value)));
-        Term bit = Terms.sql(UINT64, "CAST(1 AS UBIGINT) << CAST({0} & 63 AS UBIGINT)", value);
-        Assignment word = Assignment.of(ROWS.fold(UINT64, "bit_or", bit));
+        wordKeys.add(Assignment.of(shiftRight(value, 6)));
+        Assignment word = Assignment.of(ROWS.fold(UINT64, "bit_or", bitOf(value)));
         Assignment rows = Assignment.of(ROWS.count());
         List<Assignment> totals = new ArrayList<>();
         for (Assignment aggregate : whole.aggregates()) {
-            Term share = aggregate.term().equals(ROWS.count())
-                    ? rows.variable()
-                    : Terms.sql(UINT64, "bit_count({0})", word.variable());
-            Term sum = Terms.sql(
-                    UINT64, "coalesce({0}, {1})", ROWS.fold(UINT64, "sum", share), Constant.defaultOf(UINT64));
+            Term share = aggregate.term().equals(ROWS.count()) ? rows.variable() : bitCount(word.variable());
+            Term sum = coalesce(UINT64, ROWS.fold(UINT64, "sum", share), Constant.defaultOf(UINT64));
             totals.add(new Assignment(aggregate.variable(), sum));
         }
         return new Aggregate(new Aggregate(whole.input(), wordKeys, List.of(word, rows)), keys, totals);

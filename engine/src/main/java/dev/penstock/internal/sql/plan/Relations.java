@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.plan;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -45,6 +46,16 @@ public final class Relations {
         return relation instanceof Relation.Unary step
                 && !(step instanceof Relation.Aggregate)
                 && isOrdered(step.input());
+    }
+
+    /** Whether one of the node's own terms has a subquery. */
+    public static boolean hasSubquery(Relation relation) {
+        List<Term> terms = new ArrayList<>();
+        relation.map(child -> child, term -> {
+            terms.add(term);
+            return term;
+        });
+        return TermTraits.of(terms, false).hasSubquery();
     }
 
     /** A node's condition or assigned terms. Sort keys are left out. */

@@ -156,8 +156,10 @@ public final class Terms {
 
     /** Changes each element of an array, or each entry of a map, giving an array. */
     public static Term mapElements(Term container, UnaryOperator<Term> change) {
-        Type element = Types.element(container.type());
-        Term lambda = lambda(element, change);
+        return mapElements(container, lambda(Types.element(container.type()), change));
+    }
+
+    public static Term mapElements(Term container, Term lambda) {
         return sql(new ArrayType(lambda.type()), "list_transform({0}, {1})", container, lambda);
     }
 }

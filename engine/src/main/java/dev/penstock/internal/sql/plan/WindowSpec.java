@@ -33,7 +33,12 @@ public record WindowSpec(
 
     /** Numbers the rows of each partition from 1. Without an order, it numbers them as they arrive. */
     public static Term rowNumber(List<? extends Term> partition, List<SortKey> order) {
-        return new WindowSpec(partition, order).call(INT64, "row_number()");
+        return new WindowSpec(partition, order).apply(INT64, "row_number");
+    }
+
+    /** Calls a window function or an aggregate that has the same name in standard SQL. */
+    public Term apply(Type type, String function, Term... operands) {
+        return call(type, function + "(" + Terms.holes(operands.length, "{%d}", ", ") + ")", operands);
     }
 
     /** The SQL is one call of a window function, with holes for the operands. */

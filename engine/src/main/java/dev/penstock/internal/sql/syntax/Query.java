@@ -59,15 +59,15 @@ public sealed interface Query {
         }
 
         public static Select of(Expression item, FromSource source) {
-            return of(item, source, null);
+            return of(List.of(item), source, null);
         }
 
-        public static Select of(Expression item, FromSource source, @Nullable Expression where) {
+        public static Select of(List<Expression> items, FromSource source, @Nullable Expression where) {
             return new Select(
                     List.of(),
                     List.of(),
                     false,
-                    List.of(item),
+                    items,
                     source,
                     null,
                     where,

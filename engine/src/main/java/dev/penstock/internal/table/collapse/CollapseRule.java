@@ -1,24 +1,20 @@
 package dev.penstock.internal.table.collapse;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
-import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.sql.function.FunctionContext;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
-import dev.penstock.internal.sql.plan.Relation.Filter;
 import dev.penstock.internal.sql.plan.Relation.SortKey;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.plan.WindowSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** What an engine makes of rows with equal keys. The same rule serves inserts, merges, OPTIMIZE and FINAL. */
 public interface CollapseRule {
@@ -33,17 +29,6 @@ public interface CollapseRule {
             return requireNonNull(columns.get(name));
         }
 
-        /** Keeps the rows that pass a test of some window functions, whose values are its operands. */
-        Relation qualify(String test, Term... windows) {
-            List<Assignment> added = Stream.of(windows).map(Assignment::of).toList();
-            return new Filter(
-                    with(added).relation,
-                    Terms.condition(
-                            UINT8,
-                            test,
-                            added.stream().map(Assignment::variable).toList()));
-        }
-
         /** The same rows, with further columns that are computed by window functions. */
         Rows with(List<Assignment> windows) {
             return new Rows(new Relation.Window(relation, windows), columns, key, sequence);
@@ -51,13 +36,12 @@ public interface CollapseRule {
 
         /** An aggregate over all rows that have the same key. */
         Term over(String function, Term argument) {
-            return new WindowSpec(key, List.of()).call(INT64, function + "({0})", argument);
+            return new WindowSpec(key, List.of()).apply(INT64, function, argument);
         }
 
         /** An aggregate over a frame of the rows that have the same key, in the order of insertion. */
         Term over(String function, Term argument, WindowSpec.Frame frame) {
-            return new WindowSpec(key, List.of(SortKey.ascending(sequence)), frame)
-                    .call(INT64, function + "({0})", argument);
+            return new WindowSpec(key, List.of(SortKey.ascending(sequence)), frame).apply(INT64, function, argument);
         }
     }
 

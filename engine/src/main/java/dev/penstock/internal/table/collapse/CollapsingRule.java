@@ -1,12 +1,19 @@
 package dev.penstock.internal.table.collapse;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.sql.function.BasicTerms.any;
 import static dev.penstock.internal.sql.function.BasicTerms.compare;
+import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
 import static dev.penstock.internal.sql.syntax.Operator.EQUALS;
+import static dev.penstock.internal.sql.syntax.Operator.GREATER_OR_EQUALS;
+import static dev.penstock.internal.sql.syntax.Operator.LESS_OR_EQUALS;
+import static dev.penstock.internal.sql.syntax.Operator.NOT_EQUALS;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
 import java.util.Optional;
@@ -31,20 +38,29 @@ public record CollapsingRule(String sign) implements CollapseRule {
     public Relation collapse(Rows rows) {
         Term signs = rows.column(sign);
         Term sequence = rows.sequence();
-        Term ifState = Terms.sql(INT64, "CASE WHEN {0} = 1 THEN {1} END", signs, sequence);
-        Term ifCancel = Terms.sql(INT64, "CASE WHEN {0} = -1 THEN {1} END", signs, sequence);
-        return rows.qualify(
-                "({1} <> 0 OR {2} = {4}) AND (({0} = {2} AND {1} >= 0) OR ({0} = {3} AND {1} <= 0))",
-                sequence,
-                rows.over("sum", signs),
-                rows.over("max", ifState),
-                rows.over("min", ifCancel),
-                rows.over("max", sequence));
+        Term isState = compare(signs, EQUALS, Constant.of(1));
+        Assignment balance = Assignment.of(rows.over("sum", signs));
+        Assignment last = Assignment.of(rows.over("max", sequence));
+        Assignment lastState = Assignment.of(rows.over("max", ifElse(INT64, isState, sequence, Constant.NULL)));
+        Assignment firstCancel = Assignment.of(rows.over("min", ifElse(INT64, isState, Constant.NULL, sequence)));
+        Term keepsAny = any(List.of(
+                compare(balance.variable(), NOT_EQUALS, Constant.of(0)),
+                compare(lastState.variable(), EQUALS, last.variable())));
+        Term isKept = any(List.of(
+                Terms.all(List.of(
+                        compare(sequence, EQUALS, lastState.variable()),
+                        compare(balance.variable(), GREATER_OR_EQUALS, Constant.of(0)))),
+                Terms.all(List.of(
+                        compare(sequence, EQUALS, firstCancel.variable()),
+                        compare(balance.variable(), LESS_OR_EQUALS, Constant.of(0))))));
+        return new Relation.Filter(
+                rows.with(List.of(balance, last, lastState, firstCancel)).relation(),
+                Terms.all(List.of(keepsAny, isKept)));
     }
 
     @Override
     public Optional<Term> visibility(Rows rows) {
-        return Optional.of(compare(rows.column(sign), EQUALS, Term.Constant.of(1)));
+        return Optional.of(compare(rows.column(sign), EQUALS, Constant.of(1)));
     }
 
     @Override

@@ -2,11 +2,14 @@ package dev.penstock.internal.table.collapse;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.sql.function.BasicTerms.abs;
 import static dev.penstock.internal.sql.function.BasicTerms.any;
+import static dev.penstock.internal.sql.function.BasicTerms.coalesce;
 import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
 import static dev.penstock.internal.sql.function.BasicTerms.isDistinct;
 import static dev.penstock.internal.sql.function.BasicTerms.isNotNull;
 import static dev.penstock.internal.sql.function.BasicTerms.rawCast;
+import static dev.penstock.internal.sql.function.BasicTerms.rawCastOrNull;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
@@ -165,7 +168,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
             return collapse(rows);
         }
         WindowSpec sameKey = new WindowSpec(rows.key(), List.of());
-        Term fits = allFit(rows, column -> sameKey.call(widest(column), "sum({0})", column));
+        Term fits = allFit(rows, column -> sameKey.apply(widest(column), "sum", column));
         Assignment apart = Assignment.of(ifElse(INT64, fits, Constant.of(-1), rows.sequence()));
         return collapse(new Rows(
                 new Relation.Window(rows.relation(), List.of(apart)),
@@ -176,10 +179,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
 
     /** One scan of the magnitudes usually spares the window, which would double the time of a write. */
     private boolean mayOverflow(Rows rows, FunctionContext environment) {
-        Term fits = allFit(
-                rows,
-                column -> AggregatedRelation.unordered()
-                        .fold(widest(column), "sum", Terms.sql(column.type(), "abs({0})", column)));
+        Term fits = allFit(rows, column -> AggregatedRelation.unordered().fold(widest(column), "sum", abs(column)));
         Relation total = new Aggregate(rows.relation(), List.of(), List.of(Assignment.of(fits)));
         return Objects.equals(environment.evaluate(rawCast(UINT8, new Term.Subplan(UINT8, total))), 0L);
     }
@@ -188,7 +188,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
         return Terms.all(decimals.stream()
                 .map(rows::column)
                 .map(column -> isNotNull(
-                        Terms.sql(column.type().nullable(), "TRY_CAST(coalesce({0}, 0) AS {type})", sum.apply(column))))
+                        rawCastOrNull(column.type(), coalesce(widest(column), sum.apply(column), Constant.of(0)))))
                 .toList());
     }
 

@@ -1,5 +1,7 @@
 package dev.penstock.internal.table.collapse;
 
+import static dev.penstock.internal.sql.function.BasicTerms.zip;
+
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TupleType;
@@ -71,10 +73,9 @@ final class SummedNestedMaps {
 
     /** A tuple of the keys, as an array of tuples, and an array for each column of values. */
     private static Term sums(AggregatedRows rows, List<Field> keys, List<Field> values, Function<String, Term> terms) {
-        Term zipped = Terms.sql(
+        Term zipped = zip(
                 new ArrayType(new TupleType(
                         keys.stream().map(SummedNestedMaps::element).toList())),
-                "list_zip(" + Terms.holes(keys.size(), "{%d}", ", ") + ")",
                 keys.stream().map(Field::name).map(terms).toList());
         List<Term> arrays = Stream.concat(
                         Stream.of(zipped), values.stream().map(Field::name).map(terms))

@@ -1,9 +1,19 @@
 package dev.penstock.internal.table.collapse;
 
+import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
+import static dev.penstock.internal.sql.function.BasicTerms.compare;
+import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
+import static dev.penstock.internal.sql.syntax.Operator.EQUALS;
+import static dev.penstock.internal.sql.syntax.Operator.GREATER;
+import static dev.penstock.internal.sql.syntax.Operator.MULTIPLY;
+
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.plan.WindowSpec.Frame;
 import java.util.List;
 import java.util.function.Function;
@@ -33,12 +43,14 @@ public record VersionedCollapsingRule(String sign, String version) implements Co
                 given.sequence());
         Assignment running = Assignment.of(versions.over("sum", signs, Frame.UP_TO_CURRENT_ROW));
         Rows rows = versions.with(List.of(running));
-        return rows.qualify(
-                "{0} * {1} > 0 AND {1} = CASE WHEN {0} = 1 THEN {2} ELSE {3} END",
-                signs,
-                running.variable(),
-                rows.over("min", running.variable(), Frame.FROM_CURRENT_ROW),
-                rows.over("max", running.variable(), Frame.FROM_CURRENT_ROW));
+        Assignment least = Assignment.of(rows.over("min", running.variable(), Frame.FROM_CURRENT_ROW));
+        Assignment greatest = Assignment.of(rows.over("max", running.variable(), Frame.FROM_CURRENT_ROW));
+        Term leavesZero = compare(arithmetic(running.variable(), MULTIPLY, signs), GREATER, Constant.of(0));
+        Term nearestLater =
+                ifElse(INT64, compare(signs, EQUALS, Constant.of(1)), least.variable(), greatest.variable());
+        return new Relation.Filter(
+                rows.with(List.of(least, greatest)).relation(),
+                Terms.all(List.of(leavesZero, compare(running.variable(), EQUALS, nearestLater))));
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.CollapsedInput;
 import dev.penstock.internal.table.query.PartsInput;
+import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.internal.table.write.PartOrder;
@@ -55,7 +56,7 @@ final class MergeWriter {
         this.tree = tree;
         this.context = context;
         this.expires = expires;
-        this.order = new PartOrder(tree, context);
+        this.order = new PartOrder(tree, new PlanCache(), context);
         this.writer = new PartWriter(tree, context);
     }
 

@@ -1,20 +1,23 @@
 package dev.penstock.internal.table.merge;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.sql.function.BasicTerms.coalesce;
 import static dev.penstock.internal.sql.function.BasicTerms.compare;
 import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
 import static dev.penstock.internal.sql.function.BasicTerms.isDistinct;
+import static dev.penstock.internal.sql.function.BasicTerms.least;
+import static dev.penstock.internal.sql.function.BasicTerms.nonZeroSeconds;
 import static dev.penstock.internal.sql.syntax.Operator.LESS_OR_EQUALS;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.sql.aggregate.AggregatedRelation;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -66,8 +69,8 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
     Outlook outlook(Part part) {
         PartRows rows = PartRows.of(tree.table(), List.of(part), context);
         List<Assignment> bounds = List.of(
-                Assignment.of(Terms.sql(INT64, "min({0})", firstChange(rows))),
-                Assignment.of(Terms.sql(INT64, "max({0})", deletion(rows))));
+                Assignment.of(AggregatedRelation.unordered().fold(INT64, "min", firstChange(rows))),
+                Assignment.of(AggregatedRelation.unordered().fold(INT64, "max", deletion(rows))));
         Block result = context.executor()
                 .collect(Plan.of(
                         new Aggregate(rows.relation(), List.of(), bounds),
@@ -84,7 +87,7 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
                 times.add(onlyIf(differs, seconds(column.ttl(), rows)));
             }
         }
-        return earliest(times);
+        return least(times);
     }
 
     private Term deletion(PartRows rows) {
@@ -95,16 +98,12 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
                 times.add(rule.where() == null ? time : onlyIf(rows.resolve(rule.where(), context), time));
             }
         }
-        return earliest(times);
+        return least(times);
     }
 
     /** As in ClickHouse, a time of zero never comes. */
     private Term seconds(Expression time, PartRows rows) {
-        return Terms.sql(
-                INT64,
-                "coalesce(nullif(epoch_ms(CAST({0} AS TIMESTAMP)) // 1000, 0), {1})",
-                rows.resolve(time, context),
-                Constant.of(NEVER));
+        return coalesce(INT64, nonZeroSeconds(rows.resolve(time, context)), Constant.of(NEVER));
     }
 
     private Term isPast(Term seconds) {
@@ -113,9 +112,5 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
 
     private static Term onlyIf(Term condition, Term time) {
         return ifElse(INT64, condition, time, Constant.of(NEVER));
-    }
-
-    private static Term earliest(List<Term> times) {
-        return Terms.sql(INT64, "least(" + Terms.holes(times.size(), "{%d}", ", ") + ")", times);
     }
 }

@@ -2,6 +2,7 @@ package dev.penstock.internal.table.query;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 
+import com.google.common.collect.HashBiMap;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,18 @@ public final class BlockInput implements SequencedInput {
     public Variable sequence() {
         sequence = sequence == null ? Variable.fresh(INT64) : sequence;
         return sequence;
+    }
+
+    /** The columns that some variables stand for. Empty unless there are any, and all are this input's. */
+    Optional<List<String>> namesOf(List<Variable> used) {
+        Map<Variable, String> names = HashBiMap.create(variables).inverse();
+        return Optional.of(used)
+                .filter(unused -> !used.isEmpty() && names.keySet().containsAll(used))
+                .map(unused -> used.stream().map(names::get).toList());
+    }
+
+    Block block(List<String> names) {
+        return new Block(names.stream().map(values).toList(), rowCount);
     }
 
     @Override

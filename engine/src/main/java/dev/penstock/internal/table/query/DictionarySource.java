@@ -6,7 +6,6 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DICTIONARY_DEFINITION;
 import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_IDENTIFIER;
-import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
@@ -28,11 +27,14 @@ import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.Computed;
 import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.FailureKind;
@@ -158,16 +160,15 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
         String table = source.get("TABLE");
         String text = source.get("QUERY");
         if (table != null && text == null) {
-            text = definition.columns().stream()
-                            .map(column -> SqlQuoting.backquoted(column.name()))
-                            .collect(joining(", ", "SELECT ", " FROM "))
-                    + new TableName(source.get("DB"), table)
-                    + (source.containsKey("WHERE")
-                            ? " WHERE "
-                                    + ExpressionPrinter.oneLine(
-                                            Parser.expression(Bytes.of(source.get("WHERE")), Map.of()))
-                            : "");
-        } else if (table != null || text == null || source.containsKey("WHERE")) {
+            String where = source.get("WHERE");
+            return Query.Select.of(
+                    definition.columns().stream()
+                            .<Expression>map(column -> new Identifier(List.of(column.name()), SourcePosition.NOWHERE))
+                            .toList(),
+                    new NamedSource(new TableName(source.get("DB"), table), null, false, SourcePosition.NOWHERE),
+                    where == null ? null : Parser.expression(Bytes.of(where), Map.of()));
+        }
+        if (table != null || text == null || source.containsKey("WHERE")) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A dictionary's source takes either TABLE, with an optional WHERE, or QUERY");
         }

@@ -1,7 +1,11 @@
 package dev.penstock.internal.table.query;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
+import static dev.penstock.internal.sql.function.BasicTerms.elementAt;
 import static dev.penstock.internal.sql.function.BasicTerms.isNull;
+import static dev.penstock.internal.sql.function.BasicTerms.shiftRight;
+import static dev.penstock.internal.sql.syntax.Operator.PLUS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Bytes;
@@ -25,7 +29,6 @@ import dev.penstock.internal.sql.plan.Relation.UnionAll;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.definition.MergeTree;
@@ -141,7 +144,7 @@ public final class PartsInput implements SequencedInput {
                 names.contains(name) ? stored.variables().get(names.indexOf(name)) : virtual(name, run, position))));
         if (sequence != null) {
             assignments.add(new Assignment(
-                    sequence, Terms.sql(INT64, "{0} + {1}", position, Constant.of(partsBefore << PartScan.ROW_BITS))));
+                    sequence, arithmetic(position, PLUS, Constant.of(partsBefore << PartScan.ROW_BITS))));
         }
         return new Project(stored.relation(), assignments);
     }
@@ -187,11 +190,8 @@ public final class PartsInput implements SequencedInput {
                 .map(part -> Bytes.of(
                         column.equals("_part") ? part.name() : part.partition().id()))
                 .toList();
-        return Terms.sql(
-                NAME,
-                "list_extract({0}, ({1} >> " + PartScan.ROW_BITS + ") + 1)",
-                new Constant(new ArrayType(SimpleType.STRING), values),
-                position);
+        return elementAt(
+                NAME, new Constant(new ArrayType(SimpleType.STRING), values), shiftRight(position, PartScan.ROW_BITS));
     }
 
     private boolean isCurrent(Part part) {

@@ -80,7 +80,7 @@ public record QueryContext(
         return environment.schemas();
     }
 
-    /** The moving time, where {@link #now} is the statement's start. */
+    @Override
     public InstantSource clock() {
         return environment.clock();
     }

@@ -50,10 +50,19 @@ public final class StoredColumnsPlanner {
      * @param leftOut for some of those, the condition under which a row takes the default all the same
      */
     public StoredColumnsPlanner(Table table, Map<String, Term> given, Map<String, Term> leftOut, QueryContext context) {
+        this(table, given, leftOut, context, new PlanDependencies());
+    }
+
+    public StoredColumnsPlanner(
+            Table table,
+            Map<String, Term> given,
+            Map<String, Term> leftOut,
+            QueryContext context,
+            PlanDependencies dependencies) {
         this.table = table;
         this.given = given;
         this.leftOut = leftOut;
-        this.context = context.in(table.name().requireDatabase());
+        this.context = dependencies.watch(context.in(table.name().requireDatabase()));
     }
 
     /** Plans the stored columns, in their order. */

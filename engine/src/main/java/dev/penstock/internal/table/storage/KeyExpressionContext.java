@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -29,6 +30,11 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
 
     @Override
     public Instant now() {
+        throw notDeterministic();
+    }
+
+    @Override
+    public InstantSource clock() {
         throw notDeterministic();
     }
 

@@ -10,6 +10,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation.Filter;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
@@ -17,6 +18,7 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition.Constraint;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashMap;
@@ -30,12 +32,12 @@ final class Constraints {
     private Constraints() {}
 
     /** The block has the table's stored columns. */
-    static void require(Table table, Block block, QueryContext context) {
+    static void require(Table table, Block block, PlanCache plans, QueryContext context) {
         requireNestedLengths(table, block);
         for (Constraint constraint : ((TableDefinition) table.definition()).constraints()) {
             if (constraint.checked()) {
                 requireConstraint(
-                        table, constraint, block, context.in(table.name().requireDatabase()));
+                        table, constraint, block, plans, context.in(table.name().requireDatabase()));
             }
         }
     }
@@ -63,11 +65,15 @@ final class Constraints {
         return IntStream.range(0, first.size()).allMatch(row -> first.end(row) == second.end(row));
     }
 
-    private static void requireConstraint(Table table, Constraint constraint, Block block, QueryContext context) {
-        TableInput rows = BlockInput.of(table, block);
-        Term holds = Analyzer.expressions(List.of(constraint.condition()), rows, context)
-                .get(0);
-        if (context.hasRows(new Filter(rows.relation(), isNotTrue(holds)))) {
+    private static void requireConstraint(
+            Table table, Constraint constraint, Block block, PlanCache plans, QueryContext context) {
+        Plan violations = plans.get(constraint, () -> BlockInput.of(table, block), context, (newRows, dependencies) -> {
+            TableInput rows = newRows.get();
+            Term holds = Analyzer.expressions(List.of(constraint.condition()), rows, dependencies.watch(context))
+                    .get(0);
+            return new Plan(new Filter(rows.relation(), isNotTrue(holds)), List.of());
+        });
+        if (context.hasRows(violations.relation())) {
             throw new DataException(
                     VIOLATED_CONSTRAINT,
                     "A row violates constraint %s of %s: %s"

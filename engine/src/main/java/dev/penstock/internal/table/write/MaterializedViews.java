@@ -20,6 +20,7 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
 import dev.penstock.spi.SqlQuoting;
@@ -52,7 +53,14 @@ public final class MaterializedViews {
             QueryContext context,
             Consumer<Block> pieces) {
         PlanExecutor executor = context.executor();
-        Plan plan = plan(branch.view(), branch.target().table(), rows, context);
+        Plan plan = branch.target()
+                .plans()
+                .get(
+                        branch.view().id(),
+                        rows,
+                        context,
+                        (newRows, dependencies) ->
+                                plan(branch.view(), branch.target().table(), newRows, context, dependencies));
         UnaryOperator<DataException> locate = failure ->
                 failure.within("view " + branch.view().name() + (diagnoses ? failingColumn(plan, executor) : ""));
         try (ResultCursor cursor = located(() -> executor.openWithoutCopying(plan), locate)) {
@@ -92,13 +100,18 @@ public final class MaterializedViews {
     }
 
     /** The stored columns of the target, which the view fills by name. */
-    public static Plan plan(Table view, Table target, Supplier<TableInput> newRows, QueryContext context) {
+    public static Plan plan(
+            Table view,
+            Table target,
+            Supplier<TableInput> newRows,
+            QueryContext context,
+            PlanDependencies dependencies) {
         context.storages().of(target.engine()).checkViewTarget(target, context);
         Plan selected = view.definition() instanceof ViewDefinition definition
                 ? Analyzer.query(
                         definition.query(),
-                        context.in(view.name().requireDatabase())
-                                .substituting(view.source().orElseThrow(), newRows))
+                        dependencies.watch(context.in(view.name().requireDatabase())
+                                .substituting(view.source().orElseThrow(), newRows)))
                 : passingOn(view, newRows.get());
         Set<String> writable = target.columns().stream()
                 .filter(column -> !column.has(DefaultKind.ALIAS))
@@ -118,7 +131,7 @@ public final class MaterializedViews {
             }
             given.put(output.name(), output.variable());
         }
-        return new StoredColumnsPlanner(target, given, Map.of(), context).plan(selected.relation());
+        return new StoredColumnsPlanner(target, given, Map.of(), context, dependencies).plan(selected.relation());
     }
 
     private static Plan passingOn(Table distributed, TableInput rows) {

@@ -14,6 +14,7 @@ import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.CollapsedInput;
+import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Plans a table's stored columns in the order of its key, with or without its engine's rule applied. */
-public record PartOrder(MergeTree tree, QueryContext context) {
+public record PartOrder(MergeTree tree, PlanCache plans, QueryContext context) {
     /** Whether the key is of types that are sorted in Java, which is several times faster. */
     public boolean hasSortKeys() {
         return SortKeys.supports(
@@ -92,9 +93,11 @@ public record PartOrder(MergeTree tree, QueryContext context) {
     }
 
     Plan key(List<Expression> expressions, Block block) {
-        TableInput rows = BlockInput.of(tree.table(), block);
-        List<Term> terms = Analyzer.expressions(expressions, rows, context);
-        return Plan.of(rows.relation(), terms);
+        return plans.get(expressions, () -> BlockInput.of(tree.table(), block), context, (newRows, dependencies) -> {
+            TableInput rows = newRows.get();
+            List<Term> terms = Analyzer.expressions(expressions, rows, dependencies.watch(context));
+            return Plan.of(rows.relation(), terms);
+        });
     }
 
     static List<Type> types(Plan plan) {

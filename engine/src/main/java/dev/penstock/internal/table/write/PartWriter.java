@@ -13,6 +13,7 @@ import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.PartBounds;
+import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.spi.PartId;
@@ -30,9 +31,13 @@ public final class PartWriter {
     private final PartOrder order;
 
     public PartWriter(MergeTree tree, QueryContext context) {
+        this(tree, new PlanCache(), context);
+    }
+
+    PartWriter(MergeTree tree, PlanCache plans, QueryContext context) {
         this.tree = tree;
         this.context = context;
-        this.order = new PartOrder(tree, context);
+        this.order = new PartOrder(tree, plans, context);
     }
 
     /** Fails as {@link #write(Block, Consumer)} would on a bad row, and writes nothing. */

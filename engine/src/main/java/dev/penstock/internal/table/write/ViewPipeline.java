@@ -12,15 +12,24 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** A table, and all that its new rows flow on to. */
-public record ViewPipeline(Table table, List<Branch> branches) {
+/**
+ * A table, and all that its new rows flow on to.
+ *
+ * @param plans of the view that feeds the table, and of the table's keys and constraints
+ */
+public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) {
     private static final int MAXIMUM_BRANCHES = 10_000;
+
+    public ViewPipeline(Table table, List<Branch> branches) {
+        this(table, branches, new PlanCache());
+    }
 
     /** A Distributed table is its own view into its local table. */
     public record Branch(Table view, ViewPipeline target) {

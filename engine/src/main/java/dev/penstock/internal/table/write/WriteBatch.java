@@ -117,29 +117,29 @@ public final class WriteBatch implements AutoCloseable {
 
     private void insert(ViewPipeline into, Block block, Way way) {
         if (block.rowCount() > 0) {
-            Constraints.require(into.table(), block, context);
+            Constraints.require(into.table(), block, into.plans(), context);
             context.storages()
                     .of(into.table().engine())
-                    .write(into.table(), block, new Sink(into.table(), block, way), context);
+                    .write(into.table(), block, new Sink(into, block, way), context);
             forward(into, () -> BlockInput.of(into.table(), block), MaterializedViews.isWorthDiagnosing(block), way);
         }
     }
 
     /** Takes one block for one table. */
     private final class Sink implements RowSink {
-        private final Table table;
+        private final ViewPipeline into;
         private final Block block;
         private final Way way;
 
-        Sink(Table table, Block block, Way way) {
-            this.table = table;
+        Sink(ViewPipeline into, Block block, Way way) {
+            this.into = into;
             this.block = block;
             this.way = way;
         }
 
         @Override
         public void addParts(MergeTree tree) {
-            PartWriter writer = new PartWriter(tree, context);
+            PartWriter writer = new PartWriter(tree, into.plans(), context);
             if (isRehearsal) {
                 writer.rehearse(block);
             } else {
@@ -151,7 +151,8 @@ public final class WriteBatch implements AutoCloseable {
         @Override
         public void addEntries(Consumer<Transaction> insertion) {
             keyedRows.add(new KeyedRows(
-                    new StagedRows(table, way, null, (later, unused) -> BlockInput.of(later, block)), insertion));
+                    new StagedRows(into.table(), way, null, (later, unused) -> BlockInput.of(later, block)),
+                    insertion));
         }
 
         @Override

@@ -2,13 +2,20 @@ package dev.penstock.internal.sql.analyze.step;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
 import static dev.penstock.internal.sql.function.BasicTerms.compare;
+import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
+import static dev.penstock.internal.sql.function.BasicTerms.isNotNull;
+import static dev.penstock.internal.sql.function.BasicTerms.iterate;
 import static dev.penstock.internal.sql.syntax.Operator.EQUALS;
+import static dev.penstock.internal.sql.syntax.Operator.GREATER;
+import static dev.penstock.internal.sql.syntax.Operator.PLUS;
 import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
@@ -72,7 +79,7 @@ public record FillPlanner(
                 .map(each -> Assignment.of(each.term()))
                 .toList();
         Assignment present = Assignment.of(
-                Terms.sql(listType, "coalesce(list(DISTINCT {0}) FILTER (WHERE {0} IS NOT NULL), [])", key));
+                AggregatedRelation.unordered().where(isNotNull(key)).collectDistinct(key));
         Assignment added = new Assignment(
                 Variable.fresh(key.type()), Terms.java(listType, requireNonNull(grids.get(index)), present.variable()));
         Map<Term, Term> values = new HashMap<>();
@@ -110,19 +117,18 @@ public record FillPlanner(
     /** A run is an original row and the added rows after it. Those before the first original start from a row of defaults. */
     private Relation interpolated(Relation rows, Variable isOriginal) {
         List<SortKey> keys = SortKey.placingNan(order);
-        Assignment run = Assignment.of(new WindowSpec(List.of(), keys, WindowSpec.Frame.UP_TO_CURRENT_ROW)
-                .call(INT64, "sum({0})", isOriginal));
+        Assignment run = Assignment.of(
+                new WindowSpec(List.of(), keys, WindowSpec.Frame.UP_TO_CURRENT_ROW).apply(INT64, "sum", isOriginal));
         WindowSpec withinRun = new WindowSpec(List.of(run.variable()), keys);
-        Assignment distance = Assignment.of(Terms.sql(
-                INT64,
-                "{0} + CASE WHEN {1} = 0 THEN 1 ELSE 0 END",
-                withinRun.call(INT64, "row_number()"),
-                run.variable()));
+        Assignment distance = Assignment.of(arithmetic(
+                withinRun.apply(INT64, "row_number"),
+                PLUS,
+                BasicTerms.rawCast(INT64, compare(run.variable(), EQUALS, Constant.of(0)))));
         Map<Variable, Assignment> originals = new LinkedHashMap<>();
         interpolations
                 .keySet()
-                .forEach(column -> originals.put(
-                        column, Assignment.of(withinRun.call(column.type(), "first_value({0})", column))));
+                .forEach(column ->
+                        originals.put(column, Assignment.of(withinRun.apply(column.type(), "first_value", column))));
         Relation runs = new Window(
                 new Window(rows, List.of(run)),
                 Stream.concat(Stream.of(distance), originals.values().stream()).toList());
@@ -149,17 +155,14 @@ public record FillPlanner(
         if (next.equals(previous)) {
             return original;
         }
-        return Terms.sql(
+        return ifElse(
                 original.type(),
-                "CASE WHEN {1} > " + LONGEST_COMPUTED_GAP
-                        + " THEN {3} ELSE list_reduce(list_resize([{0}], {1}), {2}) END",
-                original,
-                row,
-                new Lambda(List.of(previous, Variable.fresh(original.type())), next),
+                compare(row, GREATER, Constant.of(LONGEST_COMPUTED_GAP)),
                 Terms.failure(
                         original.type(),
                         LIMIT_EXCEEDED,
-                        "INTERPOLATE can apply an expression to " + LONGEST_COMPUTED_GAP + " rows in a row"));
+                        "INTERPOLATE can apply an expression to " + LONGEST_COMPUTED_GAP + " rows in a row"),
+                iterate(original, row, new Lambda(List.of(previous, Variable.fresh(original.type())), next)));
     }
 
     private static Project project(Relation rows, List<Variable> variables, Function<Variable, Term> value) {

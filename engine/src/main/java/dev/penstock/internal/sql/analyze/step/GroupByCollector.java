@@ -8,6 +8,8 @@ import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.function.BasicTerms;
+import dev.penstock.internal.sql.function.UnmatchedRowDefaults;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
@@ -19,7 +21,6 @@ import dev.penstock.internal.sql.plan.Relation.JoinType;
 import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.Query.Subtotals;
 import java.util.ArrayList;
@@ -129,11 +130,8 @@ public final class GroupByCollector {
                 || !arguments.stream().map(ResolvedExpression::identity).allMatch(keys::containsKey)) {
             throw new PenstockException(BAD_ARGUMENTS, "Function grouping takes 1 to 31 keys of GROUP BY");
         }
-        Term call = new Template(
-                UINT64,
-                Template.Form.VOLATILE,
-                "grouping(" + Terms.holes(arguments.size(), "{%d}", ", ") + ")",
-                arguments.stream().<Term>map(inputs::add).toList());
+        Term call =
+                BasicTerms.grouping(arguments.stream().<Term>map(inputs::add).toList());
         ResolvedExpression bits = addAggregate("grouping", arguments, operands -> call);
         inTotals.put(bits.term(), new Constant(UINT64, subtotals == Subtotals.NONE ? 0 : (1L << arguments.size()) - 1));
         return bits;
@@ -197,7 +195,8 @@ public final class GroupByCollector {
         for (Assignment key : keys.values()) {
             Type type = key.variable().type();
             values.add(new Assignment(
-                    key.variable(), subtotals == Subtotals.NONE ? Constant.defaultOf(type) : Terms.sql(type, "NULL")));
+                    key.variable(),
+                    subtotals == Subtotals.NONE ? Constant.defaultOf(type) : BasicTerms.rawCast(type, Constant.NULL)));
         }
         List<Assignment> computed = aggregates.list().stream()
                 .map(each -> new Assignment(each.variable(), inTotals.getOrDefault(each.variable(), each.term())))

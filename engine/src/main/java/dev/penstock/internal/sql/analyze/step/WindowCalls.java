@@ -10,6 +10,7 @@ import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.aggregate.WindowFunctions;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Extend;

@@ -30,7 +30,6 @@ import dev.penstock.internal.sql.function.time.TimePattern.Syntax;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
-import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -145,9 +144,7 @@ final class TimeTextFunctions {
                 Casts.to(STRING, arguments.get(0)),
                 type,
                 ValueParsers.forBestEffort(
-                        type,
-                        !region.isEmpty(),
-                        InstantSource.fixed(arguments.environment().now())),
+                        type, !region.isEmpty(), arguments.environment().clock()),
                 suffix);
         return Stream.of(
                 scalar("parseDateTime" + ending, "parseDateTime32" + ending)

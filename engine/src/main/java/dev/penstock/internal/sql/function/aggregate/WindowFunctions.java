@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.analyze.step;
+package dev.penstock.internal.sql.function.aggregate;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
@@ -10,6 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.UnmatchedRowDefaults;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -25,8 +26,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Binds one call of the functions that only a window can have. The arguments are variables or constants. */
-record WindowFunctions(String name, List<Term> arguments, WindowSpec over, boolean hasFrame) {
-    static final Set<String> NAMES = Set.of(
+public record WindowFunctions(String name, List<Term> arguments, WindowSpec over, boolean hasFrame) {
+    public static final Set<String> NAMES = Set.of(
             "row_number",
             "rank",
             "dense_rank",
@@ -43,7 +44,7 @@ record WindowFunctions(String name, List<Term> arguments, WindowSpec over, boole
             "nonNegativeDerivative");
 
     /** Empty for any other function. The second window runs from the start of the partition to the end of the frame. */
-    Optional<Term> bind(WindowSpec upToEnd) {
+    public Optional<Term> bind(WindowSpec upToEnd) {
         String function = name.toLowerCase(Locale.ROOT);
         return Optional.ofNullable(
                 switch (function) {

@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.analyze.step;
+package dev.penstock.internal.sql.function;
 
 import static dev.penstock.internal.sql.function.BasicTerms.coalesce;
 

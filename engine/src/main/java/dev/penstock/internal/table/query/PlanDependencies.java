@@ -1,0 +1,120 @@
+package dev.penstock.internal.table.query;
+
+import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.sql.analyze.AnalysisContext;
+import dev.penstock.internal.sql.analyze.KafkaTableFunction;
+import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.function.Dictionary;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.Caller;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the analyzer has taken from its context while it made a plan, which says for how long the plan holds. */
+public final class PlanDependencies {
+    private final List<TableName> tables = new ArrayList<>();
+    private final Map<TableName, Dictionary> dictionaries = new HashMap<>();
+    private boolean holdsOnlyOnce;
+
+    /** The same context, whose use is recorded here. */
+    public AnalysisContext watch(AnalysisContext context) {
+        return new Watched(context);
+    }
+
+    /** The tables, views and dictionaries that were named. */
+    public Stream<TableName> names() {
+        return Stream.concat(tables.stream(), dictionaries.keySet().stream());
+    }
+
+    /** Whether the plan contains the time, the result of a subquery, or the rows of a second table. */
+    boolean holdsOnlyOnce() {
+        return holdsOnlyOnce || tables.size() > 1;
+    }
+
+    /** False once a dictionary has been loaded again. */
+    boolean dictionariesAreCurrent(QueryContext context) {
+        return dictionaries.entrySet().stream()
+                .allMatch(used -> context.tables().dictionaries().get(used.getKey(), context) == used.getValue());
+    }
+
+    private final class Watched implements AnalysisContext {
+        private final AnalysisContext context;
+
+        Watched(AnalysisContext context) {
+            this.context = context;
+        }
+
+        @Override
+        public Instant now() {
+            holdsOnlyOnce = true;
+            return context.now();
+        }
+
+        @Override
+        public @Nullable Object evaluate(Term term) {
+            holdsOnlyOnce |= term.traits().hasSubquery();
+            return context.evaluate(term);
+        }
+
+        @Override
+        public TableInput open(TableName table, boolean isFinal) {
+            tables.add(table);
+            return context.open(table, isFinal);
+        }
+
+        @Override
+        public Optional<TableInput> openView(TableName view, Supplier<Map<String, Term>> parameters) {
+            Optional<TableInput> input = context.openView(view, parameters);
+            input.ifPresent(unused -> tables.add(view));
+            return input;
+        }
+
+        @Override
+        public TableInput openTopic(KafkaTableFunction call) {
+            holdsOnlyOnce = true;
+            return context.openTopic(call);
+        }
+
+        @Override
+        public Dictionary dictionary(String name) {
+            Dictionary dictionary = context.dictionary(name);
+            dictionaries.put(TableName.ofDotted(name).in(currentDatabase()), dictionary);
+            return dictionary;
+        }
+
+        @Override
+        public AnalysisContext with(SettingsClause settings) {
+            return new Watched(context.with(settings));
+        }
+
+        @Override
+        public InstantSource clock() {
+            return context.clock();
+        }
+
+        @Override
+        public String currentDatabase() {
+            return context.currentDatabase();
+        }
+
+        @Override
+        public Caller caller() {
+            return context.caller();
+        }
+
+        @Override
+        public Settings settings() {
+            return context.settings();
+        }
+    }
+}
