@@ -13,7 +13,7 @@ import dev.penstock.internal.command.cluster.NodeStartup;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
 import dev.penstock.internal.command.cluster.Sealing;
 import dev.penstock.internal.command.cluster.StoreMigration;
-import dev.penstock.internal.command.statement.Commands;
+import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
@@ -28,10 +28,9 @@ import dev.penstock.internal.exec.job.DiskReserve;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.consume.LostPartReporter;
-import dev.penstock.internal.ingest.kafka.RealKafkaClients;
+import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.ingest.kafka.RealKafkaCluster;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
@@ -130,8 +129,8 @@ public final class Engine implements AutoCloseable {
         start("penstock-reserve", directory.reserve()::grow);
         RunningQueries jobs = new RunningQueries(options.queries().concurrency());
         closers.push(jobs::close);
-        RealKafkaClients brokers = new RealKafkaClients();
-        closers.push(brokers::close);
+        KafkaProducers producers = new KafkaProducers();
+        closers.push(producers::close);
         InstantSource clock = InstantSource.system();
         NodeLiveness presence = keeper.<NodeLiveness>map(KeeperLiveness::new).orElse(NodeLiveness.ALONE);
         committer = new NodeStartup(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
@@ -145,7 +144,7 @@ public final class Engine implements AutoCloseable {
                 health,
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
         transactions = new Transactions(committer, copies, presence);
-        tables = tables(brokers, options.kafka());
+        tables = tables(producers, options.kafka());
         QueryEnvironment background = new QueryEnvironment(
                 executor, transactions, localParts, tables, new SchemaSources(directory.schemaDirectory()), clock);
         new ReplicaBootstrap(transactions, tables.storages(), clock).finish();
@@ -162,7 +161,7 @@ public final class Engine implements AutoCloseable {
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
-        Commands commands = new Commands(merger, streams, copies);
+        CommandRunner commands = new CommandRunner(merger, streams, copies);
         statements = new StatementExecutor(
                 background.using(queries),
                 new StatementDispatcher(
@@ -182,14 +181,14 @@ public final class Engine implements AutoCloseable {
             transactions.locks().leases().removeEnded();
         });
         startTasks(background.using(queries), commands, jobs);
-        start("penstock-producers", () -> brokers.retain(transactions.latest().catalog()));
+        start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
         closers.push(streams::close);
         streams.follow();
     }
 
     /** The table engines. A new one gets its row here. */
-    public static Tables tables(KafkaClients brokers, KafkaConfig config) {
-        KafkaStorage kafka = new KafkaStorage(brokers, config);
+    public static Tables tables(KafkaProducers producers, KafkaConfig config) {
+        KafkaStorage kafka = new KafkaStorage(producers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),
                 new NullStorage(),
@@ -213,7 +212,7 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    private void startTasks(QueryEnvironment environment, Commands commands, RunningQueries jobs) {
+    private void startTasks(QueryEnvironment environment, CommandRunner commands, RunningQueries jobs) {
         DdlWorker tasks = new DdlWorker(environment, (statement, context) -> {
             QueryJob job = context.job();
             RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
@@ -260,11 +259,11 @@ public final class Engine implements AutoCloseable {
         EngineOptions.Cluster cluster = options.cluster().orElseThrow();
         try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
                 KeeperSession session = connect(cluster);
-                RealKafkaClients brokers = new RealKafkaClients()) {
+                KafkaProducers producers = new KafkaProducers()) {
             new StoreMigration(
                             directory,
                             Sealing.open(session, cluster.secret()),
-                            tables(brokers, options.kafka()).storages())
+                            tables(producers, options.kafka()).storages())
                     .run(options.profile());
         }
     }
@@ -276,9 +275,7 @@ public final class Engine implements AutoCloseable {
 
     /** Samples a topic and writes the statements that load it. It needs no running node. */
     public static PipelineScaffold scaffold(PipelineScaffold.Request request, Path schemaDirectory) {
-        try (RealKafkaClients brokers = new RealKafkaClients()) {
-            return PipelineScaffold.of(request, brokers, new SchemaSources(schemaDirectory));
-        }
+        return PipelineScaffold.of(request, new SchemaSources(schemaDirectory));
     }
 
     /** A system table's rows by column name, read without a query, so that no limit on queries applies. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.command.backup.BackupCommands;
-import dev.penstock.internal.command.statement.Commands;
+import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
@@ -130,7 +130,7 @@ class LaggingReplicaTest {
                 KafkaStreams streams =
                         new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
             StatementDispatcher dispatch = new StatementDispatcher(
-                    new Commands(node.merger(), streams, node.copies()),
+                    new CommandRunner(node.merger(), streams, node.copies()),
                     new BackupCommands(Optional.empty(), new LocalDisk()),
                     new StatementFormats(directory),
                     jobs,

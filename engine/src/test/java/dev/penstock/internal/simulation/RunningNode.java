@@ -8,7 +8,7 @@ import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.kafka.RealKafkaClients;
+import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -45,7 +45,7 @@ record RunningNode(
                 executor,
                 new Transactions(committer, copies, presence),
                 parts,
-                Engine.tables(new RealKafkaClients(), KafkaConfig.NONE),
+                Engine.tables(new KafkaProducers(), KafkaConfig.NONE),
                 new SchemaSources(directory.schemaDirectory()),
                 clock);
         new ReplicaBootstrap(environment.transactions(), environment.tables().storages(), clock).finish();

@@ -47,15 +47,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Runs ALTER, TRUNCATE and OPTIMIZE. */
-public final class AlterCommands {
-    private final Merger merger;
-    private final QueryContext context;
-
-    public AlterCommands(Merger merger, QueryContext context) {
-        this.merger = merger;
-        this.context = context;
-    }
-
+public record AlterCommands(Merger merger, QueryContext context) {
     public void alter(Alter alter) {
         List<Alteration> commands = alter.commands();
         boolean onlyDiscards = commands.stream()
@@ -86,10 +78,8 @@ public final class AlterCommands {
     }
 
     public void truncate(Truncate truncate) {
-        if (!truncate.lenient()
-                || context.catalog()
-                        .find(truncate.table().in(context.currentDatabase()))
-                        .isPresent()) {
+        TableName name = truncate.table().in(context.currentDatabase());
+        if (!truncate.lenient() || context.catalog().find(name).isPresent()) {
             Table named = evenIfBuiltIn(truncate.table());
             if (named.target().isPresent() && named.inner().isEmpty()) {
                 throw new PenstockException(
@@ -98,12 +88,8 @@ public final class AlterCommands {
                                 + named.target().get());
             }
             Table table = storage(named, "TRUNCATE");
-            ownMutations(table)
-                    .ifPresentOrElse(
-                            Storage.Mutations::truncate,
-                            () -> moveParts(
-                                    table,
-                                    List.of(new PartitionCommand(PartAction.DROP, new Alteration.Parts.All(), null))));
+            PartitionCommand dropAll = new PartitionCommand(PartAction.DROP, new Alteration.Parts.All(), null);
+            ownMutations(table).ifPresentOrElse(Storage.Mutations::truncate, () -> moveParts(table, List.of(dropAll)));
         }
     }
 
@@ -182,8 +168,8 @@ public final class AlterCommands {
                 .flatMap(command -> Stream.ofNullable(command.other()))
                 .forEach(other -> tables.add(table(other).id()));
         withLock(tables, (lock, fresh) -> {
-            try (PartitionCommands moves = new PartitionCommands(current(table, fresh), tables, fresh)) {
-                moves.run(commands, lock);
+            try (UncommittedParts files = new UncommittedParts(fresh)) {
+                new PartitionCommands(current(table, fresh), tables, files, fresh).run(commands, lock);
             }
         });
     }

@@ -158,8 +158,9 @@ final class DefinitionChange {
 
     /** Old parts stay sorted only if the key loses its last elements, or gains ones that are the same in all their rows. */
     private void requireOrderKept(Table after) {
-        List<String> old = ((TableDefinition) before.definition())
-                .engine().sortingKey().stream().map(ExpressionPrinter::oneLine).toList();
+        List<String> old = before.engine().sortingKey().stream()
+                .map(ExpressionPrinter::oneLine)
+                .toList();
         int kept = 0;
         for (Expression element : after.engine().sortingKey()) {
             if (kept < old.size() && old.get(kept).equals(ExpressionPrinter.oneLine(element))) {
@@ -190,14 +191,16 @@ final class DefinitionChange {
         for (Table view : context.catalog().tables()) {
             boolean connected = Stream.concat(view.source().stream(), view.target().stream())
                     .anyMatch(before.name()::equals);
-            if (connected && fault(view, context).isEmpty()) {
-                fault(view, context.assuming(List.of(after))).ifPresent(fault -> {
-                    throw new PenstockException(
-                            ALTER_OF_COLUMN_IS_FORBIDDEN,
-                            "The ALTER would break view " + view.name() + ", so change or drop that first: "
-                                    + fault.getMessage(),
-                            fault);
-                });
+            Optional<PenstockException> fault =
+                    connected && fault(view, context).isEmpty()
+                            ? fault(view, context.assuming(List.of(after)))
+                            : Optional.empty();
+            if (fault.isPresent()) {
+                throw new PenstockException(
+                        ALTER_OF_COLUMN_IS_FORBIDDEN,
+                        "The ALTER would break view " + view.name() + ", so change or drop that first: "
+                                + fault.get().getMessage(),
+                        fault.get());
             }
         }
     }

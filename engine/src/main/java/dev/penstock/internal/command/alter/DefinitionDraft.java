@@ -93,12 +93,8 @@ final class DefinitionDraft {
             column(change.name(), change.lenient()).ifPresent(column -> replace(column.withComment(change.comment())));
         } else if (command instanceof AddIndex add) {
             if (!add.lenient() || index(add.index().name(), true).isEmpty()) {
-                indexes.add(
-                        position(
-                                add.placement(),
-                                indexes.stream().map(SkipIndex::name).toList(),
-                                indexes.size()),
-                        add.index());
+                List<String> names = indexes.stream().map(SkipIndex::name).toList();
+                indexes.add(position(add.placement(), names, names.size()), add.index());
             }
         } else if (command instanceof DropIndex drop) {
             index(drop.name(), drop.lenient()).ifPresent(indexes::remove);
@@ -246,11 +242,8 @@ final class DefinitionDraft {
                 .filter(element -> nameOf.apply(element).equals(name))
                 .findFirst();
         if (found.isEmpty() && !lenient) {
-            throw new PenstockException(
-                    code,
-                    "The table has no " + kind + " " + SqlQuoting.name(name)
-                            + Suggestions.hint(
-                                    name, elements.stream().map(nameOf).toList()));
+            String hint = Suggestions.hint(name, elements.stream().map(nameOf).toList());
+            throw new PenstockException(code, "The table has no " + kind + " " + SqlQuoting.name(name) + hint);
         }
         return found;
     }

@@ -4,7 +4,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
-import dev.penstock.internal.command.define.RestoredPositions;
+import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -106,10 +106,8 @@ final class Mutation {
                 for (RowEdit edit : edits) {
                     rows = edit.apply(rows);
                 }
-                replacements.put(
-                        part,
-                        files.add(new PartWriter(MergeTree.of(after).orElseThrow(), context)
-                                .rewrite(rows, part.partition())));
+                PartWriter writer = new PartWriter(MergeTree.of(after).orElseThrow(), context);
+                replacements.put(part, files.add(writer.rewrite(rows, part.partition())));
             }
         }
     }
@@ -134,7 +132,7 @@ final class Mutation {
                     ? after.schemas().withoutEarlier()
                     : after.schemas().retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
             transaction.put(after.withSchemas(schemas).withModified(context.now()));
-            RestoredPositions.followGroup(before, context, transaction);
+            SavedPosition.followGroup(before, context, transaction);
         } else {
             transaction.check(key, latest.version(key));
         }

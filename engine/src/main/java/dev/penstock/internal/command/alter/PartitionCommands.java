@@ -30,19 +30,8 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Drops, detaches and attaches parts, and copies them between tables. PartRows that arrive this way reach no view. */
-final class PartitionCommands implements AutoCloseable {
-    private final Table table;
-    private final Set<UUID> held;
-    private final QueryContext context;
-    private final UncommittedParts files;
-
-    PartitionCommands(Table table, Set<UUID> held, QueryContext context) {
-        this.table = table;
-        this.held = held;
-        this.context = context;
-        this.files = new UncommittedParts(context);
-    }
+/** Drops, detaches and attaches parts, and copies them between tables. Rows that arrive this way reach no view. */
+record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, QueryContext context) {
 
     void run(List<PartitionCommand> commands, TableLocks.TableLock lock) {
         boolean copies = commands.stream().anyMatch(command -> command.other() != null);
@@ -77,12 +66,8 @@ final class PartitionCommands implements AutoCloseable {
             switch (action) {
                 case ATTACH -> parts.forEach(transaction::attach);
                 case DROP_DETACHED -> parts.forEach(transaction::removeDetached);
-                default ->
-                    takeOut(
-                            command,
-                            parts,
-                            action == PartAction.DETACH ? transaction::detach : transaction::remove,
-                            transaction);
+                case DETACH -> takeOut(command, parts, transaction::detach, transaction);
+                default -> takeOut(command, parts, transaction::remove, transaction);
             }
         };
     }
@@ -104,15 +89,12 @@ final class PartitionCommands implements AutoCloseable {
                 .toList();
         return transaction -> {
             if (command.action() != PartAction.ATTACH_FROM) {
-                takeOut(
-                        command,
-                        moves
-                                ? parts
-                                : transaction.snapshot().parts(table).stream()
-                                        .filter(chosen)
-                                        .toList(),
-                        transaction::remove,
-                        transaction);
+                List<Part> leaving = moves
+                        ? parts
+                        : transaction.snapshot().parts(table).stream()
+                                .filter(chosen)
+                                .toList();
+                takeOut(command, leaving, transaction::remove, transaction);
             }
             for (NewPart copy : copies) {
                 long block = transaction.nextBlock(destination.id());
@@ -169,10 +151,5 @@ final class PartitionCommands implements AutoCloseable {
                 .clause();
         return List.of(
                 ExpressionPrinter.oneLine(clause.partitionKey()), ExpressionPrinter.oneLine(clause.sortingKey()));
-    }
-
-    @Override
-    public void close() {
-        files.close();
     }
 }

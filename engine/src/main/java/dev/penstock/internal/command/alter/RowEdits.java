@@ -33,6 +33,7 @@ import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.storage.ColumnUses;
 import dev.penstock.spi.SqlQuoting;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +43,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Turns the commands on rows into edits. */
 final class RowEdits {
@@ -148,11 +148,8 @@ final class RowEdits {
                             SIZES_OF_ARRAYS_DONT_MATCH,
                             "The arrays of the Nested structure " + SqlQuoting.name(nest.get())
                                     + " must have the same length");
-                    result = result.only(ifElse(
-                            UINT8,
-                            compare(length(rows.variable(name)), EQUALS, length(rows.variable(other.name()))),
-                            new Term.Constant(UINT8, 1L),
-                            failure));
+                    Term sameLength = compare(length(rows.variable(name)), EQUALS, length(rows.variable(other.name())));
+                    result = result.only(ifElse(UINT8, sameLength, ALWAYS, failure));
                 }
             }
         }
@@ -161,26 +158,20 @@ final class RowEdits {
 
     /** The MATERIALIZED columns that follow from the changed ones, each for the last time after all that it reads. */
     private List<ColumnDeclaration> dependents(Set<String> changed) {
-        List<ColumnDeclaration> direct = table.columns().stream()
-                .filter(column -> column.has(DefaultKind.MATERIALIZED)
-                        && !Collections.disjoint(
-                                changed,
-                                ColumnUses.of(
-                                        List.of(requireNonNull(column.computed())
-                                                .expression()),
-                                        table,
-                                        context)))
-                .toList();
-        direct.forEach(this::requireChangeable);
-        return direct.isEmpty()
-                ? direct
-                : Stream.concat(
-                                direct.stream(),
-                                dependents(direct.stream()
-                                                .map(ColumnDeclaration::name)
-                                                .collect(Collectors.toSet()))
-                                        .stream())
-                        .toList();
+        List<ColumnDeclaration> found = new ArrayList<>();
+        for (ColumnDeclaration column : table.columns()) {
+            if (column.has(DefaultKind.MATERIALIZED)) {
+                Expression expression = requireNonNull(column.computed()).expression();
+                if (!Collections.disjoint(changed, ColumnUses.of(List.of(expression), table, context))) {
+                    found.add(column);
+                }
+            }
+        }
+        found.forEach(this::requireChangeable);
+        if (!found.isEmpty()) {
+            found.addAll(dependents(found.stream().map(ColumnDeclaration::name).collect(Collectors.toSet())));
+        }
+        return found;
     }
 
     private void requireChangeable(ColumnDeclaration column) {

@@ -27,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs BACKUP and RESTORE. */
-public final class BackupCommands {
+public record BackupCommands(Optional<Path> directory, Disk disk) {
     private static final Logger LOG = LoggerFactory.getLogger(BackupCommands.class);
     private static final List<Field> FIELDS =
             List.of(new Field("id", SimpleType.STRING), new Field("status", Parser.type("""
@@ -35,14 +35,6 @@ public final class BackupCommands {
       'RESTORE_FAILED' = 5, 'BACKUP_CANCELLED' = 6, 'RESTORE_CANCELLED' = 7)""")));
     private static final long BACKUP_CREATED = 1;
     private static final long RESTORED = 4;
-
-    private final Optional<Path> directory;
-    private final Disk disk;
-
-    public BackupCommands(Optional<Path> directory, Disk disk) {
-        this.directory = directory;
-        this.disk = disk;
-    }
 
     /** Returns the statement's result. The context's snapshot must be pinned. */
     public Plan run(Statement statement, QueryContext context) {
@@ -72,9 +64,7 @@ public final class BackupCommands {
     }
 
     private static BackupManifest save(Database database, BackupFiles files, QueryContext context) throws IOException {
-        List<Table> tables = context.catalog().tablesEvenIfDetached().stream()
-                .filter(table -> database.name().equals(table.name().database()))
-                .toList();
+        List<Table> tables = context.catalog().tablesEvenIfDetached(database.name());
         List<BackupManifest.SavedTable> saved = tables.stream()
                 .map(table -> BackupManifest.SavedTable.of(table, context))
                 .toList();
@@ -83,13 +73,8 @@ public final class BackupCommands {
             context.job().requireNotCancelled();
             files.add(part, context.parts().open(part));
         }
-        return new BackupManifest(
-                database.name(),
-                database.comment(),
-                saved,
-                new DeadLetterBackup(context)
-                        .save(database.name(), tables, files)
-                        .orElse(null));
+        Optional<Part> deadLetters = new DeadLetterBackup(context).save(database.name(), tables, files);
+        return new BackupManifest(database.name(), database.comment(), saved, deadLetters.orElse(null));
     }
 
     private Plan restore(Statement.Restore statement, QueryContext context) {

@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_TABLE;
 
 import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.DeduplicationTokens;
@@ -38,8 +39,7 @@ record BackupManifest(
     BackupManifest except(List<String> names) {
         Set<TableName> left = new HashSet<>();
         for (String name : names) {
-            Table table = tables.stream()
-                    .map(SavedTable::table)
+            Table table = definitions()
                     .filter(saved -> saved.name().table().equals(name) && !Table.isInner(saved.name()))
                     .findFirst()
                     .orElseThrow(() -> new PenstockException(
@@ -47,13 +47,14 @@ record BackupManifest(
             left.add(table.name());
             table.inner().ifPresent(left::add);
         }
-        return new BackupManifest(
-                database,
-                comment,
-                tables.stream()
-                        .filter(saved -> !left.contains(saved.table().name()))
-                        .toList(),
-                deadLetters);
+        List<SavedTable> kept = tables.stream()
+                .filter(saved -> !left.contains(saved.table().name()))
+                .toList();
+        return new BackupManifest(database, comment, kept, deadLetters);
+    }
+
+    Stream<Table> definitions() {
+        return tables.stream().map(SavedTable::table);
     }
     /**
      * A table with all that the store holds for it.

@@ -36,9 +36,7 @@ final class DatabaseRename {
     DatabaseRename(BackupManifest inventory, String to) {
         this.from = inventory.database();
         this.to = to;
-        this.tables = inventory.tables().stream()
-                .map(saved -> saved.table().name().table())
-                .collect(Collectors.toSet());
+        this.tables = inventory.definitions().map(table -> table.name().table()).collect(Collectors.toSet());
     }
 
     Definition of(Table table) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.alter.UncommittedParts;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.consume.DeadLetterReplay;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
@@ -74,7 +75,6 @@ final class DeadLetterBackup {
             UncommittedParts newFiles)
             throws IOException {
         List<NewPart> added = new ArrayList<>();
-        List<Part> replaced = new ArrayList<>();
         if (saved != null) {
             try (UncommittedParts temporary = new UncommittedParts(context)) {
                 Part copy = temporary
@@ -84,11 +84,8 @@ final class DeadLetterBackup {
                 rows = rows.without(term(isFrom(leftOut.stream()), rows));
                 rows = rows.with(Map.of("database", Constant.of(database)), term("1", rows));
                 for (Map.Entry<UUID, Table> table : tables.entrySet()) {
-                    rows = rows.with(
-                            Map.of(
-                                    "table_uuid",
-                                    term("toUUID('" + table.getValue().id() + "')", rows)),
-                            term("table_uuid = '" + table.getKey() + "'", rows));
+                    Term newId = term("toUUID('" + table.getValue().id() + "')", rows);
+                    rows = rows.with(Map.of("table_uuid", newId), term("table_uuid = '" + table.getKey() + "'", rows));
                 }
                 added.add(newFiles.add(write(rows, copy)));
             }
@@ -100,7 +97,7 @@ final class DeadLetterBackup {
                                 .map(table -> SqlQuoting.string(table.name().table()))
                                 .collect(joining(", ")),
                         isFrom(context.snapshot().tablesEverywhere()));
-        replaced.addAll(tables.isEmpty() ? List.of() : holding(leftOver));
+        List<Part> replaced = tables.isEmpty() ? List.of() : holding(leftOver);
         if (!replaced.isEmpty()) {
             PartRows rows = PartRows.of(queue, replaced, context);
             added.add(newFiles.add(write(rows.without(term(leftOver, rows)), replaced.get(0))));
@@ -121,12 +118,7 @@ final class DeadLetterBackup {
     }
 
     private List<Part> holding(String condition) {
-        return context.snapshot().parts(queue).stream()
-                .filter(part -> {
-                    PartRows rows = PartRows.of(queue, List.of(part), context);
-                    return context.hasRows(rows.only(term(condition, rows)).relation());
-                })
-                .toList();
+        return DeadLetterReplay.partsHolding(rows -> term(condition, rows), context);
     }
 
     private Term term(String expression, PartRows rows) {

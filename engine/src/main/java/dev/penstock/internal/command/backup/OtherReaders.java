@@ -3,6 +3,7 @@ package dev.penstock.internal.command.backup;
 import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -27,16 +28,7 @@ import java.util.stream.Stream;
  * in tables of their own, as other shards do, the two do not fit: going back to those positions repeats the rows that
  * these nodes have read since, and where their tables are gone, it skips the rows that they had read before.
  */
-final class OtherReaders {
-    private final Snapshot snapshot;
-    private final KafkaConfig config;
-    private final RestoreConflicts neighbours;
-
-    OtherReaders(Snapshot snapshot, KafkaConfig config, Storages storages) {
-        this.neighbours = new RestoreConflicts(snapshot, config, storages);
-        this.snapshot = snapshot;
-        this.config = config;
-    }
+record OtherReaders(Snapshot snapshot, KafkaConfig config, Storages storages) {
 
     /**
      * The names of the nodes that read the table's group now, into tables that they do not share with this one.
@@ -48,6 +40,7 @@ final class OtherReaders {
             return List.of();
         }
 
+        RestoreConflicts neighbours = new RestoreConflicts(snapshot, config, storages);
         return hostsWithOwnTargets(table, tables)
                 .filter(host ->
                         neighbours.sharingOn(host, table, positions).findAny().isPresent())

@@ -10,12 +10,12 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.command.alter.UncommittedParts;
 import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.command.define.ViewBuilder;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
-import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -33,14 +33,15 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * One RESTORE. The files are copied first, under new ids, and one commit then adds the database with all that it holds.
@@ -65,8 +66,7 @@ final class RestoreCommand {
         this.kafkaConfig = KafkaStorage.config(context);
         BackupManifest whole = files.inventory();
         this.inventory = whole.except(statement.exceptTables());
-        this.leftOut = whole.tables().stream()
-                .map(BackupManifest.SavedTable::table)
+        this.leftOut = whole.definitions()
                 .filter(table -> statement.exceptTables().contains(table.name().table()))
                 .toList();
         this.isRenamed = !statement.target().equals(statement.database());
@@ -80,10 +80,8 @@ final class RestoreCommand {
                                     SqlQuoting.name(statement.target())));
         }
         DatabaseRename renaming = new DatabaseRename(whole, statement.target());
-        inventory
-                .tables()
-                .forEach(saved -> tables.put(saved.table().id(), renewed(saved.table(), renaming.of(saved.table()))));
-        inventory.tables().forEach(saved -> nameInnerTable(saved.table()));
+        inventory.definitions().forEach(saved -> tables.put(saved.id(), renewed(saved, renaming.of(saved))));
+        inventory.definitions().forEach(this::nameInnerTable);
     }
 
     /** The value of {@code {uuid}} is the same on every replica that restores the backup under one name. */
@@ -112,14 +110,10 @@ final class RestoreCommand {
 
     /** Whether it is a view into another database or into a topic, where its original still writes. */
     private boolean wouldWriteTwice(Table saved) {
+        Predicate<TableName> isTopic = target ->
+                context.catalog().find(target).filter(KafkaTable::isKafka).isPresent();
         return isRenamed
-                && saved.target()
-                        .filter(target -> isElsewhere(target)
-                                || context.catalog()
-                                        .find(target)
-                                        .filter(KafkaTable::isKafka)
-                                        .isPresent())
-                        .isPresent()
+                && saved.target().filter(isTopic.or(this::isElsewhere)).isPresent()
                 && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
     }
 
@@ -128,8 +122,8 @@ final class RestoreCommand {
     }
 
     private void nameInnerTable(Table view) {
-        inventory.tables().stream()
-                .map(BackupManifest.SavedTable::table)
+        inventory
+                .definitions()
                 .filter(table -> view.inner().equals(Optional.of(table.name())))
                 .forEach(inner -> tables.put(
                         inner.id(),
@@ -148,11 +142,11 @@ final class RestoreCommand {
                 newFiles.commit(this::addTo);
                 return;
             }
-            List<Consumer<Transaction>> entries = new ArrayList<>();
+            Map<StoreKey<Part>, Part> parts = new LinkedHashMap<>();
             for (BackupManifest.SavedTable saved : inventory.tables()) {
-                copy(saved, newFiles, entries);
+                copy(saved, newFiles, parts);
             }
-            commitWithLetters(newFiles, transaction -> entries.forEach(entry -> entry.accept(transaction)));
+            commitWithLetters(newFiles, transaction -> parts.forEach(transaction::put));
         } catch (PenstockException e) {
             tables.values().forEach(table -> context.parts().deleteTable(table.id()));
             throw e;
@@ -160,25 +154,20 @@ final class RestoreCommand {
     }
 
     /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
-    private void copy(BackupManifest.SavedTable saved, UncommittedParts newFiles, List<Consumer<Transaction>> entries)
+    private void copy(BackupManifest.SavedTable saved, UncommittedParts newFiles, Map<StoreKey<Part>, Part> parts)
             throws IOException {
         UUID table = restored(saved.table()).id();
         for (Part part : saved.allParts().toList()) {
             context.job().requireNotCancelled();
+            Instant created = Instant.ofEpochMilli(part.createdMillis());
             Part copy = newFiles.add(files.copy(part, table, context.parts()))
-                    .asPart(
-                            part.firstBlock(),
-                            part.lastBlock(),
-                            part.level(),
-                            Instant.ofEpochMilli(part.createdMillis()))
+                    .asPart(part.firstBlock(), part.lastBlock(), part.level(), created)
                     .withHolders(List.of(context.snapshot().hostId()));
             StoreKey<Part> key = saved.detachedParts().contains(part)
                     ? StoreKey.detached(table).child(copy.id())
                     : StoreKey.of(copy);
-            entries.add(transaction -> transaction.put(key, copy));
+            parts.put(key, copy);
         }
-        entries.add(transaction -> saved.tokens()
-                .forEach((name, page) -> transaction.put(StoreKey.tokens(table).child(name), page)));
     }
 
     private void commitWithLetters(UncommittedParts newFiles, Consumer<Transaction> parts) throws IOException {
@@ -207,13 +196,12 @@ final class RestoreCommand {
         RestoreConflicts neighbours = new RestoreConflicts(snapshot, kafkaConfig, context.storages());
         OtherReaders readers = new OtherReaders(snapshot, kafkaConfig, context.storages());
         for (BackupManifest.SavedTable saved : inventory.tables()) {
-            Table table = restored(saved.table());
-            table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
-            readers.requireNone(
-                    new Placements(snapshot, context.storages()).located(table, snapshot.host()),
-                    saved,
-                    List.copyOf(tables.values()));
+            readers.requireNone(neighbours.located(apart(saved, neighbours)), saved, List.copyOf(tables.values()));
         }
+    }
+
+    private Table apart(BackupManifest.SavedTable saved, RestoreConflicts neighbours) {
+        return isRenamed ? neighbours.apart(restored(saved.table()), saved.positions()) : restored(saved.table());
     }
 
     /** For each Kafka table that needs a secret before it can be used, what that is and how to give it. */
@@ -232,10 +220,9 @@ final class RestoreCommand {
                     "Table " + table.name() + " already exists. Drop it, or restore AS another database");
         }
         RestoreConflicts neighbours = new RestoreConflicts(snapshot, kafkaConfig, context.storages());
-        table = isRenamed ? neighbours.apart(table, saved.positions()) : table;
+        table = apart(saved, neighbours);
         if (!statement.structureOnly()) {
-            neighbours.requireAlone(
-                    new Placements(snapshot, context.storages()).located(table, snapshot.host()), saved.positions());
+            neighbours.requireAlone(neighbours.located(table), saved.positions());
         }
         KeeperPlacement given = table.placement();
         table = new Placements(snapshot, context.storages()).place(table, Optional.of(given.uuid()), Optional.empty());
@@ -247,9 +234,7 @@ final class RestoreCommand {
         Snapshot before = transaction.snapshot();
         requireWholeGroups(before);
         if (before.catalog().databaseEvenIfDetached(statement.target()).isEmpty()) {
-            Database database =
-                    new Database(UUID.randomUUID(), before.hostId(), statement.target(), inventory.comment(), false);
-            transaction.put(StoreKey.of(database), database);
+            transaction.createDatabase(statement.target(), inventory.comment(), false);
         }
         for (BackupManifest.SavedTable saved : inventory.tables()) {
             Table table = placed(saved, before);
@@ -269,6 +254,9 @@ final class RestoreCommand {
             transaction.put(StoreKey.lastBlock(table.id()), saved.lastBlock());
         }
 
+        saved.tokens()
+                .forEach((name, page) ->
+                        transaction.put(StoreKey.tokens(table.id()).child(name), page));
         saved.rows()
                 .forEach((key, row) ->
                         transaction.put(StoreKey.rows(table.placement().path()).child(key), row));

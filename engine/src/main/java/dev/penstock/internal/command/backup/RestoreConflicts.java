@@ -5,7 +5,9 @@ import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -27,20 +29,14 @@ import java.util.stream.Stream;
  * Keeps restored tables from taking over what living ones use: the rows under a path, and a group's positions. A copy
  * beside its original gets a path and a group of its own.
  */
-final class RestoreConflicts {
-    private final Snapshot snapshot;
-    private final KafkaConfig config;
-    private final Placements placements;
-
-    RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages) {
-        this.placements = new Placements(snapshot, storages);
-        this.snapshot = snapshot;
-        this.config = config;
+record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages) {
+    Table located(Table table) {
+        return new Placements(snapshot, storages).located(table, snapshot.host());
     }
 
     /** With its database's name after the path and the group, if a table of another database has either. */
     Table apart(Table given, List<SavedPosition> positions) {
-        Table table = placements.located(given, snapshot.host());
+        Table table = located(given);
         String database = table.name().requireDatabase();
         if (sharing(table, positions)
                 .allMatch(other -> database.equals(other.name().database()))) {
@@ -58,7 +54,7 @@ final class RestoreConflicts {
             if (!path.isEmpty()) {
                 settings.put("kafka_keeper_path", literal(path + suffix));
             }
-            engine = KafkaTable.withNamedSettings(engine);
+            engine = KafkaSettings.withNamedSettings(engine);
             engine = engine.withSettings(engine.settings().then(new SettingsClause(settings)));
         } else {
             List<Expression> arguments = new ArrayList<>(engine.arguments());
@@ -90,7 +86,7 @@ final class RestoreConflicts {
         Optional<KafkaTable> kafka =
                 Optional.of(table).filter(KafkaTable::isKafka).map(own -> KafkaTable.of(own, snapshot, config));
         Snapshot theirs = snapshot.as(host.id());
-        return theirs.catalog().tablesEvenIfDetached().stream()
+        return snapshot.tablesOf(host).stream()
                 .filter(other -> table.sharesPathWith(other)
                         || (kafka.isPresent()
                                 && KafkaTable.isKafka(other)
@@ -99,11 +95,9 @@ final class RestoreConflicts {
 
     /** A table may rest on a collection that only its own node's config has. Then its name is all there is to go by. */
     private boolean competes(KafkaTable own, List<SavedPosition> positions, Table other, Snapshot theirs) {
-        try {
-            return competes(own, positions, KafkaTable.of(other, theirs, config));
-        } catch (PenstockException e) {
-            return other.name().equals(own.table().name());
-        }
+        return KafkaTable.find(other, theirs, config)
+                .map(kafka -> competes(own, positions, kafka))
+                .orElse(other.name().equals(own.table().name()));
     }
 
     static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {

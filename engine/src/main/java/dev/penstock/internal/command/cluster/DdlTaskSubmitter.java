@@ -16,6 +16,7 @@ import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.Host;
@@ -35,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 public final class DdlTaskSubmitter {
     private static final Duration PAUSE = Duration.ofMillis(2);
 
-    /** A row for each node. */
-    public record Report(List<Field> fields, Block rows) {}
-
     private final QueryContext context;
 
     private final String mode;
@@ -52,6 +50,7 @@ public final class DdlTaskSubmitter {
         Macros.requireCluster(context.snapshot().host().profile(), cluster);
         UUID id = UUID.randomUUID();
         Caller caller = context.caller();
+        long millis = context.now().toEpochMilli();
         // A KILL cancels the job and then looks for its task, so it either prevents this commit or finds the task.
         context.job().belongsTo(id);
         Committer.require(context.transactions().commit(transaction -> {
@@ -69,18 +68,15 @@ public final class DdlTaskSubmitter {
                                     .toList(),
                             Map.of(),
                             Set.of(),
-                            context.now().toEpochMilli(),
-                            new DdlTask.Origin(
-                                    caller.user().name(),
-                                    caller.queryId(),
-                                    context.now().toEpochMilli()),
+                            millis,
+                            new DdlTask.Origin(caller.user().name(), caller.queryId(), millis),
                             false));
         }));
         return StoreKey.TASKS.child(id);
     }
 
-    /** Nothing where the settings ask for no rows. */
-    public Optional<Report> await(StoreKey<DdlTask> key) {
+    /** A row for each node, or nothing where the settings ask for no rows. */
+    public Optional<Plan> await(StoreKey<DdlTask> key) {
         long seconds = context.settings().get(QuerySettings.TASK_TIMEOUT);
         if (seconds == 0) {
             return Optional.empty();
@@ -139,7 +135,7 @@ public final class DdlTaskSubmitter {
         return mode.equals("never_throw") || mode.startsWith("null_status");
     }
 
-    private Report report(DdlTask task) {
+    private Plan report(DdlTask task) {
         List<Field> fields = List.of(
                 new Field("host", SimpleType.STRING),
                 new Field("port", Parser.type("UInt16")),
@@ -158,17 +154,12 @@ public final class DdlTaskSubmitter {
                 rows.add(Arrays.<@Nullable Object>asList(
                         Bytes.of(host.profile().hostName()),
                         (long) host.profile().httpPort(),
-                        result == null
-                                ? null
-                                : Long.valueOf(
-                                        result.code() == null
-                                                ? 0
-                                                : result.code().number()),
+                        result == null ? null : result.status(),
                         result == null ? null : Bytes.of(result.error()),
                         remaining,
                         0L));
             }
         }
-        return new Report(fields, Block.ofRows(fields, rows));
+        return Plan.scanning(fields, Block.ofRows(fields, rows));
     }
 }

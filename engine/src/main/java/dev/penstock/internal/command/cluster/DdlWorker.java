@@ -23,10 +23,12 @@ import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.table.query.DdlTaskContext;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FailureKind;
 import dev.penstock.spi.Host;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -50,6 +52,7 @@ public final class DdlWorker {
     private static final String KILLED = "The statement was cancelled by KILL";
 
     private final QueryEnvironment environment;
+    private final Transactions transactions;
     private final BiConsumer<Statement, QueryContext> commands;
 
     /** For each node that is down, the task that only it can run. */
@@ -62,6 +65,7 @@ public final class DdlWorker {
 
     public DdlWorker(QueryEnvironment environment, BiConsumer<Statement, QueryContext> commands) {
         this.environment = environment;
+        this.transactions = environment.transactions();
         this.commands = commands;
     }
 
@@ -72,8 +76,8 @@ public final class DdlWorker {
 
     /** Cancels the work on killed tasks, and reports those that wait for their turn as cancelled. */
     public void endKilled() {
-        Snapshot snapshot = environment.transactions().latest();
-        for (DdlTask task : snapshot.below(StoreKey.TASKS).values()) {
+        Snapshot snapshot = transactions.latest();
+        for (DdlTask task : snapshot.tasks()) {
             if (!task.killed()) {
                 continue;
             }
@@ -82,8 +86,7 @@ public final class DdlWorker {
                 job.cancel(QUERY_WAS_CANCELLED, KILLED);
             } else {
                 snapshot.hosts().stream()
-                        .filter(host -> task.awaits(host.id())
-                                && (isOwn(host) || !environment.transactions().isLive(host)))
+                        .filter(host -> task.awaits(host.id()) && (isOwn(host) || !transactions.isLive(host)))
                         .forEach(host -> recordKilled(task, host));
             }
         }
@@ -91,32 +94,25 @@ public final class DdlWorker {
 
     /** What one replica has done to a shared table is done for all of them, however late the KILL came. */
     private boolean recordKilled(DdlTask task, Host host) {
-        QueryContext context = environment.context(
-                environment.transactions().latest().as(host.id()), task.database(), QuerySettings.defaults());
-        boolean done = SharedTableRules.table(new DdlTaskStatement(task).parse(), context)
-                .map(context.storages()::storageId)
-                .filter(task.tables()::contains)
-                .isPresent();
+        boolean done = SharedTableRules.isDone(new DdlTaskStatement(task).parse(), task, contextOf(host, task));
         return record(
                 task, List.of(host), done ? DdlTask.Result.SUCCESS : new DdlTask.Result(QUERY_WAS_CANCELLED, KILLED));
     }
 
+    private QueryContext contextOf(Host host, DdlTask task) {
+        return environment.context(transactions.latest().as(host.id()), task.database(), QuerySettings.defaults());
+    }
+
     public void runDue() {
-        Snapshot snapshot = environment.transactions().latest();
-        if (snapshot.below(StoreKey.TASKS).isEmpty()
-                || !environment.transactions().outage().isZero()) {
+        Snapshot snapshot = transactions.latest();
+        if (snapshot.tasks().isEmpty() || !transactions.outage().isZero()) {
             return;
         }
         List<Host> hosts = snapshot.hosts();
-        boolean standsIn = hosts.stream()
-                .filter(environment.transactions()::isLive)
-                .limit(1)
-                .anyMatch(snapshot.host()::equals);
+        boolean standsIn = hosts.stream().filter(transactions::isLive).limit(1).anyMatch(snapshot.host()::equals);
         for (Host host : hosts) {
-            boolean due = host.id().equals(snapshot.hostId())
-                    || (standsIn
-                            && host.furnished()
-                            && !environment.transactions().isLive(host));
+            boolean due =
+                    host.id().equals(snapshot.hostId()) || (standsIn && host.furnished() && !transactions.isLive(host));
             while (due && !stopped) {
                 due = next(host).map(task -> run(task, host)).orElse(false);
             }
@@ -127,7 +123,7 @@ public final class DdlWorker {
     }
 
     private Optional<DdlTask> next(Host host) {
-        return environment.transactions().latest().below(StoreKey.TASKS).values().stream()
+        return transactions.latest().tasks().stream()
                 .filter(task -> task.awaits(host.id()))
                 .min(Comparator.comparingLong(DdlTask::number))
                 .filter(task -> !task.id().equals(leftToHosts.get(host.id())));
@@ -140,11 +136,8 @@ public final class DdlWorker {
                 return attemptAsJob(task, host);
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
                 ErrorCode code = e instanceof PenstockException known ? known.errorCode() : LOGICAL_ERROR;
-                Optional<DdlTask> killed = environment
-                        .transactions()
-                        .known()
-                        .get(StoreKey.of(task))
-                        .filter(DdlTask::killed);
+                Optional<DdlTask> killed =
+                        transactions.known().get(StoreKey.of(task)).filter(DdlTask::killed);
                 if (killed.isPresent() && !stopped) {
                     return recordKilled(killed.get(), host);
                 }
@@ -155,26 +148,15 @@ public final class DdlWorker {
                     leftToHosts.put(host.id(), task.id());
                     return false;
                 }
-                environment.transactions().settle();
+                transactions.settle();
                 // Another replica may have run it meanwhile, which is then why it failed here.
-                boolean overtaken = !environment
-                        .transactions()
-                        .latest()
-                        .get(StoreKey.of(task))
-                        .map(DdlTask::tables)
-                        .orElse(task.tables())
-                        .equals(task.tables());
-                if (overtaken) {
+                if (!latest(task).orElse(task).tables().equals(task.tables())) {
                     return true;
                 }
                 if (FailureKind.of(e) != FailureKind.TRANSIENT || attempt == MAXIMUM_ATTEMPTS) {
                     LOG.debug("A statement failed ON CLUSTER", e);
-                    return record(
-                            task,
-                            failing(task, host),
-                            new DdlTask.Result(
-                                    code,
-                                    e instanceof PenstockException failure ? failure.getMessage() : e.toString()));
+                    String error = e instanceof PenstockException failure ? failure.getMessage() : e.toString();
+                    return record(task, failing(task, host), new DdlTask.Result(code, error));
                 }
             }
         }
@@ -182,12 +164,14 @@ public final class DdlWorker {
 
     /** A failure on a shared table is one for all its replicas. Otherwise the next might do what the client was told had failed. */
     private List<Host> failing(DdlTask task, Host host) {
-        Snapshot snapshot = environment.transactions().latest().as(host.id());
-        return SharedTableRules.table(
-                        new DdlTaskStatement(task).parse(),
-                        environment.context(snapshot, task.database(), QuerySettings.defaults()))
-                .map(table -> snapshot.hosts(table.id()))
+        QueryContext context = contextOf(host, task);
+        return SharedTableRules.table(new DdlTaskStatement(task).parse(), context)
+                .map(table -> context.snapshot().hosts(table.id()))
                 .orElse(List.of(host));
+    }
+
+    private Optional<DdlTask> latest(DdlTask task) {
+        return transactions.latest().get(StoreKey.of(task));
     }
 
     private boolean attemptAsJob(DdlTask task, Host host) {
@@ -207,15 +191,12 @@ public final class DdlWorker {
                 .serving(job)
                 .on(new DdlTaskContext(
                         task.id(), host.id(), transaction -> conclude(task, statement, host, job, transaction)));
-        try (Snapshots.Pin pin = environment.transactions().pin()) {
+        try (Snapshots.Pin pin = transactions.pin()) {
             QueryContext context = ddlTask.context(pin.snapshot(), task.database(), given);
             DdlTask current = pin.snapshot().get(StoreKey.of(task)).orElse(task);
             requireNotKilled(current);
             Optional<Table> shared = SharedTableRules.table(statement, context);
-            if (!current.awaits(host.id())
-                    || shared.filter(table ->
-                                    current.tables().contains(context.storages().storageId(table)))
-                            .isPresent()) {
+            if (!current.awaits(host.id()) || SharedTableRules.isDone(statement, current, context)) {
                 return record(task, List.of(host), DdlTask.Result.SUCCESS);
             }
             if (shared.filter(table -> isForAnother(table, current, host)).isPresent()
@@ -238,12 +219,7 @@ public final class DdlWorker {
                 return false;
             }
             // Some statements make no commit of their own, and for a node that is down those have nothing to do.
-            if (environment
-                    .transactions()
-                    .latest()
-                    .get(StoreKey.of(task))
-                    .filter(later -> later.awaits(host.id()))
-                    .isPresent()) {
+            if (latest(task).filter(later -> later.awaits(host.id())).isPresent()) {
                 Committer.require(ddlTask.transactions().commit(transaction -> {}));
             }
             return true;
@@ -252,9 +228,9 @@ public final class DdlWorker {
 
     /** A CREATE must not join a table, and its old rows, that some node has yet to drop. */
     private boolean mayStillBeDropped(Table table, DdlTask task) {
-        Snapshot snapshot = environment.transactions().latest();
+        Snapshot snapshot = transactions.latest();
         return !task.tables().contains(table.id())
-                && snapshot.below(StoreKey.TASKS).values().stream()
+                && snapshot.tasks().stream()
                         .filter(earlier -> earlier.number() < task.number())
                         .anyMatch(earlier -> snapshot.hosts(table.id()).stream()
                                 .map(Host::id)
@@ -262,14 +238,13 @@ public final class DdlWorker {
     }
 
     private boolean isOwn(Host host) {
-        return host.id().equals(environment.transactions().latest().hostId());
+        return host.id().equals(transactions.latest().hostId());
     }
 
     /** The replicas of a table take their turns in order, so that the work is not done several times in vain. */
     private boolean isForAnother(Table table, DdlTask task, Host host) {
-        return environment.transactions().latest().hosts(table.id()).stream()
-                .filter(replica ->
-                        task.awaits(replica.id()) && environment.transactions().isLive(replica))
+        return transactions.latest().hosts(table.id()).stream()
+                .filter(replica -> task.awaits(replica.id()) && transactions.isLive(replica))
                 .limit(1)
                 .anyMatch(first -> !first.id().equals(host.id()));
     }
@@ -284,8 +259,7 @@ public final class DdlWorker {
         transaction.snapshot().get(StoreKey.of(task)).ifPresent(DdlWorker::requireNotKilled);
         // A new node is copying a peer's definitions, which must stand still meanwhile.
         if (transaction.snapshot().hosts().stream()
-                .anyMatch(other ->
-                        !other.furnished() && environment.transactions().isLive(other))) {
+                .anyMatch(other -> !other.furnished() && transactions.isLive(other))) {
             transaction.postpone();
         }
         DdlTask current = transaction
@@ -296,54 +270,43 @@ public final class DdlWorker {
         QueryContext context = environment
                 .serving(job)
                 .context(transaction.snapshot(), task.database(), new DdlTaskStatement(task).settings());
-        if (SharedTableRules.table(statement, context)
-                .map(context.storages()::storageId)
-                .filter(current.tables()::contains)
-                .isPresent()) {
+        if (SharedTableRules.isDone(statement, current, context)) {
             throw Committer.changedMeanwhile();
         }
         Optional<UUID> done = SharedTableRules.table(statement, context)
                 .or(() -> SharedTableRules.created(statement, context))
                 .map(context.storages()::storageId);
-        transaction.put(
-                StoreKey.of(task),
-                current.with(
-                        host.id(),
-                        DdlTask.Result.SUCCESS,
-                        done,
-                        environment.clock().instant()));
+        Instant now = environment.clock().instant();
+        transaction.put(StoreKey.of(task), current.with(host.id(), DdlTask.Result.SUCCESS, done, now));
         done.ifPresent(inner -> PopulatedView.of(statement, task, context)
                 .ifPresent(view -> view.createOnReplicas(inner, transaction)));
     }
 
     private boolean record(DdlTask task, List<Host> hosts, DdlTask.Result result) {
-        Committer.require(environment
-                .transactions()
-                .commit(transaction -> hosts.forEach(host -> transaction
+        StoreKey<DdlTask> key = StoreKey.of(task);
+        Committer.require(transactions.commit(transaction -> {
+            Instant now = environment.clock().instant();
+            for (Host host : hosts) {
+                transaction
                         .snapshot()
-                        .get(StoreKey.of(task))
+                        .get(key)
                         .filter(current -> current.awaits(host.id())
                                 && (result.code() == null || current.tables().equals(task.tables())))
-                        .ifPresent(current -> transaction.put(
-                                StoreKey.of(task),
-                                current.with(
-                                        host.id(),
-                                        result,
-                                        Optional.empty(),
-                                        environment.clock().instant()))))));
+                        .ifPresent(current ->
+                                transaction.put(key, current.with(host.id(), result, Optional.empty(), now)));
+            }
+        }));
         return true;
     }
 
     private void forgetOldTasks() {
         long limit = environment.clock().instant().minus(KEPT_FOR).toEpochMilli();
-        List<DdlTask> old = environment.transactions().latest().below(StoreKey.TASKS).values().stream()
+        List<DdlTask> old = transactions.latest().tasks().stream()
                 .filter(task -> task.isFinished() && task.changedMillis() < limit)
                 .limit(1000)
                 .toList();
         if (!old.isEmpty()) {
-            environment
-                    .transactions()
-                    .commit(transaction -> old.forEach(task -> transaction.remove(StoreKey.of(task))));
+            transactions.commit(transaction -> old.forEach(task -> transaction.remove(StoreKey.of(task))));
         }
     }
 }

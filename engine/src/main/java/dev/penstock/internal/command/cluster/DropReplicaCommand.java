@@ -28,15 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** SYSTEM DROP REPLICA: takes a node that is down out of some tables, or out of the cluster with all that only it has. */
-public final class DropReplicaCommand {
-    private final DropReplica statement;
-    private final QueryContext context;
-
-    public DropReplicaCommand(DropReplica statement, QueryContext context) {
-        this.statement = statement;
-        this.context = context;
-    }
-
+public record DropReplicaCommand(DropReplica statement, QueryContext context) {
     public void run() {
         Snapshot snapshot = context.snapshot();
         if (statement.table() == null && statement.database() == null && statement.path() == null) {
@@ -84,17 +76,15 @@ public final class DropReplicaCommand {
 
     private void removeHost(Host host) {
         requireDown(host);
-        context.snapshot().as(host.id()).catalog().tablesEvenIfDetached().forEach(table -> remove(table, host));
+        context.snapshot().tablesOf(host).forEach(table -> remove(table, host));
         commitAs(host, transaction -> {
             Snapshot snapshot = transaction.snapshot();
-            snapshot.catalog()
-                    .tablesEvenIfDetached()
-                    .forEach(table -> context.storages().drop(table, transaction));
+            snapshot.tablesOf(host).forEach(table -> context.storages().drop(table, transaction));
             snapshot.below(StoreKey.DATABASES).values().stream()
                     .filter(database -> database.host().equals(host.id()))
                     .forEach(database -> transaction.remove(StoreKey.of(database)));
             snapshot.collections().values().forEach(collection -> transaction.remove(StoreKey.of(collection)));
-            snapshot.below(StoreKey.TASKS).values().stream()
+            snapshot.tasks().stream()
                     .filter(task -> task.awaits(host.id()))
                     .forEach(task -> transaction.put(
                             StoreKey.of(task),

@@ -32,30 +32,17 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Starts a node. It checks that the store, the directory and the node's name belong together before it changes anything. */
-public final class NodeStartup {
-    private final NodeLiveness presence;
-    private final MetaStore store;
-    private final DataDirectory directory;
-    private final Host.Profile profile;
-
-    public NodeStartup(MetaStore store, NodeLiveness presence, DataDirectory directory, Host.Profile profile) {
-        this.store = store;
-        this.presence = presence;
-        this.directory = directory;
-        this.profile = profile;
-    }
-
+public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory directory, Host.Profile profile) {
     public Committer join(InstantSource clock, int journalLength) {
         store.catchUp();
         Optional<StoreHead> head = CommitLog.head(store);
-        directory.requireStore(
-                head.map(StoreHead::store), head.map(StoreHead::commit).orElse(0L));
+        directory.requireStore(head);
         if (head.isEmpty()) {
             initialize();
         }
         head.ifPresent(new StagedCommits(store)::apply);
         findSelf();
-        presence.register(profile.name(), holder());
+        liveness.register(profile.name(), holder());
         // Only now can no other process be registering under this name.
         UUID id = findSelf().orElseGet(UUID::randomUUID);
         Committer committer = new Committer(store, id, clock, journalLength);
@@ -83,9 +70,7 @@ public final class NodeStartup {
     }
 
     private Optional<UUID> findSelf() {
-        List<Host> hosts = store.list(StoreKey.HOSTS.path()).stream()
-                .map(entry -> EntryCodec.decode(entry, Host.class))
-                .toList();
+        List<Host> hosts = EntryCodec.list(store, StoreKey.HOSTS).toList();
         hosts.forEach(this::requireSameCluster);
         Optional<UUID> named = hosts.stream()
                 .filter(host -> profile.isLone() || host.name().equals(profile.name()))
@@ -144,8 +129,7 @@ public final class NodeStartup {
         transaction.put(StoreKey.of(host), host);
         removeUnfinishedWork(transaction);
         if (earlier.isEmpty()) {
-            Database first = new Database(UUID.randomUUID(), host.id(), Database.DEFAULT, "", false);
-            transaction.put(StoreKey.of(first), first);
+            transaction.createDatabase(Database.DEFAULT, "", false);
         }
     }
 

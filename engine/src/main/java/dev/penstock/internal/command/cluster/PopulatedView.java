@@ -49,8 +49,7 @@ record PopulatedView(Create create, TableName source, DdlTask task, QueryContext
     }
 
     private boolean hasEarlierTask(Host host, Snapshot snapshot) {
-        return snapshot.below(StoreKey.TASKS).values().stream()
-                .anyMatch(other -> other.number() < task.number() && other.awaits(host.id()));
+        return snapshot.tasks().stream().anyMatch(other -> other.number() < task.number() && other.awaits(host.id()));
     }
 
     /** The transaction has already created the view, with this inner table, on one node. */

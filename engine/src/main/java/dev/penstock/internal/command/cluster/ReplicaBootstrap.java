@@ -2,6 +2,7 @@ package dev.penstock.internal.command.cluster;
 
 import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -39,7 +40,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
                     .filter(theirs -> !snapshot.collections().containsKey(theirs.name()))
                     .map(theirs -> theirs.copyFor(snapshot.hostId()))
                     .forEach(own -> commit(transaction -> transaction.put(StoreKey.of(own), own)));
-            snapshot.as(model.id()).catalog().tablesEvenIfDetached().stream()
+            snapshot.tablesOf(model).stream()
                     .filter(table -> !Table.isInner(table.name()))
                     .filter(table ->
                             table.placement().onCluster() || (table.isReplicated() && isOfShard(model, snapshot)))
@@ -67,7 +68,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
 
     /** A peer of the same shard if there is one, and of those the one that is furthest with its tasks. */
     private Optional<Host> model(Snapshot snapshot) {
-        Collection<DdlTask> tasks = snapshot.below(StoreKey.TASKS).values();
+        Collection<DdlTask> tasks = snapshot.tasks();
         return snapshot.hosts().stream()
                 .filter(Host::furnished)
                 .min(Comparator.comparing((Host host) -> !isOfShard(host, snapshot))
@@ -79,7 +80,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
     /** What it has copied is as far as the model has got, so it has the same tasks before it. */
     private static void takeOverTasks(Host model, Transaction transaction) {
         UUID own = transaction.snapshot().hostId();
-        transaction.snapshot().below(StoreKey.TASKS).values().stream()
+        transaction.snapshot().tasks().stream()
                 .filter(task -> task.awaits(own) != task.awaits(model.id()))
                 .forEach(task -> transaction.put(StoreKey.of(task), task.withHostToggled(own)));
     }
@@ -93,9 +94,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
         for (Database theirs : snapshot.below(StoreKey.DATABASES).values()) {
             if (theirs.host().equals(model.id())
                     && snapshot.catalog().databaseEvenIfDetached(theirs.name()).isEmpty()) {
-                Database own = new Database(
-                        UUID.randomUUID(), snapshot.hostId(), theirs.name(), theirs.comment(), theirs.detached());
-                transaction.put(StoreKey.of(own), own);
+                transaction.createDatabase(theirs.name(), theirs.comment(), theirs.detached());
             }
         }
     }
@@ -105,20 +104,19 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
         Snapshot theirs = snapshot.as(model.id());
         Placements placements = new Placements(snapshot, storages);
         Instant now = clock.instant();
-        theirs.table(id)
-                .filter(table ->
-                        snapshot.catalog().tableEvenIfDetached(table.name()).isEmpty()
-                                && snapshot.catalog()
-                                        .databaseEvenIfDetached(table.name().requireDatabase())
-                                        .isPresent())
-                .ifPresent(table -> {
-                    Table own = placements.copy(table, model, table.name(), now);
-                    transaction.put(own);
-                    table.inner()
-                            .flatMap(theirs.catalog()::tableEvenIfDetached)
-                            .ifPresent(inner -> transaction.put(
-                                    placements.copy(inner, model, own.inner().orElseThrow(), now)));
-                });
+        Catalog catalog = snapshot.catalog();
+        Table table = theirs.table(id).orElse(null);
+        if (table != null
+                && catalog.tableEvenIfDetached(table.name()).isEmpty()
+                && catalog.databaseEvenIfDetached(table.name().requireDatabase())
+                        .isPresent()) {
+            Table own = placements.copy(table, model, table.name(), now);
+            transaction.put(own);
+            table.inner()
+                    .flatMap(theirs.catalog()::tableEvenIfDetached)
+                    .ifPresent(inner -> transaction.put(
+                            placements.copy(inner, model, own.inner().orElseThrow(), now)));
+        }
     }
 
     private void commit(Consumer<Transaction> changes) {

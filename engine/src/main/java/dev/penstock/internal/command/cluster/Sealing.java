@@ -7,7 +7,6 @@ import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.EntryCodec;
-import dev.penstock.internal.meta.catalog.StoreHead;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.CommitLog;
 import dev.penstock.internal.meta.commit.StagedCommits;
@@ -56,9 +55,7 @@ public final class Sealing {
     public static MetaStore openFor(DataDirectory directory, KeeperSession session, Optional<KeeperSecret> secret) {
         MetaStore unsealed = new KeeperStore(session);
         unsealed.catchUp();
-        Optional<StoreHead> head = CommitLog.head(unsealed);
-        directory.requireStore(
-                head.map(StoreHead::store), head.map(StoreHead::commit).orElse(0L));
+        directory.requireStore(CommitLog.head(unsealed));
         return open(session, secret);
     }
 
@@ -66,15 +63,13 @@ public final class Sealing {
     public static MetaStore open(KeeperSession session, Optional<KeeperSecret> secret) {
         Sealing sealing = new Sealing(session, secret.stream());
         sealing.store.catchUp();
-        if (sealing.store
-                .read(STATE)
-                .filter(state -> state.value().equals(CHANGING))
-                .isPresent()) {
+        if (sealing.store.read(STATE).map(StoreEntry::value).equals(Optional.of(CHANGING))) {
             throw refusal("The cluster's secret is being changed. Run penstock change-secret again, to finish that");
         }
         // A root that was made without a secret is left as it is, and the node is refused when it joins.
         if (secret.isPresent()
-                && sealing.hosts().allMatch(host -> host.profile().guarded())) {
+                && EntryCodec.list(sealing.store, StoreKey.HOSTS)
+                        .allMatch(host -> host.profile().guarded())) {
             sealing.sealOnce();
         }
         return sealing.store;
@@ -144,10 +139,6 @@ public final class Sealing {
         return version + 1;
     }
 
-    private Stream<Host> hosts() {
-        return store.list(StoreKey.HOSTS.path()).stream().map(entry -> EntryCodec.decode(entry, Host.class));
-    }
-
     private void requireStopped(BooleanSupplier needless, String purpose) {
         List<String> live = new KeeperLiveness(session).awaitNone(needless);
         if (!live.isEmpty()) {
@@ -161,7 +152,7 @@ public final class Sealing {
         // The batches of a staged commit expect the versions that the entries have now.
         CommitLog.head(store).ifPresent(new StagedCommits(store)::apply);
         StoreOperation unchanged = new StoreOperation.Check(STATE, stateVersion);
-        return Stream.concat(StoreKey.ROOTS.stream().map(StoreKey::path), Stream.of(CommitLog.ROOT, StagedCommits.ROOT))
+        return Stream.concat(CommitLog.roots(), Stream.of(StagedCommits.ROOT))
                 .filter(SealedStore::covers)
                 .flatMap(root -> Lists.partition(store.list(root), ENTRIES_PER_WRITE).stream())
                 .allMatch(entries -> rewrite(entries, unchanged));

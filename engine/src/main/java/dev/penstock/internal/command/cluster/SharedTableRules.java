@@ -40,6 +40,14 @@ final class SharedTableRules {
                         || context.storages().rowEntries(table).isPresent());
     }
 
+    /** Whether some node has already run the task on the table that they share. */
+    static boolean isDone(Statement statement, DdlTask task, QueryContext context) {
+        return table(statement, context)
+                .map(context.storages()::storageId)
+                .filter(task.tables()::contains)
+                .isPresent();
+    }
+
     /** The replicated table that a CREATE has made or joined. */
     static Optional<Table> created(Statement statement, QueryContext context) {
         return statement instanceof Create create

@@ -7,6 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.command.define.Placements;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.EntryCodec;
+import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.NamedCollection;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreHead;
@@ -33,22 +34,12 @@ import java.util.stream.Stream;
  * Moves a lone node's store into an empty one. The head goes last and the old store is retired before it, so at no moment
  * can a node start from both, or from half of one. If it is cut short, it is run again.
  */
-public final class StoreMigration {
+public record StoreMigration(DataDirectory directory, MetaStore target, Storages storages) {
     /** Holds the id of the store that is being copied. */
     static final String UNFINISHED = "/migration";
 
     private static final int BATCH_BYTES = 300_000;
     private static final int ENTRY_OVERHEAD_BYTES = 200;
-
-    private final DataDirectory directory;
-    private final MetaStore target;
-    private final Storages storages;
-
-    public StoreMigration(DataDirectory directory, MetaStore target, Storages storages) {
-        this.storages = storages;
-        this.directory = directory;
-        this.target = target;
-    }
 
     /** The node becomes the first replica of the cluster that the profile names. */
     public void run(Host.Profile profile) {
@@ -59,9 +50,7 @@ public final class StoreMigration {
         StoreHead head;
         try (MetaStore source = new SqliteMetaStore(retired ? directory.movedStoreFile() : directory.storeFile())) {
             Optional<StoreHead> found = CommitLog.head(source);
-            directory.requireStore(
-                    found.map(StoreHead::store),
-                    retired ? Long.MAX_VALUE : found.map(StoreHead::commit).orElse(0L));
+            directory.requireStore(retired ? found.map(old -> new StoreHead(old.store(), Long.MAX_VALUE)) : found);
             head = found.orElseThrow(() -> refusal("The store in " + directory.root() + " is empty"));
             target.catchUp();
             boolean begun = target.read(UNFINISHED)
@@ -85,7 +74,8 @@ public final class StoreMigration {
 
     private void copy(List<StoreEntry> entries, StoreHead head, boolean begun) {
         if (begun) {
-            inBatches(roots().flatMap(root -> target.list(root).stream())
+            inBatches(CommitLog.roots()
+                    .flatMap(root -> target.list(root).stream())
                     .map(entry -> new StoreOperation.Delete(entry.path(), entry.version())));
         } else if (CommitLog.head(target).isPresent() || target.read(UNFINISHED).isPresent()) {
             throw refusal("This root of ZooKeeper is in use. Give --keeper an empty one");
@@ -99,20 +89,14 @@ public final class StoreMigration {
                 .map(entry -> new StoreOperation.Put(entry.path(), StoreOperation.ABSENT, entry.value())));
     }
 
-    private static Stream<String> roots() {
-        return Stream.concat(StoreKey.ROOTS.stream().map(StoreKey::path), Stream.of(CommitLog.ROOT));
-    }
-
     private List<StoreEntry> entries(MetaStore source, Host.Profile profile) {
         Host lone = EntryCodec.decode(source.list(StoreKey.HOSTS.path()).get(0), Host.class);
         Host member = new Host(lone.id(), profile, lone.process(), lone.lowestReceipt(), true);
         Placements placements = new Placements(Snapshot.empty(lone.id()), storages);
         for (StoreEntry entry : source.list(StoreKey.TABLES.path())) {
             Table table = EntryCodec.decode(entry, TableReplicas.class).any();
-            if (!placements
-                    .located(table, lone)
-                    .placement()
-                    .equals(placements.located(table, member).placement())) {
+            KeeperPlacement before = placements.located(table, lone).placement();
+            if (!before.equals(placements.located(table, member).placement())) {
                 throw refusal("The path of %s was made for %s and its macros. Keep those, or create the table again"
                         .formatted(table.name(), lone.name()));
             }
@@ -121,19 +105,19 @@ public final class StoreMigration {
             requireNoSecrets(source);
         }
         String own = StoreKey.of(member).path();
-        return roots().flatMap(root -> source.list(root).stream())
+        return CommitLog.roots()
+                .flatMap(root -> source.list(root).stream())
                 .map(entry -> entry.path().equals(own) ? new StoreEntry(own, EntryCodec.encode(member), 0) : entry)
                 .flatMap(entry -> profile.protectsSecrets() ? Stream.of(entry) : withoutHistory(entry))
                 .toList();
     }
 
     private static void requireNoSecrets(MetaStore source) {
-        Stream<String> tables = source.list(StoreKey.TABLES.path()).stream()
-                .map(entry -> EntryCodec.decode(entry, TableReplicas.class).any())
+        Stream<String> tables = EntryCodec.list(source, StoreKey.TABLES)
+                .map(TableReplicas::any)
                 .filter(table -> SecretMasking.areIn(table.name(), table.definition()))
                 .map(table -> table.name().toString());
-        Stream<String> collections = source.list(StoreKey.COLLECTIONS.path()).stream()
-                .map(entry -> EntryCodec.decode(entry, NamedCollection.class))
+        Stream<String> collections = EntryCodec.list(source, StoreKey.COLLECTIONS)
                 .filter(collection -> SecretMasking.areIn(collection.values()))
                 .map(NamedCollection::toString);
         Stream.concat(tables, collections).findFirst().ifPresent(name -> {

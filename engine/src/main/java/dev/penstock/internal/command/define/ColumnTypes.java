@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.VisibleColumns;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.storage.ColumnUses;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
@@ -37,22 +38,14 @@ final class ColumnTypes {
             if (column.type() == null) {
                 VisibleColumns typed = new ColumnUses(
                         columns.stream().filter(each -> each.type() != null).toList());
-                columns.set(
-                        i,
-                        column.withType(Analyzer.expressions(
-                                        List.of(requireNonNull(column.computed())
-                                                .expression()),
-                                        typed,
-                                        context)
-                                .get(0)
-                                .type()));
+                Expression expression = requireNonNull(column.computed()).expression();
+                column = column.withType(Analyzer.expressions(List.of(expression), typed, context)
+                        .get(0)
+                        .type());
             }
-            requireStorable(columns.get(i).field().type(), column.name());
-            columns.set(
-                    i,
-                    columns.get(i)
-                            .withCodecs(ColumnCodecs.canonical(
-                                    column.codecs(), columns.get(i).field().type())));
+            Type type = column.field().type();
+            requireStorable(type, column.name());
+            columns.set(i, column.withCodecs(ColumnCodecs.canonical(column.codecs(), type)));
         }
         return List.copyOf(columns);
     }

@@ -129,11 +129,7 @@ public final class CreateCommand {
         EngineClause engine = given.engine();
         if (engine.name().isEmpty()
                 && model.isReplicated()
-                && !ExpressionPrinter.oneLine(((TableDefinition) model.definition())
-                                .engine()
-                                .arguments()
-                                .get(0))
-                        .contains("{uuid}")) {
+                && !ExpressionPrinter.oneLine(model.engine().arguments().get(0)).contains("{uuid}")) {
             throw new PenstockException(
                     REPLICA_ALREADY_EXISTS,
                     "The new table would have the path of " + model.name() + ". Give it an ENGINE of its own");

@@ -95,9 +95,7 @@ public final class DdlCommands {
     private void createDatabase(CreateDatabase create) {
         Optional<Database> existing = context.catalog().databaseEvenIfDetached(create.name());
         if (existing.isEmpty() && !create.name().equals(Database.SYSTEM)) {
-            Database database = new Database(
-                    UUID.randomUUID(), context.snapshot().hostId(), create.name(), create.comment(), false);
-            transaction.put(StoreKey.of(database), database);
+            transaction.createDatabase(create.name(), create.comment(), false);
         } else if (!create.ifNotExists()) {
             throw exists(
                     DATABASE_ALREADY_EXISTS,
@@ -125,8 +123,7 @@ public final class DdlCommands {
             if (change.action() == Action.DETACH) {
                 transaction.put(StoreKey.of(database), database.withDetached(true));
             } else {
-                catalog.tablesEvenIfDetached().stream()
-                        .filter(table -> change.name().equals(table.name().database()))
+                catalog.tablesEvenIfDetached(change.name())
                         .forEach(table -> context.storages().drop(table, transaction));
                 transaction.remove(StoreKey.of(database));
             }

@@ -64,7 +64,7 @@ final class NamedCollectionCommand {
         } else if (existing != null) {
             put(existing);
             users().forEach(this::requireUsable);
-            users().forEach(table -> RestoredPositions.followGroup(table, context, transaction));
+            users().forEach(table -> SavedPosition.followGroup(table, context, transaction));
         } else if (!change.lenient()) {
             throw KafkaSettingSources.unknown(change.name(), context.snapshot(), config);
         }

@@ -32,17 +32,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Ties a new table to those on other nodes that have its path. */
-public final class Placements {
+public record Placements(Snapshot snapshot, Storages storages) {
     private static final List<String> DEFAULT_ARGUMENTS = List.of("/clickhouse/tables/{uuid}/{shard}", "{replica}");
-
-    private final Snapshot snapshot;
-
-    private final Storages storages;
-
-    public Placements(Snapshot snapshot, Storages storages) {
-        this.storages = storages;
-        this.snapshot = snapshot;
-    }
 
     /** The clause of a replicated table with its path and its replica's name, which no longer follow the table's name. */
     static EngineClause canonical(EngineClause clause, TableName name) {
@@ -74,8 +65,8 @@ public final class Placements {
         storages.find(table).ifPresent(storage -> storage.checkPlacement(table, snapshot, leaving));
         Optional<Table> joined = Optional.empty();
         for (Host host : table.placement().path().isEmpty() ? List.<Host>of() : snapshot.hosts()) {
-            for (Table other : onPath(table, host)) {
-                if (!leaving.equals(Optional.of(other.id()))) {
+            for (Table other : snapshot.tablesOf(host)) {
+                if (table.sharesPathWith(other) && !leaving.equals(Optional.of(other.id()))) {
                     requireCompatible(table, other, host);
                     joined = Optional.of(other).filter(Table::isReplicated);
                 }
@@ -133,12 +124,6 @@ public final class Placements {
                         && snapshot.table(other.id()).isEmpty())
                 .map(other -> other.placement().uuid())
                 .findFirst();
-    }
-
-    private List<Table> onPath(Table table, Host host) {
-        return snapshot.as(host.id()).catalog().tablesEvenIfDetached().stream()
-                .filter(table::sharesPathWith)
-                .toList();
     }
 
     /** With the path that its definition gives on a node. */

@@ -27,15 +27,7 @@ import java.util.Optional;
  * afterwards, and a statement that would leave one without a source is refused. The views of a Kafka table
  * follow it instead.
  */
-final class RenameCommand {
-    private final Transaction transaction;
-    private final QueryContext context;
-
-    RenameCommand(Transaction transaction, QueryContext context) {
-        this.transaction = transaction;
-        this.context = context;
-    }
-
+record RenameCommand(Transaction transaction, QueryContext context) {
     void apply(Rename rename) {
         for (Renaming pair : rename.pairs()) {
             Catalog catalog = transaction.snapshot().catalog();

@@ -34,13 +34,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Makes a table from its definition, refusing now whatever would fail at its first row. */
-public final class TableBuilder {
-    private final QueryContext context;
-
-    public TableBuilder(QueryContext context) {
-        this.context = context;
-    }
-
+public record TableBuilder(QueryContext context) {
     Table build(TableName name, TableDefinition given) {
         EngineClause named =
                 given.engine().name().isEmpty() ? given.engine().withName(MergeTree.DEFAULT_ENGINE) : given.engine();

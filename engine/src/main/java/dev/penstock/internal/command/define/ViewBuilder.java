@@ -34,13 +34,7 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /** Makes views from their definitions. */
-public final class ViewBuilder {
-    private final QueryContext context;
-
-    public ViewBuilder(QueryContext context) {
-        this.context = context;
-    }
-
+public record ViewBuilder(QueryContext context) {
     Table build(TableName name, PlainViewDefinition given) {
         Plan selected;
         try {
@@ -50,15 +44,11 @@ public final class ViewBuilder {
                 throw e;
             }
             // The types of its columns can depend on the values, so it has none until it is read.
-            Definition definition = new PlainViewDefinition(List.of(), qualified(given.query()), given.comment());
-            return new Table(UUID.randomUUID(), name, definition, context.now()).asRestored();
+            return view(name, new PlainViewDefinition(List.of(), qualified(given.query()), given.comment()))
+                    .asRestored();
         }
         List<ColumnDeclaration> columns = columns(given.columns(), selected);
-        Table view = new Table(
-                UUID.randomUUID(),
-                name,
-                new PlainViewDefinition(columns, qualified(given.query()), given.comment()),
-                context.now());
+        Table view = view(name, new PlainViewDefinition(columns, qualified(given.query()), given.comment()));
         // Reading it finds a column that the query lacks, and a view that would read itself once it has replaced
         // another.
         TableInput rows = context.assuming(List.of(view)).open(name, false);
@@ -73,11 +63,7 @@ public final class ViewBuilder {
         TableName target = given.target() == null
                 ? null
                 : Database.requireWritable(given.target().in(context.currentDatabase()));
-        Table view = new Table(
-                UUID.randomUUID(),
-                name,
-                new ViewDefinition(columns, target, given.engine(), query, given.comment()),
-                context.now());
+        Table view = view(name, new ViewDefinition(columns, target, given.engine(), query, given.comment()));
         List<Table> created = new ArrayList<>();
         if (given.engine() != null) {
             Table inner = new TableBuilder(context)
@@ -89,6 +75,10 @@ public final class ViewBuilder {
         created.add(view.asRestored());
         check(view, context.assuming(created));
         return created;
+    }
+
+    private Table view(TableName name, Definition definition) {
+        return new Table(UUID.randomUUID(), name, definition, context.now());
     }
 
     /** A materialized view with another query. One that has an inner table keeps its columns. */

@@ -5,9 +5,6 @@ import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
@@ -37,13 +34,9 @@ import java.util.stream.Stream;
 /** KILL QUERY and KILL MUTATION. A statement that was given ON CLUSTER is killed in the store, and so on every node. */
 record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
     private static final Duration PAUSE = Duration.ofMillis(10);
-    private static final List<Field> QUERY_FIELDS = fields("kill_status", "query_id", "user", "query");
-    private static final List<Field> MUTATION_FIELDS =
-            fields("kill_status", "database", "table", "mutation_id", "command");
-
-    private static List<Field> fields(String... names) {
-        return Stream.of(names).map(name -> new Field(name, SimpleType.STRING)).toList();
-    }
+    private static final List<String> QUERY_COLUMNS = List.of("kill_status", "query_id", "user", "query");
+    private static final List<String> MUTATION_COLUMNS =
+            List.of("kill_status", "database", "table", "mutation_id", "command");
 
     /** Returns the statement's result. */
     Plan run() {
@@ -59,9 +52,9 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
         while (kill.mode() == KillQuery.Mode.SYNC && !haveEnded(victims)) {
             context.job().pause(PAUSE);
         }
-        List<Field> fields = kill.ofMutations() ? MUTATION_FIELDS : QUERY_FIELDS;
-        return Plan.scanning(
-                fields, Block.ofRows(fields, victims.stream().map(this::row).toList()));
+        return ReadPlanner.texts(
+                kill.ofMutations() ? MUTATION_COLUMNS : QUERY_COLUMNS,
+                victims.stream().map(this::row));
     }
 
     private List<QueryJob> victims() {
@@ -129,7 +122,7 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
                 .filter(task -> !task.isFinished());
     }
 
-    private List<Bytes> row(QueryJob job) {
+    private Stream<String> row(QueryJob job) {
         String status = switch (kill.mode()) {
             case ASYNC -> "waiting";
             case SYNC -> "finished";
@@ -139,8 +132,6 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
         return job.target()
                 .filter(unused -> kill.ofMutations())
                 .map(target -> Stream.of(status, target.database(), target.table(), id, job.text()))
-                .orElseGet(() -> Stream.of(status, id, job.caller().user().name(), job.text()))
-                .map(Bytes::of)
-                .toList();
+                .orElseGet(() -> Stream.of(status, id, job.caller().user().name(), job.text()));
     }
 }

@@ -77,7 +77,7 @@ final class PopulateCommand {
     private boolean isFedByAReplica(Snapshot snapshot) {
         return snapshot.hosts(inner.id()).stream()
                 .filter(host -> !host.id().equals(snapshot.hostId()))
-                .flatMap(host -> snapshot.as(host.id()).catalog().tablesEvenIfDetached().stream())
+                .flatMap(host -> snapshot.tablesOf(host).stream())
                 .anyMatch(table -> context.storages()
                         .storageId(table)
                         .equals(context.storages().storageId(storage)));

@@ -42,6 +42,7 @@ import dev.penstock.spi.SqlQuoting;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the statements that return rows. */
@@ -117,17 +118,21 @@ final class ReadPlanner {
 
     private Plan explain(Explain statement) {
         Plan plan = Analyzer.query(statement.query(), context);
-        List<String> lines = statement.showsSyntax()
+        Stream<String> lines = statement.showsSyntax()
                 ? QueryPrinter.print(statement.query(), PrintStyle.LINES, context.currentDatabase())
                         .lines()
-                        .toList()
-                : ExplainText.of(plan);
-        List<Field> fields = List.of(new Field("explain", SimpleType.STRING));
+                : ExplainText.of(plan).stream();
+        return texts(List.of("explain"), lines.map(Stream::of));
+    }
+
+    /** A result whose columns are all strings. */
+    static Plan texts(List<String> columns, Stream<Stream<String>> rows) {
+        List<Field> fields =
+                columns.stream().map(name -> new Field(name, SimpleType.STRING)).toList();
         return Plan.scanning(
                 fields,
                 Block.ofRows(
-                        fields,
-                        lines.stream().map(line -> List.of(Bytes.of(line))).toList()));
+                        fields, rows.map(row -> row.map(Bytes::of).toList()).toList()));
     }
 
     /** Returns the name, if there is such a database. */

@@ -26,7 +26,11 @@ import java.util.function.Supplier;
 
 /** Hands an admitted statement to what runs its kind. */
 public record StatementDispatcher(
-        Commands commands, BackupCommands backups, StatementFormats formats, RunningQueries jobs, PartCopier copies) {
+        CommandRunner commands,
+        BackupCommands backups,
+        StatementFormats formats,
+        RunningQueries jobs,
+        PartCopier copier) {
     void run(
             ParsedStatement parsed,
             byte[] head,
@@ -75,7 +79,7 @@ public record StatementDispatcher(
         } else {
             commands.run(statement, context);
             if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
-                copies.awaitPeers(context.transactions().latest());
+                copier.awaitPeers(context.transactions().latest());
             }
         }
     }
@@ -83,10 +87,9 @@ public record StatementDispatcher(
     private static void runOnCluster(String cluster, byte[] statement, ResultWriter results, QueryContext context)
             throws IOException {
         DdlTaskSubmitter submission = new DdlTaskSubmitter(context);
-        Optional<DdlTaskSubmitter.Report> report = submission.await(submission.enter(cluster, statement));
+        Optional<Plan> report = submission.await(submission.enter(cluster, statement));
         if (report.isPresent()) {
-            results.writeReport(
-                    Plan.scanning(report.get().fields(), report.get().rows()));
+            results.writeReport(report.get());
         }
     }
 

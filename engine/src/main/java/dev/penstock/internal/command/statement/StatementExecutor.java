@@ -37,23 +37,12 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** Parses a request, decides whether it may run, and gives it a job and a snapshot. */
-public final class StatementExecutor {
+public record StatementExecutor(QueryEnvironment environment, StatementDispatcher dispatch, RunningQueries jobs) {
     /** How long a statement that changes something waits for the store to come back. */
     private static final Duration LONGEST_STORE_WAIT = Duration.ofSeconds(20);
 
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int LONGEST_SHOWN_BYTES = 100_000;
-
-    private final QueryEnvironment environment;
-    private final StatementDispatcher dispatch;
-
-    private final RunningQueries jobs;
-
-    public StatementExecutor(QueryEnvironment environment, StatementDispatcher dispatch, RunningQueries jobs) {
-        this.environment = environment;
-        this.dispatch = dispatch;
-        this.jobs = jobs;
-    }
 
     public void execute(Session session, StatementRequest request, Reply reply) throws IOException {
         byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The formats of a statement: those that Kafka's messages can have too, and the columnar ones, which must be closed. */
-public final class StatementFormats {
+public record StatementFormats(Path temporaryDirectory) {
     private record ArrowOutput(String name, ArrowEncoder.Purpose purpose) implements OutputFormat {
         @Override
         public String contentType() {
@@ -29,12 +29,6 @@ public final class StatementFormats {
         public Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
             return new ArrowEncoder(fields, settings, output, purpose);
         }
-    }
-
-    private final Path temporaryDirectory;
-
-    public StatementFormats(Path temporaryDirectory) {
-        this.temporaryDirectory = temporaryDirectory;
     }
 
     InputFormat input(String name, QueryJob job) {

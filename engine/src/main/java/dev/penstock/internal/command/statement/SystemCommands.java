@@ -25,14 +25,14 @@ import java.time.Instant;
 import java.util.List;
 
 /** Runs the statements that begin with SYSTEM, except those that change a definition. */
-record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copies) {
+record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
     void run(Statement statement, QueryContext context) {
         if (statement instanceof SyncKafka sync) {
             new SyncKafkaCommand(context, streams, sync.table().in(context.currentDatabase())).await(timeout(context));
         } else if (statement instanceof Statement.SeekKafka seek) {
-            streams.steer(storage(seek.table(), context), context, steering -> steering.seek(seek));
+            streams.movePositions(storage(seek.table(), context), context, command -> command.seek(seek));
         } else if (statement instanceof Statement.SkipKafka skip) {
-            streams.steer(storage(skip.table(), context), context, steering -> steering.skip(timeout(context)));
+            streams.movePositions(storage(skip.table(), context), context, command -> command.skip(timeout(context)));
         } else if (statement instanceof Statement.ReplayDeadLetters replay) {
             streams.replay(storage(replay.table(), context), context).run(replay.where());
         } else if (statement instanceof SyncReplica sync) {
@@ -68,7 +68,7 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copies) {
                     context.transactions().latest().partsEvenIfDetached(table).toList();
             try {
                 parts.forEach(context.parts()::open);
-                copies.underReplication().recordOwnCopies();
+                copier.underReplication().recordOwnCopies();
                 return;
             } catch (PenstockException e) {
                 context.transactions().settle();

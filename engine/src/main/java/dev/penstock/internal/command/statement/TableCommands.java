@@ -19,15 +19,7 @@ import dev.penstock.internal.table.query.QueryContext;
 import java.util.stream.Stream;
 
 /** Runs the statements that change definitions or stored rows, and take no data. */
-public final class TableCommands {
-    private final Merger merger;
-    private final PartCopier copies;
-
-    public TableCommands(Merger merger, PartCopier copies) {
-        this.copies = copies;
-        this.merger = merger;
-    }
-
+public record TableCommands(Merger merger, PartCopier copier) {
     static boolean covers(Statement statement) {
         return statement instanceof DdlStatement
                 || statement instanceof Alter
@@ -40,7 +32,7 @@ public final class TableCommands {
             CreateWithRows.create(create, context);
         } else if (statement instanceof DdlStatement definition) {
             if (context.transactions().ddlTask().isEmpty()) {
-                dropped(definition, context).forEach(table -> copies.handOver(table, context.snapshot()));
+                dropped(definition, context).forEach(table -> copier.handOver(table, context.snapshot()));
             }
             DdlCommands.execute(definition, context);
         } else if (statement instanceof Alter alter) {
@@ -55,9 +47,7 @@ public final class TableCommands {
     private static Stream<Table> dropped(DdlStatement statement, QueryContext context) {
         Catalog catalog = context.catalog();
         if (statement instanceof ChangeDatabase change && change.action() == Action.DROP) {
-            return catalog.tablesEvenIfDetached().stream()
-                    .filter(table -> !table.isBuiltIn()
-                            && change.name().equals(table.name().database()));
+            return catalog.tablesEvenIfDetached(change.name()).stream().filter(table -> !table.isBuiltIn());
         }
         return statement instanceof ChangeTable change && change.action() == Action.DROP
                 ? catalog.find(change.name().in(context.currentDatabase())).map(catalog::storage).stream()

@@ -47,6 +47,10 @@ final class CatalogTables {
             return parts().map(parts -> parts.stream().mapToLong(measure).sum()).orElse(null);
         }
 
+        String target(Function<TableName, String> part) {
+            return table.target().map(part).orElse("");
+        }
+
         List<String> views(Function<TableName, String> part) {
             return snapshot.catalog().views(table.name()).stream()
                     .map(Table::name)
@@ -56,6 +60,11 @@ final class CatalogTables {
     }
 
     private record ColumnRow(Table table, ColumnDeclaration column, int position) {
+        static Stream<ColumnRow> all(Table table) {
+            List<ColumnDeclaration> columns = table.columns();
+            return IntStream.range(0, columns.size()).mapToObj(i -> new ColumnRow(table, columns.get(i), i + 1));
+        }
+
         boolean isIn(Function<EngineClause, List<Expression>> key) {
             return engineOf(table).map(key).orElse(List.of()).stream().anyMatch(this::occursIn);
         }
@@ -67,7 +76,16 @@ final class CatalogTables {
         }
     }
 
-    private record PartRow(Table table, Part part) {}
+    record PartRow(Table table, Part part) {
+        static Stream<PartRow> all(Snapshot snapshot, Function<Table, List<Part>> parts) {
+            return snapshot.catalog().tables().stream()
+                    .flatMap(table -> parts.apply(table).stream().map(part -> new PartRow(table, part)));
+        }
+
+        Instant created() {
+            return Instant.ofEpochMilli(part.createdMillis());
+        }
+    }
 
     private record IndexRow(Table table, SkipIndex index) {}
 
@@ -139,15 +157,8 @@ final class CatalogTables {
                 .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
                 .column("active_parts", "Nullable(UInt64)", row -> row.total(part -> 1))
                 .text("comment", row -> row.table().definition().comment())
-                .text(
-                        "target_database",
-                        row -> row.table()
-                                .target()
-                                .map(TableName::requireDatabase)
-                                .orElse(""))
-                .text(
-                        "target_table",
-                        row -> row.table().target().map(TableName::table).orElse(""))
+                .text("target_database", row -> row.target(TableName::requireDatabase))
+                .text("target_table", row -> row.target(TableName::table))
                 .build(
                         "tables",
                         snapshot -> allTables(snapshot, systemTables).map(table -> new TableRow(table, snapshot)));
@@ -169,13 +180,7 @@ final class CatalogTables {
                 .text(
                         "compression_codec",
                         row -> DefinitionPrinter.codecs(row.column().codecs()))
-                .build(
-                        "columns",
-                        snapshot -> allTables(snapshot, systemTables)
-                                .flatMap(table -> IntStream.range(
-                                                0, table.columns().size())
-                                        .mapToObj(i -> new ColumnRow(
-                                                table, table.columns().get(i), i + 1))));
+                .build("columns", snapshot -> allTables(snapshot, systemTables).flatMap(ColumnRow::all));
     }
 
     /** Only active parts: one that a merge has replaced is in no snapshot. */
@@ -189,10 +194,7 @@ final class CatalogTables {
                 .column("rows", "UInt64", row -> row.part().rowCount())
                 .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
                 .column("data_compressed_bytes", "UInt64", row -> row.part().sizeBytes())
-                .column(
-                        "modification_time",
-                        "DateTime",
-                        row -> Instant.ofEpochMilli(row.part().createdMillis()))
+                .column("modification_time", "DateTime", PartRow::created)
                 .text("partition_id", row -> row.part().partition().id())
                 .column("min_block_number", "Int64", row -> row.part().firstBlock())
                 .column("max_block_number", "Int64", row -> row.part().lastBlock())
@@ -203,11 +205,7 @@ final class CatalogTables {
                 .text("disk_name", row -> "default")
                 .text("path", row -> files.location(row.part().file()).toString())
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
-                .build(
-                        "parts",
-                        snapshot -> snapshot.catalog().tables().stream()
-                                .flatMap(
-                                        table -> snapshot.parts(table).stream().map(part -> new PartRow(table, part))));
+                .build("parts", snapshot -> PartRow.all(snapshot, snapshot::parts));
     }
 
     private static SystemTable detachedParts() {
@@ -221,11 +219,7 @@ final class CatalogTables {
                 .text("name", row -> row.part().name())
                 .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
                 .column("reason", "Nullable(String)", row -> "")
-                .build(
-                        "detached_parts",
-                        snapshot -> snapshot.catalog().tables().stream()
-                                .flatMap(table ->
-                                        snapshot.detachedParts(table).stream().map(part -> new PartRow(table, part))));
+                .build("detached_parts", snapshot -> PartRow.all(snapshot, snapshot::detachedParts));
     }
 
     private static SystemTable indexes() {

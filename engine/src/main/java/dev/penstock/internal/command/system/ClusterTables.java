@@ -3,6 +3,7 @@ package dev.penstock.internal.command.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.command.system.CatalogTables.PartRow;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -15,40 +16,38 @@ import dev.penstock.internal.parts.replica.PeerHealth;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.Host;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The system tables that describe the cluster, its replicas and its store. */
-public final class ClusterTables {
+public record ClusterTables(
+        Transactions transactions, LocalParts parts, PartCopier copier, PeerHealth health, InstantSource clock) {
     /** These hold definitions, which may have passwords, or users' rows. */
     private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|batches|rows)");
 
     private record HostRow(Host host, Snapshot snapshot) {
+        Host.Profile profile() {
+            return host.profile();
+        }
+
         int shardNumber() {
-            return 1
-                    + snapshot.hosts().stream()
-                            .map(each -> each.profile().shard())
-                            .distinct()
-                            .toList()
-                            .indexOf(host.profile().shard());
+            Stream<String> shards =
+                    snapshot.hosts().stream().map(each -> each.profile().shard());
+            return 1 + shards.distinct().toList().indexOf(profile().shard());
         }
 
         int replicaNumber() {
-            return 1
-                    + snapshot.hosts().stream()
-                            .filter(each ->
-                                    each.profile().shard().equals(host.profile().shard()))
-                            .toList()
-                            .indexOf(host);
+            Predicate<Host> isOfShard =
+                    each -> each.profile().shard().equals(profile().shard());
+            return 1 + snapshot.hosts().stream().filter(isOfShard).toList().indexOf(host);
         }
     }
 
@@ -56,25 +55,18 @@ public final class ClusterTables {
         List<Host> hosts() {
             return snapshot.hosts(table.id());
         }
+
+        long missingInserts() {
+            return missing.stream()
+                    .filter(part -> part.firstBlock() == part.lastBlock())
+                    .count();
+        }
     }
 
-    private record PartRow(Table table, Part part) {}
-
-    private record TaskRow(DdlTask task, Host host, Optional<DdlTask.Result> result) {}
-
-    private final Transactions transactions;
-    private final LocalParts parts;
-    private final PartCopier copies;
-    private final PeerHealth health;
-    private final InstantSource clock;
-
-    public ClusterTables(
-            Transactions transactions, LocalParts parts, PartCopier copies, PeerHealth health, InstantSource clock) {
-        this.transactions = transactions;
-        this.parts = parts;
-        this.copies = copies;
-        this.health = health;
-        this.clock = clock;
+    private record TaskRow(DdlTask task, Host host) {
+        Optional<DdlTask.Result> result() {
+            return Optional.ofNullable(task.results().get(host.id()));
+        }
     }
 
     /** A lone node has no znodes. */
@@ -86,9 +78,9 @@ public final class ClusterTables {
         return new SystemTable.Builder<HostRow>()
                 .text(
                         "cluster",
-                        row -> row.host().profile().isLone()
-                                ? row.host().profile().allMacros().get("cluster")
-                                : row.host().profile().cluster())
+                        row -> row.profile().isLone()
+                                ? row.profile().allMacros().get("cluster")
+                                : row.profile().cluster())
                 .column("shard_num", "UInt32", HostRow::shardNumber)
                 .text("shard_name", row -> row.host().profile().shard())
                 .column("shard_weight", "UInt32", row -> 1)
@@ -123,12 +115,15 @@ public final class ClusterTables {
                 .text("engine", row -> row.table().engineName())
                 .column("is_leader", "UInt8", row -> true)
                 .column("can_become_leader", "UInt8", row -> true)
-                .column("is_readonly", "UInt8", row -> !outage().isZero())
-                .column("is_session_expired", "UInt8", row -> !outage().isZero())
+                .column("is_readonly", "UInt8", row -> !transactions.outage().isZero())
+                .column(
+                        "is_session_expired",
+                        "UInt8",
+                        row -> !transactions.outage().isZero())
                 .column(
                         "is_degraded",
                         "UInt8",
-                        row -> copies.isDegraded(row.table().id(), row.snapshot()))
+                        row -> copier.isDegraded(row.table().id(), row.snapshot()))
                 .column(
                         "under_replicated_parts",
                         "UInt64",
@@ -145,18 +140,8 @@ public final class ClusterTables {
                 .column("future_parts", "UInt32", row -> 0)
                 .column("parts_to_check", "UInt32", row -> 0)
                 .column("queue_size", "UInt32", row -> row.missing().size())
-                .column(
-                        "inserts_in_queue",
-                        "UInt32",
-                        row -> row.missing().stream()
-                                .filter(part -> part.firstBlock() == part.lastBlock())
-                                .count())
-                .column(
-                        "merges_in_queue",
-                        "UInt32",
-                        row -> row.missing().stream()
-                                .filter(part -> part.firstBlock() != part.lastBlock())
-                                .count())
+                .column("inserts_in_queue", "UInt32", ReplicaRow::missingInserts)
+                .column("merges_in_queue", "UInt32", row -> row.missing().size() - row.missingInserts())
                 .column(
                         "log_max_index",
                         "UInt64",
@@ -177,8 +162,7 @@ public final class ClusterTables {
                         "replicas",
                         snapshot -> snapshot.catalog().tables().stream()
                                 .filter(table -> table.isReplicated() && !table.isBuiltIn())
-                                .map(table -> new ReplicaRow(
-                                        table, snapshot, missing(table).toList())));
+                                .map(table -> new ReplicaRow(table, snapshot, missing(table))));
     }
 
     private List<Object> activity(ReplicaRow row) {
@@ -194,13 +178,9 @@ public final class ClusterTables {
                 .toList();
     }
 
-    private Duration outage() {
-        return health.presence().storeOutage();
-    }
-
     /** Counts the commits that are known and not yet published too. */
-    private Stream<Part> missing(Table table) {
-        return transactions.known().parts(table).stream().filter(parts::lacks);
+    private List<Part> missing(Table table) {
+        return transactions.known().parts(table).stream().filter(parts::lacks).toList();
     }
 
     private boolean isLost(Part part) {
@@ -211,7 +191,7 @@ public final class ClusterTables {
         long now = clock.millis();
         long oldest =
                 row.missing().stream().mapToLong(Part::createdMillis).min().orElse(now);
-        return Math.max(outage().toSeconds(), (now - oldest) / 1000);
+        return Math.max(transactions.outage().toSeconds(), (now - oldest) / 1000);
     }
 
     /** Also has the parts that a table without replicas has lost. */
@@ -221,10 +201,7 @@ public final class ClusterTables {
                 .text("table", row -> row.table().name().table())
                 .text("replica_name", row -> row.table().placement().replica())
                 .text("type", row -> "GET_PART")
-                .column(
-                        "create_time",
-                        "DateTime",
-                        row -> Instant.ofEpochMilli(row.part().createdMillis()))
+                .column("create_time", "DateTime", PartRow::created)
                 .text("new_part_name", row -> row.part().name())
                 .column("rows", "UInt64", row -> row.part().rowCount())
                 .column("is_lost", "UInt8", row -> isLost(row.part()))
@@ -233,10 +210,7 @@ public final class ClusterTables {
                         row -> parts.problem(row.part())
                                 .map(LocalParts.Problem::text)
                                 .orElse(""))
-                .build(
-                        "replication_queue",
-                        snapshot -> snapshot.catalog().tables().stream()
-                                .flatMap(table -> missing(table).map(part -> new PartRow(table, part))));
+                .build("replication_queue", snapshot -> PartRow.all(snapshot, this::missing));
     }
 
     private static SystemTable tasks() {
@@ -252,26 +226,18 @@ public final class ClusterTables {
                 .column(
                         "exception_code",
                         "Nullable(UInt16)",
-                        row -> row.result()
-                                .map(result -> result.code() == null
-                                        ? 0
-                                        : result.code().number())
-                                .orElse(null))
+                        row -> row.result().map(DdlTask.Result::status).orElse(null))
                 .column(
                         "exception_text",
                         "Nullable(String)",
                         row -> row.result().map(DdlTask.Result::error).orElse(null))
                 .build(
                         "distributed_ddl_queue",
-                        snapshot -> snapshot.below(StoreKey.TASKS).values().stream()
+                        snapshot -> snapshot.tasks().stream()
                                 .sorted(Comparator.comparingLong(DdlTask::number))
                                 .flatMap(task -> snapshot.hosts().stream()
                                         .filter(host -> task.hosts().contains(host.id()))
-                                        .map(host -> new TaskRow(
-                                                task,
-                                                host,
-                                                Optional.ofNullable(
-                                                        task.results().get(host.id()))))));
+                                        .map(host -> new TaskRow(task, host))));
     }
 
     private static SystemTable zookeeper(Supplier<List<Znode>> znodes) {

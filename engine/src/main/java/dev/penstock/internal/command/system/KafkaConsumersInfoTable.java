@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 /** {@code system.kafka_consumers_info}: each partition's position, lag and state. */
 record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
     /** How long a query waits for fresh end offsets before it takes the last ones known. */
-    private static final Duration SURVEY_WAIT = Duration.ofMillis(500);
+    private static final Duration METADATA_WAIT = Duration.ofMillis(500);
 
     /** Producers that commit many times a second nearly always have a transaction open, which is not worth a state. */
     private static final Duration BRIEF_TRANSACTION = Duration.ofSeconds(2);
@@ -43,7 +43,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
             Instant now) {
         Optional<TopicMetadata.Range> range() {
             return stream.flatMap(KafkaStream::lastMetadata)
-                    .map(survey -> survey.ranges().get(status.partition()));
+                    .map(metadata -> metadata.ranges().get(status.partition()));
         }
 
         /** While Kafka does not answer, the transaction that it last showed may have ended. */
@@ -68,7 +68,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
 
         long endOffset() {
             return notBeforeOffset(stream.flatMap(KafkaStream::lastMetadata)
-                    .map(survey -> survey.logEnds().get(status.partition()))
+                    .map(metadata -> metadata.logEnds().get(status.partition()))
                     .map(TopicMetadata.LogEnd::highWatermark));
         }
 
@@ -157,15 +157,15 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
 
     /** Positions come from the query's own snapshot, so they agree with the rows that it sees. */
     private Stream<PartitionRow> partitionRows(Snapshot snapshot) {
-        CompletableFuture<?>[] surveys = snapshot.catalog().tables().stream()
+        CompletableFuture<?>[] requests = snapshot.catalog().tables().stream()
                 .filter(KafkaTable::isKafka)
                 .flatMap(table -> streams.find(table).stream())
                 .filter(stream -> stream.problem().isEmpty())
                 .map(KafkaStream::refreshMetadata)
                 .toArray(CompletableFuture<?>[]::new);
-        CompletableFuture.allOf(surveys)
+        CompletableFuture.allOf(requests)
                 .exceptionally(failure -> null)
-                .completeOnTimeout(null, SURVEY_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(null, METADATA_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         return snapshot.catalog().tables().stream()
                 .filter(KafkaTable::isKafka)
@@ -180,14 +180,8 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
     /** Kafka does not tell the partitions of a topic that the table's user has no right on, so each has partition -1. */
     private Stream<PartitionStatus> deniedTopics(Table table) {
         return streams.find(table).flatMap(KafkaStream::lastMetadata).stream()
-                .flatMap(survey -> survey.denied().stream().sorted())
-                .map(topic -> new PartitionStatus(
-                        new PartitionId(topic, -1),
-                        null,
-                        -1,
-                        State.RETRYING,
-                        TopicAccessException.explanation(topic),
-                        clock.instant()));
+                .flatMap(metadata -> metadata.denied().stream().sorted())
+                .map(topic -> retrying(topic, TopicAccessException.explanation(topic), clock.instant()));
     }
 
     /** A table that a failure keeps from getting any partition has partition -1. */
@@ -208,8 +202,11 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
                         .flatMap(activity -> activity.failures().stream()
                                 .filter(failure -> !failure.time().isBefore(activity.lastRevocation())))
                         .max(Comparator.comparing(Failure::time)))
-                .map(failure -> new PartitionStatus(
-                        new PartitionId("", -1), null, -1, State.RETRYING, failure.text(), failure.time()))
+                .map(failure -> retrying("", failure.text(), failure.time()))
                 .stream();
+    }
+
+    private static PartitionStatus retrying(String topic, String error, Instant since) {
+        return new PartitionStatus(new PartitionId(topic, -1), null, -1, State.RETRYING, error, since);
     }
 }

@@ -28,6 +28,10 @@ record KafkaConsumersTable(KafkaConfig config, KafkaStreams streams) {
             return status.partitions().stream().<@Nullable Object>map(value).toList();
         }
 
+        ConsumerStatus.Activity activity() {
+            return status.activity();
+        }
+
         List<Object> failures(Function<Failure, Object> value) {
             return Stream.concat(status.activity().failures().stream(), problem.stream())
                     .map(value)
@@ -67,40 +71,25 @@ record KafkaConsumersTable(KafkaConfig config, KafkaStreams streams) {
                 .column("assignments.intent_size", "Array(Nullable(Int64))", row -> row.assignments(each -> null))
                 .column("exceptions.time", "Array(DateTime)", row -> row.failures(Failure::time))
                 .column("exceptions.text", "Array(String)", row -> row.failures(Failure::text))
-                .column(
-                        "last_poll_time",
-                        "DateTime",
-                        row -> row.status().activity().lastPoll())
-                .column(
-                        "num_messages_read",
-                        "UInt64",
-                        row -> row.status().activity().messagesRead())
-                .column(
-                        "last_commit_time",
-                        "DateTime",
-                        row -> row.status().activity().lastCommit())
-                .column("num_commits", "UInt64", row -> row.status().activity().commits())
-                .column(
-                        "last_rebalance_time",
-                        "DateTime",
-                        row -> row.status().activity().lastRevocation())
+                .column("last_poll_time", "DateTime", row -> row.activity().lastPoll())
+                .column("num_messages_read", "UInt64", row -> row.activity().messagesRead())
+                .column("last_commit_time", "DateTime", row -> row.activity().lastCommit())
+                .column("num_commits", "UInt64", row -> row.activity().commits())
+                .column("last_rebalance_time", "DateTime", row -> row.activity().lastRevocation())
                 .column(
                         "num_rebalance_revocations",
                         "UInt64",
-                        row -> row.status().activity().revocations())
+                        row -> row.activity().revocations())
                 .column(
                         "num_rebalance_assignments",
                         "UInt64",
-                        row -> row.status().activity().assignments())
+                        row -> row.activity().assignments())
                 .column(
                         "is_currently_used",
                         "UInt8",
                         row -> streams.find(row.table()).isPresent()
                                 && !row.table().stopped())
-                .column(
-                        "last_used",
-                        "DateTime64(6)",
-                        row -> row.status().activity().lastPoll())
+                .column("last_used", "DateTime64(6)", row -> row.activity().lastPoll())
                 .text("rdkafka_stat", row -> "")
                 .column("dependencies", "Array(Array(String))", row -> row.dependencies(true))
                 .column("missing_dependencies", "Array(Array(String))", row -> row.dependencies(false))
@@ -113,15 +102,10 @@ record KafkaConsumersTable(KafkaConfig config, KafkaStreams streams) {
 
     private Stream<ConsumerRow> consumerRows(Table table, Snapshot snapshot) {
         Optional<KafkaStream> stream = streams.find(table);
-        return stream
-                .map(KafkaStream::statuses)
+        Optional<Failure> problem = stream.flatMap(KafkaStream::problem).or(() -> streams.failureToStart(table));
+        List<ConsumerStatus> statuses = stream.map(KafkaStream::statuses)
                 .orElseGet(() ->
-                        Collections.nCopies(KafkaTable.consumerCount(table, snapshot, config), ConsumerStatus.UNUSED))
-                .stream()
-                .map(status -> new ConsumerRow(
-                        table,
-                        snapshot,
-                        status,
-                        stream.flatMap(KafkaStream::problem).or(() -> streams.failureToStart(table))));
+                        Collections.nCopies(KafkaTable.consumerCount(table, snapshot, config), ConsumerStatus.UNUSED));
+        return statuses.stream().map(status -> new ConsumerRow(table, snapshot, status, problem));
     }
 }

@@ -5,7 +5,6 @@ import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
@@ -28,20 +27,16 @@ public record RunningStatement(QueryJob job, Duration elapsed, boolean isCancell
     public static List<RunningStatement> all(RunningQueries jobs, Snapshot snapshot, Instant now) {
         Map<Object, RunningStatement> found = new LinkedHashMap<>();
         // The job that works on a task comes after the one that waits for it, and takes its place.
-        jobs.all()
-                .forEach(job -> found.put(
-                        job.task().isPresent() ? job.task().get() : job,
-                        new RunningStatement(job, job.elapsed(), job.isCancelled())));
-        for (DdlTask task : snapshot.below(StoreKey.TASKS).values()) {
+        for (QueryJob job : jobs.all()) {
+            Object key = job.task().isPresent() ? job.task().get() : job;
+            found.put(key, new RunningStatement(job, job.elapsed(), job.isCancelled()));
+        }
+        for (DdlTask task : snapshot.tasks()) {
             if (!task.isFinished()) {
                 RunningStatement local = found.get(task.id());
                 Instant sent = Instant.ofEpochMilli(task.originOrDefault().millis());
-                found.put(
-                        task.id(),
-                        new RunningStatement(
-                                local == null ? describing(task) : local.job(),
-                                Duration.between(sent, now),
-                                task.killed()));
+                QueryJob job = local == null ? describing(task) : local.job();
+                found.put(task.id(), new RunningStatement(job, Duration.between(sent, now), task.killed()));
             }
         }
         return found.values().stream()

@@ -6,8 +6,8 @@ import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.SystemTable;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The tables of the database system that are computed when they are read, but for {@link ClusterTables}. */
 public final class SystemTableList {
@@ -16,18 +16,16 @@ public final class SystemTableList {
     public static List<SystemTable> of(
             QueryEnvironment environment, KafkaConfig config, KafkaStreams streams, RunningQueries jobs) {
         InstantSource clock = environment.clock();
-        return Stream.of(
-                        CatalogTables.of(environment.tables().systemTables(), environment.parts()),
-                        DialectTables.all(),
-                        List.of(
-                                FunctionsTable.table(),
-                                NamedCollectionsTable.of(config),
-                                ProcessesTable.of(jobs, clock),
-                                MutationsTable.of(jobs, clock),
-                                KafkaTablesTable.of(config, streams),
-                                new KafkaConsumersTable(config, streams).table(),
-                                new KafkaConsumersInfoTable(clock, streams).table()))
-                .flatMap(List::stream)
-                .toList();
+        List<SystemTable> tables =
+                new ArrayList<>(CatalogTables.of(environment.tables().systemTables(), environment.parts()));
+        tables.addAll(DialectTables.all());
+        tables.add(FunctionsTable.table());
+        tables.add(NamedCollectionsTable.of(config));
+        tables.add(ProcessesTable.of(jobs, clock));
+        tables.add(MutationsTable.of(jobs, clock));
+        tables.add(KafkaTablesTable.of(config, streams));
+        tables.add(new KafkaConsumersTable(config, streams).table());
+        tables.add(new KafkaConsumersInfoTable(clock, streams).table());
+        return tables;
     }
 }

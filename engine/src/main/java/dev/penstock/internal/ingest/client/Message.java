@@ -24,6 +24,14 @@ public interface Message {
 
     List<Header> headers();
 
+    default List<Bytes> headerNames() {
+        return headers().stream().map(header -> Bytes.of(header.name())).toList();
+    }
+
+    default List<Bytes> headerValues() {
+        return headers().stream().map(Header::value).toList();
+    }
+
     /** The value of the last header of a name. Null if there is none, or if it is empty. */
     default @Nullable Bytes lastHeader(String name) {
         Bytes value = Bytes.EMPTY;

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.StoreKey;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,10 @@ public record TopicMetadata(
             throw new TopicAccessException(denied);
         }
         return this;
+    }
+
+    public StoreKey<PartitionPosition> positionKey(KafkaTable table, PartitionId partition) {
+        return table.positionKey(clusterId, partition.topic(), partition.number());
     }
 
     public static String noLeaderMessage(PartitionId partition) {

@@ -82,8 +82,7 @@ public enum ClientKey {
     GROUP_PROTOCOL(Use.NEEDLESS, oneOf("classic")),
 
     // Any value of these is accepted. They tune librdkafka's logging, sockets, queues and retries, or its own storing
-    // of
-    // offsets, which ClickHouse turns off too.
+    // of offsets, which ClickHouse turns off too.
     DEBUG,
     LOG_LEVEL,
     LOG_QUEUE,

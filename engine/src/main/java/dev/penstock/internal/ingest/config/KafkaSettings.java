@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The settings of a Kafka table, which include those of its format. */
-final class KafkaSettings {
+public final class KafkaSettings {
     private static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
 
     static final Setting<String> BROKERS = TABLE.add(Setting.text("kafka_broker_list", ""));
@@ -32,12 +32,15 @@ final class KafkaSettings {
     static final Setting<String> GROUP = TABLE.add(Setting.text("kafka_group_name", ""));
     static final Setting<String> FORMAT = TABLE.add(Setting.text("kafka_format", ""));
     private static final Setting<String> SCHEMA = TABLE.add(Setting.text("kafka_schema", ""));
-    static final Setting<Long> SKIPPED_BYTES = TABLE.add(Setting.number("kafka_schema_registry_skip_bytes", 0, 0, 255));
+    /** How many bytes are cut from the front of each message. */
+    public static final Setting<Long> SKIPPED_BYTES =
+            TABLE.add(Setting.number("kafka_schema_registry_skip_bytes", 0, 0, 255));
+
     static final Setting<String> CLIENT_ID = TABLE.add(Setting.text("kafka_client_id", "Penstock-{database}-{table}"));
     static final Setting<Long> CONSUMERS = TABLE.add(Setting.number("kafka_num_consumers", 1, 1, 1024));
     static final Setting<Long> MAX_BLOCK_SIZE =
             TABLE.add(Setting.number("kafka_max_block_size", 1_048_449, 1, Long.MAX_VALUE));
-    static final Setting<Long> POLL_BATCH_SIZE =
+    public static final Setting<Long> POLL_BATCH_SIZE =
             TABLE.add(Setting.number("kafka_poll_max_batch_size", 20_000, 1, Integer.MAX_VALUE));
     static final Setting<Long> POLL_TIMEOUT =
             TABLE.add(Setting.number("kafka_poll_timeout_ms", 500, 0, Integer.MAX_VALUE));
@@ -46,7 +49,9 @@ final class KafkaSettings {
 
     static final Setting<String> KEEPER_PATH = TABLE.add(Setting.text("kafka_keeper_path", ""));
     static final Setting<String> REPLICA_NAME = TABLE.add(Setting.text("kafka_replica_name", ""));
-    static final Setting<Long> SKIPPED_ROWS = TABLE.add(Setting.number("kafka_skip_broken_messages", 0));
+    /** How many bad rows of one message are passed over. */
+    public static final Setting<Long> SKIPPED_ROWS = TABLE.add(Setting.number("kafka_skip_broken_messages", 0));
+
     static final Setting<String> ERROR_MODE =
             TABLE.add(Setting.choice("kafka_handle_error_mode", "default", "stream", "dead_letter_queue"));
     static final Setting<Boolean> KEEP_TOMBSTONES = TABLE.add(Setting.flag("kafka_keep_tombstones", false));
@@ -56,12 +61,12 @@ final class KafkaSettings {
             TABLE.add(Setting.choice("kafka_invalid_offset_policy", "block", "earliest"));
     static final Setting<Long> QUORUM = TABLE.add(QuerySettings.INSERT_QUORUM);
 
-    static final Setting<Long> ROWS_PER_MESSAGE =
+    public static final Setting<Long> ROWS_PER_MESSAGE =
             TABLE.add(Setting.number("kafka_max_rows_per_message", 1, 1, Long.MAX_VALUE));
     static final Setting<String> CODEC =
             TABLE.add(Setting.choice("kafka_compression_codec", "", "none", "gzip", "snappy", "lz4", "zstd"));
     static final Setting<Long> COMPRESSION_LEVEL = TABLE.add(Setting.number("kafka_compression_level", -1, -1, 12));
-    static final Setting<Boolean> MAPS_VIRTUAL_COLUMNS =
+    public static final Setting<Boolean> MAPS_VIRTUAL_COLUMNS =
             TABLE.add(Setting.flag("kafka_map_virtual_columns_on_write", false));
 
     private static final Setting<Boolean> COMMIT_ON_SELECT = TABLE.add(Setting.flag("kafka_commit_on_select", false));
@@ -168,8 +173,11 @@ final class KafkaSettings {
         return schema.isEmpty() ? settings : settings.with(Map.of(FormatSettings.SCHEMA.name(), schema));
     }
 
-    /** A named collection and its overrides stay as they are. */
-    static EngineClause withNamedSettings(EngineClause clause) {
+    /**
+     * Moves the positional arguments among the settings, so that ALTER can change them by name. A named collection and its
+     * overrides stay as they are.
+     */
+    public static EngineClause withNamedSettings(EngineClause clause) {
         if (clause.arguments().isEmpty() || clause.arguments().get(0) instanceof Identifier) {
             return clause;
         }

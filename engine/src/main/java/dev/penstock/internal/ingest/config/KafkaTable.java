@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FormatSettings;
@@ -15,12 +16,12 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.print.SecretMasking;
-import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -64,9 +65,8 @@ public record KafkaTable(
         List<String> topics = split(expanded.apply(KafkaSettings.TOPICS))
                 .map(KafkaTable::topic)
                 .toList();
-        Map<ClientRole, ClientSettings> clients = Arrays.stream(ClientRole.values())
-                .collect(
-                        Collectors.toMap(role -> role, role -> sources.client(role, brokers, topics, Macros.of(host))));
+        Map<ClientRole, ClientSettings> clients = Maps.toMap(
+                List.of(ClientRole.values()), role -> sources.client(role, brokers, topics, Macros.of(host)));
         return new KafkaTable(
                 table,
                 settings,
@@ -76,6 +76,15 @@ public record KafkaTable(
                 expanded.apply(KafkaSettings.FORMAT),
                 expanded.apply(KafkaSettings.CLIENT_ID),
                 clients);
+    }
+
+    /** Nothing for a table that cannot start, as when a macro or a collection has left the config. */
+    public static Optional<KafkaTable> find(Table table, Snapshot snapshot, KafkaConfig config) {
+        try {
+            return Optional.of(of(table, snapshot, config));
+        } catch (PenstockException e) {
+            return Optional.empty();
+        }
     }
 
     /** As they are written, and none in classic mode. No collection can give them. */
@@ -107,16 +116,12 @@ public record KafkaTable(
         if (settings.get(FormatSettings.REGISTRY_URL).contains(SecretMasking.HIDDEN + "@")) {
             names.add(FormatSettings.REGISTRY_URL.name());
         }
+        String assignments = names.stream().map(name -> name + " = '...'").collect(Collectors.joining(", "));
+        String text =
+                "%s lacks the secret in %s, since backups and SHOW CREATE leave secrets out. Use ALTER TABLE %1$s MODIFY SETTING %s";
         return names.isEmpty()
                 ? Optional.empty()
-                : Optional.of(
-                        "%s lacks the secret in %s, since backups and SHOW CREATE leave secrets out. Use ALTER TABLE %1$s MODIFY SETTING %s"
-                                .formatted(
-                                        table.name(),
-                                        String.join(" and in ", names),
-                                        names.stream()
-                                                .map(name -> name + " = '...'")
-                                                .collect(Collectors.joining(", "))));
+                : Optional.of(text.formatted(table.name(), String.join(" and in ", names), assignments));
     }
 
     public void requireSecrets() {
@@ -138,14 +143,12 @@ public record KafkaTable(
         return table;
     }
 
-    /** Also answers for a table that cannot start, as for a macro or a collection that has left the config. */
+    /** Also answers for a table that cannot start. */
     public static int consumerCount(Table table, Snapshot snapshot, KafkaConfig config) {
-        try {
-            return of(table, snapshot, config).consumerCount();
-        } catch (PenstockException e) {
-            return Integer.parseInt(
-                    KafkaSettings.written(table.engine()).getOrDefault(KafkaSettings.CONSUMERS.name(), "1"));
-        }
+        return find(table, snapshot, config)
+                .map(KafkaTable::consumerCount)
+                .orElseGet(() -> Integer.parseInt(
+                        KafkaSettings.written(table.engine()).getOrDefault(KafkaSettings.CONSUMERS.name(), "1")));
     }
 
     public int consumerCount() {
@@ -158,15 +161,6 @@ public record KafkaTable(
                 / (settings.isGiven(KafkaSettings.MAX_BLOCK_SIZE) ? 1 : consumerCount());
     }
 
-    /** How many bytes are cut from the front of each message. */
-    public int skippedBytes() {
-        return settings.get(KafkaSettings.SKIPPED_BYTES).intValue();
-    }
-
-    public long rowsPerMessage() {
-        return settings.get(KafkaSettings.ROWS_PER_MESSAGE);
-    }
-
     public Optional<String> compressionCodec() {
         return Optional.of(settings.get(KafkaSettings.CODEC)).filter(codec -> !codec.isEmpty());
     }
@@ -176,17 +170,8 @@ public record KafkaTable(
         return settings.get(KafkaSettings.COMPRESSION_LEVEL).intValue();
     }
 
-    public boolean mapsVirtualColumns() {
-        return settings.get(KafkaSettings.MAPS_VIRTUAL_COLUMNS);
-    }
-
-    /** As it is written. Empty in classic mode. */
-    private String keeperPath() {
-        return settings.get(KafkaSettings.KEEPER_PATH);
-    }
-
     public boolean isClassic() {
-        return keeperPath().isEmpty();
+        return settings.get(KafkaSettings.KEEPER_PATH).isEmpty();
     }
 
     public StoreKey<PartitionPosition> positionKey(String cluster, String topic, int partition) {
@@ -197,35 +182,16 @@ public record KafkaTable(
                 .child(partition);
     }
 
-    /** With its positional arguments among its settings, so that ALTER can change them by name. */
-    public static EngineClause withNamedSettings(EngineClause clause) {
-        return KafkaSettings.withNamedSettings(clause);
-    }
-
     /** Consumers are made anew when this changes. They follow a change of columns by themselves. */
     public String fingerprint() {
-        return Hashing.sha256()
-                .hashString(
-                        List.of(
-                                        table.name(),
-                                        brokers,
-                                        topics,
-                                        group,
-                                        new TreeMap<>(settings.texts()),
-                                        new TreeMap<>(
-                                                client(ClientRole.CONSUMER).values()))
-                                .toString(),
-                        UTF_8)
-                .toString();
+        Map<ClientKey, String> client =
+                new TreeMap<>(client(ClientRole.CONSUMER).values());
+        List<Object> all = List.of(table.name(), brokers, topics, group, new TreeMap<>(settings.texts()), client);
+        return Hashing.sha256().hashString(all.toString(), UTF_8).toString();
     }
 
     public ErrorMode errorMode() {
-        return ErrorMode.of(settings);
-    }
-
-    /** How many bad rows of one message are passed over. */
-    public long skippedRows() {
-        return settings.get(KafkaSettings.SKIPPED_ROWS);
+        return ErrorMode.valueOf(settings.get(KafkaSettings.ERROR_MODE).toUpperCase(Locale.ROOT));
     }
 
     public boolean keepsTombstones() {
@@ -255,10 +221,6 @@ public record KafkaTable(
 
     public long quorum() {
         return settings.get(KafkaSettings.QUORUM);
-    }
-
-    public int pollBatchSize() {
-        return settings.get(KafkaSettings.POLL_BATCH_SIZE).intValue();
     }
 
     /** Only if it is given. */

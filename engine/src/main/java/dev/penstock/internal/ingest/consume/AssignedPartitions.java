@@ -306,9 +306,7 @@ final class AssignedPartitions {
         AssignedPartition last = lastClaims.get(partition);
         return new PartitionStatus(
                 partition,
-                lastMetadata == null
-                        ? null
-                        : table.positionKey(lastMetadata.clusterId(), partition.topic(), partition.number()),
+                lastMetadata == null ? null : lastMetadata.positionKey(table, partition),
                 claim == null ? -1 : claim.version(),
                 state,
                 state == State.WAITING

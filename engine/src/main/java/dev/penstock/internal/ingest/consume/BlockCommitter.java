@@ -7,10 +7,8 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.ErrorMode;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.commit.Snapshots;
-import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.StageTimer;
@@ -176,8 +174,10 @@ final class BlockCommitter {
                     () -> batch.commit(
                             route.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
                                 moves.forEach((claim, move) -> {
-                                    if (move.offset > claim.committed().offset()) {
-                                        transaction.recordOffsets(offsets(claim, move));
+                                    long first = claim.committed().offset();
+                                    if (move.offset > first) {
+                                        transaction.recordOffsets(claim.partition()
+                                                .offsets(table.table().name(), first, move.offset - 1));
                                     }
                                     claim.move(transaction, move.offset, move.rows);
                                 });
@@ -188,15 +188,6 @@ final class BlockCommitter {
             committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
             return committed.isPresent();
         }
-    }
-
-    private OffsetRange offsets(AssignedPartition claim, Move move) {
-        TableName name = table.table().name();
-        PartitionId partition = claim.partition();
-        return new OffsetRange(
-                new OffsetRange.Source(name.requireDatabase(), name.table(), partition.topic(), partition.number()),
-                claim.committed().offset(),
-                move.offset - 1);
     }
 
     private WriteBatch batch(Snapshot snapshot) {

@@ -1,5 +1,6 @@
 package dev.penstock.internal.ingest.consume;
 
+import com.google.common.collect.Maps;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Activity;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Failure;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one consumer does, and tells its log. */
@@ -33,7 +33,7 @@ final class ConsumerStatistics {
     private long revocations;
     private long assignments;
     private final StageTimer stopwatch = new StageTimer();
-    private final long[] commitsWithin = new long[ConsumerTotals.COMMIT_BOUNDS_SECONDS.size()];
+    private final long[] commitsWithin = new long[Activity.COMMIT_BOUNDS_SECONDS.size()];
     private long bytes;
     private long rows;
     private long deadLetters;
@@ -75,7 +75,7 @@ final class ConsumerStatistics {
             double seconds =
                     stopwatch.spentIn(StageTimer.Stage.COMMIT).minus(before).toNanos() / 1e9;
             for (int i = 0; i < commitsWithin.length; i++) {
-                commitsWithin[i] += seconds <= ConsumerTotals.COMMIT_BOUNDS_SECONDS.get(i) ? 1 : 0;
+                commitsWithin[i] += seconds <= Activity.COMMIT_BOUNDS_SECONDS.get(i) ? 1 : 0;
             }
         }
     }
@@ -132,12 +132,10 @@ final class ConsumerStatistics {
                 revocations,
                 assignments,
                 List.copyOf(failures),
-                new ConsumerTotals(
-                        bytes,
-                        rows,
-                        deadLetters,
-                        Arrays.stream(StageTimer.Stage.values())
-                                .collect(Collectors.toMap(stage -> stage, stopwatch::spentIn)),
-                        Arrays.stream(commitsWithin).boxed().toList()));
+                bytes,
+                rows,
+                deadLetters,
+                Maps.toMap(List.of(StageTimer.Stage.values()), stopwatch::spentIn),
+                Arrays.stream(commitsWithin).boxed().toList());
     }
 }

@@ -5,9 +5,12 @@ import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.table.write.StageTimer;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +78,13 @@ public record ConsumerStatus(
 
     public record Failure(Instant time, String text) {}
 
+    /**
+     * What a consumer has done since it started.
+     *
+     * @param bytes of the messages' values, counted when their block ends
+     * @param rows decoded and committed
+     * @param commitsWithin how many commits took no longer than each of {@link #COMMIT_BOUNDS_SECONDS}
+     */
     public record Activity(
             Instant lastPoll,
             long messagesRead,
@@ -84,5 +94,12 @@ public record ConsumerStatus(
             long revocations,
             long assignments,
             List<Failure> failures,
-            ConsumerTotals totals) {}
+            long bytes,
+            long rows,
+            long deadLetters,
+            Map<StageTimer.Stage, Duration> times,
+            List<Long> commitsWithin) {
+        public static final List<Double> COMMIT_BOUNDS_SECONDS = List.of(
+                0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, Double.POSITIVE_INFINITY);
+    }
 }

@@ -16,6 +16,7 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.PartRows;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -39,17 +41,7 @@ import org.jspecify.annotations.Nullable;
  * SYSTEM REPLAY DEAD LETTERS: runs a table's letters through today's definitions. In one commit, those that pass land,
  * and the parts of the queue that held any are replaced by what is left of them.
  */
-public final class DeadLetterReplay {
-    private final KafkaTable table;
-    private final BlockBudget budget;
-    private final QueryContext statement;
-
-    public DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContext statement) {
-        this.table = table;
-        this.budget = budget;
-        this.statement = statement;
-    }
-
+public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContext statement) {
     public void run(@Nullable Expression where) {
         if (statement.catalog().views(table.table().name()).isEmpty()) {
             throw new PenstockException(
@@ -76,12 +68,7 @@ public final class DeadLetterReplay {
         Table queue = letters.table();
         // A mistake in the condition is refused even where there is no letter.
         chosen(PartRows.of(queue, List.of(), context), where);
-        List<Part> parts = context.snapshot().parts(queue).stream()
-                .filter(part -> {
-                    PartRows rows = PartRows.of(queue, List.of(part), context);
-                    return context.hasRows(rows.only(chosen(rows, where)).relation());
-                })
-                .toList();
+        List<Part> parts = partsHolding(rows -> chosen(rows, where), context);
         if (parts.isEmpty()) {
             return;
         }
@@ -100,6 +87,17 @@ public final class DeadLetterReplay {
                     table.quorum(),
                     transaction -> parts.forEach(transaction::remove)));
         }
+    }
+
+    /** The parts of the queue that have a letter which meets the condition. */
+    public static List<Part> partsHolding(Function<PartRows, Term> condition, QueryContext context) {
+        Table queue = BuiltInTable.DEAD_LETTERS.in(context.snapshot());
+        return context.snapshot().parts(queue).stream()
+                .filter(part -> {
+                    PartRows rows = PartRows.of(queue, List.of(part), context);
+                    return context.hasRows(rows.only(condition.apply(rows)).relation());
+                })
+                .toList();
     }
 
     /** A letter some of whose rows have landed is never chosen, since those would land again. */

@@ -79,12 +79,8 @@ final class DeadLetters {
         set.accept(
                 "kafka_timestamp",
                 kept.timestampMillis() < 0 || kept.timestampMillis() > LATEST_MILLIS ? null : kept.timestampMillis());
-        set.accept(
-                "kafka_headers.name",
-                kept.headers().stream().map(header -> Bytes.of(header.name())).toList());
-        set.accept(
-                "kafka_headers.value",
-                kept.headers().stream().map(Message.Header::value).toList());
+        set.accept("kafka_headers.name", kept.headerNames());
+        set.accept("kafka_headers.value", kept.headerValues());
         set.accept("kafka_tombstone", kept.valueBytes() == null ? 1L : 0L);
         set.accept("rows_kept", (long) index.rowCount(message));
         return row;

@@ -4,22 +4,17 @@ import com.google.common.collect.DiscreteDomain;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
-import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.UnderReplicatedPart;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.QueryEnvironment;
-import dev.penstock.internal.table.write.ViewPipeline;
-import dev.penstock.internal.table.write.WriteBatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Reports in {@code system.kafka_gaps} the messages whose rows were in a part that had too few copies and is now lost. */
 public final class LostPartReporter {
@@ -37,22 +32,17 @@ public final class LostPartReporter {
         if (lost.isEmpty()) {
             return;
         }
-        Table gaps = BuiltInTable.GAPS.in(snapshot);
-        try (WriteBatch batch = new WriteBatch(new ViewPipeline(gaps, List.of()), environment.context(snapshot))) {
-            batch.insert(Block.ofRows(
-                    gaps.storedFields(), rows(lost, environment.clock().instant())));
-            batch.commit(
-                    lost.stream().map(entry -> StoreKey.underReplicated(entry.file())),
-                    Optional.empty(),
-                    0,
-                    transaction -> lost.forEach(entry -> {
-                        if (snapshot.keeps(entry.file())) {
-                            transaction.put(StoreKey.underReplicated(entry.file()), entry.withoutOffsets());
-                        } else {
-                            transaction.remove(StoreKey.underReplicated(entry.file()));
-                        }
-                    }));
-        }
+        PositionChange.commitGaps(
+                rows(lost, environment.clock().instant()),
+                environment.context(snapshot),
+                lost.stream().map(entry -> StoreKey.underReplicated(entry.file())),
+                transaction -> lost.forEach(entry -> {
+                    if (snapshot.keeps(entry.file())) {
+                        transaction.put(StoreKey.underReplicated(entry.file()), entry.withoutOffsets());
+                    } else {
+                        transaction.remove(StoreKey.underReplicated(entry.file()));
+                    }
+                }));
     }
 
     /** One message can have rows in several parts and tables, so ranges that overlap or touch become one row. */

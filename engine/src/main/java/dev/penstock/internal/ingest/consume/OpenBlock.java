@@ -7,11 +7,11 @@ import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.ErrorMode;
+import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.MessageIndex.Handling;
 import dev.penstock.internal.ingest.topic.MessageFormat;
 import dev.penstock.internal.table.query.QueryContext;
-import dev.penstock.internal.table.query.ValuesExpressions;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Supplier;
@@ -49,13 +49,12 @@ final class OpenBlock {
         this.table = table;
         this.route = route;
         this.budget = budget;
-        this.decoding = MessageFormat.of(
-                table, route.pipeline().table().storedFields(), new ValuesExpressions(context), context.schemas());
+        this.decoding = MessageFormat.of(table, route.pipeline().table().storedFields(), context);
         this.decoder = decoding.decoder();
         this.spare = Suppliers.memoize(decoding::decoder);
         this.mode = table.errorMode();
         this.maximumRows = table.maximumBlockRows();
-        this.skippedRows = table.skippedRows();
+        this.skippedRows = table.settings().get(KafkaSettings.SKIPPED_ROWS);
 
         this.messages = new MessageIndex(route.usedColumns());
     }

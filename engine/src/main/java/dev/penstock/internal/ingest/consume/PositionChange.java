@@ -11,8 +11,9 @@ import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.definition.BuiltInTable;
+import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +51,7 @@ final class PositionChange {
     }
 
     StoreKey<PartitionPosition> key(PartitionId partition) {
-        return table.positionKey(metadata.clusterId(), partition.topic(), partition.number());
+        return metadata.positionKey(table, partition);
     }
 
     StartOffsets starts() {
@@ -67,11 +69,8 @@ final class PositionChange {
                 .forEach((partition, offset) -> move(partition, offset, "group_offset", null));
         for (PartitionId partition : starts.isRestored() ? partitions : Set.<PartitionId>of()) {
             if (starts.position(partition).map(PartitionPosition::isRestored).orElse(true)) {
-                positions.put(
-                        key(partition),
-                        position(partition)
-                                .orElseThrow()
-                                .overruling(starts.foreignOffset(groupOffsets.get(partition))));
+                Long foreign = starts.foreignOffset(groupOffsets.get(partition));
+                positions.put(key(partition), position(partition).orElseThrow().overruling(foreign));
             }
         }
         starts.latestMarkers().stream()
@@ -125,25 +124,23 @@ final class PositionChange {
     }
 
     private void addGap(PartitionId partition, long first, long last, String reason) {
-        TableName name = table.table().name();
-        OffsetRange.Source source =
-                new OffsetRange.Source(name.requireDatabase(), name.table(), partition.topic(), partition.number());
-        gaps.add(BuiltInTable.gapRow(
-                new OffsetRange(source, first, last),
-                reason,
-                environment.clock().instant()));
+        OffsetRange range = partition.offsets(table.table().name(), first, last);
+        gaps.add(BuiltInTable.gapRow(range, reason, environment.clock().instant()));
     }
 
     Optional<Snapshot> commit() {
-        Table log = BuiltInTable.GAPS.in(before);
-        try (WriteBatch batch = new WriteBatch(new ViewPipeline(log, List.of()), environment.context(before))) {
-            batch.insert(Block.ofRows(log.storedFields(), gaps));
-            return batch.commit(
-                    Stream.of(),
-                    Optional.empty(),
-                    0,
-                    transaction ->
-                            positions.forEach((key, position) -> transaction.put(key, before.version(key), position)));
+        Consumer<Transaction> moves = transaction ->
+                positions.forEach((key, position) -> transaction.put(key, before.version(key), position));
+        return commitGaps(gaps, environment.context(before), Stream.of(), moves);
+    }
+
+    /** Adds rows to {@code system.kafka_gaps} in one commit with the changes, unless one of the guarded entries has moved. */
+    static Optional<Snapshot> commitGaps(
+            List<List<Object>> rows, QueryContext context, Stream<StoreKey<?>> guarded, Consumer<Transaction> changes) {
+        Table log = BuiltInTable.GAPS.in(context.snapshot());
+        try (WriteBatch batch = new WriteBatch(new ViewPipeline(log, List.of()), context)) {
+            batch.insert(Block.ofRows(log.storedFields(), rows));
+            return batch.commit(guarded, Optional.empty(), 0, changes);
         }
     }
 }

@@ -15,6 +15,7 @@ import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.StartOffsets;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.PartitionPosition.Blockage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Transaction;
@@ -34,19 +35,9 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** SYSTEM SEEK KAFKA and SYSTEM SKIP KAFKA. They change positions in the store, where the owner, on whichever node, finds them. */
-public final class SeekAndSkip {
+public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext context) {
     private static final int MAXIMUM_ATTEMPTS = 200;
     private static final Duration PAUSE = Duration.ofMillis(10);
-
-    private final KafkaTable table;
-    private final KafkaCluster broker;
-    private final QueryContext context;
-
-    public SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext context) {
-        this.table = table;
-        this.broker = broker;
-        this.context = context;
-    }
 
     public void seek(SeekKafka seek) {
         context.transactions().settle();
@@ -84,7 +75,7 @@ public final class SeekAndSkip {
      * the end belongs to a truncated partition, and a SEEK must be able to move it back.
      */
     private static boolean hasPassedEnd(PartitionId partition, Snapshot beforeMetadata, StartOffsets now) {
-        TopicMetadata metadata = now.survey();
+        TopicMetadata metadata = now.metadata();
         Optional<Long> earlier = new StartOffsets(now.table(), beforeMetadata, metadata)
                 .position(partition)
                 .map(PartitionPosition::offset);
@@ -150,7 +141,7 @@ public final class SeekAndSkip {
     public void skip(Duration timeout) {
         TopicMetadata metadata = KafkaCluster.await(broker.metadata());
         List<StoreKey<PartitionPosition>> keys = metadata.partitions().stream()
-                .map(partition -> table.positionKey(metadata.clusterId(), partition.topic(), partition.number()))
+                .map(partition -> metadata.positionKey(table, partition))
                 .toList();
         context.transactions().commit(transaction -> markSkipped(keys, transaction));
         Instant deadline = context.clock().instant().plus(timeout);
@@ -204,22 +195,21 @@ public final class SeekAndSkip {
 
     private static void markSkipped(List<StoreKey<PartitionPosition>> keys, Transaction transaction) {
         boolean found = false;
-        PartitionPosition.Blockage other = null;
+        Blockage other = null;
         for (StoreKey<PartitionPosition> key : keys) {
-            Optional<PartitionPosition> position = transaction.snapshot().get(key);
-            PartitionPosition.Blockage blockage =
-                    position.map(PartitionPosition::blockage).orElse(null);
-            if (blockage != null && blockage.cause() == PartitionPosition.Cause.BAD_MESSAGE) {
-                transaction.put(
-                        key,
-                        position.orElseThrow()
-                                .with(new PartitionPosition.Blockage(
-                                        PartitionPosition.Cause.SKIPPED_MESSAGE, blockage.text())));
-                found = true;
-            } else if (blockage != null && blockage.cause() == PartitionPosition.Cause.CORRUPT_BATCH) {
-                found = true;
-            } else if (blockage != null && blockage.cause() != PartitionPosition.Cause.SKIPPED_MESSAGE) {
-                other = blockage;
+            PartitionPosition position = transaction.snapshot().get(key).orElse(null);
+            if (position == null || position.blockage() == null) {
+                continue;
+            }
+            switch (position.blockage().cause()) {
+                case BAD_MESSAGE -> {
+                    String text = position.blockage().text();
+                    transaction.put(key, position.with(new Blockage(PartitionPosition.Cause.SKIPPED_MESSAGE, text)));
+                    found = true;
+                }
+                case CORRUPT_BATCH -> found = true;
+                case OFFSET_GONE, TOPIC_RECREATED -> other = position.blockage();
+                case SKIPPED_MESSAGE -> {}
             }
         }
         if (!found && other != null) {

@@ -105,7 +105,7 @@ public final class StartDelay {
     /** Whether another node has a view that this one lacks, while this one is behind with statements ON CLUSTER. */
     private static boolean isAboutToGetView(ViewPipeline pipeline, Snapshot snapshot) {
         Set<TableName> own = viewNames(pipeline);
-        return snapshot.below(StoreKey.TASKS).values().stream().anyMatch(task -> task.awaits(snapshot.hostId()))
+        return snapshot.tasks().stream().anyMatch(task -> task.awaits(snapshot.hostId()))
                 && viewsEverywhere(pipeline, snapshot).anyMatch(view -> !own.contains(view.name()));
     }
 

@@ -8,6 +8,7 @@ import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.config.ClientKey;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.ClientSettings;
+import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -29,8 +30,8 @@ final class ClientProperties {
 
     private ClientProperties() {}
 
-    static Map<String, Object> admin(KafkaTable table) {
-        Map<String, Object> properties = connection(table, ClientRole.CONSUMER, table.clientId(ClientRole.CONSUMER));
+    static Map<String, Object> admin(KafkaTable table, ClientRole role) {
+        Map<String, Object> properties = connection(table, role, table.clientId(role));
         properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) DEADLINE.toMillis());
         return properties;
     }
@@ -67,7 +68,9 @@ final class ClientProperties {
         properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation(table).toString());
-        properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, table.pollBatchSize());
+        properties.put(
+                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                table.settings().get(KafkaSettings.POLL_BATCH_SIZE).intValue());
         // The broker answers as soon as it has a message, so a shorter wait would gain nothing. It would only keep an
         // idle table busy, or end while the consumer sleeps.
         Duration fetchWait = table.pollTimeout()
@@ -109,7 +112,7 @@ final class ClientProperties {
      * The properties that every client has: brokers, login and the user's tuning. Callers add their defaults with
      * putIfAbsent, so that the user's values win. This reads files, and may wait for a token or a broker.
      */
-    static Map<String, Object> connection(KafkaTable table, ClientRole role, String clientId) {
+    private static Map<String, Object> connection(KafkaTable table, ClientRole role, String clientId) {
         table.requireSecrets();
         ClientSettings settings = table.client(role);
         Map<String, Object> properties = security(settings);

@@ -9,8 +9,9 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.ingest.client.MessageWriter;
+import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
+import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,8 +47,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes through Kafka's producer. It is replaced after an outage, since the producer may then refuse all work. */
-final class KafkaMessageWriter implements MessageWriter {
+/**
+ * Sends messages to one topic. Thread-safe. An outage is a NETWORK_ERROR, and the writer is then replaced, since Kafka's
+ * producer may refuse all further work.
+ */
+public final class KafkaMessageWriter {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaMessageWriter.class);
 
     private static final Duration CHECKPOINT_INTERVAL = Duration.ofMillis(100);
@@ -55,7 +59,6 @@ final class KafkaMessageWriter implements MessageWriter {
     private final KafkaTable table;
     private final String topic;
     private final ProducerProperties properties;
-    private final int maximumMessageBytes;
     private final Partitioner partitioner;
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
@@ -68,7 +71,6 @@ final class KafkaMessageWriter implements MessageWriter {
         this.table = table;
         this.topic = table.topics().get(0);
         this.properties = new ProducerProperties(table);
-        this.maximumMessageBytes = properties.maximumMessageBytes();
         this.partitioner = properties.partitioner();
     }
 
@@ -92,13 +94,17 @@ final class KafkaMessageWriter implements MessageWriter {
         return producer;
     }
 
-    @Override
+    /**
+     * Throws a {@link DataException} if the topic would refuse one of the messages for its size.
+     *
+     * @param largestBytes their largest {@link OutgoingMessage#sizeBytes}, which mostly spares a look at each
+     */
     public void requireWithinSizeLimit(Iterable<OutgoingMessage> messages, long largestBytes) {
-        if (largestBytes > maximumMessageBytes) {
+        if (largestBytes > properties.maximumMessageBytes()) {
             throw new DataException(
                     TOO_LARGE_STRING_SIZE,
                     "A message of %d bytes is too large for topic %s, since the producer takes %d before compression. Make the rows smaller, lower kafka_max_rows_per_message, or raise the producer's message_max_bytes"
-                            .formatted(largestBytes, topic, maximumMessageBytes));
+                            .formatted(largestBytes, topic, properties.maximumMessageBytes()));
         }
         if (limit().alwaysFits(largestBytes)) {
             return;
@@ -136,7 +142,7 @@ final class KafkaMessageWriter implements MessageWriter {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Admin admin;
         try {
-            admin = Admin.create(properties.connection());
+            admin = Admin.create(ClientProperties.admin(table, ClientRole.PRODUCER));
         } catch (KafkaException e) {
             throw RealKafkaCluster.failure(table, e);
         }
@@ -167,18 +173,20 @@ final class KafkaMessageWriter implements MessageWriter {
             codecs.add(Compression.of(stored.equals("uncompressed") ? "none" : stored)
                     .build());
         }
-        return new MessageSizeLimit(
-                value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
-                        .map(Integer::parseInt)
-                        .orElse(Integer.MAX_VALUE),
-                codecs);
+        Optional<String> bytes = value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+        return new MessageSizeLimit(bytes.map(Integer::parseInt).orElse(Integer.MAX_VALUE), codecs);
     }
 
     private static Optional<String> value(Config config, String name) {
         return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
     }
 
-    @Override
+    /**
+     * Returns once the brokers have acknowledged every message. After a failure, any of them may have arrived.
+     *
+     * @param checkpoint runs while this waits, and throws to give up
+     * @throws DataException if a broker refuses a message for what it holds
+     */
     public void send(Iterable<OutgoingMessage> messages, Runnable checkpoint) {
         AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
         Semaphore answers = new Semaphore(0);
@@ -217,15 +225,12 @@ final class KafkaMessageWriter implements MessageWriter {
     private ProducerRecord<byte[], byte[]> record(OutgoingMessage message, int partitions) {
         byte[] key = message.key() == null ? null : message.key().array();
         Integer partition = partitioner.partition(Objects.requireNonNullElse(key, Bytes.EMPTY.array()), partitions);
-        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                topic,
-                partition,
-                message.timestampMillis(),
-                key,
-                message.value().array());
-        message.headers()
-                .forEach(header ->
-                        record.headers().add(header.name(), header.value().array()));
+        byte[] value = message.value().array();
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(topic, partition, message.timestampMillis(), key, value);
+        for (Message.Header header : message.headers()) {
+            record.headers().add(header.name(), header.value().array());
+        }
         return record;
     }
 

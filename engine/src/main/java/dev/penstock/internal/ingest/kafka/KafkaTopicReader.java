@@ -1,5 +1,6 @@
 package dev.penstock.internal.ingest.kafka;
 
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NETWORK_ERROR;
 
 import com.google.common.collect.AbstractIterator;
@@ -10,8 +11,8 @@ import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.config.TopicPattern;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
@@ -29,8 +30,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer of no group, which is given one partition at a time. It connects at its first use. */
-final class KafkaTopicReader implements TopicReader {
+/**
+ * Reads a table's topics, one partition at a time, and neither joins its group nor commits for it. It connects at its
+ * first use, serves one thread at a time, and fails with NETWORK_ERROR.
+ */
+public final class KafkaTopicReader implements AutoCloseable {
     /** How long a partition may give nothing before its known end. */
     private static final Duration NO_PROGRESS_TIMEOUT = Duration.ofSeconds(15);
 
@@ -46,22 +50,28 @@ final class KafkaTopicReader implements TopicReader {
     private final KafkaCluster broker;
     private @Nullable KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
 
-    KafkaTopicReader(KafkaTable table) {
+    public KafkaTopicReader(KafkaTable table) {
         this.table = table;
         this.broker = new RealKafkaCluster(table, NO_STORE);
     }
 
-    @Override
+    /** Fails unless each topic that the table names exists, and all its partitions can be read. */
     public TopicMetadata metadata() {
-        return KafkaCluster.await(broker.metadata());
+        TopicMetadata metadata = KafkaCluster.await(broker.metadata()).requireComplete();
+        for (String topic : table.topics()) {
+            if (!TopicPattern.isPattern(topic) && !metadata.topicIds().containsKey(topic)) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS, "Topic " + topic + " does not exist at " + String.join(",", table.brokers()));
+            }
+        }
+        return metadata;
     }
 
-    @Override
     public Map<PartitionId, GroupOffset> groupOffsets() {
         return KafkaCluster.await(broker.groupOffsets());
     }
 
-    @Override
+    /** The committed messages of a range, fetched as they are asked for. The next call makes the iterator useless. */
     public Iterator<Message> read(PartitionId partition, TopicMetadata.Range range) {
         if (range.start() >= range.end()) {
             return Collections.emptyIterator();

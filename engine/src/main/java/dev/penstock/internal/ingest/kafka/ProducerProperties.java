@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.Deflater;
-import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.compress.Compression;
 
@@ -40,16 +39,9 @@ final class ProducerProperties {
         return definingSettings(other).equals(definingSettings(table));
     }
 
-    Map<String, Object> connection() {
-        Map<String, Object> properties =
-                ClientProperties.connection(table, ClientRole.PRODUCER, table.clientId(ClientRole.PRODUCER));
-        properties.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) ClientProperties.DEADLINE.toMillis());
-        return properties;
-    }
-
     /** The room is the size of the largest message that the topic takes. */
     Map<String, Object> all(int roomBytes) {
-        Map<String, Object> properties = connection();
+        Map<String, Object> properties = ClientProperties.admin(table, ClientRole.PRODUCER);
         int lingerMillis = number(ClientKey.LINGER_MS, LINGER_MILLIS);
         int requestMillis = number(ClientKey.REQUEST_TIMEOUT_MS, (int) ClientProperties.DEADLINE.toMillis());
         int deliveryMillis = number(

@@ -13,6 +13,7 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicAccessException;
 import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import java.time.Duration;
@@ -137,11 +138,9 @@ public final class RealKafkaCluster implements KafkaCluster {
                 // The end always comes with the leader's epoch. The start has one only if the log keeps epochs.
                 Integer epoch =
                         start.leaderEpoch().flatMap(unused -> end.leaderEpoch()).orElse(null);
-                ranges.put(
-                        KafkaGroupConsumer.fromKafka(partition), new TopicMetadata.Range(start.offset(), end.offset()));
-                logEnds.put(
-                        KafkaGroupConsumer.fromKafka(partition),
-                        new TopicMetadata.LogEnd(Math.max(watermark, end.offset()), epoch));
+                PartitionId id = KafkaGroupConsumer.fromKafka(partition);
+                ranges.put(id, new TopicMetadata.Range(start.offset(), end.offset()));
+                logEnds.put(id, new TopicMetadata.LogEnd(Math.max(watermark, end.offset()), epoch));
             });
             return new TopicMetadata(clusterId, ids(topics), ranges, logEnds, leaderless, topics.denied());
         });
@@ -260,21 +259,13 @@ public final class RealKafkaCluster implements KafkaCluster {
             admin = null;
         }
         if (admin == null) {
-            admin = Admin.create(ClientProperties.admin(table));
+            admin = Admin.create(ClientProperties.admin(table, ClientRole.CONSUMER));
         }
         return admin;
     }
 
     private static <T> CompletableFuture<T> future(KafkaFuture<T> future) {
-        CompletableFuture<T> result = new CompletableFuture<>();
-        KafkaFuture<T> unused = future.whenComplete((value, failure) -> {
-            if (failure == null) {
-                result.complete(value);
-            } else {
-                result.completeExceptionally(failure);
-            }
-        });
-        return result;
+        return future.toCompletionStage().toCompletableFuture();
     }
 
     private static Throwable unwrap(Throwable failure) {

@@ -25,18 +25,13 @@ final class SaslProperties {
             properties.put(SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS, TokenLogin.class);
             properties.put(TokenLogin.SOURCE, new TokenSource(settings));
             // Clients whose JAAS texts are equal share one login, and so one token.
-            properties.put(
-                    SaslConfigs.SASL_JAAS_CONFIG,
-                    jaas(
-                            OAuthBearerLoginModule.class,
-                            option("client", UUID.randomUUID().toString())));
+            String client = option("client", UUID.randomUUID().toString());
+            properties.put(SaslConfigs.SASL_JAAS_CONFIG, jaas(OAuthBearerLoginModule.class, client));
         } else {
-            properties.put(
-                    SaslConfigs.SASL_JAAS_CONFIG,
-                    jaas(
-                            mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class,
-                            option("username", KafkaCredentials.require(settings, SASL_USERNAME))
-                                    + option("password", KafkaCredentials.require(settings, SASL_PASSWORD))));
+            Class<?> module = mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
+            String user = option("username", KafkaCredentials.require(settings, SASL_USERNAME));
+            String password = option("password", KafkaCredentials.require(settings, SASL_PASSWORD));
+            properties.put(SaslConfigs.SASL_JAAS_CONFIG, jaas(module, user + password));
         }
         return properties;
     }

@@ -202,7 +202,7 @@ public final class KafkaStream {
         return table;
     }
 
-    PollInterval pace() {
+    PollInterval polling() {
         return polling;
     }
 

@@ -73,13 +73,13 @@ public final class KafkaStreams implements AutoCloseable {
 
     /** Starts and stops streams to match the catalog. */
     public synchronized void follow() {
-        Catalog catalog = environment.transactions().latest().catalog();
+        Catalog catalog = catalog();
         if (closed || !catalog.equals(followed)) {
             followed = catalog;
             Map<UUID, Table> wanted = closed ? Map.of() : tablesToRead(catalog);
             PollInterval polling = PollInterval.forTables(wanted.size());
             running.forEach((id, stream) -> {
-                if (!isCurrent(stream, wanted.get(id)) || !stream.pace().equals(polling)) {
+                if (!isCurrent(stream, wanted.get(id)) || !stream.polling().equals(polling)) {
                     stopping.put(id, stream.stop());
                     running.remove(id);
                 }
@@ -98,9 +98,12 @@ public final class KafkaStreams implements AutoCloseable {
         try {
             kafka(table).requireSecrets();
         } catch (PenstockException e) {
-            failures.put(
-                    table.id(), new ConsumerStatus.Failure(environment.clock().instant(), e.getMessage()));
+            noteFailure(table, e);
         }
+    }
+
+    private void noteFailure(Table table, PenstockException e) {
+        failures.put(table.id(), new ConsumerStatus.Failure(environment.clock().instant(), e.getMessage()));
     }
 
     private boolean isCurrent(KafkaStream stream, @Nullable Table table) {
@@ -123,7 +126,7 @@ public final class KafkaStreams implements AutoCloseable {
                 .forEach(KafkaStream::saveStart);
     }
 
-    public void steer(Table table, QueryContext context, Consumer<SeekAndSkip> work) {
+    public void movePositions(Table table, QueryContext context, Consumer<SeekAndSkip> work) {
         KafkaTable kafka = kafka(KafkaTable.require(table));
         withBroker(kafka, broker -> work.accept(new SeekAndSkip(kafka, broker, context)));
     }
@@ -170,8 +173,7 @@ public final class KafkaStreams implements AutoCloseable {
                     table.id(),
                     new KafkaStream(environment, kafka, brokers.apply(kafka), budget, polling, predecessor));
         } catch (PenstockException e) {
-            failures.put(
-                    table.id(), new ConsumerStatus.Failure(environment.clock().instant(), e.getMessage()));
+            noteFailure(table, e);
             LOG.error("{} cannot start: {}", table.name(), e.getMessage());
         }
     }

@@ -13,6 +13,7 @@ import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.State;
 import dev.penstock.internal.ingest.consume.StartDelay;
+import dev.penstock.internal.ingest.topic.StartOffsets;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -26,24 +27,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** SYSTEM SYNC KAFKA: waits until all that the topics held at the call is committed. */
-public final class SyncKafkaCommand {
+public record SyncKafkaCommand(QueryContext context, KafkaStreams streams, TableName name) {
     private static final Duration PAUSE = Duration.ofMillis(10);
 
     /** The owner of a blocked partition on another node gets this long to act on DDL that has mended it. */
     private static final Duration REMOTE_BLOCKAGE_WAIT = Duration.ofSeconds(2);
-
-    private final QueryContext context;
-    private final KafkaStreams streams;
-    private final TableName name;
-
-    public SyncKafkaCommand(QueryContext context, KafkaStreams streams, TableName name) {
-        this.context = context;
-        this.streams = streams;
-        this.name = name;
-    }
 
     public void await(Duration timeout) {
         Instant deadline = context.clock().instant().plus(timeout);
@@ -57,7 +47,7 @@ public final class SyncKafkaCommand {
         Instant patienceEnd = context.clock()
                 .instant()
                 .plus(REMOTE_BLOCKAGE_WAIT)
-                .plus(stream.pace().idleSleep().multipliedBy(2));
+                .plus(stream.polling().idleSleep().multipliedBy(2));
         while (!hasReached(metadata, context.clock().instant().isAfter(patienceEnd))) {
             if (context.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
@@ -81,12 +71,13 @@ public final class SyncKafkaCommand {
         Snapshot snapshot = context.transactions().latest();
         Map<PartitionId, TopicMetadata.Range> elsewhere = new HashMap<>(metadata.ranges());
         statuses.forEach(status -> status.partitions().forEach(partition -> elsewhere.remove(partition.partition())));
-        boolean reachedHere = hasReachedHere(statuses, stream, metadata, snapshot);
+        StartOffsets stored = new StartOffsets(stream.table(), snapshot, metadata);
+        boolean reachedHere = hasReachedHere(statuses, stored);
         if (!statuses.stream().allMatch(ConsumerStatus::joined)) {
             return false;
         }
         for (PartitionId partition : trustsStoredBlockages ? elsewhere.keySet() : Set.<PartitionId>of()) {
-            position(partition, stream, metadata, snapshot)
+            stored.position(partition)
                     .filter(position -> !position.isBlockedBy(PartitionPosition.Cause.SKIPPED_MESSAGE))
                     .map(PartitionPosition::blockage)
                     .ifPresent(blockage -> {
@@ -94,28 +85,29 @@ public final class SyncKafkaCommand {
                     });
         }
         return reachedHere
-                && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream, metadata, snapshot))
-                && !isAnyTruncated(elsewhere.keySet(), stream, metadata, snapshot);
+                && (elsewhere.isEmpty() || hasReachedElsewhere(elsewhere, stream.broker(), stored))
+                && !isAnyTruncated(elsewhere.keySet(), stream.broker(), stored);
     }
 
     /** After a change of leader, a position at the end may be in a truncated partition whose owner has yet to find out. */
-    private static boolean isAnyTruncated(
-            Set<PartitionId> elsewhere, KafkaStream stream, TopicMetadata metadata, Snapshot snapshot) {
-        boolean othersAreOurs = !stream.table().isClassic() || snapshot.hosts().size() > 1;
+    private static boolean isAnyTruncated(Set<PartitionId> elsewhere, KafkaCluster broker, StartOffsets stored) {
+        boolean othersAreOurs =
+                !stored.table().isClassic() || stored.snapshot().hosts().size() > 1;
         Map<PartitionId, PartitionPosition> unconfirmed = new HashMap<>();
-        metadata.logEnds()
-                .forEach((partition, end) -> position(partition, stream, metadata, snapshot)
+        stored.metadata()
+                .logEnds()
+                .forEach((partition, end) -> stored.position(partition)
                         .filter(position -> (othersAreOurs || !elsewhere.contains(partition))
                                 && position.epoch() != null
                                 && end.leaderEpoch() != null
                                 && position.epoch().number() != end.leaderEpoch())
                         .ifPresent(position -> unconfirmed.put(partition, position)));
-        return !unconfirmed.isEmpty() && stream.broker().isAnyTruncated(unconfirmed);
+        return !unconfirmed.isEmpty() && broker.isAnyTruncated(unconfirmed);
     }
 
     /** Whether this node's partitions have reached their ends. Fails if one of them is blocked, and so never will. */
-    private boolean hasReachedHere(
-            List<ConsumerStatus> statuses, KafkaStream stream, TopicMetadata metadata, Snapshot snapshot) {
+    private boolean hasReachedHere(List<ConsumerStatus> statuses, StartOffsets stored) {
+        Snapshot snapshot = stored.snapshot();
         boolean reached = true;
         for (ConsumerStatus status : statuses) {
             for (PartitionStatus partition : status.partitions()) {
@@ -123,52 +115,43 @@ public final class SyncKafkaCommand {
                 boolean current = partition.isCurrentIn(snapshot);
                 // DDL, a SEEK or a SKIP since the consumer last spoke may have mended what blocked it.
                 if (snapshot.catalog().equals(status.catalog())
-                        && ((blocked && current && !mendsItself(partition, stream, metadata, snapshot))
+                        && ((blocked && current && !mendsItself(partition.partition(), stored))
                                 || partition.state() == State.WAITING)) {
                     throw refusal(partition.error());
                 }
-                reached &= !metadata.ranges().containsKey(partition.partition())
-                        || (!blocked && current && hasReached(partition.partition(), stream, metadata, snapshot));
+                reached &= !stored.metadata().ranges().containsKey(partition.partition())
+                        || (!blocked && current && hasReached(partition.partition(), stored));
             }
         }
         return reached;
     }
 
     private static boolean hasReachedElsewhere(
-            Map<PartitionId, TopicMetadata.Range> elsewhere,
-            KafkaStream stream,
-            TopicMetadata metadata,
-            Snapshot snapshot) {
+            Map<PartitionId, TopicMetadata.Range> elsewhere, KafkaCluster broker, StartOffsets stored) {
         // In classic mode the other members need not be ours, and then there is only the group's offset to go by.
-        Stream<PartitionId> known = elsewhere.keySet().stream()
-                .filter(partition -> !stream.table().isClassic()
-                        || (snapshot.hosts().size() > 1
-                                && position(partition, stream, metadata, snapshot)
-                                        .isPresent()));
-        return known.allMatch(partition -> hasReached(partition, stream, metadata, snapshot))
-                && (!stream.table().isClassic() || groupHasReached(stream.broker(), elsewhere));
+        boolean classic = stored.table().isClassic();
+        boolean hasPeers = stored.snapshot().hosts().size() > 1;
+        return elsewhere.keySet().stream()
+                        .filter(partition -> !classic
+                                || (hasPeers && stored.position(partition).isPresent()))
+                        .allMatch(partition -> hasReached(partition, stored))
+                && (!classic || groupHasReached(broker, elsewhere));
     }
 
-    private static boolean mendsItself(
-            PartitionStatus partition, KafkaStream stream, TopicMetadata metadata, Snapshot snapshot) {
-        return stream.table().acceptsGaps()
-                && metadata.ranges().containsKey(partition.partition())
-                && position(partition.partition(), stream, metadata, snapshot)
-                        .filter(position -> metadata.invalidates(partition.partition(), position))
+    private static boolean mendsItself(PartitionId partition, StartOffsets stored) {
+        return stored.table().acceptsGaps()
+                && stored.metadata().ranges().containsKey(partition)
+                && stored.position(partition)
+                        .filter(position -> stored.metadata().invalidates(partition, position))
                         .isPresent();
     }
 
-    private static boolean hasReached(
-            PartitionId partition, KafkaStream stream, TopicMetadata metadata, Snapshot snapshot) {
-        return position(partition, stream, metadata, snapshot)
-                .filter(position -> position.isInTopic(metadata.topicId(partition))
-                        && position.offset() >= metadata.range(partition).end())
+    private static boolean hasReached(PartitionId partition, StartOffsets stored) {
+        return stored.position(partition)
+                .filter(position -> position.isInTopic(stored.metadata().topicId(partition))
+                        && position.offset()
+                                >= stored.metadata().range(partition).end())
                 .isPresent();
-    }
-
-    private static Optional<PartitionPosition> position(
-            PartitionId partition, KafkaStream stream, TopicMetadata metadata, Snapshot snapshot) {
-        return snapshot.get(stream.table().positionKey(metadata.clusterId(), partition.topic(), partition.number()));
     }
 
     /** For partitions that other members of the group hold. */

@@ -1,16 +1,15 @@
 package dev.penstock.internal.ingest.topic;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.spi.ErrorCode.QUERY_NOT_ALLOWED;
-import static dev.penstock.spi.ErrorCode.READONLY;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
+import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
@@ -19,14 +18,13 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
-import dev.penstock.internal.table.query.ValuesExpressions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
 /** The Kafka engine. Its views get the messages of its topics from a stream, and rows that are written to it are sent. */
-public record KafkaStorage(KafkaClients brokers, KafkaConfig config) implements Storage {
+public record KafkaStorage(KafkaProducers producers, KafkaConfig config) implements Storage {
     /** The table's settings, as the context's named collections and the server's config complete them. */
     public static KafkaTable table(Table table, QueryContext context) {
         return KafkaTable.of(table, context.snapshot(), config(context));
@@ -43,43 +41,19 @@ public record KafkaStorage(KafkaClients brokers, KafkaConfig config) implements 
 
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
-        return Storage.withoutFinal(
-                table.name(),
-                isFinal,
-                topics("Direct SELECT from the Kafka table " + table.name(), context)
-                        .unread(table));
+        return Storage.withoutFinal(table.name(), isFinal, new TopicInputs(config, context).unread(table));
     }
 
     /** The table function {@code kafka}. */
     public TableInput read(KafkaTableFunction call, QueryContext context) {
-        return topics("Table function kafka", context).called(call);
-    }
-
-    private TopicInputs topics(String use, QueryContext context) {
-        if (!context.readsTopics()) {
-            throw new PenstockException(
-                    QUERY_NOT_ALLOWED,
-                    use
-                            + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. To keep reading a topic, let a materialized view select from a Kafka table");
-        }
-        if (context.caller().user().readOnly()) {
-            throw new PenstockException(
-                    READONLY, use + " makes the server connect to a broker, which a read-only user cannot ask for");
-        }
-        return new TopicInputs(
-                brokers,
-                config,
-                context.schemas(),
-                new ValuesExpressions(context),
-                context.snapshot(),
-                context.settings());
+        return new TopicInputs(config, context).called(call);
     }
 
     @Override
     public void write(Table table, Block block, RowSink sink, QueryContext context) {
         KafkaTable kafka = table(table, context);
-        sink.addMessages(roomBytes ->
-                EncodedMessages.of(brokers, kafka, new MessageEncoder(kafka, context.schemas()).of(block), roomBytes));
+        sink.addMessages(roomBytes -> EncodedMessages.of(
+                producers, kafka, new MessageEncoder(kafka, context.schemas()).of(block), roomBytes));
     }
 
     @Override
@@ -89,7 +63,7 @@ public record KafkaStorage(KafkaClients brokers, KafkaConfig config) implements 
 
     @Override
     public EngineClause withNamedSettings(EngineClause clause) {
-        return KafkaTable.withNamedSettings(clause);
+        return KafkaSettings.withNamedSettings(clause);
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
+import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.ingest.config.TopicPattern;
@@ -61,13 +62,13 @@ public final class MessageEncoder {
                         && fields.get(i).type().kind() == TypeKind.DATE_TIME)
                 .findFirst()
                 .orElse(ABSENT);
-        boolean hasHeaders = table.mapsVirtualColumns()
+        boolean mapsVirtualColumns = table.settings().get(KafkaSettings.MAPS_VIRTUAL_COLUMNS);
+        boolean hasHeaders = mapsVirtualColumns
                 && fields.containsAll(
                         List.of(KafkaVirtualColumn.HEADER_NAMES.field(), KafkaVirtualColumn.HEADER_VALUES.field()));
         headerNames = hasHeaders ? fields.indexOf(KafkaVirtualColumn.HEADER_NAMES.field()) : ABSENT;
         headerValues = hasHeaders ? fields.indexOf(KafkaVirtualColumn.HEADER_VALUES.field()) : ABSENT;
-        List<Integer> moved =
-                table.mapsVirtualColumns() ? List.of(key, timestamp, headerNames, headerValues) : List.of();
+        List<Integer> moved = mapsVirtualColumns ? List.of(key, timestamp, headerNames, headerValues) : List.of();
         payload = IntStream.range(0, fields.size())
                 .boxed()
                 .filter(i -> !moved.contains(i))
@@ -92,7 +93,7 @@ public final class MessageEncoder {
     /** The block has the table's stored columns. A message is encoded each time that it is got. */
     public List<OutgoingMessage> of(Block block) {
         Block values = new Block(payload.stream().map(block::column).toList(), block.rowCount());
-        int rows = (int) Math.max(1, Math.min(table.rowsPerMessage(), block.rowCount()));
+        int rows = (int) Math.max(1, Math.min(table.settings().get(KafkaSettings.ROWS_PER_MESSAGE), block.rowCount()));
         return new AbstractList<>() {
             @Override
             public OutgoingMessage get(int index) {

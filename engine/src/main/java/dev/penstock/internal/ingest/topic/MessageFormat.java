@@ -12,7 +12,10 @@ import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.ValuesExpressions;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -24,9 +27,11 @@ public record MessageFormat(
         List<Field> fields,
         ExpressionReader expressions,
         SchemaSources schemas) {
-    public static MessageFormat of(
-            KafkaTable table, List<Field> fields, ExpressionReader expressions, SchemaSources schemas) {
-        return new MessageFormat(table.format(), table.settings(), table.skippedBytes(), fields, expressions, schemas);
+    public static MessageFormat of(KafkaTable table, List<Field> fields, QueryContext context) {
+        int skippedBytes = table.settings().get(KafkaSettings.SKIPPED_BYTES).intValue();
+        ExpressionReader expressions = new ValuesExpressions(context);
+        return new MessageFormat(
+                table.format(), table.settings(), skippedBytes, fields, expressions, context.schemas());
     }
 
     public Decoder decoder() {

@@ -18,7 +18,6 @@ import dev.penstock.internal.format.infer.NullablePolicy;
 import dev.penstock.internal.format.infer.SampledMessage;
 import dev.penstock.internal.format.infer.SchemaInference;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
@@ -67,7 +66,7 @@ public record PipelineScaffold(String statements, int sampledCount, List<String>
             KafkaConfig config,
             Map<String, String> macros) {}
 
-    public static PipelineScaffold of(Request request, KafkaClients brokers, SchemaSources schemas) {
+    public static PipelineScaffold of(Request request, SchemaSources schemas) {
         KafkaTableFunction call = new KafkaTableFunction(
                 request.cluster(), request.isCollection(), request.topic(), request.format(), Optional.empty());
         Snapshot empty = Snapshot.empty(UUID.randomUUID());
@@ -76,7 +75,7 @@ public record PipelineScaffold(String statements, int sampledCount, List<String>
                 empty,
                 request.config(),
                 Host.Profile.lone(request.macros(), 0));
-        List<SampledMessage> sample = TopicSample.of(table, brokers);
+        List<SampledMessage> sample = TopicSample.of(table);
         Map<String, String> given = new LinkedHashMap<>();
         request.registry().ifPresent(url -> given.put(FormatSettings.REGISTRY_URL.name(), url));
         Settings collected = QuerySettings.defaults().withFallback(table.settings());

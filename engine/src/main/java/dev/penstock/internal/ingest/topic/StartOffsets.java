@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * set by someone else, such as a reset with Kafka's tools, and wins. In Keeper mode the group's offset is used only
  * where there is no position yet. After a RESTORE the store wins once, in both modes.
  */
-public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata survey) {
+public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata metadata) {
     /** The metadata of the table's own group offsets. */
     public static String offsetMetadata(KafkaTable table, Snapshot snapshot) {
         return classicMark(snapshot) + (table.isClassic() ? "" : ":keeper");
@@ -42,7 +42,7 @@ public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata su
     }
 
     public Optional<PartitionPosition> position(PartitionId partition) {
-        return snapshot.get(table.positionKey(survey.clusterId(), partition.topic(), partition.number()));
+        return snapshot.get(metadata.positionKey(table, partition));
     }
 
     /**
@@ -63,7 +63,7 @@ public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata su
      */
     public boolean resolvesLatest() {
         return table.startsAtLatest()
-                && Stream.concat(latestMarkers().stream(), survey.partitions().stream())
+                && Stream.concat(latestMarkers().stream(), metadata.partitions().stream())
                         .allMatch(partition -> position(partition).isEmpty());
     }
 
@@ -72,7 +72,7 @@ public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata su
      * lacks has no rows here, whoever has read it since.
      */
     public boolean isRestored() {
-        return survey.partitions().stream()
+        return metadata.partitions().stream()
                 .flatMap(partition -> position(partition).stream())
                 .anyMatch(PartitionPosition::isRestored);
     }
@@ -82,14 +82,14 @@ public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata su
         boolean atLatest = resolvesLatest();
         boolean restored = isRestored();
         if (atLatest) {
-            survey.requireComplete();
+            metadata.requireComplete();
         }
         Map<PartitionId, Long> offsets = new TreeMap<>();
         for (PartitionId partition : partitions) {
             Optional<PartitionPosition> ours = position(partition);
             GroupOffset theirs = groupOffsets.get(partition);
             if (ours.isEmpty() && (theirs == null || restored)) {
-                TopicMetadata.Range range = survey.range(partition);
+                TopicMetadata.Range range = metadata.range(partition);
                 offsets.put(partition, atLatest ? range.end() : range.start());
             } else if (theirs != null) {
                 long start = start(theirs, partition);
@@ -116,11 +116,11 @@ public record StartOffsets(KafkaTable table, Snapshot snapshot, TopicMetadata su
 
     /** The group's offset may lag behind a classic table that this one takes over from. */
     private long start(GroupOffset theirs, PartitionId partition) {
-        return snapshot.get(StoreKey.groupPositions(survey.clusterId(), table.group())
+        return snapshot.get(StoreKey.groupPositions(metadata.clusterId(), table.group())
                         .child(partition.topic())
                         .child(partition.number()))
-                .filter(classic ->
-                        theirs.metadata().equals(classicMark(snapshot)) && classic.isInTopic(survey.topicId(partition)))
+                .filter(classic -> theirs.metadata().equals(classicMark(snapshot))
+                        && classic.isInTopic(metadata.topicId(partition)))
                 .map(PartitionPosition::offset)
                 .orElse(theirs.offset());
     }

@@ -1,16 +1,10 @@
 package dev.penstock.internal.ingest.topic;
 
-import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
-import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettingSources;
-import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.config.TopicPattern;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -57,17 +51,5 @@ final class TopicAddress {
 
     private static Expression.Literal literal(String text) {
         return new Expression.Literal(Bytes.of(text), SourcePosition.NOWHERE);
-    }
-
-    /** Fails unless each topic that the table names exists. */
-    static TopicMetadata requireMetadata(KafkaTable table, TopicReader reader) {
-        TopicMetadata metadata = reader.metadata().requireComplete();
-        for (String topic : table.topics()) {
-            if (!TopicPattern.isPattern(topic) && !metadata.topicIds().containsKey(topic)) {
-                throw new PenstockException(
-                        BAD_ARGUMENTS, "Topic " + topic + " does not exist at " + String.join(",", table.brokers()));
-            }
-        }
-        return metadata;
     }
 }

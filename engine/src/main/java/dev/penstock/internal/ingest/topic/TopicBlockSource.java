@@ -3,6 +3,7 @@ package dev.penstock.internal.ingest.topic;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.Field;
@@ -10,15 +11,18 @@ import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.client.TopicReader;
+import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
+import dev.penstock.internal.ingest.kafka.KafkaTopicReader;
 import dev.penstock.internal.sql.plan.BlockSource;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes ranges of partitions, one after another, a block at a time. */
 final class TopicBlockSource implements BlockSource {
@@ -28,41 +32,41 @@ final class TopicBlockSource implements BlockSource {
     private static final int MAXIMUM_BLOCK_ROWS = 65_536;
     private static final long MAXIMUM_BLOCK_BYTES = 4L << 20;
 
-    private final TopicReader reader;
+    private final KafkaTopicReader reader;
     private final Iterator<Map.Entry<PartitionId, TopicMetadata.Range>> ranges;
     private final MessageFormat decoding;
     private final Decoder decoder;
     private final List<Field> wanted;
-    private final Map<Field, MessageMetadata.Source> virtual;
+    private final String tableName;
     private PartitionId partition = new PartitionId("", 0);
     private Iterator<Message> messages = Collections.emptyIterator();
     private int blockRows = FIRST_BLOCK_ROWS;
 
-    /** Of the wanted fields, those that are not decoded are among the virtual ones. The feed closes the reader. */
+    /** Of the wanted fields, those that are not decoded are among the virtual ones. This closes the reader. */
     TopicBlockSource(
-            TopicReader reader,
+            KafkaTopicReader reader,
             SortedMap<PartitionId, TopicMetadata.Range> ranges,
             MessageFormat decoding,
             List<Field> wanted,
-            Map<Field, MessageMetadata.Source> virtual) {
+            String tableName) {
         this.reader = reader;
         this.ranges = ranges.entrySet().iterator();
         this.decoding = decoding;
         this.decoder = decoding.decoder();
         this.wanted = wanted;
-        this.virtual = virtual;
+        this.tableName = tableName;
     }
-
-    private record Filling(Field field, MessageMetadata.Source source, Column column) {}
 
     @Override
     public Optional<Block> next() {
-        List<Filling> fillings = wanted.stream()
-                .filter(field -> !decoding.fields().contains(field))
-                .map(field -> new Filling(field, requireNonNull(virtual.get(field)), Column.of(field.type())))
-                .toList();
-        while (decoder.rowCount() < blockRows && !isLarge(fillings) && hasMessage()) {
-            add(messages.next(), fillings);
+        Map<KafkaVirtualColumn, Column> virtual = new EnumMap<>(KafkaVirtualColumn.class);
+        for (KafkaVirtualColumn column : KafkaVirtualColumn.values()) {
+            if (wanted.contains(column.field()) && !decoding.fields().contains(column.field())) {
+                virtual.put(column, Column.of(column.field().type()));
+            }
+        }
+        while (decoder.rowCount() < blockRows && !isLarge(virtual) && hasMessage()) {
+            add(messages.next(), virtual);
         }
         blockRows = Math.min(MAXIMUM_BLOCK_ROWS, 2 * blockRows);
         Block decoded = decoder.takeBlock();
@@ -70,19 +74,16 @@ final class TopicBlockSource implements BlockSource {
         for (int i = 0; i < decoding.fields().size(); i++) {
             columns.put(decoding.fields().get(i), decoded.column(i));
         }
-        fillings.forEach(filling -> columns.put(filling.field(), filling.column()));
-        return Optional.of(new Block(
-                        wanted.stream()
-                                .map(field -> requireNonNull(columns.get(field)))
-                                .toList(),
-                        decoded.rowCount()))
-                .filter(block -> block.rowCount() > 0);
+        virtual.forEach((column, values) -> columns.put(column.field(), values));
+        List<Column> ordered =
+                wanted.stream().map(field -> requireNonNull(columns.get(field))).toList();
+        return decoded.rowCount() == 0 ? Optional.empty() : Optional.of(new Block(ordered, decoded.rowCount()));
     }
 
-    private boolean isLarge(List<Filling> fillings) {
+    private boolean isLarge(Map<KafkaVirtualColumn, Column> virtual) {
         long sizeBytes = decoder.sizeBytes();
-        for (Filling filling : fillings) {
-            sizeBytes += filling.column().sizeBytes();
+        for (Column column : virtual.values()) {
+            sizeBytes += column.sizeBytes();
         }
         return decoder.rowCount() > 0 && sizeBytes >= MAXIMUM_BLOCK_BYTES;
     }
@@ -96,7 +97,7 @@ final class TopicBlockSource implements BlockSource {
         return messages.hasNext();
     }
 
-    private void add(Message message, List<Filling> fillings) {
+    private void add(Message message, Map<KafkaVirtualColumn, Column> virtual) {
         try {
             decoding.decode(partition.topic(), message, decoder, 0);
         } catch (DataException e) {
@@ -105,12 +106,26 @@ final class TopicBlockSource implements BlockSource {
                     "%s, offset %d: %s. To see the message as it is, read it with kafka() in the format RawBLOB"
                             .formatted(partition, message.offset(), e.getMessage()));
         }
-        for (Filling filling : fillings) {
-            Object value = filling.source().value(partition, message);
-            while (filling.column().size() < decoder.rowCount()) {
-                filling.column().append(value);
+        virtual.forEach((column, values) -> {
+            Object value = value(column, message);
+            while (values.size() < decoder.rowCount()) {
+                values.append(value);
             }
-        }
+        });
+    }
+
+    private @Nullable Object value(KafkaVirtualColumn column, Message message) {
+        return switch (column) {
+            case TOPIC -> Bytes.of(partition.topic());
+            case TABLE -> Bytes.of(tableName);
+            case KEY -> Bytes.copyOf(message.key());
+            case OFFSET -> message.offset();
+            case PARTITION -> (long) partition.number();
+            case TIMESTAMP, TIMESTAMP_MILLIS -> column.ticks(message.timestampMillis());
+            case HEADER_NAMES -> message.headerNames();
+            case HEADER_VALUES -> message.headerValues();
+            case RAW_MESSAGE, ERROR, TOMBSTONE -> throw new IllegalArgumentException("Only a view can read " + column);
+        };
     }
 
     @Override

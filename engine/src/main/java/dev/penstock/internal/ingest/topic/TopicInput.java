@@ -3,12 +3,11 @@ package dev.penstock.internal.ingest.topic;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
+import dev.penstock.internal.ingest.kafka.KafkaTopicReader;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.ColumnPredicate;
@@ -33,11 +32,9 @@ final class TopicInput implements TableInput {
     private static final Field PARTITION = KafkaVirtualColumn.PARTITION.field();
     private static final Field OFFSET = KafkaVirtualColumn.OFFSET.field();
 
-    private final KafkaClients brokers;
     private final KafkaTable table;
     private final MessageFormat decoding;
-    private final Function<TopicReader, Map<PartitionId, TopicMetadata.Range>> extent;
-    private final Map<Field, MessageMetadata.Source> virtual;
+    private final Function<KafkaTopicReader, Map<PartitionId, TopicMetadata.Range>> extent;
     private final Map<String, Variable> variables = new LinkedHashMap<>();
     private final Map<String, Bounds> bounds = new HashMap<>();
 
@@ -51,15 +48,12 @@ final class TopicInput implements TableInput {
     }
 
     TopicInput(
-            KafkaClients brokers,
             KafkaTable table,
             MessageFormat decoding,
-            Function<TopicReader, Map<PartitionId, TopicMetadata.Range>> extent) {
-        this.brokers = brokers;
+            Function<KafkaTopicReader, Map<PartitionId, TopicMetadata.Range>> extent) {
         this.table = table;
         this.decoding = decoding;
         this.extent = extent;
-        this.virtual = MessageMetadata.of(table.table().name().table());
     }
 
     @Override
@@ -69,7 +63,7 @@ final class TopicInput implements TableInput {
 
     @Override
     public List<Field> virtualColumns() {
-        return List.copyOf(virtual.keySet());
+        return KafkaVirtualColumn.fields();
     }
 
     @Override
@@ -132,9 +126,14 @@ final class TopicInput implements TableInput {
     }
 
     private BlockSource open(List<Field> wanted) {
-        TopicReader reader = brokers.reader(table);
+        KafkaTopicReader reader = new KafkaTopicReader(table);
         try {
-            return new TopicBlockSource(reader, pruned(extent.apply(reader)), decoding, wanted, virtual);
+            return new TopicBlockSource(
+                    reader,
+                    pruned(extent.apply(reader)),
+                    decoding,
+                    wanted,
+                    table.table().name().table());
         } catch (RuntimeException e) {
             reader.close();
             throw e;

@@ -2,6 +2,7 @@ package dev.penstock.internal.ingest.topic;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.QUERY_NOT_ALLOWED;
+import static dev.penstock.spi.ErrorCode.READONLY;
 
 import com.google.common.base.Suppliers;
 import dev.penstock.PenstockException;
@@ -10,22 +11,22 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.infer.NullablePolicy;
 import dev.penstock.internal.format.infer.SchemaInference;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.kafka.KafkaTopicReader;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.ValuesExpressions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,30 +34,38 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Opens topics for one query. Nothing that it reads counts as consumed. */
-public record TopicInputs(
-        KafkaClients brokers,
-        KafkaConfig config,
-        SchemaSources schemas,
-        ExpressionReader expressions,
-        Snapshot snapshot,
-        Settings settings) {
-    public TableInput called(KafkaTableFunction call) {
+record TopicInputs(KafkaConfig config, QueryContext context) {
+    TableInput called(KafkaTableFunction call) {
+        requireAllowed("Table function kafka");
+        Snapshot snapshot = context.snapshot();
+        SchemaSources schemas = context.schemas();
         Function<List<Field>, KafkaTable> table =
                 fields -> KafkaTable.of(TopicAddress.table(call, fields, snapshot, config), snapshot, config);
         KafkaTable sampled = table.apply(List.of());
-        Settings combined = settings.withFallback(sampled.settings());
-        SchemaInference inference = new SchemaInference(
-                Suppliers.memoize(() -> TopicSample.of(sampled, brokers)), combined, schemas, Parser::type);
+        Settings combined = context.settings().withFallback(sampled.settings());
+        SchemaInference inference =
+                new SchemaInference(Suppliers.memoize(() -> TopicSample.of(sampled)), combined, schemas, Parser::type);
         String format = call.format().orElseGet(inference::format);
         List<Field> fields = call.structure()
                 .map(TopicInputs::structure)
                 .orElseGet(() -> inference.columns(format, NullablePolicy.ANYWHERE));
-        KafkaTable kafka = table.apply(fields);
+        MessageFormat decoding =
+                new MessageFormat(format, combined, 0, fields, new ValuesExpressions(context), schemas);
         return new TopicInput(
-                brokers,
-                kafka,
-                new MessageFormat(format, combined, 0, fields, expressions, schemas),
-                reader -> TopicAddress.requireMetadata(kafka, reader).ranges());
+                table.apply(fields), decoding, reader -> reader.metadata().ranges());
+    }
+
+    private void requireAllowed(String use) {
+        if (!context.readsTopics()) {
+            throw new PenstockException(
+                    QUERY_NOT_ALLOWED,
+                    use
+                            + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. To keep reading a topic, let a materialized view select from a Kafka table");
+        }
+        if (context.caller().user().readOnly()) {
+            throw new PenstockException(
+                    READONLY, use + " makes the server connect to a broker, which a read-only user cannot ask for");
+        }
     }
 
     private static List<Field> structure(String text) {
@@ -74,27 +83,28 @@ public record TopicInputs(
     }
 
     /** The rows that a view of the Kafka table would get, if it were created now. */
-    public TableInput unread(Table table) {
-        if (!settings.get(QuerySettings.DIRECT_SELECT)) {
+    TableInput unread(Table table) {
+        requireAllowed("Direct SELECT from the Kafka table " + table.name());
+        if (!context.settings().get(QuerySettings.DIRECT_SELECT)) {
             throw new PenstockException(
                     QUERY_NOT_ALLOWED,
                     "Direct SELECT from the Kafka table %s needs %s = 1. Its rows are stored by a materialized view"
                             .formatted(table.name(), QuerySettings.DIRECT_SELECT.name()));
         }
-        if (!snapshot.catalog().views(table.name()).isEmpty()) {
+        if (!context.catalog().views(table.name()).isEmpty()) {
             throw new PenstockException(
                     QUERY_NOT_ALLOWED,
                     "Direct SELECT from " + table.name()
                             + " is not allowed while a materialized view reads it. Look at its topic with the table function kafka");
         }
-        KafkaTable kafka = KafkaTable.of(table, snapshot, config);
-        MessageFormat decoding = MessageFormat.of(kafka, table.storedFields(), expressions, schemas);
-        return new TopicInput(brokers, kafka, decoding, reader -> unread(kafka, reader));
+        KafkaTable kafka = KafkaTable.of(table, context.snapshot(), config);
+        return new TopicInput(
+                kafka, MessageFormat.of(kafka, table.storedFields(), context), reader -> unread(kafka, reader));
     }
 
-    private Map<PartitionId, TopicMetadata.Range> unread(KafkaTable table, TopicReader reader) {
-        TopicMetadata metadata = TopicAddress.requireMetadata(table, reader);
-        StartOffsets starts = new StartOffsets(table, snapshot, metadata);
+    private Map<PartitionId, TopicMetadata.Range> unread(KafkaTable table, KafkaTopicReader reader) {
+        TopicMetadata metadata = reader.metadata();
+        StartOffsets starts = new StartOffsets(table, context.snapshot(), metadata);
         Map<PartitionId, Long> offsets = starts.offsets(metadata.partitions(), reader.groupOffsets());
         Map<PartitionId, TopicMetadata.Range> ranges = new HashMap<>();
         metadata.ranges().forEach((partition, range) -> {

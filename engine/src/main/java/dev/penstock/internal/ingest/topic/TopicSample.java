@@ -6,12 +6,11 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.format.confluent.ConfluentFraming;
 import dev.penstock.internal.format.infer.SampledMessage;
-import dev.penstock.internal.ingest.client.KafkaClients;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.kafka.KafkaTopicReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,11 +32,11 @@ final class TopicSample {
     private TopicSample() {}
 
     /** At least one message. None is empty, unless a header names its schema. */
-    static List<SampledMessage> of(KafkaTable table, KafkaClients brokers) {
+    static List<SampledMessage> of(KafkaTable table) {
         List<SampledMessage> sample = new ArrayList<>();
-        try (TopicReader reader = brokers.reader(table)) {
+        try (KafkaTopicReader reader = new KafkaTopicReader(table)) {
             SortedMap<PartitionId, TopicMetadata.Range> ranges =
-                    new TreeMap<>(TopicAddress.requireMetadata(table, reader).ranges());
+                    new TreeMap<>(reader.metadata().ranges());
             ranges.values().removeIf(range -> range.start() >= range.end());
             int shares = 2 * Math.min(MAXIMUM_PARTITIONS, ranges.size());
             int sampled = 0;

@@ -48,6 +48,12 @@ public final class Catalog {
         return List.copyOf(tables.values());
     }
 
+    public List<Table> tablesEvenIfDetached(String database) {
+        return tables.values().stream()
+                .filter(table -> database.equals(table.name().database()))
+                .toList();
+    }
+
     public Optional<Database> databaseEvenIfDetached(String name) {
         return Optional.ofNullable(databases.get(name));
     }

@@ -39,6 +39,11 @@ public record DdlTask(
     /** A success has no code. */
     public record Result(@Nullable ErrorCode code, String error) {
         public static final Result SUCCESS = new Result(null, "");
+
+        /** The error's number, or 0. */
+        public long status() {
+            return code == null ? 0 : code.number();
+        }
     }
 
     public Origin originOrDefault() {

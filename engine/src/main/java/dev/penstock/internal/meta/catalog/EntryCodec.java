@@ -7,7 +7,9 @@ import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.meta.store.MetaStore;
 import dev.penstock.internal.meta.store.StoreEntry;
+import java.util.stream.Stream;
 
 /** Converts the catalog's records to and from the JSON of the store's entries. */
 public final class EntryCodec {
@@ -22,6 +24,11 @@ public final class EntryCodec {
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(e);
         }
+    }
+
+    /** The values below a key, as the store has them now. */
+    public static <T> Stream<T> list(MetaStore store, StoreKey<T> parent) {
+        return store.list(parent.path()).stream().map(entry -> decode(entry, parent.type()));
     }
 
     public static <T> T decode(StoreEntry entry, Class<T> type) {

@@ -42,30 +42,22 @@ public record Part(
 
     /** The same file, as if it had been inserted as the given block. */
     public Part asBlock(long block) {
-        return new Part(
-                id,
-                table,
-                schemaVersion,
-                partition,
-                block,
-                block,
-                0,
-                rowCount,
-                contents,
-                createdMillis,
-                bounds,
-                holders);
+        return with(block, block, 0, holders);
     }
 
     public Part withHolders(List<UUID> hosts) {
+        return with(firstBlock, lastBlock, level, hosts);
+    }
+
+    private Part with(long first, long last, int depth, List<UUID> hosts) {
         return new Part(
                 id,
                 table,
                 schemaVersion,
                 partition,
-                firstBlock,
-                lastBlock,
-                level,
+                first,
+                last,
+                depth,
                 rowCount,
                 contents,
                 createdMillis,

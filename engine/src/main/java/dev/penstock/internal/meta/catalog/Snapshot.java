@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -42,11 +41,11 @@ public final class Snapshot {
     private Snapshot(
             PSortedMap<String, Versioned> entries,
             UUID hostId,
-            List<Table> borrowed,
+            List<Table> foreignTables,
             AtomicReference<@Nullable Catalog> catalog,
             PMap<String, List<Part>> ordered) {
         this.ordered = new AtomicReference<>(ordered);
-        this.foreignTables = borrowed;
+        this.foreignTables = foreignTables;
         this.entries = entries;
         this.hostId = hostId;
         this.catalog = catalog;
@@ -88,20 +87,17 @@ public final class Snapshot {
 
     /** The nodes that have a table. */
     public List<Host> hosts(UUID table) {
-        Set<UUID> ids = get(StoreKey.TABLES.child(table))
-                .orElse(TableReplicas.NONE)
-                .byHost()
-                .keySet();
-        return hosts().stream().filter(host -> ids.contains(host.id())).toList();
+        Map<UUID, Table> replicas = replicas(table).byHost();
+        return hosts().stream().filter(host -> replicas.containsKey(host.id())).toList();
+    }
+
+    private TableReplicas replicas(UUID table) {
+        return get(StoreKey.TABLES.child(table)).orElse(TableReplicas.NONE);
     }
 
     /** Whether another node has the table too. */
     public boolean isShared(UUID table) {
-        return get(StoreKey.TABLES.child(table))
-                        .orElse(TableReplicas.NONE)
-                        .byHost()
-                        .size()
-                > 1;
+        return replicas(table).byHost().size() > 1;
     }
 
     /** Empty unless this node has it. */
@@ -112,6 +108,15 @@ public final class Snapshot {
     /** The tables of all nodes, with a replicated one once for each. */
     public Stream<Table> tablesEverywhere() {
         return below(StoreKey.TABLES).values().stream().flatMap(replicas -> replicas.byHost().values().stream());
+    }
+
+    /** One node's, even if they are detached. */
+    public List<Table> tablesOf(Host host) {
+        return as(host.id()).catalog().tablesEvenIfDetached();
+    }
+
+    public Collection<DdlTask> tasks() {
+        return below(StoreKey.TASKS).values();
     }
 
     /** This node's, by name. */
@@ -209,7 +214,7 @@ public final class Snapshot {
 
     /** The entry that this node's table would make. */
     public TableReplicas entryWith(Table table) {
-        return get(StoreKey.of(table)).orElse(TableReplicas.NONE).with(hostId, table);
+        return replicas(table.id()).with(hostId, table);
     }
 
     public <T> Snapshot with(StoreKey<T> key, T value, long version) {

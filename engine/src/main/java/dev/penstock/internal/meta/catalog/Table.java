@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.type.Field;
@@ -132,17 +133,8 @@ public record Table(
     /** This replica with the id and the structure of another. The path and the replica's name stay as it wrote them. */
     public Table withStructureOf(Table other) {
         TableDefinition theirs = (TableDefinition) other.definition;
-        EngineClause engine = theirs.engine().replicatedAs(((TableDefinition) definition).engine());
-        return new Table(
-                other.id,
-                name,
-                theirs.withEngine(engine),
-                other.schemas,
-                detached,
-                stopped,
-                dormant,
-                other.modified,
-                placement);
+        Definition shared = theirs.withEngine(theirs.engine().replicatedAs(engine()));
+        return new Table(other.id, name, shared, other.schemas, detached, stopped, dormant, other.modified, placement);
     }
 
     public List<ColumnDeclaration> columns() {
@@ -163,11 +155,7 @@ public record Table(
                 .orElseThrow(() -> new PenstockException(
                         NO_SUCH_COLUMN_IN_TABLE,
                         "Table " + name + " has no column " + SqlQuoting.name(column)
-                                + Suggestions.hint(
-                                        column,
-                                        columns().stream()
-                                                .map(ColumnDeclaration::name)
-                                                .toList())));
+                                + Suggestions.hint(column, Lists.transform(columns(), ColumnDeclaration::name))));
     }
 
     public List<Field> storedFields() {

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,11 @@ public final class CommitLog {
 
     public static Optional<StoreHead> head(MetaStore store) {
         return store.read(StoreKey.HEAD.path()).map(entry -> EntryCodec.decode(entry, StoreHead.class));
+    }
+
+    /** The paths below which a store has its entries, with those of the log. */
+    public static Stream<String> roots() {
+        return Stream.concat(StoreKey.ROOTS.stream().map(StoreKey::path), Stream.of(ROOT));
     }
 
     /** The operations that append a commit to the log, and drop the oldest one. */

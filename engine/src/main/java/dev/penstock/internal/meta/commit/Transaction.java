@@ -2,6 +2,7 @@ package dev.penstock.internal.meta.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.EntryCodec;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
@@ -104,6 +105,12 @@ public final class Transaction {
 
     public void put(Table table) {
         put(StoreKey.of(table), snapshot.entryWith(table));
+    }
+
+    /** Adds a database to this node. */
+    public void createDatabase(String name, String comment, boolean detached) {
+        Database database = new Database(UUID.randomUUID(), snapshot.hostId(), name, comment, detached);
+        put(StoreKey.of(database), database);
     }
 
     /** Says which nodes have synced a file, for the part that it becomes. */

@@ -6,18 +6,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.AsyncCallback;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.ZooKeeper;
 
 /** Hands a cluster's znodes over from one password to another. */
-public final class KeeperAcls {
+public record KeeperAcls(KeeperSession session) {
     private static final int WRITES_IN_FLIGHT = 500;
     private static final int ANY_VERSION = -1;
-
-    private final KeeperSession session;
-
-    public KeeperAcls(KeeperSession session) {
-        this.session = session;
-    }
 
     /** Until the session expires, it can also use the znodes of this password. */
     public void addPassword(String password) {
@@ -30,10 +23,8 @@ public final class KeeperAcls {
         for (String name : session.call(client -> client.getChildren(root, false))) {
             String directory = root + "/" + name;
             ownEntries(directory).ifPresent(entries -> {
-                Lists.partition(entries, WRITES_IN_FLIGHT)
-                        .forEach(some -> grant(some.stream()
-                                .map(entry -> directory + "/" + entry)
-                                .toList()));
+                List<String> paths = Lists.transform(entries, entry -> directory + "/" + entry);
+                Lists.partition(paths, WRITES_IN_FLIGHT).forEach(this::grant);
                 grant(List.of(directory));
             });
         }
@@ -53,25 +44,12 @@ public final class KeeperAcls {
     }
 
     private void grant(List<String> paths) {
-        session.call(client -> {
-            for (CompletableFuture<String> reply :
-                    paths.stream().map(path -> ask(client, path)).toList()) {
-                session.await(reply);
-            }
-            return paths;
+        session.callForEach(paths, (client, path) -> {
+            CompletableFuture<String> reply = new CompletableFuture<>();
+            AsyncCallback.StatCallback callback =
+                    (code, znode, unused, stat) -> KeeperSession.complete(reply, code, znode, () -> znode);
+            client.setACL(path, session.access(), ANY_VERSION, callback, null);
+            return reply;
         });
-    }
-
-    private CompletableFuture<String> ask(ZooKeeper client, String path) {
-        CompletableFuture<String> reply = new CompletableFuture<>();
-        AsyncCallback.StatCallback callback = (code, znode, unused, stat) -> {
-            if (KeeperException.Code.get(code) == KeeperException.Code.OK) {
-                reply.complete(znode);
-            } else {
-                reply.completeExceptionally(KeeperException.create(KeeperException.Code.get(code), znode));
-            }
-        };
-        client.setACL(path, session.access(), ANY_VERSION, callback, null);
-        return reply;
     }
 }

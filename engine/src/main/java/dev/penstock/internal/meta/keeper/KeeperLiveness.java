@@ -10,12 +10,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
-import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 
@@ -28,8 +26,6 @@ public final class KeeperLiveness implements NodeLiveness {
 
     private final KeeperSession session;
     private final String directory;
-    private final AtomicBoolean isWatching = new AtomicBoolean();
-    private final Watcher watcher = event -> changed();
     private volatile Set<String> live = Set.of();
 
     public KeeperLiveness(KeeperSession session) {
@@ -41,18 +37,18 @@ public final class KeeperLiveness implements NodeLiveness {
     @Override
     public void register(String name, String holder) {
         session.createDirectory(directory);
-        long deadlineNanos = expiryNanos();
-        while (!session.call(client -> take(client, name, holder))) {
-            if (System.nanoTime() - deadlineNanos > 0) {
-                throw new PenstockException(
-                        REPLICA_IS_ALREADY_ACTIVE,
-                        "Another process is already running as " + name
-                                + ". Stop it, or give this one another --replica");
-            }
-            Threads.sleep(PAUSE);
+        if (!waitForExpiry(() -> session.call(client -> take(client, name, holder)))) {
+            throw new PenstockException(
+                    REPLICA_IS_ALREADY_ACTIVE,
+                    "Another process is already running as " + name + ". Stop it, or give this one another --replica");
         }
-        refresh(name, holder);
-        session.maintainWith(() -> refresh(name, holder));
+        Runnable refresh = session.watching(watcher -> session.call(client -> {
+            boolean taken = take(client, name, holder);
+            live = Set.copyOf(client.getChildren(directory, watcher));
+            return taken;
+        }));
+        refresh.run();
+        session.maintainWith(refresh);
     }
 
     /**
@@ -62,25 +58,25 @@ public final class KeeperLiveness implements NodeLiveness {
      * @return the names of those that are still live
      */
     public List<String> awaitNone(BooleanSupplier needless) {
-        long deadlineNanos = expiryNanos();
-        while (true) {
-            List<String> names = session.call(client ->
-                    client.exists(directory, false) == null ? List.of() : client.getChildren(directory, false));
-            if (names.isEmpty() || needless.getAsBoolean()) {
-                return List.of();
-            }
+        return waitForExpiry(() -> liveNames().isEmpty() || needless.getAsBoolean()) ? List.of() : liveNames();
+    }
+
+    private List<String> liveNames() {
+        return session.call(
+                client -> client.exists(directory, false) == null ? List.of() : client.getChildren(directory, false));
+    }
+
+    /** Returns whether the condition came to hold within the time that a dead session can last. */
+    private boolean waitForExpiry(BooleanSupplier condition) {
+        Duration longest = EXPIRY_MARGIN.plusMillis(session.client().getSessionTimeout());
+        long deadlineNanos = System.nanoTime() + longest.toNanos();
+        while (!condition.getAsBoolean()) {
             if (System.nanoTime() - deadlineNanos > 0) {
-                return names;
+                return false;
             }
             Threads.sleep(PAUSE);
         }
-    }
-
-    private long expiryNanos() {
-        return System.nanoTime()
-                + Duration.ofMillis(session.client().getSessionTimeout())
-                        .plus(EXPIRY_MARGIN)
-                        .toNanos();
+        return true;
     }
 
     private boolean take(ZooKeeper client, String name, String holder) throws KeeperException, InterruptedException {
@@ -100,26 +96,6 @@ public final class KeeperLiveness implements NodeLiveness {
             return true;
         } catch (KeeperException.NodeExistsException | KeeperException.NoNodeException e) {
             return false;
-        }
-    }
-
-    private void changed() {
-        isWatching.set(false);
-        session.maintainSoon();
-    }
-
-    private void refresh(String name, String holder) {
-        if (!isWatching.getAndSet(true)) {
-            boolean entered = false;
-            try {
-                entered = session.call(client -> {
-                    boolean taken = take(client, name, holder);
-                    live = Set.copyOf(client.getChildren(directory, watcher));
-                    return taken;
-                });
-            } finally {
-                isWatching.compareAndSet(true, entered);
-            }
         }
     }
 

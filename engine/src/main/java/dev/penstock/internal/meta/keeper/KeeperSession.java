@@ -12,6 +12,7 @@ import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.spi.KeeperAddress;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +24,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.WatchedEvent;
@@ -174,6 +179,29 @@ public final class KeeperSession implements AutoCloseable {
         duties.add(duty);
     }
 
+    /**
+     * A task for {@link #maintainWith} that sets a watch whenever there is none. A watch fires once, and ends with its session.
+     *
+     * @param setWatch returns false to be run again in the next round
+     */
+    Runnable watching(Predicate<Watcher> setWatch) {
+        AtomicBoolean isSet = new AtomicBoolean();
+        Watcher watcher = event -> {
+            isSet.set(false);
+            maintainSoon();
+        };
+        return () -> {
+            if (!isSet.getAndSet(true)) {
+                boolean done = false;
+                try {
+                    done = setWatch.test(watcher);
+                } finally {
+                    isSet.compareAndSet(true, done);
+                }
+            }
+        };
+    }
+
     synchronized void maintainSoon() {
         if (!closed) {
             thread.execute(this::maintain);
@@ -239,6 +267,27 @@ public final class KeeperSession implements AutoCloseable {
         } catch (TimeoutException e) {
             throw failure(e);
         }
+    }
+
+    /** Hands the result of an asynchronous call to {@link #await}. */
+    static <T> void complete(CompletableFuture<T> reply, int code, String znode, Supplier<T> value) {
+        if (code == KeeperException.Code.OK.intValue()) {
+            reply.complete(value.get());
+        } else {
+            reply.completeExceptionally(KeeperException.create(KeeperException.Code.get(code), znode));
+        }
+    }
+
+    /** Sends all the requests before it waits for the first reply. */
+    <T> List<T> callForEach(List<String> paths, BiFunction<ZooKeeper, String, CompletableFuture<T>> request) {
+        return call(client -> {
+            List<T> results = new ArrayList<>();
+            for (CompletableFuture<T> reply :
+                    paths.stream().map(path -> request.apply(client, path)).toList()) {
+                results.add(await(reply));
+            }
+            return results;
+        });
     }
 
     /** The znodes above our root are left open, since other clusters may share them. */

@@ -13,15 +13,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.zookeeper.AsyncCallback;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
-import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
 
 /**
  * Entries as znodes, two levels below the root: {@code /parts/a/b} is {@code parts/:a:b}, and {@code /head} is
@@ -48,12 +47,10 @@ public final class KeeperStore implements MetaStore {
     private CompletableFuture<Optional<StoreEntry>> ask(ZooKeeper client, String path) {
         CompletableFuture<Optional<StoreEntry>> reply = new CompletableFuture<>();
         AsyncCallback.DataCallback callback = (code, znode, unused, data, stat) -> {
-            switch (KeeperException.Code.get(code)) {
-                case OK ->
-                    reply.complete(Optional.of(
-                            new StoreEntry(path, new String(data, UTF_8), Integer.toUnsignedLong(stat.getVersion()))));
-                case NONODE -> reply.complete(Optional.empty());
-                default -> reply.completeExceptionally(KeeperException.create(KeeperException.Code.get(code), znode));
+            if (code == KeeperException.Code.NONODE.intValue()) {
+                reply.complete(Optional.empty());
+            } else {
+                KeeperSession.complete(reply, code, znode, () -> Optional.of(entry(path, data, stat)));
             }
         };
         client.getData(znode(path), false, callback, null);
@@ -75,55 +72,32 @@ public final class KeeperStore implements MetaStore {
                 .filter(each -> each.startsWith(path + "/"))
                 .toList();
         return Lists.partition(paths, READS_IN_FLIGHT).stream()
-                .flatMap(some -> session.call(client -> readAll(client, some)).stream())
+                .flatMap(some -> session.callForEach(some, this::ask).stream())
+                .flatMap(Optional::stream)
                 .toList();
     }
 
-    private List<StoreEntry> readAll(ZooKeeper client, List<String> paths)
-            throws KeeperException, InterruptedException {
-        List<StoreEntry> entries = new ArrayList<>();
-        for (CompletableFuture<Optional<StoreEntry>> reply :
-                paths.stream().map(path -> ask(client, path)).toList()) {
-            session.await(reply).ifPresent(entries::add);
-        }
-        return entries;
+    private static StoreEntry entry(String path, byte[] data, Stat stat) {
+        return new StoreEntry(path, new String(data, UTF_8), Integer.toUnsignedLong(stat.getVersion()));
     }
 
     @Override
     public void catchUp() {
         session.call(client -> {
             CompletableFuture<Boolean> reply = new CompletableFuture<>();
-            AsyncCallback.VoidCallback callback = (code, znode, unused) -> {
-                if (KeeperException.Code.get(code) == KeeperException.Code.OK) {
-                    reply.complete(true);
-                } else {
-                    reply.completeExceptionally(KeeperException.create(KeeperException.Code.get(code), znode));
-                }
-            };
-            client.sync("/", callback, null);
+            client.sync("/", (code, znode, unused) -> KeeperSession.complete(reply, code, znode, () -> true), null);
             return session.await(reply);
         });
     }
 
-    /** A watch fires once, and ends with its session, so it is set again before the listener hears of either. */
+    /** The watch is set again before the listener hears that it has fired, or has ended with its session. */
     @Override
     public void watch(String path, Runnable listener) {
-        AtomicBoolean isSet = new AtomicBoolean();
-        Watcher watcher = event -> {
-            isSet.set(false);
-            session.maintainSoon();
-        };
-        session.maintainWith(() -> {
-            if (!isSet.getAndSet(true)) {
-                try {
-                    session.call(client -> client.exists(znode(path), watcher) != null);
-                } catch (PenstockException e) {
-                    isSet.set(false);
-                    throw e;
-                }
-                listener.run();
-            }
-        });
+        session.maintainWith(session.watching(watcher -> {
+            session.call(client -> client.exists(znode(path), watcher) != null);
+            listener.run();
+            return true;
+        }));
         session.maintainSoon();
     }
 

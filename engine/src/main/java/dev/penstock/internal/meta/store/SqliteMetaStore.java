@@ -50,18 +50,18 @@ public final class SqliteMetaStore implements MetaStore {
 
     @Override
     public synchronized Optional<StoreEntry> read(String path) {
-        try {
-            return find(path);
-        } catch (SQLException e) {
-            throw unreadable(e);
-        }
+        return query("path = ?", path).stream().findFirst();
     }
 
     @Override
     public synchronized List<StoreEntry> list(String path) {
+        // '0' is the character after '/'.
+        return query("path > ? AND path < ?", path + "/", path + "0");
+    }
+
+    private List<StoreEntry> query(String condition, String... values) {
         try {
-            // '0' is the character after '/'.
-            return select("path > ? AND path < ?", path + "/", path + "0");
+            return select(condition, values);
         } catch (SQLException e) {
             throw unreadable(e);
         }
@@ -100,8 +100,8 @@ public final class SqliteMetaStore implements MetaStore {
         try {
             execute("BEGIN IMMEDIATE");
             for (StoreOperation operation : operations) {
-                if (find(operation.path()).map(StoreEntry::version).orElse(StoreOperation.ABSENT)
-                        != operation.expectedVersion()) {
+                List<StoreEntry> found = select("path = ?", operation.path());
+                if ((found.isEmpty() ? StoreOperation.ABSENT : found.get(0).version()) != operation.expectedVersion()) {
                     execute("ROLLBACK");
                     return new CommitOutcome.Rejected(operation.path());
                 }
@@ -136,10 +136,6 @@ public final class SqliteMetaStore implements MetaStore {
         } else if (operation instanceof StoreOperation.Delete) {
             update("DELETE FROM entries WHERE path = ?", operation.path());
         }
-    }
-
-    private Optional<StoreEntry> find(String path) throws SQLException {
-        return select("path = ?", path).stream().findFirst();
     }
 
     private List<StoreEntry> select(String condition, String... values) throws SQLException {

@@ -11,9 +11,11 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.DiskReserve;
+import dev.penstock.internal.meta.catalog.StoreHead;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -26,7 +28,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -135,10 +136,8 @@ public final class DataDirectory implements AutoCloseable {
 
     private static void clear(Path directory, String prefix) throws IOException {
         Files.createDirectories(directory);
-        try (Stream<Path> files = Files.list(directory)) {
-            for (Path file : files.filter(
-                            file -> String.valueOf(file.getFileName()).startsWith(prefix))
-                    .toList()) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, prefix + "*")) {
+            for (Path file : files) {
                 MoreFiles.deleteRecursively(file, RecursiveDeleteOption.ALLOW_INSECURE);
             }
         }
@@ -198,17 +197,18 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     /** Refuses a store that this directory does not belong to, or an older copy of the right store. */
-    public void requireStore(Optional<UUID> store, long lastCommit) {
+    public void requireStore(Optional<StoreHead> head) {
+        Optional<String> store = head.map(found -> found.store().toString());
         String expected = identity.getProperty("store");
         if (expected == null) {
             if (!parts.list().isEmpty()) {
                 throw mismatch("holds parts, but its file " + identityFile().getFileName() + " is missing");
             }
-        } else if (!store.map(UUID::toString).equals(Optional.of(expected))) {
-            throw mismatch("belongs to store " + expected + ", but the store is "
-                    + store.map(UUID::toString).orElse("empty"));
-        } else if (recordedCommit() > lastCommit) {
-            throw mismatch("has seen commit " + recordedCommit() + ", but the store ends at commit " + lastCommit);
+        } else if (!store.equals(Optional.of(expected))) {
+            throw mismatch("belongs to store " + expected + ", but the store is " + store.orElse("empty"));
+        } else if (recordedCommit() > head.orElseThrow().commit()) {
+            throw mismatch("has seen commit " + recordedCommit() + ", but the store ends at commit "
+                    + head.orElseThrow().commit());
         }
     }
 

@@ -2,6 +2,7 @@ package dev.penstock.internal.parts.replica;
 
 import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Striped;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.Part;
@@ -28,7 +29,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +37,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -202,13 +201,11 @@ public final class LocalParts implements PartStore {
             boolean unchanged = last != null
                     && last.modified().equals(file.lastModifiedTime())
                     && last.time().plus(VERIFIED_FOR).isAfter(clock.instant());
-            if (file.size() == part.sizeBytes() && unchanged) {
-                problems.remove(part.file());
-                return true;
-            }
             if (file.size() == part.sizeBytes()
-                    && (!verifies || files.measure(part.file()).equals(part.contents()))) {
-                verified.put(part.file(), new Verified(file.lastModifiedTime(), clock.instant()));
+                    && (unchanged || !verifies || files.measure(part.file()).equals(part.contents()))) {
+                if (!unchanged) {
+                    verified.put(part.file(), new Verified(file.lastModifiedTime(), clock.instant()));
+                }
                 problems.remove(part.file());
                 return true;
             }
@@ -250,16 +247,15 @@ public final class LocalParts implements PartStore {
     }
 
     private List<Host> sources(Part part, Snapshot snapshot) {
-        Map<Host, Integer> ranks = snapshot.hosts(part.table()).stream()
-                .filter(host -> !host.id().equals(snapshot.hostId()))
-                .collect(Collectors.toMap(
-                        host -> host,
-                        host -> (health.isWorthAsking(host) ? 0 : 4)
-                                + (health.isHealthy(host) ? 0 : 2)
-                                + (part.holders().contains(host.id()) ? 0 : 1),
-                        Integer::min,
-                        LinkedHashMap::new));
-        return ranks.keySet().stream().sorted(Comparator.comparing(ranks::get)).toList();
+        List<Host> others = new ArrayList<>(snapshot.hosts(part.table()));
+        others.removeIf(host -> host.id().equals(snapshot.hostId()));
+        Map<Host, Integer> ranks = Maps.toMap(
+                others,
+                host -> (health.isWorthAsking(host) ? 0 : 4)
+                        + (health.isHealthy(host) ? 0 : 2)
+                        + (part.holders().contains(host.id()) ? 0 : 1));
+        others.sort(Comparator.comparing(ranks::get));
+        return others;
     }
 
     private void report(Part part, Table table, List<String> unheard) {

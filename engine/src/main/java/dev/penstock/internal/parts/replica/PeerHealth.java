@@ -25,21 +25,17 @@ public final class PeerHealth {
 
     private record Failure(UUID process, Instant time) {}
 
-    private final NodeLiveness presence;
+    private final NodeLiveness liveness;
     private final InstantSource clock;
     private final Map<UUID, Failure> failures = new ConcurrentHashMap<>();
 
-    public PeerHealth(NodeLiveness presence, InstantSource clock) {
-        this.presence = presence;
+    public PeerHealth(NodeLiveness liveness, InstantSource clock) {
+        this.liveness = liveness;
         this.clock = clock;
     }
 
-    public NodeLiveness presence() {
-        return presence;
-    }
-
     public boolean isLive(Host host) {
-        return presence.isLive(host.name());
+        return liveness.isLive(host.name());
     }
 
     /** Alive, and no transfer has failed lately. */

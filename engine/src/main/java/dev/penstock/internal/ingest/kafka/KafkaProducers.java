@@ -3,9 +3,6 @@ package dev.penstock.internal.ingest.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.client.KafkaClients;
-import dev.penstock.internal.ingest.client.MessageWriter;
-import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Catalog;
 import java.util.HashMap;
@@ -14,20 +11,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
-/**
- * Makes readers and writers with Kafka's client library. It keeps a producer for each table that has been written to.
- */
-public final class RealKafkaClients implements KafkaClients, AutoCloseable {
+/** Keeps a producer for each Kafka table that has been written to. Thread-safe. */
+public final class KafkaProducers implements AutoCloseable {
     private final Map<UUID, KafkaMessageWriter> writers = new HashMap<>();
     private boolean closed;
 
-    @Override
-    public TopicReader reader(KafkaTable table) {
-        return new KafkaTopicReader(table);
-    }
-
-    @Override
-    public synchronized MessageWriter writer(KafkaTable table) {
+    /** The table has one topic. Its writer is shared, and stays open for as long as the table is there. */
+    public synchronized KafkaMessageWriter writer(KafkaTable table) {
         if (closed) {
             throw PenstockException.shuttingDown();
         }

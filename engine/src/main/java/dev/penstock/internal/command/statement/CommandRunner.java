@@ -11,17 +11,7 @@ import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 
 /** Runs the statements that take no data and give no rows. Any of them may come through ON CLUSTER. */
-public final class Commands {
-    private final PartCopier copies;
-    private final Merger merger;
-    private final KafkaStreams streams;
-
-    public Commands(Merger merger, KafkaStreams streams, PartCopier copies) {
-        this.copies = copies;
-        this.merger = merger;
-        this.streams = streams;
-    }
-
+public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copier) {
     public void run(Statement statement, QueryContext context) {
         if (statement instanceof Statement.SetStopped change && !change.stopped()) {
             context.catalog()
@@ -32,10 +22,10 @@ public final class Commands {
         }
         if (TableCommands.covers(statement)) {
             Catalog before = streams.catalog();
-            new TableCommands(merger, copies).run(statement, context);
+            new TableCommands(merger, copier).run(statement, context);
             streams.followChangeFrom(before);
         } else {
-            new SystemCommands(merger, streams, copies).run(statement, context);
+            new SystemCommands(merger, streams, copier).run(statement, context);
         }
     }
 }
