@@ -10,17 +10,18 @@ import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -97,12 +98,8 @@ final class JavaValues {
      * Always gives an Inet6Address. InetAddress.getByAddress would turn an IPv4-mapped address into an Inet4Address.
      */
     private static Inet6Address address(BigInteger bits) {
-        byte[] bytes = ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(bits.shiftRight(Long.SIZE).longValue())
-                .putLong(bits.longValue())
-                .array();
         try {
-            return Inet6Address.getByAddress(null, bytes, -1);
+            return Inet6Address.getByAddress(null, NumberValues.inMemory(SimpleType.IPV6, bits), -1);
         } catch (UnknownHostException e) {
             throw new AssertionError(e);
         }

@@ -4,38 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.math.Quantiles;
 import dev.penstock.benchmarks.rig.Broker;
-import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "freshness", description = "Times messages from produce to visible, at 1,000 a second.")
-final class Freshness implements Callable<Integer> {
+final class Freshness extends Scenario {
     private static final int WARM_UP_MESSAGES = 10_000;
     private static final int MESSAGES = WARM_UP_MESSAGES + 30_000;
     private static final long NANOS_APART = 1_000_000;
     private static final long POLL_MILLIS = 20;
 
-    @Mixin
-    private final Rig rig = new Rig();
-
     @Override
-    public Integer call() throws Exception {
+    void run() throws Exception {
         try (Broker broker = rig.broker()) {
             measure(rig.penstock(), "", broker);
             measure(rig.clickHouse(), "", broker);
             measure(rig.clickHouse(), ", kafka_flush_interval_ms = 100, kafka_poll_timeout_ms = 100", broker);
         }
-        return 0;
     }
 
     private static void measure(Server server, String settings, Broker broker) throws Exception {

@@ -4,26 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Stopwatch;
 import dev.penstock.benchmarks.rig.Broker;
-import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "idle", description = "Measures what 200 Kafka tables on an empty topic cost.")
-final class Idle implements Callable<Integer> {
+final class Idle extends Scenario {
     private static final int TABLES = 200;
     private static final Duration SETTLING = Duration.ofSeconds(45);
     private static final Duration MEASURED = Duration.ofSeconds(30);
 
-    @Mixin
-    private final Rig rig = new Rig();
-
     @Override
-    public Integer call() throws Exception {
+    void run() throws Exception {
         try (Broker broker = rig.broker();
                 Server server = rig.penstock()) {
             String topic = broker.newTopic();
@@ -57,6 +51,5 @@ final class Idle implements Callable<Integer> {
                     "All had stored one new message after %d ms%n",
                     watch.elapsed().toMillis());
         }
-        return 0;
     }
 }

@@ -1,27 +1,21 @@
 package dev.penstock.benchmarks;
 
 import com.google.common.base.Stopwatch;
-import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "lookups",
         description = "Times the start with 10,000 parts and small queries, and counts what a lookup reads.")
-final class Lookups implements Callable<Integer> {
+final class Lookups extends Scenario {
     private static final int PARTS = 10_000;
     private static final int PARTS_PER_INSERT = 500;
     private static final int RUNS = 201;
 
-    @Mixin
-    private final Rig rig = new Rig();
-
     @Override
-    public Integer call() throws Exception {
+    void run() throws Exception {
         try (Server server = rig.penstock()) {
             fill(server);
         }
@@ -49,7 +43,6 @@ final class Lookups implements Callable<Integer> {
                         "%7.1f ms %,9d kB  %s%n", millis, (server.process().readBytes() - before) / RUNS / 1000, query);
             }
         }
-        return 0;
     }
 
     private static void fill(Server server) throws IOException, InterruptedException {

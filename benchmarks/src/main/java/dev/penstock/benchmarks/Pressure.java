@@ -2,7 +2,6 @@ package dev.penstock.benchmarks;
 
 import com.google.common.base.Stopwatch;
 import dev.penstock.benchmarks.rig.Broker;
-import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import dev.penstock.benchmarks.workload.Messages;
 import dev.penstock.benchmarks.workload.Workload;
@@ -18,22 +17,18 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
         name = "pressure",
         description = "With a heap of 512 MiB: a huge result, a huge insert, and 64 clients during ingest.")
-final class Pressure implements Callable<Integer> {
+final class Pressure extends Scenario {
     private static final long RESULT_ROWS = 50_000_000;
     private static final long INSERT_BYTES = 2_000_000_000;
     private static final int CLIENTS = 64;
     private static final Duration CROWDED = Duration.ofSeconds(30);
 
-    @Mixin
-    private final Rig rig = new Rig();
-
     @Override
-    public Integer call() throws Exception {
+    void run() throws Exception {
         try (Broker broker = rig.broker();
                 Server server = rig.penstock("-Xmx512m")) {
             read(server);
@@ -41,7 +36,6 @@ final class Pressure implements Callable<Integer> {
             crowd(server, broker);
             System.out.printf("Peak memory: %.0f MiB%n", server.process().peakMebibytes());
         }
-        return 0;
     }
 
     private static void read(Server server) throws IOException, InterruptedException {

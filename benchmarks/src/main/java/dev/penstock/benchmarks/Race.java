@@ -2,7 +2,6 @@ package dev.penstock.benchmarks;
 
 import com.google.common.math.Quantiles;
 import dev.penstock.benchmarks.rig.Broker;
-import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
@@ -10,20 +9,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "race", description = "Drains the same topics into Penstock and ClickHouse, and compares them.")
-final class Race implements Callable<Integer> {
-    @Mixin
-    private final Rig rig = new Rig();
-
+final class Race extends Scenario {
     @Parameters(
             paramLabel = "WORKLOAD",
             description = "events, requests, avro, extract, replacing, shuffled. Default: all")
@@ -38,7 +32,7 @@ final class Race implements Callable<Integer> {
     private int theirRounds = Integer.MAX_VALUE;
 
     @Override
-    public Integer call() throws Exception {
+    void run() throws Exception {
         List<Workload> workloads = names.isEmpty()
                 ? Workloads.ALL
                 : names.stream().map(Workloads::named).toList();
@@ -47,7 +41,6 @@ final class Race implements Callable<Integer> {
                 race(workload, broker);
             }
         }
-        return 0;
     }
 
     /** Both servers start anew for a workload, so that the peak of memory is its own. They take turns. */

@@ -1,21 +1,15 @@
 package dev.penstock.benchmarks;
 
 import dev.penstock.benchmarks.rig.Broker;
-import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
 import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "scale", description = "Loads and merges 12 and 120 million events. The topic takes 14 GB.")
-final class Scale implements Callable<Integer> {
-    @Mixin
-    private final Rig rig = new Rig();
-
+final class Scale extends Scenario {
     @Override
-    public Integer call() throws Exception {
+    void run() throws Exception {
         try (Broker broker = rig.broker()) {
             Drain small = drain(Workloads.EVENTS, broker);
             Drain large = drain(Workloads.EVENTS.times(10), broker);
@@ -23,7 +17,6 @@ final class Scale implements Callable<Integer> {
                     "Ten times the rows: %.1f times the time with merges, %.2f times the memory%n",
                     large.mergedSeconds() / small.mergedSeconds(), large.peakMebibytes() / small.peakMebibytes());
         }
-        return 0;
     }
 
     private Drain drain(Workload workload, Broker broker) throws Exception {

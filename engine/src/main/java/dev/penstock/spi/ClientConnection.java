@@ -5,20 +5,12 @@ import java.time.Duration;
 /** The connection to the client that sent a statement. A watchdog thread calls it, not the statement's own thread. */
 public interface ClientConnection {
     /** A caller in the same process, which never disconnects. */
-    ClientConnection LOCAL = new ClientConnection() {
-        @Override
-        public boolean hasDisconnected() {
-            return false;
-        }
-
-        @Override
-        public void stopWaiting() {}
-    };
+    ClientConnection LOCAL = () -> false;
 
     boolean hasDisconnected();
 
     /** Hangs up if the statement is waiting for the client to send or to read, so that the wait fails. */
-    void stopWaiting();
+    default void stopWaiting() {}
 
     /** Tells the client how far its statement is, unless it was told less than the interval ago. It never blocks. */
     default void showProgress(QueryProgress progress, Duration interval) {}

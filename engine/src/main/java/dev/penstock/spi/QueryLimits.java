@@ -17,11 +17,7 @@ public record QueryLimits(long memoryBytes, int concurrency, OptionalLong spillB
     public static final int RESERVED_SLOTS = 16;
 
     public QueryLimits(long memoryBytes) {
-        this(memoryBytes, MAXIMUM_CONCURRENCY);
-    }
-
-    public QueryLimits(long memoryBytes, int concurrency) {
-        this(memoryBytes, concurrency, OptionalLong.empty());
+        this(memoryBytes, MAXIMUM_CONCURRENCY, OptionalLong.empty());
     }
 
     public QueryLimits withMemoryBytes(long bytes) {

@@ -5,17 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ConfigFile;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.QueryLimits;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -101,7 +100,10 @@ class FullDiskTest {
         public static void main(String[] arguments) throws IOException {
             Path disk = Path.of(arguments[0]);
             assertThat(disk.toFile().getTotalSpace()).isEqualTo(64 << 20);
-            ServerConfig config = new ServerConfig(0, disk.resolve("data"), 64 << 20, Map.of(), ClusterConfig.NONE);
+            ServerConfig config = ServerConfig.defaults()
+                    .withHttpPort(0)
+                    .withDataDirectory(disk.resolve("data"))
+                    .withQueries(new QueryLimits(64 << 20));
             try (PenstockServer server = PenstockServer.start(config)) {
                 Sql sql = new Sql(server.url());
                 for (String table : List.of("a", "b", "c")) {

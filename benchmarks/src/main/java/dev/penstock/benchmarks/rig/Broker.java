@@ -2,13 +2,13 @@ package dev.penstock.benchmarks.rig;
 
 import dev.penstock.benchmarks.workload.Workload;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -34,7 +34,7 @@ public record Broker(Child process, String address) implements AutoCloseable {
             }
         }
         System.err.println("Filling the topic " + topic);
-        create(topic);
+        create(topic, Map.of());
         SplittableRandom random = new SplittableRandom(1);
         try (KafkaProducer<byte[], byte[]> producer = producer(Duration.ofSeconds(1))) {
             for (long i = 0; i < workload.rowCount(); i++) {
@@ -50,15 +50,10 @@ public record Broker(Child process, String address) implements AutoCloseable {
 
     private static void requireWhole(Admin admin, String topic, long count)
             throws ExecutionException, InterruptedException {
-        long stored = admin
-                .listOffsets(IntStream.range(0, PARTITIONS)
-                        .boxed()
-                        .collect(Collectors.toMap(
-                                number -> new TopicPartition(topic, number), number -> OffsetSpec.latest())))
-                .all()
-                .get()
-                .values()
-                .stream()
+        Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+        IntStream.range(0, PARTITIONS)
+                .forEach(number -> ends.put(new TopicPartition(topic, number), OffsetSpec.latest()));
+        long stored = admin.listOffsets(ends).all().get().values().stream()
                 .mapToLong(end -> end.offset())
                 .sum();
         if (stored != count) {
@@ -72,10 +67,6 @@ public record Broker(Child process, String address) implements AutoCloseable {
         String topic = "live-" + UUID.randomUUID();
         create(topic, Map.of("retention.ms", "3600000"));
         return topic;
-    }
-
-    private void create(String topic) throws ExecutionException, InterruptedException {
-        create(topic, Map.of());
     }
 
     private void create(String topic, Map<String, String> configs) throws ExecutionException, InterruptedException {

@@ -1,9 +1,11 @@
 package dev.penstock.server.access;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.ConnectionFactory;
@@ -39,6 +41,16 @@ public final class JettyConnectors {
         ServerConnector connector = new ServerConnector(server, 1, 1, protocols.toArray(ConnectionFactory[]::new));
         server.addConnector(connector);
         return connector;
+    }
+
+    /** Takes the connector's port. The error is made of the failure, the system's reason and the advice. */
+    public static void bind(ServerConnector connector, String failure, String advice) throws BindException {
+        try {
+            connector.open();
+        } catch (IOException e) {
+            throw new BindException(
+                    failure + ": " + Objects.requireNonNullElse(e.getCause(), e).getMessage() + ". " + advice);
+        }
     }
 
     public static URI url(ServerConnector connector) {

@@ -48,9 +48,9 @@ public final class LoginThrottle {
         private boolean isLogged;
     }
 
-    private static final class Waiting {
+    private final class Waiting {
         private final Set<Attempt> attempts = new HashSet<>();
-        private long nextCheckNanos;
+        private long nextCheckNanos = ticker.read();
     }
 
     private final Ticker ticker;
@@ -76,11 +76,7 @@ public final class LoginThrottle {
         // These calls ask the network, so they are made outside the lock.
         dueForCheck(key).stream().filter(attempt -> attempt.caller.dropIfGone()).forEach(Attempt::end);
         synchronized (this) {
-            Waiting queue = waiting.computeIfAbsent(key, unused -> {
-                Waiting fresh = new Waiting();
-                fresh.nextCheckNanos = ticker.read();
-                return fresh;
-            });
+            Waiting queue = waiting.computeIfAbsent(key, unused -> new Waiting());
             if (queue.attempts.size() >= maximumWaiting) {
                 return Optional.empty();
             }

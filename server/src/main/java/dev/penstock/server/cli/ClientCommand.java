@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.spi.SystemStream;
@@ -32,9 +31,7 @@ import picocli.CommandLine.Option;
             "On a terminal it is a shell. Otherwise it runs the script in -q, in --file or on standard input, and stops"
                     + " at the first error."
         })
-final class ClientCommand implements Callable<Integer> {
-    private final StandardStreams streams;
-
+final class ClientCommand extends Subcommand {
     @CommandLine.Mixin
     private final ConnectionOptions server = new ConnectionOptions();
 
@@ -59,30 +56,26 @@ final class ClientCommand implements Callable<Integer> {
             description = "The format of results. Default: PrettyCompact in the shell, and TabSeparated otherwise")
     private @Nullable String format;
 
-    ClientCommand(StandardStreams streams) {
-        this.streams = streams;
-    }
-
     @Override
-    public Integer call() throws IOException {
+    void run(StandardStreams streams) throws IOException {
         if (file != null && Files.isDirectory(file)) {
             throw new PenstockException(BAD_ARGUMENTS, file + " is a directory, not a script");
         }
         try (InputStream script = file == null ? InputStream.nullInputStream() : Files.newInputStream(file);
                 ServerConnection connection = server.open(streams)) {
             if (database != null) {
-                connection.query("USE " + SqlQuoting.backquoted(database), "TabSeparated");
+                connection.query("USE " + SqlQuoting.backquoted(database));
             }
             if (query == null && file == null && streams.isInteractive()) {
                 runShell(connection);
             } else {
-                runScripts(connection, script);
+                runScripts(connection, script, streams);
             }
         }
-        return CommandLine.ExitCode.OK;
     }
 
-    private void runScripts(ServerConnection connection, InputStream script) throws IOException {
+    private void runScripts(ServerConnection connection, InputStream script, StandardStreams streams)
+            throws IOException {
         ProgressDisplay progress = new ProgressDisplay(
                 connection,
                 Optional.of(streams.errors())

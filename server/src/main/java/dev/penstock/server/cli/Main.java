@@ -26,7 +26,11 @@ import picocli.CommandLine.Command;
         sortOptions = false,
         versionProvider = Main.VersionLine.class)
 public final class Main {
-    private Main() {}
+    final StandardStreams streams;
+
+    private Main(StandardStreams streams) {
+        this.streams = streams;
+    }
 
     public static void main(String[] arguments) {
         if (arguments.length > 0 && arguments[0].equals("server")) {
@@ -36,16 +40,16 @@ public final class Main {
     }
 
     public static int run(StandardStreams streams, String... arguments) {
-        CommandLine commands = new CommandLine(new Main())
+        CommandLine commands = new CommandLine(new Main(streams))
                 .addSubcommand(new DemoCommand(streams))
-                .addSubcommand(new ServerCommand(streams))
-                .addSubcommand(new ClientCommand(streams))
-                .addSubcommand(new SandboxCommand(streams))
-                .addSubcommand(new ProduceCommand(streams))
-                .addSubcommand(new ScaffoldCommand(streams))
-                .addSubcommand(new MigrateCommand(streams))
-                .addSubcommand(new ChangeSecretCommand(streams))
-                .addSubcommand(new HashPasswordCommand(streams))
+                .addSubcommand(new ServerCommand())
+                .addSubcommand(new ClientCommand())
+                .addSubcommand(new SandboxCommand())
+                .addSubcommand(new ProduceCommand())
+                .addSubcommand(new ScaffoldCommand())
+                .addSubcommand(new MigrateCommand())
+                .addSubcommand(new ChangeSecretCommand())
+                .addSubcommand(new HashPasswordCommand())
                 .addSubcommand(new WarmUpCommand())
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(streams.output(), true, UTF_8))

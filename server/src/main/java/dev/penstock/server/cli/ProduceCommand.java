@@ -4,16 +4,12 @@ import dev.penstock.server.produce.LineProducer;
 import dev.penstock.server.produce.RoundRobinProducer;
 import java.io.IOException;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "produce", description = "Sends each line of standard input to a topic, as one message.")
-final class ProduceCommand implements Callable<Integer> {
-    private final StandardStreams streams;
-
+final class ProduceCommand extends Subcommand {
     @Option(names = "--broker", required = true, paramLabel = "B", description = "The broker, as host:port.")
     private String broker = "";
 
@@ -27,12 +23,8 @@ final class ProduceCommand implements Callable<Integer> {
             description = "How many a new topic gets. Lines go to the partitions in turn. Default: 1")
     private @Nullable Integer partitions;
 
-    ProduceCommand(StandardStreams streams) {
-        this.streams = streams;
-    }
-
     @Override
-    public Integer call() throws IOException {
+    void run(StandardStreams streams) throws IOException {
         try (RoundRobinProducer writer =
                 RoundRobinProducer.open(broker, topic, Objects.requireNonNullElse(partitions, 1))) {
             if (partitions != null && partitions != writer.partitions()) {
@@ -44,6 +36,5 @@ final class ProduceCommand implements Callable<Integer> {
             long count = writer.storedCount();
             streams.errors().println("Sent %d %s to %s".formatted(count, count == 1 ? "message" : "messages", topic));
         }
-        return CommandLine.ExitCode.OK;
     }
 }

@@ -5,21 +5,17 @@ import dev.penstock.sandbox.KeeperSandbox;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "sandbox",
         description = "Runs a real Kafka broker and ZooKeeper, on loopback, until SIGTERM or Ctrl-C.")
-final class SandboxCommand implements Callable<Integer> {
+final class SandboxCommand extends Subcommand {
     static final int DEFAULT_KAFKA_PORT = 9092;
 
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
-
-    private final StandardStreams streams;
 
     @Option(
             names = "--kafka-port",
@@ -41,12 +37,8 @@ final class SandboxCommand implements Callable<Integer> {
             description = "Where topics and entries are kept between runs. Default: ./${DEFAULT-VALUE}")
     private Path dataDirectory = Path.of("penstock-sandbox");
 
-    SandboxCommand(StandardStreams streams) {
-        this.streams = streams;
-    }
-
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    void run(StandardStreams streams) throws IOException, InterruptedException {
         CountDownLatch stop = StopSignal.listen(STOP_TIMEOUT, streams.errors());
         try (KeeperSandbox keeper = KeeperSandbox.start(dataDirectory.resolve("keeper"), keeperPort);
                 KafkaSandbox kafka = KafkaSandbox.start(dataDirectory.resolve("kafka"), kafkaPort)) {
@@ -58,6 +50,5 @@ final class SandboxCommand implements Callable<Integer> {
                                     dataDirectory.toAbsolutePath().normalize()));
             stop.await();
         }
-        return CommandLine.ExitCode.OK;
     }
 }

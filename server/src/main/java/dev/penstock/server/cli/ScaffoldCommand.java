@@ -8,16 +8,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "scaffold", description = "Samples a topic, and prints the three statements that load it into a table.")
-final class ScaffoldCommand implements Callable<Integer> {
-    private final StandardStreams streams;
-
+final class ScaffoldCommand extends Subcommand {
     @CommandLine.ArgGroup(multiplicity = "1")
     private Cluster cluster = new Cluster();
 
@@ -53,12 +50,8 @@ final class ScaffoldCommand implements Callable<Integer> {
     @Option(names = "--registry", paramLabel = "URL", description = "The schema registry, if the messages use one.")
     private @Nullable String registry;
 
-    ScaffoldCommand(StandardStreams streams) {
-        this.streams = streams;
-    }
-
     @Override
-    public Integer call() throws IOException {
+    void run(StandardStreams streams) throws IOException {
         ServerConfig config = configFile == null ? ServerConfig.defaults() : ConfigFile.read(configFile);
         PipelineScaffold.Request request = new PipelineScaffold.Request(
                 Objects.requireNonNullElse(cluster.collection, cluster.broker),
@@ -85,6 +78,5 @@ final class ScaffoldCommand implements Callable<Integer> {
             streams.errors()
                     .println("Put the registry's credentials in place of [HIDDEN] before you run the statements");
         }
-        return CommandLine.ExitCode.OK;
     }
 }

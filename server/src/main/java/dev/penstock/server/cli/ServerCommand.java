@@ -5,7 +5,6 @@ import dev.penstock.server.config.ServerConfig;
 import dev.penstock.spi.ReleaseVersion;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -13,14 +12,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(name = "server", description = "Runs the server, until SIGTERM or Ctrl-C.")
-final class ServerCommand implements Callable<Integer> {
+final class ServerCommand extends Subcommand {
     /**
      * How long stopping may take before the process is halted. Halting loses no commit, and uncommitted messages are
      * read from Kafka again.
      */
     private static final Duration STOP_TIMEOUT = Duration.ofMillis(9500);
-
-    private final StandardStreams streams;
 
     @CommandLine.Mixin
     private final NodeOptions node = new NodeOptions();
@@ -38,13 +35,15 @@ final class ServerCommand implements Callable<Integer> {
             description = "Beyond loopback, every user needs a password. Default: 127.0.0.1")
     private @Nullable String listenHost;
 
-    ServerCommand(StandardStreams streams) {
-        this.streams = streams;
-    }
-
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        ServerConfig config = config();
+    void run(StandardStreams streams) throws IOException, InterruptedException {
+        ServerConfig config = node.config();
+        if (listenHost != null) {
+            config = config.withAccess(config.access().withListenHost(listenHost));
+        }
+        if (httpPort != null) {
+            config = config.withHttpPort(httpPort);
+        }
         CountDownLatch stop = StopSignal.listen(STOP_TIMEOUT, streams.errors());
         try (PenstockServer server = PenstockServer.start(config)) {
             streams.text()
@@ -55,14 +54,5 @@ final class ServerCommand implements Callable<Integer> {
                                     config.dataDirectory().toAbsolutePath().normalize()));
             stop.await();
         }
-        return CommandLine.ExitCode.OK;
-    }
-
-    private ServerConfig config() throws IOException {
-        ServerConfig config = node.config();
-        if (listenHost != null) {
-            config = config.withAccess(config.access().withListenHost(listenHost));
-        }
-        return httpPort == null ? config : config.withHttpPort(httpPort);
     }
 }

@@ -2,8 +2,6 @@ package dev.penstock.server.cli;
 
 import dev.penstock.server.demo.WarmUpRun;
 import java.io.IOException;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** Runs a sample workload, so that the launcher can save the classes that it loads in a class-data archive. */
@@ -11,10 +9,9 @@ import picocli.CommandLine.Command;
         name = "warm-up",
         description =
                 "Prepares an unpacked archive for this Java, so that later starts are quicker. It touches no data.")
-final class WarmUpCommand implements Callable<Integer> {
+final class WarmUpCommand extends Subcommand {
     @Override
-    public Integer call() throws IOException {
+    void run(StandardStreams streams) throws IOException {
         WarmUpRun.run();
-        return CommandLine.ExitCode.OK;
     }
 }

@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.client.Response;
 import org.eclipse.jetty.client.Result;
-import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpStatus;
 
 /**
@@ -31,7 +30,6 @@ final class ResponseReader implements Response.Listener {
      */
     private final StringBuilder held = new StringBuilder();
 
-    private volatile HttpFields headers = HttpFields.EMPTY;
     private String tag = "";
     private boolean failed;
 
@@ -43,14 +41,9 @@ final class ResponseReader implements Response.Listener {
         return outcome;
     }
 
-    HttpFields headers() {
-        return headers;
-    }
-
     @Override
     public void onHeaders(Response response) {
-        headers = response.getHeaders().asImmutable();
-        tag = Objects.requireNonNullElse(headers.get(ClickHouseHeaders.EXCEPTION_TAG), "");
+        tag = Objects.requireNonNullElse(response.getHeaders().get(ClickHouseHeaders.EXCEPTION_TAG), "");
         failed = response.getStatus() != HttpStatus.OK_200;
     }
 

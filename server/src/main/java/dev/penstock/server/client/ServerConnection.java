@@ -70,7 +70,11 @@ public final class ServerConnection implements AutoCloseable {
         }
     }
 
-    /** Runs a statement and returns its result. */
+    /** Runs a statement and returns its result as TabSeparated. */
+    public String query(String statement) throws IOException {
+        return query(statement, "TabSeparated");
+    }
+
     public String query(String statement, String format) throws IOException {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         execute(new ByteArrayInputStream(statement.getBytes(UTF_8)), format, result);

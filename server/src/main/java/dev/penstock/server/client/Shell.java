@@ -52,7 +52,7 @@ public final class Shell {
     }
 
     public void run() throws IOException {
-        connection.query("SELECT 1", "TabSeparated");
+        connection.query("SELECT 1");
         show(
                 "Connected to " + connection.address() + ". End a statement with ; and leave with exit or Ctrl-D.",
                 AttributedStyle.DEFAULT);

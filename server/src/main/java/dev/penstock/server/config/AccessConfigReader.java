@@ -61,10 +61,8 @@ final class AccessConfigReader {
 
     private List<Account> accounts() throws IOException {
         List<Account> accounts = new ArrayList<>();
-        if (yaml.startsMapping("users")) {
-            while (yaml.nextKey()) {
-                accounts.add(account(yaml.key()));
-            }
+        for (String name = yaml.firstKey("users"); name != null; name = yaml.nextKey()) {
+            accounts.add(account(name));
         }
         return accounts;
     }
@@ -75,18 +73,15 @@ final class AccessConfigReader {
         }
         List<PasswordHash> passwords = new ArrayList<>();
         boolean readOnly = false;
-        if (yaml.startsMapping("user " + name)) {
-            while (yaml.nextKey()) {
-                String key = yaml.key();
-                switch (key) {
-                    case "password_hash" -> passwords.add(hash(key, PasswordHash::parse));
-                    case "password_sha256_hex" -> passwords.add(hash(key, PasswordHash::parseSha256));
-                    case "readonly" -> readOnly = yaml.flag(key);
-                    case "password" ->
-                        throw yaml.invalid(
-                                "a plain password is not accepted. Give password_hash, from `penstock hash-password`");
-                    default -> throw yaml.unknown(key, USER_KEYS);
-                }
+        for (String key = yaml.firstKey("user " + name); key != null; key = yaml.nextKey()) {
+            switch (key) {
+                case "password_hash" -> passwords.add(hash(key, PasswordHash::parse));
+                case "password_sha256_hex" -> passwords.add(hash(key, PasswordHash::parseSha256));
+                case "readonly" -> readOnly = yaml.flag(key);
+                case "password" ->
+                    throw yaml.invalid(
+                            "a plain password is not accepted. Give password_hash, from `penstock hash-password`");
+                default -> throw yaml.unknown(key, USER_KEYS);
             }
         }
         if (passwords.size() > 1) {
@@ -115,18 +110,15 @@ final class AccessConfigReader {
     /** A mapping from some of the known keys to the paths of PEM files. */
     Map<String, Path> pemFiles(String mapping, List<String> known) throws IOException {
         Map<String, Path> files = new HashMap<>();
-        if (yaml.startsMapping(mapping)) {
-            while (yaml.nextKey()) {
-                String key = yaml.key();
-                if (!known.contains(key)) {
-                    throw yaml.unknown(key, known);
-                }
-                String path = yaml.scalar(key);
-                if (path.contains("-----BEGIN")) {
-                    throw yaml.invalid(key + " must be the path of a PEM file, not its text");
-                }
-                files.put(key, yaml.resolve(path));
+        for (String key = yaml.firstKey(mapping); key != null; key = yaml.nextKey()) {
+            if (!known.contains(key)) {
+                throw yaml.unknown(key, known);
             }
+            String path = yaml.scalar(key);
+            if (path.contains("-----BEGIN")) {
+                throw yaml.invalid(key + " must be the path of a PEM file, not its text");
+            }
+            files.put(key, yaml.resolve(path));
         }
         return files;
     }

@@ -75,15 +75,15 @@ public final class ConfigFile {
         if (!yaml.startsMapping("the file")) {
             return config;
         }
-        while (yaml.nextKey()) {
-            String key = yaml.key();
+        AccessConfigReader access = new AccessConfigReader(yaml);
+        for (String key = yaml.nextKey(); key != null; key = yaml.nextKey()) {
             if (!KEYS.contains(key)) {
                 throw yaml.unknown(key, KEYS);
             }
             config = switch (key) {
                 case "http_port" -> config.withHttpPort(yaml.number(key, 0, 65_535));
-                case "data_dir" -> config.withDataDirectory(yaml.path(key));
-                case "backup_dir" -> config.withBackupDirectory(yaml.path(key));
+                case "data_dir" -> config.withDataDirectory(yaml.resolve(yaml.scalar(key)));
+                case "backup_dir" -> config.withBackupDirectory(yaml.resolve(yaml.scalar(key)));
                 case "query_memory_mb" ->
                     config.withQueries(
                             config.queries().withMemoryBytes((long) yaml.number(key, 64, 100_000_000) << 20));
@@ -95,13 +95,13 @@ public final class ConfigFile {
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->
                     config.withKafka(new KafkaConfig(
-                            kafkaValues("kafka."), config.kafka().collections()));
+                            kafkaValues(key, "kafka."), config.kafka().collections()));
                 case "named_collections" ->
                     config.withKafka(new KafkaConfig(config.kafka().section(), collections()));
-                case "keeper_tls" -> config.withCluster(config.cluster().with(keeperTls()));
+                case "keeper_tls" -> config.withCluster(config.cluster().with(keeperTls(access)));
                 default ->
                     AccessConfigReader.KEYS.contains(key)
-                            ? config.withAccess(new AccessConfigReader(yaml).read(key, config.access()))
+                            ? config.withAccess(access.read(key, config.access()))
                             : config.withCluster(clusterValue(key, config.cluster()));
             };
         }
@@ -115,44 +115,36 @@ public final class ConfigFile {
     }
 
     /** An empty mapping turns TLS on, with the JVM's certificates. */
-    private KeeperTls keeperTls() throws IOException {
-        Map<String, Path> files = new AccessConfigReader(yaml).pemFiles("keeper_tls", List.of("ca", "identity"));
+    private static KeeperTls keeperTls(AccessConfigReader access) throws IOException {
+        Map<String, Path> files = access.pemFiles("keeper_tls", List.of("ca", "identity"));
         return new KeeperTls(Optional.ofNullable(files.get("ca")), Optional.ofNullable(files.get("identity")));
     }
 
     private Map<String, String> macros() throws IOException {
         Map<String, String> macros = new HashMap<>();
-        if (yaml.startsMapping("macros")) {
-            while (yaml.nextKey()) {
-                String name = yaml.key();
-                macros.put(name, yaml.scalar("macro " + name));
-            }
+        for (String name = yaml.firstKey("macros"); name != null; name = yaml.nextKey()) {
+            macros.put(name, yaml.scalar("macro " + name));
         }
         return macros;
     }
 
     private Map<String, Map<String, String>> collections() throws IOException {
         Map<String, Map<String, String>> collections = new HashMap<>();
-        if (yaml.startsMapping("named_collections")) {
-            while (yaml.nextKey()) {
-                collections.put(yaml.key(), kafkaValues(""));
-            }
+        for (String name = yaml.firstKey("named_collections"); name != null; name = yaml.nextKey()) {
+            collections.put(name, kafkaValues(name, ""));
         }
         return collections;
     }
 
     /** The values of a mapping and of those inside it, by their paths with dots. */
-    private Map<String, String> kafkaValues(String prefix) throws IOException {
+    private Map<String, String> kafkaValues(String mapping, String prefix) throws IOException {
         Map<String, String> values = new HashMap<>();
-        if (yaml.startsMapping(yaml.key())) {
-            while (yaml.nextKey()) {
-                String key = yaml.key();
-                if (KAFKA_MAPPINGS.contains(key) || prefix.endsWith("topics.")) {
-                    values.putAll(kafkaValues(prefix + key + "."));
-                } else {
-                    String name = prefix + (prefix.isEmpty() ? key : key.replace('.', '_'));
-                    values.put(name, kafkaValue(name));
-                }
+        for (String key = yaml.firstKey(mapping); key != null; key = yaml.nextKey()) {
+            if (KAFKA_MAPPINGS.contains(key) || prefix.endsWith("topics.")) {
+                values.putAll(kafkaValues(key, prefix + key + "."));
+            } else {
+                String name = prefix + (prefix.isEmpty() ? key : key.replace('.', '_'));
+                values.put(name, kafkaValue(name));
             }
         }
         return values;

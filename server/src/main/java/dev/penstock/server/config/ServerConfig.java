@@ -25,23 +25,6 @@ public record ServerConfig(
         Optional<Path> backupDirectory) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
-    public ServerConfig(
-            int httpPort,
-            Path dataDirectory,
-            long queryMemoryBytes,
-            Map<String, String> macros,
-            ClusterConfig cluster) {
-        this(
-                httpPort,
-                dataDirectory,
-                new QueryLimits(queryMemoryBytes),
-                macros,
-                cluster,
-                KafkaConfig.NONE,
-                AccessConfig.LOCAL,
-                Optional.empty());
-    }
-
     public ServerConfig {
         macros = Map.copyOf(macros);
     }
@@ -51,7 +34,14 @@ public record ServerConfig(
         long memoryBytes =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         return new ServerConfig(
-                DEFAULT_HTTP_PORT, Path.of("penstock-data"), memoryBytes / 2, Map.of(), ClusterConfig.NONE);
+                DEFAULT_HTTP_PORT,
+                Path.of("penstock-data"),
+                new QueryLimits(memoryBytes / 2),
+                Map.of(),
+                ClusterConfig.NONE,
+                KafkaConfig.NONE,
+                AccessConfig.LOCAL,
+                Optional.empty());
     }
 
     public ServerConfig withCluster(ClusterConfig values) {

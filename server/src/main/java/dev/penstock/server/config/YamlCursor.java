@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Walks a YAML file token by token, so that errors have a line and {@code shard: 01} keeps its zero. */
 final class YamlCursor {
@@ -32,13 +33,16 @@ final class YamlCursor {
         return token == JsonToken.START_OBJECT;
     }
 
-    /** False at the end of the mapping. */
-    boolean nextKey() throws IOException {
-        return parser.nextToken() == JsonToken.FIELD_NAME;
+    /** Starts a mapping. Null where that is empty. */
+    @Nullable
+    String firstKey(String what) throws IOException {
+        return startsMapping(what) ? nextKey() : null;
     }
 
-    String key() throws IOException {
-        return parser.currentName();
+    /** Null at the end of the mapping. */
+    @Nullable
+    String nextKey() throws IOException {
+        return parser.nextFieldName();
     }
 
     void requireEnd() throws IOException {
@@ -53,7 +57,7 @@ final class YamlCursor {
 
     /** @param mappings the keys that could have held a mapping here, in case one is misspelled */
     String scalar(String what, List<String> mappings) throws IOException {
-        String key = key();
+        String key = parser.currentName();
         if (parser.nextToken() == JsonToken.START_OBJECT
                 && !Suggestions.hint(key, mappings).isEmpty()) {
             throw unknown(key, mappings);
@@ -72,10 +76,6 @@ final class YamlCursor {
             values.add(current("each of " + what));
         }
         return values;
-    }
-
-    Path path(String what) throws IOException {
-        return resolve(scalar(what));
     }
 
     /** A relative path starts at the file's directory. */

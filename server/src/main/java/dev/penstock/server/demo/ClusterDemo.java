@@ -1,8 +1,9 @@
 package dev.penstock.server.demo;
 
+import static dev.penstock.server.demo.DemoScreen.grouped;
+
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.sandbox.KeeperSandbox;
-import dev.penstock.server.client.ClientCredentials;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.produce.RoundRobinProducer;
 import dev.penstock.spi.ReleaseVersion;
@@ -20,7 +21,6 @@ import java.util.concurrent.TimeUnit;
 /** Three replicas share a topic. One is killed in mid-stream and brought back, and all end up with every message, once. */
 public final class ClusterDemo {
     private static final int PARTITIONS = 6;
-    private static final String TABULAR = "TabSeparated";
 
     /** Long enough for Kafka to give a dead node's partitions to the others. */
     private static final int DOWN_SECONDS = 14;
@@ -92,11 +92,11 @@ public final class ClusterDemo {
 
     private void define(NodeProcess node, String broker) throws IOException, InterruptedException {
         screen.heading("The statements, sent to " + node.name());
-        try (ServerConnection connection = connect(node.awaitReady())) {
+        try (ServerConnection connection = Demo.connect(node.awaitReady())) {
             for (String template : STATEMENTS) {
                 String statement = template.formatted(SqlQuoting.string(broker));
                 screen.code(statement + ";");
-                connection.query(statement, TABULAR);
+                connection.query(statement);
             }
         }
     }
@@ -106,8 +106,7 @@ public final class ClusterDemo {
         Duration length = plan.length();
         long seconds = length == null ? DEFAULT_SECONDS : Math.max(SHORTEST_SECONDS, length.toSeconds());
         long killedAt = (seconds - DOWN_SECONDS) / 2;
-        screen.heading(String.format(
-                Locale.ROOT, "Producing %,d messages a second, for %d s", plan.messagesPerSecond(), seconds));
+        screen.heading("Producing " + grouped(plan.messagesPerSecond()) + " messages a second, for " + seconds + " s");
         long startNanos = System.nanoTime();
         for (long second = 1; second <= seconds; second++) {
             if (stop.await(startNanos + TimeUnit.SECONDS.toNanos(second) - System.nanoTime(), TimeUnit.NANOSECONDS)) {
@@ -131,9 +130,7 @@ public final class ClusterDemo {
 
     private static String rows(NodeProcess node) throws IOException {
         Optional<URI> url = node.url();
-        return url.isEmpty()
-                ? "down"
-                : String.format(Locale.ROOT, "%,d", Long.parseLong(query(url.get(), "SELECT count() FROM events")));
+        return url.isEmpty() ? "down" : grouped(Long.parseLong(query(url.get(), "SELECT count() FROM events")));
     }
 
     private boolean check(List<NodeProcess> nodes, long produced) throws IOException, InterruptedException {
@@ -148,22 +145,15 @@ public final class ClusterDemo {
         }
         screen.verdict(
                 exact,
-                String.format(
-                        Locale.ROOT,
-                        exact
-                                ? "All %,d messages are on all three replicas, each once."
-                                : "%,d messages were produced, and the counts differ.",
-                        produced));
+                exact
+                        ? "All " + grouped(produced) + " messages are on all three replicas, each once."
+                        : grouped(produced) + " messages were produced, and the counts differ.");
         return exact;
     }
 
     private static String query(URI url, String statement) throws IOException {
-        try (ServerConnection connection = connect(url)) {
-            return connection.query(statement, TABULAR).strip();
+        try (ServerConnection connection = Demo.connect(url)) {
+            return connection.query(statement).strip();
         }
-    }
-
-    private static ServerConnection connect(URI url) throws IOException {
-        return ServerConnection.open(url, ClientCredentials.DEFAULT, Duration.ofMinutes(1));
     }
 }

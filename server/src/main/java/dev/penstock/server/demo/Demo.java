@@ -1,5 +1,7 @@
 package dev.penstock.server.demo;
 
+import static dev.penstock.server.demo.DemoScreen.grouped;
+
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.server.PenstockServer;
 import dev.penstock.server.client.ClientCredentials;
@@ -15,7 +17,6 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class Demo {
     private static final String TOPIC = "events";
     private static final int PARTITIONS = 4;
-    private static final String TABULAR = "TabSeparated";
 
     private static final String TABLE = """
             CREATE TABLE events (
@@ -77,8 +77,7 @@ public final class Demo {
         try (TemporaryDirectory directory = new TemporaryDirectory();
                 KafkaSandbox kafka = startKafka(directory.resolve("kafka"), plan, screen);
                 PenstockServer server = startServer(directory.resolve("server"));
-                ServerConnection connection =
-                        ServerConnection.open(server.url(), ClientCredentials.DEFAULT, Duration.ofHours(1));
+                ServerConnection connection = connect(server.url());
                 RoundRobinProducer writer = RoundRobinProducer.open(kafka.address(), TOPIC, PARTITIONS)) {
             create(connection, "1. A table holds the rows", TABLE);
             create(connection, "2. A Kafka table reads the topic", QUEUE.formatted(SqlQuoting.string(kafka.address())));
@@ -118,10 +117,14 @@ public final class Demo {
         return server;
     }
 
+    static ServerConnection connect(URI url) throws IOException {
+        return ServerConnection.open(url, ClientCredentials.DEFAULT, Duration.ofHours(1));
+    }
+
     private void create(ServerConnection connection, String purpose, String statement) throws IOException {
         screen.heading(purpose);
         screen.code(statement + ";");
-        connection.query(statement, TABULAR);
+        connection.query(statement);
     }
 
     private void explainQueries(URI url) {
@@ -135,11 +138,9 @@ public final class Demo {
     private void watch(ServerConnection connection, RoundRobinProducer writer, SampleProducer producer)
             throws IOException, InterruptedException {
         Duration length = plan.length();
-        screen.heading(String.format(
-                Locale.ROOT,
-                "Producing %,d messages a second%s. Ctrl-C ends the demo",
-                plan.messagesPerSecond(),
-                length == null ? "" : ", for " + length.toSeconds() + " s"));
+        String until = length == null ? "" : ", for " + length.toSeconds() + " s";
+        screen.heading("Producing " + grouped(plan.messagesPerSecond()) + " messages a second" + until
+                + ". Ctrl-C ends the demo");
         ThroughputMeter meter = new ThroughputMeter(screen);
         long startNanos = System.nanoTime();
         for (long second = 1; length == null || second <= length.toSeconds(); second++) {
@@ -156,7 +157,7 @@ public final class Demo {
     private boolean check(ServerConnection connection, long produced) throws IOException {
         screen.heading("Waiting for the last messages");
         screen.code("SYSTEM SYNC KAFKA events_queue;");
-        connection.query("SYSTEM SYNC KAFKA events_queue", TABULAR);
+        connection.query("SYSTEM SYNC KAFKA events_queue");
         screen.code(EXAMPLE + ";");
         screen.text(connection.query(EXAMPLE, "PrettyCompact"));
 
@@ -165,19 +166,15 @@ public final class Demo {
         screen.verdict(
                 exact,
                 exact
-                        ? String.format(Locale.ROOT, "All %,d messages are in the table, each once.", produced)
-                        : String.format(
-                                Locale.ROOT,
-                                "%,d messages were produced, but the table has %,d rows with %,d different ids.",
-                                produced,
-                                found[0],
-                                found[1]));
+                        ? "All " + grouped(produced) + " messages are in the table, each once."
+                        : "%s messages were produced, but the table has %s rows with %s different ids."
+                                .formatted(grouped(produced), grouped(found[0]), grouped(found[1])));
         return exact;
     }
 
     /** The one row of a query. A lag that is not known yet is NULL, and reads as 0. */
     private static long[] numbers(ServerConnection connection, String query) throws IOException {
-        return Arrays.stream(connection.query(query, TABULAR).strip().split("\t", -1))
+        return Arrays.stream(connection.query(query).strip().split("\t", -1))
                 .mapToLong(text -> text.equals("\\N") ? 0 : Long.parseLong(text))
                 .toArray();
     }

@@ -1,6 +1,7 @@
 package dev.penstock.server.demo;
 
 import java.io.PrintStream;
+import java.util.Locale;
 import org.jline.utils.AttributedString;
 import org.jline.utils.AttributedStyle;
 
@@ -61,6 +62,10 @@ final class DemoScreen {
         output.println();
         output.println(
                 styled(text, AttributedStyle.BOLD.foreground(good ? AttributedStyle.GREEN : AttributedStyle.RED)));
+    }
+
+    static String grouped(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
     }
 
     private String styled(String text, AttributedStyle style) {

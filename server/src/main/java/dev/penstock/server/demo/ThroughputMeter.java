@@ -1,12 +1,12 @@
 package dev.penstock.server.demo;
 
+import static dev.penstock.server.demo.DemoScreen.grouped;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.Locale;
 
 /**
  * Shows the demo's counts and ingest rate. A terminal gets one line with a chart, redrawn in place, and a pipe gets a
@@ -48,9 +48,5 @@ final class ThroughputMeter {
         return rates.stream()
                 .map(rate -> String.valueOf(BARS.charAt((int) (rate * (BARS.length() - 1) / highest))))
                 .collect(joining());
-    }
-
-    private static String grouped(long number) {
-        return String.format(Locale.ROOT, "%,d", number);
     }
 }

@@ -1,11 +1,9 @@
 package dev.penstock.server.demo;
 
 import dev.penstock.server.PenstockServer;
-import dev.penstock.server.client.ClientCredentials;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.config.ServerConfig;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -35,10 +33,9 @@ public final class WarmUpRun {
 
     private static void serve(ServerConfig config, List<String> statements) throws IOException {
         try (PenstockServer server = PenstockServer.start(config);
-                ServerConnection connection =
-                        ServerConnection.open(server.url(), ClientCredentials.DEFAULT, Duration.ofMinutes(1))) {
+                ServerConnection connection = Demo.connect(server.url())) {
             for (String statement : statements) {
-                connection.query(statement, "TabSeparated");
+                connection.query(statement);
             }
         }
     }

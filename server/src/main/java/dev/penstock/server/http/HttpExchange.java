@@ -125,7 +125,7 @@ final class HttpExchange implements ClientConnection {
     }
 
     void finishWithText(int status, String text) {
-        finish(Page.of(status, "text/plain; charset=UTF-8", text));
+        finishWithText(status, ByteBuffer.wrap(text.getBytes(UTF_8)));
     }
 
     void finish(Page page) {

@@ -11,7 +11,6 @@ import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -69,15 +68,10 @@ public final class HttpInterface implements AutoCloseable {
      */
     public static HttpInterface bind(int port, AccessConfig access, Duration idleTimeout) throws IOException {
         HttpInterface http = new HttpInterface(port, access, idleTimeout);
-        try {
-            http.connector.open();
-        } catch (IOException e) {
-            throw new BindException("The server cannot listen on %s:%d: %s. Stop what uses the port, or choose another"
-                    .formatted(
-                            access.listenHost(),
-                            port,
-                            Objects.requireNonNullElse(e.getCause(), e).getMessage()));
-        }
+        JettyConnectors.bind(
+                http.connector,
+                "The server cannot listen on " + access.listenHost() + ":" + port,
+                "Stop what uses the port, or choose another");
         return http;
     }
 

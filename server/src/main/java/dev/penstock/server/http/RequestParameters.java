@@ -87,18 +87,12 @@ final class RequestParameters {
     }
 
     long takeNumber(String name, long defaultValue, long maximum, ErrorCode refusal) {
-        return take(name)
-                .map(text -> {
-                    if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) > maximum) {
-                        throw invalid(
-                                refusal,
-                                name,
-                                text,
-                                "a whole number" + (maximum == Long.MAX_VALUE ? "" : " up to " + maximum));
-                    }
-                    return Long.parseLong(text);
-                })
-                .orElse(defaultValue);
+        String text = take(name).orElse(null);
+        if (text != null && (!text.matches("[0-9]{1,18}") || Long.parseLong(text) > maximum)) {
+            throw invalid(
+                    refusal, name, text, "a whole number" + (maximum == Long.MAX_VALUE ? "" : " up to " + maximum));
+        }
+        return text == null ? defaultValue : Long.parseLong(text);
     }
 
     /** What has not been taken. */

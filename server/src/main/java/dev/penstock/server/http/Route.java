@@ -6,27 +6,14 @@ import org.eclipse.jetty.server.Request;
 
 /** The kinds of request that the HTTP port serves, and who may send each. */
 enum Route {
-    PING(Audience.ANYONE),
-    READINESS(Audience.ANYONE),
-    CONSOLE(Audience.ANYONE),
-    METRICS(Audience.USERS),
-    STATEMENT(Audience.USERS);
-
-    enum Audience {
-        /** The answer holds no data, and the request changes nothing. */
-        ANYONE,
-        /** Any signed-in user, read-only or not. The engine decides what a statement may do. */
-        USERS
-    }
+    PING,
+    READINESS,
+    CONSOLE,
+    METRICS,
+    STATEMENT;
 
     /** What Java's HttpURLConnection accepts unless it is told otherwise. It is no browser. */
     private static final String JAVA_DEFAULT_ACCEPT = "text/html, image/gif, image/jpeg,";
-
-    private final Audience audience;
-
-    Route(Audience audience) {
-        this.audience = audience;
-    }
 
     static Optional<Route> of(Request request, boolean reads) {
         String path = Request.getPathInContext(request);
@@ -48,7 +35,11 @@ enum Route {
         return accept != null && accept.contains("text/html") && !accept.startsWith(JAVA_DEFAULT_ACCEPT);
     }
 
+    /**
+     * Whether anyone may send it, since the answer holds no data and the request changes nothing. The other routes are
+     * for any signed-in user, read-only or not: the engine decides what a statement may do.
+     */
     boolean isPublic() {
-        return audience == Audience.ANYONE;
+        return this == PING || this == READINESS || this == CONSOLE;
     }
 }

@@ -1,5 +1,6 @@
 package dev.penstock.server.metrics;
 
+import com.google.common.primitives.Doubles;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
@@ -8,68 +9,57 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapsho
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Builds Prometheus's metric families for one scrape, from rows of system tables. */
-final class MetricFamilies {
+/** Builds Prometheus's metric families that have a series for each of some rows of a system table. */
+record MetricFamilies(List<MetricRow> rows) {
     private static final String PREFIX = "penstock_";
 
-    private final List<MetricSnapshot> families = new ArrayList<>();
-
-    void gauge(String name, String help, double value) {
-        gauge(name, help, List.of(MetricRow.of(Map.of())), sample -> value);
+    MetricSnapshot gauge(String name, String help, String column) {
+        return gauge(name, help, row -> row.number(column));
     }
 
-    void gauge(String name, String help, List<MetricRow> samples, ToDoubleFunction<MetricRow> value) {
-        GaugeSnapshot.Builder family =
-                GaugeSnapshot.builder().name(PREFIX + name).help(help);
-        distinct(samples)
-                .forEach(sample -> family.dataPoint(GaugeDataPointSnapshot.builder()
-                        .labels(sample.labels())
-                        .value(value.applyAsDouble(sample))
-                        .build()));
-        families.add(family.build());
+    MetricSnapshot gauge(String name, String help, ToDoubleFunction<MetricRow> value) {
+        return new GaugeSnapshot(
+                new MetricMetadata(PREFIX + name, help),
+                series(row -> new GaugeDataPointSnapshot(value.applyAsDouble(row), row.labels(), null)));
+    }
+
+    MetricSnapshot counter(String name, String help, String column) {
+        return counter(name, help, row -> row.number(column));
     }
 
     /** The name gains {@code _total}. */
-    void counter(String name, String help, List<MetricRow> samples, ToDoubleFunction<MetricRow> value) {
-        CounterSnapshot.Builder family =
-                CounterSnapshot.builder().name(PREFIX + name).help(help);
-        distinct(samples)
-                .forEach(sample -> family.dataPoint(CounterDataPointSnapshot.builder()
-                        .labels(sample.labels())
-                        .value(value.applyAsDouble(sample))
-                        .build()));
-        families.add(family.build());
+    MetricSnapshot counter(String name, String help, ToDoubleFunction<MetricRow> value) {
+        return new CounterSnapshot(
+                new MetricMetadata(PREFIX + name, help),
+                series(row -> new CounterDataPointSnapshot(value.applyAsDouble(row), row.labels(), null, 0)));
     }
 
     /** The last three arguments name columns. The bucket counts are cumulative. */
-    void histogram(String name, String help, List<MetricRow> samples, String bounds, String counts, String sum) {
-        HistogramSnapshot.Builder family =
-                HistogramSnapshot.builder().name(PREFIX + name).help(help);
-        distinct(samples)
-                .forEach(sample -> family.dataPoint(HistogramDataPointSnapshot.builder()
-                        .labels(sample.labels())
+    MetricSnapshot histogram(String name, String help, String bounds, String counts, String sum) {
+        return new HistogramSnapshot(
+                new MetricMetadata(PREFIX + name, help),
+                series(row -> HistogramDataPointSnapshot.builder()
+                        .labels(row.labels())
                         .classicHistogramBuckets(ClassicHistogramBuckets.of(
-                                sample.numbers(bounds).stream()
-                                        .mapToDouble(Number::doubleValue)
-                                        .toArray(),
-                                bucketCounts(sample.numbers(counts))))
-                        .sum(sample.number(sum))
+                                Doubles.toArray(row.numbers(bounds)), bucketCounts(row.numbers(counts))))
+                        .sum(row.number(sum))
                         .build()));
-        families.add(family.build());
     }
 
-    MetricSnapshots snapshots() {
-        return new MetricSnapshots(families);
+    /** For the rows that a function makes of each of these, such as with one more label. */
+    MetricFamilies flatMap(Function<MetricRow, Stream<MetricRow>> change) {
+        return new MetricFamilies(rows.stream().flatMap(change).toList());
     }
 
     private static long[] bucketCounts(List<Number> counts) {
@@ -80,9 +70,9 @@ final class MetricFamilies {
     }
 
     /** In a rebalance two consumers can name one partition, and a repeated series would fail the whole scrape. */
-    private static Collection<MetricRow> distinct(List<MetricRow> samples) {
-        Map<Labels, MetricRow> byLabels = new LinkedHashMap<>();
-        samples.forEach(sample -> byLabels.putIfAbsent(sample.labels(), sample));
+    private <T> Collection<T> series(Function<MetricRow, T> point) {
+        Map<Labels, T> byLabels = new LinkedHashMap<>();
+        rows.forEach(row -> byLabels.computeIfAbsent(row.labels(), labels -> point.apply(row)));
         return byLabels.values();
     }
 }

@@ -2,23 +2,18 @@ package dev.penstock.server.metrics;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A row of a system table, with the labels of the series that it gives. */
 record MetricRow(Labels labels, Map<String, @Nullable Object> row) {
     /** The columns become labels of the same names. */
     static MetricRow of(Map<String, @Nullable Object> row, String... columns) {
-        return new MetricRow(
-                Labels.of(
-                        List.of(columns),
-                        Stream.of(columns)
-                                .map(column -> String.valueOf(row.get(column)))
-                                .toList()),
-                row);
+        List<String> names = List.of(columns);
+        return new MetricRow(Labels.of(names, Lists.transform(names, name -> String.valueOf(row.get(name)))), row);
     }
 
     MetricRow with(String label, String value) {

@@ -5,9 +5,7 @@ import dev.penstock.server.access.JettyConnectors;
 import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.TlsFiles;
 import java.io.IOException;
-import java.net.BindException;
 import java.time.Duration;
-import java.util.Objects;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
@@ -34,15 +32,10 @@ public final class PeerListener implements AutoCloseable {
         connector.setPort(port);
         connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
 
-        try {
-            connector.open();
-        } catch (IOException e) {
-            throw new BindException("The server cannot listen for peers on %s:%d: %s. Choose another --peer-address"
-                    .formatted(
-                            host,
-                            port,
-                            Objects.requireNonNullElse(e.getCause(), e).getMessage()));
-        }
+        JettyConnectors.bind(
+                connector,
+                "The server cannot listen for peers on " + host + ":" + port,
+                "Choose another --peer-address");
     }
 
     public String url() {

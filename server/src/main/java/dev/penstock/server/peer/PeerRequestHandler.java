@@ -1,5 +1,7 @@
 package dev.penstock.server.peer;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.penstock.PenstockException;
 import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.server.access.TrustedProxies;
@@ -53,6 +55,13 @@ final class PeerRequestHandler extends Handler.Abstract {
         }
     }
 
+    private record Exchange(Request request, Response response, Callback callback) {
+        void answer(int status, String text) {
+            response.setStatus(status);
+            Content.Sink.write(response, true, text, callback);
+        }
+    }
+
     private final PeerService service;
     private final ClusterSecret secret;
     private final ThrottledLogins logins = new ThrottledLogins(LONGEST_DELAY, TrustedProxies.NONE);
@@ -67,96 +76,82 @@ final class PeerRequestHandler extends Handler.Abstract {
         String signature = request.getHeaders().get(ClusterSecret.HEADER);
         Optional<Instant> signed =
                 secret.signingTime(request.getMethod(), Request.getPathInContext(request), signature);
-        ThrottledLogins.then(
-                secret.isSet() && signature != null
-                        ? logins.check(
-                                request, "a peer", source -> CompletableFuture.completedFuture(signed.isPresent()))
-                        : CompletableFuture.completedFuture(
-                                signed.isPresent() ? ThrottledLogins.Verdict.RIGHT : ThrottledLogins.Verdict.WRONG),
-                callback,
-                verdict -> {
-                    if (verdict == ThrottledLogins.Verdict.TOO_MANY) {
-                        answer(
-                                HttpStatus.TOO_MANY_REQUESTS_429,
-                                "Too many signatures from this address are waiting for their answer",
-                                response,
-                                callback);
-                    } else {
-                        handleChecked(
-                                ClusterSecret.rejectionReason(signed, Instant.now()), request, response, callback);
-                    }
-                });
+        Exchange exchange = new Exchange(request, response, callback);
+        CompletableFuture<Boolean> isOverLimit = secret.isSet() && signature != null
+                ? logins.check(request, "a peer", source -> completedFuture(signed.isPresent()))
+                        .thenApply(ThrottledLogins.Verdict.TOO_MANY::equals)
+                : completedFuture(false);
+        ThrottledLogins.then(isOverLimit, callback, refused -> {
+            if (refused) {
+                exchange.answer(
+                        HttpStatus.TOO_MANY_REQUESTS_429,
+                        "Too many signatures from this address are waiting for their answer");
+            } else {
+                handleChecked(ClusterSecret.rejectionReason(signed, Instant.now()), exchange);
+            }
+        });
         return true;
     }
 
-    private void handleChecked(Optional<String> objection, Request request, Response response, Callback callback) {
-        String path = Request.getPathInContext(request);
+    private void handleChecked(Optional<String> rejection, Exchange exchange) {
+        String method = exchange.request().getMethod();
+        String path = Request.getPathInContext(exchange.request());
         String own = "/" + service.host();
         try {
-            if (objection.isPresent()) {
-                answer(HttpStatus.FORBIDDEN_403, objection.get(), response, callback);
+            if (rejection.isPresent()) {
+                exchange.answer(HttpStatus.FORBIDDEN_403, rejection.get());
             } else if (path.startsWith(own)) {
-                route(request.getMethod() + " " + path.substring(own.length()), request, response, callback);
+                route(method + " " + path.substring(own.length()), exchange);
             } else {
-                answer(HttpStatus.MISDIRECTED_REQUEST_421, "Another node has this address now", response, callback);
+                exchange.answer(HttpStatus.MISDIRECTED_REQUEST_421, "Another node has this address now");
             }
         } catch (IOException | PenstockException e) {
-            if (response.isCommitted()) {
-                callback.failed(new EofException(e));
+            if (exchange.response().isCommitted()) {
+                exchange.callback().failed(new EofException(e));
             } else {
-                boolean gone =
-                        e instanceof NoSuchFileException && request.getMethod().equals("GET");
-                answer(
-                        gone ? HttpStatus.GONE_410 : HttpStatus.INTERNAL_SERVER_ERROR_500,
-                        e.toString(),
-                        response,
-                        callback);
+                boolean gone = e instanceof NoSuchFileException && method.equals("GET");
+                exchange.answer(gone ? HttpStatus.GONE_410 : HttpStatus.INTERNAL_SERVER_ERROR_500, e.toString());
             }
         }
     }
 
-    private void route(String route, Request request, Response response, Callback callback) throws IOException {
+    private void route(String route, Exchange exchange) throws IOException {
         for (Route known : Route.values()) {
             Matcher parts = known.pattern.matcher(route);
             if (parts.matches()) {
-                serve(known, parts, request, response, callback);
+                serve(known, parts, exchange);
                 return;
             }
         }
-        answer(HttpStatus.NOT_FOUND_404, "There is no such route", response, callback);
+        exchange.answer(HttpStatus.NOT_FOUND_404, "There is no such route");
     }
 
-    private void serve(Route route, Matcher parts, Request request, Response response, Callback callback)
-            throws IOException {
+    private void serve(Route route, Matcher parts, Exchange exchange) throws IOException {
         switch (route) {
             case PUT_PART -> {
                 FileChecksum contents =
                         new FileChecksum(Long.parseLong(parts.group(3)), Long.parseLong(parts.group(4)));
-                long receipt = service.receive(id(parts), contents, Request.asInputStream(request));
-                answer(HttpStatus.OK_200, Long.toString(receipt), response, callback);
+                long receipt = service.receive(id(parts), contents, Request.asInputStream(exchange.request()));
+                exchange.answer(HttpStatus.OK_200, Long.toString(receipt));
             }
             case GET_PART -> {
                 try (InputStream part = service.open(id(parts))) {
-                    OutputStream body = new BufferedOutputStream(Content.Sink.asOutputStream(response), 64 << 10);
+                    OutputStream body =
+                            new BufferedOutputStream(Content.Sink.asOutputStream(exchange.response()), 64 << 10);
                     part.transferTo(body);
                     // Closed only when it is whole, so that a failure does not look like an end.
                     body.close();
                 }
-                callback.succeeded();
+                exchange.callback().succeeded();
             }
             case SETTLE -> {
                 service.settle();
-                answer(HttpStatus.OK_200, "", response, callback);
+                exchange.answer(HttpStatus.OK_200, "");
             }
         }
     }
 
     private static PartId id(Matcher route) {
         return new PartId(UUID.fromString(route.group(1)), UUID.fromString(route.group(2)));
-    }
-
-    private static void answer(int status, String text, Response response, Callback callback) {
-        response.setStatus(status);
-        Content.Sink.write(response, true, text, callback);
     }
 }

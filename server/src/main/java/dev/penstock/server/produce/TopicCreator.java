@@ -1,8 +1,10 @@
 package dev.penstock.server.produce;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -71,16 +73,11 @@ public final class TopicCreator {
     private static int awaitLeaders(Admin admin, String topic) throws ExecutionException, InterruptedException {
         for (int waitedMillis = 0; ; waitedMillis += RETRY_MILLIS) {
             try {
-                Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
-                for (TopicDescription description : admin.describeTopics(List.of(topic))
-                        .allTopicNames()
-                        .get()
-                        .values()) {
-                    description
-                            .partitions()
-                            .forEach(
-                                    info -> ends.put(new TopicPartition(topic, info.partition()), OffsetSpec.latest()));
-                }
+                Map<String, TopicDescription> topics =
+                        admin.describeTopics(List.of(topic)).allTopicNames().get();
+                Map<TopicPartition, OffsetSpec> ends = requireNonNull(topics.get(topic)).partitions().stream()
+                        .collect(toMap(
+                                info -> new TopicPartition(topic, info.partition()), info -> OffsetSpec.latest()));
                 return admin.listOffsets(ends).all().get().size();
             } catch (ExecutionException e) {
                 if (!(e.getCause() instanceof UnknownTopicOrPartitionException) || waitedMillis >= TIMEOUT_MILLIS) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.PenstockException;
+import dev.penstock.spi.QueryLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,12 +32,11 @@ class ConfigFileTest {
                 """);
 
         assertThat(config)
-                .isEqualTo(new ServerConfig(
-                        9000,
-                        directory.resolve("tables"),
-                        4096L << 20,
-                        Map.of("shard", "01", "region", "no", "suffix", ""),
-                        ClusterConfig.NONE));
+                .isEqualTo(ServerConfig.defaults()
+                        .withHttpPort(9000)
+                        .withDataDirectory(directory.resolve("tables"))
+                        .withQueries(new QueryLimits(4096L << 20))
+                        .withMacros(Map.of("shard", "01", "region", "no", "suffix", "")));
     }
 
     @ParameterizedTest

@@ -137,7 +137,7 @@ class GovernanceTest {
         ServerConfig config = ServerConfig.defaults()
                 .withHttpPort(0)
                 .withDataDirectory(directory)
-                .withQueries(new QueryLimits(1L << 28, 1));
+                .withQueries(new QueryLimits(1L << 28).withConcurrency(1));
         try (PenstockServer server = PenstockServer.start(config)) {
             Sql full = new Sql(server.url());
             CompletableFuture<Answer> answer = CompletableFuture.supplyAsync(

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.penstock.server.PenstockServer;
-import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.QueryLimits;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -91,7 +91,11 @@ class StalledStreamsTest {
     }
 
     private PenstockServer start(Map<String, String> macros) throws IOException {
-        return PenstockServer.start(new ServerConfig(0, directory, 64L << 20, macros, ClusterConfig.NONE));
+        return PenstockServer.start(ServerConfig.defaults()
+                .withHttpPort(0)
+                .withDataDirectory(directory)
+                .withQueries(new QueryLimits(64L << 20))
+                .withMacros(macros));
     }
 
     private Sql createPipeline(PenstockServer server) {

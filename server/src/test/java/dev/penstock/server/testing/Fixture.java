@@ -2,14 +2,13 @@ package dev.penstock.server.testing;
 
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.server.PenstockServer;
-import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ServerConfig;
+import dev.penstock.spi.QueryLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.eclipse.jetty.util.IO;
 
@@ -30,8 +29,10 @@ public final class Fixture {
     public static synchronized PenstockServer server() {
         if (server == null) {
             try {
-                server = PenstockServer.start(new ServerConfig(
-                                0, directory().resolve("server"), QUERY_MEMORY_BYTES, Map.of(), ClusterConfig.NONE)
+                server = PenstockServer.start(ServerConfig.defaults()
+                        .withHttpPort(0)
+                        .withDataDirectory(directory().resolve("server"))
+                        .withQueries(new QueryLimits(QUERY_MEMORY_BYTES))
                         .withBackupDirectory(backupDirectory()));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

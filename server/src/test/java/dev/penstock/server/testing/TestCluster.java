@@ -7,6 +7,7 @@ import dev.penstock.server.PenstockServer;
 import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.peer.ClusterSecret;
+import dev.penstock.spi.QueryLimits;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,17 +45,16 @@ public final class TestCluster implements AutoCloseable {
 
     public ServerConfig config(String node) {
         String[] names = node.split("/", -1);
-        return new ServerConfig(
-                        0,
-                        directory(node),
-                        256L << 20,
-                        Map.of(),
-                        ClusterConfig.NONE
-                                .with(new ClusterSecret(SECRET))
-                                .with("keeper", keeper())
-                                .with("cluster", "my_cluster")
-                                .with("shard", names[0])
-                                .with("replica", names[1]))
+        return ServerConfig.defaults()
+                .withHttpPort(0)
+                .withDataDirectory(directory(node))
+                .withQueries(new QueryLimits(256L << 20))
+                .withCluster(ClusterConfig.NONE
+                        .with(new ClusterSecret(SECRET))
+                        .with("keeper", keeper())
+                        .with("cluster", "my_cluster")
+                        .with("shard", names[0])
+                        .with("replica", names[1]))
                 .withBackupDirectory(directory.resolve("backups"));
     }
 

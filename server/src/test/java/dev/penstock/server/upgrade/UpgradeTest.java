@@ -8,6 +8,7 @@ import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
+import dev.penstock.spi.QueryLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -203,7 +204,10 @@ class UpgradeTest {
     }
 
     private ServerConfig lone(String name) {
-        return new ServerConfig(0, directory.resolve(name), 256L << 20, Map.of(), ClusterConfig.NONE)
+        return ServerConfig.defaults()
+                .withHttpPort(0)
+                .withDataDirectory(directory.resolve(name))
+                .withQueries(new QueryLimits(256L << 20))
                 .withBackupDirectory(directory.resolve("backups"));
     }
 

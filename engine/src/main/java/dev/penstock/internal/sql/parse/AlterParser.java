@@ -42,7 +42,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Reads ALTER TABLE, and the statements that are short for one of its commands. */
 final class AlterParser {
@@ -62,18 +61,9 @@ final class AlterParser {
 
     Statement alter() {
         if (!tokens.accept("TABLE")) {
-            throw tokens.peek().isName()
-                    ? tokens.unsupported("ALTER " + tokens.peek().text())
-                    : tokens.expected("TABLE");
+            throw tokens.unknownAfter("ALTER", "TABLE");
         }
-        return new Alter(table(), tokens.commaSeparated(() -> {
-            boolean enclosed = tokens.accept("(");
-            Alteration command = command();
-            if (enclosed) {
-                tokens.expect(")");
-            }
-            return command;
-        }));
+        return new Alter(table(), tokens.commaSeparated(() -> tokens.maybeParenthesized(this::command)));
     }
 
     Statement deleteFrom() {
@@ -143,7 +133,7 @@ final class AlterParser {
             case "MODIFY COMMENT" -> new ModifyComment(tokens.string());
             case "MODIFY SETTING" -> new ModifySettings(queries.assignments());
             case "RESET SETTING" -> new ResetSettings(tokens.commaSeparated(tokens::name));
-            case "MODIFY ORDER" -> modifyOrder();
+            case "MODIFY ORDER" -> new ModifyOrder(expressions.after("BY"));
             case "MODIFY TTL" -> new ModifyTtl(elements.ttl());
             case "REMOVE TTL" -> new ModifyTtl(List.of());
             case "MATERIALIZE TTL" -> new MaterializeTtl(inPartition());
@@ -156,9 +146,7 @@ final class AlterParser {
         String name = tokens.dottedName();
         tokens.refuse("MODIFY SETTING", "RESET SETTING");
         if (tokens.accept("REMOVE")) {
-            return Stream.of("DEFAULT", "MATERIALIZED", "ALIAS", "CODEC", "COMMENT", "TTL")
-                    .filter(tokens::accept)
-                    .findFirst()
+            return tokens.acceptOneOf("DEFAULT", "MATERIALIZED", "ALIAS", "CODEC", "COMMENT", "TTL")
                     .map(property -> new RemoveProperty(name, property, lenient))
                     .orElseThrow(() -> tokens.expected("DEFAULT, MATERIALIZED, ALIAS, CODEC, COMMENT or TTL"));
         }
@@ -172,17 +160,12 @@ final class AlterParser {
         return command;
     }
 
-    private Alteration modifyOrder() {
-        tokens.expect("BY");
-        return new ModifyOrder(expressions.expression());
-    }
-
     private ColumnPosition placement() {
         return new ColumnPosition(tokens.accept("FIRST"), tokens.accept("AFTER") ? tokens.dottedName() : null);
     }
 
     private Alteration delete() {
-        return new DeleteRows(inPartition(), where());
+        return new DeleteRows(inPartition(), expressions.after("WHERE"));
     }
 
     private Alteration update() {
@@ -190,17 +173,11 @@ final class AlterParser {
         do {
             SourcePosition place = tokens.place();
             String name = tokens.dottedName();
-            tokens.expect("=");
-            if (values.put(name, expressions.expression()) != null) {
+            if (values.put(name, expressions.after("=")) != null) {
                 throw place.error(SYNTAX_ERROR, "Column " + SqlQuoting.name(name) + " is assigned twice");
             }
         } while (tokens.accept(","));
-        return new UpdateRows(values, inPartition(), where());
-    }
-
-    private Expression where() {
-        tokens.expect("WHERE");
-        return expressions.expression();
+        return new UpdateRows(values, inPartition(), expressions.after("WHERE"));
     }
 
     private Alteration ofParts(String verb, SourcePosition place) {

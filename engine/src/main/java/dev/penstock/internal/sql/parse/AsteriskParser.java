@@ -73,11 +73,6 @@ final class AsteriskParser {
 
     /** Reads a list in parentheses, or a single element without them. */
     private <T> List<T> list(Supplier<T> element) {
-        if (!tokens.accept("(")) {
-            return List.of(element.get());
-        }
-        List<T> elements = tokens.commaSeparated(element);
-        tokens.expect(")");
-        return elements;
+        return tokens.at("(") ? tokens.parenthesized(() -> tokens.commaSeparated(element)) : List.of(element.get());
     }
 }

@@ -8,7 +8,6 @@ import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -36,9 +35,8 @@ final class BackupParser {
         String database = tokens.name();
         String target = restores && tokens.accept("AS") ? tokens.name() : database;
         refuse("AS", "with AS", "Give the new name to RESTORE");
-        List<String> exceptTables = restores && (tokens.accept("EXCEPT TABLES") || tokens.accept("EXCEPT TABLE"))
-                ? tables(database)
-                : List.of();
+        List<String> exceptTables =
+                restores && tokens.acceptAny("EXCEPT TABLES", "EXCEPT TABLE") ? tables(database) : List.of();
         refuse("EXCEPT", "with EXCEPT", "Name one whole DATABASE");
         refuse(",", "of several things", "Name one whole DATABASE");
         refuse("ON CLUSTER", "ON CLUSTER", "Run it on one replica");
@@ -53,16 +51,14 @@ final class BackupParser {
     }
 
     private List<String> tables(String database) {
-        List<String> tables = new ArrayList<>();
-        do {
+        return tokens.commaSeparated(() -> {
             SourcePosition place = tokens.place();
             TableName table = tokens.tableName().in(database);
             if (!database.equals(table.database())) {
                 throw place.error(BAD_ARGUMENTS, table + " is not in the database " + SqlQuoting.name(database));
             }
-            tables.add(table.table());
-        } while (tokens.accept(","));
-        return tables;
+            return table.table();
+        });
     }
 
     private String name() {

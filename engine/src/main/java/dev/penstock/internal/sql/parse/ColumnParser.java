@@ -79,19 +79,18 @@ final class ColumnParser {
     }
 
     private ColumnDeclaration properties(String name, @Nullable Type type) {
+        DefaultKind kind = tokens.acceptOneOf(DefaultKind.values()).orElse(null);
         Computed computed = null;
-        for (DefaultKind role : DefaultKind.values()) {
-            if (computed == null && tokens.accept(role.name())) {
-                computed = role == DefaultKind.EPHEMERAL && type != null && isPastType()
-                        ? Computed.ephemeral(type)
-                        : new Computed(role, expressions.expression());
-            }
+        if (kind != null) {
+            computed = kind == DefaultKind.EPHEMERAL && type != null && isPastType()
+                    ? Computed.ephemeral(type)
+                    : new Computed(kind, expressions.expression());
         }
         Type declared = withNullability(type);
         String comment = comment();
         List<Expression> codecs = tokens.accept("CODEC (") ? tokens.listUntil(")", expressions::expression) : List.of();
         tokens.refuse("STATISTICS");
-        Expression ttl = tokens.accept("TTL") ? expressions.expression() : null;
+        Expression ttl = expressions.optionalAfter("TTL");
         return new ColumnDeclaration(name, declared, computed, comment.isEmpty() ? comment() : comment, codecs, ttl);
     }
 
@@ -102,18 +101,14 @@ final class ColumnParser {
     SkipIndex index() {
         String name = tokens.name();
         Expression expression = expressions.expression();
-        tokens.expect("TYPE");
-        return new SkipIndex(
-                name, expression, expressions.expression(), tokens.accept("GRANULARITY") ? tokens.integer() : 1);
+        Expression type = expressions.after("TYPE");
+        return new SkipIndex(name, expression, type, tokens.accept("GRANULARITY") ? tokens.integer() : 1);
     }
 
     Constraint constraint() {
         String name = tokens.name();
         boolean checked = !tokens.accept("ASSUME");
-        if (checked) {
-            tokens.expect("CHECK");
-        }
-        return new Constraint(name, checked, expressions.expression());
+        return new Constraint(name, checked, checked ? expressions.after("CHECK") : expressions.expression());
     }
 
     /** A comma before the next command of an ALTER ends the list. */
@@ -140,7 +135,7 @@ final class ColumnParser {
             return new EngineClause.TtlRule(time, null, codecs);
         }
         tokens.accept("DELETE");
-        return new EngineClause.TtlRule(time, tokens.accept("WHERE") ? expressions.expression() : null, List.of());
+        return new EngineClause.TtlRule(time, expressions.optionalAfter("WHERE"), List.of());
     }
 
     String comment() {

@@ -31,7 +31,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what follows CREATE. */
@@ -60,12 +59,9 @@ final class CreateParser {
     }
 
     Statement create(IfExists given) {
-        String kind = Stream.of("TABLE", "MATERIALIZED VIEW", "VIEW", "DICTIONARY")
-                .filter(tokens::accept)
-                .findFirst()
-                .orElseThrow(() -> tokens.peek().isName()
-                        ? tokens.unsupported("CREATE " + tokens.peek().text())
-                        : tokens.expected("DATABASE, TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY"));
+        String kind = tokens.acceptOneOf("TABLE", "MATERIALIZED VIEW", "VIEW", "DICTIONARY")
+                .orElseThrow(
+                        () -> tokens.unknownAfter("CREATE", "DATABASE, TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY"));
         IfExists ifExists = given == IfExists.FAIL && tokens.accept("IF NOT EXISTS") ? IfExists.KEEP : given;
         TableName name = tokens.tableName();
         tokens.acceptCluster();
@@ -167,9 +163,7 @@ final class CreateParser {
     }
 
     private void elementList() {
-        if (tokens.accept("(")) {
-            tokens.listUntil(")", this::element).forEach(columns::addAll);
-        }
+        tokens.optionalList(this::element).forEach(columns::addAll);
         if (!keyColumns.isEmpty()) {
             putKey(
                     "PRIMARY KEY",
@@ -204,14 +198,12 @@ final class CreateParser {
         if (tokens.accept("ENGINE")) {
             tokens.accept("=");
             name = tokens.name();
-            arguments = tokens.accept("(") ? tokens.listUntil(")", expressions::expression) : List.of();
+            arguments = tokens.optionalList(expressions::expression);
         }
         List<EngineClause.TtlRule> ttl = new ArrayList<>();
         SettingsClause settings = SettingsClause.NONE;
         while (true) {
-            Optional<String> clause = Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY")
-                    .filter(tokens::accept)
-                    .findFirst();
+            Optional<String> clause = tokens.acceptOneOf("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY");
             if (clause.isPresent()) {
                 putKey(clause.get(), expressions.expression());
                 tokens.refuse("DESC");

@@ -32,7 +32,6 @@ final class ExpressionParser {
     private static final int BETWEEN = 7;
     private static final int CONCATENATION = 9;
     private static final int UNARY = 12;
-    private static final int ZONE = Operator.DIVIDE.precedence();
 
     private static final Map<String, Infix> INFIXES = infixes();
 
@@ -80,6 +79,10 @@ final class ExpressionParser {
             "WITH");
 
     private record Infix(String function, int precedence) {
+        Infix(Operator operator) {
+            this(operator.function(), operator.precedence());
+        }
+
         boolean chains() {
             return function.equals("and") || function.equals("or") || function.equals("concat");
         }
@@ -96,28 +99,19 @@ final class ExpressionParser {
     private static Map<String, Infix> infixes() {
         Map<String, Infix> infixes = new LinkedHashMap<>();
         for (Operator operator : Operator.values()) {
-            infixes.put(operator.spelling(), new Infix(operator.function(), operator.precedence()));
+            infixes.put(operator.spelling(), new Infix(operator));
         }
-        Map.of(
-                        "==",
-                        Operator.EQUALS,
-                        "<>",
-                        Operator.NOT_EQUALS,
-                        "MOD",
-                        Operator.MODULO,
-                        "GLOBAL IN",
-                        Operator.IN,
-                        "GLOBAL NOT IN",
-                        Operator.NOT_IN)
-                .forEach((spelling, operator) ->
-                        infixes.put(spelling, new Infix(operator.function(), operator.precedence())));
+        infixes.put("==", new Infix(Operator.EQUALS));
+        infixes.put("<>", new Infix(Operator.NOT_EQUALS));
+        infixes.put("MOD", new Infix(Operator.MODULO));
+        infixes.put("GLOBAL IN", new Infix(Operator.IN));
+        infixes.put("GLOBAL NOT IN", new Infix(Operator.NOT_IN));
         infixes.put("DIV", new Infix("intDiv", Operator.DIVIDE.precedence()));
         infixes.put("REGEXP", new Infix("match", Operator.LIKE.precedence()));
         infixes.put("||", new Infix("concat", CONCATENATION));
         infixes.put("IS NOT DISTINCT FROM", new Infix("isNotDistinctFrom", IS));
         infixes.put("IS DISTINCT FROM", new Infix("isDistinctFrom", IS));
-        infixes.put("<=>", new Infix("isNotDistinctFrom", Operator.EQUALS.precedence()));
-        infixes.put("AT TIME ZONE", new Infix("toTimeZone", ZONE));
+        infixes.put("AT TIME ZONE", new Infix("toTimeZone", Operator.DIVIDE.precedence()));
         return infixes;
     }
 
@@ -157,6 +151,18 @@ final class ExpressionParser {
         List<String> parameters = tokens.accept("(") ? tokens.listUntil(")", tokens::name) : List.of(tokens.name());
         tokens.expect("->");
         return new LambdaExpression(parameters, tokens.nested(this::expression), place);
+    }
+
+    /** The expression after a keyword that must stand here. */
+    Expression after(String keyword) {
+        tokens.expect(keyword);
+        return expression();
+    }
+
+    /** The expression after a keyword, or null if the keyword does not stand here. */
+    @Nullable
+    Expression optionalAfter(String keyword) {
+        return tokens.accept(keyword) ? expression() : null;
     }
 
     /** An expression that stops before a comparison or IN. */

@@ -211,8 +211,7 @@ final class OperandParser {
         String trim = TRIMS.get(word);
         if (function.equals("TRIM") && trim != null && tokens.accept(word)) {
             Expression characters = tokens.at("FROM") ? Literals.string(" ", place) : expressions.expression();
-            tokens.expect("FROM");
-            return FunctionCall.of(trim, place, expressions.expression(), characters);
+            return FunctionCall.of(trim, place, expressions.after("FROM"), characters);
         }
         return null;
     }
@@ -220,10 +219,7 @@ final class OperandParser {
     /** The forms whose first argument may be a bare unit, such as {@code dateAdd(DAY, 1, d)}. */
     private Expression dateArithmetic(String function, String firstWord, SourcePosition place) {
         Optional<IntervalType> unit = IntervalType.abbreviated(tokens.peek(1).is(",") ? firstWord : "");
-        List<Expression> arguments = new ArrayList<>();
-        do {
-            arguments.add(expressions.aliased());
-        } while (tokens.accept(","));
+        List<Expression> arguments = new ArrayList<>(tokens.commaSeparated(expressions::aliased));
         if (function.endsWith("DIFF")) {
             unit.ifPresent(type -> arguments.set(0, Literals.string(type.name().toLowerCase(Locale.ROOT), place)));
             return new FunctionCall("dateDiff", List.of(), List.copyOf(arguments), place);
@@ -244,8 +240,7 @@ final class OperandParser {
         if (tokens.accept("AS")) {
             return FunctionCall.of("CAST", place, value, typeName());
         }
-        tokens.expect(",");
-        return FunctionCall.of("CAST", place, value, expressions.expression());
+        return FunctionCall.of("CAST", place, value, expressions.after(","));
     }
 
     private Expression caseExpression(SourcePosition place) {
@@ -254,12 +249,10 @@ final class OperandParser {
         if (hasSubject) {
             arguments.add(expressions.expression());
         }
-        tokens.expect("WHEN");
         do {
-            arguments.add(expressions.expression());
-            tokens.expect("THEN");
-            arguments.add(expressions.expression());
-        } while (tokens.accept("WHEN"));
+            arguments.add(expressions.after("WHEN"));
+            arguments.add(expressions.after("THEN"));
+        } while (tokens.at("WHEN"));
         arguments.add(tokens.accept("ELSE") ? expressions.expression() : new Literal(null, place));
         tokens.expect("END");
         return new FunctionCall(

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads ORDER BY, including WITH FILL, and window definitions. */
 final class OrderParser {
@@ -37,7 +36,7 @@ final class OrderParser {
         if (keys.stream().allMatch(key -> key.fill() == null) || !tokens.accept("INTERPOLATE")) {
             return new OrderBy(keys, null);
         }
-        return new OrderBy(keys, tokens.accept("(") ? tokens.listUntil(")", this::interpolation) : List.of());
+        return new OrderBy(keys, tokens.optionalList(this::interpolation));
     }
 
     private List<Ordering> orderings(boolean mayFill) {
@@ -48,8 +47,12 @@ final class OrderParser {
         Expression expression = expressions.key();
         boolean descending = !tokens.acceptAny("ASC", "ASCENDING") && tokens.acceptAny("DESC", "DESCENDING");
         boolean nullsFirst = !tokens.accept("NULLS LAST") && tokens.accept("NULLS FIRST");
-        WithFill fill =
-                mayFill && tokens.accept("WITH FILL") ? new WithFill(after("FROM"), after("TO"), after("STEP")) : null;
+        WithFill fill = mayFill && tokens.accept("WITH FILL")
+                ? new WithFill(
+                        expressions.optionalAfter("FROM"),
+                        expressions.optionalAfter("TO"),
+                        expressions.optionalAfter("STEP"))
+                : null;
         tokens.refuse("COLLATE", "STALENESS");
         return new Ordering(expression, descending, nullsFirst, fill);
     }
@@ -58,7 +61,9 @@ final class OrderParser {
         SourcePosition place = tokens.place();
         String column = tokens.name();
         return new Aliased(
-                Objects.requireNonNullElse(after("AS"), new Identifier(List.of(column), place)), column, place);
+                Objects.requireNonNullElse(expressions.optionalAfter("AS"), new Identifier(List.of(column), place)),
+                column,
+                place);
     }
 
     /** The WINDOW clause, if one is next. */
@@ -112,9 +117,5 @@ final class OrderParser {
         }
         tokens.expect("FOLLOWING");
         return new Bound(Direction.FOLLOWING, offset);
-    }
-
-    private @Nullable Expression after(String keyword) {
-        return tokens.accept(keyword) ? expressions.expression() : null;
     }
 }

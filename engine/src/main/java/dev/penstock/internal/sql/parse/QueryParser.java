@@ -55,10 +55,7 @@ final class QueryParser {
     }
 
     Query parenthesized() {
-        tokens.expect("(");
-        Query query = query();
-        tokens.expect(")");
-        return query;
+        return tokens.parenthesized(this::query);
     }
 
     Query query() {
@@ -127,7 +124,7 @@ final class QueryParser {
             do {
                 if (atNamedQuery()) {
                     String name = tokens.name();
-                    List<String> columns = columnNames();
+                    List<String> columns = tokens.optionalList(tokens::name);
                     tokens.expect("AS");
                     tokens.accept("MATERIALIZED");
                     namedQueries.add(new NamedQuery(name, columns, parenthesized(), isRecursive));
@@ -195,11 +192,6 @@ final class QueryParser {
                 && tokens.peek(ahead).is("AS")
                 && tokens.peek(ahead + (tokens.peek(ahead + 1).is("MATERIALIZED") ? 2 : 1))
                         .is("(");
-    }
-
-    /** Reads the optional list of column names after a subquery's name, as in {@code WITH t (a, b) AS ...}. */
-    List<String> columnNames() {
-        return tokens.accept("(") ? tokens.listUntil(")", tokens::name) : List.of();
     }
 
     private LimitClause top() {
@@ -295,17 +287,15 @@ final class QueryParser {
             boolean isList =
                     (name.startsWith(QuerySettings.PARAMETER_PREFIX) || name.equals(QuerySettings.TABLE_FILTERS.name()))
                             && Stream.of("[", "(", "{").anyMatch(tokens::at);
-            values.put(
-                    name,
-                    isList
-                            ? new Literal(tokens.bracketed(), tokens.place())
-                            : tokens.at("{")
-                                    ? QueryParameters.literal(tokens)
-                                    : Literals.accept(tokens)
-                                            .orElseThrow(
-                                                    () -> tokens.expected("a number or a string in single quotes")));
+            values.put(name, isList ? new Literal(tokens.bracketed(), tokens.place()) : settingValue());
         } while (tokens.accept(","));
         return new SettingsClause(values);
+    }
+
+    private Literal settingValue() {
+        return tokens.at("{")
+                ? QueryParameters.literal(tokens)
+                : Literals.accept(tokens).orElseThrow(() -> tokens.expected("a number or a string in single quotes"));
     }
 
     private @Nullable Expression clause(String keyword) {

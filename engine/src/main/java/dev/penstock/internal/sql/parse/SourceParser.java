@@ -17,6 +17,7 @@ import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what follows FROM: tables, subqueries and table functions, and the joins between them. */
@@ -47,7 +48,7 @@ final class SourceParser {
         if (tokens.at("(")) {
             Query query = tokens.accept("( VALUES") ? values(place) : queries.parenthesized();
             String alias = expressions.alias();
-            return new QuerySource(query, alias, alias == null ? List.of() : queries.columnNames());
+            return new QuerySource(query, alias, alias == null ? List.of() : tokens.optionalList(tokens::name));
         }
         if (tokens.at("view ( SELECT") || tokens.at("view ( WITH")) {
             tokens.next();
@@ -82,19 +83,19 @@ final class SourceParser {
             return new JoinSource(left, single(), JoinKind.CROSS, null, null, List.of(), place);
         }
         if (tokens.accept("NATURAL")) {
-            JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
+            JoinKind kind = kind().orElse(JoinKind.INNER);
             tokens.accept("OUTER");
             tokens.expect("JOIN");
-            return new JoinSource(
-                    left, single(), Objects.requireNonNullElse(kind, JoinKind.INNER), null, null, List.of(), place);
+            return new JoinSource(left, single(), kind, null, null, List.of(), place);
         }
-        Strictness strictness = word(Strictness.values());
-        JoinKind kind = word(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
+        Strictness strictness = tokens.acceptOneOf(Strictness.values()).orElse(null);
+        JoinKind kind = kind().orElse(null);
         if (!global && strictness == null && kind == null && !tokens.at("JOIN")) {
             return null;
         }
         tokens.accept("OUTER");
-        strictness = strictness == null ? word(Strictness.values()) : strictness;
+        strictness =
+                strictness == null ? tokens.acceptOneOf(Strictness.values()).orElse(null) : strictness;
         tokens.accept("OUTER");
         tokens.expect("JOIN");
         boolean filters = strictness == Strictness.SEMI || strictness == Strictness.ANTI;
@@ -112,24 +113,13 @@ final class SourceParser {
         if (!tokens.accept("USING")) {
             throw tokens.expected("ON or USING");
         }
-        boolean parenthesized = tokens.accept("(");
-        List<Identifier> names = tokens.commaSeparated(() -> {
+        return tokens.maybeParenthesized(() -> tokens.commaSeparated(() -> {
             SourcePosition place = tokens.place();
             return new Identifier(List.of(tokens.dottedName()), place);
-        });
-        if (parenthesized) {
-            tokens.expect(")");
-        }
-        return names;
+        }));
     }
 
-    @SafeVarargs
-    private <T extends Enum<T>> @Nullable T word(T... words) {
-        for (T word : words) {
-            if (tokens.accept(word.name())) {
-                return word;
-            }
-        }
-        return null;
+    private Optional<JoinKind> kind() {
+        return tokens.acceptOneOf(JoinKind.INNER, JoinKind.LEFT, JoinKind.RIGHT, JoinKind.FULL);
     }
 }

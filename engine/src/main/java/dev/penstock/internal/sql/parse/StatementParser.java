@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Operator;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
@@ -37,7 +38,6 @@ import dev.penstock.internal.sql.syntax.Statement.ShowTables;
 import dev.penstock.internal.sql.syntax.Statement.Use;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -142,10 +142,8 @@ final class StatementParser {
         tokens.accept("TABLE");
         tokens.refuse("FUNCTION");
         TableName table = tokens.tableName();
-        List<String> columns = List.of();
-        if (!tokens.accept("( * )") && !queries.atSubquery() && tokens.accept("(")) {
-            columns = tokens.listUntil(")", tokens::dottedName);
-        }
+        boolean hasNoNames = tokens.accept("( * )") || queries.atSubquery();
+        List<String> columns = hasNoNames ? List.of() : tokens.optionalList(tokens::dottedName);
         tokens.refuse("FROM INFILE");
         SettingsClause settings = queries.settings();
         if (queries.atQuery()) {
@@ -166,10 +164,7 @@ final class StatementParser {
         ObjectKind subject = isDatabase
                 ? ObjectKind.TABLE
                 : subject()
-                        .orElseThrow(() -> tokens.peek().isName()
-                                ? tokens.unsupported(
-                                        action + " " + tokens.peek().text())
-                                : tokens.expected("DATABASE, TABLE, VIEW or DICTIONARY"));
+                        .orElseThrow(() -> tokens.unknownAfter(action.name(), "DATABASE, TABLE, VIEW or DICTIONARY"));
         boolean lenient = tokens.accept(action == Action.ATTACH ? "IF NOT EXISTS" : "IF EXISTS");
         Statement statement = isDatabase
                 ? new ChangeDatabase(action, tokens.name(), lenient)
@@ -184,15 +179,11 @@ final class StatementParser {
     private Optional<ObjectKind> subject() {
         return tokens.accept("MATERIALIZED VIEW")
                 ? Optional.of(ObjectKind.VIEW)
-                : Arrays.stream(ObjectKind.values())
-                        .filter(subject -> tokens.accept(subject.name()))
-                        .findFirst();
+                : tokens.acceptOneOf(ObjectKind.values());
     }
 
     private Statement rename(boolean exchanges) {
-        if (tokens.at("DATABASE")) {
-            throw tokens.unsupported("RENAME DATABASE");
-        }
+        tokens.refuseAfter("RENAME ", "DATABASE");
         if (!tokens.acceptAny("TABLE", "TABLES", "DICTIONARY", "DICTIONARIES")) {
             throw tokens.expected(exchanges ? "TABLES" : "TABLE");
         }
@@ -217,14 +208,9 @@ final class StatementParser {
                             NOT_IMPLEMENTED,
                             "KILL ON CLUSTER is not supported. Leave out ON CLUSTER: KILL through any node ends a statement that was given ON CLUSTER on all of them");
         }
-        tokens.expect("WHERE");
+        Expression where = queries.expressions().after("WHERE");
         return new KillQuery(
-                ofMutations,
-                queries.expressions().expression(),
-                Arrays.stream(KillQuery.Mode.values())
-                        .filter(mode -> tokens.accept(mode.name()))
-                        .findFirst()
-                        .orElse(KillQuery.Mode.ASYNC));
+                ofMutations, where, tokens.acceptOneOf(KillQuery.Mode.values()).orElse(KillQuery.Mode.ASYNC));
     }
 
     private Statement show() {
@@ -258,9 +244,7 @@ final class StatementParser {
                 "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE DICTIONARY", "CREATE", "TABLE")) {
             return new ShowCreateTable(tokens.tableName());
         }
-        throw tokens.peek().isName()
-                ? tokens.unsupported("SHOW " + tokens.peek().text())
-                : tokens.expected("DATABASES, TABLES or CREATE");
+        throw tokens.unknownAfter("SHOW", "DATABASES, TABLES or CREATE");
     }
 
     private @Nullable String fromDatabase() {
@@ -277,12 +261,16 @@ final class StatementParser {
     }
 
     private Statement explain() {
-        for (String kind :
-                List.of("AST", "QUERY TREE", "PIPELINE", "ESTIMATE", "ANALYZE", "TABLE OVERRIDE", "INSERT", "CREATE")) {
-            if (tokens.at(kind)) {
-                throw tokens.unsupported("EXPLAIN " + kind);
-            }
-        }
+        tokens.refuseAfter(
+                "EXPLAIN ",
+                "AST",
+                "QUERY TREE",
+                "PIPELINE",
+                "ESTIMATE",
+                "ANALYZE",
+                "TABLE OVERRIDE",
+                "INSERT",
+                "CREATE");
         boolean showsSyntax = !tokens.accept("PLAN") && tokens.accept("SYNTAX");
         SourcePosition place = tokens.place();
         if (tokens.peek(1).is("=")) {

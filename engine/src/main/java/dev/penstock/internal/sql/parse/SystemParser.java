@@ -2,7 +2,6 @@ package dev.penstock.internal.sql.parse;
 
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
@@ -18,8 +17,6 @@ import dev.penstock.internal.sql.syntax.Statement.SyncKafka;
 import dev.penstock.internal.sql.syntax.Statement.SyncReplica;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.math.BigInteger;
-import java.util.Arrays;
-import java.util.List;
 
 /** Reads what follows SYSTEM. */
 final class SystemParser {
@@ -39,8 +36,7 @@ final class SystemParser {
             return new Statement.SkipKafka(sharedTable());
         }
         if (tokens.accept("REPLAY DEAD LETTERS")) {
-            return new Statement.ReplayDeadLetters(
-                    sharedTable(), tokens.accept("WHERE") ? expressions.expression() : null);
+            return new Statement.ReplayDeadLetters(sharedTable(), expressions.optionalAfter("WHERE"));
         }
         Statement statement = command();
         tokens.acceptCluster();
@@ -87,18 +83,17 @@ final class SystemParser {
         if (tokens.at("STOP") || tokens.at("PAUSE") || tokens.at("START")) {
             return switching(!tokens.next().is("START"));
         }
-        throw tokens.peek().isName()
-                ? tokens.unsupported("SYSTEM " + tokens.peek().text())
-                : tokens.expected("STOP, START or SYNC KAFKA");
+        throw tokens.unknownAfter("SYSTEM", "STOP, START or SYNC KAFKA");
     }
 
     private Statement switching(boolean stopped) {
-        for (String subject :
-                List.of("ALL", "FETCHES", "REPLICATED SENDS", "REPLICATION QUEUES", "DISTRIBUTED SENDS")) {
-            if (tokens.at(subject)) {
-                throw tokens.unsupported((stopped ? "STOP " : "START ") + subject);
-            }
-        }
+        tokens.refuseAfter(
+                stopped ? "STOP " : "START ",
+                "ALL",
+                "FETCHES",
+                "REPLICATED SENDS",
+                "REPLICATION QUEUES",
+                "DISTRIBUTED SENDS");
         boolean ttlOnly = tokens.accept("TTL MERGES");
         if (ttlOnly || tokens.accept("MERGES")) {
             tokens.acceptCluster();
@@ -123,20 +118,18 @@ final class SystemParser {
         String topic = tokens.accept("TOPIC") ? tokens.string() : null;
         Integer partition = tokens.accept("PARTITION") ? tokens.integer() : null;
         tokens.expect("TO");
-        SeekKafka.Target target = Arrays.stream(SeekKafka.Target.values())
-                .filter(each -> tokens.accept(each.name()))
-                .findFirst()
+        SeekKafka.Target target = tokens.acceptOneOf(SeekKafka.Target.values())
                 .orElseThrow(() -> tokens.expected("EARLIEST, LATEST, OFFSET or TIMESTAMP"));
         SourcePosition place = tokens.place();
         Expression value = switch (target) {
             case EARLIEST, LATEST -> null;
             case OFFSET ->
-                FunctionCall.of("accurateCast", place, expressions.expression(), new Literal(Bytes.of("Int64"), place));
+                FunctionCall.of("accurateCast", place, expressions.expression(), Literals.string("Int64", place));
             case TIMESTAMP ->
                 FunctionCall.of(
                         "parseDateTime64BestEffort",
                         place,
-                        new Literal(Bytes.of(tokens.string()), place),
+                        Literals.string(tokens.string(), place),
                         new Literal(BigInteger.valueOf(3), place));
         };
         return new SeekKafka(table, topic, partition, target, value);

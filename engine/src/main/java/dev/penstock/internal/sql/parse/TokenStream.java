@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -202,7 +203,15 @@ final class TokenStream {
     }
 
     boolean acceptAny(String... phrases) {
-        return Arrays.stream(phrases).anyMatch(this::accept);
+        return acceptOneOf(phrases).isPresent();
+    }
+
+    /** Takes the first of some phrases, or of some enum constants by their names, that stands here. */
+    @SafeVarargs
+    final <T> Optional<T> acceptOneOf(T... choices) {
+        return Arrays.stream(choices)
+                .filter(choice -> accept(choice.toString()))
+                .findFirst();
     }
 
     void expect(String phrase) {
@@ -243,9 +252,14 @@ final class TokenStream {
 
     /** Refuses ClickHouse syntax that starts with one of the phrases. */
     void refuse(String... phrases) {
+        refuseAfter("", phrases);
+    }
+
+    /** As {@link #refuse}, where the error also names the words before the phrase. */
+    void refuseAfter(String words, String... phrases) {
         for (String phrase : phrases) {
             if (at(phrase)) {
-                throw unsupported(phrase);
+                throw unsupported(words + phrase);
             }
         }
     }
@@ -307,6 +321,23 @@ final class TokenStream {
         return List.copyOf(elements);
     }
 
+    /** Reads a list in parentheses if one stands here, and else gives an empty list. */
+    <T> List<T> optionalList(Supplier<T> element) {
+        return accept("(") ? listUntil(")", element) : List.of();
+    }
+
+    <T> T parenthesized(Supplier<T> parser) {
+        expect("(");
+        T result = parser.get();
+        expect(")");
+        return result;
+    }
+
+    /** Reads something that may stand in parentheses. */
+    <T> T maybeParenthesized(Supplier<T> parser) {
+        return at("(") ? parenthesized(parser) : parser.get();
+    }
+
     /** Runs the parser one nesting level deeper, and then restores the depth. */
     <T> T nested(Supplier<T> parser) {
         int outer = depth;
@@ -337,6 +368,11 @@ final class TokenStream {
     PenstockException expected(String what) {
         String found = peek().form() == Form.END ? ", but the statement ends" : "";
         return place().error(SYNTAX_ERROR, "Syntax error: expected " + what + found);
+    }
+
+    /** The error after a statement's first word. Any other name may be a ClickHouse feature, and is refused as one. */
+    PenstockException unknownAfter(String verb, String expected) {
+        return peek().isName() ? unsupported(verb + " " + peek().text()) : expected(expected);
     }
 
     PenstockException unsupported(String feature) {

@@ -6,6 +6,7 @@ import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,33 +21,7 @@ public final class TypeNames {
     /** A name that a type starts with. Its own name is an alias of nothing. */
     public record Family(String name, boolean inAnyCase, String aliasOf) {}
 
-    private static final List<Family> WITH_PARAMETERS = Stream.of(
-                    Stream.of(
-                                    "Nullable",
-                                    "LowCardinality",
-                                    "Array",
-                                    "Map",
-                                    "Tuple",
-                                    "FixedString",
-                                    "AggregateFunction",
-                                    "SimpleAggregateFunction")
-                            .map(name -> new Family(name, false, "")),
-                    Stream.of(
-                                    "Decimal",
-                                    "Decimal32",
-                                    "Decimal64",
-                                    "Decimal128",
-                                    "DateTime",
-                                    "DateTime32",
-                                    "DateTime64",
-                                    "Enum",
-                                    "Enum8",
-                                    "Enum16")
-                            .map(name -> new Family(name, true, "")),
-                    Stream.of("NUMERIC", "DEC", "FIXED").map(name -> new Family(name, true, "Decimal")),
-                    Stream.of(new Family("TIMESTAMP", true, "DateTime"), new Family("BINARY", true, "FixedString")))
-            .flatMap(families -> families)
-            .toList();
+    private static final List<Family> FAMILIES = new ArrayList<>();
 
     private static final Map<String, Type> EXACT = new HashMap<>();
     private static final Map<String, Type> ANY_CASE = new HashMap<>();
@@ -92,6 +67,18 @@ public final class TypeNames {
                 "LONGBLOB",
                 "BYTEA",
                 "VARBINARY");
+        EXACT.keySet().forEach(name -> addFamilies(ANY_CASE.containsKey(name.toUpperCase(Locale.ROOT)), "", name));
+
+        // These take parameters, which TypeParser reads.
+        addFamilies(false, "", "Nullable", "LowCardinality", "Array", "Map", "Tuple", "FixedString");
+        addFamilies(false, "", "AggregateFunction", "SimpleAggregateFunction");
+        addFamilies(true, "", "Decimal", "Decimal32", "Decimal64", "Decimal128");
+        addFamilies(true, "", "DateTime", "DateTime32", "DateTime64");
+        addFamilies(true, "", "Enum", "Enum8", "Enum16");
+        addFamilies(true, "Decimal", "NUMERIC", "DEC", "FIXED");
+        addFamilies(true, "DateTime", "TIMESTAMP");
+        addFamilies(true, "FixedString", "BINARY");
+        FAMILIES.sort(Comparator.comparing(Family::name));
     }
 
     private TypeNames() {}
@@ -102,21 +89,19 @@ public final class TypeNames {
     }
 
     public static List<Family> families() {
-        return Stream.of(
-                        EXACT.keySet().stream()
-                                .map(name -> new Family(name, ANY_CASE.containsKey(name.toUpperCase(Locale.ROOT)), "")),
-                        ANY_CASE.entrySet().stream()
-                                .filter(alias -> !alias.getKey()
-                                        .equalsIgnoreCase(alias.getValue().toString()))
-                                .map(alias -> new Family(
-                                        alias.getKey(), true, alias.getValue().toString())),
-                        WITH_PARAMETERS.stream())
-                .flatMap(families -> families)
-                .sorted(Comparator.comparing(Family::name))
-                .toList();
+        return List.copyOf(FAMILIES);
     }
 
     private static void anyCase(Type type, String... names) {
-        Arrays.stream(names).forEach(name -> ANY_CASE.put(name, type));
+        for (String name : names) {
+            ANY_CASE.put(name, type);
+            if (!name.equalsIgnoreCase(type.toString())) {
+                addFamilies(true, type.toString(), name);
+            }
+        }
+    }
+
+    private static void addFamilies(boolean inAnyCase, String aliasOf, String... names) {
+        Arrays.stream(names).forEach(name -> FAMILIES.add(new Family(name, inAnyCase, aliasOf)));
     }
 }

@@ -27,13 +27,11 @@ import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigInteger;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** Reads the name of a type. */
 final class TypeParser {
@@ -67,14 +65,14 @@ final class TypeParser {
             }
             String name = tokens.name();
             return switch (name) {
-                case "Nullable" -> new NullableType(parenthesized(this::type));
-                case "LowCardinality" -> new LowCardinalityType(parenthesized(this::type));
-                case "Array" -> new ArrayType(parenthesized(this::type));
-                case "Map" -> parenthesized(() -> new MapType(type(), afterComma(this::type)));
+                case "Nullable" -> new NullableType(tokens.parenthesized(this::type));
+                case "LowCardinality" -> new LowCardinalityType(tokens.parenthesized(this::type));
+                case "Array" -> new ArrayType(tokens.parenthesized(this::type));
+                case "Map" -> tokens.parenthesized(this::map);
                 case "Tuple" -> tuple();
-                case "AggregateFunction" -> AggregateTypes.declaredState(parenthesized(this::aggregateOfTypes));
-                case "SimpleAggregateFunction" -> AggregateTypes.simple(parenthesized(this::aggregateOfTypes));
-                case "FixedString" -> new FixedStringType(parenthesized(tokens::integer));
+                case "AggregateFunction" -> AggregateTypes.declaredState(tokens.parenthesized(this::aggregateOfTypes));
+                case "SimpleAggregateFunction" -> AggregateTypes.simple(tokens.parenthesized(this::aggregateOfTypes));
+                case "FixedString" -> new FixedStringType(tokens.parenthesized(tokens::integer));
                 default -> inAnyCase(name, place);
             };
         });
@@ -84,19 +82,19 @@ final class TypeParser {
         return switch (name.toUpperCase(Locale.ROOT)) {
             case "DECIMAL", "NUMERIC", "DEC", "FIXED" ->
                 tokens.at("(")
-                        ? parenthesized(
+                        ? tokens.parenthesized(
                                 () -> new DecimalType(tokens.integer(), tokens.accept(",") ? tokens.integer() : 0))
                         : new DecimalType(10, 0);
-            case "DECIMAL32" -> new DecimalType(9, parenthesized(tokens::integer));
-            case "DECIMAL64" -> new DecimalType(18, parenthesized(tokens::integer));
-            case "DECIMAL128" -> new DecimalType(38, parenthesized(tokens::integer));
+            case "DECIMAL32" -> new DecimalType(9, tokens.parenthesized(tokens::integer));
+            case "DECIMAL64" -> new DecimalType(18, tokens.parenthesized(tokens::integer));
+            case "DECIMAL128" -> new DecimalType(38, tokens.parenthesized(tokens::integer));
             case "DATETIME", "DATETIME32", "TIMESTAMP" ->
-                tokens.at("(") ? parenthesized(this::dateTime) : DateTimeType.DATE_TIME;
-            case "DATETIME64" -> tokens.at("(") ? parenthesized(this::dateTime64) : new DateTime64Type(3, null);
+                tokens.at("(") ? tokens.parenthesized(this::dateTime) : DateTimeType.DATE_TIME;
+            case "DATETIME64" -> tokens.at("(") ? tokens.parenthesized(this::dateTime64) : new DateTime64Type(3, null);
             case "ENUM8" -> enumeration(List.of(IntegerType.INT8), place);
             case "ENUM16" -> enumeration(List.of(IntegerType.INT16), place);
             case "ENUM" -> enumeration(List.of(IntegerType.INT8, IntegerType.INT16), place);
-            case "BINARY" -> new FixedStringType(parenthesized(tokens::integer));
+            case "BINARY" -> new FixedStringType(tokens.parenthesized(tokens::integer));
             default -> withSqlModifiers(TypeNames.find(name).orElseThrow(() -> unknown(name, place)));
         };
     }
@@ -104,8 +102,8 @@ final class TypeParser {
     /** SQL's widths, as in {@code VARCHAR(12)}, mean nothing to ClickHouse. */
     private Type withSqlModifiers(Type type) {
         tokens.acceptAny("PRECISION", "VARYING");
-        if ((type.isNumber() || type.isText()) && tokens.accept("(")) {
-            tokens.listUntil(")", tokens::integer);
+        if (type.isNumber() || type.isText()) {
+            tokens.optionalList(tokens::integer);
         }
         if (type instanceof IntegerType integer && !tokens.accept("SIGNED") && tokens.accept("UNSIGNED")) {
             return IntegerType.of(integer.bits(), false);
@@ -113,20 +111,22 @@ final class TypeParser {
         return type;
     }
 
+    private Type map() {
+        Type key = type();
+        tokens.expect(",");
+        return new MapType(key, type());
+    }
+
     private Type dateTime() {
         if (tokens.peek().form() == Token.Form.STRING) {
-            return new DateTimeType(zone());
+            return new DateTimeType(ZonedType.zoneNamed(tokens.string()));
         }
         DateTime64Type precise = dateTime64();
         return precise.scale() == 0 ? new DateTimeType(precise.declaredZone()) : precise;
     }
 
     private DateTime64Type dateTime64() {
-        return new DateTime64Type(tokens.integer(), tokens.accept(",") ? zone() : null);
-    }
-
-    private ZoneId zone() {
-        return ZonedType.zoneNamed(tokens.string());
+        return new DateTime64Type(tokens.integer(), tokens.accept(",") ? ZonedType.zoneNamed(tokens.string()) : null);
     }
 
     /**
@@ -145,8 +145,7 @@ final class TypeParser {
 
     /** The name of an aggregate function, with its parameters. */
     AggregateCall aggregate(List<Type> types) {
-        String name = tokens.name();
-        return new AggregateCall(name, tokens.accept("(") ? tokens.listUntil(")", this::parameter) : List.of(), types);
+        return new AggregateCall(tokens.name(), tokens.optionalList(this::parameter), types);
     }
 
     private Object parameter() {
@@ -198,18 +197,6 @@ final class TypeParser {
                 .map(width -> new EnumType(width, elements))
                 .findFirst()
                 .orElseThrow(() -> place.error(ARGUMENT_OUT_OF_BOUND, "A value is out of the range of this Enum"));
-    }
-
-    private <T> T parenthesized(Supplier<T> parser) {
-        tokens.expect("(");
-        T result = parser.get();
-        tokens.expect(")");
-        return result;
-    }
-
-    private <T> T afterComma(Supplier<T> parser) {
-        tokens.expect(",");
-        return parser.get();
     }
 
     private static PenstockException unknown(String name, SourcePosition place) {

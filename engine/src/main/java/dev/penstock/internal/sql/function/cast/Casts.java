@@ -26,6 +26,7 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigInteger;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Converts a term to a type, as CAST does. A {@link Constant} always gives a constant. */
 public final class Casts {
@@ -54,6 +55,19 @@ public final class Casts {
                 && target.bare().kind() != TypeKind.ENUM;
         return Terms.retypedKeepingConstant(
                 orNull ? TextCasts.parse(target.withoutLowCardinality(), value) : bare(target.bare(), value), target);
+    }
+
+    public static List<Term> each(Type target, List<Term> terms) {
+        return terms.stream().map(term -> to(target, term)).toList();
+    }
+
+    /** The array, map or tuple that holds some terms, which must all be constants. */
+    public static Constant constantOf(Type type, List<Term> constants) {
+        return new Constant(
+                type,
+                constants.stream()
+                        .<@Nullable Object>map(element -> ((Constant) element).value())
+                        .toList());
     }
 
     /** The supertype of some terms. A UInt64 literal counts as an Int64 where only that gives them one. */

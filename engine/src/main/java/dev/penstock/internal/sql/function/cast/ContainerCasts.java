@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Casts to arrays, maps and tuples, element by element. */
 final class ContainerCasts {
@@ -54,11 +53,11 @@ final class ContainerCasts {
 
     private static Term elements(Type target, Type from, Term term, UnaryOperator<Term> convert) {
         if (term instanceof Constant constant) {
-            return new Constant(
+            List<?> values = (List<?>) requireNonNull(constant.value());
+            return Casts.constantOf(
                     target,
-                    values(constant).stream()
-                            .<@Nullable Object>map(
-                                    value -> ((Constant) convert.apply(new Constant(from, value))).value())
+                    values.stream()
+                            .map(value -> convert.apply(new Constant(from, value)))
                             .toList());
         }
         return Terms.sql(target, "list_transform({0}, {1})", term, Terms.lambda(from, convert));
@@ -79,11 +78,7 @@ final class ContainerCasts {
                 })
                 .toList();
         if (term instanceof Constant) {
-            return new Constant(
-                    target,
-                    convert.apply(term).stream()
-                            .<@Nullable Object>map(element -> ((Constant) element).value())
-                            .toList());
+            return Casts.constantOf(target, convert.apply(term));
         }
         return Terms.let(
                 term,
@@ -111,10 +106,6 @@ final class ContainerCasts {
                             .toList();
                 })
                 .of(Casts.to(pair, arrays));
-    }
-
-    private static List<?> values(Constant container) {
-        return (List<?>) requireNonNull(container.value());
     }
 
     private static PenstockException mismatch(Type source, Type target) {

@@ -125,9 +125,7 @@ public final class ArraySetFunctions {
         // Any two integers can be compared as decimals, also those that have no supertype.
         List<Term> arrays = Supertypes.find(elements).isPresent() || !narrowest.isInteger()
                 ? arguments.all()
-                : arguments.all().stream()
-                        .map(array -> Casts.to(new ArrayType(new DecimalType(38, 0).nullable()), array))
-                        .toList();
+                : Casts.each(new ArrayType(new DecimalType(38, 0).nullable()), arguments.all());
         List<Term> unified = Containers.unified(arrays);
         return Casts.to(
                 type,

@@ -27,6 +27,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -34,28 +35,17 @@ import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Makes arrays, tuples and maps. */
 public final class ConstructorFunctions {
     public static final List<FunctionDefinition> ROWS = Stream.concat(
                     Stream.of(
-                            scalar("array")
-                                    .repeated(ANY)
-                                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
-                                    .by(ConstructorFunctions::array),
-                            scalar("tuple")
-                                    .takes(ANY)
-                                    .repeated(ANY)
-                                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
-                                    .by(ConstructorFunctions::tuple),
-                            scalar("map")
-                                    .repeated(ANY)
-                                    .with(SEES_NULLS, SEES_LOW_CARDINALITY)
-                                    .by(ConstructorFunctions::map),
+                            constructor("array").by(ConstructorFunctions::array),
+                            constructor("tuple", ANY)
+                                    .by(arguments -> tuple(new TupleType(arguments.types()), arguments.all())),
+                            constructor("map").by(ConstructorFunctions::map),
                             scalar("range")
                                     .takes(INTEGER)
                                     .optional(INTEGER, INTEGER)
@@ -81,6 +71,10 @@ public final class ConstructorFunctions {
 
     private ConstructorFunctions() {}
 
+    private static FunctionDefinition.Builder constructor(String name, ParameterType... required) {
+        return scalar(name).takes(required).repeated(ANY).with(SEES_NULLS, SEES_LOW_CARDINALITY);
+    }
+
     static Term copies(Term count, Term value) {
         return Containers.failingIf(
                 Terms.condition("{0} NOT BETWEEN 0 AND " + Containers.LONGEST_MADE_ARRAY, count),
@@ -101,15 +95,11 @@ public final class ConstructorFunctions {
 
     private static Term array(Arguments arguments) {
         ArrayType type = new ArrayType(Casts.commonType(arguments.all()));
-        List<Term> elements = arguments.all().stream()
-                .map(element -> Casts.to(type.element(), element))
-                .toList();
-        return list(type, elements);
+        return list(type, Casts.each(type.element(), arguments.all()));
     }
 
-    private static Term tuple(Arguments arguments) {
-        TupleType type = new TupleType(arguments.types());
-        return literal(type, arguments.all()).orElseGet(() -> Terms.tuple(type, arguments.all()));
+    private static Term tuple(TupleType type, List<Term> elements) {
+        return areConstants(elements) ? Casts.constantOf(type, elements) : Terms.tuple(type, elements);
     }
 
     private static Term map(Arguments arguments) {
@@ -120,7 +110,7 @@ public final class ConstructorFunctions {
         List<Term> entries = IntStream.range(0, arguments.count() / 2)
                 .mapToObj(i -> List.of(
                         Casts.to(type.key(), arguments.get(2 * i)), Casts.to(type.value(), arguments.get(2 * i + 1))))
-                .map(pair -> literal(type.entry(), pair).orElseGet(() -> Terms.tuple(type.entry(), pair)))
+                .map(pair -> tuple(type.entry(), pair))
                 .toList();
         return list(type, entries);
     }
@@ -186,19 +176,13 @@ public final class ConstructorFunctions {
     }
 
     private static Term list(Type type, List<Term> elements) {
-        return literal(type, elements)
-                .orElseGet(() -> Terms.sql(type, "[" + Terms.holes(elements.size(), "{%d}", ", ") + "]", elements));
+        return areConstants(elements)
+                ? Casts.constantOf(type, elements)
+                : Terms.sql(type, "[" + Terms.holes(elements.size(), "{%d}", ", ") + "]", elements);
     }
 
     /** A container of constants is a constant, so that long lists cost DuckDB nothing to evaluate. */
-    private static Optional<Term> literal(Type type, List<Term> elements) {
-        if (!elements.stream().allMatch(Constant.class::isInstance)) {
-            return Optional.empty();
-        }
-        return Optional.of(new Constant(
-                type,
-                elements.stream()
-                        .<@Nullable Object>map(element -> ((Constant) element).value())
-                        .toList()));
+    private static boolean areConstants(List<Term> elements) {
+        return elements.stream().allMatch(Constant.class::isInstance);
     }
 }

@@ -39,17 +39,13 @@ final class Containers {
 
     /** The type of an array's elements, or of a map's entries. */
     static Type element(Term container) {
-        Type type = withoutLowCardinality(container.type());
-        return Types.element(type);
+        return Types.element(withoutLowCardinality(container.type()));
     }
 
     /** The terms, converted to their supertype. */
     static List<Term> unified(List<Term> terms) {
-        Type type = Supertypes.of(
-                terms.stream().map(term -> withoutLowCardinality(term.type())).toList());
-        return terms.stream()
-                .map(term -> Casts.to(type, withoutLowCardinality(term)))
-                .toList();
+        List<Term> plain = withoutLowCardinality(terms);
+        return Casts.each(Supertypes.of(plain.stream().map(Term::type).toList()), plain);
     }
 
     /** An array of the type that holds both an array's elements and one more value. */

@@ -9,6 +9,7 @@ import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
 
+import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.TupleType;
@@ -22,7 +23,6 @@ import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -58,7 +58,7 @@ public final class HigherOrderFunctions {
                     each -> byFlags(
                             each,
                             each.first().type(),
-                            (values, flags) -> reversed(filled(reversed(values), reversed(flags))))),
+                            (values, flags) -> Lists.reverse(filled(Lists.reverse(values), Lists.reverse(flags))))),
             needingLambda("arraySplit", each -> split(each, 0)),
             needingLambda("arrayReverseSplit", each -> split(each, 1)),
             scalar("arrayFold")
@@ -104,12 +104,6 @@ public final class HigherOrderFunctions {
             filled.add(i == 0 || flags.get(i).equals(1L) ? values.get(i) : filled.get(i - 1));
         }
         return filled;
-    }
-
-    private static List<?> reversed(List<?> values) {
-        List<?> reversed = new ArrayList<>(values);
-        Collections.reverse(reversed);
-        return reversed;
     }
 
     /** Cuts so many places after the start of each element whose result is true. */

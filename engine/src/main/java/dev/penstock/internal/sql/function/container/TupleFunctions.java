@@ -8,6 +8,7 @@ import static dev.penstock.internal.sql.function.ParameterType.TUPLE;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
+import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
@@ -21,8 +22,6 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -86,11 +85,8 @@ public final class TupleFunctions {
     }
 
     private static Term reverse(Arguments arguments) {
-        List<Term> elements = new ArrayList<>(elements(arguments.get(0)));
-        List<String> names = new ArrayList<>(((TupleType) arguments.type(0)).names());
-        Collections.reverse(elements);
-        Collections.reverse(names);
-        return Terms.tuple(elements, names);
+        List<String> names = ((TupleType) arguments.type(0)).names();
+        return Terms.tuple(Lists.reverse(elements(arguments.get(0))), Lists.reverse(names));
     }
 
     private static Term pairs(Arguments arguments) {

@@ -25,7 +25,6 @@ import dev.penstock.spi.ReleaseVersion;
 import dev.penstock.spi.ServerIdentity;
 import dev.penstock.spi.SqlQuoting;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -49,10 +48,7 @@ public final class ContextFunctions {
                     .by(arguments -> Constant.of(ServerIdentity.HOST_NAME)),
             scalar("uptime")
                     .by(arguments -> new Constant(
-                            UINT32,
-                            Duration.ofMillis(
-                                            ManagementFactory.getRuntimeMXBean().getUptime())
-                                    .toSeconds())),
+                            UINT32, ManagementFactory.getRuntimeMXBean().getUptime() / 1000)),
             inspecting("toTypeName")
                     .with(FOLDS_TO_CONSTANT)
                     .by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),

@@ -18,7 +18,6 @@ import dev.penstock.internal.sql.function.context.ContextFunctions;
 import dev.penstock.internal.sql.function.context.DictionaryFunctions;
 import dev.penstock.internal.sql.function.hash.HashFunctions;
 import dev.penstock.internal.sql.function.json.JsonFunctions;
-import dev.penstock.internal.sql.function.math.BarFunctions;
 import dev.penstock.internal.sql.function.math.BitFunctions;
 import dev.penstock.internal.sql.function.math.MathFunctions;
 import dev.penstock.internal.sql.function.math.RandomFunctions;
@@ -69,8 +68,7 @@ public final class BuiltInFunctions {
                             RoundingFunctions.ROWS,
                             BitFunctions.ROWS,
                             RandomFunctions.ROWS,
-                            ReadableFunctions.ROWS,
-                            BarFunctions.ROWS)),
+                            ReadableFunctions.ROWS)),
             family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS, CastFunctions.ROWS)),
             family("The statement and the server", List.of(ContextFunctions.ROWS)),
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),

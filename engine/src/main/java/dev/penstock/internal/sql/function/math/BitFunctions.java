@@ -15,6 +15,7 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
@@ -23,11 +24,6 @@ import java.util.List;
 public final class BitFunctions {
     private static final ParameterType BITS =
             new ParameterType("Integer", type -> type.isInteger() || type == SimpleType.IPV4);
-
-    /** Moves the bits of a value, which has none beyond its width. */
-    private interface Move {
-        long apply(long bits, int places, int width);
-    }
 
     public static final List<FunctionDefinition> ROWS = List.of(
             bitwise("bitAnd", "{0} & {1}"),
@@ -39,8 +35,8 @@ public final class BitFunctions {
                     .by(arguments -> Terms.sql(typeOf(arguments, 0), "~{0}", Casts.asNumber(arguments.get(0)))),
             shift("bitShiftLeft", true),
             shift("bitShiftRight", false),
-            rotation("bitRotateLeft", (bits, places, width) -> bits << places | bits >>> (width - places)),
-            rotation("bitRotateRight", (bits, places, width) -> bits >>> places | bits << (width - places)),
+            rotation("bitRotateLeft", 1),
+            rotation("bitRotateRight", -1),
             scalar("bitTest").takes(BITS, INTEGER).by(arguments -> test(arguments, " AND ")),
             scalar("bitTestAll").takes(BITS, INTEGER).repeated(INTEGER).by(arguments -> test(arguments, " AND ")),
             scalar("bitTestAny").takes(BITS, INTEGER).repeated(INTEGER).by(arguments -> test(arguments, " OR ")),
@@ -105,18 +101,17 @@ public final class BitFunctions {
         });
     }
 
-    private static FunctionDefinition rotation(String name, Move move) {
+    /** A rotation to the right is one to the left by the opposite count. */
+    private static FunctionDefinition rotation(String name, int sign) {
         return scalar(name).takes(BITS, INTEGER).by(arguments -> {
             IntegerType type = common(arguments);
             IntegerType unsigned = IntegerType.of(type.bits(), false);
-            return Terms.java(
-                    type,
-                    values -> type.wrap(move.apply(
-                            unsigned.wrap((Long) values[0]),
-                            Math.floorMod((Long) values[1], type.bits()),
-                            type.bits())),
-                    operand(arguments, 0),
-                    arguments.get(1));
+            Kernel rotate = values -> {
+                long bits = unsigned.wrap((Long) values[0]);
+                int places = Math.floorMod(sign * (Long) values[1], type.bits());
+                return type.wrap(bits << places | bits >>> (type.bits() - places));
+            };
+            return Terms.java(type, rotate, operand(arguments, 0), arguments.get(1));
         });
     }
 

@@ -100,7 +100,7 @@ public final class MathFunctions {
     private MathFunctions() {}
 
     static Term[] floats(Arguments arguments) {
-        return arguments.all().stream().map(term -> Casts.to(FLOAT64, term)).toArray(Term[]::new);
+        return Casts.each(FLOAT64, arguments.all()).toArray(Term[]::new);
     }
 
     private static FunctionDefinition unary(String sql, String... names) {

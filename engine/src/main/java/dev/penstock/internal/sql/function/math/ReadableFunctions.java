@@ -6,6 +6,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER;
 import static java.util.stream.Collectors.joining;
@@ -35,10 +36,13 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The {@code formatReadable} functions, which format sizes, quantities and durations. */
+/** Shows numbers to people: as sizes, quantities, durations, and bars of block characters. */
 public final class ReadableFunctions {
     private static final int MOST_DECIMALS = 77;
     private static final double LARGEST_FIXED = 1e60;
+    private static final int WIDEST_BAR = 1000;
+    private static final int DEFAULT_BAR_WIDTH = 80;
+    private static final String EIGHTHS = "▏▎▍▌▋▊▉";
 
     /** The units of {@code formatReadableTimeDelta}, from the smallest. A month has 30.5 days, and a year 365. */
     private enum Unit {
@@ -71,7 +75,12 @@ public final class ReadableFunctions {
                     octillion, nonillion, decillion, undecillion, duodecillion, tredecillion, quattuordecillion, \
                     quindecillion, sexdecillion, septendecillion, octodecillion, novemdecillion, vigintillion""", "formatReadableQuantity"),
             scalar("formatReadableTimeDelta").takes(NUMBER).optional(TEXT, TEXT).by(ReadableFunctions::timeDelta),
-            scalar("toDecimalString").takes(NUMBER, INTEGER).by(ReadableFunctions::decimalString));
+            scalar("toDecimalString").takes(NUMBER, INTEGER).by(ReadableFunctions::decimalString),
+            scalar("bar")
+                    .takes(NUMBER, NUMBER, NUMBER)
+                    .optional(NUMBER)
+                    .by(arguments ->
+                            Terms.java(SimpleType.STRING, ReadableFunctions::bar, MathFunctions.floats(arguments))));
 
     private ReadableFunctions() {}
 
@@ -109,6 +118,21 @@ public final class ReadableFunctions {
                     return Bytes.of(fixed(type, values[0], (int) decimals));
                 },
                 arguments.all());
+    }
+
+    private static Bytes bar(Object[] values) {
+        double value = (Double) values[0];
+        double least = (Double) values[1];
+        double greatest = (Double) values[2];
+        double fullWidth = values.length > 3 ? (Double) values[3] : DEFAULT_BAR_WIDTH;
+        if (!(fullWidth >= 1 && fullWidth <= WIDEST_BAR)) {
+            throw new DataException(ARGUMENT_OUT_OF_BOUND, "The width of a bar must be from 1 to " + WIDEST_BAR);
+        }
+        double width =
+                !(value > least) ? 0 : value >= greatest ? fullWidth : (value - least) / (greatest - least) * fullWidth;
+        int eighths = (int) (width * 8);
+        return Bytes.of(
+                "█".repeat(eighths / 8) + (eighths % 8 == 0 ? "" : String.valueOf(EIGHTHS.charAt(eighths % 8 - 1))));
     }
 
     /** A negative number keeps its sign even where it rounds to zero. */

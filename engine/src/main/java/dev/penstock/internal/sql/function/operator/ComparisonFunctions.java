@@ -76,8 +76,7 @@ public final class ComparisonFunctions {
                 return ofTwoNumbers(name, arguments);
             }
             Type type = Casts.commonType(arguments.all());
-            List<Term> operands =
-                    arguments.all().stream().map(term -> Casts.to(type, term)).toList();
+            List<Term> operands = Casts.each(type, arguments.all());
             String values = Terms.holes(operands.size(), "{%d}", ", ");
             if (type.bare() == SimpleType.UUID) {
                 List<Term> keys = operands.stream().map(SortOrders::key).toList();
