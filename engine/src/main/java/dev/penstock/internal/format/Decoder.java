@@ -20,7 +20,9 @@ public interface Decoder extends AutoCloseable {
      *
      * @throws DataException naming the column, if any row is bad; then none of the message's rows is added
      */
-    void decodeMessage(byte[] bytes, int from, int to);
+    default void decodeMessage(byte[] bytes, int from, int to) {
+        decodeMessageSkipping(bytes, from, to, 0);
+    }
 
     /**
      * As {@link #decodeMessage}, but drops up to a number of bad rows and keeps the message's others.

@@ -9,7 +9,7 @@ public interface Encoder extends AutoCloseable {
     void write(Block block) throws IOException;
 
     /** Gives the one row of WITH TOTALS, to be written at the end. Formats that have no place for it leave it out. */
-    void addTotals(Block row);
+    default void addTotals(Block row) {}
 
     /** Writes what is still held, and whatever ends the result. It does not close the output. */
     void finish(Duration elapsed) throws IOException;

@@ -3,7 +3,6 @@ package dev.penstock.internal.format;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TupleType;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** How CSV spreads a tuple over several cells, as its header shows them. */
 public final class TupleCells {
@@ -14,10 +13,8 @@ public final class TupleCells {
         if (!(field.type().bare() instanceof TupleType tuple)) {
             return List.of(field);
         }
-        return IntStream.range(0, tuple.elements().size())
-                .mapToObj(i -> new Field(
-                        field.name() + "." + tuple.elementName(i),
-                        tuple.elements().get(i)))
+        return tuple.fields().stream()
+                .map(element -> new Field(field.name() + "." + element.name(), element.type()))
                 .flatMap(element -> of(element).stream())
                 .toList();
     }

@@ -1,22 +1,29 @@
 package dev.penstock.internal.base.type;
 
+import com.google.common.collect.ImmutableSet;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
 /** A count of one unit of time. Expressions have these types; tables do not. */
 public enum IntervalType implements Type {
-    NANOSECOND,
-    MICROSECOND,
-    MILLISECOND,
-    SECOND,
-    MINUTE,
-    HOUR,
-    DAY,
-    WEEK,
-    MONTH,
-    QUARTER,
-    YEAR;
+    NANOSECOND("ns"),
+    MICROSECOND("mcs", "us", "u"),
+    MILLISECOND("ms"),
+    SECOND("ss", "s"),
+    MINUTE("mi", "n"),
+    HOUR("hh", "h"),
+    DAY("dd", "d"),
+    WEEK("wk", "ww"),
+    MONTH("mm", "m"),
+    QUARTER("qq", "q"),
+    YEAR("yyyy", "yy");
+
+    private final ImmutableSet<String> abbreviations;
+
+    IntervalType(String... abbreviations) {
+        this.abbreviations = ImmutableSet.copyOf(abbreviations);
+    }
 
     /** The unit as function names spell it: {@code Day}. */
     public String unitName() {
@@ -53,20 +60,10 @@ public enum IntervalType implements Type {
 
     /** The same, where the word may also be short, as in {@code dateDiff(dd, a, b)}. */
     public static Optional<IntervalType> abbreviated(String word) {
-        return switch (word.toLowerCase(Locale.ROOT)) {
-            case "ns" -> Optional.of(NANOSECOND);
-            case "mcs", "us", "u" -> Optional.of(MICROSECOND);
-            case "ms" -> Optional.of(MILLISECOND);
-            case "ss", "s" -> Optional.of(SECOND);
-            case "mi", "n" -> Optional.of(MINUTE);
-            case "hh", "h" -> Optional.of(HOUR);
-            case "dd", "d" -> Optional.of(DAY);
-            case "wk", "ww" -> Optional.of(WEEK);
-            case "mm", "m" -> Optional.of(MONTH);
-            case "qq", "q" -> Optional.of(QUARTER);
-            case "yyyy", "yy" -> Optional.of(YEAR);
-            default -> named(word.replaceFirst("(?i)^SQL_TSI_", ""));
-        };
+        return Arrays.stream(values())
+                .filter(unit -> unit.abbreviations.contains(word.toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .or(() -> named(word.replaceFirst("(?i)^SQL_TSI_", "")));
     }
 
     @Override

@@ -27,6 +27,12 @@ public record TupleType(List<Type> elements, List<String> names) implements Type
         this(elements, List.of());
     }
 
+    public static TupleType of(List<Field> fields) {
+        return new TupleType(
+                fields.stream().map(Field::type).toList(),
+                fields.stream().map(Field::name).toList());
+    }
+
     public boolean isNamed() {
         return !names.isEmpty();
     }

@@ -3,7 +3,6 @@ package dev.penstock.internal.format.arrow;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.spi.ErrorCode.THERE_IS_NO_COLUMN;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
@@ -59,8 +58,7 @@ final class ArrowBatchReaders {
         List<ColumnSlot> slots = destination.slots();
         for (FieldVector vector : vectors) {
             if (slots.stream().noneMatch(slot -> leadsInto(slot.name(), vector))) {
-                byte[] name = name(vector).getBytes(UTF_8);
-                rows.requireUnknownFieldsAllowed(name, 0, name.length);
+                rows.requireUnknownFieldsAllowed(name(vector));
             }
         }
         return members(vectors, slots);
@@ -223,7 +221,6 @@ final class ArrowBatchReaders {
     }
 
     private static String excerpt(Stream<String> names) {
-        byte[] text = names.collect(joining(", ")).getBytes(UTF_8);
-        return Ascii.excerpt(text, 0, text.length);
+        return Ascii.excerpt(names.collect(joining(", ")));
     }
 }

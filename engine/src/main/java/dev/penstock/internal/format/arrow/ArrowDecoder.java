@@ -12,6 +12,7 @@ import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.input.BufferedInputLimit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -24,6 +25,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import org.apache.commons.io.input.UncheckedFilterInputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,7 +54,7 @@ public final class ArrowDecoder extends BinaryDecoder {
 
     public ArrowDecoder(
             List<InputField> fields, Settings settings, String format, Setting<Boolean> allowsMissing, Opener opener) {
-        super(fields, settings);
+        super(fields, settings, BufferedInputLimit.ROW);
         this.format = format;
         this.allowsMissing = allowsMissing;
         this.opener = opener;
@@ -71,7 +74,10 @@ public final class ArrowDecoder extends BinaryDecoder {
     /** The batches read the stream themselves, so the steps get none of it. */
     @Override
     public boolean decodeStream(InputStream stream, int maximumRows, long maximumBytes) throws IOException {
-        source = new SenderStream(stream);
+        // The stream's own failures are unchecked, so that they are not taken for damage.
+        source = UncheckedFilterInputStream.builder()
+                .setInputStream(CloseShieldInputStream.wrap(stream))
+                .get();
         try {
             return super.decodeStream(InputStream.nullInputStream(), maximumRows, maximumBytes);
         } catch (UncheckedIOException e) {
@@ -140,30 +146,6 @@ public final class ArrowDecoder extends BinaryDecoder {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Its failures are unchecked, so that they are not taken for damage. */
-    private static final class SenderStream extends InputStream {
-        private final InputStream stream;
-
-        SenderStream(InputStream stream) {
-            this.stream = stream;
-        }
-
-        @Override
-        public int read() {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-        }
-
-        @Override
-        public int read(byte[] bytes, int from, int length) {
-            try {
-                return stream.read(bytes, from, length);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
         }
     }
 }

@@ -66,9 +66,6 @@ public final class ArrowEncoder implements Encoder {
     }
 
     @Override
-    public void addTotals(Block row) {}
-
-    @Override
     public void finish(Duration elapsed) throws IOException {
         writer.end();
     }

@@ -2,6 +2,7 @@ package dev.penstock.internal.format.arrow;
 
 import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.FloatType;
@@ -9,17 +10,15 @@ import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.ConversionViaText;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.NumberAppender;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.text.ValueParser;
-import dev.penstock.internal.format.text.ValuePrinter;
-import dev.penstock.internal.format.text.ValuePrinters;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -102,16 +101,12 @@ final class ArrowScalarReaders {
     }
 
     private Optional<IntConsumer> printed(ValueVector vector, ColumnSlot own, ColumnSlot text) {
-        ValuePrinter printer = ValuePrinters.plain(own.type());
-        return reader(vector, own)
-                .map(reader -> bytes(
-                        index -> {
-                            own.column().truncate(0);
-                            reader.accept(index);
-                            return printer.toBytes(own.column(), 0).array();
-                        },
-                        true,
-                        text));
+        IntConsumer conversion = ConversionViaText.of(own, text, destination.settings(), false);
+        return reader(vector, own).map(reader -> index -> {
+            own.column().truncate(0);
+            reader.accept(index);
+            conversion.accept(0);
+        });
     }
 
     /** The length is checked before room is made for it. */
@@ -127,10 +122,7 @@ final class ArrowScalarReaders {
     private IntConsumer bytes(IntFunction<byte[]> values, boolean isText, ColumnSlot slot) {
         TypeKind kind = slot.type().kind();
         if (kind == TypeKind.STRING) {
-            return index -> {
-                byte[] value = values.apply(index);
-                slot.strings().add(value, 0, value.length);
-            };
+            return index -> slot.strings().append(new Bytes(values.apply(index)));
         }
         ValueParser parser = destination.parser(slot);
         int width = !isText && (kind == TypeKind.UUID || kind == TypeKind.IPV6 || kind == TypeKind.WIDE_INTEGER)
@@ -155,10 +147,7 @@ final class ArrowScalarReaders {
         if (vector instanceof BitVector bits) {
             return Optional.of(index -> numbers.addScaled(bits.get(index), 0));
         } else if (vector instanceof UInt8Vector unsigned) {
-            return Optional.of(
-                    Types.scale(type) == 0
-                            ? index -> numbers.addUnsigned(unsigned.get(index))
-                            : index -> numbers.addScaled(new BigDecimal(unsigned.getObjectNoOverflow(index))));
+            return Optional.of(index -> numbers.addUnsignedValue(unsigned.get(index)));
         } else if (vector instanceof IntVector signed && type.kind() == TypeKind.IPV4) {
             return Optional.of(index -> numbers.add(Integer.toUnsignedLong(signed.get(index))));
         } else if (vector instanceof BaseIntVector integers) {
@@ -168,21 +157,13 @@ final class ArrowScalarReaders {
         } else if (vector instanceof Float4Vector floats && !type.isDateTime()) {
             return Optional.of(index -> numbers.add(floats.get(index)));
         } else if (vector instanceof FloatingPointVector floats) {
-            return Optional.of(index -> addFloat(floats.getValueAsDouble(index), type, numbers));
+            return Optional.of(index -> numbers.addValue(floats.getValueAsDouble(index)));
         } else if (vector.getField().getType() instanceof ArrowType.Decimal decimal) {
             return Optional.<IntConsumer>of(index -> addDecimal((BigDecimal) vector.getObject(index), type, numbers))
                     .filter(unused ->
                             decimal.getBitWidth() >= 128 && Math.abs(decimal.getScale()) <= decimal.getBitWidth());
         }
         return type.isDate() || type.isDateTime() ? time(vector, type, numbers) : Optional.empty();
-    }
-
-    private static void addFloat(double value, Type type, NumberAppender numbers) {
-        if (type.isDateTime() && Double.isFinite(value)) {
-            numbers.addScaled(BigDecimal.valueOf(value));
-        } else {
-            numbers.add(value);
-        }
     }
 
     private static void addDecimal(BigDecimal value, Type type, NumberAppender numbers) {

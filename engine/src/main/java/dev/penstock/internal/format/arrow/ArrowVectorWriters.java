@@ -23,10 +23,8 @@ import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.spi.SqlQuoting;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
@@ -178,7 +176,7 @@ final class ArrowVectorWriters {
         return (row, index) -> {
             output.truncate(0);
             writer.write(row, output);
-            target.accept(Arrays.copyOf(output.bytes(), output.size()), index);
+            target.accept(output.toByteArray(), index);
         };
     }
 

@@ -1,60 +1,32 @@
 package dev.penstock.internal.format.avro;
 
-import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.confluent.ConfluentFraming;
-import dev.penstock.internal.format.schema.SchemaSources;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.penstock.internal.format.confluent.ConfluentDecoder;
+import dev.penstock.internal.format.schema.RegisteredSchema;
 
 /** Decodes AvroConfluent: each row is a schema registry id followed by an Avro record. */
-public final class AvroConfluentDecoder extends BinaryDecoder {
+public final class AvroConfluentDecoder extends ConfluentDecoder<BinaryReader> {
     private final AvroItemCounts items = new AvroItemCounts();
-    private final ConfluentFraming<BinaryReader> frames;
-    private boolean streaming;
 
-    public AvroConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
-        super(fields, settings);
-        frames = new ConfluentFraming<>(
-                "AvroConfluent",
-                settings,
-                schemas,
-                schema -> AvroReaders.plan(
-                                AvroSchemas.parse(
-                                        schema.text(), schema.imports().values()),
-                                rowSlots,
-                                items)
-                        .row());
+    public AvroConfluentDecoder(DecoderContext context) {
+        super("AvroConfluent", context);
     }
 
     @Override
-    public boolean usesRegistry() {
-        return true;
+    protected BinaryReader prepare(RegisteredSchema schema) {
+        return AvroReaders.plan(AvroSchemas.parse(schema), rowSlots, items).row();
     }
 
     @Override
-    public void setOrigin(String topic, @Nullable Bytes schemaHeader) {
-        frames.setOrigin(topic, schemaHeader);
-    }
-
-    @Override
-    protected boolean isStepDue() {
-        return frames.isHeaderDue();
-    }
-
-    @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         items.reset();
-        streaming = !message;
     }
 
     @Override
     protected void step(BinaryInput data) {
-        if (streaming) {
+        if (!message) {
             items.reset();
         }
         readRow(frames.read(data), data);

@@ -5,16 +5,13 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.RecentSchemas;
-import dev.penstock.internal.format.schema.SchemaSources;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +32,6 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private final RecentSchemas<String, AvroReaders.Plan> plans = new RecentSchemas<>(KEPT_SCHEMAS);
     private final BinaryInput block = new BinaryInput();
     private final @Nullable BareAvroRecords bareRecords;
-    private boolean streaming;
     private boolean bare;
     private final byte[] marker = new byte[AvroFileHeader.MARKER_BYTES];
     private boolean headerDue;
@@ -46,17 +42,16 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private int rowsLeft;
     private int decompressedBytes;
 
-    public AvroFileDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
-        super(fields, settings);
+    public AvroFileDecoder(DecoderContext context) {
+        super(context);
         String schema = settings.get(FormatSettings.SCHEMA);
         bareRecords = BareAvroRecords.isAvroSchema(schema)
-                ? new BareAvroRecords(schema, schemas.files(), rowSlots, items)
+                ? new BareAvroRecords(schema, context.schemas().files(), rowSlots, items)
                 : null;
     }
 
     @Override
-    protected void begin(boolean message) {
-        streaming = !message;
+    protected void begin() {
         headerDue = true;
         bare = false;
         rowsLeft = 0;
@@ -72,11 +67,11 @@ public final class AvroFileDecoder extends BinaryDecoder {
 
     @Override
     protected void step(BinaryInput data) {
-        if (streaming) {
+        if (!message) {
             items.reset();
             decompressedBytes = 0;
         }
-        if (bareRecords != null && (bare || (headerDue && !AvroFileHeader.isNext(input, !streaming)))) {
+        if (bareRecords != null && (bare || (headerDue && !AvroFileHeader.isNext(input, message)))) {
             readBare(bareRecords.reader(rowCount() == 0), data);
             return;
         }
@@ -101,7 +96,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
         bare = true;
         int from = data.position();
         readRow(reader, data);
-        if (data.remaining() > 0 && (!streaming || data.position() == from)) {
+        if (data.remaining() > 0 && (message || data.position() == from)) {
             throw new DataException(
                     INCORRECT_DATA,
                     "%d bytes are left after the Avro record. Check that the schema file holds the schema that it was written with"
@@ -119,7 +114,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
     }
 
     private AvroReaders.Plan plan(String schema) {
-        return AvroReaders.plan(AvroSchemas.parse(schema, List.of()), rowSlots, items);
+        return AvroReaders.plan(AvroSchemas.parse(schema), rowSlots, items);
     }
 
     /** The input's buffer stays as it is until the next block is asked for, so a block can be read in place. */
@@ -142,13 +137,13 @@ public final class AvroFileDecoder extends BinaryDecoder {
     }
 
     private byte[] decompress(AvroCodec codec, byte[] bytes, int from, int length) {
-        int mebibytes = streaming ? STREAM_BLOCK_MEBIBYTES : MESSAGE_MEBIBYTES;
+        int mebibytes = message ? MESSAGE_MEBIBYTES : STREAM_BLOCK_MEBIBYTES;
         try {
             return codec.decompress(bytes, from, length, (mebibytes << 20) - decompressedBytes)
                     .orElseThrow(() -> new DataException(
                             CANNOT_DECOMPRESS,
                             "The Avro %s decompresses to more than the limit of %d MiB. Write smaller ones"
-                                    .formatted(streaming ? "block" : "message", mebibytes)));
+                                    .formatted(message ? "message" : "block", mebibytes)));
         } catch (IOException e) {
             throw new DataException(
                     CANNOT_DECOMPRESS,

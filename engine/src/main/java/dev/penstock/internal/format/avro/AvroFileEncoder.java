@@ -2,15 +2,14 @@ package dev.penstock.internal.format.avro;
 
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -29,21 +28,19 @@ public final class AvroFileEncoder extends BinaryEncoder {
     private AvroFileEncoder(List<ColumnSlot> slots, AvroWriters.Encoding row, Settings settings, OutputStream output) {
         super(slots, row.writer(), output);
         ThreadLocalRandom.current().nextBytes(marker);
-        codec = switch (settings.get(FormatSettings.AVRO_CODEC)) {
-            case "null" -> AvroCodec.NULL;
-            case "deflate" -> AvroCodec.DEFLATE;
-            case "zstd" -> AvroCodec.ZSTANDARD;
-            default -> AvroCodec.SNAPPY;
-        };
+        String codecName = settings.get(FormatSettings.AVRO_CODEC);
+        codec = codecName.equals("zstd")
+                ? AvroCodec.ZSTANDARD
+                : AvroCodec.named(codecName).orElseThrow();
         AvroFileHeader.write(row.schema().toString(), codec, file);
         file.write(marker);
-        header = Arrays.copyOf(file.bytes(), file.size());
+        header = file.toByteArray();
         blockBytes = settings.get(FormatSettings.AVRO_BLOCK_BYTES);
     }
 
-    public static Encoder of(List<Field> fields, Settings settings, OutputStream output) {
-        List<ColumnSlot> slots = ColumnSlot.of(fields);
-        return new AvroFileEncoder(slots, AvroWriters.row(slots), settings, output);
+    public static Encoder of(EncoderContext context) {
+        List<ColumnSlot> slots = ColumnSlot.of(context.fields());
+        return new AvroFileEncoder(slots, AvroWriters.row(slots), context.settings(), context.output());
     }
 
     @Override
@@ -66,7 +63,7 @@ public final class AvroFileEncoder extends BinaryEncoder {
 
     private void endBlock() throws IOException {
         if (pendingRows > 0) {
-            byte[] block = codec.compress(Arrays.copyOf(pending.bytes(), pending.size()));
+            byte[] block = codec.compress(pending.toByteArray());
             file.zigzag(pendingRows);
             file.zigzag(block.length);
             file.write(block);

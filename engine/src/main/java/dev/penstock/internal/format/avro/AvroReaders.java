@@ -41,8 +41,7 @@ final class AvroReaders {
 
     /** @throws DataException if the schema does not fit the columns, since the data chose it */
     static Plan plan(Schema root, RowSlots destination, AvroItemCounts items) {
-        List<Schema> choices = root.isUnion() ? root.getTypes() : List.of(root);
-        if (choices.stream().noneMatch(choice -> choice.getType() == Schema.Type.RECORD)) {
+        if (AvroSchemas.branches(root).stream().noneMatch(choice -> choice.getType() == Schema.Type.RECORD)) {
             throw new DataException(
                     TYPE_MISMATCH, "The Avro schema must be a record or a union with one, but is " + describe(root));
         }

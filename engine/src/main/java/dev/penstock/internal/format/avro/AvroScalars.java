@@ -24,22 +24,16 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.UUID;
 import org.apache.avro.Schema;
 
-/** Creates the readers of Avro's scalar values, for each column type that can hold them. */
-final class AvroScalars {
+/**
+ * Creates the readers of Avro's scalar values, for each column type that can hold them.
+ *
+ * @param wrapsUnsigned whether the writer put the bits of unsigned integers into Avro's signed ones
+ */
+record AvroScalars(RowSlots destination, boolean wrapsUnsigned) {
     private static final int LONGEST_DECIMAL_BYTES = 64;
     private static final int LARGEST_SCALE = 154;
-
-    private final RowSlots destination;
-    private final boolean wrapsUnsigned;
-
-    /** @param wrapsUnsigned whether the writer put the bits of unsigned integers into Avro's signed ones */
-    AvroScalars(RowSlots destination, boolean wrapsUnsigned) {
-        this.destination = destination;
-        this.wrapsUnsigned = wrapsUnsigned;
-    }
 
     Optional<BinaryReader> reader(Schema schema, ColumnSlot slot) {
         return switch (schema.getType()) {
@@ -135,8 +129,7 @@ final class AvroScalars {
                     DECIMAL_OVERFLOW, "An Avro decimal has " + width + " bytes, and not 1 to " + LONGEST_DECIMAL_BYTES);
         }
         if (width <= Long.BYTES) {
-            int unused = Long.SIZE - Byte.SIZE * width;
-            numbers.addScaled((input.bigEndian(width) << unused) >> unused, scale);
+            numbers.addScaled(input.signedBigEndian(width), scale);
         } else {
             numbers.addScaled(new BigDecimal(new BigInteger(input.bytes(), input.skip(width), width), scale));
         }
@@ -157,9 +150,7 @@ final class AvroScalars {
                     "A symbol of the Avro enum is longer than the limit of " + DecodedSizeLimit.LONGEST_CONSTANT_BYTES
                             + " bytes");
         }
-        return Optional.of(input -> {
-            byte[] symbol = symbols[AvroUnionReader.position(input, symbols.length)];
-            parser.parse(symbol, 0, symbol.length, slot.values());
-        });
+        return Optional.of(
+                input -> parser.parse(symbols[AvroUnionReader.position(input, symbols.length)], slot.values()));
     }
 }

@@ -33,14 +33,13 @@ public final class AvroSchemaInference {
     private AvroSchemaInference() {}
 
     public static List<Field> of(RegisteredSchema schema) {
-        Schema root = AvroSchemas.parse(schema.text(), schema.imports().values());
-        AvroSchemaInference columns = new AvroSchemaInference();
-        List<Schema> branches = (root.isUnion() ? root.getTypes() : List.of(root))
-                .stream().filter(branch -> !branch.isNullable()).toList();
+        List<Schema> branches = AvroSchemas.branches(AvroSchemas.parse(schema)).stream()
+                .filter(branch -> !branch.isNullable())
+                .toList();
         if (branches.isEmpty()) {
             throw refusal("the row", "is no record");
         }
-        return columns.merged(branches);
+        return new AvroSchemaInference().merged(branches);
     }
 
     /**

@@ -13,29 +13,24 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
-import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import dev.penstock.internal.format.confluent.ConfluentFraming;
-import dev.penstock.internal.format.schema.SchemaSources;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 
 /** Gives columns the Avro types that ClickHouse gives them, and makes their writers. */
 public final class AvroWriters {
@@ -52,13 +47,16 @@ public final class AvroWriters {
     private AvroWriters() {}
 
     /** AvroConfluent, which registers the schema of the columns under the subject. */
-    public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-        List<ColumnSlot> slots = ColumnSlot.of(fields);
+    public static Encoder confluent(EncoderContext context) {
+        List<ColumnSlot> slots = ColumnSlot.of(context.fields());
         Encoding row = row(slots);
-        int id = schemas.registry(settings)
-                .registerAvro(ConfluentFraming.subject(settings), row.schema().toString());
+        int id = context.schemas()
+                .registry(context.settings())
+                .registerAvro(
+                        ConfluentFraming.subject(context.settings()),
+                        row.schema().toString());
         return new BinaryEncoder(
-                slots, BinaryWriter.inOrder(List.of(ConfluentFraming.writer(id), row.writer())), output);
+                slots, BinaryWriter.inOrder(List.of(ConfluentFraming.writer(id), row.writer())), context.output());
     }
 
     static Encoding row(List<ColumnSlot> slots) {
@@ -134,7 +132,7 @@ public final class AvroWriters {
     }
 
     private static BinaryWriter text(ColumnSlot slot) {
-        return new ValueAsTextWriter(slot, BinaryOutput::zigzag);
+        return BinaryWriter.asText(slot, BinaryOutput::zigzag);
     }
 
     private static Encoding time(ColumnSlot slot) {

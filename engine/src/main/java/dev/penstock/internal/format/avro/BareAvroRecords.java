@@ -9,7 +9,6 @@ import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.schema.SchemaFiles;
 import dev.penstock.spi.SqlQuoting;
-import java.util.List;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +61,7 @@ final class BareAvroRecords {
 
     private BinaryReader plan(String text) {
         try {
-            return AvroReaders.plan(chosen(AvroSchemas.parse(text, List.of())), destination, items)
+            return AvroReaders.plan(chosen(AvroSchemas.parse(text)), destination, items)
                     .row();
         } catch (DataException e) {
             throw new PenstockException(
@@ -74,14 +73,13 @@ final class BareAvroRecords {
         if (recordName.isEmpty()) {
             return root;
         }
-        return (root.isUnion() ? root.getTypes() : List.of(root))
-                .stream()
-                        .filter(type -> type.getName().equals(recordName)
-                                || type.getFullName().equals(recordName))
-                        .findFirst()
-                        .orElseThrow(() -> new PenstockException(
-                                BAD_ARGUMENTS,
-                                "The schema file %s has no record named %s at its top level"
-                                        .formatted(SqlQuoting.string(file), SqlQuoting.string(recordName))));
+        return AvroSchemas.branches(root).stream()
+                .filter(type ->
+                        type.getName().equals(recordName) || type.getFullName().equals(recordName))
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        BAD_ARGUMENTS,
+                        "The schema file %s has no record named %s at its top level"
+                                .formatted(SqlQuoting.string(file), SqlQuoting.string(recordName))));
     }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.format.binary;
 
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.BufferedInputLimit;
 import dev.penstock.internal.format.input.IncrementalDecoder;
@@ -15,8 +16,8 @@ public abstract class BinaryDecoder extends IncrementalDecoder {
     protected final RowSlots rowSlots;
     private final BinaryInput data;
 
-    protected BinaryDecoder(List<InputField> fields, Settings settings) {
-        this(fields, settings, BufferedInputLimit.ROW);
+    protected BinaryDecoder(DecoderContext context) {
+        this(context.fields(), context.settings(), BufferedInputLimit.ROW);
     }
 
     protected BinaryDecoder(List<InputField> fields, Settings settings, BufferedInputLimit limit) {
@@ -29,7 +30,7 @@ public abstract class BinaryDecoder extends IncrementalDecoder {
     protected abstract void step(BinaryInput data);
 
     @Override
-    protected void begin(boolean message) {}
+    protected void begin() {}
 
     @Override
     protected final boolean step() {
@@ -53,10 +54,5 @@ public abstract class BinaryDecoder extends IncrementalDecoder {
         rows.markAllSet();
         reader.read(source);
         rows.endRow();
-    }
-
-    @Override
-    protected final boolean skipBadRow(int stepFrom) {
-        return false;
     }
 }

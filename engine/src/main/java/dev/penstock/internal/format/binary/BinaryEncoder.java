@@ -38,9 +38,6 @@ public class BinaryEncoder implements Encoder {
     }
 
     @Override
-    public final void addTotals(Block row) {}
-
-    @Override
     public void finish(Duration elapsed) throws IOException {
         pending.drainTo(output);
     }

@@ -35,12 +35,11 @@ public final class BinaryInput {
 
     /** For data that is all there. */
     public BinaryInput() {
-        this.source = null;
-        this.limit = BufferedInputLimit.ROW;
+        this(null, BufferedInputLimit.ROW);
     }
 
     /** For data that ends where the cursor's does, so that a stream is read further at its end. */
-    BinaryInput(TextCursor source, BufferedInputLimit limit) {
+    BinaryInput(@Nullable TextCursor source, BufferedInputLimit limit) {
         this.source = source;
         this.limit = limit;
     }
@@ -139,6 +138,11 @@ public final class BinaryInput {
             value = value << Byte.SIZE | (bytes[at] & 0xFF);
         }
         return value;
+    }
+
+    public long signedBigEndian(int width) {
+        int unused = Long.SIZE - Byte.SIZE * width;
+        return (bigEndian(width) << unused) >> unused;
     }
 
     /** Seven bits to a byte, the lowest first. */

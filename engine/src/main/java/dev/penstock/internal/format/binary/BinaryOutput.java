@@ -17,6 +17,10 @@ public final class BinaryOutput {
         return bytes;
     }
 
+    public byte[] toByteArray() {
+        return Arrays.copyOf(bytes, size);
+    }
+
     public int size() {
         return size;
     }

@@ -1,5 +1,8 @@
 package dev.penstock.internal.format.binary;
 
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.format.text.ValuePrinters;
 import java.util.List;
 
 /** Writes a row of the {@link ColumnSlot}s that it was made for. */
@@ -10,6 +13,26 @@ public interface BinaryWriter {
     }
 
     void write(int row, BinaryOutput output);
+
+    /** A value as its plain text, after its length. */
+    static BinaryWriter asText(ColumnSlot slot, Length length) {
+        if (slot.type().isText()) {
+            return (row, output) -> write(slot.strings(), row, length, output);
+        }
+        ValuePrinter printer = ValuePrinters.plain(slot.type());
+        BytesColumn text = new BytesColumn();
+        return (row, output) -> {
+            text.truncate(0);
+            printer.print(slot.values(), row, text);
+            text.endValue();
+            write(text, 0, length, output);
+        };
+    }
+
+    private static void write(BytesColumn strings, int row, Length length, BinaryOutput output) {
+        length.write(output, strings.end(row) - strings.start(row));
+        output.write(strings.data(), strings.start(row), strings.end(row));
+    }
 
     /** An array as its length, and then its elements. */
     static BinaryWriter counted(ColumnSlot array, Length length, BinaryWriter element) {

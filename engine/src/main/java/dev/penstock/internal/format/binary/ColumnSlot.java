@@ -10,15 +10,13 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.AggregateFunctionType;
-import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /**
  * A reference to a column of the current block, or to a nested column such as an array's elements. Readers and writers
@@ -46,15 +44,9 @@ public final class ColumnSlot {
 
     private static List<ColumnSlot> tupleElements(String name, Type type) {
         if (type instanceof TupleType tuple) {
-            return IntStream.range(0, tuple.elements().size())
-                    .mapToObj(i -> new ColumnSlot(
-                            tuple.elementName(i), tuple.elements().get(i)))
-                    .toList();
+            return of(tuple.fields());
         }
-        if (type instanceof MapType map) {
-            return List.of(new ColumnSlot(name, map.entry()));
-        }
-        return type instanceof ArrayType array ? List.of(new ColumnSlot(name, array.element())) : List.of();
+        return type.isArrayOrMap() ? List.of(new ColumnSlot(name, Types.element(type))) : List.of();
     }
 
     public static List<ColumnSlot> of(List<Field> fields) {
@@ -137,6 +129,15 @@ public final class ColumnSlot {
 
     public boolean isNull(int row) {
         return column instanceof NullableColumn nullable && nullable.isNull(row);
+    }
+
+    /** Reads an array whose declared length has been read. */
+    public void readArray(long length, BinaryReader element, BinaryInput data) {
+        for (int left = data.require(length); left > 0; left--) {
+            array().nextElement();
+            element.read(data);
+        }
+        array().endValue();
     }
 
     public void removeLast() {

@@ -11,6 +11,7 @@ import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.UUID;
@@ -49,8 +50,12 @@ public final class FixedWidthValues {
         };
     }
 
+    /** Reads any scalar as RowBinary has it, so also a String, which follows its length. */
     public static BinaryReader reader(ColumnSlot slot, RowSlots destination) {
         Type type = slot.type();
+        if (type.kind() == TypeKind.STRING) {
+            return input -> slot.strings().add(input.bytes(), input.skip(input.varint()), input.position());
+        }
         int width = width(type);
         NumberAppender numbers = destination.numbers(slot);
         return switch (type.kind()) {

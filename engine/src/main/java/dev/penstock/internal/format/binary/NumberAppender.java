@@ -139,6 +139,26 @@ public final class NumberAppender {
         }
     }
 
+    /** Adds the value itself, and not so many units. */
+    public void addUnsignedValue(long value) {
+        if (scale == 0) {
+            addUnsigned(value);
+        } else if (value >= 0) {
+            addScaled(value, 0);
+        } else {
+            addScaled(new BigDecimal(IntegerType.UINT64.numberOf(value)));
+        }
+    }
+
+    /** As {@link #add(double)}, but for a time it counts seconds. */
+    public void addValue(double value) {
+        if (type.isDateTime() && Double.isFinite(value)) {
+            addScaled(BigDecimal.valueOf(value));
+        } else {
+            add(value);
+        }
+    }
+
     public void add(BigInteger units) {
         if (type instanceof FloatType) {
             addFloat(units.doubleValue());

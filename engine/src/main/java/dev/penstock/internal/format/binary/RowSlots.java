@@ -4,10 +4,12 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.input.RowBuffer;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.spi.SqlQuoting;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +61,15 @@ public final class RowSlots {
         int field = slots.indexOf(slot);
         Object value = DefaultValues.of(slot.declared());
         return field < 0 ? input -> slot.column().append(value) : input -> rows.omit(field);
+    }
+
+    /** Ends the reader of a row with the defaults of the fields that have no position in it. */
+    public BinaryReader withDefaults(ReaderSequence row, int[] fields) {
+        BitSet given = FieldPositions.named(fields);
+        for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
+            row.add(defaultValue(slots.get(field)), null);
+        }
+        return row;
     }
 
     /** Gives a slot what a NULL in the data becomes. */

@@ -11,13 +11,13 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.RecentSchemas;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaRegistry;
-import dev.penstock.internal.format.schema.SchemaSources;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.UUID;
@@ -65,10 +65,9 @@ public final class ConfluentFraming<T> {
     private @Nullable T last;
 
     /** @param preparation throws a DataException at a schema that it cannot use */
-    public ConfluentFraming(
-            String format, Settings settings, SchemaSources schemas, Function<RegisteredSchema, T> preparation) {
+    public ConfluentFraming(String format, DecoderContext context, Function<RegisteredSchema, T> preparation) {
         this.format = format;
-        this.registries = () -> schemas.registry(settings);
+        this.registries = () -> context.schemas().registry(context.settings());
         this.preparation = preparation;
         registry = registries.get();
     }

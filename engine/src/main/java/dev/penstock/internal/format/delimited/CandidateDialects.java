@@ -23,24 +23,11 @@ final class CandidateDialects {
     private final DelimitedDialect declared;
     private final Map<Key, DelimitedDialect> made = new HashMap<>();
 
-    private CandidateDialects(Settings settings, Key declared, boolean raw) {
+    CandidateDialects(Settings settings, boolean csv, boolean raw) {
         this.settings = settings;
         this.raw = raw;
-        this.declared = of(declared);
-    }
-
-    static CandidateDialects csv(Settings settings) {
-        return new CandidateDialects(
-                settings,
-                new Key(
-                        true,
-                        settings.get(FormatSettings.CSV_DELIMITER),
-                        settings.get(FormatSettings.CSV_CR_ENDS_LINE)),
-                false);
-    }
-
-    static CandidateDialects tsv(Settings settings, boolean raw) {
-        return new CandidateDialects(settings, new Key(false, '\t', false), raw);
+        char delimiter = csv ? settings.get(FormatSettings.CSV_DELIMITER) : '\t';
+        declared = of(new Key(csv, delimiter, csv && settings.get(FormatSettings.CSV_CR_ENDS_LINE)));
     }
 
     DelimitedDialect declared() {
@@ -69,10 +56,10 @@ final class CandidateDialects {
 
     /** Those that a text may be in, with the present one's delimiter first. A setting that was given is kept. */
     List<DelimitedDialect> candidates(DelimitedDialect present, byte[] bytes, int from, int to) {
-        boolean returns = present.returnEndsLine()
+        boolean returns = present.returnEndsLine
                 || (!settings.isGiven(FormatSettings.CSV_CR_ENDS_LINE) && endsInLoneReturn(bytes, from, to));
         List<DelimitedDialect> candidates = new ArrayList<>();
-        candidates.add(of(new Key(present.isCsv(), present.delimiter(), returns)));
+        candidates.add(of(new Key(present.isCsv(), present.delimiter, returns)));
         if (!raw && !(declared.isCsv() && settings.isGiven(FormatSettings.CSV_DELIMITER))) {
             USUAL_DELIMITERS.stream()
                     .map(delimiter -> of(new Key(true, delimiter, returns)))

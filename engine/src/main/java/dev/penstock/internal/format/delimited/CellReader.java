@@ -64,14 +64,14 @@ final class CellReader {
                 : List.of();
         width = Math.max(1, elements.stream().mapToInt(CellReader::width).sum());
         isNullable = type.isNullable();
-        nullText = settings.get(dialect.options().nullText()).getBytes(UTF_8);
-        emptyAsDefault = settings.get(dialect.options().emptyAsDefault());
+        nullText = settings.get(dialect.options.nullText()).getBytes(UTF_8);
+        emptyAsDefault = settings.get(dialect.options.emptyAsDefault());
         takesEmptyText = ValueParsers.takesEmptyText(type);
         // In TSV, ClickHouse reads no digits as the number 0.
         emptyIsMissing = !takesEmptyText
                 && (emptyAsDefault
                         || type.isNullable()
-                        || !(settings.isGiven(dialect.options().emptyAsDefault())
+                        || !(settings.isGiven(dialect.options.emptyAsDefault())
                                 || bare.kind() == TypeKind.INTEGER
                                 || bare.kind() == TypeKind.WIDE_INTEGER
                                 || bare.kind() == TypeKind.DECIMAL));

@@ -12,7 +12,7 @@ import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.spi.SqlQuoting;
 
 /** Values between delimiters, perhaps in quotes, inside which a quote is written twice. */
-final class CsvDialect implements DelimitedDialect {
+final class CsvDialect extends DelimitedDialect {
     private static final Options OPTIONS = new Options(
             FormatSettings.CSV_NULL,
             FormatSettings.CSV_SKIP_LINES,
@@ -21,16 +21,13 @@ final class CsvDialect implements DelimitedDialect {
             FormatSettings.CSV_VARIABLE_COLUMNS,
             FormatSettings.CSV_SKIP_TRAILING_LINES);
 
-    private final char delimiter;
     private final boolean doubleQuotes;
     private final boolean singleQuotes;
     private final boolean trims;
-    private final boolean returnEndsLine;
     private final boolean lossy;
 
     CsvDialect(Settings settings, char delimiter, boolean returnEndsLine) {
-        this.delimiter = delimiter;
-        this.returnEndsLine = returnEndsLine;
+        super(OPTIONS, delimiter, returnEndsLine);
         doubleQuotes = settings.get(FormatSettings.CSV_DOUBLE_QUOTES);
         singleQuotes = settings.get(FormatSettings.CSV_SINGLE_QUOTES);
         trims = settings.get(FormatSettings.CSV_TRIM);
@@ -38,27 +35,7 @@ final class CsvDialect implements DelimitedDialect {
     }
 
     @Override
-    public Options options() {
-        return OPTIONS;
-    }
-
-    @Override
-    public boolean isCsv() {
-        return true;
-    }
-
-    @Override
-    public char delimiter() {
-        return delimiter;
-    }
-
-    @Override
-    public boolean returnEndsLine() {
-        return returnEndsLine;
-    }
-
-    @Override
-    public void split(TextCursor input, LineCells cells) {
+    void split(TextCursor input, LineCells cells) {
         cells.clear();
         do {
             if (trims) {
@@ -139,7 +116,7 @@ final class CsvDialect implements DelimitedDialect {
     }
 
     @Override
-    public void readText(TextCursor input, LineCells cells, int cell) {
+    void readText(TextCursor input, LineCells cells, int cell) {
         byte[] bytes = input.bytes();
         int from = cells.start(cell);
         int to = cells.end(cell);
@@ -160,7 +137,7 @@ final class CsvDialect implements DelimitedDialect {
     }
 
     @Override
-    public String advice(byte[] bytes, LineCells cells) {
+    String advice(byte[] bytes, LineCells cells) {
         return cells.quote(0) == LineCells.BARE ? delimiterAdvice(bytes, cells.start(0), cells.end(0)) : "";
     }
 

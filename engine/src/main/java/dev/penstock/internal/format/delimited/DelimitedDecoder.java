@@ -4,9 +4,8 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.HeaderRows;
-import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.TextCursor;
@@ -37,7 +36,6 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         DATA
     }
 
-    private final Settings settings;
     private final CandidateDialects dialects;
     private final HeaderRows header;
     private final FieldPositions layout;
@@ -54,7 +52,6 @@ public final class DelimitedDecoder extends IncrementalDecoder {
 
     private RowReader reader;
     private Stage stage = Stage.START;
-    private boolean message;
     private long linesToSkip;
     private boolean lineRead;
     private boolean firstRow;
@@ -72,10 +69,8 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     /** The header's names before the cells of each tuple were put together. */
     private List<String> nameCells = List.of();
 
-    private DelimitedDecoder(
-            List<InputField> fields, Settings settings, HeaderRows header, CandidateDialects dialects) {
-        super(fields, settings);
-        this.settings = settings;
+    private DelimitedDecoder(DecoderContext context, HeaderRows header, CandidateDialects dialects) {
+        super(context);
         this.dialects = dialects;
         this.header = header;
         layout = new FieldPositions(rows, settings);
@@ -83,7 +78,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         declaredReader = reader(dialects.declared());
         declaredCells = declaredReader.width(layout.fields());
         reader = declaredReader;
-        DelimitedDialect.Options options = dialects.declared().options();
+        DelimitedDialect.Options options = dialects.declared().options;
         skippedLines = settings.get(options.skipLines());
         usesNames = settings.get(FormatSettings.USE_HEADER_NAMES);
         detectsHeader = settings.get(options.detectHeader());
@@ -91,12 +86,12 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         skipsTrailingLines = settings.get(options.skipTrailingLines());
     }
 
-    public static DelimitedDecoder csv(List<InputField> fields, Settings settings, HeaderRows header) {
-        return new DelimitedDecoder(fields, settings, header, CandidateDialects.csv(settings));
+    public static DelimitedDecoder csv(DecoderContext context, HeaderRows header) {
+        return new DelimitedDecoder(context, header, new CandidateDialects(context.settings(), true, false));
     }
 
-    public static DelimitedDecoder tsv(List<InputField> fields, Settings settings, HeaderRows header, boolean raw) {
-        return new DelimitedDecoder(fields, settings, header, CandidateDialects.tsv(settings, raw));
+    public static DelimitedDecoder tsv(DecoderContext context, HeaderRows header, boolean raw) {
+        return new DelimitedDecoder(context, header, new CandidateDialects(context.settings(), false, raw));
     }
 
     private RowReader reader(DelimitedDialect dialect) {
@@ -104,9 +99,8 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         readByteOrderMark();
-        this.message = message;
         layout.reset();
         conventions.reset();
         reader = declaredReader;
@@ -289,7 +283,8 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         try {
             return cells.hasWidth(expectedCells)
                     && Arrays.equals(
-                            Arrays.copyOf(layout.match(reader.names(texts())), layout.size()), layout.fields());
+                            Arrays.copyOf(layout.match(reader.names(texts())), layout.fields().length),
+                            layout.fields());
         } catch (DataException e) {
             return false;
         }

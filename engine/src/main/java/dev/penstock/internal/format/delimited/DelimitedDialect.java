@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One way to split lines into cells and unescape them: CSV or TSV, with a particular delimiter and quoting. */
-interface DelimitedDialect {
+abstract class DelimitedDialect {
     /** The settings that the two have under different names. */
     record Options(
             Setting<String> nullText,
@@ -16,23 +16,30 @@ interface DelimitedDialect {
             Setting<Boolean> variableWidth,
             Setting<Boolean> skipTrailingLines) {}
 
-    Options options();
-
-    /** Whether this is CSV, where a tuple takes a cell for each element. */
-    boolean isCsv();
-
-    char delimiter();
+    final Options options;
+    final char delimiter;
 
     /** Whether a carriage return alone ends a line too. */
-    boolean returnEndsLine();
+    final boolean returnEndsLine;
+
+    DelimitedDialect(Options options, char delimiter, boolean returnEndsLine) {
+        this.options = options;
+        this.delimiter = delimiter;
+        this.returnEndsLine = returnEndsLine;
+    }
+
+    /** Whether this is CSV, where a tuple takes a cell for each element. */
+    final boolean isCsv() {
+        return this instanceof CsvDialect;
+    }
 
     /** Reads one line and its end. */
-    void split(TextCursor input, LineCells cells);
+    abstract void split(TextCursor input, LineCells cells);
 
     /** Makes a cell's text the token, with the format's escapes undone. */
-    void readText(TextCursor input, LineCells cells, int cell);
+    abstract void readText(TextCursor input, LineCells cells, int cell);
 
-    default List<String> texts(TextCursor input, LineCells cells) {
+    final List<String> texts(TextCursor input, LineCells cells) {
         List<String> texts = new ArrayList<>();
         for (int cell = 0; cell < cells.size(); cell++) {
             readText(input, cells, cell);
@@ -42,5 +49,5 @@ interface DelimitedDialect {
     }
 
     /** A sentence on the likely cause, for a line that has the wrong values, or nothing. */
-    String advice(byte[] bytes, LineCells cells);
+    abstract String advice(byte[] bytes, LineCells cells);
 }

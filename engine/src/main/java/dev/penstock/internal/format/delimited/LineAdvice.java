@@ -65,12 +65,12 @@ final class LineAdvice {
         if (cells.size() > expected && hasCommaInNumber()) {
             return ". If numbers have decimal commas or commas between thousands, put them in quotes";
         }
-        return ". Set " + dialect.options().variableWidth().name() + " = 1 to allow that";
+        return ". Set " + dialect.options.variableWidth().name() + " = 1 to allow that";
     }
 
     private String title() {
         return ". If a title stands above the data, skip its lines with "
-                + dialect.options().skipLines().name();
+                + dialect.options.skipLines().name();
     }
 
     private static String total() {

@@ -24,9 +24,7 @@ final class LineCells {
 
     /** The range leaves the quotes out. */
     void add(int from, int to, char quote) {
-        if (size == FieldPositions.MAXIMUM_WIDTH) {
-            throw FieldPositions.tooWide();
-        }
+        FieldPositions.checkWidth(size + 1);
         if (size == starts.length) {
             starts = Arrays.copyOf(starts, 2 * size);
             ends = Arrays.copyOf(ends, 2 * size);

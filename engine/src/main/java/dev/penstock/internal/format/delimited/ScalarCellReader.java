@@ -49,7 +49,7 @@ final class ScalarCellReader {
         Type bare = type.bare();
         fractional = bare.kind() == TypeKind.FLOAT || bare.kind() == TypeKind.DECIMAL;
         numbers = fractional || bare.kind() == TypeKind.INTEGER || bare.kind() == TypeKind.WIDE_INTEGER
-                ? new SpreadsheetNumbers(!fractional, dialect.delimiter() == ',', conventions)
+                ? new SpreadsheetNumbers(!fractional, dialect.delimiter == ',', conventions)
                 : null;
         takesNullWords = type.isNullable() && bare.kind() != TypeKind.ENUM;
         csv = dialect.isCsv();
@@ -85,8 +85,7 @@ final class ScalarCellReader {
         String plain = plain(text);
         lastWasRespelled = !plain.equals(text);
         if (lastWasRespelled) {
-            byte[] respelled = plain.getBytes(UTF_8);
-            parser.parse(respelled, 0, respelled.length, column);
+            parser.parse(plain.getBytes(UTF_8), column);
         } else {
             parser.parse(bytes, from, to, column);
         }

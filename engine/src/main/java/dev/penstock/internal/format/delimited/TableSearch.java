@@ -117,11 +117,8 @@ final class TableSearch {
             throw new DataException(
                     INCORRECT_DATA,
                     "Both the first line and a later one could be the header. If notes come first, set %s. If rows follow the first line, read only the columns that it names"
-                            .formatted(plain.reader()
-                                    .dialect()
-                                    .options()
-                                    .skipLines()
-                                    .name()));
+                            .formatted(
+                                    plain.reader().dialect().options.skipLines().name()));
         }
     }
 
@@ -169,7 +166,7 @@ final class TableSearch {
         DelimitedDialect dialect = candidate.reader().dialect();
         int width = candidate.reader().width(layout.fields());
         boolean fits = !candidate.lines().isEmpty()
-                && (width > 1 || dialect.delimiter() == present.delimiter())
+                && (width > 1 || dialect.delimiter == present.delimiter)
                 && candidate.lines().stream()
                         .limit(LINES_THAT_SHOW_A_WIDTH)
                         .allMatch(line -> line.cells().hasWidth(width));
@@ -177,7 +174,7 @@ final class TableSearch {
         return fits
                 && (present.isCsv()
                         || !dialect.isCsv()
-                        || (dialect.delimiter() == '\t'
+                        || (dialect.delimiter == '\t'
                                 && width > 1
                                 && candidate.lines().get(0).cells().startsWithTwoQuoted()));
     }

@@ -4,7 +4,7 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.Ascii;
@@ -24,18 +24,18 @@ public final class TskvDecoder extends IncrementalDecoder {
     private final LineCells pairs = new LineCells();
     private final LineCells value = new LineCells();
 
-    public TskvDecoder(List<InputField> fields, Settings settings) {
-        super(fields, settings);
+    public TskvDecoder(DecoderContext context) {
+        super(context);
         dialect = new TsvDialect(false, false);
         conventions = new InputConventions(settings);
-        names = new NameIndex(fields.stream().map(InputField::name).toList());
-        readers = fields.stream()
+        names = new NameIndex(rows.fields().stream().map(InputField::name).toList());
+        readers = rows.fields().stream()
                 .map(field -> new CellReader(field.type(), dialect, settings, conventions))
                 .toList();
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         readByteOrderMark();
         conventions.reset();
     }

@@ -7,7 +7,7 @@ import dev.penstock.internal.format.text.TextCursor;
 import java.util.stream.IntStream;
 
 /** Values between tabs, with backslash escapes unless the format is raw. */
-final class TsvDialect implements DelimitedDialect {
+final class TsvDialect extends DelimitedDialect {
     private static final Options OPTIONS = new Options(
             FormatSettings.TSV_NULL,
             FormatSettings.TSV_SKIP_LINES,
@@ -17,35 +17,14 @@ final class TsvDialect implements DelimitedDialect {
             FormatSettings.TSV_SKIP_TRAILING_LINES);
 
     private final boolean raw;
-    private final boolean returnEndsLine;
 
     TsvDialect(boolean raw, boolean returnEndsLine) {
+        super(OPTIONS, '\t', returnEndsLine);
         this.raw = raw;
-        this.returnEndsLine = returnEndsLine;
     }
 
     @Override
-    public Options options() {
-        return OPTIONS;
-    }
-
-    @Override
-    public boolean isCsv() {
-        return false;
-    }
-
-    @Override
-    public char delimiter() {
-        return '\t';
-    }
-
-    @Override
-    public boolean returnEndsLine() {
-        return returnEndsLine;
-    }
-
-    @Override
-    public void split(TextCursor input, LineCells cells) {
+    void split(TextCursor input, LineCells cells) {
         byte[] bytes = input.bytes();
         cells.clear();
         do {
@@ -80,7 +59,7 @@ final class TsvDialect implements DelimitedDialect {
     }
 
     @Override
-    public void readText(TextCursor input, LineCells cells, int cell) {
+    void readText(TextCursor input, LineCells cells, int cell) {
         if (raw) {
             input.setToken(cells.start(cell), cells.end(cell));
         } else {
@@ -89,7 +68,7 @@ final class TsvDialect implements DelimitedDialect {
     }
 
     @Override
-    public String advice(byte[] bytes, LineCells cells) {
+    String advice(byte[] bytes, LineCells cells) {
         if (cells.size() == 1 && Ascii.find(bytes, cells.start(0), cells.end(0), ',', ';') < cells.end(0)) {
             return ". The line has no tab: if commas or semicolons separate the values, use the format CSV";
         }

@@ -40,8 +40,8 @@ public final class UntypedLineSplitter {
      * @throws DataException if the message is malformed
      */
     public static List<List<Cell>> split(Bytes message, boolean csv, Settings settings, int maximumLines) {
-        CandidateDialects dialects = csv ? CandidateDialects.csv(settings) : CandidateDialects.tsv(settings, false);
-        DelimitedDialect.Options options = dialects.declared().options();
+        CandidateDialects dialects = new CandidateDialects(settings, csv, false);
+        DelimitedDialect.Options options = dialects.declared().options;
         byte[] bytes = message.array();
         TextCursor input = new TextCursor();
         input.reset(bytes, 0, message.length(), true);
@@ -81,7 +81,7 @@ public final class UntypedLineSplitter {
                 && input.peekAt(firstEnd - 1) == '"'
                 && input.peekAt(firstEnd + 1) == '"';
         return candidates.stream()
-                .filter(dialect -> quoted && dialect.isCsv() && dialect.delimiter() == '\t')
+                .filter(dialect -> quoted && dialect.isCsv() && dialect.delimiter == '\t')
                 .findFirst()
                 .orElse(candidates.get(0));
     }

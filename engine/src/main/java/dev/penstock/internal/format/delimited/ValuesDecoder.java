@@ -9,10 +9,9 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.ExpressionReader;
-import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.LiteralReaders;
@@ -29,19 +28,14 @@ public final class ValuesDecoder extends IncrementalDecoder {
     private final boolean computesExpressions;
     private final boolean refusesAmbiguousDates;
 
-    public ValuesDecoder(List<InputField> fields, Settings settings, ExpressionReader expressions) {
-        super(fields, settings);
-        this.expressions = expressions;
-        literals = fields.stream()
+    public ValuesDecoder(DecoderContext context) {
+        super(context);
+        expressions = context.expressions();
+        literals = rows.fields().stream()
                 .map(field -> LiteralReaders.forInput(field.type(), settings))
                 .toList();
         computesExpressions = settings.get(FormatSettings.VALUES_EXPRESSIONS);
         refusesAmbiguousDates = !settings.isGiven(FormatSettings.DATE_TIME_INPUT);
-    }
-
-    @Override
-    protected void begin(boolean message) {
-        readByteOrderMark();
     }
 
     @Override
@@ -77,11 +71,6 @@ public final class ValuesDecoder extends IncrementalDecoder {
         }
         rows.endRow();
         return true;
-    }
-
-    @Override
-    protected boolean skipBadRow(int stepFrom) {
-        return false;
     }
 
     /** Leaves the cursor on the comma or parenthesis after the value. */

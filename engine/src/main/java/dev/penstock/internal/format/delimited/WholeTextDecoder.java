@@ -1,27 +1,25 @@
 package dev.penstock.internal.format.delimited;
 
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
-import java.util.List;
 
 /** LineAsString and RawBLOB: each line, or the whole input, is the value of the only column. */
 public final class WholeTextDecoder extends IncrementalDecoder {
     private final ValueParser parser;
     private final boolean byLine;
 
-    public WholeTextDecoder(List<InputField> fields, Settings settings, boolean byLine) {
-        super(fields, settings);
+    public WholeTextDecoder(DecoderContext context, boolean byLine) {
+        super(context);
         this.byLine = byLine;
-        parser = ValueParsers.forInput(fields.get(0).type(), settings);
+        parser = ValueParsers.forInput(rows.fields().get(0).type(), settings);
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         // Every byte is data here, a byte order mark too.
     }
 
@@ -38,10 +36,5 @@ public final class WholeTextDecoder extends IncrementalDecoder {
         input.parseToken(parser, rows.column(0));
         rows.endRow();
         return true;
-    }
-
-    @Override
-    protected boolean skipBadRow(int stepFrom) {
-        return false;
     }
 }

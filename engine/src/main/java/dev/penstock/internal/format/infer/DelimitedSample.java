@@ -10,13 +10,13 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.delimited.UntypedLineSplitter;
 import dev.penstock.internal.format.delimited.UntypedLineSplitter.Cell;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -38,11 +38,8 @@ final class DelimitedSample {
     private DelimitedSample(List<Bytes> sample, boolean csv, Settings settings, Function<String, Type> typeParser) {
         this.settings = settings;
         this.typeParser = typeParser;
-        List<List<List<Cell>>> split = new ArrayList<>();
-        for (Bytes message : sample) {
-            split.add(lines(message, csv, Math.max(10, SAMPLED_LINES / sample.size())));
-        }
-        Map<Integer, List<List<List<Cell>>>> byWidth = split.stream()
+        Map<Integer, List<List<List<Cell>>>> byWidth = sample.stream()
+                .map(message -> lines(message, csv, Math.max(10, SAMPLED_LINES / sample.size())))
                 .filter(lines -> !lines.isEmpty()
                         && lines.stream()
                                 .allMatch(line -> line.size() == lines.get(0).size()))
@@ -132,15 +129,12 @@ final class DelimitedSample {
             return List.of();
         }
         List<String> names = texts(0);
+        Predicate<List<List<Cell>>> named = lines -> texts(lines.get(0)).equals(names);
         if (header == HeaderRows.NONE) {
             // A file that was sent line by line has its header as a message. A decoder passes over one that is no row.
             if (messages.get(0).size() == 1 && couldBeNames(names)) {
-                InferredType rows = shape(
-                        names,
-                        messages.stream()
-                                .filter(lines -> !texts(lines.get(0)).equals(names))
-                                .toList(),
-                        0);
+                InferredType rows =
+                        shape(names, messages.stream().filter(named.negate()).toList(), 0);
                 if (!isText(rows)) {
                     return rows.fields(nulls);
                 }
@@ -149,13 +143,7 @@ final class DelimitedSample {
                     .fields(nulls);
         }
         if (header == HeaderRows.NAMES) {
-            return shape(
-                            names,
-                            messages.stream()
-                                    .filter(lines -> texts(lines.get(0)).equals(names))
-                                    .toList(),
-                            1)
-                    .fields(nulls);
+            return shape(names, messages.stream().filter(named).toList(), 1).fields(nulls);
         }
         List<String> types = messages.get(0).size() > 1 ? texts(1) : List.of();
         return IntStream.range(0, types.size())

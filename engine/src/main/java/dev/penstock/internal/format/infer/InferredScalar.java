@@ -1,7 +1,6 @@
 package dev.penstock.internal.format.infer;
 
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.DateTime64Type;
@@ -20,16 +19,16 @@ import java.util.regex.Pattern;
 
 /** The candidate types for a sampled scalar value. A column gets the first candidate that fits all its values. */
 enum InferredScalar {
-    BOOL,
-    SIGNED,
-    UNSIGNED,
-    FLOAT,
-    DATE,
-    DATE32,
-    SECONDS,
-    MILLIS,
-    MICROS,
-    NANOS;
+    BOOL(SimpleType.BOOL),
+    SIGNED(IntegerType.INT64),
+    UNSIGNED(IntegerType.UINT64),
+    FLOAT(FloatType.FLOAT64),
+    DATE(SimpleType.DATE),
+    DATE32(SimpleType.DATE32),
+    SECONDS(DateTimeType.DATE_TIME),
+    MILLIS(new DateTime64Type(3, null)),
+    MICROS(new DateTime64Type(6, null)),
+    NANOS(new DateTime64Type(9, null));
 
     private static final Pattern INTEGER = Pattern.compile("-?(0|[1-9][0-9]{0,19})");
     private static final Pattern FRACTION =
@@ -43,19 +42,11 @@ enum InferredScalar {
             "(" + DAY + ")([ T][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\\.([0-9]{1,9}))?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?");
     private static final int EXACT_FLOAT_BITS = 53;
 
-    Type type() {
-        return switch (this) {
-            case BOOL -> SimpleType.BOOL;
-            case SIGNED -> IntegerType.INT64;
-            case UNSIGNED -> IntegerType.UINT64;
-            case FLOAT -> FloatType.FLOAT64;
-            case DATE -> SimpleType.DATE;
-            case DATE32 -> SimpleType.DATE32;
-            case SECONDS -> DateTimeType.DATE_TIME;
-            case MILLIS -> new DateTime64Type(3, null);
-            case MICROS -> new DateTime64Type(6, null);
-            case NANOS -> new DateTime64Type(9, null);
-        };
+    @SuppressWarnings("ImmutableEnumChecker") // Types never change.
+    final Type type;
+
+    InferredScalar(Type type) {
+        this.type = type;
     }
 
     /** The types that hold a number or a truth value unchanged. A zero in front makes it text, as in a postal code. */
@@ -87,9 +78,9 @@ enum InferredScalar {
         if (!candidates.isEmpty() && time.matches()) {
             int digits = time.group(3) == null ? 0 : time.group(3).length();
             candidates.stream()
-                    .filter(each -> each.type() instanceof ZonedType zoned
+                    .filter(each -> each.type instanceof ZonedType zoned
                             ? zoned.scale() >= digits
-                            : each.type().isDate() && time.group(2) == null)
+                            : each.type.isDate() && time.group(2) == null)
                     .filter(each -> each.parses(text, settings))
                     .forEach(fitting::add);
         }
@@ -98,7 +89,7 @@ enum InferredScalar {
 
     private boolean parses(String text, Settings settings) {
         try {
-            ValueParsers.forInput(type(), settings).parse(Bytes.of(text).array(), 0, text.length(), Column.of(type()));
+            ValueParsers.forInput(type, settings).parseBoxed(type, Bytes.of(text));
             return true;
         } catch (DataException e) {
             return false;

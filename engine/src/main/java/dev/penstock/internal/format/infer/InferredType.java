@@ -93,12 +93,9 @@ final class InferredType {
                 && !members.isEmpty()
                 && width() <= MAXIMUM_TUPLE_ELEMENTS
                 && !members.containsKey("")) {
-            List<Field> fields = fields(nulls);
-            type = new TupleType(
-                    fields.stream().map(Field::type).toList(),
-                    fields.stream().map(Field::name).toList());
+            type = TupleType.of(fields(nulls));
         } else if (scalars == values && scalars > 0 && !fitting.isEmpty()) {
-            type = fitting.iterator().next().type();
+            type = fitting.iterator().next().type;
         }
         long present = values + (type == SimpleType.STRING ? empties : 0);
         return !type.isContainer() && (nulls == NullablePolicy.ANYWHERE || present < places) ? type.nullable() : type;

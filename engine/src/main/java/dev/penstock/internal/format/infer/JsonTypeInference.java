@@ -9,6 +9,7 @@ import dev.penstock.internal.base.setting.Settings;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Infers column types from sampled JSON messages. */
 final class JsonTypeInference {
@@ -47,11 +48,7 @@ final class JsonTypeInference {
         return visit(message, JsonParser::skipChildren);
     }
 
-    private interface RowVisitor {
-        void visit(JsonParser parser) throws IOException;
-    }
-
-    private static boolean visit(Bytes message, RowVisitor visitor) {
+    private static boolean visit(Bytes message, IOConsumer<JsonParser> visitor) {
         try (JsonParser parser =
                 JSON.createParser(CODE_FENCE.matcher(message.toString()).replaceAll(""))) {
             boolean listed = parser.nextToken() == JsonToken.START_ARRAY;
@@ -59,7 +56,7 @@ final class JsonTypeInference {
                 parser.nextToken();
             }
             for (; parser.currentToken() == JsonToken.START_OBJECT; parser.nextToken()) {
-                visitor.visit(parser);
+                visitor.accept(parser);
             }
             return listed
                     ? parser.currentToken() == JsonToken.END_ARRAY && parser.nextToken() == null

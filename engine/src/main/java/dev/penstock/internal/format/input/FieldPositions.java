@@ -1,7 +1,6 @@
 package dev.penstock.internal.format.input;
 
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
@@ -43,16 +42,7 @@ public final class FieldPositions {
         fields = declared;
     }
 
-    public int size() {
-        return fields.length;
-    }
-
-    /** The field at a position, or {@link NameIndex#ABSENT} where the value is to be skipped. */
-    public int field(int position) {
-        return fields[position];
-    }
-
-    /** The field at each position. The array is not to be changed. */
+    /** The field at each position, or {@link NameIndex#ABSENT} for a value to skip. The array is not to be changed. */
     public int[] fields() {
         return fields;
     }
@@ -102,14 +92,13 @@ public final class FieldPositions {
         int[] named = match(header);
         BitSet seen = new BitSet();
         for (int position = 0; position < named.length; position++) {
-            byte[] name = header.get(position).getBytes(UTF_8);
             int field = named[position];
             if (field != NameIndex.ABSENT && seen.get(field)) {
                 throw rows.duplicateFieldError(field);
             } else if (field != NameIndex.ABSENT) {
                 seen.set(field);
-            } else if (name.length > 0) {
-                rows.requireUnknownFieldsAllowed(name, 0, name.length);
+            } else if (!header.get(position).isEmpty()) {
+                rows.requireUnknownFieldsAllowed(header.get(position));
             }
         }
         if (seen.isEmpty()) {
@@ -151,7 +140,10 @@ public final class FieldPositions {
                 .orElse(-1);
     }
 
-    public static DataException tooWide() {
-        return new DataException(INCORRECT_DATA, "The row has more than the limit of " + MAXIMUM_WIDTH + " values");
+    public static int checkWidth(int width) {
+        if (width > MAXIMUM_WIDTH) {
+            throw new DataException(INCORRECT_DATA, "The row has more than the limit of " + MAXIMUM_WIDTH + " values");
+        }
+        return width;
     }
 }

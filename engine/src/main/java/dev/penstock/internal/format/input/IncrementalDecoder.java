@@ -5,6 +5,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.text.TextCursor;
 import java.io.IOException;
@@ -26,6 +27,10 @@ public abstract class IncrementalDecoder implements Decoder {
 
     protected final TextCursor input = new TextCursor();
     protected final RowBuffer rows;
+    protected final Settings settings;
+
+    /** Whether the input is one whole message, and not a stream. */
+    protected boolean message;
 
     private final DecodedSizeLimit sizeLimit;
     private final long rowWidth;
@@ -36,11 +41,12 @@ public abstract class IncrementalDecoder implements Decoder {
     private long streamRows;
     private long streamErrors;
 
-    protected IncrementalDecoder(List<InputField> fields, Settings settings) {
-        this(fields, settings, BufferedInputLimit.ROW);
+    protected IncrementalDecoder(DecoderContext context) {
+        this(context.fields(), context.settings(), BufferedInputLimit.ROW);
     }
 
     protected IncrementalDecoder(List<InputField> fields, Settings settings, BufferedInputLimit limit) {
+        this.settings = settings;
         buffer = new StreamBuffer(limit);
         rows = new RowBuffer(fields, settings);
         sizeLimit = rows.sizeLimit();
@@ -52,7 +58,9 @@ public abstract class IncrementalDecoder implements Decoder {
     }
 
     /** Starts on a new message or stream. The cursor holds its first bytes. */
-    protected abstract void begin(boolean message);
+    protected void begin() {
+        readByteOrderMark();
+    }
 
     /** Reads one row, or something else such as a header, and says whether the input may hold more. */
     protected abstract boolean step();
@@ -67,7 +75,9 @@ public abstract class IncrementalDecoder implements Decoder {
      *
      * @param stepFrom where the step that failed began
      */
-    protected abstract boolean skipBadRow(int stepFrom);
+    protected boolean skipBadRow(int stepFrom) {
+        return false;
+    }
 
     /** Forgets what was begun of a row. */
     protected final void discardRow() {
@@ -90,19 +100,15 @@ public abstract class IncrementalDecoder implements Decoder {
     }
 
     @Override
-    public final void decodeMessage(byte[] bytes, int from, int to) {
-        decodeMessageSkipping(bytes, from, to, 0);
-    }
-
-    @Override
-    public final List<DataException> decodeMessageSkipping(byte[] bytes, int from, int to, long maximumBadRows) {
+    public List<DataException> decodeMessageSkipping(byte[] bytes, int from, int to, long maximumBadRows) {
         List<DataException> errors = List.of();
         long badRows = 0;
         int rowsBefore = rows.count();
         input.reset(bytes, from, to, true);
         sizeLimit.reset(true);
         try {
-            begin(true);
+            message = true;
+            begin();
             boolean more = from < to || isStepDue();
             while (more) {
                 sizeLimit.charge(rowWidth);
@@ -137,7 +143,8 @@ public abstract class IncrementalDecoder implements Decoder {
             buffer.start(stream, input);
             streamRows = 0;
             streamErrors = 0;
-            begin(false);
+            message = false;
+            begin();
         }
         streaming = false;
         long unchecked = 0;

@@ -164,6 +164,11 @@ public final class RowBuffer {
         }
     }
 
+    public void requireUnknownFieldsAllowed(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        requireUnknownFieldsAllowed(bytes, 0, bytes.length);
+    }
+
     /** Adds the name of the field's column to an error. */
     public DataException withColumnName(int field, DataException error) {
         return error.within("Column " + SqlQuoting.name(fields.get(field).name()));

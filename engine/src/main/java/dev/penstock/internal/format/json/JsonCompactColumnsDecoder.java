@@ -3,11 +3,9 @@ package dev.penstock.internal.format.json;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.TextCursor;
-import java.util.List;
 
 /** JSONCompactColumns: an array that has an array for each column. The whole input is held, and read across. */
 public final class JsonCompactColumnsDecoder extends IncrementalDecoder {
@@ -19,14 +17,14 @@ public final class JsonCompactColumnsDecoder extends IncrementalDecoder {
     private int givenColumns;
     private int rowsLeft;
 
-    public JsonCompactColumnsDecoder(List<InputField> fields, Settings settings) {
-        super(fields, settings);
+    public JsonCompactColumnsDecoder(DecoderContext context) {
+        super(context);
         values = new JsonFields(rows, false, settings, new JsonSyntax(settings));
-        positions = new int[fields.size()];
+        positions = new int[rows.fields().size()];
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         readByteOrderMark();
         rowsLeft = 0;
     }
@@ -79,10 +77,5 @@ public final class JsonCompactColumnsDecoder extends IncrementalDecoder {
             throw input.expected("the end of the data");
         }
         return rowCount;
-    }
-
-    @Override
-    protected boolean skipBadRow(int stepFrom) {
-        return false;
     }
 }

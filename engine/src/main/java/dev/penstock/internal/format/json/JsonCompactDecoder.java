@@ -1,8 +1,7 @@
 package dev.penstock.internal.format.json;
 
-import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.HeaderRows;
-import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.FieldPositions;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +16,8 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
     private boolean namesDue;
     private boolean typesDue;
 
-    public JsonCompactDecoder(List<InputField> fields, Settings settings, HeaderRows header, boolean strings) {
-        super(fields, settings, '[');
+    public JsonCompactDecoder(DecoderContext context, HeaderRows header, boolean strings) {
+        super(context, '[');
         this.header = header;
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, strings, settings, syntax);
@@ -26,8 +25,8 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
     }
 
     @Override
-    protected void begin(boolean message) {
-        super.begin(message);
+    protected void begin() {
+        super.begin();
         layout.reset();
         namesDue = header != HeaderRows.NONE;
         typesDue = header == HeaderRows.NAMES_AND_TYPES;
@@ -54,11 +53,8 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
     private List<String> readHeader() {
         List<String> texts = new ArrayList<>();
         for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
-            if (texts.size() == FieldPositions.MAXIMUM_WIDTH) {
-                throw FieldPositions.tooWide();
-            }
-            syntax.readString(input);
-            texts.add(input.tokenText());
+            FieldPositions.checkWidth(texts.size() + 1);
+            texts.add(syntax.readText(input));
         }
         return texts;
     }

@@ -3,8 +3,7 @@ package dev.penstock.internal.format.json;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.TextCursor;
@@ -24,15 +23,15 @@ public final class JsonCompactDocumentDecoder extends IncrementalDecoder {
     private final FieldPositions layout;
     private Stage stage = Stage.START;
 
-    public JsonCompactDocumentDecoder(List<InputField> fields, Settings settings) {
-        super(fields, settings);
+    public JsonCompactDocumentDecoder(DecoderContext context) {
+        super(context);
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, false, settings, syntax);
         layout = new FieldPositions(rows, settings);
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         readByteOrderMark();
         stage = Stage.START;
     }
@@ -76,13 +75,11 @@ public final class JsonCompactDocumentDecoder extends IncrementalDecoder {
         for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
             for (boolean keys = JsonSyntax.open(input, '{', '}'); keys; keys = JsonSyntax.more(input, '}')) {
                 switch (key()) {
-                    case "name" -> names.add(string());
-                    case "type" -> types.add(string());
+                    case "name" -> names.add(syntax.readText(input));
+                    case "type" -> types.add(syntax.readText(input));
                     default -> JsonSyntax.skipValue(input);
                 }
-                if (Math.max(names.size(), types.size()) > FieldPositions.MAXIMUM_WIDTH) {
-                    throw FieldPositions.tooWide();
-                }
+                FieldPositions.checkWidth(Math.max(names.size(), types.size()));
             }
         }
         layout.useNames(names);
@@ -102,18 +99,8 @@ public final class JsonCompactDocumentDecoder extends IncrementalDecoder {
     }
 
     private String key() {
-        String key = string();
+        String key = syntax.readText(input);
         input.expect(':');
         return key;
-    }
-
-    private String string() {
-        syntax.readString(input);
-        return input.tokenText();
-    }
-
-    @Override
-    protected boolean skipBadRow(int stepFrom) {
-        return false;
     }
 }

@@ -4,8 +4,8 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.HeaderMatcher;
 import dev.penstock.internal.format.text.TextCursor;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** JSONEachRow and JSONStringsEachRow: an object for each row. */
-public final class JsonEachRowDecoder extends JsonRowsDecoder {
+public class JsonEachRowDecoder extends JsonRowsDecoder {
     /**
      * The keys of an object. The first ones are fields. The rest lead to inner objects, whose keys continue a column's
      * name after a dot.
@@ -45,15 +45,15 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
     private final boolean requiresInnerObjects;
     private boolean firstRowOfStream;
 
-    public JsonEachRowDecoder(List<InputField> fields, Settings settings, boolean strings) {
-        super(fields, settings, '{');
+    public JsonEachRowDecoder(DecoderContext context, boolean strings) {
+        super(context, '{');
         syntax = new JsonSyntax(settings);
         values = new JsonFields(rows, strings, settings, syntax);
         requiresInnerObjects = settings.isGiven(FormatSettings.JSON_IMPORT_NESTED);
-        row = shape("", settings);
+        row = shape("");
     }
 
-    private ObjectKeys shape(String prefix, Settings settings) {
+    private ObjectKeys shape(String prefix) {
         boolean nested = settings.get(FormatSettings.JSON_IMPORT_NESTED);
         List<InputField> all = rows.fields();
         int[] fields = IntStream.range(0, all.size())
@@ -76,15 +76,13 @@ public final class JsonEachRowDecoder extends JsonRowsDecoder {
                         !HeaderMatcher.areExact(settings),
                         syntax),
                 fields,
-                groups.stream()
-                        .map(group -> shape(prefix + group + ".", settings))
-                        .toList(),
+                groups.stream().map(group -> shape(prefix + group + ".")).toList(),
                 arrays ? new JsonNestedReader(rows, fields, names, settings, syntax) : null);
     }
 
     @Override
-    protected void begin(boolean message) {
-        super.begin(message);
+    protected void begin() {
+        super.begin();
         firstRowOfStream = !message;
     }
 

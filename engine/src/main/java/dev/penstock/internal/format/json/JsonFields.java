@@ -80,9 +80,10 @@ final class JsonFields {
 
     /** Reads a whole row from an array. */
     void readArray(TextCursor input, FieldPositions layout) {
+        int[] fields = layout.fields();
         int width = 0;
         for (boolean more = JsonSyntax.open(input, '[', ']'); more; more = JsonSyntax.more(input, ']')) {
-            int field = width < layout.size() ? layout.field(width) : NameIndex.ABSENT;
+            int field = width < fields.length ? fields[width] : NameIndex.ABSENT;
             if (field != NameIndex.ABSENT && rows.markSet(field)) {
                 read(input, field);
             } else {
@@ -90,11 +91,11 @@ final class JsonFields {
             }
             width++;
         }
-        if (width != layout.size() && !variableWidth) {
+        if (width != fields.length && !variableWidth) {
             throw new DataException(
                     CANNOT_PARSE_INPUT_ASSERTION_FAILED,
                     "Expected %d values, but found %d. Set %s = 1 to allow that"
-                            .formatted(layout.size(), width, FormatSettings.JSON_VARIABLE_COLUMNS.name()));
+                            .formatted(fields.length, width, FormatSettings.JSON_VARIABLE_COLUMNS.name()));
         }
         rows.endRow();
     }

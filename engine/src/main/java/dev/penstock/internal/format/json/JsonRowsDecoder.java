@@ -1,10 +1,8 @@
 package dev.penstock.internal.format.json;
 
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.TextCursor;
-import java.util.List;
 
 /**
  * The base class of JSON decoders that read a sequence of rows. Rows may be back to back or separated by commas, may be
@@ -16,8 +14,8 @@ abstract class JsonRowsDecoder extends IncrementalDecoder {
     private boolean inArray;
 
     /** Each row starts with the opening character. */
-    JsonRowsDecoder(List<InputField> fields, Settings settings, char opening) {
-        super(fields, settings);
+    JsonRowsDecoder(DecoderContext context, char opening) {
+        super(context);
         this.opening = opening;
     }
 
@@ -25,7 +23,7 @@ abstract class JsonRowsDecoder extends IncrementalDecoder {
     abstract void readRow();
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         readByteOrderMark();
         first = true;
         inArray = false;

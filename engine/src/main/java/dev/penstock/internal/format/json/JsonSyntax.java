@@ -36,6 +36,11 @@ final class JsonSyntax {
         input.advance();
     }
 
+    String readText(TextCursor input) {
+        readString(input);
+        return input.tokenText();
+    }
+
     private static DataException notAString(TextCursor input) {
         DataException error = input.expected(CANNOT_PARSE_QUOTED_STRING, "a string in double quotes");
         String advice = switch (input.peek()) {

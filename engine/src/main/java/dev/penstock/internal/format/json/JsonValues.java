@@ -28,14 +28,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Makes the readers of JSON values for one decoder. */
-final class JsonValues {
-    private final Settings settings;
-    private final JsonSyntax syntax;
-
-    JsonValues(Settings settings, JsonSyntax syntax) {
-        this.settings = settings;
-        this.syntax = syntax;
-    }
+record JsonValues(Settings settings, JsonSyntax syntax) {
 
     JsonValueReader present(Type type) {
         Type bare = type.bare();

@@ -5,9 +5,8 @@ import static dev.penstock.internal.base.type.SimpleType.STRING;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
@@ -19,8 +18,6 @@ import dev.penstock.internal.format.text.ValueParser;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 
 /** Reads MsgPack. Only the columns' types lead into arrays and maps, so the data cannot nest deeper than they do. */
 public final class MsgPackDecoder extends BinaryDecoder {
@@ -29,9 +26,9 @@ public final class MsgPackDecoder extends BinaryDecoder {
     private final MsgPackHeader head = new MsgPackHeader();
     private final BinaryReader row;
 
-    public MsgPackDecoder(List<InputField> fields, Settings settings) {
-        super(fields, settings);
-        row = ReaderSequence.of(rowSlots.slots(), this::reader, rowSlots);
+    public MsgPackDecoder(DecoderContext context) {
+        super(context);
+        row = inOrder(rowSlots.slots());
     }
 
     @Override
@@ -40,10 +37,7 @@ public final class MsgPackDecoder extends BinaryDecoder {
     }
 
     private BinaryReader reader(ColumnSlot slot) {
-        Map<MsgPackFamily, BinaryReader> bodies = new EnumMap<>(MsgPackFamily.class);
-        for (MsgPackFamily family : MsgPackFamily.values()) {
-            body(family, slot).ifPresent(body -> bodies.put(family, body));
-        }
+        Map<MsgPackFamily, BinaryReader> bodies = bodies(slot);
         return data -> {
             head.read(data);
             BinaryReader body = bodies.get(head.family());
@@ -54,51 +48,46 @@ public final class MsgPackDecoder extends BinaryDecoder {
         };
     }
 
-    /** Reads what follows the head, if a value of the family can go into the slot. */
-    private Optional<BinaryReader> body(MsgPackFamily family, ColumnSlot slot) {
-        TypeKind kind = slot.type().kind();
-        return switch (family) {
-            case NIL -> Optional.of(rowSlots.nullValue(slot));
-            case BOOLEAN, UNSIGNED, SIGNED ->
-                NumberAppender.takesUnits(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
-            case FLOAT, DOUBLE ->
-                NumberAppender.takes(slot.type()) ? Optional.of(number(family, slot)) : Optional.empty();
-            case STRING -> string(slot);
-            case ARRAY ->
-                kind == TypeKind.ARRAY
-                        ? Optional.of(elements(slot, reader(slot.element())))
-                        : kind == TypeKind.TUPLE ? Optional.of(tuple(slot)) : Optional.empty();
-            case MAP ->
-                kind == TypeKind.MAP
-                        ? Optional.of(elements(
-                                slot, ReaderSequence.of(slot.element().tupleElements(), this::reader, rowSlots)))
-                        : Optional.empty();
-            case EXTENSION -> Optional.of(extension(slot));
-        };
-    }
-
-    private BinaryReader number(MsgPackFamily family, ColumnSlot slot) {
+    /** The readers of what follows the head, for the families whose values can go into the slot. */
+    private Map<MsgPackFamily, BinaryReader> bodies(ColumnSlot slot) {
+        Map<MsgPackFamily, BinaryReader> bodies = new EnumMap<>(MsgPackFamily.class);
+        bodies.put(MsgPackFamily.NIL, rowSlots.nullValue(slot));
+        bodies.put(MsgPackFamily.EXTENSION, extension(slot));
         NumberAppender numbers = rowSlots.numbers(slot);
-        return switch (family) {
-            case SIGNED -> data -> numbers.add(head.number());
-            case FLOAT -> data -> numbers.add(Float.intBitsToFloat((int) head.number()));
-            case DOUBLE -> data -> numbers.add(Double.longBitsToDouble(head.number()));
-            default -> data -> numbers.addUnsigned(head.number());
-        };
-    }
-
-    private Optional<BinaryReader> string(ColumnSlot slot) {
+        if (NumberAppender.takesUnits(slot.type())) {
+            bodies.put(MsgPackFamily.BOOLEAN, data -> numbers.add(head.number()));
+            bodies.put(MsgPackFamily.SIGNED, data -> numbers.add(head.number()));
+            bodies.put(MsgPackFamily.UNSIGNED, data -> numbers.addUnsigned(head.number()));
+        }
+        if (NumberAppender.takes(slot.type())) {
+            bodies.put(MsgPackFamily.FLOAT, data -> numbers.add(Float.intBitsToFloat((int) head.number())));
+            bodies.put(MsgPackFamily.DOUBLE, data -> numbers.add(Double.longBitsToDouble(head.number())));
+        }
         ValueParser parser = rowSlots.parser(slot);
         BinaryReader text = data -> data.parse(head.number(), parser, slot.values());
-        return switch (slot.type().kind()) {
-            case STRING, FIXED_STRING -> Optional.of(text);
-            case UUID -> Optional.of(raw(slot, text));
-            case WIDE_INTEGER, DECIMAL, IPV6 ->
-                Optional.of(raw(slot, data -> {
-                    throw mismatch("string of " + head.number() + " bytes", slot);
-                }));
-            default -> Optional.empty();
+        BinaryReader noText = data -> {
+            throw mismatch("string of " + head.number() + " bytes", slot);
         };
+        switch (slot.type().kind()) {
+            case STRING, FIXED_STRING -> bodies.put(MsgPackFamily.STRING, text);
+            case UUID -> bodies.put(MsgPackFamily.STRING, raw(slot, text));
+            case WIDE_INTEGER, DECIMAL, IPV6 -> bodies.put(MsgPackFamily.STRING, raw(slot, noText));
+            case ARRAY -> bodies.put(MsgPackFamily.ARRAY, elements(slot, reader(slot.element())));
+            case TUPLE -> bodies.put(MsgPackFamily.ARRAY, tuple(slot));
+            case MAP ->
+                bodies.put(
+                        MsgPackFamily.MAP, elements(slot, inOrder(slot.element().tupleElements())));
+            default -> {}
+        }
+        return bodies;
+    }
+
+    private BinaryReader inOrder(List<ColumnSlot> slots) {
+        return ReaderSequence.of(slots, this::reader, rowSlots);
+    }
+
+    private BinaryReader elements(ColumnSlot slot, BinaryReader element) {
+        return data -> slot.readArray(head.number(), element, data);
     }
 
     /** A string of 16 or 32 bytes may be a value that is too wide for an integer. */
@@ -108,18 +97,8 @@ public final class MsgPackDecoder extends BinaryDecoder {
         return data -> (head.number() == width && width > Long.BYTES ? value : otherwise).read(data);
     }
 
-    private BinaryReader elements(ColumnSlot slot, BinaryReader element) {
-        return data -> {
-            for (int left = data.require(head.number()); left > 0; left--) {
-                slot.array().nextElement();
-                element.read(data);
-            }
-            slot.array().endValue();
-        };
-    }
-
     private BinaryReader tuple(ColumnSlot slot) {
-        BinaryReader elements = ReaderSequence.of(slot.tupleElements(), this::reader, rowSlots);
+        BinaryReader elements = inOrder(slot.tupleElements());
         return data -> {
             if (head.number() != slot.tupleElements().size()) {
                 throw mismatch("array of " + head.number() + " values", slot);

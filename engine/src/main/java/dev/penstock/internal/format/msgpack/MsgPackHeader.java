@@ -47,11 +47,7 @@ final class MsgPackHeader {
             case 0xCA -> set(MsgPackFamily.FLOAT, input.bigEndian(Float.BYTES));
             case 0xCB -> set(MsgPackFamily.DOUBLE, input.bigEndian(Double.BYTES));
             case 0xCC, 0xCD, 0xCE, 0xCF -> set(MsgPackFamily.UNSIGNED, input.bigEndian(1 << (tag - 0xCC)));
-            case 0xD0, 0xD1, 0xD2, 0xD3 -> {
-                int width = 1 << (tag - 0xD0);
-                int unused = Long.SIZE - Byte.SIZE * width;
-                set(MsgPackFamily.SIGNED, (input.bigEndian(width) << unused) >> unused);
-            }
+            case 0xD0, 0xD1, 0xD2, 0xD3 -> set(MsgPackFamily.SIGNED, input.signedBigEndian(1 << (tag - 0xD0)));
             case 0xD4, 0xD5, 0xD6, 0xD7, 0xD8 -> set(MsgPackFamily.EXTENSION, 1L << (tag - 0xD4));
             case 0xD9, 0xDA, 0xDB -> set(MsgPackFamily.STRING, input.bigEndian(1 << (tag - 0xD9)));
             case 0xDC, 0xDD -> set(MsgPackFamily.ARRAY, input.bigEndian(2 << (tag - 0xDC)));

@@ -5,20 +5,17 @@ import static dev.penstock.internal.base.type.SimpleType.STRING;
 
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
-import dev.penstock.internal.format.binary.ValueAsTextWriter;
-import java.io.OutputStream;
 import java.util.List;
-import java.util.UUID;
 
 /** Writes rows as MsgPack, each integer and length in its shortest form. */
 public final class MsgPackWriters {
@@ -28,9 +25,9 @@ public final class MsgPackWriters {
         uuidForm = settings.get(FormatSettings.MSGPACK_UUID);
     }
 
-    public static Encoder encoder(List<Field> fields, Settings settings, OutputStream output) {
-        List<ColumnSlot> slots = ColumnSlot.of(fields);
-        return new BinaryEncoder(slots, new MsgPackWriters(settings).inOrder(slots), output);
+    public static Encoder encoder(EncoderContext context) {
+        List<ColumnSlot> slots = ColumnSlot.of(context.fields());
+        return new BinaryEncoder(slots, new MsgPackWriters(context.settings()).inOrder(slots), context.output());
     }
 
     private BinaryWriter inOrder(List<ColumnSlot> slots) {
@@ -61,7 +58,7 @@ public final class MsgPackWriters {
                         ? raw(slot)
                         : (row, output) -> integer(output, slot.wides().low(row), true);
             case WIDE_INTEGER, IPV6 -> raw(slot);
-            case STRING, FIXED_STRING -> new ValueAsTextWriter(slot, MsgPackWriters::binaryHead);
+            case STRING, FIXED_STRING -> BinaryWriter.asText(slot, MsgPackWriters::binaryHead);
             case UUID -> uuid(slot);
             case ARRAY -> BinaryWriter.counted(slot, MsgPackWriters::arrayHead, writer(slot.element()));
             case MAP ->
@@ -81,7 +78,7 @@ public final class MsgPackWriters {
         return switch (uuidForm) {
             case "bin" -> raw(slot);
             case "str" ->
-                new ValueAsTextWriter(slot, (output, length) -> {
+                BinaryWriter.asText(slot, (output, length) -> {
                     output.write(0xD9);
                     output.write(length);
                 });

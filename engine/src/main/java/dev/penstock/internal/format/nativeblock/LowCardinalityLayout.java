@@ -1,11 +1,10 @@
 package dev.penstock.internal.format.nativeblock;
 
-import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.LowCardinalityType;
-import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleAggregateType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
 
 /**
  * How Native lays out LowCardinality. A column starts with a version for each dictionary in it, however deeply nested.
@@ -33,9 +32,9 @@ final class LowCardinalityLayout {
                     .mapToInt(LowCardinalityLayout::countIn)
                     .sum();
         }
-        if (type.bare() instanceof MapType map) {
-            return countIn(map.entry());
+        if (type.bare().isArrayOrMap()) {
+            return countIn(Types.element(type.bare()));
         }
-        return type.bare() instanceof ArrayType array ? countIn(array.element()) : isUsedBy(type) ? 1 : 0;
+        return isUsedBy(type) ? 1 : 0;
     }
 }

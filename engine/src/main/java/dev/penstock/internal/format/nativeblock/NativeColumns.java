@@ -7,11 +7,10 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
-import dev.penstock.internal.base.type.ArrayType;
-import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.ColumnSlot;
@@ -31,7 +30,7 @@ final class NativeColumns {
             return new Dictionary(new Scalars(type.bare()), type.isNullable(), repeats);
         }
         if (type.isNullable()) {
-            return new Nullables(of(type.bare(), repeats));
+            return new Nullables(new Numbers(), of(type.bare(), repeats));
         }
         if (type.bare() instanceof TupleType tuple) {
             return new Tuples(
@@ -40,11 +39,8 @@ final class NativeColumns {
                             .map(element -> of(element, repeats))
                             .toList());
         }
-        if (type.bare() instanceof MapType map) {
-            return new Lists(map, of(map.entry(), repeats));
-        }
-        return type.bare() instanceof ArrayType array
-                ? new Lists(array, of(array.element(), repeats))
+        return type.bare().isArrayOrMap()
+                ? new Lists(type.bare(), new Numbers(), of(Types.element(type.bare()), repeats))
                 : new Scalars(type.bare());
     }
 
@@ -132,13 +128,7 @@ final class NativeColumns {
         }
     }
 
-    private static final class Nullables implements NativeColumn {
-        private final Numbers flags = new Numbers();
-        private final NativeColumn values;
-
-        Nullables(NativeColumn values) {
-            this.values = values;
-        }
+    private record Nullables(Numbers flags, NativeColumn values) implements NativeColumn {
 
         @Override
         public void locate(BinaryInput data, int count) {
@@ -177,15 +167,7 @@ final class NativeColumns {
     }
 
     /** Arrays, or maps as arrays of pairs. */
-    private static final class Lists implements NativeColumn {
-        private final Type type;
-        private final Numbers ends = new Numbers();
-        private final NativeColumn elements;
-
-        Lists(Type type, NativeColumn elements) {
-            this.type = type;
-            this.elements = elements;
-        }
+    private record Lists(Type type, Numbers ends, NativeColumn elements) implements NativeColumn {
 
         @Override
         public void locate(BinaryInput data, int count) {

@@ -2,14 +2,12 @@ package dev.penstock.internal.format.nativeblock;
 
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.ExpressionReader;
-import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
@@ -45,18 +43,16 @@ public final class NativeDecoder extends BinaryDecoder {
     private BinaryReader rowReader = new ReaderSequence(rowSlots);
     private int row;
     private int blockRows;
-    private boolean streaming;
     private long repeatedBytes;
 
-    public NativeDecoder(List<InputField> fields, Settings settings, ExpressionReader types) {
-        super(fields, settings, BLOCK);
-        this.types = types;
+    public NativeDecoder(DecoderContext context) {
+        super(context.fields(), context.settings(), BLOCK);
+        types = context.expressions();
         layout = new FieldPositions(rows, settings);
     }
 
     @Override
-    protected void begin(boolean message) {
-        streaming = !message;
+    protected void begin() {
         row = 0;
         blockRows = 0;
         repeatedBytes = 0;
@@ -70,7 +66,7 @@ public final class NativeDecoder extends BinaryDecoder {
     /** The input's buffer stays as it is until the next block is asked for, so a block can be read in place. */
     @Override
     protected void step(BinaryInput data) {
-        if (streaming) {
+        if (!message) {
             repeatedBytes = 0;
         }
         if (isStepDue()) {
@@ -82,10 +78,7 @@ public final class NativeDecoder extends BinaryDecoder {
     }
 
     private void readBlock(BinaryInput data) {
-        int width = data.require(data.varint());
-        if (width > FieldPositions.MAXIMUM_WIDTH) {
-            throw FieldPositions.tooWide();
-        }
+        int width = FieldPositions.checkWidth(data.require(data.varint()));
         int count = data.require(data.varint());
         List<IncomingColumn> found = new ArrayList<>();
         for (int position = 0; position < width; position++) {
@@ -143,8 +136,7 @@ public final class NativeDecoder extends BinaryDecoder {
             IncomingColumn column = found.get(position);
             int field = fields[position];
             if (field == NameIndex.ABSENT) {
-                byte[] spelling = column.name().getBytes(UTF_8);
-                rows.requireUnknownFieldsAllowed(spelling, 0, spelling.length);
+                rows.requireUnknownFieldsAllowed(column.name());
             } else if (given.get(field)) {
                 throw rows.duplicateFieldError(field);
             } else {
@@ -159,10 +151,7 @@ public final class NativeDecoder extends BinaryDecoder {
                             .formatted(Ascii.excerpt(
                                     found.stream().map(IncomingColumn::name).collect(Collectors.joining(", ")))));
         }
-        for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
-            sequence.add(rowSlots.defaultValue(slots.get(field)), null);
-        }
-        return sequence;
+        return rowSlots.withDefaults(sequence, fields);
     }
 
     private BinaryReader reader(IncomingColumn column, ColumnSlot slot) {
@@ -184,7 +173,7 @@ public final class NativeDecoder extends BinaryDecoder {
             throw new DataException(
                     LIMIT_EXCEEDED,
                     "The LowCardinality values of the %s take more than the limit of %d MiB. Write smaller ones"
-                            .formatted(streaming ? "row" : "message", REPEATED_MEBIBYTES));
+                            .formatted(message ? "message" : "row", REPEATED_MEBIBYTES));
         }
     }
 }

@@ -5,16 +5,14 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.DateTimeType;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
-import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -42,13 +40,13 @@ public final class NativeEncoder implements Encoder {
     private final List<ColumnSlot> slots;
     private final List<RangeWriter> writers;
 
-    public NativeEncoder(List<Field> fields, Settings settings, OutputStream output) {
-        this.output = output;
-        revision = settings.get(FormatSettings.PROTOCOL_VERSION);
+    public NativeEncoder(EncoderContext context) {
+        output = context.output();
+        revision = context.settings().get(FormatSettings.PROTOCOL_VERSION);
         if (revision > 0 && revision < REVISION_OF_DICTIONARIES) {
             throw PenstockException.unsupported("A client_protocol_version below " + REVISION_OF_DICTIONARIES);
         }
-        slots = ColumnSlot.of(fields);
+        slots = ColumnSlot.of(context.fields());
         writers = slots.stream().map(this::writer).toList();
     }
 
@@ -69,9 +67,6 @@ public final class NativeEncoder implements Encoder {
             pending.drainTo(output);
         }
     }
-
-    @Override
-    public void addTotals(Block row) {}
 
     @Override
     public void finish(Duration elapsed) {}
@@ -122,7 +117,7 @@ public final class NativeEncoder implements Encoder {
 
     private static BinaryWriter scalar(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> new ValueAsTextWriter(slot, BinaryOutput::varint);
+            case STRING -> BinaryWriter.asText(slot, BinaryOutput::varint);
             case NOTHING -> (row, bytes) -> bytes.write('0');
             default -> FixedWidthValues.writer(slot);
         };
@@ -162,7 +157,7 @@ public final class NativeEncoder implements Encoder {
     private static Bytes key(BinaryWriter scalar, int row, BinaryOutput scratch) {
         scratch.truncate(0);
         scalar.write(row, scratch);
-        return new Bytes(Arrays.copyOf(scratch.bytes(), scratch.size()));
+        return new Bytes(scratch.toByteArray());
     }
 
     private RangeWriter each(BinaryWriter writer) {

@@ -10,13 +10,14 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.TupleCells;
+import dev.penstock.internal.format.output.RowEncoder.RowDelimiters;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.BackslashEscapes;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;
 
@@ -24,92 +25,74 @@ import java.util.function.Function;
 public final class DelimitedEncoders {
     private DelimitedEncoders() {}
 
-    public static Encoder tsv(
-            List<Field> fields, Settings settings, OutputStream output, HeaderRows header, boolean raw) {
-        RowEncoder.RowDelimiters shape =
-                RowEncoder.RowDelimiters.line("\t", settings.get(FormatSettings.TSV_WRITE_CRLF) ? "\r\n" : "\n");
-        String head = RowEncoder.header(header, fields, shape, tsvPrinter(SimpleType.STRING, settings, raw));
-        return table(fields, output, head, shape, type -> tsvPrinter(type, settings, raw));
+    public static Encoder tsv(EncoderContext context, HeaderRows header, boolean raw) {
+        Settings settings = context.settings();
+        RowDelimiters shape = RowDelimiters.line("\t", settings.get(FormatSettings.TSV_WRITE_CRLF) ? "\r\n" : "\n");
+        return table(context, header, context.fields(), shape, type -> tsvPrinter(type, settings, raw));
     }
 
-    public static Encoder tskv(List<Field> fields, Settings settings, OutputStream output) {
-        ValuePrinter strings = tsvPrinter(SimpleType.STRING, settings, false);
-        List<String> labels = fields.stream()
+    public static Encoder tskv(EncoderContext context) {
+        Function<Type, ValuePrinter> printer = type -> tsvPrinter(type, context.settings(), false);
+        ValuePrinter strings = printer.apply(SimpleType.STRING);
+        List<String> labels = context.fields().stream()
                 .map(field -> RowEncoder.spell(field.name(), strings).replace("=", "\\=") + "=")
                 .toList();
-        return encoder(
-                fields,
-                output,
-                "",
-                new RowEncoder.RowDelimiters("", labels, "\t", "\n", ""),
-                type -> tsvPrinter(type, settings, false));
+        return new RowEncoder(context, "", new RowDelimiters("", labels, "\t", "\n", ""), printer);
     }
 
-    public static Encoder csv(List<Field> fields, Settings settings, OutputStream output, HeaderRows header) {
-        RowEncoder.RowDelimiters shape = RowEncoder.RowDelimiters.line(
+    public static Encoder csv(EncoderContext context, HeaderRows header) {
+        Settings settings = context.settings();
+        RowDelimiters shape = RowDelimiters.line(
                 settings.get(FormatSettings.CSV_DELIMITER).toString(),
                 settings.get(FormatSettings.CSV_WRITE_CRLF) ? "\r\n" : "\n");
-        List<Field> cells =
-                fields.stream().flatMap(field -> TupleCells.of(field).stream()).toList();
-        String head = RowEncoder.header(header, cells, shape, csvPrinter(SimpleType.STRING, settings));
-        return table(fields, output, head, shape, type -> csvPrinter(type, settings));
+        List<Field> cells = context.fields().stream()
+                .flatMap(field -> TupleCells.of(field).stream())
+                .toList();
+        return table(context, header, cells, shape, type -> csvPrinter(type, settings));
     }
 
-    public static Encoder values(List<Field> fields, Settings settings, OutputStream output) {
-        return encoder(
-                fields,
-                output,
-                "",
-                new RowEncoder.RowDelimiters("(", List.of(), ",", ")", ","),
-                type -> ValuePrinters.quoted(type, settings));
+    public static Encoder values(EncoderContext context) {
+        RowDelimiters shape = new RowDelimiters("(", List.of(), ",", ")", ",");
+        return new RowEncoder(context, "", shape, type -> ValuePrinters.quoted(type, context.settings()));
     }
 
     /** RawBLOB: the bytes of the strings, with nothing between them. */
-    public static Encoder blob(List<Field> fields, Settings settings, OutputStream output) {
-        for (Field field : fields) {
-            if (!field.type().bare().isText()) {
-                throw PenstockException.unsupported("Writing a column of type " + field.type() + " as RawBLOB");
+    public static Encoder blob(EncoderContext context) {
+        return new RowEncoder(context, "", RowDelimiters.line("", ""), type -> {
+            if (!type.bare().isText()) {
+                throw PenstockException.unsupported("Writing a column of type " + type + " as RawBLOB");
             }
-        }
-        return encoder(
-                fields,
-                output,
-                "",
-                RowEncoder.RowDelimiters.line("", ""),
-                type -> ValuePrinters.orNull(type, "", ValuePrinters.plain(type.bare(), settings)));
+            return ValuePrinters.orNull(type, "", ValuePrinters.plain(type.bare(), context.settings()));
+        });
     }
 
     /** Null: no bytes at all. */
-    public static Encoder nothing(OutputStream output) {
-        return new RowEncoder(output, "", RowEncoder.RowDelimiters.line("", ""), List.of(), RowEncoder.NO_FOOTER);
+    public static Encoder nothing(EncoderContext context) {
+        return new RowEncoder(
+                context.output(),
+                "",
+                RowDelimiters.line("", ""),
+                List.of(),
+                RowEncoder.Totals.HIDDEN,
+                RowEncoder.NO_FOOTER);
     }
 
     /** Totals follow an empty line. */
     private static Encoder table(
-            List<Field> fields,
-            OutputStream output,
-            String header,
-            RowEncoder.RowDelimiters shape,
+            EncoderContext context,
+            HeaderRows header,
+            List<Field> headerCells,
+            RowDelimiters shape,
             Function<Type, ValuePrinter> printer) {
-        List<ValuePrinter> printers =
-                fields.stream().map(Field::type).map(printer).toList();
-        RowEncoder.RowDelimiters totals =
-                new RowEncoder.RowDelimiters("\n", List.of(), shape.separator(), shape.closing(), "");
+        String head = RowEncoder.header(header, headerCells, shape, printer.apply(SimpleType.STRING));
+        List<ValuePrinter> printers = context.mapTypes(printer);
+        RowDelimiters totals = new RowDelimiters("\n", List.of(), shape.separator(), shape.closing(), "");
         return new RowEncoder(
-                output, header, shape, printers, new RowEncoder.Totals("", totals, printers), RowEncoder.NO_FOOTER);
-    }
-
-    private static Encoder encoder(
-            List<Field> fields,
-            OutputStream output,
-            String header,
-            RowEncoder.RowDelimiters shape,
-            Function<Type, ValuePrinter> printer) {
-        return new RowEncoder(
-                output,
-                header,
+                context.output(),
+                head,
                 shape,
-                fields.stream().map(Field::type).map(printer).toList(),
+                printers,
+                new RowEncoder.Totals("", totals, printers),
                 RowEncoder.NO_FOOTER);
     }
 

@@ -8,8 +8,8 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.text.ValuePrinter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,13 +25,12 @@ public final class JsonColumnsEncoder implements Encoder {
     private final List<BytesColumn> texts;
     private long rowCount;
 
-    public JsonColumnsEncoder(List<Field> fields, Settings settings, OutputStream output) {
-        this.output = output;
+    public JsonColumnsEncoder(EncoderContext context) {
+        output = context.output();
+        Settings settings = context.settings();
         JsonPrinters json = new JsonPrinters(settings, settings.get(FormatSettings.JSON_VALIDATE_UTF8));
-        printers = fields.stream()
-                .map(field -> json.of(field.type(), JsonPrinters.FLAT))
-                .toList();
-        texts = fields.stream().map(field -> new BytesColumn()).toList();
+        printers = context.mapTypes(type -> json.of(type, JsonPrinters.FLAT));
+        texts = context.mapTypes(type -> new BytesColumn());
     }
 
     @Override
@@ -51,9 +50,6 @@ public final class JsonColumnsEncoder implements Encoder {
             }
         }
     }
-
-    @Override
-    public void addTotals(Block row) {}
 
     @Override
     public void finish(Duration elapsed) throws IOException {

@@ -5,17 +5,16 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,7 +22,6 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,19 +53,18 @@ public final class PrettyEncoder implements Encoder {
     private final List<Row> firstRows = new ArrayList<>();
     private final Deque<Row> lastRows = new ArrayDeque<>();
     private final int[] widths;
-    private final Supplier<PrettyEncoder> nextTable;
+    private final EncoderContext context;
     private @Nullable Block totals;
     private long rowCount;
     private long heldCharacters;
 
-    public PrettyEncoder(List<Field> fields, Settings settings, OutputStream output, boolean compact) {
-        this.fields = fields;
+    public PrettyEncoder(EncoderContext context, boolean compact) {
+        Settings settings = context.settings();
+        this.context = context;
+        fields = context.fields();
         this.compact = compact;
-        sink = new TextBuffer(output);
-        nextTable = () -> new PrettyEncoder(fields, settings, output, compact);
-        printers = fields.stream()
-                .map(field -> ValuePrinters.forPrettyFormats(field.type(), settings))
-                .toList();
+        sink = new TextBuffer(context.output());
+        printers = context.mapTypes(type -> ValuePrinters.forPrettyFormats(type, settings));
         numbered = settings.get(FormatSettings.PRETTY_ROW_NUMBERS);
         lastRowLimit = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS) / 2;
         firstRowLimit = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS) - lastRowLimit;
@@ -91,12 +88,10 @@ public final class PrettyEncoder implements Encoder {
     }
 
     private Row hold(Block block, int index) {
-        BytesColumn texts = new BytesColumn();
         List<String> values = new ArrayList<>();
         for (int column = 0; column < printers.size(); column++) {
-            printers.get(column).print(block.column(column), index, texts);
-            texts.endValue();
-            values.add(shortened(texts.get(column).toString()));
+            values.add(shortened(
+                    printers.get(column).toBytes(block.column(column), index).toString()));
         }
         Row row = new Row(rowCount, values);
         heldCharacters += row.characters();
@@ -127,7 +122,7 @@ public final class PrettyEncoder implements Encoder {
     public void finish(Duration elapsed) throws IOException {
         drawTable();
         if (totals != null) {
-            PrettyEncoder table = nextTable.get();
+            PrettyEncoder table = new PrettyEncoder(context, compact);
             table.sink.write("\nTotals:\n");
             table.write(totals);
             table.drawTable();

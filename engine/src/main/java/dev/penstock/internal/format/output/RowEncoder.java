@@ -1,12 +1,16 @@
 package dev.penstock.internal.format.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
@@ -14,7 +18,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the formats that are a run of rows, each a run of values, with fixed text between them. */
@@ -37,11 +43,6 @@ final class RowEncoder implements Encoder {
         /** All that stands between the value of a column and the one before it. */
         String before(int column) {
             return (column == 0 ? opening : separator) + (labels.isEmpty() ? "" : labels.get(column));
-        }
-
-        /** A row of values that are already in the format's spelling. */
-        String row(List<String> values) {
-            return opening + String.join(separator, values) + closing;
         }
     }
 
@@ -67,8 +68,9 @@ final class RowEncoder implements Encoder {
     private long rowCount;
     private @Nullable Block totalsRow;
 
-    RowEncoder(OutputStream output, String header, RowDelimiters shape, List<ValuePrinter> printers, Footer footer) {
-        this(output, header, shape, printers, Totals.HIDDEN, footer);
+    /** For a format that has nothing after its rows. */
+    RowEncoder(EncoderContext context, String header, RowDelimiters shape, Function<Type, ValuePrinter> printer) {
+        this(context.output(), header, shape, context.mapTypes(printer), Totals.HIDDEN, NO_FOOTER);
     }
 
     RowEncoder(
@@ -93,25 +95,16 @@ final class RowEncoder implements Encoder {
 
     /** The rows of a header, with each name and type spelled as a String would be. */
     static String header(HeaderRows header, List<Field> fields, RowDelimiters shape, ValuePrinter strings) {
-        String names = shape.row(
-                fields.stream().map(field -> spell(field.name(), strings)).toList());
-        String types = shape.row(fields.stream()
-                .map(field -> spell(field.type().toString(), strings))
-                .toList());
-        return switch (header) {
-            case NONE -> "";
-            case NAMES -> names;
-            case NAMES_AND_TYPES -> names + types;
-        };
+        Function<Stream<String>, String> row = texts -> texts.map(text -> spell(text, strings))
+                .collect(joining(shape.separator(), shape.opening(), shape.closing()));
+        String names =
+                header == HeaderRows.NONE ? "" : row.apply(fields.stream().map(Field::name));
+        Stream<String> types = fields.stream().map(field -> field.type().toString());
+        return header == HeaderRows.NAMES_AND_TYPES ? names + row.apply(types) : names;
     }
 
     static String spell(String text, ValuePrinter strings) {
-        BytesColumn value = new BytesColumn();
-        value.append(Bytes.of(text));
-        BytesColumn spelled = new BytesColumn();
-        strings.print(value, 0, spelled);
-        spelled.endValue();
-        return spelled.get(0).toString();
+        return strings.printBoxed(SimpleType.STRING, Bytes.of(text)).toString();
     }
 
     /** Passes what a printer prints through a writer. The result serves one thread. */

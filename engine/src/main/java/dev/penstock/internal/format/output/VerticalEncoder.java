@@ -3,12 +3,11 @@ package dev.penstock.internal.format.output;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,18 +21,17 @@ public final class VerticalEncoder implements Encoder {
     private long rowCount;
     private @Nullable Block totals;
 
-    public VerticalEncoder(List<Field> fields, Settings settings, OutputStream output) {
-        sink = new TextBuffer(output);
-        int widest = fields.stream()
+    public VerticalEncoder(EncoderContext context) {
+        Settings settings = context.settings();
+        sink = new TextBuffer(context.output());
+        int widest = context.fields().stream()
                 .mapToInt(field -> TextWidth.of(field.name()))
                 .max()
                 .orElse(0);
-        labels = fields.stream()
+        labels = context.fields().stream()
                 .map(field -> field.name() + ": " + " ".repeat(widest - TextWidth.of(field.name())))
                 .toList();
-        printers = fields.stream()
-                .map(field -> ValuePrinters.forPrettyFormats(field.type(), settings))
-                .toList();
+        printers = context.mapTypes(type -> ValuePrinters.forPrettyFormats(type, settings));
         maximumRows = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS);
     }
 

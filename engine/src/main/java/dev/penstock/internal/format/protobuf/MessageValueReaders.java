@@ -25,6 +25,8 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ValueRange;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -34,30 +36,32 @@ import java.util.function.Consumer;
  */
 final class MessageValueReaders {
     private static final int NANOSECOND_DIGITS = 9;
-    private static final int LAST_YEAR = 9999;
+    private static final ValueRange YEARS = ValueRange.of(1, 9999);
     private static final int SECONDS_OF_A_DAY = 86_400;
 
     /** Bounds the work for a decimal, and its text, which a large scale makes long at the cost of a few bytes. */
     private static final int LARGEST_DECIMAL = 1000;
 
-    private final RowSlots destination;
     private final ColumnSlot slot;
     private final Type type;
+    private final ValueParser parser;
+    private final NumberAppender numbers;
     private final SmallMessage fields = new SmallMessage();
 
     MessageValueReaders(RowSlots destination, ColumnSlot slot) {
-        this.destination = destination;
         this.slot = slot;
         type = slot.type();
+        parser = destination.parser(slot);
+        numbers = destination.numbers(slot);
     }
 
     /** Empty if the slot cannot hold such a value. */
     Optional<BinaryReader> reader(WellKnownType message) {
         return switch (message) {
             case TIMESTAMP -> type.isDateTime() ? Optional.of(timestamp()) : Optional.empty();
-            case DURATION -> numbers().map(sink -> wholeAndNanos(1, sink));
-            case MONEY -> numbers().map(sink -> wholeAndNanos(2, sink));
-            case CONFLUENT_DECIMAL -> numbers().map(this::decimal);
+            case DURATION -> decimals().map(sink -> wholeAndNanos(1, sink));
+            case MONEY -> decimals().map(sink -> wholeAndNanos(2, sink));
+            case CONFLUENT_DECIMAL -> decimals().map(this::decimal);
             case DATE -> dates().map(this::date);
             case TIME_OF_DAY -> timeOfDay();
             case DATE_TIME -> type instanceof ZonedType time ? Optional.of(dateTime(time)) : Optional.empty();
@@ -65,7 +69,6 @@ final class MessageValueReaders {
     }
 
     private BinaryReader timestamp() {
-        NumberAppender numbers = destination.numbers(slot);
         return input -> {
             long seconds = 0;
             long nanoseconds = 0;
@@ -93,7 +96,6 @@ final class MessageValueReaders {
 
     /** The fields are value, precision and scale. The precision only describes the value. */
     private BinaryReader decimal(Consumer<BigDecimal> sink) {
-        NumberAppender exact = type.kind() == TypeKind.DECIMAL ? destination.numbers(slot) : null;
         return input -> {
             fields.read(input);
             BinaryInput digits = fields.bytes(1);
@@ -109,10 +111,9 @@ final class MessageValueReaders {
                 sink.accept(new BigDecimal(new BigInteger(digits.bytes(), digits.position(), length), scale));
                 return;
             }
-            int unusedBits = Long.SIZE - Byte.SIZE * length;
-            long unscaled = digits.bigEndian(length) << unusedBits >> unusedBits;
-            if (exact != null) {
-                exact.addScaled(unscaled, scale);
+            long unscaled = digits.signedBigEndian(length);
+            if (type.kind() == TypeKind.DECIMAL) {
+                numbers.addScaled(unscaled, scale);
             } else {
                 sink.accept(BigDecimal.valueOf(unscaled, scale));
             }
@@ -133,38 +134,30 @@ final class MessageValueReaders {
     }
 
     private LocalDate localDate() {
+        int year = fields.int32(1);
         try {
-            if (fields.int32(1) >= 1 && fields.int32(1) <= LAST_YEAR) {
-                return LocalDate.of(fields.int32(1), fields.int32(2), fields.int32(3));
-            }
+            return LocalDate.of(YEARS.checkValidIntValue(year, ChronoField.YEAR), fields.int32(2), fields.int32(3));
         } catch (DateTimeException e) {
-            throw invalidDate();
+            throw invalid(
+                    "Year %d, month %d and day %d are no whole date".formatted(year, fields.int32(2), fields.int32(3)));
         }
-        throw invalidDate();
-    }
-
-    private DataException invalidDate() {
-        return invalid("Year %d, month %d and day %d are no whole date"
-                .formatted(fields.int32(1), fields.int32(2), fields.int32(3)));
     }
 
     /** The fields are hours, minutes, seconds and nanos. A DateTime gets that time of 1970-01-01 in its own zone. */
     private Optional<BinaryReader> timeOfDay() {
         if (type instanceof ZonedType time) {
-            NumberAppender numbers = destination.numbers(slot);
             return Optional.of(input -> {
                 fields.read(input);
-                addTime(LocalDate.EPOCH, 1, time.zone(), numbers);
+                addTime(LocalDate.EPOCH, 1, time.zone());
             });
         }
         if (type.isText()) {
-            Consumer<String> texts = texts();
             return Optional.of(input -> {
                 fields.read(input);
-                texts.accept(timeText(secondOfDay(1), fields.int32(4)));
+                addText(timeText(secondOfDay(1), fields.int32(4)));
             });
         }
-        return numbers().map(sink -> input -> {
+        return decimals().map(sink -> input -> {
             fields.read(input);
             sink.accept(BigDecimal.valueOf(secondOfDay(1)).add(BigDecimal.valueOf(fields.int32(4), NANOSECOND_DIGITS)));
         });
@@ -183,7 +176,6 @@ final class MessageValueReaders {
 
     /** The fields are those of a date and of a time of day, and then utc_offset or time_zone, or neither. */
     private BinaryReader dateTime(ZonedType time) {
-        NumberAppender numbers = destination.numbers(slot);
         SmallMessage inner = new SmallMessage();
         return input -> {
             fields.read(input);
@@ -200,11 +192,11 @@ final class MessageValueReaders {
             } catch (DateTimeException e) {
                 throw invalid("The time has an unknown zone or an impossible offset");
             }
-            addTime(localDate(), 4, zone, numbers);
+            addTime(localDate(), 4, zone);
         };
     }
 
-    private void addTime(LocalDate date, int hoursField, ZoneId zone, NumberAppender numbers) {
+    private void addTime(LocalDate date, int hoursField, ZoneId zone) {
         long local = date.toEpochDay() * SECONDS_OF_A_DAY + secondOfDay(hoursField);
         Instant instant = LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC)
                 .atZone(zone)
@@ -230,18 +222,14 @@ final class MessageValueReaders {
         }
     }
 
-    private Optional<Consumer<BigDecimal>> numbers() {
+    private Optional<Consumer<BigDecimal>> decimals() {
         if (type.isText()) {
-            Consumer<String> texts = texts();
-            return Optional.of(value -> texts.accept(value.toPlainString()));
+            return Optional.of(value -> addText(value.toPlainString()));
         }
         return switch (type.kind()) {
-            case DECIMAL -> Optional.of(destination.numbers(slot)::addScaled);
-            case INTEGER, WIDE_INTEGER -> Optional.of(destination.numbers(slot)::addWhole);
-            case FLOAT -> {
-                Consumer<String> texts = texts();
-                yield Optional.of(value -> texts.accept(value.toString()));
-            }
+            case DECIMAL -> Optional.of(numbers::addScaled);
+            case INTEGER, WIDE_INTEGER -> Optional.of(numbers::addWhole);
+            case FLOAT -> Optional.of(value -> addText(value.toString()));
             default -> Optional.empty();
         };
     }
@@ -249,25 +237,19 @@ final class MessageValueReaders {
     /** An integer counts days, and a DateTime gets the start of the day in its own zone. */
     private Optional<Consumer<LocalDate>> dates() {
         if (type.isText()) {
-            Consumer<String> texts = texts();
-            return Optional.of(date -> texts.accept(date.toString()));
+            return Optional.of(date -> addText(date.toString()));
         }
         if (!type.isDate() && !type.isDateTime() && type.kind() != TypeKind.INTEGER) {
             return Optional.empty();
         }
-        NumberAppender numbers = destination.numbers(slot);
         return Optional.of(
                 type instanceof ZonedType time
                         ? date -> numbers.addTime(date.atStartOfDay(time.zone()).toEpochSecond(), 0)
                         : date -> numbers.add(date.toEpochDay()));
     }
 
-    private Consumer<String> texts() {
-        ValueParser parser = destination.parser(slot);
-        return text -> {
-            byte[] bytes = text.getBytes(UTF_8);
-            parser.parse(bytes, 0, bytes.length, slot.values());
-        };
+    private void addText(String text) {
+        parser.parse(text.getBytes(UTF_8), slot.values());
     }
 
     private static DataException invalid(String complaint) {

@@ -9,8 +9,8 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.binary.BinaryEncoder;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
@@ -18,7 +18,6 @@ import dev.penstock.internal.format.confluent.ConfluentFraming;
 import dev.penstock.internal.format.protobuf.ProtoField.Occurrence;
 import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaRegistry;
-import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.spi.SqlQuoting;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -37,28 +36,27 @@ public final class MessageWriters {
     }
 
     /** Protobuf, or ProtobufSingle, which has no length and so no room for a second row. */
-    public static Encoder encoder(
-            List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas, boolean single) {
-        List<ColumnSlot> slots = ColumnSlot.of(fields);
-        BinaryWriter message = new MessageWriters(settings)
-                .message(ProtoColumnMapping.of(new SchemaFile(settings, schemas).message(), slots));
+    public static Encoder encoder(EncoderContext context, boolean single) {
+        List<ColumnSlot> slots = ColumnSlot.of(context.fields());
+        BinaryWriter message = new MessageWriters(context.settings())
+                .message(ProtoColumnMapping.of(new SchemaFile(context.settings(), context.schemas()).message(), slots));
         return single
-                ? oneRow("ProtobufSingle", slots, message, output)
-                : new BinaryEncoder(slots, WireType.delimited(message), output);
+                ? oneRow("ProtobufSingle", slots, message, context.output())
+                : new BinaryEncoder(slots, WireType.delimited(message), context.output());
     }
 
     /** ProtobufConfluent, as the first message of the subject's latest schema. */
-    public static Encoder confluent(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-        List<ColumnSlot> slots = ColumnSlot.of(fields);
-        SchemaRegistry registry = schemas.registry(settings);
-        String subject = ConfluentFraming.subject(settings);
+    public static Encoder confluent(EncoderContext context) {
+        List<ColumnSlot> slots = ColumnSlot.of(context.fields());
+        SchemaRegistry registry = context.schemas().registry(context.settings());
+        String subject = ConfluentFraming.subject(context.settings());
         int id = registry.latestId(subject);
         ProtoFieldType.Message first = ProtoSchema.of(registry.schema(new SchemaId.Numbered(id, subject)))
                 .message(ProtobufConfluentDecoder.FIRST_MESSAGE);
-        BinaryWriter message = new MessageWriters(settings).message(ProtoColumnMapping.of(first, slots));
+        BinaryWriter message = new MessageWriters(context.settings()).message(ProtoColumnMapping.of(first, slots));
         BinaryWriter framed =
                 BinaryWriter.inOrder(List.of(ConfluentFraming.writer(id), (row, bytes) -> bytes.zigzag(0), message));
-        return oneRow("ProtobufConfluent", slots, framed, output);
+        return oneRow("ProtobufConfluent", slots, framed, context.output());
     }
 
     private static Encoder oneRow(String format, List<ColumnSlot> slots, BinaryWriter writer, OutputStream output) {

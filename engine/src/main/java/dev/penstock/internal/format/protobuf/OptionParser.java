@@ -5,12 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Parses options. A value may be a message in Protobuf's text format, and needs no definition. */
-final class OptionParser {
-    private final ProtoTokenizer tokens;
-
-    OptionParser(ProtoTokenizer tokens) {
-        this.tokens = tokens;
-    }
+record OptionParser(ProtoTokenizer tokens) {
 
     /** What follows the keyword {@code option}. */
     List<ProtoOption> statement() {

@@ -12,34 +12,27 @@ import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.ConversionViaText;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.NumberAppender;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.input.DecodedSizeLimit;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
-import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntConsumer;
 
 /** Makes the readers of fields that are one value for one slot. A number is the value itself, or a time's seconds. */
-final class ProtoValueReaders {
+record ProtoValueReaders(RowSlots destination) {
     private static final int ADDRESS_BYTES = 16;
 
     /** Zero of any type, and the empty string. */
     private static final byte[] ZEROS = new byte[Long.BYTES];
-
-    private final RowSlots destination;
-
-    ProtoValueReaders(RowSlots destination) {
-        this.destination = destination;
-    }
 
     BinaryReader present(ProtoField field, ColumnSlot slot) {
         Type type = slot.type();
@@ -107,9 +100,8 @@ final class ProtoValueReaders {
         } else if (field.type() instanceof ProtoScalar scalar) {
             requireShort(text.array(), "the default of " + field.name());
             ColumnSlot natural = new ColumnSlot(field.name(), scalar.columnType());
-            byte[] bytes = text.array();
             try {
-                ValueParsers.forCast(natural.type()).parse(bytes, 0, bytes.length, natural.values());
+                ValueParsers.forCast(natural.type()).parse(text.array(), natural.values());
             } catch (DataException e) {
                 throw badDefault(field);
             }
@@ -117,7 +109,7 @@ final class ProtoValueReaders {
         } else {
             throw badDefault(field);
         }
-        return Arrays.copyOf(output.bytes(), output.size());
+        return output.toByteArray();
     }
 
     private static void requireShort(byte[] constant, String what) {
@@ -138,51 +130,33 @@ final class ProtoValueReaders {
             return input -> numbers.add(Float.intBitsToFloat(input.littleEndianInt()));
         }
         if (scalar.columnType() instanceof FloatType) {
-            return input -> {
-                long bits = scalar.read(input);
-                double value =
-                        scalar == ProtoScalar.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
-                if (type.isDateTime() && Double.isFinite(value)) {
-                    numbers.addScaled(BigDecimal.valueOf(value));
-                } else {
-                    numbers.add(value);
-                }
-            };
+            return scalar == ProtoScalar.FLOAT
+                    ? input -> numbers.addValue(Float.intBitsToFloat(input.littleEndianInt()))
+                    : input -> numbers.addValue(Double.longBitsToDouble(input.littleEndianLong()));
         }
         if (type.kind() == TypeKind.IPV4 && scalar.columnType() == IntegerType.INT32) {
             return input -> numbers.add(IntegerType.UINT32.wrap(scalar.read(input)));
         }
-        boolean unsigned = scalar.columnType() == IntegerType.UINT64;
-        if (Types.scale(type) == 0) {
-            return unsigned
-                    ? input -> numbers.addUnsigned(scalar.read(input))
-                    : input -> numbers.add(scalar.read(input));
-        }
-        return input -> {
-            long value = scalar.read(input);
-            if (unsigned && value < 0) {
-                numbers.addScaled(new BigDecimal(IntegerType.UINT64.numberOf(value)));
-            } else {
-                numbers.addScaled(value, 0);
-            }
-        };
+        return scalar.columnType() == IntegerType.UINT64
+                ? input -> numbers.addUnsignedValue(scalar.read(input))
+                : input -> numbers.addScaled(scalar.read(input), 0);
     }
 
     private BinaryReader printed(ProtoScalar scalar, ColumnSlot slot) {
         ColumnSlot natural = new ColumnSlot(slot.name(), scalar.columnType());
         BinaryReader number = number(scalar, natural);
-        ConversionViaText text = new ConversionViaText(natural, slot, destination.settings());
+        IntConsumer text = ConversionViaText.of(natural, slot, destination.settings(), false);
         return input -> {
             natural.column().truncate(0);
             number.read(input);
-            text.convert(0);
+            text.accept(0);
         };
     }
 
     private BinaryReader string(ProtoScalar scalar, ColumnSlot slot) {
         TypeKind kind = slot.type().kind();
         if (kind == TypeKind.STRING) {
-            return input -> slot.strings().add(input.bytes(), input.skip(input.varint()), input.position());
+            return FixedWidthValues.reader(slot, destination);
         }
         ValueParser parser = destination.parser(slot);
         if (kind != TypeKind.IPV6 && kind != TypeKind.UUID) {
@@ -210,21 +184,17 @@ final class ProtoValueReaders {
     }
 
     private BinaryReader constant(ProtoFieldType.Enumeration constants, ColumnSlot slot) {
-        constants
-                .constants()
-                .keySet()
-                .forEach(name -> requireShort(name.getBytes(UTF_8), "a name in the " + constants));
         Map<Long, byte[]> names = new HashMap<>();
-        constants.constants().forEach((name, number) -> names.putIfAbsent((long) number, name.getBytes(UTF_8)));
+        constants.constants().forEach((name, number) -> {
+            requireShort(name.getBytes(UTF_8), "a name in the " + constants);
+            names.putIfAbsent((long) number, name.getBytes(UTF_8));
+        });
         if (slot.type() instanceof EnumType type) {
-            Map<Long, Long> elements = EnumNumbers.pairs(constants, type);
+            Map<Long, Long> elements = constants.pairWith(type);
             return input -> slot.longs().add(lookUp(elements, input, constants, slot));
         }
         ValueParser parser = destination.parser(slot);
-        return input -> {
-            byte[] name = lookUp(names, input, constants, slot);
-            parser.parse(name, 0, name.length, slot.values());
-        };
+        return input -> parser.parse(lookUp(names, input, constants, slot), slot.values());
     }
 
     private static <T> T lookUp(Map<Long, T> values, BinaryInput input, ProtoFieldType constants, ColumnSlot slot) {

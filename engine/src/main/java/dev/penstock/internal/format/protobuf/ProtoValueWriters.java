@@ -20,9 +20,9 @@ import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.ConversionViaText;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.NumberAppender;
-import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
@@ -35,14 +35,8 @@ import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 
 /** Makes the writers of fields that are one value of one slot. They write no tag, and refuse what does not fit. */
-final class ProtoValueWriters {
+record ProtoValueWriters(Settings settings) {
     private static final long NANOSECONDS = 1_000_000_000;
-
-    private final Settings settings;
-
-    ProtoValueWriters(Settings settings) {
-        this.settings = settings;
-    }
 
     /** Writes the fields of a message that stands for one value. */
     BinaryWriter message(ProtoField field, ColumnSlot slot) {
@@ -75,7 +69,7 @@ final class ProtoValueWriters {
             if (scalar.wireType() == WireType.DELIMITED) {
                 return type.kind() == TypeKind.IPV6
                         ? WireType.delimited(FixedWidthValues.writer(slot))
-                        : new ValueAsTextWriter(slot, BinaryOutput::varint);
+                        : BinaryWriter.asText(slot, BinaryOutput::varint);
             }
             if (type.isText() || NumberAppender.takes(type) || type.kind() == TypeKind.NOTHING) {
                 IntToLongFunction bits = bits(slot, scalar.columnType());
@@ -118,13 +112,13 @@ final class ProtoValueWriters {
                     ? row -> numbers.addUnsigned(slot.longs().getLong(row))
                     : row -> numbers.add(slot.longs().getLong(row));
         }
-        return new ConversionViaText(slot, converted, settings)::convert;
+        return ConversionViaText.of(slot, converted, settings, false);
     }
 
     private static BinaryWriter constant(ProtoFieldType.Enumeration constants, ColumnSlot slot) {
         Map<Object, Long> numbers = new HashMap<>();
         if (slot.type() instanceof EnumType type) {
-            EnumNumbers.pairs(constants, type).forEach((number, element) -> numbers.putIfAbsent(element, number));
+            constants.pairWith(type).forEach((number, element) -> numbers.putIfAbsent(element, number));
         } else {
             int width = slot.type() instanceof FixedStringType fixed ? fixed.length() : 0;
             constants

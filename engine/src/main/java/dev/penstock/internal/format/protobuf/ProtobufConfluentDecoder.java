@@ -3,55 +3,35 @@ package dev.penstock.internal.format.protobuf;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
-import dev.penstock.internal.format.binary.BinaryDecoder;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.RecentSchemas;
-import dev.penstock.internal.format.confluent.ConfluentFraming;
-import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.format.confluent.ConfluentDecoder;
+import dev.penstock.internal.format.schema.RegisteredSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** ProtobufConfluent: a frame, the indexes of a message in the schema, and a record that fills the rest of the input. */
-public final class ProtobufConfluentDecoder extends BinaryDecoder {
+public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufConfluentDecoder.Prepared> {
     /** Written as a count of 0. */
     static final List<Integer> FIRST_MESSAGE = List.of(0);
 
     private static final int MAXIMUM_INDEXES = 100;
     private static final int KEPT_MESSAGES = 64;
 
-    private record Prepared(ProtoSchema schema, RecentSchemas<List<Integer>, MessageReader> readers) {}
+    record Prepared(ProtoSchema schema, RecentSchemas<List<Integer>, MessageReader> readers) {}
 
-    private final ConfluentFraming<Prepared> frames;
     private final BinaryInput record = new BinaryInput();
 
-    public ProtobufConfluentDecoder(List<InputField> fields, Settings settings, SchemaSources schemas) {
-        super(fields, settings);
-        frames = new ConfluentFraming<>(
-                "ProtobufConfluent",
-                settings,
-                schemas,
-                schema -> asDataError(() -> new Prepared(ProtoSchema.of(schema), new RecentSchemas<>(KEPT_MESSAGES))));
+    public ProtobufConfluentDecoder(DecoderContext context) {
+        super("ProtobufConfluent", context);
     }
 
     @Override
-    public boolean usesRegistry() {
-        return true;
-    }
-
-    @Override
-    public void setOrigin(String topic, @Nullable Bytes schemaHeader) {
-        frames.setOrigin(topic, schemaHeader);
-    }
-
-    @Override
-    protected boolean isStepDue() {
-        return frames.isHeaderDue();
+    protected Prepared prepare(RegisteredSchema schema) {
+        return asDataError(() -> new Prepared(ProtoSchema.of(schema), new RecentSchemas<>(KEPT_MESSAGES)));
     }
 
     @Override

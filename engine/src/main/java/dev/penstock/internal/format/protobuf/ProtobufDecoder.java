@@ -1,11 +1,8 @@
 package dev.penstock.internal.format.protobuf;
 
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.format.schema.SchemaSources;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Protobuf, which has a length before each record, and ProtobufSingle, whose whole input is one record. */
@@ -14,15 +11,15 @@ public final class ProtobufDecoder extends BinaryDecoder {
     private final boolean single;
     private final BinaryInput record = new BinaryInput();
 
-    private ProtoFieldType.@Nullable Message message;
+    private ProtoFieldType.@Nullable Message messageType;
     private @Nullable MessageReader reader;
 
     /** A record of defaults has no bytes, and is a row all the same. */
     private boolean recordDue;
 
-    public ProtobufDecoder(List<InputField> fields, Settings settings, SchemaSources schemas, boolean single) {
-        super(fields, settings);
-        this.schema = new SchemaFile(settings, schemas);
+    public ProtobufDecoder(DecoderContext context, boolean single) {
+        super(context);
+        this.schema = new SchemaFile(settings, context.schemas());
         this.single = single;
     }
 
@@ -32,7 +29,7 @@ public final class ProtobufDecoder extends BinaryDecoder {
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         recordDue = single && message;
     }
 
@@ -47,9 +44,9 @@ public final class ProtobufDecoder extends BinaryDecoder {
         // Not in the constructor, so that a stream retries a missing file, and each block sees the files anew.
         if (reader == null || rowCount() == 0) {
             ProtoFieldType.Message current = schema.message();
-            if (reader == null || current != message) {
+            if (reader == null || current != messageType) {
                 reader = new MessageReader(ProtoColumnMapping.of(current, rowSlots.slots()), rowSlots);
-                message = current;
+                messageType = current;
             }
         }
         if (single) {

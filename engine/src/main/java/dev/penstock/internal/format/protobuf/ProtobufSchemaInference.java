@@ -120,11 +120,7 @@ public final class ProtobufSchemaInference {
 
     private Optional<Type> tuple(Message message, int depth) {
         List<Field> fields = fields(message, depth + 1);
-        return fields.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new TupleType(
-                        fields.stream().map(Field::type).toList(),
-                        fields.stream().map(Field::name).toList()));
+        return fields.isEmpty() ? Optional.empty() : Optional.of(TupleType.of(fields));
     }
 
     private static PenstockException refusal(ProtoField field, String reason) {

@@ -13,10 +13,10 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.Encoder;
-import dev.penstock.internal.format.ExpressionReader;
+import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.HeaderRows;
-import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.format.OutputFormat;
 import dev.penstock.internal.format.avro.AvroConfluentDecoder;
@@ -57,33 +57,16 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds formats by name, in any case. A name that is unknown is UNKNOWN_FORMAT. */
 public final class Formats {
-    /** A format that needs no schema. */
-    private interface PlainInput extends InputFormat {
-        Decoder decoder(List<InputField> fields, Settings settings, ExpressionReader expressions);
-
-        @Override
-        default Decoder decoder(
-                List<InputField> fields, Settings settings, ExpressionReader expressions, SchemaSources schemas) {
-            return decoder(fields, settings, expressions);
-        }
-    }
-
-    private interface EncoderFactory {
-        Encoder create(List<Field> fields, Settings settings, OutputStream output);
-    }
-
-    private interface SchemaEncoderFactory {
-        Encoder create(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas);
-    }
-
-    private record Output(String name, String contentType, SchemaEncoderFactory factory) implements OutputFormat {
+    private record Output(String name, String contentType, Function<EncoderContext, Encoder> factory)
+            implements OutputFormat {
         @Override
         public Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-            return factory.create(fields, settings, output, schemas);
+            return factory.apply(new EncoderContext(fields, settings, output, schemas));
         }
     }
 
@@ -115,60 +98,9 @@ public final class Formats {
         for (HeaderRows header : HeaderRows.values()) {
             addWithHeader(header);
         }
-        add(
-                List.of("JSONEachRow", "JSONLines", "JSONL", "NDJSON"),
-                JSON_LINES,
-                (fields, settings, expressions) -> new JsonEachRowDecoder(fields, settings, false),
-                (fields, settings, output) -> JsonEncoders.eachRow(fields, settings, output, false));
-        add(
-                List.of("JSONStringsEachRow"),
-                JSON_LINES,
-                (fields, settings, expressions) -> new JsonEachRowDecoder(fields, settings, true),
-                (fields, settings, output) -> JsonEncoders.eachRow(fields, settings, output, true));
-        add(List.of("Values"), PLAIN, ValuesDecoder::new, DelimitedEncoders::values);
-        add(
-                List.of("TSKV"),
-                TABS,
-                (fields, settings, expressions) -> new TskvDecoder(fields, settings),
-                DelimitedEncoders::tskv);
-        add(
-                List.of("RawBLOB"),
-                PLAIN,
-                (fields, settings, expressions) ->
-                        new WholeTextDecoder(oneString(fields, "RawBLOB", BAD_ARGUMENTS), settings, false),
-                DelimitedEncoders::blob);
-        addInput(
-                "LineAsString",
-                (fields, settings, expressions) ->
-                        new WholeTextDecoder(oneString(fields, "LineAsString", INCORRECT_QUERY), settings, true));
-        addInput(
-                "JSONAsString",
-                (fields, settings, expressions) ->
-                        new JsonAsStringDecoder(oneString(fields, "JSONAsString", BAD_ARGUMENTS), settings));
-        for (boolean compact : List.of(false, true)) {
-            for (boolean strings : List.of(false, true)) {
-                addOutput(
-                        List.of("JSON" + (compact ? "Compact" : "") + (strings ? "Strings" : "")),
-                        JSON,
-                        (fields, settings, output) ->
-                                JsonEncoders.document(fields, settings, output, compact, strings));
-            }
-            String pretty = compact ? "PrettyCompact" : "Pretty";
-            addOutput(
-                    List.of(pretty, pretty + "NoEscapes", pretty + "MonoBlock", pretty + "NoEscapesMonoBlock"),
-                    PLAIN,
-                    (fields, settings, output) -> new PrettyEncoder(fields, settings, output, compact));
-        }
-        addOutput(List.of("Vertical"), PLAIN, VerticalEncoder::new);
-        addOutput(List.of("Null"), PLAIN, (fields, settings, output) -> DelimitedEncoders.nothing(output));
-        addInput("JSONCompact", (fields, settings, expressions) -> new JsonCompactDocumentDecoder(fields, settings));
-        add(
-                List.of("JSONCompactColumns"),
-                JSON,
-                (fields, settings, expressions) -> new JsonCompactColumnsDecoder(fields, settings),
-                JsonColumnsEncoder::new);
+        addText();
+        addJson();
         addBinary();
-        addWithSchemas();
     }
 
     private Formats() {}
@@ -212,81 +144,83 @@ public final class Formats {
         add(
                 names(header, "CSV"),
                 "text/csv; charset=UTF-8; header=" + (header == HeaderRows.NONE ? "absent" : "present"),
-                (fields, settings, expressions) -> DelimitedDecoder.csv(fields, settings, header),
-                (fields, settings, output) -> DelimitedEncoders.csv(fields, settings, output, header));
+                in -> DelimitedDecoder.csv(in, header),
+                out -> DelimitedEncoders.csv(out, header));
         for (boolean raw : List.of(false, true)) {
             add(
                     raw ? names(header, "TabSeparatedRaw", "TSVRaw", "Raw") : names(header, "TabSeparated", "TSV"),
                     TABS,
-                    (fields, settings, expressions) -> DelimitedDecoder.tsv(fields, settings, header, raw),
-                    (fields, settings, output) -> DelimitedEncoders.tsv(fields, settings, output, header, raw));
+                    in -> DelimitedDecoder.tsv(in, header, raw),
+                    out -> DelimitedEncoders.tsv(out, header, raw));
         }
         for (boolean strings : List.of(false, true)) {
             add(
                     names(header, strings ? "JSONCompactStringsEachRow" : "JSONCompactEachRow"),
                     PLAIN,
-                    (fields, settings, expressions) -> new JsonCompactDecoder(fields, settings, header, strings),
-                    (fields, settings, output) ->
-                            JsonEncoders.compactEachRow(fields, settings, output, header, strings));
+                    in -> new JsonCompactDecoder(in, header, strings),
+                    out -> JsonEncoders.compactEachRow(out, header, strings));
         }
-        addOutput(
-                names(header, "LineAsString"),
-                TABS,
-                (fields, settings, output) -> DelimitedEncoders.tsv(fields, settings, output, header, true));
+        add(
+                names(header, "RowBinary"),
+                BINARY,
+                in -> new RowBinaryDecoder(in, header, false),
+                out -> new RowBinaryEncoder(ColumnSlot.of(out.fields()), header, out.output()));
+        addOutput(names(header, "LineAsString"), TABS, out -> DelimitedEncoders.tsv(out, header, true));
+    }
+
+    private static void addText() {
+        add(List.of("Values"), PLAIN, ValuesDecoder::new, DelimitedEncoders::values);
+        add(List.of("TSKV"), TABS, TskvDecoder::new, DelimitedEncoders::tskv);
+        addInput("RawBLOB", in -> new WholeTextDecoder(oneString(in, "RawBLOB", BAD_ARGUMENTS), false));
+        addOutput(List.of("RawBLOB"), PLAIN, DelimitedEncoders::blob);
+        addInput("LineAsString", in -> new WholeTextDecoder(oneString(in, "LineAsString", INCORRECT_QUERY), true));
+        for (String pretty : List.of("Pretty", "PrettyCompact")) {
+            addOutput(
+                    List.of(pretty, pretty + "NoEscapes", pretty + "MonoBlock", pretty + "NoEscapesMonoBlock"),
+                    PLAIN,
+                    out -> new PrettyEncoder(out, pretty.endsWith("Compact")));
+        }
+        addOutput(List.of("Vertical"), PLAIN, VerticalEncoder::new);
+        addOutput(List.of("Null"), PLAIN, DelimitedEncoders::nothing);
+    }
+
+    private static void addJson() {
+        for (boolean strings : List.of(false, true)) {
+            add(
+                    strings ? List.of("JSONStringsEachRow") : List.of("JSONEachRow", "JSONLines", "JSONL", "NDJSON"),
+                    JSON_LINES,
+                    in -> new JsonEachRowDecoder(in, strings),
+                    out -> JsonEncoders.eachRow(out, strings));
+            String suffix = strings ? "Strings" : "";
+            addOutput(List.of("JSON" + suffix), JSON, out -> JsonEncoders.document(out, false, strings));
+            addOutput(List.of("JSONCompact" + suffix), JSON, out -> JsonEncoders.document(out, true, strings));
+        }
+        add(List.of("JSONCompactColumns"), JSON, JsonCompactColumnsDecoder::new, JsonColumnsEncoder::new);
+        addInput("JSONCompact", JsonCompactDocumentDecoder::new);
+        addInput("JSONAsString", in -> new JsonAsStringDecoder(oneString(in, "JSONAsString", BAD_ARGUMENTS)));
+        addInput("JSONConfluent", JsonConfluentDecoder::new);
     }
 
     private static void addBinary() {
-        for (HeaderRows header : HeaderRows.values()) {
-            add(
-                    names(header, "RowBinary"),
-                    BINARY,
-                    (fields, settings, expressions) ->
-                            new RowBinaryDecoder(fields, settings, expressions, header, false),
-                    (fields, settings, output) -> new RowBinaryEncoder(ColumnSlot.of(fields), header, output));
-        }
-        addInput(
-                "RowBinaryWithDefaults",
-                (fields, settings, expressions) ->
-                        new RowBinaryDecoder(fields, settings, expressions, HeaderRows.NONE, true));
+        addInput("RowBinaryWithDefaults", in -> new RowBinaryDecoder(in, HeaderRows.NONE, true));
         addInput(
                 "RowBinaryWithNamesAndTypesAndDefaults",
-                (fields, settings, expressions) ->
-                        new RowBinaryDecoder(fields, settings, expressions, HeaderRows.NAMES_AND_TYPES, true));
+                in -> new RowBinaryDecoder(in, HeaderRows.NAMES_AND_TYPES, true));
         add(List.of("Native"), BINARY, NativeDecoder::new, NativeEncoder::new);
+        add(List.of("MsgPack"), BINARY, MsgPackDecoder::new, MsgPackWriters::encoder);
+        add(List.of("Avro"), BINARY, AvroFileDecoder::new, AvroFileEncoder::of);
+        add(List.of("AvroConfluent"), BINARY, AvroConfluentDecoder::new, AvroWriters::confluent);
         add(
-                List.of("MsgPack"),
+                List.of("Protobuf"),
                 BINARY,
-                (fields, settings, expressions) -> new MsgPackDecoder(fields, settings),
-                MsgPackWriters::encoder);
-    }
-
-    private static void addWithSchemas() {
-        for (boolean single : List.of(false, true)) {
-            String name = single ? "ProtobufSingle" : "Protobuf";
-            INPUTS.put(
-                    name,
-                    (fields, settings, expressions, schemas) -> new ProtobufDecoder(fields, settings, schemas, single));
-            OUTPUTS.put(
-                    name,
-                    new Output(
-                            name,
-                            BINARY,
-                            (fields, settings, output, schemas) ->
-                                    MessageWriters.encoder(fields, settings, output, schemas, single)));
-        }
-        INPUTS.put("Avro", (fields, settings, expressions, schemas) -> new AvroFileDecoder(fields, settings, schemas));
-        addOutput(List.of("Avro"), BINARY, AvroFileEncoder::of);
-        INPUTS.put(
-                "AvroConfluent",
-                (fields, settings, expressions, schemas) -> new AvroConfluentDecoder(fields, settings, schemas));
-        INPUTS.put(
-                "ProtobufConfluent",
-                (fields, settings, expressions, schemas) -> new ProtobufConfluentDecoder(fields, settings, schemas));
-        OUTPUTS.put("AvroConfluent", new Output("AvroConfluent", BINARY, AvroWriters::confluent));
-        OUTPUTS.put("ProtobufConfluent", new Output("ProtobufConfluent", BINARY, MessageWriters::confluent));
-        INPUTS.put(
-                "JSONConfluent",
-                (fields, settings, expressions, schemas) -> new JsonConfluentDecoder(fields, settings, schemas));
+                in -> new ProtobufDecoder(in, false),
+                out -> MessageWriters.encoder(out, false));
+        add(
+                List.of("ProtobufSingle"),
+                BINARY,
+                in -> new ProtobufDecoder(in, true),
+                out -> MessageWriters.encoder(out, true));
+        add(List.of("ProtobufConfluent"), BINARY, ProtobufConfluentDecoder::new, MessageWriters::confluent);
     }
 
     private static List<String> names(HeaderRows header, String... stems) {
@@ -294,28 +228,31 @@ public final class Formats {
     }
 
     /** The first name is the canonical one. */
-    private static void add(List<String> names, String contentType, PlainInput input, EncoderFactory output) {
-        names.forEach(name -> INPUTS.put(name, input));
+    private static void add(
+            List<String> names,
+            String contentType,
+            Function<DecoderContext, Decoder> input,
+            Function<EncoderContext, Encoder> output) {
+        names.forEach(name -> addInput(name, input));
         addOutput(names, contentType, output);
     }
 
-    private static void addInput(String name, PlainInput input) {
-        INPUTS.put(name, input);
-    }
-
-    private static void addOutput(List<String> names, String contentType, EncoderFactory factory) {
-        names.forEach(name -> OUTPUTS.put(
+    private static void addInput(String name, Function<DecoderContext, Decoder> factory) {
+        INPUTS.put(
                 name,
-                new Output(
-                        names.get(0),
-                        contentType,
-                        (fields, settings, output, schemas) -> factory.create(fields, settings, output))));
+                (fields, settings, expressions, schemas) ->
+                        factory.apply(new DecoderContext(fields, settings, expressions, schemas)));
     }
 
-    private static List<InputField> oneString(List<InputField> fields, String format, ErrorCode code) {
-        if (fields.size() != 1 || fields.get(0).type().bare().kind() != TypeKind.STRING) {
+    private static void addOutput(List<String> names, String contentType, Function<EncoderContext, Encoder> factory) {
+        names.forEach(name -> OUTPUTS.put(name, new Output(names.get(0), contentType, factory)));
+    }
+
+    private static DecoderContext oneString(DecoderContext context, String format, ErrorCode code) {
+        if (context.fields().size() != 1
+                || context.fields().get(0).type().bare().kind() != TypeKind.STRING) {
             throw new PenstockException(code, "The format " + format + " needs exactly one column, of type String");
         }
-        return fields;
+        return context;
     }
 }

@@ -6,10 +6,9 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.HeaderRows;
-import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
@@ -20,7 +19,6 @@ import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.NameIndex;
 import dev.penstock.internal.format.text.TextCursor;
-import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -47,10 +45,9 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     private @Nullable DataException badValue;
 
     /** @param flagged whether a byte before each value says that it is left out */
-    public RowBinaryDecoder(
-            List<InputField> fields, Settings settings, ExpressionReader types, HeaderRows header, boolean flagged) {
-        super(fields, settings);
-        this.types = types;
+    public RowBinaryDecoder(DecoderContext context, HeaderRows header, boolean flagged) {
+        super(context);
+        types = context.expressions();
         this.header = header;
         this.flagged = flagged;
         layout = new FieldPositions(rows, settings);
@@ -62,7 +59,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     @Override
-    protected void begin(boolean message) {
+    protected void begin() {
         headerDue = header != HeaderRows.NONE;
         badValue = null;
     }
@@ -107,10 +104,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     private void readHeader(BinaryInput data) {
-        int width = data.require(data.varint());
-        if (width > FieldPositions.MAXIMUM_WIDTH) {
-            throw FieldPositions.tooWide();
-        }
+        int width = FieldPositions.checkWidth(data.require(data.varint()));
         List<String> names = strings(data, width);
         List<String> typeNames = strings(data, header == HeaderRows.NAMES_AND_TYPES ? width : 0);
         layout.reset();
@@ -118,10 +112,10 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         if (header == HeaderRows.NAMES_AND_TYPES) {
             layout.checkTypes(typeNames);
         }
-        skippers = IntStream.range(0, layout.size())
-                .mapToObj(position -> layout.field(position) == NameIndex.ABSENT
+        skippers = IntStream.range(0, layout.fields().length)
+                .mapToObj(position -> layout.fields()[position] == NameIndex.ABSENT
                         ? unknownColumn(names, typeNames, position)
-                        : rowSlots.slots().get(layout.field(position)))
+                        : rowSlots.slots().get(layout.fields()[position]))
                 .map(this::columnSkipper)
                 .toList();
         row = rowReader();
@@ -149,22 +143,16 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     private BinaryReader rowReader() {
-        List<ColumnSlot> slots = rowSlots.slots();
         ReaderSequence sequence = new ReaderSequence(rowSlots);
-        BitSet given = new BitSet();
-        for (int position = 0; position < layout.size(); position++) {
-            int field = layout.field(position);
+        for (int position = 0; position < layout.fields().length; position++) {
+            int field = layout.fields()[position];
             if (field == NameIndex.ABSENT) {
                 sequence.add(skippers.get(position), null);
             } else {
-                sequence.add(readers.get(field), slots.get(field));
-                given.set(field);
+                sequence.add(readers.get(field), rowSlots.slots().get(field));
             }
         }
-        for (int field = given.nextClearBit(0); field < slots.size(); field = given.nextClearBit(field + 1)) {
-            sequence.add(rowSlots.defaultValue(slots.get(field)), null);
-        }
-        return sequence;
+        return rowSlots.withDefaults(sequence, layout.fields());
     }
 
     private BinaryReader reader(ColumnSlot slot) {
@@ -174,17 +162,10 @@ public final class RowBinaryDecoder extends BinaryDecoder {
 
     private BinaryReader present(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> data -> slot.strings().add(data.bytes(), data.skip(data.varint()), data.position());
             case TUPLE -> ReaderSequence.of(slot.tupleElements(), this::reader, rowSlots);
             case ARRAY, MAP -> {
                 BinaryReader element = reader(slot.element());
-                yield data -> {
-                    for (int left = data.require(data.varint()); left > 0; left--) {
-                        slot.array().nextElement();
-                        element.read(data);
-                    }
-                    slot.array().endValue();
-                };
+                yield data -> slot.readArray(data.varint(), element, data);
             }
             default -> FixedWidthValues.reader(slot, rowSlots);
         };

@@ -8,9 +8,7 @@ import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
-import dev.penstock.internal.format.binary.ValueAsTextWriter;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.List;
 
 /** Writes RowBinary, with or without a header. */
@@ -26,7 +24,7 @@ public final class RowBinaryEncoder extends BinaryEncoder {
         if (header == HeaderRows.NAMES_AND_TYPES) {
             slots.forEach(slot -> pending.string(slot.declared().toString()));
         }
-        headerBytes = Arrays.copyOf(pending.bytes(), pending.size());
+        headerBytes = pending.toByteArray();
     }
 
     @Override
@@ -54,7 +52,7 @@ public final class RowBinaryEncoder extends BinaryEncoder {
 
     private static BinaryWriter present(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> new ValueAsTextWriter(slot, BinaryOutput::varint);
+            case STRING -> BinaryWriter.asText(slot, BinaryOutput::varint);
             case TUPLE -> writer(slot.tupleElements());
             case ARRAY, MAP -> BinaryWriter.counted(slot, BinaryOutput::varint, writer(slot.element()));
             default -> FixedWidthValues.writer(slot);

@@ -14,10 +14,14 @@ public interface ValueParser {
      */
     void parse(byte[] bytes, int from, int to, Column column);
 
+    default void parse(byte[] text, Column column) {
+        parse(text, 0, text.length, column);
+    }
+
     /** Parses a value of the type that this parser was made for, and boxes it as {@link Column} describes. */
     default @Nullable Object parseBoxed(Type type, Bytes text) {
         Column column = Column.of(type);
-        parse(text.array(), 0, text.length(), column);
+        parse(text.array(), column);
         return column.get(0);
     }
 }

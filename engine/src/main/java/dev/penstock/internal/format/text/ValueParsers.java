@@ -30,7 +30,6 @@ import dev.penstock.spi.ErrorCode;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
