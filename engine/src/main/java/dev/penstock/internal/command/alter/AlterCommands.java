@@ -78,8 +78,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
     }
 
     public void truncate(Truncate truncate) {
-        TableName name = truncate.table().in(context.currentDatabase());
-        if (!truncate.lenient() || context.catalog().find(name).isPresent()) {
+        if (!truncate.lenient() || context.find(truncate.table()).isPresent()) {
             Table named = evenIfBuiltIn(truncate.table());
             if (named.target().isPresent() && named.inner().isEmpty()) {
                 throw new PenstockException(
@@ -154,12 +153,12 @@ public record AlterCommands(Merger merger, QueryContext context) {
             }
         }
         Table after = view.withModified(context.now());
-        Committer.require(context.transactions().commit(transaction -> {
+        context.transactions().commitOrFail(transaction -> {
             transaction.check(StoreKey.of(before), context.snapshot().version(StoreKey.of(before)));
             transaction.put(after);
             DdlCommands.requireConnected(after, context, transaction);
             DdlCommands.recordReaders(transaction);
-        }));
+        });
     }
 
     private void moveParts(Table table, List<PartitionCommand> commands) {
@@ -195,7 +194,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
 
     /** The rows of a system table that stores them may be thrown away. */
     private Table evenIfBuiltIn(TableName name) {
-        return context.catalog().find(name.in(context.currentDatabase())).orElseGet(() -> table(name));
+        return context.find(name).orElseGet(() -> table(name));
     }
 
     private Optional<Storage.Mutations> ownMutations(Table table) {

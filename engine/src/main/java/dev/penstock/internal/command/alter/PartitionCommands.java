@@ -55,7 +55,7 @@ record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, Qu
     private Consumer<Transaction> prepare(PartitionCommand command) {
         Predicate<Part> chosen = PartitionFilter.of(command.parts(), table, context);
         if (command.other() != null) {
-            return copy(command, context.catalog().table(command.other().in(context.currentDatabase())), chosen);
+            return copy(command, context.table(command.other()), chosen);
         }
         PartAction action = command.action();
         return transaction -> {

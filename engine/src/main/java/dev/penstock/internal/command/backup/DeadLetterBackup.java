@@ -1,10 +1,10 @@
 package dev.penstock.internal.command.backup;
 
+import static dev.penstock.internal.ingest.consume.DeadLetterReplay.isFrom;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.alter.UncommittedParts;
-import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.DeadLetterReplay;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One database's share of {@code system.dead_letter_queue}. */
@@ -50,9 +49,8 @@ final class DeadLetterBackup {
         }
         PartRows rows = PartRows.of(queue, parts, context);
         try (UncommittedParts temporary = new UncommittedParts(context)) {
-            Part part = temporary
-                    .add(write(rows.only(term(own, rows)), parts.get(0)))
-                    .asPart(0, 0, 0, context.now());
+            NewPart file = temporary.add(write(rows.only(term(own, rows)), parts.get(0)));
+            Part part = file.asPart(0, 0, 0, context.now());
             files.add(part, context.parts().location(part.file()));
             return Optional.of(part);
         }
@@ -109,12 +107,6 @@ final class DeadLetterBackup {
                 transaction.add(file.asPart(block, block, 0, context.now()));
             });
         };
-    }
-
-    private static String isFrom(Stream<Table> tables) {
-        return tables.filter(KafkaTable::isKafka)
-                .map(table -> ", '" + table.id() + "'")
-                .collect(joining("", "has([''", "], toString(table_uuid))"));
     }
 
     private List<Part> holding(String condition) {

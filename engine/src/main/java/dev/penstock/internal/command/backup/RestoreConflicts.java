@@ -3,7 +3,6 @@ package dev.penstock.internal.command.backup;
 import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.define.Placements;
 import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
@@ -14,8 +13,8 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SettingsClause;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.spi.Host;
 import java.util.ArrayList;
@@ -47,18 +46,18 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
         Definition.TableDefinition definition = (Definition.TableDefinition) table.definition();
         EngineClause engine = definition.engine();
         if (KafkaTable.isKafka(table)) {
-            Map<String, Expression.Literal> settings = new LinkedHashMap<>();
+            Map<String, Literal> settings = new LinkedHashMap<>();
             settings.put(
                     "kafka_group_name",
-                    literal(KafkaTable.of(table, snapshot, config).group() + suffix));
+                    Literal.of(KafkaTable.of(table, snapshot, config).group() + suffix));
             if (!path.isEmpty()) {
-                settings.put("kafka_keeper_path", literal(path + suffix));
+                settings.put("kafka_keeper_path", Literal.of(path + suffix));
             }
             engine = KafkaSettings.withNamedSettings(engine);
             engine = engine.withSettings(engine.settings().then(new SettingsClause(settings)));
         } else {
             List<Expression> arguments = new ArrayList<>(engine.arguments());
-            arguments.set(0, literal(path + suffix));
+            arguments.set(0, Literal.of(path + suffix));
             engine = engine.withArguments(arguments);
         }
         return given.withDefinition(definition.withEngine(engine));
@@ -105,9 +104,5 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
                 && (Stream.concat(own.topics().stream(), positions.stream().map(SavedPosition::topic))
                                 .anyMatch(other::reads)
                         || other.topics().stream().anyMatch(own::reads));
-    }
-
-    private static Expression.Literal literal(String text) {
-        return new Expression.Literal(Bytes.of(text), SourcePosition.NOWHERE);
     }
 }

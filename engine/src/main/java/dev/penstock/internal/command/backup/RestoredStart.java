@@ -16,11 +16,11 @@ public final class RestoredStart {
     /** Kafka would share the partitions out between the table and the group's other members, and each would miss the rest. */
     public static void check(KafkaTable table, KafkaCluster broker) {
         table.requireSecrets();
-        List<GroupMember> rivals = KafkaCluster.await(broker.foreignMembers()).stream()
+        List<GroupMember> others = KafkaCluster.await(broker.foreignMembers()).stream()
                 .filter(member ->
                         member.topics().isEmpty() || member.topics().stream().anyMatch(table::reads))
                 .toList();
-        if (!rivals.isEmpty()) {
+        if (!others.isEmpty()) {
             throw new PenstockException(ABORTED, """
                     %s stays stopped, since it would take messages from %s at %s%s, live in its consumer group %s. \
                     To take over, detach the original or shut it down; SYSTEM STOP is not enough, and a member that \
@@ -28,9 +28,9 @@ public final class RestoredStart {
                     ALTER TABLE %1$s MODIFY SETTING kafka_group_name = '...' with a new group\
                     """.formatted(
                             table.table().name(),
-                            SqlQuoting.string(rivals.get(0).clientId()),
-                            rivals.get(0).host(),
-                            rivals.size() == 1 ? "" : " and " + (rivals.size() - 1) + " more",
+                            SqlQuoting.string(others.get(0).clientId()),
+                            others.get(0).host(),
+                            others.size() == 1 ? "" : " and " + (others.size() - 1) + " more",
                             SqlQuoting.string(table.group())));
         }
     }

@@ -14,7 +14,6 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.query.QueryContext;
@@ -50,28 +49,22 @@ public final class DdlTaskSubmitter {
         Macros.requireCluster(context.snapshot().host().profile(), cluster);
         UUID id = UUID.randomUUID();
         Caller caller = context.caller();
+        String text = new String(statement, ISO_8859_1);
+        String database = context.currentDatabase();
+        Map<String, String> settings = context.settings().texts();
         long millis = context.now().toEpochMilli();
+        DdlTask.Origin origin = new DdlTask.Origin(caller.user().name(), caller.queryId(), millis);
         // A KILL cancels the job and then looks for its task, so it either prevents this commit or finds the task.
         context.job().belongsTo(id);
-        Committer.require(context.transactions().commit(transaction -> {
+        context.transactions().commitOrFail(transaction -> {
             context.job().requireNotCancelled();
-            transaction.put(
-                    StoreKey.TASKS.child(id),
-                    new DdlTask(
-                            id,
-                            transaction.snapshot().head().commit(),
-                            new String(statement, ISO_8859_1),
-                            context.currentDatabase(),
-                            context.settings().texts(),
-                            transaction.snapshot().hosts().stream()
-                                    .map(Host::id)
-                                    .toList(),
-                            Map.of(),
-                            Set.of(),
-                            millis,
-                            new DdlTask.Origin(caller.user().name(), caller.queryId(), millis),
-                            false));
-        }));
+            long number = transaction.snapshot().head().commit();
+            List<UUID> hosts =
+                    transaction.snapshot().hosts().stream().map(Host::id).toList();
+            DdlTask task =
+                    new DdlTask(id, number, text, database, settings, hosts, Map.of(), Set.of(), millis, origin, false);
+            transaction.put(StoreKey.of(task), task);
+        });
         return StoreKey.TASKS.child(id);
     }
 

@@ -220,7 +220,7 @@ public final class DdlWorker {
             }
             // Some statements make no commit of their own, and for a node that is down those have nothing to do.
             if (latest(task).filter(later -> later.awaits(host.id())).isPresent()) {
-                Committer.require(ddlTask.transactions().commit(transaction -> {}));
+                ddlTask.transactions().commitOrFail(transaction -> {});
             }
             return true;
         }
@@ -284,7 +284,7 @@ public final class DdlWorker {
 
     private boolean record(DdlTask task, List<Host> hosts, DdlTask.Result result) {
         StoreKey<DdlTask> key = StoreKey.of(task);
-        Committer.require(transactions.commit(transaction -> {
+        transactions.commitOrFail(transaction -> {
             Instant now = environment.clock().instant();
             for (Host host : hosts) {
                 transaction
@@ -295,7 +295,7 @@ public final class DdlWorker {
                         .ifPresent(current ->
                                 transaction.put(key, current.with(host.id(), result, Optional.empty(), now)));
             }
-        }));
+        });
         return true;
     }
 

@@ -11,7 +11,6 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.syntax.Statement.DropReplica;
-import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
@@ -59,10 +58,9 @@ public record DropReplicaCommand(DropReplica statement, QueryContext context) {
     }
 
     private Set<UUID> chosenTables() {
-        TableName name = statement.table();
-        if (name != null) {
-            Table table = context.catalog().table(name.in(context.currentDatabase()));
-            return Set.of(context.catalog().storage(table).id());
+        if (statement.table() != null) {
+            return Set.of(
+                    context.catalog().storage(context.table(statement.table())).id());
         }
         String database = statement.database();
         Stream<Table> tables = database != null
@@ -94,12 +92,10 @@ public record DropReplicaCommand(DropReplica statement, QueryContext context) {
     }
 
     private void remove(Table table, Host host) {
-        commitAs(
-                host,
-                transaction -> transaction
-                        .snapshot()
-                        .table(table.id())
-                        .ifPresent(own -> context.storages().drop(own, transaction)));
+        commitAs(host, transaction -> {
+            Optional<Table> own = transaction.snapshot().table(table.id());
+            own.ifPresent(replica -> context.storages().drop(replica, transaction));
+        });
     }
 
     /** If the node has started meanwhile, its entry has moved. */

@@ -33,7 +33,7 @@ import java.util.UUID;
 
 /** Starts a node. It checks that the store, the directory and the node's name belong together before it changes anything. */
 public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory directory, Host.Profile profile) {
-    public Committer join(InstantSource clock, int journalLength) {
+    public Committer join(InstantSource clock, int logLength) {
         store.catchUp();
         Optional<StoreHead> head = CommitLog.head(store);
         directory.requireStore(head);
@@ -45,7 +45,7 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
         liveness.register(profile.name(), holder());
         // Only now can no other process be registering under this name.
         UUID id = findSelf().orElseGet(UUID::randomUUID);
-        Committer committer = new Committer(store, id, clock, journalLength);
+        Committer committer = new Committer(store, id, clock, logLength);
         Snapshots snapshots = committer.snapshots();
         snapshots.listen(() -> directory.recordCommit(snapshots.latest().head().commit()));
         Committer.require(committer.commit(transaction -> register(committer.process(), transaction)));

@@ -5,10 +5,10 @@ import dev.penstock.internal.command.define.Placements;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.DdlTask;
+import dev.penstock.internal.meta.catalog.NamedCollection;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.Storages;
@@ -20,7 +20,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /**
  * Gives a new node the definitions of a peer: its databases and named collections, all that was made ON CLUSTER, and the
@@ -28,30 +27,35 @@ import java.util.function.Consumer;
  */
 public record ReplicaBootstrap(Transactions transactions, Storages storages, InstantSource clock) {
     public void finish() {
-        commit(this::addBuiltInTables);
+        transactions.commitOrFail(this::addBuiltInTables);
         Snapshot snapshot = transactions.latest();
         if (snapshot.host().furnished()) {
             return;
         }
         Optional<Host> peer = model(snapshot);
-        peer.ifPresent(model -> {
-            commit(transaction -> copyDatabases(model, transaction));
-            snapshot.as(model.id()).collections().values().stream()
-                    .filter(theirs -> !snapshot.collections().containsKey(theirs.name()))
-                    .map(theirs -> theirs.copyFor(snapshot.hostId()))
-                    .forEach(own -> commit(transaction -> transaction.put(StoreKey.of(own), own)));
-            snapshot.tablesOf(model).stream()
-                    .filter(table -> !Table.isInner(table.name()))
-                    .filter(table ->
-                            table.placement().onCluster() || (table.isReplicated() && isOfShard(model, snapshot)))
-                    .forEach(table -> commit(transaction -> copy(table.id(), model, transaction)));
-        });
-        commit(transaction -> {
+        peer.ifPresent(model -> copyDefinitions(model, snapshot));
+        transactions.commitOrFail(transaction -> {
             DdlCommands.recordReaders(transaction);
             peer.ifPresent(model -> takeOverTasks(model, transaction));
             Host host = transaction.snapshot().host();
             transaction.put(StoreKey.of(host), host.asBootstrapped());
         });
+    }
+
+    private void copyDefinitions(Host model, Snapshot snapshot) {
+        transactions.commitOrFail(transaction -> copyDatabases(model, transaction));
+        for (NamedCollection theirs : snapshot.as(model.id()).collections().values()) {
+            if (!snapshot.collections().containsKey(theirs.name())) {
+                NamedCollection own = theirs.copyFor(snapshot.hostId());
+                transactions.commitOrFail(transaction -> transaction.put(StoreKey.of(own), own));
+            }
+        }
+        for (Table table : snapshot.tablesOf(model)) {
+            boolean wanted = table.placement().onCluster() || (table.isReplicated() && isOfShard(model, snapshot));
+            if (wanted && !Table.isInner(table.name())) {
+                transactions.commitOrFail(transaction -> copy(table.id(), model, transaction));
+            }
+        }
     }
 
     private void addBuiltInTables(Transaction transaction) {
@@ -117,9 +121,5 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
                     .ifPresent(inner -> transaction.put(
                             placements.copy(inner, model, own.inner().orElseThrow(), now)));
         }
-    }
-
-    private void commit(Consumer<Transaction> changes) {
-        Committer.require(transactions.commit(changes));
     }
 }

@@ -26,13 +26,13 @@ final class SharedTableRules {
     static Optional<Table> table(Statement statement, QueryContext context) {
         Optional<Table> named = Optional.empty();
         if (statement instanceof Alter alter) {
-            named = find(alter.table(), context)
+            named = context.find(alter.table())
                     .filter(table -> table.target().isEmpty()
                             || alter.commands().stream().noneMatch(Alteration.DefinitionCommand.class::isInstance));
         } else if (statement instanceof Truncate truncate) {
-            named = find(truncate.table(), context);
+            named = context.find(truncate.table());
         } else if (statement instanceof Optimize optimize) {
-            named = find(optimize.table(), context);
+            named = context.find(optimize.table());
         }
         return named.map(
                         table -> table.target().flatMap(context.catalog()::find).orElse(table))
@@ -51,7 +51,7 @@ final class SharedTableRules {
     /** The replicated table that a CREATE has made or joined. */
     static Optional<Table> created(Statement statement, QueryContext context) {
         return statement instanceof Create create
-                ? find(create.name(), context)
+                ? context.find(create.name())
                         .map(table -> context.catalog().storage(table))
                         .filter(Table::isReplicated)
                 : Optional.empty();
@@ -111,9 +111,5 @@ final class SharedTableRules {
                         .map(command -> ((ModifyQuery) command).query())
                         .findFirst()
                 : Optional.empty();
-    }
-
-    private static Optional<Table> find(TableName name, QueryContext context) {
-        return context.catalog().find(name.in(context.currentDatabase()));
     }
 }

@@ -81,6 +81,13 @@ public final class CreateCommand {
         return true;
     }
 
+    /** For a CREATE whose rows are already written, and must not be committed without their table. */
+    public void addOrFail(Transaction transaction) {
+        if (!addTo(transaction)) {
+            throw Committer.changedMeanwhile();
+        }
+    }
+
     private boolean isWanted(Catalog catalog) {
         catalog.database(name.requireDatabase());
         Optional<Table> existing = catalog.tableEvenIfDetached(name);
@@ -114,7 +121,7 @@ public final class CreateCommand {
 
     private TableDefinition completed(TableDefinition given) {
         if (create.origin() instanceof NamedSource model) {
-            return like(context.catalog().table(model.name().in(context.currentDatabase())), given);
+            return like(context.table(model.name()), given);
         }
         if (create.origin() instanceof QuerySource source && given.columns().isEmpty()) {
             return given.withColumns(Analyzer.query(source.query(), context.readingTopics()).fields().stream()

@@ -10,6 +10,7 @@ import static dev.penstock.spi.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -37,6 +38,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs DDL. A statement is checked and applied inside one commit, so it sees no other change meanwhile. */
@@ -50,28 +52,24 @@ public final class DdlCommands {
     }
 
     public static void execute(DdlStatement statement, QueryContext context) {
-        Committer.require(context.transactions()
-                .commit(
-                        statement instanceof Create create
-                                ? new CreateCommand(create, context)::addTo
-                                : transaction -> new DdlCommands(transaction, context.over(transaction.snapshot()))
-                                        .apply(statement)));
+        Consumer<Transaction> changes = statement instanceof Create create
+                ? new CreateCommand(create, context)::addTo
+                : transaction -> new DdlCommands(transaction, context.over(transaction.snapshot())).apply(statement);
+        context.transactions().commitOrFail(changes);
     }
 
     /** Fails if a materialized view's source or target is no longer what the view was checked against. */
     public static void requireConnected(Table view, QueryContext checked, Transaction transaction) {
         Catalog catalog = transaction.snapshot().catalog();
-        Stream.concat(
-                        view.source().stream(),
-                        view.target().filter(target -> view.inner().isEmpty()).stream())
-                .forEach(name -> {
-                    StoreKey<TableReplicas> key = StoreKey.of(checked.catalog().table(name));
-                    if (catalog.findDatabase(name.requireDatabase()).isEmpty()
-                            || transaction.snapshot().version(key)
-                                    != checked.snapshot().version(key)) {
-                        throw Committer.changedMeanwhile();
-                    }
-                });
+        Optional<TableName> target = view.target().filter(unused -> view.inner().isEmpty());
+        for (TableName name :
+                Stream.concat(view.source().stream(), target.stream()).toList()) {
+            StoreKey<TableReplicas> key = StoreKey.of(checked.catalog().table(name));
+            if (catalog.findDatabase(name.requireDatabase()).isEmpty()
+                    || transaction.snapshot().version(key) != checked.snapshot().version(key)) {
+                throw Committer.changedMeanwhile();
+            }
+        }
         ViewBuilder.requireNoLoop(view, catalog);
     }
 
@@ -81,7 +79,7 @@ public final class DdlCommands {
         } else if (statement instanceof ChangeDatabase change) {
             changeDatabase(change);
         } else if (statement instanceof Statement.ChangeCollection change) {
-            new NamedCollectionCommand(change, transaction, context).apply();
+            new NamedCollectionCommand(change, KafkaStorage.config(context), transaction, context).apply();
         } else if (statement instanceof Rename rename) {
             new RenameCommand(transaction, context).apply(rename);
         } else if (statement instanceof SetStopped change) {

@@ -11,7 +11,6 @@ import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettingSources;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.KafkaTableChecks;
 import dev.penstock.internal.meta.catalog.NamedCollection;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -28,18 +27,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** CREATE, ALTER or DROP NAMED COLLECTION. None of them leaves a table without settings that it can run on. */
-final class NamedCollectionCommand {
-    private final ChangeCollection change;
-    private final Transaction transaction;
-    private final QueryContext context;
-    private final KafkaConfig config;
-
-    NamedCollectionCommand(ChangeCollection change, Transaction transaction, QueryContext context) {
-        this.change = change;
-        this.transaction = transaction;
-        this.context = context;
-        this.config = KafkaStorage.config(context);
-    }
+record NamedCollectionCommand(
+        ChangeCollection change, KafkaConfig config, Transaction transaction, QueryContext context) {
 
     void apply() {
         KafkaSettingSources.checkSql(change.values().texts());

@@ -20,7 +20,6 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SettingsClause;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.Storages;
@@ -47,7 +46,7 @@ public record Placements(Snapshot snapshot, Storages storages) {
                         : given.stream().map(Placements::text))
                 .map(text -> text.replace("{database}", name.requireDatabase()))
                 .map(text -> Table.isInner(name) ? text : text.replace("{table}", name.table()))
-                .<Expression>map(text -> new Literal(Bytes.of(text), SourcePosition.NOWHERE))
+                .<Expression>map(Literal::of)
                 .toList();
         return clause.replicatedAs(clause.withArguments(arguments));
     }

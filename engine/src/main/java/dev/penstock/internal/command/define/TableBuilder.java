@@ -16,7 +16,6 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Subquery;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
@@ -80,7 +79,7 @@ public record TableBuilder(QueryContext context) {
                 .forEach(computed -> refuseSubqueries(computed.expression()));
         new StoredColumnsPlanner(table, Map.of(), Map.of(), context).plan(Plan.oneRow());
         List<Expression> all = table.readableColumns().stream()
-                .<Expression>map(column -> new Identifier(List.of(column.name()), SourcePosition.NOWHERE))
+                .<Expression>map(column -> Identifier.of(column.name()))
                 .toList();
         Analyzer.expressions(all, MaterializedViews.noRows(table, context, column -> {}), context);
     }

@@ -14,8 +14,7 @@ import dev.penstock.internal.table.query.QueryContext;
 public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copier) {
     public void run(Statement statement, QueryContext context) {
         if (statement instanceof Statement.SetStopped change && !change.stopped()) {
-            context.catalog()
-                    .find(change.table().in(context.currentDatabase()))
+            context.find(change.table())
                     .filter(Table::dormant)
                     .map(table -> KafkaStorage.table(table, context))
                     .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));

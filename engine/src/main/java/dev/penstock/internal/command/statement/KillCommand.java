@@ -5,14 +5,14 @@ import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.command.system.MutationsTable;
+import dev.penstock.internal.command.system.ProcessesTable;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
-import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
@@ -58,9 +58,8 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
     }
 
     private List<QueryJob> victims() {
-        Identifier id =
-                new Identifier(List.of(kill.ofMutations() ? "mutation_id" : "query_id"), SourcePosition.NOWHERE);
-        TableName table = new TableName(Database.SYSTEM, kill.ofMutations() ? "mutations" : "processes");
+        Identifier id = Identifier.of(kill.ofMutations() ? "mutation_id" : "query_id");
+        TableName table = kill.ofMutations() ? MutationsTable.NAME : ProcessesTable.NAME;
         Select select =
                 Select.of(List.of(id), new NamedSource(table, null, false, SourcePosition.NOWHERE), kill.where());
         Plan matching = new ReadPlanner(context).plan(new SelectStatement(select));
@@ -68,9 +67,8 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
         Set<String> matched = IntStream.range(0, block.rowCount())
                 .mapToObj(row -> String.valueOf(block.column(0).get(row)))
                 .collect(Collectors.toSet());
-        List<QueryJob> victims = RunningStatement.all(
-                        jobs, context.transactions().latest(), context.now())
-                .stream()
+        Snapshot latest = context.transactions().latest();
+        List<QueryJob> victims = RunningStatement.all(jobs, latest, context.now()).stream()
                 .map(RunningStatement::job)
                 .filter(job ->
                         job != context.job() && matched.contains(job.caller().queryId()))
@@ -102,10 +100,10 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
 
     private void killTasks(List<QueryJob> victims) {
         if (victims.stream().anyMatch(job -> job.task().isPresent())) {
-            Committer.require(context.transactions()
-                    .commit(transaction -> tasks(victims, transaction.snapshot())
+            context.transactions()
+                    .commitOrFail(transaction -> tasks(victims, transaction.snapshot())
                             .filter(task -> !task.killed())
-                            .forEach(task -> transaction.put(StoreKey.of(task), task.asKilled()))));
+                            .forEach(task -> transaction.put(StoreKey.of(task), task.asKilled())));
         }
     }
 

@@ -65,7 +65,7 @@ final class PopulateCommand {
         if (!isFedByAReplica(context.snapshot())) {
             fill();
         } else if (context.transactions().ddlTask().isPresent()) {
-            Committer.require(context.transactions().commit(creation::addTo));
+            context.transactions().commitOrFail(creation::addTo);
         } else {
             throw new PenstockException(
                     QUERY_NOT_ALLOWED,
@@ -98,7 +98,7 @@ final class PopulateCommand {
                 if (!hasTakenAll.test(transaction.snapshot()) || isFedByAReplica(transaction.snapshot())) {
                     throw Committer.changedMeanwhile();
                 }
-                CreateWithRows.add(creation, transaction);
+                creation.addOrFail(transaction);
             });
         }
     }

@@ -64,15 +64,10 @@ final class ReadPlanner {
             return select("SELECT name FROM system.databases WHERE " + test(show.filter()) + " ORDER BY name");
         }
         if (statement instanceof ShowTables show) {
-            String database = requireDatabase(Objects.requireNonNullElse(show.database(), context.currentDatabase()));
-            return select("SELECT name%s FROM system.tables WHERE database = %s AND %s ORDER BY name"
-                    .formatted(show.withEngines() ? ", engine" : "", SqlQuoting.string(database), test(show.filter())));
+            return showTables(show.withEngines() ? "name, engine" : "name", show.database(), test(show.filter()));
         }
         if (statement instanceof ShowDictionaries show) {
-            String database = requireDatabase(Objects.requireNonNullElse(show.database(), context.currentDatabase()));
-            return select(
-                    "SELECT name FROM system.tables WHERE database = %s AND engine = 'Dictionary' AND %s ORDER BY name"
-                            .formatted(SqlQuoting.string(database), test(show.filter())));
+            return showTables("name", show.database(), "engine = 'Dictionary' AND " + test(show.filter()));
         }
         if (statement instanceof ShowColumns show) {
             return showColumns(show);
@@ -140,6 +135,12 @@ final class ReadPlanner {
         return name.equals(Database.SYSTEM)
                 ? name
                 : context.catalog().database(name).name();
+    }
+
+    private Plan showTables(String columns, @Nullable String given, String condition) {
+        String database = requireDatabase(Objects.requireNonNullElse(given, context.currentDatabase()));
+        return select("SELECT %s FROM system.tables WHERE database = %s AND %s ORDER BY name"
+                .formatted(columns, SqlQuoting.string(database), condition));
     }
 
     private Plan showColumns(ShowColumns show) {

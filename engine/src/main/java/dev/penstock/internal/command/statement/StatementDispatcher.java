@@ -41,9 +41,9 @@ public record StatementDispatcher(
             throws IOException {
         Statement statement = parsed.statement();
         Settings settings = context.settings();
-        ReadPlanner readings = new ReadPlanner(context);
+        ReadPlanner planner = new ReadPlanner(context);
         if (request.database() != null) {
-            readings.requireDatabase(request.database());
+            planner.requireDatabase(request.database());
         }
         UnsealedSecrets.refuse(parsed, head, context);
         // An unknown format is refused before any work is done.
@@ -54,8 +54,8 @@ public record StatementDispatcher(
         if (statement instanceof Statement.KillQuery kill) {
             results.get().writeReport(new KillCommand(kill, jobs, context).run());
         } else if (statement instanceof ReadStatement reading) {
-            Plan plan = readings.plan(reading);
-            results.get().write(plan, readings.totals(reading));
+            Plan plan = planner.plan(reading);
+            results.get().write(plan, planner.totals(reading));
         } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
             results.get().writeReport(backups.run(statement, context));
         } else if (parsed.cluster() != null) {
@@ -73,7 +73,7 @@ public record StatementDispatcher(
             }
 
         } else if (statement instanceof Use use) {
-            session.use(readings.requireDatabase(use.database()));
+            session.use(planner.requireDatabase(use.database()));
         } else if (statement instanceof SetSettings set) {
             session.set(set.settings());
         } else {

@@ -85,8 +85,7 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
     }
 
     private static Table storage(TableName name, QueryContext context) {
-        Table table = context.catalog().table(name.in(context.currentDatabase()));
-        return context.catalog().storage(table);
+        return context.catalog().storage(context.table(name));
     }
 
     private static Duration timeout(QueryContext context) {

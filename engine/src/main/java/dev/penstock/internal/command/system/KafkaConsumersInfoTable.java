@@ -157,8 +157,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
 
     /** Positions come from the query's own snapshot, so they agree with the rows that it sees. */
     private Stream<PartitionRow> partitionRows(Snapshot snapshot) {
-        CompletableFuture<?>[] requests = snapshot.catalog().tables().stream()
-                .filter(KafkaTable::isKafka)
+        CompletableFuture<?>[] requests = KafkaTable.allIn(snapshot.catalog())
                 .flatMap(table -> streams.find(table).stream())
                 .filter(stream -> stream.problem().isEmpty())
                 .map(KafkaStream::refreshMetadata)
@@ -167,8 +166,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
                 .exceptionally(failure -> null)
                 .completeOnTimeout(null, METADATA_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        return snapshot.catalog().tables().stream()
-                .filter(KafkaTable::isKafka)
+        return KafkaTable.allIn(snapshot.catalog())
                 .flatMap(table -> Stream.concat(partitionStatuses(table), deniedTopics(table))
                         .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
                                 ? status.asRunning()

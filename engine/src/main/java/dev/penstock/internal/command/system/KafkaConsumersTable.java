@@ -95,9 +95,8 @@ record KafkaConsumersTable(KafkaConfig config, KafkaStreams streams) {
                 .column("missing_dependencies", "Array(Array(String))", row -> row.dependencies(false))
                 .build(
                         "kafka_consumers",
-                        snapshot -> snapshot.catalog().tables().stream()
-                                .filter(KafkaTable::isKafka)
-                                .flatMap(table -> consumerRows(table, snapshot)));
+                        snapshot ->
+                                KafkaTable.allIn(snapshot.catalog()).flatMap(table -> consumerRows(table, snapshot)));
     }
 
     private Stream<ConsumerRow> consumerRows(Table table, Snapshot snapshot) {

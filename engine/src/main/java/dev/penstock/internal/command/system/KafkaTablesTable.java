@@ -65,8 +65,7 @@ final class KafkaTablesTable {
                 .column("commits.count", "Array(UInt64)", Row::commits)
                 .build(
                         "kafka_tables",
-                        snapshot -> snapshot.catalog().tables().stream()
-                                .filter(KafkaTable::isKafka)
+                        snapshot -> KafkaTable.allIn(snapshot.catalog())
                                 .map(table -> new Row(
                                         table, KafkaTable.find(table, snapshot, config), consumers(table, streams))));
     }

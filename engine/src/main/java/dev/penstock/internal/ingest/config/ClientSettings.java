@@ -7,12 +7,10 @@ import static dev.penstock.internal.ingest.config.ClientKey.SASL_PASSWORD;
 import static dev.penstock.internal.ingest.config.ClientKey.SASL_USERNAME;
 import static dev.penstock.internal.ingest.config.ClientKey.SECURITY_PROTOCOL;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** How one of a table's clients connects, from the config, a collection and the table itself. */
 public record ClientSettings(Map<ClientKey, String> values) {
@@ -20,16 +18,12 @@ public record ClientSettings(Map<ClientKey, String> values) {
         values = Map.copyOf(values);
     }
 
-    /** Later entries win. */
-    static ClientSettings of(Stream<ClientProperty> entries, ClientRole role, List<String> topics) {
-        return new ClientSettings(entries.filter(entry -> entry.appliesTo(role, topics))
+    /** Later sources win. */
+    static ClientSettings of(List<Map<String, String>> sources, ClientRole role, List<String> topics) {
+        return new ClientSettings(sources.stream()
+                .flatMap(ClientProperty::of)
+                .filter(entry -> entry.appliesTo(role, topics))
                 .collect(Collectors.toMap(ClientProperty::key, ClientProperty::value, (earlier, later) -> later)));
-    }
-
-    ClientSettings then(ClientSettings later) {
-        Map<ClientKey, String> both = new HashMap<>(values);
-        both.putAll(later.values);
-        return new ClientSettings(both);
     }
 
     public Optional<String> find(ClientKey key) {

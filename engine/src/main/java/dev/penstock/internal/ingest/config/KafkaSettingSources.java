@@ -125,10 +125,9 @@ public final class KafkaSettingSources {
     }
 
     ClientSettings client(ClientRole role, List<String> brokers, List<String> topics, Macros macros) {
-        ClientSettings trusted = ClientSettings.of(ClientProperty.of(configured), role, topics);
-        ClientSettings given =
-                ClientSettings.of(Stream.concat(ClientProperty.of(collected), ClientProperty.of(own)), role, topics);
-        ClientSettings both = trusted.then(given);
+        ClientSettings trusted = ClientSettings.of(List.of(configured), role, topics);
+        ClientSettings given = ClientSettings.of(List.of(collected, own), role, topics);
+        ClientSettings both = ClientSettings.of(List.of(configured, collected, own), role, topics);
         Arrays.stream(ClientKey.values())
                 .filter(key -> key.use() == ClientKey.Use.CREDENTIAL && both.uses(key))
                 .filter(key -> trusted.has(key) && !given.has(key))
@@ -137,7 +136,7 @@ public final class KafkaSettingSources {
                     requireSameChannel(credential, trusted, both);
                     requireAllowedBrokers(credential, trusted, brokers, macros);
                 });
-        ClientSettings server = ClientSettings.of(ClientProperty.of(config.section()), role, topics);
+        ClientSettings server = ClientSettings.of(List.of(config.section()), role, topics);
         given.find(SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL).ifPresent(url -> requireAllowedEndpoint(url, server, trusted));
         return both;
     }

@@ -4,7 +4,6 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
@@ -16,7 +15,6 @@ import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.NamedArgument;
 import dev.penstock.internal.sql.syntax.SettingsClause;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -183,11 +181,10 @@ public final class KafkaSettings {
         }
         Map<String, Literal> values = new LinkedHashMap<>();
         for (int i = 0; i < clause.arguments().size(); i++) {
-            values.put(
-                    POSITIONS.get(i),
-                    clause.arguments().get(i) instanceof Literal literal
-                            ? literal
-                            : new Literal(Bytes.of(text(clause.arguments(), i)), SourcePosition.NOWHERE));
+            Literal value = clause.arguments().get(i) instanceof Literal literal
+                    ? literal
+                    : Literal.of(text(clause.arguments(), i));
+            values.put(POSITIONS.get(i), value);
         }
         return clause.withArguments(List.of()).withSettings(new SettingsClause(values).then(clause.settings()));
     }

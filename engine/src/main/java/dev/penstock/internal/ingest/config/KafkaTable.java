@@ -10,6 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -132,6 +133,10 @@ public record KafkaTable(
 
     public static boolean isKafka(Table table) {
         return table.engineName().equals(ENGINE);
+    }
+
+    public static Stream<Table> allIn(Catalog catalog) {
+        return catalog.tables().stream().filter(KafkaTable::isKafka);
     }
 
     /** Returns the table, if it is a Kafka table. */

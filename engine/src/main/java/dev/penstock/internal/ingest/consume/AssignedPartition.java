@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One partition that a consumer reads: its stored position, how far the consumer has read beyond that, and what blocks
- * it. The consumer claims the partition by reading the position and its version from the store. Its commits check that
+ * it. The consumer initializes it by reading the position and its version from the store. Its commits check that
  * version, so they are rejected once another owner or a SEEK has changed the position.
  */
 final class AssignedPartition {
@@ -131,7 +131,7 @@ final class AssignedPartition {
         transaction.put(key, version, next.with(offset == nextOffset ? blockage : null));
     }
 
-    /** Takes the position from the snapshot that this claim's own commit made. */
+    /** Takes the position from the snapshot that its own commit made. */
     void moved(Snapshot snapshot) {
         committed = snapshot.get(key).orElseThrow();
         version = snapshot.version(key);

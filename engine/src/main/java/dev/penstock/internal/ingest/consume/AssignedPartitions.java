@@ -31,8 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partitions that the group has assigned to one consumer. A partition is claimed once the consumer has read its
- * position from the store, and only claimed partitions are fetched.
+ * The partitions that the group has assigned to one consumer. A partition is initialized once the consumer has read
+ * its position from the store, and only initialized partitions are fetched.
  */
 final class AssignedPartitions {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
@@ -44,15 +44,15 @@ final class AssignedPartitions {
     private final PositionKeeper positions;
     private final ConsumerStatistics statistics;
     private final Countdown groupCommitPause;
-    private final Countdown claimPause;
+    private final Countdown retryPause;
     private final AtomicReference<@Nullable TopicMetadata> newMetadata = new AtomicReference<>();
     private final Set<PartitionId> assigned = new TreeSet<>();
-    private final Map<PartitionId, AssignedPartition> claims = new TreeMap<>();
+    private final Map<PartitionId, AssignedPartition> initialized = new TreeMap<>();
 
-    /** The last claim on each partition. It outlives a drop, for the partition's status and its isolated message. */
-    private final Map<PartitionId, AssignedPartition> lastClaims = new HashMap<>();
+    /** Each partition as it was last initialized. It outlives a drop, for the partition's status and its isolated message. */
+    private final Map<PartitionId, AssignedPartition> previous = new HashMap<>();
 
-    /** The topics that Kafka has refused, until a claim on them succeeds. */
+    /** The topics that Kafka has refused, until one of their partitions is initialized. */
     private final Set<String> denied = new HashSet<>();
 
     private @Nullable TopicMetadata lastMetadata;
@@ -72,7 +72,7 @@ final class AssignedPartitions {
         this.positions = positions;
         this.statistics = statistics;
         this.groupCommitPause = new Countdown(clock);
-        this.claimPause = new Countdown(clock);
+        this.retryPause = new Countdown(clock);
     }
 
     /** Any thread may call this. */
@@ -90,9 +90,9 @@ final class AssignedPartitions {
         assigned.clear();
     }
 
-    /** The partitions stay assigned, and are claimed anew from what the store holds. */
+    /** The partitions stay assigned, and are initialized anew from what the store holds. */
     void drop() {
-        claims.clear();
+        initialized.clear();
     }
 
     /**
@@ -109,34 +109,34 @@ final class AssignedPartitions {
             lastMetadata = metadata;
             positions.updateMetadata(metadata);
         }
-        return claims.values().stream()
-                .anyMatch(claim -> claim.isStaleIn(latest) || (metadata != null && isOutdated(claim, metadata)));
+        return initialized.values().stream()
+                .anyMatch(owned -> owned.isStaleIn(latest) || (metadata != null && isOutdated(owned, metadata)));
     }
 
-    private boolean isOutdated(AssignedPartition claim, TopicMetadata metadata) {
-        TopicMetadata.Range range = metadata.ranges().get(claim.partition());
-        return claim.isTopicRecreated(metadata.topicIds())
-                || claim.committed()
+    private boolean isOutdated(AssignedPartition owned, TopicMetadata metadata) {
+        TopicMetadata.Range range = metadata.ranges().get(owned.partition());
+        return owned.isTopicRecreated(metadata.topicIds())
+                || owned.committed()
                         .lacksTopicId(metadata.topicIds()
-                                .getOrDefault(claim.partition().topic(), ""))
-                || (table.acceptsGaps() && !claim.isReading() && range != null && claim.nextOffset() < range.start());
+                                .getOrDefault(owned.partition().topic(), ""))
+                || (table.acceptsGaps() && !owned.isReading() && range != null && owned.nextOffset() < range.start());
     }
 
-    /** Claims the partitions that have no claim, and returns whether there were any. */
-    boolean claimAssigned(GroupConsumer member) {
-        Set<PartitionId> unclaimed = assigned.stream()
-                .filter(partition ->
-                        !claims.containsKey(partition) && (claimPause.isOver() || unavailability(partition) == null))
+    /** Initializes the partitions that are not yet, and returns whether there were any. */
+    boolean initializeAssigned(GroupConsumer member) {
+        Set<PartitionId> pending = assigned.stream()
+                .filter(partition -> !initialized.containsKey(partition)
+                        && (retryPause.isOver() || unavailability(partition) == null))
                 .collect(Collectors.toCollection(TreeSet::new));
-        if (unclaimed.isEmpty()) {
+        if (pending.isEmpty()) {
             return false;
         }
         TopicMetadata metadata = KafkaCluster.await(broker.metadata());
         lastMetadata = metadata;
-        claimPause.start(RETRY_PAUSE);
+        retryPause.start(RETRY_PAUSE);
         deny(metadata.denied());
         // Each topic that was refused is tried alone, so that another refusal holds up no other topic.
-        unclaimed.stream()
+        pending.stream()
                 .filter(partition -> !metadata.leaderless().contains(partition)
                         && !metadata.denied().contains(partition.topic()))
                 .collect(Collectors.groupingBy(
@@ -144,37 +144,37 @@ final class AssignedPartitions {
                         TreeMap::new,
                         Collectors.toCollection(TreeSet::new)))
                 .values()
-                .forEach(partitions -> claim(partitions, metadata, member));
+                .forEach(partitions -> initialize(partitions, metadata, member));
         return true;
     }
 
-    private void claim(Set<PartitionId> partitions, TopicMetadata metadata, GroupConsumer member) {
+    private void initialize(Set<PartitionId> partitions, TopicMetadata metadata, GroupConsumer member) {
         try {
-            for (AssignedPartition claim : positions.claim(partitions, metadata, member)) {
-                claims.put(claim.partition(), claim);
-                denied.remove(claim.partition().topic());
-                AssignedPartition last = lastClaims.put(claim.partition(), claim);
-                claim.isolate(last == null ? -1 : last.isolatedOffset());
-                reportBlockage(claim);
+            for (AssignedPartition owned : positions.initialize(partitions, metadata, member)) {
+                initialized.put(owned.partition(), owned);
+                denied.remove(owned.partition().topic());
+                AssignedPartition last = previous.put(owned.partition(), owned);
+                owned.isolate(last == null ? -1 : last.isolatedOffset());
+                reportBlockage(owned);
             }
         } catch (TopicAccessException e) {
             deny(e.topics());
         }
     }
 
-    /** Notes that Kafka refuses the topics, and returns whether any of them still has a claim. */
+    /** Notes that Kafka refuses the topics, and returns whether any of them still has an initialized partition. */
     boolean deny(Set<String> topics) {
         for (String topic : topics) {
             if (denied.add(topic)) {
                 statistics.blocked(TopicAccessException.explanation(topic), null);
             }
         }
-        return claims.keySet().stream().anyMatch(partition -> topics.contains(partition.topic()));
+        return initialized.keySet().stream().anyMatch(partition -> topics.contains(partition.topic()));
     }
 
     /** Why Kafka does not serve the partition, if it does not. */
     private @Nullable String unavailability(PartitionId partition) {
-        if (denied.contains(partition.topic()) && !claims.containsKey(partition)) {
+        if (denied.contains(partition.topic()) && !initialized.containsKey(partition)) {
             return TopicAccessException.explanation(partition.topic());
         }
         return lastMetadata != null && lastMetadata.leaderless().contains(partition)
@@ -184,65 +184,65 @@ final class AssignedPartitions {
 
     /** Seeks back to the messages that are due to be tried again. */
     void resume(GroupConsumer member) {
-        for (AssignedPartition claim : claims.values()) {
-            if (claim.resume()) {
-                claim.seek(member);
+        for (AssignedPartition owned : initialized.values()) {
+            if (owned.resume()) {
+                owned.seek(member);
             }
         }
     }
 
     void blockAtGap(PartitionId partition) {
-        find(partition).filter(AssignedPartition::isReading).ifPresent(claim -> {
+        find(partition).filter(AssignedPartition::isReading).ifPresent(owned -> {
             // A partition's start only moves on, so an old answer will do if it is already past the position.
             TopicMetadata.Range known =
                     lastMetadata == null ? null : lastMetadata.ranges().get(partition);
-            if (known == null || known.start() <= claim.nextOffset()) {
+            if (known == null || known.start() <= owned.nextOffset()) {
                 lastMetadata = KafkaCluster.await(broker.metadata());
                 known = lastMetadata.range(partition);
             }
-            claim.blockAtGap(known);
+            owned.blockAtGap(known);
             metGap = true;
-            reportBlockage(claim);
+            reportBlockage(owned);
         });
     }
 
     void blockAtTruncation(PartitionId partition, GroupConsumer.Divergence divergence) {
-        find(partition).ifPresent(claim -> {
-            if (claim.blockAtTruncation(divergence)) {
-                reportBlockage(claim);
+        find(partition).ifPresent(owned -> {
+            if (owned.blockAtTruncation(divergence)) {
+                reportBlockage(owned);
             }
         });
     }
 
     void blockAtCorruptBatch(PartitionId partition, String cause) {
-        find(partition).filter(AssignedPartition::isReading).ifPresent(claim -> {
-            claim.blockAtCorruptBatch(cause);
-            reportBlockage(claim);
+        find(partition).filter(AssignedPartition::isReading).ifPresent(owned -> {
+            owned.blockAtCorruptBatch(cause);
+            reportBlockage(owned);
         });
     }
 
-    void reportBlockage(AssignedPartition claim) {
-        String blockage = claim.blockage();
+    void reportBlockage(AssignedPartition owned) {
+        String blockage = owned.blockage();
         if (blockage != null) {
             statistics.blocked(blockage, null);
         }
     }
 
     Optional<AssignedPartition> find(PartitionId partition) {
-        return Optional.ofNullable(claims.get(partition));
+        return Optional.ofNullable(initialized.get(partition));
     }
 
     Stream<AssignedPartition> all() {
-        return claims.values().stream();
+        return initialized.values().stream();
     }
 
     Stream<AssignedPartition> reading() {
         return all().filter(AssignedPartition::isReading);
     }
 
-    /** False too for a claim that has been dropped. */
-    boolean reads(AssignedPartition claim) {
-        return claim.isReading() && claim.equals(claims.get(claim.partition()));
+    /** False too for a partition that has been dropped. */
+    boolean reads(AssignedPartition owned) {
+        return owned.isReading() && owned.equals(initialized.get(owned.partition()));
     }
 
     boolean hasUncommitted() {
@@ -251,11 +251,11 @@ final class AssignedPartitions {
 
     boolean areComplete() {
         return assigned.stream()
-                .allMatch(partition -> claims.containsKey(partition) || unavailability(partition) != null);
+                .allMatch(partition -> initialized.containsKey(partition) || unavailability(partition) != null);
     }
 
     boolean areCaughtUp(GroupConsumer member) {
-        return reading().allMatch(claim -> member.isAtEnd(claim.partition()));
+        return reading().allMatch(owned -> member.isAtEnd(owned.partition()));
     }
 
     /**
@@ -264,10 +264,10 @@ final class AssignedPartitions {
      */
     boolean haveReadRecreatedTopic() {
         Set<String> topics = all().filter(AssignedPartition::hasUncommitted)
-                .map(claim -> claim.partition().topic())
+                .map(owned -> owned.partition().topic())
                 .collect(Collectors.toSet());
         Map<String, String> ids = KafkaCluster.await(broker.topicIds(topics));
-        return all().anyMatch(claim -> claim.isTopicRecreated(ids));
+        return all().anyMatch(owned -> owned.isTopicRecreated(ids));
     }
 
     /**
@@ -292,22 +292,22 @@ final class AssignedPartitions {
     }
 
     private PartitionStatus statusOf(PartitionId partition, State own, String ownError) {
-        AssignedPartition claim = claims.get(partition);
+        AssignedPartition owned = initialized.get(partition);
         // A blockage shows once what came before it is committed, so that the position is the bad message's.
-        String blockage = claim == null || claim.hasUncommitted() ? null : claim.blockage();
+        String blockage = owned == null || owned.hasUncommitted() ? null : owned.blockage();
         String obstacle = unavailability(partition);
-        String trouble = obstacle != null || claim == null ? obstacle : claim.stall();
+        String trouble = obstacle != null || owned == null ? obstacle : owned.stall();
         State state = own;
         if (trouble != null) {
             state = State.RETRYING;
         } else if (own == State.RUNNING) {
-            state = claim == null ? State.STARTING : blockage == null ? State.RUNNING : State.BLOCKED;
+            state = owned == null ? State.STARTING : blockage == null ? State.RUNNING : State.BLOCKED;
         }
-        AssignedPartition last = lastClaims.get(partition);
+        AssignedPartition last = previous.get(partition);
         return new PartitionStatus(
                 partition,
                 lastMetadata == null ? null : lastMetadata.positionKey(table, partition),
-                claim == null ? -1 : claim.version(),
+                owned == null ? -1 : owned.version(),
                 state,
                 state == State.WAITING
                         ? ownError

@@ -8,7 +8,9 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.ErrorMode;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.StageTimer;
@@ -21,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 
 /**
  * Takes one block through the views and commits it with its positions. If a view fails on the data, the block is halved
@@ -28,60 +32,42 @@ import java.util.function.Consumer;
  * committed. A block that needs too much memory, or too large a commit, is halved in the same way. A message that
  * does so alone is not blamed: it stalls its partition, and is tried again.
  */
-final class BlockCommitter {
+record BlockCommitter(
+        QueryEnvironment environment,
+        KafkaTable table,
+        SealedBlock block,
+        AssignedPartitions assignment,
+        ConsumerStatistics statistics) {
     /**
      * With a dead letter queue, a range this short is searched for all its bad messages first, and is then one commit.
      */
     private static final int LONGEST_SEARCHED_RANGE = 4096;
 
-    private final QueryEnvironment environment;
-    private final KafkaTable table;
-    private final SealedBlock block;
-    private final VersionedPipeline route;
-    private final MessageIndex index;
-    private final AssignedPartitions claims;
-    private final ConsumerStatistics statistics;
-
-    BlockCommitter(
-            QueryEnvironment environment,
-            KafkaTable table,
-            SealedBlock block,
-            AssignedPartitions claims,
-            ConsumerStatistics statistics) {
-        this.environment = environment;
-        this.table = table;
-        this.block = block;
-        this.route = block.route();
-        this.index = block.index();
-        this.claims = claims;
-        this.statistics = statistics;
-    }
-
-    /** Commits all that the claims have read. False if a commit was rejected, after which the positions must be read again. */
+    /** Commits all that has been read. False if a commit was rejected, after which the positions must be read again. */
     boolean deliver() {
         try {
             return deliver(
-                    block.allMessages(), claims.all().toList(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
+                    block.allMessages(), assignment.all().toList(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
         } catch (PenstockException e) {
-            if (route.isCurrentIn(environment.transactions().latest())) {
+            if (block.route().isCurrentIn(environment.transactions().latest())) {
                 throw e;
             }
             return false;
         }
     }
 
-    /** The finished claims have nothing left beyond these messages, so they move over the offsets that gave no rows. */
+    /** The finished partitions have nothing left beyond these messages, so they move over the offsets that gave no rows. */
     private boolean deliver(int[] messages, Collection<AssignedPartition> finished, boolean searches) {
         try {
             return commit(messages, finished);
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            route.requireCurrentIn(environment.transactions().latest());
+            block.route().requireCurrentIn(environment.transactions().latest());
             if (e instanceof DataException bad) {
                 withPin(context -> block.requireCausedByMessages(bad, context));
             } else if (FailureKind.of(e) != FailureKind.INTERNAL) {
                 throw e;
             }
-            if (messages.length == 1 && index.rowCount(messages[0]) > 0) {
+            if (messages.length == 1 && block.index().rowCount(messages[0]) > 0) {
                 return setAside(messages[0], e) && commit(new int[0], finished);
             }
             if (messages.length <= 1) {
@@ -101,18 +87,19 @@ final class BlockCommitter {
     }
 
     private boolean setAside(int message, Throwable failure) {
-        AssignedPartition claim = claim(message);
+        MessageIndex index = block.index();
+        AssignedPartition owned = partitionOf(message);
         long offset = index.offset(message);
-        if (claim.isSkipped(offset)
+        if (owned.isSkipped(offset)
                 || (failure instanceof DataException && table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE)) {
             block.markDead(message, failure);
             return commit(new int[] {message}, List.of());
         }
         if (failure instanceof DataException bad) {
-            claim.blockAtBadMessage(offset, index.timestampMillis(message), bad);
+            owned.blockAtBadMessage(offset, index.timestampMillis(message), bad);
         } else {
-            claim.stall(offset, index.timestampMillis(message), failure);
-            statistics.failed(requireNonNull(claim.blockage()), failure);
+            owned.stall(offset, index.timestampMillis(message), failure);
+            statistics.failed(requireNonNull(owned.blockage()), failure);
         }
         return true;
     }
@@ -140,76 +127,74 @@ final class BlockCommitter {
 
     /** Leaves out the messages that follow a blamed one in its partition. */
     private boolean deliverRange(int[] messages, int from, int to, boolean searches) {
-        return deliver(
-                Arrays.stream(messages, from, to)
-                        .filter(message ->
-                                index.offset(message) < claim(message).nextOffset())
-                        .toArray(),
-                List.of(),
-                searches);
+        IntPredicate isRead =
+                message -> block.index().offset(message) < partitionOf(message).nextOffset();
+        return deliver(Arrays.stream(messages, from, to).filter(isRead).toArray(), List.of(), searches);
     }
 
     private boolean commit(int[] messages, Collection<AssignedPartition> finished) {
         Map<AssignedPartition, Move> moves = moves(messages);
         finished.stream()
                 .filter(AssignedPartition::hasUncommitted)
-                .forEach(claim -> moves.computeIfAbsent(claim, unused -> new Move()).offset = claim.nextOffset());
+                .forEach(owned -> moves.computeIfAbsent(owned, unused -> new Move()).offset = owned.nextOffset());
         if (moves.isEmpty()) {
             return true;
         }
         try (Snapshots.Pin pin = environment.transactions().pin();
                 WriteBatch batch = batch(pin.snapshot())) {
-            if (!route.isCurrentIn(pin.snapshot())) {
+            if (!block.route().isCurrentIn(pin.snapshot())) {
                 return false;
             }
             statistics.stopwatch().run(StageTimer.Stage.VIEWS, () -> block.forward(messages, batch));
             long rows = moves.values().stream().mapToLong(move -> move.rows).sum();
-            int letters = index.hasAnomalies()
+            int letters = block.index().hasAnomalies()
                     ? new DeadLetters(pin.snapshot())
                             .add(block, messages, environment.clock().instant(), batch)
                     : 0;
+            Stream<StoreKey<?>> guarded = block.route().versions().keySet().stream();
+            Consumer<Transaction> changes = transaction -> move(moves, messages.length > 0, transaction);
             Optional<Snapshot> committed = statistics.timeCommit(
-                    rows,
-                    letters,
-                    () -> batch.commit(
-                            route.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
-                                moves.forEach((claim, move) -> {
-                                    long first = claim.committed().offset();
-                                    if (move.offset > first) {
-                                        transaction.recordOffsets(claim.partition()
-                                                .offsets(table.table().name(), first, move.offset - 1));
-                                    }
-                                    claim.move(transaction, move.offset, move.rows);
-                                });
-                                if (messages.length > 0) {
-                                    StartDelay.endWithCommit(route.pipeline(), transaction);
-                                }
-                            }));
-            committed.ifPresent(snapshot -> moves.keySet().forEach(claim -> claim.moved(snapshot)));
+                    rows, letters, () -> batch.commit(guarded, Optional.empty(), table.quorum(), changes));
+            committed.ifPresent(snapshot -> moves.keySet().forEach(owned -> owned.moved(snapshot)));
             return committed.isPresent();
+        }
+    }
+
+    private void move(Map<AssignedPartition, Move> moves, boolean hasMessages, Transaction transaction) {
+        moves.forEach((owned, move) -> {
+            long first = owned.committed().offset();
+            if (move.offset > first) {
+                transaction.recordOffsets(
+                        owned.partition().offsets(table.table().name(), first, move.offset - 1));
+            }
+            owned.move(transaction, move.offset, move.rows);
+        });
+        if (hasMessages) {
+            StartDelay.endWithCommit(block.route().pipeline(), transaction);
         }
     }
 
     private WriteBatch batch(Snapshot snapshot) {
         return new WriteBatch(
-                route.pipeline(),
+                block.route().pipeline(),
                 environment.context(snapshot),
-                () -> route.requireCurrentIn(environment.transactions().latest()),
+                () -> block.route().requireCurrentIn(environment.transactions().latest()),
                 statistics.stopwatch());
     }
 
-    private AssignedPartition claim(int message) {
-        return claims.find(index.partition(message)).orElseThrow();
+    private AssignedPartition partitionOf(int message) {
+        return assignment.find(block.index().partition(message)).orElseThrow();
     }
 
     private Map<AssignedPartition, Move> moves(int[] messages) {
+        MessageIndex index = block.index();
         Map<AssignedPartition, Move> moves = new LinkedHashMap<>();
         PartitionId current = null;
         Move move = new Move();
         for (int message : messages) {
             if (!index.partition(message).equals(current)) {
                 current = index.partition(message);
-                move = moves.computeIfAbsent(claim(message), unused -> new Move());
+                move = moves.computeIfAbsent(partitionOf(message), unused -> new Move());
             }
             move.offset = index.offset(message) + 1;
             move.rows += index.rowCount(message);

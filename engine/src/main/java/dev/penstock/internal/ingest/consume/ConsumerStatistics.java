@@ -105,7 +105,7 @@ final class ConsumerStatistics {
         keep(text);
     }
 
-    /** Each new claim on the partition reports it again, and it is logged once. */
+    /** It is reported again whenever the partition is initialized, and it is logged once. */
     void blocked(String text, @Nullable Throwable cause) {
         if (failures.stream().noneMatch(failure -> failure.text().equals(text))) {
             log.blocked(text, cause);

@@ -52,7 +52,7 @@ public record ConsumerStatus(
      * One assigned partition.
      *
      * @param key absent until Kafka has first answered
-     * @param version that of the position which this consumer goes on from, or -1 while it has no claim
+     * @param version that of the position which this consumer goes on from, or -1 until it has read that
      */
     public record PartitionStatus(
             PartitionId partition,

@@ -35,6 +35,7 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,25 +105,27 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
     private Term chosen(PartRows rows, @Nullable Expression where) {
         Table source = table.table();
         // A name also finds the letters of the table's predecessors, unless one of those lives on under another.
-        String renamed = statement
+        Stream<Table> renamed = statement
                 .snapshot()
                 .tablesEverywhere()
-                .filter(other -> KafkaTable.isKafka(other) && !other.name().equals(source.name()))
-                .map(other -> ", '" + other.id() + "'")
-                .collect(Collectors.joining());
-        String own =
-                "rows_kept = 0 AND (table_uuid = '%s' OR (database = %s AND table = %s AND toString(table_uuid) NOT IN (''%s)))"
-                        .formatted(
-                                source.id(),
-                                SqlQuoting.string(source.name().requireDatabase()),
-                                SqlQuoting.string(source.name().table()),
-                                renamed);
+                .filter(other -> !other.name().equals(source.name()));
+        String database = SqlQuoting.string(source.name().requireDatabase());
+        String own = "rows_kept = 0 AND (table_uuid = '%s' OR (database = %s AND table = %s AND NOT %s))"
+                .formatted(
+                        source.id(), database, SqlQuoting.string(source.name().table()), isFrom(renamed));
         Expression condition = Parser.expression(Bytes.of(own), Map.of());
         if (where != null) {
             ConditionTypeCheck.require(where, rows.resolve(where, statement).type());
             condition = FunctionCall.of("and", where.place(), condition, where);
         }
         return rows.resolve(condition, statement);
+    }
+
+    /** The condition, in SQL, that a letter is from one of the tables. */
+    public static String isFrom(Stream<Table> tables) {
+        return tables.filter(KafkaTable::isKafka)
+                .map(table -> ", '" + table.id() + "'")
+                .collect(Collectors.joining("", "has([''", "], toString(table_uuid))"));
     }
 
     /** The letters that stay go back into the queue, with today's errors. */

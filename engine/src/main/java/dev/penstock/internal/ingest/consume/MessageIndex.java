@@ -33,9 +33,9 @@ final class MessageIndex {
         DEAD
     }
 
-    record Anomaly(Handling fate, String error) {}
+    record Anomaly(Handling handling, String error) {}
 
-    private final Map<Integer, Anomaly> remarks = new HashMap<>();
+    private final Map<Integer, Anomaly> anomalies = new HashMap<>();
     private final List<@Nullable CopiedMessage> kept = new ArrayList<>();
     private long keptBytes;
     private final boolean keepsKeys;
@@ -59,7 +59,7 @@ final class MessageIndex {
 
     /** Forgets the messages, and keeps the room that they took. */
     void clear() {
-        remarks.clear();
+        anomalies.clear();
         kept.clear();
         keptBytes = 0;
         partitions.clear();
@@ -80,22 +80,24 @@ final class MessageIndex {
         return Optional.ofNullable(message < kept.size() ? kept.get(message) : null);
     }
 
-    void markAnomaly(int message, Handling fate, String error) {
-        remarks.put(message, new Anomaly(fate, error));
+    void markAnomaly(int message, Handling handling, String error) {
+        anomalies.put(message, new Anomaly(handling, error));
         keptBytes += 64 + error.length();
     }
 
     boolean hasAnomalies() {
-        return !remarks.isEmpty();
+        return !anomalies.isEmpty();
     }
 
     Optional<Anomaly> anomalyOf(int message) {
-        return Optional.ofNullable(remarks.get(message));
+        return Optional.ofNullable(anomalies.get(message));
     }
 
-    boolean is(int message, Handling fate) {
+    boolean is(int message, Handling handling) {
         return hasAnomalies()
-                && anomalyOf(message).filter(remark -> remark.fate() == fate).isPresent();
+                && anomalyOf(message)
+                        .filter(anomaly -> anomaly.handling() == handling)
+                        .isPresent();
     }
 
     boolean givesDefaults(int message) {

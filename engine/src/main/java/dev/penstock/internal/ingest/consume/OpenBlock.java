@@ -94,7 +94,7 @@ final class OpenBlock {
         }
         long copiedBytes = messages.add(partition, message, decoder.rowCount());
         if (anomaly != null) {
-            messages.markAnomaly(messages.size() - 1, anomaly.fate(), anomaly.error());
+            messages.markAnomaly(messages.size() - 1, anomaly.handling(), anomaly.error());
         }
         if (becomesDeadLetter || anomaly != null) {
             copiedBytes += messages.keep(message);

@@ -30,7 +30,7 @@ public final class PositionKeeper {
     }
 
     /** Empty if another owner moved a position meanwhile. */
-    List<AssignedPartition> claim(Set<PartitionId> partitions, TopicMetadata metadata, GroupConsumer member) {
+    List<AssignedPartition> initialize(Set<PartitionId> partitions, TopicMetadata metadata, GroupConsumer member) {
         environment.transactions().settle();
         // Our versions are read first: an owner that commits after Kafka's offsets were read then fails the check.
         PositionChange change = new PositionChange(environment, table, metadata);
@@ -49,19 +49,20 @@ public final class PositionKeeper {
         if (after.isEmpty()) {
             return List.of();
         }
-        List<AssignedPartition> claims = partitions.stream()
+        List<AssignedPartition> assigned = partitions.stream()
                 .map(partition -> new AssignedPartition(
                         table.table().name(), partition, change.key(partition), after.get(), environment.clock()))
                 .toList();
-        claims.forEach(claim -> claim.resumeBlockage(metadata.range(claim.partition())));
-        claims.stream()
-                .filter(claim -> claim.isTopicRecreated(metadata.topicIds()))
+        assigned.forEach(owned -> owned.resumeBlockage(metadata.range(owned.partition())));
+        assigned.stream()
+                .filter(owned -> owned.isTopicRecreated(metadata.topicIds()))
                 .forEach(AssignedPartition::blockAtNewTopic);
         // Nothing is read before Kafka has our own offset. Otherwise an offset that someone else had set would be
         // adopted again after a crash.
-        commitGroupOffsets(claims.stream().filter(AssignedPartition::isReading).toList(), member);
-        claims.forEach(claim -> claim.seek(member));
-        return claims;
+        commitGroupOffsets(
+                assigned.stream().filter(AssignedPartition::isReading).toList(), member);
+        assigned.forEach(owned -> owned.seek(member));
+        return assigned;
     }
 
     /** Resolves {@code latest} now, if it is still to be resolved, so that what is produced from now on is read. */
@@ -88,13 +89,13 @@ public final class PositionKeeper {
     }
 
     /** Tells Kafka the committed positions. */
-    void commitGroupOffsets(List<AssignedPartition> claims, GroupConsumer member) {
-        if (!claims.isEmpty()) {
-            member.commit(claims.stream()
+    void commitGroupOffsets(List<AssignedPartition> assigned, GroupConsumer member) {
+        if (!assigned.isEmpty()) {
+            member.commit(assigned.stream()
                     .collect(Collectors.toMap(
                             AssignedPartition::partition,
-                            claim -> new GroupOffset(claim.committed().offset(), offsetMetadata))));
-            claims.forEach(AssignedPartition::groupOffsetCommitted);
+                            owned -> new GroupOffset(owned.committed().offset(), offsetMetadata))));
+            assigned.forEach(AssignedPartition::groupOffsetCommitted);
         }
     }
 }

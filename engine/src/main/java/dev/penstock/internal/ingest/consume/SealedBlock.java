@@ -33,9 +33,9 @@ final class SealedBlock implements AutoCloseable {
     private final long budgetedBytes;
     private final Block block;
     private final int defaultsRow;
-    private @Nullable JoinedTablesCheck lookups;
+    private @Nullable JoinedTablesCheck joinedTables;
 
-    /** Where any message has a remark, the block ends with one more row, of defaults. */
+    /** Where any message has an anomaly, the block ends with one more row, of defaults. */
     SealedBlock(VersionedPipeline route, Block decoded, MessageIndex index, BlockBudget budget, long budgetedBytes) {
         this.route = route;
         this.table = route.pipeline().table();
@@ -139,8 +139,8 @@ final class SealedBlock implements AutoCloseable {
 
     /** Throws an outage if the error comes from a table that a view joins, rather than from the messages. */
     void requireCausedByMessages(DataException error, QueryContext context) {
-        lookups = lookups == null ? new JoinedTablesCheck(route.pipeline(), context) : lookups;
-        lookups.requireNotTheCauseOf(error);
+        joinedTables = joinedTables == null ? new JoinedTablesCheck(route.pipeline(), context) : joinedTables;
+        joinedTables.requireNotTheCauseOf(error);
     }
 
     void markDead(int message, Throwable error) {

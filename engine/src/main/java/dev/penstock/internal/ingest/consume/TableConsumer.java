@@ -34,16 +34,16 @@ import org.jspecify.annotations.Nullable;
  * in one state, and there are no other transitions:
  *
  * <pre>
- * unclaimed to reading    its position is settled with Kafka, and sought
+ * assigned  to reading    its position is settled with Kafka, and sought
  * reading   to reading    a block is committed, and then its offsets are committed to Kafka
  * reading   to blocked    a message is bad, a batch is corrupt or the offset is gone; what came before it is still committed
  * blocked   to reading    a message that failed alone, perhaps through no fault of its own, is tried again
- * any       to unclaimed  a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
- * any       to unclaimed  Kafka refuses a topic: the open block is committed first, and the other topics are claimed again
+ * any       to assigned   a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
+ * any       to assigned   Kafka refuses a topic: the open block is committed first, and the other topics start again
  * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
  * </pre>
  *
- * Dropping a block is always safe, since a new claim starts from what the store holds.
+ * Dropping a block is always safe, since a partition starts again from what the store holds.
  */
 public final class TableConsumer implements AutoCloseable {
     /** Bounds how long DDL and shutdown wait to be noticed. */
@@ -74,7 +74,7 @@ public final class TableConsumer implements AutoCloseable {
     private final Countdown idleTimer;
     private final StartDelay startDelay;
     private final LeaderEpochWatch leaderEpochs = new LeaderEpochWatch();
-    private final AssignedPartitions claims;
+    private final AssignedPartitions assignment;
     private final MessageIntake intake;
     private @Nullable GroupConsumer member;
     private boolean joined;
@@ -112,8 +112,8 @@ public final class TableConsumer implements AutoCloseable {
         this.planPause = new Countdown(environment.clock());
         this.idleTimer = new Countdown(environment.clock());
         this.startDelay = new StartDelay(table.table(), environment.clock());
-        this.claims = new AssignedPartitions(environment, table, broker, positions, statistics);
-        this.intake = new MessageIntake(claims, statistics, this::startTimersIfIdle, this::flush);
+        this.assignment = new AssignedPartitions(environment, table, broker, positions, statistics);
+        this.intake = new MessageIntake(assignment, statistics, this::startTimersIfIdle, this::flush);
     }
 
     /** Any thread may ask. */
@@ -124,7 +124,7 @@ public final class TableConsumer implements AutoCloseable {
     /** Any thread may tell it what the topics hold. */
     public void updateMetadata(TopicMetadata metadata) {
 
-        claims.updateMetadata(metadata);
+        assignment.updateMetadata(metadata);
         leaderEpochs.note(metadata);
     }
 
@@ -141,8 +141,8 @@ public final class TableConsumer implements AutoCloseable {
         });
         GroupConsumer current = member;
         if (current != null) {
-            guarded(this::checkClaims);
-            guarded(() -> claimAssigned(current));
+            guarded(this::checkPositions);
+            guarded(() -> initializeAssigned(current));
             publish();
             guarded(() -> statistics.stopwatch().run(StageTimer.Stage.POLL, () -> poll(current)));
             guarded(this::flushIfDue);
@@ -163,8 +163,8 @@ public final class TableConsumer implements AutoCloseable {
         long changes = current.connectionChanges();
         if (!joined
                 || awaitsViews()
-                || !claims.areComplete()
-                || claims.hasUncommitted()
+                || !assignment.areComplete()
+                || assignment.hasUncommitted()
                 || changes != connectionChanges) {
             connectionChanges = changes;
             idleTimer.start(IDLE_AFTER);
@@ -215,23 +215,23 @@ public final class TableConsumer implements AutoCloseable {
         }
     }
 
-    private void checkClaims() {
-        if (claims.areOutdated()) {
+    private void checkPositions() {
+        if (assignment.areOutdated()) {
             dropBlock();
         }
     }
 
-    private void claimAssigned(GroupConsumer current) {
-        if (backoff.isOver() && claims.claimAssigned(current)) {
+    private void initializeAssigned(GroupConsumer current) {
+        if (backoff.isOver() && assignment.initializeAssigned(current)) {
             // A backlog may be waiting, which the rare polls of an idle consumer would take long to read.
             idleTimer.start(IDLE_AFTER);
             // Committed before the partition shows as running, or a reset of the group to the same offset might be
             // overruled too.
-            if (claims.reading().anyMatch(claim -> claim.committed().overruled() != null)) {
+            if (assignment.reading().anyMatch(owned -> owned.committed().overruled() != null)) {
                 flush();
             }
         }
-        claims.resume(current);
+        assignment.resume(current);
     }
 
     private void poll(GroupConsumer current) {
@@ -239,7 +239,12 @@ public final class TableConsumer implements AutoCloseable {
         try {
             leaderEpochs.requireUsableClient();
             current.fetchOnly(
-                    flows ? claims.reading().map(AssignedPartition::partition).collect(Collectors.toSet()) : Set.of());
+                    flows
+                            ? assignment
+                                    .reading()
+                                    .map(AssignedPartition::partition)
+                                    .collect(Collectors.toSet())
+                            : Set.of());
             Stream<Duration> waits =
                     Stream.of(LONGEST_POLL, backoff.remaining(), linger.remaining(), flushDeadline.remaining());
             if (isIdle()) {
@@ -253,7 +258,7 @@ public final class TableConsumer implements AutoCloseable {
             }
             statistics.polled();
         } catch (TopicAccessException e) {
-            if (claims.deny(e.topics())) {
+            if (assignment.deny(e.topics())) {
                 flush();
                 dropBlock();
             }
@@ -265,11 +270,12 @@ public final class TableConsumer implements AutoCloseable {
             leave();
             throw e;
         }
-        if (flows && !claims.hasUncommitted() && claims.areComplete() && claims.areCaughtUp(current)) {
+        if (flows && !assignment.hasUncommitted() && assignment.areComplete() && assignment.areCaughtUp(current)) {
             outage = "";
             statistics.caughtUp();
-            claims.reading()
-                    .forEach(claim -> claim.waitingSince(environment.clock().millis()));
+            assignment
+                    .reading()
+                    .forEach(owned -> owned.waitingSince(environment.clock().millis()));
         }
     }
 
@@ -281,42 +287,43 @@ public final class TableConsumer implements AutoCloseable {
 
     private void startTimersIfIdle() {
         idleTimer.start(IDLE_AFTER);
-        if (!claims.hasUncommitted()) {
+        if (!assignment.hasUncommitted()) {
             linger.start(LINGER);
             flushDeadline.start(table.flushInterval());
         }
     }
 
     private void flushIfDue() {
-        if (member != null && (flushDeadline.isOver() || (linger.isOver() && claims.areCaughtUp(member)))) {
+        if (member != null && (flushDeadline.isOver() || (linger.isOver() && assignment.areCaughtUp(member)))) {
             flush();
         }
     }
 
     private void flush() {
         OpenBlock open = block;
-        if (open == null || !claims.hasUncommitted()) {
+        if (open == null || !assignment.hasUncommitted()) {
             return;
         }
         Map<AssignedPartition, Long> before =
-                claims.all().collect(Collectors.toMap(claim -> claim, AssignedPartition::nextOffset));
+                assignment.all().collect(Collectors.toMap(owned -> owned, AssignedPartition::nextOffset));
         statistics.decoded(open.messageBytes());
-        if (claims.haveReadRecreatedTopic() || !deliver(open)) {
+        if (assignment.haveReadRecreatedTopic() || !deliver(open)) {
             dropBlock();
             return;
         }
         outage = "";
         statistics.committed();
-        claims.all()
-                .filter(claim -> !Objects.equals(before.get(claim), claim.nextOffset()))
-                .forEach(claims::reportBlockage);
+        assignment
+                .all()
+                .filter(owned -> !Objects.equals(before.get(owned), owned.nextOffset()))
+                .forEach(assignment::reportBlockage);
         backoff.start(Backpressure.delay(
                 open.route().pipeline(), environment.transactions().latest()));
     }
 
     private boolean deliver(OpenBlock open) {
         try (SealedBlock sealed = open.seal()) {
-            boolean committed = new BlockCommitter(environment, table, sealed, claims, statistics).deliver();
+            boolean committed = new BlockCommitter(environment, table, sealed, assignment, statistics).deliver();
             open.reuse(sealed);
             return committed;
         }
@@ -324,12 +331,12 @@ public final class TableConsumer implements AutoCloseable {
 
     private void commitGroupOffsets(boolean isLastChance) {
         if (member != null) {
-            claims.commitGroupOffsets(member, isLastChance);
+            assignment.commitGroupOffsets(member, isLastChance);
         }
     }
 
     private void dropBlock() {
-        claims.drop();
+        assignment.drop();
         if (block != null) {
             block.seal().close();
         }
@@ -339,7 +346,7 @@ public final class TableConsumer implements AutoCloseable {
         GroupConsumer leaving = member;
         member = null;
         joined = false;
-        claims.unassign();
+        assignment.unassign();
         if (leaving != null) {
             leaving.close();
         }
@@ -356,7 +363,7 @@ public final class TableConsumer implements AutoCloseable {
 
     /** Also for whatever a step throws. */
     public void recoverFrom(Throwable failure) {
-        claims.drop();
+        assignment.drop();
         if (block != null) {
             block.release();
         }
@@ -387,7 +394,7 @@ public final class TableConsumer implements AutoCloseable {
                 catalog,
                 member == null ? "" : member.id(),
                 joined,
-                claims.statuses(state, cause),
+                assignment.statuses(state, cause),
                 statistics.activity());
     }
 
@@ -407,14 +414,14 @@ public final class TableConsumer implements AutoCloseable {
     private final class Listener implements GroupConsumer.Listener {
         @Override
         public void assigned(Collection<PartitionId> partitions) {
-            claims.assign(partitions);
+            assignment.assign(partitions);
             joined = true;
         }
 
         @Override
         public void revoked(boolean lost) {
             guarded(lost ? TableConsumer.this::dropBlock : TableConsumer.this::finish);
-            claims.unassign();
+            assignment.unassign();
             joined = false;
             statistics.revoked();
             publish();
@@ -423,29 +430,29 @@ public final class TableConsumer implements AutoCloseable {
         @Override
         public void fetched(
                 PartitionId partition, List<Message> messages, long nextOffset, @Nullable Integer leaderEpoch) {
-            AssignedPartition claim = claims.find(partition).orElse(null);
+            AssignedPartition owned = assignment.find(partition).orElse(null);
             OpenBlock open = block;
-            if (claim != null && claim.isReading() && open != null) {
-                claim.enterEpoch(leaderEpoch);
+            if (owned != null && owned.isReading() && open != null) {
+                owned.enterEpoch(leaderEpoch);
                 guarded(() -> statistics
                         .stopwatch()
-                        .run(StageTimer.Stage.DECODE, () -> intake.receiveFetched(claim, open, messages, nextOffset)));
+                        .run(StageTimer.Stage.DECODE, () -> intake.receiveFetched(owned, open, messages, nextOffset)));
             }
         }
 
         @Override
         public void outOfRange(PartitionId partition) {
-            claims.blockAtGap(partition);
+            assignment.blockAtGap(partition);
         }
 
         @Override
         public void truncated(PartitionId partition, GroupConsumer.Divergence divergence) {
-            claims.blockAtTruncation(partition, divergence);
+            assignment.blockAtTruncation(partition, divergence);
         }
 
         @Override
         public void corrupt(PartitionId partition, String cause) {
-            claims.blockAtCorruptBatch(partition, cause);
+            assignment.blockAtCorruptBatch(partition, cause);
         }
     }
 }

@@ -50,7 +50,7 @@ final class KafkaGroupConsumer implements GroupConsumer, ConsumerRebalanceListen
     private final List<Metric> connectionCounters;
     private final Subscription subscription;
     private Set<String> subscribed = Set.of();
-    private final PollSizeLimit allowance = new PollSizeLimit();
+    private final PollSizeLimit sizeLimit = new PollSizeLimit();
 
     /** Where the client will fetch next. Its own answer to that may block, or fail for another partition's sake. */
     private final Map<TopicPartition, Long> positions = new HashMap<>();
@@ -71,7 +71,7 @@ final class KafkaGroupConsumer implements GroupConsumer, ConsumerRebalanceListen
         this.needsRebalance = subscription.hasPatterns();
         this.table = table;
         this.listener = listener;
-        this.consumer = new KafkaConsumer<>(properties, allowance, allowance);
+        this.consumer = new KafkaConsumer<>(properties, sizeLimit, sizeLimit);
         this.connectionCounters = consumer.metrics().values().stream()
                 .filter(metric ->
                         CONNECTION_COUNTERS.contains(metric.metricName().name()))
@@ -89,7 +89,7 @@ final class KafkaGroupConsumer implements GroupConsumer, ConsumerRebalanceListen
         }
         ConsumerRecords<ByteBuffer, ByteBuffer> records;
         try {
-            allowance.renew();
+            sizeLimit.renew();
             records = consumer.poll(timeout);
         } catch (OffsetOutOfRangeException e) {
             reportInvalidOffsets(e);

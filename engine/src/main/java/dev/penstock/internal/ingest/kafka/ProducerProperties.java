@@ -2,7 +2,6 @@ package dev.penstock.internal.ingest.kafka;
 
 import dev.penstock.internal.ingest.config.ClientKey;
 import dev.penstock.internal.ingest.config.ClientRole;
-import dev.penstock.internal.ingest.config.ClientSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import java.time.Duration;
 import java.util.List;
@@ -14,21 +13,13 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.compress.Compression;
 
 /** A producer's configuration, from a table's settings and our defaults. */
-final class ProducerProperties {
+record ProducerProperties(KafkaTable table) {
     private static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(15);
     private static final int LINGER_MILLIS = 5;
     private static final int MAXIMUM_MESSAGE_BYTES = 32 << 20;
 
     /** The client splits a batch that is too large for its topic, but reliably only down to this size. */
     private static final int BATCH_BYTES = 64 << 10;
-
-    private final KafkaTable table;
-    private final ClientSettings settings;
-
-    ProducerProperties(KafkaTable table) {
-        this.table = table;
-        this.settings = table.client(ClientRole.PRODUCER);
-    }
 
     int maximumMessageBytes() {
         return number(ClientKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
@@ -60,7 +51,7 @@ final class ProducerProperties {
         int batchBytes = number(ClientKey.BATCH_SIZE, BATCH_BYTES);
         properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Math.min(batchBytes, roomBytes));
         properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
-        if (settings.find(ClientKey.ENABLE_IDEMPOTENCE).equals(Optional.of("false"))) {
+        if (table.client(ClientRole.PRODUCER).find(ClientKey.ENABLE_IDEMPOTENCE).equals(Optional.of("false"))) {
             // Without idempotence, only this keeps a retry from overtaking the next batch.
             properties.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         }
@@ -72,14 +63,15 @@ final class ProducerProperties {
     }
 
     Partitioner partitioner() {
-        return settings.find(ClientKey.PARTITIONER)
+        return table.client(ClientRole.PRODUCER)
+                .find(ClientKey.PARTITIONER)
                 .map(name -> Partitioner.valueOf(name.toUpperCase(Locale.ROOT)))
                 .orElse(Partitioner.CONSISTENT_RANDOM);
     }
 
     String codec() {
         return table.compressionCodec()
-                .or(() -> settings.find(ClientKey.COMPRESSION_TYPE))
+                .or(() -> table.client(ClientRole.PRODUCER).find(ClientKey.COMPRESSION_TYPE))
                 .orElse("none");
     }
 
@@ -115,6 +107,9 @@ final class ProducerProperties {
     }
 
     private int number(ClientKey key, int otherwise) {
-        return settings.find(key).map(Integer::parseInt).orElse(otherwise);
+        return table.client(ClientRole.PRODUCER)
+                .find(key)
+                .map(Integer::parseInt)
+                .orElse(otherwise);
     }
 }

@@ -123,12 +123,13 @@ public final class RealKafkaCluster implements KafkaCluster {
                 }
             }
         }
+        IsolationLevel isolation = ClientProperties.isolation(table);
         CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> watermarks =
                 offsets(client, partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
         // Asked second, so that only an open transaction can leave an end before its high watermark.
         CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> stableEnds =
-                watermarks.thenCompose(unused -> offsets(client, partitions, OffsetSpec.latest()));
-        return offsets(client, partitions, OffsetSpec.earliest()).thenCombine(stableEnds, (starts, ends) -> {
+                watermarks.thenCompose(unused -> offsets(client, partitions, OffsetSpec.latest(), isolation));
+        return offsets(client, partitions, OffsetSpec.earliest(), isolation).thenCombine(stableEnds, (starts, ends) -> {
             Map<PartitionId, TopicMetadata.Range> ranges = new HashMap<>();
             Map<PartitionId, TopicMetadata.LogEnd> logEnds = new HashMap<>();
             starts.forEach((partition, start) -> {
@@ -144,11 +145,6 @@ public final class RealKafkaCluster implements KafkaCluster {
             });
             return new TopicMetadata(clusterId, ids(topics), ranges, logEnds, leaderless, topics.denied());
         });
-    }
-
-    private CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
-            Admin client, List<TopicPartition> partitions, OffsetSpec which) {
-        return offsets(client, partitions, which, ClientProperties.isolation(table));
     }
 
     private static CompletableFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
@@ -205,7 +201,8 @@ public final class RealKafkaCluster implements KafkaCluster {
     public CompletableFuture<Map<PartitionId, Long>> offsetsAt(Set<PartitionId> partitions, long timestampMillis) {
         List<TopicPartition> asked =
                 partitions.stream().map(KafkaGroupConsumer::toKafka).toList();
-        return ask(client -> offsets(client, asked, OffsetSpec.forTimestamp(timestampMillis))
+        return ask(client -> offsets(
+                        client, asked, OffsetSpec.forTimestamp(timestampMillis), ClientProperties.isolation(table))
                 .thenApply(found -> found.entrySet().stream()
                         .filter(entry -> entry.getValue().offset() >= 0)
                         .collect(Collectors.toMap(

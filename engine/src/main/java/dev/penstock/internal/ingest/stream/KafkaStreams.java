@@ -143,10 +143,9 @@ public final class KafkaStreams implements AutoCloseable {
     }
 
     private static Map<UUID, Table> tablesToRead(Catalog catalog) {
-        return catalog.tables().stream()
-                .filter(table -> KafkaTable.isKafka(table)
-                        && !table.dormant()
-                        && !catalog.views(table.name()).isEmpty())
+        return KafkaTable.allIn(catalog)
+                .filter(table ->
+                        !table.dormant() && !catalog.views(table.name()).isEmpty())
                 .collect(Collectors.toMap(Table::id, table -> table));
     }
 

@@ -44,11 +44,11 @@ public record SyncKafkaCommand(QueryContext context, KafkaStreams streams, Table
             throw refusal(missing.get());
         }
         StartDelay.endEverywhere(name, context);
-        Instant patienceEnd = context.clock()
+        Instant remoteDeadline = context.clock()
                 .instant()
                 .plus(REMOTE_BLOCKAGE_WAIT)
                 .plus(stream.polling().idleSleep().multipliedBy(2));
-        while (!hasReached(metadata, context.clock().instant().isAfter(patienceEnd))) {
+        while (!hasReached(metadata, context.clock().instant().isAfter(remoteDeadline))) {
             if (context.clock().instant().isAfter(deadline)) {
                 String cause = stream.statuses().stream()
                         .flatMap(status -> status.partitions().stream())

@@ -78,7 +78,15 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
 
     @Override
     public void checkRename(Table before, Table renamed, QueryContext context) {
-        KafkaTableChecks.checkRename(table(before, context), table(renamed, context));
+        KafkaTable old = table(before, context);
+        KafkaTable next = table(renamed, context);
+        if (!List.of(old.brokers(), old.topics(), old.group())
+                .equals(List.of(next.brokers(), next.topics(), next.group()))) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The settings of " + before.name()
+                            + " use its name as a macro, so under another name it would lose its place in Kafka");
+        }
     }
 
     @Override

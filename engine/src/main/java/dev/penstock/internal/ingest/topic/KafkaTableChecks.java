@@ -80,16 +80,6 @@ public record KafkaTableChecks(Snapshot snapshot, KafkaConfig config) {
         }
     }
 
-    static void checkRename(KafkaTable before, KafkaTable renamed) {
-        if (!List.of(before.brokers(), before.topics(), before.group())
-                .equals(List.of(renamed.brokers(), renamed.topics(), renamed.group()))) {
-            throw new PenstockException(
-                    BAD_ARGUMENTS,
-                    "The settings of " + before.table().name()
-                            + " use its name as a macro, so under another name it would lose its place in Kafka");
-        }
-    }
-
     /** Kafka hands a partition from one member to the next, and each would go on from a position of its own. */
     void requireOnePathForGroup(Table table, Optional<UUID> replaced) {
         // This also fails if the table's named collection has changed since the table was built.

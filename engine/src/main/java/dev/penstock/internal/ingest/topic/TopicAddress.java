@@ -1,7 +1,5 @@
 package dev.penstock.internal.ingest.topic;
 
-
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettingSources;
@@ -13,8 +11,8 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SettingsClause;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.time.Instant;
 import java.util.HashMap;
@@ -32,24 +30,19 @@ final class TopicAddress {
     static Table table(KafkaTableFunction call, List<Field> fields, Snapshot snapshot, KafkaConfig config) {
         Map<String, String> collected =
                 call.isCollection() ? KafkaSettingSources.collected(call.cluster(), snapshot, config) : Map.of();
-        Map<String, Expression.Literal> settings =
-                new HashMap<>(Map.of("kafka_group_name", literal("none"), "kafka_format", literal("RawBLOB")));
+        Map<String, Literal> settings =
+                new HashMap<>(Map.of("kafka_group_name", Literal.of("none"), "kafka_format", Literal.of("RawBLOB")));
         // The collection may forbid overriding them.
         settings.keySet().removeAll(collected.keySet());
         if (!call.topic().equals(collected.get("kafka_topic_list"))) {
-            settings.put("kafka_topic_list", literal(call.topic()));
+            settings.put("kafka_topic_list", Literal.of(call.topic()));
         }
-        Expression cluster = call.isCollection()
-                ? new Expression.Identifier(List.of(call.cluster()), SourcePosition.NOWHERE)
-                : literal(call.cluster());
+        Expression cluster =
+                call.isCollection() ? Expression.Identifier.of(call.cluster()) : Literal.of(call.cluster());
         EngineClause engine =
                 EngineClause.of("Kafka").withArguments(List.of(cluster)).withSettings(new SettingsClause(settings));
         TableDefinition definition =
                 new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), engine, "");
         return new Table(new UUID(0, 0), NAME, definition, Instant.EPOCH);
-    }
-
-    private static Expression.Literal literal(String text) {
-        return new Expression.Literal(Bytes.of(text), SourcePosition.NOWHERE);
     }
 }

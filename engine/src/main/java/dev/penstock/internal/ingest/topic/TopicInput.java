@@ -16,7 +16,6 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,7 +80,7 @@ final class TopicInput implements TableInput {
         return Stream.of(PARTITION.name(), OFFSET.name())
                 .filter(name ->
                         columns().stream().noneMatch(column -> column.name().equals(name)))
-                .<Expression>map(name -> new Identifier(List.of(name), SourcePosition.NOWHERE))
+                .<Expression>map(Identifier::of)
                 .toList();
     }
 

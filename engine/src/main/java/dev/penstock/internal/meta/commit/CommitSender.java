@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Sends a transaction to the store: in one write if it fits, and otherwise through {@link StagedCommits}. */
-record CommitSender(MetaStore store, WriterFence writer, CommitLog journal, StagedCommits staged) {
+record CommitSender(MetaStore store, WriterFence writer, CommitLog commitLog, StagedCommits staged) {
     /**
      * The writes of one attempt. Only the last makes the commit land.
      *
@@ -55,7 +55,7 @@ record CommitSender(MetaStore store, WriterFence writer, CommitLog journal, Stag
             Collection<CommitLog.Change> changes) {
         List<StoreOperation> operations = new ArrayList<>(List.of(writer.next(), movingHead));
         operations.addAll(rest);
-        operations.addAll(journal.append(next.commit(), changes));
+        operations.addAll(commitLog.append(next.commit(), changes));
         return operations;
     }
 

@@ -71,7 +71,7 @@ public final class Committer {
 
     private final UUID host;
     private final UUID process = UUID.randomUUID();
-    private final CommitLog journal;
+    private final CommitLog commitLog;
     private final WriterFence writer;
     private final StagedCommits staged;
     private final CommitSender sender;
@@ -89,18 +89,18 @@ public final class Committer {
     /**
      * The store must have a head.
      *
-     * @param journalLength how many commits a node can miss and still catch up from them; the same on all nodes
+     * @param logLength how many commits a node can miss and still catch up from them; the same on all nodes
      */
-    public Committer(MetaStore store, UUID host, InstantSource clock, int journalLength) {
+    public Committer(MetaStore store, UUID host, InstantSource clock, int logLength) {
         this.store = store;
 
         this.host = host;
         this.staged = new StagedCommits(store);
-        this.journal = new CommitLog(store, staged, journalLength);
+        this.commitLog = new CommitLog(store, staged, logLength);
         this.writer = new WriterFence(store, host);
-        this.sender = new CommitSender(store, writer, journal, staged);
+        this.sender = new CommitSender(store, writer, commitLog, staged);
         writer.fence();
-        this.head = journal.load(host);
+        this.head = commitLog.load(host);
         this.snapshots = new Snapshots(head, clock);
     }
 
@@ -295,7 +295,7 @@ public final class Committer {
 
     private void advance() {
         boolean wasCurrent = isCurrentIn(head);
-        Snapshot next = journal.follow(head);
+        Snapshot next = commitLog.follow(head);
         if (wasCurrent && !isCurrentIn(next)) {
             superseded = true;
             store.close();

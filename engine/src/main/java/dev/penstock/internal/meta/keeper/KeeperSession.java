@@ -64,7 +64,7 @@ public final class KeeperSession implements AutoCloseable {
     private final KeeperAddress address;
     private final Optional<String> password;
     private final Set<String> knownDirectories = ConcurrentHashMap.newKeySet();
-    private final List<Runnable> duties = new CopyOnWriteArrayList<>();
+    private final List<Runnable> tasks = new CopyOnWriteArrayList<>();
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("penstock-keeper", task));
     private ZooKeeper client;
@@ -165,7 +165,7 @@ public final class KeeperSession implements AutoCloseable {
             }
         }
         try {
-            duties.forEach(Runnable::run);
+            tasks.forEach(Runnable::run);
         } catch (PenstockException e) {
             LOG.debug("The next round tries again", e);
         }
@@ -175,8 +175,8 @@ public final class KeeperSession implements AutoCloseable {
      * Runs a task twice a second and after each change of state, to restore the watches and ephemeral znodes that end
      * with a session.
      */
-    void maintainWith(Runnable duty) {
-        duties.add(duty);
+    void maintainWith(Runnable task) {
+        tasks.add(task);
     }
 
     /**

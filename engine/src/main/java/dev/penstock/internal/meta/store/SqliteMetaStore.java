@@ -10,7 +10,6 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -129,12 +128,12 @@ public final class SqliteMetaStore implements MetaStore {
 
     private void apply(StoreOperation operation) throws SQLException {
         if (operation instanceof StoreOperation.Put put) {
-            update(
+            execute(
                     "INSERT INTO entries VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET value = excluded.value, version = version + 1",
                     put.path(),
                     put.value());
         } else if (operation instanceof StoreOperation.Delete) {
-            update("DELETE FROM entries WHERE path = ?", operation.path());
+            execute("DELETE FROM entries WHERE path = ?", operation.path());
         }
     }
 
@@ -152,22 +151,16 @@ public final class SqliteMetaStore implements MetaStore {
         }
     }
 
-    private void update(String sql, String... values) throws SQLException {
+    private void execute(String sql, String... values) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, values);
-            statement.executeUpdate();
+            statement.execute();
         }
     }
 
     private static void bind(PreparedStatement statement, String... values) throws SQLException {
         for (int i = 0; i < values.length; i++) {
             statement.setString(i + 1, values[i]);
-        }
-    }
-
-    private void execute(String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
         }
     }
 

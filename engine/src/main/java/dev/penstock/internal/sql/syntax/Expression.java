@@ -27,10 +27,20 @@ public sealed interface Expression {
     }
 
     /** The value is null, a Boolean, a BigInteger, a Double or {@link Bytes}. */
-    record Literal(@Nullable Object value, SourcePosition place) implements Expression {}
+    record Literal(@Nullable Object value, SourcePosition place) implements Expression {
+        /** A string that is in no statement's text. */
+        public static Literal of(String text) {
+            return new Literal(Bytes.of(text), SourcePosition.NOWHERE);
+        }
+    }
 
     /** A name with its dots, which may qualify a column, be part of its name, or select from a tuple. */
     record Identifier(List<String> parts, SourcePosition place) implements Expression {
+        /** A name that is in no statement's text. */
+        public static Identifier of(String name) {
+            return new Identifier(List.of(name), SourcePosition.NOWHERE);
+        }
+
         public String dotted() {
             return String.join(".", parts);
         }

@@ -52,6 +52,15 @@ public record QueryContext(
         return snapshot.catalog();
     }
 
+    /** The table that a statement names, in the current database unless it names another. */
+    public Table table(TableName name) {
+        return catalog().table(name.in(currentDatabase));
+    }
+
+    public Optional<Table> find(TableName name) {
+        return catalog().find(name.in(currentDatabase));
+    }
+
     public PlanExecutor executor() {
         return environment.executor();
     }

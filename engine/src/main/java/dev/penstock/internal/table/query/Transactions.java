@@ -117,6 +117,11 @@ public final class Transactions {
         return commit(List.of(), ReplicationPolicy.EVERYWHERE, changes);
     }
 
+    /** For a statement, which fails if its commit is rejected. */
+    public void commitOrFail(Consumer<Transaction> changes) {
+        Committer.require(commit(changes));
+    }
+
     /** Syncs the new files, here and on other replicas, and then commits as {@link Committer} does. */
     public Optional<Snapshot> commit(List<NewPart> newFiles, ReplicationPolicy policy, Consumer<Transaction> changes) {
         Snapshot own = committer.snapshots().latest();

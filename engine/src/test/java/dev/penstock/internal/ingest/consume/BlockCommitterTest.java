@@ -30,7 +30,7 @@ class BlockCommitterTest {
     private QueryEnvironment environment;
     private KafkaTable table;
     private ConsumerStatistics statistics;
-    private AssignedPartitions claims;
+    private AssignedPartitions assignment;
     private OpenBlock block;
 
     @BeforeEach
@@ -63,7 +63,7 @@ class BlockCommitterTest {
     void aPositionMovesOverOffsetsThatHoldNoMessage() {
         consume("default", FAILING_AT_ZERO);
         read(FIRST, 1);
-        claim(FIRST).advanceTo(5);
+        assigned(FIRST).advanceTo(5);
 
         deliver();
 
@@ -120,7 +120,7 @@ class BlockCommitterTest {
         environment
                 .transactions()
                 .commit(transaction ->
-                        transaction.put(claim(FIRST).key(), position(FIRST).movedTo(1, null, 1)));
+                        transaction.put(assigned(FIRST).key(), position(FIRST).movedTo(1, null, 1)));
 
         assertThat(deliver()).isFalse();
 
@@ -147,31 +147,31 @@ class BlockCommitterTest {
         node.define("CREATE MATERIALIZED VIEW first TO target AS " + view);
         table = node.kafkaTable("queue");
         statistics = new ConsumerStatistics("queue", environment.clock());
-        claims = new AssignedPartitions(
+        assignment = new AssignedPartitions(
                 environment, table, node.broker(), new PositionKeeper(environment, table), statistics);
-        claims.assign(List.of(FIRST, SECOND));
+        assignment.assign(List.of(FIRST, SECOND));
         // The member is never polled, so it needs no listener.
-        claims.claimAssigned(node.broker().join(0, PollInterval.RESPONSIVE, null));
+        assignment.initializeAssigned(node.broker().join(0, PollInterval.RESPONSIVE, null));
         QueryContext context = environment.context(latest());
         block = new OpenBlock(table, VersionedPipeline.of(table.table().id(), context), new BlockBudget(), context);
     }
 
     private void read(PartitionId partition, int... values) {
         for (int value : values) {
-            long offset = claim(partition).nextOffset();
+            long offset = assigned(partition).nextOffset();
             block.add(partition, new CopiedMessage(offset, 0, Bytes.EMPTY, Bytes.of(value + "\n"), List.of()), false);
-            claim(partition).advanceTo(offset + 1);
+            assigned(partition).advanceTo(offset + 1);
         }
     }
 
     private boolean deliver() {
         try (SealedBlock sealed = block.seal()) {
-            return new BlockCommitter(environment, table, sealed, claims, statistics).deliver();
+            return new BlockCommitter(environment, table, sealed, assignment, statistics).deliver();
         }
     }
 
-    private AssignedPartition claim(PartitionId partition) {
-        return claims.find(partition).orElseThrow();
+    private AssignedPartition assigned(PartitionId partition) {
+        return assignment.find(partition).orElseThrow();
     }
 
     private Snapshot latest() {
@@ -179,7 +179,7 @@ class BlockCommitterTest {
     }
 
     private PartitionPosition position(PartitionId partition) {
-        return latest().get(claim(partition).key()).orElseThrow();
+        return latest().get(assigned(partition).key()).orElseThrow();
     }
 
     private List<Object> stored() {
