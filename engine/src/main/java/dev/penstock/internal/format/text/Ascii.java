@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.spi.SqlQuoting;
+import java.util.stream.IntStream;
 
 /** Tests and searches on bytes of text. */
 public final class Ascii {
@@ -12,7 +13,9 @@ public final class Ascii {
     private static final int EXCERPT_BYTES = 60;
 
     /** A table, since random digits and letters defeat the prediction of a branch. */
-    private static final byte[] HEX_DIGITS = hexDigits();
+    private static final int[] HEX_DIGITS = IntStream.range(0, 128)
+            .map(character -> Character.digit(character, 16))
+            .toArray();
 
     private Ascii() {}
 
@@ -80,14 +83,6 @@ public final class Ascii {
     /** The value of a hexadecimal digit, or -1. */
     public static int hexDigit(int character) {
         return character >= 0 && character < HEX_DIGITS.length ? HEX_DIGITS[character] : -1;
-    }
-
-    private static byte[] hexDigits() {
-        byte[] values = new byte[128];
-        for (int character = 0; character < values.length; character++) {
-            values[character] = (byte) Character.digit(character, 16);
-        }
-        return values;
     }
 
     /** Where the run of digits at the start of the range ends. */

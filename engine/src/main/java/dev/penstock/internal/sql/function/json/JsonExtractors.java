@@ -64,17 +64,13 @@ final class JsonExtractors {
         return switch (type.kind()) {
             case BOOL -> value -> integer(UINT8, value) instanceof Long number ? (Object) Math.min(number, 1) : UNFIT;
             case INTEGER -> value -> integer((IntegerType) type, value);
-            case WIDE_INTEGER -> {
+            case WIDE_INTEGER, FIXED_STRING -> {
                 Function<Bytes, Object> parser = parser(type);
                 yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonWriter.RAW.unquoted(value));
             }
             case FLOAT -> JsonExtractors::floating;
             case DECIMAL -> decimal((DecimalType) type);
             case STRING -> value -> value.form() == Form.NULL ? UNFIT : JsonWriter.RAW.unquoted(value);
-            case FIXED_STRING -> {
-                Function<Bytes, Object> parser = parser(type);
-                yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonWriter.RAW.unquoted(value));
-            }
             case UUID, IPV4, IPV6 -> fromString(parser(type), value -> UNFIT);
             case DATE, DATE32 -> {
                 Function<Bytes, Object> parser = parser(type);

@@ -58,10 +58,6 @@ final class JsonValue {
     /** The index of top-level members. Null for any value but the root of a document. */
     private final @Nullable JsonMembers members;
 
-    private JsonValue(byte[] text, int start, int keyStart) {
-        this(text, start, keyStart, null);
-    }
-
     private JsonValue(byte[] text, int start, int keyStart, @Nullable JsonMembers members) {
         this.members = members;
         this.text = text;
@@ -164,7 +160,7 @@ final class JsonValue {
             int found = members.find(text, key);
             return found == JsonMembers.ABSENT
                     ? null
-                    : new JsonValue(text, members.valueStart(found), members.keyStart(found));
+                    : new JsonValue(text, members.valueStart(found), members.keyStart(found), null);
         }
         JsonValue child = text[start] == '{' ? first() : null;
         while (child != null && !child.hasKey(key)) {
@@ -245,10 +241,10 @@ final class JsonValue {
 
     private JsonValue item(int from, boolean hasKey) {
         if (!hasKey) {
-            return new JsonValue(text, from, NO_KEY);
+            return new JsonValue(text, from, NO_KEY, null);
         }
         int colon = JsonValidator.skipSpace(text, end(from));
-        return new JsonValue(text, JsonValidator.skipSpace(text, colon + 1), from);
+        return new JsonValue(text, JsonValidator.skipSpace(text, colon + 1), from, null);
     }
 
     private int end(int from) {

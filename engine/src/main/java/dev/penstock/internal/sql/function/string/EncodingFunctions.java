@@ -115,10 +115,8 @@ public final class EncodingFunctions {
         if (value instanceof Bytes bytes) {
             return bytes.array();
         }
-        if (!(value
-                instanceof
-                Long number)) { // The bytes of an IPv6 address are in the order of its text, which is how a UUID is
-            // written too.
+        if (!(value instanceof Long number)) {
+            // The bytes of an IPv6 address are in the order of its text, which is how a UUID is written too.
             return NumberValues.inMemory(type == SimpleType.UUID ? SimpleType.IPV6 : type, value);
         }
         long bits = type instanceof IntegerType integer

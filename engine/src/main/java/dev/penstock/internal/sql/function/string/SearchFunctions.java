@@ -12,6 +12,7 @@ import static dev.penstock.internal.sql.function.string.StringTerms.TEXT_OR_ENUM
 import static dev.penstock.internal.sql.function.string.StringTerms.UNSIGNED;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
+import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Looks for strings in a string. */
@@ -131,7 +131,10 @@ public final class SearchFunctions {
                                         .orElse(0L))),
                 scalar(mode.name("multiSearchFirstIndex"))
                         .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
-                        .java(UINT64, StringTerms.kernel(row -> firstIndex(mode.positions(row)))));
+                        .java(
+                                UINT64,
+                                StringTerms.kernel(
+                                        row -> 1 + Iterables.indexOf(mode.positions(row), position -> position > 0))));
     }
 
     private static FunctionDefinition like(String name, boolean ignoresCase, boolean negated) {
@@ -222,14 +225,6 @@ public final class SearchFunctions {
         return true;
     }
 
-    private static int firstIndex(List<Long> positions) {
-        return 1
-                + IntStream.range(0, positions.size())
-                        .filter(i -> positions.get(i) > 0)
-                        .findFirst()
-                        .orElse(-1);
-    }
-
     private static FunctionDefinition hasToken(Mode mode) {
         return scalar(mode.name("hasToken"))
                 .takes(PLAIN_STRING, PLAIN_STRING)
@@ -243,8 +238,7 @@ public final class SearchFunctions {
                     Term exact = StringTerms.java(
                             UINT8,
                             arguments.all(),
-                            row -> SplitFunctions.runs(mode.fold(row.text(0)), SplitFunctions::isInToken)
-                                    .contains(token));
+                            row -> SplitFunctions.tokens(mode.fold(row.text(0))).contains(token));
                     Term found = Terms.condition(UINT8, mode.sql("contains"), arguments.all());
                     return StringTerms.ifValidUtf8(
                             List.of(arguments.get(1)),

@@ -10,6 +10,8 @@ import static dev.penstock.internal.sql.function.string.StringTerms.STRINGS;
 import static dev.penstock.internal.sql.function.string.StringTerms.UNSIGNED;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
@@ -21,11 +23,13 @@ import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Cuts a string into an array. As in ClickHouse, a NULL is cut as the empty string is. */
 public final class SplitFunctions {
+    private static final Splitter TOKENS =
+            Splitter.on(CharMatcher.forPredicate(unit -> !isInToken(unit))).omitEmptyStrings();
+
     public static final List<FunctionDefinition> ROWS = List.of(
             separated("splitByChar", (separator, text) -> {
                 if (separator.length() != 1) {
@@ -39,35 +43,18 @@ public final class SplitFunctions {
             runsOf("[^ \\t-\\r]+", "splitByWhitespace"),
             runsOf("[^ \\t-\\r[:punct:]]+", "splitByNonAlpha"),
             runsOf("[A-Za-z]+", "alphaTokens", "splitByAlpha"),
-            scalar("tokens").takes(TEXT).java(STRINGS, StringTerms.unary(raw -> runs(raw, SplitFunctions::isInToken))),
+            scalar("tokens").takes(TEXT).java(STRINGS, StringTerms.unary(SplitFunctions::tokens)),
             scalar("ngrams").takes(TEXT, UNSIGNED).by(SplitFunctions::ngrams));
 
     private SplitFunctions() {}
 
     /** Keeps empty parts. The separator is not empty. */
     static List<String> split(String raw, String separator) {
-        List<String> parts = new ArrayList<>();
-        int start = 0;
-        for (int end = raw.indexOf(separator); end >= 0; end = raw.indexOf(separator, start)) {
-            parts.add(raw.substring(start, end));
-            start = end + separator.length();
-        }
-        parts.add(raw.substring(start));
-        return parts;
+        return Splitter.on(separator).splitToList(raw);
     }
 
-    static List<String> runs(String raw, IntPredicate belongs) {
-        List<String> runs = new ArrayList<>();
-        int start = 0;
-        for (int i = 0; i <= raw.length(); i++) {
-            if (i == raw.length() || !belongs.test(raw.charAt(i))) {
-                if (i > start) {
-                    runs.add(raw.substring(start, i));
-                }
-                start = i + 1;
-            }
-        }
-        return runs;
+    static List<String> tokens(String raw) {
+        return TOKENS.splitToList(raw);
     }
 
     static boolean isInToken(int unit) {

@@ -13,6 +13,7 @@ import static dev.penstock.internal.sql.function.string.StringTerms.TEXT_OR_ENUM
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ZERO_ARRAY_OR_TUPLE_INDEX;
 
+import com.google.common.base.CharMatcher;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.sql.function.Arguments;
@@ -35,9 +36,9 @@ public final class SubstringFunctions {
     public static final List<FunctionDefinition> ROWS = Stream.of(
                     Arrays.stream(TextUnit.values()).flatMap(SubstringFunctions::counting),
                     Stream.of(
-                            trim("trim", "trimBoth"),
-                            trim("ltrim", "trimLeft"),
-                            trim("rtrim", "trimRight"),
+                            trim("trim", "trimBoth", CharMatcher::trimFrom),
+                            trim("ltrim", "trimLeft", CharMatcher::trimLeadingFrom),
+                            trim("rtrim", "trimRight", CharMatcher::trimTrailingFrom),
                             scalar("basename")
                                     .takes(PLAIN_STRING)
                                     .with(PROPAGATES_NULLS)
@@ -133,7 +134,8 @@ public final class SubstringFunctions {
         });
     }
 
-    private static FunctionDefinition trim(String sqlFunction, String name) {
+    private static FunctionDefinition trim(
+            String sqlFunction, String name, BiFunction<CharMatcher, String, String> trimmer) {
         return scalar(name, sqlFunction)
                 .takes(TEXT)
                 .optional(PLAIN_STRING)
@@ -144,21 +146,8 @@ public final class SubstringFunctions {
                     if (StringTerms.isAscii(set)) {
                         return Terms.sql(STRING, sqlFunction + "({0}, {1})", operands);
                     }
-                    boolean left = !sqlFunction.equals("rtrim");
-                    boolean right = !sqlFunction.equals("ltrim");
-                    return StringTerms.java(STRING, operands, row -> trimmed(row.text(0), row.text(1), left, right));
+                    CharMatcher trimmed = CharMatcher.anyOf(StringTerms.raw(set));
+                    return StringTerms.java(STRING, operands, row -> trimmer.apply(trimmed, row.text(0)));
                 });
-    }
-
-    private static String trimmed(String raw, String set, boolean left, boolean right) {
-        int start = 0;
-        int end = raw.length();
-        while (left && start < end && set.indexOf(raw.charAt(start)) >= 0) {
-            start++;
-        }
-        while (right && start < end && set.indexOf(raw.charAt(end - 1)) >= 0) {
-            end--;
-        }
-        return raw.substring(start, end);
     }
 }

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function.string;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -97,11 +98,11 @@ enum TextUnit {
     }
 
     String lower(String raw) {
-        return this == BYTE ? shift(raw, 'A', 'a') : recased(raw, text -> text.toLowerCase(Locale.ROOT));
+        return this == BYTE ? Ascii.toLowerCase(raw) : recased(raw, text -> text.toLowerCase(Locale.ROOT));
     }
 
     String upper(String raw) {
-        return this == BYTE ? shift(raw, 'a', 'A') : recased(raw, text -> text.toUpperCase(Locale.ROOT));
+        return this == BYTE ? Ascii.toUpperCase(raw) : recased(raw, text -> text.toUpperCase(Locale.ROOT));
     }
 
     /** For comparing without case. Unlike {@link #lower}, it keeps the number of characters. */
@@ -128,15 +129,5 @@ enum TextUnit {
 
     private static boolean continues(int unit) {
         return (unit & 0xC0) == 0x80;
-    }
-
-    private static String shift(String raw, char from, char to) {
-        char[] units = raw.toCharArray();
-        for (int i = 0; i < units.length; i++) {
-            if (units[i] >= from && units[i] <= from + ('z' - 'a')) {
-                units[i] = (char) (units[i] - from + to);
-            }
-        }
-        return new String(units);
     }
 }
