@@ -2,6 +2,7 @@ package dev.penstock.internal.format.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.base.column.LittleEndianWords;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -45,9 +46,8 @@ public final class BinaryOutput {
     }
 
     public void littleEndian(long value, int width) {
-        for (int i = 0; i < width; i++) {
-            write((int) (value >>> (Byte.SIZE * i)));
-        }
+        int at = skip(width);
+        LittleEndianWords.set(bytes, at, value);
     }
 
     public void bigEndian(long value, int width) {
@@ -92,9 +92,18 @@ public final class BinaryOutput {
         size = 0;
     }
 
+    /** Counts some bytes as written, for the caller to fill, and returns where they start. */
+    public int skip(int length) {
+        reserve(length);
+        size += length;
+        return size - length;
+    }
+
+    /** A word always fits beyond the room that was asked for, so short numbers are written as whole words. */
     private void reserve(int more) {
-        if (more > bytes.length - size) {
-            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), 2 * bytes.length));
+        long needed = (long) size + more + Long.BYTES;
+        if (needed > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.toIntExact(needed + Math.min(needed / 2, 16 << 20)));
         }
     }
 }

@@ -103,7 +103,7 @@ public final class FixedWidthValues {
             case DECIMAL ->
                 (row, output) -> {
                     output.littleEndian(slot.wides().low(row), Math.min(width, Long.BYTES));
-                    output.littleEndian(slot.wides().high(row), width - Long.BYTES);
+                    output.littleEndian(slot.wides().high(row), Math.max(0, width - Long.BYTES));
                 };
             case WIDE_INTEGER ->
                 (row, output) -> {

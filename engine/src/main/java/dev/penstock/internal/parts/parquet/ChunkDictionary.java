@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DictionaryCodes;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,7 +51,7 @@ final class ChunkDictionary {
      *
      * @param found has room for a number for each place
      */
-    boolean write(Column column, int[] places, long[] found, PageOutput page) {
+    boolean write(Column column, int[] places, long[] found, BinaryOutput page) {
         DictionaryCodes known = codes;
         if (known == null
                 || places.length == 0
@@ -68,7 +69,7 @@ final class ChunkDictionary {
             }
             found[i] = indexesOfCodes[code];
         }
-        int widthBits = Math.max(1, PageOutput.bitsFor(values.size() - 1));
+        int widthBits = Math.max(1, BitPacking.bitsFor(values.size() - 1));
         page.write(widthBits);
         RunLengthEncoding.write(found, places.length, widthBits, page);
         return true;

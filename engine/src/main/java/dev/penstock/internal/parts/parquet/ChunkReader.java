@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.format.binary.BinaryInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -44,9 +45,10 @@ final class ChunkReader {
         PageHeader header = Util.readPageHeader(head);
         position -= head.available();
         byte[] compressed = read(header.getCompressed_page_size());
-        PageInput page = new PageInput(new byte[header.getUncompressed_page_size() + PageInput.PADDING_BYTES]);
-        decompressor.decompressByteArray(
-                page.array(), 0, header.getUncompressed_page_size(), compressed, 0, compressed.length);
+        int size = header.getUncompressed_page_size();
+        BinaryInput page = new BinaryInput();
+        page.reset(new byte[size + BitPacking.PADDING_BYTES], 0, size);
+        decompressor.decompressByteArray(page.bytes(), 0, size, compressed, 0, compressed.length);
         if (!header.isSetDictionary_page_header()) {
             return decode(header.getData_page_header(), page);
         }
@@ -54,7 +56,7 @@ final class ChunkReader {
         return nextPage();
     }
 
-    private ColumnAssembler.Page decode(DataPageHeader header, PageInput page) {
+    private ColumnAssembler.Page decode(DataPageHeader header, BinaryInput page) {
         long[] repetitions = levels(page, header.getNum_values(), leaf.depth());
         long[] definitions = levels(page, header.getNum_values(), leaf.presence());
         int present = header.getNum_values();
@@ -69,16 +71,16 @@ final class ChunkReader {
                         : direct(page, present, header.getEncoding()));
     }
 
-    private static long[] levels(PageInput page, int count, int highest) {
+    private static long[] levels(BinaryInput page, int count, int highest) {
         if (highest == 0) {
             return new long[0];
         }
-        page.take(Integer.BYTES);
-        return RunLengthEncoding.read(page, count, PageOutput.bitsFor(highest));
+        page.skip(Integer.BYTES);
+        return RunLengthEncoding.read(page, count, BitPacking.bitsFor(highest));
     }
 
-    private Column lookedUp(PageInput page, int count) {
-        long[] read = RunLengthEncoding.read(page, count, (int) page.readFixed(1));
+    private Column lookedUp(BinaryInput page, int count) {
+        long[] read = RunLengthEncoding.read(page, count, page.unsignedByte());
         int[] indexes = new int[count];
         for (int i = 0; i < count; i++) {
             indexes[i] = (int) read[i];
@@ -86,7 +88,7 @@ final class ChunkReader {
         return requireNonNull(dictionary).take(indexes);
     }
 
-    private Column direct(PageInput page, int count, Encoding encoding) {
+    private Column direct(BinaryInput page, int count, Encoding encoding) {
         return leaf.storage().fromStored(PageEncodings.read(page, count, leaf.storage(), encoding));
     }
 

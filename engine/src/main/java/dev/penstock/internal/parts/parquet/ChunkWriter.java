@@ -4,8 +4,9 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.google.common.io.CountingOutputStream;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -23,12 +24,12 @@ import org.apache.parquet.format.Util;
 /** Encodes and compresses the pages of one Parquet column chunk, and buffers them until the row group is full. */
 final class ChunkWriter {
     /** Buffers that the chunk writers of one file share, one writer at a time. */
-    record Workspace(ColumnShredder shreds, PageOutput page, PageOutput compressed, ZstdCompressCtx compressor) {}
+    record Workspace(ColumnShredder shreds, BinaryOutput page, BinaryOutput compressed, ZstdCompressCtx compressor) {}
 
     private final ParquetSchema.Leaf leaf;
     private final Workspace workspace;
     private final ChunkDictionary dictionary;
-    private final PageOutput pages = new PageOutput();
+    private final BinaryOutput pages = new BinaryOutput();
     private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
     private final MinMaxStatistics extremesOfFile;
     private MinMaxStatistics minMax;
@@ -53,8 +54,8 @@ final class ChunkWriter {
         ColumnShredder shreds = workspace.shreds();
         shreds.take(strand, rows);
         int[] places = shreds.valueIndexes();
-        PageOutput page = workspace.page();
-        page.clear();
+        BinaryOutput page = workspace.page();
+        page.truncate(0);
         shreds.writeLevels(leaf, page);
         Encoding encoding = Encoding.RLE_DICTIONARY;
         if (!mayUseDictionary() || !dictionary.write(strand.values(), places, shreds.scratch(), page)) {
@@ -86,16 +87,18 @@ final class ChunkWriter {
         }
     }
 
-    private void compress(PageHeader header, OutputStream output) throws IOException {
-        PageOutput page = workspace.page();
-        PageOutput compressed = workspace.compressed();
-        int bound = Math.toIntExact(Zstd.compressBound(page.size()));
-        compressed.reserve(bound);
-        int size = workspace.compressor().compressByteArray(compressed.array(), 0, bound, page.array(), 0, page.size());
-        PageOutput head = new PageOutput();
+    private void compress(PageHeader header, BinaryOutput output) throws IOException {
+        BinaryOutput page = workspace.page();
+        BinaryOutput compressed = workspace.compressed();
+        compressed.truncate(0);
+        compressed.skip(Math.toIntExact(Zstd.compressBound(page.size())));
+        int size = workspace
+                .compressor()
+                .compressByteArray(compressed.bytes(), 0, compressed.size(), page.bytes(), 0, page.size());
+        ByteArrayOutputStream head = new ByteArrayOutputStream();
         Util.writePageHeader(header.setUncompressed_page_size(page.size()).setCompressed_page_size(size), head);
-        output.write(head.array(), 0, head.size());
-        output.write(compressed.array(), 0, size);
+        output.write(head.toByteArray());
+        output.write(compressed.bytes(), 0, size);
         uncompressedBytes += head.size() + page.size();
     }
 
@@ -113,18 +116,20 @@ final class ChunkWriter {
         long start = file.getCount();
         Column distinct = dictionary.stored();
         if (distinct.size() > 0) {
-            workspace.page().clear();
+            workspace.page().truncate(0);
             writeValues(distinct, Encoding.PLAIN);
             encodings.add(Encoding.PLAIN);
+            BinaryOutput first = new BinaryOutput();
             compress(
                     new PageHeader()
                             .setType(PageType.DICTIONARY_PAGE)
                             .setDictionary_page_header(new DictionaryPageHeader(distinct.size(), Encoding.PLAIN)),
-                    file);
+                    first);
+            first.drainTo(file);
             chunk.setDictionary_page_offset(start);
         }
         chunk.setData_page_offset(file.getCount());
-        file.write(pages.array(), 0, pages.size());
+        pages.drainTo(file);
         chunk.setType(leaf.storage().physical())
                 .setEncodings(List.copyOf(encodings))
                 .setPath_in_schema(leaf.path())
@@ -147,7 +152,7 @@ final class ChunkWriter {
 
     private void clear() {
         dictionary.clear();
-        pages.clear();
+
         encodings.retainAll(Set.of(Encoding.RLE));
         minMax = new MinMaxStatistics(leaf.storage());
         count = 0;

@@ -6,6 +6,7 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -153,17 +154,16 @@ final class ColumnShredder {
         return definitions;
     }
 
-    void writeLevels(ParquetSchema.Leaf leaf, PageOutput page) {
+    void writeLevels(ParquetSchema.Leaf leaf, BinaryOutput page) {
         write(repetitions, leaf.depth(), page);
         write(definitions, leaf.presence(), page);
     }
 
-    private void write(long[] levels, int highest, PageOutput page) {
+    private void write(long[] levels, int highest, BinaryOutput page) {
         if (highest > 0) {
-            int start = page.size();
-            page.writeFixed(0, Integer.BYTES);
-            RunLengthEncoding.write(levels, count, PageOutput.bitsFor(highest), page);
-            ByteBuffer.wrap(page.array())
+            int start = page.skip(Integer.BYTES);
+            RunLengthEncoding.write(levels, count, BitPacking.bitsFor(highest), page);
+            ByteBuffer.wrap(page.bytes())
                     .order(ByteOrder.LITTLE_ENDIAN)
                     .putInt(start, page.size() - start - Integer.BYTES);
         }

@@ -1,6 +1,8 @@
 package dev.penstock.internal.parts.parquet;
 
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 
 /** Parquet's DELTA_BINARY_PACKED encoding. For a 32-bit ("narrow") column the differences wrap at 32 bits. */
@@ -11,13 +13,13 @@ final class DeltaEncoding {
 
     private DeltaEncoding() {}
 
-    static void write(LongColumn values, boolean narrow, PageOutput sink) {
+    static void write(LongColumn values, boolean narrow, BinaryOutput sink) {
         int count = values.size();
         int unused = narrow ? Integer.SIZE : 0;
-        sink.writeVarint(BLOCK);
-        sink.writeVarint(GROUPS_IN_BLOCK);
-        sink.writeVarint(count);
-        sink.writeZigzag(count == 0 ? 0 : values.getLong(0) << unused >> unused);
+        sink.varint(BLOCK);
+        sink.varint(GROUPS_IN_BLOCK);
+        sink.varint(count);
+        sink.zigzag(count == 0 ? 0 : values.getLong(0) << unused >> unused);
         long[] deltas = new long[BLOCK];
         for (int first = 1; first < count; first += BLOCK) {
             int size = Math.min(BLOCK, count - first);
@@ -30,10 +32,10 @@ final class DeltaEncoding {
         }
     }
 
-    private static void writeBlock(long[] deltas, int size, long least, PageOutput sink) {
-        sink.writeZigzag(least);
+    private static void writeBlock(long[] deltas, int size, long least, BinaryOutput sink) {
+        sink.zigzag(least);
         int widthsAt = sink.size();
-        sink.writeFixed(0, GROUPS_IN_BLOCK);
+        sink.littleEndian(0, GROUPS_IN_BLOCK);
         for (int from = 0; from < size; from += GROUP) {
             int to = Math.min(size, from + GROUP);
             long allBits = 0;
@@ -41,25 +43,25 @@ final class DeltaEncoding {
                 deltas[i] -= least;
                 allBits |= deltas[i];
             }
-            sink.array()[widthsAt + from / GROUP] = (byte) PageOutput.bitsFor(allBits);
-            sink.writePacked(deltas, from, to, GROUP, PageOutput.bitsFor(allBits));
+            sink.bytes()[widthsAt + from / GROUP] = (byte) BitPacking.bitsFor(allBits);
+            BitPacking.write(deltas, from, to, GROUP, BitPacking.bitsFor(allBits), sink);
         }
     }
 
     /** Of a narrow number, only the lower 32 bits are right. */
-    static long[] read(PageInput source) {
-        if (source.readVarint() != BLOCK || source.readVarint() != GROUPS_IN_BLOCK) {
+    static long[] read(BinaryInput source) {
+        if (source.varint() != BLOCK || source.varint() != GROUPS_IN_BLOCK) {
             throw new IllegalStateException("A page has blocks of another size");
         }
-        long[] values = new long[Math.toIntExact(source.readVarint())];
-        long value = source.readZigzag();
+        long[] values = new long[Math.toIntExact(source.varint())];
+        long value = source.zigzag();
         Arrays.fill(values, 0, Math.min(1, values.length), value);
         for (int first = 1; first < values.length; first += BLOCK) {
             int end = Math.min(values.length, first + BLOCK);
-            long least = source.readZigzag();
-            int widthsAt = source.take(GROUPS_IN_BLOCK);
+            long least = source.zigzag();
+            int widthsAt = source.skip(GROUPS_IN_BLOCK);
             for (int from = first; from < end; from += GROUP) {
-                source.readPacked(values, from, Math.min(end, from + GROUP), GROUP, source.array()[widthsAt++]);
+                BitPacking.read(source, values, from, Math.min(end, from + GROUP), GROUP, source.bytes()[widthsAt++]);
             }
             for (int i = first; i < end; i++) {
                 value += least + values[i];

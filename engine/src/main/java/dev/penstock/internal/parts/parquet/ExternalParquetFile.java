@@ -1,10 +1,11 @@
 package dev.penstock.internal.parts.parquet;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static dev.penstock.internal.parts.parquet.ParquetReader.TRAILER_BYTES;
+import static dev.penstock.internal.parts.parquet.ParquetWriter.MAGIC;
 
 import dev.penstock.internal.base.type.Field;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
@@ -22,8 +23,6 @@ import org.apache.parquet.format.Util;
  * describe, even if no query asks for that column. So the copy gets a new footer, which names only what is wanted.
  */
 public final class ExternalParquetFile {
-    private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
-    private static final int TRAILER_BYTES = Integer.BYTES + MAGIC.length;
 
     /** The footer is held in the heap, where it takes about ten times as much. */
     private static final int FOOTER_MEBIBYTES = 64;
@@ -55,7 +54,10 @@ public final class ExternalParquetFile {
             // Both may describe columns that are gone, and reading all rows needs neither.
             footer.unsetColumn_orders();
             footer.unsetKey_value_metadata();
-            appendFooter(footer.setSchema(kept.elements()), file);
+            file.seek(file.length());
+            ParquetWriter.writeFooter(
+                    footer.setSchema(kept.elements()),
+                    new BufferedOutputStream(Channels.newOutputStream(file.getChannel())));
         }
     }
 
@@ -75,14 +77,5 @@ public final class ExternalParquetFile {
         }
         file.seek(file.length() - TRAILER_BYTES - length);
         return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())), length);
-    }
-
-    private static void appendFooter(FileMetaData footer, RandomAccessFile file) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Util.writeFileMetaData(footer, bytes);
-        file.seek(file.length());
-        file.write(bytes.toByteArray());
-        file.writeInt(Integer.reverseBytes(bytes.size()));
-        file.write(MAGIC);
     }
 }

@@ -7,6 +7,7 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.parquet.format.Statistics;
@@ -125,8 +126,8 @@ final class MinMaxStatistics {
         if (both instanceof BytesColumn texts) {
             return texts.get(row).array();
         }
-        PageOutput bytes = new PageOutput();
-        bytes.writeFixed(((LongColumn) both).getLong(row), storage.widthBytes());
-        return Arrays.copyOf(bytes.array(), bytes.size());
+        BinaryOutput bytes = new BinaryOutput();
+        bytes.littleEndian(((LongColumn) both).getLong(row), storage.widthBytes());
+        return bytes.toByteArray();
     }
 }

@@ -3,6 +3,8 @@ package dev.penstock.internal.parts.parquet;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.Encoding;
@@ -20,7 +22,7 @@ final class PageEncodings {
         };
     }
 
-    static void write(Column values, PhysicalType storage, Encoding encoding, PageOutput sink) {
+    static void write(Column values, PhysicalType storage, Encoding encoding, BinaryOutput sink) {
         if (values instanceof BytesColumn strings) {
             write(strings, storage, encoding, sink);
             return;
@@ -32,20 +34,20 @@ final class PageEncodings {
             long[] bits = IntStream.range(0, numbers.size())
                     .mapToLong(numbers::getLong)
                     .toArray();
-            sink.writePacked(bits, 0, bits.length, wholeBytes(bits.length), 1);
+            BitPacking.write(bits, 0, bits.length, wholeBytes(bits.length), 1, sink);
         } else {
             int widthBytes = storage.widthBytes();
             for (int row = 0; row < numbers.size(); row++) {
-                sink.writeFixed(numbers.getLong(row), widthBytes);
+                sink.littleEndian(numbers.getLong(row), widthBytes);
             }
         }
     }
 
-    private static void write(BytesColumn strings, PhysicalType storage, Encoding encoding, PageOutput sink) {
+    private static void write(BytesColumn strings, PhysicalType storage, Encoding encoding, BinaryOutput sink) {
         if (encoding == Encoding.PLAIN && storage.widthBytes() == 0) {
             for (int row = 0; row < strings.size(); row++) {
-                sink.writeFixed(strings.end(row) - strings.start(row), Integer.BYTES);
-                sink.write(strings.data(), strings.start(row), strings.end(row) - strings.start(row));
+                sink.littleEndian(strings.end(row) - strings.start(row), Integer.BYTES);
+                sink.write(strings.data(), strings.start(row), strings.end(row));
             }
             return;
         }
@@ -59,7 +61,7 @@ final class PageEncodings {
         sink.write(strings.data(), 0, strings.start(strings.size()));
     }
 
-    static Column read(PageInput source, int count, PhysicalType storage, Encoding encoding) {
+    static Column read(BinaryInput source, int count, PhysicalType storage, Encoding encoding) {
         if (encoding == Encoding.DELTA_BINARY_PACKED) {
             return new LongColumn(DeltaEncoding.read(source));
         }
@@ -69,33 +71,32 @@ final class PageEncodings {
         long[] numbers = new long[count];
         int widthBytes = storage.widthBytes();
         if (storage.isBits()) {
-            source.readPacked(numbers, 0, count, wholeBytes(count), 1);
+            BitPacking.read(source, numbers, 0, count, wholeBytes(count), 1);
         } else if (widthBytes > Long.BYTES) {
             Arrays.fill(numbers, widthBytes);
             return strings(source, numbers);
         } else if (widthBytes == 0) {
             return plainStrings(source, count);
         } else {
-            Arrays.setAll(numbers, row -> source.readFixed(widthBytes));
+            Arrays.setAll(
+                    numbers, row -> widthBytes == Long.BYTES ? source.littleEndianLong() : source.littleEndianInt());
         }
         return new LongColumn(numbers);
     }
 
-    private static BytesColumn strings(PageInput source, long[] lengths) {
+    private static BytesColumn strings(BinaryInput source, long[] lengths) {
         int[] starts = new int[lengths.length + 1];
         for (int row = 0; row < lengths.length; row++) {
             starts[row + 1] = starts[row] + (int) lengths[row];
         }
-        int from = source.take(starts[lengths.length]);
-        return BytesColumn.of(Arrays.copyOfRange(source.array(), from, from + starts[lengths.length]), starts);
+        int from = source.skip(starts[lengths.length]);
+        return BytesColumn.of(Arrays.copyOfRange(source.bytes(), from, from + starts[lengths.length]), starts);
     }
 
-    private static BytesColumn plainStrings(PageInput source, int count) {
+    private static BytesColumn plainStrings(BinaryInput source, int count) {
         BytesColumn strings = new BytesColumn();
         for (int row = 0; row < count; row++) {
-            int length = (int) source.readFixed(Integer.BYTES);
-            int from = source.take(length);
-            strings.add(source.array(), from, from + length);
+            strings.add(source.bytes(), source.skip(source.littleEndianInt()), source.position());
         }
         return strings;
     }

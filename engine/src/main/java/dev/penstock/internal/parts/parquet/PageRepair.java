@@ -6,6 +6,8 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.google.common.io.CountingOutputStream;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
@@ -14,15 +16,12 @@ import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
@@ -43,13 +42,12 @@ public final class PageRepair {
     private final RandomAccessFile file;
     private final FileMetaData footer;
 
-    /** For each leaf, how many lists of levels come before a page's values: none, definitions, or repetitions too. */
-    private final List<Integer> levelLists = new ArrayList<>();
+    private final List<SchemaNode> leaves;
 
     private PageRepair(RandomAccessFile file) throws IOException {
         this.file = file;
         this.footer = ParquetReader.footer(file);
-        addLeaves(footer.getSchema().iterator(), 0);
+        this.leaves = SchemaNode.of(footer.getSchema()).leaves();
     }
 
     public static boolean isNeeded(Path path) {
@@ -72,24 +70,10 @@ public final class PageRepair {
         }
     }
 
-    private void addLeaves(Iterator<SchemaElement> elements, int around) {
-        SchemaElement element = elements.next();
-        FieldRepetitionType repetition = element.getRepetition_type();
-        int lists = Math.max(
-                around,
-                repetition == FieldRepetitionType.REPEATED ? 2 : repetition == FieldRepetitionType.OPTIONAL ? 1 : 0);
-        if (element.getNum_children() == 0) {
-            levelLists.add(lists);
-        }
-        for (int i = 0; i < element.getNum_children(); i++) {
-            addLeaves(elements, lists);
-        }
-    }
-
     private boolean hasMisreadChunk() throws IOException {
         for (RowGroup group : footer.getRow_groups()) {
-            for (int leaf = 0; leaf < levelLists.size(); leaf++) {
-                if (isMisread(group.getColumns().get(leaf).getMeta_data(), leaf)) {
+            for (SchemaNode leaf : leaves) {
+                if (isMisread(group.getColumns().get(leaf.column()).getMeta_data(), leaf)) {
                     return true;
                 }
             }
@@ -98,8 +82,8 @@ public final class PageRepair {
     }
 
     /** The footer rules out most chunks, so few are read. */
-    private boolean isMisread(ColumnMetaData chunk, int leaf) throws IOException {
-        return levelLists.get(leaf) > 0
+    private boolean isMisread(ColumnMetaData chunk, SchemaNode leaf) throws IOException {
+        return leaf.levelKinds() > 0
                 && chunk.getEncodings().containsAll(List.of(Encoding.DELTA_BINARY_PACKED, Encoding.RLE_DICTIONARY))
                 && pages(chunk).stream()
                         .dropWhile(page -> !page.isData(Encoding.DELTA_BINARY_PACKED))
@@ -122,15 +106,15 @@ public final class PageRepair {
     private void copyTo(CountingOutputStream output) throws IOException {
         output.write(ParquetWriter.MAGIC);
         for (RowGroup group : footer.getRow_groups()) {
-            for (int leaf = 0; leaf < levelLists.size(); leaf++) {
-                copyChunk(group.getColumns().get(leaf).getMeta_data(), leaf, output);
+            for (SchemaNode leaf : leaves) {
+                copyChunk(group.getColumns().get(leaf.column()).getMeta_data(), leaf, output);
             }
         }
         ParquetWriter.writeFooter(footer, output);
     }
 
     /** Changes the chunk's entry in the footer to describe the copy. */
-    private void copyChunk(ColumnMetaData chunk, int leaf, CountingOutputStream output) throws IOException {
+    private void copyChunk(ColumnMetaData chunk, SchemaNode leaf, CountingOutputStream output) throws IOException {
         boolean isMisread = isMisread(chunk, leaf);
         List<Page> pages = pages(chunk);
         long start = output.getCount();
@@ -154,21 +138,22 @@ public final class PageRepair {
         }
     }
 
-    private Page plain(Page deltas, Type type, int leaf) {
+    private Page plain(Page deltas, Type type, SchemaNode leaf) {
         int size = deltas.header().getUncompressed_page_size();
-        PageInput source = new PageInput(
-                Arrays.copyOf(Zstd.decompress(deltas.compressed(), size), size + PageInput.PADDING_BYTES));
-        PageOutput page = new PageOutput();
-        for (int list = 0; list < levelLists.get(leaf); list++) {
-            int length = (int) source.readFixed(Integer.BYTES);
-            page.writeFixed(length, Integer.BYTES);
-            page.write(source.array(), source.take(length), length);
+        BinaryInput source = new BinaryInput();
+        source.reset(
+                Arrays.copyOf(Zstd.decompress(deltas.compressed(), size), size + BitPacking.PADDING_BYTES), 0, size);
+        BinaryOutput page = new BinaryOutput();
+        for (int list = 0; list < leaf.levelKinds(); list++) {
+            int length = source.littleEndianInt();
+            page.littleEndian(length, Integer.BYTES);
+            page.write(source.bytes(), source.skip(length), source.position());
         }
         for (long value : DeltaEncoding.read(source)) {
-            page.writeFixed(value, type == Type.INT32 ? Integer.BYTES : Long.BYTES);
+            page.littleEndian(value, type == Type.INT32 ? Integer.BYTES : Long.BYTES);
         }
         try (ZstdCompressCtx compressor = ParquetWriter.newCompressor()) {
-            byte[] compressed = compressor.compress(Arrays.copyOf(page.array(), page.size()));
+            byte[] compressed = compressor.compress(page.toByteArray());
             PageHeader header = new PageHeader(deltas.header())
                     .setUncompressed_page_size(page.size())
                     .setCompressed_page_size(compressed.length);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads all the rows of a file of {@link ParquetWriter}, a page at a time. Queries, and other files, are left to DuckDB. */
 public final class ParquetReader implements BlockSource {
-    private static final int TRAILER_BYTES = 8;
+    static final int TRAILER_BYTES = 8;
 
     private final Path path;
     private final List<Field> fields;

@@ -11,7 +11,9 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -63,8 +65,8 @@ public final class ParquetWriter implements AutoCloseable {
         } catch (IOException e) {
             throw unwritable(e);
         }
-        workspace =
-                new ChunkWriter.Workspace(new ColumnShredder(), new PageOutput(), new PageOutput(), newCompressor());
+        workspace = new ChunkWriter.Workspace(
+                new ColumnShredder(), new BinaryOutput(), new BinaryOutput(), newCompressor());
         chunks = layout.leaves().stream()
                 .map(leaf -> new ChunkWriter(leaf, workspace))
                 .toList();
@@ -158,7 +160,6 @@ public final class ParquetWriter implements AutoCloseable {
                             .setColumn_orders(
                                     Collections.nCopies(chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),
                     file);
-            file.flush();
             return rowCount;
         } catch (IOException e) {
             throw unwritable(e);
@@ -166,11 +167,11 @@ public final class ParquetWriter implements AutoCloseable {
     }
 
     static void writeFooter(FileMetaData metadata, OutputStream file) throws IOException {
-        PageOutput footer = new PageOutput();
+        CountingOutputStream footer = new CountingOutputStream(file);
         Util.writeFileMetaData(metadata, footer);
-        footer.writeFixed(footer.size(), Integer.BYTES);
-        footer.write(MAGIC);
-        file.write(footer.array(), 0, footer.size());
+        new DataOutputStream(file).writeInt(Integer.reverseBytes(Math.toIntExact(footer.getCount())));
+        file.write(MAGIC);
+        file.flush();
     }
 
     /** The least and the greatest value of a finished file's column that is no container, unless they are long strings. NULL is left out. */

@@ -1,5 +1,7 @@
 package dev.penstock.internal.parts.parquet;
 
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 
 /** Parquet's RLE/bit-packing hybrid encoding, used for levels and dictionary indexes. */
@@ -9,7 +11,7 @@ final class RunLengthEncoding {
 
     private RunLengthEncoding() {}
 
-    static void write(long[] values, int count, int widthBits, PageOutput sink) {
+    static void write(long[] values, int count, int widthBits, BinaryOutput sink) {
         int packedFrom = 0;
         for (int at = 0; at < count; ) {
             int end = at + 1;
@@ -21,34 +23,34 @@ final class RunLengthEncoding {
                 continue;
             }
             writeGroups(values, packedFrom, at, widthBits, sink);
-            sink.writeVarint((long) (end - at) << 1);
-            sink.writeFixed(values[at], bytesFor(widthBits));
+            sink.varint((long) (end - at) << 1);
+            sink.littleEndian(values[at], bytesFor(widthBits));
             at = end;
             packedFrom = end;
         }
         writeGroups(values, packedFrom, count, widthBits, sink);
     }
 
-    private static void writeGroups(long[] values, int from, int to, int widthBits, PageOutput sink) {
+    private static void writeGroups(long[] values, int from, int to, int widthBits, BinaryOutput sink) {
         if (from < to) {
             int groups = (to - from + GROUP - 1) / GROUP;
-            sink.writeVarint((long) groups << 1 | 1);
-            sink.writePacked(values, from, to, groups * GROUP, widthBits);
+            sink.varint((long) groups << 1 | 1);
+            BitPacking.write(values, from, to, groups * GROUP, widthBits, sink);
         }
     }
 
-    static long[] read(PageInput source, int count, int widthBits) {
+    static long[] read(BinaryInput source, int count, int widthBits) {
         long[] values = new long[count];
         for (int at = 0; at < count; ) {
-            long header = source.readVarint();
+            long header = source.varint();
             int length = (int) (header >>> 1) * ((header & 1) == 0 ? 1 : GROUP);
             if (length <= 0) {
                 throw new IllegalStateException("A run has no values");
             }
             if ((header & 1) == 0) {
-                Arrays.fill(values, at, at + length, source.readFixed(bytesFor(widthBits)) & ((1L << widthBits) - 1));
+                Arrays.fill(values, at, at + length, source.littleEndian(bytesFor(widthBits)));
             } else {
-                source.readPacked(values, at, Math.min(count, at + length), length, widthBits);
+                BitPacking.read(source, values, at, Math.min(count, at + length), length, widthBits);
             }
             at += length;
         }

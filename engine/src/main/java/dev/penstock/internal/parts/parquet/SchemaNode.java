@@ -14,7 +14,7 @@ import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 
 /**
- * A field in the schema tree of a Parquet file that another program wrote.
+ * A field in the schema tree of a Parquet file.
  *
  * @param column for a leaf, its position among the chunks of a row group
  * @param levelKinds how many of the two kinds of level, repetition and definition, its pages have

@@ -54,12 +54,17 @@ public final class TableLocks {
         return chosen;
     }
 
-    /** Returns false if it had to wait. Nothing is reserved then, since the table's parts have probably changed. */
-    public synchronized boolean reserveOrWait(Table table, List<Part> parts, QueryJob job) {
-        if (reserve(
+    /** Reserves all of the parts, or none. */
+    public boolean reserve(Table table, List<Part> parts) {
+        return reserve(
                         table,
                         isFree -> Optional.of(parts).filter(all -> all.stream().allMatch(isFree)))
-                .isPresent()) {
+                .isPresent();
+    }
+
+    /** Returns false if it had to wait. Nothing is reserved then, since the table's parts have probably changed. */
+    public synchronized boolean reserveOrWait(Table table, List<Part> parts, QueryJob job) {
+        if (reserve(table, parts)) {
             return true;
         }
         await(job, () -> !locked.contains(table.id()) && parts.stream().allMatch(this::isFree));

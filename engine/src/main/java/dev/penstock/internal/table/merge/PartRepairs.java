@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -42,13 +41,7 @@ final class PartRepairs {
                 }
                 if (!PageRepair.isNeeded(environment.parts().open(part))) {
                     unchecked.remove(part.id());
-                } else if (environment
-                        .transactions()
-                        .locks()
-                        .reserve(
-                                table,
-                                isFree -> Optional.of(part).filter(isFree).map(List::of))
-                        .isPresent()) {
+                } else if (environment.transactions().locks().reserve(table, List.of(part))) {
                     merger.mergeInBackground(List.of(part), snapshot);
                     return true;
                 }

@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
@@ -65,14 +64,7 @@ final class TtlScheduler {
                             && !tree.dropsOnlyWholeParts()
                             && merger.mayRewrite(tree.table(), snapshot).test(part)
                             && !known.rewritesByFirstBlock().containsKey(part.firstBlock()));
-            if (due
-                    && environment
-                            .transactions()
-                            .locks()
-                            .reserve(
-                                    tree.table(),
-                                    isFree -> Optional.of(part).filter(isFree).map(List::of))
-                            .isPresent()) {
+            if (due && environment.transactions().locks().reserve(tree.table(), List.of(part))) {
                 if (whole) {
                     drop(part, snapshot);
                 } else if (merger.mergeInBackground(List.of(part), snapshot)) {
