@@ -30,7 +30,6 @@ import dev.penstock.internal.sql.syntax.Statement.Alter;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLeases;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.Merger;
@@ -127,7 +126,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
                         .error(NOT_IMPLEMENTED, "DEDUPLICATE BY anything but stored columns or * is not supported");
             }
         }
-        EngineClause clause = MergeTree.of(table).orElseThrow().clause();
+        EngineClause clause = context.storages().mergeTree(table).orElseThrow().clause();
         if (!columns.containsAll(ColumnUses.of(clause.sortingKey(), table, context))
                 || !columns.containsAll(ColumnUses.of(clause.partitionKey(), table, context))) {
             throw new PenstockException(

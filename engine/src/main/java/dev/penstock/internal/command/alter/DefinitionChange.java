@@ -22,7 +22,6 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.definition.StoredTypes;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.storage.ColumnUses;
@@ -69,7 +68,7 @@ final class DefinitionChange {
         requireDroppedUnused(definition);
         Table table = new TableBuilder(context).redefine(before, definition);
         requireOrderKept(table);
-        if (MergeTree.of(before).isEmpty()) {
+        if (context.storages().mergeTree(before).isEmpty()) {
             requireViewsWork(table);
             return table;
         }

@@ -59,14 +59,16 @@ final class Mutation {
         }
         for (Alteration command : commands) {
             if (command instanceof Alteration.MutationCommand rows) {
-                MergeTree tree = MergeTree.of(after)
+                MergeTree tree = context.storages()
+                        .mergeTree(after)
                         .orElseThrow(() ->
                                 PenstockException.unsupported("Changing the rows of engine " + table.engineName()));
                 steps.add(new Step(
                         PartitionFilter.of(rows.parts(), after, context), new RowEdits(tree, context).of(rows)));
             } else if (setsTtl(command) && context.settings().get(QuerySettings.MATERIALIZE_TTL)) {
                 steps.add(new Step(
-                        part -> true, new RowEdits(MergeTree.of(after).orElseThrow(), context).materializeTtl()));
+                        part -> true,
+                        new RowEdits(context.storages().mergeTree(after).orElseThrow(), context).materializeTtl()));
             }
         }
         // A mistake is refused even where there is no part to find it on.
@@ -106,7 +108,8 @@ final class Mutation {
                 for (RowEdit edit : edits) {
                     rows = edit.apply(rows);
                 }
-                PartWriter writer = new PartWriter(MergeTree.of(after).orElseThrow(), context);
+                PartWriter writer =
+                        new PartWriter(context.storages().mergeTree(after).orElseThrow(), context);
                 replacements.put(part, files.add(writer.rewrite(rows, part.partition())));
             }
         }

@@ -17,7 +17,6 @@ import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Alteration.PartAction;
 import dev.penstock.internal.sql.syntax.Alteration.PartitionCommand;
 import dev.penstock.internal.sql.syntax.EngineClause;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.PartsInput;
 import dev.penstock.internal.table.query.QueryContext;
@@ -82,7 +81,8 @@ record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, Qu
             throw new PenstockException(
                     BAD_ARGUMENTS, source.name() + " has no rows in this partition. Use DROP PARTITION to empty it");
         }
-        PartWriter writer = new PartWriter(MergeTree.of(destination).orElseThrow(), context);
+        PartWriter writer =
+                new PartWriter(context.storages().mergeTree(destination).orElseThrow(), context);
         List<NewPart> copies = parts.stream()
                 .map(part ->
                         files.add(writer.rewrite(new PartsInput(source, List.of(part), context), part.partition())))
@@ -145,8 +145,9 @@ record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, Qu
         }
     }
 
-    private static List<String> keys(Table table) {
-        EngineClause clause = MergeTree.of(table)
+    private List<String> keys(Table table) {
+        EngineClause clause = context.storages()
+                .mergeTree(table)
                 .orElseThrow(() -> PenstockException.unsupported("A partition of engine " + table.engineName()))
                 .clause();
         return List.of(

@@ -5,7 +5,6 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_TABLE;
 import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.define.SavedPosition;
-import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.DeduplicationTokens;
 import dev.penstock.internal.meta.catalog.Part;
@@ -75,7 +74,7 @@ record BackupManifest(
             @Nullable List<String> otherReaders) {
         static SavedTable of(Table table, QueryContext context) {
             Snapshot snapshot = context.snapshot();
-            List<SavedPosition> positions = KafkaTable.isKafka(table)
+            List<SavedPosition> positions = KafkaStorage.isKafka(table)
                     ? SavedPosition.allOf(KafkaStorage.table(table, context), snapshot)
                     : List.of();
             return new SavedTable(

@@ -15,6 +15,7 @@ import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.table.storage.DistributedStorage;
 import dev.penstock.spi.SqlQuoting;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -57,6 +58,9 @@ final class DatabaseRename {
                     dictionary.maximumLifetimeSeconds(),
                     dictionary.layout(),
                     dictionary.comment());
+        }
+        if (definition instanceof Definition.TableDefinition stored) {
+            return stored.withEngine(DistributedStorage.inDatabase(stored.engine(), from, to));
         }
         if (definition instanceof Definition.ViewDefinition view) {
             return new Definition.ViewDefinition(
@@ -140,15 +144,12 @@ final class DatabaseRename {
                             && !near.apply(-2).is("ARRAY"));
             return Optional.of(SqlQuoting.name(to)).filter(unused -> namesTable);
         }
-        if (token.form() != Token.Form.STRING) {
-            return Optional.empty();
-        }
-        if (token.text().startsWith(from + ".")
+        if (token.form() == Token.Form.STRING
+                && token.text().startsWith(from + ".")
                 && near.apply(-1).is("(")
                 && near.apply(-2).text().startsWith("dict")) {
             return Optional.of(SqlQuoting.string(to + token.text().substring(from.length())));
         }
-        return Optional.of(SqlQuoting.string(to))
-                .filter(unused -> token.text().equals(from) && near.apply(-4).is("Distributed"));
+        return Optional.empty();
     }
 }

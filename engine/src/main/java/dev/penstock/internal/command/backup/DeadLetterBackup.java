@@ -14,7 +14,6 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.table.definition.BuiltInTable;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.PartWriter;
@@ -118,6 +117,7 @@ final class DeadLetterBackup {
     }
 
     private NewPart write(PartRows rows, Part model) {
-        return new PartWriter(MergeTree.of(queue).orElseThrow(), context).rewrite(rows, model.partition());
+        return new PartWriter(context.storages().mergeTree(queue).orElseThrow(), context)
+                .rewrite(rows, model.partition());
     }
 }

@@ -10,7 +10,6 @@ import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.storage.DistributedStorage;
 import dev.penstock.spi.Host;
@@ -112,7 +111,7 @@ record OtherReaders(Snapshot snapshot, KafkaConfig config, Storages storages) {
     }
 
     /** The tables of its own database in which a Kafka table's rows are stored, through any number of views. */
-    private static List<Table> targets(Table source, List<Table> tables) {
+    private List<Table> targets(Table source, List<Table> tables) {
         Set<TableName> reached = new HashSet<>(Set.of(source.name()));
         for (int known = 0; known < reached.size(); ) {
             known = reached.size();
@@ -127,8 +126,8 @@ record OtherReaders(Snapshot snapshot, KafkaConfig config, Storages storages) {
             }
         }
         return tables.stream()
-                .filter(table ->
-                        reached.contains(table.name()) && MergeTree.of(table).isPresent())
+                .filter(table -> reached.contains(table.name())
+                        && storages.mergeTree(table).isPresent())
                 .filter(table ->
                         table.name().requireDatabase().equals(source.name().database()))
                 .toList();

@@ -97,7 +97,7 @@ final class RestoreCommand {
                         saved.modified())
                 .withSchemas(saved.schemas())
                 .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
-                .withDormant(KafkaTable.isKafka(saved))
+                .withDormant(KafkaStorage.isKafka(saved))
                 .withPlacement(KeeperPlacement.of(
                         isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
                         saved.placement().onCluster()));
@@ -111,7 +111,7 @@ final class RestoreCommand {
     /** Whether it is a view into another database or into a topic, where its original still writes. */
     private boolean wouldWriteTwice(Table saved) {
         Predicate<TableName> isTopic = target ->
-                context.catalog().find(target).filter(KafkaTable::isKafka).isPresent();
+                context.catalog().find(target).filter(KafkaStorage::isKafka).isPresent();
         return isRenamed
                 && saved.target().filter(isTopic.or(this::isElsewhere)).isPresent()
                 && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
@@ -180,7 +180,7 @@ final class RestoreCommand {
                                 inventory.deadLetters(),
                                 leftOut,
                                 statement.target(),
-                                Maps.filterValues(tables, KafkaTable::isKafka),
+                                Maps.filterValues(tables, KafkaStorage::isKafka),
                                 files,
                                 newFiles);
                 newFiles.commit(letters.andThen(parts).andThen(this::addTo));
@@ -207,7 +207,7 @@ final class RestoreCommand {
     /** For each Kafka table that needs a secret before it can be used, what that is and how to give it. */
     List<String> missingSecrets() {
         return tables.values().stream()
-                .filter(KafkaTable::isKafka)
+                .filter(KafkaStorage::isKafka)
                 .flatMap(table -> KafkaStorage.table(table, context).missingSecrets().stream())
                 .toList();
     }
@@ -260,7 +260,7 @@ final class RestoreCommand {
         saved.rows()
                 .forEach((key, row) ->
                         transaction.put(StoreKey.rows(table.placement().path()).child(key), row));
-        if (KafkaTable.isKafka(table)) {
+        if (KafkaStorage.isKafka(table)) {
             SavedPosition.restore(
                     saved.positions(), KafkaTable.of(table, transaction.snapshot(), kafkaConfig), transaction);
         }

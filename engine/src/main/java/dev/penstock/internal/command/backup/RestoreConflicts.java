@@ -8,6 +8,7 @@ import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Definition;
@@ -45,7 +46,7 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
         String path = table.placement().path();
         Definition.TableDefinition definition = (Definition.TableDefinition) table.definition();
         EngineClause engine = definition.engine();
-        if (KafkaTable.isKafka(table)) {
+        if (KafkaStorage.isKafka(table)) {
             Map<String, Literal> settings = new LinkedHashMap<>();
             settings.put(
                     "kafka_group_name",
@@ -83,12 +84,12 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
     /** The tables of one node that have the table's path, or its group and one of its topics. */
     Stream<Table> sharingOn(Host host, Table table, List<SavedPosition> positions) {
         Optional<KafkaTable> kafka =
-                Optional.of(table).filter(KafkaTable::isKafka).map(own -> KafkaTable.of(own, snapshot, config));
+                Optional.of(table).filter(KafkaStorage::isKafka).map(own -> KafkaTable.of(own, snapshot, config));
         Snapshot theirs = snapshot.as(host.id());
         return snapshot.tablesOf(host).stream()
                 .filter(other -> table.sharesPathWith(other)
                         || (kafka.isPresent()
-                                && KafkaTable.isKafka(other)
+                                && KafkaStorage.isKafka(other)
                                 && competes(kafka.get(), positions, other, theirs)));
     }
 

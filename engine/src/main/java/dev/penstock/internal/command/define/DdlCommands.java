@@ -9,7 +9,6 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 import static dev.penstock.spi.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
@@ -179,7 +178,7 @@ public final class DdlCommands {
 
     /** Also when nothing changes, the table's version moves, which makes a blocked partition try again. */
     private void setStopped(SetStopped change) {
-        Table table = KafkaTable.require(context.catalog().table(writable(change.table())));
+        Table table = KafkaStorage.require(context.catalog().table(writable(change.table())));
         transaction.put(table.withStopped(change.stopped()));
         if (!change.stopped() && !context.catalog().views(table.name()).isEmpty()) {
             transaction.put(StoreKey.started(table.id()), true);

@@ -11,6 +11,7 @@ import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettingSources;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.KafkaTableChecks;
 import dev.penstock.internal.meta.catalog.NamedCollection;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -98,7 +99,7 @@ record NamedCollectionCommand(
 
     private Stream<Table> users() {
         return context.catalog().tablesEvenIfDetached().stream()
-                .filter(KafkaTable::isKafka)
+                .filter(KafkaStorage::isKafka)
                 .filter(table -> KafkaSettingSources.collection(table.engine()).equals(Optional.of(change.name())));
     }
 }

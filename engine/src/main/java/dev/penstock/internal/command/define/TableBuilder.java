@@ -17,12 +17,12 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Subquery;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
 import dev.penstock.internal.table.storage.ColumnUses;
+import dev.penstock.internal.table.storage.MergeTreeStorage;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashSet;
@@ -35,8 +35,9 @@ import java.util.stream.Stream;
 /** Makes a table from its definition, refusing now whatever would fail at its first row. */
 public record TableBuilder(QueryContext context) {
     Table build(TableName name, TableDefinition given) {
-        EngineClause named =
-                given.engine().name().isEmpty() ? given.engine().withName(MergeTree.DEFAULT_ENGINE) : given.engine();
+        EngineClause named = given.engine().name().isEmpty()
+                ? given.engine().withName(MergeTreeStorage.DEFAULT_ENGINE)
+                : given.engine();
         Storage storage = context.storages().of(named);
         EngineClause clause = storage.canonical(named, context);
         Table table = redefine(

@@ -33,7 +33,6 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
 import dev.penstock.internal.table.query.ValuesExpressions;
@@ -119,7 +118,7 @@ final class InsertCommand implements AutoCloseable {
                         fields.stream().filter(InputField::hasDefault).map(field -> new Field(field.name(), UINT8)))
                 .toList();
         if (pipeline.tables()
-                .flatMap(table -> MergeTree.of(table).stream())
+                .flatMap(table -> context.storages().mergeTree(table).stream())
                 .anyMatch(tree -> tree.deduplicationWindow() > 0)) {
             contents = Optional.of(
                     fields.stream().map(field -> SqlQuoting.name(field.name())).collect(joining(",")));

@@ -17,9 +17,10 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.definition.MergeTree;
+import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.SystemTables;
+import dev.penstock.internal.table.query.Tables;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,11 +35,11 @@ import org.jspecify.annotations.Nullable;
 final class CatalogTables {
     private static final UUID NO_ID = new UUID(0, 0);
 
-    private record TableRow(Table table, Snapshot snapshot) {
+    private record TableRow(Table table, Snapshot snapshot, Storages storages) {
         Optional<List<Part>> parts() {
             return Optional.of(table)
                     .filter(each -> snapshot.table(each.id()).isPresent()
-                            && MergeTree.of(each).isPresent())
+                            && storages.mergeTree(each).isPresent())
                     .map(snapshot::parts);
         }
 
@@ -91,12 +92,12 @@ final class CatalogTables {
 
     private CatalogTables() {}
 
-    static List<SystemTable> of(SystemTables systemTables, PartStore files) {
+    static List<SystemTable> of(Tables tables, PartStore files) {
         return List.of(
                 one(),
                 databases(),
-                tables(systemTables),
-                columns(systemTables),
+                tables(tables.systemTables(), tables.storages()),
+                columns(tables.systemTables()),
                 parts(files),
                 detachedParts(),
                 indexes());
@@ -121,7 +122,7 @@ final class CatalogTables {
                                 Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
     }
 
-    private static SystemTable tables(SystemTables systemTables) {
+    private static SystemTable tables(SystemTables systemTables, Storages storages) {
         return new SystemTable.Builder<TableRow>()
                 .text("database", row -> row.table().name().database())
                 .text("name", row -> row.table().name().table())
@@ -161,7 +162,8 @@ final class CatalogTables {
                 .text("target_table", row -> row.target(TableName::table))
                 .build(
                         "tables",
-                        snapshot -> allTables(snapshot, systemTables).map(table -> new TableRow(table, snapshot)));
+                        snapshot -> allTables(snapshot, systemTables)
+                                .map(table -> new TableRow(table, snapshot, storages)));
     }
 
     private static SystemTable columns(SystemTables systemTables) {

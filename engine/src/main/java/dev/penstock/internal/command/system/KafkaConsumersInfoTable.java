@@ -3,7 +3,6 @@ package dev.penstock.internal.command.system;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicAccessException;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Failure;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.PartitionStatus;
@@ -12,6 +11,7 @@ import dev.penstock.internal.ingest.consume.StartDelay;
 import dev.penstock.internal.ingest.stream.KafkaStream;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.stream.OpenTransactions.OpenTransaction;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -157,7 +157,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
 
     /** Positions come from the query's own snapshot, so they agree with the rows that it sees. */
     private Stream<PartitionRow> partitionRows(Snapshot snapshot) {
-        CompletableFuture<?>[] requests = KafkaTable.allIn(snapshot.catalog())
+        CompletableFuture<?>[] requests = KafkaStorage.allIn(snapshot.catalog())
                 .flatMap(table -> streams.find(table).stream())
                 .filter(stream -> stream.problem().isEmpty())
                 .map(KafkaStream::refreshMetadata)
@@ -166,7 +166,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
                 .exceptionally(failure -> null)
                 .completeOnTimeout(null, METADATA_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        return KafkaTable.allIn(snapshot.catalog())
+        return KafkaStorage.allIn(snapshot.catalog())
                 .flatMap(table -> Stream.concat(partitionStatuses(table), deniedTopics(table))
                         .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
                                 ? status.asRunning()

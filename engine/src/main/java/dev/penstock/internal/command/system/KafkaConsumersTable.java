@@ -7,6 +7,7 @@ import dev.penstock.internal.ingest.consume.ConsumerStatus.Failure;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.ingest.stream.KafkaStream;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -96,7 +97,7 @@ record KafkaConsumersTable(KafkaConfig config, KafkaStreams streams) {
                 .build(
                         "kafka_consumers",
                         snapshot ->
-                                KafkaTable.allIn(snapshot.catalog()).flatMap(table -> consumerRows(table, snapshot)));
+                                KafkaStorage.allIn(snapshot.catalog()).flatMap(table -> consumerRows(table, snapshot)));
     }
 
     private Stream<ConsumerRow> consumerRows(Table table, Snapshot snapshot) {

@@ -7,6 +7,7 @@ import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Activity;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.write.StageTimer;
@@ -65,7 +66,7 @@ final class KafkaTablesTable {
                 .column("commits.count", "Array(UInt64)", Row::commits)
                 .build(
                         "kafka_tables",
-                        snapshot -> KafkaTable.allIn(snapshot.catalog())
+                        snapshot -> KafkaStorage.allIn(snapshot.catalog())
                                 .map(table -> new Row(
                                         table, KafkaTable.find(table, snapshot, config), consumers(table, streams))));
     }

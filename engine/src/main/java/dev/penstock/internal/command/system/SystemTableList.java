@@ -16,8 +16,7 @@ public final class SystemTableList {
     public static List<SystemTable> of(
             QueryEnvironment environment, KafkaConfig config, KafkaStreams streams, RunningQueries jobs) {
         InstantSource clock = environment.clock();
-        List<SystemTable> tables =
-                new ArrayList<>(CatalogTables.of(environment.tables().systemTables(), environment.parts()));
+        List<SystemTable> tables = new ArrayList<>(CatalogTables.of(environment.tables(), environment.parts()));
         tables.addAll(DialectTables.all());
         tables.add(FunctionsTable.table());
         tables.add(NamedCollectionsTable.of(config));

@@ -10,7 +10,6 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -45,8 +44,6 @@ public record KafkaTable(
         String format,
         String clientId,
         Map<ClientRole, ClientSettings> clients) {
-    public static final String ENGINE = "Kafka";
-
     private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
     private static final Pattern BROKER = Pattern.compile("[^\\s/@]+?(:[0-9]{1,5})?");
 
@@ -129,23 +126,6 @@ public record KafkaTable(
         missingSecrets().ifPresent(text -> {
             throw new PenstockException(BAD_ARGUMENTS, text);
         });
-    }
-
-    public static boolean isKafka(Table table) {
-        return table.engineName().equals(ENGINE);
-    }
-
-    public static Stream<Table> allIn(Catalog catalog) {
-        return catalog.tables().stream().filter(KafkaTable::isKafka);
-    }
-
-    /** Returns the table, if it is a Kafka table. */
-    public static Table require(Table table) {
-        if (!KafkaTable.isKafka(table)) {
-            throw new PenstockException(
-                    BAD_ARGUMENTS, table.name() + " is not a Kafka table: its engine is " + table.engineName());
-        }
-        return table;
     }
 
     /** Also answers for a table that cannot start. */

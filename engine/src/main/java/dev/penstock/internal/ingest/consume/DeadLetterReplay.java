@@ -7,6 +7,7 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.MessageIndex.Handling;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -17,7 +18,6 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.table.definition.BuiltInTable;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
@@ -79,7 +79,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
             DeadLetterReader pieces = new DeadLetterReader(rows, context);
             pieces.forEach(chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
             batch.insertAside(
-                    MergeTree.of(queue).orElseThrow(),
+                    context.storages().mergeTree(queue).orElseThrow(),
                     pieces.rest(),
                     parts.get(0).partition());
             Committer.require(batch.commit(
@@ -123,7 +123,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
 
     /** The condition, in SQL, that a letter is from one of the tables. */
     public static String isFrom(Stream<Table> tables) {
-        return tables.filter(KafkaTable::isKafka)
+        return tables.filter(KafkaStorage::isKafka)
                 .map(table -> ", '" + table.id() + "'")
                 .collect(Collectors.joining("", "has([''", "], toString(table_uuid))"));
     }

@@ -3,7 +3,7 @@ package dev.penstock.internal.ingest.consume;
 import static dev.penstock.spi.ErrorCode.ABORTED;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -89,7 +89,7 @@ public final class StartDelay {
                 .filter(theirs ->
                         !own.isEmpty() && downstreamViews(name, theirs, context).equals(own))
                 .flatMap(theirs -> theirs.catalog().find(name).stream())
-                .filter(table -> KafkaTable.isKafka(table) && !hasStarted(table, snapshot))
+                .filter(table -> KafkaStorage.isKafka(table) && !hasStarted(table, snapshot))
                 .toList();
     }
 

@@ -127,7 +127,7 @@ public final class KafkaStreams implements AutoCloseable {
     }
 
     public void movePositions(Table table, QueryContext context, Consumer<SeekAndSkip> work) {
-        KafkaTable kafka = kafka(KafkaTable.require(table));
+        KafkaTable kafka = kafka(KafkaStorage.require(table));
         withBroker(kafka, broker -> work.accept(new SeekAndSkip(kafka, broker, context)));
     }
 
@@ -139,11 +139,11 @@ public final class KafkaStreams implements AutoCloseable {
     }
 
     public DeadLetterReplay replay(Table table, QueryContext context) {
-        return new DeadLetterReplay(kafka(KafkaTable.require(table)), budget, context);
+        return new DeadLetterReplay(kafka(KafkaStorage.require(table)), budget, context);
     }
 
     private static Map<UUID, Table> tablesToRead(Catalog catalog) {
-        return KafkaTable.allIn(catalog)
+        return KafkaStorage.allIn(catalog)
                 .filter(table ->
                         !table.dormant() && !catalog.views(table.name()).isEmpty())
                 .collect(Collectors.toMap(Table::id, table -> table));

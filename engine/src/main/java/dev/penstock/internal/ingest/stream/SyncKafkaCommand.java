@@ -8,11 +8,11 @@ import dev.penstock.internal.ingest.client.GroupOffset;
 import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
-import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.PartitionStatus;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.State;
 import dev.penstock.internal.ingest.consume.StartDelay;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.StartOffsets;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
@@ -165,7 +165,7 @@ public record SyncKafkaCommand(QueryContext context, KafkaStreams streams, Table
     }
 
     private KafkaStream stream(Catalog catalog) {
-        Table table = KafkaTable.require(catalog.table(name));
+        Table table = KafkaStorage.require(catalog.table(name));
         if (table.stopped()) {
             throw refusal("It is stopped. Use SYSTEM START " + name);
         }

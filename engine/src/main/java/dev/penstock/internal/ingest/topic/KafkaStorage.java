@@ -10,6 +10,7 @@ import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.ingest.kafka.KafkaProducers;
+import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
@@ -22,9 +23,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The Kafka engine. Its views get the messages of its topics from a stream, and rows that are written to it are sent. */
 public record KafkaStorage(KafkaProducers producers, KafkaConfig config) implements Storage {
+    private static final String ENGINE = "Kafka";
+
     /** The table's settings, as the context's named collections and the server's config complete them. */
     public static KafkaTable table(Table table, QueryContext context) {
         return KafkaTable.of(table, context.snapshot(), config(context));
@@ -34,9 +38,26 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
         return context.storages().get(KafkaStorage.class).config;
     }
 
+    public static boolean isKafka(Table table) {
+        return table.engineName().equals(ENGINE);
+    }
+
+    public static Stream<Table> allIn(Catalog catalog) {
+        return catalog.tables().stream().filter(KafkaStorage::isKafka);
+    }
+
+    /** Returns the table, if it is a Kafka table. */
+    public static Table require(Table table) {
+        if (!isKafka(table)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, table.name() + " is not a Kafka table: its engine is " + table.engineName());
+        }
+        return table;
+    }
+
     @Override
     public List<String> engines() {
-        return List.of(KafkaTable.ENGINE);
+        return List.of(ENGINE);
     }
 
     @Override

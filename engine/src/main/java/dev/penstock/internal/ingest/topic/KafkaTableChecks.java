@@ -86,7 +86,7 @@ public record KafkaTableChecks(Snapshot snapshot, KafkaConfig config) {
         KafkaTable own = KafkaTable.of(table, snapshot, config);
         for (Host host : table.placement().path().isEmpty() ? List.<Host>of() : snapshot.hosts()) {
             for (Table other : snapshot.as(host.id()).catalog().tables()) {
-                if (KafkaTable.isKafka(other)
+                if (KafkaStorage.isKafka(other)
                         && !other.placement().path().isEmpty()
                         && !table.sharesPathWith(other)
                         && !replaced.equals(Optional.of(other.id()))) {

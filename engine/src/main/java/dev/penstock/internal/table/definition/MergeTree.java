@@ -2,59 +2,32 @@ package dev.penstock.internal.table.definition;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.collapse.CollapseRule;
-import dev.penstock.internal.table.collapse.CollapsingRule;
 import dev.penstock.internal.table.collapse.EngineArguments;
-import dev.penstock.internal.table.collapse.FoldingRule;
-import dev.penstock.internal.table.collapse.ReplacingRule;
-import dev.penstock.internal.table.collapse.VersionedCollapsingRule;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** A table that keeps its rows in parts. Memory and the Log family are such tables too, with no keys. */
-public record MergeTree(Table table, EngineClause clause, Settings settings) {
-    public static final String DEFAULT_ENGINE = "MergeTree";
-    public static final List<String> UNSORTED_ENGINES = List.of("Memory", "Log", "TinyLog", "StripeLog");
-
-    private static final String AGGREGATING = "AggregatingMergeTree";
-    private static final Map<String, Function<EngineArguments, CollapseRule>> RULES = ImmutableMap.of(
-            "ReplacingMergeTree",
-            ReplacingRule::of,
-            "SummingMergeTree",
-            FoldingRule::summing,
-            AGGREGATING,
-            FoldingRule::aggregating,
-            "CoalescingMergeTree",
-            FoldingRule::coalescing,
-            "CollapsingMergeTree",
-            CollapsingRule::of,
-            "VersionedCollapsingMergeTree",
-            VersionedCollapsingRule::of);
-    private static final Set<String> ENGINES = ImmutableSet.<String>builder()
-            .addAll(sortedEngines())
-            .addAll(UNSORTED_ENGINES)
-            .build();
-
+/**
+ * A table that keeps its rows in parts. Memory and the Log family are such tables too, with no keys.
+ *
+ * @param rule makes the engine's rule for equal keys from its arguments
+ */
+public record MergeTree(
+        Table table, EngineClause clause, Settings settings, Optional<Function<EngineArguments, CollapseRule>> rule) {
     private static final SettingTable SETTINGS = new SettingTable();
     public static final Setting<Long> INDEX_GRANULARITY =
             SETTINGS.add(Setting.number("index_granularity", 8192, 1, Long.MAX_VALUE));
     public static final Setting<Boolean> ALLOW_NULLABLE_KEY = SETTINGS.add(Setting.flag("allow_nullable_key", false));
-    private static final Setting<Boolean> ALLOW_LOOSE_DIMENSIONS =
+    public static final Setting<Boolean> ALLOW_LOOSE_DIMENSIONS =
             SETTINGS.add(Setting.flag("allow_dimensions_outside_sorting_key", false));
     private static final Setting<Long> DEDUPLICATION_WINDOW =
             SETTINGS.add(Setting.number("non_replicated_deduplication_window", 0));
@@ -126,19 +99,13 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
                 "merge_max_block_size");
     }
 
-    public static List<String> sortedEngines() {
-        return Stream.concat(Stream.of(DEFAULT_ENGINE), RULES.keySet().stream()).toList();
-    }
-
-    public static Optional<MergeTree> of(Table table) {
-        if (!(table.definition() instanceof TableDefinition definition
-                && ENGINES.contains(definition.engine().unreplicated().name()))) {
-            return Optional.empty();
-        }
-        return Optional.of(new MergeTree(
+    public static MergeTree of(Table table, Optional<Function<EngineArguments, CollapseRule>> rule) {
+        EngineClause clause = table.engine();
+        return new MergeTree(
                 table,
-                definition.engine().unreplicated(),
-                new Settings(SETTINGS).with(definition.engine().settings().texts())));
+                clause.unreplicated(),
+                new Settings(SETTINGS).with(clause.settings().texts()),
+                rule);
     }
 
     /** How many of its latest blocks the table remembers. */
@@ -173,25 +140,14 @@ public record MergeTree(Table table, EngineClause clause, Settings settings) {
 
     /** The engine's sign, version and delete marker. The arguments of the other engines are columns to fold. */
     public List<Expression> markers() {
-        return clause.name().contains("Replacing") || clause.name().contains("Collapsing")
-                ? clause.arguments()
-                : List.of();
+        return collapseRule().filter(CollapseRule::onlyPicksRows).isPresent() ? clause.arguments() : List.of();
     }
 
     /** Empty where rows with equal keys are all kept. */
     public Optional<CollapseRule> collapseRule() {
-        EngineArguments arguments = new EngineArguments(clause, table.storedFields());
-        if (!RULES.containsKey(clause.name()) && !clause.arguments().isEmpty()) {
+        if (rule.isEmpty() && !clause.arguments().isEmpty()) {
             throw new PenstockException(BAD_ARGUMENTS, "MergeTree takes no arguments. Use ORDER BY and PARTITION BY");
         }
-        return Optional.ofNullable(RULES.get(clause.name())).map(rule -> rule.apply(arguments));
-    }
-
-    /** Refuses a new table whose engine would keep an arbitrary value of a column, next to aggregated ones. */
-    public void checkDimensions() {
-        if (clause.name().equals(AGGREGATING) && !settings.get(ALLOW_LOOSE_DIMENSIONS)) {
-            FoldingRule.requireOnlyFolds(
-                    new EngineArguments(clause, table.storedFields()), ALLOW_LOOSE_DIMENSIONS.name());
-        }
+        return rule.map(maker -> maker.apply(new EngineArguments(clause, table.storedFields())));
     }
 }

@@ -181,7 +181,9 @@ public final class Merger {
         }
     }
 
-    private static MergeTree tree(Part part, Snapshot snapshot) {
-        return snapshot.table(part.table()).flatMap(MergeTree::of).orElseThrow();
+    private MergeTree tree(Part part, Snapshot snapshot) {
+        return snapshot.table(part.table())
+                .flatMap(environment.tables().storages()::mergeTree)
+                .orElseThrow();
     }
 }

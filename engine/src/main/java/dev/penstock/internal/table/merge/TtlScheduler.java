@@ -38,7 +38,7 @@ final class TtlScheduler {
             Snapshot snapshot = pin.snapshot();
             tables.keySet().removeIf(id -> snapshot.table(id).isEmpty());
             return snapshot.table(given.id())
-                    .flatMap(MergeTree::of)
+                    .flatMap(environment.tables().storages()::mergeTree)
                     .filter(tree -> TtlRules.isDeclared(tree) && tree.expiresInBackground() && merger.mayExpire(given))
                     .map(tree -> expireNext(new TtlRules(tree, environment.context(snapshot)), snapshot))
                     .orElse(false);

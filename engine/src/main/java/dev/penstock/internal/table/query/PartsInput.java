@@ -31,7 +31,6 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.definition.StoredTypes;
 import dev.penstock.spi.RowsAndBytes;
 import java.nio.file.Path;
@@ -90,14 +89,15 @@ public final class PartsInput implements SequencedInput {
 
     @Override
     public List<Expression> prunableKeys() {
-        return MergeTree.of(table)
+        return context.storages()
+                .mergeTree(table)
                 .map(tree -> new PartPruning(tree, context).keys())
                 .orElse(List.of());
     }
 
     @Override
     public void prune(List<ColumnPredicate> restrictions) {
-        kept = new PartPruning(MergeTree.of(table).orElseThrow(), context).kept(kept, restrictions);
+        kept = new PartPruning(context.storages().mergeTree(table).orElseThrow(), context).kept(kept, restrictions);
     }
 
     @Override

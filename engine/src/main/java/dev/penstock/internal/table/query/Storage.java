@@ -13,6 +13,7 @@ import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.definition.MergeTree;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -108,6 +109,11 @@ public interface Storage {
     /** The virtual columns that the table's new rows have when they reach a materialized view. */
     default List<Field> virtualColumnsForViews(Table table, QueryContext context) {
         return List.of();
+    }
+
+    /** Present if the table keeps its rows in parts. */
+    default Optional<MergeTree> mergeTree(Table table) {
+        return Optional.empty();
     }
 
     /** Present if the table only stands for another, which takes its rows. */

@@ -12,6 +12,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -67,6 +68,10 @@ public final class Storages {
         return find(table)
                 .filter(storage -> storage.features().contains(feature))
                 .isPresent();
+    }
+
+    public Optional<MergeTree> mergeTree(Table table) {
+        return find(table).flatMap(storage -> storage.mergeTree(table));
     }
 
     public Optional<Table> localTable(Table table, Snapshot snapshot) {

@@ -7,7 +7,6 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,7 +34,8 @@ public final class ColumnUses implements VisibleColumns {
 
     /** The columns that decide where a row is stored, and which rows it collapses with. */
     public static Set<String> ofKeys(Table table, QueryContext context) {
-        return MergeTree.of(table)
+        return context.storages()
+                .mergeTree(table)
                 .map(tree -> Stream.of(
                                 tree.clause().partitionKey(), tree.clause().sortingKey(), tree.markers())
                         .flatMap(List::stream)

@@ -123,6 +123,15 @@ public final class DistributedStorage implements Storage {
                 : Optional.empty();
     }
 
+    /** A Distributed table's clause names its local table's database, which a restore may rename. */
+    public static EngineClause inDatabase(EngineClause clause, String from, String to) {
+        List<Expression> arguments = new ArrayList<>(clause.arguments());
+        if (clause.name().equals(ENGINE) && text(arguments.get(1)).equals(from)) {
+            arguments.set(1, new Literal(Bytes.of(to), arguments.get(1).place()));
+        }
+        return clause.withArguments(arguments);
+    }
+
     private static String text(Expression argument) {
         if (argument instanceof Identifier name) {
             return name.dotted();

@@ -9,12 +9,18 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
 import java.util.List;
+import java.util.Optional;
 
 /** Memory and the Log family. Their rows are in parts, as a MergeTree's are, but have no key. */
 public final class LogStorage implements Storage {
     @Override
     public List<String> engines() {
-        return MergeTree.UNSORTED_ENGINES;
+        return List.of("Memory", "Log", "TinyLog", "StripeLog");
+    }
+
+    @Override
+    public Optional<MergeTree> mergeTree(Table table) {
+        return Optional.of(MergeTree.of(table, Optional.empty()));
     }
 
     @Override
@@ -25,6 +31,6 @@ public final class LogStorage implements Storage {
 
     @Override
     public void write(Table table, Block block, RowSink sink, QueryContext context) {
-        sink.addParts(MergeTree.of(table).orElseThrow());
+        sink.addParts(mergeTree(table).orElseThrow());
     }
 }

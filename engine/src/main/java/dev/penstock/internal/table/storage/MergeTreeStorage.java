@@ -2,6 +2,7 @@ package dev.penstock.internal.table.storage;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
+import com.google.common.collect.ImmutableMap;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.QuerySettings;
@@ -14,6 +15,12 @@ import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.table.collapse.CollapseRule;
+import dev.penstock.internal.table.collapse.CollapsingRule;
+import dev.penstock.internal.table.collapse.EngineArguments;
+import dev.penstock.internal.table.collapse.FoldingRule;
+import dev.penstock.internal.table.collapse.ReplacingRule;
+import dev.penstock.internal.table.collapse.VersionedCollapsingRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.CollapsedInput;
 import dev.penstock.internal.table.query.PartsInput;
@@ -24,18 +31,45 @@ import dev.penstock.internal.table.query.Storage;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The MergeTree family: sorted parts, and for most engines a rule for rows with equal keys. */
 public final class MergeTreeStorage implements Storage {
+    public static final String DEFAULT_ENGINE = "MergeTree";
+
+    private static final String AGGREGATING = "AggregatingMergeTree";
+    private static final Map<String, Function<EngineArguments, CollapseRule>> RULES = ImmutableMap.of(
+            "ReplacingMergeTree",
+            ReplacingRule::of,
+            "SummingMergeTree",
+            FoldingRule::summing,
+            AGGREGATING,
+            FoldingRule::aggregating,
+            "CoalescingMergeTree",
+            FoldingRule::coalescing,
+            "CollapsingMergeTree",
+            CollapsingRule::of,
+            "VersionedCollapsingMergeTree",
+            VersionedCollapsingRule::of);
+
     @Override
     public List<String> engines() {
-        return MergeTree.sortedEngines();
+        return Stream.concat(Stream.of(DEFAULT_ENGINE), RULES.keySet().stream()).toList();
+    }
+
+    @Override
+    public Optional<MergeTree> mergeTree(Table table) {
+        return Optional.of(MergeTree.of(
+                table,
+                Optional.ofNullable(RULES.get(table.engine().unreplicated().name()))));
     }
 
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
-        MergeTree tree = MergeTree.of(table).orElseThrow();
+        MergeTree tree = mergeTree(table).orElseThrow();
         SequencedInput parts = new PartsInput(table, context.snapshot().parts(table), context);
         if (tree.collapseRule().isEmpty()) {
             return Storage.withoutFinal(table.name(), isFinal, parts);
@@ -48,7 +82,7 @@ public final class MergeTreeStorage implements Storage {
 
     @Override
     public void write(Table table, Block block, RowSink sink, QueryContext context) {
-        sink.addParts(MergeTree.of(table).orElseThrow());
+        sink.addParts(mergeTree(table).orElseThrow());
     }
 
     @Override
@@ -59,7 +93,7 @@ public final class MergeTreeStorage implements Storage {
     @Override
     public EngineClause canonical(EngineClause clause, QueryContext context) {
         boolean unsorted = clause.orderBy() == null && clause.primaryKey() == null;
-        if (unsorted && !clause.unreplicated().name().equals(MergeTree.DEFAULT_ENGINE)) {
+        if (unsorted && !clause.unreplicated().name().equals(DEFAULT_ENGINE)) {
             throw new PenstockException(
                     BAD_ARGUMENTS, clause.name() + " needs ORDER BY, which says what rows are the same");
         }
@@ -78,12 +112,17 @@ public final class MergeTreeStorage implements Storage {
 
     @Override
     public void check(Table before, Table table, QueryContext context) {
-        new MergeTreeChecks(MergeTree.of(table).orElseThrow(), context).checkAll();
+        new MergeTreeChecks(mergeTree(table).orElseThrow(), context).checkAll();
     }
 
+    /** Refuses a table that would keep an arbitrary value of a column, next to aggregated ones. */
     @Override
     public void checkNew(Table table, QueryContext context) {
-        MergeTree.of(table).orElseThrow().checkDimensions();
+        MergeTree tree = mergeTree(table).orElseThrow();
+        if (tree.clause().name().equals(AGGREGATING) && !tree.settings().get(MergeTree.ALLOW_LOOSE_DIMENSIONS)) {
+            FoldingRule.requireOnlyFolds(
+                    new EngineArguments(tree.clause(), table.storedFields()), MergeTree.ALLOW_LOOSE_DIMENSIONS.name());
+        }
     }
 
     @Override

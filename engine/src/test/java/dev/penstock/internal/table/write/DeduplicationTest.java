@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -124,7 +125,7 @@ class DeduplicationTest {
             Deduplication deduplication = new Deduplication(transaction, now);
             for (String token : tokens) {
                 if (deduplication.admit(
-                        MergeTree.of(table).orElseThrow(), new Part.Partition(partition, partition), token)) {
+                        MergeTree.of(table, Optional.empty()), new Part.Partition(partition, partition), token)) {
                     admitted.add(token);
                     transaction.nextBlock(table.id());
                 }
