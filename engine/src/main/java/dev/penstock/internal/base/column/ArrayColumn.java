@@ -24,6 +24,16 @@ public final class ArrayColumn implements Column {
         this.offsets = offsets;
     }
 
+    /** Takes the array over. The starts begin with 0, and end with the number of elements. */
+    public static ArrayColumn of(Column elements, int[] starts) {
+        return new ArrayColumn(elements, new RowOffsets(starts));
+    }
+
+    /** A view with the same rows over other elements. */
+    public ArrayColumn withElements(Column others) {
+        return new ArrayColumn(others, offsets);
+    }
+
     public Column elements() {
         return elements;
     }

@@ -18,7 +18,8 @@ public final class Bits128Column implements Column {
         this(new LongColumn(), new LongColumn());
     }
 
-    private Bits128Column(LongColumn highs, LongColumn lows) {
+    /** Takes the columns over. */
+    public Bits128Column(LongColumn highs, LongColumn lows) {
         this.highs = highs;
         this.lows = lows;
     }

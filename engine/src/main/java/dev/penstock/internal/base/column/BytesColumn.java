@@ -29,6 +29,11 @@ public final class BytesColumn implements Column {
         return new BytesColumn(new RowOffsets(starts), data);
     }
 
+    /** An empty column that can take so many rows and bytes before it has to grow. */
+    public static BytesColumn withCapacity(int rows, int bytes) {
+        return new BytesColumn(new RowOffsets(rows), new byte[bytes + SHORT_BYTES]);
+    }
+
     public void add(byte[] source, int from, int to) {
         write(source, from, to);
         endValue();

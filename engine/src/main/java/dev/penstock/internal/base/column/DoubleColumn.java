@@ -3,6 +3,7 @@ package dev.penstock.internal.base.column;
 import static java.util.Objects.requireNonNull;
 
 import java.security.MessageDigest;
+import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A column of Float64 values, or of Float32 values widened to doubles. */
@@ -15,6 +16,19 @@ public final class DoubleColumn implements Column {
 
     private DoubleColumn(LongColumn bits) {
         this.bits = bits;
+    }
+
+    public static DoubleColumn of(int size, IntToDoubleFunction valueOfRow) {
+        long[] bits = new long[size];
+        for (int row = 0; row < size; row++) {
+            bits[row] = Double.doubleToRawLongBits(valueOfRow.applyAsDouble(row));
+        }
+        return ofBits(new LongColumn(bits));
+    }
+
+    /** Takes over a column of the values' IEEE 754 bits. */
+    public static DoubleColumn ofBits(LongColumn bits) {
+        return new DoubleColumn(bits);
     }
 
     public void add(double value) {

@@ -11,6 +11,16 @@ public final class Types {
         return container instanceof MapType map ? map.entry() : ((ArrayType) container).element();
     }
 
+    /** The type of a column's values: without wrappers, and for an aggregate state its layout, also without wrappers. */
+    public static Type valueType(Type type) {
+        return type.storageType().bare();
+    }
+
+    /** Whether a column of the type has NULLs, as that of an aggregate state with a Nullable layout does. */
+    public static boolean storesNulls(Type type) {
+        return type.isNullable() || type.storageType().isNullable();
+    }
+
     /** The digits after the point that a type stores as part of an integer. */
     public static int scale(Type type) {
         return type instanceof DecimalType decimal

@@ -86,7 +86,7 @@ final class JavaInputs implements AutoCloseable {
     String callKernel(KernelCall call, List<String> arguments) {
         long id = kernels.acquire(call);
         kernelIds.add(id);
-        return kernels.functionFor(call) + "(CAST(" + id + " AS BIGINT)"
+        return kernels.functionFor(call.type()) + "(CAST(" + id + " AS BIGINT)"
                 + arguments.stream().map(argument -> ", " + argument).collect(joining()) + ")";
     }
 

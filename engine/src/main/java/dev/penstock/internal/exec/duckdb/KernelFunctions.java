@@ -1,49 +1,53 @@
 package dev.penstock.internal.exec.duckdb;
 
-import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.exec.compute.BatchSize;
+import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.duckdb.DuckDBColumnType;
-import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBFunctions;
-import org.duckdb.DuckDBReadableVector;
-import org.duckdb.DuckDBScalarFunctionBuilder;
-import org.duckdb.DuckDBWritableVector;
-import org.jspecify.annotations.Nullable;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.PenstockBindings;
+import org.duckdb.PenstockBindings.Chunk;
 
 /**
- * Lets SQL call kernels. DuckDB knows one function for each signature, whose first argument says which kernel is meant,
- * so a kernel can be any closure and lives only as long as its statement.
+ * Lets SQL call kernels. DuckDB knows one function for each type of result, whose first argument says which kernel is
+ * meant, so a kernel can be any closure and lives only as long as its statement. A call's constants stay in Java, and are
+ * not among the arguments.
  */
 final class KernelFunctions {
-    private final Connection connection;
-    private final Set<String> registeredFunctions = new HashSet<>();
-    private final Map<Long, KernelCall> inUse = new ConcurrentHashMap<>();
+    private record Use(KernelCall call, List<Type> argumentTypes, BatchSize batchSize) {}
+
+    private final DuckDBConnection connection;
+    /** The name of the function for each of DuckDB's types. */
+    private final Map<String, String> functions = new HashMap<>();
+
+    private final Map<Long, Use> inUse = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
 
-    KernelFunctions(Connection connection) {
+    KernelFunctions(DuckDBConnection connection) {
         this.connection = connection;
     }
 
     long acquire(KernelCall call) {
         long id = ids.incrementAndGet();
-        inUse.put(id, call);
+        List<Type> types = call.operands().stream()
+                .filter(operand -> !(operand instanceof Constant))
+                .map(Term::type)
+                .toList();
+        inUse.put(id, new Use(call, types, new BatchSize()));
         return id;
     }
 
@@ -51,88 +55,50 @@ final class KernelFunctions {
         inUse.remove(id);
     }
 
-    /** The name of the function for a call. Its constants stay in Java, and are not among the arguments. */
-    synchronized String functionFor(KernelCall call) {
-        List<DuckDBColumnType> parameters = new ArrayList<>(List.of(DuckDBColumnType.BIGINT));
-        call.operands().stream()
-                .filter(operand -> !(operand instanceof Constant))
-                .forEach(operand -> parameters.add(KernelValueEncoding.of(operand.type())));
-        DuckDBColumnType result = KernelValueEncoding.of(call.type());
-        String name = "kernel_" + result
-                + parameters.stream().map(parameter -> "_" + parameter).collect(joining());
-        if (!registeredFunctions.contains(name)) {
-            try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
-                builder.withName(name)
-                        .withParameters(parameters.toArray(DuckDBColumnType[]::new))
-                        .withReturnType(result)
-                        .withVectorizedFunction(this::apply)
-                        .register(connection);
+    /** The name of the function that gives this type. Its arguments must have exactly the types of the call's operands. */
+    synchronized String functionFor(Type result) {
+        return functions.computeIfAbsent(SqlTypes.of(result), unused -> {
+            String name = "kernel" + functions.size();
+            try {
+                PenstockBindings.registerFunction(connection, name, NativeLayout.logicalType(result), this::apply);
             } catch (SQLException e) {
                 throw DuckDbErrors.translate(e);
             }
-            registeredFunctions.add(name);
-        }
-        return name;
+            return name;
+        });
     }
 
-    private void apply(DuckDBDataChunkReader input, DuckDBWritableVector output) {
-        if (input.rowCount() == 0) {
+    private void apply(Chunk chunk) {
+        int rowCount = chunk.rowCount();
+        if (rowCount == 0) {
             return;
         }
-        KernelCall call = requireNonNull(inUse.get(input.vector(0).getLong(0)));
-        List<Term> operands = call.operands();
-        Object[] arguments = new Object[operands.size()];
+        Use use = requireNonNull(inUse.get(chunk.argument(0).data(Long.BYTES).getLong(0)));
         try {
-            for (int row = 0; row < input.rowCount(); row++) {
-                write(
-                        output,
-                        row,
-                        call.type(),
-                        readRow(input, row, operands, arguments) ? call.kernel().compute(arguments) : null);
+            for (int first = 0; first < rowCount; ) {
+                int end = Math.min(rowCount, first + use.batchSize().rows());
+                compute(use, chunk, first, end);
+                first = end;
             }
         } catch (PenstockException e) {
             throw new IllegalArgumentException(Terms.ERROR_MARK + e.errorCode() + ":" + e.getMessage(), e);
         }
     }
 
-    /** Returns false if an argument is NULL. */
-    private static boolean readRow(DuckDBDataChunkReader input, int row, List<Term> operands, Object[] arguments) {
-        int vector = 1;
-        for (int i = 0; i < arguments.length; i++) {
-            Term operand = operands.get(i);
-            Object value = operand instanceof Constant constant
-                    ? constant.value()
-                    : read(input.vector(vector++), row, operand.type());
-            if (value == null) {
-                return false;
-            }
-            arguments[i] = value;
+    private static void compute(Use use, Chunk chunk, int first, int end) {
+        int[] rows = new int[end - first];
+        for (int i = 0; i < rows.length; i++) {
+            rows[i] = first + i;
         }
-        return true;
-    }
-
-    private static @Nullable Object read(DuckDBReadableVector vector, int row, Type type) {
-        if (vector.isNull(row)) {
-            return null;
+        List<Column> arguments = new ArrayList<>();
+        long bytes = 0;
+        for (Type type : use.argumentTypes()) {
+            Column argument = NativeVectorReader.read(type, chunk.argument(arguments.size() + 1), end, rows);
+            arguments.add(argument);
+            bytes += argument.sizeBytes();
         }
-        return switch (vector.getType()) {
-            case BIGINT -> (Object) vector.getLong(row);
-            case UBIGINT -> (Object) vector.getUint64(row).longValue();
-            case DOUBLE -> (Object) vector.getDouble(row);
-            default -> KernelValueEncoding.fromText(type, vector.getString(row));
-        };
-    }
-
-    private static void write(DuckDBWritableVector vector, int row, Type type, @Nullable Object value) {
-        if (value == null) {
-            vector.setNull(row);
-            return;
-        }
-        switch (vector.getType()) {
-            case BIGINT -> vector.setLong(row, (Long) value);
-            case UBIGINT -> vector.setUint64(row, UINT64.numberOf((Long) value));
-            case DOUBLE -> vector.setDouble(row, (Double) value);
-            default -> vector.setString(row, KernelValueEncoding.toText(type, value));
-        }
+        Column result = KernelCalls.compute(use.call(), arguments, rows.length);
+        NativeVectorWriter.write(use.call().type(), result, chunk.result(), first);
+        use.batchSize().observe(rows.length, bytes + result.sizeBytes());
     }
 }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.exec.duckdb;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.exec.compute.KernelPrecomputation;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term;

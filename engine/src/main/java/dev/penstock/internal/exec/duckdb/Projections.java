@@ -66,10 +66,11 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
                     columns.put(id, columns.get(source.id()));
                     types.put(id, type);
                 } else if (assignment.term() instanceof Constant constant
-                        && type instanceof IntegerType
-                        && constant.type().equals(type)
-                        && constant.value() instanceof Long value) {
-                    columns.put(id, LongColumn.of(scan.block().rowCount(), row -> value));
+                        && constant.type().withoutLowCardinality().equals(type)
+                        && (constant.value() != null || type.isNullable())) {
+                    Column value = Column.of(type);
+                    value.append(constant.value());
+                    columns.put(id, value.take(new int[scan.block().rowCount()]));
                     types.put(id, type);
                 }
             }

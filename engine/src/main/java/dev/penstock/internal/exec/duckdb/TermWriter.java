@@ -123,6 +123,12 @@ final class TermWriter {
         if (form == Template.Form.JOINED_CONDITION && keepsOrder) {
             return write(template.operands().get(template.operands().size() - 1));
         }
+        if (form == Template.Form.SHORTCUT
+                && template.sql().equals("{0}")
+                && template.operands().get(0).type().equals(template.type())) {
+            // Without a cast, a condition stays one that DuckDB can push into scans.
+            return write(template.operands().get(0));
+        }
         volatileCount += form == Template.Form.VOLATILE || form == Template.Form.ORDER_SENSITIVE ? 1 : 0;
         return form == Template.Form.CONDITION || form == Template.Form.JOINED_CONDITION
                 ? new Written("(" + fill(template) + ")", true)
@@ -176,9 +182,9 @@ final class TermWriter {
     private Written kernel(KernelCall call) {
         List<String> arguments = call.operands().stream()
                 .filter(operand -> !(operand instanceof Constant))
-                .map(operand -> KernelValueEncoding.encodeInSql(operand.type(), value(operand)))
+                .map(operand -> cast(value(operand), operand.type()))
                 .toList();
-        return new Written(KernelValueEncoding.decodeInSql(call.type(), inputs.callKernel(call, arguments)), false);
+        return new Written(inputs.callKernel(call, arguments), false);
     }
 
     /**

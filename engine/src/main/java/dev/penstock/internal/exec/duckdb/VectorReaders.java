@@ -19,6 +19,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -64,7 +65,7 @@ final class VectorReaders {
             return row -> doubles.add(((FloatingPointVector) vector).getValueAsDouble(row));
         }
         if (column instanceof Bits128Column wide) {
-            return wide(type, vector, wide);
+            return wide(vector, wide);
         }
         if (column instanceof BytesColumn strings) {
             return strings((BaseVariableWidthVector) vector, strings);
@@ -96,9 +97,9 @@ final class VectorReaders {
         return ((BaseIntVector) vector)::getValueAsLong;
     }
 
-    private static IntConsumer wide(Type type, FieldVector vector, Bits128Column column) {
+    private static IntConsumer wide(FieldVector vector, Bits128Column column) {
         if (vector instanceof VarCharVector texts) {
-            return row -> column.append(KernelValueEncoding.fromText(type, new String(texts.get(row), US_ASCII)));
+            return row -> column.append(Bits128Column.boxed(UUID.fromString(new String(texts.get(row), US_ASCII))));
         }
         if (vector instanceof VarBinaryVector addresses) {
             return row -> column.append(new BigInteger(addresses.get(row)));

@@ -3,6 +3,7 @@ package dev.penstock.internal.sql.function;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Term.Template;
@@ -96,6 +97,10 @@ public record FunctionDefinition(List<String> names, Set<Option> options, Signat
 
         public FunctionDefinition java(Type result, Kernel kernel) {
             return with(Option.PROPAGATES_NULLS).by(arguments -> new KernelCall(result, kernel, arguments.all()));
+        }
+
+        public FunctionDefinition kernel(Type result, ColumnKernel kernel) {
+            return with(Option.PROPAGATES_NULLS).by(arguments -> KernelCall.of(result, kernel, arguments.all()));
         }
 
         public FunctionDefinition by(FunctionBinder binder) {

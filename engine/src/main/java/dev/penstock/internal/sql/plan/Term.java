@@ -90,7 +90,7 @@ public sealed interface Term {
             /** An aggregate whose result depends on the order of its rows, such as first. */
             ORDER_SENSITIVE,
 
-            /** The last operand is an equivalent kernel call, which is faster when the input is a block in Java. */
+            /** The last operand is an equivalent term of kernels, which is faster when the input is a block in Java. */
             SHORTCUT
         }
 
@@ -138,7 +138,16 @@ public sealed interface Term {
     }
 
     /** A call of a function that is written in Java. */
-    record KernelCall(Type type, Kernel kernel, List<Term> operands) implements Term {
+    record KernelCall(Type type, List<Term> operands, ColumnKernel kernel) implements Term {
+        /** A call of a kernel that takes boxed values. */
+        public KernelCall(Type type, Kernel kernel, List<Term> operands) {
+            this(type, operands, Kernels.rowByRow(kernel));
+        }
+
+        public static KernelCall of(Type type, ColumnKernel kernel, List<? extends Term> operands) {
+            return new KernelCall(type, List.copyOf(operands), kernel);
+        }
+
         @Override
         public TermTraits traits() {
             return TermTraits.of(operands, false);
@@ -151,7 +160,7 @@ public sealed interface Term {
 
         @Override
         public Term mapChildren(UnaryOperator<Term> change) {
-            return new KernelCall(type, kernel, operands.stream().map(change).toList());
+            return of(type, kernel, operands.stream().map(change).toList());
         }
     }
 

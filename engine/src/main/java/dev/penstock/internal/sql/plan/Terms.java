@@ -83,6 +83,18 @@ public final class Terms {
         return new KernelCall(type, kernel, List.of(operands));
     }
 
+    public static Term kernel(Type type, ColumnKernel kernel, Term... operands) {
+        return KernelCall.of(type, kernel, List.of(operands));
+    }
+
+    /**
+     * One value in two forms that give the same results. A query uses the SQL. A plan over a block, as a view's is, uses
+     * the kernels, if Java has all their arguments.
+     */
+    public static Term withKernel(Term sql, Term kernels) {
+        return new Template(sql.type(), Form.SHORTCUT, "{0}", List.of(sql, kernels));
+    }
+
     public static Term lambda(Type parameter, UnaryOperator<Term> body) {
         Variable variable = Variable.fresh(parameter);
         return new Lambda(List.of(variable), body.apply(variable));

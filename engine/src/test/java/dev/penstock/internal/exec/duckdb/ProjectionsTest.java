@@ -29,7 +29,7 @@ class ProjectionsTest {
     private final Plan copyAndNegate = Plan.of(scan, List.of(a, Terms.sql(INT64, "-{0}", b)));
 
     @Test
-    void renamedColumnsAndIntegerConstantsNeedNoDuckDb() {
+    void renamedColumnsAndConstantsNeedNoDuckDb() {
         Block result = Projections.of(Plan.of(scan, List.of(b, Constant.of(7))))
                 .orElseThrow()
                 .compute(plan -> fail("DuckDB was called"));

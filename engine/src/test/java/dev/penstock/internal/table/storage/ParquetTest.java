@@ -17,6 +17,7 @@ import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.internal.testing.RandomValues;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.spi.ErrorCode;
 import java.io.IOException;

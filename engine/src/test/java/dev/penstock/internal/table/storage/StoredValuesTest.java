@@ -12,6 +12,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.testing.RandomValues;
 import dev.penstock.internal.testing.TestEngine;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

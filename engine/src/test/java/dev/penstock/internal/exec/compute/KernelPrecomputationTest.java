@@ -1,4 +1,4 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.compute;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.storage;
+package dev.penstock.internal.testing;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.IntegerType.INT8;
@@ -24,10 +24,11 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Random types, and values of them that lean towards the edges, boxed as {@link Column} describes. */
-final class RandomValues {
+public final class RandomValues {
     private static final List<Type> SCALARS = Stream.of(
                     "UInt8",
                     "UInt16",
@@ -95,11 +96,11 @@ final class RandomValues {
 
     private final Random random;
 
-    RandomValues(long seed) {
+    public RandomValues(long seed) {
         this.random = new Random(seed);
     }
 
-    Type type(int depth) {
+    public Type type(int depth) {
         Type scalar = pick(SCALARS);
         return switch (random.nextInt(depth > 0 ? 7 : 4)) {
             case 0 -> scalar.nullable();
@@ -119,7 +120,7 @@ final class RandomValues {
         };
     }
 
-    Object value(Type type) {
+    public Object value(Type type) {
         if (type.isNullable() && random.nextInt(4) == 0) {
             return null;
         }

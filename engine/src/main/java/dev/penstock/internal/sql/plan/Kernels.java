@@ -1,0 +1,152 @@
+package dev.penstock.internal.sql.plan;
+
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.DictionaryCodes;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.NullableColumn;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
+
+/** Makes column kernels from functions of single values. A string is given as a range of an array. */
+public final class Kernels {
+    /** Computing each distinct value once pays where a value has at least this many rows on average. */
+    private static final int ROWS_PER_DISTINCT_VALUE = 4;
+
+    public interface BytesToLong {
+        long apply(byte[] data, int from, int to);
+    }
+
+    public interface BytesToBytes {
+        /** Writes the pieces of one value, and does not end it. */
+        void apply(byte[] data, int from, int to, BytesColumn result);
+    }
+
+    public interface LongToBytes {
+        /** Writes the pieces of one value, and does not end it. */
+        void apply(long value, BytesColumn result);
+    }
+
+    private Kernels() {}
+
+    public static ColumnKernel longToLong(LongUnaryOperator function) {
+        return input -> {
+            LongColumn values = input.longs(0);
+            long[] results = new long[input.rowCount()];
+            for (int row = 0; row < results.length; row++) {
+                results[row] = function.applyAsLong(values.getLong(row));
+            }
+            return new LongColumn(results);
+        };
+    }
+
+    public static ColumnKernel longsToLong(LongBinaryOperator function) {
+        return input -> {
+            LongColumn left = input.longs(0);
+            LongColumn right = input.longs(1);
+            long[] results = new long[input.rowCount()];
+            for (int row = 0; row < results.length; row++) {
+                results[row] = function.applyAsLong(left.getLong(row), right.getLong(row));
+            }
+            return new LongColumn(results);
+        };
+    }
+
+    public static ColumnKernel doubleToDouble(DoubleUnaryOperator function) {
+        return input -> {
+            DoubleColumn values = input.doubles(0);
+            return DoubleColumn.of(input.rowCount(), row -> function.applyAsDouble(values.getDouble(row)));
+        };
+    }
+
+    public static ColumnKernel bytesToLong(BytesToLong function) {
+        return input -> {
+            BytesColumn strings = input.strings(0);
+            long[] results = new long[input.rowCount()];
+            for (int row = 0; row < results.length; row++) {
+                results[row] = function.apply(strings.data(), strings.start(row), strings.end(row));
+            }
+            return new LongColumn(results);
+        };
+    }
+
+    /** The result is a part of the argument, which the function returns as a {@link #slice}. */
+    public static ColumnKernel bytesToSlice(BytesToLong function) {
+        return bytesToBytes((data, from, to, result) -> {
+            long slice = function.apply(data, from, to);
+            result.write(data, sliceStart(slice), sliceEnd(slice));
+        });
+    }
+
+    /** A range of an array, packed into one number. */
+    public static long slice(int from, int to) {
+        return (long) from << Integer.SIZE | to;
+    }
+
+    public static int sliceStart(long slice) {
+        return (int) (slice >>> Integer.SIZE);
+    }
+
+    public static int sliceEnd(long slice) {
+        return (int) slice;
+    }
+
+    public static ColumnKernel bytesToBytes(BytesToBytes function) {
+        return input -> {
+            BytesColumn strings = input.strings(0);
+            BytesColumn result = BytesColumn.withCapacity(input.rowCount(), strings.start(input.rowCount()) / 2);
+            for (int row = 0; row < input.rowCount(); row++) {
+                function.apply(strings.data(), strings.start(row), strings.end(row), result);
+                result.endValue();
+            }
+            return result;
+        };
+    }
+
+    public static ColumnKernel longToBytes(LongToBytes function) {
+        return input -> {
+            LongColumn values = input.longs(0);
+            BytesColumn result = BytesColumn.withCapacity(input.rowCount(), 2 * Long.BYTES * input.rowCount());
+            for (int row = 0; row < input.rowCount(); row++) {
+                function.apply(values.getLong(row), result);
+                result.endValue();
+            }
+            return result;
+        };
+    }
+
+    /**
+     * Computes a costly kernel once for each distinct value, where the rows have few of them. Only the first argument may
+     * vary.
+     */
+    public static ColumnKernel perDistinctValue(ColumnKernel kernel) {
+        return input -> {
+            Optional<DictionaryCodes> codes =
+                    DictionaryCodes.of(input.column(0), Math.min(input.rowCount() / ROWS_PER_DISTINCT_VALUE, 1024) + 1);
+            if (codes.isEmpty()) {
+                return kernel.compute(input);
+            }
+            int[] rows = new int[input.rowCount()];
+            Arrays.setAll(rows, codes.get()::get);
+            return kernel.compute(input.take(codes.get().firstRows())).take(rows);
+        };
+    }
+
+    /** Calls a kernel that takes boxed values, once for each row. */
+    public static ColumnKernel rowByRow(Kernel kernel) {
+        return input -> {
+            NullableColumn result = input.newNullableResult();
+            Object[] arguments = new Object[input.argumentCount()];
+            for (int row = 0; row < input.rowCount(); row++) {
+                for (int i = 0; i < arguments.length; i++) {
+                    arguments[i] = input.get(i, row);
+                }
+                result.append(kernel.compute(arguments));
+            }
+            return result;
+        };
+    }
+}
