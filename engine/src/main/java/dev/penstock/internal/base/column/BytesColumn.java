@@ -29,6 +29,15 @@ public final class BytesColumn implements Column {
         return new BytesColumn(new RowOffsets(starts), data);
     }
 
+    /** Takes over an array that starts with values of one length. */
+    public static BytesColumn ofWidth(byte[] data, int width, int rows) {
+        int[] starts = new int[rows + 1];
+        for (int row = 0; row <= rows; row++) {
+            starts[row] = row * width;
+        }
+        return of(data, starts);
+    }
+
     /** An empty column that can take so many rows and bytes before it has to grow. */
     public static BytesColumn withCapacity(int rows, int bytes) {
         return new BytesColumn(new RowOffsets(rows), new byte[bytes + SHORT_BYTES]);

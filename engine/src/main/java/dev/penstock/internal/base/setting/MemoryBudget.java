@@ -46,8 +46,8 @@ public enum MemoryBudget {
     /** The rows that are copied out of a query's result at once. */
     RESULT_SLICE(128, 8),
 
-    /** What the size of one dictionary is measured against. */
-    DICTIONARY(1);
+    /** The columns and the index of one dictionary. */
+    DICTIONARY(4);
 
     private final long bytes;
 

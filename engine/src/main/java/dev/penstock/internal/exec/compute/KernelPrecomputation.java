@@ -11,6 +11,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.exec.compute.ColumnExpression.Batch;
 import dev.penstock.internal.exec.compute.ColumnExpression.Input;
+import dev.penstock.internal.sql.plan.KernelDeclinedException;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
@@ -202,13 +203,13 @@ public final class KernelPrecomputation {
         return !results.isEmpty();
     }
 
-    /** Returns false if a row has no result. */
+    /** Returns false if the term must be left to DuckDB. */
     private static boolean append(Result result, Batch batch) {
         try {
             Column values = NullableColumn.asType(result.variable.type(), batch.valuesOf(result.expression));
             result.column.addAll(values, 0, values.size());
             return true;
-        } catch (DataException e) {
+        } catch (DataException | KernelDeclinedException e) {
             return false;
         }
     }

@@ -3,18 +3,28 @@ package dev.penstock.internal.format.text;
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_IPV4;
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_IPV6;
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_UUID;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Strings;
 import dev.penstock.internal.base.column.Bits128Column;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.SimpleType;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** UUIDs and IP addresses, to and from text. */
-final class UuidAndIpText {
+public final class UuidAndIpText {
     private static final int GROUPS = 8;
     private static final long MAPPED_IPV4 = 0xFFFFL << Integer.SIZE;
+
+    /** The text of each octet with a dot after it, in four bytes each, and room to copy whole words from. */
+    private static final byte[] OCTETS = IntStream.range(0, 256 + 8)
+            .mapToObj(octet -> Strings.padEnd(octet + ".", 4, ' '))
+            .collect(joining())
+            .getBytes(US_ASCII);
 
     private UuidAndIpText() {}
 
@@ -49,7 +59,7 @@ final class UuidAndIpText {
     }
 
     /** The address that is the whole of the range, or -1. */
-    private static long ipv4(byte[] bytes, int from, int to) {
+    public static long ipv4(byte[] bytes, int from, int to) {
         long address = 0;
         int at = from;
         for (int part = 0; part < 4; part++) {
@@ -78,7 +88,8 @@ final class UuidAndIpText {
         }
     }
 
-    private static boolean addIpv6(byte[] bytes, int from, int to, Bits128Column column) {
+    /** Returns false, and adds nothing, if the range is no IPv6 address. */
+    public static boolean addIpv6(byte[] bytes, int from, int to, Bits128Column column) {
         long high = 0;
         long low = 0;
         int groups = 0;
@@ -140,17 +151,26 @@ final class UuidAndIpText {
         output.writeAscii(new UUID(values.high(row), values.low(row)).toString());
     }
 
-    static void printIpv4(long address, BytesColumn output) {
-        for (int shift = 24; shift >= 0; shift -= Byte.SIZE) {
-            NumberPrinters.print((address >>> shift) & 0xFF, 1, output);
-            if (shift > 0) {
-                output.write((byte) '.');
-            }
+    public static void printIpv4(long address, BytesColumn output) {
+        printIpv4Network(address, output);
+        printOctet(address, 0, output);
+    }
+
+    /** The first three octets, each with its dot. */
+    public static void printIpv4Network(long address, BytesColumn output) {
+        for (int shift = 24; shift > 0; shift -= Byte.SIZE) {
+            printOctet(address >>> shift, 1, output);
         }
     }
 
+    private static void printOctet(long bits, int dots, BytesColumn output) {
+        int octet = (int) bits & 0xFF;
+        int digits = 1 + ((9 - octet) >>> 31) + ((99 - octet) >>> 31);
+        output.write(OCTETS, 4 * octet, 4 * octet + digits + dots);
+    }
+
     /** The first of the longest runs of two or more zero groups becomes the gap. */
-    static void printIpv6(Column column, int row, BytesColumn output) {
+    public static void printIpv6(Column column, int row, BytesColumn output) {
         long high = ((Bits128Column) column).high(row);
         long low = ((Bits128Column) column).low(row);
         int gapEnd = 0;

@@ -1,21 +1,28 @@
 package dev.penstock.internal.sql.function;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.Field;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A dictionary's rows, in memory and indexed by key. It never changes: a reload makes another. */
 public final class Dictionary {
+    /** The most that the index takes for each row. */
+    public static final int INDEX_BYTES_PER_ROW = DictionaryIndex.BYTES_PER_ROW;
+
+    /** What {@link #find} gives for a key that the dictionary lacks. This row holds the defaults. */
+    public static final int ABSENT = 0;
+
     private final List<Field> fields;
     private final int keyCount;
-    private final List<@Nullable Object> defaults;
-    private final Block rows;
-    private final Map<List<@Nullable Object>, Integer> index = new LinkedHashMap<>();
+    /** The defaults, and then a row for each key. */
+    private final Block stored;
+
+    private final DictionaryIndex index;
 
     /**
      * Indexes the rows.
@@ -28,18 +35,33 @@ public final class Dictionary {
             List<Field> fields, int keyCount, List<@Nullable Object> defaults, Block source, boolean lastWins) {
         this.fields = fields;
         this.keyCount = keyCount;
-        this.defaults = defaults;
-        for (int row = 0; row < source.rowCount(); row++) {
-            @Nullable Object[] key = new Object[keyCount];
-            for (int i = 0; i < keyCount; i++) {
-                key[i] = source.column(i).get(row);
-            }
-            index.merge(Arrays.asList(key), row, (first, last) -> lastWins ? last : first);
+        List<Column> columns = Block.ofRows(fields, List.of(defaults)).columns();
+        for (int i = 0; i < columns.size(); i++) {
+            columns.get(i).addAll(source.column(i), 0, source.rowCount());
         }
-        this.rows =
-                source.take(index.values().stream().mapToInt(Integer::intValue).toArray());
-        AtomicInteger next = new AtomicInteger();
-        index.replaceAll((key, row) -> next.getAndIncrement());
+        Block all = new Block(columns, source.rowCount() + 1);
+        DictionaryIndex ofAll = new DictionaryIndex(keysOf(all), lastWins);
+        int[] kept = withoutRepeats(ofAll.find(keysOf(source)));
+        stored = kept.length == all.rowCount() ? all : all.take(kept);
+        index = kept.length == all.rowCount() ? ofAll : new DictionaryIndex(keysOf(stored), lastWins);
+    }
+
+    private List<Column> keysOf(Block block) {
+        return block.columns().subList(0, keyCount);
+    }
+
+    /** The row of the defaults, and then each of the given rows where it first occurs. */
+    private static int[] withoutRepeats(int[] rows) {
+        int[] kept = new int[rows.length + 1];
+        int count = 1;
+        BitSet seen = new BitSet();
+        for (int row : rows) {
+            if (!seen.get(row)) {
+                seen.set(row);
+                kept[count++] = row;
+            }
+        }
+        return Arrays.copyOf(kept, count);
     }
 
     public List<Field> fields() {
@@ -50,18 +72,18 @@ public final class Dictionary {
         return fields.subList(0, keyCount);
     }
 
-    /** One for each key. */
+    /** A copy with one row for each key. */
     public Block rows() {
-        return rows;
+        return stored.take(IntStream.range(1, stored.rowCount()).toArray());
     }
 
-    public boolean has(Object[] key) {
-        return index.containsKey(Arrays.asList(key));
+    /** The row of each key, or {@link #ABSENT}. */
+    public int[] find(List<Column> keys) {
+        return index.find(keys);
     }
 
-    /** The field's default if no row has the key. */
-    public @Nullable Object get(int field, Object[] key) {
-        Integer row = index.get(Arrays.asList(key));
-        return row == null ? defaults.get(field) : rows.column(field).get(row);
+    /** A field's values in rows that were found. */
+    public Column get(int field, int[] rows) {
+        return stored.column(field).take(rows);
     }
 }

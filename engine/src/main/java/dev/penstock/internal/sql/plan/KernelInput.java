@@ -13,6 +13,8 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +61,10 @@ public final class KernelInput {
             columns[argument] = column;
         }
         return column;
+    }
+
+    public List<Column> columns() {
+        return IntStream.range(0, columns.length).mapToObj(this::column).toList();
     }
 
     public LongColumn longs(int argument) {

@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.plan;
 
 import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DictionaryCodes;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
@@ -13,8 +14,7 @@ import java.util.function.LongUnaryOperator;
 
 /** Makes column kernels from functions of single values. A string is given as a range of an array. */
 public final class Kernels {
-    /** Computing each distinct value once pays where a value has at least this many rows on average. */
-    private static final int ROWS_PER_DISTINCT_VALUE = 4;
+    private static final int ROWS_WORTH_A_STATEMENT = 500;
 
     public interface BytesToLong {
         long apply(byte[] data, int from, int to);
@@ -123,16 +123,27 @@ public final class Kernels {
      * vary.
      */
     public static ColumnKernel perDistinctValue(ColumnKernel kernel) {
-        return input -> {
-            Optional<DictionaryCodes> codes =
-                    DictionaryCodes.of(input.column(0), Math.min(input.rowCount() / ROWS_PER_DISTINCT_VALUE, 1024) + 1);
-            if (codes.isEmpty()) {
-                return kernel.compute(input);
-            }
-            int[] rows = new int[input.rowCount()];
-            Arrays.setAll(rows, codes.get()::get);
-            return kernel.compute(input.take(codes.get().firstRows())).take(rows);
-        };
+        return input -> ofDistinctValues(kernel, input, 2).orElseGet(() -> kernel.compute(input));
+    }
+
+    /**
+     * As {@link #perDistinctValue}, for a kernel of {@link Terms#withKernel} that is much slower for each value than its
+     * SQL. It leaves many rows with many distinct values to DuckDB. A few rows cost less than a statement would.
+     */
+    public static ColumnKernel ifFewDistinctValues(ColumnKernel kernel) {
+        return input -> input.rowCount() < ROWS_WORTH_A_STATEMENT
+                ? perDistinctValue(kernel).compute(input)
+                : ofDistinctValues(kernel, input, 8).orElseThrow(KernelDeclinedException::new);
+    }
+
+    /** Empty unless the values have at least so many rows on average. */
+    private static Optional<Column> ofDistinctValues(ColumnKernel kernel, KernelInput input, int rowsPerValue) {
+        return DictionaryCodes.of(input.column(0), input.rowCount() / rowsPerValue + 1)
+                .map(codes -> {
+                    int[] rows = new int[input.rowCount()];
+                    Arrays.setAll(rows, codes::get);
+                    return kernel.compute(input.take(codes.firstRows())).take(rows);
+                });
     }
 
     /** Calls a kernel that takes boxed values, once for each row. */

@@ -15,6 +15,7 @@ import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.NullableType;
+import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
@@ -24,7 +25,6 @@ import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
-import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
@@ -43,17 +43,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a dictionary loads, from the tables of this node. */
 public record DictionarySource(TableName name, DictionaryDefinition definition) {
-    private static final long MAXIMUM_ROWS = 10_000_000;
-
-    /** No more rows are loaded than the heap has room for, at this much each. */
-    private static final long HEAP_BYTES_PER_ROW = 1000;
+    private static final long MAXIMUM_ROWS = 100_000_000;
 
     public static Optional<DictionarySource> of(Table table) {
         return table.definition() instanceof DictionaryDefinition definition
@@ -104,11 +100,11 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
     }
 
     private Dictionary load(Plan plan, List<@Nullable Object> defaults, QueryContext context) {
-        long limit = Math.min(MAXIMUM_ROWS, MemoryBudget.DICTIONARY.bytes() / HEAP_BYTES_PER_ROW);
+        long limitBytes = MemoryBudget.DICTIONARY.bytes();
+        long limitRows = Math.min(MAXIMUM_ROWS, limitBytes / Dictionary.INDEX_BYTES_PER_ROW);
         Block rows;
-        try {
-            rows = context.executor()
-                    .collect(new Plan(new Limit(plan.relation(), 0, OptionalLong.of(limit + 1)), plan.outputs()));
+        try (ResultCursor cursor = context.executor().open(plan)) {
+            rows = cursor.next(limitRows + 1, limitBytes + 1).orElseGet(() -> Block.ofRows(plan.fields(), List.of()));
         } catch (DataException e) {
             // The fault is in the source, and must not be blamed on the rows that are being looked up.
             throw new PenstockException(
@@ -117,10 +113,12 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
                     "Dictionary " + name + " cannot be loaded: " + e.getMessage(),
                     e);
         }
-        if (rows.rowCount() > limit) {
+        if (rows.rowCount() > limitRows
+                || rows.sizeBytes() + (long) rows.rowCount() * Dictionary.INDEX_BYTES_PER_ROW > limitBytes) {
             throw new PenstockException(
                     MEMORY_LIMIT_EXCEEDED,
-                    "Dictionary " + name + " has more than the " + limit + " rows that fit in memory. Use a JOIN");
+                    "Dictionary %s does not fit in memory: it may have %d rows and take %d MiB. Use a JOIN, or raise -Xmx"
+                            .formatted(name, MAXIMUM_ROWS, limitBytes >> 20));
         }
         return new Dictionary(
                 plan.fields(),

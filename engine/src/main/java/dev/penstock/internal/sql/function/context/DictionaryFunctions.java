@@ -9,6 +9,9 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TupleType;
@@ -18,7 +21,9 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
@@ -79,7 +84,13 @@ public final class DictionaryFunctions {
 
     private static Term has(Arguments arguments, Term key) {
         Dictionary dictionary = dictionary(arguments);
-        return new KernelCall(UINT8, values -> dictionary.has(values) ? 1L : 0L, key(dictionary, key));
+        return KernelCall.of(
+                UINT8,
+                input -> {
+                    int[] rows = dictionary.find(input.columns());
+                    return LongColumn.of(rows.length, i -> rows[i] == Dictionary.ABSENT ? 0 : 1);
+                },
+                key(dictionary, key));
     }
 
     /** A tuple of names gives a tuple of values. */
@@ -100,6 +111,12 @@ public final class DictionaryFunctions {
         Term value = get(arguments);
         Term key = arguments.get(2);
         Type type = key.type().isNullable() ? value.type().nullable() : value.type();
+        Term fallback = Casts.to(value.type(), arguments.get(3));
+        if (fallback instanceof Constant constant
+                && value instanceof KernelCall found
+                && found.operands().stream().noneMatch(operand -> operand.type().isNullable())) {
+            return withFallback(arguments, found, constant);
+        }
         return Terms.sql(
                 type,
                 "CASE WHEN {0} IS NULL THEN {1} WHEN {2?} THEN {3} ELSE {4} END",
@@ -107,7 +124,25 @@ public final class DictionaryFunctions {
                 Constant.defaultOf(type),
                 has(arguments, key),
                 value,
-                Casts.to(value.type(), arguments.get(3)));
+                fallback);
+    }
+
+    /** The attribute of a call of dictGet, with another value for the keys that the dictionary lacks. */
+    private static Term withFallback(Arguments arguments, KernelCall found, Constant fallback) {
+        Dictionary dictionary = dictionary(arguments);
+        Object named = arguments.constant(arguments.get(1));
+        int field = field(dictionary, String.valueOf(named instanceof List<?> names ? names.get(0) : named));
+        ColumnKernel kernel = input -> {
+            int[] rows = dictionary.find(input.columns());
+            Column values = Column.of(fallback.type());
+            values.addAll(NullableColumn.asType(fallback.type(), dictionary.get(field, rows)), 0, rows.length);
+            values.append(fallback.value());
+            for (int i = 0; i < rows.length; i++) {
+                rows[i] = rows[i] == Dictionary.ABSENT ? rows.length : i;
+            }
+            return values.take(rows);
+        };
+        return KernelCall.of(fallback.type(), kernel, found.operands());
     }
 
     private static Term orNull(Arguments arguments) {
@@ -115,27 +150,36 @@ public final class DictionaryFunctions {
         if (value.type().isContainer()) {
             throw PenstockException.unsupported("dictGetOrNull of " + value.type());
         }
-        return Terms.sql(
-                value.type().nullable(), "CASE WHEN {0?} THEN {1} END", has(arguments, arguments.get(2)), value);
+        return withFallback(
+                arguments, (KernelCall) value, new Constant(value.type().nullable(), null));
     }
 
     private static Term attribute(Dictionary dictionary, String name, List<Term> key) {
+        int field = field(dictionary, name);
+        return KernelCall.of(
+                dictionary.fields().get(field).type(),
+                input -> dictionary.get(field, dictionary.find(input.columns())),
+                key);
+    }
+
+    private static int field(Dictionary dictionary, String name) {
+        int keyCount = dictionary.keyFields().size();
         List<String> names = dictionary.fields().stream().map(Field::name).toList();
         int field = names.indexOf(name);
-        if (field < key.size()) {
+        if (field < keyCount) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "The dictionary has no attribute " + SqlQuoting.name(name)
-                            + Suggestions.hint(name, names.subList(key.size(), names.size())));
+                            + Suggestions.hint(name, names.subList(keyCount, names.size())));
         }
-        return new KernelCall(dictionary.fields().get(field).type(), values -> dictionary.get(field, values), key);
+        return field;
     }
 
     /** An integer is not narrowed to the key's type, since it would wrap and find another key. */
     private static List<Term> key(Dictionary dictionary, Term given) {
         List<Term> elements = given.type() instanceof TupleType tuple
                 ? IntStream.range(0, tuple.elements().size())
-                        .mapToObj(i -> Terms.element(given, i))
+                        .mapToObj(i -> element(given, i))
                         .toList()
                 : List.of(given);
         List<Field> fields = dictionary.keyFields();
@@ -153,6 +197,16 @@ public final class DictionaryFunctions {
                             : Casts.to(element.type().isNullable() ? type.nullable() : type, element));
         }
         return key;
+    }
+
+    /** A key that is written as a tuple need not be built as one. */
+    private static Term element(Term tuple, int index) {
+        return Terms.source(tuple) instanceof Call call
+                        && call.name().equals("tuple")
+                        && !call.traits().isVolatile()
+                        && !call.traits().hasSubquery()
+                ? Terms.source(call.arguments().get(index))
+                : Terms.element(tuple, index);
     }
 
     private static Dictionary dictionary(Arguments arguments) {

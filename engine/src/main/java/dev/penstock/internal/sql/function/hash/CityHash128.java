@@ -10,7 +10,6 @@ import static java.lang.Long.rotateRight;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.sql.function.hash.CityHash.Pair;
-import java.util.Arrays;
 
 /**
  * CityHash128 version 1.0.2, the checksum of ClickHouse's compressed blocks. ClickHouse's Java client has the same
@@ -45,7 +44,7 @@ public record CityHash128(long low, long high) {
         long d;
         if (length <= 16) {
             a = shiftMix(a * K1) * K1;
-            c = b * K1 + CityHash.upTo16(Arrays.copyOfRange(bytes, from, to), length);
+            c = b * K1 + CityHash.upTo16(bytes, from, length);
             d = shiftMix(a + (length >= 8 ? LittleEndianWords.get(bytes, from) : c));
         } else {
             c = combine(LittleEndianWords.get(bytes, to - 8) + K1, a);

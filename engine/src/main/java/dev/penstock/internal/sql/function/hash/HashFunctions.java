@@ -1,6 +1,5 @@
 package dev.penstock.internal.sql.function.hash;
 
-import static com.google.common.hash.Hashing.crc32;
 import static dev.penstock.internal.base.type.IntegerType.INT32;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
@@ -15,8 +14,10 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher32;
+import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -25,16 +26,18 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
-import dev.penstock.internal.sql.function.cast.NumberValues;
-import dev.penstock.internal.sql.plan.Term.KernelCall;
+import dev.penstock.internal.sql.function.cast.MemoryLayout;
+import dev.penstock.internal.sql.plan.Kernels;
+import dev.penstock.internal.sql.plan.Kernels.BytesToLong;
 import dev.penstock.internal.sql.plan.Terms;
 import java.nio.ByteBuffer;
+import java.security.DigestException;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
-import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
-import java.util.function.UnaryOperator;
+import java.util.zip.CRC32;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.codec.digest.MurmurHash2;
 
@@ -54,33 +57,28 @@ public final class HashFunctions {
     private static final int KAFKA_SEED = 0x9747b28c;
 
     public static final List<FunctionDefinition> ROWS = List.of(
-            any("cityHash64", ofLongs(CityHash::of, CityHash::combine, true)),
-            any("farmFingerprint64", ofLongs(Hashing.farmHashNa()::hashBytesToLong, CityHash::fingerprint, true)),
-            any("xxHash64", ofLongs(Hashing.xxh64()::hashBytesToLong, CityHash::combine, false)),
-            any("xxh3", ofLongs(Hashing.xxh3_64()::hashBytesToLong, CityHash::combine, false)),
-            any("xxHash32", xoring(4, Hashing.xxh32()::hashBytesToInt)),
-            any("murmurHash2_32", xoring(4, bytes -> MurmurHash2.hash32(bytes, bytes.length, 0))),
-            any("murmurHash2_64", xoring(8, bytes -> MurmurHash2.hash64(bytes, bytes.length, 0))),
-            any("gccMurmurHash", xoring(8, bytes -> MurmurHash2.hash64(bytes, bytes.length, GCC_SEED))),
+            any("cityHash64", ValueHash.of(8, CityHash::of, CityHash::combine, true)),
+            any("farmFingerprint64", ValueHash.of(8, library(Hashing.farmHashNa()), CityHash::fingerprint, true)),
+            any("xxHash64", ValueHash.of(8, library(Hashing.xxh64()), CityHash::combine, false)),
+            any("xxh3", ValueHash.of(8, library(Hashing.xxh3_64()), CityHash::combine, false)),
+            any("xxHash32", xoring(4, library32(Hashing.xxh32()))),
+            any("murmurHash2_32", xoring(4, ofCopy(bytes -> MurmurHash2.hash32(bytes, bytes.length, 0)))),
+            any("murmurHash2_64", xoring(8, ofCopy(bytes -> MurmurHash2.hash64(bytes, bytes.length, 0)))),
+            any("gccMurmurHash", xoring(8, ofCopy(bytes -> MurmurHash2.hash64(bytes, bytes.length, GCC_SEED)))),
             any(
                     "kafkaMurmurHash",
-                    xoring(4, bytes -> MurmurHash2.hash32(bytes, bytes.length, KAFKA_SEED) & Integer.MAX_VALUE)),
-            any("murmurHash3_32", xoring(4, Hashing.murmur3_32()::hashBytesToInt)),
-            any(
-                    "murmurHash3_64",
                     xoring(
-                            8,
-                            bytes -> murmur(bytes).getLeastSignificantBits()
-                                    ^ murmur(bytes).getMostSignificantBits())),
-            any("murmurHash3_128", rehashing(16, bytes -> murmur(bytes).toByteArray())),
-            any("sipHash64", rehashing(8, bytes -> NumberHashing.bytes(new SipHash(bytes).toLong(), 8))),
-            any("sipHash128", rehashing(16, bytes -> new SipHash(bytes).toBytes())),
+                            4,
+                            ofCopy(bytes -> MurmurHash2.hash32(bytes, bytes.length, KAFKA_SEED) & Integer.MAX_VALUE))),
+            any("murmurHash3_32", xoring(4, library32(Hashing.murmur3_32()))),
+            any("murmurHash3_64", xoring(8, HashFunctions::murmur64)),
+            any("murmurHash3_128", ValueHash.of128Bits(HashFunctions::murmur128)),
+            any("sipHash64", rehashing(SipHash::of)),
+            any("sipHash128", ValueHash.of128Bits(SipHash::of128Bits)),
             any(
                     "halfMD5",
-                    rehashing(
-                            8,
-                            bytes -> NumberHashing.bytes(
-                                    ByteBuffer.wrap(DigestUtils.md5(bytes)).getLong(), 8))),
+                    rehashing(ofCopy(
+                            bytes -> ByteBuffer.wrap(DigestUtils.md5(bytes)).getLong()))),
             digest("MD5", "MD5"),
             digest("SHA1", "SHA-1"),
             digest("SHA224", "SHA-224"),
@@ -88,107 +86,125 @@ public final class HashFunctions {
             digest("SHA384", "SHA-384"),
             digest("SHA512", "SHA-512"),
             digest("SHA512_256", "SHA-512/256"),
-            text(
-                    scalar("CRC32").with(ANY_CASE),
-                    UINT32,
-                    bytes -> crc32().hashBytes(bytes).padToLong()),
-            text(scalar("CRC32IEEE").with(ANY_CASE), UINT32, bytes -> crc(bytes, 0xedb88320L)),
-            text(scalar("CRC64").with(ANY_CASE), UINT64, bytes -> crc(bytes, 0xc96c5795d7870f42L)),
+            text(scalar("CRC32").with(ANY_CASE), UINT32, HashFunctions::crc32),
+            text(scalar("CRC32IEEE").with(ANY_CASE), UINT32, crc(0xedb88320L)),
+            text(scalar("CRC64").with(ANY_CASE), UINT64, crc(0xc96c5795d7870f42L)),
             text(scalar("javaHash"), INT32, HashFunctions::javaHash),
-            text(scalar("hiveHash"), INT32, bytes -> javaHash(bytes) & Integer.MAX_VALUE),
+            text(scalar("hiveHash"), INT32, (data, from, to) -> javaHash(data, from, to) & Integer.MAX_VALUE),
             scalar("javaHash")
                     .takes(SIGNED)
                     .by(arguments -> arguments.type(0) == INT64
-                            ? Terms.java(INT32, values -> (long) values[0].hashCode(), arguments.get(0))
+                            ? Terms.kernel(INT32, Kernels.longToLong(Long::hashCode), arguments.get(0))
                             : Terms.sql(INT32, "{0}", arguments.get(0))),
-            scalar("intHash32")
-                    .takes(HELD_AS_INTEGER)
-                    .java(UINT32, values -> NumberHashing.intHash32((Long) values[0])),
-            scalar("intHash64")
-                    .takes(HELD_AS_INTEGER)
-                    .java(UINT64, values -> NumberHashing.intHash64((Long) values[0])),
+            scalar("intHash32").takes(HELD_AS_INTEGER).kernel(UINT32, Kernels.longToLong(NumberHashing::intHash32)),
+            scalar("intHash64").takes(HELD_AS_INTEGER).kernel(UINT64, Kernels.longToLong(NumberHashing::intHash64)),
             scalar("jumpConsistentHash")
                     .takes(INTEGER, INTEGER)
-                    .java(INT32, values -> jump((Long) values[0], (Long) values[1])));
+                    .kernel(INT32, Kernels.longsToLong(HashFunctions::jump)));
 
     private HashFunctions() {}
 
     private static FunctionDefinition any(String name, ValueHash hash) {
-        return scalar(name)
-                .with(PROPAGATES_NULLS, COLUMN_WITHOUT_ARGUMENTS)
-                .repeated(ANY)
-                .by(arguments -> {
-                    List<Type> types = arguments.types();
-                    return new KernelCall(
-                            hash.type(), values -> hash.of(types, Arrays.asList(values)), arguments.all());
-                });
+        return scalar(name).with(COLUMN_WITHOUT_ARGUMENTS).repeated(ANY).kernel(hash.type(), hash);
     }
 
-    private static ValueHash ofLongs(
-            ToLongFunction<byte[]> algorithm, LongBinaryOperator combiner, boolean mixesNumbers) {
-        return new ValueHash(
+    private static BytesToLong library(Hasher64 hasher) {
+        return (data, from, to) -> hasher.hashBytesToLong(data, from, to - from);
+    }
+
+    private static BytesToLong library32(Hasher32 hasher) {
+        return (data, from, to) -> hasher.hashBytesToInt(data, from, to - from);
+    }
+
+    /** For a library that hashes only whole arrays. */
+    private static BytesToLong ofCopy(ToLongFunction<byte[]> algorithm) {
+        return (data, from, to) -> algorithm.applyAsLong(Arrays.copyOfRange(data, from, to));
+    }
+
+    private static ValueHash xoring(int width, BytesToLong algorithm) {
+        LongBinaryOperator combiner = width == Long.BYTES
+                ? (left, right) -> NumberHashing.intHash64(left) ^ right
+                : (left, right) -> NumberHashing.intHash32(left) ^ right;
+        return ValueHash.of(width, algorithm, combiner, false);
+    }
+
+    private static ValueHash rehashing(BytesToLong algorithm) {
+        return ValueHash.of(
                 Long.BYTES,
-                bytes -> NumberHashing.bytes(algorithm.applyAsLong(bytes), Long.BYTES),
-                (left, right) -> NumberHashing.bytes(
-                        combiner.applyAsLong(NumberHashing.read(left), NumberHashing.read(right)), Long.BYTES),
-                mixesNumbers);
-    }
-
-    private static ValueHash xoring(int width, ToLongFunction<byte[]> algorithm) {
-        LongUnaryOperator mix = width == Long.BYTES ? NumberHashing::intHash64 : NumberHashing::intHash32;
-        return new ValueHash(
-                width,
-                bytes -> NumberHashing.bytes(algorithm.applyAsLong(bytes), width),
-                (left, right) -> NumberHashing.bytes(
-                        mix.applyAsLong(NumberHashing.read(left)) ^ NumberHashing.read(right), width),
-                false);
-    }
-
-    private static ValueHash rehashing(int width, UnaryOperator<byte[]> algorithm) {
-        return new ValueHash(
-                width,
                 algorithm,
-                (left, right) -> algorithm.apply(
-                        ByteBuffer.allocate(2 * width).put(left).put(right).array()),
+                (left, right) -> algorithm.apply(NumberHashing.bytes(left, right), 0, 2 * Long.BYTES),
                 false);
     }
 
     private static FunctionDefinition digest(String name, String algorithm) {
-        return scalar(name).with(PROPAGATES_NULLS).takes(TEXT_OR_IPV6).by(arguments -> {
-            Type type = arguments.type(0);
-            return Terms.java(
-                    new FixedStringType(DigestUtils.getDigest(algorithm).getDigestLength()),
-                    values ->
-                            new Bytes(DigestUtils.getDigest(algorithm).digest(NumberValues.inMemory(type, values[0]))),
-                    arguments.get(0));
-        });
+        return scalar(name)
+                .with(PROPAGATES_NULLS)
+                .takes(TEXT_OR_IPV6)
+                .by(arguments -> Terms.kernel(
+                        new FixedStringType(DigestUtils.getDigest(algorithm).getDigestLength()),
+                        input -> digests(
+                                DigestUtils.getDigest(algorithm), MemoryLayout.bytes(input.type(0), input.column(0))),
+                        arguments.get(0)));
     }
 
-    private static FunctionDefinition text(
-            FunctionDefinition.Builder row, Type result, ToLongFunction<byte[]> algorithm) {
-        return row.takes(TEXT).java(result, values -> algorithm.applyAsLong(((Bytes) values[0]).array()));
+    private static BytesColumn digests(MessageDigest digest, BytesColumn values) {
+        int width = digest.getDigestLength();
+        byte[] results = new byte[width * values.size()];
+        try {
+            for (int row = 0; row < values.size(); row++) {
+                digest.update(values.data(), values.start(row), values.end(row) - values.start(row));
+                digest.digest(results, row * width, width);
+            }
+        } catch (DigestException e) {
+            throw new IllegalStateException("A digest is longer than it said", e);
+        }
+        return BytesColumn.ofWidth(results, width, values.size());
     }
 
-    private static HashValue128 murmur(byte[] bytes) {
-        return Hashing.murmur3_128().hashBytesTo128Bits(bytes);
+    private static FunctionDefinition text(FunctionDefinition.Builder row, Type result, BytesToLong algorithm) {
+        return row.takes(TEXT).kernel(result, Kernels.bytesToLong(algorithm));
+    }
+
+    private static long murmur64(byte[] data, int from, int to) {
+        HashValue128 hash = Hashing.murmur3_128().hashBytesTo128Bits(data, from, to - from);
+        return hash.getLeastSignificantBits() ^ hash.getMostSignificantBits();
+    }
+
+    private static void murmur128(byte[] data, int from, int to, long[] hashes, int at) {
+        HashValue128 hash = Hashing.murmur3_128().hashBytesTo128Bits(data, from, to - from);
+        hashes[at] = hash.getLeastSignificantBits();
+        hashes[at + 1] = hash.getMostSignificantBits();
+    }
+
+    private static long crc32(byte[] data, int from, int to) {
+        CRC32 checksum = new CRC32();
+        checksum.update(data, from, to - from);
+        return checksum.getValue();
     }
 
     /** Unlike the standard checksums of these polynomials, it starts from zero and is not inverted. */
-    private static long crc(byte[] bytes, long polynomial) {
-        long checksum = 0;
-        for (byte next : bytes) {
-            checksum ^= next & 0xFF;
+    private static BytesToLong crc(long polynomial) {
+        long[] ofByte = new long[1 << Byte.SIZE];
+        for (int value = 0; value < ofByte.length; value++) {
+            long checksum = value;
             for (int bit = 0; bit < Byte.SIZE; bit++) {
                 checksum = (checksum >>> 1) ^ (polynomial & -(checksum & 1));
             }
+            ofByte[value] = checksum;
         }
-        return checksum;
+        return (data, from, to) -> {
+            long checksum = 0;
+            for (int at = from; at < to; at++) {
+                checksum = (checksum >>> Byte.SIZE) ^ ofByte[((int) checksum ^ data[at]) & 0xFF];
+            }
+            return checksum;
+        };
     }
 
-    private static long javaHash(byte[] bytes) {
+    private static long javaHash(byte[] data, int from, int to) {
         int hash = 0;
-        for (byte next : bytes) {
-            hash = 31 * hash + next;
+        for (int at = from; at < to; at++) {
+            hash = 31 * hash + data[at];
         }
         return hash;
     }

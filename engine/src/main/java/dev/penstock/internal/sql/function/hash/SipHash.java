@@ -8,28 +8,36 @@ import dev.penstock.internal.base.column.LittleEndianWords;
  * SipHash-2-4 with a zero key. ClickHouse's {@code sipHash128} is made from the internal state, which Guava's
  * implementation does not expose.
  */
-final class SipHash {
+public final class SipHash {
     private long v0 = 0x736f6d6570736575L;
     private long v1 = 0x646f72616e646f6dL;
     private long v2 = 0x6c7967656e657261L;
     private long v3 = 0x7465646279746573L;
 
-    SipHash(byte[] bytes) {
-        int whole = bytes.length - bytes.length % Long.BYTES;
-        for (int at = 0; at < whole; at += Long.BYTES) {
+    private SipHash() {}
+
+    public static long of(byte[] bytes, int from, int to) {
+        SipHash state = new SipHash();
+        state.absorbAll(bytes, from, to);
+        return state.v0 ^ state.v1 ^ state.v2 ^ state.v3;
+    }
+
+    /** Puts the two words of the hash into an array. */
+    public static void of128Bits(byte[] bytes, int from, int to, long[] hashes, int at) {
+        SipHash state = new SipHash();
+        state.absorbAll(bytes, from, to);
+        hashes[at] = state.v0 ^ state.v1;
+        hashes[at + 1] = state.v2 ^ state.v3;
+    }
+
+    private void absorbAll(byte[] bytes, int from, int to) {
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
             absorb(LittleEndianWords.get(bytes, at));
         }
-        absorb(NumberHashing.read(bytes, whole, bytes.length - whole) | (long) bytes.length << 56);
+        absorb(NumberHashing.read(bytes, at, to - at) | (long) (to - from) << 56);
         v2 ^= 0xFF;
         rounds(4);
-    }
-
-    long toLong() {
-        return v0 ^ v1 ^ v2 ^ v3;
-    }
-
-    byte[] toBytes() {
-        return NumberHashing.pair(v0 ^ v1, v2 ^ v3);
     }
 
     private void absorb(long word) {

@@ -12,8 +12,11 @@ import static dev.penstock.spi.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.primitives.Longs;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -24,12 +27,12 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.function.cast.MemoryLayout;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,7 +45,7 @@ import org.apache.commons.codec.binary.Base58;
 
 /** Writes bytes as digits and letters, and reads them back. */
 public final class EncodingFunctions {
-    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+    private static final byte[] DIGITS = Bytes.of("0123456789ABCDEF").array();
     private static final Pattern SPACES = Pattern.compile("[ \\t\\n\\f\\r]");
 
     /** The work of Base58 grows with the square of the length. */
@@ -65,19 +68,22 @@ public final class EncodingFunctions {
                             scalar("hex")
                                     .takes(BINARY)
                                     .with(ANY_CASE, PROPAGATES_NULLS)
-                                    .by(arguments -> digits(arguments, HEX::formatHex)),
+                                    .by(arguments -> digits(arguments, 4)),
                             scalar("bin")
                                     .takes(BINARY)
                                     .with(ANY_CASE, PROPAGATES_NULLS)
-                                    .by(arguments -> digits(arguments, EncodingFunctions::bits)),
+                                    .by(arguments -> digits(arguments, 1)),
                             scalar("unhex")
                                     .takes(TEXT)
                                     .with(ANY_CASE)
-                                    .java(STRING, StringTerms.unary(raw -> fromDigits(raw, 4, Ascii::hexDigit))),
+                                    .kernel(
+                                            STRING,
+                                            Kernels.bytesToBytes((text, from, to, result) ->
+                                                    fromDigits(text, from, to, 4, Ascii::hexDigit, result))),
                             scalar("unbin")
                                     .takes(TEXT)
                                     .with(ANY_CASE)
-                                    .java(STRING, StringTerms.unary(EncodingFunctions::fromBits)),
+                                    .kernel(STRING, Kernels.bytesToBytes(EncodingFunctions::fromBits)),
                             scalar("char")
                                     .takes(NUMBER)
                                     .repeated(NUMBER)
@@ -105,50 +111,66 @@ public final class EncodingFunctions {
 
     private EncodingFunctions() {}
 
-    private static Term digits(Arguments arguments, Function<byte[], String> writer) {
-        Type type = arguments.type(0);
-        return Terms.java(STRING, values -> Bytes.of(writer.apply(bytesOf(type, values[0]))), arguments.get(0));
+    private static Term digits(Arguments arguments, int bitsPerDigit) {
+        return Terms.kernel(
+                STRING, input -> digits(bytesOf(input.type(0), input.column(0)), bitsPerDigit), arguments.get(0));
+    }
+
+    private static BytesColumn digits(BytesColumn values, int bitsPerDigit) {
+        int digitsPerByte = Byte.SIZE / bitsPerDigit;
+        int length = values.start(values.size());
+        byte[] bytes = values.data();
+        byte[] digits = new byte[Math.multiplyExact(length, digitsPerByte)];
+        for (int digit = 0; digit < digitsPerByte; digit++) {
+            int shift = Byte.SIZE - bitsPerDigit * (digit + 1);
+            for (int at = 0; at < length; at++) {
+                digits[at * digitsPerByte + digit] = DIGITS[(bytes[at] >> shift) & ((1 << bitsPerDigit) - 1)];
+            }
+        }
+        int[] starts = new int[values.size() + 1];
+        Arrays.setAll(starts, row -> values.start(row) * digitsPerByte);
+        return BytesColumn.of(digits, starts);
     }
 
     /** A whole number is written as people read it, and a float or a decimal as it lies in memory. */
-    private static byte[] bytesOf(Type type, Object value) {
-        if (value instanceof Bytes bytes) {
-            return bytes.array();
-        }
-        if (!(value instanceof Long number)) {
+    private static BytesColumn bytesOf(Type type, Column column) {
+        if (!(column instanceof LongColumn numbers)) {
             // The bytes of an IPv6 address are in the order of its text, which is how a UUID is written too.
-            return NumberValues.inMemory(type == SimpleType.UUID ? SimpleType.IPV6 : type, value);
+            return MemoryLayout.bytes(type == SimpleType.UUID ? SimpleType.IPV6 : type, column);
         }
-        long bits = type instanceof IntegerType integer
-                ? IntegerType.of(integer.bits(), false).wrap(number)
-                : number;
-        return Arrays.copyOfRange(Longs.toByteArray(bits), Long.numberOfLeadingZeros(bits | 1) / Byte.SIZE, Long.BYTES);
-    }
-
-    private static String bits(byte[] bytes) {
-        StringBuilder bits = new StringBuilder();
-        for (byte value : bytes) {
-            bits.append(Integer.toBinaryString(0x100 | (value & 0xFF)), 1, 9);
+        IntegerType unsigned = IntegerType.of(type instanceof IntegerType integer ? integer.bits() : Long.SIZE, false);
+        BytesColumn bytes = BytesColumn.withCapacity(numbers.size(), numbers.size() * Long.BYTES);
+        byte[] word = new byte[Long.BYTES];
+        for (int row = 0; row < numbers.size(); row++) {
+            long bits = unsigned.wrap(numbers.getLong(row));
+            LittleEndianWords.set(word, 0, Long.reverseBytes(bits));
+            bytes.add(word, Long.numberOfLeadingZeros(bits | 1) / Byte.SIZE, Long.BYTES);
         }
-        return bits.toString();
+        return bytes;
     }
 
     /** Nothing is refused: as in ClickHouse, a wrong digit counts as its value says. The first byte may be short. */
-    private static Bytes fromDigits(String raw, int bitsPerDigit, IntUnaryOperator valueOf) {
+    private static void fromDigits(
+            byte[] text, int from, int to, int bitsPerDigit, IntUnaryOperator valueOf, BytesColumn result) {
         int digitsPerByte = Byte.SIZE / bitsPerDigit;
-        byte[] bytes = new byte[(raw.length() + digitsPerByte - 1) / digitsPerByte];
-        int missing = bytes.length * digitsPerByte - raw.length();
-        for (int i = 0; i < raw.length(); i++) {
-            int at = (i + missing) / digitsPerByte;
-            bytes[at] = (byte) ((bytes[at] << bitsPerDigit) + valueOf.applyAsInt(raw.charAt(i)));
+        int value = 0;
+        for (int at = from; at < to; at++) {
+            value = (value << bitsPerDigit) + valueOf.applyAsInt(text[at] & 0xFF);
+            if (((to - at - 1) & (digitsPerByte - 1)) == 0) {
+                result.write((byte) value);
+                value = 0;
+            }
         }
-        return new Bytes(bytes);
     }
 
     /** A short first byte that is zero is left out, unless it is the only one. */
-    private static Bytes fromBits(String raw) {
-        int extra = raw.length() > Byte.SIZE ? raw.length() % Byte.SIZE : 0;
-        return fromDigits(raw.startsWith("0".repeat(extra)) ? raw.substring(extra) : raw, 1, bit -> bit == '0' ? 0 : 1);
+    private static void fromBits(byte[] text, int from, int to, BytesColumn result) {
+        int whole = to - from > Byte.SIZE ? from + (to - from) % Byte.SIZE : from;
+        int zeros = from;
+        while (zeros < whole && text[zeros] == '0') {
+            zeros++;
+        }
+        fromDigits(text, zeros == whole ? whole : from, to, 1, bit -> bit == '0' ? 0 : 1, result);
     }
 
     private static Term characters(Arguments arguments) {

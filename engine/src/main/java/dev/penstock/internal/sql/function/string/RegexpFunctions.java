@@ -23,6 +23,8 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
@@ -82,15 +84,23 @@ public final class RegexpFunctions {
         Term pattern = arguments.get(1);
         Optional<Bytes> known = StringTerms.constantPattern(arguments, 1);
         if (known.isPresent()) {
-            return Terms.condition(
-                    "regexp_matches({0}, {1})",
-                    text, Regexp.compile(known.get()).operand());
+            Regexp regexp = Regexp.compile(known.get());
+            return withKernel(
+                    Terms.condition("regexp_matches({0}, {1})", text, regexp.operand()),
+                    text,
+                    values -> regexp.isFoundIn((Bytes) values[0]) ? 1L : 0L);
         }
         Function<Bytes, Regexp> patterns = Regexp.cached(Regexp::compile);
         return StringTerms.java(
                 UINT8,
                 List.of(text, pattern),
                 row -> patterns.apply(row.bytes(1)).isFoundIn(row.bytes(0)));
+    }
+
+    /** DuckDB's RE2 is several times faster than re2j, which wins only by skipping the texts that repeat. */
+    private static Term withKernel(Term sql, Term text, Kernel kernel) {
+        return Terms.withKernel(
+                sql, Terms.kernel(sql.type(), Kernels.ifFewDistinctValues(Kernels.rowByRow(kernel)), text));
     }
 
     /** The result is made from the numbers of the patterns that match, in the order that their matches end. */
@@ -123,7 +133,13 @@ public final class RegexpFunctions {
         }
         // DuckDB reaches only the first nine groups.
         if (group <= 9) {
-            return Terms.sql(STRING, "regexp_extract({0}, {1}, " + group + ")", arguments.get(0), regexp.operand());
+            return withKernel(
+                    Terms.sql(STRING, "regexp_extract({0}, {1}, " + group + ")", arguments.get(0), regexp.operand()),
+                    arguments.get(0),
+                    values -> {
+                        Matcher match = regexp.matcher(InvalidUtf8Escapes.toText((Bytes) values[0]));
+                        return match.find() ? Regexp.group(match, (int) group) : Bytes.EMPTY;
+                    });
         }
         return Terms.sql(
                 STRING,

@@ -1,41 +1,94 @@
 package dev.penstock.internal.sql.function.url;
 
+import static dev.penstock.internal.sql.function.url.UrlParts.NONE;
+import static dev.penstock.internal.sql.function.url.UrlParts.startsWith;
+import static dev.penstock.internal.sql.plan.Kernels.slice;
+import static dev.penstock.internal.sql.plan.Kernels.sliceEnd;
+import static dev.penstock.internal.sql.plan.Kernels.sliceStart;
+
 import com.google.common.net.InternetDomainName;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.format.text.Ascii;
 import java.util.Locale;
 
-/** Finds the host in a URL's raw text, and the parts of that host. */
+/** Finds the host in a URL, and the parts of that host. The URL is a range of bytes, and each part a slice of it. */
 final class UrlHosts {
-    private static final String FORBIDDEN = " \t<>%{}|\\^~[];=&";
-    private static final String AFTER_HOST = ":/?#";
+    private static final String WWW = "www.";
     private static final int LONGEST_SCHEME_AND_SLASHES = 16;
 
-    private record Span(int start, int end) {
-        static final Span NONE = new Span(0, 0);
+    private static final byte PLAIN = 0;
+    private static final byte FORBIDDEN = 1;
+    private static final byte AFTER_HOST = 2;
+    private static final byte END_OF_USER = 3;
+    /** What each byte means in a host. */
+    private static final byte[] ROLES = new byte[256];
+
+    static {
+        " \t<>%{}|\\^~[];=&".chars().forEach(character -> ROLES[character] = FORBIDDEN);
+        ":/?#".chars().forEach(character -> ROLES[character] = AFTER_HOST);
+        ROLES['@'] = END_OF_USER;
     }
 
     private UrlHosts() {}
 
     /** A host needs a dot, with something after it. */
-    static String domain(String url) {
-        Span host = find(url);
-        return url.substring(host.start(), host.end());
+    static long domain(byte[] url, int from, int to) {
+        int first = afterScheme(url, from, to);
+        if (first < 0) {
+            return NONE;
+        }
+        int start = first;
+        int end = first;
+        for (; end < to; end++) {
+            byte role = ROLES[url[end] & 0xFF];
+            if (role == PLAIN) {
+                continue;
+            }
+            if (role == AFTER_HOST) {
+                break;
+            }
+            if (role == FORBIDDEN) {
+                return NONE;
+            }
+            start = end + 1;
+        }
+        return start >= end || url[end - 1] == '.' || UrlParts.find(url, first, end, '.') == end
+                ? NONE
+                : slice(start, end);
     }
 
-    static String withoutWww(String url) {
-        String domain = domain(url);
-        return domain.startsWith("www.") ? domain.substring("www.".length()) : domain;
+    static long withoutWww(byte[] url, int from, int to) {
+        long host = domain(url, from, to);
+        return startsWith(url, sliceStart(host), sliceEnd(host), WWW)
+                ? slice(sliceStart(host) + WWW.length(), sliceEnd(host))
+                : host;
     }
 
-    static long port(String url, long whenAbsent) {
-        Span host = find(url);
-        if (host.equals(Span.NONE) || !url.startsWith(":", host.end())) {
+    static void cutWww(byte[] url, int from, int to, BytesColumn result) {
+        int slash = UrlParts.find(url, from, to, '/');
+        int kept = from;
+        if (startsWith(url, slash, to, "//") && (slash == from || url[slash - 1] == ':')) {
+            int start = slash + 2;
+            for (int at = start; at < to && ROLES[url[at] & 0xFF] != AFTER_HOST; at++) {
+                start = url[at] == '@' ? at + 1 : start;
+            }
+            if (startsWith(url, start, to - 1, WWW)) {
+                result.write(url, from, start);
+                kept = start + WWW.length();
+            }
+        }
+        result.write(url, kept, to);
+    }
+
+    static long port(byte[] url, int from, int to, long whenAbsent) {
+        long host = domain(url, from, to);
+        if (host == NONE || !startsWith(url, sliceEnd(host), to, ":")) {
             return whenAbsent;
         }
         long port = 0;
-        for (int i = host.end() + 1; i < url.length() && url.charAt(i) != '/'; i++) {
-            port = port * 10 + url.charAt(i) - '0';
-            if (!Ascii.isDigit(url.charAt(i)) || port > 0xFFFF) {
+        for (int at = sliceEnd(host) + 1; at < to && url[at] != '/'; at++) {
+            port = port * 10 + url[at] - '0';
+            if (!Ascii.isDigit(url[at]) || port > 0xFFFF) {
                 return whenAbsent;
             }
         }
@@ -43,14 +96,17 @@ final class UrlHosts {
     }
 
     /** An IPv4 address has none. */
-    static String topLevel(String url) {
-        String domain = domain(url);
-        int dot = domain.lastIndexOf('.');
-        return dot < 0 || Ascii.isDigit(domain.charAt(dot + 1)) ? "" : domain.substring(dot + 1);
+    static long topLevel(byte[] url, int from, int to) {
+        long host = domain(url, from, to);
+        int label = sliceEnd(host);
+        while (label > sliceStart(host) && url[label - 1] != '.') {
+            label--;
+        }
+        return label == sliceStart(host) || Ascii.isDigit(url[label]) ? NONE : slice(label, sliceEnd(host));
     }
 
-    static String firstSignificant(String url) {
-        String rest = fromFirstSignificant(withoutWww(url));
+    static String firstSignificant(String domain) {
+        String rest = fromFirstSignificant(domain);
         int dot = rest.indexOf('.');
         return dot < 0 ? rest : rest.substring(0, dot);
     }
@@ -76,43 +132,27 @@ final class UrlHosts {
                 && InternetDomainName.from(labels).isPublicSuffix();
     }
 
-    private static Span find(String url) {
-        int start = afterScheme(url);
-        if (start < 0) {
-            return Span.NONE;
+    /** The start of the URL if it has no scheme, and -1 if this cannot be a URL. */
+    private static int afterScheme(byte[] url, int from, int to) {
+        if (startsWith(url, from, to, "//")) {
+            return from + 2;
         }
-        int dot = -1;
-        int end = start;
-        for (; end < url.length() && AFTER_HOST.indexOf(url.charAt(end)) < 0; end++) {
-            char character = url.charAt(end);
-            if (character == '.') {
-                dot = end;
-            } else if (character == '@') {
-                start = end + 1;
-            } else if (FORBIDDEN.indexOf(character) >= 0) {
-                return Span.NONE;
-            }
-        }
-        return dot < 0 || start >= end || dot + 1 == end ? Span.NONE : new Span(start, end);
-    }
-
-    /** 0 if there is no scheme, and -1 if this cannot be a URL. */
-    private static int afterScheme(String url) {
-        if (url.startsWith("//")) {
-            return 2;
-        }
-        int limit = Math.min(url.length(), LONGEST_SCHEME_AND_SLASHES);
-        int at = 1;
-        while (at < limit && isInScheme(url.charAt(at))) {
+        int limit = from + Math.min(to - from, LONGEST_SCHEME_AND_SLASHES);
+        int at = from + 1;
+        while (at < limit && isInScheme(url[at])) {
             at++;
         }
-        if (at < limit && FORBIDDEN.indexOf(url.charAt(at)) >= 0) {
+        if (at < limit && ROLES[url[at] & 0xFF] == FORBIDDEN) {
             return -1;
         }
-        return limit - at > 2 && url.startsWith("://", at) ? at + 3 : 0;
+        return startsWith(url, at, limit, "://") ? at + 3 : from;
     }
 
-    private static boolean isInScheme(char character) {
-        return Ascii.isLetter(character) || Ascii.isDigit(character) || ".-+".indexOf(character) >= 0;
+    static boolean isInScheme(int character) {
+        return Ascii.isLetter(character)
+                || Ascii.isDigit(character)
+                || character == '.'
+                || character == '-'
+                || character == '+';
     }
 }
