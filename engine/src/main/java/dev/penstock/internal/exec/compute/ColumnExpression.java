@@ -9,7 +9,6 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** A term in the form that Java computes: kernels over the columns of a block. */
 sealed interface ColumnExpression {
@@ -23,7 +22,7 @@ sealed interface ColumnExpression {
 
     /** A range of the block's rows. It computes each expression only once. */
     final class Batch {
-        private final Map<ColumnExpression, Column> computed = new IdentityHashMap<>();
+        private final IdentityHashMap<ColumnExpression, Column> computed = new IdentityHashMap<>();
         private final int from;
         private final int to;
         private long sizeBytes;
@@ -62,7 +61,7 @@ sealed interface ColumnExpression {
         }
     }
 
-    /** @param arguments one for each operand that is not a {@link Constant} */
+    /** A kernel, with an argument for each of its operands that is not a {@link Constant}. */
     record Application(KernelCall call, List<ColumnExpression> arguments, boolean readsNulls)
             implements ColumnExpression {
         static Application of(KernelCall call, List<ColumnExpression> arguments) {

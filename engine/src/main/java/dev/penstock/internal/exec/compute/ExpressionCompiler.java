@@ -1,7 +1,6 @@
 package dev.penstock.internal.exec.compute;
 
 import com.google.common.base.Equivalence;
-import com.google.common.collect.Iterables;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -27,7 +26,7 @@ import java.util.Optional;
 /** Finds the Java form of terms. A term has one if it consists only of kernels over known variables and constants. */
 final class ExpressionCompiler {
     private final Map<Long, ColumnExpression> variables;
-    private final Map<Term, Optional<ColumnExpression>> compiled = new IdentityHashMap<>();
+    private final IdentityHashMap<Term, Optional<ColumnExpression>> compiled = new IdentityHashMap<>();
     private final Map<List<Object>, ColumnExpression> calls = new HashMap<>();
 
     ExpressionCompiler(Map<Long, ColumnExpression> variables) {
@@ -60,7 +59,7 @@ final class ExpressionCompiler {
             return application(call);
         }
         if (term instanceof Template template && template.form() == Template.Form.SHORTCUT) {
-            return compile(Iterables.getLast(template.operands()));
+            return compile(template.operands().get(template.operands().size() - 1));
         }
         // DuckDB's own cast changes nothing where the target holds the same values, which the caller checks.
         return term instanceof Template cast

@@ -67,7 +67,7 @@ public final class KernelPrecomputation {
     /** The steps above the scan that still see the block's rows, from the lowest up. */
     private final List<Relation> steps;
 
-    private final Map<Term, Result> results = new IdentityHashMap<>();
+    private final IdentityHashMap<Term, Result> results = new IdentityHashMap<>();
     private final List<Result> distinctResults = new ArrayList<>();
 
     private KernelPrecomputation(BlockScan scan, List<Relation> steps) {
@@ -227,7 +227,7 @@ public final class KernelPrecomputation {
         if (steps.stream().noneMatch(step -> step == node)) {
             return node.mapChildren(this::rewrite);
         }
-        Map<Term, Term> replaced = new IdentityHashMap<>();
+        IdentityHashMap<Term, Term> replaced = new IdentityHashMap<>();
         Relation rewritten = node.map(this::rewrite, term -> replace(term, replaced));
         if (!(rewritten instanceof Project project) || node == Iterables.getLast(steps)) {
             return rewritten;
@@ -238,7 +238,7 @@ public final class KernelPrecomputation {
         return new Project(project.input(), assignments);
     }
 
-    private Term replace(Term term, Map<Term, Term> replaced) {
+    private Term replace(Term term, IdentityHashMap<Term, Term> replaced) {
         Term replacement = replaced.get(term);
         if (replacement == null) {
             Result result = results.get(term);
