@@ -31,6 +31,10 @@ public enum MemoryBudget {
     /** The compressed row group that a Parquet writer holds until it is whole. */
     ROW_GROUP(64),
 
+    /** The distinct hashes that one skip index collects before it makes a Bloom filter of them. */
+    INDEX_HASHES(256, 8),
+    /** The cache of what the parts' footers say about their row groups. */
+    PART_FOOTERS(32),
     /** The pages that a merge holds of all its open inputs. */
     MERGE_PAGES(16),
 

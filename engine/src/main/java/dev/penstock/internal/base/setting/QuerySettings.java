@@ -25,6 +25,7 @@ public final class QuerySettings {
     public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
     public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
             TABLE.add(Setting.flag("do_not_merge_across_partitions_select_final", false));
+    public static final Setting<Boolean> USE_SKIP_INDEXES = TABLE.add(Setting.flag("use_skip_indexes", true));
     public static final Setting<Boolean> JOIN_USE_NULLS = TABLE.add(Setting.flag("join_use_nulls", false));
     public static final Setting<Boolean> GROUP_BY_USE_NULLS = TABLE.add(Setting.flag("group_by_use_nulls", false));
     public static final Setting<Boolean> POSITIONAL_ARGUMENTS =
@@ -114,7 +115,7 @@ public final class QuerySettings {
                 "optimize_",
                 "query_cache_",
                 "query_plan_",
-                "use_skip_indexes");
+                "use_skip_indexes_");
         Stream.of("enable_analyzer", "allow_experimental_analyzer", "enable_global_with_statement")
                 .forEach(name -> TABLE.addFixed(name, "1"));
         Stream.of(

@@ -3,6 +3,7 @@ package dev.penstock.internal.command.statement;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.BlockScan;
@@ -44,8 +45,7 @@ final class ExplainText {
         String inner = indent + "  ";
         lines.add(indent + title(relation));
         if (relation instanceof TableRead read) {
-            lines.add(inner + "Parts: " + read.parts().size() + "/" + read.allParts());
-            read.parts().forEach(part -> lines.add(inner + "  " + part));
+            add(read.report(), inner);
             return;
         }
         relation.children().forEach(input -> add(input, inner));
@@ -58,9 +58,26 @@ final class ExplainText {
         }
     }
 
+    private void add(ReadReport read, String indent) {
+        lines.add(indent + "Parts: " + read.parts().size() + "/" + read.allParts());
+        read.parts().forEach(part -> lines.add(indent + "  " + part));
+        lines.add(indent + "Rows: " + read.rows());
+        if (!read.steps().isEmpty()) {
+            lines.add(indent + "Indexes:");
+        }
+        for (ReadReport.Step step : read.steps()) {
+            lines.add(indent + "  " + step.title() + ": " + kept(step.parts()) + " parts"
+                    + (step.rowGroups() == null ? "" : ", " + kept(step.rowGroups()) + " row groups"));
+        }
+    }
+
+    private static String kept(ReadReport.Kept kept) {
+        return kept.after() + "/" + kept.before();
+    }
+
     private static String title(Relation relation) {
         if (relation instanceof TableRead read) {
-            return "ReadFromMergeTree (" + read.table() + ")";
+            return "ReadFromMergeTree (" + read.report().table() + ")";
         }
         if (relation instanceof BlockScan scan) {
             return "ReadFromMemory (rows: " + scan.block().rowCount() + ")";

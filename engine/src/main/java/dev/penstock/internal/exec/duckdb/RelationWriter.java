@@ -6,9 +6,8 @@ import static dev.penstock.spi.ErrorCode.TOO_BIG_AST;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.StoredNames;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
@@ -37,13 +36,12 @@ import dev.penstock.internal.sql.plan.SortOrders;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Subplan;
 import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.plan.UsedVariables;
 import dev.penstock.internal.sql.plan.WindowSpec;
 import dev.penstock.spi.RowsAndBytes;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -55,7 +53,9 @@ final class RelationWriter {
     private final TermWriter terms;
     private final TermWriter orderKeepingTerms;
     private final List<String> subqueries = new ArrayList<>();
-    private RowsAndBytes source = RowsAndBytes.NONE;
+    private final List<ReadReport> reads = new ArrayList<>();
+    private final UsedVariables used = new UsedVariables();
+    private RowsAndBytes generated = RowsAndBytes.NONE;
     private int aggregateCount;
 
     RelationWriter(JavaInputs inputs) {
@@ -73,6 +73,7 @@ final class RelationWriter {
 
     String write(Plan plan) {
         List<Variable> variables = plan.variables();
+        used.add(plan.relation(), variables);
         String query = select(IntStream.range(0, variables.size())
                         .mapToObj(i -> "CAST(%s AS %s) AS c%s"
                                 .formatted(
@@ -85,7 +86,7 @@ final class RelationWriter {
 
     /** How much the SQL written so far reads from parts and from ranges of numbers. */
     RowsAndBytes source() {
-        return source;
+        return reads.stream().map(read -> read.size(used)).reduce(generated, RowsAndBytes::plus);
     }
 
     /** How many GROUP BY clauses with keys the SQL written so far has, plus the aggregates in them. */
@@ -95,6 +96,7 @@ final class RelationWriter {
 
     /** An uncorrelated subquery goes into WITH, because its text may be repeated and a block can be scanned only once. */
     String subquery(Subplan subplan) {
+        used.add(subplan.relation(), Relations.columns(subplan.relation()).toList());
         String sql = write(subplan.relation());
         if (!subplan.outerVariables().isEmpty()) {
             return "(" + sql + ")";
@@ -117,7 +119,7 @@ final class RelationWriter {
             return "SELECT * FROM " + inputs.register(scan);
         }
         if (relation instanceof TableRead read) {
-            source = source.plus(read.size());
+            reads.add(read.report());
             return write(read.input());
         }
         if (relation instanceof PartScan scan) {
@@ -125,7 +127,7 @@ final class RelationWriter {
         }
         if (relation instanceof Numbers numbers) {
             if (numbers.count() < Long.MAX_VALUE / Long.BYTES) {
-                source = source.plus(new RowsAndBytes(numbers.count(), numbers.count() * Long.BYTES));
+                generated = generated.plus(new RowsAndBytes(numbers.count(), numbers.count() * Long.BYTES));
             }
             return "SELECT CAST(range AS UBIGINT) + %s AS %s FROM range(%s)"
                     .formatted(
@@ -253,22 +255,10 @@ final class RelationWriter {
     }
 
     private String parts(PartScan scan) {
-        List<String> names =
-                StoredNames.of(scan.fields().stream().map(Field::name).toList());
-        Map<Variable, String> columns = new LinkedHashMap<>();
-        scan.variables().forEach((index, variable) -> columns.put(variable, SqlTypes.quote(names.get(index))));
-        if (scan.sequence() != null) {
-            columns.put(scan.sequence(), "(CAST(file_index AS BIGINT) << " + PartScan.ROW_BITS + ") + file_row_number");
-        }
-        if (scan.files().isEmpty()) {
-            return noRows(columns.keySet());
-        }
-        String files = scan.files().stream()
-                .map(file -> SqlLiterals.string(file.toString()))
-                .collect(joining(", "));
-        return select(columns.entrySet().stream()
-                        .map(column -> column.getValue() + " AS " + TermWriter.name(column.getKey())))
-                + " FROM read_parquet([" + files + "], hive_partitioning = false)";
+        return scan.files().isEmpty()
+                ? noRows(Stream.concat(scan.variables().values().stream(), Stream.ofNullable(scan.sequence()))
+                        .toList())
+                : new PartScanWriter(scan).write();
     }
 
     private static List<SortKey> inClickHouseOrder(List<SortKey> keys) {

@@ -1,7 +1,6 @@
 package dev.penstock.internal.ingest.topic;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Maps;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
@@ -10,21 +9,17 @@ import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.ingest.kafka.KafkaTopicReader;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.BlockSource;
-import dev.penstock.internal.sql.plan.ColumnPredicate;
+import dev.penstock.internal.sql.plan.IntegerBounds;
 import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
-import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.sql.syntax.Expression.Identifier;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The rows of a table's topics. Kafka is asked only when the query runs, and what comes later is left out. */
 final class TopicInput implements TableInput {
@@ -35,16 +30,6 @@ final class TopicInput implements TableInput {
     private final MessageFormat decoding;
     private final Function<KafkaTopicReader, Map<PartitionId, TopicMetadata.Range>> extent;
     private final Map<String, Variable> variables = new LinkedHashMap<>();
-    private final Map<String, Bounds> bounds = new HashMap<>();
-
-    /** Both ends are included. */
-    private record Bounds(long first, long last) {
-        static final Bounds ALL = new Bounds(0, Long.MAX_VALUE - 1);
-
-        Bounds and(Bounds other) {
-            return new Bounds(Math.max(first, other.first), Math.min(last, other.last));
-        }
-    }
 
     TopicInput(
             KafkaTable table,
@@ -76,41 +61,20 @@ final class TopicInput implements TableInput {
     }
 
     @Override
-    public List<Expression> prunableKeys() {
-        return Stream.of(PARTITION.name(), OFFSET.name())
-                .filter(name ->
-                        columns().stream().noneMatch(column -> column.name().equals(name)))
-                .<Expression>map(Identifier::of)
-                .toList();
-    }
-
-    @Override
-    public void prune(List<ColumnPredicate> restrictions) {
-        for (ColumnPredicate restriction : restrictions) {
-            if (restriction.key() instanceof Identifier key
-                    && restriction.values().stream()
-                            .allMatch(each -> each.type().isInteger()
-                                    && each.value() instanceof Long number
-                                    && number >= 0
-                                    && number < Long.MAX_VALUE)) {
-                LongSummaryStatistics values = restriction.values().stream()
-                        .mapToLong(each -> (Long) requireNonNull(each.value()))
-                        .summaryStatistics();
-                Bounds allowed = switch (restriction.comparison()) {
-                    case "equals", "in" -> new Bounds(values.getMin(), values.getMax());
-                    case "less" -> new Bounds(0, values.getMax() - 1);
-                    case "lessOrEquals" -> new Bounds(0, values.getMax());
-                    case "greater" -> new Bounds(values.getMin() + 1, Bounds.ALL.last());
-                    case "greaterOrEquals" -> new Bounds(values.getMin(), Bounds.ALL.last());
-                    default -> Bounds.ALL;
-                };
-                bounds.merge(key.dotted(), allowed, Bounds::and);
-            }
-        }
+    public Map<String, Variable> prunableColumns() {
+        return Maps.filterKeys(
+                variables,
+                name -> (name.equals(PARTITION.name()) || name.equals(OFFSET.name()))
+                        && columns().stream().noneMatch(column -> column.name().equals(name)));
     }
 
     @Override
     public Relation relation() {
+        return relation(ScanCondition.ALWAYS);
+    }
+
+    @Override
+    public Relation relation(ScanCondition condition) {
         if (variables.isEmpty()) {
             // Rows reach DuckDB only in some column.
             variable(decoding.fields().get(0).name());
@@ -120,16 +84,16 @@ final class TopicInput implements TableInput {
                 .toList();
         return new Relation.StreamScan(
                 "Kafka (" + String.join(", ", table.topics()) + ")",
-                () -> open(wanted),
+                () -> open(wanted, condition),
                 List.copyOf(variables.values()));
     }
 
-    private BlockSource open(List<Field> wanted) {
+    private BlockSource open(List<Field> wanted, ScanCondition condition) {
         KafkaTopicReader reader = new KafkaTopicReader(table);
         try {
             return new TopicBlockSource(
                     reader,
-                    pruned(extent.apply(reader)),
+                    pruned(extent.apply(reader), condition),
                     decoding,
                     wanted,
                     table.table().name().table());
@@ -139,16 +103,18 @@ final class TopicInput implements TableInput {
         }
     }
 
-    private SortedMap<PartitionId, TopicMetadata.Range> pruned(Map<PartitionId, TopicMetadata.Range> ranges) {
-        Bounds partitions = bounds.getOrDefault(PARTITION.name(), Bounds.ALL);
-        Bounds offsets = bounds.getOrDefault(OFFSET.name(), Bounds.ALL);
+    private static SortedMap<PartitionId, TopicMetadata.Range> pruned(
+            Map<PartitionId, TopicMetadata.Range> ranges, ScanCondition condition) {
+        IntegerBounds partitions = IntegerBounds.of(PARTITION.name(), condition);
+        IntegerBounds offsets = IntegerBounds.of(OFFSET.name(), condition);
         SortedMap<PartitionId, TopicMetadata.Range> kept = new TreeMap<>();
         ranges.forEach((partition, range) -> {
             if (partition.number() >= partitions.first() && partition.number() <= partitions.last()) {
                 kept.put(
                         partition,
                         new TopicMetadata.Range(
-                                Math.max(range.start(), offsets.first()), Math.min(range.end(), offsets.last() + 1)));
+                                Math.max(range.start(), offsets.first()),
+                                Math.min(range.end() - 1, offsets.last()) + 1));
             }
         });
         return kept;

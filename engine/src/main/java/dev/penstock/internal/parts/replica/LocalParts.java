@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Striped;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -12,6 +13,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.parts.disk.DamagedCopyException;
 import dev.penstock.internal.parts.disk.PartFiles;
+import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
@@ -62,6 +64,7 @@ public final class LocalParts implements PartStore {
     private final InstantSource clock;
     private final Map<PartId, Verified> verified = new ConcurrentHashMap<>();
     private final Map<PartId, Problem> problems = new ConcurrentHashMap<>();
+    private final FooterCache footers = new FooterCache();
     private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
 
     public LocalParts(Committer committer, PartFiles files, Peers peers, PeerHealth health, InstantSource clock) {
@@ -130,6 +133,11 @@ public final class LocalParts implements PartStore {
         throw new PenstockException(
                 NO_REPLICA_HAS_PART,
                 problem(part).map(Problem::text).orElse("Part " + part.name() + " is another node's"));
+    }
+
+    @Override
+    public PartFooter footer(Part part, List<Field> fields) {
+        return footers.get(part, () -> PartFooter.read(open(part), fields));
     }
 
     boolean obtain(Part part, Snapshot snapshot) {

@@ -1,11 +1,14 @@
 package dev.penstock.internal.parts.replica;
 
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 
 /** Where the files of parts lie. Readers and writers of tables know a file only by its part. */
@@ -25,6 +28,13 @@ public interface PartStore {
      * @throws PartReplacedException if the part is no longer the table's, and no copy is left
      */
     Path open(Part part);
+
+    /**
+     * The part's row groups and what is known of them, mostly without a read. It fails as {@link #open} does.
+     *
+     * @param fields all those of the part's file
+     */
+    PartFooter footer(Part part, List<Field> fields);
 
     /** Where the part lies once it is here, for people to look at. */
     Path location(PartId id);

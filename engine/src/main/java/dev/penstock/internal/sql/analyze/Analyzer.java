@@ -37,11 +37,15 @@ public final class Analyzer {
 
     /** The query of a view, with constants for its parameters. */
     public static Plan query(Query query, AnalysisContext context, Map<String, Term> parameters) {
+        return Optimizer.optimize(view(query, context, parameters), context);
+    }
+
+    /** The same, for a plan that becomes part of another and is optimized with it, so that the other's filters reach its tables. */
+    public static Plan view(Query query, AnalysisContext context, Map<String, Term> parameters) {
         OuterScope surroundings = new OuterScope(context, parameters);
-        Plan plan = query instanceof Select select
+        return query instanceof Select select
                 ? new SelectAnalyzer(select, surroundings).plan()
                 : QueryAnalyzer.analyze(query, surroundings);
-        return Optimizer.optimize(plan, context);
     }
 
     /** The one row that follows the result of a query WITH TOTALS. */

@@ -12,8 +12,8 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.plan.ColumnPredicate;
 import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
@@ -109,12 +109,12 @@ record FilteredInput(TableInput table, Term condition) implements TableInput {
     }
 
     @Override
-    public List<Expression> prunableKeys() {
-        return table.prunableKeys();
+    public Map<String, Variable> prunableColumns() {
+        return table.prunableColumns();
     }
 
     @Override
-    public void prune(List<ColumnPredicate> restrictions) {
-        table.prune(restrictions);
+    public Relation relation(ScanCondition needed) {
+        return new Relation.Filter(table.relation(needed), condition);
     }
 }

@@ -3,13 +3,9 @@ package dev.penstock.internal.sql.analyze;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_FINAL;
 
-import com.google.common.collect.Maps;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.plan.Plan;
-import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.FromSource.ArrayJoinSource;
 import dev.penstock.internal.sql.syntax.FromSource.FunctionSource;
@@ -20,7 +16,6 @@ import dev.penstock.internal.sql.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Analyzes a FROM clause: its tables, subqueries, table functions and joins. */
@@ -53,27 +48,7 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
             input = new PlanInput(Plan.of(Plan.oneRow(), List.of("dummy"), List.of(Constant.defaultOf(UINT8))));
         }
         FromColumns columns = FromColumns.of(input, qualifiers, surroundings);
-        return new AnalyzedFrom(
-                columns, () -> scan(input, columns), input.rowCount(), new AnalyzedFrom.FirstTable(input, columns));
-    }
-
-    /** A table that can skip data is planned only once the optimizer has found the predicates for it. */
-    private Relation scan(TableInput input, FromColumns columns) {
-        List<Expression> keys = input.prunableKeys();
-        if (keys.isEmpty()) {
-            return input.relation();
-        }
-        ExpressionResolver resolver = new ExpressionResolver(surroundings, columns, new Aliases(Stream.of()));
-        return new Relation.PrunableScan(
-                () -> Maps.toMap(
-                        keys, key -> resolver.resolve(key, SelectStage.ROW).term()),
-                input.isOrdered(),
-                predicates -> {
-                    if (!predicates.isEmpty()) {
-                        input.prune(predicates);
-                    }
-                    return input.relation();
-                });
+        return new AnalyzedFrom(columns, input::scan, input.rowCount(), new AnalyzedFrom.FirstTable(input, columns));
     }
 
     private TableInput table(NamedSource source, TableName name) {

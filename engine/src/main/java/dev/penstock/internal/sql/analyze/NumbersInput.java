@@ -4,23 +4,20 @@ import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
 import static dev.penstock.internal.sql.syntax.Operator.MULTIPLY;
 import static dev.penstock.internal.sql.syntax.Operator.PLUS;
-import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.plan.ColumnPredicate;
+import dev.penstock.internal.sql.plan.IntegerBounds;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Relation.Numbers;
 import dev.penstock.internal.sql.plan.Relation.Project;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
-import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.sql.syntax.Expression.Identifier;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
 /** The table of numbers() and generate_series(): a range of numbers with a step. */
 final class NumbersInput implements TableInput {
@@ -28,7 +25,7 @@ final class NumbersInput implements TableInput {
     private final long first;
     private final long step;
     private final Variable value = Variable.fresh(UINT64);
-    private long span;
+    private final long span;
 
     NumbersInput(String column, long first, long span, long step) {
         this.column = column;
@@ -48,37 +45,32 @@ final class NumbersInput implements TableInput {
     }
 
     @Override
-    public List<Expression> prunableKeys() {
-        return List.of(new Identifier(List.of(column), SourcePosition.NOWHERE));
+    public Map<String, Variable> prunableColumns() {
+        return Map.of(column, value);
     }
 
     /** An upper limit lets a query over endless numbers end. */
     @Override
-    public void prune(List<ColumnPredicate> restrictions) {
-        for (ColumnPredicate restriction : restrictions) {
-            if (Set.of("less", "lessOrEquals", "equals", "in").contains(restriction.comparison())
-                    && restriction.values().stream()
-                            .allMatch(each -> each.value() instanceof Long limit
-                                    && limit >= 0
-                                    && each.type().isInteger())) {
-                long last = restriction.values().stream()
-                        .mapToLong(each -> (Long) requireNonNull(each.value()))
-                        .max()
-                        .orElse(0);
-                span = last - first < span ? Math.max(0, last - first + 1) : span;
-            }
-        }
+    public Relation relation(ScanCondition condition) {
+        long last = IntegerBounds.of(column, condition).last();
+        return numbers(
+                last < Long.MAX_VALUE && first >= 0 && last - first < span ? Math.max(0, last - first + 1) : span);
     }
 
     @Override
     public Relation relation() {
+        return numbers(span);
+    }
+
+    private Relation numbers(long length) {
         if (step == 1) {
-            return new Numbers(value, first, span);
+            return new Numbers(value, first, length);
         }
         Variable index = Variable.fresh(UINT64);
         Term number =
                 arithmetic(new Constant(UINT64, first), PLUS, arithmetic(index, MULTIPLY, new Constant(UINT64, step)));
         return new Project(
-                new Numbers(index, 0, span == 0 ? 0 : (span - 1) / step + 1), List.of(new Assignment(value, number)));
+                new Numbers(index, 0, length == 0 ? 0 : (length - 1) / step + 1),
+                List.of(new Assignment(value, number)));
     }
 }

@@ -1,10 +1,10 @@
 package dev.penstock.internal.sql.analyze;
 
-import dev.penstock.internal.sql.plan.ColumnPredicate;
 import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
-import dev.penstock.internal.sql.syntax.Expression;
-import java.util.List;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
@@ -25,15 +25,23 @@ public interface TableInput extends VisibleColumns {
         return false;
     }
 
-    /** The expressions by which the table can skip data, such as the columns of its sorting key. */
-    default List<Expression> prunableKeys() {
-        return List.of();
+    /** The variables of the columns that are read, by name, if conditions on them let the table skip data. */
+    default Map<String, Variable> prunableColumns() {
+        return Map.of();
     }
 
-    /** Lets {@link #relation} leave out rows that fail a predicate. The query filters them out in any case. */
-    default void prune(List<ColumnPredicate> restrictions) {}
+    /** Like {@link #relation()}, but it may leave out rows that fail the condition. The query filters them out in any case. */
+    default Relation relation(ScanCondition condition) {
+        return relation();
+    }
 
-    /** Whether the rows have an order that the query must keep, as a topic's do. Asked only of inputs with prunable keys. */
+    /** The relation for a plan that will be optimized. A table that can skip data is planned once its condition is known. */
+    default Relation scan() {
+        Map<String, Variable> columns = prunableColumns();
+        return columns.isEmpty() ? relation() : new Relation.PrunableScan(columns, isOrdered(), this::relation);
+    }
+
+    /** Whether the rows have an order that the query must keep, as a topic's do. Asked only of inputs with prunable columns. */
     default boolean isOrdered() {
         return false;
     }

@@ -6,7 +6,7 @@ import dev.penstock.internal.sql.plan.Plan;
 public interface Rule {
     /**
      * Returns a plan with the same outputs and the same rows. A rule need not enter subqueries, which were optimized when
-     * they were planned. It may meet its own result again, because a view's plan is optimized before the query that reads it.
+     * they were planned.
      */
     Plan apply(Plan plan);
 }

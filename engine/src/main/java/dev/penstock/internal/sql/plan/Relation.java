@@ -4,12 +4,11 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.spi.RowsAndBytes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -92,14 +91,20 @@ public sealed interface Relation {
     /** Streams blocks from outside, such as a topic. Each run of the plan calls the opener again. */
     record StreamScan(String source, Supplier<BlockSource> opener, List<Variable> variables) implements Relation {}
 
+    /** Rows of a file, counted from 0. The end is not included. */
+    record RowRange(long first, long end) {}
+
+    /** A file, or some ranges of it. There is at least one range then, and they ascend. */
+    record ScannedFile(Path path, Optional<List<RowRange>> rows) {}
+
     /**
-     * Reads Parquet files that all have the given fields.
+     * Reads just the given rows of Parquet files that all have the given fields.
      *
      * @param variables the fields that are read, by their index
      * @param sequence grows with the position of a file in the list, and then with that of a row in its file
      */
     record PartScan(
-            List<Path> files,
+            List<ScannedFile> files,
             List<Field> fields,
             Map<Integer, Variable> variables,
             @Nullable Variable sequence) implements Relation {
@@ -110,20 +115,18 @@ public sealed interface Relation {
     /**
      * A table that can skip data, before it is decided what to skip. The optimizer replaces it by what the reader returns.
      *
-     * @param keys resolves the expressions by which data can be skipped, which makes the table read their columns
+     * @param columns the variable of each column that is read
      * @param isOrdered what {@link Relations#isOrdered} says of the reader's result
-     * @param reader plans the read, and may leave out any row that fails one of the predicates
+     * @param reader plans the read, and may leave out any row that fails the condition
      */
-    record PrunableScan(
-            Supplier<Map<Expression, Term>> keys, boolean isOrdered, Function<List<ColumnPredicate>, Relation> reader)
+    record PrunableScan(Map<String, Variable> columns, boolean isOrdered, Function<ScanCondition, Relation> reader)
             implements Relation {}
 
-    /** Passes on the rows of its input, and tells EXPLAIN which parts of which table they come from. */
-    record TableRead(Relation input, String table, List<String> parts, int allParts, RowsAndBytes size)
-            implements Unary {
+    /** Passes on the rows of its input, and says which parts of which table they come from. */
+    record TableRead(Relation input, ReadReport report) implements Unary {
         @Override
         public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
-            return new TableRead(children.apply(input), table, parts, allParts, size);
+            return new TableRead(children.apply(input), report);
         }
     }
 

@@ -45,7 +45,7 @@ final class ConvertedInput implements TableInput {
 
     @Override
     public Relation relation() {
-        return new Project(target.relation(), List.copyOf(conversions.values()));
+        return new Project(target.scan(), List.copyOf(conversions.values()));
     }
 
     @Override

@@ -2,19 +2,19 @@ package dev.penstock.internal.table.query;
 
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.sql.plan.ColumnPredicate;
 import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
-import dev.penstock.internal.sql.syntax.Expression;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /** A table read under another's name, which shows some of its columns as they are. */
 record NarrowedInput(List<ColumnDeclaration> columns, TableInput target) implements TableInput {
-    /** Columns of other types are converted, and then neither pruning nor PREWHERE reaches the target. */
+    /** Columns of other types are converted, and then PREWHERE does not reach the target. */
     static TableInput of(List<ColumnDeclaration> columns, TableInput target) {
         List<Field> stored = target.columns().stream()
                 .filter(ColumnDeclaration::isStored)
@@ -56,15 +56,12 @@ record NarrowedInput(List<ColumnDeclaration> columns, TableInput target) impleme
     }
 
     @Override
-    public List<Expression> prunableKeys() {
-        List<String> shown = columns.stream().map(ColumnDeclaration::name).toList();
-        return target.prunableKeys().stream()
-                .filter(key -> PartBounds.names(key).allMatch(shown::contains))
-                .toList();
+    public Map<String, Variable> prunableColumns() {
+        return target.prunableColumns();
     }
 
     @Override
-    public void prune(List<ColumnPredicate> restrictions) {
-        target.prune(restrictions);
+    public Relation relation(ScanCondition condition) {
+        return target.relation(condition);
     }
 }

@@ -60,7 +60,7 @@ public record Tables(
         }
         if (table.definition() instanceof PlainViewDefinition view) {
             return new ConvertedInput(
-                    table.columns(), new PlanInput(Analyzer.query(view.query(), context.within(name))));
+                    table.columns(), new PlanInput(Analyzer.view(view.query(), context.within(name), Map.of())));
         }
         if (table.is(ObjectKind.DICTIONARY)) {
             Dictionary dictionary = dictionaries.get(name, context);
@@ -75,6 +75,6 @@ public record Tables(
                 .filter(table -> table.definition() instanceof PlainViewDefinition)
                 .map(table ->
                         (PlainViewDefinition) context.catalog().table(name).definition())
-                .map(view -> new PlanInput(Analyzer.query(view.query(), context.within(name), parameters.get())));
+                .map(view -> new PlanInput(Analyzer.view(view.query(), context.within(name), parameters.get())));
     }
 }

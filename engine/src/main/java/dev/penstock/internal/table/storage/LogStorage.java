@@ -4,10 +4,10 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.query.PartsInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.scan.PartsInput;
 import java.util.List;
 import java.util.Optional;
 

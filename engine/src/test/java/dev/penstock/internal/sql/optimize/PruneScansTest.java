@@ -3,11 +3,13 @@ package dev.penstock.internal.sql.optimize;
 import static dev.penstock.internal.base.type.IntegerType.INT32;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
+import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Relation.Filter;
 import dev.penstock.internal.sql.plan.Relation.FirstOfGroup;
@@ -15,9 +17,12 @@ import dev.penstock.internal.sql.plan.Relation.Join;
 import dev.penstock.internal.sql.plan.Relation.JoinType;
 import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Relation.Numbers;
+import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Relation.PrunableScan;
 import dev.penstock.internal.sql.plan.Relation.RowPosition;
+import dev.penstock.internal.sql.plan.Relation.UnionAll;
 import dev.penstock.internal.sql.plan.Relation.Window;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
@@ -25,8 +30,6 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.plan.WindowSpec;
-import dev.penstock.internal.sql.syntax.Expression.Identifier;
-import dev.penstock.internal.sql.syntax.SourcePosition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,38 +42,60 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PruneScansTest {
     private final Variable a = Variable.fresh(INT32);
     private final Variable b = Variable.fresh(INT32);
-    private final Term bothAreOne = call("and", call("equals", a, Constant.of(1)), call("equals", b, Constant.of(1)));
+    private final Term aIsOne = call("equals", a, Constant.of(1));
+    private final Term bothAreOne = call("and", aIsOne, call("equals", b, Constant.of(1)));
 
     /** What the scans have been told. */
-    private final List<String> predicates = new ArrayList<>();
+    private final List<String> conditions = new ArrayList<>();
 
     @Test
-    void eachComparisonOfTheKeyWithAConstantReachesTheScan() {
-        Term list = new Constant(new ArrayType(INT64), List.of(4L, 5L));
-
+    void eachComparisonOfAColumnWithAConstantReachesTheScan() {
+        Term list = new Constant(new ArrayType(INT64), List.of(5L, 4L));
         prune(scan("a", a), call("and", call("less", Constant.of(3), a), call("in", a, list), call("less", a, b)));
 
-        assertThat(predicates).containsExactly("a greater [3]", "a in [4, 5]");
+        assertThat(conditions).containsExactly("(a > 3 and a in [4, 5])");
     }
 
     @Test
-    void aComparisonUnderOrPrunesNothing() {
-        prune(scan("a", a), call("or", call("equals", a, Constant.of(1)), b));
+    void anOrPrunesOnlyIfAllItsOperandsDo() {
+        prune(scan("a", a), call("or", aIsOne, b));
+        prune(scan("a", a), call("or", bothAreOne, call("greater", a, Constant.of(7))));
 
-        assertThat(predicates).isEmpty();
+        assertThat(conditions).containsExactly("(a in [1] or a > 7)");
     }
 
     @Test
-    void aKeyThatIsAnExpressionMatchesOnlyTheSameCall() {
+    void aNotIsMovedIntoTheTests() {
+        prune(scan("a", a), call("not", call("or", aIsOne, call("greater", a, Constant.of(7)), b)));
+        prune(scan("a", a), call("not", bothAreOne));
+
+        assertThat(conditions).containsExactly("(a not in [1] and a <= 7)");
+    }
+
+    @Test
+    void aFilterFollowsItsColumnIntoEachBranchOfAUnion() {
+        Assignment first = Assignment.of(a);
         prune(
-                scan("tens", call("intDiv", a, Constant.of(10))),
+                new UnionAll(List.of(
+                        new Project(scan("a", a), List.of(first)),
+                        new Project(scan("b", b), List.of(Assignment.of(b))))),
+                call("equals", first.variable(), Constant.of(1)));
+
+        assertThat(conditions).containsExactly("a in [1]", "b in [1]");
+    }
+
+    @Test
+    void aFilterPassesAGroupingOnlyByItsKeys() {
+        Assignment key = Assignment.of(a);
+        Assignment sum = Assignment.of(new Term.Template(INT32, Term.Template.Form.VOLATILE, "sum({0})", List.of(a)));
+        prune(
+                new Aggregate(scan("a", a), List.of(key), List.of(sum)),
                 call(
                         "and",
-                        call("equals", call("intDiv", a, Constant.of(10)), Constant.of(1)),
-                        call("equals", call("intDiv", a, Constant.of(20)), Constant.of(2)),
-                        call("equals", call("modulo", a, Constant.of(10)), Constant.of(3))));
+                        call("equals", key.variable(), Constant.of(1)),
+                        call("less", sum.variable(), Constant.of(5))));
 
-        assertThat(predicates).containsExactly("tens equals [1]");
+        assertThat(conditions).containsExactly("a in [1]");
     }
 
     @ParameterizedTest
@@ -78,7 +103,7 @@ class PruneScansTest {
     void aJoinPassesComparisonsToTheSidesThatDecideNoOtherMatch(JoinType pairing, String pruned) {
         prune(new Join(scan("a", a), scan("b", b), pairing, Terms.all(List.of())), bothAreOne);
 
-        assertThat(String.join("", predicates).replace(" equals [1]", "")).isEqualTo(pruned);
+        assertThat(String.join("", conditions).replace(" in [1]", "")).isEqualTo(pruned);
     }
 
     @Test
@@ -86,10 +111,9 @@ class PruneScansTest {
         Variable position = Variable.fresh(INT64);
         Join join =
                 new Join(new RowPosition(scan("a", a), position), scan("b", b), JoinType.INNER, Terms.all(List.of()));
-
         prune(new FirstOfGroup(join, List.of(position), List.of()), bothAreOne);
 
-        assertThat(predicates).containsExactly("a equals [1]");
+        assertThat(conditions).containsExactly("a in [1]");
     }
 
     @Test
@@ -98,7 +122,7 @@ class PruneScansTest {
         prune(new Limit(scan("a", a), 0, OptionalLong.of(5)), bothAreOne);
         prune(new FirstOfGroup(scan("a", a), List.of(b), List.of()), bothAreOne);
 
-        assertThat(predicates).isEmpty();
+        assertThat(conditions).isEmpty();
     }
 
     private void prune(Relation input, Term condition) {
@@ -115,19 +139,33 @@ class PruneScansTest {
         return Stream.concat(Stream.of(node), node.children().stream().flatMap(PruneScansTest::nodes));
     }
 
-    private Relation scan(String name, Term key) {
-        return new PrunableScan(
-                () -> Map.of(new Identifier(List.of(name), SourcePosition.NOWHERE), key), false, given -> {
-                    given.forEach(each -> predicates.add(name + " " + each.comparison() + " "
-                            + each.values().stream().map(Constant::value).toList()));
-                    return new Numbers(Variable.fresh(INT64), 0, 1);
-                });
+    private Relation scan(String name, Variable column) {
+        return new PrunableScan(Map.of(name, column), false, given -> {
+            if (!given.equals(ScanCondition.ALWAYS)) {
+                conditions.add(text(name, given));
+            }
+            return new Numbers(Variable.fresh(INT64), 0, 1);
+        });
+    }
+
+    private static String text(String column, ScanCondition condition) {
+        if (condition instanceof ScanCondition.All all) {
+            return all.operands().stream().map(each -> text(column, each)).collect(joining(" and ", "(", ")"));
+        }
+        if (condition instanceof ScanCondition.Any any) {
+            return any.operands().stream().map(each -> text(column, each)).collect(joining(" or ", "(", ")"));
+        }
+        if (condition instanceof ScanCondition.Bound bound) {
+            return column + (bound.isUpper() ? " <" : " >") + (bound.isIncluded() ? "= " : " ") + bound.value();
+        }
+        ScanCondition.In in = (ScanCondition.In) condition;
+        return column + (in.isNegated() ? " not in " : " in ") + in.values();
     }
 
     private static Term call(String name, Term... arguments) {
         List<Term> operands = Stream.of(arguments)
                 .<Term>map(each -> new Argument(each.type(), each))
                 .toList();
-        return Call.of(name, UINT8, operands, Terms.sql(UINT8, name, operands));
+        return Call.of(name, UINT8, operands, Terms.sql(UINT8, Terms.holes(operands.size(), "{%d}", " "), operands));
     }
 }

@@ -244,7 +244,9 @@ class ParquetTest {
                 .toList();
         Map<Integer, Variable> byIndex = new TreeMap<>();
         outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
-        return new Plan(new Relation.PartScan(List.of(path), fields, byIndex, null), outputs);
+        return new Plan(
+                new Relation.PartScan(List.of(new Relation.ScannedFile(path, Optional.empty())), fields, byIndex, null),
+                outputs);
     }
 
     private static List<List<Object>> readBack(Path path, List<Field> fields) {

@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.query;
+package dev.penstock.internal.table.prune;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.Field;
@@ -38,7 +38,7 @@ public final class PartBounds {
     }
 
     /** Those of the partition key come first. */
-    static List<Field> columns(MergeTree tree) {
+    private static List<Field> columns(MergeTree tree) {
         List<Field> stored = tree.table().storedFields();
         return Stream.concat(tree.clause().partitionKey().stream(), tree.clause().sortingKey().stream())
                 .flatMap(PartBounds::names)
@@ -50,7 +50,7 @@ public final class PartBounds {
                 .toList();
     }
 
-    static Stream<String> names(Expression expression) {
+    private static Stream<String> names(Expression expression) {
         return expression instanceof Identifier name
                 ? Stream.of(name.dotted())
                 : expression.children().stream().flatMap(PartBounds::names);

@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.query;
+package dev.penstock.internal.table.scan;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
@@ -17,30 +17,36 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.plan.ColumnPredicate;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Relation.PartScan;
 import dev.penstock.internal.sql.plan.Relation.Project;
+import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.internal.sql.plan.Relation.TableRead;
 import dev.penstock.internal.sql.plan.Relation.UnionAll;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
-import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.table.definition.StoredTypes;
-import dev.penstock.spi.RowsAndBytes;
-import java.nio.file.Path;
+import dev.penstock.internal.table.prune.PartPruner;
+import dev.penstock.internal.table.prune.RowGroups;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.internal.table.query.StoredColumnsPlanner;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of some parts of a table, under its present columns whichever ones they were written with. */
@@ -49,19 +55,20 @@ public final class PartsInput implements SequencedInput {
     private static final List<Field> VIRTUAL_COLUMNS =
             List.of(new Field("_part", NAME), new Field("_partition_id", NAME));
 
+    /** Each part of which only some row groups are read takes a scan of its own, which DuckDB plans and holds open. */
+    private static final int MOST_PARTIAL_PARTS = 128;
+
     private final Table table;
     private final List<Part> parts;
     private final QueryContext context;
     private final List<String> names;
     private final Map<String, Variable> variables = new LinkedHashMap<>();
-    private List<Part> kept;
     private @Nullable Variable sequence;
 
     /** The parts are oldest first. */
     public PartsInput(Table table, List<Part> parts, QueryContext context) {
         this.table = table;
         this.parts = parts;
-        this.kept = parts;
         this.context = context;
         this.names = table.storedFields().stream().map(Field::name).toList();
     }
@@ -88,42 +95,76 @@ public final class PartsInput implements SequencedInput {
     }
 
     @Override
-    public List<Expression> prunableKeys() {
-        return context.storages()
-                .mergeTree(table)
-                .map(tree -> new PartPruning(tree, context).keys())
-                .orElse(List.of());
-    }
-
-    @Override
-    public void prune(List<ColumnPredicate> restrictions) {
-        kept = new PartPruning(context.storages().mergeTree(table).orElseThrow(), context).kept(kept, restrictions);
+    public Map<String, Variable> prunableColumns() {
+        return variables;
     }
 
     @Override
     public Relation relation() {
-        return new TableRead(
-                relation(kept),
-                table.name().toString(),
-                kept.stream().map(Part::name).toList(),
-                parts.size(),
-                kept.stream()
-                        .map(part -> new RowsAndBytes(part.rowCount(), part.sizeBytes()))
-                        .reduce(RowsAndBytes.NONE, RowsAndBytes::plus));
+        return relation(ScanCondition.ALWAYS);
     }
 
-    private Relation relation(List<Part> read) {
+    @Override
+    public Relation relation(ScanCondition condition) {
+        PartPruner.Result pruned = prune(condition);
+        return read(withFewPartial(pruned.kept()), pruned.steps());
+    }
+
+    /** The row groups in which a row may pass the condition. */
+    public PartPruner.Result prune(ScanCondition condition) {
+        return PartPruner.prune(table, parts, condition, context);
+    }
+
+    /** Reads those parts whole in which the fewest rows would be skipped. */
+    private static List<RowGroups> withFewPartial(List<RowGroups> kept) {
+        Set<UUID> partial = kept.stream()
+                .filter(groups -> groups.rows().isPresent())
+                .sorted(Comparator.comparingLong(
+                        groups -> groups.rowCount() - groups.part().rowCount()))
+                .limit(MOST_PARTIAL_PARTS)
+                .map(groups -> groups.part().id())
+                .collect(Collectors.toSet());
+        return kept.stream()
+                .map(groups -> partial.contains(groups.part().id()) ? groups : groups.whole())
+                .toList();
+    }
+
+    /**
+     * Reads just these row groups. The sequence follows the order of the list.
+     *
+     * @param steps how they were chosen, for EXPLAIN
+     */
+    public Relation read(List<RowGroups> chosen, List<ReadReport.Step> steps) {
+        Map<Variable, Long> columnBytes = new HashMap<>();
+        variables.forEach((name, variable) -> columnBytes.put(
+                variable,
+                chosen.stream()
+                        .mapToLong(groups -> groups.compressedBytes(name))
+                        .sum()));
+        return new TableRead(
+                rows(chosen),
+                new ReadReport(
+                        table.name().toString(),
+                        chosen.stream().map(groups -> groups.part().name()).toList(),
+                        parts.size(),
+                        steps,
+                        chosen.stream().mapToLong(RowGroups::rowCount).sum(),
+                        columnBytes));
+    }
+
+    private Relation rows(List<RowGroups> read) {
         if (names.containsAll(variables.keySet()) && read.stream().allMatch(this::isCurrent)) {
             Map<Integer, Variable> byIndex = new TreeMap<>();
             variables.forEach((name, variable) -> byIndex.put(names.indexOf(name), variable));
-            return new PartScan(paths(read), table.storedFields(), byIndex, sequence);
+            return new PartScan(files(read), table.storedFields(), byIndex, sequence);
         }
         List<Project> runs = new ArrayList<>();
         int first = 0;
         do {
             int end = first;
             while (end < read.size()
-                    && read.get(end).schemaVersion() == read.get(first).schemaVersion()) {
+                    && read.get(end).part().schemaVersion()
+                            == read.get(first).part().schemaVersion()) {
                 end++;
             }
             runs.add(run(read.subList(first, end), first));
@@ -133,7 +174,7 @@ public final class PartsInput implements SequencedInput {
     }
 
     /** Reads neighbouring parts of one version. */
-    private Project run(List<Part> run, long partsBefore) {
+    private Project run(List<RowGroups> run, long partsBefore) {
         Variable position = Variable.fresh(INT64);
         Plan stored = run.stream().allMatch(this::isCurrent)
                 ? scan(run, table.storedFields(), position)
@@ -150,10 +191,10 @@ public final class PartsInput implements SequencedInput {
     }
 
     /** A column that the parts lack has its default, as the table now defines it. */
-    private Plan projected(List<Part> run, Variable position) {
+    private Plan projected(List<RowGroups> run, Variable position) {
         List<SchemaHistory.FileColumn> written =
-                requireNonNull(table.schemas().earlier().get(run.get(0).schemaVersion()));
-        Plan scan = scan(run, written.stream().map(this::field).toList(), position);
+                requireNonNull(table.schemas().earlier().get(run.get(0).part().schemaVersion()));
+        Plan scan = scan(run, run.get(0).schema().fields(), position);
         Map<String, Term> given = new HashMap<>();
         Map<String, Term> leftOut = new HashMap<>();
         for (int i = 0; i < written.size(); i++) {
@@ -170,23 +211,18 @@ public final class PartsInput implements SequencedInput {
                 .plan(scan.relation(), variables.keySet(), List.of(position));
     }
 
-    private Field field(SchemaHistory.FileColumn column) {
-        Type type = Parser.type(column.type());
-        Type present = column.currentName() == null ? type : typeOf(column.currentName());
-        return new Field(column.name(), StoredTypes.readsAs(type, present) ? present : type);
-    }
-
-    private Plan scan(List<Part> run, List<Field> fields, Variable position) {
+    private Plan scan(List<RowGroups> run, List<Field> fields, Variable position) {
         List<Plan.Output> outputs = fields.stream()
                 .map(field -> new Plan.Output(field.name(), Variable.fresh(field.type())))
                 .toList();
         Map<Integer, Variable> byIndex = new TreeMap<>();
         outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
-        return new Plan(new PartScan(paths(run), fields, byIndex, position), outputs);
+        return new Plan(new PartScan(files(run), fields, byIndex, position), outputs);
     }
 
-    private static Term virtual(String column, List<Part> run, Variable position) {
+    private static Term virtual(String column, List<RowGroups> run, Variable position) {
         List<Bytes> values = run.stream()
+                .map(RowGroups::part)
                 .map(part -> Bytes.of(
                         column.equals("_part") ? part.name() : part.partition().id()))
                 .toList();
@@ -194,12 +230,14 @@ public final class PartsInput implements SequencedInput {
                 NAME, new Constant(new ArrayType(SimpleType.STRING), values), shiftRight(position, PartScan.ROW_BITS));
     }
 
-    private boolean isCurrent(Part part) {
-        return part.schemaVersion() == table.schemas().version();
+    private boolean isCurrent(RowGroups groups) {
+        return groups.part().schemaVersion() == table.schemas().version();
     }
 
-    private List<Path> paths(List<Part> run) {
-        return run.stream().map(context.parts()::open).toList();
+    private List<ScannedFile> files(List<RowGroups> run) {
+        return run.stream()
+                .map(groups -> new ScannedFile(context.parts().open(groups.part()), groups.rows()))
+                .toList();
     }
 
     @Override

@@ -1,20 +1,22 @@
-package dev.penstock.internal.table.query;
+package dev.penstock.internal.table.scan;
 
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.sql.plan.ColumnPredicate;
+import dev.penstock.internal.sql.optimize.RowExpressions;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Filter;
+import dev.penstock.internal.sql.plan.RowExpression;
+import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
-import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.definition.MergeTree;
+import dev.penstock.internal.table.query.SequencedInput;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +27,6 @@ import java.util.function.Supplier;
 public final class CollapsedInput implements TableInput {
     private final SequencedInput rows;
     private final CollapseRule rule;
-    private final List<Expression> keyExpressions = new ArrayList<>();
     private final List<Term> key;
     private final Map<String, Variable> columns = new LinkedHashMap<>();
     private final Variable sequence;
@@ -51,6 +52,7 @@ public final class CollapsedInput implements TableInput {
         this.isFinal = isFinal;
         this.context = context;
         rule.requiredColumns().forEach(this::variable);
+        List<Expression> keyExpressions = new ArrayList<>();
         if (withinPartitions) {
             keyExpressions.addAll(tree.clause().partitionKey());
         }
@@ -79,24 +81,28 @@ public final class CollapsedInput implements TableInput {
         return true;
     }
 
-    /** Only what the rows that collapse into one have in common. Otherwise a part could be lost to a row that it replaces. */
     @Override
-    public List<Expression> prunableKeys() {
-        List<String> common =
-                keyExpressions.stream().map(ExpressionPrinter::oneLine).toList();
-        return rows.prunableKeys().stream()
-                .filter(each -> common.contains(ExpressionPrinter.oneLine(each)))
-                .toList();
+    public Map<String, Variable> prunableColumns() {
+        return rows.prunableColumns();
     }
 
+    /** Tests only what the rows that collapse into one have in common. Skipping a newer row could bring an older one back. */
     @Override
-    public void prune(List<ColumnPredicate> restrictions) {
-        rows.prune(restrictions);
+    public Relation relation(ScanCondition condition) {
+        List<RowExpression> common = key.stream()
+                .flatMap(term -> RowExpressions.of(term, rows.prunableColumns()).stream())
+                .toList();
+        return collapse(rows.relation(
+                condition.map(test -> test.subject().isDeterminedBy(common) ? test : ScanCondition.ALWAYS)));
     }
 
     @Override
     public Relation relation() {
-        Relation stored = filters.isEmpty() ? rows.relation() : new Filter(rows.relation(), Terms.all(filters));
+        return collapse(rows.relation());
+    }
+
+    private Relation collapse(Relation read) {
+        Relation stored = filters.isEmpty() ? read : new Filter(read, Terms.all(filters));
         CollapseRule.Rows all = new CollapseRule.Rows(stored, columns, key, sequence);
         Relation collapsed = isFinal ? rule.collapse(all) : rule.collapseForPart(all, context);
         return rule.visibility(all)

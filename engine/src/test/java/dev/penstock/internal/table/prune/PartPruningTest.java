@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.query;
+package dev.penstock.internal.table.prune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PartPruningTest {
     private static TestEngine engine;
 
-    /** Key 1 is replaced across partitions, and the last part has a string too long for its bounds. */
+    /** Key 1 is replaced across partitions, and the last part has a string too long for the bounds in the store. */
     @BeforeAll
     static void fill(@TempDir Path directory) {
         engine = new TestEngine(directory);
@@ -40,16 +40,23 @@ class PartPruningTest {
             t                                    | k != 1                                   | 3
             t                                    | k <= 1                                   | 2
             t                                    | k >= 18446744073709551615                | 1
-            t                                    | s <= 'a'                                 | 3
+            t                                    | s <= 'a'                                 | 2
             t                                    | k IN (3, 8)                              | 2
-            t                                    | k = 2 OR v = 4                           | 4
+            t                                    | k = 2 OR v = 4                           | 2
             t                                    | k = (SELECT 2)                           | 1
             t                                    | s > 'd'                                  | 2
-            t                                    | s = '\\xFF'                              | 2
+            t                                    | s = '\\xFF'                              | 1
             t                                    | day BETWEEN '2024-01-21' AND '2024-03-09' | 2
             t                                    | day >= toDateTime('2024-03-10 00:00:01') | 1
             t                                    | toYYYYMM(day) = 202402                   | 1
             t                                    | toYYYYMM(day) IN [202401, 202404]        | 2
+            t                                    | NOT (k < 7 OR v = 4)                     | 1
+            t                                    | s LIKE 'b%' OR startsWith(s, 'é')        | 2
+            t                                    | toStartOfMonth(day) = '2024-02-01'       | 1
+            t                                    | (k, s) IN ((2, 'b'), (5, 'x'))           | 1
+            t                                    | _partition_id = '202403'                 | 1
+            (SELECT day, k, s, v FROM t)         | intDiv(k, 2) = 1                         | 1
+            t FINAL                              | v = 1                                    | 4
             t FINAL                              | k = 1                                    | 2
             t FINAL                              | toYYYYMM(day) = 202401                   | 4
             t LEFT JOIN numbers(2) n ON number = k | k = 2                                  | 1
@@ -67,6 +74,6 @@ class PartPruningTest {
         assertThat(engine.run("EXPLAIN indexes = 1 " + query.formatted(condition)))
                 .contains("Parts: " + kept + "/4");
         assertThat(engine.run(query.formatted(condition)))
-                .isEqualTo(engine.run(query.formatted("NOT NOT (" + condition + ")")));
+                .isEqualTo(engine.run(query.formatted("ifNull(" + condition + ", 0) + 0")));
     }
 }

@@ -1,0 +1,67 @@
+package dev.penstock.internal.exec.duckdb;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.sql.plan.Relation.PartScan;
+import dev.penstock.internal.sql.plan.Relation.RowRange;
+import dev.penstock.internal.sql.plan.Relation.ScannedFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/**
+ * Writes the SQL that reads ranges of some files. DuckDB skips row groups and pages by a condition on the row number alone, but
+ * not by one that also names the file. So only neighbouring files with the same ranges share a scan.
+ */
+record PartScanWriter(PartScan scan) {
+    /** Each row that is read is tested against all the ranges of its scan. */
+    private static final int MOST_RANGES = 16;
+
+    /** The scan has at least one file. */
+    String write() {
+        List<ScannedFile> files = scan.files();
+        List<String> selects = new ArrayList<>();
+        for (int first = 0, end = 0; first < files.size(); first = end) {
+            Optional<List<RowRange>> rows = files.get(first).rows();
+            // A file's ranges may take several scans, and its rows must stay together.
+            boolean isShared = rows.map(List::size).orElse(0) <= MOST_RANGES;
+            do {
+                end++;
+            } while (isShared && end < files.size() && files.get(end).rows().equals(rows));
+            String select = select(first, end);
+            if (rows.isEmpty()) {
+                selects.add(select);
+            } else {
+                Lists.partition(rows.get(), MOST_RANGES).forEach(ranges -> selects.add(select + where(ranges)));
+            }
+        }
+        return String.join(" UNION ALL ", selects);
+    }
+
+    private String select(int firstFile, int endFile) {
+        List<String> names =
+                StoredNames.of(scan.fields().stream().map(Field::name).toList());
+        StringJoiner columns = new StringJoiner(", ").setEmptyValue("0");
+        scan.variables()
+                .forEach((index, variable) ->
+                        columns.add(SqlTypes.quote(names.get(index)) + " AS " + TermWriter.name(variable)));
+        if (scan.sequence() != null) {
+            columns.add("((CAST(file_index AS BIGINT) + %d) << %d) + file_row_number AS %s"
+                    .formatted(firstFile, PartScan.ROW_BITS, TermWriter.name(scan.sequence())));
+        }
+        String paths = scan.files().subList(firstFile, endFile).stream()
+                .map(file -> SqlLiterals.string(file.path().toString()))
+                .collect(joining(", "));
+        return "SELECT " + columns + " FROM read_parquet([" + paths + "], hive_partitioning = false)";
+    }
+
+    private static String where(List<RowRange> ranges) {
+        return ranges.stream()
+                .map(range -> "file_row_number BETWEEN " + range.first() + " AND " + (range.end() - 1))
+                .collect(joining(" OR ", " WHERE ", ""));
+    }
+}

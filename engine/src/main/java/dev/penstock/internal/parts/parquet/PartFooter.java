@@ -1,0 +1,162 @@
+package dev.penstock.internal.parts.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.ValueOrder;
+import dev.penstock.internal.base.column.ValueRange;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Type;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Statistics;
+
+/** What the footer of a part's file says about its row groups. Columns are numbered as the file's fields are. */
+public final class PartFooter {
+    /** The first row of each row group, and then the number of all rows. */
+    private final long[] firstRows;
+
+    private final List<ColumnFacts> columns = new ArrayList<>();
+    private final IndexDirectory indexes;
+
+    /** The facts of one column, for each row group. */
+    private static final class ColumnFacts {
+        final long[] compressedBytes;
+        final BitSet bounded = new BitSet();
+        final BitSet withoutNulls = new BitSet();
+        final BitSet onlyNulls = new BitSet();
+
+        /** The least and the greatest value of each row group, and a filler for one that is not bounded. */
+        Column bounds = new LongColumn(new long[0]);
+
+        ColumnFacts(int rowGroups) {
+            compressedBytes = new long[rowGroups];
+        }
+    }
+
+    private PartFooter(FileMetaData footer, List<Field> fields) throws IOException {
+        List<RowGroup> groups = footer.getRow_groups();
+        firstRows = new long[groups.size() + 1];
+        for (int group = 0; group < groups.size(); group++) {
+            firstRows[group + 1] = firstRows[group] + groups.get(group).getNum_rows();
+        }
+        // Other writers shorten strings, and leave nan out of their statistics.
+        boolean isOurs = ParquetWriter.CREATOR.equals(footer.getCreated_by());
+        for (SchemaNode node : SchemaNode.of(footer.getSchema()).children()) {
+            ColumnFacts facts = new ColumnFacts(groups.size());
+            for (SchemaNode leaf : node.leaves()) {
+                for (int group = 0; group < groups.size(); group++) {
+                    facts.compressedBytes[group] +=
+                            chunk(groups.get(group), leaf).getTotal_compressed_size();
+                }
+            }
+            Type type = fields.get(columns.size()).type().bare();
+            if (isOurs && ValueOrder.supports(type)) {
+                addStatistics(facts, type, groups, node);
+            }
+            columns.add(facts);
+        }
+        indexes = IndexDirectory.of(footer);
+    }
+
+    /** The fields are all those of the file, with types that read its values as they are stored. */
+    public static PartFooter read(Path path, List<Field> fields) {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            return new PartFooter(ParquetReader.footer(file), fields);
+        } catch (IOException | RuntimeException e) {
+            throw ParquetReader.unreadable(path, e);
+        }
+    }
+
+    private static ColumnMetaData chunk(RowGroup group, SchemaNode leaf) {
+        return group.getColumns().get(leaf.column()).getMeta_data();
+    }
+
+    private static void addStatistics(ColumnFacts facts, Type type, List<RowGroup> groups, SchemaNode leaf) {
+        PhysicalType storage = PhysicalType.of(type);
+        Column stored =
+                storage.widthBytes() == 0 || storage.widthBytes() > Long.BYTES ? new BytesColumn() : new LongColumn();
+        for (int group = 0; group < groups.size(); group++) {
+            Statistics statistics = chunk(groups.get(group), leaf).getStatistics();
+            facts.withoutNulls.set(group, statistics.getNull_count() == 0);
+            facts.onlyNulls.set(
+                    group, statistics.getNull_count() == groups.get(group).getNum_rows());
+            boolean isBounded =
+                    statistics.isSetMin_value() && (type != SimpleType.UUID || haveSameFirstHalf(statistics));
+            facts.bounded.set(group, isBounded);
+            add(isBounded ? statistics.getMin_value() : new byte[2 * Long.BYTES], stored);
+            add(isBounded ? statistics.getMax_value() : new byte[2 * Long.BYTES], stored);
+        }
+        facts.bounds = storage.fromStored(stored);
+    }
+
+    /** Parquet orders a UUID by its first half first, and queries by its second. */
+    private static boolean haveSameFirstHalf(Statistics ids) {
+        return Arrays.equals(ids.getMin_value(), 0, Long.BYTES, ids.getMax_value(), 0, Long.BYTES);
+    }
+
+    private static void add(byte[] plain, Column stored) {
+        stored.append(
+                stored instanceof LongColumn
+                        ? (Object) LittleEndianWords.get(Arrays.copyOf(plain, Long.BYTES), 0)
+                        : new Bytes(plain));
+    }
+
+    public int rowGroupCount() {
+        return firstRows.length - 1;
+    }
+
+    /** For the row group after the last, it is the number of all rows. */
+    public long firstRow(int rowGroup) {
+        return firstRows[rowGroup];
+    }
+
+    public long rowCount(int rowGroup) {
+        return firstRows[rowGroup + 1] - firstRows[rowGroup];
+    }
+
+    public long compressedBytes(int rowGroup, int column) {
+        return columns.get(column).compressedBytes[rowGroup];
+    }
+
+    /** Containers, long strings, floats with a nan or with one value only, and most UUIDs have no bounds. */
+    public ValueRange range(int rowGroup, int column) {
+        ColumnFacts facts = columns.get(column);
+        if (facts.onlyNulls.get(rowGroup)) {
+            return ValueRange.ONLY_NULLS;
+        }
+        ValueRange values = facts.bounded.get(rowGroup)
+                ? ValueRange.between(
+                        requireNonNull(facts.bounds.get(2 * rowGroup)),
+                        requireNonNull(facts.bounds.get(2 * rowGroup + 1)))
+                : ValueRange.UNKNOWN;
+        return values.withNulls(!facts.withoutNulls.get(rowGroup));
+    }
+
+    public IndexDirectory indexes() {
+        return indexes;
+    }
+
+    /** About how much of the heap this takes. */
+    public long sizeBytes() {
+        long objectBytes = 300;
+        return indexes.sizeBytes()
+                + columns.stream()
+                        .mapToLong(facts ->
+                                objectBytes + 2 * facts.bounds.sizeBytes() + (long) Long.BYTES * firstRows.length)
+                        .sum();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.penstock.internal.sql.plan;
+
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.spi.RowsAndBytes;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a query reads of one table, for EXPLAIN and for the counts of rows and bytes read.
+ *
+ * @param parts the names of the parts that are read
+ * @param steps what left the other parts and row groups out
+ * @param columnBytes the compressed bytes of each column, in the row groups that are read
+ */
+public record ReadReport(
+        String table, List<String> parts, int allParts, List<Step> steps, long rows, Map<Variable, Long> columnBytes) {
+    public record Kept(int after, int before) {}
+
+    /** One way of skipping. It has no row groups if it looks only at whole parts. */
+    public record Step(String title, Kept parts, @Nullable Kept rowGroups) {}
+
+    public RowsAndBytes size(UsedVariables used) {
+        return new RowsAndBytes(
+                rows,
+                columnBytes.entrySet().stream()
+                        .filter(column -> used.contains(column.getKey()))
+                        .mapToLong(Map.Entry::getValue)
+                        .sum());
+    }
+}

@@ -1,0 +1,36 @@
+package dev.penstock.internal.table.index;
+
+import dev.penstock.internal.base.column.Tokens;
+import java.util.function.LongConsumer;
+
+/** Splits strings into what a Bloom filter holds of them. */
+interface Tokenizer {
+    /**
+     * Gives the hashes that any string has which contains this text.
+     *
+     * @param startsToken whether no letter or digit can come before the text
+     * @param endsToken whether none can come after it
+     */
+    void split(byte[] text, int from, int to, boolean startsToken, boolean endsToken, LongConsumer hashes);
+
+    static Tokenizer words() {
+        return (text, from, to, startsToken, endsToken, hashes) -> {
+            for (int start = Tokens.start(text, from, to); start < to; ) {
+                int end = Tokens.end(text, start, to);
+                if ((startsToken || start > from) && (endsToken || end < to)) {
+                    hashes.accept(ValueHasher.STORED.of(text, start, end));
+                }
+                start = Tokens.start(text, end, to);
+            }
+        };
+    }
+
+    /** Runs of bytes, not of characters, so that text need not be UTF-8. */
+    static Tokenizer ngrams(int length) {
+        return (text, from, to, startsToken, endsToken, hashes) -> {
+            for (int start = from; start <= to - length; start++) {
+                hashes.accept(ValueHasher.STORED.of(text, start, start + length));
+            }
+        };
+    }
+}
