@@ -18,7 +18,7 @@ import java.time.ZoneOffset;
  */
 final class DateParser implements ValueParser {
     private static final int TIME_LENGTH = " 00:00:00".length();
-    private static final LocalTimeConverter UTC = new LocalTimeConverter(ZoneOffset.UTC);
+    private static final LocalTimeConverter UTC = LocalTimeConverter.of(ZoneOffset.UTC);
 
     private final Type type;
     private final ParseRules reading;

@@ -59,7 +59,7 @@ final class DateTimeParser implements ValueParser {
         this.reading = reading;
         this.clock = clock;
         ZonedType zoned = (ZonedType) type;
-        wallClock = new LocalTimeConverter(zoned.zone());
+        wallClock = LocalTimeConverter.of(zoned.zone());
         scale = zoned.scale();
         ticksPerSecond = zoned.ticksPerSecond();
         mostTicks = zoned.maximumTicks();

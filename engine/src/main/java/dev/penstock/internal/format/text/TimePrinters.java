@@ -25,7 +25,7 @@ final class TimePrinters {
                             .toPlainString());
         }
         boolean iso = style.equals("iso");
-        LocalTimeConverter clock = new LocalTimeConverter(iso ? ZoneOffset.UTC : type.zone());
+        LocalTimeConverter clock = LocalTimeConverter.of(iso ? ZoneOffset.UTC : type.zone());
         long ticksPerSecond = type.ticksPerSecond();
         return (column, row, output) -> {
             long ticks = ((LongColumn) column).getLong(row);

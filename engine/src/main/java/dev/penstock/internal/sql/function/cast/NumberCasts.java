@@ -10,6 +10,7 @@ import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.spi.ErrorCode.CANNOT_CONVERT_TYPE;
 
+import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
@@ -19,6 +20,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -79,19 +81,22 @@ final class NumberCasts {
     }
 
     private static Conversion same(Type target) {
-        return new Conversion(target, value -> value);
+        return new Conversion(target, value -> value, input -> input.column(0));
     }
 
     private static Term toInteger(IntegerType target, Term term) {
         if (term.type() instanceof IntegerType source) {
-            String wider = Math.max(source.bits(), target.bits()) < Long.SIZE ? "BIGINT" : "HUGEINT";
-            Conversion wrap = new Conversion(target, value -> target.wrap((Long) value));
+            Conversion wrap = Conversion.ofLongs(target, target::wrap);
             if (target.holds(source)) {
-                return wrap.of(term, "{0}");
+                return term instanceof Constant ? wrap.of(term) : Terms.sql(target, "{0}", term);
             }
-            return !source.signed() && !target.signed()
-                    ? wrap.of(term, "{0} & " + target.maximum())
-                    : wrap.of(term, Casts.wrapping("CAST({0} AS " + wider + ")", target));
+            if (!source.signed() && !target.signed()) {
+                return wrap.of(term, "{0} & " + target.maximum());
+            }
+            // For 64 bits DuckDB would need a HUGEINT, which costs more than a kernel.
+            return Math.max(source.bits(), target.bits()) < Long.SIZE
+                    ? wrap.of(term, Casts.wrapping("CAST({0} AS BIGINT)", target))
+                    : wrap.of(term);
         }
         if (term.type() instanceof DecimalType source) {
             return new Conversion(target, value -> {
@@ -122,6 +127,13 @@ final class NumberCasts {
 
     private static Term toFloat(Type target, Term term) {
         Type source = term.type();
+        if (target == FLOAT64 && source instanceof IntegerType integer && integer != UINT64) {
+            return new Conversion(
+                            target,
+                            value -> (double) (Long) value,
+                            input -> DoubleColumn.of(input.rowCount(), input.longs(0)::getLong))
+                    .of(term, "{0}");
+        }
         Conversion conversion = new Conversion(target, value -> {
             double number = NumberValues.toDouble(source, value);
             if (target == FLOAT64) {

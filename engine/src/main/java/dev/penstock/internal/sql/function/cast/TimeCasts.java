@@ -6,9 +6,9 @@ import static dev.penstock.internal.base.type.IntegerType.UINT16;
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 
+import com.google.common.math.LongMath;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DecimalType;
-import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
@@ -20,6 +20,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.function.LongUnaryOperator;
 
 /** Casts to dates and times, from each other and from numbers. Types are bare. */
 final class TimeCasts {
@@ -65,111 +67,120 @@ final class TimeCasts {
         long last = term.type() instanceof ZonedType time
                 ? lastSecond * time.ticksPerSecond()
                 : target == SimpleType.DATE ? LAST_DATE : LAST_DATE_TIME / DAY_SECONDS - 1;
-        return new Conversion(term.type(), value -> Math.max(0, Math.min((Long) value, last))).of(term);
+        return Conversion.ofLongs(term.type(), value -> Math.max(0, Math.min(value, last)))
+                .of(term);
     }
 
     /** The zone says on which day an instant falls. */
     static Term toDate(Type target, Term term, ZoneId zone) {
         Type source = term.type();
         boolean narrow = target == SimpleType.DATE;
-        String fits = "{0} >= DATE '1970-01-01' AND {0} < DATE '2149-06-07'";
         if (source.isDate()) {
-            Conversion days = new Conversion(target, value -> narrow ? UINT16.wrap((Long) value) : value);
-            return narrow ? days.of(term, fits, "{0}") : days.of(term, "{0}");
+            return narrow
+                    ? Conversion.ofLongs(target, UINT16::wrap).of(term)
+                    : Conversion.ofLongs(target, day -> day).of(term, "{0}");
         }
-        LocalTimeConverter clock = new LocalTimeConverter(zone);
+        LocalTimeConverter clock = LocalTimeConverter.of(zone);
         if (!(source instanceof ZonedType time)) {
-            return fromDaysOrSeconds(target, NumberCasts.asNumber(term), clock, TimeZoneTerms.isUtc(zone));
+            return fromDaysOrSeconds(target, NumberCasts.asNumber(term), clock);
         }
         long perSecond = time.ticksPerSecond();
-        Conversion conversion = new Conversion(target, value -> {
-            long seconds = narrow ? (Long) value / perSecond : Math.floorDiv((Long) value, perSecond);
+        boolean isDateTime = source.kind() == TypeKind.DATE_TIME;
+        Conversion conversion = Conversion.ofLongs(target, ticks -> {
+            long seconds = narrow ? ticks / perSecond : Math.floorDiv(ticks, perSecond);
             long day = Math.floorDiv(clock.toLocalSeconds(seconds), DAY_SECONDS);
-            return !narrow ? day : source.kind() == TypeKind.DATE_TIME ? Math.max(0, day) : UINT16.wrap(day);
+            return !narrow ? day : isDateTime ? Math.max(0, day) : UINT16.wrap(day);
         });
-        if (!TimeZoneTerms.isUtc(zone)) {
-            return conversion.of(term);
-        }
-        return source.kind() == TypeKind.DATE_TIME ? conversion.of(term, "{0}") : conversion.of(term, fits, "{0}");
+        return isDateTime && isUtc(zone) ? conversion.of(term, "{0}") : conversion.of(term);
     }
 
     /** A number counts days while that gives a date of the type, and seconds from there on. */
-    private static Term fromDaysOrSeconds(Type target, Term number, LocalTimeConverter clock, boolean utc) {
+    private static Term fromDaysOrSeconds(Type target, Term number, LocalTimeConverter clock) {
         boolean narrow = target == SimpleType.DATE;
         long lastDay = narrow ? LAST_DATE : LAST_DATE32;
         long lastSecond = narrow ? LAST_DATE_TIME : (LAST_DATE32 + 1) * DAY_SECONDS - 1;
-        Conversion conversion = new Conversion(target, value -> {
-            if (overflows(number.type(), value) && (narrow || number.type().isInteger())) {
-                long day = Math.floorDiv(clock.toLocalSeconds(Math.max(FIRST_SECOND, overflowed(value))), DAY_SECONDS);
-                return narrow ? UINT16.wrap(day) : day;
-            }
-            long count = clamp(number.type(), value, narrow ? 0 : FIRST_DATE32, lastSecond);
-            return count <= lastDay ? count : Math.min(lastDay, clock.toLocalSeconds(count) / DAY_SECONDS);
-        });
-        if (!number.type().isInteger()) {
-            return conversion.of(number);
+        LongUnaryOperator ofCount =
+                count -> count <= lastDay ? count : Math.min(lastDay, clock.toLocalSeconds(count) / DAY_SECONDS);
+        LongUnaryOperator ofOverflow = seconds -> {
+            long day = Math.floorDiv(clock.toLocalSeconds(Math.max(FIRST_SECOND, seconds)), DAY_SECONDS);
+            return narrow ? UINT16.wrap(day) : day;
+        };
+        Type source = number.type();
+        long first = narrow ? 0 : FIRST_DATE32;
+        if (source.isInteger()) {
+            return Conversion.ofLongs(
+                            target,
+                            count -> source == UINT64 && count < 0
+                                    ? ofOverflow.applyAsLong(count)
+                                    : ofCount.applyAsLong(Math.max(first, Math.min(count, lastSecond))))
+                    .of(number);
         }
-        return conversion.of(
-                number,
-                "{0} BETWEEN 0 AND " + (utc ? lastSecond : lastDay),
-                "DATE '1970-01-01' + CAST(CASE WHEN {0} > " + lastDay
-                        + " THEN CAST({0} AS BIGINT) // 86400 ELSE {0} END AS INTEGER)");
+        return new Conversion(
+                        target,
+                        value -> narrow && overflows(value)
+                                ? ofOverflow.applyAsLong(Long.MIN_VALUE)
+                                : ofCount.applyAsLong(clamp(source, value, first, lastSecond)))
+                .of(number);
     }
 
     private static Term midnight(Type target, Term date) {
         ZonedType time = (ZonedType) target;
-        LocalTimeConverter clock = new LocalTimeConverter(time.zone());
-        Conversion conversion = new Conversion(target, value -> {
-            long seconds = clock.toEpochSeconds((Long) value * DAY_SECONDS);
-            if (target.kind() == TypeKind.DATE_TIME64) {
-                return Math.min(seconds, lastSecond(target)) * time.ticksPerSecond();
-            }
-            // East of Greenwich the first Date starts before 1970, and ClickHouse takes the next midnight.
-            return UINT32.wrap(seconds < 0 && date.type() == SimpleType.DATE ? seconds + DAY_SECONDS : seconds);
-        });
-        if (!TimeZoneTerms.isUtc(time.zone())) {
-            return conversion.of(date);
+        LocalTimeConverter clock = LocalTimeConverter.of(time.zone());
+        if (target.kind() == TypeKind.DATE_TIME64) {
+            long last = lastSecond(target);
+            long perSecond = time.ticksPerSecond();
+            Conversion conversion = Conversion.ofLongs(
+                    target, day -> Math.min(clock.toEpochSeconds(day * DAY_SECONDS), last) * perSecond);
+            return isUtc(time.zone()) && time.scale() <= 6 ? conversion.of(date, "{0}") : conversion.of(date);
         }
-        return target.kind() == TypeKind.DATE_TIME64 && time.scale() <= 6
-                ? conversion.of(date, "{0}")
-                : conversion.of(date, "{0} BETWEEN DATE '1970-01-01' AND DATE '2106-02-07'", "{0}");
+        boolean narrow = date.type() == SimpleType.DATE;
+        return Conversion.ofLongs(target, day -> {
+                    long seconds = clock.toEpochSeconds(day * DAY_SECONDS);
+                    // East of Greenwich the first Date starts before 1970, and ClickHouse takes the next midnight.
+                    return UINT32.wrap(seconds < 0 && narrow ? seconds + DAY_SECONDS : seconds);
+                })
+                .of(date);
     }
 
     private static Term rescale(Type target, Term term) {
         Type source = term.type();
-        int from = Types.scale(source);
-        int to = Types.scale(target);
-        long perSecond = ((ZonedType) source).ticksPerSecond();
-        boolean narrows = target.kind() == TypeKind.DATE_TIME && source.kind() == TypeKind.DATE_TIME64;
-        Conversion conversion = new Conversion(
-                target,
-                value -> narrows
-                        ? UINT32.wrap(Math.floorDiv((Long) value, perSecond))
-                        : ticks(target, NumberValues.exact(source, value)));
-        if (!narrows && from <= to && (to <= 6 || from > 6 || source.kind() == TypeKind.DATE_TIME)) {
-            return conversion.of(term, "{0}");
+        long given = ((ZonedType) source).ticksPerSecond();
+        long wanted = ((ZonedType) target).ticksPerSecond();
+        if (target.kind() == TypeKind.DATE_TIME && source.kind() == TypeKind.DATE_TIME64) {
+            return Conversion.ofLongs(target, ticks -> UINT32.wrap(Math.floorDiv(ticks, given)))
+                    .of(term);
         }
-        long unit = BigInteger.TEN.pow(9 - to).longValue();
-        return conversion.of(
-                term,
-                "{0} BETWEEN TIMESTAMP '1970-01-01' AND TIMESTAMP '2106-01-01'",
-                "make_timestamp_ns(epoch_ns({0}) // " + unit + " * " + unit + ")");
+        long factor = Math.max(1, wanted / given);
+        long divisor = Math.max(1, given / wanted);
+        long safe = Math.min(Long.MAX_VALUE / factor, LongMath.saturatedMultiply(LAST_SECOND, given));
+        Conversion conversion = Conversion.ofLongs(
+                target,
+                ticks -> ticks > -safe && ticks < safe
+                        ? ticks * factor / divisor
+                        : ticks(target, NumberValues.exact(source, ticks)));
+        boolean isExact = given <= wanted
+                && (Types.scale(target) <= 6 || Types.scale(source) > 6 || source.kind() == TypeKind.DATE_TIME);
+        return isExact ? conversion.of(term, "{0}") : conversion.of(term);
     }
 
     private static Term fromSeconds(Type target, Term number) {
         long perSecond = ((ZonedType) target).ticksPerSecond();
         long first = firstSecond(target);
         long last = lastSecond(target);
-        Conversion conversion = new Conversion(
-                target,
-                value -> target.kind() == TypeKind.DATE_TIME && overflows(number.type(), value)
-                        ? UINT32.wrap(overflowed(value))
-                        : clamp(number.type(), value, first, last) * perSecond);
-        boolean whole = number.type().isInteger();
-        String sql = "make_timestamp(CAST(" + (whole ? "{0}" : "trunc({0})") + " AS BIGINT) * 1000000)";
-        return whole && UINT32.holds(IntegerType.of(number.type()))
-                ? conversion.of(number, sql)
-                : conversion.of(number, "{0} BETWEEN 0 AND 4000000000", sql);
+        Type source = number.type();
+        boolean wraps = target.kind() == TypeKind.DATE_TIME;
+        if (source.isInteger()) {
+            return Conversion.ofLongs(target, seconds -> {
+                        if (source == UINT64 && seconds < 0) {
+                            return wraps ? UINT32.wrap(seconds) : last * perSecond;
+                        }
+                        return Math.max(first, Math.min(seconds, last)) * perSecond;
+                    })
+                    .of(number);
+        }
+        return new Conversion(
+                        target, value -> wraps && overflows(value) ? 0 : clamp(source, value, first, last) * perSecond)
+                .of(number, "{0} BETWEEN 0 AND 4000000000", "make_timestamp(CAST(trunc({0}) AS BIGINT) * 1000000)");
     }
 
     private static Term fromFraction(Type target, Term number) {
@@ -216,13 +227,13 @@ final class TimeCasts {
         return ticks.longValue();
     }
 
-    /** ClickHouse holds seconds in an Int64, where these turn negative. */
-    private static boolean overflows(Type type, Object value) {
-        return value instanceof Double number ? number >= 0x1p63 : type == UINT64 && (Long) value < 0;
+    /** ClickHouse holds seconds in an Int64, where such a float becomes the least value. */
+    private static boolean overflows(Object value) {
+        return value instanceof Double number && number >= 0x1p63;
     }
 
-    private static long overflowed(Object value) {
-        return value instanceof Long bits ? bits : Long.MIN_VALUE;
+    private static boolean isUtc(ZoneId zone) {
+        return zone.normalized().equals(ZoneOffset.UTC);
     }
 
     /** A double is exact between all the limits that are used here. */

@@ -4,6 +4,7 @@ import static dev.penstock.internal.base.type.IntegerType.INT32;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
@@ -11,6 +12,7 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.ParameterType.TIME;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 
+import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.IntervalType;
@@ -20,6 +22,7 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term;
@@ -28,6 +31,7 @@ import dev.penstock.internal.sql.plan.Terms;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /** {@code now} and its relatives, and the functions for Unix timestamps and time zones. */
@@ -73,7 +77,8 @@ final class EpochFunctions {
                             scalar("timezoneOffset", "timeZoneOffset")
                                     .takes(TIME)
                                     .optional(TEXT)
-                                    .by(arguments -> Terms.sql(INT32, "{0}", offset(ZonedTerm.of(arguments, 0, 1)))),
+                                    .by(arguments -> KernelTerms.map(
+                                            INT32, arguments.get(0), offset(ZonedTerm.of(arguments, 0, 1)))),
                             scalar("toTimezone", "toTimeZone").takes(TIME, TEXT).by(EpochFunctions::inZone),
                             scalar("fromUTCTimestamp", "from_utc_timestamp")
                                     .with(ANY_CASE)
@@ -114,20 +119,24 @@ final class EpochFunctions {
         return Stream.of(
                 scalar("toUnixTimestamp64" + suffix)
                         .takes(TIME64)
-                        .by(arguments -> truncated(ZonedTerm.of(arguments.get(0)), scale)),
+                        .with(PROPAGATES_NULLS)
+                        .by(arguments -> KernelTerms.map(
+                                INT64, arguments.get(0), truncated(ZonedTerm.of(arguments.get(0)), scale))),
                 scalar("fromUnixTimestamp64" + suffix)
                         .takes(INTEGER)
                         .optional(TEXT)
-                        .by(arguments -> Ticks.toTime(
+                        .with(PROPAGATES_NULLS)
+                        .by(arguments -> KernelTerms.map(
                                 new DateTime64Type(scale, ZonedTerm.zoneAt(arguments, 1)),
-                                Casts.to(INT64, arguments.get(0)))));
+                                arguments.get(0),
+                                ticks -> Ticks.toDateTime64(scale, ticks))));
     }
 
     /** Unix time has its digits cut off, where other functions round down. */
-    private static Term truncated(ZonedTerm moment, int scale) {
-        return scale >= moment.scale()
-                ? moment.ticks(scale)
-                : Terms.sql(INT64, "{0} // " + Ticks.perSecond(moment.scale() - scale), moment.ticks(moment.scale()));
+    private static LongUnaryOperator truncated(ZonedTerm moment, int scale) {
+        TimeReader reader = moment.reader();
+        int extraDigits = moment.scale() - scale;
+        return extraDigits > 0 ? ticks -> ticks / Ticks.perSecond(extraDigits) : ticks -> reader.ticks(ticks, scale);
     }
 
     private static Term unixTimestamp(Arguments arguments) {
@@ -137,35 +146,46 @@ final class EpochFunctions {
             value = Casts.to(new DateTimeType(ZonedTerm.zoneAt(arguments, 1)), value);
         }
         if (value.type().kind() == TypeKind.DATE_TIME64) {
-            return Terms.sql(
-                    UINT32,
-                    "CASE WHEN {0} BETWEEN 0 AND " + Ticks.LAST_DATE_TIME + " THEN {0} ELSE {1} END",
-                    truncated(ZonedTerm.of(value), 0),
-                    Terms.failure(
-                            UINT32,
-                            DECIMAL_OVERFLOW,
-                            "toUnixTimestamp takes times from 1970 to 2106. Use toUnixTimestamp64Second"));
+            return KernelTerms.map(
+                    UINT32, value, truncated(ZonedTerm.of(value), 0).andThen(seconds -> {
+                        if (seconds != Ticks.toDateTime(seconds)) {
+                            throw new DataException(
+                                    DECIMAL_OVERFLOW,
+                                    "toUnixTimestamp takes times from 1970 to 2106. Use toUnixTimestamp64Second");
+                        }
+                        return seconds;
+                    }));
         }
-        return Casts.to(UINT32, value.type().isDate() ? ZonedTerm.of(value).seconds() : value);
+        if (!value.type().isDate()) {
+            return Casts.to(UINT32, value);
+        }
+        TimeReader reader = ZonedTerm.of(value).reader();
+        return KernelTerms.map(UINT32, value, day -> UINT32.wrap(reader.seconds(day)));
     }
 
     private static Term inZone(Arguments arguments) {
         ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
-        return Terms.retyped(
+        return Terms.retypedKeepingConstant(
                 moment.term(), moment.isExtended() ? moment.dateTime64(moment.scale()) : moment.dateTime());
     }
 
-    private static Term offset(ZonedTerm moment) {
-        return Terms.sql(INT64, "{0} - {1}", Ticks.of(moment.localTime(), 0), moment.seconds());
+    private static LongUnaryOperator offset(ZonedTerm moment) {
+        TimeReader reader = moment.reader();
+        return value -> reader.clock().toLocalSeconds(reader.seconds(value)) - reader.seconds(value);
     }
 
     private static Term shifted(Arguments arguments, int direction) {
-        Term offset = offset(ZonedTerm.of(arguments, 0, 1));
+        LongUnaryOperator offset = offset(ZonedTerm.of(arguments, 0, 1));
         ZonedTerm moment = ZonedTerm.of(arguments.get(0));
-        Term shift = Ticks.times(offset, direction);
-        return moment.isExtended()
-                ? IntervalFunctions.add(moment, IntervalType.SECOND, shift)
-                : Ticks.toTime(
-                        moment.type(), Ticks.clamped(Ticks.plus(moment.seconds(), shift), 0, Ticks.LAST_DATE_TIME));
+        if (!moment.isExtended()) {
+            return moment.map(
+                    moment.type(),
+                    seconds ->
+                            Ticks.clamped(seconds + direction * offset.applyAsLong(seconds), 0, Ticks.LAST_DATE_TIME));
+        }
+        TimeAddition addition = TimeAddition.of(moment, IntervalType.SECOND);
+        return moment.map(
+                addition.type(),
+                ticks -> addition.function().applyAsLong(ticks, direction * offset.applyAsLong(ticks)));
     }
 }

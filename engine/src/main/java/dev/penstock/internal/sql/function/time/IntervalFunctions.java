@@ -4,17 +4,14 @@ import static dev.penstock.internal.base.type.IntegerType.INT32;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.base.type.SimpleType.DATE;
-import static dev.penstock.internal.base.type.SimpleType.DATE32;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.DATE_OR_TIME;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.ParameterType.TIME;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
-import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
-import static java.util.Objects.requireNonNull;
 
-import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntervalType;
@@ -25,22 +22,21 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term;
-import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Intervals, and adding them. Days and longer units keep what clocks show, while shorter ones count real time. */
+/** Intervals, and the functions that add them. {@link TimeAddition} computes the sums. */
 final class IntervalFunctions {
     static final ParameterType INTERVAL = new ParameterType("Interval", IntervalType.class::isInstance);
 
@@ -56,11 +52,6 @@ final class IntervalFunctions {
     private static final ParameterType START =
             new ParameterType("Date, DateTime or String", DATE_OR_TIME.accepts().or(type -> type == SimpleType.STRING));
     private static final ParameterType PLAIN_DATE = new ParameterType("Date", type -> type == DATE);
-
-    /** Adding more than this leaves the years of four digits, wherever it starts. */
-    private static final long MOST_MONTHS = 120_000;
-
-    private static final String TOO_LONG = "At most 10,000 years can be added to a date or a time";
 
     static final List<FunctionDefinition> ROWS = Stream.of(
                     Arrays.stream(IntervalType.values()).flatMap(IntervalFunctions::ofUnit),
@@ -129,21 +120,19 @@ final class IntervalFunctions {
     private static Term count(Term number, boolean negated) {
         Term count =
                 number.type() instanceof IntervalType ? Terms.retypedKeepingConstant(number, INT64) : asInt64(number);
-        if (!negated) {
-            return count;
-        }
-        return count instanceof Constant constant
-                ? Constant.of(-(Long) requireNonNull(constant.value()))
-                : Terms.sql(INT64, "CASE WHEN {0} = {1} THEN {0} ELSE -{0} END", count, Constant.of(Long.MIN_VALUE));
+        return negated ? KernelTerms.map(INT64, count, value -> -value) : count;
     }
 
     private static Term asInt64(Term number) {
         if (number.type() != UINT64) {
             return Casts.to(INT64, number);
         }
-        Term failure = Terms.failure(INT64, DECIMAL_OVERFLOW, "A count that is added to a time must fit an Int64");
-        return Terms.sql(
-                INT64, "CASE WHEN {0} > " + Long.MAX_VALUE + " THEN {1} ELSE CAST({0} AS BIGINT) END", number, failure);
+        return KernelTerms.map(INT64, number, bits -> {
+            if (bits < 0) {
+                throw new DataException(DECIMAL_OVERFLOW, "A count that is added to a time must fit an Int64");
+            }
+            return bits;
+        });
     }
 
     /** The intervals of a tuple, or the one that a term is. */
@@ -183,12 +172,7 @@ final class IntervalFunctions {
     private static Term addAll(Term start, List<Term> intervals) {
         Term sum = start;
         for (Term interval : intervals) {
-            sum = Terms.let(
-                    sum,
-                    value -> add(
-                            start(value, null),
-                            (IntervalType) interval.type(),
-                            Terms.retypedKeepingConstant(interval, INT64)));
+            sum = add(start(sum, null), (IntervalType) interval.type(), Terms.retypedKeepingConstant(interval, INT64));
         }
         return sum;
     }
@@ -199,95 +183,24 @@ final class IntervalFunctions {
 
     /** The count is an Int64. */
     static Term add(ZonedTerm start, IntervalType unit, Term count) {
-        if (TimeUnits.isWithinDay(unit)) {
-            return addTime(start, unit, count);
-        }
-        long length = TimeUnits.length(unit);
-        if (unit.countsMonths()) {
-            Term months = Ticks.times(Ticks.within(count, MOST_MONTHS / length, TOO_LONG), length);
-            Term sum = Terms.let(
-                    start.local(),
-                    shown -> Terms.sql(
-                            ZonedTerm.LOCAL_TYPE,
-                            "{0} + to_months(CAST({1} AS INTEGER))",
-                            shown,
-                            unit == IntervalType.YEAR ? withinCalendar(shown, months) : months));
-            return showing(start, start.isExtended() ? sum : Terms.let(sum, IntervalFunctions::before2300), true);
-        }
-        if (start.type() == DATE) {
-            return Ticks.toDate(DATE, wrappingSum(start.days(), count, length));
-        }
-        Term days = Ticks.times(Ticks.within(count, (Ticks.LAST_DAY - Ticks.FIRST_DAY) / length, TOO_LONG), length);
-        if (start.type().isDateTime() && start.isUtc()) {
-            return addTicks(start, start.scale(), days, ZonedTerm.DAY_SECONDS * Ticks.perSecond(start.scale()));
-        }
-        return showing(
-                start,
-                Terms.sql(ZonedTerm.LOCAL_TYPE, "{0} + to_days(CAST({1} AS INTEGER))", start.local(), days),
-                false);
-    }
-
-    /** Years stop at four digits, and keep the month and the day there. */
-    private static Term withinCalendar(Term shown, Term months) {
-        return Terms.sql(INT64, "least(greatest({1}, -12 * year({0})), 12 * (9999 - year({0})))", shown, months);
-    }
-
-    /** Months take a Date or a DateTime to the end of 2299 at most, and it wraps around from there. */
-    private static Term before2300(Term shown) {
-        return Terms.sql(
-                ZonedTerm.LOCAL_TYPE,
-                "CASE WHEN {0} >= TIMESTAMP '2300-01-01' THEN DATE '2299-12-31' + CAST({0} AS TIME) ELSE {0} END",
-                shown);
-    }
-
-    /** The value of the start's type at which calendars and clocks show a TIMESTAMP. */
-    private static Term showing(ZonedTerm start, Term shown, boolean stopsAt1970) {
-        UnaryOperator<Term> limit = stopsAt1970 && !start.isExtended() ? Ticks::notNegative : UnaryOperator.identity();
-        if (start.type().isDate()) {
-            return Ticks.toDate(start.type(), limit.apply(Ticks.days(Terms.sql(DATE32, "{0}", shown))));
-        }
-        Term instant = start.instantOfLocal(shown);
-        if (!start.isExtended()) {
-            return Ticks.toTime(start.dateTime(), limit.apply(Ticks.of(instant, 0)));
-        }
-        int scale = start.scale();
-        Term ticks = scale <= 6
-                ? Ticks.of(instant, scale)
-                : Ticks.checkedSum(
-                        Terms.sql(INT64, "{0} % 1000 // " + Ticks.perSecond(9 - scale), start.nanoseconds()),
-                        Ticks.of(instant, 6),
-                        Ticks.perSecond(scale - 6));
-        return Ticks.toTime(start.dateTime64(scale), ticks);
-    }
-
-    private static Term addTime(ZonedTerm start, IntervalType unit, Term count) {
-        if (start.type().isDate() && TimeUnits.scale(unit) > 0) {
-            throw new PenstockException(
-                    ILLEGAL_TYPE_OF_ARGUMENT, "Cannot add an " + unit + " to a date. Convert it with toDateTime64");
-        }
-        int scale = Math.max(start.type() == DATE32 ? 3 : start.scale(), TimeUnits.scale(unit));
-        return addTicks(start, scale, count, TimeUnits.length(unit) * Ticks.perSecond(scale - TimeUnits.scale(unit)));
-    }
-
-    private static Term addTicks(ZonedTerm start, int scale, Term count, long ticksEach) {
-        return scale == 0 && !start.isExtended()
-                ? Ticks.toTime(start.dateTime(), wrappingSum(start.seconds(), count, ticksEach))
-                : Ticks.toTime(start.dateTime64(scale), Ticks.checkedSum(start.ticks(scale), count, ticksEach));
-    }
-
-    /** Right in its low 32 bits, which are all that a Date or a DateTime keeps. */
-    private static Term wrappingSum(Term start, Term count, long each) {
-        return Terms.sql(INT64, "{0} + ({1} & 4294967295) * " + each, start, count);
+        TimeAddition addition = TimeAddition.of(start, unit);
+        return KernelTerms.combine(addition.type(), start.term(), count, addition.function());
     }
 
     private static Term between(Arguments arguments) {
         ZonedTerm end = ZonedTerm.of(arguments.get(0));
         ZonedTerm start = ZonedTerm.of(arguments.get(1));
         int scale = Math.max(end.scale(), start.scale());
-        Term ticks = Ticks.checkedSum(end.ticks(scale), start.ticks(scale), -1);
+        TimeReader ends = end.reader();
+        TimeReader starts = start.reader();
         if (!end.isExtended() && !start.isExtended()) {
-            return Casts.to(INT32, ticks);
+            return KernelTerms.combine(INT32, end.term(), start.term(), (to, from) -> INT32.wrap(to - from));
         }
+        Term ticks = KernelTerms.combine(
+                INT64,
+                end.term(),
+                start.term(),
+                (to, from) -> Ticks.checkedSum(ends.ticks(to, scale), starts.ticks(from, scale), -1));
         return Terms.sql(
                 new DecimalType(18, scale),
                 "CAST({0} AS DECIMAL(19, 0)) * " + BigDecimal.valueOf(1, scale).toPlainString(),

@@ -21,6 +21,7 @@ import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.text.LocalTimeConverter;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
@@ -116,12 +117,12 @@ final class MakeDateFunctions {
         Term whole = time(new DateTime64Type(0, type.declaredZone()), digits(arguments, 5));
         Term fraction =
                 Terms.sql(INT64, "round(({0} - round({0})) * " + type.ticksPerSecond() + ")", packed(arguments));
-        return Ticks.toTime(
+        return KernelTerms.combine(
                 type,
-                Ticks.checkedSum(
-                        Terms.sql(INT64, "CASE WHEN {0} < 0 THEN -{1} ELSE {1} END", Ticks.of(whole, 0), fraction),
-                        Ticks.of(whole, 0),
-                        type.ticksPerSecond()));
+                whole,
+                fraction,
+                (seconds, ticks) -> Ticks.toDateTime64(
+                        type.scale(), Ticks.checkedSum(seconds < 0 ? -ticks : ticks, seconds, type.ticksPerSecond())));
     }
 
     private static Term date(Type type, List<Term> numbers) {
@@ -136,7 +137,7 @@ final class MakeDateFunctions {
 
     private static Term time(Type type, List<Term> numbers) {
         ZonedType zoned = (ZonedType) type;
-        LocalTimeConverter clock = new LocalTimeConverter(zoned.zone());
+        LocalTimeConverter clock = LocalTimeConverter.of(zoned.zone());
         long perSecond = zoned.ticksPerSecond();
         long first = midnight(clock, LocalDate.of(FIRST_YEAR, 1, 1));
         long last = midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1;
@@ -174,11 +175,11 @@ final class MakeDateFunctions {
         return OptionalLong.of(
                 (Double) values[0] > LAST_YEAR
                         ? midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1
-                        : clock.toEpochSeconds(day.toEpochDay() * ZonedTerm.DAY_SECONDS + shown));
+                        : clock.toEpochSeconds(day.toEpochDay() * Ticks.DAY_SECONDS + shown));
     }
 
     private static long midnight(LocalTimeConverter clock, LocalDate day) {
-        return clock.toEpochSeconds(day.toEpochDay() * ZonedTerm.DAY_SECONDS);
+        return clock.toEpochSeconds(day.toEpochDay() * Ticks.DAY_SECONDS);
     }
 
     /** From a year and a day of it, or from a year, a month and a day. */

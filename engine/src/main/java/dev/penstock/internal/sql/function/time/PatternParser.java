@@ -49,7 +49,7 @@ final class PatternParser implements ValueParser {
         nanosecondsEach = pattern.nanosecondsEach();
         this.type = type;
         ticksPerSecond = ((ZonedType) type).ticksPerSecond();
-        clock = new LocalTimeConverter(((ZonedType) type).zone());
+        clock = LocalTimeConverter.of(((ZonedType) type).zone());
     }
 
     @Override
@@ -77,7 +77,7 @@ final class PatternParser implements ValueParser {
         long shown = day.atTime(hour(fields), field(fields, MINUTE_OF_HOUR, 0), field(fields, SECOND_OF_MINUTE, 0))
                 .toEpochSecond(ZoneOffset.UTC);
         ZoneId zone = fields.query(TemporalQueries.zone());
-        long seconds = (zone == null ? clock : new LocalTimeConverter(zone)).toEpochSeconds(shown);
+        long seconds = (zone == null ? clock : LocalTimeConverter.of(zone)).toEpochSeconds(shown);
         boolean fits = type.kind() == TypeKind.DATE_TIME
                 ? day.getYear() >= 1970 && seconds >= 0 && seconds <= Ticks.LAST_DATE_TIME
                 : day.getYear() >= 1900 && day.getYear() <= 2299;

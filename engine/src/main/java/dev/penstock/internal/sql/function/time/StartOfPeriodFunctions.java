@@ -1,6 +1,5 @@
 package dev.penstock.internal.sql.function.time;
 
-import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntervalType.DAY;
 import static dev.penstock.internal.base.type.IntervalType.HOUR;
 import static dev.penstock.internal.base.type.IntervalType.MICROSECOND;
@@ -15,6 +14,7 @@ import static dev.penstock.internal.base.type.IntervalType.YEAR;
 import static dev.penstock.internal.base.type.SimpleType.DATE;
 import static dev.penstock.internal.base.type.SimpleType.DATE32;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.DATE_OR_TIME;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
@@ -24,33 +24,44 @@ import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.plan.Term;
-import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.plan.Terms;
+import java.time.LocalDate;
+import java.time.temporal.IsoFields;
+import java.time.temporal.TemporalAdjusters;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
 
 /** The functions that round a date or time to the start or end of a period, such as {@code toStartOfHour}. */
 final class StartOfPeriodFunctions {
     /** More of any unit than this is longer than all of the calendar, and could overflow. */
     private static final long LONGEST_COUNT = 1L << 50;
 
+    /** Gives a day from the local day of a value, both in days since 1970. */
+    private interface DayFunction {
+        long apply(ZonedTerm moment, long day);
+    }
+
     static final List<FunctionDefinition> ROWS = List.of(
-            day(scalar("toStartOfYear"), moment -> PeriodStarts.startDay(moment, YEAR, 1)),
-            day(scalar("toStartOfQuarter"), moment -> PeriodStarts.startDay(moment, QUARTER, 1)),
-            day(scalar("toStartOfMonth"), moment -> PeriodStarts.startDay(moment, MONTH, 1)),
-            day(scalar("toMonday"), moment -> PeriodStarts.startDay(moment, WEEK, 1)),
-            day(
-                    scalar("toStartOfISOYear"),
-                    moment -> shownDay(moment, "date_trunc('isoyear', least({0}, DATE '2149-06-06'))")),
+            day(scalar("toStartOfYear"), (moment, day) -> PeriodStarts.startDay(day, YEAR, 1)),
+            day(scalar("toStartOfQuarter"), (moment, day) -> PeriodStarts.startDay(day, QUARTER, 1)),
+            day(scalar("toStartOfMonth"), (moment, day) -> PeriodStarts.startDay(day, MONTH, 1)),
+            day(scalar("toMonday"), (moment, day) -> PeriodStarts.startDay(day, WEEK, 1)),
+            day(scalar("toStartOfISOYear"), (moment, day) -> startOfIsoYear(day)),
             day(scalar("toLastDayOfMonth"), StartOfPeriodFunctions::lastDayOfMonth),
             day(scalar("LAST_DAY").with(ANY_CASE), StartOfPeriodFunctions::lastDayOfMonth),
             weekday("toStartOfWeek", 0),
             weekday("toLastDayOfWeek", 6),
-            scalar("toStartOfDay").takes(DATE_OR_TIME).optional(TEXT).by(StartOfPeriodFunctions::startOfDay),
+            scalar("toStartOfDay")
+                    .with(PROPAGATES_NULLS)
+                    .takes(DATE_OR_TIME)
+                    .optional(TEXT)
+                    .by(StartOfPeriodFunctions::startOfDay),
             time(HOUR, 1, "toStartOfHour"),
             scalar("timeSlot").takes(TIME).optional(TEXT).by(StartOfPeriodFunctions::slot),
             time(MINUTE, 15, "toStartOfFifteenMinutes"),
@@ -62,90 +73,107 @@ final class StartOfPeriodFunctions {
             fraction(MICROSECOND),
             fraction(NANOSECOND),
             scalar("toStartOfInterval", "time_bucket", "date_bin")
-                    .with(ANY_CASE)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(DATE_OR_TIME, IntervalFunctions.INTERVAL)
                     .optional(TEXT)
                     .by(StartOfPeriodFunctions::startOfInterval),
             scalar("toStartOfInterval", "time_bucket", "date_bin")
-                    .with(ANY_CASE)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(DATE_OR_TIME, IntervalFunctions.INTERVAL, DATE_OR_TIME)
                     .optional(TEXT)
                     .by(StartOfPeriodFunctions::startSinceOrigin),
             scalar("dateTrunc", "DATE_TRUNC")
-                    .with(ANY_CASE)
+                    .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(TEXT, DATE_OR_TIME)
                     .optional(TEXT)
                     .by(StartOfPeriodFunctions::truncate));
 
     private StartOfPeriodFunctions() {}
 
-    private static FunctionDefinition day(FunctionDefinition.Builder row, Function<ZonedTerm, Term> days) {
-        return row.takes(DATE_OR_TIME).optional(TEXT).by(arguments -> {
+    private static FunctionDefinition day(FunctionDefinition.Builder row, DayFunction function) {
+        return row.takes(DATE_OR_TIME).optional(TEXT).with(PROPAGATES_NULLS).by(arguments -> {
             ZonedTerm.refuseZoneOfDate(arguments, 1);
             ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
-            return date(moment, days.apply(moment));
+            return date(moment, day -> function.apply(moment, day));
         });
+    }
+
+    private static long startOfIsoYear(long day) {
+        LocalDate date = LocalDate.ofEpochDay(Math.min(day, Ticks.LAST_DATE));
+        return PeriodStarts.startOfWeek(
+                date.with(IsoFields.WEEK_OF_WEEK_BASED_YEAR, 1).toEpochDay(), true);
     }
 
     /** West of UTC, the first hours of a DateTime count for January 1970. */
-    private static Term lastDayOfMonth(ZonedTerm moment) {
-        return shownDay(moment, moment.isExtended() ? "last_day({0})" : "last_day(greatest({0}, DATE '1970-01-01'))");
+    private static long lastDayOfMonth(ZonedTerm moment, long day) {
+        return LocalDate.ofEpochDay(moment.isExtended() ? day : Math.max(day, 0))
+                .with(TemporalAdjusters.lastDayOfMonth())
+                .toEpochDay();
     }
 
-    private static Term shownDay(ZonedTerm moment, String sql) {
-        return Ticks.days(Terms.sql(DATE32, sql, moment.local()));
+    private static FunctionDefinition weekday(String name, long daysAfterStart) {
+        return scalar(name)
+                .takes(DATE_OR_TIME)
+                .optional(INTEGER, TEXT)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> {
+                    ZonedTerm.refuseZoneOfDate(arguments, 2);
+                    boolean onMonday = WeekMode.startsOnMonday(DatePartFunctions.mode(arguments));
+                    return date(
+                            ZonedTerm.of(arguments, 0, 2),
+                            day -> PeriodStarts.startOfWeek(day, onMonday) + daysAfterStart);
+                });
     }
 
-    private static FunctionDefinition weekday(String name, long day) {
-        return scalar(name).takes(DATE_OR_TIME).optional(INTEGER, TEXT).by(arguments -> {
-            ZonedTerm.refuseZoneOfDate(arguments, 2);
-            ZonedTerm moment = ZonedTerm.of(arguments, 0, 2);
-            Term start = PeriodStarts.startOfWeek(moment, WeekMode.startsOnMonday(DatePartFunctions.mode(arguments)));
-            return date(moment, Ticks.plus(start, Constant.of(day)));
-        });
-    }
-
-    private static Term date(ZonedTerm moment, Term days) {
-        return Ticks.toDate(
-                DATE, moment.isExtended() ? Ticks.clamped(days, 0, Ticks.LAST_DATE) : Ticks.notNegative(days));
+    private static Term date(ZonedTerm moment, LongUnaryOperator function) {
+        long last = moment.isExtended() ? Ticks.LAST_DATE : Long.MAX_VALUE;
+        return moment.mapDay(DATE, day -> Ticks.toDate(DATE, Ticks.clamped(function.applyAsLong(day), 0, last)));
     }
 
     private static Term startOfDay(Arguments arguments) {
         ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
-        Term second = PeriodStarts.startSecond(moment.inWholeSeconds(), DAY, 1);
-        return dateTime(moment, moment.type() == DATE32 ? Ticks.clamped(second, 0, Ticks.LAST_DATE_TIME) : second);
+        return moment.type() == DATE32
+                ? PeriodStarts.startSecond(
+                        moment, DAY, 1, moment.dateTime(), second -> Ticks.clamped(second, 0, Ticks.LAST_DATE_TIME))
+                : dateTime(moment, DAY, 1);
     }
 
     private static FunctionDefinition time(IntervalType unit, long count, String... names) {
-        return scalar(names).takes(TIME).optional(TEXT).by(arguments -> {
-            ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
-            return dateTime(moment, PeriodStarts.startSecond(moment.inWholeSeconds(), unit, count));
-        });
+        return scalar(names)
+                .takes(TIME)
+                .optional(TEXT)
+                .with(PROPAGATES_NULLS)
+                .by(arguments -> dateTime(ZonedTerm.of(arguments, 0, 1), unit, count));
     }
 
     /** Half hours count from 1970 in any zone, and toward it. */
     private static Term slot(Arguments arguments) {
-        ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
-        return Ticks.toTime(
-                moment.dateTime(),
-                Terms.sql(INT64, "{0} // 1800 * 1800", moment.inWholeSeconds().seconds()));
+        ZonedTerm moment = ZonedTerm.of(arguments, 0, 1).inWholeSeconds();
+        TimeReader reader = moment.reader();
+        return moment.map(moment.dateTime(), value -> Ticks.toDateTime(reader.seconds(value) / 1800 * 1800));
     }
 
-    private static Term dateTime(ZonedTerm moment, Term second) {
-        return Ticks.toTime(
-                moment.dateTime(), moment.isExtended() || moment.isUtc() ? second : Ticks.notNegative(second));
+    private static Term dateTime(ZonedTerm moment, IntervalType unit, long count) {
+        long first = moment.isExtended() || moment.isUtc() ? Long.MIN_VALUE : 0;
+        return PeriodStarts.startSecond(
+                moment, unit, count, moment.dateTime(), second -> Ticks.toDateTime(Math.max(second, first)));
     }
 
     private static FunctionDefinition fraction(IntervalType unit) {
         return scalar("toStartOf" + unit.unitName())
                 .takes(EpochFunctions.TIME64)
                 .optional(TEXT)
+                .with(PROPAGATES_NULLS)
                 .by(arguments -> {
                     ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
+                    TimeReader reader = moment.reader();
                     int kept = TimeUnits.scale(unit);
                     int scale = Math.max(moment.scale(), kept);
-                    return Ticks.toTime(
-                            moment.dateTime64(scale), Ticks.times(moment.ticks(kept), Ticks.perSecond(scale - kept)));
+                    return moment.map(
+                            moment.dateTime64(scale),
+                            value -> Ticks.toDateTime64(
+                                    scale,
+                                    Ticks.checkedSum(0, reader.ticks(value, kept), Ticks.perSecond(scale - kept))));
                 });
     }
 
@@ -157,20 +185,27 @@ final class StartOfPeriodFunctions {
             return startOfFraction(moment, unit, count);
         }
         if (unit == DAY && moment.type() == DATE) {
-            Term day = Ticks.toDate(DATE, PeriodStarts.startDay(moment, unit, count));
-            return Ticks.toTime(moment.dateTime(), new ZonedTerm(day, moment.declaredZone()).seconds());
+            TimeReader reader = moment.reader();
+            return moment.mapDay(
+                    moment.dateTime(),
+                    day -> Ticks.toDateTime(reader.seconds(PeriodStarts.startDay(day, unit, count))));
         }
         if (unit.compareTo(DAY) <= 0) {
-            return dateTime(moment, PeriodStarts.startSecond(moment.inWholeSeconds(), unit, count));
+            return dateTime(moment, unit, count);
         }
         ZonedTerm.refuseZoneOfDate(arguments, 2);
-        Term days = PeriodStarts.startDay(moment.inWholeSeconds(), unit, count);
-        return Ticks.toDate(DATE, moment.isExtended() ? days : Ticks.notNegative(days));
+        long first = moment.isExtended() ? Long.MIN_VALUE : 0;
+        return moment.inWholeSeconds()
+                .mapDay(DATE, day -> Ticks.toDate(DATE, Math.max(PeriodStarts.startDay(day, unit, count), first)));
     }
 
     private static Term startOfFraction(ZonedTerm moment, IntervalType unit, long count) {
         int scale = TimeUnits.scale(unit);
-        return Ticks.toTime(moment.dateTime64(scale), Ticks.times(Ticks.floorDiv(moment.ticks(scale), count), count));
+        TimeReader reader = moment.reader();
+        return moment.map(
+                moment.dateTime64(scale),
+                value -> Ticks.toDateTime64(
+                        scale, Ticks.checkedSum(0, Math.floorDiv(reader.ticks(value, scale), count), count)));
     }
 
     private static Term startSinceOrigin(Arguments arguments) {
@@ -181,18 +216,19 @@ final class StartOfPeriodFunctions {
         if (origin.type().kind() != moment.type().kind()) {
             throw new PenstockException(BAD_ARGUMENTS, "The origin of toStartOfInterval must be a " + moment.type());
         }
-        Term whole = Terms.sql(INT64, "{0} // " + count + " * " + count, DifferenceFunctions.age(unit, origin, moment));
-        Term sum = IntervalFunctions.add(origin, unit, whole);
-        Term start =
-                TimeUnits.scale(unit) > 0 ? startOfFraction(new ZonedTerm(sum, moment.declaredZone()), unit, 1) : sum;
-        return Terms.sql(
-                start.type(),
-                "CASE WHEN {0} > {1} THEN {2} ELSE {3} END",
-                origin.term(),
-                moment.term(),
-                Terms.failure(
-                        start.type(), BAD_ARGUMENTS, "The origin of toStartOfInterval must not be after the time"),
-                start);
+        TimeReader origins = origin.reader();
+        TimeReader moments = moment.reader();
+        LongBinaryOperator age = DifferenceFunctions.age(unit, origin, moment);
+        TimeAddition addition = TimeAddition.of(origin, unit);
+        Term start = KernelTerms.combine(addition.type(), origin.term(), moment.term(), (from, to) -> {
+            if (origins.isAfter(from, moments, to)) {
+                throw new DataException(BAD_ARGUMENTS, "The origin of toStartOfInterval must not be after the time");
+            }
+            return addition.function().applyAsLong(from, age.applyAsLong(from, to) / count * count);
+        });
+        return TimeUnits.scale(unit) > 0
+                ? startOfFraction(new ZonedTerm(start, moment.declaredZone()), unit, 1)
+                : start;
     }
 
     private static long count(Arguments arguments, ZonedTerm moment, IntervalType unit) {
@@ -220,10 +256,14 @@ final class StartOfPeriodFunctions {
             return startOfFraction(moment, unit, 1);
         }
         if (unit.compareTo(DAY) <= 0) {
-            Term second = PeriodStarts.startSecond(moment.inWholeSeconds(), unit, 1);
-            return moment.isExtended() ? Ticks.toTime(moment.dateTime64(0), second) : dateTime(moment, second);
+            return moment.isExtended()
+                    ? PeriodStarts.startSecond(
+                            moment, unit, 1, moment.dateTime64(0), second -> Ticks.toDateTime64(0, second))
+                    : dateTime(moment, unit, 1);
         }
-        Term days = PeriodStarts.startDay(moment.inWholeSeconds(), unit, 1);
-        return moment.isExtended() ? Ticks.toDate(DATE32, days) : date(moment, days);
+        LongUnaryOperator start = day -> PeriodStarts.startDay(day, unit, 1);
+        return moment.isExtended()
+                ? moment.inWholeSeconds().mapDay(DATE32, start.andThen(day -> Ticks.toDate(DATE32, day)))
+                : date(moment, start);
     }
 }

@@ -21,16 +21,23 @@ import static java.time.temporal.IsoFields.WEEK_OF_WEEK_BASED_YEAR;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.NumberPrinters;
+import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.SignStyle;
 import java.time.format.TextStyle;
 import java.time.temporal.TemporalField;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Translates a pattern in MySQL's or Joda's syntax for {@code java.time}. Its text has a character for each byte. */
 final class TimePattern {
@@ -43,7 +50,11 @@ final class TimePattern {
     private static final Map<Long, String> DAYS_FROM_SUNDAY =
             LongStream.rangeClosed(1, 7).boxed().collect(Collectors.toMap(day -> day, day -> Long.toString(day % 7)));
 
-    private final DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder();
+    private final List<PatternPrinter.Step> steps = new ArrayList<>();
+
+    /** For printing, it holds only what follows the last of the steps. */
+    private DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder();
+
     private final boolean forParsing;
     private int scale;
     private long nanosecondsEach = 1;
@@ -61,6 +72,12 @@ final class TimePattern {
 
     DateTimeFormatter formatter() {
         return builder.toFormatter(Locale.US);
+    }
+
+    /** The whole pattern, if it is for printing. */
+    List<PatternPrinter.Step> steps() {
+        return Stream.concat(steps.stream(), Stream.of(new PatternPrinter.Step(formatter(), (time, output) -> {})))
+                .toList();
     }
 
     /** The scale of the DateTime64 that the pattern reads. */
@@ -116,7 +133,13 @@ final class TimePattern {
             case 'p' -> name(AMPM_OF_DAY, TextStyle.SHORT);
             case 'i' -> padded(MINUTE_OF_HOUR, 2);
             case 's', 'S' -> padded(SECOND_OF_MINUTE, 2);
-            case 'f' -> builder.appendFraction(NANO_OF_SECOND, forParsing ? 1 : 6, 6, false);
+            case 'f' -> {
+                if (forParsing) {
+                    builder.appendFraction(NANO_OF_SECOND, 1, 6, false);
+                } else {
+                    printFraction(6);
+                }
+            }
             case 'z' -> builder.appendOffset("+HHMM", "+0000");
             case 'F' -> mysql("%Y-%m-%d");
             case 'D' -> mysql("%m/%d/%y");
@@ -200,8 +223,18 @@ final class TimePattern {
             nanosecondsEach = Ticks.perSecond(9 - digits);
             number(NANO_OF_SECOND, digits, digits);
         } else {
-            builder.appendFraction(NANO_OF_SECOND, digits, digits, false);
+            printFraction(digits);
         }
+    }
+
+    private void printFraction(int digits) {
+        long each = Ticks.perSecond(9 - digits);
+        printFromClock((time, output) -> NumberPrinters.print(time.getNano() / each, digits, output));
+    }
+
+    private void printFromClock(BiConsumer<LocalTime, BytesColumn> field) {
+        steps.add(new PatternPrinter.Step(formatter(), field));
+        builder = new DateTimeFormatterBuilder();
     }
 
     private TemporalField onlyPrinted(TemporalField field) {
@@ -213,7 +246,11 @@ final class TimePattern {
 
     /** Has exactly that many digits. */
     private void padded(TemporalField field, int digits) {
-        builder.appendValue(field, digits, forParsing ? digits : LONGEST_NUMBER, SignStyle.NORMAL);
+        if (!forParsing && field.isTimeBased()) {
+            printFromClock((time, output) -> NumberPrinters.print(time.get(field), digits, output));
+        } else {
+            builder.appendValue(field, digits, forParsing ? digits : LONGEST_NUMBER, SignStyle.NORMAL);
+        }
     }
 
     /** Is padded when printed, but need not be when parsed. */
@@ -226,7 +263,11 @@ final class TimePattern {
     }
 
     private void name(TemporalField field, TextStyle style) {
-        builder.parseCaseInsensitive().appendText(field, style).parseCaseSensitive();
+        if (!forParsing && field == AMPM_OF_DAY) {
+            printFromClock((time, output) -> output.writeAscii(time.getHour() < 12 ? "AM" : "PM"));
+        } else {
+            builder.parseCaseInsensitive().appendText(field, style).parseCaseSensitive();
+        }
     }
 
     private void nameOfAnyLength(TemporalField field, int count) {

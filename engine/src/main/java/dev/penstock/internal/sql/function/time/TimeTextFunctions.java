@@ -1,18 +1,19 @@
 package dev.penstock.internal.sql.function.time;
 
-import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.SimpleType.STRING;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.DATE_OR_TIME;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.time.TimePattern.Syntax.JODA;
 import static dev.penstock.internal.sql.function.time.TimePattern.Syntax.MYSQL;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
@@ -23,22 +24,20 @@ import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.ConversionFunctions;
 import dev.penstock.internal.sql.function.time.TimePattern.Syntax;
-import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
-import dev.penstock.internal.sql.plan.Terms;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The functions that format and parse times, such as {@code formatDateTime} and {@code parseDateTime}. */
@@ -92,7 +91,7 @@ final class TimeTextFunctions {
     private TimeTextFunctions() {}
 
     private static FunctionDefinition formatting(FunctionDefinition.Builder row, ParameterType time, Syntax syntax) {
-        return row.takes(time, TEXT).optional(TEXT).by(arguments -> {
+        return row.takes(time, TEXT).optional(TEXT).with(PROPAGATES_NULLS).by(arguments -> {
             ZonedTerm moment = arguments.type(0).isInteger()
                     ? new ZonedTerm(fromSeconds(arguments.get(0)), ZonedTerm.zoneAt(arguments, 2))
                     : ZonedTerm.of(arguments, 0, 2);
@@ -101,10 +100,9 @@ final class TimeTextFunctions {
     }
 
     private static Term fromSeconds(Term number) {
-        Type type = IntegerType.of(number.type()).bits() == Long.SIZE
-                ? new DateTime64Type(0, null)
-                : DateTimeType.DATE_TIME;
-        return Ticks.toTime(type, Casts.to(INT64, number));
+        return IntegerType.of(number.type()).bits() == Long.SIZE
+                ? KernelTerms.map(new DateTime64Type(0, null), number, seconds -> Ticks.toDateTime64(0, seconds))
+                : KernelTerms.map(DateTimeType.DATE_TIME, number, Ticks::toDateTime);
     }
 
     private static Term dateName(Arguments arguments) {
@@ -121,12 +119,8 @@ final class TimeTextFunctions {
     }
 
     private static Term format(ZonedTerm moment, Syntax syntax, Bytes pattern) {
-        DateTimeFormatter formatter = new TimePattern(syntax, pattern, false).formatter();
-        Function<Object, ZonedDateTime> reader = moment.reader();
-        return Terms.java(
-                STRING,
-                values -> new Bytes(formatter.format(reader.apply(values[0])).getBytes(ISO_8859_1)),
-                moment.term());
+        PatternPrinter printer = new PatternPrinter(new TimePattern(syntax, pattern, false).steps(), moment);
+        return KernelTerms.of(STRING, Kernels.longToBytes(printer::print), moment.term());
     }
 
     private static Stream<FunctionDefinition> parsers(String suffix) {
@@ -149,10 +143,12 @@ final class TimeTextFunctions {
         return Stream.of(
                 scalar("parseDateTime" + ending, "parseDateTime32" + ending)
                         .takes(TEXT)
+                        .with(PROPAGATES_NULLS)
                         .optional(TEXT)
                         .by(arguments -> parse.apply(arguments, new DateTimeType(ZonedTerm.zoneAt(arguments, 1)))),
                 scalar("parseDateTime64" + ending)
                         .takes(TEXT)
+                        .with(PROPAGATES_NULLS)
                         .optional(INTEGER, TEXT)
                         .by(arguments -> parse.apply(
                                 arguments, ConversionFunctions.parsedAs(EpochFunctions.dateTime64(arguments, 1)))));
@@ -161,7 +157,7 @@ final class TimeTextFunctions {
     private static FunctionDefinition parsing(
             FunctionDefinition.Builder row, Syntax syntax, boolean keepsFraction, String suffix) {
         String usual = syntax == JODA ? "yyyy-MM-dd HH:mm:ss" : keepsFraction ? "%F %T.%f" : "%F %T";
-        return row.takes(TEXT).optional(TEXT, TEXT).by(arguments -> {
+        return row.takes(TEXT).with(PROPAGATES_NULLS).optional(TEXT, TEXT).by(arguments -> {
             Bytes text = arguments.count() > 1 ? (Bytes) arguments.constant(arguments.get(1)) : Bytes.of(usual);
             TimePattern pattern = new TimePattern(syntax, text, true);
             ZoneId zone = Objects.requireNonNullElse(ZonedTerm.zoneAt(arguments, 2), ZonedType.SERVER_ZONE);
@@ -172,16 +168,22 @@ final class TimeTextFunctions {
 
     private static Term parse(Term given, Type type, ValueParser parser, String suffix) {
         Type result = suffix.equals("OrNull") ? type.nullable() : type;
-        Kernel kernel = values -> {
-            try {
-                return parser.parseBoxed(type, (Bytes) values[0]);
-            } catch (DataException e) {
-                if (suffix.isEmpty()) {
-                    throw e;
+        Object fallback = DefaultValues.of(result);
+        ColumnKernel kernel = input -> {
+            BytesColumn texts = input.strings(0);
+            NullableColumn times = input.newNullableResult();
+            for (int row = 0; row < input.rowCount(); row++) {
+                try {
+                    parser.parse(texts.data(), texts.start(row), texts.end(row), times.values());
+                } catch (DataException e) {
+                    if (suffix.isEmpty()) {
+                        throw e;
+                    }
+                    times.append(fallback);
                 }
-                return DefaultValues.of(result);
             }
+            return times;
         };
-        return Terms.java(result, kernel, given);
+        return KernelTerms.of(result, kernel, given);
     }
 }

@@ -1,8 +1,6 @@
 package dev.penstock.internal.sql.function.time;
 
-import static dev.penstock.internal.base.type.IntegerType.INT64;
-import static dev.penstock.internal.base.type.SimpleType.DATE32;
-
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -10,17 +8,13 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.Arguments;
-import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.TimeZoneTerms;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.plan.Term;
-import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.plan.Terms;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
+import java.time.ZoneOffset;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +22,12 @@ import org.jspecify.annotations.Nullable;
  * midnight in that zone.
  *
  * @param declaredZone the zone that the type of a result names
+ * @param cutsFraction see {@link #inWholeSeconds}
  */
-record ZonedTerm(Term term, @Nullable ZoneId declaredZone) {
-    /** The type in which a local time is held. */
-    static final Type LOCAL_TYPE = new DateTime64Type(6, null);
-
-    static final long DAY_SECONDS = 86_400;
-
-    private static final long FIRST_SECOND = Ticks.FIRST_DAY * DAY_SECONDS;
-    private static final long LAST_SECOND = (Ticks.LAST_DAY + 1) * DAY_SECONDS - 1;
+record ZonedTerm(Term term, @Nullable ZoneId declaredZone, boolean cutsFraction) {
+    ZonedTerm(Term term, @Nullable ZoneId declaredZone) {
+        this(term, declaredZone, false);
+    }
 
     static ZonedTerm of(Term term) {
         return new ZonedTerm(term, term.type() instanceof ZonedType zoned ? zoned.declaredZone() : null);
@@ -68,7 +59,7 @@ record ZonedTerm(Term term, @Nullable ZoneId declaredZone) {
     }
 
     boolean isUtc() {
-        return TimeZoneTerms.isUtc(zone());
+        return zone().normalized().equals(ZoneOffset.UTC);
     }
 
     /** Whether it may lie before 1970 or after 2149. */
@@ -88,97 +79,50 @@ record ZonedTerm(Term term, @Nullable ZoneId declaredZone) {
         return new DateTime64Type(scale, declaredZone);
     }
 
-    /** The local DATE or TIMESTAMP in the zone, clamped to the years 0 to 9999. */
-    Term local() {
-        if (type().isDate()) {
-            return term;
-        }
-        if (scale() > 6) {
-            return TimeZoneTerms.toLocal(Terms.sql(LOCAL_TYPE, "make_timestamp({0})", ticks(6)), zone());
-        }
-        Term shown = TimeZoneTerms.toLocal(term, zone());
-        return isExtended()
-                ? Terms.sql(
-                        LOCAL_TYPE,
-                        "least(greatest({0}, TIMESTAMP '0000-01-01'), TIMESTAMP '9999-12-31 23:59:59.999999')",
-                        shown)
-                : shown;
-    }
-
-    /** The Date32 that calendars show. */
-    Term day() {
-        return Terms.sql(DATE32, "{0}", local());
-    }
-
-    /** Days since 1970, by the calendar of the zone. */
-    Term days() {
-        return type().isDate() ? Ticks.days(term) : Ticks.periods(localTime(), DAY_SECONDS);
-    }
-
-    Term localTime() {
-        return Terms.sql(LOCAL_TYPE, "{0}", local());
-    }
-
-    /** A DateTime or a DateTime64. */
-    Term instant() {
-        return type().isDate() ? instantOfLocal(term) : term;
-    }
-
-    /** The instant of a local TIMESTAMP, or of a DATE's midnight, in the zone. */
-    Term instantOfLocal(Term shown) {
-        return TimeZoneTerms.toInstant(Terms.sql(LOCAL_TYPE, "{0}", shown), dateTime64(6));
-    }
-
     /** Without its fraction, which is cut off toward 1970, as ClickHouse does before it rounds or names a time. */
     ZonedTerm inWholeSeconds() {
-        if (scale() == 0) {
-            return this;
+        return new ZonedTerm(term, declaredZone, true);
+    }
+
+    TimeReader reader() {
+        return new TimeReader(type(), zone(), cutsFraction);
+    }
+
+    /** A function of the value as its column holds it. */
+    Term map(Type result, LongUnaryOperator function) {
+        return KernelTerms.map(result, term, function);
+    }
+
+    /**
+     * A function of the local day, in days since 1970. Rows that come together mostly lie within few days, so the function is computed once for each of those, and may be costly.
+     */
+    Term mapDay(Type result, LongUnaryOperator function) {
+        TimeReader reader = reader();
+        return KernelTerms.of(result, input -> mapDays(input.longs(0), reader, function), term);
+    }
+
+    private static LongColumn mapDays(LongColumn values, TimeReader reader, LongUnaryOperator function) {
+        long[] days = new long[values.size()];
+        long first = Long.MAX_VALUE;
+        long last = Long.MIN_VALUE;
+        for (int row = 0; row < days.length; row++) {
+            days[row] = reader.day(values.getLong(row));
+            first = Math.min(first, days[row]);
+            last = Math.max(last, days[row]);
         }
-        String seconds = scale() > 6 ? "epoch_ns({0}) // 1000000000" : "epoch_us({0}) // 1000000";
-        return new ZonedTerm(Terms.sql(dateTime64(0), "make_timestamp(" + seconds + " * 1000000)", term), declaredZone);
-    }
-
-    Term seconds() {
-        return ticks(0);
-    }
-
-    Term ticks(int scale) {
-        return Ticks.of(instant(), scale);
-    }
-
-    /** The nanoseconds past the second. */
-    Term nanoseconds() {
-        if (scale() == 0) {
-            return Constant.of(0);
+        if (last - first >= days.length) {
+            return LongColumn.of(days.length, row -> function.applyAsLong(days[row]));
         }
-        return Terms.sql(
-                INT64,
-                "({0} % {1} + {1}) % {1} * {2}",
-                ticks(scale()),
-                Constant.of(Ticks.perSecond(scale())),
-                Constant.of(Ticks.perSecond(9 - scale())));
-    }
-
-    /** A count of periods since 1970, which stops at the ends of its type for a Date32 and otherwise wraps around. */
-    Term periodCount(IntegerType result, Term count) {
-        return Casts.to(
-                result,
-                type().kind() == TypeKind.DATE32
-                        ? Ticks.clamped(count, 0, result.maximum().longValue())
-                        : count);
-    }
-
-    /** Reads a value of this moment's type in its zone. */
-    Function<Object, ZonedDateTime> reader() {
-        ZoneId zone = zone();
-        if (type().isDate()) {
-            return days -> LocalDate.ofEpochDay((Long) days).atStartOfDay(zone);
+        long[] results = LongStream.rangeClosed(first, last).map(function).toArray();
+        for (int row = 0; row < days.length; row++) {
+            days[row] = results[(int) (days[row] - first)];
         }
-        long perSecond = Ticks.perSecond(scale());
-        long nanosecondsEach = Ticks.perSecond(9 - scale());
-        return ticks -> Instant.ofEpochSecond(
-                        Math.max(FIRST_SECOND, Math.min(Math.floorDiv((Long) ticks, perSecond), LAST_SECOND)),
-                        Math.floorMod((Long) ticks, perSecond) * nanosecondsEach)
-                .atZone(zone);
+        return new LongColumn(days);
+    }
+
+    /** Fits a count of periods since 1970 to a type. It stops at the type's ends for a Date32, and otherwise wraps around. */
+    LongUnaryOperator periodCount(IntegerType result) {
+        long most = result.maximum().longValue();
+        return type().kind() == TypeKind.DATE32 ? count -> Ticks.clamped(count, 0, most) : result::wrap;
     }
 }
