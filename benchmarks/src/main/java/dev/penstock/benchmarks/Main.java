@@ -9,7 +9,16 @@ import picocli.CommandLine.Parameters;
         name = "benchmarks/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {Race.class, Freshness.class, Scale.class, Soak.class, Idle.class, Lookups.class, Pressure.class})
+        subcommands = {
+            Race.class,
+            Freshness.class,
+            Scale.class,
+            Soak.class,
+            Idle.class,
+            Lookups.class,
+            Pressure.class,
+            Functions.class
+        })
 public final class Main {
     private Main() {}
 

@@ -1,69 +1,18 @@
 package dev.penstock.benchmarks.rig;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.math.Quantiles;
-import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.util.List;
-import java.util.stream.Stream;
 
 /** Penstock or ClickHouse, running in a process of its own. */
-public record Server(String name, Child process, URI url) implements AutoCloseable {
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+public final class Server extends Endpoint implements AutoCloseable {
+    private final Child process;
 
-    /** Returns the result as TabSeparated. */
-    public String run(String statement) throws IOException, InterruptedException {
-        return send(HttpRequest.newBuilder(url).POST(HttpRequest.BodyPublishers.ofString(statement)), statement);
+    Server(String name, Child process, URI url) {
+        super(name, url);
+        this.process = process;
     }
 
-    public long count(String query) throws IOException, InterruptedException {
-        return Long.parseLong(run(query));
-    }
-
-    /** The result as it arrives. One that breaks off fails the stream. */
-    public Stream<String> lines(String query) throws IOException, InterruptedException {
-        return HTTP.send(
-                        HttpRequest.newBuilder(url)
-                                .POST(HttpRequest.BodyPublishers.ofString(query))
-                                .build(),
-                        HttpResponse.BodyHandlers.ofLines())
-                .body();
-    }
-
-    public void insert(String statement, List<byte[]> data) throws IOException, InterruptedException {
-        send(
-                HttpRequest.newBuilder(url.resolve("/?query=" + URLEncoder.encode(statement, UTF_8)))
-                        .POST(HttpRequest.BodyPublishers.ofByteArrays(data)),
-                statement);
-    }
-
-    public String get(String path) throws IOException, InterruptedException {
-        return send(HttpRequest.newBuilder(url.resolve(path)), path);
-    }
-
-    /** The median of some runs. */
-    public double millis(String query, int runs) throws IOException, InterruptedException {
-        double[] millis = new double[runs];
-        for (int i = 0; i < runs; i++) {
-            long start = System.nanoTime();
-            run(query);
-            millis[i] = (System.nanoTime() - start) / 1e6;
-        }
-        return Quantiles.median().compute(millis);
-    }
-
-    private String send(HttpRequest.Builder request, String subject) throws IOException, InterruptedException {
-        HttpResponse<String> response = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        if (response.statusCode() != 200) {
-            throw new IOException(name + " failed on " + subject + "\n" + response.body());
-        }
-        return response.body().strip();
+    public Child process() {
+        return process;
     }
 
     @Override
