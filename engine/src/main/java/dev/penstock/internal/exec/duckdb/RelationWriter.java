@@ -239,7 +239,7 @@ final class RelationWriter {
 
     private String join(Join join) {
         String kind = switch (join.type()) {
-            case INNER, LEFT, FULL -> join.type().name();
+            case INNER, LEFT, FULL, SEMI, ANTI -> join.type().name();
             case NEAREST -> "ASOF";
             case NEAREST_OR_NONE -> "ASOF LEFT";
         };

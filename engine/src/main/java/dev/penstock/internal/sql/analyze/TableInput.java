@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.analyze;
 
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;
+import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import java.util.Map;
@@ -38,7 +39,13 @@ public interface TableInput extends VisibleColumns {
     /** The relation for a plan that will be optimized. A table that can skip data is planned once its condition is known. */
     default Relation scan() {
         Map<String, Variable> columns = prunableColumns();
-        return columns.isEmpty() ? relation() : new Relation.PrunableScan(columns, isOrdered(), this::relation);
+        return columns.isEmpty()
+                ? relation()
+                : new Relation.PrunableScan(columns, isOrdered(), this::relation, sampler());
+    }
+
+    default ScanSampler sampler() {
+        return ScanSampler.NONE;
     }
 
     /** Whether the rows have an order that the query must keep, as a topic's do. Asked only of inputs with prunable columns. */

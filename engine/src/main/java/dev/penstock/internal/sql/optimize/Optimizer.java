@@ -9,8 +9,11 @@ public final class Optimizer {
     private Optimizer() {}
 
     public static Plan optimize(Plan plan, FunctionContext environment) {
-        List<Rule> rules =
-                List.of(new PruneScans(environment::evaluate), new CountDistinctWithBitmaps(), new DropUnusedColumns());
+        List<Rule> rules = List.of(
+                new BoundTopN(environment),
+                new PruneScans(environment::evaluate),
+                new CountDistinctWithBitmaps(),
+                new DropUnusedColumns());
         Plan result = plan;
         for (Rule rule : rules) {
             result = rule.apply(result);

@@ -119,7 +119,11 @@ public sealed interface Relation {
      * @param isOrdered what {@link Relations#isOrdered} says of the reader's result
      * @param reader plans the read, and may leave out any row that fails the condition
      */
-    record PrunableScan(Map<String, Variable> columns, boolean isOrdered, Function<ScanCondition, Relation> reader)
+    record PrunableScan(
+            Map<String, Variable> columns,
+            boolean isOrdered,
+            Function<ScanCondition, Relation> reader,
+            ScanSampler sampler)
             implements Relation {}
 
     /** Passes on the rows of its input, and says which parts of which table they come from. */
@@ -283,11 +287,16 @@ public sealed interface Relation {
         }
     }
 
-    /** The last two are ASOF and ASOF LEFT, which match the row that comes closest in the condition's one inequality. */
+    /**
+     * SEMI and ANTI keep the left rows that have a match or none, and have no right columns. The last two are ASOF and ASOF LEFT,
+     * which match the row that comes closest in the condition's one inequality.
+     */
     enum JoinType {
         INNER,
         LEFT,
         FULL,
+        SEMI,
+        ANTI,
         NEAREST,
         NEAREST_OR_NONE
     }

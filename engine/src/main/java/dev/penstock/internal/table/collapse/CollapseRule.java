@@ -56,12 +56,17 @@ public interface CollapseRule {
         return collapse(rows);
     }
 
+    /** Whether {@link #collapseForPart} leaves nothing for a second pass to do. */
+    default boolean collapsesPartsFully() {
+        return true;
+    }
+
     /** Whether it only ever removes rows, and never one that is alone with its key. */
     default boolean onlyPicksRows() {
         return true;
     }
 
-    /** Of the collapsed rows, FINAL hides those that are kept only to cancel others. */
+    /** Of the collapsed rows, FINAL hides those that count for nothing, such as one that is kept to cancel others. */
     default Optional<Term> visibility(Rows rows) {
         return Optional.empty();
     }

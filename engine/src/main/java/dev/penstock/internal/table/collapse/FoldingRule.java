@@ -40,6 +40,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -161,6 +162,11 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
         return false;
     }
 
+    @Override
+    public boolean collapsesPartsFully() {
+        return decimals.isEmpty();
+    }
+
     /** The rows of a key stay apart while a sum of theirs would overflow. A query's sum is wider, and still right. */
     @Override
     public Relation collapseForPart(Rows rows, FunctionContext environment) {
@@ -219,10 +225,17 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
             }
         });
         Relation folded = new Aggregate(rows.relation(), keys, values);
+        return visibility(rows)
+                .<Relation>map(counts -> new Filter(folded, counts))
+                .orElse(folded);
+    }
+
+    @Override
+    public Optional<Term> visibility(Rows rows) {
         List<Term> differences = counted.stream()
                 .map(rows::column)
                 .map(column -> isDistinct(column, Constant.defaultOf(column.type())))
                 .toList();
-        return differences.isEmpty() ? folded : new Filter(folded, any(differences));
+        return differences.isEmpty() ? Optional.empty() : Optional.of(any(differences));
     }
 }

@@ -108,7 +108,7 @@ final class MergeWriter {
         Variable sequence = stored.sequence();
         PartRows rows = PartRows.of(
                 tree.table(),
-                tree.collapseRule().isEmpty() ? stored : CollapsedInput.forPart(tree, stored, context),
+                tree.collapseRule().isEmpty() ? stored : new CollapsedInput(tree, stored, context),
                 sequence,
                 List.of());
         rows = distinctBy == null ? rows : rows.distinct(distinctBy);

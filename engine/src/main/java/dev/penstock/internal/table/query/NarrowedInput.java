@@ -4,6 +4,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;
+import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
@@ -63,5 +64,10 @@ record NarrowedInput(List<ColumnDeclaration> columns, TableInput target) impleme
     @Override
     public Relation relation(ScanCondition condition) {
         return target.relation(condition);
+    }
+
+    @Override
+    public ScanSampler sampler() {
+        return target.sampler();
     }
 }

@@ -27,6 +27,7 @@ import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.internal.sql.plan.Relation.TableRead;
 import dev.penstock.internal.sql.plan.Relation.UnionAll;
 import dev.penstock.internal.sql.plan.ScanCondition;
+import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -42,6 +43,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -107,12 +109,23 @@ public final class PartsInput implements SequencedInput {
     @Override
     public Relation relation(ScanCondition condition) {
         PartPruner.Result pruned = prune(condition);
-        return read(withFewPartial(pruned.kept()), pruned.steps());
+        return read(pruned.kept(), pruned.steps());
+    }
+
+    @Override
+    public ScanSampler sampler() {
+        return (condition, order, rows) -> names.containsAll(
+                        order.stream().map(ScanSampler.ColumnOrder::column).toList())
+                ? new LeadingRowGroups(table, order)
+                        .choose(prune(condition).kept(), rows)
+                        .map(chosen -> read(chosen, List.of()))
+                : Optional.empty();
     }
 
     /** The row groups in which a row may pass the condition. */
-    public PartPruner.Result prune(ScanCondition condition) {
-        return PartPruner.prune(table, parts, condition, context);
+    PartPruner.Result prune(ScanCondition condition) {
+        PartPruner.Result pruned = PartPruner.prune(table, parts, condition, context);
+        return new PartPruner.Result(withFewPartial(pruned.kept()), pruned.steps());
     }
 
     /** Reads those parts whole in which the fewest rows would be skipped. */
@@ -134,7 +147,7 @@ public final class PartsInput implements SequencedInput {
      *
      * @param steps how they were chosen, for EXPLAIN
      */
-    public Relation read(List<RowGroups> chosen, List<ReadReport.Step> steps) {
+    Relation read(List<RowGroups> chosen, List<ReadReport.Step> steps) {
         Map<Variable, Long> columnBytes = new HashMap<>();
         variables.forEach((name, variable) -> columnBytes.put(
                 variable,

@@ -24,9 +24,8 @@ import dev.penstock.internal.table.collapse.VersionedCollapsingRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
-import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.internal.table.query.Storage;
-import dev.penstock.internal.table.scan.CollapsedInput;
+import dev.penstock.internal.table.scan.FinalInput;
 import dev.penstock.internal.table.scan.PartsInput;
 import java.math.BigInteger;
 import java.util.List;
@@ -70,14 +69,11 @@ public final class MergeTreeStorage implements Storage {
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
         MergeTree tree = mergeTree(table).orElseThrow();
-        SequencedInput parts = new PartsInput(table, context.snapshot().parts(table), context);
+        PartsInput parts = new PartsInput(table, context.snapshot().parts(table), context);
         if (tree.collapseRule().isEmpty()) {
             return Storage.withoutFinal(table.name(), isFinal, parts);
         }
-        return isFinal || context.settings().get(QuerySettings.FINAL)
-                ? CollapsedInput.forFinal(
-                        tree, parts, context.settings().get(QuerySettings.FINAL_WITHIN_PARTITIONS), context)
-                : parts;
+        return isFinal || context.settings().get(QuerySettings.FINAL) ? new FinalInput(tree, parts, context) : parts;
     }
 
     @Override

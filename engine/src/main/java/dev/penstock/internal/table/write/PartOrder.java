@@ -63,7 +63,7 @@ public record PartOrder(MergeTree tree, PlanCache plans, QueryContext context) {
     /** A rule tells a later row by its place in the file, so rows with equal keys keep their order until it runs. */
     public Plan of(SequencedInput rows, boolean collapses) {
         boolean hasRule = tree.collapseRule().isPresent();
-        TableInput kept = hasRule && collapses ? CollapsedInput.forPart(tree, rows, context) : rows;
+        TableInput kept = hasRule && collapses ? new CollapsedInput(tree, rows, context) : rows;
         List<Term> key = new ArrayList<>(Analyzer.expressions(tree.clause().sortingKey(), rows, context));
         if (hasRule) {
             key.add(rows.sequence());

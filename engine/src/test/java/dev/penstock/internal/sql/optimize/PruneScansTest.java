@@ -23,6 +23,7 @@ import dev.penstock.internal.sql.plan.Relation.RowPosition;
 import dev.penstock.internal.sql.plan.Relation.UnionAll;
 import dev.penstock.internal.sql.plan.Relation.Window;
 import dev.penstock.internal.sql.plan.ScanCondition;
+import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
@@ -140,12 +141,16 @@ class PruneScansTest {
     }
 
     private Relation scan(String name, Variable column) {
-        return new PrunableScan(Map.of(name, column), false, given -> {
-            if (!given.equals(ScanCondition.ALWAYS)) {
-                conditions.add(text(name, given));
-            }
-            return new Numbers(Variable.fresh(INT64), 0, 1);
-        });
+        return new PrunableScan(
+                Map.of(name, column),
+                false,
+                given -> {
+                    if (!given.equals(ScanCondition.ALWAYS)) {
+                        conditions.add(text(name, given));
+                    }
+                    return new Numbers(Variable.fresh(INT64), 0, 1);
+                },
+                ScanSampler.NONE);
     }
 
     private static String text(String column, ScanCondition condition) {
