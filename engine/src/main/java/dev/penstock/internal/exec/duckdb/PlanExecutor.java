@@ -1,6 +1,7 @@
 package dev.penstock.internal.exec.duckdb;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.exec.compute.BlockFilters;
 import dev.penstock.internal.exec.compute.KernelPrecomputation;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.sql.plan.Plan;
@@ -67,7 +68,7 @@ public final class PlanExecutor implements AutoCloseable {
 
     /** All the rows of a plan, in memory. */
     public Block collect(Plan given) {
-        Plan plan = KernelPrecomputation.apply(given);
+        Plan plan = KernelPrecomputation.apply(BlockFilters.apply(given, this::collect));
         return Projections.of(plan)
                 .map(projections -> projections.compute(this::run))
                 .orElseGet(() -> run(plan));
@@ -75,7 +76,7 @@ public final class PlanExecutor implements AutoCloseable {
 
     /** As {@link #open}, but a plan that only derives columns from a block gives them at once, without copying them. */
     public ResultCursor openWithoutCopying(Plan given) {
-        Plan plan = KernelPrecomputation.apply(given);
+        Plan plan = KernelPrecomputation.apply(BlockFilters.apply(given, this::collect));
         return Projections.of(plan)
                 .map(projections -> once(projections.compute(this::run)))
                 .orElseGet(() -> begin(plan));

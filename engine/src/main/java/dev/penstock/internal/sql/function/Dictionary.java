@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DictionaryCodes;
 import dev.penstock.internal.base.type.Field;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -17,10 +18,37 @@ public final class Dictionary {
     /** What {@link #find} gives for a key that the dictionary lacks. This row holds the defaults. */
     public static final int ABSENT = 0;
 
+    /**
+     * The values of one field. Where few are distinct, each row has only a code, which indexes the column. A lookup then
+     * reads far less memory at random.
+     */
+    private record Values(Column column, @Nullable DictionaryCodes codes) {
+        private static final int MOST_CODES = 30_000;
+
+        static Values of(Column column) {
+            return DictionaryCodes.of(column, Math.min(MOST_CODES, column.size() / 4 + 1))
+                    .map(codes -> new Values(column.take(codes.firstRows()), codes))
+                    .orElseGet(() -> new Values(column, null));
+        }
+
+        Column take(int[] rows) {
+            if (codes == null) {
+                return column.take(rows);
+            }
+            int[] coded = new int[rows.length];
+            for (int i = 0; i < rows.length; i++) {
+                coded[i] = codes.get(rows[i]);
+            }
+            return column.take(coded);
+        }
+    }
+
     private final List<Field> fields;
     private final int keyCount;
     /** The defaults, and then a row for each key. */
-    private final Block stored;
+    private final List<Values> stored;
+
+    private final int storedRows;
 
     private final DictionaryIndex index;
 
@@ -42,8 +70,12 @@ public final class Dictionary {
         Block all = new Block(columns, source.rowCount() + 1);
         DictionaryIndex ofAll = new DictionaryIndex(keysOf(all), lastWins);
         int[] kept = withoutRepeats(ofAll.find(keysOf(source)));
-        stored = kept.length == all.rowCount() ? all : all.take(kept);
-        index = kept.length == all.rowCount() ? ofAll : new DictionaryIndex(keysOf(stored), lastWins);
+        Block distinct = kept.length == all.rowCount() ? all : all.take(kept);
+        index = kept.length == all.rowCount() ? ofAll : new DictionaryIndex(keysOf(distinct), lastWins);
+        storedRows = distinct.rowCount();
+        stored = IntStream.range(0, fields.size())
+                .mapToObj(i -> i < keyCount ? new Values(distinct.column(i), null) : Values.of(distinct.column(i)))
+                .toList();
     }
 
     private List<Column> keysOf(Block block) {
@@ -74,7 +106,8 @@ public final class Dictionary {
 
     /** A copy with one row for each key. */
     public Block rows() {
-        return stored.take(IntStream.range(1, stored.rowCount()).toArray());
+        int[] rows = IntStream.range(1, storedRows).toArray();
+        return new Block(stored.stream().map(values -> values.take(rows)).toList(), rows.length);
     }
 
     /** The row of each key, or {@link #ABSENT}. */
@@ -84,6 +117,6 @@ public final class Dictionary {
 
     /** A field's values in rows that were found. */
     public Column get(int field, int[] rows) {
-        return stored.column(field).take(rows);
+        return stored.get(field).take(rows);
     }
 }

@@ -61,8 +61,11 @@ final class DictionaryIndex {
         Column wanted = keysOf(columns);
         int[] rows = new int[wanted.size()];
         for (int i = 0; i < rows.length; i++) {
-            int slot = slotOf(wanted, i);
-            rows[i] = slot < 0 ? 0 : slots[slot];
+            rows[i] = slotOf(wanted, i);
+        }
+        // In a loop of their own, the processor waits for many of these scattered reads at once.
+        for (int i = 0; i < rows.length; i++) {
+            rows[i] = rows[i] < 0 ? 0 : slots[rows[i]];
         }
         return rows;
     }
