@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.exec.compute.KernelFusion;
 import dev.penstock.internal.sql.plan.Relation.SortKey;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
@@ -115,7 +116,7 @@ final class TermWriter {
         if (term instanceof KernelCall call) {
             return kernel(call);
         }
-        return term instanceof Template template ? template(template) : call((Call) term);
+        return term instanceof Template template ? template(template) : call(KernelFusion.apply((Call) term));
     }
 
     private Written template(Template template) {
@@ -197,10 +198,15 @@ final class TermWriter {
         Map<Long, String> replacements = new LinkedHashMap<>();
         Set<Long> expensive = new HashSet<>();
         Set<Long> withSubquery = new HashSet<>();
+        // Fused calls share their arguments with the originals, which may be written while these are in use.
+        IdentityHashMap<Argument, Written> outer = new IdentityHashMap<>();
         for (Term term : call.arguments()) {
             if (term instanceof Argument argument && !(argument.source() instanceof Subplan)) {
                 Written source = write(argument.source());
                 long id = Variable.fresh(argument.type()).id();
+                if (!outer.containsKey(argument)) {
+                    outer.put(argument, placeholders.get(argument));
+                }
                 placeholders.put(argument, new Written("\1" + id + "\2", source.isCondition()));
                 replacements.put(id, source.sql());
                 if (source.sql().length() > LONGEST_REPEATED_ARGUMENT
@@ -215,6 +221,7 @@ final class TermWriter {
         }
         int subqueriesBefore = subqueries;
         Written body = write(call.body());
+        placeholders.putAll(outer);
         // An argument that is used once stays in its place, where a CASE may spare its evaluation.
         Set<Long> seen = new HashSet<>();
         Set<Long> repeated = PLACEHOLDER

@@ -42,6 +42,7 @@ class ViewsInJavaTest {
     @ValueSource(
             strings = {
                 "SELECT cityHash64(n, agent) AS h, intHash32(h) AS a, hex(MD5(hex(h))) AS b, cityHash64(maybe) AS c, toUInt64(a) AS wide FROM t",
+                "SELECT hex(sipHash128(path(url), n + 1, intHash64(maybe))) AS a, firstSignificantSubdomain(cutWWW(url)) AS b, arrayMap(x -> hex(intHash32(x + n)), [1, 2]) AS c FROM t",
                 "SELECT domain(url) AS a, path(url) AS b, extractURLParameter(url, 'a') AS c, 'x' AS d, [1, NULL] AS e FROM t",
                 "SELECT extract(agent, '(Firefox|Chrome)/') AS few, extract(url, '/p/(\\\\d+)') AS many, match(agent, '^.$') AS m FROM t",
                 "SELECT dictGet('d', 'url', (n, agent)) AS a, dictGetOrNull('d', 'url', (n, agent)) AS b, dictGetOrDefault('d', 'maybe', (n, agent), 9) AS c, dictGet('d', 'url', (maybe, agent)) AS e FROM t",

@@ -67,7 +67,7 @@ final class UrlHosts {
     static void cutWww(byte[] url, int from, int to, BytesColumn result) {
         int slash = UrlParts.find(url, from, to, '/');
         int kept = from;
-        if (startsWith(url, slash, to, "//") && (slash == from || url[slash - 1] == ':')) {
+        if (startsWith(url, slash, to, "//") && (slash <= from + 1 || url[slash - 1] == ':')) {
             int start = slash + 2;
             for (int at = start; at < to && ROLES[url[at] & 0xFF] != AFTER_HOST; at++) {
                 start = url[at] == '@' ? at + 1 : start;
