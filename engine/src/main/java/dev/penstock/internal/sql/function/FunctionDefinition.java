@@ -11,14 +11,25 @@ import dev.penstock.internal.sql.plan.Terms;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The definition of one scalar function overload: its names, signature, options and {@link FunctionBinder}. Definitions that
  * share a name are tried in order.
  *
  * @param names the name, then its aliases
+ * @param monotonicity lets a filter on the function skip data by the range of its argument
  */
-public record FunctionDefinition(List<String> names, Set<Option> options, Signature signature, FunctionBinder binder) {
+public record FunctionDefinition(
+        List<String> names,
+        Set<Option> options,
+        Signature signature,
+        FunctionBinder binder,
+        @Nullable Monotonicity monotonicity) {
+    public FunctionDefinition(List<String> names, Set<Option> options, Signature signature, FunctionBinder binder) {
+        this(names, options, signature, binder, null);
+    }
+
     public enum Option {
         AGGREGATE,
         /** Its names match in any case, as those from standard SQL do. */
@@ -47,6 +58,10 @@ public record FunctionDefinition(List<String> names, Set<Option> options, Signat
 
     public static Builder scalar(String... names) {
         return new Builder(names);
+    }
+
+    public FunctionDefinition monotonic(Monotonicity bounds) {
+        return new FunctionDefinition(names, options, signature, binder, bounds);
     }
 
     public String name() {

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** Looks up functions by name, and chooses the overload that fits the argument types. */
 public final class FunctionTable {
@@ -41,6 +42,14 @@ public final class FunctionTable {
     /** The overloads of a name, or none. */
     public List<FunctionDefinition> find(String name) {
         return exact.getOrDefault(name, anyCase.getOrDefault(name.toLowerCase(Locale.ROOT), List.of()));
+    }
+
+    /** What the overload for arguments of these bare types declares. */
+    public Optional<Monotonicity> monotonicity(String name, List<Type> types) {
+        return find(name).stream()
+                .filter(row -> row.signature().accepts(types))
+                .findFirst()
+                .map(FunctionDefinition::monotonicity);
     }
 
     /** The overload that takes arguments of these types, which have no wrappers. */

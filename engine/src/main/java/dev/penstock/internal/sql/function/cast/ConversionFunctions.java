@@ -84,7 +84,8 @@ public final class ConversionFunctions {
                             scalar("DATE")
                                     .takes(ANY)
                                     .with(ANY_CASE, SEES_NULLS)
-                                    .by(arguments -> arguments.call("toDate", arguments.all())),
+                                    .by(arguments -> arguments.call("toDate", arguments.all()))
+                                    .monotonic(NumberBounds::ofCast),
                             scalar("toNullable").takes(ANY).with(SEES_NULLS).by(ConversionFunctions::toNullable),
                             scalar("toLowCardinality")
                                     .takes(ANY)
@@ -130,7 +131,10 @@ public final class ConversionFunctions {
         Function<Arguments, Type> type = target.type();
         Function<Arguments, Type> parsed = type.andThen(ConversionFunctions::parsedAs);
         return Stream.of(
-                target.row("", ANY).with(SEES_NULLS).by(arguments -> convert(type.apply(arguments), arguments)),
+                target.row("", ANY)
+                        .with(SEES_NULLS)
+                        .by(arguments -> convert(type.apply(arguments), arguments))
+                        .monotonic(NumberBounds::ofCast),
                 target.row("OrNull", TEXT)
                         .with(PROPAGATES_NULLS)
                         .by(arguments -> AccurateCasts.accurateCastOrNull(

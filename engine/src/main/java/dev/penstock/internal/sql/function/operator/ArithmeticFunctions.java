@@ -18,8 +18,10 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.NumberBounds;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -35,9 +37,9 @@ public final class ArithmeticFunctions {
                     && tuple.elements().stream().allMatch(each -> each.bare().isNumber()));
 
     public static final List<FunctionDefinition> ROWS = List.of(
-            operator("plus", "+"),
-            operator("minus", "-"),
-            operator("multiply", "*"),
+            operator("plus", "+").monotonic(NumberBounds.ofArithmetic(BigInteger::add)),
+            operator("minus", "-").monotonic(NumberBounds.ofArithmetic(BigInteger::subtract)),
+            operator("multiply", "*").monotonic(NumberBounds.ofArithmetic(BigInteger::multiply)),
             operator("divide", "/"),
             scalar("negate")
                     .takes(NUMBER)

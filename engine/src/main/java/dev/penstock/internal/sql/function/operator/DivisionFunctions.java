@@ -22,11 +22,13 @@ import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.NumberBounds;
 import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
@@ -42,7 +44,10 @@ public final class DivisionFunctions {
                     || type == SimpleType.IPV4);
 
     public static final List<FunctionDefinition> ROWS = Stream.of(
-                    family(NUMBER, DivisionFunctions::quotient, "intDiv"),
+                    family(NUMBER, DivisionFunctions::quotient, "intDiv")
+                            .map(row -> row.name().equals("intDiv")
+                                    ? row.monotonic(NumberBounds.ofArithmetic(BigInteger::divide))
+                                    : row),
                     family(DIVIDEND, DivisionFunctions::remainder, "modulo", "mod"),
                     family(DIVIDEND, DivisionFunctions::positiveRemainder, "positiveModulo", "positive_modulo", "pmod"),
                     Stream.of(scalar("divideOrNull")

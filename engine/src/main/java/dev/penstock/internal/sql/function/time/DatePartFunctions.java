@@ -38,7 +38,7 @@ final class DatePartFunctions {
     private static final LocalDate LAST_DATE32 = LocalDate.of(2299, 12, 31);
 
     static final List<FunctionDefinition> ROWS = List.of(
-            ofDate("toYear", UINT16, LocalDate::getYear),
+            growing("toYear", UINT16, LocalDate::getYear),
             ofDate("toQuarter", UINT8, date -> date.get(IsoFields.QUARTER_OF_YEAR)),
             ofDate("toMonth", UINT8, LocalDate::getMonthValue),
             ofDate("toDayOfMonth", UINT8, LocalDate::getDayOfMonth),
@@ -49,8 +49,8 @@ final class DatePartFunctions {
             ofValue("toHour", TIME, UINT8, reader -> value -> reader.secondOfDay(value) / 3600),
             ofValue("toMinute", TIME, UINT8, reader -> value -> reader.secondOfDay(value) / 60 % 60),
             ofValue("toSecond", TIME, UINT8, reader -> value -> reader.secondOfDay(value) % 60),
-            ofDate("toYYYYMM", UINT32, date -> digits(date) / 100),
-            ofDate("toYYYYMMDD", UINT32, DatePartFunctions::digits),
+            growing("toYYYYMM", UINT32, date -> digits(date) / 100),
+            growing("toYYYYMMDD", UINT32, DatePartFunctions::digits),
             ofValue("toYYYYMMDDhhmmss", DATE_OR_TIME, UINT64, reader -> value -> digits(reader.localSeconds(value))),
             sinceEpoch("toYearNumSinceEpoch", UINT16, 12),
             sinceEpoch("toMonthNumSinceEpoch", UINT32, 1),
@@ -87,7 +87,8 @@ final class DatePartFunctions {
                             List.of(names[0]),
                             Sets.union(row.options(), Set.of(ANY_CASE)),
                             row.signature(),
-                            row.binder())))
+                            row.binder(),
+                            row.monotonicity())))
             .toList();
 
     private DatePartFunctions() {}
@@ -100,6 +101,10 @@ final class DatePartFunctions {
         return row(name, DATE_OR_TIME)
                 .by(arguments -> ZonedTerm.of(arguments, 0, 1)
                         .mapDay(result, day -> part.applyAsLong(LocalDate.ofEpochDay(day))));
+    }
+
+    private static FunctionDefinition growing(String name, Type result, ToLongFunction<LocalDate> part) {
+        return ofDate(name, result, part).monotonic(TimeBounds.ofDate(part));
     }
 
     private static FunctionDefinition ofValue(

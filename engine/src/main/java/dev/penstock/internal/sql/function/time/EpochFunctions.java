@@ -25,6 +25,7 @@ import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.NumberBounds;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -58,11 +59,16 @@ final class EpochFunctions {
                                     .with(ANY_CASE)
                                     .by(arguments -> daysAgo(arguments, 0)),
                             scalar("yesterday").by(arguments -> daysAgo(arguments, 1)),
-                            scalar("toUnixTimestamp").takes(ANY).optional(TEXT).by(EpochFunctions::unixTimestamp),
+                            scalar("toUnixTimestamp")
+                                    .takes(ANY)
+                                    .optional(TEXT)
+                                    .by(EpochFunctions::unixTimestamp)
+                                    .monotonic(TimeBounds.unixTime(0)),
                             scalar("fromUnixTimestamp", "FROM_UNIXTIME")
                                     .with(ANY_CASE)
                                     .takes(INTEGER)
-                                    .by(arguments -> Casts.to(DateTimeType.DATE_TIME, arguments.get(0))),
+                                    .by(arguments -> Casts.to(DateTimeType.DATE_TIME, arguments.get(0)))
+                                    .monotonic(NumberBounds::ofCast),
                             scalar("timezone", "timeZone", "serverTimezone", "serverTimeZone")
                                     .by(arguments -> Constant.of(ZonedType.SERVER_ZONE.getId())),
                             scalar("timezoneOf", "timeZoneOf")
@@ -79,7 +85,10 @@ final class EpochFunctions {
                                     .optional(TEXT)
                                     .by(arguments -> KernelTerms.map(
                                             INT32, arguments.get(0), offset(ZonedTerm.of(arguments, 0, 1)))),
-                            scalar("toTimezone", "toTimeZone").takes(TIME, TEXT).by(EpochFunctions::inZone),
+                            scalar("toTimezone", "toTimeZone")
+                                    .takes(TIME, TEXT)
+                                    .by(EpochFunctions::inZone)
+                                    .monotonic(NumberBounds::ofCast),
                             scalar("fromUTCTimestamp", "from_utc_timestamp")
                                     .with(ANY_CASE)
                                     .takes(UNZONED, TEXT)
@@ -121,7 +130,8 @@ final class EpochFunctions {
                         .takes(TIME64)
                         .with(PROPAGATES_NULLS)
                         .by(arguments -> KernelTerms.map(
-                                INT64, arguments.get(0), truncated(ZonedTerm.of(arguments.get(0)), scale))),
+                                INT64, arguments.get(0), truncated(ZonedTerm.of(arguments.get(0)), scale)))
+                        .monotonic(TimeBounds.unixTime(scale)),
                 scalar("fromUnixTimestamp64" + suffix)
                         .takes(INTEGER)
                         .optional(TEXT)
@@ -129,7 +139,8 @@ final class EpochFunctions {
                         .by(arguments -> KernelTerms.map(
                                 new DateTime64Type(scale, ZonedTerm.zoneAt(arguments, 1)),
                                 arguments.get(0),
-                                ticks -> Ticks.toDateTime64(scale, ticks))));
+                                ticks -> Ticks.toDateTime64(scale, ticks)))
+                        .monotonic(TimeBounds::fromTicks));
     }
 
     /** Unix time has its digits cut off, where other functions round down. */

@@ -20,6 +20,8 @@ import static dev.penstock.internal.sql.function.ParameterType.DATE_OR_TIME;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.ParameterType.TIME;
+import static dev.penstock.internal.sql.function.time.TimeBounds.daysAround;
+import static dev.penstock.internal.sql.function.time.TimeBounds.periodStart;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
@@ -29,6 +31,7 @@ import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
+import dev.penstock.internal.sql.function.cast.TimeSpan;
 import dev.penstock.internal.sql.plan.Term;
 import java.time.LocalDate;
 import java.time.temporal.IsoFields;
@@ -48,22 +51,32 @@ final class StartOfPeriodFunctions {
     }
 
     static final List<FunctionDefinition> ROWS = List.of(
-            day(scalar("toStartOfYear"), (moment, day) -> PeriodStarts.startDay(day, YEAR, 1)),
-            day(scalar("toStartOfQuarter"), (moment, day) -> PeriodStarts.startDay(day, QUARTER, 1)),
-            day(scalar("toStartOfMonth"), (moment, day) -> PeriodStarts.startDay(day, MONTH, 1)),
-            day(scalar("toMonday"), (moment, day) -> PeriodStarts.startDay(day, WEEK, 1)),
+            day(scalar("toStartOfYear"), (moment, day) -> PeriodStarts.startDay(day, YEAR, 1))
+                    .monotonic(periodStart(YEAR, 1)),
+            day(scalar("toStartOfQuarter"), (moment, day) -> PeriodStarts.startDay(day, QUARTER, 1))
+                    .monotonic(periodStart(QUARTER, 1)),
+            day(scalar("toStartOfMonth"), (moment, day) -> PeriodStarts.startDay(day, MONTH, 1))
+                    .monotonic(periodStart(MONTH, 1)),
+            day(scalar("toMonday"), (moment, day) -> PeriodStarts.startDay(day, WEEK, 1))
+                    .monotonic(periodStart(WEEK, 1)),
             day(scalar("toStartOfISOYear"), (moment, day) -> startOfIsoYear(day)),
-            day(scalar("toLastDayOfMonth"), StartOfPeriodFunctions::lastDayOfMonth),
+            day(scalar("toLastDayOfMonth"), StartOfPeriodFunctions::lastDayOfMonth)
+                    .monotonic(daysAround(0, 30)),
             day(scalar("LAST_DAY").with(ANY_CASE), StartOfPeriodFunctions::lastDayOfMonth),
-            weekday("toStartOfWeek", 0),
-            weekday("toLastDayOfWeek", 6),
+            weekday("toStartOfWeek", 0).monotonic(daysAround(6, 0)),
+            weekday("toLastDayOfWeek", 6).monotonic(daysAround(0, 6)),
             scalar("toStartOfDay")
                     .with(PROPAGATES_NULLS)
                     .takes(DATE_OR_TIME)
                     .optional(TEXT)
-                    .by(StartOfPeriodFunctions::startOfDay),
+                    .by(StartOfPeriodFunctions::startOfDay)
+                    .monotonic(daysAround(0, 0)),
             time(HOUR, 1, "toStartOfHour"),
-            scalar("timeSlot").takes(TIME).optional(TEXT).by(StartOfPeriodFunctions::slot),
+            scalar("timeSlot")
+                    .takes(TIME)
+                    .optional(TEXT)
+                    .by(StartOfPeriodFunctions::slot)
+                    .monotonic(periodStart(MINUTE, 30)),
             time(MINUTE, 15, "toStartOfFifteenMinutes"),
             time(MINUTE, 10, "toStartOfTenMinutes"),
             time(MINUTE, 5, "toStartOfFiveMinutes", "toStartOfFiveMinute"),
@@ -76,7 +89,8 @@ final class StartOfPeriodFunctions {
                     .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(DATE_OR_TIME, IntervalFunctions.INTERVAL)
                     .optional(TEXT)
-                    .by(StartOfPeriodFunctions::startOfInterval),
+                    .by(StartOfPeriodFunctions::startOfInterval)
+                    .monotonic(TimeSpan.by(TimeBounds::startOfInterval)),
             scalar("toStartOfInterval", "time_bucket", "date_bin")
                     .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(DATE_OR_TIME, IntervalFunctions.INTERVAL, DATE_OR_TIME)
@@ -86,7 +100,8 @@ final class StartOfPeriodFunctions {
                     .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(TEXT, DATE_OR_TIME)
                     .optional(TEXT)
-                    .by(StartOfPeriodFunctions::truncate));
+                    .by(StartOfPeriodFunctions::truncate)
+                    .monotonic(TimeSpan.by(TimeBounds::truncated)));
 
     private StartOfPeriodFunctions() {}
 
@@ -143,7 +158,8 @@ final class StartOfPeriodFunctions {
                 .takes(TIME)
                 .optional(TEXT)
                 .with(PROPAGATES_NULLS)
-                .by(arguments -> dateTime(ZonedTerm.of(arguments, 0, 1), unit, count));
+                .by(arguments -> dateTime(ZonedTerm.of(arguments, 0, 1), unit, count))
+                .monotonic(periodStart(unit, count));
     }
 
     /** Half hours count from 1970 in any zone, and toward it. */
@@ -174,7 +190,8 @@ final class StartOfPeriodFunctions {
                             value -> Ticks.toDateTime64(
                                     scale,
                                     Ticks.checkedSum(0, reader.ticks(value, kept), Ticks.perSecond(scale - kept))));
-                });
+                })
+                .monotonic(periodStart(unit, 1));
     }
 
     static Term startOfInterval(Arguments arguments) {

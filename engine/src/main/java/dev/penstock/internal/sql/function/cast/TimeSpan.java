@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.function.monotonic;
+package dev.penstock.internal.sql.function.cast;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.ValueRange;
@@ -6,6 +6,7 @@ import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.sql.function.Monotonicity;
 import dev.penstock.internal.sql.plan.RowExpression.Apply;
 import dev.penstock.internal.sql.plan.RowExpression.Value;
 import java.time.Instant;
@@ -24,7 +25,7 @@ import java.util.function.ToLongFunction;
  *
  * @param first the earliest, in seconds since 1970. A date counts as its midnight in UTC
  */
-record TimeSpan(Type source, long first, long last, ZoneId zone, Type result) {
+public record TimeSpan(Type source, long first, long last, ZoneId zone, Type result) {
     private static final long DAY_SECONDS = 86_400;
 
     /** Before 1970, and some years after this second, functions clamp or wrap around, each in its own way. */
@@ -34,7 +35,7 @@ record TimeSpan(Type source, long first, long last, ZoneId zone, Type result) {
     private static final long NEARBY_SECONDS = 2 * DAY_SECONDS;
 
     /** For a function of a date or a time. An integer counts seconds. */
-    static Monotonicity by(BiFunction<TimeSpan, Apply, ValueRange> bounds) {
+    public static Monotonicity by(BiFunction<TimeSpan, Apply, ValueRange> bounds) {
         return (call, source, least, greatest) -> {
             if (!(source.isDate() || source.isDateTime() || source.isInteger())
                     || (Long) least < 0
@@ -72,12 +73,12 @@ record TimeSpan(Type source, long first, long last, ZoneId zone, Type result) {
     }
 
     /** For a result that is the same instant, with more or fewer digits. */
-    ValueRange instants(int scale) {
+    public ValueRange instants(int scale) {
         return ticks(first, last, scale);
     }
 
     /** For the start of a period of some units. It lies less than a period before the time, wherever periods count from. */
-    ValueRange periodStarts(IntervalType unit, long count) {
+    public ValueRange periodStarts(IntervalType unit, long count) {
         if (count < 1 || count > 1_000_000) {
             return ValueRange.UNKNOWN;
         }
@@ -99,14 +100,14 @@ record TimeSpan(Type source, long first, long last, ZoneId zone, Type result) {
     }
 
     /** For a day that lies from some days before the time's own to some days after it. */
-    ValueRange daysAround(int before, int after) {
+    public ValueRange daysAround(int before, int after) {
         return days(
                 firstLocal().toLocalDate().toEpochDay() - before,
                 lastLocal().toLocalDate().toEpochDay() + after);
     }
 
     /** For a number that grows with the local time. */
-    ValueRange numbers(ToLongFunction<LocalDateTime> number) {
+    public ValueRange numbers(ToLongFunction<LocalDateTime> number) {
         return ValueRange.between(number.applyAsLong(firstLocal()), number.applyAsLong(lastLocal()));
     }
 

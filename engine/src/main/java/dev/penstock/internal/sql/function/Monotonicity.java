@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.function.monotonic;
+package dev.penstock.internal.sql.function;
 
 import dev.penstock.internal.base.column.ValueRange;
 import dev.penstock.internal.base.type.Type;
@@ -6,7 +6,7 @@ import dev.penstock.internal.sql.plan.RowExpression.Apply;
 
 /**
  * Bounds the results of a function of which only one argument varies. The bounds need not be tight, so they also serve a
- * function that is only nearly monotonic, as the local time is where clocks go back.
+ * function that is only nearly monotonic, as the local time is where clocks go back. The function must give NULL for NULL, and only then.
  */
 public interface Monotonicity {
     /**
