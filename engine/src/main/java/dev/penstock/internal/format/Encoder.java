@@ -1,6 +1,7 @@
 package dev.penstock.internal.format;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.spi.RowsAndBytes;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -10,6 +11,9 @@ public interface Encoder extends AutoCloseable {
 
     /** Gives the one row of WITH TOTALS, to be written at the end. Formats that have no place for it leave it out. */
     default void addTotals(Block row) {}
+
+    /** Tells how much the query read, for the formats that end with statistics. */
+    default void setRead(RowsAndBytes read) {}
 
     /** Writes what is still held, and whatever ends the result. It does not close the output. */
     void finish(Duration elapsed) throws IOException;

@@ -35,6 +35,7 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
                     encoder.write(block.get());
                 }
                 totalsRow.ifPresent(encoder::addTotals);
+                encoder.setRead(job.read());
                 encoder.finish(Duration.between(context.now(), context.clock().instant()));
             }
         }

@@ -12,6 +12,7 @@ import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.output.RowEncoder.RowDelimiters;
 import dev.penstock.internal.format.output.RowEncoder.Totals;
 import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.spi.RowsAndBytes;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +37,12 @@ public final class JsonEncoders {
         }
         RowDelimiters shape = new RowDelimiters("{", labels, ",", "}", ",\n");
         return new RowEncoder(
-                context.output(), "[\n", shape, context.mapTypes(printer), Totals.HIDDEN, (rows, elapsed) -> "\n]\n");
+                context.output(),
+                "[\n",
+                shape,
+                context.mapTypes(printer),
+                Totals.HIDDEN,
+                (rows, elapsed, read) -> "\n]\n");
     }
 
     /** JSONCompactEachRow: an array on each line. */
@@ -82,14 +88,15 @@ public final class JsonEncoders {
                         "\n\t]",
                         totals,
                         context.mapTypes(printer(json, strings, depth == VALUE_DEPTH ? depth - 1 : depth))),
-                (rowCount, elapsed) -> ",\n\n\t\"rows\": " + rowCount
-                        + (settings.get(FormatSettings.WRITE_STATISTICS) ? statistics(elapsed) : "") + "\n}\n");
+                (rowCount, elapsed, read) -> ",\n\n\t\"rows\": " + rowCount
+                        + (settings.get(FormatSettings.WRITE_STATISTICS) ? statistics(elapsed, read) : "") + "\n}\n");
     }
 
-    private static String statistics(Duration elapsed) {
+    private static String statistics(Duration elapsed, RowsAndBytes read) {
         String seconds =
                 BigDecimal.valueOf(elapsed.toNanos(), 9).stripTrailingZeros().toPlainString();
-        return ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": " + seconds + "\n\t}";
+        return ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": " + seconds + ",\n\t\t\"rows_read\": " + read.rows()
+                + ",\n\t\t\"bytes_read\": " + read.bytes() + "\n\t}";
     }
 
     private static Function<Type, ValuePrinter> printer(JsonPrinters json, boolean strings, int depth) {

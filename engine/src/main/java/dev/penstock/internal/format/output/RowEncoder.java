@@ -14,6 +14,7 @@ import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
+import dev.penstock.spi.RowsAndBytes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class RowEncoder implements Encoder {
     /** The text at the end of a result. */
     interface Footer {
-        String text(long rowCount, Duration elapsed);
+        String text(long rowCount, Duration elapsed, RowsAndBytes read);
     }
 
     /**
@@ -55,7 +56,7 @@ final class RowEncoder implements Encoder {
         static final Totals HIDDEN = new Totals("", RowDelimiters.line("", ""), List.of());
     }
 
-    static final Footer NO_FOOTER = (rowCount, elapsed) -> "";
+    static final Footer NO_FOOTER = (rowCount, elapsed, read) -> "";
 
     private final TextBuffer sink;
     private final byte[] header;
@@ -66,6 +67,7 @@ final class RowEncoder implements Encoder {
     private final Footer footer;
     private final Totals totals;
     private long rowCount;
+    private RowsAndBytes read = RowsAndBytes.NONE;
     private @Nullable Block totalsRow;
 
     /** For a format that has nothing after its rows. */
@@ -142,6 +144,11 @@ final class RowEncoder implements Encoder {
     }
 
     @Override
+    public void setRead(RowsAndBytes read) {
+        this.read = read;
+    }
+
+    @Override
     public void finish(Duration elapsed) throws IOException {
         sink.write(totals.endOfRows());
         if (totalsRow != null) {
@@ -151,7 +158,7 @@ final class RowEncoder implements Encoder {
             }
             sink.write(totals.shape().closing());
         }
-        sink.write(footer.text(rowCount, elapsed));
+        sink.write(footer.text(rowCount, elapsed, read));
         sink.drain();
     }
 

@@ -6,6 +6,7 @@ import dev.penstock.internal.testing.TestEngine;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,5 +43,21 @@ class RowGroupPruningTest {
     void onlyTheRowGroupsThatMayMatchAreRead(String query, String answer, long rows) {
         assertThat(engine.run(query).replaceAll("_\\d$", "_0")).isEqualTo(answer);
         assertThat(engine.run("EXPLAIN " + query)).contains("Rows: " + rows + "\n");
+        assertThat(statistic("rows_read", query)).isEqualTo(rows);
+    }
+
+    @Test
+    void theBytesReadAreThoseOfTheColumnsAndRowGroupsThatAreNeeded() {
+        long keys = statistic("bytes_read", "SELECT max(k) FROM t");
+        long times = statistic("bytes_read", "SELECT max(at) FROM t");
+
+        assertThat(statistic("bytes_read", "SELECT max(k), max(at) FROM t")).isEqualTo(keys + times);
+        assertThat(statistic("bytes_read", "SELECT max(k) FROM (SELECT * FROM t)"))
+                .isEqualTo(keys);
+        assertThat(statistic("bytes_read", "SELECT k FROM t WHERE k = 5")).isBetween(1L, keys / 2);
+    }
+
+    private static long statistic(String name, String query) {
+        return Long.parseLong(engine.run(query + " FORMAT JSON").replaceAll("(?s).*\"" + name + "\": (\\d+).*", "$1"));
     }
 }
