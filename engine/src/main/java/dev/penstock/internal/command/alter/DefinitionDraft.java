@@ -26,7 +26,6 @@ import dev.penstock.internal.sql.syntax.Alteration.ModifyTtl;
 import dev.penstock.internal.sql.syntax.Alteration.RemoveProperty;
 import dev.penstock.internal.sql.syntax.Alteration.RenameColumn;
 import dev.penstock.internal.sql.syntax.Alteration.ResetSettings;
-import dev.penstock.internal.sql.syntax.Alteration.TouchIndex;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Definition.Constraint;
@@ -98,8 +97,6 @@ final class DefinitionDraft {
             }
         } else if (command instanceof DropIndex drop) {
             index(drop.name(), drop.lenient()).ifPresent(indexes::remove);
-        } else if (command instanceof TouchIndex touch) {
-            index(touch.name(), touch.lenient());
         } else if (command instanceof AddConstraint add) {
             if (!add.lenient() || constraint(add.constraint().name(), true).isEmpty()) {
                 constraints.add(add.constraint());

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -41,6 +42,7 @@ final class Mutation {
     private final boolean redefines;
     private final boolean converts;
     private final QueryContext context;
+    private final IndexChanges indexChanges;
     private final List<Step> steps = new ArrayList<>();
     private final Map<Part, NewPart> replacements = new LinkedHashMap<>();
 
@@ -52,13 +54,16 @@ final class Mutation {
         this.after = redefines ? redefinition.build() : table;
         this.converts = redefinition.converts(after);
         this.context = context;
+        this.indexChanges = new IndexChanges(after, context);
         if (converts && !context.snapshot().detachedParts(table).isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "A type cannot change while " + table.name() + " has detached parts. Attach or drop them first");
         }
         for (Alteration command : commands) {
-            if (command instanceof Alteration.MutationCommand rows) {
+            if (command instanceof Alteration.ChangeIndex change) {
+                indexChanges.add(change);
+            } else if (command instanceof Alteration.MutationCommand rows) {
                 MergeTree tree = context.storages()
                         .mergeTree(after)
                         .orElseThrow(() ->
@@ -80,7 +85,7 @@ final class Mutation {
         try (UncommittedParts files = new UncommittedParts(context)) {
             if (converts) {
                 lock.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
-            } else if (!steps.isEmpty()) {
+            } else if (!steps.isEmpty() || !indexChanges.isEmpty()) {
                 lock.awaitMerges();
                 rewrite(context.transactions().latest().parts(before), files);
             }
@@ -100,7 +105,9 @@ final class Mutation {
                     .map(Step::edit)
                     .toList();
             PartRows stored = PartRows.of(after, List.of(part), context);
+            Optional<Table> reindexed = indexChanges.tableFor(part);
             if (converts
+                    || reindexed.isPresent()
                     || edits.stream()
                             .anyMatch(edit -> context.hasRows(
                                     stored.only(edit.affects(stored)).relation()))) {
@@ -108,8 +115,8 @@ final class Mutation {
                 for (RowEdit edit : edits) {
                     rows = edit.apply(rows);
                 }
-                PartWriter writer =
-                        new PartWriter(context.storages().mergeTree(after).orElseThrow(), context);
+                PartWriter writer = new PartWriter(
+                        context.storages().mergeTree(reindexed.orElse(after)).orElseThrow(), context);
                 replacements.put(part, files.add(writer.rewrite(rows, part.partition())));
             }
         }

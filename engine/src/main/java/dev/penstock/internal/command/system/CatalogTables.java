@@ -10,11 +10,9 @@ import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.print.PrintStyle;
 import dev.penstock.internal.sql.print.QueryPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
-import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.Storages;
@@ -88,8 +86,6 @@ final class CatalogTables {
         }
     }
 
-    private record IndexRow(Table table, SkipIndex index) {}
-
     private CatalogTables() {}
 
     static List<SystemTable> of(Tables tables, PartStore files) {
@@ -99,8 +95,7 @@ final class CatalogTables {
                 tables(tables.systemTables(), tables.storages()),
                 columns(tables.systemTables()),
                 parts(files),
-                detachedParts(),
-                indexes());
+                detachedParts());
     }
 
     private static SystemTable one() {
@@ -222,30 +217,6 @@ final class CatalogTables {
                 .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
                 .column("reason", "Nullable(String)", row -> "")
                 .build("detached_parts", snapshot -> PartRow.all(snapshot, snapshot::detachedParts));
-    }
-
-    private static SystemTable indexes() {
-        return new SystemTable.Builder<IndexRow>()
-                .text("database", row -> row.table().name().database())
-                .text("table", row -> row.table().name().table())
-                .text("name", row -> row.index().name())
-                .text(
-                        "type",
-                        row -> row.index().type() instanceof FunctionCall call
-                                ? call.name()
-                                : ExpressionPrinter.oneLine(row.index().type()))
-                .text("type_full", row -> ExpressionPrinter.oneLine(row.index().type()))
-                .text(
-                        "expr",
-                        row -> ExpressionPrinter.oneLine(
-                                EngineClause.elements(row.index().expression())))
-                .column("granularity", "UInt64", row -> row.index().granularity())
-                .build(
-                        "data_skipping_indices",
-                        snapshot -> snapshot.catalog().tables().stream()
-                                .flatMap(table -> table.definition() instanceof TableDefinition definition
-                                        ? definition.indexes().stream().map(index -> new IndexRow(table, index))
-                                        : Stream.of()));
     }
 
     private static Stream<Table> allTables(Snapshot snapshot, SystemTables systemTables) {

@@ -17,6 +17,7 @@ public final class SystemTableList {
             QueryEnvironment environment, KafkaConfig config, KafkaStreams streams, RunningQueries jobs) {
         InstantSource clock = environment.clock();
         List<SystemTable> tables = new ArrayList<>(CatalogTables.of(environment.tables(), environment.parts()));
+        tables.add(SkipIndexesTable.of(environment));
         tables.addAll(DialectTables.all());
         tables.add(FunctionsTable.table());
         tables.add(NamedCollectionsTable.of(config));

@@ -54,9 +54,16 @@ public final class ParquetWriter implements AutoCloseable {
     private final ChunkWriter.Workspace workspace;
     private final List<ChunkWriter> chunks;
     private final List<RowGroup> groups = new ArrayList<>();
+    private final RowGroupIndexer indexer;
+    private final IndexDirectory indexes = new IndexDirectory();
     private int groupRows;
 
     public ParquetWriter(Path path, List<Field> fields) {
+        this(path, fields, RowGroupIndexer.NONE);
+    }
+
+    public ParquetWriter(Path path, List<Field> fields, RowGroupIndexer indexer) {
+        this.indexer = indexer;
         this.path = path;
         this.layout = new ParquetSchema(fields);
         try {
@@ -89,6 +96,7 @@ public final class ParquetWriter implements AutoCloseable {
     /** Adds some rows of a block, in the given order. */
     public void write(Block block, int[] rows) {
         List<ColumnShredder.LeafPath> strands = ColumnShredder.LeafPath.allOf(block);
+        indexer.begin(block);
         long[] rowBytes = new long[block.rowCount()];
         for (int i = 0; i < chunks.size(); i++) {
             chunks.get(i).begin(strands.get(i));
@@ -125,6 +133,7 @@ public final class ParquetWriter implements AutoCloseable {
         for (int i = 0; i < chunks.size(); i++) {
             chunks.get(i).addPage(strands.get(i), rows);
         }
+        indexer.add(rows);
         groupRows += rows.length;
         if (groupRows == GROUP_ROWS
                 || groupBytes() >= GROUP_BYTES
@@ -143,6 +152,7 @@ public final class ParquetWriter implements AutoCloseable {
         for (ChunkWriter chunk : chunks) {
             columns.add(chunk.finish(file));
         }
+        indexes.append(indexer.finishRowGroup(), file);
         groups.add(new RowGroup(columns, sizeBytes, groupRows));
         groupRows = 0;
     }
@@ -155,7 +165,7 @@ public final class ParquetWriter implements AutoCloseable {
             }
             long rowCount = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
             writeFooter(
-                    new FileMetaData(2, layout.elements(), rowCount, groups)
+                    indexes.addTo(new FileMetaData(2, layout.elements(), rowCount, groups))
                             .setCreated_by(CREATOR)
                             .setColumn_orders(
                                     Collections.nCopies(chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),

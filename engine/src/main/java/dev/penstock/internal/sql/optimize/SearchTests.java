@@ -45,11 +45,11 @@ final class SearchTests {
                     (text, needles) -> ScanCondition.any(
                             elements(needles).stream().map(needle -> contains(text, ANYTHING, needle, ANYTHING)))),
             Map.entry("has", (container, value) -> hasAny(container, List.of(value))),
-            Map.entry("hasAny", (array, values) -> hasAny(array, elements(values))),
+            Map.entry("hasAny", (array, values) -> overlaps(array, elements(values))),
             Map.entry(
                     "hasAll",
                     (array, values) ->
-                            ScanCondition.all(elements(values).stream().map(value -> hasAny(array, List.of(value))))),
+                            ScanCondition.all(elements(values).stream().map(value -> overlaps(array, List.of(value))))),
             Map.entry("mapContainsKey", (map, key) -> hasAny(map, List.of(key))),
             Map.entry("mapContains", (map, key) -> hasAny(map, List.of(key))),
             Map.entry(
@@ -95,6 +95,15 @@ final class SearchTests {
         RowExpression map = lookup.arguments().get(0);
         return ScanCondition.all(Stream.of(
                 test, hasAny(map, List.of(new Constant(key.type(), key.value()))), test.of(Element.ofValues(map))));
+    }
+
+    /** A function that compares two arrays takes a NULL element for the default value. */
+    private static ScanCondition overlaps(RowExpression array, List<Constant> values) {
+        return hasAny(array, values)
+                .map(test -> test.mayPassIn(
+                                ValueRange.of(DefaultValues.of(test.subject().type())))
+                        ? ALWAYS
+                        : test);
     }
 
     /** Unlike IN, these functions find NULL. They may also compare a float or a time after a conversion that loses digits. */

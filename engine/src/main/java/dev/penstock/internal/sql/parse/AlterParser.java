@@ -8,6 +8,7 @@ import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Alteration.AddColumns;
 import dev.penstock.internal.sql.syntax.Alteration.AddConstraint;
 import dev.penstock.internal.sql.syntax.Alteration.AddIndex;
+import dev.penstock.internal.sql.syntax.Alteration.ChangeIndex;
 import dev.penstock.internal.sql.syntax.Alteration.ClearColumn;
 import dev.penstock.internal.sql.syntax.Alteration.ColumnPosition;
 import dev.penstock.internal.sql.syntax.Alteration.CommentColumn;
@@ -28,7 +29,6 @@ import dev.penstock.internal.sql.syntax.Alteration.PartitionCommand;
 import dev.penstock.internal.sql.syntax.Alteration.RemoveProperty;
 import dev.penstock.internal.sql.syntax.Alteration.RenameColumn;
 import dev.penstock.internal.sql.syntax.Alteration.ResetSettings;
-import dev.penstock.internal.sql.syntax.Alteration.TouchIndex;
 import dev.penstock.internal.sql.syntax.Alteration.UpdateRows;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SourcePosition;
@@ -127,7 +127,8 @@ final class AlterParser {
             case "CLEAR COLUMN" -> new ClearColumn(tokens.dottedName(), inPartition());
             case "ADD INDEX" -> new AddIndex(elements.index(), placement(), lenient);
             case "DROP INDEX" -> new DropIndex(tokens.name(), lenient);
-            case "MATERIALIZE INDEX", "CLEAR INDEX" -> touchIndex(lenient);
+            case "MATERIALIZE INDEX" -> new ChangeIndex(tokens.name(), true, inPartition(), lenient);
+            case "CLEAR INDEX" -> new ChangeIndex(tokens.name(), false, inPartition(), lenient);
             case "ADD CONSTRAINT" -> new AddConstraint(elements.constraint(), lenient);
             case "DROP CONSTRAINT" -> new DropConstraint(tokens.name(), lenient);
             case "MODIFY COMMENT" -> new ModifyComment(tokens.string());
@@ -152,12 +153,6 @@ final class AlterParser {
         }
         tokens.accept("TYPE");
         return new ModifyColumn(elements.column(name), placement(), lenient);
-    }
-
-    private Alteration touchIndex(boolean lenient) {
-        Alteration command = new TouchIndex(tokens.name(), lenient);
-        inPartition();
-        return command;
     }
 
     private ColumnPosition placement() {

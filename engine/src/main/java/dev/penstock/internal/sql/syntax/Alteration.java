@@ -71,8 +71,8 @@ public sealed interface Alteration {
 
     record DropIndex(String name, boolean lenient) implements DefinitionCommand {}
 
-    /** MATERIALIZE INDEX and CLEAR INDEX. They change nothing, because skip indexes are not stored. */
-    record TouchIndex(String name, boolean lenient) implements DefinitionCommand {}
+    /** MATERIALIZE INDEX if it builds, and otherwise CLEAR INDEX. */
+    record ChangeIndex(String name, boolean builds, Parts parts, boolean lenient) implements MutationCommand {}
 
     record AddConstraint(Constraint constraint, boolean lenient) implements DefinitionCommand {}
 

@@ -25,12 +25,16 @@ public sealed interface Definition {
             return new TableDefinition(columns, indexes, constraints, engine, comment);
         }
 
+        public TableDefinition withIndexes(List<SkipIndex> indexes) {
+            return new TableDefinition(columns, indexes, constraints, engine, comment);
+        }
+
         public TableDefinition withEngine(EngineClause engine) {
             return new TableDefinition(columns, indexes, constraints, engine, comment);
         }
     }
 
-    /** An INDEX clause. It is kept in the definition but not built, because Parquet has statistics of its own. */
+    /** An INDEX clause. Its granularity is only kept, since an index has one entry for each row group. */
     record SkipIndex(String name, Expression expression, Expression type, int granularity) {}
 
     /** CONSTRAINT ... CHECK, or CONSTRAINT ... ASSUME if it is not checked. */

@@ -11,6 +11,7 @@ import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.definition.MergeTree;
+import dev.penstock.internal.table.index.PartIndexer;
 import dev.penstock.internal.table.prune.PartBounds;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.PlanCache;
@@ -74,8 +75,14 @@ public final class PartWriter {
     public NewPart write(Part.Partition partition, Consumer<Output> rows) {
         PartStore files = context.parts();
         PartId id = new PartId(tree.table().id(), UUID.randomUUID());
+        PartIndexer indexer = new PartIndexer(
+                tree.table(),
+                context,
+                (expression, block) -> context.executor()
+                        .collect(order.key(List.of(expression), block))
+                        .column(0));
         try (ParquetWriter file =
-                new ParquetWriter(files.create(id), tree.table().storedFields())) {
+                new ParquetWriter(files.create(id), tree.table().storedFields(), indexer)) {
             rows.accept(new Output(file));
             long rowCount = file.finish();
             return new NewPart(

@@ -41,6 +41,7 @@ import dev.penstock.internal.sql.function.string.SearchFunctions;
 import dev.penstock.internal.sql.function.string.SplitFunctions;
 import dev.penstock.internal.sql.function.string.StringFunctions;
 import dev.penstock.internal.sql.function.string.SubstringFunctions;
+import dev.penstock.internal.sql.function.string.TokenFunctions;
 import dev.penstock.internal.sql.function.time.TimeFunctions;
 import dev.penstock.internal.sql.function.url.UrlFunctions;
 import java.util.List;
@@ -94,6 +95,7 @@ public final class BuiltInFunctions {
                             SubstringFunctions.ROWS,
                             ConcatFunctions.ROWS,
                             SearchFunctions.ROWS,
+                            TokenFunctions.ROWS,
                             RegexpFunctions.ROWS,
                             ReplaceFunctions.ROWS,
                             SplitFunctions.ROWS,
