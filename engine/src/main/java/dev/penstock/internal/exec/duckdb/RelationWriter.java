@@ -33,6 +33,7 @@ import dev.penstock.internal.sql.plan.Relation.Unnest;
 import dev.penstock.internal.sql.plan.Relation.Window;
 import dev.penstock.internal.sql.plan.Relations;
 import dev.penstock.internal.sql.plan.SortOrders;
+import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Subplan;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -165,8 +166,11 @@ final class RelationWriter {
             return "SELECT DISTINCT *" + from(distinct.input());
         }
         if (relation instanceof FirstOfGroup first) {
-            return "SELECT *" + from(first.input()) + " QUALIFY row_number()"
-                    + terms.over(new WindowSpec(first.keys(), inClickHouseOrder(first.order()))) + " = 1";
+            return numbered(first.input(), first.keys(), first.order()) + " = 1";
+        }
+        if (relation instanceof Relation.LimitBy limit) {
+            return numbered(limit.input(), limit.keys(), limit.order()) + " - 1 BETWEEN " + limit.offset() + " AND "
+                    + (limit.end() - 1);
         }
         if (relation instanceof Sort sort) {
             return "SELECT *" + from(sort.input()) + terms.orderBy(inClickHouseOrder(sort.keys()));
@@ -188,6 +192,12 @@ final class RelationWriter {
         return relation.children().stream()
                 .map(input -> "(" + write(input) + ")")
                 .collect(joining(operator));
+    }
+
+    /** The start of a SELECT that ends with a condition on each row's number in its group. */
+    private String numbered(Relation input, List<Term> keys, List<SortKey> order) {
+        return "SELECT *" + from(input) + " QUALIFY row_number()"
+                + terms.over(new WindowSpec(keys, inClickHouseOrder(order)));
     }
 
     /** The limit goes below a projection. With an OFFSET, DuckDB would otherwise compute values for rows that it drops. */

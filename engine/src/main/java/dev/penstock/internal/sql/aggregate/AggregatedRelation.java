@@ -55,6 +55,16 @@ public final class AggregatedRelation implements AggregatedRows {
         return call(type, function + "({0})", value);
     }
 
+    /** The value at a rank, which counts from 1 at the extreme. NULL where the group has fewer values. */
+    public static Term atRank(Extreme extreme, long rank, Term value) {
+        String function = extreme.function();
+        return new Template(
+                value.type().bare().nullable(),
+                Template.Form.VOLATILE,
+                rank == 1 ? function + "({0})" : "list_extract(%s({0}, %d), %d)".formatted(function, rank, rank),
+                List.of(value));
+    }
+
     @Override
     public Term countDistinct(Term value) {
         return call(UINT64, "count(DISTINCT {0})", value);

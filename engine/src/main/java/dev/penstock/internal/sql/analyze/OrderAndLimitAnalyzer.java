@@ -2,12 +2,12 @@ package dev.penstock.internal.sql.analyze;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.function.BasicTerms.compare;
-import static dev.penstock.internal.sql.syntax.Operator.GREATER;
 import static dev.penstock.internal.sql.syntax.Operator.LESS_OR_EQUALS;
 import static dev.penstock.spi.ErrorCode.INVALID_LIMIT_EXPRESSION;
 import static dev.penstock.spi.ErrorCode.INVALID_WITH_FILL_EXPRESSION;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
+import com.google.common.math.LongMath;
 import dev.penstock.internal.sql.analyze.step.BlockOrder;
 import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.FillPlanner;
@@ -27,7 +27,6 @@ import dev.penstock.internal.sql.plan.Relation.SortKey;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
-import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.plan.WindowSpec;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Aliased;
@@ -113,11 +112,12 @@ final class OrderAndLimitAnalyzer {
                 rows = new RowPosition(rows, place);
                 keys = List.of(SortKey.ascending(place));
             }
-            rows = ranked(
+            rows = new Relation.LimitBy(
                     rows,
-                    WindowSpec.rowNumber(limitKeys, SortKey.placingNan(keys)),
+                    List.copyOf(limitKeys),
+                    keys,
                     count(select.limitBy().offset()).orElse(0),
-                    select.limitBy());
+                    end(select.limitBy()));
         }
         if (!grids.isEmpty()) {
             rows = new FillPlanner(columns, order, grids, interpolations()).apply(rows);
@@ -127,27 +127,23 @@ final class OrderAndLimitAnalyzer {
         OptionalLong count = count(select.limit().count());
         OptionalLong offset = count(select.limit().offset());
         if (select.limit().withTies()) {
-            rows = new Sort(
-                    ranked(
-                            rows,
-                            new WindowSpec(List.of(), SortKey.placingNan(order)).apply(INT64, "rank"),
-                            0,
-                            select.limit()),
-                    order);
+            rows = new Sort(withTies(rows), order);
             count = OptionalLong.empty();
         }
         return count.isEmpty() && offset.isEmpty() ? rows : new Limit(rows, offset.orElse(0), count);
     }
 
-    /** The rows whose rank is above a number and not beyond the end of a limit. */
-    private Relation ranked(Relation rows, Term ranking, long above, LimitClause limit) {
-        long end = count(limit.offset()).orElse(0) + count(limit.count()).orElse(0);
-        Assignment rank = Assignment.of(ranking);
+    /** The rows up to the end of the LIMIT, and those that tie with the last of them. */
+    private Relation withTies(Relation rows) {
+        Assignment rank = Assignment.of(new WindowSpec(List.of(), SortKey.placingNan(order)).apply(INT64, "rank"));
         return new Filter(
                 new Relation.Window(rows, List.of(rank)),
-                Terms.all(List.of(
-                        compare(rank.variable(), GREATER, Constant.of(above)),
-                        compare(rank.variable(), LESS_OR_EQUALS, Constant.of(end < 0 ? Long.MAX_VALUE : end)))));
+                compare(rank.variable(), LESS_OR_EQUALS, Constant.of(end(select.limit()))));
+    }
+
+    private long end(LimitClause limit) {
+        return LongMath.saturatedAdd(
+                count(limit.offset()).orElse(0), count(limit.count()).orElse(0));
     }
 
     private Map<Variable, UnaryOperator<Term>> interpolations() {

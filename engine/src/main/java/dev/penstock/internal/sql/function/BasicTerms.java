@@ -80,6 +80,12 @@ public final class BasicTerms {
         return Terms.sql(left.type(), "{0} " + operator.spelling() + " {1}", left, right);
     }
 
+    /** NULL in place of nan. */
+    public static Term nullIfNan(Term number) {
+        return Terms.let(
+                number, value -> Terms.sql(number.type().nullable(), "CASE WHEN NOT isnan({0}) THEN {0} END", value));
+    }
+
     public static Term abs(Term number) {
         return Terms.sql(number.type(), "abs({0})", number);
     }

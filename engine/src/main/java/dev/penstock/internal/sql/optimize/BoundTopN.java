@@ -10,10 +10,8 @@ import dev.penstock.internal.sql.optimize.RowExpressions.Placed;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
-import dev.penstock.internal.sql.plan.Relation.Extend;
 import dev.penstock.internal.sql.plan.Relation.Filter;
 import dev.penstock.internal.sql.plan.Relation.Limit;
-import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Relation.PrunableScan;
 import dev.penstock.internal.sql.plan.Relation.Sort;
 import dev.penstock.internal.sql.plan.Relation.SortKey;
@@ -24,7 +22,6 @@ import dev.penstock.internal.sql.plan.ScanSampler.ColumnOrder;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Subplan;
-import dev.penstock.internal.sql.plan.TermTraits;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +56,7 @@ record BoundTopN(FunctionContext environment) implements Rule {
         long count = limit.count().orElse(0);
         List<Map<Long, Term>> projections = new ArrayList<>();
         Relation leaf = sort.input();
-        for (; isRepeatableStep(leaf); leaf = leaf.children().get(0)) {
+        for (; Relations.isRepeatableStep(leaf); leaf = leaf.children().get(0)) {
             projections.add(leaf.assignments().stream()
                     .collect(Collectors.toMap(each -> each.variable().id(), Assignment::term, (first, last) -> last)));
         }
@@ -75,14 +72,6 @@ record BoundTopN(FunctionContext environment) implements Rule {
                         new Sort(new Filter(sort.input(), isNotAfter(leading.keys(), last)), sort.keys()),
                         limit.offset(),
                         limit.count());
-    }
-
-    /** Whether the node works row by row, and would do the same in a second run. */
-    private static boolean isRepeatableStep(Relation node) {
-        TermTraits traits = TermTraits.of(Relations.terms(node).toList(), false);
-        return (node instanceof Project || node instanceof Extend || node instanceof Filter)
-                && !traits.isVolatile()
-                && !traits.hasSubquery();
     }
 
     /** The columns behind the first keys. A comparison fails for NULL and nan, so those must come last. */

@@ -12,6 +12,7 @@ public final class Optimizer {
         List<Rule> rules = List.of(
                 new BoundTopN(environment),
                 new PruneScans(environment::evaluate),
+                new BoundLimitBy(environment::evaluate),
                 new CountDistinctWithBitmaps(),
                 new DropUnusedColumns());
         Plan result = plan;

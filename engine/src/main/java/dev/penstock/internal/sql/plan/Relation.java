@@ -245,6 +245,15 @@ public sealed interface Relation {
         }
     }
 
+    /** LIMIT BY: keeps the rows of each group from an offset up to an end, in the given order. */
+    record LimitBy(Relation input, List<Term> keys, List<SortKey> order, long offset, long end) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new LimitBy(
+                    children.apply(input), keys.stream().map(terms).toList(), SortKey.map(order, terms), offset, end);
+        }
+    }
+
     record Sort(Relation input, List<SortKey> keys) implements Unary {
         @Override
         public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {

@@ -48,6 +48,14 @@ public final class Relations {
                 && isOrdered(step.input());
     }
 
+    /** Whether the node works row by row, and would do the same in a second run. */
+    public static boolean isRepeatableStep(Relation node) {
+        TermTraits traits = TermTraits.of(terms(node).toList(), false);
+        return (node instanceof Relation.Project || node instanceof Relation.Extend || node instanceof Relation.Filter)
+                && !traits.isVolatile()
+                && !traits.hasSubquery();
+    }
+
     /** Whether one of the node's own terms has a subquery. */
     public static boolean hasSubquery(Relation relation) {
         List<Term> terms = new ArrayList<>();

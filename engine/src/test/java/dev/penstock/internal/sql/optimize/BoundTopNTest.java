@@ -55,4 +55,26 @@ class BoundTopNTest {
             assertThat(node.run("EXPLAIN " + query.formatted(filter))).containsPattern("Rows: \\d{5}\n");
         }
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            kind, ts DESC, id LIMIT 2 BY kind; true
+            ts, id LIMIT 1 BY id % 7; true
+            ts DESC, id LIMIT 3, 2 BY maybe % 3, kind; true
+            maybe DESC, id LIMIT 2 BY id % 5; true
+            ratio DESC, id LIMIT 4 BY intDiv(id, 32) = 0; true
+            ratio, id LIMIT 4 BY intDiv(id, 32) = 0; true
+            toString(id) DESC LIMIT 2 BY kind; true
+            ratio DESC NULLS FIRST, id LIMIT 2 BY kind; false
+            ts, id LIMIT 1 BY intDiv(id, 2) LIMIT 10; false
+            """)
+    void theFirstRowsOfEachGroupAreThoseOfAFullSort(String order, boolean isBounded) {
+        String query = "SELECT * FROM t WHERE %s ORDER BY " + order.replace("%", "%%");
+
+        assertThat(node.run(query.formatted("1")))
+                .isNotEmpty()
+                .isEqualTo(node.run(query.formatted("randCanonical() < 2")));
+        assertThat(node.run("EXPLAIN " + query.formatted("1")).contains("Join (anti)"))
+                .isEqualTo(isBounded);
+    }
 }
