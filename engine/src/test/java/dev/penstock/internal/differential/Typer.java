@@ -21,7 +21,6 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Caller;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,11 +41,6 @@ final class Typer implements AnalysisContext, AutoCloseable {
         return Analyzer.expressions(List.of(Parser.expression(Bytes.of(sql), Map.of())), row, this)
                 .get(0)
                 .type();
-    }
-
-    @Override
-    public InstantSource clock() {
-        return InstantSource.fixed(now());
     }
 
     @Override

@@ -109,15 +109,16 @@ public final class DdlWorker {
             return;
         }
         List<Host> hosts = snapshot.hosts();
-        boolean standsIn = hosts.stream().filter(transactions::isLive).limit(1).anyMatch(snapshot.host()::equals);
+        boolean actsForAbsentHosts =
+                hosts.stream().filter(transactions::isLive).limit(1).anyMatch(snapshot.host()::equals);
         for (Host host : hosts) {
-            boolean due =
-                    host.id().equals(snapshot.hostId()) || (standsIn && host.furnished() && !transactions.isLive(host));
+            boolean due = host.id().equals(snapshot.hostId())
+                    || (actsForAbsentHosts && host.furnished() && !transactions.isLive(host));
             while (due && !stopped) {
                 due = next(host).map(task -> run(task, host)).orElse(false);
             }
         }
-        if (standsIn) {
+        if (actsForAbsentHosts) {
             forgetOldTasks();
         }
     }

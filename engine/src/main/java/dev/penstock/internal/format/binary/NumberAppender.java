@@ -139,7 +139,7 @@ public final class NumberAppender {
         }
     }
 
-    /** Adds the value itself, and not so many units. */
+    /** As {@link #addUnsigned}, but the number counts whole units or seconds, whatever scale the column has. */
     public void addUnsignedValue(long value) {
         if (scale == 0) {
             addUnsigned(value);

@@ -4,7 +4,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
-import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The context of the calling statement that functions can read: the time, the user, settings and dictionaries. */
@@ -12,8 +12,13 @@ public interface FunctionContext {
     /** The same instant for the whole statement. */
     Instant now();
 
-    /** The moving time, for a kernel that outlives one block. */
-    InstantSource clock();
+    /** The minute of {@link #now}. A view's plan that reads only this can serve the other blocks of that minute. */
+    default Instant currentMinute() {
+        return now().truncatedTo(ChronoUnit.MINUTES);
+    }
+
+    /** Says that the plan has a constant that must be computed again for a view's next block. */
+    default void preventCaching() {}
 
     String currentDatabase();
 

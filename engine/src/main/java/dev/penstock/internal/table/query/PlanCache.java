@@ -2,6 +2,7 @@ package dev.penstock.internal.table.query;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.cache.CacheBuilder;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
@@ -13,19 +14,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The plans that run on each block of new rows, such as those of views, keys and constraints. Each is made for the
- * first block and then given the later ones. A plan that holds only once, as one with {@code now()} or a join does, is made
- * again for each block. The cache must be dropped when a definition or a setting changes.
+ * first block and then given the later ones. A plan that contains {@code now()} or a join is made again for each block.
+ * A cache belongs to one pipeline, and DDL replaces the pipeline with its cache.
  */
 public final class PlanCache {
     public interface Planner {
-        /** It must let the dependencies watch each context that it analyzes in. */
+        /** Must analyze in a context from {@link PlanDependencies#watch}, so that the cache learns what the plan reads. */
         Plan plan(Supplier<TableInput> rows, PlanDependencies dependencies);
     }
 
@@ -37,14 +37,14 @@ public final class PlanCache {
         }
     }
 
-    private final Map<Object, Entry> entries = new ConcurrentHashMap<>();
+    /** The values are soft, since an idle consumer's plan may be the last user of a dictionary that was loaded again. */
+    private final Map<Object, Entry> entries =
+            CacheBuilder.newBuilder().softValues().<Object, Entry>build().asMap();
 
-    /** The plan over these rows. The key stands for what the planner plans. */
+    /** The plan over these rows. The key identifies the view, the sorting key or the constraint that is planned. */
     public Plan get(Object key, Supplier<TableInput> rows, QueryContext context, Planner planner) {
         Entry known = entries.get(key);
-        if (known != null
-                && known.dependencies().dictionariesAreCurrent(context)
-                && rows.get() instanceof BlockInput block) {
+        if (known != null && known.dependencies().areCurrent(context) && rows.get() instanceof BlockInput block) {
             return known.over(block);
         }
         List<TableInput> opened = new ArrayList<>();
@@ -57,7 +57,7 @@ public final class PlanCache {
                     return input;
                 },
                 dependencies);
-        if (!dependencies.holdsOnlyOnce() && opened.size() == 1 && opened.get(0) instanceof BlockInput block) {
+        if (dependencies.isCacheable() && opened.size() == 1 && opened.get(0) instanceof BlockInput block) {
             entry(plan, block, dependencies).ifPresent(entry -> entries.put(key, entry));
         }
         // A kernel may refer to the context that it was planned in, and must not keep the first block alive that way.

@@ -10,7 +10,6 @@ import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,11 +19,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the analyzer has taken from its context while it made a plan, which says for how long the plan holds. */
+/** What the analyzer has taken from its context while it made a plan, which says for how long the plan stays right. */
 public final class PlanDependencies {
     private final List<TableName> tables = new ArrayList<>();
     private final Map<TableName, Dictionary> dictionaries = new HashMap<>();
-    private boolean holdsOnlyOnce;
+    private boolean hasChangingConstant;
+    private @Nullable Instant minute;
 
     /** The same context, whose use is recorded here. */
     public AnalysisContext watch(AnalysisContext context) {
@@ -36,15 +36,17 @@ public final class PlanDependencies {
         return Stream.concat(tables.stream(), dictionaries.keySet().stream());
     }
 
-    /** Whether the plan contains the time, the result of a subquery, or the rows of a second table. */
-    boolean holdsOnlyOnce() {
-        return holdsOnlyOnce || tables.size() > 1;
+    /** False if the plan contains the time, the result of a subquery, or the rows of a second table. */
+    boolean isCacheable() {
+        return !hasChangingConstant && tables.size() <= 1;
     }
 
-    /** False once a dictionary has been loaded again. */
-    boolean dictionariesAreCurrent(QueryContext context) {
-        return dictionaries.entrySet().stream()
-                .allMatch(used -> context.tables().dictionaries().get(used.getKey(), context) == used.getValue());
+    /** False once a dictionary has been loaded again, or the minute that the plan has read is over. */
+    boolean areCurrent(QueryContext context) {
+        return (minute == null || minute.equals(context.currentMinute()))
+                && dictionaries.entrySet().stream()
+                        .allMatch(
+                                used -> context.tables().dictionaries().get(used.getKey(), context) == used.getValue());
     }
 
     private final class Watched implements AnalysisContext {
@@ -56,13 +58,13 @@ public final class PlanDependencies {
 
         @Override
         public Instant now() {
-            holdsOnlyOnce = true;
+            hasChangingConstant = true;
             return context.now();
         }
 
         @Override
         public @Nullable Object evaluate(Term term) {
-            holdsOnlyOnce |= term.traits().hasSubquery();
+            hasChangingConstant |= term.traits().hasSubquery();
             return context.evaluate(term);
         }
 
@@ -81,7 +83,7 @@ public final class PlanDependencies {
 
         @Override
         public TableInput openTopic(KafkaTableFunction call) {
-            holdsOnlyOnce = true;
+            hasChangingConstant = true;
             return context.openTopic(call);
         }
 
@@ -98,8 +100,14 @@ public final class PlanDependencies {
         }
 
         @Override
-        public InstantSource clock() {
-            return context.clock();
+        public Instant currentMinute() {
+            minute = context.currentMinute();
+            return minute;
+        }
+
+        @Override
+        public void preventCaching() {
+            hasChangingConstant = true;
         }
 
         @Override

@@ -89,7 +89,6 @@ public record QueryContext(
         return environment.schemas();
     }
 
-    @Override
     public InstantSource clock() {
         return environment.clock();
     }

@@ -14,7 +14,6 @@ import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -30,11 +29,6 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
 
     @Override
     public Instant now() {
-        throw notDeterministic();
-    }
-
-    @Override
-    public InstantSource clock() {
         throw notDeterministic();
     }
 

@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -26,6 +27,7 @@ class PlanCacheTest {
     private final PlanCache cache = new PlanCache();
     private FaultlessNode node;
     private int plannings;
+    private Instant now = Instant.parse("2026-12-31T23:59:59Z");
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
@@ -55,6 +57,7 @@ class PlanCacheTest {
             strings = {
                 "SELECT n, now() FROM source",
                 "SELECT n, randConstant() FROM source",
+                "SELECT n, uptime() FROM source",
                 "SELECT n, (SELECT count() FROM other) FROM source",
                 "SELECT n FROM source WHERE n IN (SELECT n FROM source)",
                 "SELECT n FROM source LEFT JOIN other USING n"
@@ -62,6 +65,18 @@ class PlanCacheTest {
     void aPlanWithTheTimeOrOtherRowsIsMadeForEachBlock(String view) {
         assertThat(run(view, 1)).isEqualTo(1L);
         assertThat(run(view, 2)).isEqualTo(2L);
+        assertThat(plannings).isEqualTo(2);
+    }
+
+    @Test
+    void aPlanThatCompletesDatesLastsUntilTheMinuteEnds() {
+        String view = "SELECT parseDateTimeBestEffortOrZero(toString(n)) FROM source";
+        run(view, 1);
+        run(view, 2);
+        assertThat(plannings).isEqualTo(1);
+
+        now = now.plusSeconds(1);
+        run(view, 3);
         assertThat(plannings).isEqualTo(2);
     }
 
@@ -79,7 +94,17 @@ class PlanCacheTest {
     }
 
     private QueryContext context() {
-        return node.environment().context(node.environment().transactions().latest());
+        QueryContext latest =
+                node.environment().context(node.environment().transactions().latest());
+        return new QueryContext(
+                latest.environment(),
+                latest.snapshot(),
+                latest.currentDatabase(),
+                latest.settings(),
+                now,
+                latest.substitutes(),
+                latest.nesting(),
+                latest.readsTopics());
     }
 
     private Object run(String select, long... values) {

@@ -46,9 +46,10 @@ public final class ContextFunctions {
                             Constant.of(arguments.environment().caller().queryId())),
             scalar("hostName", "hostname", "FQDN", "fullHostName", "displayName")
                     .by(arguments -> Constant.of(ServerIdentity.HOST_NAME)),
-            scalar("uptime")
-                    .by(arguments -> new Constant(
-                            UINT32, ManagementFactory.getRuntimeMXBean().getUptime() / 1000)),
+            scalar("uptime").by(arguments -> {
+                arguments.environment().preventCaching();
+                return new Constant(UINT32, ManagementFactory.getRuntimeMXBean().getUptime() / 1000);
+            }),
             inspecting("toTypeName")
                     .with(FOLDS_TO_CONSTANT)
                     .by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),

@@ -31,11 +31,10 @@ public final class RandomFunctions {
             scalar("randConstant")
                     .optional(ANY)
                     .with(SEES_NULLS, SEES_LOW_CARDINALITY)
-                    // Reading the time keeps a view's plan, and so this value, from serving a second block.
-                    .by(arguments -> new Constant(
-                            UINT32,
-                            UINT32.wrap(new Random().nextLong()
-                                    + arguments.environment().now().getNano()))),
+                    .by(arguments -> {
+                        arguments.environment().preventCaching();
+                        return new Constant(UINT32, UINT32.wrap(new Random().nextLong()));
+                    }),
             distribution("randUniform", "{0} + random() * ({1} - {0})", NUMBER, NUMBER),
             distribution(
                     "randNormal", "{0} + {1} * sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())", NUMBER, NUMBER),

@@ -32,6 +32,7 @@ import dev.penstock.internal.sql.function.time.TimePattern.Syntax;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -138,7 +139,9 @@ final class TimeTextFunctions {
                 Casts.to(STRING, arguments.get(0)),
                 type,
                 ValueParsers.forBestEffort(
-                        type, !region.isEmpty(), arguments.environment().clock()),
+                        type,
+                        !region.isEmpty(),
+                        InstantSource.fixed(arguments.environment().currentMinute())),
                 suffix);
         return Stream.of(
                 scalar("parseDateTime" + ending, "parseDateTime32" + ending)
