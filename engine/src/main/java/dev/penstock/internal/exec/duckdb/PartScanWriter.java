@@ -56,7 +56,10 @@ record PartScanWriter(PartScan scan) {
         String paths = scan.files().subList(firstFile, endFile).stream()
                 .map(file -> SqlLiterals.string(file.path().toString()))
                 .collect(joining(", "));
-        return "SELECT " + columns + " FROM read_parquet([" + paths + "], hive_partitioning = false)";
+        // The option makes the row number an ordinary column. DuckDB 2.0 has an internal error if a condition on the
+        // virtual one lies under a LIMIT, for which it reads some columns late.
+        String options = scan.files().get(firstFile).rows().isPresent() ? ", file_row_number = true" : "";
+        return "SELECT " + columns + " FROM read_parquet([" + paths + "], hive_partitioning = false" + options + ")";
     }
 
     private static String where(List<RowRange> ranges) {

@@ -46,6 +46,17 @@ class RowGroupPruningTest {
         assertThat(statistic("rows_read", query)).isEqualTo(rows);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SELECT k, v FROM t WHERE k < 1000 ORDER BY k DESC LIMIT 1                         | 999,1
+            SELECT k, v FROM t WHERE k < 100000 LIMIT 1 OFFSET 20000                          | 20000,1
+            SELECT k, v FROM t WHERE k < 1000 AND _part LIKE 'all_1%' ORDER BY -k LIMIT 1     | 999,1
+            SELECT k, v FROM t WHERE _part LIKE 'all_2%' ORDER BY -k LIMIT 1                  | 372879,2
+            """)
+    void aLimitAppliesToThePrunedRows(String query, String answer) {
+        assertThat(engine.run(query + " FORMAT CSV")).isEqualTo(answer);
+    }
+
     @Test
     void theBytesReadAreThoseOfTheColumnsAndRowGroupsThatAreNeeded() {
         long keys = statistic("bytes_read", "SELECT max(k) FROM t");
