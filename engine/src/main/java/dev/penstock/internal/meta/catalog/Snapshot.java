@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
@@ -31,6 +30,7 @@ public final class Snapshot {
     private record Versioned(Object value, long version) {}
 
     private final PSortedMap<String, Versioned> entries;
+    private final PartIndex partIndex;
     private final UUID hostId;
     private final List<Table> foreignTables;
     private final AtomicReference<@Nullable Catalog> catalog;
@@ -40,6 +40,7 @@ public final class Snapshot {
 
     private Snapshot(
             PSortedMap<String, Versioned> entries,
+            PartIndex partIndex,
             UUID hostId,
             List<Table> foreignTables,
             AtomicReference<@Nullable Catalog> catalog,
@@ -47,22 +48,26 @@ public final class Snapshot {
         this.ordered = new AtomicReference<>(ordered);
         this.foreignTables = foreignTables;
         this.entries = entries;
+        this.partIndex = partIndex;
         this.hostId = hostId;
         this.catalog = catalog;
     }
 
     public static Snapshot empty(UUID host) {
-        return new Snapshot(TreePMap.empty(), host, List.of(), new AtomicReference<>(), HashTreePMap.empty());
+        return new Snapshot(
+                TreePMap.empty(), PartIndex.EMPTY, host, List.of(), new AtomicReference<>(), HashTreePMap.empty());
     }
 
     /** The same moment, as another node sees it. */
     public Snapshot as(UUID host) {
-        return host.equals(hostId) ? this : new Snapshot(entries, host, List.of(), new AtomicReference<>(), ordered());
+        return host.equals(hostId)
+                ? this
+                : new Snapshot(entries, partIndex, host, List.of(), new AtomicReference<>(), ordered());
     }
 
     /** As if another node's table were in this node's catalog too. */
     public Snapshot withForeignTable(Table table) {
-        return new Snapshot(entries, hostId, List.of(table), new AtomicReference<>(), ordered());
+        return new Snapshot(entries, partIndex, hostId, List.of(table), new AtomicReference<>(), ordered());
     }
 
     public StoreHead head() {
@@ -207,9 +212,27 @@ public final class Snapshot {
 
     /** Each partition's parts, oldest first. */
     public Collection<List<Part>> partitions(Table table) {
-        return parts(table).stream()
-                .collect(Collectors.groupingBy(part -> part.partition().id(), TreeMap::new, Collectors.toList()))
-                .values();
+        return partIndex.partitions(StoreKey.parts(table.id()).path()).values();
+    }
+
+    /** Oldest first. */
+    public List<Part> partition(UUID table, String id) {
+        return partIndex.partition(StoreKey.parts(table).path(), id);
+    }
+
+    /**
+     * The parts, of any node's tables, that the other snapshot does not list, or lists as detached where this one does not
+     * or the reverse. It looks only at the partitions that differ.
+     */
+    public List<Part> partsNotIn(Snapshot other) {
+        return partIndex.notIn(other.partIndex);
+    }
+
+    /** The parts whose files this node keeps here, and perhaps not in the other snapshot. After DDL, that is all of them. */
+    public Stream<Part> keptPartsPerhapsNotIn(@Nullable Snapshot other) {
+        return other == null || !other.catalog().equals(catalog())
+                ? keptParts()
+                : partsNotIn(other).stream().filter(part -> keeps(part.file()));
     }
 
     /** The entry that this node's table would make. */
@@ -236,8 +259,18 @@ public final class Snapshot {
                 || key.type() == Database.class
                 || key.type() == NamedCollection.class;
         String parent = key.path().substring(0, Math.max(0, key.path().lastIndexOf('/')));
+        PartIndex index = partIndex;
+        Versioned before = entries.get(key.path());
+        Versioned after = changed.get(key.path());
+        if (before != null && before.value() instanceof Part removed) {
+            index = index.without(parent, removed);
+        }
+        if (after != null && after.value() instanceof Part added) {
+            index = index.with(parent, added);
+        }
         return new Snapshot(
                 changed,
+                index,
                 hostId,
                 foreignTables,
                 defines ? new AtomicReference<>() : catalog,

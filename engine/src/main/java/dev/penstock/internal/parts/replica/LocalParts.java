@@ -39,6 +39,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -194,6 +195,12 @@ public final class LocalParts implements PartStore {
     public boolean isLost(PartId file) {
         Problem problem = problems.get(file);
         return problem != null && problem.lost();
+    }
+
+    /** The parts of a snapshot that were missing or damaged when they were last needed. */
+    Stream<Part> withProblems(Snapshot snapshot) {
+        return problems.keySet().stream()
+                .flatMap(file -> snapshot.get(StoreKey.parts(file.table()).child(file.part())).stream());
     }
 
     /** Forgets the parts that are gone. */

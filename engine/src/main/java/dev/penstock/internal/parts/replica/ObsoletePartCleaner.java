@@ -1,5 +1,6 @@
 package dev.penstock.internal.parts.replica;
 
+import com.google.common.base.Suppliers;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.commit.PendingFiles;
@@ -9,7 +10,6 @@ import dev.penstock.spi.PartId;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +19,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes the part files that no snapshot, reader or peer needs any more. It knows each file in one of these states:
@@ -50,10 +52,14 @@ public final class ObsoletePartCleaner {
     private final InstantSource clock;
     private final Map<PartId, Receipt> awaitingCommit = new ConcurrentHashMap<>();
     private final Set<PartId> tracked = ConcurrentHashMap.newKeySet();
+
+    /** The tracked files that no sweep has looked at. The others need a look only once a snapshot drops them. */
+    private final Set<PartId> unswept = ConcurrentHashMap.newKeySet();
+
     private final Map<PartId, ObsoleteSince> obsolete = new HashMap<>();
     private final Set<UUID> directories = new HashSet<>();
     private final AtomicLong lastReceipt = new AtomicLong();
-    private long sweptCommit = -1;
+    private @Nullable Snapshot swept;
 
     public ObsoletePartCleaner(Snapshots snapshots, PartFiles files, InstantSource clock) {
         this.snapshots = snapshots;
@@ -71,7 +77,7 @@ public final class ObsoletePartCleaner {
             public void settle(Snapshot outcome) {
                 for (PartId file : newFiles) {
                     if (outcome.keeps(file)) {
-                        tracked.add(file);
+                        track(file);
                     } else {
                         files.delete(file);
                     }
@@ -102,8 +108,13 @@ public final class ObsoletePartCleaner {
         awaitingCommit.keySet().stream().filter(published::keeps).toList().forEach(this::release);
     }
 
-    private void release(PartId file) {
+    private void track(PartId file) {
         tracked.add(file);
+        unswept.add(file);
+    }
+
+    private void release(PartId file) {
+        track(file);
         awaitingCommit.remove(file);
     }
 
@@ -119,28 +130,35 @@ public final class ObsoletePartCleaner {
 
     public synchronized void sweep() {
         // A file that is tracked after this copy was taken may be newer than the snapshot.
-        List<PartId> known = new ArrayList<>(tracked);
+        Set<PartId> candidates = new HashSet<>(unswept);
         Snapshot latest = snapshots.latest();
-        if (latest.head().commit() == sweptCommit && obsolete.isEmpty() && awaitingCommit.isEmpty()) {
+        if (latest.equals(swept) && candidates.isEmpty() && obsolete.isEmpty() && awaitingCommit.isEmpty()) {
             return;
         }
-        sweptCommit = latest.head().commit();
+        unswept.removeAll(candidates);
+        candidates.addAll(obsolete.keySet());
+        if (swept != null) {
+            swept.keptPartsPerhapsNotIn(latest).map(Part::file).forEach(candidates::add);
+        }
+        swept = latest;
+        candidates.retainAll(tracked);
         confirm(latest);
-        Set<PartId> kept = latest.keptParts().map(Part::file).collect(Collectors.toSet());
-        known.addAll(revoke(latest, kept));
+        candidates.addAll(revoke(latest));
         Instant now = clock.instant();
         Instant limit = latest.hosts().size() > 1 ? now.minus(PEERS_GRACE) : now;
         long oldestRead = snapshots.oldestCommit();
-        obsolete.keySet().removeAll(kept);
-        for (PartId file : known) {
+        for (PartId file : candidates) {
             directories.add(file.table());
-            if (!kept.contains(file)) {
-                ObsoleteSince absence = obsolete.computeIfAbsent(file, unused -> new ObsoleteSince(sweptCommit, now));
-                if (absence.commit() <= oldestRead && !absence.time().isAfter(limit)) {
-                    files.delete(file);
-                    obsolete.remove(file);
-                    tracked.remove(file);
-                }
+            if (latest.keeps(file)) {
+                obsolete.remove(file);
+                continue;
+            }
+            ObsoleteSince absence = obsolete.computeIfAbsent(
+                    file, unused -> new ObsoleteSince(latest.head().commit(), now));
+            if (absence.commit() <= oldestRead && !absence.time().isAfter(limit)) {
+                files.delete(file);
+                obsolete.remove(file);
+                tracked.remove(file);
             }
         }
         deleteDirectories(latest);
@@ -149,15 +167,15 @@ public final class ObsoletePartCleaner {
     /**
      * A file that was here at the start may be the last copy of some rows, so it stays while its table lacks a part.
      */
-    private List<PartId> revoke(Snapshot latest, Set<PartId> kept) {
-        Set<UUID> incomplete = kept.stream()
-                .filter(file -> !tracked.contains(file))
-                .map(PartId::table)
-                .collect(Collectors.toSet());
+    private List<PartId> revoke(Snapshot latest) {
+        Supplier<Set<UUID>> incomplete = Suppliers.memoize(() -> latest.keptParts()
+                .filter(part -> !tracked.contains(part.file()))
+                .map(Part::table)
+                .collect(Collectors.toSet()));
         List<PartId> revoked = awaitingCommit.entrySet().stream()
                 .filter(entry -> entry.getValue().receipt() < latest.host().lowestReceipt())
                 .filter(entry -> entry.getValue().receipt() != LEFT_OVER
-                        || !incomplete.contains(entry.getKey().table()))
+                        || !incomplete.get().contains(entry.getKey().table()))
                 .map(Map.Entry::getKey)
                 .toList();
         revoked.forEach(this::release);

@@ -1,5 +1,6 @@
 package dev.penstock.internal.parts.replica;
 
+import com.google.common.collect.Streams;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -8,6 +9,7 @@ import dev.penstock.spi.Host;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,11 @@ public final class Replicator {
     private @Nullable Instant waitingSince;
     private Instant inspected = Instant.EPOCH;
 
+    /** The snapshot of the last repair, and the parts of it that are still missing. */
+    private @Nullable Snapshot repaired;
+
+    private List<Part> missing = List.of();
+
     public Replicator(Committer committer, LocalParts parts, UnderReplication underReplication, InstantSource clock) {
         this.underReplication = underReplication;
         this.committer = committer;
@@ -42,7 +49,7 @@ public final class Replicator {
             return;
         }
         // The parts of a table that this node has only just joined are left to the repair.
-        boolean complete = head.keptParts()
+        boolean complete = head.keptPartsPerhapsNotIn(published)
                 .filter(part -> !parts.wasIntact(part.file())
                         && published.table(part.table()).isPresent()
                         && !published.keeps(part.file()))
@@ -64,14 +71,25 @@ public final class Replicator {
             inspected = clock.instant();
             parts.retain(snapshot.keptParts().map(Part::file).collect(Collectors.toSet()));
         }
-        for (Part part : snapshot.keptParts()
-                .filter(part -> inspects || !parts.wasIntact(part.file()))
-                .toList()) {
+        List<Part> wanted = inspects
+                ? snapshot.keptParts().toList()
+                : Streams.concat(
+                                missing.stream(),
+                                parts.withProblems(snapshot),
+                                snapshot.keptPartsPerhapsNotIn(repaired))
+                        .filter(part -> !parts.wasIntact(part.file()))
+                        .distinct()
+                        .toList();
+        for (Part part : wanted) {
             Snapshot latest = committer.snapshots().latest();
             if (latest.keeps(part.file()) && (inspects || !parts.isLost(part.file()))) {
                 parts.obtain(part, latest);
             }
         }
+        repaired = snapshot;
+        missing = wanted.stream()
+                .filter(part -> !parts.wasIntact(part.file()) && snapshot.keeps(part.file()))
+                .toList();
         underReplication.recordOwnCopies();
         parts.cleaner()
                 .nextLowestReceipt()
