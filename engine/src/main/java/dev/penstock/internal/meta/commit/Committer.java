@@ -18,7 +18,6 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes a node's commits, one at a time, and publishes their snapshots. A commit moves
+ * Makes a node's commits, one commit or one {@link CommitGroup} at a time, and publishes their snapshots. A commit moves
  * the store's head under a version check. If another node has moved it first, the commit is worked out again.
  *
  * <pre>
@@ -40,6 +39,7 @@ public final class Committer {
     private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
     private static final int MAXIMUM_OVERTAKINGS = 2000;
     private static final int MAXIMUM_LOST_WRITES = 2;
+    private static final int MAXIMUM_GROUP_ATTEMPTS = 2;
     private static final Duration POSTPONEMENT = Duration.ofMillis(50);
 
     private enum Attempt {
@@ -78,12 +78,16 @@ public final class Committer {
     private final Snapshots snapshots;
 
     private final CommitBackoff backoff = new CommitBackoff();
-    private final Lock lock = new ReentrantLock(true);
+    private final ReentrantLock lock = new ReentrantLock(true);
 
     /** The latest state that is known. Readers get it once it is published. */
     private volatile Snapshot head;
 
     private @Nullable Request doubt;
+
+    /** The group that commits can still join. Its first thread is waiting for the lock, to send it. */
+    private @Nullable CommitGroup openGroup;
+
     private volatile boolean superseded;
 
     /**
@@ -162,6 +166,70 @@ public final class Committer {
             if (!request.mayHaveLanded && !withdrawn) {
                 newFiles.discard();
             }
+        }
+    }
+
+    /**
+     * As {@link #commit}, but while other commits are waiting, it shares one write to the store with them. So the changes
+     * must not need a commit number of their own, and the head in the snapshot that is returned may be the earlier one.
+     */
+    public Optional<Snapshot> commitInGroup(PendingFiles newFiles, Consumer<Transaction> changes) {
+        for (int attempt = 0; attempt < MAXIMUM_GROUP_ATTEMPTS; attempt++) {
+            CommitGroup group;
+            Optional<Snapshot> result;
+            lock.lock();
+            try {
+                boolean leads = openGroup == null && lock.hasQueuedThreads();
+                group = leads ? new CommitGroup(head) : openGroup;
+                if (group == null) {
+                    break;
+                }
+                result = group.add(newFiles, changes, store);
+                if (leads) {
+                    gatherAndSend(group);
+                }
+            } finally {
+                lock.unlock();
+            }
+            // A commit that could not join waits too, since going first would make the group's work outdated.
+            CommitGroup.Outcome outcome = group.await();
+            if (result.isPresent() && outcome == CommitGroup.Outcome.LANDED) {
+                return result;
+            }
+            if (result.isPresent() && outcome == CommitGroup.Outcome.IN_DOUBT) {
+                throw new PenstockException(
+                        UNKNOWN_STATUS_OF_INSERT,
+                        "It is not known whether the change was stored. The store did not answer");
+            }
+        }
+        return commit(host, newFiles, changes);
+    }
+
+    /** If the head moves while the group gathers, the store rejects the group, as it would for another node's commit. */
+    private void gatherAndSend(CommitGroup group) {
+        Request request = new Request(host, group, transaction -> {});
+        boolean landed = false;
+        try {
+            openGroup = group;
+            // The lock is fair, so all that are waiting for it come first.
+            lock.unlock();
+            lock.lock();
+            openGroup = null;
+            resolveDoubt();
+            Transaction all = group.transaction();
+            if (!all.isEmpty()
+                    && !backoff.mustWait(head.head(), process)
+                    && send(request, all, all.snapshot().head().next()) == Attempt.APPLIED) {
+                publishAndCleanUp(group);
+                landed = true;
+            }
+        } catch (RuntimeException | VirtualMachineError e) {
+            LOG.warn("A group of commits has failed: {}", e.getMessage());
+        } finally {
+            group.decide(
+                    landed
+                            ? CommitGroup.Outcome.LANDED
+                            : request.mayHaveLanded ? CommitGroup.Outcome.IN_DOUBT : CommitGroup.Outcome.NOT_LANDED);
         }
     }
 

@@ -44,6 +44,14 @@ public final class Transaction {
         this.headVersion = latest.version(StoreKey.HEAD);
     }
 
+    /** A transaction whose changes follow these in the same commit. This one stays as it is. */
+    Transaction continued() {
+        Transaction next = new Transaction(snapshot);
+        next.operations.addAll(operations);
+        next.changes.putAll(changes);
+        return next;
+    }
+
     /** The latest state, with the changes so far. */
     public Snapshot snapshot() {
         return snapshot;

@@ -138,12 +138,12 @@ public final class Transactions {
             throw e;
         }
         boolean acceptsOneCopy = job.settings().get(QuerySettings.INSERT_QUORUM) == 1;
-        return committer.commit(
-                viewer,
-                pending,
-                holders.andThen(changes)
-                        .andThen(transaction -> copies.underReplication().account(transaction, acceptsOneCopy))
-                        .andThen(ddlTask.map(DdlTaskContext::conclusion).orElse(transaction -> {})));
+        Consumer<Transaction> all = holders.andThen(changes)
+                .andThen(transaction -> copies.underReplication().account(transaction, acceptsOneCopy))
+                .andThen(ddlTask.map(DdlTaskContext::conclusion).orElse(transaction -> {}));
+        return newFiles.isEmpty() || ddlTask.isPresent()
+                ? committer.commit(viewer, pending, all)
+                : committer.commitInGroup(pending, all);
     }
 
     /** Changes the catalog of another node, which is down. */

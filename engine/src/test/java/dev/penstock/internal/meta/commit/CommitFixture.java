@@ -146,6 +146,15 @@ public final class CommitFixture implements AutoCloseable {
             });
         }
 
+        /** Takes the table's next block number too, as the commits of inserts do. */
+        Optional<Snapshot> commitInGroup(Part part, Consumer<Transaction> otherChanges) {
+            return committer.commitInGroup(sweeper.pending(List.of(part.file())), transaction -> {
+                transaction.recordHolders(part.file(), part.holders());
+                transaction.add(part.asBlock(transaction.nextBlock(part.table())));
+                otherChanges.accept(transaction);
+            });
+        }
+
         Part insert(Table table) {
             Part part = write(table);
             Committer.require(commit(part, transaction -> {}));
