@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.concurrent.PeriodicWorker;
 import dev.penstock.internal.base.concurrent.Threads;
+import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.NodeStartup;
@@ -25,7 +26,9 @@ import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.duckdb.SpillDirectory;
 import dev.penstock.internal.exec.job.DiskReserve;
+import dev.penstock.internal.exec.job.IngestBacklog;
 import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.config.KafkaConfig;
@@ -127,11 +130,14 @@ public final class Engine implements AutoCloseable {
         executors = List.of(executor, queries);
         executors.forEach(each -> start("penstock-duckdb", each::maintain));
         start("penstock-reserve", directory.reserve()::grow);
-        RunningQueries jobs = new RunningQueries(options.queries().concurrency());
+        InstantSource clock = InstantSource.system();
+        int cores = Runtime.getRuntime().availableProcessors();
+        IngestBacklog backlog = new IngestBacklog(clock);
+        RunningQueries jobs =
+                new RunningQueries(options.queries().concurrency(), new QueryQueue(cores, backlog, clock));
         closers.push(jobs::close);
         KafkaProducers producers = new KafkaProducers();
         closers.push(producers::close);
-        InstantSource clock = InstantSource.system();
         NodeLiveness presence = keeper.<NodeLiveness>map(KeeperLiveness::new).orElse(NodeLiveness.ALONE);
         committer = new NodeStartup(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
         Peers peers = options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE);
@@ -146,7 +152,14 @@ public final class Engine implements AutoCloseable {
         transactions = new Transactions(committer, copies, presence);
         tables = tables(producers, options.kafka());
         QueryEnvironment background = new QueryEnvironment(
-                executor, transactions, localParts, tables, new SchemaSources(directory.schemaDirectory()), clock);
+                executor,
+                transactions,
+                localParts,
+                tables,
+                new SchemaSources(directory.schemaDirectory()),
+                clock,
+                Workers.forCores(cores),
+                backlog);
         new ReplicaBootstrap(transactions, tables.storages(), clock).finish();
         localParts.cleaner().sweep();
         closers.push(localParts.cleaner()::sweep);

@@ -12,6 +12,7 @@ import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
 import dev.penstock.internal.command.statement.StatementFormats;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.meta.catalog.Part;
@@ -126,7 +127,12 @@ class LaggingReplicaTest {
 
     private String run(Replica replica, String statement) throws IOException {
         RunningNode node = replica.node();
-        try (RunningQueries jobs = new RunningQueries(1);
+        try (RunningQueries jobs = new RunningQueries(
+                        1,
+                        new QueryQueue(
+                                1,
+                                node.environment().backlog(),
+                                node.environment().clock()));
                 KafkaStreams streams =
                         new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
             StatementDispatcher dispatch = new StatementDispatcher(

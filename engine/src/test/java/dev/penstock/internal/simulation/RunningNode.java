@@ -1,10 +1,12 @@
 package dev.penstock.internal.simulation;
 
 import dev.penstock.internal.Engine;
+import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
 import dev.penstock.internal.command.statement.TableCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.job.IngestBacklog;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
@@ -47,7 +49,9 @@ record RunningNode(
                 parts,
                 Engine.tables(new KafkaProducers(), KafkaConfig.NONE),
                 new SchemaSources(directory.schemaDirectory()),
-                clock);
+                clock,
+                Workers.NONE,
+                new IngestBacklog(clock));
         new ReplicaBootstrap(environment.transactions(), environment.tables().storages(), clock).finish();
         parts.cleaner().sweep();
         return new RunningNode(committer, parts, copies, presence, environment);
@@ -82,7 +86,9 @@ record RunningNode(
                         parts,
                         environment.tables(),
                         environment.schemas(),
-                        environment.clock()),
+                        environment.clock(),
+                        environment.workers(),
+                        environment.backlog()),
                 copies);
     }
 

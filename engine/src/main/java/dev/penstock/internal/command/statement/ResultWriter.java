@@ -28,11 +28,14 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
         Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
         try (ResultCursor cursor = executor.open(plan)) {
             Optional<Block> block = cursor.next(1);
+            job.markAwaitingClient();
             try (Encoder encoder = reply.encoder(format, plan.fields(), context.settings(), context.schemas())) {
-                for (; block.isPresent(); block = cursor.next(1)) {
+                while (block.isPresent()) {
                     reply.setRead(job.read(), job.toRead());
                     reply.addResultRows(block.get().rowCount());
                     encoder.write(block.get());
+                    block = cursor.next(1);
+                    job.markAwaitingClient();
                 }
                 totalsRow.ifPresent(encoder::addTotals);
                 encoder.setRead(job.read());

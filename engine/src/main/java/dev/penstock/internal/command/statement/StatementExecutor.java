@@ -13,6 +13,7 @@ import dev.penstock.internal.command.system.ProcessesTable;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.parts.replica.PartReplacedException;
 import dev.penstock.internal.sql.parse.Parser;
@@ -73,6 +74,7 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
             if (ReadOnlyChecks.changesTables(statement) || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)) {
                 awaitStore(job);
             }
+            joinQueue(statement, job);
             while (true) {
                 try (Snapshots.Pin pin = environment.transactions().pin()) {
                     QueryContext context = environment.serving(job).context(pin.snapshot(), job.database(), settings);
@@ -91,6 +93,27 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
         } finally {
             jobs.remove(job);
             reply.setRead(job.read(), job.toRead());
+        }
+    }
+
+    /**
+     * Only queries queue. Other statements may hold locks, or wait for their client's data. A query that names no table,
+     * or a system table, is how a server is checked on, so it waits only if it turns out to be heavy.
+     */
+    private void joinQueue(Statement statement, QueryJob job) {
+        if (statement instanceof SelectStatement || statement instanceof InsertSelect) {
+            jobs.subjectToQueue(job);
+            boolean isCheck = statement instanceof SelectStatement reading
+                    && reading.query() instanceof Select select
+                    && (select.from() == null
+                            || (select.from() instanceof FromSource.NamedSource source
+                                    && source.name()
+                                            .in(job.database())
+                                            .requireDatabase()
+                                            .equals(Database.SYSTEM)));
+            if (!isCheck) {
+                job.awaitLightTurn();
+            }
         }
     }
 

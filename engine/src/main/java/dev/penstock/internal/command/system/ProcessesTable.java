@@ -18,6 +18,7 @@ public final class ProcessesTable {
                 .text("query_id", row -> row.job().caller().queryId())
                 .column("elapsed", "Float64", row -> row.elapsed().toNanos() / 1e9)
                 .column("is_cancelled", "UInt8", RunningStatement::isCancelled)
+                .column("is_queued", "UInt8", row -> row.job().isQueued())
                 .column("read_rows", "UInt64", row -> row.job().read().rows())
                 .column("read_bytes", "UInt64", row -> row.job().read().bytes())
                 .column("total_rows_approx", "UInt64", row -> row.job().toRead().rows())

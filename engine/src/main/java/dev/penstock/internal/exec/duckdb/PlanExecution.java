@@ -94,6 +94,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
 
     /** An interrupted stream may look as if it had ended, so the check comes afterwards. */
     private boolean load(ResultBatches result) throws IOException {
+        job.awaitTurnToRead(source.rows());
         drained = !result.load();
         requireNotCancelled();
         return !drained;
@@ -107,6 +108,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
 
     private ResultBatches start() throws SQLException {
         String query = query();
+        job.awaitTurnToRead(source.rows());
         try {
             return new ResultBatches((DuckDBResultSet) newStatement().executeQuery(query), allocator, plan.fields());
         } catch (SQLException e) {

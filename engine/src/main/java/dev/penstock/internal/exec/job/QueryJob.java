@@ -42,6 +42,9 @@ public final class QueryJob implements QueryProgress {
     private volatile @Nullable Target target;
     private volatile boolean caughtUp;
 
+    /** Null for a statement that never queues. */
+    private volatile QueryQueue.@Nullable Ticket ticket;
+
     /** The table that an ALTER, an UPDATE or a DELETE changes. */
     public record Target(String database, String table) {}
 
@@ -159,6 +162,58 @@ public final class QueryJob implements QueryProgress {
         if (given != null) {
             throw new PenstockException(given.code(), given.reason());
         }
+    }
+
+    void setTicket(QueryQueue.Ticket given) {
+        ticket = given;
+    }
+
+    private Optional<QueryQueue.Ticket> ticket() {
+        return Optional.ofNullable(ticket);
+    }
+
+    /** Whether it is waiting for a turn in the {@link QueryQueue}. */
+    public boolean isQueued() {
+        return ticket().filter(QueryQueue.Ticket::isWaiting).isPresent();
+    }
+
+    /** Comes before a query is planned. */
+    public void awaitLightTurn() {
+        ticket().ifPresent(own -> {
+            own.requestLightTurn();
+            own.await(this);
+        });
+    }
+
+    /** Comes before each piece of work on a plan that reads so many rows in all. */
+    public void awaitTurnToRead(long rows) {
+        ticket().filter(unused -> rows >= QueryQueue.HEAVY_ROWS).ifPresent(own -> {
+            own.requestHeavyTurn();
+            own.await(this);
+        });
+    }
+
+    /** Comes before a write to the client. If the write blocks, the statement loses its turn. */
+    public void markAwaitingClient() {
+        ticket().ifPresent(QueryQueue.Ticket::markAwaitingClient);
+    }
+
+    /** For work that others wait for, perhaps consumers, who must not end up waiting in the queue that way. */
+    public <T> T withoutQueueing(Supplier<T> work) {
+        QueryQueue.Ticket own = ticket;
+        if (own == null) {
+            return work.get();
+        }
+        ticket = null;
+        try {
+            return work.get();
+        } finally {
+            ticket = own;
+        }
+    }
+
+    void releaseTurn() {
+        ticket().ifPresent(QueryQueue.Ticket::release);
     }
 
     /** For a statement that waits in a loop. */

@@ -20,13 +20,15 @@ public final class RunningQueries implements AutoCloseable {
     private static final Duration CLOSE_DEADLINE = Duration.ofMillis(1500);
 
     private final int cap;
+    private final QueryQueue queue;
     private final Set<QueryJob> running = new LinkedHashSet<>();
     private final Set<QueryJob> counted = new HashSet<>();
     private final Set<QueryJob> inReservedSlots = new HashSet<>();
     private final PeriodicWorker watchdog;
     private boolean closed;
 
-    public RunningQueries(int cap) {
+    public RunningQueries(int cap, QueryQueue queue) {
+        this.queue = queue;
         this.cap = cap;
         this.watchdog = new PeriodicWorker("penstock-watchdog", PAUSE, () -> all().forEach(QueryJob::enforce));
     }
@@ -49,6 +51,11 @@ public final class RunningQueries implements AutoCloseable {
         (urgent ? inReservedSlots : counted).add(job);
     }
 
+    /** From now on an admitted job takes turns with the other queries. */
+    public void subjectToQueue(QueryJob job) {
+        job.setTicket(queue.issueTicket());
+    }
+
     /** Runs a node's share of a statement that was given ON CLUSTER. That has been admitted, so the cap does not apply. */
     public void runAdmitted(QueryJob job, Runnable work) {
         synchronized (this) {
@@ -65,6 +72,7 @@ public final class RunningQueries implements AutoCloseable {
     }
 
     public synchronized void remove(QueryJob job) {
+        job.releaseTurn();
         running.remove(job);
         counted.remove(job);
         inReservedSlots.remove(job);

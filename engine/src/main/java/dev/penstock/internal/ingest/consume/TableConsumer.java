@@ -113,7 +113,10 @@ public final class TableConsumer implements AutoCloseable {
         this.idleTimer = new Countdown(environment.clock());
         this.startDelay = new StartDelay(table.table(), environment.clock());
         this.assignment = new AssignedPartitions(environment, table, broker, positions, statistics);
-        this.intake = new MessageIntake(assignment, statistics, this::startTimersIfIdle, this::flush);
+        this.intake = new MessageIntake(assignment, statistics, this::startTimersIfIdle, () -> {
+            environment.backlog().report();
+            flush();
+        });
     }
 
     /** Any thread may ask. */
@@ -294,7 +297,14 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private void flushIfDue() {
-        if (member != null && (flushDeadline.isOver() || (linger.isOver() && assignment.areCaughtUp(member)))) {
+        if (member == null || !assignment.hasUncommitted()) {
+            return;
+        }
+        boolean isBehind = linger.isOver() && !assignment.areCaughtUp(member);
+        if (isBehind) {
+            environment.backlog().report();
+        }
+        if (flushDeadline.isOver() || (linger.isOver() && !isBehind)) {
             flush();
         }
     }

@@ -50,7 +50,7 @@ public final class Dictionaries {
         try {
             Loaded latest = loaded.get(table.id());
             return latest == null || (expired != null && latest.time().equals(expired.time()))
-                    ? keep(table, loader.get(), context)
+                    ? keep(table, context.job().withoutQueueing(loader), context)
                     : latest.dictionary();
         } finally {
             endTurn(table.id());

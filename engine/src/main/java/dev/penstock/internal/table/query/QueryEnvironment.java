@@ -1,8 +1,10 @@
 package dev.penstock.internal.table.query;
 
+import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.exec.job.IngestBacklog;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.meta.catalog.Database;
@@ -18,18 +20,21 @@ public record QueryEnvironment(
         PartStore parts,
         Tables tables,
         SchemaSources schemas,
-        InstantSource clock) {
+        InstantSource clock,
+        Workers workers,
+        IngestBacklog backlog) {
     /** For work that counts towards a job and ends with it. */
     public QueryEnvironment serving(QueryJob job) {
-        return new QueryEnvironment(executor.forJob(job), transactions.serving(job), parts, tables, schemas, clock);
+        return new QueryEnvironment(
+                executor.forJob(job), transactions.serving(job), parts, tables, schemas, clock, workers, backlog);
     }
 
     public QueryEnvironment using(PlanExecutor other) {
-        return new QueryEnvironment(other, transactions, parts, tables, schemas, clock);
+        return new QueryEnvironment(other, transactions, parts, tables, schemas, clock, workers, backlog);
     }
 
     public QueryEnvironment on(DdlTaskContext task) {
-        return new QueryEnvironment(executor, transactions.on(task), parts, tables, schemas, clock);
+        return new QueryEnvironment(executor, transactions.on(task), parts, tables, schemas, clock, workers, backlog);
     }
 
     /** For work that no session asked for. */
