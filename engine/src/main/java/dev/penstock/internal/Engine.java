@@ -185,7 +185,7 @@ public final class Engine implements AutoCloseable {
                         copies),
                 jobs);
 
-        closers.push(new BackgroundMerges(background, merger)::close);
+        closers.push(new BackgroundMerges(background, merger, cores)::close);
         startReplication(new Replicator(committer, localParts, copies.underReplication(), clock), store, background);
         start("penstock-housekeeping", () -> {
             streams.follow();

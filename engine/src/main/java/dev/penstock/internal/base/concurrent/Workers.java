@@ -81,7 +81,7 @@ public final class Workers {
             while (shares.size() < Math.min(count, parallelism) - 1) {
                 shares.add(start(share));
             }
-            share.get();
+            boolean unused = share.get();
         } finally {
             shares.forEach(Task::join);
         }

@@ -27,6 +27,13 @@ final class MergeSelector {
 
     private MergeSelector() {}
 
+    /** Whether the parts of a partition will not be worth merging, however long they wait. */
+    static boolean isSettled(List<Part> parts, long maximumBytes, Instant now) {
+        return parts.size() < 2
+                || (parts.stream().allMatch(part -> now.toEpochMilli() - part.createdMillis() >= QUIET_AFTER.toMillis())
+                        && select(parts, part -> true, maximumBytes, now).isEmpty());
+    }
+
     /** The range that removes parts most cheaply. The parts are those of one partition, oldest first. */
     static Optional<List<Part>> select(List<Part> parts, Predicate<Part> isFree, long maximumBytes, Instant now) {
         List<Part> best = null;

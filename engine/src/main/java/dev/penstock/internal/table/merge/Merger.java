@@ -59,29 +59,34 @@ public final class Merger {
         return !stopped.contains(table.id()) && !stoppedExpiry.contains(table.id());
     }
 
-    /** Makes one merge of at most the given size in a table, if one is due. Returns whether it tried. */
-    public boolean mergeNext(Table table, long maximumBytes) {
+    /**
+     * Reserves the parts for a merge of at most the given size in a partition, if one is due. The caller must then run
+     * {@link #mergeInBackground} with a pinned snapshot.
+     */
+    Optional<List<Part>> reserveNext(Table table, List<Part> partition, long maximumBytes, Snapshot snapshot) {
         if (stopped.contains(table.id())) {
-            return false;
+            return Optional.empty();
         }
+        Predicate<Part> usable = mayRewrite(table, snapshot);
+        return environment
+                .transactions()
+                .locks()
+                .reserve(
+                        table,
+                        isFree -> MergeSelector.select(
+                                partition,
+                                isFree.and(usable),
+                                maximumBytes,
+                                environment.clock().instant()));
+    }
+
+    /** Makes one merge of at most the given size in a table, on this thread, if one is due. Returns whether it tried. */
+    public boolean mergeNext(Table table, long maximumBytes) {
         try (Snapshots.Pin pin = environment.transactions().pin()) {
-            List<List<Part>> partitions = pin.snapshot().partitions(table).stream()
+            Optional<List<Part>> due = pin.snapshot().partitions(table).stream()
                     .sorted(Comparator.<List<Part>>comparingInt(List::size).reversed())
-                    .toList();
-            Predicate<Part> usable = mayRewrite(table, pin.snapshot());
-            Optional<List<Part>> due = environment
-                    .transactions()
-                    .locks()
-                    .reserve(
-                            table,
-                            isFree -> partitions.stream()
-                                    .flatMap(parts -> MergeSelector.select(
-                                            parts,
-                                            isFree.and(usable),
-                                            maximumBytes,
-                                            environment.clock().instant())
-                                            .stream())
-                                    .findFirst());
+                    .flatMap(parts -> reserveNext(table, parts, maximumBytes, pin.snapshot()).stream())
+                    .findFirst();
             due.ifPresent(inputs -> mergeInBackground(inputs, pin.snapshot()));
             return due.isPresent();
         }

@@ -25,6 +25,10 @@ final class PartRepairs {
         this.merger = merger;
     }
 
+    boolean isDoneWith(Table table) {
+        return Set.of().equals(uncheckedByTable.get(table.id()));
+    }
+
     /** Rewrites one part of a table, if one needs it. Returns whether it tried. */
     boolean repairNext(Table table) {
         try (Snapshots.Pin pin = environment.transactions().pin()) {

@@ -27,11 +27,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitGroupTest {
-    private static final Consumer<Transaction> NOTHING_ELSE = transaction -> {};
+    private static final Consumer<Transaction> NOTHING_ELSE = CommitGroupTest::changeNothing;
 
     private CommitFixture fixture;
     private TestNode node;
     private Table table;
+
+    private static void changeNothing(Transaction transaction) {}
 
     @BeforeEach
     void start(@TempDir Path root) {
