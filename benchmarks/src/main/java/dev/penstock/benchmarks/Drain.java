@@ -33,7 +33,7 @@ record Drain(
     private static final Duration LONGEST = Duration.ofMinutes(20);
 
     /** Added to each query's time, so that a difference that nobody feels does not decide the mean. */
-    private static final double FLOOR_MILLIS = 10;
+    static final double FLOOR_MILLIS = 10;
 
     static Drain run(Workload workload, Server server, Broker broker) throws Exception {
         String topic = broker.topicOf(workload);
@@ -46,11 +46,11 @@ record Drain(
                 server.run(statement);
             }
             Drain drain = measure(workload, server, statements.get(statements.size() - 1));
-            for (String table : server.run(
-                            "SELECT name FROM system.tables WHERE database = currentDatabase() ORDER BY engine")
-                    .lines()
-                    .toList()) {
-                server.run("DROP TABLE " + table + " SYNC");
+            // Views go before the dictionaries that they read, and those before their sources.
+            for (String table : server.run("""
+                    SELECT if(engine = 'Dictionary', 'DICTIONARY ', 'TABLE ') || name FROM system.tables
+                    WHERE database = currentDatabase() ORDER BY engine != 'MaterializedView', engine != 'Dictionary'""").lines().toList()) {
+                server.run("DROP " + table + " SYNC");
             }
             return drain;
         }
@@ -74,16 +74,19 @@ record Drain(
         double mergedSeconds = watch.elapsed().toMillis() / 1e3;
         double cpuSeconds = server.process().cpuSeconds() - cpuBefore;
         double peakMebibytes = server.process().peakMebibytes();
-        long diskBytes = server.count(
-                "SELECT sum(bytes_on_disk) FROM system.parts WHERE database = currentDatabase() AND active");
+        double diskMebibytes = diskMebibytes(server);
         List<String> answers = new ArrayList<>(List.of(server.run(workload.checksum())));
         List<Double> queryMillis = new ArrayList<>();
         for (String query : workload.queries()) {
             answers.add(server.run(query));
             queryMillis.add(server.millis(query, 3));
         }
-        return new Drain(
-                seconds, mergedSeconds, cpuSeconds, peakMebibytes, diskBytes / 1048576.0, queryMillis, answers);
+        return new Drain(seconds, mergedSeconds, cpuSeconds, peakMebibytes, diskMebibytes, queryMillis, answers);
+    }
+
+    static double diskMebibytes(Server server) throws IOException, InterruptedException {
+        return server.count("SELECT sum(bytes_on_disk) FROM system.parts WHERE database = currentDatabase() AND active")
+                / 1048576.0;
     }
 
     /** Geometric. */

@@ -11,6 +11,7 @@ import picocli.CommandLine.Parameters;
         scope = CommandLine.ScopeType.INHERIT,
         subcommands = {
             Race.class,
+            Queries.class,
             Freshness.class,
             Scale.class,
             Soak.class,

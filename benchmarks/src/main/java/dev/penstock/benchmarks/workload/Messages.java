@@ -53,6 +53,23 @@ public enum Messages {
         }
     },
 
+    /** Page views, with the time, the address and the URL as text for a view to take apart. */
+    PAGE_VIEWS {
+        @Override
+        public byte[] make(long number, SplittableRandom random) {
+            return ("{\"user\":" + random.nextInt(300_000)
+                            + ",\"at\":\"" + Instant.ofEpochSecond(FIRST_SECOND).plusMillis(number * 90)
+                            + "\",\"ip\":\"10." + random.nextInt(256) + "." + random.nextInt(256) + "."
+                            + random.nextInt(256)
+                            + "\",\"url\":\"https://"
+                            + pick(List.of("shop.example.com", "www.example.org", "help.example.net"), random)
+                            + "/" + pick(List.of("cart", "items", "users", "search"), random) + "/"
+                            + random.nextInt(500)
+                            + "?utm_source=s" + random.nextInt(9)
+                            + "\",\"agent\":\"" + pick(AGENTS, random) + "\",\"millis\":" + random.nextInt(4000) + "}")
+                    .getBytes(UTF_8);
+        }
+    },
     /** The events as Avro, framed for a schema registry. */
     AVRO {
         @Override

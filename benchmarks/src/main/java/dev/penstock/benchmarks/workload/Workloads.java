@@ -21,6 +21,7 @@ public final class Workloads {
     public static final List<Workload> ALL = List.of(
             EVENTS,
             requests(),
+            enriched(),
             events("avro", Messages.AVRO, "AvroConfluent", EVENT_COLUMNS, EVENT_COPY),
             events("extract", Messages.EVENTS, "JSONAsString", "raw String", """
                     SELECT JSONExtractString(raw, 'event_id') AS event_id, JSONExtractString(raw, 'event_type') AS event_type,
@@ -102,6 +103,48 @@ public final class Workloads {
                         "SELECT count() FROM target WHERE host = 'edge-7.example.com' AND ts >= '2026-03-02 01:00:00'",
                         "SELECT path(url) AS p, count() AS n FROM target WHERE status = 500 GROUP BY p ORDER BY n DESC, p LIMIT 10",
                         "SELECT host, sum(errors) AS e FROM per_minute GROUP BY host ORDER BY e DESC, host LIMIT 5"));
+    }
+
+    private static Workload enriched() {
+        return new Workload(
+                "enriched",
+                Messages.PAGE_VIEWS,
+                3_000_000,
+                "JSONEachRow",
+                "user UInt64, at String, ip String, url String, agent String, millis UInt32",
+                List.of(
+                        "CREATE TABLE users (id UInt64, country String) ENGINE = MergeTree ORDER BY id",
+                        "INSERT INTO users SELECT number, ['DE', 'US', 'BR', 'IN', 'JP', 'NG'][1 + number % 6] FROM numbers(300000)",
+                        """
+                        CREATE DICTIONARY countries (id UInt64, country String) PRIMARY KEY id
+                        SOURCE(CLICKHOUSE(TABLE 'users')) LAYOUT(HASHED()) LIFETIME(0)""",
+                        """
+                        CREATE TABLE target (ts DateTime64(3), local_day Date, user UInt64, visitor UInt64,
+                          country LowCardinality(String), ip IPv4, host LowCardinality(String), path String,
+                          source LowCardinality(String), browser LowCardinality(String), millis UInt32)
+                        ENGINE = MergeTree PARTITION BY toYYYYMM(ts) ORDER BY (host, local_day, cityHash64(user))""",
+                        """
+                        CREATE TABLE hourly (hour DateTime, country LowCardinality(String), views AggregateFunction(count),
+                          visitors AggregateFunction(uniq, UInt64), millis AggregateFunction(quantiles(0.5, 0.95), UInt32))
+                        ENGINE = AggregatingMergeTree ORDER BY (hour, country)""",
+                        """
+                        CREATE MATERIALIZED VIEW rollup TO hourly AS
+                        SELECT toStartOfHour(ts) AS hour, country, countState() AS views, uniqState(visitor) AS visitors,
+                          quantilesState(0.5, 0.95)(target.millis) AS millis FROM target GROUP BY hour, country"""),
+                """
+                SELECT parseDateTime64BestEffort(at, 3) AS ts, toDate(ts, 'Europe/Berlin') AS local_day, user,
+                  cityHash64(user, agent) AS visitor, dictGet('countries', 'country', user) AS country, toIPv4(queue.ip) AS ip,
+                  domain(url) AS host, path(url) AS path, extractURLParameter(url, 'utm_source') AS source,
+                  extract(agent, '(Firefox|Safari|Chrome)/') AS browser, millis FROM queue""",
+                COUNT,
+                """
+                SELECT count(), sum(visitor), sum(toUInt32(ip)), sum(length(path)), max(ts),
+                  (SELECT countMerge(views) FROM hourly) FROM target""",
+                List.of(
+                        "SELECT local_day, browser, count() FROM target GROUP BY local_day, browser ORDER BY local_day, browser",
+                        """
+                        SELECT country, uniqMerge(visitors) > 1000, quantilesMerge(0.5, 0.95)(millis)[2] > 3000 FROM hourly
+                        GROUP BY country ORDER BY country"""));
     }
 
     private static Workload orders(String name, List<String> tables, String progress) {
