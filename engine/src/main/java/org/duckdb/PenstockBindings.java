@@ -132,7 +132,8 @@ public final class PenstockBindings {
      * throws fails the statement, with the stack trace as the error's text.
      */
     public static void registerFunction(
-            DuckDBConnection connection, String name, LogicalType result, Consumer<Chunk> body) throws SQLException {
+            DuckDBConnection connection, String name, LogicalType result, boolean isVolatile, Consumer<Chunk> body)
+            throws SQLException {
         ByteBuffer function = DuckDBBindings.duckdb_create_scalar_function();
         LogicalType any = LogicalType.named("ANY");
         connection.connRefLock.lock();
@@ -142,6 +143,9 @@ public final class PenstockBindings {
             DuckDBBindings.duckdb_scalar_function_set_varargs(function, any.type);
             DuckDBBindings.duckdb_scalar_function_set_return_type(function, result.type);
             DuckDBBindings.duckdb_scalar_function_set_special_handling(function);
+            if (isVolatile) {
+                DuckDBBindings.duckdb_scalar_function_set_volatile(function);
+            }
             DuckDBBindings.duckdb_scalar_function_set_extra_info(function, new Callback(body));
             DuckDBBindings.duckdb_scalar_function_set_function(function);
             if (DuckDBBindings.duckdb_register_scalar_function(connection.connRef, function) != 0) {

@@ -15,6 +15,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.base.hash.CityHash128;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.exec.job.DiskHeadroom;
@@ -22,7 +23,6 @@ import dev.penstock.internal.format.input.Utf16;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
 import dev.penstock.internal.parts.replica.PeerService;
-import dev.penstock.internal.sql.function.hash.CityHash128;
 import dev.penstock.internal.sql.print.SecretMasking;
 import org.junit.jupiter.api.Test;
 

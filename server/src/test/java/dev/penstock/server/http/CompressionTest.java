@@ -9,7 +9,7 @@ import com.clickhouse.data.ClickHouseCityHash;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdOutputStream;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.sql.function.hash.CityHash128;
+import dev.penstock.internal.base.hash.CityHash128;
 import dev.penstock.server.http.encoding.BodyCompression;
 import dev.penstock.server.http.encoding.ContentCoding;
 import dev.penstock.server.http.encoding.DecompressedBody;

@@ -47,6 +47,8 @@ public enum MemoryBudget {
     /** The columns that Java computes for a query before DuckDB runs it. */
     PRECOMPUTED_COLUMNS(16, 256),
 
+    /** The sketches of all GROUP BYs that run on one DuckDB. Rows beyond this are held by DuckDB until their group ends. */
+    AGGREGATE_STATES(8),
     /** The rows that are copied out of a query's result at once. */
     RESULT_SLICE(128, 8),
 

@@ -36,6 +36,9 @@ public final class QuerySettings {
             TABLE.add(Setting.flag("empty_result_for_aggregation_by_empty_set", false));
     public static final Setting<Boolean> AGGREGATES_NULL_FOR_EMPTY =
             TABLE.add(Setting.flag("aggregate_functions_null_for_empty", false));
+    /** Whether new aggregate states, and new columns for them, have the layouts of Penstock 0.1. */
+    public static final Setting<Boolean> LEGACY_STATES = TABLE.add(Setting.flag("legacy_aggregate_states", false));
+
     public static final Setting<Boolean> ASTERISK_INCLUDES_MATERIALIZED =
             TABLE.add(Setting.flag("asterisk_include_materialized_columns", false));
     public static final Setting<Boolean> ASTERISK_INCLUDES_ALIASES =

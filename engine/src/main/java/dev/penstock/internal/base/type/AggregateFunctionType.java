@@ -14,9 +14,11 @@ import java.util.List;
  * @param parameters each a Long, a Double or a String
  * @param layout the ordinary type that holds a state
  * @param meaning equal for types whose states are the same, however they are spelled
+ * @param isLegacy whether the state has {@linkplain LegacyLayouts the layout of Penstock 0.1}, and its function has another now
  */
 public record AggregateFunctionType(
-        String function, List<Object> parameters, List<Type> arguments, Type layout, String meaning) implements Type {
+        String function, List<Object> parameters, List<Type> arguments, Type layout, String meaning, boolean isLegacy)
+        implements Type {
     public boolean isInterchangeableWith(Type other) {
         return other instanceof AggregateFunctionType state && state.meaning.equals(meaning);
     }
@@ -60,7 +62,7 @@ public record AggregateFunctionType(
 
     @Override
     public String toString() {
-        return "AggregateFunction(" + toSql(function, parameters)
+        return (isLegacy ? LegacyLayouts.MARKED : LegacyLayouts.UNMARKED) + toSql(function, parameters)
                 + arguments.stream().map(argument -> ", " + argument).collect(joining()) + ")";
     }
 }

@@ -35,7 +35,10 @@ public final class Supertypes {
             return Optional.of(types.isEmpty() ? SimpleType.NOTHING : types.get(0));
         }
         if (types.get(0) instanceof AggregateFunctionType state) {
-            return types.stream().allMatch(state::isInterchangeableWith) ? Optional.of(state) : Optional.empty();
+            // A legacy state may be converted to today's layout, but never the other way.
+            return types.stream().allMatch(state::isInterchangeableWith)
+                    ? types.stream().min(Comparator.comparing(LegacyLayouts::areIn))
+                    : Optional.empty();
         }
         if (any(types, TypeKind.LOW_CARDINALITY) || any(types, TypeKind.SIMPLE_AGGREGATE)) {
             return find(map(types, Type::withoutLowCardinality))

@@ -66,7 +66,7 @@ final class DefinitionChange {
         TableDefinition definition = draft.definition();
         requireKeysKept(definition);
         requireDroppedUnused(definition);
-        Table table = new TableBuilder(context).redefine(before, definition);
+        Table table = new TableBuilder(context.makingStatesFor(before)).redefine(before, definition);
         requireOrderKept(table);
         if (context.storages().mergeTree(before).isEmpty()) {
             requireViewsWork(table);

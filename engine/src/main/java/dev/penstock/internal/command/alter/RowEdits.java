@@ -67,7 +67,7 @@ final class RowEdits {
     RowEdits(MergeTree tree, QueryContext context) {
         this.tree = tree;
         this.table = tree.table();
-        this.context = context;
+        this.context = context.makingStatesFor(table);
     }
 
     RowEdit of(Alteration.MutationCommand command) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
@@ -13,6 +14,7 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.VisibleColumns;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.storage.ColumnUses;
@@ -47,7 +49,22 @@ final class ColumnTypes {
             requireStorable(type, column.name());
             columns.set(i, column.withCodecs(ColumnCodecs.canonical(column.codecs(), type)));
         }
-        return List.copyOf(columns);
+        return inOneLayout(columns, context);
+    }
+
+    /** One statement computes all of a row's aggregate states, so if one column has a legacy layout, all do. */
+    private static List<ColumnDeclaration> inOneLayout(List<ColumnDeclaration> columns, AnalysisContext context) {
+        boolean isLegacy = context.makesLegacyStates()
+                || columns.stream()
+                        .anyMatch(column -> LegacyLayouts.areIn(column.field().type()));
+        return columns.stream()
+                .map(column -> {
+                    String type = column.field().type().toString();
+                    return isLegacy && LegacyLayouts.mayHaveStates(type)
+                            ? column.withType(Parser.type(LegacyLayouts.marked(type)))
+                            : column;
+                })
+                .toList();
     }
 
     private static void requireStorable(Type type, String column) {

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -178,7 +179,7 @@ public record Placements(Snapshot snapshot, Storages storages) {
                 .map(column -> String.join(
                                 " ",
                                 SqlQuoting.name(column.name()),
-                                column.field().type().toString(),
+                                LegacyLayouts.shown(column.field().type().toString()),
                                 DefinitionPrinter.role(column),
                                 DefinitionPrinter.expression(column))
                         .strip())

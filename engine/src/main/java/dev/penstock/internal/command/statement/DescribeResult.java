@@ -7,6 +7,7 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -51,7 +52,7 @@ final class DescribeResult {
     private static List<Object> row(ColumnDeclaration column, Field field, boolean isSubcolumn) {
         Stream<Bytes> texts = Stream.of(
                         field.name(),
-                        field.type().toString(),
+                        LegacyLayouts.shown(field.type().toString()),
                         isSubcolumn ? "" : DefinitionPrinter.role(column),
                         isSubcolumn ? "" : DefinitionPrinter.expression(column),
                         column.comment(),

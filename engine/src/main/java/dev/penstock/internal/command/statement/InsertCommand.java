@@ -123,8 +123,11 @@ final class InsertCommand implements AutoCloseable {
             contents = Optional.of(
                     fields.stream().map(field -> SqlQuoting.name(field.name())).collect(joining(",")));
         }
-        try (Decoder decoder =
-                format.decoder(fields, context.settings(), new ValuesExpressions(context), context.schemas())) {
+        try (Decoder decoder = format.decoder(
+                fields,
+                context.settings(),
+                new ValuesExpressions(context.makingStatesFor(pipeline.table())),
+                context.schemas())) {
             addBlocks(decoder, data, layout);
         }
     }
@@ -150,7 +153,8 @@ final class InsertCommand implements AutoCloseable {
 
     /** The query's columns are matched by position. */
     void addQuery(Query query) {
-        Plan rows = Analyzer.result(query, context.readingTopics());
+        Plan rows =
+                Analyzer.result(query, context.makingStatesFor(pipeline.table()).readingTopics());
         if (rows.outputs().size() != columns.size()) {
             throw new PenstockException(
                     NUMBER_OF_COLUMNS_DOESNT_MATCH,

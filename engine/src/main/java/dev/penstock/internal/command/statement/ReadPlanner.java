@@ -6,6 +6,7 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
@@ -86,8 +87,8 @@ final class ReadPlanner {
             Table table = table(show.name());
             return value(
                     "statement",
-                    Constant.of(DefinitionPrinter.print(
-                            table.name(), table.definition(), PrintStyle.LINES.hidingSecrets())));
+                    Constant.of(LegacyLayouts.shown(DefinitionPrinter.print(
+                            table.name(), table.definition(), PrintStyle.LINES.hidingSecrets()))));
         }
         if (statement instanceof ExistsDatabase exists) {
             return truth(exists.name().equals(Database.SYSTEM)

@@ -1,5 +1,6 @@
 package dev.penstock.internal.command.system;
 
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -132,8 +133,8 @@ final class CatalogTables {
                 .column("dependencies_table", "Array(String)", row -> row.views(TableName::table))
                 .text(
                         "create_table_query",
-                        row -> DefinitionPrinter.print(
-                                row.table().name(), row.table().definition(), PrintStyle.ONE_LINE.hidingSecrets()))
+                        row -> LegacyLayouts.shown(DefinitionPrinter.print(
+                                row.table().name(), row.table().definition(), PrintStyle.ONE_LINE.hidingSecrets())))
                 .text(
                         "engine_full",
                         row -> engineOf(row.table())
@@ -166,7 +167,9 @@ final class CatalogTables {
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
                 .text("name", row -> row.column().name())
-                .text("type", row -> row.column().field().type().toString())
+                .text(
+                        "type",
+                        row -> LegacyLayouts.shown(row.column().field().type().toString()))
                 .column("position", "UInt64", ColumnRow::position)
                 .text("default_kind", row -> DefinitionPrinter.role(row.column()))
                 .text("default_expression", row -> DefinitionPrinter.expression(row.column()))

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.exec.compute.JavaAggregation;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.BlockScan;
@@ -18,7 +19,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** What one statement takes from Java: its blocks, feeds and kernels. Close it after the statement's connection. */
+/** What one statement takes from Java: its blocks, feeds, kernels and aggregate states. Close it after the statement's connection. */
 final class JavaInputs implements AutoCloseable {
     private final DuckDBConnection connection;
     private final BufferAllocator allocator;
@@ -26,6 +27,7 @@ final class JavaInputs implements AutoCloseable {
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private final List<Long> kernelIds = new ArrayList<>();
     private final List<BlockSource> feeds = new ArrayList<>();
+    private final List<JavaAggregation> aggregations = new ArrayList<>();
     private volatile @Nullable RuntimeException failure;
 
     JavaInputs(DuckDBConnection connection, BufferAllocator allocator, KernelFunctions kernels) {
@@ -82,17 +84,24 @@ final class JavaInputs implements AutoCloseable {
         return name;
     }
 
+    JavaAggregation register(Relation.Aggregate aggregate) {
+        JavaAggregation aggregation = new JavaAggregation(aggregate, kernels.stateMemory());
+        aggregations.add(aggregation);
+        return aggregation;
+    }
+
     /** Returns SQL that calls the kernel. */
     String callKernel(KernelCall call, List<String> arguments) {
         long id = kernels.acquire(call);
         kernelIds.add(id);
-        return kernels.functionFor(call.type()) + "(CAST(" + id + " AS BIGINT)"
+        return kernels.functionFor(call) + "(CAST(" + id + " AS BIGINT)"
                 + arguments.stream().map(argument -> ", " + argument).collect(joining()) + ")";
     }
 
     @Override
     public void close() {
         kernelIds.forEach(kernels::release);
+        aggregations.forEach(JavaAggregation::close);
         for (ArrowArrayStream stream : streams) {
             if (stream.snapshot().release != 0) {
                 stream.release();

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.compute.BatchSize;
+import dev.penstock.internal.exec.compute.StateMemory;
 import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -30,15 +32,22 @@ import org.duckdb.PenstockBindings.Chunk;
 final class KernelFunctions {
     private record Use(KernelCall call, List<Type> argumentTypes, BatchSize batchSize) {}
 
+    private record Signature(String resultType, boolean hasSideEffects) {}
+
     private final DuckDBConnection connection;
-    /** The name of the function for each of DuckDB's types. */
-    private final Map<String, String> functions = new HashMap<>();
+    private final StateMemory stateMemory = new StateMemory(MemoryBudget.AGGREGATE_STATES.bytes());
+    /** The name of the function for each of DuckDB's types, with side effects and without. */
+    private final Map<Signature, String> functions = new HashMap<>();
 
     private final Map<Long, Use> inUse = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
 
     KernelFunctions(DuckDBConnection connection) {
         this.connection = connection;
+    }
+
+    StateMemory stateMemory() {
+        return stateMemory;
     }
 
     long acquire(KernelCall call) {
@@ -55,12 +64,14 @@ final class KernelFunctions {
         inUse.remove(id);
     }
 
-    /** The name of the function that gives this type. Its arguments must have exactly the types of the call's operands. */
-    synchronized String functionFor(Type result) {
-        return functions.computeIfAbsent(SqlTypes.of(result), unused -> {
+    /** The name of the function that runs a call. Its arguments must have exactly the types of the call's operands. */
+    synchronized String functionFor(KernelCall call) {
+        boolean hasSideEffects = call.kernel().hasSideEffects();
+        return functions.computeIfAbsent(new Signature(SqlTypes.of(call.type()), hasSideEffects), unused -> {
             String name = "kernel" + functions.size();
             try {
-                PenstockBindings.registerFunction(connection, name, NativeLayout.logicalType(result), this::apply);
+                PenstockBindings.registerFunction(
+                        connection, name, NativeLayout.logicalType(call.type()), hasSideEffects, this::apply);
             } catch (SQLException e) {
                 throw DuckDbErrors.translate(e);
             }

@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.TOO_BIG_AST;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.exec.compute.JavaAggregation;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
@@ -58,6 +59,7 @@ final class RelationWriter {
     private final UsedVariables used = new UsedVariables();
     private RowsAndBytes generated = RowsAndBytes.NONE;
     private int aggregateCount;
+    private int correlatedDepth;
 
     RelationWriter(JavaInputs inputs) {
         this.inputs = inputs;
@@ -98,10 +100,13 @@ final class RelationWriter {
     /** An uncorrelated subquery goes into WITH, because its text may be repeated and a block can be scanned only once. */
     String subquery(Subplan subplan) {
         used.add(subplan.relation(), Relations.columns(subplan.relation()).toList());
-        String sql = write(subplan.relation());
         if (!subplan.outerVariables().isEmpty()) {
-            return "(" + sql + ")";
+            correlatedDepth++;
+            String correlated = write(subplan.relation());
+            correlatedDepth--;
+            return "(" + correlated + ")";
         }
+        String sql = write(subplan.relation());
         String name = "subquery" + subqueries.size();
         subqueries.add(name + " AS MATERIALIZED (" + sql + ")");
         return "(FROM " + name + ")";
@@ -211,6 +216,26 @@ final class RelationWriter {
     }
 
     private String aggregate(Aggregate aggregate) {
+        String input = from(aggregate.input());
+        // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
+        if (isSorted(aggregate.input()) || needsOrder(aggregate)) {
+            input = " FROM (SELECT *" + input + " QUALIFY row_number() OVER () > 0)";
+        }
+        if (!JavaAggregation.isNeededFor(aggregate)) {
+            return groupBy(aggregate, input);
+        }
+        if (correlatedDepth > 0) {
+            // DuckDB adds the outer query's columns to the keys.
+            return groupBy(JavaAggregation.overLists(aggregate), input);
+        }
+        JavaAggregation inJava = inputs.register(aggregate);
+        for (List<Assignment> step : inJava.inputSteps()) {
+            input = " FROM (" + select(Stream.concat(Stream.of("*"), assignments(step, terms))) + input + ")";
+        }
+        return groupBy(inJava.rewritten(), input);
+    }
+
+    private String groupBy(Aggregate aggregate, String input) {
 
         String keys = IntStream.rangeClosed(1, aggregate.keys().size())
                 .mapToObj(Integer::toString)
@@ -220,16 +245,10 @@ final class RelationWriter {
                     .map(set -> set.stream().map(terms::value).collect(joining(", ", "(", ")")))
                     .collect(joining(", ", "GROUPING SETS (", ")"));
         }
-        String input = from(aggregate.input());
         int before = terms.volatileCount();
         String columns = select(assignments(aggregate.assignments(), terms));
         aggregateCount += aggregate.keys().isEmpty() ? 0 : 1 + terms.volatileCount() - before;
-        // Numbering the rows keeps them on one thread, so that groupArray and any see them in their order.
-        return columns
-                + (isSorted(aggregate.input()) || needsOrder(aggregate)
-                        ? " FROM (SELECT *" + input + " QUALIFY row_number() OVER () > 0)"
-                        : input)
-                + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
+        return columns + input + " GROUP BY " + (keys.isEmpty() ? "()" : keys);
     }
 
     private static boolean needsOrder(Aggregate aggregate) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,14 @@ public record SchemaHistory(int version, Map<Integer, List<FileColumn>> earlier)
         Map<Integer, List<FileColumn>> kept = new TreeMap<>(earlier);
         kept.keySet().removeIf(number -> number < version - ALWAYS_KEPT && !used.contains(number));
         return new SchemaHistory(version, kept);
+    }
+
+    SchemaHistory withTypes(UnaryOperator<String> change) {
+        Map<Integer, List<FileColumn>> all = new TreeMap<>(earlier);
+        all.replaceAll((number, columns) -> columns.stream()
+                .map(column -> new FileColumn(column.name(), change.apply(column.type()), column.currentName()))
+                .toList());
+        return new SchemaHistory(version, all);
     }
 
     public SchemaHistory withoutEarlier() {

@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.print.PrintStyle;
@@ -54,7 +55,11 @@ public record Table(
         this(id, name, definition, SchemaHistory.FIRST, false, false, false, created, KeeperPlacement.of(id, false));
     }
 
-    /** The definition is stored as its canonical CREATE statement. */
+    /**
+     * The definition is stored as its canonical CREATE statement.
+     *
+     * @param marksLayouts whether the types of aggregate states name their layouts. Penstock 0.1 named none
+     */
     record Stored(
             UUID id,
             String statement,
@@ -63,16 +68,20 @@ public record Table(
             boolean stopped,
             @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean dormant,
             long modifiedMillis,
-            KeeperPlacement placement) {}
+            KeeperPlacement placement,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean marksLayouts) {}
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static Table restore(Stored stored) {
-        Create create = (Create) Parser.statement(stored.statement()).statement();
+        boolean isLegacy = !stored.marksLayouts() && LegacyLayouts.mayHaveStates(stored.statement());
+        Create create =
+                (Create) Parser.statement(isLegacy ? LegacyLayouts.marked(stored.statement()) : stored.statement())
+                        .statement();
         return new Table(
                 stored.id(),
                 create.name(),
                 create.definition(),
-                stored.schemas(),
+                isLegacy ? stored.schemas().withTypes(LegacyLayouts::marked) : stored.schemas(),
                 stored.detached(),
                 stored.stopped(),
                 stored.dormant(),
@@ -82,15 +91,17 @@ public record Table(
 
     @JsonValue
     Stored store() {
+        String statement = DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE);
         return new Stored(
                 id,
-                DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE),
+                statement,
                 schemas,
                 detached,
                 stopped,
                 dormant,
                 modified.toEpochMilli(),
-                placement);
+                placement,
+                LegacyLayouts.mayHaveStates(statement));
     }
 
     /** This table as it will be after a restart, so that what could not be read back is refused now. */
@@ -163,6 +174,11 @@ public record Table(
                 .filter(ColumnDeclaration::isStored)
                 .map(ColumnDeclaration::field)
                 .toList();
+    }
+
+    public boolean hasLegacyStates() {
+        return columns().stream()
+                .anyMatch(column -> LegacyLayouts.areIn(column.field().type()));
     }
 
     public boolean isBuiltIn() {

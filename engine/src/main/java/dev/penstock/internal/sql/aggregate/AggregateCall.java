@@ -20,15 +20,24 @@ import java.util.OptionalLong;
  *
  * @param parameters each a Long, a Double or a String
  * @param types the types of the arguments
+ * @param isLegacy whether its state has the layout of Penstock 0.1
  */
-public record AggregateCall(String name, List<Object> parameters, List<Type> types) {
+public record AggregateCall(String name, List<Object> parameters, List<Type> types, boolean isLegacy) {
+    public AggregateCall(String name, List<Object> parameters, List<Type> types) {
+        this(name, parameters, types, false);
+    }
+
+    public AggregateCall inLayout(boolean legacy) {
+        return new AggregateCall(name, parameters, types, legacy);
+    }
+
     public Aggregator bind() {
         return AggregateTable.bind(this);
     }
 
     /** The call that made a state. */
     public static AggregateCall of(AggregateFunctionType state) {
-        return new AggregateCall(state.function(), state.parameters(), state.arguments());
+        return new AggregateCall(state.function(), state.parameters(), state.arguments(), state.isLegacy());
     }
 
     /** The call that folds the values of a column. */
@@ -37,11 +46,11 @@ public record AggregateCall(String name, List<Object> parameters, List<Type> typ
     }
 
     AggregateCall named(String other) {
-        return new AggregateCall(other, parameters, types);
+        return new AggregateCall(other, parameters, types, isLegacy);
     }
 
     AggregateCall withTypes(List<Type> others) {
-        return new AggregateCall(name, parameters, others);
+        return new AggregateCall(name, parameters, others, isLegacy);
     }
 
     Type type(int index) {

@@ -38,10 +38,14 @@ public record AggregateDefinition(
         REPEATED,
         /** Its result is not Nullable for Nullable arguments, as that of {@code count} is not. */
         NEVER_NULL,
+        /** It is {@link #NEVER_NULL} only in the layout of Penstock 0.1, whose states do not say whether they have a row. */
+        LEGACY_NEVER_NULL,
         /** Its result is one of the values of its first argument, and keeps a SimpleAggregateFunction type. */
         CHOOSES,
         /** Its parameters matter only once a state is finished, so any may be given then. */
-        LATE_PARAMETERS
+        LATE_PARAMETERS,
+        /** Its state is one of ClickHouse's sketches, and had another layout in Penstock 0.1. */
+        SKETCH
     }
 
     /** The types that one argument may have. */

@@ -28,6 +28,7 @@ public final class AggregateTable {
                     SingleValueAggregates.ROWS,
                     UniqAggregates.ROWS,
                     ArrayAggregates.ROWS,
+                    TopAggregates.ROWS,
                     QuantileAggregates.ROWS,
                     StatisticAggregates.ROWS,
                     MapAggregates.ROWS,
@@ -105,7 +106,8 @@ public final class AggregateTable {
         AggregateCall call =
                 given.withTypes(given.types().stream().map(Type::bare).toList());
         row.checkCounts(call);
-        boolean countsNull = row.has(Trait.NEVER_NULL) && row.operands().get(0).accepts(SimpleType.NOTHING);
+        boolean isNeverNull = row.has(Trait.NEVER_NULL) || (call.isLegacy() && row.has(Trait.LEGACY_NEVER_NULL));
+        boolean countsNull = isNeverNull && row.operands().get(0).accepts(SimpleType.NOTHING);
         if (given.types().contains(NullableType.NULL) && !countsNull) {
             return SumAggregates.COUNT.andThen(count -> Terms.sql(NullableType.NULL, "NULL", count));
         }
@@ -123,7 +125,7 @@ public final class AggregateTable {
         Aggregator skipping = aggregator.where(arguments ->
                 Terms.condition(UINT8, Terms.holes(arguments.size(), "{%d} IS NOT NULL", " AND "), arguments));
         Type result = call.typeOf(aggregator.result());
-        if (row.has(Trait.NEVER_NULL) || result.isArrayOrMap()) {
+        if (isNeverNull || result.isArrayOrMap()) {
             return skipping;
         }
         // A chosen tuple's state shows by itself that it has no row, and stored states have that layout.

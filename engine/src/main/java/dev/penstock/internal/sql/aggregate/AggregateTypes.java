@@ -46,14 +46,15 @@ public final class AggregateTypes {
                 call.parameters(),
                 call.types(),
                 call.typeOf(call.bind().state()),
-                meaning(call));
+                meaning(call),
+                call.isLegacy());
     }
 
     /** A type that is written out keeps the LowCardinality of its arguments, though that changes nothing in a state. */
     public static AggregateFunctionType declaredState(AggregateCall call) {
         AggregateFunctionType state = state(call);
         return new AggregateFunctionType(
-                state.function(), state.parameters(), call.types(), state.layout(), state.meaning());
+                state.function(), state.parameters(), call.types(), state.layout(), state.meaning(), state.isLegacy());
     }
 
     /** The one argument of the call has the type of the values. */
@@ -76,16 +77,18 @@ public final class AggregateTypes {
         return new SimpleAggregateType(name, call.parameters(), type);
     }
 
-    /** Aggregates see no LowCardinality, at any depth. */
+    /** Aggregates see no LowCardinality, at any depth. A function that has always had one layout is never legacy. */
     static AggregateCall canonical(AggregateCall call) {
+        AggregateTable.Name name = AggregateTable.parse(call.name());
         return new AggregateCall(
-                AggregateTable.parse(call.name()).canonical(),
+                name.canonical(),
                 call.parameters(),
                 call.types().stream()
                         .map(type -> type instanceof SimpleAggregateType
                                 ? type
                                 : Types.mapLeafTypes(type, Type::withoutLowCardinality))
-                        .toList());
+                        .toList(),
+                call.isLegacy() && name.row().has(AggregateDefinition.Trait.SKETCH));
     }
 
     /** Equal for calls that can take each other's states. */

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.aggregate;
 
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.plan.AggregateKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -47,6 +48,16 @@ public final class AggregatedArray implements AggregatedRows {
     @Override
     public Term fold(Type type, String function, Term value) {
         return Terms.sql(type, "list_aggregate({0}, '" + function + "')", collect(value));
+    }
+
+    @Override
+    public Term aggregate(Type type, AggregateKernel<?> kernel, Term value) {
+        return Terms.kernel(type, kernel.overArrays(), collect(value));
+    }
+
+    @Override
+    public boolean isFrame() {
+        return false;
     }
 
     @Override

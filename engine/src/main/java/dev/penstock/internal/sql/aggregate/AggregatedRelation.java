@@ -4,6 +4,7 @@ import static dev.penstock.internal.base.type.IntegerType.UINT64;
 
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.plan.AggregateKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Terms;
@@ -63,6 +64,19 @@ public final class AggregatedRelation implements AggregatedRows {
                 Template.Form.VOLATILE,
                 rank == 1 ? function + "({0})" : "list_extract(%s({0}, %d), %d)".formatted(function, rank, rank),
                 List.of(value));
+    }
+
+    /** The sequence is not followed: sorting would cost far more than the sketch, whose error it does not change. */
+    @Override
+    public Term aggregate(Type type, AggregateKernel<?> kernel, Term value) {
+        return window == null
+                ? new Term.KernelAggregate(type, kernel, value, filter, sequence == null && kernel.isOrderSensitive())
+                : Terms.kernel(type, kernel.overArrays(), collect(value));
+    }
+
+    @Override
+    public boolean isFrame() {
+        return window != null;
     }
 
     @Override

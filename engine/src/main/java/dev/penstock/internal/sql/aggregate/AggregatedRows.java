@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.aggregate;
 
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.plan.AggregateKernel;
 import dev.penstock.internal.sql.plan.Term;
 import java.util.Locale;
 
@@ -12,6 +13,12 @@ public interface AggregatedRows {
 
     /** Applies one of DuckDB's aggregates that ignores order. It skips NULL, and is NULL for no rows. */
     Term fold(Type type, String function, Term value);
+
+    /** Applies an aggregate that is written in Java. The value must not be NULL in any of the rows. */
+    Term aggregate(Type type, AggregateKernel<?> kernel, Term value);
+
+    /** Whether these are the rows of a window's frame, so that each row of the input may be among them many times. */
+    boolean isFrame();
 
     Term countDistinct(Term value);
 

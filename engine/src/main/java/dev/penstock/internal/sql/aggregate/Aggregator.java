@@ -35,7 +35,12 @@ public record Aggregator(
                 state,
                 merge,
                 finish,
-                (rows, arguments) -> StateTerms.let(state.apply(rows, arguments), finish),
+                (rows, arguments) -> {
+                    Term made = state.apply(rows, arguments);
+                    // A sketch's finish looks for the aggregate that made its state, to finish the sketch without
+                    // writing it.
+                    return made instanceof Term.KernelAggregate ? finish.apply(made) : StateTerms.let(made, finish);
+                },
                 (rows, arguments) -> rows);
     }
 

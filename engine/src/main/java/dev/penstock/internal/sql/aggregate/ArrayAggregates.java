@@ -1,8 +1,6 @@
 package dev.penstock.internal.sql.aggregate;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
-import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.ANY;
-import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
@@ -20,13 +18,8 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 
-/** Functions that gather values. A state is the array so far, or for {@code topK} entries of a value and its weight. */
+/** Functions that gather values. A state is the array so far. */
 final class ArrayAggregates {
-    private static final long DEFAULT_TOP = 10;
-
-    /** A state of {@code topK} keeps this many values more than it gives, and is exact until it has to drop one. */
-    private static final long TOP_RESERVE = 1000;
-
     static final List<AggregateDefinition> ROWS = List.of(
             aggregate("groupArray", "array_agg").with(ANY_CASE).parameters(1).by(call -> list(limit(call))),
             aggregate("groupArraySorted").parameters(1).by(call -> {
@@ -37,9 +30,7 @@ final class ArrayAggregates {
             aggregate("groupConcat", "group_concat")
                     .with(ANY_CASE)
                     .parameters(2)
-                    .by(ArrayAggregates::joined),
-            aggregate("topK").parameters(2).by(ArrayAggregates::top),
-            aggregate("topKWeighted").takes(ANY, INTEGER).parameters(2).by(ArrayAggregates::top));
+                    .by(ArrayAggregates::joined));
 
     private ArrayAggregates() {}
 
@@ -99,13 +90,5 @@ final class ArrayAggregates {
         ValuePrinter printer = ValuePrinters.plain(type);
         Kernel print = arguments -> printer.printBoxed(type, arguments[0]);
         return Terms.mapElements(values, value -> Terms.java(SimpleType.STRING, print, value));
-    }
-
-    private static Aggregator top(AggregateCall call) {
-        long size = Math.min(call.limit().orElse(DEFAULT_TOP), Integer.MAX_VALUE);
-        return weights(entries -> ListTerms.head(
-                        ListTerms.sortedBy(entries, entry -> Terms.sql(UINT64, "~({0})", ListTerms.value(entry))),
-                        size + TOP_RESERVE))
-                .andThen(entries -> Terms.mapElements(ListTerms.head(entries, size), ListTerms::key));
     }
 }

@@ -69,6 +69,18 @@ enum Combinator {
         };
     }
 
+    /** The call that this combinator wraps, with the arguments that reach it. The call's name ends in this suffix. */
+    AggregateCall innerCall(AggregateCall call) {
+        AggregateCall inner = call.named(strip(call.name()));
+        return switch (this) {
+            case IF -> inner.withTypes(call.types().subList(0, call.types().size() - 1));
+            case ARRAY, FOR_EACH -> inner.withTypes(elementTypes(call));
+            case MAP -> inner.withTypes(List.of(((MapType) call.type(0).bare()).value()));
+            case MERGE -> merged(call, inner);
+            case DISTINCT, OR_NULL, OR_DEFAULT, SIMPLE_STATE, STATE -> inner;
+        };
+    }
+
     private static Aggregator conditional(AggregateCall call, AggregateCall inner) {
         int last = call.types().size() - 1;
         if (last < 0 || !Operand.CONDITION.accepts(call.type(last).bare())) {
@@ -193,7 +205,7 @@ enum Combinator {
     /** The call whose states a -Merge takes. */
     private static AggregateCall merged(AggregateCall call, AggregateCall inner) {
         if (call.types().size() == 1 && call.type(0) instanceof AggregateFunctionType state) {
-            return inner.withTypes(state.arguments());
+            return inner.withTypes(state.arguments()).inLayout(state.isLegacy());
         }
         throw call.takesOnly(
                 call.types().size() == 1 ? ILLEGAL_TYPE_OF_ARGUMENT : NUMBER_OF_ARGUMENTS_DOESNT_MATCH,

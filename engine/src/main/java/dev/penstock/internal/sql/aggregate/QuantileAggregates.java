@@ -1,28 +1,41 @@
 package dev.penstock.internal.sql.aggregate;
 
+import static dev.penstock.internal.base.type.FloatType.FLOAT32;
+import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT16;
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NUMBER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NUMBER_OR_TIME;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.LATE_PARAMETERS;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.SKETCH;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.spi.ErrorCode.PARAMETER_OUT_OF_BOUND;
 
+import com.google.common.primitives.Doubles;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand;
+import dev.penstock.internal.sql.aggregate.sketch.QuantileKernels;
+import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Quantiles, which are exact unless they pass through a state. An exact state is the sorted values, or entries of a
- * value and its weight. An approximate one is a sample: each value draws a random rank, and the lowest ranks are kept,
- * so a merged sample is as fair as one drawn at once.
+ * Quantiles. An exact state is the sorted values, or entries of a value and its weight. An approximate one is ClickHouse's
+ * sketch, for the types that ClickHouse has one for. Otherwise, and in the layout of Penstock 0.1, it is entries of
+ * timings, or a sample: each value draws a random rank, and the lowest ranks are kept, so a merged sample is as fair as one
+ * drawn at once.
  */
 final class QuantileAggregates {
     private static final int SAMPLE_SIZE = 8192;
@@ -57,19 +70,46 @@ final class QuantileAggregates {
             .where(arguments -> Terms.condition("CAST({0} AS DOUBLE) >= 0", arguments.get(0)));
 
     static final List<AggregateDefinition> ROWS = Stream.of(
-                    family("", SAMPLE, QuantileMethods::interpolated, NUMBER_OR_TIME),
-                    family("Deterministic", SAMPLE, QuantileMethods::interpolated, NUMBER_OR_TIME, INTEGER),
-                    family("TDigest", SAMPLE, QuantileMethods::nearestRank, NUMBER_OR_TIME),
-                    family("Exact", SORTED, QuantileMethods::high, NUMBER_OR_TIME),
-                    family("ExactHigh", SORTED, QuantileMethods::high, NUMBER_OR_TIME),
-                    family("ExactLow", SORTED, QuantileMethods::low, NUMBER_OR_TIME),
-                    family("ExactInclusive", SORTED, QuantileMethods::inclusive, NUMBER),
-                    family("ExactExclusive", SORTED, QuantileMethods::exclusive, NUMBER),
-                    family("ExactWeighted", WEIGHTED, QuantileMethods::weighted, NUMBER_OR_TIME, INTEGER),
-                    family("Timing", TIMINGS, QuantileMethods::timing, NUMBER),
-                    family("TimingWeighted", TIMINGS, QuantileMethods::timing, NUMBER, INTEGER))
+                    sketched(
+                            "",
+                            QuantileAggregates::sampled,
+                            picking(SAMPLE, QuantileMethods::interpolated),
+                            NUMBER_OR_TIME),
+                    sketched(
+                            "TDigest",
+                            QuantileAggregates::digested,
+                            picking(SAMPLE, QuantileMethods::nearestRank),
+                            NUMBER_OR_TIME),
+                    sketched("Timing", QuantileAggregates::timed, picking(TIMINGS, QuantileMethods::timing), NUMBER),
+                    sketched(
+                            "TimingWeighted",
+                            QuantileAggregates::timed,
+                            picking(TIMINGS, QuantileMethods::timing),
+                            NUMBER,
+                            INTEGER),
+                    family("TDigestWeighted", QuantileAggregates::digestedByWeight, NUMBER_OR_TIME, INTEGER),
+                    family("Deterministic", picking(SAMPLE, QuantileMethods::interpolated), NUMBER_OR_TIME, INTEGER),
+                    family("Exact", picking(SORTED, QuantileMethods::high), NUMBER_OR_TIME),
+                    family("ExactHigh", picking(SORTED, QuantileMethods::high), NUMBER_OR_TIME),
+                    family("ExactLow", picking(SORTED, QuantileMethods::low), NUMBER_OR_TIME),
+                    family("ExactInclusive", picking(SORTED, QuantileMethods::inclusive), NUMBER),
+                    family("ExactExclusive", picking(SORTED, QuantileMethods::exclusive), NUMBER),
+                    family("ExactWeighted", picking(WEIGHTED, QuantileMethods::weighted), NUMBER_OR_TIME, INTEGER))
             .flatMap(rows -> rows)
             .toList();
+
+    /** A call with its levels. {@code quantiles} gives an array, even for one level. */
+    private record QuantileCall(AggregateCall call, List<Double> levels, boolean givesArray) {
+        Type valueType() {
+            return call.type(0);
+        }
+
+        Aggregator by(BiFunction<Type, double[], SketchKernel<?>> kernel, Type quantile) {
+            return SketchTerms.aggregator(
+                    givesArray ? new ArrayType(quantile) : quantile,
+                    kernel.apply(valueType(), Doubles.toArray(levels)));
+        }
+    }
 
     private QuantileAggregates() {}
 
@@ -77,31 +117,79 @@ final class QuantileAggregates {
         return ListTerms.head(ListTerms.sortedBy(sample, ListTerms::key), SAMPLE_SIZE);
     }
 
+    private static Optional<Aggregator> sampled(QuantileCall call) {
+        return Optional.of(
+                call.by(QuantileKernels::sampled, isPlainNumber(call.valueType()) ? FLOAT64 : call.valueType()));
+    }
+
+    private static Optional<Aggregator> digested(QuantileCall call) {
+        Type type = call.valueType();
+        return isPlainNumber(type) || type.isDate() || type.kind() == TypeKind.DATE_TIME
+                ? Optional.of(call.by(QuantileKernels::digested, type.isNumber() ? FLOAT32 : type))
+                : Optional.empty();
+    }
+
+    private static Aggregator digestedByWeight(QuantileCall call) {
+        return digested(call)
+                .orElseThrow(() -> call.call()
+                        .takesOnly(
+                                ILLEGAL_TYPE_OF_ARGUMENT, "an integer, a float, a Date or a DateTime, and a weight"));
+    }
+
+    private static Optional<Aggregator> timed(QuantileCall call) {
+        return isPlainNumber(call.valueType())
+                ? Optional.of(call.by(QuantileKernels::timed, FLOAT32))
+                : Optional.empty();
+    }
+
+    private static boolean isPlainNumber(Type type) {
+        return type.isInteger() || type.kind() == TypeKind.FLOAT;
+    }
+
     /** The pick function computes one quantile from the gathered values and a level. */
+    private static Function<QuantileCall, Aggregator> picking(
+            Aggregator gatherer, BiFunction<Term, Double, Term> pick) {
+        return call -> withoutNan(call.call(), gatherer).andThen(values -> {
+            List<Term> quantiles = call.levels().stream()
+                    .map(level -> pick.apply(values, level))
+                    .toList();
+            return call.givesArray() ? ListTerms.of(quantiles) : quantiles.get(0);
+        });
+    }
+
+    /** @param sketch empty for a type that has no sketch */
+    private static Stream<AggregateDefinition> sketched(
+            String suffix,
+            Function<QuantileCall, Optional<Aggregator>> sketch,
+            Function<QuantileCall, Aggregator> legacy,
+            Operand... operands) {
+        return family(
+                suffix,
+                call -> call.call().isLegacy()
+                        ? legacy.apply(call)
+                        : sketch.apply(call).orElseGet(() -> legacy.apply(call)),
+                builder -> builder.takes(operands).with(SKETCH));
+    }
+
     private static Stream<AggregateDefinition> family(
-            String suffix, Aggregator gatherer, BiFunction<Term, Double, Term> pick, Operand... operands) {
+            String suffix, Function<QuantileCall, Aggregator> binder, Operand... operands) {
+        return family(suffix, binder, builder -> builder.takes(operands));
+    }
+
+    private static Stream<AggregateDefinition> family(
+            String suffix,
+            Function<QuantileCall, Aggregator> binder,
+            UnaryOperator<AggregateDefinition.Builder> shared) {
         return Stream.of(
-                aggregate("quantile" + suffix, "median" + suffix)
-                        .takes(operands)
+                shared.apply(aggregate("quantile" + suffix, "median" + suffix))
                         .with(LATE_PARAMETERS)
                         .parameters(1)
-                        .by(call -> {
-                            double level = call.parameters().isEmpty()
-                                    ? 0.5
-                                    : levels(call).get(0);
-                            return withoutNan(call, gatherer).andThen(values -> pick.apply(values, level));
-                        }),
-                aggregate("quantiles" + suffix)
-                        .takes(operands)
+                        .by(call -> binder.apply(new QuantileCall(
+                                call, call.parameters().isEmpty() ? List.of(0.5) : levels(call), false))),
+                shared.apply(aggregate("quantiles" + suffix))
                         .with(LATE_PARAMETERS)
                         .parameters(MOST_LEVELS)
-                        .by(call -> {
-                            List<Double> levels = levels(call);
-                            return withoutNan(call, gatherer)
-                                    .andThen(values -> ListTerms.of(levels.stream()
-                                            .map(level -> pick.apply(values, level))
-                                            .toList()));
-                        }));
+                        .by(call -> binder.apply(new QuantileCall(call, levels(call), true))));
     }
 
     private static Aggregator withoutNan(AggregateCall call, Aggregator gatherer) {

@@ -3,29 +3,41 @@ package dev.penstock.internal.sql.aggregate;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.LEGACY_NEVER_NULL;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.NEVER_NULL;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.REPEATED;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.SKETCH;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
+import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.aggregate.sketch.DistinctKernels;
+import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts of different values, which are exact unless they pass through a state. An exact state is the sorted values.
- * An approximate one is the smallest of their hashes, sorted: how densely those lie tells how many there are in all.
+ * Counts of different values. An exact state is the sorted values, and an approximate one is ClickHouse's sketch. The
+ * state of {@code uniqTheta}, and every approximate one in the layout of Penstock 0.1, is the smallest hashes of the
+ * values, sorted: how densely those lie tells how many there are in all.
  */
 final class UniqAggregates {
     /** Counts below this are exact, and above it have a standard error of 1 / 256. */
     private static final int KEPT_HASHES = 65_536;
+
+    private static final long LEAST_PRECISION = 12;
+    private static final long DEFAULT_PRECISION = 17;
+    private static final long GREATEST_PRECISION = 20;
 
     private static final Aggregator.Fold EXACT_COUNT =
             (rows, arguments) -> rows.countDistinct(StateTerms.pack(arguments));
@@ -34,11 +46,11 @@ final class UniqAggregates {
             exact("uniqExact").with(REPEATED).by(call -> exactCount()),
             exact("countDistinct").with(REPEATED, ANY_CASE).by(call -> exactCount()),
             exact("groupBitmap").takes(INTEGER).by(call -> exactCount()),
-            approximate("uniq", 0),
-            approximate("uniqHLL12", 0),
-            approximate("uniqTheta", 0),
-            approximate("uniqCombined", 1),
-            approximate("uniqCombined64", 1));
+            aggregate("uniqTheta").with(REPEATED, NEVER_NULL).by(call -> smallestHashes()),
+            sketched("uniq", NEVER_NULL, 0, call -> DistinctKernels.uniq(SketchTerms.packed(call))),
+            sketched("uniqHLL12", NEVER_NULL, 0, call -> DistinctKernels.uniqHll12(SketchTerms.packed(call))),
+            sketched("uniqCombined", LEGACY_NEVER_NULL, 1, call -> combined(call, Integer.SIZE)),
+            sketched("uniqCombined64", LEGACY_NEVER_NULL, 1, call -> combined(call, Long.SIZE)));
 
     private UniqAggregates() {}
 
@@ -53,16 +65,45 @@ final class UniqAggregates {
                 .withResult(EXACT_COUNT);
     }
 
-    private static AggregateDefinition approximate(String name, int parameters) {
+    private static AggregateDefinition sketched(
+            String name,
+            AggregateDefinition.Trait nulls,
+            int parameters,
+            Function<AggregateCall, SketchKernel<?>> kernel) {
         return aggregate(name)
-                .with(REPEATED, NEVER_NULL)
+                .with(REPEATED, nulls, SKETCH)
                 .parameters(parameters)
-                .by(call -> Aggregator.of(
-                                (rows, arguments) -> smallest(Terms.mapElements(
-                                        rows.collectDistinct(StateTerms.pack(arguments)), UniqAggregates::hash)),
-                                (rows, state) -> smallest(ListTerms.distinct(ListTerms.concatenated(rows, state))),
-                                UniqAggregates::estimate)
-                        .withResult(EXACT_COUNT));
+                .by(call -> call.isLegacy()
+                        ? smallestHashes()
+                        : exactInWindows(SketchTerms.aggregator(UINT64, kernel.apply(call))));
+    }
+
+    /** A sketch would be built anew for each row's frame, which takes quadratic time. DuckDB's exact count does not. */
+    private static Aggregator exactInWindows(Aggregator sketch) {
+        return sketch.withResult(
+                (rows, arguments) -> (rows.isFrame() ? EXACT_COUNT : sketch.result()).apply(rows, arguments));
+    }
+
+    private static SketchKernel<?> combined(AggregateCall call, int hashBits) {
+        Object given = call.parameters().isEmpty()
+                ? DEFAULT_PRECISION
+                : call.parameters().get(0);
+        if (!(given instanceof Long precision) || precision < LEAST_PRECISION || precision > GREATEST_PRECISION) {
+            throw new PenstockException(
+                    ARGUMENT_OUT_OF_BOUND,
+                    "The precision of function %s must be an integer from %d to %d"
+                            .formatted(call.name(), LEAST_PRECISION, GREATEST_PRECISION));
+        }
+        return DistinctKernels.uniqCombined(SketchTerms.packed(call), precision.intValue(), hashBits);
+    }
+
+    private static Aggregator smallestHashes() {
+        return Aggregator.of(
+                        (rows, arguments) -> smallest(Terms.mapElements(
+                                rows.collectDistinct(StateTerms.pack(arguments)), UniqAggregates::hash)),
+                        (rows, state) -> smallest(ListTerms.distinct(ListTerms.concatenated(rows, state))),
+                        UniqAggregates::estimate)
+                .withResult(EXACT_COUNT);
     }
 
     private static Term smallest(Term hashes) {

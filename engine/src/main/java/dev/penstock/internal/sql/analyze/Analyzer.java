@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.analyze;
 
 import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.sql.aggregate.MixedLayoutsException;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.optimize.Optimizer;
 import dev.penstock.internal.sql.plan.Plan;
@@ -9,10 +10,12 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.Select;
+import dev.penstock.internal.sql.syntax.SettingsClause;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** Turns parsed queries into optimized plans, and parsed expressions into terms. */
 public final class Analyzer {
@@ -42,16 +45,32 @@ public final class Analyzer {
 
     /** The same, for a plan that becomes part of another and is optimized with it, so that the other's filters reach its tables. */
     public static Plan view(Query query, AnalysisContext context, Map<String, Term> parameters) {
-        OuterScope surroundings = new OuterScope(context, parameters);
-        return query instanceof Select select
-                ? new SelectAnalyzer(select, surroundings).plan()
-                : QueryAnalyzer.analyze(query, surroundings);
+        return inOneLayout(context, chosen -> {
+            OuterScope surroundings = new OuterScope(chosen, parameters);
+            return query instanceof Select select
+                    ? new SelectAnalyzer(select, surroundings).plan()
+                    : QueryAnalyzer.analyze(query, surroundings);
+        });
+    }
+
+    /** A query that mixes new states with stored ones of Penstock 0.1 is planned again, making its new ones like those. */
+    private static Plan inOneLayout(AnalysisContext context, Function<AnalysisContext, Plan> planner) {
+        try {
+            return planner.apply(context);
+        } catch (MixedLayoutsException e) {
+            if (context.makesLegacyStates()) {
+                throw e;
+            }
+            return planner.apply(context.with(SettingsClause.of(QuerySettings.LEGACY_STATES, true)));
+        }
     }
 
     /** The one row that follows the result of a query WITH TOTALS. */
     public static Optional<Plan> totals(Query query, AnalysisContext context) {
         return query instanceof Select select && select.groupBy().withTotals()
-                ? Optional.of(Optimizer.optimize(new SelectAnalyzer(select, new OuterScope(context)).totals(), context))
+                ? Optional.of(Optimizer.optimize(
+                        inOneLayout(context, chosen -> new SelectAnalyzer(select, new OuterScope(chosen)).totals()),
+                        context))
                 : Optional.empty();
     }
 

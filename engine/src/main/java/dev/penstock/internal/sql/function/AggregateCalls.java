@@ -54,7 +54,8 @@ public final class AggregateCalls {
                         parameters.stream()
                                 .map(parameter -> value(name, parameter))
                                 .toList(),
-                        arguments.stream().map(Term::type).toList())
+                        arguments.stream().map(Term::type).toList(),
+                        environment.makesLegacyStates())
                 .bind()
                 .result()
                 .apply(rows, arguments);

@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.function;
 
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.spi.Caller;
@@ -32,4 +33,9 @@ public interface FunctionContext {
     /** The value of a constant term, boxed as {@link Column} describes. */
     @Nullable
     Object evaluate(Term term);
+
+    /** Whether new aggregate states get the layouts of Penstock 0.1. */
+    default boolean makesLegacyStates() {
+        return settings().get(QuerySettings.LEGACY_STATES);
+    }
 }

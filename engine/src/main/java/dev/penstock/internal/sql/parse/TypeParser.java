@@ -15,6 +15,7 @@ import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.LowCardinalityType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.NullableType;
@@ -70,7 +71,7 @@ final class TypeParser {
                 case "Array" -> new ArrayType(tokens.parenthesized(this::type));
                 case "Map" -> tokens.parenthesized(this::map);
                 case "Tuple" -> tuple();
-                case "AggregateFunction" -> AggregateTypes.declaredState(tokens.parenthesized(this::aggregateOfTypes));
+                case "AggregateFunction" -> AggregateTypes.declaredState(tokens.parenthesized(this::aggregateInLayout));
                 case "SimpleAggregateFunction" -> AggregateTypes.simple(tokens.parenthesized(this::aggregateOfTypes));
                 case "FixedString" -> new FixedStringType(tokens.parenthesized(tokens::integer));
                 default -> inAnyCase(name, place);
@@ -127,6 +128,20 @@ final class TypeParser {
 
     private DateTime64Type dateTime64() {
         return new DateTime64Type(tokens.integer(), tokens.accept(",") ? ZonedType.zoneNamed(tokens.string()) : null);
+    }
+
+    private AggregateCall aggregateInLayout() {
+        if (tokens.peek().form() != Token.Form.STRING) {
+            return aggregateOfTypes();
+        }
+        SourcePosition place = tokens.place();
+        if (!tokens.string().equals(LegacyLayouts.VERSION)) {
+            throw place.error(
+                    SYNTAX_ERROR,
+                    "The only layout that the type of a state can name is '" + LegacyLayouts.VERSION + "'");
+        }
+        tokens.expect(",");
+        return aggregateOfTypes().inLayout(true);
     }
 
     /**

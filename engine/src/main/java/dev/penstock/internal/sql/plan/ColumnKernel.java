@@ -18,4 +18,9 @@ public interface ColumnKernel {
      * @throws DataException if the arguments of a row have no result
      */
     Column compute(KernelInput input);
+
+    /** Whether it must be called for every row, even where all its arguments are constants. */
+    default boolean hasSideEffects() {
+        return false;
+    }
 }

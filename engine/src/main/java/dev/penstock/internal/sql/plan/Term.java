@@ -164,6 +164,41 @@ public sealed interface Term {
         }
     }
 
+    /**
+     * A call of an aggregate function that is written in Java. It can only occur among the aggregates of a {@link
+     * Relation.Aggregate}, and outside any lambda.
+     *
+     * @param condition holds for the rows that it takes, and never where the value is NULL
+     * @param isOrderSensitive whether ordered rows must reach it in their order
+     */
+    record KernelAggregate(
+            Type type,
+            AggregateKernel<?> kernel,
+            Term value,
+            @Nullable Term condition,
+            boolean isOrderSensitive) implements Term {
+        @Override
+        public TermTraits traits() {
+            TermTraits inner = TermTraits.of(children(), true);
+            return new TermTraits(inner.variables(), true, inner.hasSubquery(), isOrderSensitive);
+        }
+
+        @Override
+        public List<Term> children() {
+            return condition == null ? List.of(value) : List.of(value, condition);
+        }
+
+        @Override
+        public Term mapChildren(UnaryOperator<Term> change) {
+            return new KernelAggregate(
+                    type,
+                    kernel,
+                    change.apply(value),
+                    condition == null ? null : change.apply(condition),
+                    isOrderSensitive);
+        }
+    }
+
     /** Occurs only as an operand of a template, where {@code {0?}} makes its body a BOOLEAN. */
     record Lambda(List<Variable> parameters, Term body) implements Term {
         @Override

@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.syntax;
 
+import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.Settings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -11,6 +12,10 @@ public record SettingsClause(Map<String, Expression.Literal> values) {
 
     public SettingsClause {
         values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
+    }
+
+    public static SettingsClause of(Setting<Boolean> flag, boolean value) {
+        return new SettingsClause(Map.of(flag.name(), new Expression.Literal(value, SourcePosition.NOWHERE)));
     }
 
     public boolean isEmpty() {

@@ -86,7 +86,7 @@ public record PartRows(
                         type,
                         resolve(
                                 column.computed().expression(),
-                                context.in(table.name().requireDatabase())));
+                                context.makingStatesFor(table).in(table.name().requireDatabase())));
     }
 
     public PartRows only(Term condition) {

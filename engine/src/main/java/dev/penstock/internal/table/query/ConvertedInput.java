@@ -3,8 +3,10 @@ package dev.penstock.internal.table.query;
 import static dev.penstock.spi.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Relation.Project;
@@ -16,15 +18,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** The rows of a view, read under the view's own columns and types. */
+/** The rows of a view, read under the view's own columns and types. Aggregate states keep the layout that they have. */
 final class ConvertedInput implements TableInput {
     private final List<ColumnDeclaration> columns;
     private final TableInput target;
     private final Map<String, Assignment> conversions = new LinkedHashMap<>();
 
     ConvertedInput(List<ColumnDeclaration> columns, TableInput target) {
-        this.columns = columns;
+        this.columns =
+                columns.stream().map(column -> inLayoutOf(target, column)).toList();
         this.target = target;
+    }
+
+    private static ColumnDeclaration inLayoutOf(TableInput target, ColumnDeclaration column) {
+        return target.columns().stream()
+                .filter(each -> each.name().equals(column.name()))
+                .map(each -> each.field().type())
+                .filter(type -> LegacyLayouts.aloneDiffer(type, column.field().type()))
+                .findFirst()
+                .map(type -> {
+                    String own = LegacyLayouts.shown(column.field().type().toString());
+                    return column.withType(Parser.type(LegacyLayouts.areIn(type) ? LegacyLayouts.marked(own) : own));
+                })
+                .orElse(column);
     }
 
     @Override

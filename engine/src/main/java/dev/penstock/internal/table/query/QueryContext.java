@@ -133,6 +133,12 @@ public record QueryContext(
         return new QueryContext(environment, snapshot, database, settings, now, substitutes, nesting, false);
     }
 
+    /** For what computes a table's rows, whose aggregate states must have the layout of the table's columns. */
+    public QueryContext makingStatesFor(Table table) {
+        boolean isLegacy = table.hasLegacyStates();
+        return isLegacy == makesLegacyStates() ? this : with(SettingsClause.of(QuerySettings.LEGACY_STATES, isLegacy));
+    }
+
     /** For the query of a view or a dictionary, which reads whole tables. */
     public QueryContext within(TableName name) {
         return new QueryContext(

@@ -62,7 +62,8 @@ public final class StoredColumnsPlanner {
         this.table = table;
         this.given = given;
         this.leftOut = leftOut;
-        this.context = dependencies.watch(context.in(table.name().requireDatabase()));
+        this.context = dependencies.watch(
+                context.makingStatesFor(table).in(table.name().requireDatabase()));
     }
 
     /** Plans the stored columns, in their order. */

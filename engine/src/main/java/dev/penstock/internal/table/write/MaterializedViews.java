@@ -110,7 +110,8 @@ public final class MaterializedViews {
         Plan selected = view.definition() instanceof ViewDefinition definition
                 ? Analyzer.query(
                         definition.query(),
-                        dependencies.watch(context.in(view.name().requireDatabase())
+                        dependencies.watch(context.makingStatesFor(target)
+                                .in(view.name().requireDatabase())
                                 .substituting(view.source().orElseThrow(), newRows)))
                 : passingOn(view, newRows.get());
         Set<String> writable = target.columns().stream()

@@ -9,7 +9,7 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_COMPRESSION_METHOD;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.sql.function.hash.CityHash128;
+import dev.penstock.internal.base.hash.CityHash128;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -99,6 +99,9 @@ public final class AggregateFunctions {
                 .toList();
         return AggregatedArray.fold(
                 arrays,
-                Parser.aggregate(arguments.constantText(0), types).bind().result());
+                Parser.aggregate(arguments.constantText(0), types)
+                        .inLayout(arguments.environment().makesLegacyStates())
+                        .bind()
+                        .result());
     }
 }

@@ -14,6 +14,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.Arguments;
@@ -43,9 +44,12 @@ public final class CastFunctions {
         return scalar(names).takes(ANY, TEXT).with(SEES_NULLS, SEES_LOW_CARDINALITY);
     }
 
-    /** A time keeps its zone where the target names none. */
+    /** A time keeps its zone where the target names none, and a state its layout. */
     private static Term cast(Arguments arguments) {
         Type target = named(arguments);
+        if (LegacyLayouts.areIn(arguments.type(0))) {
+            target = Parser.type(LegacyLayouts.marked(target.toString()));
+        }
         ZoneId zone = ConversionFunctions.declaredZone(arguments.type(0));
         if (zone != null && target.bare() instanceof ZonedType time && time.declaredZone() == null) {
             Type zoned = time instanceof DateTimeType ? new DateTimeType(zone) : new DateTime64Type(time.scale(), zone);

@@ -21,6 +21,7 @@ import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
+import dev.penstock.internal.sql.aggregate.LegacyStates;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -44,9 +45,13 @@ public final class Casts {
             return Constant.defaultOf(target);
         }
         Term value = Terms.retypedKeepingConstant(term, source.bare());
-        if (source.bare().equals(target.bare())
-                || (source instanceof AggregateFunctionType state && state.isInterchangeableWith(target))) {
+        if (source.bare().equals(target.bare())) {
             return Terms.retypedKeepingConstant(term, target);
+        }
+        if (source.bare() instanceof AggregateFunctionType
+                && target.bare() instanceof AggregateFunctionType state
+                && state.isInterchangeableWith(source.bare())) {
+            return Terms.retypedKeepingConstant(LegacyStates.cast(value, state), target);
         }
         boolean orNull = source.bare().isText()
                 && target.isNullable()

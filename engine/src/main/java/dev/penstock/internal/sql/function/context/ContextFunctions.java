@@ -12,9 +12,11 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.ConversionFunctions;
 import dev.penstock.internal.sql.parse.Parser;
@@ -52,7 +54,7 @@ public final class ContextFunctions {
             }),
             inspecting("toTypeName")
                     .with(FOLDS_TO_CONSTANT)
-                    .by(arguments -> Constant.of(laidOut(arguments.type(0), ""))),
+                    .by(arguments -> Constant.of(LegacyLayouts.shown(laidOut(arguments.type(0), "")))),
             inspecting("isNullable")
                     .with(FOLDS_TO_CONSTANT)
                     .by(arguments -> truth(arguments.type(0).isNullable())),
@@ -62,7 +64,7 @@ public final class ContextFunctions {
                     .by(arguments -> ConversionFunctions.zero(arguments.type(0))),
             scalar("defaultValueOfTypeName")
                     .takes(TEXT)
-                    .by(arguments -> ConversionFunctions.zero(Parser.type(arguments.constantText(0)))),
+                    .by(arguments -> ConversionFunctions.zero(namedType(arguments))),
             inspecting("identity").by(arguments -> arguments.get(0)),
             inspecting("materialize")
                     .by(arguments -> new Template(arguments.type(0), Template.Form.VOLATILE, "{0}", arguments.all())),
@@ -79,6 +81,11 @@ public final class ContextFunctions {
 
     private static FunctionDefinition.Builder inspecting(String name) {
         return scalar(name).takes(ANY).with(SEES_NULLS, SEES_LOW_CARDINALITY);
+    }
+
+    private static Type namedType(Arguments arguments) {
+        Type type = Parser.type(arguments.constantText(0));
+        return arguments.environment().makesLegacyStates() ? Parser.type(LegacyLayouts.marked(type.toString())) : type;
     }
 
     /** Each element of a named tuple has a line of its own. */

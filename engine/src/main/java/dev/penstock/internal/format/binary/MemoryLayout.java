@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.function.cast;
+package dev.penstock.internal.format.binary;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 
@@ -10,9 +10,10 @@ import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.base.type.WideIntegerType;
+import java.math.BigInteger;
 
-/** Columns of bare scalars as ClickHouse holds them in memory. {@link NumberValues#inMemory} does that for one value. */
+/** Columns of bare scalars as ClickHouse holds them in memory.  */
 public final class MemoryLayout {
     private MemoryLayout() {}
 
@@ -38,7 +39,14 @@ public final class MemoryLayout {
         byte[] data = new byte[rowCount * width + 2 * Long.BYTES];
         if (column instanceof BytesColumn wideIntegers) {
             for (int row = 0; row < rowCount; row++) {
-                System.arraycopy(NumberValues.inMemory(type, wideIntegers.get(row)), 0, data, row * width, width);
+                BigInteger number =
+                        ((WideIntegerType) type).decode(wideIntegers.get(row).toString());
+                for (int at = 0; at < width; at += Long.BYTES) {
+                    LittleEndianWords.set(
+                            data,
+                            row * width + at,
+                            number.shiftRight(Byte.SIZE * at).longValue());
+                }
             }
         } else if (column instanceof Bits128Column values) {
             for (int row = 0; row < rowCount; row++) {

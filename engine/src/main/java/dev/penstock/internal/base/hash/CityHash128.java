@@ -1,15 +1,15 @@
-package dev.penstock.internal.sql.function.hash;
+package dev.penstock.internal.base.hash;
 
-import static dev.penstock.internal.sql.function.hash.CityHash.K0;
-import static dev.penstock.internal.sql.function.hash.CityHash.K1;
-import static dev.penstock.internal.sql.function.hash.CityHash.K3;
-import static dev.penstock.internal.sql.function.hash.CityHash.combine;
-import static dev.penstock.internal.sql.function.hash.CityHash.shiftMix;
-import static dev.penstock.internal.sql.function.hash.CityHash.weak;
+import static dev.penstock.internal.base.hash.CityHash.K0;
+import static dev.penstock.internal.base.hash.CityHash.K1;
+import static dev.penstock.internal.base.hash.CityHash.K3;
+import static dev.penstock.internal.base.hash.CityHash.combine;
+import static dev.penstock.internal.base.hash.CityHash.shiftMix;
+import static dev.penstock.internal.base.hash.CityHash.weak;
 import static java.lang.Long.rotateRight;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
-import dev.penstock.internal.sql.function.hash.CityHash.Pair;
+import dev.penstock.internal.base.hash.CityHash.Pair;
 
 /**
  * CityHash128 version 1.0.2, the checksum of ClickHouse's compressed blocks. ClickHouse's Java client has the same

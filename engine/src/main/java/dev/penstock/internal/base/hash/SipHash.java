@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.function.hash;
+package dev.penstock.internal.base.hash;
 
 import static java.lang.Long.rotateLeft;
 

@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.function.hash;
+package dev.penstock.internal.base.hash;
 
 import static java.lang.Long.rotateRight;
 
@@ -35,7 +35,7 @@ public final class CityHash {
     }
 
     /** The same as FarmHash does it, with one more round. */
-    static long fingerprint(long low, long high) {
+    public static long fingerprint(long low, long high) {
         long mixed = (high ^ shiftMix((low ^ high) * MULTIPLIER)) * MULTIPLIER;
         mixed = (mixed ^ (mixed >>> 44)) * MULTIPLIER;
         return (mixed ^ (mixed >>> 41)) * MULTIPLIER;

@@ -1,4 +1,4 @@
-package dev.penstock.internal.sql.function.hash;
+package dev.penstock.internal.base.hash;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
 
@@ -20,7 +20,7 @@ public final class NumberHashing {
         return value;
     }
 
-    static byte[] bytes(long... words) {
+    public static byte[] bytes(long... words) {
         byte[] bytes = new byte[words.length * Long.BYTES];
         for (int i = 0; i < words.length; i++) {
             LittleEndianWords.set(bytes, i * Long.BYTES, words[i]);
@@ -29,15 +29,23 @@ public final class NumberHashing {
     }
 
     public static long intHash64(long number) {
-        long mixed = number ^ 0x4CF2D2BAAE6DA887L;
-        mixed = (mixed ^ (mixed >>> 33)) * 0xff51afd7ed558ccdL;
+        return mix64(number ^ 0x4CF2D2BAAE6DA887L);
+    }
+
+    /** {@link #intHash64} without its salt, as the sketches use it. */
+    public static long mix64(long number) {
+        long mixed = (number ^ (number >>> 33)) * 0xff51afd7ed558ccdL;
         mixed = (mixed ^ (mixed >>> 33)) * 0xc4ceb9fe1a85ec53L;
         return mixed ^ (mixed >>> 33);
     }
 
     public static long intHash32(long number) {
-        long mixed = number ^ 0x75D9543DE018BF45L;
-        mixed = ~mixed + (mixed << 18);
+        return mix32(number ^ 0x75D9543DE018BF45L);
+    }
+
+    /** {@link #intHash32} without its salt, as the sketches use it. */
+    public static long mix32(long number) {
+        long mixed = ~number + (number << 18);
         mixed = (mixed ^ Long.rotateRight(mixed, 31)) * 21;
         mixed = (mixed ^ Long.rotateRight(mixed, 11)) * 65;
         return UINT32.wrap(mixed ^ Long.rotateRight(mixed, 22));

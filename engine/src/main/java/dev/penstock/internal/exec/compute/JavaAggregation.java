@@ -1,0 +1,188 @@
+package dev.penstock.internal.exec.compute;
+
+import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
+
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.AggregatedRows;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
+import dev.penstock.internal.sql.plan.Relation.Aggregate;
+import dev.penstock.internal.sql.plan.Relation.Assignment;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.KernelAggregate;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
+import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.plan.TermRewriter;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Runs the {@link KernelAggregate}s of one GROUP BY inside DuckDB's, once. DuckDB cannot call an aggregate in Java, so a
+ * scalar function below the GROUP BY adds each row to states in Java as its side effect, on all of DuckDB's threads. For
+ * a group's first row it returns a handle of the states. The GROUP BY collects each group's handles in a list, and a
+ * {@link GroupedKernel} above it merges and finishes their states.
+ *
+ * <p>Java's groups need only be as fine as DuckDB's, so one function serves all grouping sets. When the states have used
+ * up their memory, further rows are left out of them, and the GROUP BY collects those rows' values in a list as well.
+ */
+public final class JavaAggregation implements AutoCloseable {
+    private final StateMemory memory;
+    private final Variable outcome = Variable.fresh(INT64);
+    /** What is computed once for each row, and then used both by the function and by the GROUP BY. */
+    private final List<Assignment> arguments = new ArrayList<>();
+
+    private final List<Term> operands = new ArrayList<>();
+    private final List<GroupedKernel<?>> kernels = new ArrayList<>();
+    private final List<Boolean> haveConditions = new ArrayList<>();
+    private final List<PartialAggregation> partials = new CopyOnWriteArrayList<>();
+    private final int keyCount;
+    private final Aggregate rewritten;
+
+    public JavaAggregation(Aggregate aggregate, StateMemory memory) {
+        this.memory = memory;
+        for (Assignment key : aggregate.keys()) {
+            // A kernel is not given a row with a NULL argument.
+            if (key.term().type().isNullable()) {
+                operands.add(Terms.condition("{0} IS NULL", key.term()));
+            }
+            operands.add(notNull(key.term()));
+        }
+        keyCount = operands.size();
+        rewritten = replacing(aggregate, this::fromStates);
+    }
+
+    public static boolean isNeededFor(Aggregate aggregate) {
+        return !Terms.find(
+                        KernelAggregate.class,
+                        aggregate.aggregates().stream().map(Assignment::term).toList())
+                .isEmpty();
+    }
+
+    /** The plain way, for where DuckDB may group by more than the keys: each kernel gets a list of all its values. */
+    public static Aggregate overLists(Aggregate aggregate) {
+        return replacing(aggregate, term -> {
+            KernelAggregate call = (KernelAggregate) term;
+            AggregatedRows rows = AggregatedRelation.unordered();
+            Term values = (call.condition() == null ? rows : rows.where(call.condition())).collect(call.value());
+            return Terms.kernel(call.type(), call.kernel().overArrays(), values);
+        });
+    }
+
+    private static Aggregate replacing(Aggregate aggregate, UnaryOperator<Term> change) {
+        TermRewriter rewriter = new TermRewriter(term -> term instanceof KernelAggregate ? change.apply(term) : term);
+        return new Aggregate(
+                aggregate.input(),
+                aggregate.keys(),
+                aggregate.aggregates().stream()
+                        .map(each -> new Assignment(each.variable(), rewriter.rewrite(each.term())))
+                        .toList(),
+                aggregate.sets());
+    }
+
+    private Term fromStates(Term term) {
+        KernelAggregate call = (KernelAggregate) term;
+        AggregatedRows rows = AggregatedRelation.unordered();
+        AggregatedRows leftOut = rows.where(Terms.condition("{0} = " + PartialAggregation.LEFT_OUT, outcome));
+        Term value = operand(notNull(call.value()));
+        if (call.condition() != null) {
+            leftOut = leftOut.where(operand(Terms.sql(UINT8, "coalesce({0?}, false)", call.condition())));
+        }
+        haveConditions.add(call.condition() != null);
+        GroupedKernel<?> kernel = new GroupedKernel<>(call.kernel());
+        kernels.add(kernel);
+        Term handles = rows.where(Terms.condition("{0} >= 0", outcome)).collect(outcome);
+        return Terms.kernel(call.type(), kernel, handles, leftOut.collect(value));
+    }
+
+    private Term operand(Term term) {
+        Assignment argument = Assignment.of(term);
+        arguments.add(argument);
+        operands.add(argument.variable());
+        return argument.variable();
+    }
+
+    private static Term notNull(Term term) {
+        Constant filler = Constant.defaultOf(term.type().bare());
+        return Terms.sql(filler.type(), "coalesce({0}, {1})", term, filler);
+    }
+
+    /** The columns to add to the GROUP BY's input, in steps that each read the one before. */
+    public List<List<Assignment>> inputSteps() {
+        Term added = Terms.sql(
+                INT64,
+                "coalesce({0}, " + PartialAggregation.LEFT_OUT + ")",
+                KernelCall.of(INT64, new Adder(), operands));
+        return List.of(arguments, List.of(new Assignment(outcome, added)));
+    }
+
+    /** The GROUP BY, which reads the columns of {@link #inputSteps}. */
+    public Aggregate rewritten() {
+        return rewritten;
+    }
+
+    private final class Adder implements ColumnKernel {
+        @Override
+        public boolean hasSideEffects() {
+            return true;
+        }
+
+        @Override
+        public Column compute(KernelInput input) {
+            List<PartialAggregation.Input> inputs = new ArrayList<>();
+            int operand = keyCount;
+            for (boolean hasCondition : haveConditions) {
+                inputs.add(new PartialAggregation.Input(
+                        input.column(operand), hasCondition ? input.longs(operand + 1) : null));
+                operand += hasCondition ? 2 : 1;
+            }
+            List<Column> keys =
+                    IntStream.range(0, keyCount).mapToObj(input::column).toList();
+            PartialAggregation partial = acquirePartial();
+            try {
+                return new LongColumn(partial.add(keys, inputs, input.rowCount()));
+            } finally {
+                partial.release();
+            }
+        }
+    }
+
+    /**
+     * A thread keeps to the states that its core has cached. Rows that come one after another all reach the same states,
+     * even if DuckDB moves their task to another thread, so that results which depend on the order can be repeated.
+     */
+    private PartialAggregation acquirePartial() {
+        for (PartialAggregation partial : partials) {
+            if (partial.wasLastUsedByThisThread() && partial.tryAcquire()) {
+                return partial;
+            }
+        }
+        for (PartialAggregation partial : partials) {
+            if (partial.tryAcquire()) {
+                return partial;
+            }
+        }
+        return addPartial();
+    }
+
+    private synchronized PartialAggregation addPartial() {
+        List<GroupStates<?>> states =
+                kernels.stream().<GroupStates<?>>map(GroupedKernel::addPartial).toList();
+        PartialAggregation partial = new PartialAggregation(partials.size(), states, memory);
+        partials.add(partial);
+        return partial;
+    }
+
+    /** To be called once DuckDB's statement is closed. */
+    @Override
+    public void close() {
+        partials.forEach(PartialAggregation::giveMemoryBack);
+    }
+}

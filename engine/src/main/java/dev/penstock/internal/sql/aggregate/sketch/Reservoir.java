@@ -1,0 +1,125 @@
+package dev.penstock.internal.sql.aggregate.sketch;
+
+import java.util.Arrays;
+import java.util.function.LongToDoubleFunction;
+
+/**
+ * The sketch of {@code quantile}: a uniform sample of 8,192 values. Its random numbers are ClickHouse's, with the same
+ * seed, so the same values in the same order give the same sample. A value is any 64 bits.
+ */
+public final class Reservoir implements Sketch {
+    public static final int CAPACITY = 8192;
+
+    private static final long SEED = 123_459;
+    private static final long MULTIPLIER = 6_364_136_223_846_793_005L;
+    private static final long GREATEST_RANDOM = 0xFFFFFFFFL;
+
+    private long[] samples = new long[4];
+    private long total;
+    private long random = SEED;
+
+    public void add(long value) {
+        if (total < CAPACITY) {
+            if (total == samples.length) {
+                samples = Arrays.copyOf(samples, Math.min(CAPACITY, 2 * samples.length));
+            }
+            samples[(int) total++] = value;
+            return;
+        }
+        long place = randomBelow(++total);
+        if (place < CAPACITY) {
+            samples[(int) place] = value;
+        }
+    }
+
+    private long randomBelow(long limit) {
+        return limit <= GREATEST_RANDOM
+                ? nextRandom() % limit
+                : Long.remainderUnsigned(nextRandom() << Integer.SIZE | nextRandom(), limit);
+    }
+
+    /** The generator pcg32_fast. */
+    private long nextRandom() {
+        long bits = random;
+        random *= MULTIPLIER;
+        return (bits ^ bits >>> 22) >>> (22 + (int) (bits >>> 61)) & GREATEST_RANDOM;
+    }
+
+    private int size() {
+        return (int) Math.min(total, CAPACITY);
+    }
+
+    @Override
+    public void merge(StateReader state) {
+        long otherTotal = state.readNumber();
+        merge(state.readNumbers(), otherTotal);
+    }
+
+    /** Adds a sample that stands for so many values, and may take its array over. */
+    public void merge(long[] others, long otherTotal) {
+        if (otherTotal <= CAPACITY) {
+            addAll(others, others.length);
+        } else if (total <= CAPACITY) {
+            long[] own = samples;
+            int ownCount = size();
+            samples = others;
+            total = otherTotal;
+            addAll(own, ownCount);
+        } else {
+            total += otherTotal;
+            takeShare(others, (double) total / otherTotal);
+        }
+    }
+
+    private void addAll(long[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            add(values[i]);
+        }
+    }
+
+    /** Replaces one value in every so many by the other sample's. */
+    private void takeShare(long[] others, double step) {
+        if (2 * step >= CAPACITY) {
+            long place = randomBelow((long) step);
+            if (place < CAPACITY) {
+                samples[(int) place] = others[(int) place];
+            }
+            return;
+        }
+        for (double place = 0; place < CAPACITY; place += step) {
+            samples[(int) place] = others[(int) place];
+        }
+    }
+
+    /** Interpolates between the two nearest values. The sketch must not be empty. */
+    public double[] quantiles(double[] levels, LongToDoubleFunction number) {
+        double[] sorted = new double[size()];
+        Arrays.setAll(sorted, i -> number.applyAsDouble(samples[i]));
+        Arrays.sort(sorted);
+        double[] results = new double[levels.length];
+        for (int i = 0; i < levels.length; i++) {
+            double index = levels[i] * (sorted.length - 1);
+            int left = (int) index;
+            results[i] = left == sorted.length - 1
+                    ? sorted[left]
+                    : sorted[left] * (left + 1 - index) + sorted[left + 1] * (index - left);
+        }
+        return results;
+    }
+
+    @Override
+    public void write(StateWriter state) {
+        state.writeNumber(total);
+        state.writeNumbers(samples, size());
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return total == 0;
+    }
+
+    @Override
+    public long sizeBytes() {
+        return (long) Long.BYTES * samples.length;
+    }
+}

@@ -1,0 +1,19 @@
+package dev.penstock.internal.sql.aggregate.sketch;
+
+/** A summary of many values whose size is bounded. One thread at a time may change it. */
+public interface Sketch {
+    /** Adds a state that a sketch with the same parameters has written. */
+    void merge(StateReader state);
+
+    /** Makes an empty sketch equal to the one that wrote the state. */
+    default void load(StateReader state) {
+        merge(state);
+    }
+
+    void write(StateWriter state);
+
+    boolean isEmpty();
+
+    /** About how much of the heap it takes. */
+    long sizeBytes();
+}

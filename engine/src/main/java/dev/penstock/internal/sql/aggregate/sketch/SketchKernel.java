@@ -1,0 +1,94 @@
+package dev.penstock.internal.sql.aggregate.sketch;
+
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.sql.plan.AggregateKernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * An aggregate function that a sketch computes.
+ *
+ * @param input how a column's values are added to sketches
+ * @param output adds a sketch's result to a column
+ * @param takesStates whether the values are states of the same function, which are merged, in place of the input
+ */
+public record SketchKernel<S extends Sketch>(
+        Supplier<S> empty,
+        Function<Column, Rows<S>> input,
+        BiConsumer<S, Column> output,
+        boolean isOrderSensitive,
+        boolean takesStates)
+        implements AggregateKernel<S> {
+
+    SketchKernel(
+            Supplier<S> empty,
+            Function<Column, Rows<S>> input,
+            BiConsumer<S, Column> output,
+            boolean isOrderSensitive) {
+        this(empty, input, output, isOrderSensitive, false);
+    }
+
+    /** The same function, but its result is the state, as a String. */
+    public SketchKernel<S> givingStates() {
+        BiConsumer<S, Column> write = (sketch, states) -> StateWriter.append(sketch, (BytesColumn) states);
+        return new SketchKernel<>(empty, input, write, isOrderSensitive, takesStates);
+    }
+
+    public SketchKernel<S> takingStates() {
+        return new SketchKernel<>(empty, input, output, isOrderSensitive, true);
+    }
+
+    SketchKernel<S> reading(Function<Column, Rows<S>> otherInput) {
+        return new SketchKernel<>(empty, otherInput, output, isOrderSensitive);
+    }
+
+    /** The scalar function from a state to its result. */
+    public ColumnKernel finishingStates() {
+        return states -> {
+            Column results = states.newResult();
+            for (int row = 0; row < states.rowCount(); row++) {
+                S sketch = empty.get();
+                StateReader.load(states.strings(0), row, sketch);
+                output.accept(sketch, results);
+            }
+            return results;
+        };
+    }
+
+    @Override
+    public S newState() {
+        return empty.get();
+    }
+
+    @Override
+    public Rows<S> read(Column values) {
+        if (!takesStates) {
+            return input.apply(values);
+        }
+        return (sketch, from, to) -> {
+            for (int row = from; row < to; row++) {
+                StateReader.merge((BytesColumn) values, row, sketch);
+            }
+        };
+    }
+
+    @Override
+    public void merge(S state, S other) {
+        BytesColumn written = new BytesColumn();
+        StateWriter.append(other, written);
+        StateReader.merge(written, 0, state);
+    }
+
+    @Override
+    public long sizeBytes(S state) {
+        return state.sizeBytes();
+    }
+
+    @Override
+    public void finish(S state, Column results) {
+        output.accept(state, results);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.penstock.internal.sql.aggregate.sketch;
+
+import static dev.penstock.internal.sql.aggregate.sketch.StateWriter.DIGIT_BITS;
+import static dev.penstock.internal.sql.aggregate.sketch.StateWriter.MORE;
+import static dev.penstock.internal.sql.aggregate.sketch.StateWriter.VARYING_DIGIT_BITS;
+
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.LittleEndianWords;
+
+/** Reads what {@link StateWriter} wrote. */
+public final class StateReader {
+    private final byte[] data;
+    private int at;
+
+    private StateReader(BytesColumn states, int row) {
+        data = states.data();
+        at = states.start(row);
+    }
+
+    /** Adds one row's state to a sketch. */
+    public static void merge(BytesColumn states, int row, Sketch sketch) {
+        if (states.end(row) > states.start(row)) {
+            sketch.merge(new StateReader(states, row));
+        }
+    }
+
+    /** Gives an empty sketch one row's state. */
+    public static void load(BytesColumn states, int row, Sketch sketch) {
+        if (states.end(row) > states.start(row)) {
+            sketch.load(new StateReader(states, row));
+        }
+    }
+
+    long readNumber() {
+        long number = 0;
+        for (int shift = 0; ; shift += VARYING_DIGIT_BITS) {
+            long digit = data[at++];
+            number |= (digit & (MORE - 1)) << shift;
+            if ((digit & MORE) == 0) {
+                return number;
+            }
+        }
+    }
+
+    long[] readNumbers() {
+        long[] numbers = new long[(int) readNumber()];
+        if (numbers.length == 0) {
+            return numbers;
+        }
+        long least = readNumber();
+        int shift = (int) readNumber();
+        int width = (int) readNumber();
+        int from = skip(numbers.length * width);
+        // The last numbers are left to the slow loop, since a whole word might reach beyond the array.
+        int inWords = width == 0 || width > Long.BYTES ? 0 : Math.max(0, numbers.length - Long.BYTES / width);
+        long mask = -1L >>> (Long.SIZE - Byte.SIZE * width);
+        for (int i = 0; i < inWords; i++) {
+            numbers[i] = least + (gathered(LittleEndianWords.get(data, from + i * width) & mask) << shift);
+        }
+        for (int i = inWords; i < numbers.length; i++) {
+            numbers[i] = least + (digits(from + i * width, width) << shift);
+        }
+        return numbers;
+    }
+
+    private long digits(int from, int width) {
+        int first = width > Long.BYTES ? Long.BYTES : 0;
+        long number = first == 0 ? 0 : gathered(LittleEndianWords.get(data, from));
+        for (int digit = first; digit < width; digit++) {
+            number |= (long) data[from + digit] << (digit * DIGIT_BITS);
+        }
+        return number;
+    }
+
+    /** Passes over some digits, and returns where they start in {@link #data}. */
+    int skip(int digitCount) {
+        at += digitCount;
+        return at - digitCount;
+    }
+
+    byte[] data() {
+        return data;
+    }
+
+    /** Joins the low seven bits of each byte. */
+    private static long gathered(long digits) {
+        long quarters = (digits & 0x007F007F007F007FL) | (digits & 0x7F007F007F007F00L) >>> 1;
+        long halves = (quarters & 0x00003FFF00003FFFL) | (quarters & 0x3FFF00003FFF0000L) >>> 2;
+        return (halves & 0x0FFFFFFFL) | (halves & 0x0FFFFFFF00000000L) >>> 4;
+    }
+}
