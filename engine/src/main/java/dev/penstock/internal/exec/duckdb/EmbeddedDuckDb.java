@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -41,8 +42,17 @@ final class EmbeddedDuckDb implements AutoCloseable {
 
     private boolean closed;
 
-    EmbeddedDuckDb(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
-        this(() -> new DuckDbInstance(connect(), partsDirectory, spill, memoryBytes), spill);
+    /** With a thread for each core. */
+    static EmbeddedDuckDb parallel(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
+        return new EmbeddedDuckDb(() -> new DuckDbInstance(connect(), partsDirectory, spill, memoryBytes), spill);
+    }
+
+    /** With no threads of its own: each plan runs on the thread that reads its result. */
+    static EmbeddedDuckDb serial(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
+        return new EmbeddedDuckDb(
+                () -> new DuckDbInstance(
+                        connect(Map.of("threads", "1", "async_threads", "0")), partsDirectory, spill, memoryBytes),
+                spill);
     }
 
     EmbeddedDuckDb(Supplier<DuckDbInstance> opener, SpillDirectory spill) {
@@ -59,7 +69,12 @@ final class EmbeddedDuckDb implements AutoCloseable {
     }
 
     static DuckDBConnection connect() {
+        return connect(Map.of());
+    }
+
+    private static DuckDBConnection connect(Map<String, String> settings) {
         Properties properties = new Properties();
+        properties.putAll(settings);
         properties.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         properties.setProperty("autoinstall_known_extensions", "false");
         properties.setProperty("autoload_known_extensions", "false");

@@ -18,19 +18,30 @@ import org.jspecify.annotations.Nullable;
 /** Runs plans on an embedded DuckDB. Many threads may use it at once. */
 public final class PlanExecutor implements AutoCloseable {
     private final EmbeddedDuckDb database;
+
+    /**
+     * Runs the {@link RowWisePlans}, which are one task or a few. Given to a thread of DuckDB's, such a task would join the
+     * JVM anew for each call of a kernel, while the caller spins until it has ended.
+     */
+    private final EmbeddedDuckDb serialDatabase;
+
     private final QueryJob job;
 
     /** DuckDB can reach no files but those in the two directories, and can load no extension. */
     public PlanExecutor(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
-        this(new EmbeddedDuckDb(partsDirectory, spill, memoryBytes), QueryJob.BACKGROUND);
+        this(
+                EmbeddedDuckDb.parallel(partsDirectory, spill, memoryBytes),
+                EmbeddedDuckDb.serial(partsDirectory, spill, memoryBytes),
+                QueryJob.BACKGROUND);
     }
 
     public PlanExecutor(Path partsDirectory, Path spillDirectory, long memoryBytes) {
         this(partsDirectory, new SpillDirectory(spillDirectory, OptionalLong.empty()), memoryBytes);
     }
 
-    private PlanExecutor(EmbeddedDuckDb database, QueryJob job) {
+    private PlanExecutor(EmbeddedDuckDb database, EmbeddedDuckDb serialDatabase, QueryJob job) {
         this.database = database;
+        this.serialDatabase = serialDatabase;
         this.job = job;
     }
 
@@ -41,17 +52,18 @@ public final class PlanExecutor implements AutoCloseable {
 
     /** The same DuckDB, for plans that count towards a job and end with it. */
     public PlanExecutor forJob(QueryJob served) {
-        return new PlanExecutor(database, served);
+        return new PlanExecutor(database, serialDatabase, served);
     }
 
     /** False while DuckDB is being opened again after an internal error. */
     public boolean isAvailable() {
-        return database.isAvailable();
+        return database.isAvailable() && serialDatabase.isAvailable();
     }
 
     /** To be called every second or so. It follows the disk's free space, and opens DuckDB again if that has failed. */
     public void maintain() {
         database.maintain();
+        serialDatabase.maintain();
     }
 
     public QueryJob job() {
@@ -121,12 +133,14 @@ public final class PlanExecutor implements AutoCloseable {
 
     private PlanExecution begin(Plan plan) {
         job.requireNotCancelled();
-        return database.begin(plan, job);
+        return (RowWisePlans.matches(plan) ? serialDatabase : database).begin(plan, job);
     }
 
     /** Cancels what still runs, for all jobs. */
     @Override
     public void close() {
-        database.close();
+        try (serialDatabase) {
+            database.close();
+        }
     }
 }
