@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningPlan;
 import dev.penstock.internal.sql.plan.Plan;
@@ -46,6 +47,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
     private final Consumer<PlanExecution> onClose;
     private @Nullable ResultBatches batches;
     private int aggregateCount;
+    private long returnedRows;
 
     private volatile @Nullable DuckDBPreparedStatement tracked;
     private volatile RowsAndBytes source = RowsAndBytes.NONE;
@@ -84,12 +86,27 @@ final class PlanExecution implements ResultCursor, RunningPlan {
             while (rows < maximumRows
                     && columns.stream().mapToLong(Column::sizeBytes).sum() < maximumBytes
                     && (batches.hasBufferedRows() || load(batches))) {
+                boolean isFirstSlice = rows == 0;
                 rows = Math.addExact(rows, batches.copySlice(columns));
+                if (isFirstSlice && rows > 0) {
+                    makeRoom(new Block(columns, rows), maximumRows, maximumBytes);
+                }
             }
+            returnedRows += rows;
         } catch (SQLException | IOException e) {
             throw failure(e);
         }
         return rows == 0 ? Optional.empty() : Optional.of(new Block(columns, rows));
+    }
+
+    /** Where the block's final size can be foreseen from its first rows, that spares copying it at each doubling. */
+    private void makeRoom(Block begun, long maximumRows, long maximumBytes) {
+        long rows = Math.min(maximumRows, RowWisePlans.rowCount(plan).orElse(0) - returnedRows);
+        long bytes = Math.min(maximumBytes, MemoryBudget.PRECOMPUTED_COLUMNS.bytes());
+        double factor = Math.min((double) rows / begun.rowCount(), (double) bytes / (1 + begun.sizeBytes()));
+        if (factor > 2) {
+            begun.columns().forEach(column -> column.expectGrowth(factor));
+        }
     }
 
     /** An interrupted stream may look as if it had ended, so the check comes afterwards. */

@@ -6,7 +6,6 @@ import dev.penstock.internal.base.type.Field;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.IntConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -65,10 +64,8 @@ final class ResultBatches implements AutoCloseable {
     private int copy(VectorSchemaRoot rows, List<Column> columns) {
 
         for (int i = 0; i < columns.size(); i++) {
-            IntConsumer copier = VectorReaders.of(fields.get(i).type(), rows.getVector(i), columns.get(i));
-            for (int row = 0; row < rows.getRowCount(); row++) {
-                copier.accept(row);
-            }
+            VectorReaders.of(fields.get(i).type(), rows.getVector(i), columns.get(i))
+                    .append(0, rows.getRowCount());
         }
         copiedRows += rows.getRowCount();
         return rows.getRowCount();

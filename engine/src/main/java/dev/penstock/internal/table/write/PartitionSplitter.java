@@ -44,9 +44,14 @@ public final class PartitionSplitter {
             return Map.of(partition(key, values, types, 0), rows);
         }
         Map<Object, IntStream.Builder> groups = new LinkedHashMap<>();
-        for (int row = 0; row < key.rowCount(); row++) {
-            groups.computeIfAbsent(values.get(row), unused -> IntStream.builder())
-                    .add(row);
+        for (int row = 0; row < key.rowCount(); ) {
+            IntStream.Builder group = groups.computeIfAbsent(values.get(row), unused -> IntStream.builder());
+            // Rows mostly come in runs of one partition, which then take one lookup.
+            do {
+                group.add(row++);
+            } while (row < key.rowCount()
+                    && values instanceof LongColumn numbers
+                    && numbers.getLong(row) == numbers.getLong(row - 1));
         }
         Map<Partition, int[]> partitions = new LinkedHashMap<>();
         for (IntStream.Builder group : groups.values()) {
