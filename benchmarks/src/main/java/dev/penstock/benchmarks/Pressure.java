@@ -10,11 +10,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
@@ -25,7 +26,8 @@ final class Pressure extends Scenario {
     private static final long RESULT_ROWS = 50_000_000;
     private static final long INSERT_BYTES = 2_000_000_000;
     private static final int CLIENTS = 64;
-    private static final Duration CROWDED = Duration.ofSeconds(30);
+    private static final Duration LONGEST_LOAD = Duration.ofSeconds(30);
+    private static final Duration POLL = Duration.ofMillis(200);
 
     @Override
     void run() throws Exception {
@@ -64,41 +66,71 @@ final class Pressure extends Scenario {
         System.out.printf("Inserted %,d bytes in %s%n", (long) chunks * chunk.size(), watch);
     }
 
-    /** Each client checks that the two targets of one pipeline agree, which they must in every snapshot. */
     private static void crowd(Server server, Broker broker) throws Exception {
+        // The first load only warms the JVM up, or the one under the clients would have that advantage.
+        load(server, broker, 0);
+        double alone = load(server, broker, 0);
+        double crowded = load(server, broker, CLIENTS);
+        System.out.printf("Under %d clients, ingest keeps %.2f of its rate%n", CLIENTS, crowded / alone);
+    }
+
+    /** Gives the messages a second, from the first commit until the topic is drained or the time is up. */
+    private static double load(Server server, Broker broker, int clients) throws Exception {
         Workload workload = Workloads.named("requests");
         for (String statement : workload.statements(broker.engine(broker.topicOf(workload), workload.format()))) {
             server.run(statement);
         }
-        while (server.count(workload.progress()) == 0) {
-            Thread.sleep(100);
+        while (loadedMessages(server) == 0) {
+            Thread.sleep(POLL.toMillis());
         }
-        long before = server.count(workload.progress());
+        long before = loadedMessages(server);
         Stopwatch watch = Stopwatch.createStarted();
-        Callable<Long> client = () -> {
-            long answers = 0;
-            while (watch.elapsed().compareTo(CROWDED) < 0) {
-                require(
-                        server.count(
-                                "SELECT countIf(status >= 500) - (SELECT sum(errors) FROM per_minute) FROM target"),
-                        0,
-                        "errors apart");
-                answers++;
-            }
-            return answers;
-        };
-        ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
+        AtomicBoolean isOver = new AtomicBoolean();
+        ExecutorService threads = Executors.newCachedThreadPool();
         try {
+            List<Future<Long>> queries = Stream.generate(() -> threads.submit(() -> query(server, isOver)))
+                    .limit(clients)
+                    .toList();
+            long loaded = before;
+            while (loaded < workload.rowCount() && watch.elapsed().compareTo(LONGEST_LOAD) < 0) {
+                Thread.sleep(POLL.toMillis());
+                loaded = loadedMessages(server);
+            }
+            double rate = (loaded - before) * 1e3 / watch.elapsed().toMillis();
+            isOver.set(true);
             long answers = 0;
-            for (Future<Long> each : threads.invokeAll(Collections.nCopies(CLIENTS, client))) {
+            for (Future<Long> each : queries) {
                 answers += each.get();
             }
             System.out.printf(
-                    "%d clients had %,d right answers while %,d messages were loaded in %s%n",
-                    CLIENTS, answers, server.count(workload.progress()) - before, watch);
+                    "%d clients had %,d right answers while %,.0f messages a second were loaded%n",
+                    clients, answers, rate);
+            for (String table : List.of("load", "queue", "rollup", "per_minute", "target")) {
+                server.run("DROP TABLE " + table + " SYNC");
+            }
+            return rate;
         } finally {
             threads.shutdownNow();
         }
+    }
+
+    /** A query of a system table does not queue behind the clients'. */
+    private static long loadedMessages(Server server) throws IOException, InterruptedException {
+        return server.count(
+                "SELECT sum(rows) FROM system.parts WHERE database = currentDatabase() AND table = 'target' AND active");
+    }
+
+    /** Checks that the two targets of one pipeline agree, which they must in every snapshot. Gives the number of answers. */
+    private static long query(Server server, AtomicBoolean isOver) throws IOException, InterruptedException {
+        long answers = 0;
+        while (!isOver.get()) {
+            require(
+                    server.count("SELECT countIf(status >= 500) - (SELECT sum(errors) FROM per_minute) FROM target"),
+                    0,
+                    "errors apart");
+            answers++;
+        }
+        return answers;
     }
 
     private static void require(long actual, long expected, String subject) {
