@@ -8,6 +8,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.concurrent.PeriodicWorker;
 import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.concurrent.Workers;
+import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.NodeStartup;
@@ -158,7 +159,7 @@ public final class Engine implements AutoCloseable {
                 tables,
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
-                Workers.forCores(cores),
+                Workers.forCores(cores, MemoryBudget.WORKERS_BLOCKS.bytes()),
                 backlog);
         new ReplicaBootstrap(transactions, tables.storages(), clock).finish();
         localParts.cleaner().sweep();

@@ -15,30 +15,43 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Threads that help with one statement's or one consumer's work. Nobody depends on them: work that no helper has begun
  * is done by the thread that needs its result. So tasks may start tasks, and a busy pool only costs the parallelism.
  */
 public final class Workers {
+    private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
+
     /** All work runs on its owner's thread, in a fixed order. */
-    public static final Workers NONE = new Workers(task -> {}, 1);
+    public static final Workers NONE = new Workers(task -> {}, 1, 0);
 
     private final Executor helpers;
     private final int parallelism;
+    private final AtomicLong freeBytes;
 
-    /** @param parallelism how many threads one piece of work should keep busy, its owner's included */
-    public Workers(Executor helpers, int parallelism) {
+    /**
+     * @param parallelism how many threads one piece of work should keep busy, its owner's included
+     * @param memoryBytes what all the tasks of {@link #tryStart} may hold together
+     */
+    private Workers(Executor helpers, int parallelism, long memoryBytes) {
+        this.freeBytes = new AtomicLong(memoryBytes);
         this.helpers = helpers;
         this.parallelism = parallelism;
     }
 
     /** Idle threads end by themselves, so the pool needs no closing. */
-    public static Workers forCores(int cores) {
+    public static Workers forCores(int cores, long memoryBytes) {
+        if (cores == 1) {
+            return NONE;
+        }
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
                 cores,
                 cores,
@@ -47,17 +60,31 @@ public final class Workers {
                 new LinkedBlockingQueue<>(),
                 task -> Threads.daemon("penstock-worker", task));
         pool.allowCoreThreadTimeOut(true);
-        return new Workers(pool, cores);
+        return new Workers(pool, cores, memoryBytes);
     }
 
     public int parallelism() {
         return parallelism;
     }
 
-    /** The owner must end the task, with {@link Task#join} or {@link Task#cancel}. */
-    public <T> Task<T> start(Supplier<T> work) {
-        Task<T> task = new Task<>(work);
-        helpers.execute(task::runUnlessTaken);
+    /**
+     * Starts work that holds some memory until the owner ends the task, which it must do with {@link Task#join} or
+     * {@link Task#cancel}. Gives nothing if the workers' memory is taken: the owner then does the work itself.
+     */
+    public <T> Optional<Task<T>> tryStart(long sizeBytes, Supplier<T> work) {
+        if (freeBytes.getAndUpdate(free -> free > sizeBytes ? free - sizeBytes : free) <= sizeBytes) {
+            return Optional.empty();
+        }
+        return Optional.of(start(work, sizeBytes));
+    }
+
+    private <T> Task<T> start(Supplier<T> work, long sizeBytes) {
+        Task<T> task = new Task<>(work, sizeBytes);
+        try {
+            helpers.execute(task::runUnlessTaken);
+        } catch (OutOfMemoryError e) {
+            LOG.debug("No thread can be started, so the task is left to its owner", e);
+        }
         return task;
     }
 
@@ -79,7 +106,7 @@ public final class Workers {
         List<Task<Boolean>> shares = new ArrayList<>();
         try {
             while (shares.size() < Math.min(count, parallelism) - 1) {
-                shares.add(start(share));
+                shares.add(start(share, 0));
             }
             boolean unused = share.get();
         } finally {
@@ -91,13 +118,15 @@ public final class Workers {
     }
 
     /** Work that runs once, on a helper or on the thread that first needs it. */
-    public static final class Task<T> {
+    public final class Task<T> {
         private final AtomicReference<@Nullable Supplier<T>> untaken;
         private final CountDownLatch ended = new CountDownLatch(1);
+        private long heldBytes;
         private @Nullable T result;
         private @Nullable Throwable failure;
 
-        private Task(Supplier<T> work) {
+        private Task(Supplier<T> work, long heldBytes) {
+            this.heldBytes = heldBytes;
             this.untaken = new AtomicReference<>(work);
         }
 
@@ -115,10 +144,20 @@ public final class Workers {
             }
         }
 
+        public boolean hasEnded() {
+            return ended.getCount() == 0;
+        }
+
+        private void awaitEnd() {
+            Uninterruptibles.awaitUninterruptibly(ended);
+            freeBytes.addAndGet(heldBytes);
+            heldBytes = 0;
+        }
+
         /** Hands the result over, once, or throws what the work threw. */
         public T join() {
             runUnlessTaken();
-            Uninterruptibles.awaitUninterruptibly(ended);
+            awaitEnd();
             if (failure != null) {
                 Throwables.throwIfUnchecked(failure);
             }
@@ -133,7 +172,7 @@ public final class Workers {
             if (untaken.getAndSet(null) != null) {
                 ended.countDown();
             }
-            Uninterruptibles.awaitUninterruptibly(ended);
+            awaitEnd();
             return Optional.ofNullable(result);
         }
     }

@@ -22,6 +22,8 @@ public enum MemoryBudget {
     /** The rows that a materialized view hands on at once. A view may give far more than it is given. */
     VIEW_OUTPUT(64, 96),
 
+    /** The blocks that workers read ahead or write, for all statements, consumers and merges together. */
+    WORKERS_BLOCKS(16),
     /** The encoded messages that a write keeps for Kafka. Beyond this, they are encoded again when they are sent. */
     OUTGOING_MESSAGES(64, 32),
 
@@ -38,6 +40,8 @@ public enum MemoryBudget {
     /** The pages that a merge holds of all its open inputs. */
     MERGE_PAGES(16),
 
+    /** All the merges that run at once. Two may run however small it is. */
+    MERGES(4),
     /** The rows that a merge usually sorts at once. */
     MERGE_RANGE(128, 12),
 

@@ -14,6 +14,7 @@ import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.exec.duckdb.NumberRangesCursor;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
@@ -173,7 +174,8 @@ final class InsertCommand implements AutoCloseable {
 
     /** The plan has the table's stored columns. */
     void addRows(Plan rows) {
-        try (ResultCursor cursor = context.executor().open(rows)) {
+        try (ResultCursor cursor =
+                NumberRangesCursor.open(rows, context.executor(), context.environment()::spareWorkers)) {
             for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES);
                     block.isPresent();
                     block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES)) {

@@ -24,10 +24,13 @@ import org.apache.parquet.format.Util;
 /** Encodes and compresses the pages of one Parquet column chunk, and buffers them until the row group is full. */
 final class ChunkWriter {
     /** Buffers that the chunk writers of one file share, one writer at a time. */
-    record Workspace(ColumnShredder shreds, BinaryOutput page, BinaryOutput compressed, ZstdCompressCtx compressor) {}
+    record Workspace(ColumnShredder shreds, BinaryOutput page, BinaryOutput compressed, ZstdCompressCtx compressor) {
+        Workspace() {
+            this(new ColumnShredder(), new BinaryOutput(), new BinaryOutput(), ParquetWriter.newCompressor());
+        }
+    }
 
     private final ParquetSchema.Leaf leaf;
-    private final Workspace workspace;
     private final ChunkDictionary dictionary;
     private final BinaryOutput pages = new BinaryOutput();
     private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
@@ -37,9 +40,8 @@ final class ChunkWriter {
     private long nullCount;
     private long uncompressedBytes;
 
-    ChunkWriter(ParquetSchema.Leaf leaf, Workspace workspace) {
+    ChunkWriter(ParquetSchema.Leaf leaf) {
         this.leaf = leaf;
-        this.workspace = workspace;
         this.dictionary = new ChunkDictionary(leaf.storage());
         this.minMax = new MinMaxStatistics(leaf.storage());
         this.extremesOfFile = new MinMaxStatistics(leaf.storage());
@@ -50,7 +52,7 @@ final class ChunkWriter {
         dictionary.begin(strand.values());
     }
 
-    void addPage(ColumnShredder.LeafPath strand, int[] rows) throws IOException {
+    void addPage(ColumnShredder.LeafPath strand, int[] rows, Workspace workspace) throws IOException {
         ColumnShredder shreds = workspace.shreds();
         shreds.take(strand, rows);
         int[] places = shreds.valueIndexes();
@@ -60,7 +62,7 @@ final class ChunkWriter {
         Encoding encoding = Encoding.RLE_DICTIONARY;
         if (!mayUseDictionary() || !dictionary.write(strand.values(), places, shreds.scratch(), page)) {
             encoding = places.length == 0 ? Encoding.PLAIN : PageEncodings.directFor(leaf.storage());
-            writeValues(leaf.storage().toStored(strand.values().take(places)), encoding);
+            writeValues(leaf.storage().toStored(strand.values().take(places)), encoding, workspace);
         }
         encodings.add(encoding);
         count += shreds.count();
@@ -69,7 +71,8 @@ final class ChunkWriter {
                 new PageHeader()
                         .setType(PageType.DATA_PAGE)
                         .setData_page_header(new DataPageHeader(shreds.count(), encoding, Encoding.RLE, Encoding.RLE)),
-                pages);
+                pages,
+                workspace);
     }
 
     /**
@@ -80,14 +83,14 @@ final class ChunkWriter {
         return leaf.presence() == 0 || !encodings.contains(Encoding.DELTA_BINARY_PACKED);
     }
 
-    private void writeValues(Column stored, Encoding encoding) {
+    private void writeValues(Column stored, Encoding encoding, Workspace workspace) {
         PageEncodings.write(stored, leaf.storage(), encoding, workspace.page());
         if (leaf.depth() == 0) {
             minMax.add(stored);
         }
     }
 
-    private void compress(PageHeader header, BinaryOutput output) throws IOException {
+    private void compress(PageHeader header, BinaryOutput output, Workspace workspace) throws IOException {
         BinaryOutput page = workspace.page();
         BinaryOutput compressed = workspace.compressed();
         compressed.truncate(0);
@@ -111,20 +114,21 @@ final class ChunkWriter {
     }
 
     /** Writes the chunk, and starts the next. */
-    ColumnChunk finish(CountingOutputStream file) throws IOException {
+    ColumnChunk finish(CountingOutputStream file, Workspace workspace) throws IOException {
         ColumnMetaData chunk = new ColumnMetaData();
         long start = file.getCount();
         Column distinct = dictionary.stored();
         if (distinct.size() > 0) {
             workspace.page().truncate(0);
-            writeValues(distinct, Encoding.PLAIN);
+            writeValues(distinct, Encoding.PLAIN, workspace);
             encodings.add(Encoding.PLAIN);
             BinaryOutput first = new BinaryOutput();
             compress(
                     new PageHeader()
                             .setType(PageType.DICTIONARY_PAGE)
                             .setDictionary_page_header(new DictionaryPageHeader(distinct.size(), Encoding.PLAIN)),
-                    first);
+                    first,
+                    workspace);
             first.drainTo(file);
             chunk.setDictionary_page_offset(start);
         }

@@ -9,9 +9,9 @@ import com.google.common.io.CountingOutputStream;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.format.binary.BinaryOutput;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.FileOutputStream;
@@ -21,8 +21,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnOrder;
@@ -42,6 +46,9 @@ public final class ParquetWriter implements AutoCloseable {
     /** About what the rows of one page take as a block, in all columns together. */
     public static final int PAGE_BYTES = 2 << 20;
 
+    /** Fewer rows are encoded in less time than it takes to wake a thread. */
+    private static final int FEWEST_SHARED_ROWS = 4096;
+
     private static final int PAGE_ROWS = 16_384;
     private static final int GROUP_ROWS = 122_880;
     private static final long GROUP_BYTES = 32L << 20;
@@ -51,7 +58,11 @@ public final class ParquetWriter implements AutoCloseable {
     private final Path path;
     private final ParquetSchema layout;
     private final CountingOutputStream file;
-    private final ChunkWriter.Workspace workspace;
+    private final Supplier<Workers> workers;
+
+    /** Those that no thread is using. There are as many as threads have ever encoded at once. */
+    private final Deque<ChunkWriter.Workspace> workspaces = new ConcurrentLinkedDeque<>();
+
     private final List<ChunkWriter> chunks;
     private final List<RowGroup> groups = new ArrayList<>();
     private final RowGroupIndexer indexer;
@@ -59,10 +70,12 @@ public final class ParquetWriter implements AutoCloseable {
     private int groupRows;
 
     public ParquetWriter(Path path, List<Field> fields) {
-        this(path, fields, RowGroupIndexer.NONE);
+        this(path, fields, RowGroupIndexer.NONE, () -> Workers.NONE);
     }
 
-    public ParquetWriter(Path path, List<Field> fields, RowGroupIndexer indexer) {
+    /** The workers encode the columns side by side. The file is the same with any number of them. */
+    public ParquetWriter(Path path, List<Field> fields, RowGroupIndexer indexer, Supplier<Workers> workers) {
+        this.workers = workers;
         this.indexer = indexer;
         this.path = path;
         this.layout = new ParquetSchema(fields);
@@ -72,11 +85,7 @@ public final class ParquetWriter implements AutoCloseable {
         } catch (IOException e) {
             throw unwritable(e);
         }
-        workspace = new ChunkWriter.Workspace(
-                new ColumnShredder(), new BinaryOutput(), new BinaryOutput(), newCompressor());
-        chunks = layout.leaves().stream()
-                .map(leaf -> new ChunkWriter(leaf, workspace))
-                .toList();
+        chunks = layout.leaves().stream().map(ChunkWriter::new).toList();
     }
 
     /** Every reader checks a page's checksum, so that a merge cannot copy damage into a part that looks sound. */
@@ -98,10 +107,8 @@ public final class ParquetWriter implements AutoCloseable {
         List<ColumnShredder.LeafPath> strands = ColumnShredder.LeafPath.allOf(block);
         indexer.begin(block);
         long[] rowBytes = new long[block.rowCount()];
-        for (int i = 0; i < chunks.size(); i++) {
-            chunks.get(i).begin(strands.get(i));
-            strands.get(i).addVaryingBytes(rowBytes);
-        }
+        strands.forEach(strand -> strand.addVaryingBytes(rowBytes));
+        workersFor(rows).forEach(chunks.size(), i -> chunks.get(i).begin(strands.get(i)));
         // A power of two, so that DuckDB's vectors do not straddle pages.
         int pageRows = Integer.highestOneBit(
                 (int) Math.min(PAGE_ROWS, 1 + (long) PAGE_BYTES * block.rowCount() / (1 + block.sizeBytes())));
@@ -130,16 +137,39 @@ public final class ParquetWriter implements AutoCloseable {
     }
 
     private void addPages(List<ColumnShredder.LeafPath> strands, int[] rows) throws IOException {
-        for (int i = 0; i < chunks.size(); i++) {
-            chunks.get(i).addPage(strands.get(i), rows);
-        }
-        indexer.add(rows);
+        // The indexes come first, since they may take longer than any column.
+        workersFor(rows).forEach(1 + chunks.size(), task -> {
+            if (task == 0) {
+                indexer.add(rows);
+            } else {
+                addPage(chunks.get(task - 1), strands.get(task - 1), rows);
+            }
+        });
         groupRows += rows.length;
         if (groupRows == GROUP_ROWS
                 || groupBytes() >= GROUP_BYTES
                 || chunks.stream().mapToLong(ChunkWriter::bufferedBytes).sum() >= MemoryBudget.ROW_GROUP.bytes()) {
             endGroup();
         }
+    }
+
+    private Workers workersFor(int[] rows) {
+        return rows.length < FEWEST_SHARED_ROWS ? Workers.NONE : workers.get();
+    }
+
+    private void addPage(ChunkWriter chunk, ColumnShredder.LeafPath strand, int[] rows) {
+        ChunkWriter.Workspace workspace = takeWorkspace();
+        try {
+            chunk.addPage(strand, rows, workspace);
+        } catch (IOException e) {
+            throw unwritable(e);
+        } finally {
+            workspaces.push(workspace);
+        }
+    }
+
+    private ChunkWriter.Workspace takeWorkspace() {
+        return Objects.requireNonNullElseGet(workspaces.poll(), ChunkWriter.Workspace::new);
     }
 
     private long groupBytes() {
@@ -150,7 +180,7 @@ public final class ParquetWriter implements AutoCloseable {
         long sizeBytes = groupBytes();
         List<ColumnChunk> columns = new ArrayList<>();
         for (ChunkWriter chunk : chunks) {
-            columns.add(chunk.finish(file));
+            columns.add(chunk.finish(file, workspaces.element()));
         }
         indexes.append(indexer.finishRowGroup(), file);
         groups.add(new RowGroup(columns, sizeBytes, groupRows));
@@ -191,7 +221,7 @@ public final class ParquetWriter implements AutoCloseable {
 
     @Override
     public void close() {
-        workspace.compressor().close();
+        workspaces.forEach(workspace -> workspace.compressor().close());
         try {
             file.close();
         } catch (IOException e) {

@@ -1,7 +1,9 @@
 package dev.penstock.internal.table.merge;
 
 import dev.penstock.internal.base.concurrent.Threads;
+import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -12,8 +14,8 @@ import java.util.concurrent.ScheduledExecutorService;
 public final class BackgroundMerges implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(500);
 
-    /** Four times what a merge of 64 parts holds of their pages. */
-    private static final long HEAP_BYTES_PER_SLOT = 512L << 20;
+    /** What a merge of 64 parts holds of their pages. */
+    private static final long BYTES_PER_SLOT = 64L * ParquetWriter.PAGE_BYTES;
 
     private final ScheduledExecutorService timers =
             Executors.newScheduledThreadPool(2, task -> Threads.daemon("penstock-merge-timer", task));
@@ -21,7 +23,7 @@ public final class BackgroundMerges implements AutoCloseable {
     public BackgroundMerges(QueryEnvironment environment, Merger merger, int cores) {
         // Idle threads end by themselves.
         Executor threads = Executors.newCachedThreadPool(task -> Threads.daemon("penstock-merges", task));
-        int slots = (int) Math.max(2, Math.min(cores / 2, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_SLOT));
+        int slots = (int) Math.max(2, Math.min(cores / 2, MemoryBudget.MERGES.bytes() / BYTES_PER_SLOT));
         MergeScheduler merges = new MergeScheduler(
                 environment, merger, new FailedTables(environment, timers::isShutdown), threads, slots);
         Threads.repeat(timers, PAUSE, merges::startDue);

@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.merge;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.exec.sort.SortedRunReader;
@@ -145,11 +146,26 @@ final class MergeWriter {
                 tree.collapseRule().isPresent(),
                 MemoryBudget.MERGE_RANGE.bytes())) {
             return writer.write(runs.get(0).partition(), output -> {
-                for (Optional<Block> range = ranges.next(); range.isPresent(); range = ranges.next()) {
-                    finish.accept(range.get(), output);
+                Optional<Block> range = ranges.next();
+                while (range.isPresent()) {
+                    Block rows = range.get();
+                    range = nextAfter(() -> finish.accept(rows, output), ranges);
                 }
             });
         }
+    }
+
+    /** Does the work on one range while a worker, if there is one to spare, reads the next. */
+    private Optional<Block> nextAfter(Runnable work, BlockSource ranges) {
+        Optional<Workers.Task<Optional<Block>>> ahead =
+                context.environment().spareWorkers().tryStart(MemoryBudget.MERGE_RANGE.bytes(), ranges::next);
+        try {
+            work.run();
+        } catch (RuntimeException | Error e) {
+            ahead.ifPresent(Workers.Task::cancel);
+            throw e;
+        }
+        return ahead.isPresent() ? ahead.get().join() : ranges.next();
     }
 
     /** Nothing is opened before the first block is asked for, so a feed that is never returned needs no closing. */

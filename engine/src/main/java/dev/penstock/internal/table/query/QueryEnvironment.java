@@ -29,6 +29,11 @@ public record QueryEnvironment(
                 executor.forJob(job), transactions.serving(job), parts, tables, schemas, clock, workers, backlog);
     }
 
+    /** For work that leaves the cores to consumers that are behind. */
+    public Workers spareWorkers() {
+        return backlog.exists() ? Workers.NONE : workers;
+    }
+
     public QueryEnvironment using(PlanExecutor other) {
         return new QueryEnvironment(other, transactions, parts, tables, schemas, clock, workers, backlog);
     }

@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.write;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Writes rows of one table as sorted Parquet files, for inserts and for merges. */
 public final class PartWriter {
@@ -30,12 +32,20 @@ public final class PartWriter {
     private final MergeTree tree;
     private final QueryContext context;
     private final PartOrder order;
+    private final Supplier<Workers> workers;
 
+    /** For stored rows, whose rewriting gives way to consumers that are behind. */
     public PartWriter(MergeTree tree, QueryContext context) {
-        this(tree, new PlanCache(), context);
+        this(tree, new PlanCache(), context, context.environment()::spareWorkers);
     }
 
+    /** For new rows. */
     PartWriter(MergeTree tree, PlanCache plans, QueryContext context) {
+        this(tree, plans, context, context.environment()::workers);
+    }
+
+    private PartWriter(MergeTree tree, PlanCache plans, QueryContext context, Supplier<Workers> workers) {
+        this.workers = workers;
         this.tree = tree;
         this.context = context;
         this.order = new PartOrder(tree, plans, context);
@@ -82,7 +92,7 @@ public final class PartWriter {
                         .collect(order.key(List.of(expression), block))
                         .column(0));
         try (ParquetWriter file =
-                new ParquetWriter(files.create(id), tree.table().storedFields(), indexer)) {
+                new ParquetWriter(files.create(id), tree.table().storedFields(), indexer, workers)) {
             rows.accept(new Output(file));
             long rowCount = file.finish();
             return new NewPart(

@@ -59,6 +59,7 @@ public final class WriteBatch implements AutoCloseable {
     private final StageTimer stopwatch;
     private final Outbox outbox = new Outbox();
     private final List<Staged> staged = new ArrayList<>();
+    private final ConcurrentWrites<Staged> writes;
     private final List<KeyedRows> keyedRows = new ArrayList<>();
     private final Set<ViewPipeline> latePipelines = new HashSet<>();
 
@@ -78,15 +79,19 @@ public final class WriteBatch implements AutoCloseable {
         this(pipeline, context, () -> {}, new StageTimer());
     }
 
-    /** A block of many partitions takes long to write. The checkpoint runs after each part, and throws to give up. */
+    /** A block of many partitions takes long to write. The checkpoint runs after each part, on any thread, and throws to give up. */
     public WriteBatch(ViewPipeline pipeline, QueryContext context, Runnable checkpoint, StageTimer stopwatch) {
         this.stopwatch = stopwatch;
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
+        this.writes = new ConcurrentWrites<>(context.environment().workers());
     }
 
-    /** Adds a block of the first table's stored columns to that table, and to those below it. */
+    /**
+     * Adds a block of the first table's stored columns to that table, and to those below it. Its parts may be written
+     * after the call, so the block must not change, and a later call may throw the write's error.
+     */
     public void insert(Block block) {
         sendIfFull();
         insert(pipeline, block, Way.DIRECT);
@@ -95,6 +100,7 @@ public final class WriteBatch implements AutoCloseable {
     /** Between two blocks, all that the outbox holds has passed every view. */
     private void sendIfFull() {
         if (outbox.isFull() && !isRehearsal) {
+            finishWrites();
             outbox.send(checkpoint);
         }
     }
@@ -102,17 +108,21 @@ public final class WriteBatch implements AutoCloseable {
     /** Adds a block to a table outside the pipeline, which no view reads. */
     public void insertAside(Table table, Block block) {
         insert(new ViewPipeline(table, List.of()), block, Way.DIRECT);
+        finishWrites();
     }
 
     /** The same, for rows of one partition that may not fit in the heap. */
     public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
-        stage(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
+        finishWrites();
+        staged.add(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
+        checkpoint.run();
     }
 
     /** Adds rows to the tables below the first, which itself stores nothing. */
     public void forward(Supplier<TableInput> rows, boolean diagnoses) {
         sendIfFull();
         forward(pipeline, rows, diagnoses, Way.DIRECT);
+        finishWrites();
     }
 
     private void insert(ViewPipeline into, Block block, Way way) {
@@ -144,7 +154,13 @@ public final class WriteBatch implements AutoCloseable {
                 writer.rehearse(block);
             } else {
                 stopwatch.run(
-                        StageTimer.Stage.WRITE, () -> writer.write(block, file -> stage(new Staged(tree, file, way))));
+                        StageTimer.Stage.WRITE,
+                        () -> writes.add(
+                                block.sizeBytes(),
+                                files -> writer.write(block, file -> {
+                                    files.accept(new Staged(tree, file, way));
+                                    checkpoint.run();
+                                })));
             }
         }
 
@@ -164,9 +180,8 @@ public final class WriteBatch implements AutoCloseable {
         }
     }
 
-    private void stage(Staged part) {
-        staged.add(part);
-        checkpoint.run();
+    private void finishWrites() {
+        staged.addAll(stopwatch.get(StageTimer.Stage.WRITE, writes::finish));
     }
 
     private void forward(ViewPipeline from, Supplier<TableInput> rows, boolean diagnoses, Way way) {
@@ -232,6 +247,7 @@ public final class WriteBatch implements AutoCloseable {
      */
     public Optional<Snapshot> commit(
             Stream<StoreKey<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
+        finishWrites();
         outbox.send(checkpoint);
         List<StoreKey<?>> fence = fenced.distinct().toList();
         Set<UUID> tables = Stream.concat(
@@ -308,6 +324,7 @@ public final class WriteBatch implements AutoCloseable {
 
     @Override
     public void close() {
+        staged.addAll(writes.cancel());
         staged.forEach(part -> context.parts().delete(part.file().id()));
     }
 }

@@ -3,14 +3,12 @@ package dev.penstock.internal.base.concurrent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class WorkersTest {
-    private final Workers workers = Workers.forCores(4);
+    private final Workers workers = Workers.forCores(4, 100);
 
     @Test
     void nestedWorkRunsOnceEvenWhenEveryHelperIsBusy() {
@@ -32,13 +30,19 @@ class WorkersTest {
     }
 
     @Test
-    void withoutHelpersWorkRunsWhenItIsJoinedAndNeverOnceCancelled() {
-        List<String> runs = new ArrayList<>();
-        Workers.Task<Boolean> cancelled = Workers.NONE.start(() -> runs.add("cancelled"));
-        Workers.Task<Boolean> joined = Workers.NONE.start(() -> runs.add("joined"));
+    void tasksHoldTheirMemoryUntilTheirOwnerEndsThem() {
+        Workers.Task<String> joined = workers.tryStart(45, () -> "joined").orElseThrow();
+        Workers.Task<String> cancelled = workers.tryStart(45, () -> "cancelled").orElseThrow();
+        assertThat(workers.tryStart(45, () -> "refused")).isEmpty();
 
-        assertThat(cancelled.cancel()).isEmpty();
-        assertThat(joined.join()).isTrue();
-        assertThat(runs).containsExactly("joined");
+        assertThat(joined.join()).isEqualTo("joined");
+        assertThat(workers.tryStart(90, () -> "refused")).isEmpty();
+        assertThat(cancelled.cancel().orElse("cancelled")).isEqualTo("cancelled");
+        assertThat(workers.tryStart(90, () -> "large").orElseThrow().join()).isEqualTo("large");
+    }
+
+    @Test
+    void withoutHelpersNothingIsStarted() {
+        assertThat(Workers.NONE.tryStart(0, () -> "refused")).isEmpty();
     }
 }
