@@ -10,10 +10,8 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.string.StringTerms.PLAIN_STRING;
 import static dev.penstock.internal.sql.function.string.StringTerms.TEXT_OR_ENUM;
 import static dev.penstock.internal.sql.function.string.StringTerms.UNSIGNED;
-import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import com.google.common.collect.Iterables;
-import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.sql.function.Arguments;
@@ -89,9 +87,7 @@ public final class SearchFunctions {
                                     .takes(TEXT, PLAIN_STRING)
                                     .optional(UNSIGNED)
                                     .with(ANY_CASE)
-                                    .by(arguments -> arguments.call("positionCaseInsensitive", arguments.all())),
-                            hasToken(new Mode(TextUnit.BYTE, false)),
-                            hasToken(new Mode(TextUnit.BYTE, true))))
+                                    .by(arguments -> arguments.call("positionCaseInsensitive", arguments.all()))))
             .toList();
 
     private SearchFunctions() {}
@@ -223,27 +219,5 @@ public final class SearchFunctions {
             from = found + unit.length();
         }
         return true;
-    }
-
-    private static FunctionDefinition hasToken(Mode mode) {
-        return scalar(mode.name("hasToken"))
-                .takes(PLAIN_STRING, PLAIN_STRING)
-                .with(PROPAGATES_NULLS)
-                .by(arguments -> {
-                    String token = mode.fold(StringTerms.raw(arguments.constant(arguments.get(1))));
-                    if (!token.chars().allMatch(SplitFunctions::isInToken)) {
-                        throw new PenstockException(
-                                BAD_ARGUMENTS, "A token has no spaces or separators. Use LIKE to look for a phrase");
-                    }
-                    Term exact = StringTerms.java(
-                            UINT8,
-                            arguments.all(),
-                            row -> SplitFunctions.tokens(mode.fold(row.text(0))).contains(token));
-                    Term found = Terms.condition(UINT8, mode.sql("contains"), arguments.all());
-                    return StringTerms.ifValidUtf8(
-                            List.of(arguments.get(1)),
-                            Terms.sql(UINT8, "CASE WHEN NOT {0?} THEN 0 ELSE {1} END", found, exact),
-                            exact);
-                });
     }
 }

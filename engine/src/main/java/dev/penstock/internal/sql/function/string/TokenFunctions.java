@@ -2,14 +2,18 @@ package dev.penstock.internal.sql.function.string;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.internal.sql.function.string.StringTerms.PLAIN_STRING;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Tokens;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -19,10 +23,17 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
-/** Looks for several tokens at once, in a string or in the strings of an array. */
+/** Looks for tokens, in a string or in the strings of an array. */
 public final class TokenFunctions {
     private static final String TOKENIZER = "splitByNonAlpha";
+    private static final String SEPARATOR = "[^[:alnum:][:^ascii:]]";
+
+    /** A longer token is looked for in Java, since DuckDB limits the size of a regular expression. */
+    private static final int LONGEST_PATTERN_TOKEN = 1000;
+
     private static final ParameterType TEXTS = new ParameterType(
             "String or Array(String)",
             type -> type.isText()
@@ -30,6 +41,14 @@ public final class TokenFunctions {
                             && (array.element().bare().isText() || array.element() == SimpleType.NOTHING)));
 
     public static final List<FunctionDefinition> ROWS = List.of(
+            scalar("hasToken")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .by(arguments -> hasToken(arguments, false)),
+            scalar("hasTokenCaseInsensitive")
+                    .takes(PLAIN_STRING, PLAIN_STRING)
+                    .with(PROPAGATES_NULLS)
+                    .by(arguments -> hasToken(arguments, true)),
             scalar("hasAnyTokens", "hasAnyToken")
                     .takes(TEXTS, TEXTS)
                     .optional(TEXT)
@@ -40,6 +59,39 @@ public final class TokenFunctions {
                     .by(arguments -> search(arguments, true)));
 
     private TokenFunctions() {}
+
+    /** The faster {@code contains} is a condition of its own, so that DuckDB tests it as it reads, on a column's dictionary. */
+    private static Term hasToken(Arguments arguments, boolean ignoresCase) {
+        UnaryOperator<String> fold = ignoresCase ? TextUnit.BYTE::fold : UnaryOperator.identity();
+        String token = fold.apply(StringTerms.raw(arguments.constant(arguments.get(1))));
+        if (!token.chars().allMatch(SplitFunctions::isInToken)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "A token has no spaces or separators. Use LIKE to look for a phrase");
+        }
+        if (token.isEmpty()
+                || token.length() > LONGEST_PATTERN_TOKEN
+                || !StringTerms.isValidUtf8(StringTerms.bytes(token))) {
+            return StringTerms.java(
+                    UINT8,
+                    arguments.all(),
+                    row -> SplitFunctions.tokens(fold.apply(row.text(0))).contains(token));
+        }
+        String pattern = "(?:^|%1$s)%2$s(?:%1$s|$)".formatted(SEPARATOR, ignoresCase ? inAnyCase(token) : token);
+        Term matches = Terms.condition(
+                "regexp_matches({0}, {1})", arguments.get(0), new Constant(STRING, StringTerms.bytes(pattern)));
+        return ignoresCase
+                ? matches
+                : Terms.all(List.of(Terms.condition(UINT8, "contains({0}, {1})", arguments.all()), matches));
+    }
+
+    /** Only ASCII letters have another case here. The flag of regular expressions would also fold the others. */
+    private static String inAnyCase(String raw) {
+        return raw.chars()
+                .mapToObj(unit -> Ascii.isLetter(unit)
+                        ? "[%c%c]".formatted(Character.toLowerCase(unit), Character.toUpperCase(unit))
+                        : Character.toString(unit))
+                .collect(Collectors.joining());
+    }
 
     /** Needles in a string are its tokens. A needle in an array is taken whole, so one that is no token is never found. */
     private static Term search(Arguments arguments, boolean needsAll) {
