@@ -69,19 +69,30 @@ final class MergeScheduler {
 
     private boolean start(TablePartition partition, boolean isLarge) {
         Snapshots.Pin pin = environment.transactions().pin();
+        boolean started = false;
+        try {
+            started = start(partition, isLarge, pin);
+            return started;
+        } finally {
+            if (!started) {
+                pin.close();
+            }
+        }
+    }
+
+    /** A merge that starts takes the pin over. */
+    private boolean start(TablePartition partition, boolean isLarge, Snapshots.Pin pin) {
         Snapshot snapshot = pin.snapshot();
         Optional<List<Part>> inputs = snapshot.table(partition.table())
                 .flatMap(table -> merger.reserveNext(
                         table, partition.parts(snapshot), isLarge ? LARGE_MERGE_BYTES : SMALL_MERGE_BYTES, snapshot));
         if (inputs.isEmpty()) {
-            pin.close();
             return false;
         }
         try {
             threads.execute(() -> run(inputs.get(), pin, isLarge));
         } catch (RuntimeException | Error e) {
             environment.transactions().locks().release(inputs.get());
-            pin.close();
             throw e;
         }
         count(isLarge, 1);
