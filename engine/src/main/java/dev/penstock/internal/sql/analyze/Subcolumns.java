@@ -8,6 +8,8 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Call;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
@@ -33,19 +35,28 @@ final class Subcolumns {
                     ? Integer.parseInt(name) - 1
                     : tuple.names().indexOf(name);
             return index >= 0 && index < tuple.elements().size()
-                    ? Optional.of(Terms.element(term, index))
+                    ? Optional.of(asCall(Terms.element(term, index), "tupleElement", given, Constant.of(index + 1L)))
                     : Optional.empty();
         }
         if (type.isContainer() && name.equals("size0")) {
             return Optional.of(length(term));
         }
         if (type instanceof MapType && (name.equals("keys") || name.equals("values"))) {
-            return Optional.of(Terms.mapElements(term, entry -> Terms.element(entry, name.equals("keys") ? 0 : 1)));
+            boolean isKeys = name.equals("keys");
+            Term elements = Terms.mapElements(term, entry -> Terms.element(entry, isKeys ? 0 : 1));
+            return Optional.of(asCall(elements, isKeys ? "mapKeys" : "mapValues", given));
         }
         if (type instanceof ArrayType array) {
             Variable element = Variable.fresh(array.element());
             return find(element, name).map(part -> Terms.mapElements(term, new Lambda(List.of(element), part)));
         }
         return Optional.empty();
+    }
+
+    /** Names the function that gives the same part of a column, because filters are matched with indexes by their calls. */
+    private static Term asCall(Term subcolumn, String function, Term... arguments) {
+        return arguments[0] instanceof Variable
+                ? new Call(function, subcolumn.type(), List.of(arguments), subcolumn)
+                : subcolumn;
     }
 }

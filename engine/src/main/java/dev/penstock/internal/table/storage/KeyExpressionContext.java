@@ -24,7 +24,7 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
     static PenstockException notDeterministic() {
         return new PenstockException(
                 BAD_ARGUMENTS,
-                "A sorting key, a partition key or a TTL must depend on the row alone, not on time, chance or other tables");
+                "A sorting key, a partition key, an index or a TTL must depend on the row alone, not on time, chance or other tables");
     }
 
     @Override

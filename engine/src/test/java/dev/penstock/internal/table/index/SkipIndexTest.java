@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -90,6 +91,21 @@ class SkipIndexTest {
 
         assertThat(engine.run("SELECT count() FROM nulls WHERE hasAny(a, [''])"))
                 .isEqualTo(engine.run("SELECT hasAny(a, ['']) FROM nulls"));
+    }
+
+    @Test
+    void subcolumnsAreIndexed() {
+        engine.run("""
+                CREATE TABLE nested (p UInt8, m Map(String, String), t Tuple(a String, b String),
+                    INDEX v m.values TYPE bloom_filter(0.001), INDEX b t.b TYPE set(0))
+                ENGINE = MergeTree PARTITION BY p ORDER BY p""", "INSERT INTO nested VALUES (1, {'x': 'y'}, ('x', 'y')), (2, {'y': 'x'}, ('y', 'x'))");
+
+        for (String condition : List.of("has(m.values, 'x')", "m['y'] = 'x'", "t.b = 'x'")) {
+            assertThat(partsRead("nested WHERE " + condition)).as(condition).isEqualTo(1);
+            assertThat(engine.run("SELECT p FROM nested WHERE " + condition)).isEqualTo("2");
+        }
+        assertThat(engine.run("SELECT p FROM nested WHERE t.a = 'x' AND has(m.keys, 'x')"))
+                .isEqualTo("1");
     }
 
     @Test
