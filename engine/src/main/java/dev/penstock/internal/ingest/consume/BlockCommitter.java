@@ -49,7 +49,7 @@ record BlockCommitter(
             return deliver(
                     block.allMessages(), assignment.all().toList(), table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE);
         } catch (PenstockException e) {
-            if (block.route().isCurrentIn(environment.transactions().latest())) {
+            if (block.pipeline().isCurrentIn(environment.transactions().latest())) {
                 throw e;
             }
             return false;
@@ -61,7 +61,7 @@ record BlockCommitter(
         try {
             return commit(messages, finished);
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            block.route().requireCurrentIn(environment.transactions().latest());
+            block.pipeline().requireCurrentIn(environment.transactions().latest());
             if (e instanceof DataException bad) {
                 withPin(context -> block.requireCausedByMessages(bad, context));
             } else if (FailureKind.of(e) != FailureKind.INTERNAL) {
@@ -142,7 +142,7 @@ record BlockCommitter(
         }
         try (Snapshots.Pin pin = environment.transactions().pin();
                 WriteBatch batch = batch(pin.snapshot())) {
-            if (!block.route().isCurrentIn(pin.snapshot())) {
+            if (!block.pipeline().isCurrentIn(pin.snapshot())) {
                 return false;
             }
             statistics.stopwatch().run(StageTimer.Stage.VIEWS, () -> block.forward(messages, batch));
@@ -151,7 +151,7 @@ record BlockCommitter(
                     ? new DeadLetters(pin.snapshot())
                             .add(block, messages, environment.clock().instant(), batch)
                     : 0;
-            Stream<StoreKey<?>> guarded = block.route().versions().keySet().stream();
+            Stream<StoreKey<?>> guarded = block.pipeline().versions().keySet().stream();
             Consumer<Transaction> changes = transaction -> move(moves, messages.length > 0, transaction);
             Optional<Snapshot> committed = statistics.timeCommit(
                     rows, letters, () -> batch.commit(guarded, Optional.empty(), table.quorum(), changes));
@@ -170,15 +170,16 @@ record BlockCommitter(
             owned.move(transaction, move.offset, move.rows);
         });
         if (hasMessages) {
-            StartDelay.endWithCommit(block.route().pipeline(), transaction);
+            StartDelay.endWithCommit(block.pipeline().views(), transaction);
         }
     }
 
     private WriteBatch batch(Snapshot snapshot) {
         return new WriteBatch(
-                block.route().pipeline(),
+                block.pipeline().views(),
                 environment.context(snapshot),
-                () -> block.route().requireCurrentIn(environment.transactions().latest()),
+                () -> block.pipeline()
+                        .requireCurrentIn(environment.transactions().latest()),
                 statistics.stopwatch());
     }
 

@@ -65,7 +65,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
     }
 
     private void replay(
-            DeadLetters letters, @Nullable Expression where, VersionedPipeline route, QueryContext context) {
+            DeadLetters letters, @Nullable Expression where, VersionedPipeline pipeline, QueryContext context) {
         Table queue = letters.table();
         // A mistake in the condition is refused even where there is no letter.
         chosen(PartRows.of(queue, List.of(), context), where);
@@ -74,8 +74,8 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
             return;
         }
         PartRows rows = PartRows.of(queue, parts, context);
-        try (WriteBatch batch = new WriteBatch(route.pipeline(), context)) {
-            OpenBlock block = new OpenBlock(table, route, budget, context);
+        try (WriteBatch batch = new WriteBatch(pipeline.views(), context)) {
+            OpenBlock block = new OpenBlock(table, pipeline, budget, context);
             DeadLetterReader pieces = new DeadLetterReader(rows, context);
             pieces.forEach(chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
             batch.insertAside(
@@ -83,7 +83,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                     pieces.rest(),
                     parts.get(0).partition());
             Committer.require(batch.commit(
-                    route.versions().keySet().stream(),
+                    pipeline.versions().keySet().stream(),
                     Optional.empty(),
                     table.quorum(),
                     transaction -> parts.forEach(transaction::remove)));

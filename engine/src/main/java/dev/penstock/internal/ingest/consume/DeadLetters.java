@@ -52,7 +52,7 @@ final class DeadLetters {
 
         List<List<@Nullable Object>> rows = Arrays.stream(messages)
                 .filter(message -> index.is(message, Handling.DEAD) || index.is(message, Handling.PARTLY_DEAD))
-                .mapToObj(message -> row(block.route().pipeline().table(), index, message, now))
+                .mapToObj(message -> row(block.pipeline().views().table(), index, message, now))
                 .toList();
         batch.insertAside(queue, Block.ofRows(queue.storedFields(), rows));
         return rows.size();

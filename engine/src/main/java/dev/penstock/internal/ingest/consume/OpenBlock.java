@@ -26,7 +26,7 @@ final class OpenBlock {
     private static final int MESSAGE_OVERHEAD_BYTES = 32;
 
     private final KafkaTable table;
-    private final VersionedPipeline route;
+    private final VersionedPipeline pipeline;
     private final BlockBudget budget;
     private final MessageFormat decoding;
 
@@ -44,19 +44,19 @@ final class OpenBlock {
     private long measuredBytes;
     private long valueBytes;
 
-    OpenBlock(KafkaTable table, VersionedPipeline route, BlockBudget budget, QueryContext context) {
+    OpenBlock(KafkaTable table, VersionedPipeline pipeline, BlockBudget budget, QueryContext context) {
 
         this.table = table;
-        this.route = route;
+        this.pipeline = pipeline;
         this.budget = budget;
-        this.decoding = MessageFormat.of(table, route.pipeline().table().storedFields(), context);
+        this.decoding = MessageFormat.of(table, pipeline.views().table().storedFields(), context);
         this.decoder = decoding.decoder();
         this.spare = Suppliers.memoize(decoding::decoder);
         this.mode = table.errorMode();
         this.maximumRows = table.maximumBlockRows();
         this.skippedRows = table.settings().get(KafkaSettings.SKIPPED_ROWS);
 
-        this.messages = new MessageIndex(route.usedColumns());
+        this.messages = new MessageIndex(pipeline.usedColumns());
     }
 
     int messageCount() {
@@ -68,8 +68,8 @@ final class OpenBlock {
         return valueBytes;
     }
 
-    VersionedPipeline route() {
-        return route;
+    VersionedPipeline pipeline() {
+        return pipeline;
     }
 
     /**
@@ -109,7 +109,7 @@ final class OpenBlock {
     /** Throws away all that it holds. After any failure but a bad message, its columns cannot be trusted. */
     void clear() {
         release();
-        messages = new MessageIndex(route.usedColumns());
+        messages = new MessageIndex(pipeline.usedColumns());
         decoder = decoding.decoder();
         spare = Suppliers.memoize(decoding::decoder);
     }
@@ -168,10 +168,10 @@ final class OpenBlock {
 
     /** Hands the messages over, with their share of the budget, and starts anew. */
     SealedBlock seal() {
-        SealedBlock full = new SealedBlock(route, decoder.takeBlock(), messages, budget, measuredBytes);
+        SealedBlock full = new SealedBlock(pipeline, decoder.takeBlock(), messages, budget, measuredBytes);
         measuredBytes = 0;
         release();
-        messages = new MessageIndex(route.usedColumns());
+        messages = new MessageIndex(pipeline.usedColumns());
         return full;
     }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * views. It counts against the memory budget until it is closed.
  */
 final class SealedBlock implements AutoCloseable {
-    private final VersionedPipeline route;
+    private final VersionedPipeline pipeline;
     private final Table table;
     private final MessageIndex index;
     private final BlockBudget budget;
@@ -36,9 +36,9 @@ final class SealedBlock implements AutoCloseable {
     private @Nullable JoinedTablesCheck joinedTables;
 
     /** Where any message has an anomaly, the block ends with one more row, of defaults. */
-    SealedBlock(VersionedPipeline route, Block decoded, MessageIndex index, BlockBudget budget, long budgetedBytes) {
-        this.route = route;
-        this.table = route.pipeline().table();
+    SealedBlock(VersionedPipeline pipeline, Block decoded, MessageIndex index, BlockBudget budget, long budgetedBytes) {
+        this.pipeline = pipeline;
+        this.table = pipeline.views().table();
         this.index = index;
         this.budget = budget;
         this.budgetedBytes = budgetedBytes;
@@ -50,8 +50,8 @@ final class SealedBlock implements AutoCloseable {
         this.defaultsRow = decoded.rowCount();
     }
 
-    VersionedPipeline route() {
-        return route;
+    VersionedPipeline pipeline() {
+        return pipeline;
     }
 
     MessageIndex index() {
@@ -83,7 +83,7 @@ final class SealedBlock implements AutoCloseable {
                 batch.forward(
                         () -> new BlockInput(
                                 table.columns(),
-                                route.virtualColumns(),
+                                pipeline.virtualColumns(),
                                 rows.rowCount(),
                                 name -> requireNonNull(columns.get(name))),
                         // Only the error of a single message is ever shown, so only that is worth diagnosing.
@@ -110,7 +110,7 @@ final class SealedBlock implements AutoCloseable {
             columns.put(fields.get(i).name(), rows.column(i));
         }
         for (KafkaVirtualColumn virtual : KafkaVirtualColumn.values()) {
-            if (route.usedColumns().contains(virtual.field().name())) {
+            if (pipeline.usedColumns().contains(virtual.field().name())) {
                 columns.computeIfAbsent(
                         virtual.field().name(),
                         unused -> index.column(
@@ -122,8 +122,8 @@ final class SealedBlock implements AutoCloseable {
 
     /** Finds the messages that fail alone, and marks them as dead. */
     void markBadMessages(int[] messages, QueryContext context) {
-        route.requireCurrentIn(context.transactions().latest());
-        try (WriteBatch trial = WriteBatch.rehearsal(route.pipeline(), context)) {
+        pipeline.requireCurrentIn(context.transactions().latest());
+        try (WriteBatch trial = WriteBatch.rehearsal(pipeline.views(), context)) {
             forward(messages, trial);
             return;
         } catch (DataException e) {
@@ -139,7 +139,7 @@ final class SealedBlock implements AutoCloseable {
 
     /** Throws an outage if the error comes from a table that a view joins, rather than from the messages. */
     void requireCausedByMessages(DataException error, QueryContext context) {
-        joinedTables = joinedTables == null ? new JoinedTablesCheck(route.pipeline(), context) : joinedTables;
+        joinedTables = joinedTables == null ? new JoinedTablesCheck(pipeline.views(), context) : joinedTables;
         joinedTables.requireNotTheCauseOf(error);
     }
 

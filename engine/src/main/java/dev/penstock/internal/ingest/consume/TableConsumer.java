@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * reading   to reading    a block is committed, and then its offsets are committed to Kafka
  * reading   to blocked    a message is bad, a batch is corrupt or the offset is gone; what came before it is still committed
  * blocked   to reading    a message that failed alone, perhaps through no fault of its own, is tried again
- * any       to assigned   a commit is rejected, an outage strikes, or the route or a position changes: the open block is dropped
+ * any       to assigned   a commit is rejected, an outage strikes, or the pipeline or a position changes: the open block is dropped
  * any       to assigned   Kafka refuses a topic: the open block is committed first, and the other topics start again
  * any       to gone       the group takes it away, or the consumer closes: the open block is committed first
  * </pre>
@@ -81,10 +81,13 @@ public final class TableConsumer implements AutoCloseable {
     private long connectionChanges;
     private @Nullable Catalog catalog;
 
-    /** Null while the table has no route, and then the route's error says why. */
+    /** Null while the pipeline cannot be planned, and then the planning error says why. */
     private @Nullable OpenBlock block;
 
-    private String routeError = "";
+    /** Newer than the block's pipeline if DDL has changed only a table that a view joins, which keeps the block. */
+    private @Nullable VersionedPipeline lastPlanned;
+
+    private String planningError = "";
     private String outage = "";
     private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
 
@@ -181,39 +184,40 @@ public final class TableConsumer implements AutoCloseable {
     private void followCatalog() {
         Snapshot snapshot = environment.transactions().latest();
         // Planning also reads tables, so it may fail for a reason that ends without any DDL.
-        if (snapshot.catalog().equals(catalog) && (routeError.isEmpty() || !planPause.isOver())) {
+        if (snapshot.catalog().equals(catalog) && (planningError.isEmpty() || !planPause.isOver())) {
             return;
         }
         catalog = snapshot.catalog();
         try {
             QueryContext context = environment.context(snapshot);
-            VersionedPipeline route = block == null || block.route().needsPlanning(snapshot)
+            VersionedPipeline pipeline = block == null || lastPlanned == null || lastPlanned.needsPlanning(snapshot)
                     ? VersionedPipeline.of(table.table().id(), context)
-                    : block.route();
-            if (!KafkaStorage.table(route.pipeline().table(), context)
+                    : lastPlanned;
+            lastPlanned = pipeline;
+            if (!KafkaStorage.table(pipeline.views().table(), context)
                     .fingerprint()
                     .equals(table.fingerprint())) {
-                // Its successor is on the way. No block is read under the old settings.
+                // A new consumer will replace this one, which reads no more blocks under the old settings.
                 dropBlock();
                 block = null;
-            } else if (block == null || !block.route().versions().equals(route.versions())) {
+            } else if (block == null || !block.pipeline().versions().equals(pipeline.versions())) {
                 dropBlock();
-                block = new OpenBlock(table, route, budget, context);
+                block = new OpenBlock(table, pipeline, budget, context);
             }
-            startDelay.follow(route.pipeline(), snapshot);
-            routeError = "";
+            startDelay.follow(pipeline.views(), snapshot);
+            planningError = "";
         } catch (PenstockException e) {
             if (block != null) {
                 dropBlock();
             }
             block = null;
-            routeError = e.getMessage();
+            planningError = e.getMessage();
             // Only the user's own mistake has to wait for DDL.
-            outage = e.kind() == FailureKind.USER || e.kind() == FailureKind.DATA ? "" : routeError;
+            outage = e.kind() == FailureKind.USER || e.kind() == FailureKind.DATA ? "" : planningError;
             planPause.start(RETRY_PAUSE);
             if (!catalog.views(table.table().name()).isEmpty()
                     && catalog.find(table.table().name()).isPresent()) {
-                statistics.failed(routeError, e);
+                statistics.failed(planningError, e);
             }
         }
     }
@@ -238,7 +242,7 @@ public final class TableConsumer implements AutoCloseable {
     }
 
     private void poll(GroupConsumer current) {
-        boolean flows = block != null && !block.route().isStopped() && !awaitsViews() && backoff.isOver();
+        boolean flows = block != null && !block.pipeline().isStopped() && !awaitsViews() && backoff.isOver();
         try {
             leaderEpochs.requireUsableClient();
             current.fetchOnly(
@@ -285,7 +289,7 @@ public final class TableConsumer implements AutoCloseable {
     private boolean awaitsViews() {
         return block != null
                 && startDelay.isPending(
-                        block.route().pipeline(), environment.transactions().latest());
+                        block.pipeline().views(), environment.transactions().latest());
     }
 
     private void startTimersIfIdle() {
@@ -328,7 +332,7 @@ public final class TableConsumer implements AutoCloseable {
                 .filter(owned -> !Objects.equals(before.get(owned), owned.nextOffset()))
                 .forEach(assignment::reportBlockage);
         backoff.start(Backpressure.delay(
-                open.route().pipeline(), environment.transactions().latest()));
+                open.pipeline().views(), environment.transactions().latest()));
     }
 
     private boolean deliver(OpenBlock open) {
@@ -390,9 +394,9 @@ public final class TableConsumer implements AutoCloseable {
         if (!outage.isEmpty()) {
             state = State.RETRYING;
         } else if (block == null) {
-            state = routeError.isEmpty() ? State.STARTING : State.WAITING;
-            cause = routeError;
-        } else if (block.route().isStopped()) {
+            state = planningError.isEmpty() ? State.STARTING : State.WAITING;
+            cause = planningError;
+        } else if (block.pipeline().isStopped()) {
             state = State.STOPPED;
         } else if (awaitsViews()) {
             state = State.AWAITING_VIEWS;

@@ -14,6 +14,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.storage.DistributedStorage;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.spi.ErrorCode;
@@ -32,14 +33,14 @@ import java.util.stream.Collectors;
  * was decoded under older versions is dropped and read again.
  *
  * @param usedColumns the table's columns, virtual ones too, that some view reads
- * @param named the tables, views and dictionaries that the views name
+ * @param referencedTables the tables, views and dictionaries that the views name
  */
 record VersionedPipeline(
-        ViewPipeline pipeline,
+        ViewPipeline views,
         Map<StoreKey<?>, Long> versions,
         List<Field> virtualColumns,
         Set<String> usedColumns,
-        List<Table> named) {
+        List<Table> referencedTables) {
     /** Fails if the table is gone, a target is missing, or a view no longer fits its tables. */
     static VersionedPipeline of(UUID tableId, QueryContext context) {
         Catalog catalog = context.catalog();
@@ -53,7 +54,7 @@ record VersionedPipeline(
         Set<String> usedColumns = new HashSet<>();
         PlanDependencies dependencies = new PlanDependencies();
         plan(pipeline, context, usedColumns::add, dependencies);
-        List<Table> named = dependencies
+        List<Table> referencedTables = dependencies
                 .names()
                 .flatMap(name -> catalog.find(name).stream())
                 .toList();
@@ -61,7 +62,11 @@ record VersionedPipeline(
                 .distinct()
                 .collect(Collectors.toMap(key -> key, context.snapshot()::version));
         return new VersionedPipeline(
-                pipeline, versions, KafkaVirtualColumn.fields(KafkaStorage.table(table, context)), usedColumns, named);
+                pipeline,
+                versions,
+                KafkaVirtualColumn.fields(KafkaStorage.table(table, context)),
+                usedColumns,
+                referencedTables);
     }
 
     /** Plans every view on no rows. The listener hears which of the first table's columns they read. */
@@ -94,15 +99,16 @@ record VersionedPipeline(
         return versions.entrySet().stream().allMatch(entry -> snapshot.version(entry.getKey()) == entry.getValue());
     }
 
-    /** Whether DDL may have changed what the views mean. A plain view that they read may rest on any table. */
+    /** Whether DDL may have changed what the views mean. A plain view or a Distributed table that they read rests on further tables. */
     boolean needsPlanning(Snapshot snapshot) {
         return !isCurrentIn(snapshot)
-                || named.stream()
+                || referencedTables.stream()
                         .anyMatch(table -> table.query().isPresent()
+                                || DistributedStorage.localName(table).isPresent()
                                 || !snapshot.catalog().find(table.name()).equals(Optional.of(table)));
     }
 
     boolean isStopped() {
-        return pipeline.table().stopped();
+        return views.table().stopped();
     }
 }
