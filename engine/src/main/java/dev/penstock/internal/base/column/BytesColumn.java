@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Strings, back to back in one array. A value is added whole, or written in pieces and then ended. */
 public final class BytesColumn implements Column {
+    public interface RowWriter {
+        /** Writes the pieces of one value, and does not end it. */
+        void write(int row, BytesColumn result);
+    }
+
     private static final int SHORT_BYTES = 3 * Long.BYTES;
 
     private final RowOffsets offsets;
@@ -29,6 +34,15 @@ public final class BytesColumn implements Column {
         return new BytesColumn(new RowOffsets(starts), data);
     }
 
+    public static BytesColumn of(int size, RowWriter writer) {
+        BytesColumn column = withCapacity(size, 2 * Long.BYTES * size);
+        for (int row = 0; row < size; row++) {
+            writer.write(row, column);
+            column.endValue();
+        }
+        return column;
+    }
+
     /** Takes over an array that starts with values of one length. */
     public static BytesColumn ofWidth(byte[] data, int width, int rows) {
         int[] starts = new int[rows + 1];
@@ -43,6 +57,11 @@ public final class BytesColumn implements Column {
         return new BytesColumn(new RowOffsets(rows), new byte[bytes + SHORT_BYTES]);
     }
 
+    /** A view with values of the same lengths over other bytes. */
+    public BytesColumn withData(byte[] others) {
+        return new BytesColumn(offsets, others);
+    }
+
     public void add(byte[] source, int from, int to) {
         write(source, from, to);
         endValue();
@@ -52,6 +71,14 @@ public final class BytesColumn implements Column {
         reserve(to - from);
         copy(source, from, data, length, to - from);
         length += to - from;
+    }
+
+    public void write(BytesColumn source, int row) {
+        write(source.data, source.start(row), source.end(row));
+    }
+
+    public void write(Bytes value) {
+        write(value.array(), 0, value.length());
     }
 
     public void write(byte value) {
@@ -83,6 +110,10 @@ public final class BytesColumn implements Column {
 
     public int end(int row) {
         return offsets.start(row + 1);
+    }
+
+    public int length(int row) {
+        return end(row) - start(row);
     }
 
     /** Copying too much is quicker than a copy that branches on the length. The next value overwrites the excess. */

@@ -12,6 +12,11 @@ public enum WideIntegerType implements Type {
     UINT256(256, false),
     INT256(256, true);
 
+    /** A negative number of up to this many bits, added to 10^18, gives 18 digits. */
+    private static final int SMALL_BITS = 59;
+
+    private static final long TEN_TO_THE_18 = 1_000_000_000_000_000_000L;
+
     private final int bits;
     private final boolean signed;
     private final int digits;
@@ -42,6 +47,9 @@ public enum WideIntegerType implements Type {
 
     /** Keeps the low bits of a value, as ClickHouse's conversions do. */
     public BigInteger wrap(BigInteger value) {
+        if (value.bitLength() < bits && (signed || value.signum() >= 0)) {
+            return value;
+        }
         BigInteger modulus = BigInteger.ONE.shiftLeft(bits);
         BigInteger low = value.mod(modulus);
         return signed && low.testBit(bits - 1) ? low.subtract(modulus) : low;
@@ -51,6 +59,10 @@ public enum WideIntegerType implements Type {
     public String encode(BigInteger value) {
         BigInteger number = wrap(value);
         boolean negative = number.signum() < 0;
+        if (number.bitLength() <= SMALL_BITS) {
+            String last = Long.toString(negative ? TEN_TO_THE_18 + number.longValue() : number.longValue());
+            return (negative ? "-" : "") + (negative ? "9" : "0").repeat(digits - last.length()) + last;
+        }
         String text = (negative ? number.add(BigInteger.TEN.pow(digits)) : number).toString();
         return (negative ? "-" : "") + "0".repeat(digits - text.length()) + text;
     }

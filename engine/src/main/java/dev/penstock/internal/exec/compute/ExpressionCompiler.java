@@ -107,7 +107,7 @@ final class ExpressionCompiler {
     }
 
     /** Whether a column of one type, apart from its NULLs, can stand for the same values of another. */
-    private static boolean holdsSameValues(Type wrappedSource, Type wrappedTarget) {
+    static boolean holdsSameValues(Type wrappedSource, Type wrappedTarget) {
         Type source = Types.valueType(wrappedSource);
         Type target = Types.valueType(wrappedTarget);
         if (source instanceof ZonedType from && target instanceof ZonedType to) {

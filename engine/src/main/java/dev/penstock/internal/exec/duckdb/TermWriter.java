@@ -47,6 +47,7 @@ final class TermWriter {
     private final IdentityHashMap<Argument, Written> placeholders = new IdentityHashMap<>();
     private final Set<Long> usedInLambdas = new HashSet<>();
     private int subqueries;
+    private int kernels;
     private int volatileCount;
 
     /** @param keepsOrder whether to avoid conditions that DuckDB runs as joins, because those reorder the rows */
@@ -181,6 +182,7 @@ final class TermWriter {
     }
 
     private Written kernel(KernelCall call) {
+        kernels++;
         List<String> arguments = call.operands().stream()
                 .filter(operand -> !(operand instanceof Constant))
                 .map(operand -> cast(value(operand), operand.type()))
@@ -190,8 +192,8 @@ final class TermWriter {
 
     /**
      * Writes a call so that an expensive argument is evaluated only once. The body is first written with a placeholder for
-     * each argument. A placeholder is then replaced by the argument's SQL, unless the argument is long, volatile or a
-     * subquery, and the body uses it twice or inside a lambda. Such an argument is bound to a name instead, as in
+     * each argument. A placeholder is then replaced by the argument's SQL, unless the argument is long, volatile, a
+     * subquery or a kernel, and the body uses it twice or inside a lambda. Such an argument is bound to a name instead, as in
      * {@code invoke(lambda v1: v1 * v1, random())}.
      */
     private Written call(Call call) {
@@ -202,14 +204,19 @@ final class TermWriter {
         IdentityHashMap<Argument, Written> outer = new IdentityHashMap<>();
         for (Term term : call.arguments()) {
             if (term instanceof Argument argument && !(argument.source() instanceof Subplan)) {
+                int kernelsBefore = kernels;
                 Written source = write(argument.source());
+                // Only the first argument is needed for every row. A later one may fail in rows that skip it.
+                boolean callsKernel =
+                        kernels > kernelsBefore && term == call.arguments().get(0);
                 long id = Variable.fresh(argument.type()).id();
                 if (!outer.containsKey(argument)) {
                     outer.put(argument, placeholders.get(argument));
                 }
                 placeholders.put(argument, new Written("\1" + id + "\2", source.isCondition()));
                 replacements.put(id, source.sql());
-                if (source.sql().length() > LONGEST_REPEATED_ARGUMENT
+                if (callsKernel
+                        || source.sql().length() > LONGEST_REPEATED_ARGUMENT
                         || argument.traits().isVolatile()
                         || argument.traits().hasSubquery()) {
                     expensive.add(id);

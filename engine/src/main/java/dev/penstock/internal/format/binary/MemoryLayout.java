@@ -12,6 +12,8 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /** Columns of bare scalars as ClickHouse holds them in memory.  */
 public final class MemoryLayout {
@@ -59,6 +61,15 @@ public final class MemoryLayout {
             }
         }
         return BytesColumn.ofWidth(data, width, rowCount);
+    }
+
+    /** The UUIDs or IPv6 addresses that lie in values of 16 bytes. */
+    public static Bits128Column bits128(Type type, BytesColumn values) {
+        ByteBuffer bytes = ByteBuffer.wrap(values.data())
+                .order(type == SimpleType.UUID ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+        return new Bits128Column(
+                LongColumn.of(values.size(), row -> bytes.getLong(values.start(row))),
+                LongColumn.of(values.size(), row -> bytes.getLong(values.start(row) + Long.BYTES)));
     }
 
     private static void write(Type type, long high, long low, byte[] data, int at) {

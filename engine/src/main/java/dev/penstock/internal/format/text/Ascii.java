@@ -2,8 +2,10 @@ package dev.penstock.internal.format.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.spi.SqlQuoting;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Tests and searches on bytes of text. */
@@ -54,6 +56,52 @@ public final class Ascii {
         return at;
     }
 
+    /** Where a needle of any bytes first occurs in the range, or -1. */
+    public static int indexOf(byte[] bytes, int from, int to, Bytes needle) {
+        return indexOf(bytes, from, to, needle.array(), 0, needle.length());
+    }
+
+    /** As above, for a needle that is a range too. It looks for the needle's first and last bytes at eight places at once. */
+    public static int indexOf(byte[] bytes, int from, int to, byte[] needle, int needleFrom, int needleTo) {
+        int length = needleTo - needleFrom;
+        int last = to - length;
+        int at = from;
+        if (length > 0) {
+            long firsts = LOW_BITS * (needle[needleFrom] & 0xFF);
+            long lasts = LOW_BITS * (needle[needleTo - 1] & 0xFF);
+            for (int end = Math.min(last, bytes.length - Long.BYTES - length + 1); at <= end; at += Long.BYTES) {
+                long marks = zeroBytes((LittleEndianWords.get(bytes, at) ^ firsts)
+                        | (LittleEndianWords.get(bytes, at + length - 1) ^ lasts));
+                for (; marks != 0; marks &= marks - 1) {
+                    int found = at + (Long.numberOfTrailingZeros(marks) >>> 3);
+                    if (found <= last && Arrays.equals(bytes, found, found + length, needle, needleFrom, needleTo)) {
+                        return found;
+                    }
+                }
+            }
+        }
+        for (; at <= last; at++) {
+            if (Arrays.equals(bytes, at, at + length, needle, needleFrom, needleTo)) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    /** A copy of the first bytes, in which the letters of one case have the other. The first letter is {@code a} or {@code A}. */
+    public static byte[] withCaseFlipped(byte[] bytes, int length, char firstLetter) {
+        byte[] copy = Arrays.copyOf(bytes, length + Long.BYTES);
+        long reachesFirst = LOW_BITS * (0x80 - firstLetter);
+        long passesLast = LOW_BITS * (0x80 - firstLetter - ('z' - 'a' + 1));
+        for (int at = 0; at < length; at += Long.BYTES) {
+            long word = LittleEndianWords.get(copy, at);
+            long low = word & ~HIGH_BITS;
+            long letters = (low + reachesFirst) & ~(low + passesLast) & ~word & HIGH_BITS;
+            LittleEndianWords.set(copy, at, word ^ (letters >>> 2));
+        }
+        return copy;
+    }
+
     /** Marks the lowest byte that is zero. Marks above that one may be false. */
     private static long zeroBytes(long word) {
         return (word - LOW_BITS) & ~word & HIGH_BITS;
@@ -72,7 +120,7 @@ public final class Ascii {
         return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
     }
 
-    static boolean isSpace(int character) {
+    public static boolean isSpace(int character) {
         return character == ' ' || (character >= '\t' && character <= '\r');
     }
 

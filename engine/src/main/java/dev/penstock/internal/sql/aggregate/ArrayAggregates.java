@@ -6,11 +6,12 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
-import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -88,7 +89,8 @@ final class ArrayAggregates {
                     : Terms.mapElements(values, text -> Terms.sql(SimpleType.STRING, "rtrim({0}, chr(0))", text));
         }
         ValuePrinter printer = ValuePrinters.plain(type);
-        Kernel print = arguments -> printer.printBoxed(type, arguments[0]);
-        return Terms.mapElements(values, value -> Terms.java(SimpleType.STRING, print, value));
+        ColumnKernel print =
+                input -> BytesColumn.of(input.rowCount(), (row, text) -> printer.print(input.column(0), row, text));
+        return Terms.mapElements(values, value -> Terms.kernel(SimpleType.STRING, print, value));
     }
 }

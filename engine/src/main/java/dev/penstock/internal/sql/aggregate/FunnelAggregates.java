@@ -11,12 +11,18 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongBiFunction;
@@ -31,6 +37,14 @@ final class FunnelAggregates {
     private static final String STRICT_ORDER = "strict_order";
     private static final String STRICT_INCREASE = "strict_increase";
     private static final String STRICT_DEDUPLICATION = "strict_deduplication";
+
+    /** Beside a time of 32 bits, an Int64 has room for so many conditions and its sign. */
+    private static final int PACKED_STEPS = 31;
+
+    /** Gives the result for a range of events, which are sorted by time. */
+    private interface Measure {
+        long apply(LongColumn times, LongColumn conditions, int from, int to);
+    }
 
     static final List<AggregateDefinition> ROWS = List.of(
             aggregate("windowFunnel")
@@ -85,19 +99,60 @@ final class FunnelAggregates {
                     }
                     SequencePattern pattern =
                             new SequencePattern(text, call.types().size() - 1);
-                    return events(call, false)
-                            .andThen(events -> Terms.java(
-                                    result,
-                                    state -> measure.applyAsLong(pattern, sequence((List<?>) state[0])),
-                                    events));
+                    return measured(
+                            events(call, false),
+                            call,
+                            false,
+                            result,
+                            (times, conditions, from, to) ->
+                                    measure.applyAsLong(pattern, sequence(times, conditions, from, to)));
                 });
     }
 
-    private static List<SequencePattern.Event> sequence(List<?> entries) {
-        return entries.stream()
-                .map(entry -> (List<?>) entry)
-                .map(entry -> new SequencePattern.Event((Long) entry.get(0), (Long) entry.get(1)))
-                .toList();
+    private static List<SequencePattern.Event> sequence(LongColumn times, LongColumn conditions, int from, int to) {
+        List<SequencePattern.Event> events = new ArrayList<>(to - from);
+        for (int i = from; i < to; i++) {
+            events.add(new SequencePattern.Event(times.getLong(i), conditions.getLong(i)));
+        }
+        return events;
+    }
+
+    /** Where no state is wanted, each event is packed into one integer, which DuckDB gathers several times as fast. */
+    private static Aggregator measured(
+            Aggregator events, AggregateCall call, boolean keepsOtherRows, Type result, Measure measure) {
+        Aggregator ofStates =
+                events.andThen(state -> Terms.kernel(result, input -> measureEntries(input.arrays(0), measure), state));
+        if (call.type(0) == UINT64 || call.types().size() - 1 > PACKED_STEPS) {
+            return ofStates;
+        }
+        return ofStates.withResult((rows, arguments) -> {
+            Term bits = bits(arguments.subList(1, call.types().size()));
+            Term packed = Terms.kernel(
+                    INT64, Kernels.longsToLong((time, steps) -> time << PACKED_STEPS | steps), arguments.get(0), bits);
+            return Terms.kernel(
+                    result,
+                    input -> measurePacked(input.arrays(0), measure),
+                    (keepsOtherRows ? rows : rows.where(bits)).collect(packed));
+        });
+    }
+
+    private static LongColumn measureEntries(ArrayColumn states, Measure measure) {
+        List<Column> fields = ((TupleColumn) states.elements()).elements();
+        return LongColumn.of(
+                states.size(),
+                row -> measure.apply(
+                        (LongColumn) fields.get(0), (LongColumn) fields.get(1), states.start(row), states.end(row)));
+    }
+
+    private static LongColumn measurePacked(ArrayColumn groups, Measure measure) {
+        long[] events = new long[groups.elements().size()];
+        Arrays.setAll(events, ((LongColumn) groups.elements())::getLong);
+        for (int row = 0; row < groups.size(); row++) {
+            Arrays.sort(events, groups.start(row), groups.end(row));
+        }
+        Column times = LongColumn.of(events.length, i -> events[i] >> PACKED_STEPS);
+        Column conditions = LongColumn.of(events.length, i -> events[i] & ((1L << PACKED_STEPS) - 1));
+        return measureEntries(groups.withElements(new TupleColumn(List.of(times, conditions))), measure);
     }
 
     private static Aggregator funnel(AggregateCall call) {
@@ -110,44 +165,12 @@ final class FunnelAggregates {
             throw PenstockException.unsupported("A mode of windowFunnel other than %s, %s and %s"
                     .formatted(STRICT_ORDER, STRICT_INCREASE, STRICT_DEDUPLICATION));
         }
-        int steps = call.types().size() - 1;
-        return taken.andThen(events ->
-                Terms.java(UINT8, state -> depth(sequence((List<?>) state[0]), steps, window, modes), events));
-    }
-
-    private static long depth(List<SequencePattern.Event> events, int steps, long window, List<Object> modes) {
-        // The index is -1 for a row that took no step.
-        record Step(long time, int index) {}
-        List<Step> taken = events.stream()
-                .flatMap(event -> IntStream.range(-1, steps)
-                        .filter(index -> index < 0 ? event.conditions() == 0 : (event.conditions() >> index & 1) == 1)
-                        .mapToObj(index -> new Step(event.time(), index)))
-                .sorted(Comparator.comparingLong(Step::time).thenComparingInt(Step::index))
-                .toList();
-        boolean inOrder = modes.contains(STRICT_ORDER);
-        boolean increasing = modes.contains(STRICT_INCREASE);
-        boolean withoutRepeats = modes.contains(STRICT_DEDUPLICATION);
-
-        // For each step reached, the latest start of a chain that leads to it, and that chain's end.
-        long[] starts = new long[steps];
-        long[] ends = new long[steps];
-        int depth = 0;
-        for (Step step : taken) {
-            int index = step.index();
-            if (depth > 0
-                    && ((inOrder && (index < 0 || index > depth)) || (withoutRepeats && index > 0 && index < depth))) {
-                break;
-            }
-            boolean follows = index > 0
-                    && index <= depth
-                    && step.time() - starts[index - 1] <= window
-                    && !(increasing && ends[index - 1] == step.time());
-            if (index == 0 || follows) {
-                starts[index] = index == 0 ? step.time() : starts[index - 1];
-                ends[index] = step.time();
-                depth = Math.max(depth, index + 1);
-            }
-        }
-        return depth;
+        WindowFunnel funnel = new WindowFunnel(
+                call.types().size() - 1,
+                window,
+                modes.contains(STRICT_ORDER),
+                modes.contains(STRICT_INCREASE),
+                modes.contains(STRICT_DEDUPLICATION));
+        return measured(taken, call, funnel.inOrder(), UINT8, funnel::depth);
     }
 }

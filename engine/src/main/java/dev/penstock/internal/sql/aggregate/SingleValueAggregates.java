@@ -59,7 +59,7 @@ final class SingleValueAggregates {
     private static Term at(AggregatedRows rows, Extreme extreme, Term key, Term value) {
         return avoidsNan(extreme, key)
                 ? rows.at(Extreme.MIN, negated(key), value)
-                : rows.at(extreme, SortOrders.key(key), value);
+                : rows.at(extreme, SortOrders.packedKey(key), value);
     }
 
     /** To DuckDB nan is the greatest number, while ClickHouse chooses it only where there is no other. */

@@ -18,6 +18,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -125,8 +126,8 @@ final class SumAggregates {
         // The ticks of a few times can be beyond 64 bits together.
         Type wide = new DecimalType(DecimalType.MAXIMUM_PRECISION, 0);
         return average.mapArguments(times ->
-                        List.of(Terms.sql(wide, "{0}", Terms.java(INT64, time -> time[0], times.get(0)))))
-                .andThen(ticks -> Terms.java(type, mean -> (long) Math.rint((Double) mean[0]), ticks));
+                        List.of(Terms.sql(wide, "{0}", Terms.kernel(INT64, input -> input.column(0), times.get(0)))))
+                .andThen(ticks -> Terms.kernel(type, Kernels.doubleToLong(mean -> (long) Math.rint(mean)), ticks));
     }
 
     private static Aggregator weightedAverage(Type weight) {
@@ -149,7 +150,7 @@ final class SumAggregates {
         Term whole = value.type().isInteger()
                 ? value
                 : Terms.sql(INT64, "coalesce(TRY_CAST(trunc({0}) AS BIGINT), {1})", value, Constant.of(Long.MIN_VALUE));
-        return Terms.java(type, values -> (Long) values[0] * (Long) values[1], whole, weight);
+        return Terms.kernel(type, Kernels.longsToLong((left, right) -> left * right), whole, weight);
     }
 
     private static Term quotient(Term pair) {

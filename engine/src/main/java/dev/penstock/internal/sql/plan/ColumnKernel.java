@@ -23,4 +23,9 @@ public interface ColumnKernel {
     default boolean hasSideEffects() {
         return false;
     }
+
+    /** Whether it can throw {@link KernelDeclinedException}, which only a plan over a block can recover from. */
+    default boolean mayDecline() {
+        return false;
+    }
 }

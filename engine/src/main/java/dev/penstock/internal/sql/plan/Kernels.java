@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.plan;
 
+import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DictionaryCodes;
@@ -8,6 +9,7 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.DoubleToLongFunction;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -62,6 +64,13 @@ public final class Kernels {
         };
     }
 
+    public static ColumnKernel doubleToLong(DoubleToLongFunction function) {
+        return input -> {
+            DoubleColumn values = input.doubles(0);
+            return LongColumn.of(input.rowCount(), row -> function.applyAsLong(values.getDouble(row)));
+        };
+    }
+
     public static ColumnKernel bytesToLong(BytesToLong function) {
         return input -> {
             BytesColumn strings = input.strings(0);
@@ -106,6 +115,20 @@ public final class Kernels {
         };
     }
 
+    /** The result is an Array(String). Unlike with other results, the function ends each string that it writes. */
+    public static ColumnKernel bytesToArray(BytesToBytes function) {
+        return input -> {
+            BytesColumn strings = input.strings(0);
+            BytesColumn elements = BytesColumn.withCapacity(input.rowCount(), strings.start(input.rowCount()));
+            int[] starts = new int[input.rowCount() + 1];
+            for (int row = 0; row < input.rowCount(); row++) {
+                function.apply(strings.data(), strings.start(row), strings.end(row), elements);
+                starts[row + 1] = elements.size();
+            }
+            return ArrayColumn.of(elements, starts);
+        };
+    }
+
     public static ColumnKernel longToBytes(LongToBytes function) {
         return input -> {
             LongColumn values = input.longs(0);
@@ -131,9 +154,19 @@ public final class Kernels {
      * SQL. It leaves many rows with many distinct values to DuckDB. A few rows cost less than a statement would.
      */
     public static ColumnKernel ifFewDistinctValues(ColumnKernel kernel) {
-        return input -> input.rowCount() < ROWS_WORTH_A_STATEMENT
-                ? perDistinctValue(kernel).compute(input)
-                : ofDistinctValues(kernel, input, 8).orElseThrow(KernelDeclinedException::new);
+        return new ColumnKernel() {
+            @Override
+            public Column compute(KernelInput input) {
+                return input.rowCount() < ROWS_WORTH_A_STATEMENT
+                        ? perDistinctValue(kernel).compute(input)
+                        : ofDistinctValues(kernel, input, 8).orElseThrow(KernelDeclinedException::new);
+            }
+
+            @Override
+            public boolean mayDecline() {
+                return true;
+            }
+        };
     }
 
     /** Empty unless the values have at least so many rows on average. */

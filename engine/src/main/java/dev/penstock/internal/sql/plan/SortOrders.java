@@ -1,6 +1,14 @@
 package dev.penstock.internal.sql.plan;
 
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.base.type.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 
 /** Where ClickHouse orders values differently from DuckDB. */
 public final class SortOrders {
@@ -16,5 +24,49 @@ public final class SortOrders {
                                 "right(CAST({0} AS VARCHAR), 17) || CAST({0} AS VARCHAR)",
                                 uuid))
                 : term;
+    }
+
+    /**
+     * As {@link #key}, but a tuple of integers, dates and times that have at most 64 bits together becomes one Int64. DuckDB
+     * compares that about three times as fast.
+     */
+    public static Term packedKey(Term term) {
+        if (!(term.type() instanceof TupleType tuple)) {
+            return key(term);
+        }
+        List<IntegerType> fields = tuple.elements().stream()
+                .flatMap(element -> storage(element).stream())
+                .toList();
+        if (fields.isEmpty()
+                || fields.size() < tuple.elements().size()
+                || fields.stream().mapToInt(IntegerType::bits).sum() > Long.SIZE) {
+            return term;
+        }
+        return Terms.kernel(IntegerType.INT64, input -> packed(fields, (TupleColumn) input.column(0)), term);
+    }
+
+    private static Optional<IntegerType> storage(Type type) {
+        return switch (type.kind()) {
+            case BOOL, INTEGER -> Optional.of(IntegerType.of(type));
+            case DATE -> Optional.of(IntegerType.UINT16);
+            case DATE32 -> Optional.of(IntegerType.INT32);
+            case DATE_TIME, IPV4 -> Optional.of(IntegerType.UINT32);
+            default -> Optional.empty();
+        };
+    }
+
+    private static LongColumn packed(List<IntegerType> fields, TupleColumn tuples) {
+        long[] keys = new long[tuples.size()];
+        Arrays.fill(keys, Long.MIN_VALUE);
+        int shift = Long.SIZE;
+        for (int i = 0; i < fields.size(); i++) {
+            LongColumn values = (LongColumn) tuples.elements().get(i);
+            long least = fields.get(i).minimum().longValue();
+            shift -= fields.get(i).bits();
+            for (int row = 0; row < keys.length; row++) {
+                keys[row] += (values.getLong(row) - least) << shift;
+            }
+        }
+        return new LongColumn(keys);
     }
 }

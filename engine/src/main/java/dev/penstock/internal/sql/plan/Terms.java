@@ -88,8 +88,8 @@ public final class Terms {
     }
 
     /**
-     * One value in two forms that give the same results. A query uses the SQL. A plan over a block, as a view's is, uses
-     * the kernels, if Java has all their arguments.
+     * One value in two forms that give the same results. A plan over a block, as a view's is, uses the kernels if Java has
+     * all their arguments. A query uses the SQL, unless the value goes to or comes from another kernel.
      */
     public static Term withKernel(Term sql, Term kernels) {
         return new Template(sql.type(), Form.SHORTCUT, "{0}", List.of(sql, kernels));

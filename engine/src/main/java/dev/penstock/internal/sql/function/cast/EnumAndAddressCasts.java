@@ -6,17 +6,18 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.sql.function.KernelTerms;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -63,36 +64,31 @@ final class EnumAndAddressCasts {
     }
 
     static Term toIpv6(Term address) {
-        return new Conversion(SimpleType.IPV6, value -> BigInteger.valueOf(MAPPED_IPV4 << Integer.SIZE | (Long) value))
-                .of(address);
+        ColumnKernel kernel = input -> {
+            LongColumn narrow = input.longs(0);
+            return new Bits128Column(
+                    new LongColumn(new long[narrow.size()]),
+                    LongColumn.of(narrow.size(), row -> MAPPED_IPV4 << Integer.SIZE | narrow.getLong(row)));
+        };
+        return KernelTerms.of(SimpleType.IPV6, kernel, address);
     }
 
     static Term toIpv4(Term address) {
-        return new Conversion(SimpleType.IPV4, value -> {
-                    BigInteger bits = (BigInteger) value;
-                    if (bits.signum() != 0 && !bits.shiftRight(Integer.SIZE).equals(BigInteger.valueOf(MAPPED_IPV4))) {
-                        throw new DataException(
-                                CANNOT_CONVERT_TYPE, "Only an IPv6 address in ::ffff:0:0/96 can become an IPv4");
-                    }
-                    return UINT32.wrap(bits.longValue());
-                })
-                .of(address);
+        ColumnKernel kernel = input -> {
+            Bits128Column wide = input.bits128(0);
+            return LongColumn.of(wide.size(), row -> {
+                if (wide.high(row) != 0 || (wide.low(row) != 0 && wide.low(row) >>> Integer.SIZE != MAPPED_IPV4)) {
+                    throw new DataException(
+                            CANNOT_CONVERT_TYPE, "Only an IPv6 address in ::ffff:0:0/96 can become an IPv4");
+                }
+                return UINT32.wrap(wide.low(row));
+            });
+        };
+        return KernelTerms.of(SimpleType.IPV4, kernel, address);
     }
 
     /** Reads 16 bytes as they lie in ClickHouse's memory, where a UUID is two little-endian halves. */
     static Term fromBytes(Type target, Term bytes) {
-        return new Conversion(
-                        target,
-                        value -> ofHalves(ByteBuffer.wrap(((Bytes) value).array())
-                                .order(target == SimpleType.UUID ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN)))
-                .of(bytes);
-    }
-
-    /** The high half comes first. */
-    static BigInteger ofHalves(ByteBuffer halves) {
-        return new BigInteger(ByteBuffer.allocate(16)
-                .putLong(halves.getLong())
-                .putLong(halves.getLong())
-                .array());
+        return KernelTerms.of(target, input -> MemoryLayout.bits128(target, input.strings(0)), bytes);
     }
 }

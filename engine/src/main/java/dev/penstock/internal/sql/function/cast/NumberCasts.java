@@ -19,11 +19,15 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Casts to numbers, from numbers and from types that are stored as numbers, such as dates. The types have no Nullable
@@ -108,7 +112,10 @@ final class NumberCasts {
                     })
                     .ofCases(term, "coalesce(TRY_CAST(trunc({0}) AS {type}), {1})");
         }
-        return new Conversion(target, value -> truncate((Double) value, target))
+        return new Conversion(
+                        target,
+                        value -> truncate((Double) value, target),
+                        Kernels.doubleToLong(value -> truncate(value, target)))
                 .ofCases(term, "coalesce(TRY_CAST(trunc(CAST({0} AS DOUBLE)) AS {type}), {1})");
     }
 
@@ -158,9 +165,15 @@ final class NumberCasts {
         if (source.kind() == TypeKind.FLOAT) {
             return fromFloat(target, term);
         }
-        Conversion conversion =
-                new Conversion(target, value -> NumberValues.toDecimal(target, NumberValues.exact(source, value)));
         int scale = Types.scale(source);
+        Function<Object, @Nullable Object> exact =
+                value -> NumberValues.toDecimal(target, NumberValues.exact(source, value));
+        LongUnaryOperator rescale = DecimalKernels.movingPoint(target.scale() - scale);
+        Conversion conversion = new Conversion(
+                target,
+                exact,
+                DecimalKernels.of(
+                        target, (digits, unused) -> rescale.applyAsLong(digits), values -> exact.apply(values[0])));
         int wholeDigits = source instanceof DecimalType decimal
                 ? decimal.storagePrecision() - scale
                 : IntegerType.of(source).maximum().toString().length();

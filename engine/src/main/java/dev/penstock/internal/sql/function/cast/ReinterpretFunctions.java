@@ -6,7 +6,12 @@ import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.FloatType;
@@ -16,16 +21,17 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.internal.format.binary.MemoryLayout;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 
 /** Reads the bytes that ClickHouse holds a value in, which are little-endian, as a value of another type. */
@@ -61,13 +67,8 @@ public final class ReinterpretFunctions {
             requireFixedWidth(source, arguments);
         }
         int to = target == SimpleType.STRING ? 0 : width(target, arguments);
-        return new Conversion(target, value -> {
-                    byte[] bytes = NumberValues.inMemory(source, value);
-                    return to == 0
-                            ? TextCasts.withoutPadding(new Bytes(bytes))
-                            : valueOf(target, Arrays.copyOf(bytes, to));
-                })
-                .of(arguments.get(0));
+        return KernelTerms.of(
+                target, input -> valuesOf(target, to, MemoryLayout.bytes(source, input.column(0))), arguments.get(0));
     }
 
     private static int width(Type type, Arguments arguments) {
@@ -81,19 +82,36 @@ public final class ReinterpretFunctions {
         }
     }
 
-    private static Object valueOf(Type type, byte[] given) {
-        ByteBuffer bytes = ByteBuffer.wrap(Arrays.copyOf(given, 16)).order(ByteOrder.LITTLE_ENDIAN);
+    /** Each value is cut to the width of the type, or filled up with zeros. */
+    private static Column valuesOf(Type type, int width, BytesColumn given) {
+        if (type == SimpleType.STRING) {
+            return TextCasts.withoutPadding(given);
+        }
+        int count = given.size();
+        byte[] data = new byte[Math.multiplyExact(count, width) + Long.BYTES];
+        for (int row = 0; row < count; row++) {
+            System.arraycopy(given.data(), given.start(row), data, row * width, Math.min(width, given.length(row)));
+        }
+        IntToLongFunction word = row -> LittleEndianWords.get(data, row * width);
         return switch (type.kind()) {
-            case FIXED_STRING -> new Bytes(given);
-            case FLOAT -> type == FLOAT32 ? (double) bytes.getFloat() : bytes.getDouble();
-            case UUID -> EnumAndAddressCasts.ofHalves(bytes);
-            case INTEGER -> ((IntegerType) type).wrap(bytes.getLong());
-            case WIDE_INTEGER -> {
-                byte[] bigEndian = given.clone();
-                com.google.common.primitives.Bytes.reverse(bigEndian);
-                yield Bytes.of(((WideIntegerType) type).encode(new BigInteger(bigEndian)));
+            case FIXED_STRING -> BytesColumn.ofWidth(data, width, count);
+            case FLOAT ->
+                type == FLOAT32
+                        ? DoubleColumn.of(count, row -> Float.intBitsToFloat((int) word.applyAsLong(row)))
+                        : DoubleColumn.ofBits(LongColumn.of(count, word));
+            case UUID ->
+                new Bits128Column(
+                        LongColumn.of(count, word),
+                        LongColumn.of(count, row -> LittleEndianWords.get(data, row * width + Long.BYTES)));
+            case INTEGER, DATE, DATE_TIME, IPV4 -> {
+                IntegerType integer = type instanceof IntegerType own ? own : IntegerType.of(Byte.SIZE * width, false);
+                yield LongColumn.of(count, row -> integer.wrap(word.applyAsLong(row)));
             }
-            case DATE, DATE_TIME, IPV4 -> bytes.getLong();
+            case WIDE_INTEGER ->
+                BytesColumn.of(count, (row, result) -> {
+                    com.google.common.primitives.Bytes.reverse(data, row * width, (row + 1) * width);
+                    result.writeAscii(((WideIntegerType) type).encode(new BigInteger(data, row * width, width)));
+                });
             default -> throw PenstockException.unsupported("Reinterpreting a value as " + type);
         };
     }

@@ -54,7 +54,7 @@ final class TextCasts {
 
     private static Term parse(Type target, Term text, ValueParser parser) {
         TypeKind kind = target.bare().kind();
-        boolean skipsJunk = target.isNullable() && target.bare().isNumber();
+        boolean skipsJunk = target.isNullable() && (target.bare().isNumber() || kind == TypeKind.WIDE_INTEGER);
         ColumnKernel kernel = input -> {
             BytesColumn texts = input.strings(0);
             Column values = Column.of(target);
@@ -73,11 +73,12 @@ final class TextCasts {
     /** A parser refuses text with an exception, and one for each row of junk would be slow. */
     private static boolean mayBeNumber(TypeKind kind, byte[] text, int from, int to) {
         if (from == to) {
-            return false;
+            return kind == TypeKind.WIDE_INTEGER;
         }
         int first = text[from] == '-' || text[from] == '+' ? from + 1 : from;
         return switch (kind) {
             case INTEGER -> first < to && Ascii.digitsEnd(text, first, to) == to;
+            case WIDE_INTEGER -> first == to || Ascii.isDigit(text[first]);
             case FLOAT -> first < to && (Ascii.isDigit(text[first]) || ".iInN".indexOf(text[first]) >= 0);
             default -> true;
         };
@@ -100,7 +101,10 @@ final class TextCasts {
     static Term print(Term term) {
         Type source = term.type();
         if (source.isText()) {
-            return new Conversion(SimpleType.STRING, value -> withoutPadding((Bytes) value))
+            return new Conversion(
+                            SimpleType.STRING,
+                            value -> withoutPadding((Bytes) value),
+                            input -> withoutPadding(input.strings(0)))
                     .of(term, "rtrim({0}, chr(0))");
         }
         ValuePrinter printer = ValuePrinters.plain(source);
@@ -120,11 +124,22 @@ final class TextCasts {
         };
     }
 
+    static BytesColumn withoutPadding(BytesColumn texts) {
+        return BytesColumn.of(
+                texts.size(),
+                (row, result) -> result.write(
+                        texts.data(), texts.start(row), paddingStart(texts.data(), texts.start(row), texts.end(row))));
+    }
+
     static Bytes withoutPadding(Bytes text) {
-        int length = text.length();
-        while (length > 0 && text.array()[length - 1] == 0) {
-            length--;
+        return new Bytes(Arrays.copyOf(text.array(), paddingStart(text.array(), 0, text.length())));
+    }
+
+    private static int paddingStart(byte[] text, int from, int to) {
+        int end = to;
+        while (end > from && text[end - 1] == 0) {
+            end--;
         }
-        return new Bytes(Arrays.copyOf(text.array(), length));
+        return end;
     }
 }

@@ -8,8 +8,14 @@ import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.UnsignedLong;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DecimalType;
@@ -18,13 +24,12 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /** Computes on the elements of an array, or on what a lambda makes of them. Integers wrap. */
 public final class ArrayMathFunctions {
@@ -85,14 +90,20 @@ public final class ArrayMathFunctions {
         if (!(sumType(values) instanceof IntegerType type)) {
             return Terms.sql(FLOAT64, "coalesce(list_product(CAST({0} AS DOUBLE[])), 0)", values);
         }
-        return Containers.java(
-                FLOAT64,
-                values,
-                numbers -> type.numberOf(numbers.stream()
-                                .mapToLong(Long.class::cast)
-                                .reduce((left, right) -> left * right)
-                                .orElse(0))
-                        .doubleValue());
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            LongColumn factors = (LongColumn) arrays.elements();
+            return DoubleColumn.of(arrays.size(), row -> {
+                long product = arrays.start(row) == arrays.end(row) ? 0 : 1;
+                for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                    product *= factors.getLong(i);
+                }
+                return type.signed()
+                        ? (double) product
+                        : UnsignedLong.fromLongBits(product).doubleValue();
+            });
+        };
+        return Terms.kernel(FLOAT64, kernel, values);
     }
 
     /** NULLs are passed over, and so is NaN unless there is nothing else. */
@@ -106,39 +117,61 @@ public final class ArrayMathFunctions {
 
     private static Term runningSum(Term values, boolean nonNegative) {
         Type type = sumType(values);
-        Object zero = requireNonNull(DefaultValues.of(type));
-        return Containers.java(new ArrayType(type), widened(values), numbers -> {
-            List<Object> sums = new ArrayList<>();
-            Object sum = zero;
-            for (Object number : numbers) {
-                sum = add(sum, number);
-                sum = nonNegative && type != UINT64 && ((Number) sum).doubleValue() < 0 ? zero : sum;
-                sums.add(sum);
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            Column sums = Column.of(type);
+            for (int row = 0; row < arrays.size(); row++) {
+                addRunningSums(
+                        arrays.elements(), arrays.start(row), arrays.end(row), nonNegative && type != UINT64, sums);
             }
-            return sums;
-        });
+            return arrays.withElements(sums);
+        };
+        return Terms.kernel(new ArrayType(type), kernel, values);
     }
 
-    static Object add(Object left, Object right) {
-        if (left instanceof Long number) {
-            return number + (Long) right;
+    private static void addRunningSums(Column numbers, int from, int to, boolean stopsAtZero, Column sums) {
+        if (numbers instanceof LongColumn integers) {
+            long sum = 0;
+            for (int i = from; i < to; i++) {
+                sum += integers.getLong(i);
+                sum = stopsAtZero && sum < 0 ? 0 : sum;
+                ((LongColumn) sums).add(sum);
+            }
+        } else if (numbers instanceof DoubleColumn floats) {
+            double sum = 0;
+            for (int i = from; i < to; i++) {
+                sum += floats.getDouble(i);
+                sum = stopsAtZero && sum < 0 ? 0 : sum;
+                ((DoubleColumn) sums).add(sum);
+            }
+        } else {
+            BigInteger sum = BigInteger.ZERO;
+            for (int i = from; i < to; i++) {
+                sum = sum.add(((Bits128Column) numbers).get(i));
+                sum = stopsAtZero ? sum.max(BigInteger.ZERO) : sum;
+                sums.append(sum);
+            }
         }
-        if (left instanceof Double number) {
-            return number + (Double) right;
-        }
-        return ((BigInteger) left).add((BigInteger) right);
     }
 
     private static Term difference(Term values) {
-        Type element = Containers.element(values);
-        Type type = differenceType(element);
+        Type type = differenceType(Containers.element(values));
         Object zero = requireNonNull(DefaultValues.of(type));
-        return Containers.java(
-                new ArrayType(type),
-                values,
-                numbers -> IntStream.range(0, numbers.size())
-                        .mapToObj(i -> i == 0 ? zero : subtract(element, numbers.get(i), numbers.get(i - 1)))
-                        .toList());
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            Column differences = Column.of(type);
+            for (int row = 0; row < arrays.size(); row++) {
+                for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                    if (i == arrays.start(row)) {
+                        differences.append(zero);
+                    } else {
+                        addDifference(arrays.elements(), i, differences);
+                    }
+                }
+            }
+            return arrays.withElements(differences);
+        };
+        return Terms.kernel(new ArrayType(type), kernel, values);
     }
 
     private static Type differenceType(Type element) {
@@ -155,12 +188,19 @@ public final class ArrayMathFunctions {
         };
     }
 
-    private static Object subtract(Type element, Object left, Object right) {
-        return switch (element.kind()) {
-            case FLOAT -> (Object) ((Double) left - (Double) right);
-            case DECIMAL -> ((BigInteger) left).subtract((BigInteger) right);
-            case DATE_TIME64 -> BigInteger.valueOf((Long) left - (Long) right);
-            default -> (Object) ((Long) left - (Long) right);
-        };
+    /** Subtracts the number before the given one from it. */
+    private static void addDifference(Column numbers, int i, Column differences) {
+        if (numbers instanceof DoubleColumn floats) {
+            ((DoubleColumn) differences).add(floats.getDouble(i) - floats.getDouble(i - 1));
+        } else if (numbers instanceof Bits128Column decimals) {
+            differences.append(decimals.get(i).subtract(decimals.get(i - 1)));
+        } else {
+            long difference = ((LongColumn) numbers).getLong(i) - ((LongColumn) numbers).getLong(i - 1);
+            if (differences instanceof Bits128Column ticks) {
+                ticks.add(difference >> 63, difference);
+            } else {
+                ((LongColumn) differences).add(difference);
+            }
+        }
     }
 }

@@ -1,11 +1,13 @@
 package dev.penstock.internal.sql.function.container;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
-import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -13,53 +15,32 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
-import dev.penstock.internal.sql.plan.Term.Lambda;
-import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the distinct elements of arrays. Java's hash tables keep this linear, where SQL would be quadratic. */
 public final class ArraySetFunctions {
     private static final ArrayType RANKS = new ArrayType(UINT32);
 
-    /** Up to this length, searching an array for each of its elements is faster than a call to Java. */
-    private static final int SHORT_ARRAY = 64;
-
     public static final List<FunctionDefinition> ROWS = List.of(
             scalar("arrayDistinct").takes(ARRAY).by(ArraySetFunctions::distinct),
             HigherOrderFunctions.over("arrayCompact", ArraySetFunctions::compact),
-            inStep("arrayUniq", UINT32, values -> (long) new HashSet<>(values).size()),
-            inStep("arrayEnumerateUniq", RANKS, values -> {
-                Map<@Nullable Object, Long> counts = new HashMap<>();
-                return values.stream()
-                        .map(value -> counts.merge(value, 1L, Long::sum))
-                        .toList();
-            }),
-            inStep("arrayEnumerateDense", RANKS, values -> {
-                Map<@Nullable Object, Long> ranks = new HashMap<>();
-                return values.stream()
-                        .map(value -> ranks.computeIfAbsent(value, unused -> ranks.size() + 1L))
-                        .toList();
-            }),
+            inStep("arrayUniq", UINT32, ArraySetFunctions::countDistinct),
+            inStep("arrayEnumerateUniq", RANKS, arrays -> enumerate(arrays, false)),
+            inStep("arrayEnumerateDense", RANKS, arrays -> enumerate(arrays, true)),
             scalar("arrayIntersect").takes(ARRAY).repeated(ARRAY).by(ArraySetFunctions::intersect),
             scalar("arrayUnion").takes(ARRAY).repeated(ARRAY).by(ArraySetFunctions::union),
             scalar("arrayExcept").takes(ARRAY, ARRAY).by(ArraySetFunctions::except));
@@ -68,47 +49,88 @@ public final class ArraySetFunctions {
 
     /** Leaves out NULLs. */
     private static Term distinct(Arguments arguments) {
-        Term array = arguments.get(0);
-        Type element = Containers.element(array).bare();
-        ArrayType type = new ArrayType(element);
-        Term general = Containers.java(
-                type,
-                array,
-                values -> values.stream().filter(Objects::nonNull).distinct().toList());
-        if (element.kind() == TypeKind.FLOAT || element.isContainer()) {
-            return general;
+        return KernelCall.of(
+                new ArrayType(Containers.element(arguments.get(0)).bare()),
+                ArraySetFunctions::firstOfEach,
+                arguments.all());
+    }
+
+    /** The different elements of all the arguments, in the order first seen. NULL counts only if the result can hold it. */
+    private static Column firstOfEach(KernelInput input) {
+        JoinedElements elements = new JoinedElements(input);
+        boolean keepsNull = Types.element(input.resultType()).isNullable();
+        ElementCounts counts = new ElementCounts(elements.values());
+        ElementSelection firsts = new ElementSelection(elements.values(), input.rowCount());
+        for (int row = 0; row < input.rowCount(); row++) {
+            counts.clear();
+            for (int argument = 0; argument < input.argumentCount(); argument++) {
+                for (int i = elements.start(argument, row); i < elements.end(argument, row); i++) {
+                    if (counts.increment(i) == 1 && (keepsNull || !elements.isNull(i))) {
+                        firsts.add(i);
+                    }
+                }
+            }
+            firsts.endRow();
         }
-        Variable value = Variable.fresh(element);
-        Variable place = Variable.fresh(INT64);
-        Term isFirst = new Lambda(
-                List.of(value, place),
-                Terms.condition("{1} IS NOT NULL AND list_position({0}, {1}) = {2}", array, value, place));
-        return Terms.sql(
-                type,
-                "CASE WHEN len({0}) <= " + SHORT_ARRAY + " THEN list_filter({0}, {1?}) ELSE {2} END",
-                array,
-                isFirst,
-                general);
+        return firsts.build(input.resultType());
     }
 
     private static Term compact(LambdaApplication each) {
-        return HigherOrderFunctions.withLambdaResults(
-                each.first().type(),
-                each.first(),
-                each.results(),
-                (values, keys) -> IntStream.range(0, keys.size())
-                        .filter(i -> i == 0 || !Objects.equals(keys.get(i), keys.get(i - 1)))
-                        .mapToObj(values::get)
-                        .toList());
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            Column keys = input.arrays(input.argumentCount() - 1).elements();
+            ElementSelection kept = new ElementSelection(arrays.elements(), arrays.size());
+            for (int row = 0; row < arrays.size(); row++) {
+                for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                    if (i == arrays.start(row) || !EqualValues.areEqual(keys, i, i - 1)) {
+                        kept.add(i);
+                    }
+                }
+                kept.endRow();
+            }
+            return kept.build(input.resultType());
+        };
+        return KernelCall.of(each.first().type(), kernel, each.firstAndResults());
     }
 
     /** Several arrays count as one array of tuples. */
-    private static FunctionDefinition inStep(String name, Type type, Function<List<?>, Object> function) {
+    private static FunctionDefinition inStep(String name, Type type, Function<ArrayColumn, Column> function) {
         return scalar(name)
                 .takes(ARRAY)
                 .repeated(ARRAY)
-                .by(arguments -> Containers.java(
-                        type, arguments.count() > 1 ? Containers.zip(arguments.all()) : arguments.get(0), function));
+                .by(arguments -> Terms.kernel(
+                        type,
+                        input -> function.apply(input.arrays(0)),
+                        arguments.count() > 1 ? Containers.zip(arguments.all()) : arguments.get(0)));
+    }
+
+    private static Column countDistinct(ArrayColumn arrays) {
+        ElementCounts counts = new ElementCounts(arrays.elements());
+        return LongColumn.of(arrays.size(), row -> {
+            counts.clear();
+            long distinct = 0;
+            for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                distinct += counts.increment(i) == 1 ? 1 : 0;
+            }
+            return distinct;
+        });
+    }
+
+    /** Numbers the different values if the ranks are dense, and otherwise the occurrences of each value. */
+    private static Column enumerate(ArrayColumn arrays, boolean isDense) {
+        ElementCounts counts = new ElementCounts(arrays.elements());
+        long[] ranks = new long[arrays.elements().size()];
+        for (int row = 0; row < arrays.size(); row++) {
+            counts.clear();
+            int distinct = 0;
+            for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                if (isDense && counts.get(i) == 0) {
+                    counts.set(i, ++distinct);
+                }
+                ranks[i] = isDense ? counts.get(i) : counts.increment(i);
+            }
+        }
+        return arrays.withElements(new LongColumn(ranks));
     }
 
     private static Term intersect(Arguments arguments) {
@@ -129,9 +151,9 @@ public final class ArraySetFunctions {
         List<Term> unified = Containers.unified(arrays);
         return Casts.to(
                 type,
-                new KernelCall(
+                KernelCall.of(
                         unified.get(0).type(),
-                        values -> shared(values, type.element().isNullable()),
+                        input -> shared(input, type.element().isNullable()),
                         unified));
     }
 
@@ -153,28 +175,33 @@ public final class ArraySetFunctions {
      * Counts as ClickHouse does, where an element that an array repeats makes up for earlier arrays that lack it, and
      * only the first array decides about NULL.
      */
-    private static List<?> shared(Object[] arrays, boolean keepsNull) {
-        Map<@Nullable Object, Integer> holders = new LinkedHashMap<>();
-        ((List<?>) arrays[0]).forEach(value -> holders.put(value, 1));
-        for (int i = 1; i < arrays.length; i++) {
-            int most = i + 1;
-            ((List<?>) arrays[i])
-                    .forEach(value -> holders.computeIfPresent(value, (unused, count) -> Math.min(count + 1, most)));
+    private static Column shared(KernelInput input, boolean keepsNull) {
+        JoinedElements elements = new JoinedElements(input);
+        ElementCounts holders = new ElementCounts(elements.values());
+        ElementSelection shared = new ElementSelection(elements.values(), input.rowCount());
+        for (int row = 0; row < input.rowCount(); row++) {
+            holders.clear();
+            for (int argument = 0; argument < input.argumentCount(); argument++) {
+                for (int i = elements.start(argument, row); i < elements.end(argument, row); i++) {
+                    if (argument == 0 || holders.get(i) > 0) {
+                        holders.set(i, Math.min(holders.get(i), argument) + 1);
+                    }
+                }
+            }
+            for (int i = elements.start(0, row); i < elements.end(0, row); i++) {
+                if (elements.isNull(i) ? keepsNull && holders.get(i) > 0 : holders.get(i) == input.argumentCount()) {
+                    shared.add(i);
+                }
+                holders.set(i, 0);
+            }
+            shared.endRow();
         }
-        holders.entrySet().removeIf(held -> held.getKey() == null ? !keepsNull : held.getValue() < arrays.length);
-        return new ArrayList<>(holders.keySet());
+        return shared.build(input.resultType());
     }
 
-    /** In the order first seen. */
     private static Term union(Arguments arguments) {
         List<Term> unified = Containers.unified(arguments.all());
-        return new KernelCall(
-                unified.get(0).type(),
-                values -> Stream.of(values)
-                        .flatMap(array -> ((List<?>) array).stream())
-                        .distinct()
-                        .toList(),
-                unified);
+        return KernelCall.of(unified.get(0).type(), ArraySetFunctions::firstOfEach, unified);
     }
 
     private static Term except(Arguments arguments) {
@@ -184,13 +211,25 @@ public final class ArraySetFunctions {
                 .equals(Containers.element(arguments.get(1)).bare())) {
             throw arguments.illegalTypes();
         }
-        return new KernelCall(
-                type,
-                values -> {
-                    List<?> kept = new ArrayList<>((List<?>) values[0]);
-                    kept.removeAll(new HashSet<>((List<?>) values[1]));
-                    return kept;
-                },
-                arguments.all());
+        return KernelCall.of(type, ArraySetFunctions::onlyInFirst, arguments.all());
+    }
+
+    private static Column onlyInFirst(KernelInput input) {
+        JoinedElements elements = new JoinedElements(input);
+        ElementCounts removed = new ElementCounts(elements.values());
+        ElementSelection kept = new ElementSelection(elements.values(), input.rowCount());
+        for (int row = 0; row < input.rowCount(); row++) {
+            removed.clear();
+            for (int i = elements.start(1, row); i < elements.end(1, row); i++) {
+                removed.set(i, 1);
+            }
+            for (int i = elements.start(0, row); i < elements.end(0, row); i++) {
+                if (removed.get(i) == 0) {
+                    kept.add(i);
+                }
+            }
+            kept.endRow();
+        }
+        return kept.build(input.resultType());
     }
 }

@@ -15,7 +15,6 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.spi.ErrorCode;
 import java.util.List;
-import java.util.function.Function;
 
 /** Helpers shared by the array, map and tuple functions. */
 final class Containers {
@@ -98,10 +97,5 @@ final class Containers {
             return Constant.of(Math.max(-Integer.MAX_VALUE, Math.min(Integer.MAX_VALUE, value)));
         }
         return Terms.sql(INT64, "greatest(least({0}, %d), -%1$d)".formatted(Integer.MAX_VALUE), number);
-    }
-
-    /** Computes an array's result in Java, where values that have the same bits are equal. */
-    static Term java(Type type, Term array, Function<List<?>, Object> function) {
-        return Terms.java(type, values -> function.apply((List<?>) values[0]), array);
     }
 }

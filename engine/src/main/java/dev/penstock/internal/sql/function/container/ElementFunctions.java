@@ -15,6 +15,7 @@ import static dev.penstock.internal.sql.function.ParameterType.MAP;
 import static dev.penstock.spi.ErrorCode.ZERO_ARRAY_OR_TUPLE_INDEX;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.MapType;
@@ -23,6 +24,7 @@ import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
@@ -30,10 +32,8 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 
 /** Counts the elements of a container, picks one, and looks for one. */
@@ -42,11 +42,16 @@ public final class ElementFunctions {
             new ParameterType("Array or Map", type -> type instanceof ArrayType || type instanceof MapType);
 
     public static final List<FunctionDefinition> ROWS = List.of(
-            scalar("length", "cardinality").takes(LIST).with(ANY_CASE).sql(UINT64, "len({0})"),
+            scalar("length", "cardinality")
+                    .takes(LIST)
+                    .with(ANY_CASE)
+                    .by(arguments -> Terms.withKernel(
+                            BasicTerms.length(arguments.get(0)),
+                            Terms.kernel(UINT64, ElementKernels::lengths, arguments.get(0)))),
             scalar("empty").takes(LIST).condition("len({0}) = 0"),
             scalar("notEmpty").takes(LIST).condition("len({0}) > 0"),
-            scalar("arrayElement").takes(ARRAY, INTEGER).by(arguments -> Containers.orDefault(element(arguments))),
-            scalar("arrayElement").takes(MAP, ANY).by(arguments -> Containers.orDefault(value(arguments))),
+            scalar("arrayElement").takes(ARRAY, INTEGER).by(ElementFunctions::elementOrDefault),
+            scalar("arrayElement").takes(MAP, ANY).by(ElementFunctions::valueOrDefault),
             scalar("arrayElementOrNull").takes(ARRAY, INTEGER).by(arguments -> orNull(element(arguments))),
             scalar("arrayElementOrNull").takes(MAP, ANY).by(arguments -> orNull(value(arguments))),
             search(ARRAY, asInCpp(ElementFunctions::has), "has"),
@@ -65,15 +70,30 @@ public final class ElementFunctions {
             search(ARRAY, ElementFunctions::remove, "arrayRemove", "array_remove"),
             scalar("hasAny").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, false)),
             scalar("hasAll").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, true)),
-            sequence("hasSubstr", (whole, part) -> Collections.indexOfSubList(whole, part) >= 0),
-            sequence("startsWith", (whole, part) -> Collections.indexOfSubList(whole, part) == 0),
-            sequence(
-                    "endsWith",
-                    (whole, part) -> whole.size() >= part.size()
-                            && whole.subList(whole.size() - part.size(), whole.size())
-                                    .equals(part)));
+            sequence("hasSubstr", true, true),
+            sequence("startsWith", false, true),
+            sequence("endsWith", true, false));
 
     private ElementFunctions() {}
+
+    private static Term elementOrDefault(Arguments arguments) {
+        Term sql = Containers.orDefault(element(arguments));
+        return Terms.withKernel(
+                sql,
+                arguments.get(0) instanceof Constant constant && constant.value() instanceof List<?> array
+                        ? Terms.kernel(sql.type(), ElementKernels.elementOf(sql.type(), array), arguments.get(1))
+                        : KernelCall.of(sql.type(), ElementKernels::element, arguments.all()));
+    }
+
+    private static Term valueOrDefault(Arguments arguments) {
+        Term sql = Containers.orDefault(value(arguments));
+        return ((MapType) arguments.type(0)).key().withoutLowCardinality() == SimpleType.STRING
+                        && arguments.get(1) instanceof Constant constant
+                        && constant.type() == SimpleType.STRING
+                        && constant.value() instanceof Bytes key
+                ? Terms.withKernel(sql, Terms.kernel(sql.type(), ElementKernels.valueOf(key), arguments.get(0)))
+                : sql;
+    }
 
     private static Term element(Arguments arguments) {
         Term index = arguments.get(1);
@@ -202,7 +222,7 @@ public final class ElementFunctions {
         List<Term> arrays = withoutNulls(arguments);
         Type element = Containers.element(arrays.get(0));
         if (element.kind() != TypeKind.FLOAT && !element.isContainer()) {
-            return Terms.condition(UINT8, all ? "list_has_all({0}, {1})" : "list_has_any({0}, {1})", arrays);
+            return KernelCall.of(UINT8, input -> ElementKernels.hasEach(input, all), arrays);
         }
         return Terms.condition(
                 all ? "NOT list_contains({0}, false)" : "list_contains({0}, true)",
@@ -210,13 +230,11 @@ public final class ElementFunctions {
                         arrays.get(1), value -> Terms.sql(SimpleType.BOOL, "{0?}", has(arrays.get(0), value))));
     }
 
-    private static FunctionDefinition sequence(String name, BiPredicate<List<?>, List<?>> test) {
+    private static FunctionDefinition sequence(String name, boolean openStart, boolean openEnd) {
         return scalar(name)
                 .takes(ARRAY, ARRAY)
-                .by(arguments -> new KernelCall(
-                        UINT8,
-                        values -> test.test((List<?>) values[0], (List<?>) values[1]) ? 1L : 0L,
-                        withoutNulls(arguments)));
+                .by(arguments -> KernelCall.of(
+                        UINT8, input -> ElementKernels.hasRun(input, openStart, openEnd), withoutNulls(arguments)));
     }
 
     /** When it looks for one array in another, ClickHouse takes a NULL for the default value. */

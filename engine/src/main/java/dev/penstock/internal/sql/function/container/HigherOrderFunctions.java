@@ -9,24 +9,23 @@ import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
 
-import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Applies a lambda to the elements of arrays. */
 public final class HigherOrderFunctions {
@@ -52,13 +51,8 @@ public final class HigherOrderFunctions {
                             each.first())),
             over("arraySort", each -> each.sorted(false)),
             over("arrayReverseSort", each -> each.sorted(true)),
-            needingLambda("arrayFill", each -> byFlags(each, each.first().type(), HigherOrderFunctions::filled)),
-            needingLambda(
-                    "arrayReverseFill",
-                    each -> byFlags(
-                            each,
-                            each.first().type(),
-                            (values, flags) -> Lists.reverse(filled(Lists.reverse(values), Lists.reverse(flags))))),
+            needingLambda("arrayFill", each -> fill(each, 1)),
+            needingLambda("arrayReverseFill", each -> fill(each, -1)),
             needingLambda("arraySplit", each -> split(each, 0)),
             needingLambda("arrayReverseSplit", each -> split(each, 1)),
             scalar("arrayFold")
@@ -89,36 +83,41 @@ public final class HigherOrderFunctions {
         return Terms.sql(orNull ? element.nullable() : element, "list_extract({0}, " + index + ")", each.filtered());
     }
 
-    private static Term byFlags(LambdaApplication each, Type type, BiFunction<List<?>, List<?>, List<?>> function) {
-        return withLambdaResults(type, each.first(), each.flags(), function);
-    }
-
-    /** Computes in Java on an array and on what a lambda made of it. */
-    static Term withLambdaResults(Type type, Term array, Term results, BiFunction<List<?>, List<?>, List<?>> function) {
-        return Terms.java(type, values -> function.apply((List<?>) values[0], (List<?>) values[1]), array, results);
-    }
-
-    private static List<?> filled(List<?> values, List<?> flags) {
-        List<@Nullable Object> filled = new ArrayList<>();
-        for (int i = 0; i < values.size(); i++) {
-            filled.add(i == 0 || flags.get(i).equals(1L) ? values.get(i) : filled.get(i - 1));
-        }
-        return filled;
+    /** Going in a direction, which is 1 or -1, an element whose result is false becomes the one before it. */
+    private static Term fill(LambdaApplication each, int direction) {
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            LongColumn flags = (LongColumn) input.arrays(1).elements();
+            int[] sources = new int[flags.size()];
+            for (int row = 0; row < arrays.size(); row++) {
+                int first = direction > 0 ? arrays.start(row) : arrays.end(row) - 1;
+                for (int i = first; i >= arrays.start(row) && i < arrays.end(row); i += direction) {
+                    sources[i] = i == first || flags.getLong(i) != 0 ? i : sources[i - direction];
+                }
+            }
+            return arrays.withElements(arrays.elements().take(sources));
+        };
+        return Terms.kernel(each.first().type(), kernel, each.first(), each.flags());
     }
 
     /** Cuts so many places after the start of each element whose result is true. */
     private static Term split(LambdaApplication each, int shift) {
-        return byFlags(each, new ArrayType(each.first().type()), (values, flags) -> {
-            List<List<?>> parts = new ArrayList<>();
-            int start = 0;
-            for (int end = 1; end <= values.size(); end++) {
-                if (end == values.size() || flags.get(end - shift).equals(1L)) {
-                    parts.add(values.subList(start, end));
-                    start = end;
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            LongColumn flags = (LongColumn) input.arrays(1).elements();
+            ArrayColumn parts = new ArrayColumn(arrays.elements());
+            ArrayColumn results = new ArrayColumn(parts);
+            for (int row = 0; row < arrays.size(); row++) {
+                for (int end = arrays.start(row) + 1; end <= arrays.end(row); end++) {
+                    if (end == arrays.end(row) || flags.getLong(end - shift) != 0) {
+                        parts.endValueAt(end);
+                    }
                 }
+                results.endValue();
             }
-            return parts;
-        });
+            return results;
+        };
+        return Terms.kernel(new ArrayType(each.first().type()), kernel, each.first(), each.flags());
     }
 
     private static Term fold(Arguments arguments) {

@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.LambdaArgument;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
@@ -93,6 +94,12 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
                 : Terms.sql(new ArrayType(lambda.type()), "list_transform({0}, {1})", items, lambda);
     }
 
+    /** The operands of a kernel that needs both. They are one operand if the results are the first container itself. */
+    List<Term> firstAndResults() {
+        Term results = results();
+        return results == first ? List.of(first) : List.of(first, results);
+    }
+
     /** The results as an Array(Bool), with false for NULL. */
     Term flags() {
         return Terms.sql(new ArrayType(SimpleType.BOOL), "list_transform({0}, {1?})", items, test());
@@ -106,6 +113,9 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
 
     /** The first container in the order of the results. It is stable, and NaN and NULL come last either way. */
     Term sorted(boolean descending) {
+        if (ArraySorter.takes(lambda.type())) {
+            return KernelCall.of(first.type(), input -> ArraySorter.sort(input, descending), firstAndResults());
+        }
         boolean negate = descending && lambda.type().bare().kind() == TypeKind.FLOAT;
         Term keys = negate ? Terms.mapElements(results(), key -> Terms.sql(key.type(), "-{0}", key)) : results();
         String order = descending && !negate ? "DESC" : "ASC";

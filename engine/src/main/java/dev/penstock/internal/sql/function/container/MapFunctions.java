@@ -10,6 +10,10 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.Supertypes;
@@ -18,12 +22,11 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 
 /** The functions on maps. A map is an ordered array of entries, in which a key may repeat. */
@@ -93,25 +96,45 @@ public final class MapFunctions {
                 throw arguments.illegalTypes();
             }
             MapType type = new MapType(given.key(), ArrayMathFunctions.sumType(Containers.column(maps.get(0), 1)));
-            return arguments.call("mapSort", new KernelCall(type, values -> totals(values, sign), maps));
+            return arguments.call("mapSort", KernelCall.of(type, input -> totals(input, sign), maps));
         });
     }
 
-    private static List<?> totals(Object[] maps, int sign) {
-        Map<Object, Object> totals = new LinkedHashMap<>();
-        for (int i = 0; i < maps.length; i++) {
-            for (Object entry : (List<?>) maps[i]) {
-                Object key = ((List<?>) entry).get(0);
-                int factor = i == 0 && !totals.containsKey(key) ? 1 : sign;
-                Object value = ((List<?>) entry).get(1);
-                Object signed =
-                        value instanceof Long number ? (Object) (number * factor) : (Object) ((Double) value * factor);
-                totals.merge(key, signed, ArrayMathFunctions::add);
+    private static Column totals(KernelInput input, int sign) {
+        JoinedElements entries = new JoinedElements(input);
+        List<Column> fields = ((TupleColumn) entries.values()).elements();
+        Column values = fields.get(1);
+        // For each key, one more than the entry that holds its total.
+        ElementCounts holders = new ElementCounts(fields.get(0));
+        // Floats are held as their bits.
+        long[] totals = new long[values.size()];
+        Column column =
+                values instanceof LongColumn ? new LongColumn(totals) : DoubleColumn.ofBits(new LongColumn(totals));
+        ElementSelection firsts =
+                new ElementSelection(new TupleColumn(List.of(fields.get(0), column)), input.rowCount());
+        for (int row = 0; row < input.rowCount(); row++) {
+            holders.clear();
+            for (int map = 0; map < input.argumentCount(); map++) {
+                for (int i = entries.start(map, row); i < entries.end(map, row); i++) {
+                    boolean isFirst = holders.get(i) == 0;
+                    if (isFirst) {
+                        holders.set(i, i + 1);
+                        firsts.add(i);
+                    }
+                    int holder = holders.get(i) - 1;
+                    int factor = map == 0 && isFirst ? 1 : sign;
+                    if (values instanceof DoubleColumn floats) {
+                        double added = floats.getDouble(i) * factor;
+                        totals[holder] = Double.doubleToRawLongBits(
+                                isFirst ? added : Double.longBitsToDouble(totals[holder]) + added);
+                    } else {
+                        totals[holder] += ((LongColumn) values).getLong(i) * factor;
+                    }
+                }
             }
+            firsts.endRow();
         }
-        return totals.entrySet().stream()
-                .map(total -> List.of(total.getKey(), total.getValue()))
-                .toList();
+        return firsts.build(input.resultType());
     }
 
     private static FunctionDefinition over(String name, BiFunction<Term, LambdaApplication, Term> function) {

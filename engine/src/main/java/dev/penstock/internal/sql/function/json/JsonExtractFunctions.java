@@ -16,6 +16,7 @@ import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.EnumType;
@@ -26,13 +27,15 @@ import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.json.JsonExtractors.Extractor;
 import dev.penstock.internal.sql.function.json.JsonValue.Form;
 import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The functions that follow keys and positions into a document, and give a default wherever that fails. DuckDB's own
@@ -105,14 +108,32 @@ final class JsonExtractFunctions {
 
     private static Term extract(Type result, Extractor extractor, List<Term> documentAndSteps) {
         Object fallback = DefaultValues.of(result);
-        Kernel kernel = values -> {
-            JsonValue value = JsonValue.parse((Bytes) values[0]);
-            for (int i = 1; i < values.length && value != null; i++) {
-                value = values[i] instanceof Bytes key ? value.member(key) : value.child(INT32.wrap((Long) values[i]));
+        ColumnKernel kernel = input -> {
+            JsonDocuments documents = JsonDocuments.of(input.strings(0));
+            Column results = Column.of(result);
+            for (int row = 0; row < input.rowCount(); row++) {
+                JsonValue value = follow(documents, input, row);
+                if (value == null || !extractor.addTo(results, value)) {
+                    results.append(fallback);
+                }
             }
-            return value == null ? fallback : JsonExtractors.orElse(extractor.extract(value), fallback);
+            return results;
         };
-        return new KernelCall(result, kernel, documentAndSteps);
+        return KernelCall.of(result, kernel, documentAndSteps);
+    }
+
+    /** The value that the keys and positions of a row lead to. */
+    private static @Nullable JsonValue follow(JsonDocuments documents, KernelInput input, int row) {
+        JsonValue value = documents.root(row);
+        for (int i = 1; i < input.argumentCount() && value != null; i++) {
+            Object step = input.get(i, row);
+            if (step instanceof Bytes key) {
+                value = i == 1 ? documents.member(row, key) : value.member(key);
+            } else {
+                value = value.child(INT32.wrap((Long) step));
+            }
+        }
+        return value;
     }
 
     private static Object truth(JsonValue value) {

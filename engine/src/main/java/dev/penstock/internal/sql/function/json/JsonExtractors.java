@@ -11,6 +11,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.error.DataException;
@@ -38,6 +39,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.LongUnaryOperator;
@@ -56,6 +58,33 @@ final class JsonExtractors {
         /** The value boxed as {@link Column} describes, or {@link #UNFIT}. */
         @Nullable
         Object extract(JsonValue value);
+
+        /** Returns false, and adds nothing, if the value does not fit. */
+        default boolean addTo(Column results, JsonValue value) {
+            Object extracted = extract(value);
+            if (extracted != UNFIT) {
+                results.append(extracted);
+            }
+            return extracted != UNFIT;
+        }
+    }
+
+    /** Copies a string straight from the document to the column. */
+    private static final class StringExtractor implements Extractor {
+        @Override
+        public Object extract(JsonValue value) {
+            return value.form() == Form.NULL ? UNFIT : JsonWriter.RAW.unquoted(value);
+        }
+
+        @Override
+        public boolean addTo(Column results, JsonValue value) {
+            if (value.form() != Form.STRING) {
+                return Extractor.super.addTo(results, value);
+            }
+            value.writeString((BytesColumn) results);
+            ((BytesColumn) results).endValue();
+            return true;
+        }
     }
 
     private JsonExtractors() {}
@@ -70,7 +99,7 @@ final class JsonExtractors {
             }
             case FLOAT -> JsonExtractors::floating;
             case DECIMAL -> decimal((DecimalType) type);
-            case STRING -> value -> value.form() == Form.NULL ? UNFIT : JsonWriter.RAW.unquoted(value);
+            case STRING -> new StringExtractor();
             case UUID, IPV4, IPV6 -> fromString(parser(type), value -> UNFIT);
             case DATE, DATE32 -> {
                 Function<Bytes, Object> parser = parser(type);

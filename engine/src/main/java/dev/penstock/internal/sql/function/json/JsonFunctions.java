@@ -8,11 +8,14 @@ import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.json.JsonExtractFunctions.DOCUMENT;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.output.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
@@ -41,7 +44,15 @@ public final class JsonFunctions {
     private static FunctionDefinition path(String name, Type result, Function<List<JsonValue>, Object> finish) {
         return scalar(name).takes(DOCUMENT, DOCUMENT).by(arguments -> {
             JsonPath path = new JsonPath(arguments.constantText(1));
-            return Terms.java(result, values -> finish.apply(path.matches((Bytes) values[0])), arguments.get(0));
+            ColumnKernel kernel = input -> {
+                JsonDocuments documents = JsonDocuments.of(input.strings(0));
+                Column results = input.newResult();
+                for (int row = 0; row < input.rowCount(); row++) {
+                    results.append(finish.apply(path.matches(documents.root(row))));
+                }
+                return results;
+            };
+            return Terms.kernel(result, kernel, arguments.get(0));
         });
     }
 
@@ -62,6 +73,9 @@ public final class JsonFunctions {
     private static Term print(Arguments arguments) {
         Type type = arguments.type(0);
         ValuePrinter printer = JsonPrinters.flat(type, arguments.environment().settings());
-        return Terms.java(STRING, values -> printer.printBoxed(type, values[0]), arguments.get(0));
+        return Terms.kernel(
+                STRING,
+                input -> BytesColumn.of(input.rowCount(), (row, text) -> printer.print(input.column(0), row, text)),
+                arguments.get(0));
     }
 }

@@ -10,10 +10,14 @@ import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A path of SQL/JSON, such as {@code $.items[0 to 2].name}. */
 final class JsonPath {
@@ -25,7 +29,7 @@ final class JsonPath {
     /** Ranges may repeat elements, and so multiply the matches at each step. */
     private static final int MOST_MATCHES = 1_000_000;
 
-    private final List<Function<JsonValue, Stream<JsonValue>>> steps = new ArrayList<>();
+    private final List<BiConsumer<JsonValue, Consumer<JsonValue>>> steps = new ArrayList<>();
 
     JsonPath(String path) {
         String text = path.strip();
@@ -38,31 +42,39 @@ final class JsonPath {
                 throw malformed(path);
             }
             if (step.group("all") != null) {
-                steps.add(value -> elements(value).stream());
+                steps.add((value, found) -> elements(value).forEach(found));
             } else if (step.group("ranges") != null) {
                 steps.add(ranges(step.group("ranges"), path));
             } else {
                 String name = Objects.requireNonNullElse(step.group("name"), step.group("key"));
                 Bytes key = Bytes.of("\"'`".indexOf(name.charAt(0)) < 0 ? name : name.substring(1, name.length() - 1));
-                steps.add(value -> Stream.ofNullable(value.member(key)));
+                steps.add(
+                        (value, found) -> Optional.ofNullable(value.member(key)).ifPresent(found));
             }
         }
     }
 
     /** What the path finds, in order. A document that is not valid holds nothing. */
-    List<JsonValue> matches(Bytes document) {
-        List<JsonValue> matches = Stream.ofNullable(JsonValue.parse(document)).toList();
-        for (Function<JsonValue, Stream<JsonValue>> step : steps) {
-            matches = matches.stream().flatMap(step).limit(MOST_MATCHES + 1).toList();
-            if (matches.size() > MOST_MATCHES) {
-                throw new DataException(LIMIT_EXCEEDED, "A JSON path finds more than " + MOST_MATCHES + " values");
+    List<JsonValue> matches(@Nullable JsonValue document) {
+        List<JsonValue> matches = document == null ? List.of() : List.of(document);
+        for (BiConsumer<JsonValue, Consumer<JsonValue>> step : steps) {
+            List<JsonValue> next = new ArrayList<>();
+            for (JsonValue match : matches) {
+                step.accept(match, found -> {
+                    if (next.size() == MOST_MATCHES) {
+                        throw new DataException(
+                                LIMIT_EXCEEDED, "A JSON path finds more than " + MOST_MATCHES + " values");
+                    }
+                    next.add(found);
+                });
             }
+            matches = next;
         }
         return matches;
     }
 
     /** The end of a range is not part of it. */
-    private static Function<JsonValue, Stream<JsonValue>> ranges(String list, String path) {
+    private static BiConsumer<JsonValue, Consumer<JsonValue>> ranges(String list, String path) {
         List<Function<List<JsonValue>, Stream<JsonValue>>> ranges = new ArrayList<>();
         for (String text : list.split(",", -1)) {
             Matcher range = RANGE.matcher(text);
@@ -76,9 +88,9 @@ final class JsonPath {
             }
             ranges.add(elements -> elements.stream().limit(to).skip(from));
         }
-        return value -> {
+        return (value, found) -> {
             List<JsonValue> elements = elements(value);
-            return ranges.stream().flatMap(range -> range.apply(elements));
+            ranges.forEach(range -> range.apply(elements).forEach(found));
         };
     }
 

@@ -20,12 +20,12 @@ final class JsonValidator {
 
     private JsonValidator() {}
 
-    /** Where the value of a document starts. If that is an object, its members are noted. */
-    static int start(byte[] text, JsonMembers members) {
-        boolean hasOrderMark = at(text, 0) == 0xEF && at(text, 1) == 0xBB && at(text, 2) == 0xBF;
-        int start = skipSpace(text, hasOrderMark ? 3 : 0);
+    /** Where the value of a document starts. If that is an object, its members are noted. A zero byte must follow the range. */
+    static int start(byte[] text, int from, int to, JsonMembers members) {
+        boolean hasOrderMark = at(text, from) == 0xEF && at(text, from + 1) == 0xBB && at(text, from + 2) == 0xBF;
+        int start = skipSpace(text, hasOrderMark ? from + 3 : from);
         int end = at(text, start) == '{' ? container(text, start, '}', 1, members) : value(text, start, 1);
-        return end != INVALID && skipSpace(text, end) == text.length ? start : INVALID;
+        return end != INVALID && skipSpace(text, end) == to ? start : INVALID;
     }
 
     static int skipSpace(byte[] text, int from) {

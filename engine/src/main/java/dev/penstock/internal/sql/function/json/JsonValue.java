@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.format.text.Ascii;
 import java.io.ByteArrayOutputStream;
@@ -38,7 +39,7 @@ final class JsonValue {
         }
     }
 
-    private static final int NO_KEY = -1;
+    static final int NO_KEY = -1;
 
     /** An integer of up to this many digits always fits an Int64. */
     private static final int SAFE_DIGITS = 18;
@@ -46,35 +47,14 @@ final class JsonValue {
     private static final byte[] LEAST_INT64 = Long.toString(Long.MIN_VALUE).getBytes(UTF_8);
     private static final byte[] GREATEST_UINT64 = Long.toUnsignedString(-1).getBytes(UTF_8);
 
-    /** Several functions mostly take the same document apart, one after another. */
-    private static final ThreadLocal<@Nullable JsonValue> LAST_DOCUMENT = new ThreadLocal<>();
-
-    private static final int LONGEST_REMEMBERED_BYTES = 1 << 16;
-
     private final byte[] text;
     private final int start;
     private final int keyStart;
 
-    /** The index of top-level members. Null for any value but the root of a document. */
-    private final @Nullable JsonMembers members;
-
-    private JsonValue(byte[] text, int start, int keyStart, @Nullable JsonMembers members) {
-        this.members = members;
+    JsonValue(byte[] text, int start, int keyStart) {
         this.text = text;
         this.start = start;
         this.keyStart = keyStart;
-    }
-
-    /** The value of a whole document, or null if it is not valid. */
-    static @Nullable JsonValue parse(Bytes document) {
-        JsonValue root = LAST_DOCUMENT.get();
-        if (root == null || root.text != document.array()) {
-            JsonMembers members = new JsonMembers();
-            int start = JsonValidator.start(document.array(), members);
-            root = start == JsonValidator.INVALID ? null : new JsonValue(document.array(), start, NO_KEY, members);
-            LAST_DOCUMENT.set(document.length() <= LONGEST_REMEMBERED_BYTES ? root : null);
-        }
-        return root;
     }
 
     Form form() {
@@ -139,6 +119,16 @@ final class JsonValue {
         return stringAt(start);
     }
 
+    /** As {@link #string}, but as a piece of a column's current value. */
+    void writeString(BytesColumn result) {
+        int stop = Ascii.find(text, start + 1, text.length, '"', '\\');
+        if (text[stop] == '"') {
+            result.write(text, start + 1, stop);
+        } else {
+            result.write(string());
+        }
+    }
+
     /** The key that this value has in its object, or nothing. */
     Bytes key() {
         return keyStart == NO_KEY ? Bytes.EMPTY : stringAt(keyStart);
@@ -156,12 +146,6 @@ final class JsonValue {
     /** The first value in an object that has a key. */
     @Nullable
     JsonValue member(Bytes key) {
-        if (members != null && members.arePlain()) {
-            int found = members.find(text, key);
-            return found == JsonMembers.ABSENT
-                    ? null
-                    : new JsonValue(text, members.valueStart(found), members.keyStart(found), null);
-        }
         JsonValue child = text[start] == '{' ? first() : null;
         while (child != null && !child.hasKey(key)) {
             child = child.next();
@@ -204,10 +188,10 @@ final class JsonValue {
     }
 
     /** Where the string that starts at a position has its closing quote, or else where the text ends. */
-    static int closingQuote(byte[] text, int from) {
-        int next = Ascii.find(text, from + 1, text.length, '"', '\\');
-        while (next < text.length && text[next] == '\\') {
-            next = Ascii.find(text, Math.min(next + 2, text.length), text.length, '"', '\\');
+    static int closingQuote(byte[] text, int from, int to) {
+        int next = Ascii.find(text, from + 1, to, '"', '\\');
+        while (next < to && text[next] == '\\') {
+            next = Ascii.find(text, Math.min(next + 2, to), to, '"', '\\');
         }
         return next;
     }
@@ -223,7 +207,7 @@ final class JsonValue {
         int stop = Ascii.find(text, from + 1, text.length, '"', '\\');
         return text[stop] == '"'
                 ? new Bytes(Arrays.copyOfRange(text, from + 1, stop))
-                : unescape(text, from + 1, closingQuote(text, from));
+                : unescape(text, from + 1, closingQuote(text, from, text.length));
     }
 
     private @Nullable JsonValue first() {
@@ -241,10 +225,10 @@ final class JsonValue {
 
     private JsonValue item(int from, boolean hasKey) {
         if (!hasKey) {
-            return new JsonValue(text, from, NO_KEY, null);
+            return new JsonValue(text, from, NO_KEY);
         }
         int colon = JsonValidator.skipSpace(text, end(from));
-        return new JsonValue(text, JsonValidator.skipSpace(text, colon + 1), from, null);
+        return new JsonValue(text, JsonValidator.skipSpace(text, colon + 1), from);
     }
 
     private int end(int from) {
@@ -252,7 +236,7 @@ final class JsonValue {
         int next = from;
         do {
             switch (text[next]) {
-                case '"' -> next = closingQuote(text, next);
+                case '"' -> next = closingQuote(text, next, text.length);
                 case '{', '[' -> depth++;
                 case '}', ']' -> depth--;
                 default -> {

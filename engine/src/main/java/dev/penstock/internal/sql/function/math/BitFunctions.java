@@ -9,13 +9,15 @@ import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.PARAMETER_OUT_OF_BOUND;
 
+import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
@@ -54,9 +56,9 @@ public final class BitFunctions {
                             "bitCount", arguments.call("bitXor", Casts.to(INT64, arguments.get(0)), arguments.get(1)))),
             scalar("byteSwap").takes(INTEGER).with(ANY_CASE).by(arguments -> {
                 IntegerType type = typeOf(arguments, 0);
-                return Terms.java(
+                return Terms.kernel(
                         type,
-                        values -> type.wrap(Long.reverseBytes((Long) values[0]) >>> (Long.SIZE - type.bits())),
+                        Kernels.longToLong(bits -> type.wrap(Long.reverseBytes(bits) >>> (Long.SIZE - type.bits()))),
                         arguments.get(0));
             }));
 
@@ -87,17 +89,19 @@ public final class BitFunctions {
     private static FunctionDefinition shift(String name, boolean left) {
         return scalar(name).takes(BITS, INTEGER).by(arguments -> {
             IntegerType type = common(arguments);
-            String shifted = left
-                    ? Casts.wrapping("(CAST({0} AS HUGEINT) * (CAST(1 AS HUGEINT) << {1}))", type)
-                    : "{0} >> CAST({1} AS {type})";
-            return Terms.sql(
-                    type,
-                    "CASE WHEN {1} < 0 THEN {2} WHEN {1} >= "
-                            + typeOf(arguments, 0).bits() + " THEN 0 ELSE " + shifted + " END",
-                    operand(arguments, 0),
-                    Casts.asNumber(arguments.get(1)),
-                    Terms.failure(
-                            type, ARGUMENT_OUT_OF_BOUND, "Function " + name + " cannot shift by a negative number"));
+            int width = typeOf(arguments, 0).bits();
+            boolean countIsSigned = typeOf(arguments, 1).signed();
+            ColumnKernel kernel = Kernels.longsToLong((bits, places) -> {
+                if (places < 0 && countIsSigned) {
+                    throw new DataException(
+                            ARGUMENT_OUT_OF_BOUND, "Function " + name + " cannot shift by a negative number");
+                }
+                if (places < 0 || places >= width) {
+                    return 0;
+                }
+                return left ? type.wrap(bits << places) : type.signed() ? bits >> places : bits >>> places;
+            });
+            return Terms.kernel(type, kernel, operand(arguments, 0), Casts.asNumber(arguments.get(1)));
         });
     }
 
@@ -106,12 +110,12 @@ public final class BitFunctions {
         return scalar(name).takes(BITS, INTEGER).by(arguments -> {
             IntegerType type = common(arguments);
             IntegerType unsigned = IntegerType.of(type.bits(), false);
-            Kernel rotate = values -> {
-                long bits = unsigned.wrap((Long) values[0]);
-                int places = Math.floorMod(sign * (Long) values[1], type.bits());
+            ColumnKernel rotate = Kernels.longsToLong((value, count) -> {
+                long bits = unsigned.wrap(value);
+                int places = (int) (sign * count) & (type.bits() - 1);
                 return type.wrap(bits << places | bits >>> (type.bits() - places));
-            };
-            return Terms.java(type, rotate, operand(arguments, 0), arguments.get(1));
+            });
+            return Terms.kernel(type, rotate, operand(arguments, 0), arguments.get(1));
         });
     }
 

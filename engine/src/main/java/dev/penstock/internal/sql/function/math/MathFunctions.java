@@ -12,20 +12,27 @@ import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
 
+import com.google.common.collect.ObjectArrays;
+import com.google.common.math.LongMath;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.List;
-import java.util.function.BinaryOperator;
-import java.util.stream.LongStream;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongBinaryOperator;
 import java.util.stream.Stream;
 
 /** Mathematics. Outside its domain a function gives nan or inf, and does not fail. */
@@ -46,25 +53,12 @@ public final class MathFunctions {
                             unary("1 / (1 + exp(-{0}))", "sigmoid"),
                             unary("{0} * (180 / pi())", "degrees"),
                             unary("{0} * (pi() / 180)", "radians"),
-                            scalar("cbrt")
-                                    .takes(NUMBER)
-                                    .by(arguments -> Terms.java(
-                                            FLOAT64, values -> Math.cbrt((Double) values[0]), floats(arguments))),
-                            scalar("log1p")
-                                    .takes(NUMBER)
-                                    .by(arguments -> Terms.java(
-                                            FLOAT64,
-                                            values -> (Double) values[0] >= -1
-                                                    ? Math.log1p((Double) values[0])
-                                                    : Double.NaN,
-                                            floats(arguments))),
+                            unary("cbrt", Math::cbrt),
+                            unary("log1p", number -> number >= -1 ? Math.log1p(number) : Double.NaN),
                             scalar("hypot")
                                     .takes(NUMBER, NUMBER)
                                     .with(ANY_CASE)
-                                    .by(arguments -> Terms.java(
-                                            FLOAT64,
-                                            values -> Math.hypot((Double) values[0], (Double) values[1]),
-                                            floats(arguments))),
+                                    .by(arguments -> Terms.kernel(FLOAT64, MathFunctions::hypot, floats(arguments))),
                             scalar("pow", "power")
                                     .takes(NUMBER, NUMBER)
                                     .with(ANY_CASE)
@@ -86,10 +80,8 @@ public final class MathFunctions {
                                                     : arguments.get(0),
                                             10,
                                             19)),
-                            divisors("gcd", BigInteger::gcd),
-                            divisors(
-                                    "lcm",
-                                    (left, right) -> left.multiply(right).abs().divide(left.gcd(right))),
+                            divisors("gcd", MathFunctions::gcd),
+                            divisors("lcm", (left, right) -> Long.divideUnsigned(left, gcd(left, right)) * right),
                             scalar("factorial").takes(INTEGER).with(ANY_CASE).by(MathFunctions::factorial),
                             scalar("widthBucket", "width_bucket")
                                     .takes(NUMBER, NUMBER, NUMBER, INTEGER)
@@ -108,6 +100,18 @@ public final class MathFunctions {
                 .takes(NUMBER)
                 .with(ANY_CASE, PROPAGATES_NULLS)
                 .by(arguments -> Terms.sql(FLOAT64, sql, floats(arguments)));
+    }
+
+    private static FunctionDefinition unary(String name, DoubleUnaryOperator function) {
+        return scalar(name)
+                .takes(NUMBER)
+                .by(arguments -> Terms.kernel(FLOAT64, Kernels.doubleToDouble(function), floats(arguments)));
+    }
+
+    private static Column hypot(KernelInput input) {
+        DoubleColumn left = input.doubles(0);
+        DoubleColumn right = input.doubles(1);
+        return DoubleColumn.of(input.rowCount(), row -> Math.hypot(left.getDouble(row), right.getDouble(row)));
     }
 
     private static FunctionDefinition binary(String sql, String... names) {
@@ -145,85 +149,89 @@ public final class MathFunctions {
     }
 
     private static Term power(Term number, int base, int largestExponent) {
-        return Terms.java(
-                UINT64,
-                values -> {
-                    double exponent = (Double) values[0];
-                    if (Double.isNaN(exponent)) {
-                        throw new DataException(BAD_ARGUMENTS, "The exponent of an integer cannot be nan");
-                    }
-                    return exponent < 0
-                            ? 0L
-                            : exponent >= largestExponent + 1
-                                    ? -1L
-                                    : BigInteger.valueOf(base)
-                                            .pow((int) exponent)
-                                            .longValue();
-                },
-                Casts.to(FLOAT64, number));
+        ColumnKernel kernel = Kernels.doubleToLong(exponent -> {
+            if (Double.isNaN(exponent)) {
+                throw new DataException(BAD_ARGUMENTS, "The exponent of an integer cannot be nan");
+            }
+            return exponent < 0 ? 0 : exponent >= largestExponent + 1 ? -1 : LongMath.pow(base, (int) exponent);
+        });
+        return Terms.kernel(UINT64, kernel, Casts.to(FLOAT64, number));
     }
 
-    private static FunctionDefinition divisors(String name, BinaryOperator<BigInteger> function) {
+    /** The function gets the sizes of the numbers, which are unsigned and not zero. */
+    private static FunctionDefinition divisors(String name, LongBinaryOperator function) {
         return scalar(name).takes(INTEGER, INTEGER).by(arguments -> {
             IntegerType left = IntegerType.of(arguments.type(0));
             IntegerType right = IntegerType.of(arguments.type(1));
             IntegerType result =
                     IntegerType.of(2 * Math.max(left.bits(), right.bits()), left.signed() || right.signed());
-            return new KernelCall(
-                    result,
-                    values -> {
-                        if (values[0].equals(0L) || values[1].equals(0L)) {
-                            throw new DataException(ILLEGAL_DIVISION, "Division by zero");
-                        }
-                        return result.wrap(
-                                function.apply(result.numberOf((Long) values[0]), result.numberOf((Long) values[1]))
-                                        .longValue());
-                    },
-                    arguments.all());
+            ColumnKernel kernel = Kernels.longsToLong((one, other) -> {
+                if (one == 0 || other == 0) {
+                    throw new DataException(ILLEGAL_DIVISION, "Division by zero");
+                }
+                return result.wrap(
+                        result.signed()
+                                ? function.applyAsLong(one < 0 ? -one : one, other < 0 ? -other : other)
+                                : function.applyAsLong(one, other));
+            });
+            return KernelCall.of(result, kernel, arguments.all());
         });
     }
 
+    private static long gcd(long left, long right) {
+        long one = left;
+        long other = right;
+        while (other != 0) {
+            long rest = Long.remainderUnsigned(one, other);
+            one = other;
+            other = rest;
+        }
+        return one;
+    }
+
     private static Term factorial(Arguments arguments) {
-        return Terms.java(
-                UINT64,
-                values -> {
-                    long count = ((Double) values[0]).longValue();
-                    if (count > LARGEST_FACTORIAL) {
-                        throw new DataException(BAD_ARGUMENTS, "Function factorial takes at most " + LARGEST_FACTORIAL);
-                    }
-                    return LongStream.rangeClosed(1, count).reduce(1, Math::multiplyExact);
-                },
-                floats(arguments));
+        ColumnKernel kernel = Kernels.doubleToLong(count -> {
+            if (count > LARGEST_FACTORIAL) {
+                throw new DataException(BAD_ARGUMENTS, "Function factorial takes at most " + LARGEST_FACTORIAL);
+            }
+            return LongMath.factorial((int) Math.max(0, count));
+        });
+        return Terms.kernel(UINT64, kernel, floats(arguments));
     }
 
     private static Term bucket(Arguments arguments) {
-        IntegerType counts = IntegerType.of(arguments.type(3));
-        IntegerType result = IntegerType.of(2 * counts.bits(), false);
-        Term[] numbers = floats(arguments);
-        return Terms.java(
-                result,
-                values -> {
-                    double value = (Double) values[0];
-                    double low = (Double) values[1];
-                    double high = (Double) values[2];
-                    double count = counts.numberOf((Long) values[3]).doubleValue();
-                    if (count < 1 || Double.isNaN(value) || !Double.isFinite(low) || !Double.isFinite(high)) {
-                        throw new DataException(
-                                BAD_ARGUMENTS,
-                                "Function widthBucket needs a number, finite bounds and a positive count");
-                    }
-                    if (value < low || low >= high) {
-                        return 0L;
-                    }
-                    if (value >= high) {
-                        return (Long) values[3] + 1;
-                    }
-                    double bucket = count * ((value - low) / (high - low)) + 1;
-                    return Double.isFinite(bucket) ? new BigDecimal(bucket).longValue() : 1L;
-                },
-                numbers[0],
-                numbers[1],
-                numbers[2],
-                arguments.get(3));
+        IntegerType result =
+                IntegerType.of(2 * IntegerType.of(arguments.type(3)).bits(), false);
+        ColumnKernel kernel = input -> {
+            DoubleColumn values = input.doubles(0);
+            DoubleColumn lows = input.doubles(1);
+            DoubleColumn highs = input.doubles(2);
+            DoubleColumn counts = input.doubles(3);
+            LongColumn exactCounts = input.longs(4);
+            return LongColumn.of(
+                    input.rowCount(),
+                    row -> bucket(
+                            values.getDouble(row),
+                            lows.getDouble(row),
+                            highs.getDouble(row),
+                            counts.getDouble(row),
+                            exactCounts.getLong(row)));
+        };
+        return Terms.kernel(result, kernel, ObjectArrays.concat(floats(arguments), arguments.get(3)));
+    }
+
+    private static long bucket(double value, double low, double high, double count, long exactCount) {
+        if (count < 1 || Double.isNaN(value) || !Double.isFinite(low) || !Double.isFinite(high)) {
+            throw new DataException(
+                    BAD_ARGUMENTS, "Function widthBucket needs a number, finite bounds and a positive count");
+        }
+        if (value < low || low >= high) {
+            return 0;
+        }
+        if (value >= high) {
+            return exactCount + 1;
+        }
+        double bucket = count * ((value - low) / (high - low)) + 1;
+        return bucket < 0x1p63 ? (long) bucket : Double.isFinite(bucket) ? new BigDecimal(bucket).longValue() : 1;
     }
 }

@@ -11,16 +11,24 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
+import com.google.common.math.LongMath;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.text.NumberPrinters;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
@@ -33,7 +41,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Shows numbers to people: as sizes, quantities, durations, and bars of block characters. */
@@ -42,7 +49,17 @@ public final class ReadableFunctions {
     private static final double LARGEST_FIXED = 1e60;
     private static final int WIDEST_BAR = 1000;
     private static final int DEFAULT_BAR_WIDTH = 80;
-    private static final String EIGHTHS = "▏▎▍▌▋▊▉";
+    /** The blocks from one eighth to a whole. */
+    private static final List<Bytes> BLOCKS = "▏▎▍▌▋▊▉█"
+            .chars()
+            .mapToObj(block -> Bytes.of(Character.toString(block)))
+            .toList();
+
+    /** Below this, the error of a product is far less than the margin that is kept from a half. */
+    private static final double LARGEST_QUICK_DIGITS = 1e12;
+
+    private static final int MOST_QUICK_DECIMALS = 12;
+    private static final int NANOSECOND_DIGITS = 9;
 
     /** The units of {@code formatReadableTimeDelta}, from the smallest. A month has 30.5 days, and a year 365. */
     private enum Unit {
@@ -56,15 +73,23 @@ public final class ReadableFunctions {
         MONTHS("2635200"),
         YEARS("31536000");
 
-        private final String seconds;
+        private final double seconds;
+        private final BigInteger nanoseconds;
+        private final String plural = name().toLowerCase(Locale.ROOT);
 
         Unit(String seconds) {
-            this.seconds = seconds;
+            this.seconds = Double.parseDouble(seconds);
+            nanoseconds =
+                    new BigDecimal(seconds).movePointRight(NANOSECOND_DIGITS).toBigInteger();
         }
 
         String plural() {
-            return name().toLowerCase(Locale.ROOT);
+            return plural;
         }
+    }
+
+    private interface FloatPrinter {
+        void print(double value, BytesColumn result);
     }
 
     public static final List<FunctionDefinition> ROWS = List.of(
@@ -80,59 +105,92 @@ public final class ReadableFunctions {
                     .takes(NUMBER, NUMBER, NUMBER)
                     .optional(NUMBER)
                     .by(arguments ->
-                            Terms.java(SimpleType.STRING, ReadableFunctions::bar, MathFunctions.floats(arguments))));
+                            Terms.kernel(SimpleType.STRING, ReadableFunctions::bars, MathFunctions.floats(arguments))));
 
     private ReadableFunctions() {}
 
     private static FunctionDefinition scaled(int step, String suffixes, String... names) {
         List<String> units = List.of(suffixes.split(",", -1));
+        ColumnKernel kernel = printing((value, result) -> {
+            double number = value;
+            int unit = 0;
+            for (; unit + 1 < units.size() && Math.abs(number) >= step; unit++) {
+                number /= step;
+            }
+            if (Math.abs(number) < LARGEST_FIXED) {
+                printFixed(number, 2, result);
+            } else {
+                result.writeAscii(shortest(number));
+            }
+            result.writeAscii(units.get(unit));
+        });
         return scalar(names)
                 .takes(NUMBER)
                 .with(PROPAGATES_NULLS)
-                .by(arguments -> Terms.java(
-                        SimpleType.STRING,
-                        values -> {
-                            double number = (Double) values[0];
-                            int unit = 0;
-                            for (; unit + 1 < units.size() && Math.abs(number) >= step; unit++) {
-                                number /= step;
-                            }
-                            return Bytes.of(
-                                    (Math.abs(number) < LARGEST_FIXED ? fixed(FLOAT64, number, 2) : shortest(number))
-                                            + units.get(unit));
-                        },
-                        MathFunctions.floats(arguments)));
+                .by(arguments -> Terms.kernel(SimpleType.STRING, kernel, MathFunctions.floats(arguments)));
+    }
+
+    private static ColumnKernel printing(FloatPrinter printer) {
+        return input -> {
+            DoubleColumn values = input.doubles(0);
+            return BytesColumn.of(input.rowCount(), (row, result) -> printer.print(values.getDouble(row), result));
+        };
     }
 
     private static Term decimalString(Arguments arguments) {
-        Type type = arguments.type(0);
-        return new KernelCall(
-                SimpleType.STRING,
-                values -> {
-                    long decimals = (Long) values[1];
-                    if (decimals < 0 || decimals > MOST_DECIMALS) {
-                        throw new DataException(
-                                CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER,
-                                "Function toDecimalString prints from 0 to " + MOST_DECIMALS + " decimals");
-                    }
-                    return Bytes.of(fixed(type, values[0], (int) decimals));
-                },
-                arguments.all());
+        ColumnKernel kernel = input -> BytesColumn.of(input.rowCount(), (row, result) -> {
+            long decimals = input.longs(1).getLong(row);
+            if (decimals < 0 || decimals > MOST_DECIMALS) {
+                throw new DataException(
+                        CANNOT_PRINT_FLOAT_OR_DOUBLE_NUMBER,
+                        "Function toDecimalString prints from 0 to " + MOST_DECIMALS + " decimals");
+            }
+            if (input.column(0) instanceof DoubleColumn floats) {
+                printFixed(floats.getDouble(row), (int) decimals, result);
+            } else {
+                result.writeAscii(fixed(input.type(0), input.get(0, row), (int) decimals));
+            }
+        });
+        return KernelCall.of(SimpleType.STRING, kernel, arguments.all());
     }
 
-    private static Bytes bar(Object[] values) {
-        double value = (Double) values[0];
-        double least = (Double) values[1];
-        double greatest = (Double) values[2];
-        double fullWidth = values.length > 3 ? (Double) values[3] : DEFAULT_BAR_WIDTH;
-        if (!(fullWidth >= 1 && fullWidth <= WIDEST_BAR)) {
-            throw new DataException(ARGUMENT_OUT_OF_BOUND, "The width of a bar must be from 1 to " + WIDEST_BAR);
+    private static Column bars(KernelInput input) {
+        return BytesColumn.of(input.rowCount(), (row, result) -> {
+            double value = input.doubles(0).getDouble(row);
+            double least = input.doubles(1).getDouble(row);
+            double greatest = input.doubles(2).getDouble(row);
+            double fullWidth = input.argumentCount() > 3 ? input.doubles(3).getDouble(row) : DEFAULT_BAR_WIDTH;
+            if (!(fullWidth >= 1 && fullWidth <= WIDEST_BAR)) {
+                throw new DataException(ARGUMENT_OUT_OF_BOUND, "The width of a bar must be from 1 to " + WIDEST_BAR);
+            }
+            double width = !(value > least)
+                    ? 0
+                    : value >= greatest ? fullWidth : (value - least) / (greatest - least) * fullWidth;
+            for (int eighths = (int) (width * 8); eighths > 0; eighths -= 8) {
+                result.write(BLOCKS.get(Math.min(eighths, 8) - 1));
+            }
+        });
+    }
+
+    /** As {@link #fixed}, which it leaves only the numbers that are large, or too near a half to round as floats. */
+    private static void printFixed(double number, int decimals, BytesColumn result) {
+        long unit = LongMath.pow(10, Math.min(decimals, MOST_QUICK_DECIMALS));
+        double scaled = Math.abs(number) * unit;
+        if (decimals > MOST_QUICK_DECIMALS
+                || !(scaled < LARGEST_QUICK_DIGITS)
+                || Math.abs(scaled - Math.floor(scaled) - 0.5) < 0.001) {
+            result.writeAscii(fixed(FLOAT64, number, decimals));
+            return;
         }
-        double width =
-                !(value > least) ? 0 : value >= greatest ? fullWidth : (value - least) / (greatest - least) * fullWidth;
-        int eighths = (int) (width * 8);
-        return Bytes.of(
-                "█".repeat(eighths / 8) + (eighths % 8 == 0 ? "" : String.valueOf(EIGHTHS.charAt(eighths % 8 - 1))));
+        long digits = Math.round(scaled);
+        if (Double.compare(number, 0) < 0) {
+            result.write((byte) '-');
+        }
+        NumberPrinters.print(digits / unit, 1, result);
+        if (decimals > 0) {
+            result.write((byte) '.');
+            NumberPrinters.print(digits % unit, decimals, result);
+        }
     }
 
     /** A negative number keeps its sign even where it rounds to zero. */
@@ -164,9 +222,9 @@ public final class ReadableFunctions {
         if (smallest.compareTo(largest) > 0) {
             throw new PenstockException(BAD_ARGUMENTS, "The smallest unit must not be greater than the largest");
         }
-        return Terms.java(
+        return Terms.kernel(
                 SimpleType.STRING,
-                values -> Bytes.of(spell((Double) values[0], largest, smallest)),
+                printing((seconds, result) -> result.writeAscii(spell(seconds, largest, smallest))),
                 Casts.to(FLOAT64, arguments.get(0)));
     }
 
@@ -191,22 +249,27 @@ public final class ReadableFunctions {
         if (Math.abs(seconds) + 1 == Math.abs(seconds)) {
             // Such a float has no digits for the smaller units.
             return (seconds < 0 ? "-" : "")
-                    + shortest(Math.floor(Math.abs(seconds) / Double.parseDouble(largest.seconds))) + " "
+                    + shortest(Math.floor(Math.abs(seconds) / largest.seconds)) + " "
                     + largest.plural();
         }
-        BigDecimal rest = BigDecimal.valueOf(Math.abs(seconds));
+        BigDecimal size = smallest.compareTo(Unit.SECONDS) < 0
+                ? BigDecimal.valueOf(Math.abs(seconds))
+                : BigDecimal.valueOf((long) Math.abs(seconds));
+        BigInteger rest = size.movePointRight(NANOSECOND_DIGITS).toBigInteger();
         List<String> parts = new ArrayList<>();
-        for (Unit unit : new TreeSet<>(EnumSet.range(smallest, largest)).descendingSet()) {
-            BigDecimal[] division = rest.divideAndRemainder(new BigDecimal(unit.seconds));
-            BigInteger count = division[0].toBigInteger();
-            rest = division[1];
+        for (Unit unit : Lists.reverse(List.copyOf(EnumSet.range(smallest, largest)))) {
+            BigInteger count = rest.compareTo(unit.nanoseconds) < 0 ? BigInteger.ZERO : rest.divide(unit.nanoseconds);
+            rest = rest.subtract(count.multiply(unit.nanoseconds));
             if (count.signum() > 0
                     || (parts.isEmpty()
                             && (unit == Unit.SECONDS || (unit == smallest && unit.compareTo(Unit.SECONDS) < 0)))) {
                 parts.add(count + " "
-                        + (count.equals(BigInteger.ONE) ? unit.plural().replaceAll("s$", "") : unit.plural()));
+                        + (count.equals(BigInteger.ONE)
+                                ? unit.plural().substring(0, unit.plural().length() - 1)
+                                : unit.plural()));
             }
         }
-        return (seconds < 0 ? "-" : "") + String.join(", ", parts).replaceAll(", ([^,]*)$", " and $1");
+        String last = parts.size() > 1 ? " and " + parts.remove(parts.size() - 1) : "";
+        return (seconds < 0 ? "-" : "") + String.join(", ", parts) + last;
     }
 }

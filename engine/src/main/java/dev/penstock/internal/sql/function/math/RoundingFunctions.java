@@ -16,7 +16,10 @@ import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
+import com.google.common.math.LongMath;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -27,20 +30,29 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.DecimalKernels;
 import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
-import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Rounding, which keeps the type. {@code round} takes a float's half to even, and any other's away from zero. */
 public final class RoundingFunctions {
     /** Beyond this many digits, on either side of the point, every number rounds alike. */
     private static final int MOST_DIGITS = 400;
+
+    /** Those that a UInt64 holds. */
+    private static final double[] POWERS_OF_TEN =
+            IntStream.range(0, 20).mapToDouble(NumberValues::powerOfTen).toArray();
 
     private static final Constant DURATIONS =
             steps(UINT16, 0, 1, 10, 30, 60, 120, 180, 240, 300, 600, 1200, 1800, 3600, 7200, 18_000, 36_000);
@@ -91,43 +103,61 @@ public final class RoundingFunctions {
                             return number;
                         }
                     }
-                    return Terms.java(
-                            type,
-                            values -> {
-                                // ClickHouse counts the digits to drop in an Int16, where more turn negative.
-                                if (type instanceof DecimalType decimal
-                                        && (Long) values[1] < decimal.scale() - Short.MAX_VALUE) {
-                                    return values[0];
-                                }
-                                int count = (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, (Long) values[1]));
-                                return values[0] instanceof Double value
-                                        ? (Object) ofFloat(type, value, count, whole)
-                                        : ofExact(type, values[0], count, mode);
-                            },
-                            number,
-                            digits);
+                    ColumnKernel kernel = type instanceof DecimalType decimal
+                            ? ofDecimals(decimal, mode)
+                            : type.isInteger() ? ofIntegers(IntegerType.of(type), mode) : ofFloats(type, whole);
+                    return Terms.kernel(type, kernel, number, digits);
                 });
+    }
+
+    private static int bounded(long digits) {
+        return (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, digits));
+    }
+
+    private static ColumnKernel ofFloats(Type type, DoubleUnaryOperator whole) {
+        return input -> {
+            DoubleColumn values = input.doubles(0);
+            LongColumn digits = input.longs(1);
+            return DoubleColumn.of(
+                    input.rowCount(), row -> ofFloat(type, values.getDouble(row), bounded(digits.getLong(row)), whole));
+        };
     }
 
     /** ClickHouse scales by a power of ten that a UInt64 holds, and in the float's own precision. */
     private static double ofFloat(Type type, double value, int digits, DoubleUnaryOperator whole) {
         DoubleUnaryOperator kept = number -> type == FLOAT32 ? (float) number : number;
-        double factor = kept.applyAsDouble(Math.abs(digits) < 20 ? NumberValues.powerOfTen(Math.abs(digits)) : 0x1p64);
+        double factor =
+                kept.applyAsDouble(Math.abs(digits) < POWERS_OF_TEN.length ? POWERS_OF_TEN[Math.abs(digits)] : 0x1p64);
         double rounded = whole.applyAsDouble(kept.applyAsDouble(digits < 0 ? value / factor : value * factor));
         return kept.applyAsDouble(digits < 0 ? rounded * factor : rounded / factor);
     }
 
-    private static Object ofExact(Type type, Object value, int digits, RoundingMode mode) {
-        if (digits >= Types.scale(type)) {
-            return value;
-        }
-        if (type instanceof DecimalType decimal) {
-            return NumberValues.toDecimal(
-                    decimal, NumberValues.exact(type, value).setScale(digits, mode));
-        }
-        IntegerType integer = IntegerType.of(type);
-        BigInteger unit = BigInteger.TEN.pow(-digits).min(UINT64.maximum());
-        return integer.holds(unit) ? ofInteger(integer, (Long) value, unit.longValue(), mode) : 0L;
+    private static ColumnKernel ofDecimals(DecimalType type, RoundingMode mode) {
+        LongBinaryOperator quick = (unscaled, digits) -> {
+            long dropped = Math.max(0, type.scale() - digits);
+            if (dropped > DecimalKernels.MOST_DIGITS) {
+                return DecimalKernels.TOO_LARGE;
+            }
+            long unit = (long) POWERS_OF_TEN[(int) dropped];
+            return LongMath.divide(unscaled, unit, mode) * unit;
+        };
+        // ClickHouse counts the digits to drop in an Int16, where more turn negative.
+        Kernel exact = values -> (Long) values[1] >= type.scale() || (Long) values[1] < type.scale() - Short.MAX_VALUE
+                ? values[0]
+                : NumberValues.toDecimal(
+                        type, NumberValues.exact(type, values[0]).setScale(bounded((Long) values[1]), mode));
+        return DecimalKernels.of(type, quick, exact);
+    }
+
+    private static ColumnKernel ofIntegers(IntegerType type, RoundingMode mode) {
+        long largest = type.maximum().longValue();
+        return Kernels.longsToLong((value, digits) -> {
+            if (digits >= 0) {
+                return value;
+            }
+            long unit = digits > -POWERS_OF_TEN.length ? LongMath.pow(10, (int) -digits) : -1;
+            return Long.compareUnsigned(unit, largest) <= 0 ? ofInteger(type, value, unit, mode) : 0;
+        });
     }
 
     /** Takes ClickHouse's steps, which wrap around near the ends of the type. */
@@ -171,17 +201,13 @@ public final class RoundingFunctions {
                 Terms.lambda(type, step -> Terms.condition("{0} <= {1}", step, Casts.to(type, number))));
     }
 
+    /** A float keeps its sign and its exponent, without the fraction. */
     private static Term toPowerOfTwo(Term number) {
         Type type = number.type();
-        return Terms.java(
-                type,
-                values -> {
-                    if (values[0] instanceof Long whole) {
-                        return whole < 0 && type != UINT64 ? 0L : Long.highestOneBit(whole);
-                    }
-                    // The sign and the exponent, without the fraction.
-                    return Double.longBitsToDouble(Double.doubleToRawLongBits((Double) values[0]) & (-1L << 52));
-                },
-                number);
+        ColumnKernel kernel = type.isInteger()
+                ? Kernels.longToLong(whole -> whole < 0 && type != UINT64 ? 0 : Long.highestOneBit(whole))
+                : Kernels.doubleToDouble(
+                        value -> Double.longBitsToDouble(Double.doubleToRawLongBits(value) & (-1L << 52)));
+        return Terms.kernel(type, kernel, number);
     }
 }

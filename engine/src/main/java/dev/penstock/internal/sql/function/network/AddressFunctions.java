@@ -12,14 +12,11 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.Option.SEES_
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
-import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.internal.base.column.Bits128Column;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
-import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
@@ -33,9 +30,7 @@ import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
-import java.math.BigInteger;
 import java.util.List;
-import java.util.function.Function;
 
 /** IP addresses and their networks. */
 public final class AddressFunctions {
@@ -45,10 +40,6 @@ public final class AddressFunctions {
             new ParameterType("IPv6 or FixedString(16)", type -> type == IPV6 || type.equals(Bits128Terms.BINARY));
     private static final ParameterType ADDRESS =
             new ParameterType("String, IPv4 or IPv6", type -> type == STRING || type == IPV4 || type == IPV6);
-
-    private static final int IPV6_BITS = 128;
-    private static final long MAPPED_IPV4 = 0xFFFFL << Integer.SIZE;
-    private static final Function<Object, Bytes> IPV6_PRINTER = Bits128Terms.printer(IPV6);
 
     public static final List<FunctionDefinition> ROWS = List.of(
             scalar("IPv4NumToString", "INET_NTOA")
@@ -62,7 +53,7 @@ public final class AddressFunctions {
             scalar("IPv6NumToString", "INET6_NTOA")
                     .with(ANY_CASE)
                     .takes(VERSION_6)
-                    .kernel(STRING, AddressKernels::printIpv6),
+                    .kernel(STRING, input -> Bits128Terms.texts(IPV6, input.column(0))),
             parsing(scalar("IPv4StringToNum", "INET_ATON").with(ANY_CASE), UINT32, IPV4),
             parsing(scalar("IPv4StringToNumOrNull"), UINT32.nullable(), IPV4.nullable()),
             parsing(scalar("IPv4StringToNumOrDefault"), UINT32, IPV4.nullable()),
@@ -75,8 +66,8 @@ public final class AddressFunctions {
             scalar("IPv4CIDRToRange").takes(VERSION_4, INTEGER).by(AddressFunctions::ipv4Range),
             scalar("IPv6CIDRToRange")
                     .takes(VERSION_6, INTEGER)
-                    .java(new TupleType(List.of(IPV6, IPV6)), AddressFunctions::ipv6Range),
-            scalar("cutIPv6").takes(VERSION_6, INTEGER, INTEGER).java(STRING, AddressFunctions::cut),
+                    .kernel(new TupleType(List.of(IPV6, IPV6)), AddressKernels::ipv6Range),
+            scalar("cutIPv6").takes(VERSION_6, INTEGER, INTEGER).kernel(STRING, AddressKernels::cutIpv6),
             scalar("isIPAddressInRange").with(SEES_NULLS).takes(ADDRESS, TEXT).by(AddressFunctions::isInRange));
 
     private AddressFunctions() {}
@@ -105,7 +96,7 @@ public final class AddressFunctions {
             LongColumn narrow = input.longs(0);
             Column addresses = new Bits128Column(
                     new LongColumn(new long[narrow.size()]),
-                    LongColumn.of(narrow.size(), row -> MAPPED_IPV4 | narrow.getLong(row)));
+                    LongColumn.of(narrow.size(), row -> AddressKernels.MAPPED_IPV4 | narrow.getLong(row)));
             return typed ? addresses : MemoryLayout.bytes(IPV6, addresses);
         };
         return Terms.kernel(typed ? IPV6 : Bits128Terms.BINARY, kernel, arguments.get(0));
@@ -118,25 +109,5 @@ public final class AddressFunctions {
                 List.of(
                         Terms.sql(IPV4, "CAST({0} AS BIGINT) & ~{1}", arguments.get(0), hosts),
                         Terms.sql(IPV4, "CAST({0} AS BIGINT) | {1}", arguments.get(0), hosts)));
-    }
-
-    private static Object ipv6Range(Object[] values) {
-        BigInteger address = Bits128Terms.number(values[0]);
-        int hostBits = IPV6_BITS - (int) Math.max(0, Math.min((Long) values[1], IPV6_BITS));
-        return List.of(address.andNot(ones(hostBits)), address.or(ones(hostBits)));
-    }
-
-    private static Object cut(Object[] values) {
-        BigInteger address = Bits128Terms.number(values[0]);
-        boolean isMapped = address.andNot(ones(Integer.SIZE)).equals(BigInteger.valueOf(MAPPED_IPV4));
-        long bytes = (Long) values[isMapped ? 2 : 1];
-        if (bytes < 0 || bytes > Bits128Terms.BYTES) {
-            throw new DataException(ILLEGAL_TYPE_OF_ARGUMENT, "cutIPv6 cuts from 0 to 16 bytes, not " + bytes);
-        }
-        return IPV6_PRINTER.apply(address.andNot(ones((int) bytes * Byte.SIZE)));
-    }
-
-    private static BigInteger ones(int count) {
-        return BigInteger.ONE.shiftLeft(count).subtract(BigInteger.ONE);
     }
 }

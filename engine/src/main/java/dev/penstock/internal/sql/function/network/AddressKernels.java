@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.function.network;
 
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_TEXT;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.base.column.Bits128Column;
@@ -9,7 +10,9 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
+import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.binary.MemoryLayout;
 import dev.penstock.internal.format.text.Ascii;
@@ -19,13 +22,16 @@ import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Kernels;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The kernels that read IP addresses from text and test them against networks. */
 final class AddressKernels {
+    static final long MAPPED_IPV4 = 0xFFFFL << Integer.SIZE;
+
+    private static final int IPV6_BITS = 128;
     private static final Pattern NETWORK = Pattern.compile("([^/]*)/(\\d{1,3})");
 
     private AddressKernels() {}
@@ -144,20 +150,38 @@ final class AddressKernels {
         };
     }
 
-    /** Takes IPv6 addresses, or their bytes. */
-    static Column printIpv6(KernelInput input) {
-        Column addresses = input.column(0);
-        if (addresses instanceof BytesColumn binary) {
-            ByteBuffer bytes = ByteBuffer.wrap(binary.data());
-            addresses = new Bits128Column(
-                    LongColumn.of(binary.size(), row -> bytes.getLong(binary.start(row))),
-                    LongColumn.of(binary.size(), row -> bytes.getLong(binary.start(row) + Long.BYTES)));
-        }
-        BytesColumn result = new BytesColumn();
+    /** The first and the last address of each IPv6 network. */
+    static Column ipv6Range(KernelInput input) {
+        Bits128Column addresses = Bits128Terms.numbers(input.column(0));
+        LongColumn prefixes = input.longs(1);
+        Bits128Column firsts = new Bits128Column();
+        Bits128Column lasts = new Bits128Column();
         for (int row = 0; row < input.rowCount(); row++) {
-            UuidAndIpText.printIpv6(addresses, row, result);
-            result.endValue();
+            int hostBits = IPV6_BITS - (int) Math.max(0, Math.min(prefixes.getLong(row), IPV6_BITS));
+            firsts.add(addresses.high(row) & ~ones(hostBits - Long.SIZE), addresses.low(row) & ~ones(hostBits));
+            lasts.add(addresses.high(row) | ones(hostBits - Long.SIZE), addresses.low(row) | ones(hostBits));
         }
-        return result;
+        return new TupleColumn(List.of(firsts, lasts));
+    }
+
+    /** Prints IPv6 addresses with their last bytes cleared. A mapped IPv4 address has a count of its own. */
+    static Column cutIpv6(KernelInput input) {
+        Bits128Column addresses = Bits128Terms.numbers(input.column(0));
+        Bits128Column cut = new Bits128Column();
+        for (int row = 0; row < input.rowCount(); row++) {
+            boolean isMapped = addresses.high(row) == 0 && (addresses.low(row) & ~ones(Integer.SIZE)) == MAPPED_IPV4;
+            long bytes = input.longs(isMapped ? 2 : 1).getLong(row);
+            if (bytes < 0 || bytes > Bits128Terms.BYTES) {
+                throw new DataException(ILLEGAL_TYPE_OF_ARGUMENT, "cutIPv6 cuts from 0 to 16 bytes, not " + bytes);
+            }
+            int bits = (int) bytes * Byte.SIZE;
+            cut.add(addresses.high(row) & ~ones(bits - Long.SIZE), addresses.low(row) & ~ones(bits));
+        }
+        return Bits128Terms.texts(SimpleType.IPV6, cut);
+    }
+
+    /** A word with so many of its low bits set, as far as it has them. */
+    private static long ones(int count) {
+        return count >= Long.SIZE ? -1 : (1L << Math.max(0, count)) - 1;
     }
 }

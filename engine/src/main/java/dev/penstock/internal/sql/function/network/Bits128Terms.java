@@ -1,17 +1,14 @@
 package dev.penstock.internal.sql.function.network;
 
-import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.text.ValueParser;
-import dev.penstock.internal.format.text.ValueParsers;
+import dev.penstock.internal.format.binary.MemoryLayout;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
-import dev.penstock.internal.sql.function.cast.NumberValues;
-import java.math.BigInteger;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Converts an IPv6 address or a UUID between a 128-bit number, a FixedString(16) in network order, and text. */
 final class Bits128Terms {
@@ -20,23 +17,20 @@ final class Bits128Terms {
 
     private Bits128Terms() {}
 
-    /** Takes either boxed form. */
-    static BigInteger number(Object value) {
-        return value instanceof Bytes bytes ? new BigInteger(bytes.array()) : (BigInteger) value;
+    /** Takes a column of either form. */
+    static Bits128Column numbers(Column column) {
+        return column instanceof BytesColumn binary
+                ? MemoryLayout.bits128(SimpleType.IPV6, binary)
+                : (Bits128Column) column;
     }
 
-    static Bytes binary(BigInteger number) {
-        return new Bytes(NumberValues.inMemory(SimpleType.IPV6, number));
+    static BytesColumn binary(Column numbers) {
+        return MemoryLayout.bytes(SimpleType.IPV6, numbers);
     }
 
-    static Function<Object, Bytes> printer(Type type) {
+    static BytesColumn texts(Type type, Column column) {
         ValuePrinter printer = ValuePrinters.plain(type);
-        return value -> printer.printBoxed(type, value);
-    }
-
-    /** For a Nullable type, text that is no value gives null. */
-    static Function<Bytes, @Nullable Object> parser(Type type) {
-        ValueParser parser = ValueParsers.forCast(type);
-        return text -> parser.parseBoxed(type, text);
+        Bits128Column numbers = numbers(column);
+        return BytesColumn.of(numbers.size(), (row, result) -> printer.print(numbers, row, result));
     }
 }

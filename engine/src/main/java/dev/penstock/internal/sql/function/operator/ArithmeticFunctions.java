@@ -9,6 +9,7 @@ import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
 import static dev.penstock.spi.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
 
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -19,6 +20,7 @@ import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.NumberBounds;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigInteger;
@@ -71,7 +73,7 @@ public final class ArithmeticFunctions {
             if (left.type() instanceof IntegerType first
                     && right.type() instanceof IntegerType second
                     && !operator.equals("/")) {
-                return Terms.sql(widened(operator, first, second), ofIntegers(operator, first, second), left, right);
+                return ofIntegers(operator, left, right, widened(operator, first, second));
             }
             return DecimalArithmetic.applies(left, right)
                     ? DecimalArithmetic.of(operator, left, right)
@@ -84,21 +86,38 @@ public final class ArithmeticFunctions {
                 2 * Math.max(left.bits(), right.bits()), operator.equals("-") || left.signed() || right.signed());
     }
 
-    private static String ofIntegers(String operator, IntegerType left, IntegerType right) {
-        String pattern = "(CAST({0} AS %1$s) " + operator + " CAST({1} AS %1$s))";
-        if (Math.max(left.bits(), right.bits()) < Long.SIZE) {
-            return pattern.formatted("{type}");
+    /** DuckDB refuses to overflow, so for operands of 64 bits it would need 128, which cost more than a kernel. */
+    private static Term ofIntegers(String operator, Term left, Term right, IntegerType result) {
+        Term kernel = Terms.kernel(result, input -> wrapping(operator, input.longs(0), input.longs(1)), left, right);
+        return Math.max(
+                                IntegerType.of(left.type()).bits(),
+                                IntegerType.of(right.type()).bits())
+                        == Long.SIZE
+                ? kernel
+                : Terms.withKernel(
+                        Terms.sql(result, "CAST({0} AS {type}) " + operator + " CAST({1} AS {type})", left, right),
+                        kernel);
+    }
+
+    private static LongColumn wrapping(String operator, LongColumn left, LongColumn right) {
+        long[] results = new long[left.size()];
+        if (operator.equals("*")) {
+            for (int row = 0; row < results.length; row++) {
+                results[row] = left.getLong(row) * right.getLong(row);
+            }
+        } else {
+            long sign = operator.equals("+") ? 1 : -1;
+            for (int row = 0; row < results.length; row++) {
+                results[row] = left.getLong(row) + sign * right.getLong(row);
+            }
         }
-        IntegerType result = widened(operator, left, right);
-        return result.signed()
-                ? Casts.wrapping(pattern.formatted("HUGEINT"), result)
-                : pattern.formatted("UHUGEINT") + " & CAST(" + result.maximum() + " AS UHUGEINT)";
+        return new LongColumn(results);
     }
 
     private static Term negate(Term number) {
         if (number.type() instanceof IntegerType type) {
             IntegerType result = type.signed() ? type : IntegerType.of(2 * type.bits(), true);
-            return Terms.sql(result, Casts.wrapping("(-CAST({0} AS HUGEINT))", result), number);
+            return Terms.kernel(result, Kernels.longToLong(value -> result.wrap(-value)), number);
         }
         return Terms.sql(number.type(), "-{0}", number);
     }

@@ -1,15 +1,18 @@
 package dev.penstock.internal.sql.function.operator;
 
+import static dev.penstock.internal.sql.function.cast.DecimalKernels.TOO_LARGE;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
 
+import com.google.common.math.LongMath;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.sql.function.cast.DecimalKernels;
 import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
@@ -17,6 +20,8 @@ import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
 
 /** The four operators on a Decimal and another Decimal or an integer. A result that does not fit is an error. */
 final class DecimalArithmetic {
@@ -43,15 +48,16 @@ final class DecimalArithmetic {
                         default -> first.divide(divisor(second), result.scale(), RoundingMode.DOWN);
                     });
         };
-        Term exact = Terms.java(result, kernel, left, right);
-        if (operator.equals("/")) {
+        Term exact = Terms.kernel(
+                result,
+                DecimalKernels.of(result, ofDigits(operator, left.type(), right.type(), result), kernel),
+                left,
+                right);
+        if (operator.equals("/") || result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
             return exact;
         }
         String wide = "CAST({0} AS DECIMAL(38, %d)) %s CAST({1} AS DECIMAL(38, %d))"
                 .formatted(Types.scale(left.type()), operator, Types.scale(right.type()));
-        if (result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
-            return Terms.sql(result, "coalesce(TRY_CAST(" + wide + " AS {type}), {2})", left, right, exact);
-        }
         // An estimate tells whether DuckDB, whose error would not be ClickHouse's, is safe from overflow.
         String estimate =
                 "abs(CAST({0} AS DOUBLE)) " + (operator.equals("*") ? "*" : "+") + " abs(CAST({1} AS DOUBLE))";
@@ -61,6 +67,28 @@ final class DecimalArithmetic {
                 left,
                 right,
                 exact);
+    }
+
+    private static LongBinaryOperator ofDigits(String operator, Type left, Type right, DecimalType result) {
+        if (operator.equals("*")) {
+            return DecimalKernels::times;
+        }
+        if (operator.equals("/")) {
+            LongUnaryOperator scaled =
+                    DecimalKernels.movingPoint(result.scale() + Types.scale(right) - Types.scale(left));
+            return (dividend, divisor) -> {
+                long digits = scaled.applyAsLong(dividend);
+                return digits == TOO_LARGE || divisor == 0 ? TOO_LARGE : digits / divisor;
+            };
+        }
+        LongUnaryOperator scaledLeft = DecimalKernels.movingPoint(result.scale() - Types.scale(left));
+        LongUnaryOperator scaledRight = DecimalKernels.movingPoint(result.scale() - Types.scale(right));
+        int sign = operator.equals("+") ? 1 : -1;
+        return (one, other) -> {
+            long first = scaledLeft.applyAsLong(one);
+            long second = scaledRight.applyAsLong(other);
+            return first == TOO_LARGE || second == TOO_LARGE ? TOO_LARGE : LongMath.saturatedAdd(first, sign * second);
+        };
     }
 
     /** ClickHouse cuts an integer to the width of the Decimal, and computes with what is left. */

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function.operator;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
@@ -10,6 +11,8 @@ import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -22,8 +25,12 @@ import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.function.cast.DecimalKernels;
 import dev.penstock.internal.sql.function.cast.NumberBounds;
 import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -32,6 +39,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
+import java.util.function.LongBinaryOperator;
 import java.util.stream.Stream;
 
 /** Whole quotients and remainders. Where signs are mixed, the operands convert as they do in ClickHouse's C++. */
@@ -126,7 +134,11 @@ public final class DivisionFunctions {
             IntegerType result = IntegerType.of(first.bits(), signed);
             Term dividend = Casts.to(result, left);
             Term divisor = Casts.to(IntegerType.of(Math.max(first.bits(), second.bits()), signed), right);
-            return checked(dividend, divisor, Terms.sql(result, "{0} // {1}", dividend, divisor));
+            LongBinaryOperator divide = divisor.type() == UINT64 ? Long::divideUnsigned : (one, other) -> one / other;
+            return checked(
+                    dividend,
+                    divisor,
+                    withKernel(Terms.sql(result, "{0} // {1}", dividend, divisor), dividend, divisor, divide));
         }
         boolean wide = left.type() instanceof DecimalType decimal && decimal.storagePrecision() > 18;
         if (DecimalArithmetic.applies(left, right)) {
@@ -139,20 +151,34 @@ public final class DivisionFunctions {
                         .allMatch(term -> term.type() == FLOAT32 || term.type().isInteger())
                 ? FLOAT32
                 : FLOAT64;
-        Term whole = Terms.java(
-                result,
-                values -> {
-                    double exact = (Double) values[0] / (Double) values[1];
-                    double quotient = common == FLOAT32 ? (float) exact : exact;
-                    if (!(Math.abs(quotient) < result.maximum().doubleValue())) {
-                        throw new DataException(
-                                ILLEGAL_DIVISION, "Division by zero, or a quotient that " + result + " cannot hold");
-                    }
-                    return (long) quotient;
-                },
-                Casts.to(common, left),
-                Casts.to(common, right));
+        double limit = result.maximum().doubleValue();
+        ColumnKernel kernel = input -> {
+            DoubleColumn dividends = input.doubles(0);
+            DoubleColumn divisors = input.doubles(1);
+            return LongColumn.of(input.rowCount(), row -> {
+                double exact = dividends.getDouble(row) / divisors.getDouble(row);
+                double quotient = common == FLOAT32 ? (float) exact : exact;
+                if (!(Math.abs(quotient) < limit)) {
+                    throw new DataException(
+                            ILLEGAL_DIVISION, "Division by zero, or a quotient that " + result + " cannot hold");
+                }
+                return (long) quotient;
+            });
+        };
+        Term whole = Terms.kernel(result, kernel, Casts.to(common, left), Casts.to(common, right));
         return wide ? Casts.to(WideIntegerType.INT128, whole) : whole;
+    }
+
+    /** Only a division by a positive constant gets a kernel, since it cannot fail. */
+    private static Term withKernel(Term sql, Term dividend, Term divisor, LongBinaryOperator operation) {
+        return divisor instanceof Constant constant && constant.value() instanceof Long value && value > 0
+                ? Terms.withKernel(
+                        sql,
+                        Terms.kernel(
+                                sql.type(),
+                                Kernels.longToLong(number -> operation.applyAsLong(number, value)),
+                                dividend))
+                : sql;
     }
 
     private static int bits(Type type) {
@@ -170,21 +196,25 @@ public final class DivisionFunctions {
                     bits, Stream.of(first, second).allMatch(type -> type.signed() || type.bits() < bits));
             Term[] operands = {Casts.to(common, left), Casts.to(common, right)};
             boolean fits = common.holds(first) && common.holds(second);
-            Term value = Terms.sql(fits ? result : common, "{0} % {1}", operands);
+            LongBinaryOperator modulo = common == UINT64 ? Long::remainderUnsigned : (one, other) -> one % other;
+            Term value = withKernel(
+                    Terms.sql(fits ? result : common, "{0} % {1}", operands), operands[0], operands[1], modulo);
             return checked(left, right, Casts.to(result, value));
         }
         if (DecimalArithmetic.applies(left, right)) {
             // ClickHouse divides the digits, whatever their scales.
             DecimalType result = DecimalArithmetic.result("%", left.type(), right.type());
-            return Terms.java(
+            Kernel exact = values -> {
+                DecimalArithmetic.requireNarrow(result, left.type(), values[0]);
+                DecimalArithmetic.requireNarrow(result, right.type(), values[1]);
+                BigDecimal divisor =
+                        DecimalArithmetic.divisor(new BigDecimal(NumberValues.unscaled(right.type(), values[1])));
+                return NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger());
+            };
+            return Terms.kernel(
                     result,
-                    values -> {
-                        DecimalArithmetic.requireNarrow(result, left.type(), values[0]);
-                        DecimalArithmetic.requireNarrow(result, right.type(), values[1]);
-                        BigDecimal divisor = DecimalArithmetic.divisor(
-                                new BigDecimal(NumberValues.unscaled(right.type(), values[1])));
-                        return NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger());
-                    },
+                    DecimalKernels.of(
+                            result, (one, other) -> other == 0 ? DecimalKernels.TOO_LARGE : one % other, exact),
                     left,
                     right);
         }

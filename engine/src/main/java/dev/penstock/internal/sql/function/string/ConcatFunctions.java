@@ -1,6 +1,5 @@
 package dev.penstock.internal.sql.function.string;
 
-import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.internal.base.type.SimpleType.STRING;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
@@ -15,7 +14,12 @@ import static dev.penstock.spi.ErrorCode.INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_
 import static dev.penstock.spi.ErrorCode.TOO_LARGE_STRING_SIZE;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -23,10 +27,15 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -75,25 +84,31 @@ public final class ConcatFunctions {
 
     private ConcatFunctions() {}
 
-    /** Bytes can join into a character only where a piece starts with a stray one, and those sort after all others. */
+    /** It is a kernel because stray bytes can join into a character, which SQL would have to test each piece for. */
     private static Term concat(List<Term> values) {
-        if (values.isEmpty()) {
-            return Constant.of("");
+        return values.isEmpty()
+                ? Constant.of("")
+                : KernelCall.of(
+                        STRING,
+                        ConcatFunctions::concat,
+                        values.stream().map(StringTerms::text).toList());
+    }
+
+    private static Column concat(KernelInput input) {
+        BytesColumn[] pieces = input.columns().toArray(BytesColumn[]::new);
+        int rowCount = input.rowCount();
+        BytesColumn result = BytesColumn.withCapacity(
+                rowCount,
+                Math.toIntExact(Arrays.stream(pieces)
+                        .mapToLong(piece -> piece.start(rowCount))
+                        .sum()));
+        for (int row = 0; row < rowCount; row++) {
+            for (BytesColumn piece : pieces) {
+                result.write(piece, row);
+            }
+            result.endValue();
         }
-        List<Term> pieces = values.stream().map(StringTerms::text).toList();
-        Term joined = Terms.sql(STRING, "concat(" + Terms.holes(pieces.size(), "{%d}", ", ") + ")", pieces);
-        List<Term> doubtful = values.stream()
-                .skip(1)
-                .filter(value -> value.type().isText())
-                .filter(value -> !(value instanceof Constant constant
-                        && constant.value() instanceof Bytes bytes
-                        && StringTerms.isValidUtf8(bytes)))
-                .toList();
-        if (doubtful.isEmpty()) {
-            return joined;
-        }
-        String test = Terms.holes(doubtful.size(), "{%d} < chr(" + StringTerms.FIRST_STRAY + ")", " AND ");
-        return StringTerms.either(Terms.condition(UINT8, test, doubtful), joined, StringTerms.rejoined(joined));
+        return result;
     }
 
     private static Term format(Arguments arguments) {
@@ -129,9 +144,22 @@ public final class ConcatFunctions {
         Term pieces = element.bare() == STRING
                 ? arguments.get(0)
                 : Terms.mapElements(arguments.get(0), value -> Casts.to(STRING.nullable(), value));
-        Term separator =
-                arguments.count() > 1 ? new Constant(STRING, arguments.constant(arguments.get(1))) : Constant.of("");
-        return whole(Terms.sql(STRING, "coalesce(list_aggregate({0}, 'string_agg', {1}), '')", pieces, separator));
+        Bytes separator = arguments.count() > 1 ? (Bytes) arguments.constant(arguments.get(1)) : Bytes.EMPTY;
+        return Terms.kernel(STRING, input -> join(input.arrays(0), separator), pieces);
+    }
+
+    private static Column join(ArrayColumn arrays, Bytes separator) {
+        BytesColumn pieces = (BytesColumn) NullableColumn.valuesOf(arrays.elements());
+        return BytesColumn.of(arrays.size(), (row, result) -> {
+            Bytes before = Bytes.EMPTY;
+            for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                if (!(arrays.elements() instanceof NullableColumn nullable && nullable.isNull(i))) {
+                    result.write(before);
+                    result.write(pieces, i);
+                    before = separator;
+                }
+            }
+        });
     }
 
     private static Term repeat(Term text, Term times) {
@@ -161,38 +189,47 @@ public final class ConcatFunctions {
                 .with(ANY_CASE, PROPAGATES_NULLS)
                 .with(FunctionDefinition.Option.NEVER_FOLDS)
                 .by(arguments -> {
-                    String given = arguments.count() > 2 ? StringTerms.raw(arguments.constant(arguments.get(2))) : "";
-                    String filler = given.isEmpty() ? " " : given;
-                    return StringTerms.java(STRING, arguments.all(), row -> padded(unit, row, filler, left));
+                    Bytes given = arguments.count() > 2 ? (Bytes) arguments.constant(arguments.get(2)) : Bytes.EMPTY;
+                    List<Bytes> filler = unit.split(given.length() == 0 ? Bytes.of(" ") : given);
+                    return Terms.kernel(
+                            STRING,
+                            input -> padded(unit, input.strings(0), input.longs(1), filler, left),
+                            arguments.get(0),
+                            arguments.get(1));
                 });
     }
 
-    private static String padded(TextUnit unit, KernelArguments row, String filler, boolean left) {
-        String raw = row.text(0);
-        long length = row.number(1);
-        if (length < 0 || length > MOST_REPEATS) {
-            throw new DataException(
-                    length < 0 ? INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE : TOO_LARGE_STRING_SIZE,
-                    "A string can be padded to a length from 0 to " + MOST_REPEATS + ", not to " + length);
-        }
-        int missing = (int) length - unit.length(raw);
-        if (missing <= 0) {
-            return raw.substring(0, unit.after(raw, length));
-        }
-        int fillerLength = unit.split(filler).size();
-        String padding = filler.repeat(missing / fillerLength)
-                + filler.substring(0, unit.skip(filler, 0, missing % fillerLength));
-        return left ? padding + raw : raw + padding;
+    private static Column padded(
+            TextUnit unit, BytesColumn texts, LongColumn lengths, List<Bytes> filler, boolean left) {
+        return BytesColumn.of(texts.size(), (row, result) -> {
+            long length = lengths.getLong(row);
+            if (length < 0 || length > MOST_REPEATS) {
+                throw new DataException(
+                        length < 0 ? INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE : TOO_LARGE_STRING_SIZE,
+                        "A string can be padded to a length from 0 to " + MOST_REPEATS + ", not to " + length);
+            }
+            int from = texts.start(row);
+            int missing = (int) length - unit.length(texts.data(), from, texts.end(row));
+            int to = missing > 0 ? texts.end(row) : unit.after(texts.data(), from, texts.end(row), length);
+            result.write(texts.data(), from, left ? from : to);
+            for (int i = 0; i < missing; i++) {
+                result.write(filler.get(i % filler.size()));
+            }
+            result.write(texts.data(), left ? from : to, to);
+        });
     }
 
     private static Term appendIfAbsent(Arguments arguments) {
-        String last = StringTerms.raw(arguments.constant(arguments.get(1)));
+        Bytes last = (Bytes) arguments.constant(arguments.get(1));
         if (last.length() != 1) {
             throw new PenstockException(BAD_ARGUMENTS, "appendTrailingCharIfAbsent appends a string of one byte");
         }
-        return StringTerms.java(STRING, arguments.all(), row -> {
-            String raw = row.text(0);
-            return raw.isEmpty() || raw.endsWith(last) ? raw : raw + last;
+        ColumnKernel kernel = Kernels.bytesToBytes((text, from, to, result) -> {
+            result.write(text, from, to);
+            if (from < to && text[to - 1] != last.array()[0]) {
+                result.write(last);
+            }
         });
+        return Terms.kernel(STRING, kernel, arguments.get(0));
     }
 }

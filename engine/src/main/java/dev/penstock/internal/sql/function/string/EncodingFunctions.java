@@ -9,8 +9,6 @@ import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.spi.ErrorCode.TOO_LARGE_STRING_SIZE;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
@@ -28,8 +26,10 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.Arrays;
 import java.util.Base64;
@@ -38,16 +38,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.codec.binary.Base58;
 
 /** Writes bytes as digits and letters, and reads them back. */
 public final class EncodingFunctions {
     private static final byte[] DIGITS = Bytes.of("0123456789ABCDEF").array();
-    private static final Pattern SPACES = Pattern.compile("[ \\t\\n\\f\\r]");
-
     /** The work of Base58 grows with the square of the length. */
     private static final int MAXIMUM_BASE58_BYTES = 10_000;
 
@@ -97,15 +94,9 @@ public final class EncodingFunctions {
                                     .takes(TEXT)
                                     .with(ANY_CASE)
                                     .by(arguments -> arguments.call("base64Decode", arguments.all()))),
-                    codec("64", Base64.getEncoder()::encodeToString, raw -> fromBase64(raw, true)),
-                    codec(
-                            "64URL",
-                            Base64.getUrlEncoder().withoutPadding()::encodeToString,
-                            raw -> fromBase64(raw.replace('-', '+').replace('_', '/'), false)),
-                    codec(
-                            "58",
-                            bytes -> BASE58.encodeToString(withinBase58Limit(bytes)),
-                            EncodingFunctions::fromBase58))
+                    codec("64", Base64.getEncoder()::encode, text -> fromBase64(text, false)),
+                    codec("64URL", Base64.getUrlEncoder().withoutPadding()::encode, text -> fromBase64(text, true)),
+                    codec("58", bytes -> BASE58.encode(withinBase58Limit(bytes)), EncodingFunctions::fromBase58))
             .flatMap(List::stream)
             .toList();
 
@@ -121,10 +112,18 @@ public final class EncodingFunctions {
         int length = values.start(values.size());
         byte[] bytes = values.data();
         byte[] digits = new byte[Math.multiplyExact(length, digitsPerByte)];
-        for (int digit = 0; digit < digitsPerByte; digit++) {
-            int shift = Byte.SIZE - bitsPerDigit * (digit + 1);
+        int mask = (1 << bitsPerDigit) - 1;
+        if (digitsPerByte == 2) {
             for (int at = 0; at < length; at++) {
-                digits[at * digitsPerByte + digit] = DIGITS[(bytes[at] >> shift) & ((1 << bitsPerDigit) - 1)];
+                digits[2 * at] = DIGITS[(bytes[at] >> bitsPerDigit) & mask];
+                digits[2 * at + 1] = DIGITS[bytes[at] & mask];
+            }
+        } else {
+            for (int at = 0; at < length; at++) {
+                // The product has a copy of the byte every nine bits, which puts one of its bits at the top of each
+                // byte.
+                long bits = (((bytes[at] & 0xFF) * 0x8040201008040201L) >>> 7) & 0x0101010101010101L;
+                LittleEndianWords.set(digits, Byte.SIZE * at, bits | 0x3030303030303030L);
             }
         }
         int[] starts = new int[values.size() + 1];
@@ -176,41 +175,38 @@ public final class EncodingFunctions {
     private static Term characters(Arguments arguments) {
         List<Term> codes =
                 arguments.all().stream().map(code -> Casts.to(INT64, code)).toList();
-        return StringTerms.java(
-                STRING,
-                codes,
-                row -> IntStream.range(0, row.count())
-                        .mapToObj(i -> Character.toString((int) (row.number(i) & 0xFF)))
-                        .collect(joining()));
+        ColumnKernel kernel = input -> BytesColumn.of(input.rowCount(), (row, result) -> {
+            for (int i = 0; i < input.argumentCount(); i++) {
+                result.write((byte) input.longs(i).getLong(row));
+            }
+        });
+        return KernelCall.of(STRING, kernel, codes);
     }
 
     private static List<FunctionDefinition> codec(
-            String base, Function<byte[], String> encoder, Function<String, Optional<byte[]>> decoder) {
-        Function<String, Optional<Bytes>> reader = raw -> decoder.apply(raw).map(Bytes::new);
+            String base, UnaryOperator<byte[]> encoder, Function<byte[], Optional<byte[]>> decoder) {
+        String refusal = "A value is not base%s. Use tryBase%1$sDecode to get an empty string for it".formatted(base);
         return List.of(
-                scalar("base" + base + "Encode")
-                        .takes(TEXT)
-                        .java(
-                                STRING,
-                                StringTerms.kernel(
-                                        row -> encoder.apply(row.bytes(0).array()))),
-                scalar("base" + base + "Decode")
-                        .takes(TEXT)
-                        .java(
-                                STRING,
-                                StringTerms.unary(raw -> reader.apply(raw)
-                                        .orElseThrow(() -> new DataException(
-                                                INCORRECT_DATA,
-                                                "A value is not base%s. Use tryBase%1$sDecode to get an empty string for it"
-                                                        .formatted(base))))),
-                scalar("tryBase" + base + "Decode")
-                        .takes(TEXT)
-                        .java(STRING, StringTerms.unary(raw -> reader.apply(raw).orElse(Bytes.EMPTY))));
+                ofCopy("base" + base + "Encode", encoder),
+                ofCopy(
+                        "base" + base + "Decode",
+                        text -> decoder.apply(text).orElseThrow(() -> new DataException(INCORRECT_DATA, refusal))),
+                ofCopy("tryBase" + base + "Decode", text -> decoder.apply(text).orElse(Bytes.EMPTY.array())));
     }
 
-    private static Optional<byte[]> fromBase58(String raw) {
+    /** For a library that takes only whole arrays. The function may change the array that it gets. */
+    private static FunctionDefinition ofCopy(String name, UnaryOperator<byte[]> function) {
+        return scalar(name)
+                .takes(TEXT)
+                .kernel(
+                        STRING,
+                        Kernels.bytesToBytes((text, from, to, result) ->
+                                result.write(new Bytes(function.apply(Arrays.copyOfRange(text, from, to))))));
+    }
+
+    private static Optional<byte[]> fromBase58(byte[] text) {
         try {
-            return Optional.of(BASE58.decode(withinBase58Limit(raw.getBytes(ISO_8859_1))));
+            return Optional.of(BASE58.decode(withinBase58Limit(text)));
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }
@@ -224,12 +220,18 @@ public final class EncodingFunctions {
         return bytes;
     }
 
-    private static Optional<byte[]> fromBase64(String raw, boolean needsPadding) {
-        String digits = SPACES.matcher(raw).replaceAll("");
+    /** Spaces do not count. The form for URLs has two digits of its own, and needs no padding. */
+    private static Optional<byte[]> fromBase64(byte[] text, boolean isForUrl) {
+        int length = 0;
+        for (byte digit : text) {
+            if (digit > ' ' || " \t\n\f\r".indexOf(digit) < 0) {
+                text[length++] = isForUrl && digit == '-' ? (byte) '+' : isForUrl && digit == '_' ? (byte) '/' : digit;
+            }
+        }
         try {
-            return needsPadding && digits.length() % 4 != 0
+            return !isForUrl && length % 4 != 0
                     ? Optional.empty()
-                    : Optional.of(Base64.getDecoder().decode(digits));
+                    : Optional.of(Base64.getDecoder().decode(Arrays.copyOf(text, length)));
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }

@@ -6,10 +6,11 @@ import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_ESCAPE_SEQUENCE;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A pattern of LIKE or ILIKE. One that is only a literal, with or without {@code %} around it, needs no regexp. */
@@ -18,7 +19,7 @@ final class LikePattern {
 
     private final boolean openStart;
     private final boolean openEnd;
-    private final String literal;
+    private final Bytes literal;
     private final @Nullable Regexp regexp;
 
     LikePattern(Bytes pattern, boolean ignoresCase) {
@@ -55,20 +56,22 @@ final class LikePattern {
         }
         openStart = raw.startsWith("%");
         openEnd = afterPercent;
-        literal = plain.toString();
+        literal = StringTerms.bytes(plain.toString());
         String anchored = (ignoresCase ? "(?i)" : "") + (openStart ? "" : "^") + expression + (openEnd ? "" : "$");
         regexp = hasWildcard || ignoresCase ? Regexp.compile(StringTerms.bytes(anchored)) : null;
     }
 
     boolean matches(Bytes text) {
-        if (regexp != null) {
-            return regexp.isFoundIn(text);
+        return regexp == null ? hasLiteral(text.array(), 0, text.length()) : regexp.isFoundIn(text);
+    }
+
+    private boolean hasLiteral(byte[] text, int from, int to) {
+        int length = literal.length();
+        if (length > to - from || (!openStart && !openEnd && length < to - from)) {
+            return false;
         }
-        String raw = StringTerms.raw(text);
-        if (openStart) {
-            return openEnd ? raw.contains(literal) : raw.endsWith(literal);
-        }
-        return openEnd ? raw.startsWith(literal) : raw.equals(literal);
+        return Ascii.indexOf(text, openStart && !openEnd ? to - length : from, openStart ? to : from + length, literal)
+                >= 0;
     }
 
     Term test(Term text) {
@@ -77,10 +80,11 @@ final class LikePattern {
         }
         String atStart = openEnd ? "prefix({0}, {1})" : "{0} = {1}";
         String anywhere = openEnd ? "contains({0}, {1})" : "suffix({0}, {1})";
-        Term needle = new Constant(STRING, StringTerms.bytes(literal));
-        return StringTerms.ifValidUtf8(
-                List.of(needle),
-                Terms.condition(openStart ? anywhere : atStart, text, needle),
-                StringTerms.java(UINT8, List.of(text), row -> matches(row.bytes(0))));
+        Term needle = new Constant(STRING, literal);
+        Term general =
+                Terms.kernel(UINT8, Kernels.bytesToLong((data, from, to) -> hasLiteral(data, from, to) ? 1 : 0), text);
+        return StringTerms.isValidUtf8(literal)
+                ? Terms.withKernel(Terms.condition(openStart ? anywhere : atStart, text, needle), general)
+                : general;
     }
 }

@@ -21,6 +21,8 @@ import java.util.function.Predicate;
 /** A user's regular expression, for DuckDB and for Java. Both match it against text escaped as {@link InvalidUtf8Escapes}. */
 final class Regexp {
     private static final int MOST_CACHED = 256;
+    /** A caret that does not follow the bracket of a class, or {@code \A}. */
+    private static final Pattern START_ANCHOR = Pattern.compile("(^|[^\\[]|\\\\\\[)\\^|\\\\A");
 
     private final Pattern pattern;
 
@@ -73,6 +75,11 @@ final class Regexp {
         return pattern.matches("")
                 || pattern.pattern().contains("\\b")
                 || pattern.pattern().contains("\\B");
+    }
+
+    /** Whether it may be anchored at the start of the text, which DuckDB's splitting finds again after each match. */
+    boolean mayNeedStart() {
+        return START_ANCHOR.matcher(pattern.pattern()).find();
     }
 
     Matcher matcher(String escaped) {

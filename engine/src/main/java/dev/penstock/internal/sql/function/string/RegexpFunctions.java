@@ -13,19 +13,21 @@ import static dev.penstock.internal.sql.function.string.StringTerms.STRINGS;
 import static dev.penstock.internal.sql.function.string.StringTerms.TEXT_OR_ENUM;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE;
-import static java.util.stream.Collectors.joining;
 
 import com.google.re2j.Matcher;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -37,6 +39,7 @@ import java.util.stream.IntStream;
 /** Matches regular expressions, and takes out what they match. */
 public final class RegexpFunctions {
     private static final String QUOTED = "\0\\|()^$.[]?*+{:-";
+    private static final boolean[] IS_QUOTED = StringTerms.byteSet(unit -> QUOTED.indexOf(unit) >= 0);
     private static final ArrayType GROUPS = new ArrayType(STRINGS);
 
     public static final List<FunctionDefinition> ROWS = List.of(
@@ -44,7 +47,9 @@ public final class RegexpFunctions {
                     .takes(TEXT_OR_ENUM, PLAIN_STRING)
                     .with(ANY_CASE, PROPAGATES_NULLS)
                     .by(RegexpFunctions::match),
-            multiMatch("multiMatchAny", UINT8, found -> found.findAny().isPresent()),
+            scalar("multiMatchAny")
+                    .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
+                    .by(RegexpFunctions::matchAny),
             multiMatch("multiMatchAnyIndex", UINT64, found -> found.findFirst().orElse(0)),
             multiMatch(
                     "multiMatchAllIndices",
@@ -69,15 +74,18 @@ public final class RegexpFunctions {
                     .by(arguments -> extractAllGroups(arguments, true)),
             countMatches("countMatches", ""),
             countMatches("countMatchesCaseInsensitive", "(?i)"),
-            scalar("regexpQuoteMeta")
-                    .takes(PLAIN_STRING)
-                    .java(
-                            STRING,
-                            StringTerms.unary(raw -> raw.chars()
-                                    .mapToObj(unit -> (QUOTED.indexOf(unit) >= 0 ? "\\" : "") + (char) unit)
-                                    .collect(joining()))));
+            scalar("regexpQuoteMeta").takes(PLAIN_STRING).kernel(STRING, Kernels.bytesToBytes(RegexpFunctions::quote)));
 
     private RegexpFunctions() {}
+
+    private static void quote(byte[] text, int from, int to, BytesColumn result) {
+        for (int at = from; at < to; at++) {
+            if (IS_QUOTED[text[at] & 0xFF]) {
+                result.write((byte) '\\');
+            }
+            result.write(text[at]);
+        }
+    }
 
     private static Term match(Arguments arguments) {
         Term text = SearchFunctions.haystack(arguments);
@@ -103,23 +111,39 @@ public final class RegexpFunctions {
                 sql, Terms.kernel(sql.type(), Kernels.ifFewDistinctValues(Kernels.rowByRow(kernel)), text));
     }
 
-    /** The result is made from the numbers of the patterns that match, in the order that their matches end. */
+    private static Term matchAny(Arguments arguments) {
+        if (!(arguments.get(1) instanceof Constant constant && constant.value() instanceof List<?> sources)
+                || sources.isEmpty()) {
+            return multiMatch(arguments, UINT8, found -> found.findAny().isPresent());
+        }
+        return BasicTerms.any(sources.stream()
+                .map(source -> Terms.condition(
+                        "regexp_matches({0}, {1})",
+                        arguments.get(0),
+                        Regexp.compile((Bytes) source, BAD_ARGUMENTS).operand()))
+                .toList());
+    }
+
     private static FunctionDefinition multiMatch(String name, Type type, Function<IntStream, Object> result) {
-        return scalar(name).takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS).by(arguments -> {
-            Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
-            return StringTerms.java(type, arguments.all(), row -> {
-                List<String> sources = row.texts(1);
-                String text = InvalidUtf8Escapes.toText(row.bytes(0));
-                int[] ends = sources.stream()
-                        .map(source -> patterns.apply(StringTerms.bytes(source)).matcher(text))
-                        .mapToInt(match -> match.find() ? match.end() : -1)
-                        .toArray();
-                return result.apply(IntStream.range(0, ends.length)
-                        .filter(i -> ends[i] >= 0)
-                        .boxed()
-                        .sorted(Comparator.comparingInt(i -> ends[i]))
-                        .mapToInt(i -> i + 1));
-            });
+        return scalar(name)
+                .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
+                .by(arguments -> multiMatch(arguments, type, result));
+    }
+
+    /** The result is made from the numbers of the patterns that match, in the order that their matches end. */
+    private static Term multiMatch(Arguments arguments, Type type, Function<IntStream, Object> result) {
+        Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
+        return StringTerms.java(type, arguments.all(), row -> {
+            String text = InvalidUtf8Escapes.toText(row.bytes(0));
+            int[] ends = row.strings(1).stream()
+                    .map(source -> patterns.apply(source).matcher(text))
+                    .mapToInt(match -> match.find() ? match.end() : -1)
+                    .toArray();
+            return result.apply(IntStream.range(0, ends.length)
+                    .filter(i -> ends[i] >= 0)
+                    .boxed()
+                    .sorted(Comparator.comparingInt(i -> ends[i]))
+                    .mapToInt(i -> i + 1));
         });
     }
 
@@ -171,14 +195,31 @@ public final class RegexpFunctions {
 
     private static Term extractGroups(Arguments arguments) {
         Regexp regexp = withGroups(arguments);
-        return StringTerms.java(STRINGS, List.of(arguments.get(0)), row -> {
-            Matcher match = regexp.matcher(InvalidUtf8Escapes.toText(row.bytes(0)));
-            return match.find() ? groups(match) : List.of();
-        });
+        return Terms.sql(
+                STRINGS,
+                "CASE WHEN regexp_matches({0}, {1}) THEN " + groupsOfEach("[regexp_extract({0}, {1}, %s)]", regexp)
+                        + "[1] ELSE [] END",
+                arguments.get(0),
+                regexp.operand());
+    }
+
+    /** SQL for the groups of each match. The given SQL takes names for the groups, and has a struct for each match. */
+    private static String groupsOfEach(String matches, Regexp regexp) {
+        int count = regexp.groupCount();
+        return "list_transform(" + matches.formatted("[" + Terms.holes(count, "'g%d'", ", ") + "]")
+                + ", lambda found: [" + Terms.holes(count, "coalesce(struct_extract(found, 'g%d'), '')", ", ") + "])";
     }
 
     private static Term extractAllGroups(Arguments arguments, boolean byGroup) {
         Regexp regexp = withGroups(arguments);
+        if (!regexp.mayMatchEmpty()) {
+            Term byMatch = Terms.sql(
+                    GROUPS,
+                    groupsOfEach("regexp_extract_all({0}, {1}, %s)", regexp),
+                    arguments.get(0),
+                    regexp.operand());
+            return byGroup ? Terms.let(byMatch, matches -> transposed(matches, regexp.groupCount())) : byMatch;
+        }
         return StringTerms.java(GROUPS, List.of(arguments.get(0)), row -> {
             String text = InvalidUtf8Escapes.toText(row.bytes(0));
             List<List<Bytes>> matches = new ArrayList<>();
@@ -191,6 +232,15 @@ public final class RegexpFunctions {
                             .toList()
                     : matches;
         });
+    }
+
+    private static Term transposed(Term matches, int groupCount) {
+        return BasicTerms.array(
+                GROUPS,
+                IntStream.range(0, groupCount)
+                        .mapToObj(group -> Terms.mapElements(
+                                matches, match -> BasicTerms.elementAt(STRING, match, Constant.of(group))))
+                        .toList());
     }
 
     private static FunctionDefinition countMatches(String name, String flags) {

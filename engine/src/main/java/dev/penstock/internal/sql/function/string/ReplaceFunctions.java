@@ -7,18 +7,23 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.string.StringTerms.PLAIN_STRING;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
-import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +41,11 @@ public final class ReplaceFunctions {
     public static final List<FunctionDefinition> ROWS = List.of(
             scalar("replaceAll", "replace")
                     .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
-                    .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(ReplaceFunctions::replaceAll),
+                    .with(ANY_CASE)
+                    .kernel(STRING, input -> replace(input, true)),
             scalar("replaceOne")
                     .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
-                    .java(STRING, StringTerms.kernel(ReplaceFunctions::replaceOne)),
+                    .kernel(STRING, input -> replace(input, false)),
             scalar("replaceRegexpAll", "regexp_replace")
                     .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
                     .with(ANY_CASE, PROPAGATES_NULLS)
@@ -56,29 +61,25 @@ public final class ReplaceFunctions {
 
     private ReplaceFunctions() {}
 
-    /** Java takes the rows whose result could be too large, and measures them. */
-    private static Term replaceAll(Arguments arguments) {
-        Term general = StringTerms.java(STRING, arguments.all(), ReplaceFunctions::replaceEach);
-        Term usual = Terms.sql(STRING, "replace({0}, {1}, {2})", arguments.all());
-        Term isSmall = Terms.condition(
-                "strlen({0}) * strlen({1}) <= " + StringTerms.LARGEST_RESULT_BYTES, arguments.get(0), arguments.get(2));
-        return StringTerms.ifValidUtf8(arguments.all(), StringTerms.either(isSmall, usual, general), general);
-    }
-
-    private static String replaceEach(KernelArguments row) {
-        if (row.text(1).isEmpty()) {
-            return row.text(0);
-        }
-        List<String> parts = SplitFunctions.split(row.text(0), row.text(1));
-        StringTerms.checkSize((parts.size() - 1L) * row.bytes(2).length());
-        return String.join(row.text(2), parts);
-    }
-
-    private static String replaceOne(KernelArguments row) {
-        String raw = row.text(0);
-        String needle = row.text(1);
-        int found = needle.isEmpty() ? -1 : raw.indexOf(needle);
-        return found < 0 ? raw : raw.substring(0, found) + row.text(2) + raw.substring(found + needle.length());
+    private static Column replace(KernelInput input, boolean all) {
+        BytesColumn texts = input.strings(0);
+        BytesColumn needles = input.strings(1);
+        BytesColumn replacements = input.strings(2);
+        return BytesColumn.of(input.rowCount(), (row, result) -> {
+            int copied = texts.start(row);
+            for (long count = 1; needles.length(row) > 0 && (all || count == 1); count++) {
+                int found = Ascii.indexOf(
+                        texts.data(), copied, texts.end(row), needles.data(), needles.start(row), needles.end(row));
+                if (found < 0) {
+                    break;
+                }
+                StringTerms.checkSize(count * replacements.length(row));
+                result.write(texts.data(), copied, found);
+                result.write(replacements, row);
+                copied = found + needles.length(row);
+            }
+            result.write(texts.data(), copied, texts.end(row));
+        });
     }
 
     private static Term replaceRegexp(Arguments arguments, boolean all) {
@@ -151,31 +152,46 @@ public final class ReplaceFunctions {
         return scalar("translate" + unit.suffix())
                 .takes(PLAIN_STRING, PLAIN_STRING, PLAIN_STRING)
                 .by(arguments -> {
-                    List<String> from = characters(arguments, 1, unit);
-                    List<String> to = characters(arguments, 2, unit);
+                    List<Bytes> from = characters(arguments, 1, unit);
+                    List<Bytes> to = characters(arguments, 2, unit);
                     if (to.size() > from.size()) {
                         throw new PenstockException(
                                 BAD_ARGUMENTS, "The third argument of translate cannot be longer than the second");
                     }
-                    Map<String, String> partners = new HashMap<>();
+                    Map<Bytes, Bytes> partners = new HashMap<>();
                     for (int i = 0; i < from.size(); i++) {
-                        partners.put(from.get(i), i < to.size() ? to.get(i) : "");
+                        partners.put(from.get(i), i < to.size() ? to.get(i) : Bytes.EMPTY);
                     }
-                    return StringTerms.java(
-                            STRING,
-                            List.of(arguments.get(0)),
-                            row -> unit.split(row.text(0)).stream()
-                                    .map(character -> partners.getOrDefault(character, character))
-                                    .collect(joining()));
+                    return Terms.kernel(STRING, translating(unit, partners), arguments.get(0));
                 });
     }
 
-    private static List<String> characters(Arguments arguments, int index, TextUnit unit) {
+    /** Only a character whose first byte starts one that has a partner is looked up. */
+    private static ColumnKernel translating(TextUnit unit, Map<Bytes, Bytes> partners) {
+        boolean[] mayChange = StringTerms.byteSet(first ->
+                partners.keySet().stream().anyMatch(character -> (character.array()[0] & 0xFF) == first));
+        return Kernels.bytesToBytes((text, from, to, result) -> {
+            int copied = from;
+            for (int at = from, end; at < to; at = end) {
+                end = unit.next(text, at, to);
+                Bytes partner =
+                        mayChange[text[at] & 0xFF] ? partners.get(new Bytes(Arrays.copyOfRange(text, at, end))) : null;
+                if (partner != null) {
+                    result.write(text, copied, at);
+                    result.write(partner);
+                    copied = end;
+                }
+            }
+            result.write(text, copied, to);
+        });
+    }
+
+    private static List<Bytes> characters(Arguments arguments, int index, TextUnit unit) {
         Bytes characters = (Bytes) arguments.constant(arguments.get(index));
         if (unit == TextUnit.BYTE && !StringTerms.isAscii(characters)) {
             throw new PenstockException(BAD_ARGUMENTS, "translate maps only ASCII characters. Use translateUTF8");
         }
-        return unit.split(StringTerms.raw(characters));
+        return unit.split(characters);
     }
 
     private static FunctionDefinition overlay(TextUnit unit) {
@@ -183,16 +199,26 @@ public final class ReplaceFunctions {
                 .takes(PLAIN_STRING, PLAIN_STRING, INTEGER)
                 .optional(INTEGER)
                 .with(ANY_CASE)
-                .java(STRING, StringTerms.kernel(row -> {
-                    String raw = row.text(0);
-                    long offset = Math.max(row.number(2), -Long.MAX_VALUE);
-                    int size = unit.length(raw);
-                    long start = offset > 0 ? Math.min(offset - 1, size) : Math.max(size + offset, 0);
-                    long length = row.number(3, -1);
-                    long end = start + Math.min(length < 0 ? unit.length(row.text(1)) : length, size);
-                    return raw.substring(0, unit.skip(raw, 0, start))
-                            + row.text(1)
-                            + raw.substring(unit.after(raw, end));
-                }));
+                .kernel(STRING, input -> overlay(unit, input));
+    }
+
+    private static Column overlay(TextUnit unit, KernelInput input) {
+        BytesColumn texts = input.strings(0);
+        BytesColumn pieces = input.strings(1);
+        return BytesColumn.of(input.rowCount(), (row, result) -> {
+            byte[] text = texts.data();
+            int from = texts.start(row);
+            int to = texts.end(row);
+            long offset = Math.max(input.longs(2).getLong(row), -Long.MAX_VALUE);
+            int size = unit.length(text, from, to);
+            long start = offset > 0 ? Math.min(offset - 1, size) : Math.max(size + offset, 0);
+            long length = input.argumentCount() > 3 ? input.longs(3).getLong(row) : -1;
+            long end = start
+                    + Math.min(
+                            length < 0 ? unit.length(pieces.data(), pieces.start(row), pieces.end(row)) : length, size);
+            result.write(text, from, unit.skip(text, from, to, start));
+            result.write(pieces, row);
+            result.write(text, unit.after(text, from, to, end), to);
+        });
     }
 }

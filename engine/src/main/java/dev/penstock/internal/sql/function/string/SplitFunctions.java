@@ -10,26 +10,26 @@ import static dev.penstock.internal.sql.function.string.StringTerms.STRINGS;
 import static dev.penstock.internal.sql.function.string.StringTerms.UNSIGNED;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
+import dev.penstock.internal.base.column.Tokens;
+import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.stream.IntStream;
+import java.util.function.IntPredicate;
 
 /** Cuts a string into an array. As in ClickHouse, a NULL is cut as the empty string is. */
 public final class SplitFunctions {
-    private static final Splitter TOKENS =
-            Splitter.on(CharMatcher.forPredicate(unit -> !isInToken(unit))).omitEmptyStrings();
-
     public static final List<FunctionDefinition> ROWS = List.of(
             separated("splitByChar", (separator, text) -> {
                 if (separator.length() != 1) {
@@ -40,25 +40,22 @@ public final class SplitFunctions {
             }),
             separated("splitByString", SplitFunctions::byString),
             separated("splitByRegexp", SplitFunctions::byRegexp),
-            runsOf("[^ \\t-\\r]+", "splitByWhitespace"),
-            runsOf("[^ \\t-\\r[:punct:]]+", "splitByNonAlpha"),
-            runsOf("[A-Za-z]+", "alphaTokens", "splitByAlpha"),
-            scalar("tokens").takes(TEXT).java(STRINGS, StringTerms.unary(SplitFunctions::tokens)),
+            runsOf(unit -> !Ascii.isSpace(unit), "splitByWhitespace"),
+            runsOf(
+                    unit -> !Ascii.isSpace(unit) && (unit < '!' || unit > '~' || StringTerms.isAlphanumeric(unit)),
+                    "splitByNonAlpha"),
+            runsOf(Ascii::isLetter, "alphaTokens", "splitByAlpha"),
+            scalar("tokens").takes(TEXT).kernel(STRINGS, Kernels.bytesToArray(SplitFunctions::addTokens)),
             scalar("ngrams").takes(TEXT, UNSIGNED).by(SplitFunctions::ngrams));
 
     private SplitFunctions() {}
 
-    /** Keeps empty parts. The separator is not empty. */
-    static List<String> split(String raw, String separator) {
-        return Splitter.on(separator).splitToList(raw);
-    }
-
-    static List<String> tokens(String raw) {
-        return TOKENS.splitToList(raw);
-    }
-
-    static boolean isInToken(int unit) {
-        return unit >= 0x80 || StringTerms.isAlphanumeric(unit);
+    private static void addTokens(byte[] text, int from, int to, BytesColumn tokens) {
+        for (int start = Tokens.start(text, from, to); start < to; ) {
+            int end = Tokens.end(text, start, to);
+            tokens.add(text, start, end);
+            start = Tokens.start(text, end, to);
+        }
     }
 
     private static FunctionDefinition separated(String name, BiFunction<Bytes, Term, Term> splitter) {
@@ -74,14 +71,23 @@ public final class SplitFunctions {
                 });
     }
 
-    private static FunctionDefinition runsOf(String pattern, String... names) {
+    private static FunctionDefinition runsOf(IntPredicate isInRun, String... names) {
+        boolean[] members = StringTerms.byteSet(isInRun);
+        ColumnKernel kernel = Kernels.bytesToArray((text, from, to, runs) -> {
+            for (int start = from, end; start < to; start = end + 1) {
+                end = start;
+                while (end < to && members[text[end] & 0xFF]) {
+                    end++;
+                }
+                if (end > start) {
+                    runs.add(text, start, end);
+                }
+            }
+        });
         return scalar(names)
                 .takes(PLAIN_STRING)
                 .optional(INTEGER)
-                .by(arguments -> limited(
-                        Terms.sql(STRINGS, "regexp_extract_all({0}, {1})", arguments.get(0), Constant.of(pattern)),
-                        arguments,
-                        1));
+                .by(arguments -> limited(Terms.kernel(STRINGS, kernel, arguments.get(0)), arguments, 1));
     }
 
     private static Term limited(Term parts, Arguments arguments, int index) {
@@ -89,13 +95,21 @@ public final class SplitFunctions {
         return most > 0 ? Terms.sql(STRINGS, "list_slice({0}, 1, {1})", parts, Constant.of(most)) : parts;
     }
 
+    /** Keeps empty parts. An empty separator gives the bytes. */
     private static Term byString(Bytes separator, Term text) {
         if (separator.length() == 0) {
-            return Terms.java(STRINGS, StringTerms.unary(TextUnit.BYTE::split), text);
+            return Terms.kernel(STRINGS, ngrams(TextUnit.BYTE, 1), text);
         }
-        return StringTerms.isValidUtf8(separator)
-                ? Terms.sql(STRINGS, "string_split({0}, {1})", text, new Constant(STRING, separator))
-                : Terms.java(STRINGS, StringTerms.unary(raw -> split(raw, StringTerms.raw(separator))), text);
+        ColumnKernel kernel = Kernels.bytesToArray((data, from, to, parts) -> {
+            int start = from;
+            for (int found;
+                    (found = Ascii.indexOf(data, start, to, separator)) >= 0;
+                    start = found + separator.length()) {
+                parts.add(data, start, found);
+            }
+            parts.add(data, start, to);
+        });
+        return Terms.kernel(STRINGS, kernel, text);
     }
 
     /** ClickHouse stops cutting at the first empty match. */
@@ -104,6 +118,9 @@ public final class SplitFunctions {
             return byString(separator, text);
         }
         Regexp regexp = Regexp.compile(separator);
+        if (!regexp.mayMatchEmpty() && !regexp.mayNeedStart()) {
+            return Terms.sql(STRINGS, "regexp_split_to_array({0}, {1})", text, regexp.operand());
+        }
         return StringTerms.java(STRINGS, List.of(text), row -> {
             String escaped = InvalidUtf8Escapes.toText(row.bytes(0));
             List<Bytes> parts = new ArrayList<>();
@@ -126,12 +143,21 @@ public final class SplitFunctions {
         if (size < 1 || size > Integer.MAX_VALUE) {
             throw new PenstockException(BAD_ARGUMENTS, "An n-gram must have at least one character");
         }
-        return StringTerms.java(STRINGS, arguments.all(), row -> {
-            List<String> characters = TextUnit.CHARACTER.split(row.text(0));
-            StringTerms.checkSize(size * (characters.size() - size));
-            return IntStream.rangeClosed((int) size, characters.size())
-                    .mapToObj(end -> String.join("", characters.subList(end - (int) size, end)))
-                    .toList();
+        return Terms.kernel(STRINGS, ngrams(TextUnit.CHARACTER, size), arguments.get(0));
+    }
+
+    private static ColumnKernel ngrams(TextUnit unit, long size) {
+        return Kernels.bytesToArray((text, from, to, ngrams) -> {
+            int start = from;
+            long count = 0;
+            for (int end = from; end < to; ) {
+                end = unit.next(text, end, to);
+                if (++count >= size) {
+                    StringTerms.checkSize(size * (count - size));
+                    ngrams.add(text, start, end);
+                    start = unit.next(text, start, to);
+                }
+            }
         });
     }
 }

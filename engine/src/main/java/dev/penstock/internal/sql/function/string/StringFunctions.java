@@ -12,11 +12,13 @@ import static dev.penstock.internal.sql.function.string.StringTerms.PLAIN_STRING
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -24,8 +26,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 
 /** Measures strings, and changes their case and direction. */
 public final class StringFunctions {
@@ -37,14 +38,11 @@ public final class StringFunctions {
             scalar("length", "octet_length")
                     .takes(TEXT)
                     .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(StringFunctions::length),
+                    .by(arguments -> length(arguments.get(0), TextUnit.BYTE)),
             scalar("lengthUTF8", "char_length", "character_length")
                     .takes(TEXT)
                     .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(arguments -> StringTerms.ifValidUtf8(
-                            arguments.all(),
-                            Terms.sql(UINT64, "length({0})", arguments.all()),
-                            Terms.java(UINT64, StringTerms.unary(TextUnit.CHARACTER::length), arguments.get(0)))),
+                    .by(arguments -> length(arguments.get(0), TextUnit.CHARACTER)),
             isDefault("empty", TEXT, "="),
             isDefault("notEmpty", TEXT, "<>"),
             isDefault("empty", IDENTIFIER, "="),
@@ -52,39 +50,28 @@ public final class StringFunctions {
             scalar("lower", "lcase")
                     .takes(TEXT)
                     .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(change("lower", TextUnit.BYTE::lower)),
+                    .by(change(TextUnit.BYTE::lower)),
             scalar("upper", "ucase")
                     .takes(TEXT)
                     .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(change("upper", TextUnit.BYTE::upper)),
-            scalar("lowerUTF8")
-                    .takes(PLAIN_STRING)
-                    .with(PROPAGATES_NULLS)
-                    .by(change("lower", TextUnit.CHARACTER::lower)),
-            scalar("upperUTF8")
-                    .takes(PLAIN_STRING)
-                    .with(PROPAGATES_NULLS)
-                    .by(change("upper", TextUnit.CHARACTER::upper)),
-            scalar("reverse")
-                    .takes(TEXT)
-                    .with(ANY_CASE, PROPAGATES_NULLS)
-                    .by(arguments ->
-                            Terms.java(arguments.type(0), StringTerms.unary(TextUnit.BYTE::reverse), arguments.get(0))),
-            scalar("reverseUTF8").takes(PLAIN_STRING).java(STRING, StringTerms.unary(TextUnit.CHARACTER::reverse)),
+                    .by(change(TextUnit.BYTE::upper)),
+            scalar("lowerUTF8").takes(PLAIN_STRING).with(PROPAGATES_NULLS).by(change(TextUnit.CHARACTER::lower)),
+            scalar("upperUTF8").takes(PLAIN_STRING).with(PROPAGATES_NULLS).by(change(TextUnit.CHARACTER::upper)),
+            scalar("reverse").takes(TEXT).with(ANY_CASE, PROPAGATES_NULLS).by(change(TextUnit.BYTE::reverse)),
+            scalar("reverseUTF8").takes(PLAIN_STRING).with(PROPAGATES_NULLS).by(change(TextUnit.CHARACTER::reverse)),
             scalar("initcap")
                     .takes(PLAIN_STRING)
-                    .with(ANY_CASE)
-                    .java(STRING, StringTerms.unary(raw -> capitalized(raw, StringTerms::isAlphanumeric))),
+                    .with(ANY_CASE, PROPAGATES_NULLS)
+                    .by(change(StringFunctions::capitalized)),
             scalar("initcapUTF8")
                     .takes(PLAIN_STRING)
-                    .java(
-                            STRING,
-                            StringTerms.unary(raw ->
-                                    TextUnit.recased(raw, text -> capitalized(text, Character::isLetterOrDigit)))),
+                    .with(PROPAGATES_NULLS)
+                    .by(change(texts ->
+                            TextUnit.CHARACTER.recased(texts, capitalized(texts), StringFunctions::capitalized))),
             scalar("ascii")
                     .takes(TEXT)
                     .with(ANY_CASE)
-                    .java(INT32, StringTerms.unary(raw -> raw.isEmpty() ? 0 : (int) raw.charAt(0))),
+                    .kernel(INT32, Kernels.bytesToLong((text, from, to) -> from == to ? 0 : text[from] & 0xFF)),
             scalar("isValidASCII", "isASCII").takes(TEXT).with(PROPAGATES_NULLS).condition("strlen({0}) = length({0})"),
             scalar("isValidUTF8")
                     .takes(TEXT)
@@ -106,17 +93,9 @@ public final class StringFunctions {
 
     private StringFunctions() {}
 
-    /** A stray byte takes four in DuckDB. */
-    private static Term length(Arguments arguments) {
-        Term text = arguments.get(0);
-        return StringTerms.ifAscii(
-                text,
-                Terms.sql(UINT64, "strlen({0})", text),
-                Terms.sql(
-                        UINT64,
-                        "strlen({0}) - 3 * len(regexp_extract_all({0}, {1}))",
-                        text,
-                        Constant.of("[" + StringTerms.STRAY_RANGE + "]")));
+    private static Term length(Term text, TextUnit unit) {
+        Term general = Terms.kernel(UINT64, Kernels.bytesToLong(unit::length), text);
+        return Terms.withKernel(StringTerms.ifAscii(text, Terms.sql(UINT64, "strlen({0})", text), general), general);
     }
 
     private static FunctionDefinition isDefault(String name, ParameterType parameter, String operator) {
@@ -127,18 +106,31 @@ public final class StringFunctions {
                         "{0} " + operator + " {1}", arguments.get(0), Constant.defaultOf(arguments.type(0))));
     }
 
-    private static FunctionBinder change(String sqlFunction, Function<String, Object> function) {
-        return arguments -> StringTerms.ifAscii(
-                arguments.get(0),
-                Terms.sql(arguments.type(0), sqlFunction + "({0})", arguments.get(0)),
-                Terms.java(arguments.type(0), StringTerms.unary(function), arguments.get(0)));
+    private static FunctionBinder change(UnaryOperator<BytesColumn> function) {
+        return arguments ->
+                Terms.kernel(arguments.type(0), input -> function.apply(input.strings(0)), arguments.get(0));
     }
 
-    private static String capitalized(String text, IntPredicate isInWord) {
+    private static BytesColumn capitalized(BytesColumn texts) {
+        BytesColumn lower = TextUnit.BYTE.lower(texts);
+        byte[] text = lower.data();
+        for (int row = 0; row < lower.size(); row++) {
+            boolean afterWord = false;
+            for (int at = lower.start(row); at < lower.end(row); at++) {
+                if (!afterWord && Ascii.isLetter(text[at])) {
+                    text[at] = (byte) (text[at] - 'a' + 'A');
+                }
+                afterWord = StringTerms.isAlphanumeric(text[at]);
+            }
+        }
+        return lower;
+    }
+
+    private static String capitalized(String text) {
         StringBuilder result = new StringBuilder();
         boolean afterWord = false;
         for (int character : text.codePoints().toArray()) {
-            boolean inWord = isInWord.test(character);
+            boolean inWord = Character.isLetterOrDigit(character);
             int recased = afterWord ? Character.toLowerCase(character) : Character.toUpperCase(character);
             result.appendCodePoint(inWord ? recased : character);
             afterWord = inWord;

@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.ArrayType;
@@ -25,8 +26,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 
-/** Helpers shared by the string functions. "Raw" text has one {@code char} for each byte, as in {@link KernelArguments}. */
+/** Helpers shared by the string functions. "Raw" text has one {@code char} for each byte. */
 public final class StringTerms {
     public static final ArrayType STRINGS = new ArrayType(STRING);
     public static final ParameterType PLAIN_STRING = new ParameterType("String", type -> type == STRING);
@@ -52,10 +54,6 @@ public final class StringTerms {
     private StringTerms() {}
 
     /** The function gives raw text, a boxed value, a Boolean, an Integer, or a list of these. */
-    public static Kernel kernel(Function<KernelArguments, Object> function) {
-        return values -> boxed(function.apply(new KernelArguments(values)));
-    }
-
     public static Kernel unary(Function<String, Object> function) {
         return values -> boxed(function.apply(raw(values[0])));
     }
@@ -78,8 +76,9 @@ public final class StringTerms {
                 : Optional.empty();
     }
 
+    /** For re2j, which needs a String for each row anyway. The function gives what that of {@link #unary} does. */
     static Term java(Type type, List<Term> operands, Function<KernelArguments, Object> function) {
-        return new KernelCall(type, kernel(function), operands);
+        return new KernelCall(type, values -> boxed(function.apply(new KernelArguments(values))), operands);
     }
 
     static String raw(Object bytes) {
@@ -130,7 +129,7 @@ public final class StringTerms {
 
     /** A copy through Java, which joins stray bytes that have come together into the characters that they now form. */
     static Term rejoined(Term text) {
-        return Terms.java(STRING, values -> values[0], text);
+        return Terms.kernel(STRING, input -> input.column(0), text);
     }
 
     static boolean isAscii(Bytes bytes) {
@@ -139,6 +138,20 @@ public final class StringTerms {
 
     static boolean isValidUtf8(Bytes bytes) {
         return InvalidUtf8Escapes.toText(bytes).codePoints().allMatch(codePoint -> codePoint < FIRST_STRAY);
+    }
+
+    static boolean isValidUtf8(BytesColumn texts, int row) {
+        return InvalidUtf8Escapes.isAscii(texts.data(), texts.start(row), texts.end(row))
+                || isValidUtf8(texts.get(row));
+    }
+
+    /** For each value of a byte, whether it passes a test. */
+    public static boolean[] byteSet(IntPredicate test) {
+        boolean[] members = new boolean[1 << Byte.SIZE];
+        for (int unit = 0; unit < members.length; unit++) {
+            members[unit] = test.test(unit);
+        }
+        return members;
     }
 
     static boolean isAlphanumeric(int character) {

@@ -13,19 +13,23 @@ import static dev.penstock.internal.sql.function.string.StringTerms.TEXT_OR_ENUM
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ZERO_ARRAY_OR_TUPLE_INDEX;
 
-import com.google.common.base.CharMatcher;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiFunction;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /** Takes a part of a string. */
@@ -36,17 +40,18 @@ public final class SubstringFunctions {
     public static final List<FunctionDefinition> ROWS = Stream.of(
                     Arrays.stream(TextUnit.values()).flatMap(SubstringFunctions::counting),
                     Stream.of(
-                            trim("trim", "trimBoth", CharMatcher::trimFrom),
-                            trim("ltrim", "trimLeft", CharMatcher::trimLeadingFrom),
-                            trim("rtrim", "trimRight", CharMatcher::trimTrailingFrom),
+                            trim("trim", "trimBoth", true, true),
+                            trim("ltrim", "trimLeft", true, false),
+                            trim("rtrim", "trimRight", false, true),
                             scalar("basename")
                                     .takes(PLAIN_STRING)
-                                    .with(PROPAGATES_NULLS)
-                                    .sql(STRING, "regexp_extract({0}, '[^/\\\\]*$')"),
+                                    .kernel(STRING, Kernels.bytesToSlice(SubstringFunctions::basename)),
                             scalar("firstLine")
                                     .takes(PLAIN_STRING)
-                                    .with(PROPAGATES_NULLS)
-                                    .sql(STRING, "regexp_extract({0}, '^[^\\r\\n]*')")))
+                                    .kernel(
+                                            STRING,
+                                            Kernels.bytesToSlice((text, from, to) ->
+                                                    Kernels.slice(from, Ascii.find(text, from, to, '\r', '\n'))))))
             .flatMap(rows -> rows)
             .toList();
 
@@ -59,8 +64,8 @@ public final class SubstringFunctions {
                         .takes(TEXT_OR_ENUM, NUMBER)
                         .optional(NUMBER)
                         .by(arguments -> substring(arguments, unit)),
-                end("left", unit, (raw, count) -> slice(unit, raw, 1, count)),
-                end("right", unit, (raw, count) -> slice(unit, raw, count < 0 ? 1 - count : -count, FAR * 2)),
+                end("left", unit, count -> 1, count -> count),
+                end("right", unit, count -> count < 0 ? 1 - count : -count, count -> FAR),
                 (bytes ? scalar("substringIndex", "substring_index").with(ANY_CASE) : scalar("substringIndexUTF8"))
                         .takes(PLAIN_STRING, PLAIN_STRING, INTEGER)
                         .with(PROPAGATES_NULLS)
@@ -75,79 +80,134 @@ public final class SubstringFunctions {
             throw new PenstockException(ZERO_ARRAY_OR_TUPLE_INDEX, "Offsets in a string start at 1, not at 0");
         }
         Term length = arguments.count() > 2 ? Casts.to(INT64, arguments.get(2)) : Constant.of(FAR);
-        return Terms.let(StringTerms.text(arguments.get(0)), text -> {
-            List<Term> operands = List.of(text, offset, length);
-            return StringTerms.either(
-                    Terms.condition(
-                            "strlen({0}) = length({0}) AND {1} BETWEEN 1 AND {3} AND {2} BETWEEN 0 AND {3}",
-                            text, offset, length, Constant.of(FAR)),
-                    Terms.sql(STRING, "substring({0}, {1}, {2})", operands),
-                    StringTerms.java(
-                            STRING, operands, row -> slice(unit, row.text(0), near(row.number(1)), row.number(2))));
-        });
+        ColumnKernel kernel = input -> {
+            BytesColumn texts = input.strings(0);
+            LongColumn offsets = input.longs(1);
+            LongColumn lengths = input.longs(2);
+            return BytesColumn.of(
+                    input.rowCount(),
+                    (row, result) ->
+                            writeSlice(unit, texts, row, near(offsets.getLong(row)), lengths.getLong(row), result));
+        };
+        return Terms.kernel(STRING, kernel, StringTerms.text(arguments.get(0)), offset, length);
     }
 
     /** A negative offset counts from the end, and a negative length leaves so much off the end. */
-    private static String slice(TextUnit unit, String raw, long offset, long length) {
+    private static void writeSlice(
+            TextUnit given, BytesColumn texts, int row, long offset, long length, BytesColumn result) {
         if (offset == 0) {
-            return "";
+            return;
         }
-        boolean bytes = unit == TextUnit.BYTE || raw.chars().allMatch(character -> character < 0x80);
-        int start = offset > 0 ? unit.skip(raw, 0, offset - 1) : unit.skipBack(raw, -offset);
+        byte[] text = texts.data();
+        int from = texts.start(row);
+        int to = texts.end(row);
+        boolean bytes = given.countsBytes(text, from, to);
+        TextUnit unit = bytes ? TextUnit.BYTE : given;
+        int start = offset > 0 ? unit.skip(text, from, to, offset - 1) : unit.skipBack(text, from, to, -offset);
         // What lies before the start of the string counts towards the length, unless ClickHouse walks characters.
-        long missing = bytes ? Math.max(0, -offset - raw.length()) : 0;
+        long missing = bytes ? Math.max(0, -offset - (to - from)) : 0;
         int end;
         if (length >= 0) {
-            end = unit.skip(raw, start, Math.max(0, length >= FAR ? FAR : length - missing));
+            end = unit.skip(text, start, to, Math.max(0, length >= FAR ? FAR : length - missing));
         } else if (bytes || offset > 0) {
-            end = unit.skipBack(raw, -near(length));
+            end = unit.skipBack(text, from, to, -near(length));
         } else {
-            end = unit.skip(raw, start, Math.max(0, near(length) - offset));
+            end = unit.skip(text, start, to, Math.max(0, near(length) - offset));
         }
-        return raw.substring(start, Math.max(start, end));
+        result.write(text, start, Math.max(start, end));
     }
 
     private static long near(long number) {
         return Math.max(-FAR, Math.min(FAR, number));
     }
 
-    private static FunctionDefinition end(String side, TextUnit unit, BiFunction<String, Long, String> function) {
-        return scalar(side + unit.suffix()).takes(TEXT, NUMBER).with(ANY_CASE).by(arguments -> {
-            List<Term> operands = List.of(arguments.get(0), Casts.to(INT64, arguments.get(1)));
-            return StringTerms.ifAscii(
-                    arguments.get(0),
-                    Terms.sql(STRING, side + "({0}, greatest(least({1}, " + FAR + "), -" + FAR + "))", operands),
-                    StringTerms.java(STRING, operands, row -> function.apply(row.text(0), near(row.number(1)))));
-        });
+    /** The offset and the length of the slice follow from the count. */
+    private static FunctionDefinition end(
+            String side, TextUnit unit, LongUnaryOperator offset, LongUnaryOperator length) {
+        ColumnKernel kernel = input -> {
+            BytesColumn texts = input.strings(0);
+            LongColumn counts = input.longs(1);
+            return BytesColumn.of(input.rowCount(), (row, result) -> {
+                long count = near(counts.getLong(row));
+                writeSlice(unit, texts, row, offset.applyAsLong(count), length.applyAsLong(count), result);
+            });
+        };
+        return scalar(side + unit.suffix())
+                .takes(TEXT, NUMBER)
+                .with(ANY_CASE)
+                .by(arguments -> Terms.kernel(STRING, kernel, arguments.get(0), Casts.to(INT64, arguments.get(1))));
     }
 
     private static Term substringIndex(Arguments arguments, TextUnit unit) {
-        String delimiter = StringTerms.raw(arguments.constant(arguments.get(1)));
-        if (unit.length(delimiter) != 1) {
+        Bytes delimiter = (Bytes) arguments.constant(arguments.get(1));
+        if (unit.length(delimiter.array(), 0, delimiter.length()) != 1) {
             throw new PenstockException(BAD_ARGUMENTS, "The delimiter of substringIndex must be a single character");
         }
-        return StringTerms.java(STRING, arguments.all(), row -> {
-            List<String> parts = SplitFunctions.split(row.text(0), delimiter);
-            int count = (int) Math.min(Math.abs(near(row.number(2))), parts.size());
-            int first = row.number(2) < 0 ? parts.size() - count : 0;
-            return String.join(delimiter, parts.subList(first, first + count));
-        });
+        ColumnKernel kernel = input -> {
+            BytesColumn texts = input.strings(0);
+            LongColumn counts = input.longs(1);
+            return BytesColumn.of(
+                    input.rowCount(),
+                    (row, result) -> writeParts(
+                            texts.data(),
+                            texts.start(row),
+                            texts.end(row),
+                            delimiter,
+                            near(counts.getLong(row)),
+                            result));
+        };
+        return Terms.kernel(STRING, kernel, arguments.get(0), arguments.get(2));
     }
 
-    private static FunctionDefinition trim(
-            String sqlFunction, String name, BiFunction<CharMatcher, String, String> trimmer) {
-        return scalar(name, sqlFunction)
+    /** The first so many parts between delimiters, or for a negative count the last. */
+    private static void writeParts(byte[] text, int from, int to, Bytes delimiter, long count, BytesColumn result) {
+        long passed = count >= 0
+                ? count
+                : SearchFunctions.occurrences(text, from, to, delimiter.array(), 0, delimiter.length()) + 1 + count;
+        int next = from;
+        for (long i = 0; i < passed; i++) {
+            int found = Ascii.indexOf(text, next, to, delimiter);
+            if (found < 0) {
+                result.write(text, from, to);
+                return;
+            }
+            next = found + delimiter.length();
+        }
+        if (count < 0) {
+            result.write(text, next, to);
+        } else if (count > 0) {
+            result.write(text, from, next - delimiter.length());
+        }
+    }
+
+    private static long basename(byte[] path, int from, int to) {
+        int start = to;
+        while (start > from && path[start - 1] != '/' && path[start - 1] != '\\') {
+            start--;
+        }
+        return Kernels.slice(start, to);
+    }
+
+    private static FunctionDefinition trim(String alias, String name, boolean left, boolean right) {
+        return scalar(name, alias)
                 .takes(TEXT)
                 .optional(PLAIN_STRING)
                 .with(ANY_CASE, PROPAGATES_NULLS)
                 .by(arguments -> {
-                    Bytes set = arguments.count() > 1 ? (Bytes) arguments.constant(arguments.get(1)) : Bytes.of(" ");
-                    List<Term> operands = List.of(arguments.get(0), new Constant(STRING, set));
-                    if (StringTerms.isAscii(set)) {
-                        return Terms.sql(STRING, sqlFunction + "({0}, {1})", operands);
-                    }
-                    CharMatcher trimmed = CharMatcher.anyOf(StringTerms.raw(set));
-                    return StringTerms.java(STRING, operands, row -> trimmer.apply(trimmed, row.text(0)));
+                    String set = arguments.count() > 1 ? StringTerms.raw(arguments.constant(arguments.get(1))) : " ";
+                    boolean[] trimmed = StringTerms.byteSet(unit -> set.indexOf(unit) >= 0);
+                    ColumnKernel kernel = Kernels.bytesToSlice((text, from, to) -> {
+                        int start = from;
+                        int end = to;
+                        while (left && start < end && trimmed[text[start] & 0xFF]) {
+                            start++;
+                        }
+                        while (right && start < end && trimmed[text[end - 1] & 0xFF]) {
+                            end--;
+                        }
+                        return Kernels.slice(start, end);
+                    });
+                    return Terms.kernel(STRING, kernel, arguments.get(0));
                 });
     }
 }

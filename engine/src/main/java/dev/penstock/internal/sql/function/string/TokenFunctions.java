@@ -10,6 +10,8 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.Tokens;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -19,6 +21,7 @@ import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -62,26 +65,46 @@ public final class TokenFunctions {
 
     /** The faster {@code contains} is a condition of its own, so that DuckDB tests it as it reads, on a column's dictionary. */
     private static Term hasToken(Arguments arguments, boolean ignoresCase) {
-        UnaryOperator<String> fold = ignoresCase ? TextUnit.BYTE::fold : UnaryOperator.identity();
-        String token = fold.apply(StringTerms.raw(arguments.constant(arguments.get(1))));
-        if (!token.chars().allMatch(SplitFunctions::isInToken)) {
+        Bytes needle = (Bytes) arguments.constant(arguments.get(1));
+        if (Tokens.end(needle.array(), 0, needle.length()) < needle.length()) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A token has no spaces or separators. Use LIKE to look for a phrase");
         }
-        if (token.isEmpty()
-                || token.length() > LONGEST_PATTERN_TOKEN
-                || !StringTerms.isValidUtf8(StringTerms.bytes(token))) {
-            return StringTerms.java(
-                    UINT8,
-                    arguments.all(),
-                    row -> SplitFunctions.tokens(fold.apply(row.text(0))).contains(token));
+        Term kernel = Terms.kernel(UINT8, finding(needle, ignoresCase), arguments.get(0));
+        String token = StringTerms.raw(needle);
+        if (token.isEmpty() || token.length() > LONGEST_PATTERN_TOKEN || !StringTerms.isValidUtf8(needle)) {
+            return kernel;
         }
         String pattern = "(?:^|%1$s)%2$s(?:%1$s|$)".formatted(SEPARATOR, ignoresCase ? inAnyCase(token) : token);
         Term matches = Terms.condition(
                 "regexp_matches({0}, {1})", arguments.get(0), new Constant(STRING, StringTerms.bytes(pattern)));
-        return ignoresCase
-                ? matches
-                : Terms.all(List.of(Terms.condition(UINT8, "contains({0}, {1})", arguments.all()), matches));
+        return Terms.withKernel(
+                ignoresCase
+                        ? matches
+                        : Terms.all(List.of(Terms.condition(UINT8, "contains({0}, {1})", arguments.all()), matches)),
+                kernel);
+    }
+
+    private static ColumnKernel finding(Bytes needle, boolean ignoresCase) {
+        UnaryOperator<BytesColumn> fold = ignoresCase ? TextUnit.BYTE::fold : UnaryOperator.identity();
+        Bytes token = fold.apply(BytesColumn.of(1, (row, result) -> result.write(needle)))
+                .get(0);
+        return input -> {
+            BytesColumn texts = fold.apply(input.strings(0));
+            return LongColumn.of(
+                    texts.size(), row -> contains(texts.data(), texts.start(row), texts.end(row), token) ? 1 : 0);
+        };
+    }
+
+    private static boolean contains(byte[] text, int from, int to, Bytes token) {
+        for (int found = token.length() == 0 ? -1 : Ascii.indexOf(text, from, to, token); found >= 0; ) {
+            int end = Tokens.end(text, found, to);
+            if (end - found == token.length() && (found == from || Tokens.end(text, found - 1, found) < found)) {
+                return true;
+            }
+            found = Ascii.indexOf(text, end, to, token);
+        }
+        return false;
     }
 
     /** Only ASCII letters have another case here. The flag of regular expressions would also fold the others. */

@@ -12,6 +12,7 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
@@ -23,7 +24,7 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
@@ -31,6 +32,7 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -128,11 +130,11 @@ final class MakeDateFunctions {
     private static Term date(Type type, List<Term> numbers) {
         long last =
                 type == DATE ? Ticks.LAST_DATE : LocalDate.of(LAST_YEAR, 12, 31).toEpochDay();
-        Kernel kernel = values -> {
+        ToLongFunction<double[]> function = values -> {
             LocalDate day = isBetween(values[0], type == DATE ? 1970 : FIRST_YEAR, LAST_YEAR) ? day(values) : null;
             return day == null || day.toEpochDay() > last ? 0 : day.toEpochDay();
         };
-        return new KernelCall(type, kernel, numbers);
+        return KernelCall.of(type, kernel(function), numbers);
     }
 
     private static Term time(Type type, List<Term> numbers) {
@@ -141,12 +143,12 @@ final class MakeDateFunctions {
         long perSecond = zoned.ticksPerSecond();
         long first = midnight(clock, LocalDate.of(FIRST_YEAR, 1, 1));
         long last = midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1;
-        Kernel kernel = values -> {
+        ToLongFunction<double[]> function = values -> {
             long seconds = seconds(values, clock).orElse(first);
             if (type.kind() == TypeKind.DATE_TIME) {
                 return Math.max(0, Math.min(seconds, Ticks.LAST_DATE_TIME));
             }
-            double given = values.length > 2 * CLOCK_FIELDS ? (Double) values[2 * CLOCK_FIELDS] : 0;
+            double given = values.length > 2 * CLOCK_FIELDS ? values[2 * CLOCK_FIELDS] : 0;
             if (seconds == first || (Double.isNaN(given) && seconds != last)) {
                 return first * perSecond;
             }
@@ -156,11 +158,24 @@ final class MakeDateFunctions {
             long fraction = seconds == last ? perSecond - 1 : Math.max(0, Math.min((long) given, perSecond - 1));
             return seconds * perSecond + fraction;
         };
-        return new KernelCall(type, kernel, numbers);
+        return KernelCall.of(type, kernel(function), numbers);
+    }
+
+    /** The function gets the numbers of a row, in an array that is used again for the next row. */
+    private static ColumnKernel kernel(ToLongFunction<double[]> function) {
+        return input -> {
+            double[] values = new double[input.argumentCount()];
+            return LongColumn.of(input.rowCount(), row -> {
+                for (int i = 0; i < values.length; i++) {
+                    values[i] = input.doubles(i).getDouble(row);
+                }
+                return function.applyAsLong(values);
+            });
+        };
     }
 
     /** Empty if a number is out of its range, except that a late year gives the last second. */
-    private static OptionalLong seconds(Object[] values, LocalTimeConverter clock) {
+    private static OptionalLong seconds(double[] values, LocalTimeConverter clock) {
         long shown = 0;
         for (int i = CLOCK_FIELDS; i < 2 * CLOCK_FIELDS; i++) {
             if (!isBetween(values[i], 0, 99)) {
@@ -173,7 +188,7 @@ final class MakeDateFunctions {
             return OptionalLong.empty();
         }
         return OptionalLong.of(
-                (Double) values[0] > LAST_YEAR
+                values[0] > LAST_YEAR
                         ? midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1
                         : clock.toEpochSeconds(day.toEpochDay() * Ticks.DAY_SECONDS + shown));
     }
@@ -183,7 +198,7 @@ final class MakeDateFunctions {
     }
 
     /** From a year and a day of it, or from a year, a month and a day. */
-    private static @Nullable LocalDate day(Object[] values) {
+    private static @Nullable LocalDate day(double[] values) {
         LocalDate newYear = LocalDate.of(Math.min(whole(values[0]), LAST_YEAR), 1, 1);
         if (values.length == 2) {
             return isBetween(values[1], 1, 365) ? newYear.plusDays(whole(values[1]) - 1L) : null;
@@ -193,11 +208,11 @@ final class MakeDateFunctions {
                 : null;
     }
 
-    private static int whole(Object value) {
-        return ((Double) value).intValue();
+    private static int whole(double value) {
+        return (int) value;
     }
 
-    private static boolean isBetween(Object value, double lowest, double highest) {
-        return (Double) value >= lowest && (Double) value <= highest;
+    private static boolean isBetween(double value, double lowest, double highest) {
+        return value >= lowest && value <= highest;
     }
 }

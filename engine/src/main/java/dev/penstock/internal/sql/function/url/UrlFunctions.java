@@ -15,19 +15,14 @@ import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Kernels.BytesToBytes;
 import dev.penstock.internal.sql.plan.Kernels.BytesToLong;
 import dev.penstock.internal.sql.plan.Terms;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Takes parts out of a URL, cuts them off, and encodes them. */
 public final class UrlFunctions {
-    /** ClickHouse's hierarchies take no scheme that has an a, a z, a 0 or a 9. */
-    private static final Pattern SCHEME_AND_HOST = Pattern.compile("(?s)[b-y1-8]+://(?=.)[^/?#]*+");
-
-    private static final Pattern LEVEL = Pattern.compile("[/?#]*+[^/?#]++[/?#]?");
+    private static final boolean[] UNRESERVED =
+            StringTerms.byteSet(unit -> Ascii.isLetter(unit) || Ascii.isDigit(unit) || "-_.~".indexOf(unit) >= 0);
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     public static final List<FunctionDefinition> ROWS = List.of(
@@ -61,8 +56,8 @@ public final class UrlFunctions {
                     .kernel(STRING, UrlParameters::cut),
             scalar("extractURLParameters").takes(PLAIN_STRING).kernel(STRINGS, UrlParameters.all(true)),
             scalar("extractURLParameterNames").takes(PLAIN_STRING).kernel(STRINGS, UrlParameters.all(false)),
-            list("URLHierarchy", url -> hierarchy(url, true)),
-            list("URLPathHierarchy", url -> hierarchy(url, false)),
+            list("URLHierarchy", hierarchy(true)),
+            list("URLPathHierarchy", hierarchy(false)),
             text("encodeURLComponent", encoding("%20")),
             text("encodeURLFormComponent", encoding("+")),
             text("decodeURLComponent", decoding('+')),
@@ -89,37 +84,56 @@ public final class UrlFunctions {
                         Terms.kernel(STRING, Kernels.bytesToSlice(host), arguments.get(0))));
     }
 
-    private static FunctionDefinition list(String name, Function<String, Object> function) {
-        return scalar(name).takes(PLAIN_STRING).java(STRINGS, StringTerms.unary(function));
+    private static FunctionDefinition list(String name, BytesToBytes function) {
+        return scalar(name).takes(PLAIN_STRING).kernel(STRINGS, Kernels.bytesToArray(function));
     }
 
     /** The URL up to each of its slashes, question marks and hashes, with or without its scheme and host. */
-    private static List<String> hierarchy(String url, boolean withHost) {
-        Matcher host = SCHEME_AND_HOST.matcher(url);
-        if (!host.lookingAt()) {
-            return withHost && !url.isEmpty() ? List.of(url) : List.of();
+    private static BytesToBytes hierarchy(boolean withHost) {
+        return (url, from, to, levels) -> {
+            int schemeEnd = from;
+            // ClickHouse's hierarchies take no scheme that has an a, a z, a 0 or a 9.
+            while (schemeEnd < to
+                    && ((url[schemeEnd] > 'a' && url[schemeEnd] < 'z')
+                            || (url[schemeEnd] > '0' && url[schemeEnd] < '9'))) {
+                schemeEnd++;
+            }
+            int hostStart = schemeEnd + "://".length();
+            if (schemeEnd == from || hostStart >= to || !UrlParts.startsWith(url, schemeEnd, to, "://")) {
+                if (withHost && from < to) {
+                    levels.add(url, from, to);
+                }
+                return;
+            }
+            int hostEnd = skip(url, hostStart, to, false);
+            if (withHost) {
+                levels.add(url, from, Math.min(hostEnd + 1, to));
+            }
+            long sizeBytes = 0;
+            for (int start = skip(url, hostEnd, to, true); start < to; ) {
+                int end = Math.min(skip(url, start, to, false) + 1, to);
+                sizeBytes += end - from;
+                StringTerms.checkSize(sizeBytes);
+                levels.add(url, withHost ? from : hostEnd, end);
+                start = skip(url, end, to, true);
+            }
+        };
+    }
+
+    /** Passes over the separators of a hierarchy's levels, or else over all other bytes. */
+    private static int skip(byte[] url, int from, int to, boolean separators) {
+        int at = from;
+        while (at < to && (url[at] == '/' || url[at] == '?' || url[at] == '#') == separators) {
+            at++;
         }
-        int hostEnd = host.end();
-        List<String> levels = new ArrayList<>();
-        if (withHost) {
-            levels.add(url.substring(0, Math.min(hostEnd + 1, url.length())));
-        }
-        Matcher level = LEVEL.matcher(url).region(hostEnd, url.length());
-        long sizeBytes = 0;
-        while (level.lookingAt()) {
-            sizeBytes += level.end();
-            StringTerms.checkSize(sizeBytes);
-            levels.add(url.substring(withHost ? 0 : hostEnd, level.end()));
-            level.region(level.end(), url.length());
-        }
-        return levels;
+        return at;
     }
 
     private static BytesToBytes encoding(String space) {
         return (text, from, to, result) -> {
             for (int at = from; at < to; at++) {
                 byte unit = text[at];
-                if (Ascii.isLetter(unit) || Ascii.isDigit(unit) || "-_.~".indexOf(unit) >= 0) {
+                if (UNRESERVED[unit & 0xFF]) {
                     result.write(unit);
                 } else if (unit == ' ') {
                     result.writeAscii(space);
