@@ -52,8 +52,10 @@ public final class JavaAggregation implements AutoCloseable {
             // A kernel is not given a row with a NULL argument.
             if (key.term().type().isNullable()) {
                 operands.add(Terms.condition("{0} IS NULL", key.term()));
+                operands.add(notNull(key.term()));
+            } else {
+                operands.add(key.term());
             }
-            operands.add(notNull(key.term()));
         }
         keyCount = operands.size();
         rewritten = replacing(aggregate, this::fromStates);
@@ -91,7 +93,7 @@ public final class JavaAggregation implements AutoCloseable {
         KernelAggregate call = (KernelAggregate) term;
         AggregatedRows rows = AggregatedRelation.unordered();
         AggregatedRows leftOut = rows.where(Terms.condition("{0} = " + PartialAggregation.LEFT_OUT, outcome));
-        Term value = operand(notNull(call.value()));
+        Term value = operand(call.condition() == null ? call.value() : notNull(call.value()));
         if (call.condition() != null) {
             leftOut = leftOut.where(operand(Terms.sql(UINT8, "coalesce({0?}, false)", call.condition())));
         }

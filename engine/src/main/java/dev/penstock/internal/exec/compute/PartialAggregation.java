@@ -31,6 +31,7 @@ final class PartialAggregation {
 
     private int groupCount;
     private int batch;
+
     private long stateBytes;
     private long reportedBytes;
 
@@ -93,21 +94,25 @@ final class PartialAggregation {
         int changedCount = 0;
         batch++;
         Arrays.fill(outcomes, ADDED);
-        for (int row = 0; row < groups.length; row++) {
-            if (groups[row] == GroupNumbers.UNKNOWN) {
-                outcomes[row] = LEFT_OUT;
+        for (int from = 0, to = 1; from < groups.length; from = to++) {
+            int number = groups[from];
+            while (to < groups.length && groups[to] == number) {
+                to++;
+            }
+            if (number == GroupNumbers.UNKNOWN) {
+                Arrays.fill(outcomes, from, to, LEFT_OUT);
                 continue;
             }
-            int group = groupOfNumber[groups[row]] - 1;
+            int group = groupOfNumber[number] - 1;
             if (group < 0) {
-                group = addGroup(groups[row]);
-                outcomes[row] = (long) index << Integer.SIZE | group;
+                group = addGroup(number);
+                outcomes[from] = (long) index << Integer.SIZE | group;
             }
             if (lastBatches[group] != batch) {
                 lastBatches[group] = batch;
                 changed[changedCount++] = group;
             }
-            groups[row] = group;
+            Arrays.fill(groups, from, to, group);
         }
         return Arrays.copyOf(changed, changedCount);
     }

@@ -5,6 +5,7 @@ import static dev.penstock.internal.base.type.SimpleType.STRING;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
+import dev.penstock.internal.sql.aggregate.sketch.StateMerger;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelAggregate;
 import dev.penstock.internal.sql.plan.Terms;
@@ -21,16 +22,17 @@ final class SketchTerms {
     static Aggregator aggregator(Type result, SketchKernel<?> kernel) {
         return Aggregator.of(
                 (rows, arguments) -> rows.aggregate(STRING, kernel.givingStates(), StateTerms.pack(arguments)),
-                (rows, state) -> rows.aggregate(STRING, kernel.takingStates().givingStates(), state),
+                (rows, state) ->
+                        rows.aggregate(STRING, new StateMerger(kernel.empty(), kernel.isOrderSensitive()), state),
                 state -> finish(result, kernel, state));
     }
 
     /** A state that is finished as soon as it is made need not be written. */
     private static Term finish(Type result, SketchKernel<?> kernel, Term state) {
-        if (state instanceof KernelAggregate made && made.kernel() instanceof SketchKernel<?> maker) {
+        if (state instanceof KernelAggregate made) {
             return new KernelAggregate(
                     result,
-                    maker.takesStates() ? kernel.takingStates() : kernel,
+                    made.kernel() instanceof StateMerger ? kernel.takingStates() : kernel,
                     made.value(),
                     made.condition(),
                     made.isOrderSensitive());

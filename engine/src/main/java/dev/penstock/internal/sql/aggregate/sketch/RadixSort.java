@@ -6,6 +6,7 @@ final class RadixSort {
     private static final int FEWEST_COUNTED = 64;
 
     private static final int BUCKETS = 1 << Byte.SIZE;
+    private static final int PASSES = Integer.BYTES;
 
     private RadixSort() {}
 
@@ -15,28 +16,37 @@ final class RadixSort {
             byInsertion(numbers, count);
             return;
         }
+        int[] counts = new int[PASSES * BUCKETS];
+        for (int i = 0; i < count; i++) {
+            long number = numbers[i];
+            counts[bucket(number, 0)]++;
+            counts[bucket(number, 1)]++;
+            counts[bucket(number, 2)]++;
+            counts[bucket(number, 3)]++;
+        }
         long[] spare = new long[count];
-        pass(numbers, spare, count, 32);
-        pass(spare, numbers, count, 40);
-        pass(numbers, spare, count, 48);
-        pass(spare, numbers, count, 56);
-    }
-
-    private static void pass(long[] source, long[] target, int count, int shift) {
-        int[] starts = new int[BUCKETS + 1];
-        for (int i = 0; i < count; i++) {
-            starts[bucket(source[i], shift) + 1]++;
-        }
-        for (int bucket = 1; bucket < BUCKETS; bucket++) {
-            starts[bucket] += starts[bucket - 1];
-        }
-        for (int i = 0; i < count; i++) {
-            target[starts[bucket(source[i], shift)]++] = source[i];
+        for (int pass = 0; pass < PASSES; pass += 2) {
+            distribute(numbers, spare, count, counts, pass);
+            distribute(spare, numbers, count, counts, pass + 1);
         }
     }
 
-    private static int bucket(long number, int shift) {
-        return (int) ((number ^ Long.MIN_VALUE) >>> shift) & (BUCKETS - 1);
+    /** Turns the pass's counts into the places where its buckets start, and moves each number to its place. */
+    private static void distribute(long[] source, long[] target, int count, int[] counts, int pass) {
+        int start = 0;
+        for (int bucket = pass * BUCKETS; bucket < (pass + 1) * BUCKETS; bucket++) {
+            int size = counts[bucket];
+            counts[bucket] = start;
+            start += size;
+        }
+        for (int i = 0; i < count; i++) {
+            target[counts[bucket(source[i], pass)]++] = source[i];
+        }
+    }
+
+    private static int bucket(long number, int pass) {
+        return pass * BUCKETS
+                + ((int) ((number ^ Long.MIN_VALUE) >>> (Integer.SIZE + pass * Byte.SIZE)) & (BUCKETS - 1));
     }
 
     private static void byInsertion(long[] numbers, int count) {

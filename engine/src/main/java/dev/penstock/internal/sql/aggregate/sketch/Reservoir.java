@@ -33,9 +33,12 @@ public final class Reservoir implements Sketch {
     }
 
     private long randomBelow(long limit) {
-        return limit <= GREATEST_RANDOM
-                ? nextRandom() % limit
-                : Long.remainderUnsigned(nextRandom() << Integer.SIZE | nextRandom(), limit);
+        if (limit > GREATEST_RANDOM) {
+            return Long.remainderUnsigned(nextRandom() << Integer.SIZE | nextRandom(), limit);
+        }
+        // For numbers of 32 bits, dividing floats gives the exact quotient, and is faster than the remainder of longs.
+        long number = nextRandom();
+        return number - (long) ((double) number / (double) limit) * limit;
     }
 
     /** The generator pcg32_fast. */

@@ -13,32 +13,24 @@ import java.util.function.Supplier;
  *
  * @param input how a column's values are added to sketches
  * @param output adds a sketch's result to a column
- * @param takesStates whether the values are states of the same function, which are merged, in place of the input
  */
 public record SketchKernel<S extends Sketch>(
-        Supplier<S> empty,
-        Function<Column, Rows<S>> input,
-        BiConsumer<S, Column> output,
-        boolean isOrderSensitive,
-        boolean takesStates)
+        Supplier<S> empty, Function<Column, Rows<S>> input, BiConsumer<S, Column> output, boolean isOrderSensitive)
         implements AggregateKernel<S> {
-
-    SketchKernel(
-            Supplier<S> empty,
-            Function<Column, Rows<S>> input,
-            BiConsumer<S, Column> output,
-            boolean isOrderSensitive) {
-        this(empty, input, output, isOrderSensitive, false);
-    }
 
     /** The same function, but its result is the state, as a String. */
     public SketchKernel<S> givingStates() {
         BiConsumer<S, Column> write = (sketch, states) -> StateWriter.append(sketch, (BytesColumn) states);
-        return new SketchKernel<>(empty, input, write, isOrderSensitive, takesStates);
+        return new SketchKernel<>(empty, input, write, isOrderSensitive);
     }
 
+    /** The same function, but it merges states in place of adding values. */
     public SketchKernel<S> takingStates() {
-        return new SketchKernel<>(empty, input, output, isOrderSensitive, true);
+        return reading(states -> (sketch, from, to) -> {
+            for (int row = from; row < to; row++) {
+                StateReader.merge((BytesColumn) states, row, sketch);
+            }
+        });
     }
 
     SketchKernel<S> reading(Function<Column, Rows<S>> otherInput) {
@@ -65,14 +57,7 @@ public record SketchKernel<S extends Sketch>(
 
     @Override
     public Rows<S> read(Column values) {
-        if (!takesStates) {
-            return input.apply(values);
-        }
-        return (sketch, from, to) -> {
-            for (int row = from; row < to; row++) {
-                StateReader.merge((BytesColumn) values, row, sketch);
-            }
-        };
+        return input.apply(values);
     }
 
     @Override
