@@ -20,6 +20,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.UUID;
@@ -91,19 +92,41 @@ final class NativeVectorReader {
         return NullableColumn.asType(type, read(type, vector, size, rows));
     }
 
+    /** The 64-bit words of each row. Neighbouring rows, which are the usual case, are copied at once. */
+    private static long[] words(ByteBuffer data, int wordsPerRow, int[] rows) {
+        LongBuffer source = data.asLongBuffer();
+        long[] words = new long[rows.length * wordsPerRow];
+        if (areNeighbours(rows)) {
+            source.get(rows[0] * wordsPerRow, words);
+            return words;
+        }
+        for (int i = 0; i < rows.length; i++) {
+            for (int word = 0; word < wordsPerRow; word++) {
+                words[i * wordsPerRow + word] = source.get(rows[i] * wordsPerRow + word);
+            }
+        }
+        return words;
+    }
+
+    private static boolean areNeighbours(int[] rows) {
+        int differences = 0;
+        for (int i = 0; i < rows.length; i++) {
+            differences |= rows[i] - rows[0] - i;
+        }
+        return differences == 0;
+    }
+
     private static long[] integers(ByteBuffer data, int width, int[] rows) {
+        if (width == Long.BYTES) {
+            return words(data, 1, rows);
+        }
         long[] values = new long[rows.length];
         switch (width) {
             case Byte.BYTES -> Arrays.setAll(values, i -> data.get(rows[i]));
             case Short.BYTES -> Arrays.setAll(values, i -> data.getShort(rows[i] * Short.BYTES));
-            case Integer.BYTES -> {
-                for (int i = 0; i < values.length; i++) {
-                    values[i] = data.getInt(rows[i] * Integer.BYTES);
-                }
-            }
             default -> {
                 for (int i = 0; i < values.length; i++) {
-                    values[i] = data.getLong(rows[i] * Long.BYTES);
+                    values[i] = data.getInt(rows[i] * Integer.BYTES);
                 }
             }
         }
@@ -157,20 +180,21 @@ final class NativeVectorReader {
     }
 
     private static BytesColumn strings(ByteBuffer data, int[] rows) {
+        // A string's first word has its length and four of its bytes. The second has eight more, or the address of all.
+        long[] words = words(data, STRING_BYTES / Long.BYTES, rows);
         int[] starts = new int[rows.length + 1];
         for (int i = 0; i < rows.length; i++) {
-            starts[i + 1] = Math.addExact(starts[i], data.getInt(rows[i] * STRING_BYTES));
+            starts[i + 1] = Math.addExact(starts[i], (int) words[2 * i]);
         }
         // A short string is copied as two whole words, and the next string overwrites the excess.
         byte[] bytes = new byte[Math.addExact(starts[rows.length], 2 * Long.BYTES)];
         for (int i = 0; i < rows.length; i++) {
-            int at = rows[i] * STRING_BYTES;
             int length = starts[i + 1] - starts[i];
             if (length <= LONGEST_INLINE_STRING) {
-                LittleEndianWords.set(bytes, starts[i], data.getInt(at + Integer.BYTES));
-                LittleEndianWords.set(bytes, starts[i] + Integer.BYTES, data.getLong(at + Long.BYTES));
+                LittleEndianWords.set(bytes, starts[i], words[2 * i] >>> Integer.SIZE);
+                LittleEndianWords.set(bytes, starts[i] + Integer.BYTES, words[2 * i + 1]);
             } else {
-                MemoryUtil.copyFromMemory(data.getLong(at + Long.BYTES), bytes, starts[i], length);
+                MemoryUtil.copyFromMemory(words[2 * i + 1], bytes, starts[i], length);
             }
         }
         return BytesColumn.of(bytes, starts);
