@@ -195,6 +195,11 @@ class UpgradeTest {
         sql.run("SYSTEM SYNC KAFKA queue");
         assertThat(sql.run("SELECT arraySort(groupArray(id)) FROM orders")).isEqualTo("[1,2,3,4,5,6,8,9,10,11]");
         assertThat(sql.run(TOTALS)).isEqualTo("0\t30\t5\t6\n1\t29\t5\t5");
+        // The released states, the view's new ones and a query's own all hash a value in the same way.
+        assertThat(
+                        sql.run(
+                                "SELECT uniqMerge(ids) FROM (SELECT ids FROM totals UNION ALL SELECT uniqState(id) FROM orders)"))
+                .isEqualTo("10");
         assertThat(sql.run(LETTERS)).isEqualTo("seven\ntwelve");
         assertThat(sql.run("SELECT * FROM items WHERE k NOT IN (5, 21) ORDER BY k"))
                 .isEqualTo(ITEMS);

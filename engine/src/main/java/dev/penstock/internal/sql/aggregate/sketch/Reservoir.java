@@ -38,7 +38,8 @@ public final class Reservoir implements Sketch {
         }
         // For numbers of 32 bits, dividing floats gives the exact quotient, and is faster than the remainder of longs.
         long number = nextRandom();
-        return number - (long) ((double) number / (double) limit) * limit;
+        long quotient = (long) ((double) number / (double) limit);
+        return number - quotient * limit;
     }
 
     /** The generator pcg32_fast. */
