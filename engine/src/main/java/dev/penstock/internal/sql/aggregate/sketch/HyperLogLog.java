@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
+import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -134,7 +135,7 @@ public final class HyperLogLog implements DistinctSketch {
     @Override
     public void merge(StateReader state) {
         if (state.readNumber() == KEYS) {
-            long[] keys = state.readNumbers();
+            long[] keys = state.readSorted();
             add(keys, 0, keys.length);
             return;
         }
@@ -160,8 +161,10 @@ public final class HyperLogLog implements DistinctSketch {
     @Override
     public void write(StateWriter state) {
         if (registers == null) {
+            long[] keys = keys();
+            Arrays.sort(keys);
             state.writeNumber(KEYS);
-            state.writeNumbers(keys(), keyCount);
+            state.writeSorted(keys, keyCount);
         } else {
             state.writeNumber(REGISTERS);
             state.writeDigits(registers);

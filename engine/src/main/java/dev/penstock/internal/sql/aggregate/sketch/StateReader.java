@@ -63,6 +63,16 @@ public final class StateReader {
         return numbers;
     }
 
+    long[] readSorted() {
+        long number = readNumber();
+        long[] numbers = readNumbers();
+        for (int i = 0; i < numbers.length; i++) {
+            number += numbers[i];
+            numbers[i] = number;
+        }
+        return numbers;
+    }
+
     private long digits(int from, int width) {
         int first = width > Long.BYTES ? Long.BYTES : 0;
         long number = first == 0 ? 0 : gathered(LittleEndianWords.get(data, from));

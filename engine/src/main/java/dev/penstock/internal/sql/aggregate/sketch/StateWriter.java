@@ -71,6 +71,16 @@ public final class StateWriter {
         output.write(digits, 0, count * width);
     }
 
+    /** Writes the first number, and then each as its step from the one before, which is short if they are sorted. */
+    void writeSorted(long[] numbers, int count) {
+        long[] steps = new long[count];
+        for (int i = 1; i < count; i++) {
+            steps[i] = numbers[i] - numbers[i - 1];
+        }
+        writeNumber(count == 0 ? 0 : numbers[0]);
+        writeNumbers(steps, count);
+    }
+
     /** Writes values from 0 to 127 as they are. The reader must know their count. */
     void writeDigits(byte[] digits) {
         output.write(digits, 0, digits.length);

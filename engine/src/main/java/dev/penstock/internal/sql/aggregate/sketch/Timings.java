@@ -124,7 +124,7 @@ public final class Timings implements Sketch {
     @Override
     public void load(StateReader state) {
         boolean isList = state.readNumber() == LIST;
-        long[] numbers = state.readNumbers();
+        long[] numbers = state.readSorted();
         if (isList) {
             for (long value : numbers) {
                 add(value);
@@ -143,10 +143,11 @@ public final class Timings implements Sketch {
     public void write(StateWriter state) {
         long[] counts = histogram;
         if (counts == null) {
+            Arrays.sort(listed, 0, (int) total);
             long[] values = new long[(int) total];
             Arrays.setAll(values, i -> listed[i]);
             state.writeNumber(LIST);
-            state.writeNumbers(values, values.length);
+            state.writeSorted(values, values.length);
             return;
         }
         long[] buckets = new long[BUCKETS];
@@ -159,7 +160,7 @@ public final class Timings implements Sketch {
             }
         }
         state.writeNumber(HISTOGRAM);
-        state.writeNumbers(buckets, used);
+        state.writeSorted(buckets, used);
         state.writeNumbers(weights, used);
     }
 

@@ -40,13 +40,13 @@ class StateWriterTest {
         Column values = new LongColumn(new long[] {1, 2, 300, 2});
         assertThat(state(DistinctKernels.uniq(IntegerType.UINT32), values))
                 .isEqualTo("00036c6c6c7034000561161c030800000000003b710e0203");
-        assertThat(state(DistinctKernels.uniqHll12(IntegerType.UINT32), values)).isEqualTo("0003010002000001002b02");
+        assertThat(state(DistinctKernels.uniqHll12(IntegerType.UINT32), values)).isEqualTo("000103000002000001002a02");
         assertThat(state(QuantileKernels.sampled(IntegerType.UINT32, MEDIAN), values))
                 .isEqualTo("0404010002000001002b020100");
         assertThat(state(QuantileKernels.digested(IntegerType.UINT32, MEDIAN), values))
                 .isEqualTo("04404040603f11020000400040000b0404404040603f0000");
         assertThat(state(QuantileKernels.timed(IntegerType.UINT32, MEDIAN), values))
-                .isEqualTo("0004010002000001002b020100");
+                .isEqualTo("0001040000020000010000002a02");
         assertThat(state(TopKernels.top(IntegerType.UINT32, 1, 3), values))
                 .isEqualTo("0003010002000001002b02030100010001000300000000");
     }
@@ -69,11 +69,13 @@ class StateWriterTest {
         @Override
         public void merge(StateReader state) {
             values = state.readNumbers();
+            assertThat(state.readSorted()).isEqualTo(values);
         }
 
         @Override
         public void write(StateWriter state) {
             state.writeNumbers(values, values.length);
+            state.writeSorted(values, values.length);
         }
 
         @Override
