@@ -2,6 +2,8 @@ package dev.penstock.internal.base.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.stream.IntStream;
+
 /**
  * Lets any bytes pass through DuckDB's VARCHAR, which must be UTF-8. Valid text stays as it is. A byte that is not
  * part of a valid character becomes the code point U+10FF00 plus its value, in a private-use range. Where that range
@@ -12,6 +14,11 @@ public final class InvalidUtf8Escapes {
     private static final byte SECOND = (byte) 0x8F;
 
     private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private static final int ESCAPE_BYTES = 4;
+    /** The escapes of the bytes from 0x80 up, back to back. */
+    private static final byte[] ESCAPES =
+            new String(IntStream.rangeClosed(0x10FF80, 0x10FFFF).toArray(), 0, 0x80).getBytes(UTF_8);
 
     private InvalidUtf8Escapes() {}
 
@@ -53,11 +60,23 @@ public final class InvalidUtf8Escapes {
         if (needsNoEscaping(column)) {
             return column;
         }
-        BytesColumn values = new BytesColumn();
+        byte[] bytes = column.data();
+        byte[] values = new byte[column.start(column.size())];
+        int[] starts = new int[column.size() + 1];
+        int length = 0;
         for (int row = 0; row < column.size(); row++) {
-            unescape(column.data(), column.start(row), column.end(row), values);
+            int to = column.end(row);
+            for (int at = column.start(row); at < to; ) {
+                if (isEscape(bytes, at, to)) {
+                    values[length++] = escapedByte(bytes, at);
+                    at += ESCAPE_BYTES;
+                } else {
+                    values[length++] = bytes[at++];
+                }
+            }
+            starts[row + 1] = length;
         }
-        return values;
+        return BytesColumn.of(values, starts);
     }
 
     /** A range of a column's rows as DuckDB sees them. */
@@ -75,11 +94,11 @@ public final class InvalidUtf8Escapes {
         for (int i = from; i < to; ) {
             int length = bytes[i] >= 0 ? 1 : characterLength(bytes, i, to);
             if (length == 0) {
-                output.write(bytes, pending, i);
-                output.write(LEAD);
-                output.write(SECOND);
-                output.write((byte) (0xBC | (bytes[i] >> 6 & 3)));
-                output.write((byte) (0x80 | (bytes[i] & 0x3F)));
+                if (pending < i) {
+                    output.write(bytes, pending, i);
+                }
+                int escape = ESCAPE_BYTES * (bytes[i] & 0x7F);
+                output.write(ESCAPES, escape, escape + ESCAPE_BYTES);
                 pending = ++i;
             }
             i += length;
@@ -93,8 +112,8 @@ public final class InvalidUtf8Escapes {
         for (int i = from; i < to; i++) {
             if (isEscape(bytes, i, to)) {
                 output.write(bytes, pending, i);
-                output.write((byte) (bytes[i + 2] << 6 | (bytes[i + 3] & 0x3F)));
-                pending = i + 4;
+                output.write(escapedByte(bytes, i));
+                pending = i + ESCAPE_BYTES;
             }
         }
         output.add(bytes, pending, to);
@@ -117,6 +136,10 @@ public final class InvalidUtf8Escapes {
         BytesColumn value = new BytesColumn();
         unescape(bytes, 0, bytes.length, value);
         return value.get(0);
+    }
+
+    private static byte escapedByte(byte[] bytes, int at) {
+        return (byte) (bytes[at + 2] << 6 | (bytes[at + 3] & 0x3F));
     }
 
     private static boolean isEscape(byte[] bytes, int at, int to) {

@@ -12,19 +12,26 @@ public enum WideIntegerType implements Type {
     UINT256(256, false),
     INT256(256, true);
 
-    /** A negative number of up to this many bits, added to 10^18, gives 18 digits. */
-    private static final int SMALL_BITS = 59;
+    /** A number of up to this many bits changes only the last 18 digits of 10^n, 2^128 and 2^256 when it is subtracted. */
+    private static final int SMALL_BITS = 57;
 
-    private static final long TEN_TO_THE_18 = 1_000_000_000_000_000_000L;
+    private static final int LAST_DIGITS = 18;
 
     private final int bits;
     private final boolean signed;
     private final int digits;
+    /** The text of -1, as its last digits and what comes before them. */
+    private final String negativePrefix;
+
+    private final long lastDigitsOfMinusOne;
 
     WideIntegerType(int bits, boolean signed) {
         this.bits = bits;
         this.signed = signed;
         digits = BigInteger.ONE.shiftLeft(bits).toString().length();
+        String minusOne = encodeWrapped(wrap(BigInteger.ONE.negate()));
+        negativePrefix = minusOne.substring(0, minusOne.length() - LAST_DIGITS);
+        lastDigitsOfMinusOne = Long.parseLong(minusOne.substring(negativePrefix.length()));
     }
 
     /** The narrowest type of at least that many bits, or the widest there is. */
@@ -57,14 +64,21 @@ public enum WideIntegerType implements Type {
 
     /** The text that holds the low bits of a value. */
     public String encode(BigInteger value) {
-        BigInteger number = wrap(value);
-        boolean negative = number.signum() < 0;
-        if (number.bitLength() <= SMALL_BITS) {
-            String last = Long.toString(negative ? TEN_TO_THE_18 + number.longValue() : number.longValue());
-            return (negative ? "-" : "") + (negative ? "9" : "0").repeat(digits - last.length()) + last;
+        if (value.bitLength() > SMALL_BITS) {
+            return encodeWrapped(wrap(value));
         }
+        long number = value.longValue();
+        return number < 0 ? negativePrefix + (lastDigitsOfMinusOne + 1 + number) : padded(Long.toString(number));
+    }
+
+    private String encodeWrapped(BigInteger number) {
+        boolean negative = number.signum() < 0;
         String text = (negative ? number.add(BigInteger.TEN.pow(digits)) : number).toString();
-        return (negative ? "-" : "") + "0".repeat(digits - text.length()) + text;
+        return (negative ? "-" : "") + padded(text);
+    }
+
+    private String padded(String text) {
+        return "0".repeat(digits - text.length()) + text;
     }
 
     public BigInteger decode(String text) {

@@ -71,8 +71,9 @@ final class NumberParsers {
                 throw notANumber(CANNOT_PARSE_NUMBER, bytes, from, to, type);
             }
             requireWhole(bytes, from, end, to, type, reading);
-            BigInteger number =
-                    from == to ? BigInteger.ZERO : new BigInteger(new String(bytes, from, to - from, UTF_8));
+            BigInteger number = first == from && to - from <= SAFE_DIGITS
+                    ? BigInteger.valueOf(Ascii.number(bytes, from, to))
+                    : new BigInteger(new String(bytes, from, to - from, UTF_8));
             if (!type.wrap(number).equals(number)) {
                 reading.requireLossAllowed(bytes, from, to, type);
             }

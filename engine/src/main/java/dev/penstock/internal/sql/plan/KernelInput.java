@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
@@ -13,6 +14,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -55,12 +57,28 @@ public final class KernelInput {
     public Column column(int argument) {
         Column column = columns[argument];
         if (column == null) {
-            column = Column.of(type(argument));
-            column.append(get(argument, 0));
-            column = column.take(new int[rowCount]);
+            column = repeated(type(argument), get(argument, 0));
             columns[argument] = column;
         }
         return column;
+    }
+
+    private Column repeated(Type type, Object value) {
+        if (value instanceof Long number) {
+            long[] values = new long[rowCount];
+            Arrays.fill(values, number);
+            return new LongColumn(values);
+        }
+        if (value instanceof Bytes text) {
+            byte[] data = Arrays.copyOf(text.array(), Math.multiplyExact(text.length(), rowCount));
+            for (long filled = text.length(); filled < data.length; filled *= 2) {
+                System.arraycopy(data, 0, data, (int) filled, (int) Math.min(filled, data.length - filled));
+            }
+            return BytesColumn.ofWidth(data, text.length(), rowCount);
+        }
+        Column single = Column.of(type);
+        single.append(value);
+        return single.take(new int[rowCount]);
     }
 
     public List<Column> columns() {

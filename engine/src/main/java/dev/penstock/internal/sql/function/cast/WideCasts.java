@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.CANNOT_CONVERT_TYPE;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.plan.Term;
 import java.math.BigDecimal;
@@ -39,14 +40,18 @@ final class WideCasts {
                             target,
                             value instanceof Double number
                                     ? whole(source, number, target)
-                                    : NumberValues.exact(source, value).toBigInteger());
+                                    : Types.scale(source) == 0
+                                            ? NumberValues.unscaled(source, value)
+                                            : NumberValues.exact(source, value).toBigInteger());
                 })
                 .of(term);
     }
 
     /** ClickHouse splits a large float by 2^64 - 1 in x87's 64 bits, which shows in the last digits. */
     private static BigInteger whole(Type source, double number, Type target) {
-        BigInteger size = new BigDecimal(Math.abs(number)).toBigInteger();
+        BigInteger size = Math.abs(number) < 0x1p63
+                ? BigInteger.valueOf((long) Math.abs(number))
+                : new BigDecimal(Math.abs(number)).toBigInteger();
         boolean isUndefined = source == FLOAT32
                 ? size.bitLength() >= Long.SIZE || (number < 0 && number > -1)
                 : size.bitLength() > LARGEST_FLOAT_BITS;

@@ -23,6 +23,7 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.AccurateCasts;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
@@ -32,6 +33,7 @@ import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -118,6 +120,11 @@ public final class MembershipFunctions {
 
     private static Term inSet(Type result, Term left, List<Constant> members) {
         Set<@Nullable Object> values = members.stream().map(Constant::value).collect(Collectors.toSet());
+        if (values.stream().allMatch(Long.class::isInstance)) {
+            long[] sorted = values.stream().mapToLong(Long.class::cast).sorted().toArray();
+            return Terms.kernel(
+                    result, Kernels.longToLong(value -> Arrays.binarySearch(sorted, value) >= 0 ? 1 : 0), left);
+        }
         return Terms.java(result, row -> values.contains(row[0]) ? 1L : 0L, left);
     }
 
