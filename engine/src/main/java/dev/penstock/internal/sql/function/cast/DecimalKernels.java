@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.function.cast;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import dev.penstock.internal.base.column.Bits128Column;
@@ -10,6 +11,7 @@ import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -35,18 +37,22 @@ public final class DecimalKernels {
             List<Column> arguments = input.columns();
             LongColumn left = digits(input.type(0), arguments.get(0));
             LongColumn right = arguments.size() > 1 ? digits(input.type(1), arguments.get(1)) : left;
-            Bits128Column results = new Bits128Column();
+            long[] highs = new long[input.rowCount()];
+            long[] lows = new long[input.rowCount()];
             for (int row = 0; row < input.rowCount(); row++) {
                 long digits = isBelow(left.getLong(row), limit) && isBelow(right.getLong(row), limit)
                         ? quick.applyAsLong(left.getLong(row), right.getLong(row))
                         : TOO_LARGE;
                 if (isBelow(digits, limit)) {
-                    results.add(digits >> 63, digits);
+                    highs[row] = digits >> 63;
+                    lows[row] = digits;
                 } else {
-                    results.append(exact.compute(boxed(arguments, row)));
+                    BigInteger wide = (BigInteger) requireNonNull(exact.compute(boxed(arguments, row)));
+                    highs[row] = wide.shiftRight(Long.SIZE).longValue();
+                    lows[row] = wide.longValue();
                 }
             }
-            return results;
+            return new Bits128Column(new LongColumn(highs), new LongColumn(lows));
         };
     }
 
@@ -71,7 +77,11 @@ public final class DecimalKernels {
 
     private static LongColumn digits(Type type, Column column) {
         if (column instanceof Bits128Column wide) {
-            return LongColumn.of(wide.size(), row -> wide.high(row) == wide.low(row) >> 63 ? wide.low(row) : TOO_LARGE);
+            long[] digits = new long[wide.size()];
+            for (int row = 0; row < digits.length; row++) {
+                digits[row] = wide.high(row) == wide.low(row) >> 63 ? wide.low(row) : TOO_LARGE;
+            }
+            return new LongColumn(digits);
         }
         LongColumn integers = (LongColumn) column;
         return type == UINT64

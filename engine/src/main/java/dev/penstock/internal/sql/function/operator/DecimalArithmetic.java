@@ -53,11 +53,15 @@ final class DecimalArithmetic {
                 DecimalKernels.of(result, ofDigits(operator, left.type(), right.type(), result), kernel),
                 left,
                 right);
-        if (operator.equals("/") || result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
+        if (operator.equals("/")) {
             return exact;
         }
         String wide = "CAST({0} AS DECIMAL(38, %d)) %s CAST({1} AS DECIMAL(38, %d))"
                 .formatted(Types.scale(left.type()), operator, Types.scale(right.type()));
+        if (result.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
+            return Terms.withKernel(
+                    Terms.sql(result, "coalesce(TRY_CAST(" + wide + " AS {type}), {2})", left, right, exact), exact);
+        }
         // An estimate tells whether DuckDB, whose error would not be ClickHouse's, is safe from overflow.
         String estimate =
                 "abs(CAST({0} AS DOUBLE)) " + (operator.equals("*") ? "*" : "+") + " abs(CAST({1} AS DOUBLE))";
