@@ -37,6 +37,8 @@ public enum MemoryBudget {
     INDEX_HASHES(256, 8),
     /** The cache of what the parts' footers say about their row groups. */
     PART_FOOTERS(32),
+    /** The cache of the rows that repeated filters have found nothing in. */
+    QUERY_CONDITIONS(128, 64),
     /** The pages that a merge holds of all its open inputs. */
     MERGE_PAGES(16),
 

@@ -25,6 +25,8 @@ public final class QuerySettings {
     public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
     public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
             TABLE.add(Setting.flag("do_not_merge_across_partitions_select_final", false));
+    public static final Setting<Boolean> USE_QUERY_CONDITION_CACHE =
+            TABLE.add(Setting.flag("use_query_condition_cache", true));
     public static final Setting<Boolean> USE_SKIP_INDEXES = TABLE.add(Setting.flag("use_skip_indexes", true));
     public static final Setting<Boolean> JOIN_USE_NULLS = TABLE.add(Setting.flag("join_use_nulls", false));
     public static final Setting<Boolean> GROUP_BY_USE_NULLS = TABLE.add(Setting.flag("group_by_use_nulls", false));
@@ -156,7 +158,6 @@ public final class QuerySettings {
                 "max_final_threads",
                 "priority",
                 "use_query_cache",
-                "use_query_condition_cache",
                 "use_uncompressed_cache",
                 "enable_optimize_predicate_expression",
                 "enable_materialized_cte",

@@ -20,6 +20,7 @@ import dev.penstock.internal.sql.plan.TermRewriter;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -45,10 +46,16 @@ public final class JavaAggregation implements AutoCloseable {
     private final List<PartialAggregation> partials = new CopyOnWriteArrayList<>();
     private final int keyCount;
     private final Aggregate rewritten;
+    private final boolean isAllInJava;
 
     public JavaAggregation(Aggregate aggregate, StateMemory memory) {
         this.memory = memory;
-        for (Assignment key : aggregate.keys()) {
+        List<Assignment> keys = new ArrayList<>();
+        for (Assignment given : aggregate.keys()) {
+            // Grouping sets refer to a key by its term, which must then stay as it is.
+            Assignment key =
+                    aggregate.sets().isEmpty() ? new Assignment(given.variable(), argument(given.term())) : given;
+            keys.add(key);
             // A kernel is not given a row with a NULL argument.
             if (key.term().type().isNullable()) {
                 operands.add(Terms.condition("{0} IS NULL", key.term()));
@@ -58,7 +65,10 @@ public final class JavaAggregation implements AutoCloseable {
             }
         }
         keyCount = operands.size();
-        rewritten = replacing(aggregate, this::fromStates);
+        rewritten = replacing(
+                new Aggregate(aggregate.input(), keys, aggregate.aggregates(), aggregate.sets()), this::fromStates);
+        isAllInJava = replacing(aggregate, call -> Constant.defaultOf(call.type())).aggregates().stream()
+                .noneMatch(each -> each.term().traits().isVolatile());
     }
 
     public static boolean isNeededFor(Aggregate aggregate) {
@@ -105,9 +115,14 @@ public final class JavaAggregation implements AutoCloseable {
     }
 
     private Term operand(Term term) {
+        Term argument = argument(term);
+        operands.add(argument);
+        return argument;
+    }
+
+    private Term argument(Term term) {
         Assignment argument = Assignment.of(term);
         arguments.add(argument);
-        operands.add(argument.variable());
         return argument.variable();
     }
 
@@ -123,6 +138,12 @@ public final class JavaAggregation implements AutoCloseable {
                 "coalesce({0}, " + PartialAggregation.LEFT_OUT + ")",
                 KernelCall.of(INT64, new Adder(), operands));
         return List.of(arguments, List.of(new Assignment(outcome, added)));
+    }
+
+    /** Which rows the GROUP BY needs. Unless DuckDB has aggregates of its own, those that Java has added are of no use to it. */
+    public Optional<Term> rowFilter() {
+        return Optional.of(Terms.condition("{0} <> " + PartialAggregation.ADDED, outcome))
+                .filter(unused -> isAllInJava);
     }
 
     /** The GROUP BY, which reads the columns of {@link #inputSteps}. */

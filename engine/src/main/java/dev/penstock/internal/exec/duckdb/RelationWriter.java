@@ -232,11 +232,15 @@ final class RelationWriter {
         for (List<Assignment> step : inJava.inputSteps()) {
             input = " FROM (" + select(Stream.concat(Stream.of("*"), assignments(step, terms))) + input + ")";
         }
-        return groupBy(inJava.rewritten(), input);
+        return groupBy(
+                inJava.rewritten(),
+                input
+                        + inJava.rowFilter()
+                                .map(filter -> " WHERE " + terms.condition(filter))
+                                .orElse(""));
     }
 
     private String groupBy(Aggregate aggregate, String input) {
-
         String keys = IntStream.rangeClosed(1, aggregate.keys().size())
                 .mapToObj(Integer::toString)
                 .collect(joining(", "));

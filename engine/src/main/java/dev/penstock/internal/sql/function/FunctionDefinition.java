@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
 
+import com.google.common.collect.Sets;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
@@ -53,7 +54,9 @@ public record FunctionDefinition(
         /** ClickHouse does not take a call without arguments for a constant. */
         COLUMN_WITHOUT_ARGUMENTS,
         /** ClickHouse does not take a call for a constant, even if its arguments are. */
-        NEVER_FOLDS
+        NEVER_FOLDS,
+        /** Its kernel reads something besides its arguments, such as a dictionary, so a later query may get other results. */
+        NONDETERMINISTIC
     }
 
     public static Builder scalar(String... names) {
@@ -62,6 +65,11 @@ public record FunctionDefinition(
 
     public FunctionDefinition monotonic(Monotonicity bounds) {
         return new FunctionDefinition(names, options, signature, binder, bounds);
+    }
+
+    public FunctionDefinition with(Option option) {
+        return new FunctionDefinition(
+                names, Set.copyOf(Sets.union(options, Set.of(option))), signature, binder, monotonicity);
     }
 
     public String name() {

@@ -12,6 +12,7 @@ public final class Optimizer {
         List<Rule> rules = List.of(
                 new BoundTopN(environment),
                 new PruneScans(environment::evaluate),
+                new SkipByConditionCache(environment),
                 new BoundLimitBy(environment::evaluate),
                 new CountDistinctWithBitmaps(),
                 new DropUnusedColumns());

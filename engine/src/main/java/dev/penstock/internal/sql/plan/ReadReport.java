@@ -1,9 +1,11 @@
 package dev.penstock.internal.sql.plan;
 
+import com.google.common.collect.Maps;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.spi.RowsAndBytes;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,18 @@ public record ReadReport(
 
     /** One way of skipping. It has no row groups if it looks only at whole parts. */
     public record Step(String title, Kept parts, @Nullable Kept rowGroups) {}
+
+    /** The same read after a further step, which has left some rows of some parts. The bytes shrink in proportion. */
+    public ReadReport narrowedBy(String title, List<String> keptParts, long keptRows) {
+        Step step = new Step(title, new Kept(keptParts.size(), parts.size()), null);
+        return new ReadReport(
+                table,
+                keptParts,
+                allParts,
+                Stream.concat(steps.stream(), Stream.of(step)).toList(),
+                keptRows,
+                Map.copyOf(Maps.transformValues(columnBytes, bytes -> (long) ((double) bytes * keptRows / rows))));
+    }
 
     public RowsAndBytes size(UsedVariables used) {
         return new RowsAndBytes(

@@ -95,7 +95,17 @@ public sealed interface Relation {
     record RowRange(long first, long end) {}
 
     /** A file, or some ranges of it. There is at least one range then, and they ascend. */
-    record ScannedFile(Path path, Optional<List<RowRange>> rows) {}
+    record ScannedFile(Path path, long fileRows, Optional<List<RowRange>> rows) {
+        public List<RowRange> ranges() {
+            return rows.orElse(List.of(new RowRange(0, fileRows)));
+        }
+
+        public long rowCount() {
+            return ranges().stream()
+                    .mapToLong(range -> range.end() - range.first())
+                    .sum();
+        }
+    }
 
     /**
      * Reads just the given rows of Parquet files that all have the given fields.

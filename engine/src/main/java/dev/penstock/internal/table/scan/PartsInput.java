@@ -249,7 +249,8 @@ public final class PartsInput implements SequencedInput {
 
     private List<ScannedFile> files(List<RowGroups> run) {
         return run.stream()
-                .map(groups -> new ScannedFile(context.parts().open(groups.part()), groups.rows()))
+                .map(groups -> new ScannedFile(
+                        context.parts().open(groups.part()), groups.part().rowCount(), groups.rows()))
                 .toList();
     }
 

@@ -42,9 +42,10 @@ class RandomScansTest {
                 String query = shape.replace("#", isFinal ? "t FINAL" : "t");
                 String whole = "(SELECT * FROM %s LIMIT %d)".formatted(isFinal ? "collapsed" : "t", 10 * IDS);
 
-                assertThat(answer(engine, query))
+                // The second run fills and uses the query condition cache.
+                assertThat(List.of(answer(engine, query), answer(engine, query)))
                         .as("seed %d: %s%n%s", seed, query, String.join(";\n", statements))
-                        .isEqualTo(engine.run(shape.replace("#", whole)));
+                        .containsOnly(engine.run(shape.replace("#", whole)));
                 skipping +=
                         engine.run("EXPLAIN indexes = 1 " + query).matches("(?s).* (\\d+)/(?!\\1 )\\d+ row groups.*")
                                 ? 1

@@ -245,7 +245,11 @@ class ParquetTest {
         Map<Integer, Variable> byIndex = new TreeMap<>();
         outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
         return new Plan(
-                new Relation.PartScan(List.of(new Relation.ScannedFile(path, Optional.empty())), fields, byIndex, null),
+                new Relation.PartScan(
+                        List.of(new Relation.ScannedFile(path, Long.MAX_VALUE, Optional.empty())),
+                        fields,
+                        byIndex,
+                        null),
                 outputs);
     }
 

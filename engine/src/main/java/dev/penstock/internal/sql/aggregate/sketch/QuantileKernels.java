@@ -34,10 +34,12 @@ public final class QuantileKernels {
                 Reservoir::new,
                 column -> {
                     long[] values = bits(type, column);
-                    boolean mayBeNan = type instanceof FloatType;
+                    if (!(type instanceof FloatType && hasNan(values))) {
+                        return (sketch, from, to) -> sketch.addAll(values, from, to);
+                    }
                     return (sketch, from, to) -> {
                         for (int row = from; row < to; row++) {
-                            if (!mayBeNan || !Double.isNaN(Double.longBitsToDouble(values[row]))) {
+                            if (!Double.isNaN(Double.longBitsToDouble(values[row]))) {
                                 sketch.add(values[row]);
                             }
                         }
@@ -45,6 +47,15 @@ public final class QuantileKernels {
                 },
                 output(levels, sketch -> sketch.quantiles(levels, number)),
                 true);
+    }
+
+    private static boolean hasNan(long[] bits) {
+        for (long value : bits) {
+            if (Double.isNaN(Double.longBitsToDouble(value))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public static SketchKernel<TDigest> digested(Type type, double[] levels) {

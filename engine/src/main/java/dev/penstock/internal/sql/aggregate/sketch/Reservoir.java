@@ -32,12 +32,34 @@ public final class Reservoir implements Sketch {
         }
     }
 
+    /** The same as adding the values one by one. The loop keeps the generator in a register. */
+    public void addAll(long[] values, int from, int to) {
+        int at = from;
+        for (; at < to && (total < CAPACITY || total + to - at > GREATEST_RANDOM); at++) {
+            add(values[at]);
+        }
+        long state = random;
+        long count = total;
+        for (; at < to; at++) {
+            long place = remainder(output(state), ++count);
+            state *= MULTIPLIER;
+            if (place < CAPACITY) {
+                samples[(int) place] = values[at];
+            }
+        }
+        random = state;
+        total = count;
+    }
+
     private long randomBelow(long limit) {
         if (limit > GREATEST_RANDOM) {
             return Long.remainderUnsigned(nextRandom() << Integer.SIZE | nextRandom(), limit);
         }
-        // For numbers of 32 bits, dividing floats gives the exact quotient, and is faster than the remainder of longs.
-        long number = nextRandom();
+        return remainder(nextRandom(), limit);
+    }
+
+    /** For numbers of 32 bits, dividing floats gives the exact quotient, and is faster than the remainder of longs. */
+    private static long remainder(long number, long limit) {
         long quotient = (long) ((double) number / (double) limit);
         return number - quotient * limit;
     }
@@ -46,6 +68,10 @@ public final class Reservoir implements Sketch {
     private long nextRandom() {
         long bits = random;
         random *= MULTIPLIER;
+        return output(bits);
+    }
+
+    private static long output(long bits) {
         return (bits ^ bits >>> 22) >>> (22 + (int) (bits >>> 61)) & GREATEST_RANDOM;
     }
 
@@ -62,22 +88,16 @@ public final class Reservoir implements Sketch {
     /** Adds a sample that stands for so many values, and may take its array over. */
     public void merge(long[] others, long otherTotal) {
         if (otherTotal <= CAPACITY) {
-            addAll(others, others.length);
+            addAll(others, 0, others.length);
         } else if (total <= CAPACITY) {
             long[] own = samples;
             int ownCount = size();
             samples = others;
             total = otherTotal;
-            addAll(own, ownCount);
+            addAll(own, 0, ownCount);
         } else {
             total += otherTotal;
             takeShare(others, (double) total / otherTotal);
-        }
-    }
-
-    private void addAll(long[] values, int count) {
-        for (int i = 0; i < count; i++) {
-            add(values[i]);
         }
     }
 

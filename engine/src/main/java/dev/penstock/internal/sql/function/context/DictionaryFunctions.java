@@ -60,6 +60,7 @@ public final class DictionaryFunctions {
                     getters(""),
                     TYPED.stream().flatMap(DictionaryFunctions::getters))
             .flatMap(rows -> rows)
+            .map(row -> row.with(FunctionDefinition.Option.NONDETERMINISTIC))
             .toList();
 
     private DictionaryFunctions() {}

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function.time;
 
 import static dev.penstock.internal.base.type.SimpleType.STRING;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
+import static dev.penstock.internal.sql.function.FunctionDefinition.Option.NONDETERMINISTIC;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.DATE_OR_TIME;
@@ -146,12 +147,12 @@ final class TimeTextFunctions {
         return Stream.of(
                 scalar("parseDateTime" + ending, "parseDateTime32" + ending)
                         .takes(TEXT)
-                        .with(PROPAGATES_NULLS)
+                        .with(PROPAGATES_NULLS, NONDETERMINISTIC)
                         .optional(TEXT)
                         .by(arguments -> parse.apply(arguments, new DateTimeType(ZonedTerm.zoneAt(arguments, 1)))),
                 scalar("parseDateTime64" + ending)
                         .takes(TEXT)
-                        .with(PROPAGATES_NULLS)
+                        .with(PROPAGATES_NULLS, NONDETERMINISTIC)
                         .optional(INTEGER, TEXT)
                         .by(arguments -> parse.apply(
                                 arguments, ConversionFunctions.parsedAs(EpochFunctions.dateTime64(arguments, 1)))));
