@@ -20,6 +20,9 @@ final class MergeSelector {
     private static final double GROWTH_WHEN_QUIET = 1.9;
     private static final Duration QUIET_AFTER = Duration.ofMinutes(5);
 
+    /** A whole partition that has got no new part for so long is most likely being queried, and no longer loaded. */
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(15);
+
     /** A large merge waits in proportion to its size, since more neighbours would share its cost. */
     private static final long PATIENCE_BYTES_PER_SECOND = 1 << 20;
 
@@ -36,6 +39,8 @@ final class MergeSelector {
 
     /** The range that removes parts most cheaply. The parts are those of one partition, oldest first. */
     static Optional<List<Part>> select(List<Part> parts, Predicate<Part> isFree, long maximumBytes, Instant now) {
+        boolean idle =
+                parts.stream().allMatch(part -> now.toEpochMilli() - part.createdMillis() >= IDLE_AFTER.toMillis());
         List<Part> best = null;
         double lowestCost = Double.MAX_VALUE;
         for (int first = 0; first < parts.size(); first++) {
@@ -58,7 +63,7 @@ final class MergeSelector {
                 double cost = (double) total / (count - 1);
                 if (ripe
                         && total <= maximumBytes
-                        && total >= largest * (quiet ? GROWTH_WHEN_QUIET : GROWTH)
+                        && total >= largest * (quiet || idle ? GROWTH_WHEN_QUIET : GROWTH)
                         && cost < lowestCost) {
                     best = parts.subList(first, last + 1);
                     lowestCost = cost;
