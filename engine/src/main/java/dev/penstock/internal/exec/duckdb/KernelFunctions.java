@@ -97,10 +97,7 @@ final class KernelFunctions {
     }
 
     private static void compute(Use use, Chunk chunk, int first, int end) {
-        int[] rows = new int[end - first];
-        for (int i = 0; i < rows.length; i++) {
-            rows[i] = first + i;
-        }
+        int[] rows = ascending(first, end);
         List<Column> arguments = new ArrayList<>();
         long bytes = 0;
         for (Type type : use.argumentTypes()) {
@@ -111,5 +108,14 @@ final class KernelFunctions {
         Column result = KernelCalls.compute(use.call(), arguments, rows.length);
         NativeVectorWriter.write(use.call().type(), result, chunk.result(), first);
         use.batchSize().observe(rows.length, bytes + result.sizeBytes());
+    }
+
+    /** The loop has a method of its own, or the JIT would take its caller for hot, and spend seconds on inlining into that. */
+    private static int[] ascending(int first, int end) {
+        int[] rows = new int[end - first];
+        for (int i = 0; i < rows.length; i++) {
+            rows[i] = first + i;
+        }
+        return rows;
     }
 }
